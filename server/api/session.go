@@ -1,0 +1,91 @@
+package api
+
+import "agentls/session/state"
+
+// The methods that manage sessions.
+const (
+	// SessionNew starts a session and attaches the client.
+	SessionNew Request[NewParams, state.Snapshot] = "session/new"
+	// SessionAttach subscribes to a session. Attaching again replaces the subscription.
+	SessionAttach Request[AttachParams, state.Snapshot] = "session/attach"
+	// SessionDetach ends the subscription. A turn goes on.
+	SessionDetach Request[SessionParams, Null] = "session/detach"
+	// SessionItems pages back through the transcript.
+	SessionItems Request[ItemsParams, ItemsResult] = "session/items"
+	// SessionList lists the sessions that hold anything, newest first.
+	SessionList Request[ListParams, ListResult] = "session/list"
+	// SessionConfigure sets a session's title, agent, model or mode.
+	SessionConfigure Request[ConfigureParams, Null] = "session/configure"
+	// SessionFork copies a session's conversation into a new one.
+	SessionFork Request[SessionParams, state.Session] = "session/fork"
+	// SessionDelete stops a session's turn and deletes it.
+	SessionDelete Request[SessionParams, Null] = "session/delete"
+	// SessionExport returns the whole transcript as markdown.
+	SessionExport Request[SessionParams, ExportResult] = "session/export"
+
+	// SessionUpdate carries the changes to an attached session.
+	SessionUpdate ServerNotification[state.Update] = "session/update"
+	// SessionListChanged tells a client that listed with watch to list again.
+	SessionListChanged ServerNotification[struct{}] = "session/listChanged"
+)
+
+// NewParams are the params of session/new. What is absent follows the settings.
+type NewParams struct {
+	// Cwd defaults to the first workspace folder.
+	Cwd   string     `json:"cwd,omitzero"`
+	Agent string     `json:"agent,omitzero"`
+	Model string     `json:"model,omitzero"`
+	Mode  state.Mode `json:"mode,omitzero"`
+}
+
+// AttachParams are the params of session/attach.
+type AttachParams struct {
+	SessionID string `json:"sessionId"`
+	// Limit is the number of items wanted: 200 by default, 5,000 at most.
+	Limit int `json:"limit,omitzero"`
+}
+
+// ItemsParams are the params of session/items.
+type ItemsParams struct {
+	SessionID string `json:"sessionId"`
+	// Before is the id of the oldest item that the client has.
+	Before string `json:"before"`
+	Limit  int    `json:"limit,omitzero"`
+}
+
+// ItemsResult is a page of the transcript, oldest first.
+type ItemsResult struct {
+	Items   []state.Item `json:"items"`
+	HasMore bool         `json:"hasMore"`
+}
+
+// ListParams are the params of session/list.
+type ListParams struct {
+	// Cwd keeps the sessions of one folder. A relative one starts at the server's folder.
+	Cwd string `json:"cwd,omitzero"`
+	// Query keeps the sessions whose title, prompts or replies hold each of its words.
+	Query string `json:"query,omitzero"`
+	// Limit is 200 by default.
+	Limit int `json:"limit,omitzero"`
+	// Watch asks for session/listChanged from now on.
+	Watch bool `json:"watch,omitzero"`
+}
+
+// ListResult is the result of session/list.
+type ListResult struct {
+	Sessions []state.Session `json:"sessions"`
+}
+
+// ConfigureParams are the params of session/configure. What is absent stays.
+type ConfigureParams struct {
+	SessionID string     `json:"sessionId"`
+	Title     string     `json:"title,omitzero"`
+	Agent     string     `json:"agent,omitzero"`
+	Model     string     `json:"model,omitzero"`
+	Mode      state.Mode `json:"mode,omitzero"`
+}
+
+// ExportResult is the result of session/export.
+type ExportResult struct {
+	Markdown string `json:"markdown"`
+}

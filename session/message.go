@@ -1,0 +1,70 @@
+package session
+
+import "slices"
+
+// Message is one entry of the model's history, in no provider's format. The
+// history is append-only: a recorded message never changes.
+type Message struct {
+	// ID counts up within a session; Parent is the message that this one follows.
+	// Turn.Record sets both, and TurnID.
+	ID     int64  `json:"-"`
+	Parent int64  `json:"-"`
+	TurnID string `json:"-"`
+
+	Role   Role    `json:"role"`
+	Text   string  `json:"text,omitzero"`
+	Images []Image `json:"images,omitzero"`
+
+	// Calls and Reasoning belong to an assistant message.
+	Calls     []Call     `json:"calls,omitzero"`
+	Reasoning *Reasoning `json:"reasoning,omitzero"`
+
+	// CallID and Failed belong to a tool message.
+	CallID string `json:"callId,omitzero"`
+	Failed bool   `json:"failed,omitzero"`
+}
+
+// Role tells who a message is from.
+type Role string
+
+// The roles.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// Image is a picture in a message.
+type Image struct {
+	MimeType string `json:"mimeType"`
+	// Data is in base64.
+	Data string `json:"data"`
+}
+
+// Call is a model's request to run a tool.
+type Call struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is a JSON object.
+	Arguments string `json:"arguments"`
+}
+
+// Reasoning is a model's thinking and signatures. It goes back to the provider
+// that made it and to no other.
+type Reasoning struct {
+	Provider string `json:"provider"`
+	// Data is that provider's own JSON.
+	Data string `json:"data"`
+}
+
+// unansweredCalls returns the calls of the last reply that have no result.
+func unansweredCalls(history []Message) []Call {
+	answered := map[string]bool{}
+	for _, message := range slices.Backward(history) {
+		if message.Role != RoleTool {
+			return slices.DeleteFunc(slices.Clone(message.Calls), func(c Call) bool { return answered[c.ID] })
+		}
+		answered[message.CallID] = true
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package state
+
+// Approval is a decision that a turn waits for. Any attached client may give it,
+// and the first answer wins.
+type Approval struct {
+	ID      string       `json:"id"`
+	Kind    ApprovalKind `json:"kind"`
+	Title   string       `json:"title"`
+	ItemID  string       `json:"itemId,omitzero"`
+	Options []Option     `json:"options"`
+	// Command is the whole command of a command approval.
+	Command string `json:"command,omitzero"`
+	Diffs   []Diff `json:"diffs,omitzero"`
+	// Revisable tells that an edit may be accepted by hunk or with other content.
+	Revisable bool `json:"revisable,omitzero"`
+	// Multiple tells that a question takes several choices.
+	Multiple bool `json:"multiple,omitzero"`
+	// Freeform tells that a question takes text of the person's own.
+	Freeform bool `json:"freeform,omitzero"`
+}
+
+// ApprovalKind tells what is asked for.
+type ApprovalKind string
+
+// The kinds of approval.
+const (
+	ApprovalEdit     ApprovalKind = "edit"
+	ApprovalCommand  ApprovalKind = "command"
+	ApprovalTool     ApprovalKind = "tool"
+	ApprovalQuestion ApprovalKind = "question"
+)
+
+// Option is one possible answer to an approval.
+type Option struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+}
+
+// The ids of a permission's options. A question's ids are its own, but it can
+// always be dismissed with OptionDeny.
+const (
+	OptionAllow        = "allow"
+	OptionAllowSession = "allowSession"
+	OptionAllowAlways  = "allowAlways"
+	OptionDeny         = "deny"
+)
+
+// Answer is a person's decision on an approval.
+type Answer struct {
+	// OptionID is absent only when a question is answered by OptionIDs or Text.
+	OptionID string `json:"optionId,omitzero"`
+	// OptionIDs are the choices for a question that takes several.
+	OptionIDs []string `json:"optionIds,omitzero"`
+	// Text is a question's free text, or a note to the model.
+	Text string `json:"text,omitzero"`
+	// Hunks accepts only these hunks of a revisable edit.
+	Hunks []int `json:"hunks,omitzero"`
+	// Content accepts a revisable edit with this as the file's whole new text.
+	Content *string `json:"content,omitzero"`
+}

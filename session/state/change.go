@@ -1,0 +1,99 @@
+package state
+
+import "slices"
+
+// Update is a batch of changes to one session.
+type Update struct {
+	SessionID string   `json:"sessionId"`
+	Seq       int64    `json:"seq"`
+	Changes   []Change `json:"changes"`
+}
+
+// Change is one step from a snapshot to the next. Its type tells which fields are set.
+type Change struct {
+	Type    ChangeType `json:"type"`
+	Item    *Item      `json:"item,omitzero"`
+	ItemID  string     `json:"itemId,omitzero"`
+	Text    string     `json:"text,omitzero"`
+	ItemIDs []string   `json:"itemIds,omitzero"`
+	Session *Session   `json:"session,omitzero"`
+	Draft   *Draft     `json:"draft,omitzero"`
+	// Own marks a draft that the receiving client wrote itself.
+	Own        bool      `json:"own,omitzero"`
+	Approval   *Approval `json:"approval,omitzero"`
+	ApprovalID string    `json:"approvalId,omitzero"`
+	Snapshot   *Snapshot `json:"snapshot,omitzero"`
+}
+
+// ChangeType tells what a change does.
+type ChangeType string
+
+// The types of change.
+const (
+	ChangeItem           ChangeType = "item"           // item: add, or replace by id
+	ChangeAppend         ChangeType = "append"         // itemId, text
+	ChangeRemove         ChangeType = "remove"         // itemIds
+	ChangeSession        ChangeType = "session"        // session
+	ChangeDraft          ChangeType = "draft"          // draft, own
+	ChangeApproval       ChangeType = "approval"       // approval: add, or replace by id
+	ChangeApprovalClosed ChangeType = "approvalClosed" // approvalId
+	ChangeSnapshot       ChangeType = "snapshot"       // snapshot: start over
+)
+
+// Reduce applies an update.
+func (s *Snapshot) Reduce(update Update) {
+	for _, change := range update.Changes {
+		s.Apply(change)
+	}
+	s.Seq = update.Seq
+}
+
+// Apply applies one change, and skips one of an unknown type.
+func (s *Snapshot) Apply(c Change) {
+	switch {
+	case c.Type == ChangeItem && c.Item != nil:
+		s.Items = put(s.Items, s.ItemIndex(c.Item.ID), *c.Item)
+	case c.Type == ChangeAppend:
+		if i := s.ItemIndex(c.ItemID); i >= 0 {
+			s.Items[i].Text += c.Text
+		}
+	case c.Type == ChangeRemove:
+		s.Items = slices.DeleteFunc(s.Items, func(item Item) bool { return slices.Contains(c.ItemIDs, item.ID) })
+	case c.Type == ChangeSession && c.Session != nil:
+		s.Session = *c.Session
+	case c.Type == ChangeDraft && c.Draft != nil:
+		s.Draft = *c.Draft
+	case c.Type == ChangeApproval && c.Approval != nil:
+		i := slices.IndexFunc(s.Approvals, func(a Approval) bool { return a.ID == c.Approval.ID })
+		s.Approvals = put(s.Approvals, i, *c.Approval)
+	case c.Type == ChangeApprovalClosed:
+		s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.ID == c.ApprovalID })
+	case c.Type == ChangeSnapshot && c.Snapshot != nil:
+		*s = c.Snapshot.Clone()
+	}
+}
+
+// ItemIndex returns the index of an item, or -1. It looks from the end, where changes happen.
+func (s *Snapshot) ItemIndex(id string) int {
+	for i := len(s.Items) - 1; i >= 0; i-- {
+		if s.Items[i].ID == id {
+			return i
+		}
+	}
+	return -1
+}
+
+// Clone returns a snapshot that later changes to s leave alone.
+func (s *Snapshot) Clone() Snapshot {
+	clone := *s
+	clone.Items, clone.Approvals = slices.Clone(s.Items), slices.Clone(s.Approvals)
+	return clone
+}
+
+func put[T any](list []T, i int, value T) []T {
+	if i < 0 {
+		return append(list, value)
+	}
+	list[i] = value
+	return list
+}

@@ -1,0 +1,46 @@
+package state
+
+// Completions are the ways to go on from the caret.
+type Completions struct {
+	// Start is the UTF-8 offset from which a choice's text replaces the draft, up to the caret.
+	Start   int      `json:"start"`
+	Choices []Choice `json:"choices"`
+}
+
+// Choice is one row of a completion menu or a picker.
+type Choice struct {
+	// Text is what goes into the composer.
+	Text   string `json:"text"`
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitzero"`
+	// Current marks the value in force.
+	Current bool `json:"current,omitzero"`
+}
+
+// Sent is the outcome of a prompt or a slash command.
+type Sent struct {
+	// ItemID is the prompt's item, or the notice with which a command answered.
+	ItemID string `json:"itemId"`
+	// SwitchTo asks the client to show this session instead.
+	SwitchTo string `json:"switchTo,omitzero"`
+	// Pick asks the client for a picker. Its rows are chat/complete's for this
+	// text followed by the query; the chosen row's text is sent after this text,
+	// with force.
+	Pick string `json:"pick,omitzero"`
+}
+
+// Unsent is what was taken out of the queue, for the composer of the client that asked.
+type Unsent struct {
+	// Prompts are the texts, oldest first.
+	Prompts     []string     `json:"unsent"`
+	Attachments []Attachment `json:"attachments,omitzero"`
+}
+
+// SetupOption is one way to get a first model or agent.
+type SetupOption struct {
+	ID     string `json:"id"`
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitzero"`
+	// NeedsKey tells that the client must ask for an API key.
+	NeedsKey bool `json:"needsKey,omitzero"`
+}

@@ -1,0 +1,119 @@
+package state
+
+// Item is one entry of the transcript.
+//
+// A user item that is pending is a queued prompt. When its time comes it is
+// removed and added again, so that it stands where the model saw it.
+type Item struct {
+	ID   string   `json:"id"`
+	Kind ItemKind `json:"kind"`
+	// Text is markdown for assistant and reasoning items, a tool's output for
+	// tool items, and plain text for the rest.
+	Text   string     `json:"text"`
+	Status ItemStatus `json:"status"`
+	TurnID string     `json:"turnId,omitzero"`
+	// Delivery is set on a queued prompt.
+	Delivery    Delivery     `json:"delivery,omitzero"`
+	Attachments []Attachment `json:"attachments,omitzero"`
+	Tool        *Tool        `json:"tool,omitzero"`
+	Plan        []PlanStep   `json:"plan,omitzero"`
+}
+
+// Open reports whether the item can still change. A closed one never does.
+func (i Item) Open() bool { return i.Status == ItemPending || i.Status == ItemRunning }
+
+// Queued reports whether the item is a prompt that the agent has not yet seen.
+func (i Item) Queued() bool { return i.Kind == ItemUser && i.Status == ItemPending }
+
+// ItemKind tells who or what an item comes from.
+type ItemKind string
+
+// The kinds of item.
+const (
+	ItemUser      ItemKind = "user"
+	ItemAssistant ItemKind = "assistant"
+	ItemReasoning ItemKind = "reasoning"
+	ItemTool      ItemKind = "tool"
+	ItemPlan      ItemKind = "plan"
+	ItemNotice    ItemKind = "notice"
+)
+
+// ItemStatus tells how far an item has come. A tool is pending while its
+// approval waits, and cancelled when that was denied.
+type ItemStatus string
+
+// The statuses of an item.
+const (
+	ItemPending   ItemStatus = "pending"
+	ItemRunning   ItemStatus = "running"
+	ItemDone      ItemStatus = "done"
+	ItemFailed    ItemStatus = "failed"
+	ItemCancelled ItemStatus = "cancelled"
+)
+
+// Delivery tells when a prompt that is sent during a turn reaches the agent.
+type Delivery string
+
+// A queued prompt starts the next turn; a steering one joins this turn at its next step.
+const (
+	DeliveryQueue Delivery = "queue"
+	DeliverySteer Delivery = "steer"
+)
+
+// Tool describes a tool call.
+type Tool struct {
+	Name string   `json:"name"`
+	Kind ToolKind `json:"kind"`
+	// Title is what the call acts on: a path, a pattern or a command.
+	Title string `json:"title"`
+	// Summary is the outcome in a few words, such as "12 matches".
+	Summary   string     `json:"summary,omitzero"`
+	Diffs     []Diff     `json:"diffs,omitzero"`
+	Locations []Location `json:"locations,omitzero"`
+	ExitCode  *int       `json:"exitCode,omitzero"`
+}
+
+// ToolKind tells a client how to draw a call.
+type ToolKind string
+
+// The kinds of tool.
+const (
+	ToolRead     ToolKind = "read"
+	ToolSearch   ToolKind = "search"
+	ToolEdit     ToolKind = "edit"
+	ToolCommand  ToolKind = "command"
+	ToolQuestion ToolKind = "question"
+	ToolOther    ToolKind = "other"
+)
+
+// Diff is a change to one file.
+type Diff struct {
+	// Path starts at the session's folder, or is absolute when it lies outside.
+	Path string `json:"path"`
+	// Patch is a unified diff without the file header, so it starts with "@@".
+	// Its hunks are numbered from 0.
+	Patch   string `json:"patch"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Created bool   `json:"created,omitzero"`
+}
+
+// FileChange is a Diff with both whole texts, for an editor's own diff view.
+type FileChange struct {
+	Diff   Diff   `json:"diff"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// Location is a place in a file, with its path as in Diff.
+type Location struct {
+	Path string `json:"path"`
+	// Line counts from 1.
+	Line int `json:"line,omitzero"`
+}
+
+// PlanStep is one line of an agent's plan.
+type PlanStep struct {
+	Text   string     `json:"text"`
+	Status ItemStatus `json:"status"`
+}
