@@ -1,0 +1,45 @@
+package environ
+
+import (
+	"cmp"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+)
+
+// Home returns the user's home folder.
+func (e Env) Home() string {
+	if home := cmp.Or(e.Get("HOME"), e.Get("USERPROFILE")); home != "" {
+		return home
+	}
+	if account, err := user.Current(); err == nil {
+		return account.HomeDir
+	}
+	return os.TempDir()
+}
+
+// ConfigDir returns the folder of the user's settings.
+func (e Env) ConfigDir() string { return e.xdg("XDG_CONFIG_HOME", ".config") }
+
+// DataDir returns the folder of the database and the locks.
+func (e Env) DataDir() string { return e.xdg("XDG_DATA_HOME", ".local/share") }
+
+// StateDir returns the folder of the logs.
+func (e Env) StateDir() string { return e.xdg("XDG_STATE_HOME", ".local/state") }
+
+// RuntimeDir returns the folder for sockets.
+func (e Env) RuntimeDir() string {
+	if dir := e.Get("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "agentls")
+	}
+	return filepath.Join(cmp.Or(e.Get("TMPDIR"), os.TempDir()), "agentls-"+strconv.Itoa(os.Getuid()))
+}
+
+// xdg follows the XDG rule that a relative path counts as unset.
+func (e Env) xdg(variable, underHome string) string {
+	if dir := e.Get(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "agentls")
+	}
+	return filepath.Join(e.Home(), underHome, "agentls")
+}
