@@ -1,0 +1,118 @@
+package rpc
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.lsp.dev/jsonrpc2"
+
+	"agentls/session/state"
+)
+
+const maxFrame = 64 << 20
+
+// stream is a jsonrpc2.Stream that answers what it cannot decode.
+type stream struct {
+	in         *bufio.Reader
+	outbox     *outbox
+	afterReply []func() // Used by the read loop alone.
+}
+
+func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	// The read loop comes back here only once an inline handler's reply is queued.
+	for _, f := range s.afterReply {
+		f()
+	}
+	s.afterReply = nil
+
+	for !s.outbox.isClosing() {
+		frame, err := readFrame(s.in)
+		if problem, ok := errors.AsType[state.Problem](err); ok {
+			s.refuse(ctx, jsonrpc2.ParseError, problem)
+		}
+		if err != nil {
+			s.outbox.close()
+			return nil, 0, err
+		}
+		if !jsontext.Value(frame).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
+			s.refuse(ctx, jsonrpc2.ParseError, state.Problem{Reason: state.ReasonParseError, Message: "the frame is not valid JSON"})
+			continue
+		}
+		message, err := jsonrpc2.DecodeMessage(frame)
+		if err == nil {
+			return message, int64(len(frame)), nil
+		}
+		s.refuse(ctx, jsonrpc2.InvalidRequest, state.Problem{
+			Reason: state.ReasonInvalidRequest, Message: "the frame is not one JSON-RPC 2.0 message",
+		})
+	}
+	return nil, 0, io.EOF
+}
+
+func (s *stream) refuse(ctx context.Context, code jsonrpc2.Code, problem state.Problem) {
+	// A write that fails closes the outbox, which ends the read loop.
+	_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, Error(code, problem)))
+}
+
+func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
+	body := jsonrpc2.AppendMessage(nil, message)
+	return int64(len(body)), s.outbox.put(ctx, body)
+}
+
+func (s *stream) Close() error {
+	s.outbox.close()
+	return nil
+}
+
+// readFrame returns the next frame's body. After a state.Problem the start of the next frame is unknown.
+func readFrame(in *bufio.Reader) ([]byte, error) {
+	length, err := readHeader(in)
+	if err != nil {
+		return nil, err
+	}
+	if length > maxFrame {
+		return nil, state.ReasonTooLarge.Errorf("a frame of %d bytes is over the limit of %d MiB", length, maxFrame>>20)
+	}
+	// The buffer grows with what arrives, not on the header's word.
+	body := bytes.NewBuffer(make([]byte, 0, min(length, 1<<16)+bytes.MinRead))
+	if _, err := io.CopyN(body, in, length); err != nil {
+		return nil, fmt.Errorf("reading a frame: %w", err)
+	}
+	return body.Bytes(), nil
+}
+
+func readHeader(in *bufio.Reader) (int64, error) {
+	malformed := state.Problem{Reason: state.ReasonParseError, Message: "a frame must start with a Content-Length header"}
+	length, started := int64(-1), false
+	for {
+		raw, err := in.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return 0, malformed
+		} else if err != nil {
+			return 0, err
+		}
+		line := strings.TrimSpace(string(raw))
+		if line == "" && length >= 0 {
+			return length, nil
+		} else if line == "" && !started {
+			continue
+		}
+		started = true
+		name, value, isHeader := strings.Cut(line, ":")
+		if !isHeader || strings.ContainsAny(name, `{["`) {
+			return 0, malformed
+		}
+		if strings.EqualFold(name, "Content-Length") {
+			if length, err = strconv.ParseInt(strings.TrimSpace(value), 10, 64); err != nil || length < 0 {
+				return 0, malformed
+			}
+		}
+	}
+}
