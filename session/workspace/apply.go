@@ -1,0 +1,222 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// echoWait is how long an editor gets to report a change that it has accepted.
+const echoWait = time.Second
+
+// Applied is an edit as it was really made.
+type Applied struct {
+	Edit
+	// Merged tells that the file had changed elsewhere, and holds both changes.
+	Merged bool
+	// Unsaved tells that the edit is in a buffer with unsaved changes, and not on disk.
+	Unsaved bool
+	// NewErrors are those that the editor reports now and did not before.
+	NewErrors []Diagnostic
+}
+
+// Apply makes an edit wholly or not at all. What changed in the file since the
+// edit was made is kept, and if that touches the same lines, the edit fails.
+func (w *Workspace) Apply(ctx context.Context, e Edit) (Applied, error) {
+	unlock, err := w.hub.lock(ctx, e.Path)
+	if err != nil {
+		return Applied{}, err
+	}
+	defer unlock()
+	newErrors := w.watchErrors(ctx, e.Path)
+	applied, err := w.apply(ctx, e)
+	if err != nil {
+		return Applied{}, w.explain("change", e.Path, err)
+	}
+	if applied.Created {
+		w.hub.forgetNames()
+	}
+	applied.NewErrors = newErrors()
+	return applied, nil
+}
+
+func (w *Workspace) apply(ctx context.Context, e Edit) (Applied, error) {
+	if resolve(e.Path) != e.Path {
+		return Applied{}, errors.New("its path now leads elsewhere; nothing was written")
+	}
+	if len(e.After) > MaxFileSize {
+		return Applied{}, ErrTooLarge
+	}
+	view, err := w.view(e.Path)
+	applied, err := e.onto(view.content, err)
+	if err != nil {
+		return Applied{}, err
+	}
+	if applied.Unsaved = view.unsaved(); applied.Unsaved {
+		return applied, w.hub.show(ctx, view.buffers[0], string(applied.After))
+	}
+	return applied, w.hub.store(ctx, applied.Edit, view.buffers)
+}
+
+// onto returns the edit as it fits the outcome of reading its file now.
+func (e Edit) onto(current []byte, readErr error) (Applied, error) {
+	missing := errors.Is(readErr, fs.ErrNotExist)
+	switch {
+	case missing && e.Created:
+		return Applied{Edit: e}, nil
+	case missing:
+		return Applied{}, errors.New("it was deleted in the meantime; nothing was written")
+	case readErr != nil:
+		return Applied{}, readErr
+	case e.Created && len(current) > 0:
+		return Applied{}, errors.New("it was created in the meantime; nothing was written, so read it first")
+	case bytes.Equal(current, e.Before):
+		return Applied{Edit: e}, nil
+	}
+	merged, err := merge(string(e.Before), string(e.After), string(current))
+	return Applied{Edit: Edit{Path: e.Path, Before: current, After: []byte(merged)}, Merged: true}, err
+}
+
+// store puts an edit on disk and into the buffers that have no unsaved changes.
+// Editors go first and save it themselves, or they would find the file changed under them.
+func (h *Hub) store(ctx context.Context, e Edit, buffers []buffer) error {
+	for i, b := range buffers {
+		if b.unsaved || !utf8.Valid(e.After) {
+			continue
+		}
+		err := h.show(ctx, b, string(e.After))
+		if err == nil {
+			_ = b.editor.Save(ctx, b.Document) // The write below stands in for an editor that cannot.
+		} else if i == 0 && !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	if err := writeDisk(e.Path, e.After); err != nil {
+		return err
+	}
+	h.markSaved(e)
+	return nil
+}
+
+func (h *Hub) markSaved(e Edit) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, b := range h.buffers[e.Path] {
+		b.unsaved = b.unsaved && !sameText(b.Text, string(e.After))
+	}
+}
+
+// show gives a buffer this text, and returns once the hub knows that it has it.
+func (h *Hub) show(ctx context.Context, b buffer, text string) error {
+	text = Conform(strings.TrimPrefix(text, byteOrderMark), b.Text)
+	if text == b.Text {
+		return nil
+	}
+	if err := b.editor.Change(ctx, b.Document, minimalChanges(b.Text, text)); err != nil {
+		return fmt.Errorf("the editor did not take the edit: %w", err)
+	}
+	timeout := time.NewTimer(echoWait)
+	defer timeout.Stop()
+	for late := false; ; {
+		next, err := h.echoed(b, text, late)
+		if next == nil {
+			return err
+		}
+		select {
+		case <-next:
+		case <-timeout.C:
+			late = true
+		}
+	}
+}
+
+// echoed returns a channel to wait on while the editor has yet to report the text.
+func (h *Hub) echoed(old buffer, text string, late bool) (<-chan struct{}, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.find(old.editor, old.Document)
+	switch {
+	case b == nil || sameText(b.Text, text):
+		return nil, nil
+	case !late:
+		return h.synced, nil
+	case b.Version == old.Version: // An editor that is slow to report is taken at its word.
+		b.Text = text
+		return nil, nil
+	}
+	return nil, errors.New("the person typed in it just then; read it again to see whether the edit is there")
+}
+
+// minimalChanges leaves out what the changed lines start and end with, so that
+// cursors and marks there stay.
+func minimalChanges(before, after string) []Change {
+	changes := lineChanges(before, after)
+	for i, c := range changes {
+		old := before[c.Start:c.End]
+		head := commonPrefix(old, c.New)
+		for !canSplit(old, head) || !canSplit(c.New, head) {
+			head--
+		}
+		old, c.New = old[head:], c.New[head:]
+		tail := 0
+		for tail < len(old) && tail < len(c.New) && old[len(old)-1-tail] == c.New[len(c.New)-1-tail] {
+			tail++
+		}
+		for !canSplit(old, len(old)-tail) || !canSplit(c.New, len(c.New)-tail) {
+			tail--
+		}
+		changes[i] = Change{Start: c.Start + head, End: c.End - tail, New: c.New[:len(c.New)-tail]}
+	}
+	return changes
+}
+
+// canSplit reports whether an offset lies inside neither a character nor a CRLF.
+func canSplit(text string, at int) bool {
+	return at == 0 || at == len(text) || utf8.RuneStart(text[at]) && text[at-1:at+1] != "\r\n"
+}
+
+// Save asks the editor whose buffer counts to save a file.
+func (w *Workspace) Save(ctx context.Context, abs string) error {
+	view, _ := w.view(abs)
+	if !view.unsaved() {
+		return nil
+	}
+	b := view.buffers[0]
+	err := b.editor.Save(ctx, b.Document)
+	if errors.Is(err, errors.ErrUnsupported) {
+		disk, _ := readDisk(abs) // A new file has no line endings to keep.
+		err = writeDisk(abs, []byte(Conform(b.Text, string(disk))))
+	}
+	return w.explain("save", abs, err)
+}
+
+// lock makes edits of one file take turns, whichever sessions they come from.
+func (h *Hub) lock(ctx context.Context, path string) (unlock func(), err error) {
+	for ctx.Err() == nil {
+		h.mu.Lock()
+		done, taken := h.editing[path]
+		if !taken {
+			done = make(chan struct{})
+			h.editing[path] = done
+		}
+		h.mu.Unlock()
+		if !taken {
+			return func() {
+				h.mu.Lock()
+				defer h.mu.Unlock()
+				delete(h.editing, path)
+				close(done)
+			}, nil
+		}
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	}
+	return nil, ctx.Err()
+}

@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// diagnosticsWait is how long language servers get to notice an edit.
+const diagnosticsWait = 1500 * time.Millisecond
+
+// Diagnostic is one finding of a language server.
+type Diagnostic struct {
+	Path string
+	// Line counts from 1.
+	Line int
+	// Severity is LSP's: 1 for an error, up to 4 for a hint.
+	Severity        int
+	Message, Source string
+}
+
+// Describe returns a diagnostic as a compiler would print it.
+func (w *Workspace) Describe(d Diagnostic) string {
+	severity := [...]string{"error", "warning", "information", "hint"}[min(max(d.Severity, 1), 4)-1]
+	text := fmt.Sprintf("%s:%d: %s: %s", w.Display(d.Path), d.Line, severity, strings.TrimSpace(d.Message))
+	if d.Source != "" {
+		text += " (" + d.Source + ")"
+	}
+	return text
+}
+
+// Diagnostics asks an editor what its language servers report on a file or on
+// all under a folder. The gravest come first.
+func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, error) {
+	for _, editor := range w.editors(abs) {
+		all, err := editor.Diagnostics(ctx, Document{}, 0)
+		if errors.Is(err, errors.ErrUnsupported) {
+			continue
+		}
+		var found []Diagnostic
+		for _, d := range all {
+			d.Path = resolve(d.Path)
+			if _, ok := within(abs, d.Path); ok {
+				found = append(found, d)
+			}
+		}
+		slices.SortStableFunc(found, func(a, b Diagnostic) int {
+			return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
+		})
+		return found, err
+	}
+	return nil, errors.New("no editor that reports diagnostics has a file of this workspace open; run the compiler or linter instead")
+}
+
+// editors returns those with a file of the workspace open, the likeliest to know abs first.
+func (w *Workspace) editors(abs string) []Editor {
+	paths := append(w.hub.openPaths(abs), w.hub.openPaths(w.root)...)
+	w.hub.mu.Lock()
+	defer w.hub.mu.Unlock()
+	var editors []Editor
+	for _, path := range paths {
+		for _, b := range w.hub.buffers[path] {
+			switch {
+			case slices.Contains(editors, b.editor):
+			case b.editor == w.prompter:
+				editors = slices.Insert(editors, 0, b.editor)
+			default:
+				editors = append(editors, b.editor)
+			}
+		}
+	}
+	return editors
+}
+
+// watchErrors notes an open file's errors, and returns a function that gives those
+// that have come since. Edits move lines, so errors are told apart by their words.
+func (w *Workspace) watchErrors(ctx context.Context, path string) func() []Diagnostic {
+	none := func() []Diagnostic { return nil }
+	view, _ := w.view(path)
+	if len(view.buffers) == 0 {
+		return none
+	}
+	b := view.buffers[0]
+	before, err := b.editor.Diagnostics(ctx, b.Document, 0)
+	if err != nil {
+		return none
+	}
+	known := map[string]int{}
+	for _, d := range before {
+		known[d.Message]++
+	}
+	return func() (fresh []Diagnostic) {
+		after, _ := b.editor.Diagnostics(ctx, b.Document, diagnosticsWait) // The edit stands without them.
+		for _, d := range after {
+			if known[d.Message]--; known[d.Message] < 0 && d.Severity <= 1 {
+				d.Path = path
+				fresh = append(fresh, d)
+			}
+		}
+		return fresh
+	}
+}

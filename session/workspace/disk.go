@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// MaxFileSize is the size of the largest file that is read or edited.
+const MaxFileSize = 16 << 20
+
+// ErrTooLarge is the cause of refusing a file over MaxFileSize.
+var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
+
+// Read returns a file's content: an editor's unsaved text, or else the disk's.
+func (w *Workspace) Read(abs string) ([]byte, error) {
+	view, err := w.view(abs)
+	return view.content, w.explain("read", abs, err)
+}
+
+// ReadText is Read for a file that must be text.
+func (w *Workspace) ReadText(abs string) ([]byte, error) {
+	content, err := w.Read(abs)
+	if err != nil {
+		return nil, err
+	}
+	return content, w.explain("read", abs, checkText(content))
+}
+
+// checkText judges as git does, by a zero byte near the start.
+func checkText(content []byte) error {
+	switch {
+	case bytes.IndexByte(content[:min(len(content), 8000)], 0) < 0:
+		return nil
+	case bytes.HasPrefix(content, []byte("\xff\xfe")), bytes.HasPrefix(content, []byte("\xfe\xff")):
+		return errors.New("it is in UTF-16; convert it to UTF-8 first")
+	}
+	return errors.New("it is a binary file")
+}
+
+// explain names a file once, by its short path.
+func (w *Workspace) explain(verb, abs string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, w.Display(abs), err)
+}
+
+// readDisk looks before it opens, because opening a pipe or a device can block.
+func readDisk(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a folder")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is a pipe, socket or device, not a file")
+	case info.Size() > MaxFileSize:
+		return nil, ErrTooLarge
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
+		return nil, err
+	}
+	if content.Len() > MaxFileSize {
+		return nil, ErrTooLarge
+	}
+	return content.Bytes(), nil
+}
+
+// writeDisk gives a file this content, or leaves it as it was. It writes in
+// place: a rename would lose hard links, owner, attributes and watchers.
+func writeDisk(path string, content []byte) error {
+	old, err := readDisk(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return create(path, content)
+	case err != nil || bytes.Equal(old, content):
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(overwrite(file, old, content), file.Close())
+}
+
+func create(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+type writable interface {
+	io.WriterAt
+	Truncate(size int64) error
+}
+
+// overwrite grows the file first, so that a full disk is met before any old byte is lost.
+func overwrite(file writable, old, content []byte) error {
+	shared := min(len(old), len(content))
+	if _, err := file.WriteAt(content[shared:], int64(shared)); err != nil {
+		return errors.Join(err, file.Truncate(int64(len(old))))
+	}
+	_, err := file.WriteAt(content[:shared], 0)
+	if err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	if err != nil {
+		_, restoreErr := file.WriteAt(old, 0)
+		return errors.Join(err, restoreErr, file.Truncate(int64(len(old))))
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"strings"
+)
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// Plain returns text as a model sees it: with LF endings and no byte order mark.
+func Plain(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+}
+
+// sameText ignores what editors hide or add on loading a file.
+func sameText(a, b string) bool {
+	return strings.TrimSuffix(Plain(a), "\n") == strings.TrimSuffix(Plain(b), "\n")
+}
+
+// Conform returns text with the byte order mark and the line endings of like.
+// The lines that the two share keep their bytes, also where endings are mixed.
+func Conform(text, like string) string {
+	if like == "" {
+		return text
+	}
+	plain := Plain(like)
+	return splice(like, lineChanges(plain, Plain(text)))
+}
+
+// Replace changes old to replacement in content, and no other byte. Line endings
+// and a byte order mark need not match. Unless all is set, old must occur once.
+func Replace(content, old, replacement string, all bool) (string, error) {
+	plain := Plain(content)
+	old, replacement = Plain(old), Plain(replacement)
+	if old == "" {
+		return "", errors.New("the old text is empty")
+	}
+	first := strings.Index(plain, old)
+	if first < 0 {
+		return "", notFound(plain, old)
+	}
+	if last := strings.LastIndex(plain, old); last != first && !all {
+		return "", fmt.Errorf("the old text occurs %d times, first on line %d and last on line %d; include more of the lines around it, or set all",
+			max(2, strings.Count(plain, old)), lineAt(plain, first), lineAt(plain, last))
+	}
+	var changes []Change
+	for at := 0; ; {
+		i := strings.Index(plain[at:], old)
+		if i < 0 {
+			return splice(content, changes), nil
+		}
+		at += i + len(old)
+		changes = append(changes, Change{Start: at - len(old), End: at, New: replacement})
+	}
+}
+
+// notFound points at the usual cause, which is indentation.
+func notFound(plain, old string) error {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	if squeeze(old) != "" && strings.Contains(squeeze(plain), squeeze(old)) {
+		return errors.New("the old text occurs only with other spaces, tabs or line breaks; read the file and copy it exactly")
+	}
+	return errors.New("the old text does not occur; read the file and copy it exactly")
+}
+
+func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+
+// splice makes changes, whose offsets are those of Plain(content), in content
+// itself. New lines end as the line does on which they start.
+func splice(content string, changes []Change) string {
+	body := strings.TrimPrefix(content, byteOrderMark)
+	var crlfs []int // where Plain dropped a CR
+	for i := 1; i < len(body); i++ {
+		if body[i] == '\n' && body[i-1] == '\r' {
+			crlfs = append(crlfs, i-1-len(crlfs))
+		}
+	}
+	var out strings.Builder
+	out.WriteString(content[:len(content)-len(body)])
+	done := 0
+	for _, change := range changes {
+		start := change.Start + sort.SearchInts(crlfs, change.Start)
+		out.WriteString(body[done:start])
+		if len(crlfs) > 0 && endsInCRLF(body, start) {
+			change.New = strings.ReplaceAll(change.New, "\n", "\r\n")
+		}
+		out.WriteString(change.New)
+		done = change.End + sort.SearchInts(crlfs, change.End)
+	}
+	out.WriteString(body[done:])
+	return out.String()
+}
+
+// endsInCRLF judges the line at offset, or the one before if that has no ending.
+func endsInCRLF(text string, offset int) bool {
+	end := offset + strings.IndexByte(text[offset:], '\n')
+	if end < offset {
+		end = strings.LastIndexByte(text, '\n')
+	}
+	return end > 0 && text[end-1] == '\r'
+}
