@@ -4,7 +4,6 @@
 package rpc
 
 import (
-	"bufio"
 	"errors"
 	"io"
 
@@ -23,7 +22,7 @@ type Conn struct {
 
 // NewConn returns a connection over transport, which it closes when it ends.
 func NewConn(transport io.ReadWriteCloser) *Conn {
-	s := &stream{in: bufio.NewReader(transport), outbox: newOutbox(transport)}
+	s := newStream(transport)
 	return &Conn{Conn: jsonrpc2.NewConn(s, jsonrpc2.WithCodec(codec{})), stream: s}
 }
 

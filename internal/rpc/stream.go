@@ -16,13 +16,21 @@ import (
 	"agentls/session/state"
 )
 
-const maxFrame = 64 << 20
+// MaxFrame is the most bytes that one message may have.
+const MaxFrame = 64 << 20
 
 // stream is a jsonrpc2.Stream that answers what it cannot decode.
 type stream struct {
 	in         *bufio.Reader
 	outbox     *outbox
 	afterReply []func() // Used by the read loop alone.
+}
+
+// NewStream returns the messages beneath a Conn, for a caller that needs their exact order.
+func NewStream(transport io.ReadWriteCloser) jsonrpc2.Stream { return newStream(transport) }
+
+func newStream(transport io.ReadWriteCloser) *stream {
+	return &stream{in: bufio.NewReader(transport), outbox: newOutbox(transport)}
 }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
@@ -77,8 +85,8 @@ func readFrame(in *bufio.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if length > maxFrame {
-		return nil, state.ReasonTooLarge.Errorf("a frame of %d bytes is over the limit of %d MiB", length, maxFrame>>20)
+	if length > MaxFrame {
+		return nil, state.ReasonTooLarge.Errorf("a frame of %d bytes is over the limit of %d MiB", length, MaxFrame>>20)
 	}
 	// The buffer grows with what arrives, not on the header's word.
 	body := bytes.NewBuffer(make([]byte, 0, min(length, 1<<16)+bytes.MinRead))

@@ -1,0 +1,108 @@
+package conn
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// eventBuffer is how far the receiver may lag before the server is made to wait.
+	eventBuffer = 256
+	// closeGrace is how long Close waits for the last answers.
+	closeGrace = 2 * time.Second
+)
+
+// Client is a connection to a server that outlasts the server's restarts.
+type Client struct {
+	options Options
+	cwd     string
+	dial    func(context.Context) (transport, error)
+	events  chan Event
+	wake    chan struct{} // Has a value when the queue may have grown.
+	stop    context.CancelFunc
+	stopped <-chan struct{}
+	done    chan struct{}
+	// unanswered counts the callbacks of Go that have not yet run.
+	unanswered atomic.Int64
+
+	mu    sync.Mutex
+	queue []*request
+
+	// Owned by the goroutine that receives events.
+	composer *Composer
+	draftSeq int64
+
+	// Owned by run.
+	link      *link
+	sessionID string
+	itemLimit int
+	wasUp     bool // A server has answered initialize.
+}
+
+// Start starts the server in the background; calls wait for it. The error is about
+// the options alone.
+func Start(options Options) (*Client, error) {
+	launch, cwd, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
+	return start(options, cwd, launch.start), nil
+}
+
+func start(options Options, cwd string, dial func(context.Context) (transport, error)) *Client {
+	ctx, stop := context.WithCancel(context.Background())
+	c := &Client{
+		options: options, cwd: cwd, dial: dial, stop: stop, stopped: ctx.Done(),
+		events: make(chan Event, eventBuffer), wake: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	go c.run(ctx)
+	return c
+}
+
+// Cwd returns the working folder, as the server's methods take it.
+func (c *Client) Cwd() string { return c.cwd }
+
+// Events returns the client's events. One goroutine must receive them once it has
+// used Open or Go.
+func (c *Client) Events() <-chan Event { return c.events }
+
+// Close flushes the draft, waits briefly for outstanding answers, whose callbacks it
+// runs, and ends the server's process. It belongs to the goroutine that receives events.
+func (c *Client) Close() {
+	c.flush()
+	c.awaitAnswers()
+	c.stop()
+	<-c.done
+}
+
+func (c *Client) flush() {
+	if c.composer != nil {
+		c.composer.Flush()
+	}
+}
+
+func (c *Client) awaitAnswers() {
+	deadline := time.NewTimer(closeGrace)
+	defer deadline.Stop()
+	for c.unanswered.Load() > 0 {
+		select {
+		case event := <-c.events:
+			if callback, ok := event.(Callback); ok {
+				callback()
+			}
+		case <-deadline.C:
+			return
+		case <-c.done:
+			return
+		}
+	}
+}
+
+func (c *Client) emit(event Event) {
+	select {
+	case c.events <- event:
+	case <-c.stopped:
+	}
+}

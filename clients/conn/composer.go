@@ -1,0 +1,97 @@
+package conn
+
+import (
+	"crypto/rand"
+	"time"
+
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// draftPause is the time between one draft's answer and the next request.
+const draftPause = 50 * time.Millisecond
+
+// Composer keeps a client's input field and a session's draft in step. Its methods
+// never block, and belong to the goroutine that receives the client's events.
+type Composer struct {
+	client    *Client
+	sessionID string
+	publisher publisher
+	pause     *time.Timer
+}
+
+// Edit publishes the input field's new state.
+func (c *Composer) Edit(draft state.Draft) {
+	c.publisher.edit(draft)
+	c.publish()
+}
+
+// Flush publishes without the usual pause, as on losing the focus. Open and Close flush too.
+func (c *Composer) Flush() {
+	c.publisher.flush()
+	c.publish()
+}
+
+// Submit sends the input field's content and clears the draft; it fills in the
+// session, messageId and draftSeq. The prompt outlasts a reconnection. If done
+// gets an error, the caller puts the text back.
+func (c *Composer) Submit(prompt api.SendParams, done func(state.Sent, error)) {
+	prompt.SessionID, prompt.MessageID, prompt.DraftSeq = c.sessionID, rand.Text(), new(c.publisher.submit())
+	Go(c.client, api.ChatSend, prompt, func(sent state.Sent, err error) {
+		c.publisher.submitAnswered()
+		done(sent, err)
+	})
+}
+
+// Receive must see every update. It returns the draft to show, if another client
+// wrote one and nothing that was typed here is still on its way.
+func (c *Composer) Receive(update state.Update) (draft state.Draft, replace bool) {
+	for _, change := range update.Changes {
+		switch {
+		case change.Type == state.ChangeDraft && change.Draft != nil:
+			replace = c.publisher.receive(*change.Draft, change.Own) || replace
+		case change.Type == state.ChangeSnapshot && change.Snapshot != nil:
+			replace = c.publisher.resync(change.Snapshot.Draft) || replace
+		}
+	}
+	c.publish()
+	return c.publisher.shown, replace
+}
+
+func (c *Composer) publish() {
+	params, ok := c.publisher.next()
+	if !ok {
+		return
+	}
+	c.endPause()
+	params.SessionID = c.sessionID
+	Go(c.client, api.DraftUpdate, params, func(result api.DraftResult, err error) {
+		if err != nil {
+			c.publisher.failed()
+		} else {
+			c.publisher.acknowledged(result.Version)
+			c.startPause()
+		}
+		c.publish()
+	})
+}
+
+func (c *Composer) startPause() {
+	var timer *time.Timer
+	timer = time.AfterFunc(draftPause, func() {
+		c.client.emit(Callback(func() {
+			if c.pause == timer {
+				c.publisher.pauseOver()
+				c.publish()
+			}
+		}))
+	})
+	c.pause = timer
+}
+
+func (c *Composer) endPause() {
+	if c.pause != nil {
+		c.pause.Stop()
+		c.pause = nil
+	}
+}

@@ -1,0 +1,30 @@
+// Package conn is the Go clients' connection to the server: it starts the server,
+// keeps calls and events in order, reconnects, and publishes drafts.
+//
+// A client with a screen has one loop, which nothing here blocks:
+//
+//	c, err := conn.Start(options)
+//	defer c.Close()
+//	c.Open(conn.Target{Latest: true}, onError)
+//	for {
+//		select {
+//		case key := <-keys:
+//			composer.Edit(draft) // or composer.Submit, composer.Flush, conn.Go
+//		case event := <-c.Events():
+//			switch event := event.(type) {
+//			case conn.Attached:
+//				snapshot, composer = event.Snapshot, event.Composer
+//			case conn.Updated:
+//				snapshot.Reduce(event.Update)
+//				if draft, ok := composer.Receive(event.Update); ok {
+//					show(draft)
+//				}
+//			case conn.Callback:
+//				event()
+//			}
+//		}
+//	}
+//
+// Every error is a [state.Problem]. Text in events and errors is as the server
+// sent it: pass it through agentls/internal/safetext before it reaches a terminal.
+package conn

@@ -1,0 +1,117 @@
+package conn
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"agentls/internal/rpc"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// envelope is room for what surrounds a request's params.
+const envelope = 256
+
+// link is the connection to one server process. It works on messages rather than
+// through jsonrpc2.Conn, whose blocking calls would lose the order among requests,
+// and between answers and updates.
+type link struct {
+	transport transport
+	stream    jsonrpc2.Stream
+	// incoming has answers and updates, and is closed when the server is gone.
+	incoming chan any
+	lastID   int64
+	sent     map[int64]*request
+	// ready is false while the handshake or an Open holds the queue back.
+	ready bool
+	// up is set once the handshake has succeeded.
+	up bool
+	// refusal is why this side gave the server up.
+	refusal error
+}
+
+func newLink(ctx context.Context, t transport) *link {
+	l := &link{transport: t, stream: rpc.NewStream(t), incoming: make(chan any), sent: map[int64]*request{}}
+	go l.read(ctx)
+	return l
+}
+
+func (l *link) read(ctx context.Context) {
+	defer close(l.incoming)
+	for {
+		message, _, err := l.stream.Read(ctx)
+		if problem, ok := errors.AsType[state.Problem](err); ok {
+			l.incoming <- state.ReasonFailed.Errorf("the server's output is not agentls's protocol (%v); check --server, and that nothing else prints to its stdout", problem)
+		}
+		if err != nil {
+			return
+		}
+		switch message := message.(type) {
+		case *jsonrpc2.Response:
+			l.incoming <- message
+		case *jsonrpc2.Notification:
+			var update state.Update
+			if message.Method() == string(api.SessionUpdate) && rpc.Unmarshal(message.Params(), &update) == nil {
+				l.incoming <- update
+			}
+		case *jsonrpc2.Call:
+			l.write(jsonrpc2.NewResponse(message.ID(), nil, jsonrpc2.ErrMethodNotFound))
+		}
+	}
+}
+
+func (l *link) send(r *request) {
+	params, err := rpc.Marshal(r.params)
+	if err == nil && len(params) > rpc.MaxFrame-envelope {
+		err = state.ReasonTooLarge.Errorf("the message is over the limit of %d MiB; put the text in a file and name that", rpc.MaxFrame>>20)
+	}
+	if err != nil {
+		r.answer(nil, asProblem(err))
+		return
+	}
+	l.lastID++
+	l.sent[l.lastID] = r
+	l.write(jsonrpc2.NewCall(jsonrpc2.NewNumberID(l.lastID), r.method, params))
+}
+
+func (l *link) write(message jsonrpc2.Message) {
+	// A write fails only once the stream has closed, which the reader reports.
+	_, _ = l.stream.Write(context.Background(), message)
+}
+
+func (l *link) settle(response *jsonrpc2.Response) {
+	id, _ := response.ID().Number()
+	if r, ok := l.sent[id]; ok {
+		delete(l.sent, id)
+		r.answer(response.Result(), asProblem(response.Err()))
+	}
+}
+
+// close ends the server, and returns the unanswered requests, oldest first, and the cause.
+func (l *link) close() (unanswered []*request, cause error) {
+	_ = l.stream.Close() // It only starts the closing, and cannot fail.
+	cause = l.transport.wait()
+	for range l.incoming { //nolint:revive // Draining lets the reader end.
+	}
+	for _, id := range slices.Sorted(maps.Keys(l.sent)) {
+		unanswered = append(unanswered, l.sent[id])
+	}
+	if l.refusal != nil {
+		cause = l.refusal
+	}
+	return unanswered, cause
+}
+
+func asProblem(err error) error {
+	if err == nil {
+		return nil
+	}
+	if problem, ok := errors.AsType[state.Problem](rpc.Problem(err)); ok {
+		return problem
+	}
+	return state.ReasonFailed.Errorf("%v", err)
+}

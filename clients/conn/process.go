@@ -1,0 +1,85 @@
+package conn
+
+import (
+	"context"
+	"io"
+	"os/exec"
+	"strings"
+	"time"
+
+	"agentls/session/state"
+)
+
+const (
+	// exitGrace is how long a server may take to end its work once its stdin is closed.
+	exitGrace  = 5 * time.Second
+	stderrTail = 2048
+)
+
+// transport is a running server.
+type transport interface {
+	// Close asks the server to end, and Read fails once it has.
+	io.ReadWriteCloser
+	// wait returns why the server ended, once it has.
+	wait() error
+}
+
+type process struct {
+	io.Reader
+	io.Writer
+	cmd    *exec.Cmd
+	stop   context.CancelFunc
+	stderr tail
+}
+
+func (l launch) start(ctx context.Context) (transport, error) {
+	ctx, stop := context.WithCancel(ctx)
+	cmd := exec.CommandContext(ctx, l.argv[0], l.argv[1:]...)
+	p := &process{cmd: cmd, stop: stop}
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = l.dir, l.env, &p.stderr, exitGrace
+	if !l.custom {
+		shieldFromKeyboard(cmd)
+	}
+	if err := p.connect(); err != nil {
+		stop()
+		return nil, state.ReasonFailed.Errorf("cannot start the server: %v", err)
+	}
+	return p, nil
+}
+
+func (p *process) connect() error {
+	stdin, err := p.cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	p.Writer, p.cmd.Cancel = stdin, stdin.Close
+	if p.Reader, err = p.cmd.StdoutPipe(); err != nil {
+		return err
+	}
+	return p.cmd.Start()
+}
+
+func (p *process) Close() error {
+	p.stop()
+	return nil
+}
+
+func (p *process) wait() error {
+	// A server that is still writing must not wait for a reader. Wait ends the copy.
+	go func() { _, _ = io.Copy(io.Discard, p.Reader) }()
+	_ = p.cmd.Wait() // ProcessState has the outcome; the error only repeats the cancellation.
+	if said := strings.Join(strings.Fields(string(p.stderr)), " "); said != "" {
+		return state.ReasonFailed.Errorf("the server ended (%v): %s", p.cmd.ProcessState, strings.TrimPrefix(said, "agentls: "))
+	}
+	return state.ReasonFailed.Errorf("the server ended (%v) without a message; check that `%s` serves agentls",
+		p.cmd.ProcessState, strings.Join(p.cmd.Args, " "))
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-stderrTail):]
+	return len(p), nil
+}

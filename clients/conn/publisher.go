@@ -1,0 +1,91 @@
+package conn
+
+import (
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// publisher decides when a draft is sent, and whether one from elsewhere is shown.
+// It has no clock and does no I/O: after each event its driver asks next.
+type publisher struct {
+	// seq is the last draftSeq used. A connection's publishers share it, so that it
+	// still counts up when a session is opened again.
+	seq *int64
+	// shown is the composer's content, with the last version that it is known to include.
+	shown state.Draft
+
+	pending  bool // shown has not been sent
+	held     bool // the last request failed, so only new input tries again
+	inFlight bool
+	pausing  bool
+	flushing bool
+	submits  int // sent, and not yet answered
+}
+
+func (p *publisher) edit(draft state.Draft) {
+	draft.Version = p.shown.Version
+	p.shown, p.pending, p.held = draft, true, false
+}
+
+// flush lets what is pending skip the pause.
+func (p *publisher) flush() { p.flushing, p.held = p.pending, false }
+
+// next returns the request to send now, if there is one.
+func (p *publisher) next() (api.DraftParams, bool) {
+	if !p.pending || p.held || p.inFlight || p.pausing && !p.flushing {
+		return api.DraftParams{}, false
+	}
+	p.pending, p.flushing, p.pausing, p.inFlight = false, false, false, true
+	*p.seq++
+	return api.DraftParams{
+		DraftSeq: *p.seq, Text: p.shown.Text, Cursor: new(p.shown.Cursor),
+		Attachments: p.shown.Attachments, BaseVersion: new(p.shown.Version),
+	}, true
+}
+
+// acknowledged starts the pause, which lasts until pauseOver.
+func (p *publisher) acknowledged(version int64) {
+	p.inFlight, p.pausing = false, true
+	p.shown.Version = max(p.shown.Version, version)
+}
+
+func (p *publisher) pauseOver() { p.pausing = false }
+
+func (p *publisher) failed() {
+	p.inFlight, p.held, p.pending = false, !p.pending, true
+}
+
+// submit empties the composer, and returns the draftSeq for chat/send.
+func (p *publisher) submit() int64 {
+	p.shown, p.pending, p.flushing = state.Draft{Version: p.shown.Version}, false, false
+	p.submits++
+	*p.seq++
+	return *p.seq
+}
+
+func (p *publisher) submitAnswered() { p.submits-- }
+
+// receive reports whether a draft from the server replaces the composer.
+func (p *publisher) receive(draft state.Draft, own bool) bool {
+	switch {
+	case own:
+		p.shown.Version = max(p.shown.Version, draft.Version)
+	case p.settled() && draft.Version > p.shown.Version:
+		p.shown = draft
+		return true
+	}
+	return false
+}
+
+// resync is receive for a snapshot's draft. One that is older than the composer
+// comes from a server that crashed before it had saved, and gets the text again.
+func (p *publisher) resync(draft state.Draft) bool {
+	p.held = false
+	if draft.Version < p.shown.Version {
+		p.shown.Version, p.pending = draft.Version, true
+	}
+	return p.receive(draft, false)
+}
+
+// settled reports whether the server has all that was typed.
+func (p *publisher) settled() bool { return !p.pending && !p.inFlight && p.submits == 0 }

@@ -1,0 +1,157 @@
+package conn
+
+import (
+	"context"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+const (
+	// The pause before a reconnection doubles each time: about 13 s in all.
+	firstRetry = 50 * time.Millisecond
+	maxRetries = 8
+	// steady is how long a connection must have lasted for the pauses to start over.
+	steady = 10 * time.Second
+)
+
+// run connects again and again, until Close.
+func (c *Client) run(ctx context.Context) {
+	defer close(c.done)
+	for retries, first := 0, true; ; first = false {
+		began := time.Now()
+		up, err := c.connect(ctx, first)
+		if ctx.Err() != nil {
+			return
+		}
+		if up && time.Since(began) > steady {
+			retries = 0
+		}
+		retrying := c.wasUp && retries < maxRetries
+		c.emit(Disconnected{Err: err, Retrying: retrying})
+		if !up || !retrying {
+			c.failQueued(err, retrying)
+		}
+		var again <-chan time.Time
+		var called <-chan struct{}
+		if retrying {
+			again, retries = time.After(firstRetry<<retries), retries+1
+		} else {
+			called, retries = c.wake, 0
+		}
+		select {
+		case <-again:
+		case <-called:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// connect serves one server process until it is gone, and reports whether it had come up.
+func (c *Client) connect(ctx context.Context, first bool) (up bool, cause error) {
+	t, err := c.dial(ctx)
+	if err != nil {
+		return false, err
+	}
+	c.link = newLink(ctx, t)
+	c.initialize(first)
+	c.exchange(ctx)
+	unanswered, cause := c.link.close()
+	c.fail(unanswered, cause, true)
+	return c.link.up, cause
+}
+
+func (c *Client) exchange(ctx context.Context) {
+	for l := c.link; l.refusal == nil; c.sendQueued() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.wake:
+		case message := <-l.incoming:
+			switch message := message.(type) {
+			case *jsonrpc2.Response:
+				l.settle(message)
+			case state.Update:
+				if message.SessionID == c.sessionID {
+					c.emit(Updated{message})
+				}
+			case error:
+				l.refusal = message
+			default:
+				return
+			}
+		}
+	}
+}
+
+func (c *Client) sendQueued() {
+	for l := c.link; l.ready; {
+		switch r := c.dequeue(); {
+		case r == nil:
+			return
+		case r.steps != nil:
+			l.ready = false
+			r.steps(func() { l.ready = true })
+		default:
+			l.send(r)
+		}
+	}
+}
+
+// failQueued fails the calls that wait, but for those that are worth a later attempt.
+func (c *Client) failQueued(err error, retrying bool) {
+	select {
+	case <-c.wake: // The calls that it announced end here.
+	default:
+	}
+	var queued []*request
+	for r := c.dequeue(); r != nil; r = c.dequeue() {
+		queued = append(queued, r)
+	}
+	c.fail(queued, err, retrying)
+}
+
+// fail answers requests with err, or queues them again if they can be repeated.
+func (c *Client) fail(requests []*request, err error, repeat bool) {
+	var kept []*request
+	for _, r := range requests {
+		if repeat && r.repeatable() {
+			kept = append(kept, r)
+		} else {
+			r.answer(nil, err)
+		}
+	}
+	c.requeue(kept)
+}
+
+// handshake is the part of LSP's initialize that matters here, the same in both directions.
+type handshake struct {
+	Capabilities struct {
+		Experimental api.Experimental `json:"experimental"`
+	} `json:"capabilities"`
+}
+
+func (c *Client) initialize(first bool) {
+	l := c.link
+	var ours handshake
+	ours.Capabilities.Experimental.Agentls = &api.Capabilities{Version: api.Version}
+	l.send(newRequest(api.Request[handshake, handshake]("initialize"), ours, func(theirs handshake, err error) {
+		if can := theirs.Capabilities.Experimental.Agentls; err == nil && (can == nil || can.Version != api.Version) {
+			err = state.ReasonFailed.Errorf("the server does not speak version %d of agentls's protocol; use one version of agentls on both sides", api.Version)
+		}
+		if l.refusal = err; err != nil {
+			return
+		}
+		l.write(jsonrpc2.NewNotification("initialized", []byte("{}")))
+		c.resume(func() {
+			l.up, l.ready, c.wasUp = true, true, true
+			if !first {
+				c.emit(Reconnected{})
+			}
+		})
+	}))
+}
