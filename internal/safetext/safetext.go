@@ -4,8 +4,10 @@
 package safetext
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Text keeps line feeds and tabs, turns CRLF into a line feed, and replaces every
@@ -37,4 +39,18 @@ func visible(r rune) rune {
 // line read otherwise than it runs.
 func reordersText(r rune) bool {
 	return r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
+}
+
+// JSON escapes the control characters that JSON lets stand in its strings. The
+// value stays the same.
+func JSON(encoded []byte) []byte {
+	escaped := make([]byte, 0, len(encoded))
+	for _, r := range string(encoded) {
+		if r >= 0x7f && visible(r) != r {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped
 }

@@ -25,3 +25,7 @@ func TestText(t *testing.T) {
 func TestLine(t *testing.T) {
 	assert.Equal(t, "a b ␛c", safetext.Line(" a\r\n\tb \x1bc\n"))
 }
+
+func TestJSON(t *testing.T) {
+	assert.Equal(t, `["é\u009b2J\u202e"]`, string(safetext.JSON([]byte("[\"é\u009b2J\u202e\"]"))))
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+
+	"agentls/session/state"
+)
+
+// printer shows a turn's items, each part once: replies on stdout, the rest on stderr.
+type printer struct {
+	*CLI
+	// live streams a reply as it grows. A pipe gets it once it is whole, since a
+	// reply that is retried cannot be taken back.
+	live    bool
+	printed map[string]int // Bytes of a reply, by item.
+	closed  map[string]bool
+	midLine bool
+}
+
+func newPrinter(c *CLI) printer {
+	return printer{CLI: c, live: term.IsTerminal(c.Stdout.Fd()), printed: map[string]int{}, closed: map[string]bool{}}
+}
+
+func (p *printer) show(item state.Item) error {
+	if p.JSON || p.closed[item.ID] {
+		return nil
+	}
+	p.closed[item.ID] = !item.Open()
+	switch {
+	case item.Kind == state.ItemAssistant && (p.live || !item.Open()):
+		return p.reply(item)
+	case item.Open():
+	case item.Tool != nil:
+		p.progress(toolLine(item))
+	case item.Kind == state.ItemNotice && item.Status == state.ItemDone:
+		p.progress(item.Text)
+	}
+	return nil
+}
+
+func (p *printer) reply(item state.Item) error {
+	from, started := p.printed[item.ID]
+	text := item.Text[min(from, len(item.Text)):]
+	if item.Open() {
+		text = strings.TrimSuffix(text, "\r") // Its line feed may be next.
+	}
+	if text != "" {
+		lead := ""
+		if !started && len(p.printed) > 0 {
+			lead = "\n"
+		}
+		p.printed[item.ID], p.midLine = from+len(text), !strings.HasSuffix(text, "\n")
+		if err := p.print(lead + text); err != nil {
+			return err
+		}
+	}
+	if item.Open() {
+		return nil
+	}
+	return p.end()
+}
+
+func (p *printer) progress(line string) {
+	_ = p.end() // The next reply meets the same error.
+	p.note("%s", line)
+}
+
+// end finishes the line of a reply.
+func (p *printer) end() error {
+	if !p.midLine {
+		return nil
+	}
+	p.midLine = false
+	return p.print("\n")
+}
+
+func toolLine(item state.Item) string {
+	line := item.Tool.Name + " " + item.Tool.Title
+	switch cause, _, _ := strings.Cut(item.Text, "\n"); {
+	case item.Status == state.ItemCancelled:
+		return "⊘ " + line + ": " + cause
+	case item.Status == state.ItemFailed && item.Tool.Summary == "":
+		return "✗ " + line + ": " + cause
+	case item.Status == state.ItemFailed:
+		line = "✗ " + line
+	default:
+		line = "✓ " + line
+	}
+	if item.Tool.Summary != "" {
+		line += " (" + item.Tool.Summary + ")"
+	}
+	return line
+}

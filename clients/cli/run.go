@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"agentls/clients/conn"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// maxItems is the most that session/attach returns.
+const maxItems = 5000
+
+var errCancelled = state.ReasonCancelled.Errorf("the turn was cancelled")
+
+// run follows one prompt to the end of its turn.
+type run struct {
+	*CLI
+	prompt  api.SendParams
+	session state.Snapshot
+	printer printer
+
+	itemID string // The prompt's item, once the server has named it.
+	seen   bool   // That item has been in the transcript.
+	turnID string // Its turn, once that has started.
+
+	reloading bool  // A longer snapshot is on its way.
+	stopping  error // Why the turn is being cancelled.
+	finished  bool
+	outcome   error
+}
+
+// Run sends a prompt that nobody attends, and prints its turn. A signal cancels the
+// turn; a second one returns without waiting for that.
+func (c *CLI) Run(target conn.Target, words []string, force bool) error {
+	text, err := readPrompt(words, c.Stdin)
+	if err != nil {
+		return err
+	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	// A closed stdout must cancel the turn, not kill the process and leave the turn running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	r := &run{CLI: c, prompt: api.SendParams{Text: text, Force: force, Unattended: true}, printer: newPrinter(c)}
+	target.Limit = 1
+	c.Client.Open(target, r.finish)
+	for !r.finished {
+		select {
+		case event := <-c.Client.Events():
+			r.handle(event)
+			r.advance()
+		case <-signals:
+			if r.stopping != nil {
+				r.finish(nil)
+			}
+			r.stop(errCancelled)
+		}
+	}
+	return errors.Join(r.outcome, r.printer.end())
+}
+
+func (r *run) finish(outcome error) {
+	if r.finished {
+		return
+	}
+	if r.finished, r.outcome = true, outcome; r.stopping != nil {
+		r.outcome = r.stopping
+	}
+}
+
+func (r *run) handle(event conn.Event) {
+	switch event := event.(type) {
+	case conn.Callback:
+		event()
+	case conn.Attached:
+		r.attached(event.Snapshot)
+	case conn.Updated:
+		r.session.Reduce(event.Update)
+		r.report(event.Update.Changes...)
+		if slices.ContainsFunc(event.Update.Changes, func(c state.Change) bool { return c.Type == state.ChangeSnapshot }) {
+			r.resynced()
+		}
+	case conn.Disconnected:
+		if !event.Retrying {
+			r.finish(event.Err)
+		}
+	case conn.Reconnected:
+		if r.stopping != nil {
+			r.cancel()
+		}
+	}
+}
+
+func (r *run) attached(snapshot state.Snapshot) {
+	again := snapshot.Session.ID == r.session.Session.ID
+	r.session = snapshot
+	r.report(state.Change{Type: state.ChangeSnapshot, Snapshot: &snapshot})
+	if again {
+		r.reloading = false
+		return
+	}
+	for _, warning := range snapshot.Session.Warnings {
+		if warning.Reason == state.ReasonUntrusted {
+			r.note("agentls: warning: %s", warning.Message)
+		}
+	}
+	r.submit(snapshot.Session.ID, &r.prompt, func(sent state.Sent, err error) {
+		switch r.itemID = sent.ItemID; {
+		case err != nil:
+			r.finish(err)
+		case sent.Pick != "":
+			r.finish(state.ReasonInvalidParams.Errorf("%s needs an argument when there is no screen to pick from", r.prompt.Text))
+		case sent.SwitchTo != "" && !r.JSON:
+			r.finish(r.print(sent.SwitchTo + "\n"))
+		case sent.ItemID == "" || sent.SwitchTo != "":
+			r.finish(nil)
+		case r.stopping != nil:
+			r.cancel()
+		}
+	})
+}
+
+// resynced asks for more when a snapshot has left out the start of the turn.
+func (r *run) resynced() {
+	if r.session.HasMore && r.session.ItemIndex(r.itemID) < 0 {
+		r.reloading = true
+		r.Client.Open(conn.Target{SessionID: r.session.Session.ID, Limit: maxItems}, r.finish)
+	}
+}
+
+func (r *run) report(changes ...state.Change) {
+	if !r.JSON {
+		return
+	}
+	for _, change := range changes {
+		if err := r.printJSON(change); err != nil {
+			r.stop(err)
+		}
+	}
+}
+
+// advance prints what is new, and finishes once the turn has ended.
+func (r *run) advance() {
+	if r.finished || r.itemID == "" || r.reloading {
+		return
+	}
+	at := r.session.ItemIndex(r.itemID)
+	if at >= 0 {
+		r.seen, r.turnID = true, r.session.Items[at].TurnID
+	}
+	switch {
+	case at >= 0 && r.session.Items[at].Kind != state.ItemUser:
+		r.answered(r.session.Items[at])
+	case r.turnID != "":
+		r.follow(r.session.Items[at+1:])
+	case at < 0 && r.seen:
+		r.finish(state.ReasonCancelled.Errorf("the prompt was taken out of the queue before its turn"))
+	case at >= 0 && !r.session.Items[at].Open():
+		r.finish(state.ReasonCancelled.Errorf("the prompt did not get its turn; send it again"))
+	}
+}
+
+// answered ends a slash command, whose whole result is one item.
+func (r *run) answered(item state.Item) {
+	switch {
+	case item.Open():
+	case item.Status == state.ItemFailed:
+		r.finish(state.ReasonFailed.Errorf("%s", item.Text))
+	case r.JSON:
+		r.finish(nil)
+	default:
+		r.finish(r.print(item.Text + "\n"))
+	}
+}
+
+func (r *run) follow(items []state.Item) {
+	var last state.Item
+	ended := r.session.Session.Status == state.SessionIdle
+	for _, item := range items {
+		if item.TurnID != r.turnID {
+			ended = ended || item.TurnID != "" && item.Kind == state.ItemUser && !item.Queued()
+			continue
+		}
+		last = item
+		if err := r.printer.show(item); err != nil {
+			r.stop(err)
+		}
+	}
+	switch {
+	case !ended:
+	case last.Status == state.ItemFailed && last.Kind != state.ItemTool:
+		r.finish(state.ReasonFailed.Errorf("%s", last.Text))
+	case last.Status == state.ItemCancelled && last.Kind != state.ItemTool:
+		r.finish(errCancelled)
+	default:
+		r.finish(nil)
+	}
+}
+
+func (r *run) stop(cause error) {
+	if r.stopping != nil {
+		return
+	}
+	r.stopping = cause
+	if r.prompt.MessageID == "" {
+		r.finish(nil)
+	} else if r.itemID != "" {
+		r.cancel()
+	}
+}
+
+// cancel ends this prompt's work, and leaves alone a turn that it is queued behind.
+func (r *run) cancel() {
+	id := r.session.Session.ID
+	if r.turnID != "" {
+		conn.Go(r.Client, api.ChatCancel, api.SessionParams{SessionID: id}, nil)
+		return
+	}
+	conn.Go(r.Client, api.ChatTakeBack, api.TakeBackParams{SessionID: id, ItemID: r.itemID}, func(unsent state.Unsent, _ error) {
+		if len(unsent.Prompts) == 0 { // Its turn had just started.
+			conn.Go(r.Client, api.ChatCancel, api.SessionParams{SessionID: id}, nil)
+		}
+	})
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"crypto/rand"
+	"errors"
+
+	"agentls/clients/conn"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// Send stores a prompt in a session. Only when there are no words does it read
+// stdin, which a calling program may have left open.
+func (c *CLI) Send(target conn.Target, words []string, prompt api.SendParams) (err error) {
+	if target == (conn.Target{}) {
+		return state.ReasonInvalidParams.Errorf("name the session with --session ID or -c; `agentls sessions list` shows the ids")
+	}
+	stdin := c.Stdin
+	if len(words) > 0 {
+		stdin = nil
+	}
+	if prompt.Text, err = readPrompt(words, stdin); err != nil {
+		return err
+	}
+	answered := false
+	target.Limit = 1
+	c.Client.Open(target, func(failure error) { answered, err = true, failure })
+	for !answered {
+		switch event := (<-c.Client.Events()).(type) {
+		case conn.Callback:
+			event()
+		case conn.Attached:
+			c.submit(event.Snapshot.Session.ID, &prompt, func(sent state.Sent, failure error) {
+				if answered, err = true, failure; err == nil && c.JSON {
+					err = c.printJSON(sent)
+				}
+			})
+		}
+	}
+	return err
+}
+
+// submit sends a prompt as a program does, unless it has been sent before.
+func (c *CLI) submit(sessionID string, prompt *api.SendParams, done func(state.Sent, error)) {
+	if prompt.MessageID != "" {
+		done(state.Sent{}, state.ReasonSessionNotFound.Errorf("the server came back without the session; try again"))
+		return
+	}
+	prompt.SessionID, prompt.MessageID = sessionID, rand.Text()
+	conn.Go(c.Client, api.ChatSend, *prompt, func(sent state.Sent, err error) {
+		if problem, _ := errors.AsType[state.Problem](err); problem.Reason == state.ReasonDraftNotEmpty {
+			err = problem.Reason.Errorf("someone has a draft in this session (%s); try again later, or send past it with --force", problem.Reason)
+		}
+		done(sent, err)
+	})
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"agentls/clients/conn"
+	"agentls/session/state"
+)
+
+// flags holds what several commands have in common.
+type flags struct {
+	conn.Options
+	target conn.Target
+}
+
+func (f *flags) addCommon(root *cobra.Command) {
+	set := root.PersistentFlags()
+	set.StringVar(&f.Cwd, "cwd", "", "work in `folder`; with --server, a path on that host")
+	set.StringVar(&f.Agent, "agent", "", "use this `agent`: native, copilot, claude, codex, gemini, opencode or custom:NAME")
+	set.StringVar(&f.Model, "model", "", "use this `model`, as provider/model")
+	set.Var((*modeFlag)(&f.Mode), "mode", "what needs no approval: plan, ask, edit or auto")
+	set.BoolVar(&f.Standalone, "standalone", false, "run the server without the daemon")
+	set.StringVar(&f.Server, "server", "", "use a `command` that serves stdio, such as 'ssh box agentls serve'")
+}
+
+// addTarget gives a command the flags that pick a session.
+func (f *flags) addTarget(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&f.target.Latest, "continue", "c", false, "continue the latest session of this folder")
+	cmd.Flags().StringVar(&f.target.SessionID, "session", "", "continue the session with this `id`")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		switch named := cmd.Flags().Changed("session"); {
+		case named && f.target.Latest:
+			return state.ReasonInvalidParams.Errorf("-c and --session both pick a session; give one of them")
+		case named && f.target.SessionID == "":
+			return state.ReasonInvalidParams.Errorf("--session is empty; `agentls sessions list` shows the ids")
+		}
+		return nil
+	}
+}
+
+type modeFlag state.Mode
+
+func (m *modeFlag) String() string { return string(*m) }
+func (m *modeFlag) Type() string   { return "mode" }
+
+func (m *modeFlag) Set(value string) error {
+	if !slices.Contains(state.Modes(), state.Mode(value)) {
+		return errors.New("the modes are plan, ask, edit and auto")
+	}
+	*m = modeFlag(value)
+	return nil
+}

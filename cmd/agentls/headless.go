@@ -1,0 +1,104 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"agentls/clients/cli"
+	"agentls/clients/conn"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// headless returns a command's action, which gets a connection and the standard streams.
+func headless(f *flags, action func(c *cli.CLI, cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		client, err := conn.Start(f.Options)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		asJSON, _ := cmd.Flags().GetBool("json") // False for a command without the flag.
+		return action(&cli.CLI{Client: client, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, JSON: asJSON}, cmd, args)
+	}
+}
+
+const forceUsage = "send even while someone has a draft in the session"
+
+func runCommand(f *flags) *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "run [PROMPT]",
+		Short: "Run one turn without a screen",
+		Long: `Run one turn without a screen. The answer goes to stdout, progress and errors to stderr.
+Piped input is added to the prompt. What would need an approval is denied; see --mode.`,
+		Example: `  agentls run --mode edit "add a doc comment to each exported name"
+  git diff | agentls run "review this"`,
+		RunE: headless(f, func(c *cli.CLI, _ *cobra.Command, args []string) error { return c.Run(f.target, args, force) }),
+	}
+	f.addTarget(cmd)
+	cmd.Flags().Bool("json", false, "print the session's changes as JSON Lines")
+	cmd.Flags().BoolVar(&force, "force", false, forceUsage)
+	return cmd
+}
+
+func sendCommand(f *flags) *cobra.Command {
+	var prompt api.SendParams
+	var steer bool
+	cmd := &cobra.Command{
+		Use:   "send --session ID [TEXT]",
+		Short: "Send a prompt to a session, without waiting for the answer",
+		Long: `Send a prompt to a session, and return once it is stored. Without TEXT, it is read from stdin.
+It is refused while someone has a draft in the session.`,
+		RunE: headless(f, func(c *cli.CLI, _ *cobra.Command, args []string) error {
+			if steer {
+				prompt.Delivery = state.DeliverySteer
+			}
+			return c.Send(f.target, args, prompt)
+		}),
+	}
+	f.addTarget(cmd)
+	cmd.Flags().Bool("json", false, "print the result as JSON")
+	cmd.Flags().BoolVar(&prompt.Force, "force", false, forceUsage)
+	cmd.Flags().BoolVar(&steer, "steer", false, "join a running turn at its next step, instead of queueing")
+	return cmd
+}
+
+func trustCommand(f *flags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "trust",
+		Short: "Trust this folder's settings as they are now",
+		Args:  cobra.NoArgs,
+		RunE:  headless(f, func(c *cli.CLI, cmd *cobra.Command, _ []string) error { return c.Trust(cmd.Context()) }),
+	}
+}
+
+func sessionsCommand(f *flags) *cobra.Command {
+	var all bool
+	var limit uint
+	list := &cobra.Command{
+		Use:   "list [WORD...]",
+		Short: "List this folder's sessions, or those that hold the words",
+		RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, words []string) error {
+			return c.List(cmd.Context(), words, all, int(limit))
+		}),
+	}
+	list.Flags().BoolVarP(&all, "all", "a", false, "list the sessions of every folder")
+	list.Flags().UintVarP(&limit, "limit", "n", 200, "list at most this many")
+	cmd := group("sessions", "List, export and delete sessions", list,
+		&cobra.Command{
+			Use:   "export ID",
+			Short: "Print a session's transcript as markdown",
+			Args:  cobra.ExactArgs(1),
+			RunE:  headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Export(cmd.Context(), ids[0]) }),
+		},
+		&cobra.Command{
+			Use:   "delete ID...",
+			Short: "Stop and delete sessions",
+			Args:  cobra.MinimumNArgs(1),
+			RunE:  headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Delete(cmd.Context(), ids) }),
+		})
+	cmd.PersistentFlags().Bool("json", false, "print JSON")
+	return cmd
+}

@@ -1,0 +1,37 @@
+// Agentls is a language server for coding agents, and its terminal clients.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"agentls/internal/safetext"
+	"agentls/session/state"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() {
+	root := rootCommand(new(flags))
+	// Cobra's own errors, which are all about usage, come before any command starts.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return
+	}
+	message, code := safetext.Line(err.Error()), exitFailed
+	if problem, _ := errors.AsType[state.Problem](err); problem.Reason == state.ReasonInvalidParams {
+		code = exitUsage
+	} else if !started {
+		message, code = fmt.Sprintf("%s; see `%s --help`", message, cmd.CommandPath()), exitUsage
+	}
+	fmt.Fprintln(os.Stderr, "agentls:", message)
+	os.Exit(code)
+}

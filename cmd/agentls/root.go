@@ -1,0 +1,46 @@
+package main
+
+import (
+	"cmp"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// release is set by the linker in a build that has no version from Go.
+var release string
+
+func version() string {
+	info, _ := debug.ReadBuildInfo()
+	return cmp.Or(release, info.Main.Version)
+}
+
+func rootCommand(f *flags) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "agentls",
+		Short:         "A language server for coding agents",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("agentls {{.Version}}\n")
+	f.addCommon(root)
+	root.AddCommand(
+		runCommand(f),
+		sendCommand(f),
+		sessionsCommand(f),
+		trustCommand(f),
+	)
+	return root
+}
+
+// group returns a command that only holds others. Unlike cobra's default, it
+// takes a misspelt subcommand for wrong usage.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
