@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -113,7 +112,7 @@ func (h *Hub) markSaved(e Edit) {
 
 // show gives a buffer this text, and returns once the hub knows that it has it.
 func (h *Hub) show(ctx context.Context, b buffer, text string) error {
-	text = Conform(strings.TrimPrefix(text, byteOrderMark), b.Text)
+	text = conform(text, b.Text)
 	if text == b.Text {
 		return nil
 	}

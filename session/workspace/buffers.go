@@ -142,7 +142,7 @@ func (h *Hub) openPaths(dir string) []string {
 	defer h.mu.Unlock()
 	var paths []string
 	for path := range h.buffers {
-		if _, ok := within(dir, path); ok {
+		if _, ok := Within(dir, path); ok {
 			paths = append(paths, path)
 		}
 	}

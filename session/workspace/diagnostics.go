@@ -44,7 +44,7 @@ func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, 
 		var found []Diagnostic
 		for _, d := range all {
 			d.Path = resolve(d.Path)
-			if _, ok := within(abs, d.Path); ok {
+			if _, ok := Within(abs, d.Path); ok {
 				found = append(found, d)
 			}
 		}

@@ -22,7 +22,8 @@ func (w *Workspace) Read(abs string) ([]byte, error) {
 	return view.content, w.explain("read", abs, err)
 }
 
-// ReadText is Read for a file that must be text.
+// ReadText is Read for a file that should be text. Of a binary one it returns
+// the content too, with the error.
 func (w *Workspace) ReadText(abs string) ([]byte, error) {
 	content, err := w.Read(abs)
 	if err != nil {

@@ -60,7 +60,7 @@ func (e Edit) Revise(answer state.Answer) (Edit, error) {
 	case answer.Content != nil && answer.Hunks != nil:
 		return e, state.ReasonInvalidParams.Errorf("give hunks or content, not both")
 	case answer.Content != nil:
-		e.After = []byte(Conform(keepInvalidBytes(*answer.Content, e), string(e.After)))
+		e.After = []byte(conform(keepInvalidBytes(*answer.Content, e), string(e.After)))
 	case answer.Hunks != nil:
 		return e.only(answer.Hunks)
 	}

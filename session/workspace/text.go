@@ -21,13 +21,15 @@ func sameText(a, b string) bool {
 
 // Conform returns text with the byte order mark and the line endings of like.
 // The lines that the two share keep their bytes, also where endings are mixed.
+// Models and previews see LF alone, so text with CRLF means it, and is left as it is.
 func Conform(text, like string) string {
-	if like == "" {
+	if like == "" || strings.Contains(text, "\r\n") && !strings.Contains(like, "\r\n") {
 		return text
 	}
-	plain := Plain(like)
-	return splice(like, lineChanges(plain, Plain(text)))
+	return conform(text, like)
 }
+
+func conform(text, like string) string { return splice(like, lineChanges(Plain(like), Plain(text))) }
 
 // Replace changes old to replacement in content, and no other byte. Line endings
 // and a byte order mark need not match. Unless all is set, old must occur once.
@@ -45,14 +47,18 @@ func Replace(content, old, replacement string, all bool) (string, error) {
 		return "", fmt.Errorf("the old text occurs %d times, first on line %d and last on line %d; include more of the lines around it, or set all",
 			max(2, strings.Count(plain, old)), lineAt(plain, first), lineAt(plain, last))
 	}
+	// Lines of context keep their own endings.
+	within := lineChanges(old, replacement)
 	var changes []Change
 	for at := 0; ; {
 		i := strings.Index(plain[at:], old)
 		if i < 0 {
 			return splice(content, changes), nil
 		}
+		for _, c := range within {
+			changes = append(changes, Change{Start: at + i + c.Start, End: at + i + c.End, New: c.New})
+		}
 		at += i + len(old)
-		changes = append(changes, Change{Start: at - len(old), End: at, New: replacement})
 	}
 }
 

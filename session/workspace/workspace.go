@@ -50,14 +50,14 @@ func (w *Workspace) Resolve(path string) string { return resolve(from(w.root, pa
 
 // Display returns a path as people see it: from the root, or whole when it lies outside.
 func (w *Workspace) Display(abs string) string {
-	if rel, ok := within(w.root, abs); ok {
+	if rel, ok := Within(w.root, abs); ok {
 		return rel
 	}
 	return abs
 }
 
-// within returns path from dir on, with forward slashes, if it lies there.
-func within(dir, path string) (string, bool) {
+// Within returns path from dir on, with forward slashes, if it lies there.
+func Within(dir, path string) (string, bool) {
 	rel, err := filepath.Rel(dir, path)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }

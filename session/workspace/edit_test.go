@@ -1,0 +1,227 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"agentls/session/state"
+)
+
+func replacing(t *testing.T, w *Workspace, name, old, replacement string) Edit {
+	before, err := w.Read(w.Resolve(name))
+	require.NoError(t, err)
+	after, err := Replace(string(before), old, replacement, false)
+	require.NoError(t, err)
+	return Edit{Path: w.Resolve(name), Before: before, After: []byte(after)}
+}
+
+func TestReplaceChangesTheMatchedBytesAndNoOthers(t *testing.T) {
+	for name, c := range map[string][4]string{
+		"CRLF":             {"one\r\ntwo\r\nthree\r\n", "one\ntwo", "1\n2", "1\r\n2\r\nthree\r\n"},
+		"CRLF in the call": {"one\ntwo\n", "one\r\ntwo", "1\r\n2", "1\n2\n"},
+		"from an ending":   {"one\r\ntwo\r\n", "\ntwo", "\n2", "one\r\n2\r\n"},
+		"last line":        {"one\r\ntwo", "two", "2\n3", "one\r\n2\r\n3"},
+		"mixed":            {"a\r\nb\nc\r\nd\n", "c", "c1\nc2", "a\r\nb\nc1\r\nc2\r\nd\n"},
+		"mixed in a match": {"a\r\nb\nc\r\nd\n", "a\nb\nc\nd", "A\nb\nc\nd", "A\r\nb\nc\r\nd\n"},
+		"byte order mark":  {"\xef\xbb\xbfone\n", "one", "1", "\xef\xbb\xbf1\n"},
+		"invalid UTF-8":    {"one\ncaf\xe9\n", "one", "1", "1\ncaf\xe9\n"},
+	} {
+		after, err := Replace(c[0], c[1], c[2], false)
+		require.NoError(t, err, name)
+		assert.Equal(t, c[3], after, name)
+	}
+}
+
+func TestReplaceSaysWhyItCannot(t *testing.T) {
+	for old, cause := range map[string]string{
+		"x": "2 times, first on line 1 and last on line 3", "aa": "2 times", "z": "does not occur", "    y": "other spaces", "": "empty",
+	} {
+		_, err := Replace("x\n\ty\nx aaa\n", old, "new", false)
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestConform(t *testing.T) {
+	assert.Equal(t, "\xef\xbb\xbfa\r\nB\r\nc\r\n", Conform("a\nB\nc\n", "\xef\xbb\xbfa\r\nb\r\n"))
+	assert.Equal(t, "a\r\n", Conform("a\r\n", ""), "a new file is written as given")
+	assert.Equal(t, "a\r\n", Conform("a\r\n", "a\n"), "CRLF is never given by accident")
+}
+
+func TestDiff(t *testing.T) {
+	w := folder(t, nil)
+	diff := w.Diff(Edit{Path: w.Resolve("a"), Before: []byte("one\r\ncaf\xe9\r\n"), After: []byte("1\r\ncaf\xe9\r\n")})
+	assert.Equal(t, state.Diff{Path: "a", Patch: "@@ -1,2 +1,2 @@\n-one\n+1\n caf\uFFFD\n", Added: 1, Removed: 1}, diff)
+}
+
+func TestRevise(t *testing.T) {
+	gap := strings.Repeat("same\r\n", 9)
+	edit := Edit{Before: []byte("a\r\n" + gap + "caf\xe9\r\nb"), After: []byte("A\r\n" + gap + "caf\xe9\r\nB\r\n")}
+
+	revised, err := edit.Revise(state.Answer{Hunks: []int{1}})
+	require.NoError(t, err)
+	assert.Equal(t, "a\r\n"+gap+"caf\xe9\r\nB\r\n", string(revised.After))
+
+	revised, err = edit.Revise(state.Answer{Content: new(strings.Replace(preview(edit.After), "A", "mine", 1))})
+	require.NoError(t, err)
+	assert.Equal(t, "mine\r\n"+gap+"caf\xe9\r\nB\r\n", string(revised.After))
+
+	_, err = edit.Revise(state.Answer{Hunks: []int{2}})
+	assert.ErrorContains(t, err, "no hunk 2")
+}
+
+func TestAChangeMadeWhileAnApprovalWaitsSurvives(t *testing.T) {
+	for theirs, want := range map[string]string{
+		"zero\none\ntwo\nthree\n": "zero\none\n2\nthree\n",
+		"one\r\ntwo\r\nthree\r\n": "one\r\n2\r\nthree\r\n",
+		"one\n2\nthree\nfour\n":   "one\n2\nthree\nfour\n",
+		"one\nTWO\nthree\n":       "",
+	} {
+		w := folder(t, map[string]string{"a": "one\ntwo\nthree\n"})
+		edit := replacing(t, w, "a", "two", "2")
+		put(t, w, "a", theirs)
+		applied, err := w.Apply(t.Context(), edit)
+		if want == "" {
+			assert.ErrorIs(t, err, errConflict)
+			assert.Equal(t, theirs, onDisk(t, w, "a"))
+			continue
+		}
+		require.NoError(t, err)
+		assert.Equal(t, want, onDisk(t, w, "a"))
+		assert.Equal(t, Applied{Edit: Edit{Path: edit.Path, Before: []byte(theirs), After: []byte(want)}, Merged: true}, applied)
+	}
+}
+
+func TestAFileCreatedOrDeletedMeanwhileIsLeftSo(t *testing.T) {
+	w := folder(t, map[string]string{"a": "theirs"})
+	_, err := w.Apply(t.Context(), Edit{Path: w.Resolve("a"), After: []byte("ours"), Created: true})
+	assert.ErrorContains(t, err, "created in the meantime")
+	_, err = w.Apply(t.Context(), Edit{Path: w.Resolve("b"), Before: []byte("x"), After: []byte("y")})
+	assert.ErrorContains(t, err, "deleted in the meantime")
+	assert.Equal(t, "theirs", onDisk(t, w, "a"))
+	assert.NoFileExists(t, w.Resolve("b"))
+}
+
+func TestEditsOfOneFileAtOnceAllLand(t *testing.T) {
+	w := folder(t, map[string]string{"a": "a\n-\nb\n-\nc\n-\nd\n"})
+	var edits []Edit
+	for _, letter := range []string{"a", "b", "c", "d"} {
+		edits = append(edits, replacing(t, w, "a", letter, strings.ToUpper(letter)))
+	}
+	var all sync.WaitGroup
+	for _, edit := range edits {
+		all.Go(func() {
+			_, err := w.Apply(t.Context(), edit)
+			assert.NoError(t, err)
+		})
+	}
+	all.Wait()
+	assert.Equal(t, "A\n-\nB\n-\nC\n-\nD\n", onDisk(t, w, "a"))
+}
+
+// faulty is a file whose nth operation does half of its work and fails.
+type faulty struct {
+	*os.File
+	n int
+}
+
+var errFull = errors.New("disk full")
+
+func (f *faulty) WriteAt(p []byte, at int64) (int, error) {
+	if f.n--; f.n == 0 {
+		n, _ := f.File.WriteAt(p[:len(p)/2], at)
+		return n, errFull
+	}
+	return f.File.WriteAt(p, at)
+}
+
+func (f *faulty) Truncate(size int64) error {
+	if f.n--; f.n == 0 {
+		return errFull
+	}
+	return f.File.Truncate(size)
+}
+
+func TestAFailedWriteLeavesTheFileAsItWas(t *testing.T) {
+	const old = "the old text"
+	for _, content := range []string{"short", "a text that is much longer"} {
+		for step := 1; step <= 3; step++ {
+			w := folder(t, map[string]string{"a": old})
+			file, err := os.OpenFile(w.Resolve("a"), os.O_WRONLY, 0)
+			require.NoError(t, err)
+			assert.ErrorIs(t, overwrite(&faulty{file, step}, []byte(old), []byte(content)), errFull)
+			require.NoError(t, file.Close())
+			assert.Equal(t, old, onDisk(t, w, "a"))
+		}
+	}
+}
+
+func texts(pieces ...string) *rapid.Generator[string] {
+	pieces = append(pieces, "a", "b", "é", "è", "😀", "\n", "\n", "\r\n", "x\n1\n2\n3\n4\n5\n6\n7\n")
+	return rapid.Map(rapid.SliceOf(rapid.SampledFrom(pieces)), func(parts []string) string { return strings.Join(parts, "") })
+}
+
+func TestReplaceAgreesWithPlainReplacement(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		head, tail := texts("\xe9").Draw(t, "head"), texts("\xe9").Draw(t, "tail")
+		old, replacement := "<"+texts().Draw(t, "old")+">", texts().Draw(t, "new")
+		after, err := Replace(head+old+tail, old, replacement, false)
+		require.NoError(t, err)
+		assert.Equal(t, Plain(head+replacement+tail), Plain(after))
+		assert.True(t, strings.HasPrefix(after, head) && strings.HasSuffix(after, tail))
+	})
+}
+
+func TestHunksAddUp(t *testing.T) {
+	w := folder(t, nil)
+	rapid.Check(t, func(t *rapid.T) {
+		edit := Edit{Before: []byte(texts("\xe9").Draw(t, "before")), After: []byte(texts("\xe9").Draw(t, "after"))}
+		all, growth := []int{}, 0
+		for n := range strings.Count("\n"+w.Diff(edit).Patch, "\n@@") {
+			one, err := edit.Revise(state.Answer{Hunks: []int{n}})
+			require.NoError(t, err)
+			all, growth = append(all, n), growth+len(one.After)-len(edit.Before)
+		}
+		whole, err := edit.Revise(state.Answer{Hunks: all})
+		require.NoError(t, err)
+		assert.Equal(t, string(edit.After), string(whole.After))
+		assert.Equal(t, len(edit.After)-len(edit.Before), growth)
+	})
+}
+
+func TestMergeKeepsBothSides(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var base, ours, theirs, want string
+		for i, who := range rapid.SliceOf(rapid.SampledFrom([]string{"ours", "theirs", "both", "none"})).Draw(t, "who") {
+			line, changed := fmt.Sprintf("line %d\nkept %d\n", i, i), fmt.Sprintf("changed %d\nand more\nkept %d\n", i, i)
+			pick := func(change bool) string { return map[bool]string{true: changed, false: line}[change] }
+			base, want = base+line, want+pick(who != "none")
+			ours, theirs = ours+pick(who == "ours" || who == "both"), theirs+pick(who == "theirs" || who == "both")
+		}
+		merged, err := merge(base, ours, theirs)
+		require.NoError(t, err)
+		assert.Equal(t, want, merged)
+	})
+}
+
+func TestMinimalChangesAreRightAndSplitNoCharacter(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		before, after := texts().Draw(t, "before"), texts().Draw(t, "after")
+		changes := minimalChanges(before, after)
+		got, err := udiff.Apply(before, changes)
+		require.NoError(t, err)
+		assert.Equal(t, after, got)
+		for _, c := range changes {
+			assert.True(t, canSplit(before, c.Start) && canSplit(before, c.End) && utf8.ValidString(c.New))
+		}
+	})
+}

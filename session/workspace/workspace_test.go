@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// folder returns a workspace with these files.
+func folder(t testing.TB, files map[string]string) *Workspace {
+	w := NewHub().Open(t.TempDir(), nil)
+	for name, content := range files {
+		put(t, w, name, content)
+	}
+	return w
+}
+
+func put(t testing.TB, w *Workspace, name, content string) {
+	path := filepath.Join(w.root, name)
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
+}
+
+func onDisk(t *testing.T, w *Workspace, name string) string {
+	content, err := os.ReadFile(filepath.Join(w.root, name))
+	require.NoError(t, err)
+	return string(content)
+}
+
+func walked(t *testing.T, w *Workspace, dir string) (names []string) {
+	for entry := range w.Walk(t.Context(), w.Resolve(dir)) {
+		if !entry.IsDir {
+			names = append(names, w.Display(entry.Path))
+		}
+	}
+	return names
+}
+
+func TestResolveFollowsLinksOutOfTheWorkspace(t *testing.T) {
+	w, outside := folder(t, map[string]string{"a": ""}), folder(t, map[string]string{"deep/b": ""}).root
+	for link, target := range map[string]string{"out": outside + "/deep", "dangling": outside + "/new", "loop": "loop"} {
+		require.NoError(t, os.Symlink(target, filepath.Join(w.root, link)))
+	}
+	for path, shown := range map[string]string{
+		"":                 ".",
+		"./new/../a":       "a",
+		"..a":              "..a",
+		"loop":             "loop",
+		"out/b":            outside + "/deep/b",
+		"out/new/file":     outside + "/deep/new/file",
+		"out/../c":         outside + "/c",
+		"missing/../out/b": outside + "/deep/b",
+		"dangling":         outside + "/new",
+		"dangling/file":    outside + "/new/file",
+		w.root + "/a":      "a",
+	} {
+		assert.Equal(t, shown, w.Display(w.Resolve(path)), path)
+	}
+}
+
+func TestReadTextNamesWhatItRefuses(t *testing.T) {
+	w := folder(t, map[string]string{"binary": "a\x00b", "wide": "\xff\xfea\x00", "huge": "", "dir/a": ""})
+	require.NoError(t, os.Truncate(w.Resolve("huge"), MaxFileSize+1))
+	for name, cause := range map[string]string{"binary": "binary", "wide": "UTF-16", "huge": "16 MiB", "dir": "folder", "none": "no such"} {
+		_, err := w.ReadText(w.Resolve(name))
+		assert.ErrorContains(t, err, "cannot read "+name+": ")
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestWalkIgnoresWhatGitIgnores(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("needs git")
+	}
+	files := map[string]string{
+		".gitignore":     "\xef\xbb\xbf*.log\r\n!keep.log\r\n\r\n# note\r\n/top\nbuild/\ndocs/**\n!docs/kept\na/**/z\n{x,y}\n\\#hash\n[!k]eep.txt\ntrailing  \n[\n",
+		"sub/.gitignore": "!again.log\n/local\ndeep/only\n",
+	}
+	for _, name := range strings.Fields(`x.log keep.log top sub/top build/a sub/build other/build/a docs/a docs/kept a/z a/b/c/z a/z2 x {x,y}
+		#hash keep.txt deep.txt trailing sub/again.log sub/other.log sub/local sub/deep/local sub/deep/only other/again.log excluded sub/excluded`) {
+		files[name] = ""
+	}
+	w := folder(t, files)
+	git := func(args ...string) string {
+		cmd := exec.Command("git", args...)
+		cmd.Dir, cmd.Env = w.root, []string{"HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+		out, err := cmd.Output()
+		require.NoError(t, err)
+		return string(out)
+	}
+	git("init")
+	put(t, w, ".git/info/exclude", "excluded\n")
+	listed := strings.Fields(git("ls-files", "--others", "--exclude-standard"))
+
+	assert.ElementsMatch(t, listed, walked(t, w, "."))
+	inSub := slices.DeleteFunc(listed, func(name string) bool { return !strings.HasPrefix(name, "sub/") })
+	assert.ElementsMatch(t, inSub, walked(t, w, "sub"))
+	assert.Equal(t, []string{"build/a"}, walked(t, w, "build"), "a folder that is named is searched")
+}
+
+func TestWalkOutsideARepositoryAndInAWorktree(t *testing.T) {
+	w := folder(t, map[string]string{".gitignore": "*.log", "sub/a.log": "", "sub/a": ""})
+	assert.Equal(t, []string{"sub/a"}, walked(t, w, "sub"))
+
+	w = folder(t, map[string]string{
+		"main/.git/info/exclude": "b", "main/.git/worktrees/w/commondir": "../..\n",
+		"tree/.git": "gitdir: ../main/.git/worktrees/w\n", "tree/a": "", "tree/b": "",
+	})
+	assert.Equal(t, []string{"tree/a"}, walked(t, w, "tree"))
+}
+
+func TestComplete(t *testing.T) {
+	w := folder(t, map[string]string{
+		".gitignore": "ignored.go", "ignored.go": "", "README.md": "", "cmd/main.go": "", "my/amazing/index.go": "", "domain/x.go": "",
+	})
+	assert.Equal(t, []string{"README.md", "cmd/", "domain/", "my/", ".gitignore"}, w.Complete("", 10))
+	assert.Equal(t, []string{"cmd/main.go"}, w.Complete("main", 1))
+	assert.Equal(t, []string{"README.md"}, w.Complete("rdme", 10))
+	assert.Equal(t, []string{"cmd/", "cmd/main.go"}, w.Complete("./cmd/", 10))
+	assert.Empty(t, w.Complete("ignored", 10))
+
+	_, err := w.Apply(t.Context(), Edit{Path: w.Resolve("fresh.txt"), Created: true})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"fresh.txt"}, w.Complete("fresh", 10))
+}
+
+func BenchmarkCompleteIn100kPaths(b *testing.B) {
+	w, x := folder(b, nil), &index{ready: make(chan struct{})}
+	for i := range 100_000 {
+		x.names = append(x.names, fmt.Sprintf("services/team%d/internal/module%d/handler_%d.go", i%40, i%700, i))
+	}
+	x.folded, w.hub.indexes[w.root] = x.names, x
+	close(x.ready)
+	for b.Loop() {
+		w.Complete("mod12hand", 20)
+	}
+}
