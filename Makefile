@@ -1,0 +1,57 @@
+# A folder under clients/ or internal/ adds its own steps from a .mk file, as double-colon
+# rules of build, generate, test, lint, tools and bench. It may use these:
+#
+#   $(TOOLS)                      where `make tools` installs; its bin/ leads the PATH
+#   CONDA_PACKAGES += name=1.2    a program from conda-forge, for `make tools`
+#   $(call need,PROGRAM,COMMAND)  COMMAND, or a note that it was skipped; in CI, a failure
+
+TOOLS := $(abspath $(or $(TOOLS),$(AGENTLS_TOOLS),.tools))
+export AGENTLS_TOOLS := $(TOOLS)
+export PATH := $(TOOLS)/bin:$(PATH)
+
+CONDA_PACKAGES := golangci-lint=(devel)
+PACKAGES ?= ./...
+TEST_DIR := $(CURDIR)/bin/test
+
+# The race detector needs a C compiler.
+RACE ?= $(if $(or $(filter true,$(CI)),$(shell command -v "$$(go env CC)")),-race)
+TEST_CGO = CGO_ENABLED=$(if $(RACE),1,0)
+
+need = if PATH="$(PATH)" command -v $(1) >/dev/null; then $(2); else \
+	echo 'SKIPPED part of make $@: $(1) is missing; `make tools` installs it'; test "$(CI)" != true; fi
+
+.PHONY: build generate test test-binary lint tools conda-tools bench
+
+build::
+	CGO_ENABLED=0 go build -o bin/ ./cmd/agentls
+
+generate::
+	CGO_ENABLED=0 go run ./internal/generate
+
+test-binary:
+	$(TEST_CGO) go build $(RACE) -buildvcs=false -o "$(TEST_DIR)/" ./cmd/agentls
+
+test: export AGENTLS_TEST_BINARY := $(TEST_DIR)/agentls
+test: export AGENTLS_TEST_SKIPS := $(TEST_DIR)/skips
+test:: test-binary
+	@: > "$$AGENTLS_TEST_SKIPS"
+	$(TEST_CGO) go test $(RACE) -count=1 -timeout=20m $(TESTFLAGS) $(PACKAGES)
+	@sort "$$AGENTLS_TEST_SKIPS"
+	@$(if $(RACE),,echo 'SKIPPED the race detector: it needs a C compiler')
+
+# With the tests' flags, vet reuses their compiled packages.
+lint::
+	$(TEST_CGO) go vet $(RACE) $(PACKAGES)
+	@$(call need,golangci-lint,$(TEST_CGO) GOFLAGS="$$GOFLAGS $(RACE)" golangci-lint run --allow-serial-runners $(PACKAGES))
+
+tools:: conda-tools
+
+conda-tools:
+	@command -v micromamba >/dev/null || { echo 'make tools needs micromamba: https://mamba.readthedocs.io'; exit 1; }
+	@mkdir -p "$(TOOLS)/conda-meta" && touch "$(TOOLS)/conda-meta/history"
+	micromamba install --yes --quiet --prefix "$(TOOLS)" --override-channels --channel conda-forge $(CONDA_PACKAGES)
+
+bench: export AGENTLS_TEST_BINARY := $(CURDIR)/bin/agentls
+bench:: build
+
+include $(wildcard clients/*/*.mk internal/*/*.mk)

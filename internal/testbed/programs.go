@@ -1,0 +1,103 @@
+package testbed
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/environ"
+)
+
+// Repo returns the root of the checkout.
+func Repo() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Tools returns the folder that `make tools` installs into.
+func Tools() string { return cmp.Or(os.Getenv("AGENTLS_TOOLS"), filepath.Join(Repo(), ".tools")) }
+
+func toolsPath() string {
+	return filepath.Join(Tools(), "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
+// Need returns the path of a program, from Tools or the PATH. If there is none it calls Missing.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := environ.Env{"PATH=" + toolsPath()}.LookPath(program)
+	if err != nil {
+		Missing(t, filepath.Base(program))
+	}
+	return path
+}
+
+// Missing skips a test for lack of something that `make tools` installs, and has
+// `make test` say so. Under CI=true it fails the test.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	message := what + " is missing; `make tools` installs it"
+	if os.Getenv("CI") == "true" {
+		t.Fatal(message)
+	}
+	if path := os.Getenv("AGENTLS_TEST_SKIPS"); path != "" {
+		file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+		require.NoError(t, err)
+		_, err = fmt.Fprintf(file, "SKIPPED %s: %s\n", t.Name(), message)
+		require.NoError(t, cmp.Or(err, file.Close()))
+	}
+	t.Skip(message)
+}
+
+// Binary returns the path of agentls: the one that make built, or else a fresh build.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := binary()
+	require.NoError(t, err)
+	return path
+}
+
+var binary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("AGENTLS_TEST_BINARY"); path != "" {
+		return path, nil
+	}
+	if err := dependOnSources(); err != nil {
+		return "", err
+	}
+	dir := filepath.Join(Repo(), "bin", "test")
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return "", err
+	}
+	// The tests of several packages share the file.
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", dir, "./cmd/agentls")
+	build.Dir = Repo()
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building agentls: %w\n%s", err, output)
+	}
+	return exec.LookPath(filepath.Join(dir, "agentls"))
+})
+
+// dependOnSources reads every source folder, so that go test's cache, which cannot
+// see into the build, notices a change.
+func dependOnSources() error {
+	return filepath.WalkDir(Repo(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || entry.Name() == "bin") {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
