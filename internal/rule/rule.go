@@ -1,0 +1,80 @@
+// Package rule is the syntax of permission rules, such as shell(go test *).
+// Settings check rules with it, and session/policy applies them.
+package rule
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentls/internal/spelling"
+)
+
+// Kind is what a rule is about.
+type Kind string
+
+// The kinds.
+const (
+	Read  Kind = "read"
+	Edit  Kind = "edit"
+	Shell Kind = "shell"
+	Tool  Kind = "tool"
+)
+
+// Rule is a parsed rule.
+type Rule struct {
+	Kind Kind
+	// Pattern is the text between the parentheses.
+	Pattern string
+	// Words is the parsed pattern of a Shell or Tool rule.
+	Words Words
+}
+
+func (r Rule) String() string { return string(r.Kind) + "(" + r.Pattern + ")" }
+
+// Parse reads a rule. Its error names the cause and the next step.
+func Parse(text string) (Rule, error) {
+	r, err := parse(strings.TrimSpace(text))
+	if err != nil {
+		return Rule{}, fmt.Errorf("the rule %q %w", text, err)
+	}
+	return r, nil
+}
+
+func parse(text string) (r Rule, err error) {
+	kind, rest, _ := strings.Cut(text, "(")
+	pattern, closed := strings.CutSuffix(rest, ")")
+	if !closed || strings.TrimSpace(pattern) == "" {
+		return r, errors.New("is not of the form kind(pattern); write it like shell(go test *) or edit(docs/**)")
+	}
+	r = Rule{Kind: Kind(strings.ToLower(strings.TrimSpace(kind))), Pattern: strings.TrimSpace(pattern)}
+	switch r.Kind {
+	case Shell, Tool:
+		r.Words, err = parseWords(r.Pattern)
+	case Read, Edit:
+		if !doublestar.ValidatePattern(r.Pattern) {
+			err = errors.New(`has an unmatched [, { or \; close it, or put \ before it`)
+		}
+	default:
+		err = fmt.Errorf("has the unknown kind %q; %s", kind, spelling.Hint(kind, []string{"read", "edit", "shell", "tool"}))
+	}
+	return r, err
+}
+
+// EscapePath returns the pattern that matches this slash-separated path alone.
+func EscapePath(path string) string {
+	var pattern strings.Builder
+	for i := range len(path) {
+		switch c := path[i]; {
+		case c == ' ' && (i == 0 || i == len(path)-1):
+			pattern.WriteString("[ ]") // Parse trims spaces.
+		case strings.IndexByte(`*?[]{}\`, c) >= 0, c == '~' && i == 0:
+			pattern.Write([]byte{'\\', c})
+		default:
+			pattern.WriteByte(c)
+		}
+	}
+	return pattern.String()
+}

@@ -1,0 +1,167 @@
+package policy
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentls/internal/rule"
+	"agentls/session/state"
+)
+
+func (j judge) file(kind Kind, written string) Verdict {
+	written = under(j.Root, written)
+	target := resolve(written)
+	shown, inside := relative(j.root, target)
+	if !inside {
+		shown = filepath.ToSlash(target)
+	}
+	what := "reading " + shown
+	if kind == Edit {
+		what = "writing to " + shown
+	}
+	verdict, restricted := j.restricted(kind, what, func(r rule.Rule) bool { return j.restricts(r, written, target) })
+	switch {
+	case kind == Edit && j.Mode == state.ModePlan && verdict.Decision != Deny:
+		return refuse("%s is denied in plan mode, which changes no files", what)
+	case restricted:
+		return verdict
+	case kind == Read && inside:
+		return allowed()
+	}
+	guarded := kind == Edit && (j.guarded(target) || j.guarded(filepath.Clean(written)))
+	if j.Mode == state.ModeEdit && inside && !guarded {
+		return allowed()
+	}
+	if _, ok := j.allow.find(kind, func(r rule.Rule) bool { return j.permits(r, target, guarded) }); ok {
+		return allowed()
+	}
+	return askFor(what, rule.Rule{Kind: kind, Pattern: rule.EscapePath(shown)})
+}
+
+// guarded tells whether a change to this file could loosen the policy or run code unasked.
+func (j judge) guarded(file string) bool {
+	names := []string{".agentls", ".mcp.json", ".git"}
+	folders := slices.Clone(j.Own)
+	for _, name := range names {
+		folders = append(folders, filepath.Join(j.root, name))
+	}
+	for _, folder := range folders {
+		if _, inside := relative(fold(resolve(folder)), fold(file)); inside {
+			return true
+		}
+	}
+	if rest, inside := relative(j.root, file); inside {
+		file = rest
+	}
+	parts := strings.Split(strings.ToLower(filepath.ToSlash(file)), "/")
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(names, part) })
+}
+
+// permits tells whether an allow rule covers a resolved path. A link in the
+// workspace does not stretch a rule, and no wildcard reaches into what is guarded.
+func (j judge) permits(r rule.Rule, target string, guarded bool) bool {
+	base, glob := j.anchor(r.Pattern)
+	if _, inside := relative(j.root, base); !inside {
+		base = resolve(base)
+	}
+	rest, inside := relative(base, target)
+	return inside && doublestar.MatchUnvalidated(glob, rest) && (!guarded || j.guarded(filepath.Join(base, literalName(glob, rest))))
+}
+
+// literalName returns the name that a glob spells out, or "" if it has wildcards.
+func literalName(glob, name string) string {
+	if rule.EscapePath(name) == glob || name == glob {
+		return name
+	}
+	return ""
+}
+
+// restricts tells whether a deny or ask rule covers a file, or a folder above it, under any of its names.
+func (j judge) restricts(r rule.Rule, written, target string) bool {
+	base, glob := j.anchor(r.Pattern)
+	if rest, inside := relative(j.Root, written); inside {
+		written = filepath.Join(j.root, rest)
+	}
+	// The rule may name a link, such as a .env that points elsewhere.
+	if name, _ := doublestar.SplitPattern(glob + "/"); name != "." {
+		if _, inside := relative(fold(resolve(filepath.Join(base, name))), fold(target)); inside {
+			return true
+		}
+	}
+	for _, pair := range [][2]string{{resolve(base), target}, {base, written}} {
+		rest, inside := relative(fold(pair[0]), fold(pair[1]))
+		if inside && (doublestar.MatchUnvalidated(fold(glob), rest) || doublestar.MatchUnvalidated(fold(glob)+"/**", rest)) {
+			return true
+		}
+	}
+	return false
+}
+
+// anchor splits a pattern into the absolute folder that it spells out and a glob below that.
+func (j judge) anchor(pattern string) (base, glob string) {
+	if strings.HasSuffix(pattern, "/") || pattern == "." || pattern == "~" {
+		pattern += "/**"
+	}
+	start := j.root
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+		start, pattern = resolve(j.Home), rest
+	}
+	base, glob = doublestar.SplitPattern(path.Clean(pattern))
+	return filepath.Clean(under(start, filepath.FromSlash(strings.Replace(base, `\~`, "~", 1)))), glob
+}
+
+// under makes a path absolute without cleaning it: link/.. is not where the link is.
+func under(dir, file string) string {
+	if filepath.IsAbs(file) {
+		return file
+	}
+	if file != "" && os.IsPathSeparator(file[0]) {
+		return filepath.VolumeName(dir) + file
+	}
+	return dir + string(filepath.Separator) + file
+}
+
+// relative returns a file's slash-separated path from dir, and whether it lies there.
+func relative(dir, file string) (string, bool) {
+	rest, err := filepath.Rel(dir, file)
+	rest = filepath.ToSlash(rest)
+	return rest, err == nil && rest != ".." && !strings.HasPrefix(rest, "../")
+}
+
+// resolve returns the file that writing to an absolute path would change. The file, or a link's target, need not exist.
+func resolve(file string) string {
+	const maxLinks = 40
+	links := 0
+	var follow func(string) string
+	follow = func(file string) string {
+		if resolved, err := filepath.EvalSymlinks(file); err == nil {
+			return resolved
+		}
+		dir, name := filepath.Split(strings.TrimRight(file, "/"+string(filepath.Separator)))
+		if dir == "" || name == "" {
+			return filepath.Clean(file)
+		}
+		dir = follow(dir)
+		file = filepath.Join(dir, name)
+		if target, err := os.Readlink(file); err == nil && links < maxLinks {
+			links++
+			return follow(under(dir, target))
+		}
+		return file
+	}
+	return follow(file)
+}
+
+// fold removes case where file systems usually ignore it.
+func fold(name string) string {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		return strings.ToLower(name)
+	}
+	return name
+}

@@ -1,0 +1,191 @@
+// Package policy decides whether an agent may do something, must ask, or may not.
+// It is a guard rail, not isolation: it judges what a command says, not what the program then does.
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"agentls/internal/rule"
+	"agentls/session/state"
+)
+
+// Kind is a way to act.
+type Kind = rule.Kind
+
+// The kinds.
+const (
+	Read  = rule.Read
+	Edit  = rule.Edit
+	Shell = rule.Shell
+	Tool  = rule.Tool
+)
+
+// Action is something that an agent wants to do.
+type Action struct {
+	Kind Kind
+	// Target is an absolute path, a command line that runs in Root, or a tool's name.
+	Target string
+}
+
+// Policy is a session's mode and rules.
+type Policy struct {
+	Root, Home string
+	// Own lists the folders of agentls's own settings and data. An edit there could loosen the policy.
+	Own              []string
+	Mode             state.Mode
+	Allow, Ask, Deny []string
+}
+
+// Decision is the answer to an action.
+type Decision int
+
+// The decisions, loosest first.
+const (
+	Allow Decision = iota + 1
+	Ask
+	Deny
+)
+
+// Verdict is a decision with its grounds.
+type Verdict struct {
+	Decision Decision
+	// Reason tells why the action is not simply allowed, in words for the model or a person.
+	Reason string
+	// Grants are narrow allow rules that together would allow an action that asks.
+	// There are none where no rule could, as when an ask rule overrides them.
+	Grants []string
+}
+
+// Check tells what is wrong with a rule.
+func Check(text string) error {
+	_, err := rule.Parse(text)
+	return err
+}
+
+// Judge decides on an action.
+func (p Policy) Judge(action Action) Verdict {
+	j, err := newJudge(p)
+	if err != nil {
+		return refuse("%v", err)
+	}
+	var verdict Verdict
+	switch action.Kind {
+	case Read, Edit:
+		verdict = j.file(action.Kind, action.Target)
+	case Shell:
+		verdict = j.script(action.Target)
+	default:
+		verdict = j.tool(action.Target)
+	}
+	if verdict.Decision == Ask && p.Mode == state.ModeAuto {
+		return allowed()
+	}
+	return verdict
+}
+
+// judge is a Policy with its rules parsed.
+type judge struct {
+	Policy
+	// root is Root with links resolved.
+	root             string
+	allow, ask, deny rules
+}
+
+func newJudge(p Policy) (j judge, err error) {
+	j = judge{Policy: p, root: resolve(p.Root)}
+	if j.allow, err = parseRules(p.Allow); err != nil {
+		return j, err
+	}
+	if j.ask, err = parseRules(p.Ask); err != nil {
+		return j, err
+	}
+	j.deny, err = parseRules(p.Deny)
+	return j, err
+}
+
+func (j judge) tool(name string) Verdict {
+	words := rule.Join([]string{name})
+	matches := func(r rule.Rule) bool { return r.Words.Matches(words) }
+	if verdict, ok := j.restricted(Tool, "the tool "+name, matches); ok {
+		return verdict
+	}
+	if _, ok := j.allow.find(Tool, matches); ok {
+		return allowed()
+	}
+	return askFor("the tool "+name, rule.Rule{Kind: Tool, Pattern: rule.Quote([]string{name})})
+}
+
+// restricted applies the deny and ask rules.
+func (j judge) restricted(kind Kind, what string, matches func(rule.Rule) bool) (Verdict, bool) {
+	if r, ok := j.deny.find(kind, matches); ok {
+		return refuse("%s is denied by the rule %s", what, r), true
+	}
+	if r, ok := j.ask.find(kind, matches); ok {
+		return askAlways("%s needs approval by the rule %s", what, r), true
+	}
+	return Verdict{}, false
+}
+
+// doubt is the verdict on what a deny rule may or may not cover. A person can
+// tell; in mode auto nobody is asked, and the rule must still hold.
+func (j judge) doubt(what string, r rule.Rule) Verdict {
+	verdict := askAlways("%s cannot be checked against the deny rule %s; write it out in plain words", what, r)
+	if j.Mode == state.ModeAuto {
+		verdict.Decision = Deny
+	}
+	return verdict
+}
+
+type rules []rule.Rule
+
+func parseRules(texts []string) (parsed rules, err error) {
+	parsed = make(rules, len(texts))
+	for i, text := range texts {
+		if parsed[i], err = rule.Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return parsed, nil
+}
+
+func (rs rules) find(kind Kind, matches func(rule.Rule) bool) (rule.Rule, bool) {
+	for _, r := range rs {
+		if r.Kind == kind && matches(r) {
+			return r, true
+		}
+	}
+	return rule.Rule{}, false
+}
+
+func allowed() Verdict { return Verdict{Decision: Allow} }
+
+func refuse(format string, args ...any) Verdict {
+	return Verdict{Decision: Deny, Reason: fmt.Sprintf(format, args...)}
+}
+
+func askAlways(format string, args ...any) Verdict {
+	return Verdict{Decision: Ask, Reason: fmt.Sprintf(format, args...)}
+}
+
+func askFor(what string, grant rule.Rule) Verdict {
+	return Verdict{Decision: Ask, Reason: what + " needs approval", Grants: []string{grant.String()}}
+}
+
+// and returns the verdict on doing both things: the stricter one, with the grants of both.
+func (v Verdict) and(other Verdict) Verdict {
+	switch {
+	case other.Decision > v.Decision:
+		return other
+	case other.Decision < v.Decision || len(v.Grants) == 0:
+		return v
+	case len(other.Grants) == 0:
+		return other
+	}
+	for _, grant := range other.Grants {
+		if !slices.Contains(v.Grants, grant) {
+			v.Grants = append(v.Grants, grant)
+		}
+	}
+	return v
+}
