@@ -1,0 +1,162 @@
+package settings
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/viper"
+
+	"agentls/session/state"
+)
+
+const maxFileSize = 1 << 20
+
+// Folder is a workspace's .agentls/ settings as they were when read. Load uses
+// the very bytes that Digest covers, whatever has happened to the file since.
+type Folder struct {
+	Files []string
+	// Digest is "" when the folder has no settings.
+	Digest string
+	file   file
+}
+
+// ReadFolder reads a workspace's settings without parsing them.
+func ReadFolder(dir string) (Folder, error) {
+	f, err := readFile(filepath.Join(dir, ".agentls"))
+	if err != nil || f.path == "" {
+		return Folder{}, err
+	}
+	digest := sha256.Sum256(slices.Concat([]byte(f.format()+"\x00"), f.data))
+	return Folder{Files: []string{f.path}, Digest: fmt.Sprintf("%x", digest), file: f}, nil
+}
+
+// file is a settings file. The zero file stands for none.
+type file struct {
+	path string
+	data []byte
+}
+
+const byteOrderMark = "\uFEFF"
+
+// readFile reads the one settings file of a folder.
+func readFile(dir string) (file, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return file{}, nil
+	} else if err != nil {
+		return file{}, unreadable(err)
+	}
+	var f file
+	for _, entry := range entries {
+		if !slices.Contains([]string{"config.toml", "config.yaml", "config.yml", "config.json"}, strings.ToLower(entry.Name())) {
+			continue
+		}
+		if f.path != "" {
+			return file{}, f.errorf(0, "%s is in the same folder; merge the two and remove one", entry.Name())
+		}
+		f.path = filepath.Join(dir, entry.Name())
+	}
+	if f.path == "" {
+		return f, nil
+	}
+	// An untrusted folder's file may be a link to a device or a pipe.
+	if info, err := os.Stat(f.path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
+		return file{}, f.errorf(0, "not a plain file of at most 1 MiB; replace or remove it")
+	}
+	if f.data, err = os.ReadFile(f.path); err != nil {
+		return file{}, unreadable(err)
+	}
+	return f, nil
+}
+
+func unreadable(err error) error {
+	return state.ReasonBadSettings.Errorf("cannot read settings: %v; make it readable or remove it", err)
+}
+
+func (f file) format() string {
+	return strings.Replace(strings.ToLower(strings.TrimPrefix(filepath.Ext(f.path), ".")), "yml", "yaml", 1)
+}
+
+func (f file) text() []byte { return bytes.TrimPrefix(f.data, []byte(byteOrderMark)) }
+
+// parse returns the file's checked settings, with keys in lower case.
+func (f file) parse() (map[string]any, error) {
+	if len(bytes.TrimSpace(f.text())) == 0 {
+		return map[string]any{}, nil
+	}
+	if bytes.IndexByte(f.data, 0) >= 0 {
+		return nil, f.errorf(0, "not UTF-8 text; save it as UTF-8")
+	}
+	raw := map[string]any{}
+	decoder, err := viper.NewCodecRegistry().Decoder(f.format())
+	if err == nil {
+		err = decoder.Decode(f.text(), raw)
+	}
+	if err != nil {
+		cause := strings.TrimPrefix(oneLine(err.Error()), f.format()+": ")
+		return nil, f.errorf(f.lineOfError(err), "not valid %s (%s); correct the file", strings.ToUpper(f.format()), cause)
+	}
+	layer, bad := checkTable(nil, raw, reflect.TypeFor[Settings]())
+	if bad != nil {
+		return nil, f.errorf(f.lineOf(bad.trail), "%s", bad.message)
+	}
+	return layer, nil
+}
+
+func (f file) errorf(line int, format string, args ...any) error {
+	place := f.path
+	if line > 0 {
+		place = fmt.Sprintf("%s:%d", f.path, line)
+	}
+	return state.ReasonBadSettings.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
+}
+
+// lineOfError returns the line of a syntax error, or 0. YAML's errors have it in their text.
+func (f file) lineOfError(err error) int {
+	if tomlErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := tomlErr.Position()
+		return line
+	}
+	if jsonErr, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return f.lineAt(int(jsonErr.Offset) - 1)
+	}
+	return 0
+}
+
+// lineOf returns the line that a trail of words leads to, or 0. The decoders
+// keep no positions, so it looks for each word in turn, outside comment lines.
+func (f file) lineOf(trail []string) int {
+	text := regexp.MustCompile(`(?m)^[ \t]*#.*`).ReplaceAllFunc(f.text(), func(comment []byte) []byte {
+		return bytes.Repeat([]byte(" "), len(comment))
+	})
+	offset := 0
+	for _, word := range trail {
+		pattern, err := regexp.Compile(`(?:^|[^\w-])(` + regexp.QuoteMeta(word) + `)(?:$|[^\w-])`)
+		if err != nil {
+			return 0
+		}
+		match := pattern.FindSubmatchIndex(text[offset:])
+		if match == nil {
+			return 0
+		}
+		offset += match[3]
+	}
+	return f.lineAt(offset)
+}
+
+func (f file) lineAt(offset int) int {
+	text := f.text()
+	return 1 + bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n"))
+}

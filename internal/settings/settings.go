@@ -1,0 +1,135 @@
+// Package settings reads the user's file, a trusted folder's file and AGENTLS_*
+// variables, in that order. The struct tags are the schema: a new field is
+// checked, layered and given its variable with no further code.
+package settings
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/viper"
+
+	"agentls/internal/environ"
+	"agentls/session/state"
+)
+
+// Settings is the sum of all layers. The keys of its maps are in lower case.
+type Settings struct {
+	Agent string `mapstructure:"agent" check:"agent"`
+	// Model is the native agent's, as provider/model.
+	Model       string               `mapstructure:"model"`
+	Mode        state.Mode           `mapstructure:"mode" oneof:"plan ask edit auto"`
+	Permissions Permissions          `mapstructure:"permissions"`
+	Providers   map[string]Provider  `mapstructure:"providers"`
+	Agents      map[string]Agent     `mapstructure:"agents"`
+	MCP         map[string]MCPServer `mapstructure:"mcp"`
+	UI          UI                   `mapstructure:"ui"`
+}
+
+// Permissions holds the rules of every layer, so that a folder cannot drop one of the user's.
+type Permissions struct {
+	Allow []string `mapstructure:"allow" check:"rule"`
+	Ask   []string `mapstructure:"ask" check:"rule"`
+	Deny  []string `mapstructure:"deny" check:"rule"`
+}
+
+// Provider is a server of models.
+type Provider struct {
+	BaseURL string `mapstructure:"base_url" check:"url"`
+	// APIKeyEnv names the variable that holds the key.
+	APIKeyEnv string `mapstructure:"api_key_env" check:"variable"`
+	// Headers are "Name: value" entries.
+	Headers []string `mapstructure:"headers" check:"header"`
+	Models  []Model  `mapstructure:"models"`
+}
+
+// Model gives the limits of a model that no catalogue lists.
+type Model struct {
+	ID            string `mapstructure:"id" required:"true"`
+	ContextWindow int64  `mapstructure:"context_window"`
+	MaxOutput     int64  `mapstructure:"max_output"`
+}
+
+// Agent is a program that speaks ACP.
+type Agent struct {
+	Command []string `mapstructure:"command"`
+	Model   string   `mapstructure:"model"`
+	// Env holds NAME=value entries.
+	Env []string `mapstructure:"env" check:"assignment"`
+}
+
+// MCPServer is a server of tools.
+type MCPServer struct {
+	Command []string `mapstructure:"command"`
+	// Env holds NAME=value entries.
+	Env []string `mapstructure:"env" check:"assignment"`
+}
+
+// UI is for the terminal client.
+type UI struct {
+	Theme string `mapstructure:"theme"`
+	// Notify tells whether to signal a turn that ends or waits. It is on by default.
+	Notify bool `mapstructure:"notify"`
+	// Keys maps an action to its keys.
+	Keys map[string][]string `mapstructure:"keys"`
+}
+
+// Load returns the settings for a client with this environment. Pass the zero
+// Folder unless the user trusts it. An error is a one-line state.Problem.
+func Load(env environ.Env, folder Folder) (Settings, error) {
+	user, err := readFile(env.ConfigDir())
+	if err != nil {
+		return Settings{}, err
+	}
+	var layers []map[string]any
+	for _, f := range []file{user, folder.file} {
+		layer, err := f.parse()
+		if err != nil {
+			return Settings{}, err
+		}
+		layers = append(layers, layer)
+	}
+	variables, err := fromVariables(env)
+	if err != nil {
+		return Settings{}, err
+	}
+	return merge(append(layers, variables))
+}
+
+func merge(layers []map[string]any) (Settings, error) {
+	// No key holds this delimiter, so a name such as [providers."llama.cpp"] stays whole.
+	v := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
+	rules := map[string][]string{}
+	for _, layer := range layers {
+		lists, _ := layer["permissions"].(map[string]any)
+		for name, list := range lists {
+			rules[name] = slices.Concat(rules[name], texts(list))
+		}
+		if err := v.MergeConfigMap(layer); err != nil {
+			return Settings{}, state.ReasonBadSettings.Errorf("settings: %v", err)
+		}
+	}
+	s := Settings{Agent: "native", Mode: state.ModeAsk, UI: UI{Notify: true}}
+	if err := v.Unmarshal(&s); err != nil {
+		return Settings{}, state.ReasonBadSettings.Errorf("settings: %s", oneLine(err.Error()))
+	}
+	s.Permissions = Permissions{Allow: rules["allow"], Ask: rules["ask"], Deny: rules["deny"]}
+	// Names of tables lose their case, so what refers to them must too.
+	s.Agent = strings.ToLower(s.Agent)
+	if provider, model, ok := strings.Cut(s.Model, "/"); ok {
+		s.Model = strings.ToLower(provider) + "/" + model
+	}
+	return s, nil
+}
+
+func texts(list any) (all []string) {
+	items, _ := list.([]any)
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
