@@ -1,0 +1,155 @@
+package terminal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxLine keeps a command within Linux's limit on one argument.
+const maxLine = 127 << 10
+
+// Command is a line for bash.
+type Command struct {
+	Line, Dir string
+	// Env is the command's whole environment.
+	Env []string
+	// Timeout is no limit when zero.
+	Timeout time.Duration
+	// Live, if set, gets plain text as it is written: at most about 30 calls a
+	// second, a bounded amount in all, and none after Run returns.
+	Live func(text string)
+}
+
+// Result is how a command ended.
+type Result struct {
+	// Output is the head and tail of stdout and stderr together, as plain, valid UTF-8.
+	Output string
+	// ExitCode is 128 plus the signal's number if one ended the command, as in a shell.
+	ExitCode int
+	TimedOut bool
+}
+
+// Run runs a command and returns when its shell exits. What that left in the
+// background runs on until ctx ends or the Runner closes. If ctx ends first,
+// Run returns its error along with the output so far.
+func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	cmd, err := c.shell()
+	if err != nil {
+		return Result{}, err
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = writer.Close() }()
+	cmd.Stdout, cmd.Stderr = writer, writer
+	process, err := r.Start(cmd)
+	if err != nil {
+		return Result{}, errors.Join(err, reader.Close())
+	}
+
+	// A background job may hold the pipe open for ever, so the output ends at a mark of ours instead.
+	mark := []byte("\x00" + rand.Text())
+	output, live := &excerpt{}, &feed{deliver: c.Live}
+	copied := make(chan struct{})
+	go func() {
+		copyUntil(mark, io.MultiWriter(output, live), reader)
+		close(copied)
+		_, _ = io.Copy(io.Discard, reader) // spares that job a SIGPIPE
+		_ = reader.Close()
+	}()
+
+	timedOut, err := process.await(ctx, c.Timeout)
+	if _, markErr := writer.Write(mark); markErr != nil {
+		_ = writer.Close()
+	}
+	<-copied
+	live.close()
+	return Result{Output: output.String(), ExitCode: exitCode(cmd.ProcessState), TimedOut: timedOut}, err
+}
+
+// await waits for the child, and arranges the end of whatever it leaves behind.
+func (p *Process) await(ctx context.Context, timeout time.Duration) (timedOut bool, err error) {
+	var expired <-chan time.Time
+	if timeout > 0 {
+		expired = time.After(timeout)
+	}
+	select {
+	case <-p.exited:
+		if p.family.alive() {
+			context.AfterFunc(ctx, p.Stop)
+			return false, nil
+		}
+	case <-expired:
+		timedOut = true
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	p.Stop()
+	<-p.exited
+	return timedOut, err
+}
+
+func (c Command) shell() (*exec.Cmd, error) {
+	if len(c.Line) > maxLine {
+		return nil, fmt.Errorf("the command is longer than %d KiB; write it to a script and run that", maxLine>>10)
+	}
+	if strings.Contains(c.Line, "\x00") {
+		return nil, errors.New(`the command holds a NUL byte; write it as an escape, as in printf '\0'`)
+	}
+	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("the folder %s does not exist; restore it or start a session in another", c.Dir)
+	}
+	shell, err := findShell(c.path())
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(shell, "-c", "--", c.Line)
+	cmd.Dir = c.Dir
+	cmd.Env = slices.Concat(c.Env, unattended(), []string{"PWD=" + c.Dir})
+	return cmd, nil
+}
+
+// path returns the absolute folders on the command's PATH.
+func (c Command) path() []string {
+	for _, entry := range slices.Backward(c.Env) {
+		if name, value, _ := strings.Cut(entry, "="); name == "PATH" || name == "Path" {
+			return slices.DeleteFunc(filepath.SplitList(value), func(dir string) bool { return !filepath.IsAbs(dir) })
+		}
+	}
+	return nil
+}
+
+// unattended returns the variables that keep programs from waiting for a person.
+// An editor fails instead of succeeding, so that nothing goes ahead with text that nobody wrote.
+func unattended() []string {
+	return []string{
+		"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false", "GIT_MERGE_AUTOEDIT=no",
+		"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
+		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive",
+		"TERM=dumb", "NO_COLOR=1",
+		"CDPATH=", // cd must go where the permission rules saw it go
+	}
+}
+
+// firstProgram returns the first of these files that can be run.
+func firstProgram(files []string) (string, bool) {
+	for _, file := range files {
+		if program, err := exec.LookPath(file); err == nil {
+			return program, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,110 @@
+package terminal
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// family is a job object. Windows ends its processes when its last handle closes, as at the death of this process.
+type family = *job
+
+type job struct {
+	mu     sync.Mutex
+	handle windows.Handle // 0 once released
+}
+
+func (j *job) alive() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var accounting struct { // JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
+		_      [4]int64
+		_, _   uint32
+		active uint32
+		_      uint32
+	}
+	return j.handle != 0 && windows.QueryInformationJobObject(j.handle, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(&accounting)), uint32(unsafe.Sizeof(accounting)), nil) == nil && accounting.active > 0
+}
+
+// end always forces: a process without a console cannot be asked.
+func (j *job) end(bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	_ = windows.TerminateJobObject(j.handle, 1)
+}
+
+// keeper starts families.
+type keeper struct{}
+
+func (k *keeper) start(cmd *exec.Cmd) (family, error) {
+	handle, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{handle: handle}
+	// Suspended, so that it starts nothing before it is in the job.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+	if err = cmd.Start(); err == nil {
+		if err = j.adopt(cmd.Process.Pid); err == nil {
+			return j, nil
+		}
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
+	k.release(j)
+	return nil, err
+}
+
+// adopt puts a suspended process in the job and lets it run.
+func (j *job) adopt(pid int) error {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(j.handle, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return err
+	}
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(pid))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	if err := windows.AssignProcessToJobObject(j.handle, process); err != nil {
+		return err
+	}
+	if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
+}
+
+func (*keeper) release(j family) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	_ = windows.CloseHandle(j.handle)
+	j.handle = 0
+}
+
+func (*keeper) close() {}
+
+// findShell finds the bash of Git for Windows. The one in System32 belongs to WSL, where paths differ.
+func findShell(path []string) (string, error) {
+	var files []string
+	for _, dir := range path {
+		if _, ok := firstProgram([]string{filepath.Join(dir, "git.exe")}); ok {
+			files = append(files, filepath.Join(dir, `..\bin\bash.exe`), filepath.Join(dir, `..\..\bin\bash.exe`))
+		}
+	}
+	if shell, ok := firstProgram(files); ok {
+		return shell, nil
+	}
+	return "", errors.New("found no bash to run commands; install Git for Windows and put git on the PATH")
+}
+
+func exitCode(state *os.ProcessState) int { return state.ExitCode() }

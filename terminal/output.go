@@ -1,0 +1,100 @@
+package terminal
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// How much of a command's output is kept. The end matters more: that is where errors are.
+const (
+	headSize = 10 << 10
+	tailSize = 20 << 10
+)
+
+// excerpt keeps the head and the tail of what is written to it.
+type excerpt struct {
+	head, tail []byte
+	total      int64
+}
+
+func (e *excerpt) Write(p []byte) (int, error) {
+	e.total += int64(len(p))
+	n := min(len(p), headSize-len(e.head))
+	e.head = append(e.head, p[:n]...)
+	e.tail = appendLast(e.tail, p[n:], tailSize)
+	return len(p), nil
+}
+
+func (e *excerpt) String() string {
+	if e.total == int64(len(e.head)+len(e.tail)) {
+		return plain(string(e.head) + string(e.tail))
+	}
+	head, tail := e.head[:complete(e.head)], fromBoundary(e.tail)
+	if i := bytes.LastIndexByte(head, '\n'); i > len(head)/2 {
+		head = head[:i]
+	}
+	omitted := e.total - int64(len(head)+len(tail))
+	return fmt.Sprintf("%s\n[… %d bytes omitted …]\n%s", plain(string(head)), omitted, plain(string(tail)))
+}
+
+// appendLast appends p and keeps the last size bytes, in place.
+func appendLast(kept, p []byte, size int) []byte {
+	p = p[max(0, len(p)-size):]
+	if excess := len(kept) + len(p) - size; excess > 0 {
+		kept = kept[:copy(kept, kept[excess:])]
+	}
+	return append(kept, p...)
+}
+
+// fromBoundary drops the torn start of a tail: up to a line's end if one is near, else up to a whole character.
+func fromBoundary(tail []byte) []byte {
+	if i := bytes.IndexByte(tail, '\n'); i >= 0 && i < len(tail)/2 {
+		return tail[i+1:]
+	}
+	return bytes.TrimLeft(tail, "\uFFFD")
+}
+
+// plain returns what a terminal would leave of output: no escape sequences or
+// control characters, and of a line that redraws itself, the last state.
+func plain(output string) string {
+	var text strings.Builder
+	for line := range strings.Lines(strings.ToValidUTF8(output, "\uFFFD")) {
+		// Line by line, so that a sequence without an end cannot swallow the rest.
+		line, ended := strings.CutSuffix(line, "\n")
+		line = strings.TrimRight(ansi.Strip(line), "\r")
+		for _, r := range line[strings.LastIndexByte(line, '\r')+1:] {
+			if r == '\t' || !unicode.IsControl(r) {
+				text.WriteRune(r)
+			}
+		}
+		if ended {
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
+}
+
+// copyUntil copies up to a mark whose first byte does not recur in it.
+func copyUntil(mark []byte, w io.Writer, r io.Reader) {
+	buffer, held := make([]byte, 64<<10), 0
+	for {
+		n, err := r.Read(buffer[held:])
+		data, _, found := bytes.Cut(buffer[:held+n], mark)
+		if found || err != nil {
+			_, _ = w.Write(data)
+			return
+		}
+		end := len(data)
+		near := max(0, end-len(mark))
+		if i := bytes.LastIndexByte(data[near:], mark[0]); i >= 0 && bytes.HasPrefix(mark, data[near+i:]) {
+			end = near + i
+		}
+		_, _ = w.Write(data[:end])
+		held = copy(buffer, data[end:])
+	}
+}

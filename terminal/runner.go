@@ -1,0 +1,118 @@
+// Package terminal runs child processes, and sees to it that none outlives this one.
+package terminal
+
+import (
+	"errors"
+	"maps"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sourcegraph/conc"
+)
+
+// Marker is the variable that every child carries. Its value names the Runner's owner.
+const Marker = "AGENTLS_CHILD_OF"
+
+// grace is how long processes have to tidy up between being asked to end and being killed.
+const grace = time.Second
+
+// ErrClosed is the error for starting something on a closed Runner.
+var ErrClosed = errors.New("agentls is shutting down")
+
+// Runner starts processes. They end when it is closed, and when this process dies in any way.
+type Runner struct {
+	owner string
+
+	mu        sync.Mutex
+	keeper    keeper
+	processes map[*Process]struct{} // nil once closed
+}
+
+// NewRunner returns a Runner whose children have Marker set to owner, the data folder that they belong to.
+func NewRunner(owner string) *Runner {
+	return &Runner{owner: owner, processes: map[*Process]struct{}{}}
+}
+
+// Process is a child together with everything that it starts.
+type Process struct {
+	runner *Runner
+	family family
+	exited chan struct{}
+	err    error // set before exited is closed
+	stop   sync.Once
+}
+
+// Start starts cmd with no controlling terminal, and waits for it: use the
+// Process's Wait, not cmd's. cmd.Env is the child's whole environment, also when nil.
+// The caller must call Stop.
+func (r *Runner) Start(cmd *exec.Cmd) (*Process, error) {
+	cmd.Env = append(slices.Clone(cmd.Env), Marker+"="+r.owner)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.processes == nil {
+		return nil, ErrClosed
+	}
+	family, err := r.keeper.start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{runner: r, family: family, exited: make(chan struct{})}
+	r.processes[p] = struct{}{}
+	go func() {
+		p.err = cmd.Wait()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// Wait waits for the child itself, and returns what exec.Cmd's Wait does.
+func (p *Process) Wait() error {
+	<-p.exited
+	return p.err
+}
+
+// Stop ends the child and what it started, first by asking, and returns once they are gone.
+func (p *Process) Stop() {
+	p.stop.Do(func() {
+		for _, force := range []bool{false, true} {
+			p.family.end(force)
+			if p.awaitFamily() {
+				break
+			}
+		}
+		p.runner.mu.Lock()
+		defer p.runner.mu.Unlock()
+		p.runner.keeper.release(p.family)
+		delete(p.runner.processes, p)
+	})
+}
+
+// awaitFamily has to poll, since only a parent can wait for a process.
+func (p *Process) awaitFamily() (gone bool) {
+	deadline := time.Now().Add(grace)
+	for pause := time.Millisecond; p.family.alive(); pause = min(2*pause, grace/20) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
+
+// Close ends every process that the Runner started, and returns once they are gone.
+func (r *Runner) Close() {
+	r.mu.Lock()
+	processes := slices.Collect(maps.Keys(r.processes))
+	r.processes = nil
+	r.mu.Unlock()
+	var stopping conc.WaitGroup
+	for _, p := range processes {
+		stopping.Go(p.Stop)
+	}
+	stopping.Wait()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keeper.close()
+}
