@@ -1,0 +1,58 @@
+// Package model is what the native agent knows of a language model, with the
+// parts that every API shares: connections, faults and retries.
+package model
+
+import (
+	"context"
+	"encoding/json"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// Model is one model at one provider. A value serves one turn, a request at a
+// time, so it may keep what it has encoded from one step to the next.
+type Model interface {
+	// Reply makes one attempt at the next message, and shows it as it arrives.
+	// It fails with a *Fault or the error of ctx.
+	Reply(ctx context.Context, request Request, show func(Delta)) (Reply, error)
+}
+
+// Request asks for the next message of a conversation.
+type Request struct {
+	System string
+	Tools  []Tool
+	// Messages with the same ID are taken to be the same; an ID of 0 matches none.
+	Messages []session.Message
+}
+
+// Tool is something that the model may call.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// Delta is the next piece of a reply.
+type Delta struct{ Reasoning, Text string }
+
+// Reply is a whole answer.
+type Reply struct {
+	// Message has calls with distinct ids, and their arguments as the model wrote them.
+	Message session.Message
+	Usage   state.Usage
+	// Truncated tells that the reply ended at the output limit.
+	Truncated bool
+}
+
+// Target is a model and the way to reach it.
+type Target struct {
+	Endpoint
+	// ID is the provider's own name for the model.
+	ID string
+	// MaxOutput limits a reply's tokens. Zero leaves that to the provider.
+	MaxOutput int64
+}
+
+// Name returns provider/model.
+func (t Target) Name() string { return t.Provider + "/" + t.ID }

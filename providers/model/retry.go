@@ -1,0 +1,49 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	maxRetries = 6
+	firstWait  = 500 * time.Millisecond
+	// maxWait is the longest Retry-After that a turn sits out.
+	maxWait = 2 * time.Minute
+)
+
+// Retry asks a model until it answers or a fault proves lasting. Before each wait
+// it calls again, which must take back what was shown and tell the person.
+func Retry(ctx context.Context, m Model, request Request, show func(Delta), again func(notice string)) (Reply, error) {
+	for retries := 0; ; retries++ {
+		reply, err := m.Reply(ctx, request, show)
+		fault, ok := errors.AsType[*Fault](err)
+		if !ok || !fault.passes(retries) {
+			return reply, err
+		}
+		wait := firstWait << retries
+		wait += rand.N(wait / 4) //nolint:gosec // jitter, so that sessions do not retry in step
+		if fault.RetryAfter != nil {
+			wait = *fault.RetryAfter
+		}
+		if wait > maxWait {
+			fault.Advice = fmt.Sprintf("Try again in %s, or pick another model with /model.", wait.Round(time.Second))
+			return reply, fault
+		}
+		again(fmt.Sprintf("%s. Retry %d of %d in %s.", fault.Cause, retries+1, maxRetries, wait.Round(100*time.Millisecond)))
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		}
+	}
+}
+
+// passes reports whether another try is worth its wait. A server that was never
+// there is reported at once, but one that has just gone away may be restarting.
+func (f *Fault) passes(retries int) bool {
+	return retries < maxRetries && (f.Kind == Transient || f.Kind == Unreachable && retries > 0)
+}

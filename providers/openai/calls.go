@@ -1,0 +1,110 @@
+package openai
+
+import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentls/session"
+)
+
+// calls puts tool calls together from their pieces. Servers leave out, repeat and
+// reuse indexes, ids and names in every way, so no one of them is trusted alone.
+type calls []*call
+
+type call struct {
+	index, id, name, signature string
+
+	arguments strings.Builder
+	// latest is the last piece of the arguments, which some servers send whole each time.
+	latest string
+}
+
+func (c *calls) add(piece gjson.Result) {
+	index, id := piece.Get("index").String(), piece.Get("id").String()
+	name, arguments := piece.Get("function.name").String(), piece.Get("function.arguments").String()
+	if id == "" && name == "" && arguments == "" && len(*c) == 0 {
+		return
+	}
+	current := c.continued(index, id, name)
+	if current == nil || current.endsAt(id, name, arguments) {
+		current = &call{index: index}
+		*c = append(*c, current)
+	}
+	current.id, current.name = cmp.Or(current.id, id), cmp.Or(current.name, name)
+	if extra := piece.Get("extra_content"); extra.IsObject() {
+		current.signature = extra.Raw
+	}
+	if arguments == "" {
+		return
+	}
+	if current.arguments.String() == "{}" { // a placeholder for what now follows
+		current.arguments.Reset()
+	}
+	current.arguments.WriteString(arguments)
+	current.latest = arguments
+}
+
+// continued returns the call that a piece most likely belongs to, or nil.
+func (c calls) continued(index, id, name string) *call {
+	sameIndex := func(call *call) bool { return index == "" || call.index == index }
+	for _, call := range slices.Backward(c) {
+		if id != "" && call.id == id && (sameIndex(call) || name == "") {
+			return call
+		}
+	}
+	for _, call := range slices.Backward(c) {
+		if sameIndex(call) {
+			return call
+		}
+	}
+	if id == "" && name == "" && len(c) > 0 {
+		return c[len(c)-1]
+	}
+	return nil
+}
+
+// endsAt reports whether a piece starts another call after all.
+func (c *call) endsAt(id, name, arguments string) bool {
+	whole := func() bool { return gjson.Valid(c.arguments.String()) }
+	switch {
+	case id != "" && c.id != "" && id != c.id:
+		return name != "" || arguments == "" && whole()
+	case name == "" || c.name == "":
+		return false
+	case name != c.name:
+		return true
+	case id == "" && c.id == "":
+		return arguments != "" && whole()
+	default:
+		sofar := c.arguments.String()
+		return strings.HasPrefix(arguments, "{") && arguments != sofar && sofar != "{}" && whole()
+	}
+}
+
+// finish returns the calls, each with an id of its own.
+func (c calls) finish() []session.Call {
+	var all []session.Call
+	for _, call := range c {
+		id, arguments := call.id, strings.TrimSpace(call.arguments.String())
+		if id == "" || slices.ContainsFunc(all, func(other session.Call) bool { return other.ID == id }) {
+			id = "call_" + rand.Text()
+		}
+		if !gjson.Valid(arguments) && repeats(arguments, call.latest) {
+			arguments = call.latest
+		}
+		all = append(all, session.Call{ID: id, Name: call.name, Arguments: cmp.Or(arguments, "{}")})
+	}
+	return all
+}
+
+// repeats reports whether latest is a whole object that starts as the arguments
+// do, and so is no value inside them.
+func repeats(arguments, latest string) bool {
+	before := strings.TrimSuffix(arguments, latest)
+	n := min(len(before), len(latest))
+	return gjson.Parse(latest).IsObject() && gjson.Valid(latest) && before[:n] == latest[:n]
+}

@@ -1,0 +1,159 @@
+package openai
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"agentls/providers/model"
+	"agentls/session"
+)
+
+// parameters are all of a request but its messages.
+type parameters struct {
+	Model         string `json:"model"`
+	Stream        bool   `json:"stream"`
+	StreamOptions struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
+	MaxTokens           int64  `json:"max_tokens,omitzero"`
+	MaxCompletionTokens int64  `json:"max_completion_tokens,omitzero"`
+	ReasoningEffort     string `json:"reasoning_effort,omitzero"`
+	Tools               []tool `json:"tools,omitzero"`
+}
+
+// tool is a tool on offer, or a call of one.
+type tool struct {
+	ID       string         `json:"id,omitzero"`
+	Type     string         `json:"type"`
+	Function function       `json:"function"`
+	Extra    jsontext.Value `json:"extra_content,omitzero"`
+}
+
+type function struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitzero"`
+	Parameters  jsontext.Value `json:"parameters,omitzero"`
+	Arguments   string         `json:"arguments,omitzero"`
+}
+
+type message struct {
+	Role session.Role `json:"role"`
+	// Content is a string, a list of parts, or nil beside calls.
+	Content any    `json:"content"`
+	Calls   []tool `json:"tool_calls,omitzero"`
+	CallID  string `json:"tool_call_id,omitzero"`
+	thoughts
+}
+
+type part struct {
+	Type  string `json:"type"`
+	Text  string `json:"text,omitzero"`
+	Image struct {
+		URL string `json:"url"`
+	} `json:"image_url,omitzero"`
+}
+
+// encode returns the parts of a request's body.
+func (c *Chat) encode(request model.Request) ([][]byte, error) {
+	head, err := marshal(c.parameters(request.Tools))
+	if err != nil {
+		return nil, err
+	}
+	system, err := marshal(message{Role: "system", Content: request.System})
+	if err != nil {
+		return nil, err
+	}
+	history, err := c.history.Update(request.Messages, func(text []byte, i int) ([]byte, error) {
+		for _, m := range c.translate(request.Messages, i) {
+			encoded, err := marshal(m)
+			if err != nil {
+				return nil, err
+			}
+			text = append(append(text, ','), encoded...)
+		}
+		return text, nil
+	})
+	return [][]byte{head[:len(head)-1], []byte(`,"messages":[`), system, history, []byte("]}")}, err
+}
+
+// marshal is deterministic, so that providers' caches hit, and takes the bytes of any file.
+func marshal(value any) ([]byte, error) {
+	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+}
+
+func (c *Chat) parameters(tools []model.Tool) parameters {
+	p := parameters{Model: c.target.ID, Stream: true, ReasoningEffort: c.effort}
+	p.StreamOptions.IncludeUsage = true
+	// OpenAI's reasoning models refuse the old name, and many others know no other.
+	if c.target.Provider == "openai" {
+		p.MaxCompletionTokens = c.target.MaxOutput
+	} else {
+		p.MaxTokens = c.target.MaxOutput
+	}
+	for _, t := range tools {
+		offer := function{Name: t.Name, Description: t.Description, Parameters: jsontext.Value(t.Schema)}
+		p.Tools = append(p.Tools, tool{Type: "function", Function: offer})
+	}
+	return p
+}
+
+// translate returns what stands for history[i].
+func (c *Chat) translate(history []session.Message, i int) []message {
+	switch m := history[i]; m.Role {
+	case session.RoleAssistant:
+		return []message{c.assistant(m)}
+	case session.RoleTool:
+		result := []message{{Role: m.Role, Content: m.Text, CallID: m.CallID}}
+		// A result cannot hold an image, and nothing may stand between results.
+		if i+1 == len(history) || history[i+1].Role != session.RoleTool {
+			if images := resultImages(history[:i+1]); images != nil {
+				result = append(result, user("The images from those tool results:", images))
+			}
+		}
+		return result
+	default:
+		return []message{user(m.Text, m.Images)}
+	}
+}
+
+// resultImages returns the images of the tool results with which history ends.
+func resultImages(history []session.Message) (images []session.Image) {
+	for _, m := range slices.Backward(history) {
+		if m.Role != session.RoleTool {
+			break
+		}
+		images = slices.Concat(m.Images, images)
+	}
+	return images
+}
+
+func user(text string, images []session.Image) message {
+	if len(images) == 0 {
+		return message{Role: session.RoleUser, Content: text}
+	}
+	var parts []part
+	if text != "" {
+		parts = append(parts, part{Type: "text", Text: text})
+	}
+	for _, image := range images {
+		p := part{Type: "image_url"}
+		p.Image.URL = "data:" + image.MimeType + ";base64," + image.Data
+		parts = append(parts, p)
+	}
+	return message{Role: session.RoleUser, Content: parts}
+}
+
+func (c *Chat) assistant(m session.Message) message {
+	kept := recall(m.Reasoning, c.target.Provider)
+	out := message{Role: m.Role, thoughts: kept.thoughts}
+	if m.Text != "" || len(m.Calls) == 0 {
+		out.Content = m.Text
+	}
+	for _, call := range m.Calls {
+		called := function{Name: call.Name, Arguments: call.Arguments}
+		out.Calls = append(out.Calls, tool{ID: call.ID, Type: "function", Function: called, Extra: kept.Signatures[call.ID]})
+	}
+	return out
+}
