@@ -1,7 +1,5 @@
 package session
 
-import "slices"
-
 // Message is one entry of the model's history, in no provider's format. The
 // history is append-only: a recorded message never changes.
 type Message struct {
@@ -55,16 +53,4 @@ type Reasoning struct {
 	Provider string `json:"provider"`
 	// Data is that provider's own JSON.
 	Data string `json:"data"`
-}
-
-// unansweredCalls returns the calls of the last reply that have no result.
-func unansweredCalls(history []Message) []Call {
-	answered := map[string]bool{}
-	for _, message := range slices.Backward(history) {
-		if message.Role != RoleTool {
-			return slices.DeleteFunc(slices.Clone(message.Calls), func(c Call) bool { return answered[c.ID] })
-		}
-		answered[message.CallID] = true
-	}
-	return nil
 }

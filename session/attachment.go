@@ -1,0 +1,130 @@
+package session
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+)
+
+// maxAttachedText is how much of a file goes along with a prompt. The agent can read the rest.
+const maxAttachedText = 100 << 10
+
+// mentionPattern finds @path, @"a path" and the bare path of an image.
+var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[\s(])(?:@"([^"\n]+)"|@(\S+)|(\S+\.(?:png|jpe?g|gif|webp))\b)`)
+})
+
+// recordPrompt adds a prompt to the history, with its attachments and the notes that wait.
+func (t *Turn) recordPrompt(p *prompt) error {
+	message := Message{Role: RoleUser}
+	var parts []string
+	t.update(func(s *Session) { parts, s.notes = s.notes, nil })
+	for _, attachment := range slices.Concat(p.Attachments, t.mentions(p)) {
+		text, image, err := t.readAttachment(attachment)
+		switch {
+		case err != nil:
+			text = fmt.Sprintf("%s is not attached: %v", attachment.Path, err)
+			t.Notice(text)
+		case image != nil:
+			message.Images = append(message.Images, *image)
+			continue
+		}
+		parts = append(parts, text)
+	}
+	message.Text = strings.Join(append(parts, p.Text), "\n\n")
+	return t.Record(message)
+}
+
+// mentions returns the files that a prompt's text names.
+func (t *Turn) mentions(p *prompt) (found []state.Attachment) {
+	seen := map[string]bool{}
+	for _, attachment := range p.Attachments {
+		seen[t.Files.Resolve(attachment.Path)] = attachment.Kind != state.AttachmentSelection
+	}
+	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, maxAttachments) {
+		name := match[1] + strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[3], `'"`)
+		if rest, ok := strings.CutPrefix(name, "~/"); ok {
+			name = filepath.Join(t.Env.Home(), rest)
+		}
+		path := t.Files.Resolve(name)
+		if seen[path] || !t.isFile(path) {
+			continue
+		}
+		// A program's text may be anyone's, so it cannot attach what the agent would have to ask for.
+		if p.DraftSeq != nil || t.judgeRead(path).Decision != policy.Ask {
+			seen[path], found = true, append(found, state.Attachment{Kind: state.AttachmentFile, Path: name})
+		}
+	}
+	return found
+}
+
+func (t *Turn) isFile(path string) bool {
+	if info, err := os.Stat(path); err == nil {
+		return info.Mode().IsRegular()
+	}
+	_, err := t.Files.Read(path) // A buffer that was never saved.
+	return err == nil
+}
+
+func (t *Turn) judgeRead(path string) policy.Verdict {
+	return t.Policy().Judge(policy.Action{Kind: policy.Read, Target: path})
+}
+
+// readAttachment returns an attachment as text for the model, or as an image.
+func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, error) {
+	content, err := t.attachmentContent(attachment)
+	if err != nil {
+		return "", nil, err
+	}
+	switch mimeType := http.DetectContentType(content); {
+	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mimeType):
+		return "", &Image{MimeType: mimeType, Data: base64.StdEncoding.EncodeToString(content)}, nil
+	case attachment.Kind == state.AttachmentImage || bytes.IndexByte(content, 0) >= 0:
+		return "", nil, errors.New("it is neither text nor a PNG, JPEG, GIF or WebP image")
+	}
+
+	label := "Attached"
+	if attachment.Path != "" {
+		label += " " + t.Files.Display(t.Files.Resolve(attachment.Path))
+	}
+	if attachment.StartLine > 0 {
+		label += fmt.Sprintf(", lines %d-%d", attachment.StartLine, max(attachment.StartLine, attachment.EndLine))
+	}
+	if len(content) > maxAttachedText {
+		label += fmt.Sprintf(" (the first %d of %d bytes)", maxAttachedText, len(content))
+		content = content[:maxAttachedText]
+	}
+	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
+	return label + ":\n" + fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil, nil
+}
+
+func (t *Turn) attachmentContent(attachment state.Attachment) ([]byte, error) {
+	path := t.Files.Resolve(attachment.Path)
+	if verdict := t.judgeRead(path); attachment.Path != "" && verdict.Decision == policy.Deny {
+		return nil, errors.New(verdict.Reason)
+	}
+	switch {
+	case attachment.Data != "":
+		return base64.StdEncoding.DecodeString(attachment.Data)
+	case attachment.Text != "":
+		return []byte(attachment.Text), nil
+	}
+	content, err := t.Files.Read(path)
+	if err != nil || attachment.StartLine <= 0 {
+		return content, err
+	}
+	lines := bytes.SplitAfter(content, []byte("\n"))
+	end := min(max(attachment.StartLine, attachment.EndLine), len(lines))
+	return bytes.Join(lines[min(attachment.StartLine-1, end):end], nil), nil
+}

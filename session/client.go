@@ -1,0 +1,34 @@
+package session
+
+import (
+	"sync"
+
+	"agentls/internal/environ"
+	"agentls/session/workspace"
+)
+
+// Client is one connection, as sessions know it.
+type Client struct {
+	Env environ.Env
+	// Editor is nil for a client that holds no documents.
+	Editor workspace.Editor
+	// FromAgent tells that an agent started the client, so its settings count for nothing.
+	FromAgent bool
+
+	mu        sync.Mutex
+	draftSeqs map[string]int64 // The last seen, by session id.
+}
+
+// advance records a draftSeq, and reports whether it is above the last one.
+func (c *Client) advance(sessionID string, draftSeq int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last, seen := c.draftSeqs[sessionID]; seen && draftSeq <= last {
+		return false
+	}
+	if c.draftSeqs == nil {
+		c.draftSeqs = map[string]int64{}
+	}
+	c.draftSeqs[sessionID] = draftSeq
+	return true
+}

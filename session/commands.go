@@ -1,0 +1,164 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"agentls/session/state"
+)
+
+func commands() []command {
+	return []command{
+		{name: "help", help: "List the commands", run: showHelp},
+		{name: "new", help: "Start a new session", run: startSession},
+		{name: "sessions", argument: "[id]", help: "Switch to another session", run: switchSession, choices: sessionChoices, picks: true},
+		{name: "model", argument: "[name]", help: "Choose the model", run: chooseModel, choices: modelChoices, picks: true},
+		{name: "mode", argument: "[mode]", help: "Choose what needs your approval", run: chooseMode, choices: modeChoices, picks: true},
+		{name: "permissions", argument: "[revoke RULE]", help: "Show the rules in force, or revoke one", run: permissions, choices: revokeChoices},
+		{name: "clear", help: "Have the model forget the conversation", run: clearSession},
+		{name: "rename", argument: "TITLE", help: "Give the session a title", run: renameSession},
+		{name: "fork", help: "Go on in a copy of this session", run: forkSession},
+		{name: "export", argument: "[file]", help: "Save the transcript as markdown", run: exportSession},
+		{name: "stop", help: "Cancel the turn", run: stopTurn},
+	}
+}
+
+func showHelp(commandCall) (outcome, error) {
+	var help strings.Builder
+	for _, c := range commands() {
+		fmt.Fprintf(&help, "%-28s%s\n", c.usage(), c.help)
+	}
+	fmt.Fprintf(&help, "%-28s%s\n%-28s%s", "@file", "Attach a file", "!command", "Run a command of your own")
+	return outcome{notice: help.String()}, nil
+}
+
+func startSession(call commandCall) (outcome, error) {
+	call.mu.Lock()
+	chosen := call.chosen
+	call.mu.Unlock()
+	created, err := call.manager.Create(call.cwd, chosen)
+	if err != nil {
+		return outcome{}, err
+	}
+	defer created.Release()
+	return outcome{switchTo: created.id}, nil
+}
+
+func switchSession(call commandCall) (outcome, error) {
+	other, err := call.manager.Acquire(call.argument)
+	if err != nil {
+		return outcome{}, err
+	}
+	defer other.Release()
+	return outcome{switchTo: other.id}, nil
+}
+
+// sessionChoices lists this folder's sessions, then those of other folders.
+func sessionChoices(_ context.Context, call commandCall) (choices []state.Choice) {
+	// A store that fails is reported by whatever saves next.
+	here, _ := call.manager.List(Filter{Cwd: call.cwd, Query: call.argument, Limit: maxChoices})
+	all, _ := call.manager.List(Filter{Query: call.argument, Limit: maxChoices})
+	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool { return info.Cwd == call.cwd })
+	for _, info := range slices.Concat(here, elsewhere) {
+		detail := string(info.Status)
+		if info.Status == state.SessionIdle {
+			detail = humanize.Time(time.UnixMilli(info.UpdatedAt))
+		}
+		if info.Cwd != call.cwd {
+			detail += " · in " + filepath.Base(info.Cwd)
+		}
+		choices = append(choices, state.Choice{
+			Text: info.ID, Label: cmp.Or(info.Title, "Unsent draft"), Detail: detail, Current: info.ID == call.id,
+		})
+	}
+	return choices
+}
+
+func chooseModel(call commandCall) (outcome, error) {
+	err := call.Configure(call.client, Chosen{Model: call.argument})
+	return outcome{notice: "Model: " + call.Info().Model}, err
+}
+
+func modelChoices(ctx context.Context, call commandCall) []state.Choice {
+	g := call.survey(call.client, Chosen{})
+	if g.agent == nil {
+		return nil
+	}
+	choices := slices.Clone(g.agent.Models(ctx, g.Config))
+	for i := range choices {
+		choices[i].Current = choices[i].Text == g.model
+	}
+	if choices = matching(choices, call.argument); len(choices) == 0 && call.argument != "" {
+		return []state.Choice{{Text: call.argument, Label: call.argument, Detail: "not listed"}}
+	}
+	return choices
+}
+
+func describeMode(mode state.Mode) string {
+	return map[state.Mode]string{
+		state.ModePlan: "no edits; commands ask",
+		state.ModeAsk:  "edits and commands ask",
+		state.ModeEdit: "edits in the folder are free; commands ask",
+		state.ModeAuto: "nothing asks",
+	}[mode]
+}
+
+func chooseMode(call commandCall) (outcome, error) {
+	mode := state.Mode(strings.ToLower(call.argument))
+	return outcome{notice: fmt.Sprintf("Mode: %s (%s)", mode, describeMode(mode))}, call.Configure(call.client, Chosen{Mode: mode})
+}
+
+func modeChoices(_ context.Context, call commandCall) (choices []state.Choice) {
+	current := call.Info().Mode
+	for _, mode := range state.Modes() {
+		choices = append(choices, state.Choice{Text: string(mode), Label: string(mode), Detail: describeMode(mode), Current: mode == current})
+	}
+	return matching(choices, call.argument)
+}
+
+func clearSession(call commandCall) (outcome, error) {
+	return outcome{notice: "Context cleared: the model sees nothing above this line"}, call.clearContext()
+}
+
+func renameSession(call commandCall) (outcome, error) {
+	err := call.Rename(call.argument)
+	return outcome{notice: "Renamed to " + call.Info().Title}, err
+}
+
+func forkSession(call commandCall) (outcome, error) {
+	fork, err := call.Fork()
+	return outcome{switchTo: fork.ID}, err
+}
+
+func exportSession(call commandCall) (outcome, error) {
+	markdown, err := call.Export()
+	if err != nil {
+		return outcome{}, err
+	}
+	path := call.manager.hub.Open(call.cwd, nil).Resolve(cmp.Or(call.argument, "agentls-"+call.id+".md"))
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return outcome{}, fmt.Errorf("cannot export: %w; name another file", err)
+	}
+	_, err = file.WriteString(markdown)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return outcome{}, errors.Join(err, os.Remove(path))
+	}
+	return outcome{notice: "Exported to " + path}, nil
+}
+
+func stopTurn(call commandCall) (outcome, error) {
+	if call.Info().Status == state.SessionIdle {
+		return outcome{notice: "Nothing is running"}, nil
+	}
+	return outcome{unsent: call.Cancel()}, nil
+}

@@ -1,0 +1,53 @@
+package session
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"agentls/session/state"
+)
+
+// UpdateDraft makes a composer's state the draft, and returns the draft's version.
+// The draft's own Version is the one that the writer had seen.
+func (s *Session) UpdateDraft(client *Client, draftSeq int64, draft state.Draft) (int64, error) {
+	if err := checkPrompt(draft.Text, draft.Attachments); err != nil {
+		return 0, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if client.advance(s.id, draftSeq) {
+		if draft.Version < s.view.Draft.Version {
+			s.rescueDraft(client, draft.Text)
+		}
+		s.setDraft(client, draft)
+	}
+	return s.view.Draft.Version, nil
+}
+
+// rescueDraft puts another client's draft into the prompt history before text displaces it.
+func (s *Session) rescueDraft(client *Client, text string) {
+	if displaced := s.view.Draft.Text; s.draftWriter != client && !strings.Contains(text, displaced) {
+		s.unsaved.prompts = append(s.unsaved.prompts, PastPrompt{Text: displaced})
+	}
+}
+
+func (s *Session) setDraft(writer *Client, draft state.Draft) {
+	draft.Version = s.view.Draft.Version + 1
+	draft.Cursor = min(max(draft.Cursor, 0), len(draft.Text))
+	for draft.Cursor < len(draft.Text) && !utf8.RuneStart(draft.Text[draft.Cursor]) {
+		draft.Cursor--
+	}
+	if s.view.Session.Title == "" && draft.Empty() != s.view.Draft.Empty() {
+		s.manager.watchers.notify()
+	}
+	s.draftWriter, s.touchedAt = writer, now()
+	s.publish(state.Change{Type: state.ChangeDraft, Draft: &draft})
+}
+
+// PromptHistory returns the folder's earlier prompts that contain query, newest first.
+func (s *Session) PromptHistory(query string, limit int) ([]string, error) {
+	s.mu.Lock()
+	s.saveOrWarn()
+	s.mu.Unlock()
+	return s.manager.store.Prompts(s.cwd, query, pageSize(limit))
+}

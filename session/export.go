@@ -1,0 +1,78 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"agentls/session/state"
+)
+
+// Export returns the whole transcript as markdown. Replies are markdown already;
+// all other text is fenced or escaped, so that it stays text.
+func (s *Session) Export() (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	items, _, err := s.itemsBefore("", math.MaxInt32)
+	if err != nil {
+		return "", err
+	}
+	blocks := []string{"# " + escapeMarkdown(cmp.Or(s.view.Session.Title, "Untitled"))}
+	for _, item := range items {
+		blocks = append(blocks, exportItem(item)...)
+	}
+	return strings.Join(blocks, "\n\n") + "\n", nil
+}
+
+func exportItem(item state.Item) []string {
+	switch item.Kind {
+	case state.ItemUser:
+		return []string{"## You", fenced("text", item.Text)}
+	case state.ItemAssistant:
+		return []string{"## Agent", strings.TrimSpace(item.Text)}
+	case state.ItemReasoning:
+		return []string{"### Reasoning", fenced("text", item.Text)}
+	case state.ItemTool:
+		blocks := []string{fmt.Sprintf("### %s (%s)", escapeMarkdown(item.Tool.Name), item.Status), fenced("text", item.Tool.Title)}
+		for _, diff := range item.Tool.Diffs {
+			blocks = append(blocks, fenced("diff", "--- "+diff.Path+"\n+++ "+diff.Path+"\n"+diff.Patch))
+		}
+		if item.Text != "" {
+			blocks = append(blocks, fenced("text", item.Text))
+		}
+		return blocks
+	case state.ItemPlan:
+		steps := make([]string, len(item.Plan))
+		for i, step := range item.Plan {
+			steps[i] = fmt.Sprintf("- %s (%s)", escapeMarkdown(step.Text), step.Status)
+		}
+		return []string{"### Plan", strings.Join(steps, "\n")}
+	default:
+		return []string{"### Notice", fenced("text", item.Text)}
+	}
+}
+
+// fenced puts text in a code block that nothing inside it can close.
+func fenced(language, text string) string {
+	longest, run := 2, 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
+}
+
+func escapeMarkdown(line string) string {
+	var escaped strings.Builder
+	for _, r := range strings.Join(strings.Fields(line), " ") {
+		if strings.ContainsRune("\\`*_[]<>&#", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}

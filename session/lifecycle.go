@@ -1,0 +1,68 @@
+package session
+
+import (
+	"cmp"
+
+	"agentls/session/state"
+)
+
+// Fork copies the conversation into a new session, without the draft and the session's grants.
+func (s *Session) Fork() (state.Session, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.requireIdle("fork"); err != nil {
+		return state.Session{}, err
+	}
+	if err := s.save(); err != nil {
+		return state.Session{}, err
+	}
+	fork := s.stored()
+	fork.Draft, fork.Grants = state.Draft{}, nil
+	fork.Session.ID, fork.Session.UpdatedAt = newID(), now()
+	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
+	defer s.manager.watchers.notify()
+	return fork.Session, s.manager.store.Fork(s.id, fork)
+}
+
+// clearContext makes the model start afresh. The transcript stays. It takes the lock.
+func (s *Session) clearContext() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.requireIdle("clear"); err != nil {
+		return err
+	}
+	s.head, s.history, s.notes = 0, nil, nil
+	s.describe(func(info *state.Session) { info.Usage.ContextTokens = 0 })
+	s.saveSoon()
+	return nil
+}
+
+// Delete ends the session's work and removes it from the store.
+func (s *Session) Delete() error {
+	s.Cancel()
+	s.halt()
+	m := s.manager
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.saveOrWarn() // For the case that deleting fails.
+	s.unsaved.retired = true
+	delete(m.open, s.id)
+	s.unlock()
+	if err := m.store.Delete(s.id); err != nil {
+		return err
+	}
+	s.describe(func(info *state.Session) {
+		info.Warnings = []state.Problem{{Reason: state.ReasonSessionNotFound, Message: "this session was deleted; start a new one"}}
+	})
+	m.watchers.notify()
+	return nil
+}
+
+func (s *Session) requireIdle(verb string) error {
+	if s.view.Session.Status != state.SessionIdle {
+		return state.ReasonBusy.Errorf("cannot %s a session during a turn; wait for it, or /stop", verb)
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"agentls/internal/settings"
+	"agentls/session/state"
+	"agentls/session/workspace"
+	"agentls/terminal"
+)
+
+// Manager opens sessions when they are needed, and closes them when nothing holds them.
+type Manager struct {
+	store     Store
+	providers Providers
+	runner    *terminal.Runner
+	hub       *workspace.Hub
+	activity  activity
+	watchers  watchers
+
+	mu     sync.Mutex // Locked before any session's.
+	open   map[string]*Session
+	closed bool
+}
+
+// NewManager returns a manager. Its caller closes the arguments, after the manager.
+func NewManager(store Store, providers Providers, runner *terminal.Runner) *Manager {
+	return &Manager{store: store, providers: providers, runner: runner, hub: workspace.NewHub(), open: map[string]*Session{}}
+}
+
+// Create starts a session in a folder. The caller must release it.
+func (m *Manager) Create(cwd string, chosen Chosen) (*Session, error) {
+	cwd, err := realFolder(cwd)
+	if err != nil {
+		return nil, err
+	}
+	if err := chosen.check(); err != nil {
+		return nil, err
+	}
+	info := state.Session{ID: newID(), Cwd: cwd, Status: state.SessionIdle, CreatedAt: now(), UpdatedAt: now()}
+	if err := m.store.Save(Batch{Record: Record{Session: info, Chosen: chosen}}); err != nil {
+		return nil, err
+	}
+	return m.Acquire(info.ID)
+}
+
+// Acquire returns a session, which stays open until the caller releases it.
+func (m *Manager) Acquire(id string) (*Session, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return nil, state.ReasonBusy.Errorf("the server is stopping; try again")
+	}
+	s, open := m.open[id]
+	if !open {
+		var err error
+		if s, err = m.load(id); err != nil {
+			return nil, err
+		}
+		m.open[id] = s
+	}
+	s.users.Add(1)
+	return s, nil
+}
+
+func (m *Manager) load(id string) (*Session, error) {
+	unlock, err := m.store.Lock(id)
+	if err != nil {
+		return nil, err
+	}
+	record, err := m.store.Load(id)
+	view := state.Snapshot{Session: record.Session, Draft: record.Draft}
+	if err == nil {
+		view.Items, view.HasMore, err = m.store.Items(id, "", defaultPage)
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	s := &Session{
+		manager: m, id: id, cwd: record.Session.Cwd, unlock: sync.OnceFunc(unlock), view: view,
+		chosen: record.Chosen, grants: record.Grants, notes: record.Notes, head: record.Head,
+		subscribers: map[*Subscription]struct{}{}, unsaved: unsaved{items: map[string]bool{}},
+		approvals: map[string]*approval{}, commands: map[string]context.CancelFunc{},
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.recover()
+	return s, nil
+}
+
+// Release gives up one hold on the session. The last one saves and closes it.
+func (s *Session) Release() {
+	m := s.manager
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s.users.Add(-1) > 0 || m.open[s.id] != s {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// What could not be saved lives only here, so such a session stays open.
+	if s.saveOrWarn(); !s.unsaved.failing {
+		s.stop()
+		s.unlock()
+		delete(m.open, s.id)
+	}
+}
+
+// halt ends the session's work and waits for it. It takes the lock.
+func (s *Session) halt() {
+	s.mu.Lock()
+	s.stop()
+	s.mu.Unlock()
+	s.work.Wait()
+}
+
+// Close interrupts all work and saves every session.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	open := m.open
+	m.open, m.closed = nil, true
+	m.mu.Unlock()
+	for _, s := range open {
+		s.halt()
+		s.mu.Lock()
+		s.saveOrWarn()
+		s.unsaved.retired = true
+		s.mu.Unlock()
+		s.unlock()
+	}
+}
+
+// List returns the sessions that hold anything, newest first.
+func (m *Manager) List(filter Filter) ([]state.Session, error) {
+	if cwd, err := realFolder(filter.Cwd); filter.Cwd != "" && err == nil {
+		filter.Cwd = cwd
+	}
+	filter.Limit = pageSize(filter.Limit)
+	for _, s := range m.openSessions() {
+		s.mu.Lock()
+		s.saveOrWarn()
+		s.mu.Unlock()
+	}
+	sessions, err := m.store.List(filter)
+	for i, info := range sessions {
+		// A crash leaves a session marked as running until it is opened.
+		if info.Status == state.SessionIdle {
+			continue
+		}
+		if s, err := m.Acquire(info.ID); err == nil {
+			sessions[i] = s.Info()
+			s.Release()
+		}
+	}
+	return sessions, err
+}
+
+// Trust trusts a folder's settings as they are now, and returns their files.
+func (m *Manager) Trust(client *Client, cwd string) ([]string, error) {
+	cwd, err := realFolder(cwd)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := settings.ReadFolder(cwd)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := settings.Load(client.Env, folder); err != nil {
+		return nil, err
+	}
+	if err := m.store.Trust(cwd, folder.Digest); err != nil {
+		return nil, err
+	}
+	for _, s := range m.openSessions() {
+		if s.cwd == cwd {
+			s.Refresh(client)
+		}
+	}
+	return folder.Files, nil
+}
+
+func (m *Manager) openSessions() []*Session {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Values(m.open))
+}
+
+// realFolder resolves links, so that one folder has one name for its sessions, rules and trust.
+func realFolder(path string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", state.ReasonInvalidParams.Errorf("cannot work in %s: %v", path, err)
+	}
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
+		return "", state.ReasonInvalidParams.Errorf("cannot work in %s: it is not a folder", path)
+	}
+	return resolved, nil
+}

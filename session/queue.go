@@ -1,0 +1,177 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/sourcegraph/conc/panics"
+
+	"agentls/session/state"
+)
+
+var errStopped = errors.New("the turn was interrupted because the server stopped; send a prompt to go on")
+
+// enqueue starts a turn for the prompt, or has it wait for the one that runs.
+func (s *Session) enqueue(p *prompt) error {
+	if len(s.queue) >= maxQueuedPrompts {
+		return state.ReasonBusy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(s.queue))
+	}
+	queued := state.Item{
+		ID: p.itemID, Kind: state.ItemUser, Text: p.Text, Status: state.ItemPending,
+		Delivery: cmp.Or(p.Delivery, state.DeliveryQueue), Attachments: p.Attachments,
+	}
+	if err := s.accept(p, queued); err != nil {
+		return err
+	}
+	if s.turn == nil {
+		s.beginTurn(p)
+	} else {
+		s.queue = append(s.queue, p)
+		s.put(queued)
+	}
+	return nil
+}
+
+// dequeue takes the prompt at this index out of the queue and the transcript.
+func (s *Session) dequeue(i int) *prompt {
+	p := s.queue[i]
+	s.queue = slices.Delete(s.queue, i, i+1)
+	s.remove(p.itemID)
+	return p
+}
+
+func (s *Session) dequeueSteering(turn *Turn) *prompt {
+	i := slices.IndexFunc(s.queue, func(p *prompt) bool { return p.Delivery == state.DeliverySteer })
+	if i < 0 || turn.cancelled {
+		return nil
+	}
+	p := s.dequeue(i)
+	s.showPrompt(p)
+	return p
+}
+
+// showPrompt adds a prompt to the running turn's part of the transcript.
+func (s *Session) showPrompt(p *prompt) {
+	attachments := slices.Clone(p.Attachments)
+	for i := range attachments {
+		attachments[i].Data = ""
+	}
+	s.put(state.Item{
+		ID: p.itemID, Kind: state.ItemUser, Text: p.Text, Status: state.ItemDone, TurnID: s.turn.ID, Attachments: attachments,
+	})
+}
+
+func (s *Session) beginTurn(p *prompt) {
+	// A turn that ends by itself leaves its background processes until the session closes.
+	ctx, cancel := context.WithCancel(s.ctx)
+	turn := &Turn{ID: newID(), session: s, prompt: p, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
+	s.turn = turn
+	s.announceWork(p)
+	s.showPrompt(p)
+	s.start(func() {
+		var err error
+		if recovered := panics.Try(func() { err = turn.run(ctx) }); recovered != nil {
+			slog.Error("a turn panicked", "session", s.id, "panic", recovered.String())
+			err = fmt.Errorf("agentls has a bug: %v; the log has the details", recovered.Value)
+		}
+		turn.update(func(s *Session) { s.endTurn(err) })
+	})
+}
+
+// run prepares the turn from the settings as they are now, and hands it to the agent.
+func (t *Turn) run(ctx context.Context) error {
+	s := t.session
+	ground := s.survey(t.prompt.client, Chosen{})
+	saved, err := s.manager.store.Rules(s.cwd)
+	t.update(func(s *Session) {
+		s.adopt(ground)
+		t.Config, t.Session, t.saved = ground.Config, s.view.Session, saved
+		err = cmp.Or(ground.err, err, s.openHistory(t.ID))
+	})
+	if err != nil {
+		return err
+	}
+	if err := t.recordPrompt(t.prompt); err != nil {
+		return err
+	}
+	return ground.agent.Run(ctx, t)
+}
+
+// endTurn closes all that the turn opened, and goes on with the queue.
+func (s *Session) endTurn(err error) {
+	turn := s.turn
+	s.denyApprovals()
+	status, ending := state.ItemDone, ""
+	switch {
+	case turn.cancelled:
+		status, ending = state.ItemCancelled, "Cancelled"
+	case s.ctx.Err() != nil:
+		status, ending = state.ItemFailed, errStopped.Error()
+	case err != nil:
+		status, ending = state.ItemFailed, err.Error()
+	}
+	s.closeItems(status, func(item state.Item) bool { return item.TurnID == turn.ID })
+	if s.ctx.Err() != nil {
+		s.queue = nil
+		s.closeItems(state.ItemCancelled, state.Item.Queued)
+	}
+	if ending != "" {
+		s.notice(turn.ID, status, ending)
+	}
+
+	s.turn = nil
+	if len(s.queue) > 0 {
+		s.beginTurn(s.dequeue(0))
+	} else {
+		s.announceStatus()
+	}
+	s.saveOrWarn()
+}
+
+// Cancel ends the turn and the user's commands, and returns the queued prompts.
+func (s *Session) Cancel() state.Unsent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, cancel := range s.commands {
+		cancel()
+	}
+	if s.turn != nil {
+		s.turn.cancelled = true
+		s.turn.cancel()
+		s.denyApprovals()
+	}
+	return s.takeBack("")
+}
+
+// TakeBack returns one queued prompt, or all if none is named.
+func (s *Session) TakeBack(itemID string) state.Unsent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.takeBack(itemID)
+}
+
+func (s *Session) takeBack(itemID string) (unsent state.Unsent) {
+	for {
+		i := slices.IndexFunc(s.queue, func(p *prompt) bool { return itemID == "" || p.itemID == itemID })
+		if i < 0 {
+			return unsent
+		}
+		p := s.dequeue(i)
+		unsent.Prompts, unsent.Attachments = append(unsent.Prompts, p.Text), append(unsent.Attachments, p.Attachments...)
+	}
+}
+
+// recover marks what a crash interrupted. Nothing is run or sent again.
+func (s *Session) recover() {
+	if s.view.Session.Status == state.SessionIdle && !slices.ContainsFunc(s.view.Items, state.Item.Open) {
+		return
+	}
+	s.closeItems(state.ItemCancelled, state.Item.Queued)
+	s.closeItems(state.ItemFailed, state.Item.Open)
+	s.notice("", state.ItemFailed, errStopped.Error())
+	s.announceStatus()
+}

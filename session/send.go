@@ -1,0 +1,141 @@
+package session
+
+import (
+	"cmp"
+	"strings"
+
+	"agentls/session/state"
+)
+
+const (
+	maxPromptBytes     = 8 << 20
+	maxAttachments     = 100
+	maxAttachmentBytes = 24 << 20
+	maxQueuedPrompts   = 100
+)
+
+// Prompt is something that a person or a program says to a session.
+type Prompt struct {
+	Text        string
+	Attachments []state.Attachment
+	// MessageID makes a resend harmless.
+	MessageID string
+	// DraftSeq marks a composer's submit.
+	DraftSeq *int64
+	// Force passes the send guard.
+	Force    bool
+	Delivery state.Delivery
+	// Unattended denies whatever the turn would ask.
+	Unattended bool
+}
+
+// prompt is a Prompt on its way to the agent.
+type prompt struct {
+	Prompt
+	itemID string
+	client *Client
+}
+
+// Send takes a prompt, a slash command or a composer's "!command". It returns once that is on disk.
+func (s *Session) Send(client *Client, sent Prompt) (state.Sent, error) {
+	if err := sent.check(); err != nil {
+		return state.Sent{}, err
+	}
+	p := &prompt{Prompt: sent, itemID: newID(), client: client}
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	if itemID, resent, err := s.admit(p); resent || err != nil {
+		return state.Sent{ItemID: itemID}, err
+	}
+	if name, argument, ok := parseCommand(p.Text); ok {
+		return s.runCommand(p, name, argument)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if line, ok := strings.CutPrefix(p.Text, "!"); ok && p.DraftSeq != nil {
+		return state.Sent{ItemID: p.itemID}, s.runShell(p, strings.TrimSpace(line))
+	}
+	return state.Sent{ItemID: p.itemID}, s.enqueue(p)
+}
+
+// admit recognises a resend and applies the send guard. It takes the lock.
+func (s *Session) admit(p *prompt) (itemID string, resent bool, err error) {
+	if p.MessageID != "" {
+		itemID, resent, err = s.manager.store.Receipt(s.id, p.MessageID)
+		if resent && p.DraftSeq != nil {
+			p.client.advance(s.id, *p.DraftSeq)
+		}
+		if resent || err != nil {
+			return itemID, resent, err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p.DraftSeq == nil && !p.Force && !s.view.Draft.Empty() {
+		return "", false, state.ReasonDraftNotEmpty.Errorf(
+			"someone is typing a prompt in this session; send again once it is sent or cleared, or use force")
+	}
+	return "", false, nil
+}
+
+// accept puts a prompt on disk, with the items that it makes, before anything is
+// published: if the disk fails, the session is as it was and the composer keeps its text.
+func (s *Session) accept(p *prompt, items ...state.Item) error {
+	if s.ctx.Err() != nil {
+		return errStopped
+	}
+	if p.DraftSeq != nil {
+		s.rescueDraft(p.client, p.Text)
+	}
+	batch := s.batch()
+	batch.Durable = true
+	if len(items) > 0 {
+		batch.Record.Session.Title = s.titleWith(p)
+	}
+	batch.Items = append(batch.Items, items...)
+	batch.Prompts = append(batch.Prompts, PastPrompt{Text: p.Text, MessageID: p.MessageID, ItemID: p.itemID})
+	if p.DraftSeq != nil {
+		batch.Record.Draft, batch.DraftChanged = state.Draft{Version: s.view.Draft.Version + 1}, true
+	}
+	if err := s.commit(batch); err != nil {
+		return err
+	}
+	if p.DraftSeq != nil {
+		p.client.advance(s.id, *p.DraftSeq)
+		s.setDraft(p.client, state.Draft{})
+	}
+	s.touchedAt = now()
+	return nil
+}
+
+// titleWith returns the session's title, which its first prompt gives it.
+func (s *Session) titleWith(p *prompt) string {
+	return cmp.Or(s.view.Session.Title, headline(p.Text), "Attachments")
+}
+
+func (p Prompt) check() error {
+	if strings.TrimSpace(p.Text) == "" && len(p.Attachments) == 0 {
+		return state.ReasonInvalidParams.Errorf("the prompt is empty")
+	}
+	if p.Delivery != "" && p.Delivery != state.DeliveryQueue && p.Delivery != state.DeliverySteer {
+		return state.ReasonInvalidParams.Errorf("unknown delivery %q; use queue or steer", p.Delivery)
+	}
+	return checkPrompt(p.Text, p.Attachments)
+}
+
+func checkPrompt(text string, attachments []state.Attachment) error {
+	switch {
+	case len(text) > maxPromptBytes:
+		return state.ReasonTooLarge.Errorf("the prompt is over %d MiB; save it as a file and name that", maxPromptBytes>>20)
+	case len(attachments) > maxAttachments || attachmentsSize(attachments) > maxAttachmentBytes:
+		return state.ReasonTooLarge.Errorf("a prompt takes up to %d attachments and %d MiB of them; remove some",
+			maxAttachments, maxAttachmentBytes>>20)
+	}
+	for _, attachment := range attachments {
+		if attachment.Path == "" && attachment.Text == "" && attachment.Data == "" {
+			return state.ReasonInvalidParams.Errorf("an attachment needs a path, text or data")
+		}
+	}
+	return nil
+}

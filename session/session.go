@@ -1,0 +1,176 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sourcegraph/conc"
+
+	"agentls/session/state"
+)
+
+// Session is one open conversation. Its lock is the one owner of its state:
+// exported methods take it, and the others expect it unless they say otherwise.
+type Session struct {
+	manager *Manager
+	id, cwd string
+	ctx     context.Context // Ends when the session closes, and its processes with it.
+	stop    context.CancelFunc
+	unlock  func()
+	users   atomic.Int32   // Requests, subscriptions and work that keep it open.
+	work    conc.WaitGroup // Turns and commands.
+	sending sync.Mutex     // Takes prompts one at a time. It is locked before mu.
+
+	mu sync.Mutex
+	// view is what clients see. It changes through publish alone, so that a
+	// snapshot and its updates cannot disagree.
+	view        state.Snapshot
+	subscribers map[*Subscription]struct{}
+	appends     appendBuffer
+	unsaved     unsaved
+
+	chosen      Chosen
+	grants      []string
+	notes       []string
+	draftWriter *Client
+	touchedAt   int64
+
+	head      int64
+	history   []Message // Loaded by the first turn.
+	lastID    int64     // Of all messages, also those that head does not lead to.
+	turn      *Turn
+	queue     []*prompt
+	approvals map[string]*approval
+	commands  map[string]context.CancelFunc // The user's own, by item id.
+}
+
+// ID returns the session's id.
+func (s *Session) ID() string { return s.id }
+
+// Info returns the session's description.
+func (s *Session) Info() state.Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.view.Session
+}
+
+// publish applies a change and hands it to the subscribers, after any text that waits.
+func (s *Session) publish(change state.Change) {
+	s.flushAppends()
+	s.broadcast(change)
+}
+
+func (s *Session) broadcast(change state.Change) {
+	s.view.Apply(change)
+	s.view.Seq++
+	s.unsaved.track(change)
+	s.saveSoon()
+	for subscription := range s.subscribers {
+		change.Own = change.Type == state.ChangeDraft && subscription.client == s.draftWriter
+		subscription.push(change)
+	}
+}
+
+func (s *Session) put(item state.Item) {
+	s.publish(state.Change{Type: state.ChangeItem, Item: &item})
+}
+
+func (s *Session) remove(itemIDs ...string) {
+	s.publish(state.Change{Type: state.ChangeRemove, ItemIDs: itemIDs})
+}
+
+// revise changes an item that is still open.
+func (s *Session) revise(itemID string, change func(item *state.Item)) {
+	s.flushAppends()
+	if i := s.view.ItemIndex(itemID); i >= 0 && s.view.Items[i].Open() {
+		item := s.view.Items[i]
+		change(&item)
+		s.put(item)
+	}
+}
+
+// closeItems gives a status to the open items that match.
+func (s *Session) closeItems(status state.ItemStatus, match func(item state.Item) bool) {
+	for _, item := range s.view.Items {
+		if item.Open() && match(item) {
+			s.revise(item.ID, func(item *state.Item) { item.Status = status })
+		}
+	}
+}
+
+func (s *Session) notice(turnID string, status state.ItemStatus, text string) string {
+	id := newID()
+	s.put(state.Item{ID: id, Kind: state.ItemNotice, Text: text, Status: status, TurnID: turnID})
+	return id
+}
+
+// describe changes the session's description, and announces it if it differs.
+func (s *Session) describe(change func(info *state.Session)) {
+	before, after := s.view.Session, s.view.Session
+	change(&after)
+	if reflect.DeepEqual(before, after) {
+		return
+	}
+	s.publish(state.Change{Type: state.ChangeSession, Session: &after})
+	if after.Status != before.Status || after.Title != before.Title {
+		s.manager.watchers.notify()
+	}
+}
+
+// announceStatus derives the status from the work and the approvals.
+func (s *Session) announceStatus() {
+	s.describe(func(info *state.Session) {
+		switch {
+		case len(s.approvals) > 0:
+			info.Status = state.SessionWaiting
+		case s.turn != nil || len(s.commands) > 0:
+			info.Status = state.SessionRunning
+		case info.Status != state.SessionIdle:
+			info.Status, info.TurnStartedAt, info.UpdatedAt = state.SessionIdle, 0, now()
+		}
+	})
+}
+
+// announceWork tells that a prompt has started a turn or a command.
+func (s *Session) announceWork(p *prompt) {
+	s.describe(func(info *state.Session) {
+		if info.Status == state.SessionIdle {
+			info.Status = state.SessionRunning
+		}
+		if s.turn == nil || s.turn.prompt == p {
+			info.TurnStartedAt = now()
+		}
+		info.Title, info.UpdatedAt = s.titleWith(p), now()
+	})
+}
+
+// start runs work in the background, and keeps the session open and the manager busy for it.
+func (s *Session) start(work func()) {
+	s.users.Add(1)
+	s.manager.activity.begin()
+	s.work.Go(func() {
+		defer s.manager.activity.end()
+		defer s.Release()
+		work()
+	})
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+func now() int64 { return time.Now().UnixMilli() }
+
+// headline returns the start of a text's first line, for a title.
+func headline(text string) string {
+	const limit = 72
+	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	runes := []rune(strings.Join(strings.Fields(line[:min(len(line), 8*limit)]), " "))
+	if len(runes) > limit || rest != "" {
+		return string(runes[:min(len(runes), limit-1)]) + "…"
+	}
+	return string(runes)
+}

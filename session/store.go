@@ -1,0 +1,73 @@
+package session
+
+import "agentls/session/state"
+
+// Store keeps sessions, and what the user has decided about folders.
+type Store interface {
+	// Lock claims a stored session for this process. It fails with reason
+	// sessionNotFound or sessionLocked.
+	Lock(id string) (unlock func(), err error)
+	Load(id string) (Record, error)
+	// Save writes all of a batch or nothing.
+	Save(batch Batch) error
+	// Items returns up to limit items before the named one, oldest first. With no
+	// name it returns the newest, and as many more as it takes to hold every open one.
+	Items(id, before string, limit int) (items []state.Item, hasMore bool, err error)
+	// Messages returns every message of a session, by id.
+	Messages(id string) ([]Message, error)
+	// List returns the sessions that have a title or a draft, newest first.
+	List(filter Filter) ([]state.Session, error)
+	// Fork stores a new session with the items and messages of another.
+	Fork(from string, to Record) error
+	Delete(id string) error
+
+	// Prompts returns a folder's distinct prompts that contain query, newest first.
+	Prompts(cwd, query string, limit int) ([]string, error)
+	// Receipt finds the item that was made for a message id.
+	Receipt(id, messageID string) (itemID string, found bool, err error)
+
+	Rules(cwd string) ([]string, error)
+	AddRules(cwd string, rules []string) error
+	RemoveRule(cwd, rule string) error
+	// Trusted returns the digest of the settings that the user trusted in a folder, or "".
+	Trusted(cwd string) (string, error)
+	Trust(cwd, digest string) error
+}
+
+// Record is all of a session but its items and messages.
+type Record struct {
+	Session state.Session `json:"session"`
+	Draft   state.Draft   `json:"-"`
+	Chosen  Chosen        `json:"chosen,omitzero"`
+	// Grants are the rules allowed for this session.
+	Grants []string `json:"grants,omitzero"`
+	// Notes tell the model, with the next prompt, what has happened outside its turns.
+	Notes []string `json:"notes,omitzero"`
+	// Head is the id of the message that ends the history, or 0.
+	Head int64 `json:"head,omitzero"`
+}
+
+// Batch is what has changed in a session since it was last saved.
+type Batch struct {
+	Record Record
+	// DraftChanged spares a large draft from being written with each step.
+	DraftChanged bool
+	// Removed is applied before Items, so an item in both moves to the end.
+	Removed  []string
+	Items    []state.Item
+	Messages []Message
+	Prompts  []PastPrompt
+	// Durable asks that the batch outlive a power cut, and not only the process.
+	Durable bool
+}
+
+// PastPrompt is an entry of the prompt history.
+type PastPrompt struct {
+	Text, MessageID, ItemID string
+}
+
+// Filter narrows a list of sessions.
+type Filter struct {
+	Cwd, Query string
+	Limit      int
+}

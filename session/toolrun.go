@@ -1,0 +1,149 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// ErrDenied is wrapped by the error of an action that a rule or a person refused.
+// That error's text is written for the model.
+var ErrDenied = errors.New("denied")
+
+// ToolRun is one tool call in the transcript.
+type ToolRun struct {
+	turn   *Turn
+	itemID string
+}
+
+// StartTool shows a call as running.
+func (t *Turn) StartTool(tool state.Tool) *ToolRun {
+	run := &ToolRun{turn: t, itemID: newID()}
+	t.update(func(s *Session) {
+		s.put(state.Item{ID: run.itemID, Kind: state.ItemTool, Status: state.ItemRunning, TurnID: t.ID, Tool: &tool})
+	})
+	return run
+}
+
+// Describe changes what is shown of the call.
+func (r *ToolRun) Describe(change func(tool *state.Tool)) {
+	r.turn.update(func(s *Session) {
+		s.revise(r.itemID, func(item *state.Item) {
+			item.Tool = new(*item.Tool)
+			change(item.Tool)
+		})
+	})
+}
+
+// Output adds to the call's live output, of which only the end is kept.
+func (r *ToolRun) Output(text string) {
+	r.turn.update(func(s *Session) { s.append(r.itemID, text) })
+}
+
+// Finish closes the call. Its output replaces the live one.
+func (r *ToolRun) Finish(status state.ItemStatus, output string) {
+	r.turn.update(func(s *Session) {
+		s.revise(r.itemID, func(item *state.Item) { item.Status, item.Text = status, output })
+	})
+}
+
+// Request is something that an agent wants to do.
+type Request struct {
+	// Actions must all be allowed. Most requests have one.
+	Actions []policy.Action
+	// Title replaces the question that would be made from the first action.
+	Title string
+	// Edits are shown as diffs.
+	Edits []workspace.Edit
+	// Revisable lets the person accept a single edit by hunk, or change it first.
+	Revisable bool
+}
+
+// Consent is what a person added when they allowed a request.
+type Consent struct {
+	// Edits are the request's edits as they are to be applied.
+	Edits []workspace.Edit
+	// Revised tells that these are not the ones proposed.
+	Revised bool
+	// Note is for the model.
+	Note string
+}
+
+// Authorize is the gate that every action passes. It asks the person if mode and
+// rules do not decide, and fails with ErrDenied or the error of ctx.
+func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, error) {
+	verdict := judge(r.turn.Policy(), request.Actions)
+	switch verdict.Decision {
+	case policy.Allow:
+		return Consent{Edits: request.Edits}, ctx.Err()
+	case policy.Deny:
+		return Consent{}, fmt.Errorf("%w: %s", ErrDenied, verdict.Reason)
+	}
+	asked := r.permission(request, verdict.Grants)
+	if err := r.wait(ctx, asked); err != nil {
+		return Consent{}, err
+	}
+	if asked.answer.OptionID != state.OptionDeny {
+		return asked.consent, nil
+	}
+	if note := asked.answer.Text; note != "" {
+		return Consent{}, fmt.Errorf("%w by the user, who says: %s", ErrDenied, note)
+	}
+	return Consent{}, fmt.Errorf("%w by the user", ErrDenied)
+}
+
+// judge returns the strictest verdict on the actions, with the grants of all that ask.
+func judge(p policy.Policy, actions []policy.Action) policy.Verdict {
+	all, grantable := policy.Verdict{Decision: policy.Allow}, true
+	for _, action := range actions {
+		switch verdict := p.Judge(action); verdict.Decision {
+		case policy.Deny:
+			return verdict
+		case policy.Ask:
+			all.Decision, all.Grants = policy.Ask, append(all.Grants, verdict.Grants...)
+			grantable = grantable && len(verdict.Grants) > 0
+		}
+	}
+	if !grantable {
+		all.Grants = nil
+	}
+	return all
+}
+
+func (r *ToolRun) permission(request Request, grants []string) *approval {
+	a := &approval{request: request, grants: grants}
+	files, action := r.turn.Files, request.Actions[0]
+	switch action.Kind {
+	case policy.Shell:
+		a.Kind, a.Title, a.Command = state.ApprovalCommand, "Run "+headline(action.Target), action.Target
+	case policy.Edit:
+		a.Kind, a.Title = state.ApprovalEdit, "Edit "+files.Display(action.Target)
+		if len(request.Edits) == 1 && request.Edits[0].Created {
+			a.Title = "Create " + files.Display(action.Target)
+		}
+	case policy.Read:
+		a.Kind, a.Title = state.ApprovalTool, "Read "+files.Display(action.Target)
+	default:
+		a.Kind, a.Title = state.ApprovalTool, "Use "+action.Target
+	}
+	a.Title = cmp.Or(request.Title, a.Title)
+	a.Revisable = request.Revisable && len(request.Edits) == 1
+	for _, edit := range request.Edits {
+		a.Diffs = append(a.Diffs, files.Diff(edit))
+	}
+
+	a.Options = []state.Option{{ID: state.OptionAllow, Label: "Allow"}}
+	if rules := strings.Join(grants, ", "); rules != "" {
+		a.Options = append(a.Options,
+			state.Option{ID: state.OptionAllowSession, Label: "Allow for this session"},
+			state.Option{ID: state.OptionAllowAlways, Label: "Always allow " + rules})
+	}
+	a.Options = append(a.Options, state.Option{ID: state.OptionDeny, Label: "Deny"})
+	return a
+}

@@ -1,0 +1,166 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+	"agentls/terminal"
+)
+
+// Turn is an agent's view of a session while it answers one prompt. Its methods
+// may be called from several goroutines, and do nothing once the turn has ended.
+type Turn struct {
+	Config
+	ID string
+	// Session is the session as the turn found it.
+	Session state.Session
+	Files   *workspace.Workspace
+
+	session *Session
+	prompt  *prompt
+	cancel  context.CancelFunc
+
+	// Guarded by the session's lock.
+	saved     []string // The folder's "always" rules.
+	cancelled bool
+}
+
+// History returns the model's history, oldest first. It ends with the turn's
+// prompt until the agent records more. The caller must not change it.
+func (t *Turn) History() []Message {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clip(s.history)
+}
+
+// Record adds messages to the history and stores them. A reply must be recorded
+// before its calls run, so that a crash cannot hide what was done.
+func (t *Turn) Record(messages ...Message) (err error) {
+	t.update(func(s *Session) {
+		s.record(t.ID, messages...)
+		err = s.save()
+	})
+	return err
+}
+
+// Steer adds the steering prompts that wait to the history, and reports whether
+// there were any. An agent calls it between steps, when every call has its result.
+func (t *Turn) Steer() (bool, error) {
+	for steered := false; ; steered = true {
+		var next *prompt
+		t.update(func(s *Session) { next = s.dequeueSteering(t) })
+		if next == nil {
+			return steered, nil
+		}
+		if err := t.recordPrompt(next); err != nil {
+			return true, err
+		}
+	}
+}
+
+// Mode returns the mode in force, which the person may change during the turn.
+func (t *Turn) Mode() state.Mode { return t.Policy().Mode }
+
+// Policy returns the permissions in force, for judging many actions without asking.
+func (t *Turn) Policy() policy.Policy {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return t.policy()
+}
+
+func (t *Turn) policy() policy.Policy {
+	rules := t.Settings.Permissions
+	return policy.Policy{
+		Root: t.Cwd, Home: t.Env.Home(), Mode: t.session.view.Session.Mode,
+		Allow: slices.Concat(rules.Allow, t.saved, t.session.grants), Ask: rules.Ask, Deny: rules.Deny,
+	}
+}
+
+// Notice tells the person something, outside the model's history.
+func (t *Turn) Notice(text string) {
+	t.update(func(s *Session) { s.notice(t.ID, state.ItemDone, text) })
+}
+
+// AddUsage adds one request's tokens and cost. Its context figures, where set, replace the session's.
+func (t *Turn) AddUsage(request state.Usage) {
+	t.update(func(s *Session) {
+		s.describe(func(info *state.Session) {
+			total := &info.Usage
+			total.InputTokens += request.InputTokens
+			total.CachedTokens += request.CachedTokens
+			total.OutputTokens += request.OutputTokens
+			total.Cost += request.Cost
+			total.ContextTokens = cmp.Or(request.ContextTokens, total.ContextTokens)
+			total.ContextWindow = cmp.Or(request.ContextWindow, total.ContextWindow)
+		})
+	})
+}
+
+// RunCommand runs a command in the session's folder and the client's environment,
+// unless the command names others. It does not ask: see ToolRun.Authorize.
+func (t *Turn) RunCommand(ctx context.Context, command terminal.Command) (terminal.Result, error) {
+	command.Dir = cmp.Or(command.Dir, t.Cwd)
+	if command.Env == nil {
+		command.Env = t.Env
+	}
+	return t.session.manager.runner.Run(ctx, command)
+}
+
+// update runs change under the session's lock, if the turn has not ended.
+func (t *Turn) update(change func(s *Session)) {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.turn == t {
+		change(s)
+	}
+}
+
+// Stream is an assistant or reasoning item that is being written. The item
+// appears with its first text, and a write after Close starts a new one.
+type Stream struct {
+	turn   *Turn
+	kind   state.ItemKind
+	itemID string // Guarded by the session's lock.
+}
+
+// Stream returns a stream of items of this kind.
+func (t *Turn) Stream(kind state.ItemKind) *Stream { return &Stream{turn: t, kind: kind} }
+
+// Write adds text to the item.
+func (w *Stream) Write(text string) {
+	w.turn.update(func(s *Session) {
+		switch {
+		case text == "":
+		case w.itemID == "":
+			w.itemID = newID()
+			s.put(state.Item{ID: w.itemID, Kind: w.kind, Text: text, Status: state.ItemRunning, TurnID: w.turn.ID})
+		default:
+			s.append(w.itemID, text)
+		}
+	})
+}
+
+// Close marks the item as done.
+func (w *Stream) Close() {
+	w.turn.update(func(s *Session) {
+		s.revise(w.itemID, func(item *state.Item) { item.Status = state.ItemDone })
+		w.itemID = ""
+	})
+}
+
+// Discard removes the item, so that a retried reply does not show twice.
+func (w *Stream) Discard() {
+	w.turn.update(func(s *Session) {
+		if w.itemID != "" {
+			s.remove(w.itemID)
+		}
+		w.itemID = ""
+	})
+}
