@@ -93,7 +93,7 @@ func (s *Session) Preview(approvalID string) ([]state.FileChange, error) {
 	}
 	files := make([]state.FileChange, len(a.request.Edits))
 	for i, edit := range a.request.Edits {
-		files[i] = state.FileChange{Diff: a.Diffs[i], Before: string(edit.Before), After: string(edit.After)}
+		files[i] = s.turn.Files.FileChange(edit)
 	}
 	return files, nil
 }

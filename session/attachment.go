@@ -30,6 +30,9 @@ func (t *Turn) recordPrompt(p *prompt) error {
 	message := Message{Role: RoleUser}
 	var parts []string
 	t.update(func(s *Session) { parts, s.notes = s.notes, nil })
+	if news := t.BufferNews(); news != "" {
+		parts = append(parts, news)
+	}
 	for _, attachment := range slices.Concat(p.Attachments, t.mentions(p)) {
 		text, image, err := t.readAttachment(attachment)
 		switch {

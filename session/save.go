@@ -89,7 +89,9 @@ func (s *Session) batch() Batch {
 func (s *Session) stored() Record {
 	info := s.view.Session
 	info.Warnings, info.UpdatedAt = nil, max(info.UpdatedAt, s.touchedAt)
-	return Record{Session: info, Draft: s.view.Draft, Chosen: s.chosen, Grants: s.grants, Notes: s.notes, Head: s.head}
+	return Record{
+		Session: info, Draft: s.view.Draft, Chosen: s.chosen, Grants: s.grants, Notes: s.notes, BufferEdits: s.bufferEdits, Head: s.head,
+	}
 }
 
 // commit writes a batch that holds all that is unsaved.

@@ -37,6 +37,7 @@ type Session struct {
 	chosen      Chosen
 	grants      []string
 	notes       []string
+	bufferEdits map[string]BufferEdit
 	draftWriter *Client
 	touchedAt   int64
 

@@ -1,0 +1,59 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+const maxDiagnostics = 100
+
+func diagnosticsTool() Tool {
+	return define[diagnosticsArgs](Tool{
+		Name: "diagnostics", Kind: state.ToolSearch,
+		Description: "List the errors and warnings that the user's editor shows. It works only while an editor is connected, " +
+			"and may cover only open files.",
+		Schema: []byte(`{"type":"object","properties":{
+			"path":{"type":"string","description":"A file or folder. The default is the working folder."}}}`),
+	})
+}
+
+type diagnosticsArgs struct{ Path string }
+
+func (a diagnosticsArgs) title(c Call) string { return c.display(a.Path) }
+
+func (a diagnosticsArgs) run(ctx context.Context, c Call) (Result, error) {
+	scope, err := c.scope(ctx, a.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	files := c.Turn.Files
+	all, err := files.Diagnostics(ctx, scope.path)
+	if err != nil {
+		return Result{}, err
+	}
+	problems := found{limit: maxDiagnostics}
+	for _, d := range all {
+		if scope.permits(d.Path) { // A message may quote its file.
+			problems.add(clip(files.Describe(d), maxLine)+"\n", state.Location{Path: files.Display(d.Path), Line: d.Line})
+		}
+	}
+	if problems.n == 0 {
+		return Result{Summary: "no problems", Note: "The editor reports no problems."}, nil
+	}
+	return scope.result(&problems, "problem", "problems"), nil
+}
+
+func describeAll(files *workspace.Workspace, diagnostics []workspace.Diagnostic, limit int) string {
+	var lines []string
+	for _, d := range diagnostics[:min(limit, len(diagnostics))] {
+		lines = append(lines, clip(files.Describe(d), maxLine))
+	}
+	if rest := len(diagnostics) - limit; rest > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", rest))
+	}
+	return strings.Join(lines, "\n")
+}

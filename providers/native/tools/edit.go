@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+const maxNewErrors = 20
+
+func writeTool() Tool {
+	return define[writeArgs](Tool{
+		Name: "write", Kind: state.ToolEdit,
+		Description: "Create a file and its folders, or replace all of a file's text. To change part of a file, use edit.",
+		Schema: []byte(`{"type":"object","required":["path","content"],"properties":{
+			"path":{"type":"string","description":"From the working folder, or absolute."},
+			"content":{"type":"string","description":"The file's whole text."}}}`),
+	})
+}
+
+type writeArgs struct{ Path, Content string }
+
+func (a writeArgs) title(c Call) string { return c.display(a.Path) }
+
+func (a writeArgs) run(ctx context.Context, c Call) (Result, error) {
+	path := c.resolve(a.Path)
+	if err := c.refuseIfDenied(ctx, policy.Edit, path); err != nil {
+		return Result{}, err
+	}
+	before, err := c.Turn.Files.ReadText(path)
+	created := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !created {
+		return Result{}, err
+	}
+	after := workspace.Conform(a.Content, string(before))
+	return c.propose(ctx, workspace.Edit{Path: path, Before: before, After: []byte(after), Created: created})
+}
+
+func editTool() Tool {
+	return define[editArgs](Tool{
+		Name: "edit", Kind: state.ToolEdit,
+		Description: "Replace text in a file that you have read. The old text must match exactly, indentation included and " +
+			"line numbers left out, and must occur once: add lines around it until it does. Several edits in one reply are applied in order.",
+		Schema: []byte(`{"type":"object","required":["path","old","new"],"properties":{
+			"path":{"type":"string","description":"From the working folder, or absolute."},
+			"old":{"type":"string","description":"The text to replace."},
+			"new":{"type":"string","description":"The text to put in its place."},
+			"all":{"type":"boolean","description":"Replace every occurrence."}}}`),
+	})
+}
+
+type editArgs struct {
+	Path, Old, New string
+	All            bool
+}
+
+func (a editArgs) title(c Call) string { return c.display(a.Path) }
+
+func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
+	path := c.resolve(a.Path)
+	// Whether old text matches tells what a file holds, so a rule against reading counts too.
+	for _, kind := range []policy.Kind{policy.Edit, policy.Read} {
+		if err := c.refuseIfDenied(ctx, kind, path); err != nil {
+			return Result{}, err
+		}
+	}
+	before, err := c.Turn.Files.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Result{}, fmt.Errorf("%w; use write to create a file", err)
+	} else if err != nil {
+		return Result{}, err
+	}
+	after, err := workspace.Replace(string(before), a.Old, a.New, a.All)
+	if err != nil {
+		return Result{}, fmt.Errorf("%s is unchanged: %w", c.Turn.Files.Display(path), err)
+	}
+	return c.propose(ctx, workspace.Edit{Path: path, Before: before, After: []byte(after)})
+}
+
+// refuseIfDenied lets a rule speak before anything is learnt about a file.
+func (c Call) refuseIfDenied(ctx context.Context, kind policy.Kind, path string) (err error) {
+	if c.Turn.Policy().Judge(policy.Action{Kind: kind, Target: path}).Decision == policy.Deny {
+		_, err = c.authorize(ctx, kind, path)
+	}
+	return err
+}
+
+// propose applies as much of an edit as is allowed.
+func (c Call) propose(ctx context.Context, edit workspace.Edit) (Result, error) {
+	if !edit.Created && bytes.Equal(edit.Before, edit.After) {
+		return Result{Summary: "no change", Note: "The file already has this text."}, nil
+	}
+	consent, err := c.Authorize(ctx, session.Request{
+		Actions: []policy.Action{{Kind: policy.Edit, Target: edit.Path}}, Edits: []workspace.Edit{edit}, Revisable: true,
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	if edit = consent.Edits[0]; consent.Revised && bytes.Equal(edit.Before, edit.After) {
+		return Result{Note: userNote(consent)}, fmt.Errorf("%w by the user, who accepted no part of the edit", session.ErrDenied)
+	}
+	applied, err := c.Turn.Apply(ctx, edit)
+	if err != nil {
+		return Result{}, err
+	}
+	return report(c.Turn.Files, applied, consent), nil
+}
+
+// report tells the person and the model what was really applied.
+func report(files *workspace.Workspace, applied workspace.Applied, consent session.Consent) Result {
+	diff := files.Diff(applied.Edit)
+	result := Result{
+		Summary: fmt.Sprintf("+%d -%d", diff.Added, diff.Removed), Diffs: []state.Diff{diff},
+		Locations: []state.Location{{Path: diff.Path, Line: applied.FirstLine()}},
+	}
+	notes := []string{fmt.Sprintf("Edited %s (%s).", diff.Path, result.Summary)}
+	if diff.Created {
+		notes[0] = fmt.Sprintf("Created %s (%s).", diff.Path, count(diff.Added, "line", "lines"))
+	}
+	if consent.Revised {
+		result.Summary += ", revised"
+		notes = append(notes, "The user did not accept your edit as it was. This is all that was applied:\n"+diff.Patch)
+	}
+	if applied.Merged {
+		notes = append(notes, "Other lines of the file changed in the meantime, and were kept. Read it before you rely on them.")
+	}
+	if applied.Unsaved {
+		result.Summary += ", not saved"
+		notes = append(notes, "The user has unsaved changes to this file, so the edit is in their editor's buffer alone. "+
+			"The disk differs, and commands do not see the edit until the user saves.")
+	}
+	if errs := applied.NewErrors; len(errs) > 0 {
+		result.Summary += ", " + count(len(errs), "new error", "new errors")
+		result.Text = "The editor reports new errors after this edit:\n" + describeAll(files, errs, maxNewErrors)
+	}
+	result.Note = paragraphs(append(notes, userNote(consent))...)
+	return result
+}

@@ -1,0 +1,87 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+const (
+	maxQuestions = 8
+	maxChoices   = 20
+)
+
+func questionTool() Tool {
+	const fields = `"question":{"type":"string"},
+		"choices":{"type":"array","items":{"type":"string"},"description":"Short answers to pick from, the one you recommend first."},
+		"multiple":{"type":"boolean","description":"Let the user pick several."},
+		"allow_freeform":{"type":"boolean","description":"Let the user answer in their own words. The default is true."}`
+	return define[questionArgs](Tool{
+		Name: "request_user_input", Kind: state.ToolQuestion,
+		Description: "Ask the user and wait for the answer. Use it for a decision that is theirs to make, " +
+			"not for what you can find out, and not for permission to use a tool.",
+		Schema: []byte(`{"type":"object","properties":{` + fields + `,
+			"questions":{"type":"array","description":"Several questions at once, in place of question.",
+				"items":{"type":"object","required":["question"],"properties":{` + fields + `}}}}}`),
+	})
+}
+
+type questionArgs struct {
+	Question      string
+	Choices       []string
+	Multiple      bool
+	AllowFreeform *bool `json:"allow_freeform"`
+	Questions     []questionArgs
+}
+
+func (a questionArgs) all() []questionArgs {
+	if a.Question == "" && len(a.Questions) > 0 {
+		return a.Questions
+	}
+	return append([]questionArgs{a}, a.Questions...)
+}
+
+func (a questionArgs) title(Call) string {
+	if all := a.all(); len(all) > 1 {
+		return count(len(all), "question", "questions")
+	}
+	return a.all()[0].Question
+}
+
+func (a questionArgs) run(ctx context.Context, c Call) (Result, error) {
+	var questions []session.Question
+	for _, q := range a.all() {
+		switch {
+		case strings.TrimSpace(q.Question) == "":
+			return Result{}, errors.New(`the parameter "question" is missing`)
+		case len(q.Choices) > maxChoices || len(questions) == maxQuestions:
+			return Result{}, fmt.Errorf("ask at most %d questions, with at most %d choices each", maxQuestions, maxChoices)
+		}
+		questions = append(questions, session.Question{
+			Text: q.Question, Choices: q.Choices, Multiple: q.Multiple, Freeform: q.AllowFreeform == nil || *q.AllowFreeform,
+		})
+	}
+	replies, err := c.Ask(ctx, questions...)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(replies) == 1 {
+		return Result{Text: answerText(replies[0])}, nil
+	}
+	answers := make([]string, len(replies))
+	for i, reply := range replies {
+		answers[i] = questions[i].Text + "\n" + answerText(reply)
+	}
+	return Result{Text: paragraphs(answers...)}, nil
+}
+
+func answerText(reply session.Reply) string {
+	lines := slices.Concat(reply.Choices, []string{reply.Text})
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), "The user dismissed the question.")
+}

@@ -1,0 +1,111 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+const (
+	defaultLines = 2000
+	maxLine      = 2000
+	// maxImage is 5 MiB in base64, the lowest limit among providers.
+	maxImage = 5 << 20 / 4 * 3
+)
+
+func readTool() Tool {
+	return define[readArgs](Tool{
+		Name: "read", Kind: state.ToolRead,
+		Description: "Read a text file, or look at an image (PNG, JPEG, GIF, WebP). Each line comes after its number and a tab, " +
+			"which are not part of the file. A long file comes in parts. You see the user's unsaved changes too. To list a folder, use glob.",
+		Schema: []byte(`{"type":"object","required":["path"],"properties":{
+			"path":{"type":"string","description":"From the working folder, or absolute."},
+			"offset":{"type":"integer","description":"The first line to read, counting from 1."},
+			"limit":{"type":"integer","description":"How many lines to read. The default is 2000."}}}`),
+	})
+}
+
+type readArgs struct {
+	Path          string
+	Offset, Limit int
+}
+
+func (a readArgs) title(c Call) string { return c.display(a.Path) }
+
+func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
+	if a.Offset < 0 || a.Limit < 0 {
+		return Result{}, errors.New("offset and limit cannot be negative")
+	}
+	path := c.resolve(a.Path)
+	consent, err := c.authorize(ctx, policy.Read, path)
+	if err != nil {
+		return Result{}, err
+	}
+	content, err := c.Turn.Files.ReadText(path)
+	result := Result{Note: userNote(consent), Locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
+	switch kind := http.DetectContentType(content); {
+	case err != nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
+		return withImage(result, kind, content)
+	case errors.Is(err, workspace.ErrTooLarge):
+		return Result{}, fmt.Errorf("%w; look at parts of it with shell", err)
+	case err != nil:
+		return Result{}, err
+	}
+	return a.withLines(result, workspace.Plain(string(content)))
+}
+
+func withImage(result Result, kind string, content []byte) (Result, error) {
+	if len(content) > maxImage {
+		return Result{}, fmt.Errorf("the image has %d KB, and the limit is %d KB; scale a copy down first", len(content)>>10, maxImage>>10)
+	}
+	result.Images = []session.Image{{MimeType: kind, Data: base64.StdEncoding.EncodeToString(content)}}
+	result.Summary, result.Note = "image", paragraphs("The image is attached.", result.Note)
+	return result, nil
+}
+
+func (a readArgs) withLines(result Result, text string) (Result, error) {
+	first, limit := max(a.Offset, 1), cmp.Or(a.Limit, defaultLines)
+	var out strings.Builder
+	total, shown := 0, 0
+	for line := range strings.Lines(text) {
+		if total++; total >= first && shown < limit && out.Len() < maxOutput-2*maxLine {
+			fmt.Fprintf(&out, "%d\t%s\n", total, clip(strings.TrimSuffix(line, "\n"), maxLine))
+			shown++
+		}
+	}
+	last := first + shown - 1
+	result.Text, result.Summary = out.String(), count(total, "line", "lines")
+	switch {
+	case total == 0:
+		result.Note = paragraphs("The file is empty.", result.Note)
+	case shown == 0:
+		return Result{}, fmt.Errorf("offset %d is past the end; the file has %s", first, result.Summary)
+	case shown < total:
+		result.Summary = fmt.Sprintf("lines %d-%d of %d", first, last, total)
+	}
+	if last < total {
+		result.Note = paragraphs(fmt.Sprintf("These are %s. Go on with offset %d.", result.Summary, last+1), result.Note)
+	}
+	return result, nil
+}
+
+func (c Call) authorize(ctx context.Context, kind policy.Kind, target string) (session.Consent, error) {
+	return c.Authorize(ctx, session.Request{Actions: []policy.Action{{Kind: kind, Target: target}}})
+}
+
+func userNote(consent session.Consent) string {
+	if consent.Note == "" {
+		return ""
+	}
+	return "The user says: " + consent.Note
+}

@@ -1,0 +1,121 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// maxLocations is how many of a search's results a client can jump to.
+const maxLocations = 50
+
+// scope is a file or folder that a search was allowed to look at. Rules still
+// bind it file by file.
+type scope struct {
+	path  string
+	files *workspace.Workspace
+	rules policy.Policy
+	// ruled tells that an ask rule names the folder itself, and the person agreed.
+	ruled    bool
+	note     string
+	withheld atomic.Int64
+}
+
+func (c Call) scope(ctx context.Context, path string) (*scope, error) {
+	s := &scope{path: c.resolve(path), files: c.Turn.Files}
+	consent, err := c.authorize(ctx, policy.Read, s.path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) && !s.files.Unsaved(s.path) {
+		return nil, fmt.Errorf("%s does not exist", s.files.Display(s.path))
+	}
+	s.rules, s.note = c.Turn.Policy(), userNote(consent)
+	s.ruled = askedByRule(s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}))
+	return s, nil
+}
+
+func askedByRule(v policy.Verdict) bool { return v.Decision == policy.Ask && len(v.Grants) == 0 }
+
+// entries yields what lies in the scope, with each one's path from there.
+func (s *scope) entries(ctx context.Context) iter.Seq2[workspace.Entry, string] {
+	return func(yield func(workspace.Entry, string) bool) {
+		if info, err := os.Stat(s.path); err != nil || !info.IsDir() {
+			yield(workspace.Entry{Path: s.path, Target: s.path}, "")
+			return
+		}
+		for entry := range s.files.Walk(ctx, s.path) {
+			if rel, _ := workspace.Within(s.path, entry.Path); !yield(entry, rel) {
+				return
+			}
+		}
+	}
+}
+
+// permits judges one file. Leave for a folder covers what lies in it, but not a
+// link that leads out, nor a file that an ask rule picks out.
+func (s *scope) permits(path string) bool {
+	verdict := s.rules.Judge(policy.Action{Kind: policy.Read, Target: path})
+	if verdict.Decision == policy.Allow {
+		return true
+	}
+	if _, inside := workspace.Within(s.path, path); inside && verdict.Decision == policy.Ask && (s.ruled || !askedByRule(verdict)) {
+		return true
+	}
+	s.withheld.Add(1)
+	return false
+}
+
+// found is the output of a search, up to a limit.
+type found struct {
+	text      strings.Builder
+	locations []state.Location
+	n, limit  int
+	more      bool
+}
+
+// add reports whether there was room for one more result.
+func (f *found) add(text string, at state.Location) bool {
+	if f.more = f.more || f.n == f.limit || f.text.Len()+len(text) > maxOutput; f.more {
+		return false
+	}
+	f.n++
+	f.text.WriteString(text)
+	if len(f.locations) < maxLocations {
+		f.locations = append(f.locations, at)
+	}
+	return true
+}
+
+func (s *scope) result(f *found, one, many string) Result {
+	result := Result{Text: f.text.String(), Locations: f.locations, Summary: count(f.n, one, many)}
+	switch {
+	case f.more:
+		result.Summary = "more than " + result.Summary
+		result.Note = fmt.Sprintf("These are the first %s. Narrow the search to see the rest.", count(f.n, one, many))
+	case f.n == 0:
+		result.Summary = "no " + many
+		result.Note = "No " + many + ". Files that git ignores are left out, unless the path names them."
+	}
+	if n := int(s.withheld.Load()); n > 0 {
+		result.Note = paragraphs(result.Note, "The user's permission rules kept "+count(n, "path", "paths")+" out of this search.")
+	}
+	result.Note = paragraphs(result.Note, s.note)
+	return result
+}
+
+func titleIn(c Call, pattern, path string) string {
+	if shown := c.display(path); shown != "." {
+		return pattern + " in " + shown
+	}
+	return pattern
+}

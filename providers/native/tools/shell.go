@@ -1,0 +1,73 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/terminal"
+)
+
+// These are in seconds.
+const (
+	defaultTimeout = 120
+	maxTimeout     = 3600
+)
+
+func shellTool() Tool {
+	return define[shellArgs](Tool{
+		Name: "shell", Kind: state.ToolCommand,
+		Description: "Run a command in a new shell in the working folder, and get its output and exit code. It has no terminal and no input, " +
+			"so nothing interactive works, and cd and variables do not carry over. Of long output you get the start and the end. " +
+			"For files, prefer read, grep, glob and edit.",
+		Schema: []byte(`{"type":"object","required":["command"],"properties":{
+			"command":{"type":"string"},
+			"timeout":{"type":"number","description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
+	})
+}
+
+type shellArgs struct {
+	Command string
+	Timeout float64
+}
+
+func (a shellArgs) title(Call) string { return a.Command }
+
+func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
+	if strings.TrimSpace(a.Command) == "" {
+		return Result{}, errors.New("the command is empty")
+	}
+	if a.Timeout < 0 {
+		return Result{}, errors.New("the timeout cannot be negative")
+	}
+	consent, err := c.authorize(ctx, policy.Shell, a.Command)
+	if err != nil {
+		return Result{}, err
+	}
+	unsaved, err := c.OfferToSave(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
+	ran, err := c.Turn.RunCommand(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output})
+	result := Result{Text: ran.Output, Failed: ran.TimedOut || ran.ExitCode != 0}
+	switch {
+	case err != nil || ctx.Err() != nil:
+		return result, cmp.Or(err, ctx.Err())
+	case ran.TimedOut:
+		result.Summary = fmt.Sprint("timed out after ", timeout)
+		result.Note = fmt.Sprintf("The command %s and was stopped. Give a longer timeout if it needs one.", result.Summary)
+	case ran.ExitCode != 0:
+		result.ExitCode, result.Summary = &ran.ExitCode, fmt.Sprint("exit ", ran.ExitCode)
+		result.Note = fmt.Sprint("Exit code: ", ran.ExitCode)
+	default:
+		result.ExitCode = &ran.ExitCode
+	}
+	result.Note = paragraphs(result.Note, unsaved, userNote(consent))
+	return result, nil
+}

@@ -1,0 +1,136 @@
+// Package tools is what the native agent can do: read, search, edit, run and ask.
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// maxOutput bounds, in bytes, what one call adds to the model's context.
+const maxOutput = 50_000
+
+// Tool is something that a model can call.
+type Tool struct {
+	Name, Description string
+	Schema            json.RawMessage
+	Kind              state.ToolKind
+	// Title names what a call acts on. It may be nil.
+	Title func(Call) string
+	// Run does the work, once Call.Authorize has allowed it. The text of its error
+	// goes to the model, after whatever text the result has.
+	Run func(context.Context, Call) (Result, error)
+}
+
+// Call is one use of a tool.
+type Call struct {
+	*session.ToolRun
+	Turn *session.Turn
+	// Arguments is what the model wrote, which should be a JSON object.
+	Arguments string
+}
+
+// Result is the outcome of a call.
+type Result struct {
+	// Text is shown and goes to the model. Note goes to the model alone.
+	Text, Note string
+	Images     []session.Image
+	Failed     bool
+
+	// These go into the item's state.Tool.
+	Summary   string
+	Diffs     []state.Diff
+	Locations []state.Location
+	ExitCode  *int
+}
+
+// Builtin returns the tools that every session has, in a stable order.
+func Builtin() []Tool {
+	return []Tool{readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(), diagnosticsTool(), questionTool()}
+}
+
+// Run shows, authorizes and runs one call. Every failure is an ordinary result.
+func Run(ctx context.Context, turn *session.Turn, tools []Tool, request session.Call) session.Message {
+	tool, call := find(tools, request.Name), Call{Turn: turn, Arguments: request.Arguments}
+	shown := state.Tool{Name: tool.Name, Kind: cmp.Or(tool.Kind, state.ToolOther)}
+	if tool.Title != nil {
+		shown.Title = tool.Title(call)
+	}
+	call.ToolRun = turn.StartTool(shown)
+
+	result, err := Result{}, ctx.Err()
+	if err == nil {
+		result, err = tool.Run(ctx, call)
+	}
+	status := result.conclude(ctx, err)
+	call.Describe(func(t *state.Tool) {
+		t.Summary, t.Diffs, t.Locations, t.ExitCode = result.Summary, result.Diffs, result.Locations, result.ExitCode
+	})
+	call.Finish(status, result.Text)
+	return session.Message{
+		Role: session.RoleTool, CallID: request.ID, Images: result.Images, Failed: status != state.ItemDone,
+		Text: cmp.Or(paragraphs(result.Text, result.Note, turn.BufferNews()), "(no output)"),
+	}
+}
+
+// conclude puts an error into the result, and returns the item's status.
+func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
+	status := state.ItemDone
+	switch {
+	case err != nil && ctx.Err() != nil:
+		status, r.Summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
+	case errors.Is(err, session.ErrDenied):
+		status, r.Summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
+	case err != nil:
+		status, r.Text = state.ItemFailed, paragraphs(r.Text, "Error: "+err.Error())
+	case r.Failed:
+		status = state.ItemFailed
+	}
+	r.Text, r.Note = clip(r.Text, maxOutput), clip(r.Note, maxOutput)
+	return status
+}
+
+// find returns the tool of this name, or one that tells the model its mistake.
+func find(tools []Tool, name string) Tool {
+	var names []string
+	for _, tool := range tools {
+		if tool.Name == name {
+			return tool
+		}
+		names = append(names, tool.Name)
+	}
+	return Tool{Name: name, Run: func(context.Context, Call) (Result, error) {
+		return Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", name, strings.Join(names, ", "))
+	}}
+}
+
+// clip returns valid UTF-8 of about limit bytes at most, from the start and the end of text.
+func clip(text string, limit int) string {
+	if len(text) > limit {
+		head, tail := strings.ToValidUTF8(text[:limit/2], ""), strings.ToValidUTF8(text[len(text)-limit/2:], "")
+		return fmt.Sprintf("%s[… %d bytes left out …]%s", head, len(text)-limit, tail)
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+func paragraphs(texts ...string) string {
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	for i := range len(texts) - 1 {
+		texts[i] = strings.TrimRight(texts[i], "\n")
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
