@@ -1,0 +1,98 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"charm.land/catwalk/pkg/catwalk"
+	"charm.land/catwalk/pkg/embedded"
+
+	"agentls/providers/model"
+	"agentls/session/state"
+)
+
+// entry is what the catalogue says of a model. Prices are dollars for a million tokens.
+type entry struct {
+	id                    string
+	window                int64
+	input, cached, output float64
+}
+
+// catalogue is catwalk's list of models, which is part of the binary. Decoding it
+// takes some milliseconds and megabytes, so that is done when a provider is first
+// asked for, and only that provider's entries are kept.
+type catalogue struct {
+	mu      sync.Mutex
+	entries map[string][]entry
+}
+
+// list returns a provider's models, and for a loopback server of one's own, none.
+func (c *catalogue) list(p provider) []entry {
+	if p.local || p.defaultModel == "" && p.onThisMachine() {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[string][]entry{}
+	}
+	if _, loaded := c.entries[p.name]; !loaded {
+		c.entries[p.name] = load(p.name)
+	}
+	return c.entries[p.name]
+}
+
+// find returns the zero entry for a model that is not listed.
+func (c *catalogue) find(p provider, id string) entry {
+	entries := c.list(p)
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.id == id }); i >= 0 {
+		return entries[i]
+	}
+	return entry{}
+}
+
+func load(name string) (entries []entry) {
+	for _, listed := range embedded.GetAll() {
+		if string(listed.ID) != name {
+			continue
+		}
+		for _, m := range listed.Models {
+			entries = append(entries, entry{
+				id: m.ID, window: m.ContextWindow, input: m.CostPer1MIn, cached: cacheReadPrice(m), output: m.CostPer1MOut,
+			})
+		}
+	}
+	return entries
+}
+
+// cacheReadPrice is the lowest of the prices for input, because catwalk's entries
+// differ in which of two fields holds it.
+func cacheReadPrice(m catwalk.Model) float64 {
+	return min(cmp.Or(m.CostPer1MInCached, m.CostPer1MIn), cmp.Or(m.CostPer1MOutCached, m.CostPer1MIn))
+}
+
+func (e entry) cost(usage state.Usage) float64 {
+	fresh := usage.InputTokens - usage.CachedTokens
+	return (float64(fresh)*e.input + float64(usage.CachedTokens)*e.cached + float64(usage.OutputTokens)*e.output) / 1e6
+}
+
+// metered adds cost and context window to a model's usage. It looks them up after
+// a reply, so that the first request does not wait for the catalogue.
+type metered struct {
+	model.Model
+	// window is the one from the settings, or 0.
+	window int64
+	entry  func() entry
+}
+
+func (m *metered) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
+	reply, err := m.Model.Reply(ctx, request, show)
+	if err == nil {
+		listed := m.entry()
+		reply.Usage.ContextWindow = cmp.Or(m.window, listed.window)
+		reply.Usage.Cost = cmp.Or(reply.Usage.Cost, listed.cost(reply.Usage))
+	}
+	return reply, err
+}

@@ -1,0 +1,90 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"agentls/providers/openai"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+const (
+	// listTimeout bounds the wait for a server's list of models.
+	listTimeout = 2 * time.Second
+	// listLifetime spares a server a request for each key that is typed into the picker.
+	listLifetime = 15 * time.Second
+)
+
+// listing is a server's list of models at some time.
+type listing struct {
+	ids []string
+	at  time.Time
+}
+
+// List returns the models to pick from: the one in force, those of the settings,
+// and those of each provider that has a key or is in use. No other server is asked.
+func (r *Registry) List(ctx context.Context, config session.Config) []state.Choice {
+	inUse, inUseID, err := resolve(config)
+	var choices []state.Choice
+	seen := map[string]bool{}
+	add := func(p provider, id string) {
+		if name := p.name + "/" + id; !seen[name] {
+			seen[name] = true
+			current := p.name == inUse.name && id == inUseID
+			choices = append(choices, state.Choice{Text: name, Label: name, Detail: r.catalogue.find(p, id).describe(), Current: current})
+		}
+	}
+	if err == nil {
+		add(inUse, inUseID)
+	}
+	for _, p := range known(config) {
+		for _, declared := range p.settings.Models {
+			add(p, declared.ID)
+		}
+		if p.name == inUse.name && !p.hosted {
+			for _, id := range r.recentlyServed(ctx, config, p) {
+				add(p, id)
+			}
+		} else if p.name == inUse.name || p.envKey(config.Env) != "" {
+			for _, listed := range r.catalogue.list(p) {
+				add(p, listed.id)
+			}
+		}
+	}
+	return choices
+}
+
+func (e entry) describe() string {
+	if e.window == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%dk context, $%.4g in, $%.4g out", e.window/1000, e.input, e.output)
+}
+
+func (r *Registry) recentlyServed(ctx context.Context, config session.Config, p provider) []string {
+	if last, ok := r.listings.Load(p.baseURL); ok && time.Since(last.(listing).at) < listLifetime {
+		return last.(listing).ids
+	}
+	ids := r.served(ctx, config, p)
+	if ctx.Err() == nil {
+		r.listings.Store(p.baseURL, listing{ids, time.Now()})
+	}
+	return ids
+}
+
+// served asks a server for its chat models. One that does not answer has none.
+func (r *Registry) served(ctx context.Context, config session.Config, p provider) []string {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	endpoint := r.endpoint(config, p, p.envKey(config.Env))
+	ids, err := openai.ListModels(ctx, endpoint)
+	if err != nil {
+		slog.Debug("no list of models", "provider", p.name, "cause", endpoint.Broken(err).Cause)
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" || strings.Contains(strings.ToLower(id), "embed") })
+}

@@ -1,0 +1,137 @@
+package registry
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"agentls/internal/settings"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// provider is a model server, as the built-in table, the environment and the
+// settings together describe it.
+type provider struct {
+	name, label string
+	baseURL     string
+	// keyEnv is the variable that holds the key.
+	keyEnv string
+	// hosted tells that baseURL is a vendor's own, which needs a key.
+	hosted bool
+	// local tells that this is a program that people run themselves.
+	local        bool
+	defaultModel string
+	settings     settings.Provider
+}
+
+// builtin lists the providers that need no settings, in the order in which a default is chosen.
+func builtin(config session.Config) []provider {
+	all := []provider{
+		{name: "anthropic", label: "Anthropic", keyEnv: "ANTHROPIC_API_KEY", hosted: true,
+			baseURL: "https://api.anthropic.com/v1", defaultModel: "claude-sonnet-5"},
+		{name: "openai", label: "OpenAI", keyEnv: "OPENAI_API_KEY", hosted: true,
+			baseURL: "https://api.openai.com/v1", defaultModel: "gpt-5.5"},
+		{name: "gemini", label: "Gemini", keyEnv: "GEMINI_API_KEY", hosted: true,
+			baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", defaultModel: "gemini-3.7-flash"},
+		{name: "openrouter", label: "OpenRouter", keyEnv: "OPENROUTER_API_KEY", hosted: true,
+			baseURL: "https://openrouter.ai/api/v1", defaultModel: "anthropic/claude-sonnet-4.6"},
+		{name: "ollama", label: "Ollama", local: true, baseURL: "http://127.0.0.1:11434/v1"},
+		{name: "lmstudio", label: "LM Studio", local: true, baseURL: "http://127.0.0.1:1234/v1"},
+		{name: "llamacpp", label: "llama-server", keyEnv: "LLAMA_API_KEY", local: true, baseURL: "http://127.0.0.1:8080/v1"},
+	}
+	env := config.Env
+	addresses := map[string]string{
+		"anthropic": withVersion(env.Get("ANTHROPIC_BASE_URL")),
+		"openai":    env.Get("OPENAI_BASE_URL"),
+		"ollama":    withVersion(ollamaOrigin(env.Get("OLLAMA_HOST"))),
+		"lmstudio":  withVersion(env.Get("LMSTUDIO_BASE_URL")),
+		"llamacpp":  withVersion(env.Get("LLAMACPP_BASE_URL")),
+	}
+	for i := range all {
+		all[i].moveTo(addresses[all[i].name])
+	}
+	return all
+}
+
+// known returns the built-in providers and those of the settings.
+func known(config session.Config) []provider {
+	all := builtin(config)
+	for _, name := range slices.Sorted(maps.Keys(config.Settings.Providers)) {
+		i := slices.IndexFunc(all, func(p provider) bool { return p.name == name })
+		if i < 0 {
+			i, all = len(all), append(all, provider{name: name, label: name})
+		}
+		p := &all[i]
+		p.settings = config.Settings.Providers[name]
+		p.keyEnv = cmp.Or(p.settings.APIKeyEnv, p.keyEnv)
+		p.moveTo(p.settings.BaseURL)
+	}
+	return all
+}
+
+func (p *provider) moveTo(baseURL string) {
+	if baseURL = strings.TrimRight(strings.TrimSpace(baseURL), "/"); baseURL != "" && baseURL != p.baseURL {
+		p.baseURL, p.hosted = baseURL, false
+	}
+}
+
+// withVersion adds the /v1 that some programs' variables leave out.
+func withVersion(address string) string {
+	if address == "" {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"
+}
+
+// ollamaOrigin reads OLLAMA_HOST, in which scheme, host and port are each optional.
+func ollamaOrigin(value string) string {
+	if value == "" || strings.Contains(value, "://") {
+		return value
+	}
+	host, port, err := net.SplitHostPort(value)
+	if err != nil {
+		host, port = strings.Trim(value, "[]"), "11434"
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// url returns the base URL, or the problem with it.
+func (p provider) url() (*url.URL, error) {
+	u, err := url.Parse(p.baseURL)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, state.ReasonBadSettings.Errorf(
+			"The address of %s must start with http:// or https://. Correct its environment variable, or set providers.%[1]s.base_url.", p.name)
+	}
+	return u, nil
+}
+
+// onThisMachine reports whether the server is on a loopback address.
+func (p provider) onThisMachine() bool {
+	u, err := p.url()
+	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+}
+
+func (p provider) header() http.Header {
+	header := http.Header{}
+	for _, line := range p.settings.Headers {
+		name, value, _ := strings.Cut(line, ":")
+		header.Set(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return header
+}
+
+// declared returns what the settings say of a model, which may be nothing.
+func (p provider) declared(id string) settings.Model {
+	if i := slices.IndexFunc(p.settings.Models, func(m settings.Model) bool { return m.ID == id }); i >= 0 {
+		return p.settings.Models[i]
+	}
+	return settings.Model{}
+}

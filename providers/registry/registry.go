@@ -1,0 +1,131 @@
+// Package registry turns a name such as "openai/gpt-4.1" into a model that can be
+// asked: it knows the providers, their keys, and their models' limits and prices.
+package registry
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentls/providers/model"
+	"agentls/providers/openai"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// How long a server may stay silent. A model on this machine can take many
+// minutes to read a long prompt.
+const (
+	remotePatience = 5 * time.Minute
+	localPatience  = 30 * time.Minute
+)
+
+// Registry serves all sessions at once.
+type Registry struct {
+	connections *model.Connections
+	catalogue   catalogue
+	keyring     keyring
+	// listings holds a listing for each base URL that the picker has asked.
+	listings sync.Map
+}
+
+// New returns a registry. It reads nothing and connects to nothing yet.
+func New() *Registry { return &Registry{connections: model.NewConnections(), keyring: systemKeyring{}} }
+
+// Close closes idle connections.
+func (r *Registry) Close() { r.connections.Close() }
+
+// Name returns the provider/model in force, or the problem that would stop a turn.
+// It leaves the keyring alone, which may be slow or ask for a password.
+func (r *Registry) Name(config session.Config) (string, error) {
+	p, id, err := resolve(config)
+	if err != nil {
+		return "", err
+	}
+	if p.hosted && p.envKey(config.Env) == "" && !r.keyring.available(config.Env) {
+		return "", p.missingKey()
+	}
+	return p.name + "/" + id, nil
+}
+
+// Open returns the model in force, for one turn.
+func (r *Registry) Open(ctx context.Context, config session.Config) (model.Model, error) {
+	p, id, err := resolve(config)
+	if err != nil {
+		return nil, err
+	}
+	key, err := r.key(ctx, config.Env, p)
+	if err != nil {
+		return nil, err
+	}
+	declared := p.declared(id)
+	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: declared.MaxOutput}
+	return &metered{
+		Model:  openai.NewChat(target),
+		window: declared.ContextWindow,
+		entry:  func() entry { return r.catalogue.find(p, id) },
+	}, nil
+}
+
+func (r *Registry) endpoint(config session.Config, p provider, key string) model.Endpoint {
+	patience := remotePatience
+	if p.local || p.onThisMachine() {
+		patience = localPatience
+	}
+	return model.Endpoint{
+		Provider: p.name, BaseURL: p.baseURL, Key: key, KeyEnv: p.keyEnv, Header: p.header(),
+		Client: r.connections.Client(config.Env, patience),
+	}
+}
+
+// resolve returns the provider in force and its name for the model.
+func resolve(config session.Config) (provider, string, error) {
+	all := known(config)
+	if config.Settings.Model == "" {
+		return defaultModel(config, all)
+	}
+	return parse(config.Settings.Model, all)
+}
+
+func parse(full string, all []provider) (provider, string, error) {
+	name, id, _ := strings.Cut(strings.TrimSpace(full), "/")
+	if id == "" {
+		return provider{}, "", state.ReasonBadSettings.Errorf(
+			"The model %q must be written as provider/model, such as openai/gpt-4.1. The providers are %s.", full, names(all))
+	}
+	i := slices.IndexFunc(all, func(p provider) bool { return p.name == strings.ToLower(name) })
+	if i < 0 {
+		return provider{}, "", state.ReasonBadSettings.Errorf(
+			"There is no provider %q. Use one of %s, or give it a base_url under [providers.%[1]s] in the settings.", name, names(all))
+	}
+	_, err := all[i].url()
+	return all[i], id, err
+}
+
+func defaultModel(config session.Config, all []provider) (provider, string, error) {
+	var variables []string
+	for _, p := range all {
+		if p.defaultModel == "" {
+			continue
+		}
+		if p.envKey(config.Env) != "" {
+			_, err := p.url()
+			return p, p.defaultModel, err
+		}
+		variables = append(variables, p.keyEnv)
+	}
+	last := len(variables) - 1
+	return provider{}, "", state.ReasonNoModel.Errorf(
+		"No model is set. Set %s or %s, or name a local model with --model ollama/NAME.",
+		strings.Join(variables[:last], ", "), variables[last])
+}
+
+func names(all []provider) string {
+	var list []string
+	for _, p := range all {
+		list = append(list, p.name)
+	}
+	return strings.Join(list, ", ")
+}
