@@ -1,0 +1,45 @@
+// Package native is the agent that agentls brings along: a loop that asks a
+// model, runs the tools that it calls, and asks again.
+package native
+
+import (
+	"context"
+
+	"agentls/providers/model"
+	"agentls/providers/native/tools"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// Models finds the model that a session has chosen.
+type Models interface {
+	// Name and List are session.Agent's Model and Models.
+	Name(config session.Config) (string, error)
+	List(ctx context.Context, config session.Config) []state.Choice
+	// Open returns the model for one turn.
+	Open(ctx context.Context, config session.Config) (model.Model, error)
+}
+
+// Agent implements session.Agent.
+type Agent struct{ models Models }
+
+// New returns an agent that works with these models.
+func New(models Models) *Agent { return &Agent{models: models} }
+
+// Model implements session.Agent.
+func (a *Agent) Model(config session.Config) (string, error) { return a.models.Name(config) }
+
+// Models implements session.Agent.
+func (a *Agent) Models(ctx context.Context, config session.Config) []state.Choice {
+	return a.models.List(ctx, config)
+}
+
+// Run implements session.Agent.
+func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
+	chosen, err := a.models.Open(ctx, turn.Config)
+	if err != nil {
+		return err
+	}
+	l := loop{turn: turn, model: chosen, tools: tools.Builtin(), system: systemPrompt(turn)}
+	return l.run(ctx)
+}

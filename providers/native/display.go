@@ -1,0 +1,56 @@
+package native
+
+import (
+	"strings"
+
+	"agentls/providers/model"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// display shows one reply in the transcript as it arrives.
+type display struct {
+	turn              *session.Turn
+	reasoning, answer *session.Stream
+	// text is the answer so far, without the blank lines that some models start with.
+	text strings.Builder
+}
+
+func newDisplay(turn *session.Turn) *display {
+	return &display{turn: turn, reasoning: turn.Stream(state.ItemReasoning), answer: turn.Stream(state.ItemAssistant)}
+}
+
+func (d *display) add(delta model.Delta) {
+	if delta.Reasoning != "" {
+		d.reasoning.Write(delta.Reasoning)
+	}
+	if d.text.Len() == 0 {
+		if delta.Text = strings.TrimLeft(delta.Text, "\r\n"); delta.Text != "" {
+			d.reasoning.Close()
+		}
+	}
+	d.text.WriteString(delta.Text)
+	d.answer.Write(delta.Text)
+}
+
+// retract takes back a reply that will be asked for again.
+func (d *display) retract(notice string) {
+	d.reasoning.Discard()
+	d.answer.Discard()
+	d.text.Reset()
+	d.turn.Notice(notice)
+}
+
+func (d *display) finish() {
+	d.reasoning.Close()
+	d.answer.Close()
+}
+
+// interrupt records what the person has read of a reply that will not end, since
+// their next prompt may refer to it.
+func (d *display) interrupt() error {
+	if strings.TrimSpace(d.text.String()) == "" {
+		return nil
+	}
+	return d.turn.Record(session.Message{Role: session.RoleAssistant, Text: d.text.String() + "\n\n[interrupted]"})
+}

@@ -1,0 +1,109 @@
+package native
+
+import (
+	"context"
+	"errors"
+
+	"agentls/providers/model"
+	"agentls/providers/native/tools"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// maxUnusable is how many replies in a row may have only calls that cannot run.
+const maxUnusable = 4
+
+// loop is the work on one turn.
+type loop struct {
+	turn   *session.Turn
+	model  model.Model
+	tools  []tools.Tool
+	system string
+	// unusable counts the latest replies of which no call could run.
+	unusable int
+}
+
+// run takes steps until the model has nothing more to do and the person nothing to add.
+func (l *loop) run(ctx context.Context) error {
+	for {
+		called, err := l.step(ctx)
+		if err != nil {
+			return err
+		}
+		steered, err := l.turn.Steer()
+		if err != nil || !called && !steered {
+			return err
+		}
+	}
+}
+
+// step gets one reply and runs its calls. It reports whether there were any.
+func (l *loop) step(ctx context.Context) (bool, error) {
+	if err := announceMode(l.turn); err != nil {
+		return false, err
+	}
+	reply, err := l.ask(ctx)
+	if err != nil {
+		return false, err
+	}
+	l.turn.AddUsage(reply.Usage)
+	message, flaws := vet(reply)
+	if len(message.Calls) == 0 {
+		return false, l.conclude(reply)
+	}
+	if err := l.turn.Record(message); err != nil {
+		return false, err
+	}
+	l.unusable++
+	for i, call := range message.Calls {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		if err := l.turn.Record(l.call(ctx, call, flaws[i])); err != nil {
+			return false, err
+		}
+	}
+	if l.unusable == maxUnusable {
+		return false, errors.New("the model keeps sending tool calls that are cut off or malformed: ask for a smaller step, or pick another model with /model")
+	}
+	return true, ctx.Err()
+}
+
+// ask streams the model's next reply into the transcript.
+func (l *loop) ask(ctx context.Context) (model.Reply, error) {
+	request := model.Request{System: l.system, Messages: l.turn.History()}
+	for _, tool := range l.tools {
+		request.Tools = append(request.Tools, model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
+	}
+	shown := newDisplay(l.turn)
+	reply, err := model.Retry(ctx, l.model, request, shown.add, shown.retract)
+	if err != nil {
+		return reply, errors.Join(err, shown.interrupt())
+	}
+	shown.finish()
+	return reply, nil
+}
+
+// call runs a call, unless it has a flaw, of which the model is then told.
+func (l *loop) call(ctx context.Context, call session.Call, flaw string) session.Message {
+	if flaw == "" {
+		l.unusable = 0
+		return tools.Run(ctx, l.turn, l.tools, call)
+	}
+	l.turn.StartTool(state.Tool{Name: call.Name, Kind: state.ToolOther}).Finish(state.ItemFailed, flaw)
+	return session.Message{Role: session.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
+}
+
+// conclude records a reply without calls, and says so if it is not a whole answer.
+func (l *loop) conclude(reply model.Reply) error {
+	switch {
+	case reply.Truncated:
+		l.turn.Notice(`The reply reached the model's output limit. Send "continue" for the rest.`)
+	case reply.Message.Text == "":
+		l.turn.Notice("The model ended its turn without an answer.")
+	}
+	if reply.Message.Text == "" {
+		return nil // providers refuse a history with an empty message
+	}
+	return l.turn.Record(reply.Message)
+}
