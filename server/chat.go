@@ -1,0 +1,62 @@
+package server
+
+import (
+	"context"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"agentls/server/api"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+func send(_ context.Context, c *connection, s *session.Session, p api.SendParams) (state.Sent, error) {
+	return s.Send(c.client, session.Prompt{
+		Text: p.Text, Attachments: p.Attachments, MessageID: p.MessageID,
+		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended,
+	})
+}
+
+func cancel(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (state.Unsent, error) {
+	return s.Cancel(), nil
+}
+
+func takeBack(_ context.Context, _ *connection, s *session.Session, p api.TakeBackParams) (state.Unsent, error) {
+	return s.TakeBack(p.ItemID), nil
+}
+
+func complete(ctx context.Context, c *connection, s *session.Session, p api.CompleteParams) (state.Completions, error) {
+	jsonrpc2.Async(ctx) // A walk of the folder or a list of models may take a while.
+	return s.Complete(ctx, c.client, p.Text), ctx.Err()
+}
+
+func promptHistory(_ context.Context, _ *connection, s *session.Session, p api.HistoryParams) (api.HistoryResult, error) {
+	prompts, err := s.PromptHistory(p.Query, p.Limit)
+	return api.HistoryResult{Prompts: prompts}, err
+}
+
+func updateDraft(_ context.Context, c *connection, s *session.Session, p api.DraftParams) (api.DraftResult, error) {
+	draft := state.Draft{Text: p.Text, Cursor: len(p.Text), Attachments: p.Attachments}
+	if p.Cursor != nil {
+		draft.Cursor = *p.Cursor
+	}
+	if p.BaseVersion != nil {
+		draft.Version = *p.BaseVersion
+	}
+	version, err := s.UpdateDraft(c.client, p.DraftSeq, draft)
+	return api.DraftResult{Version: version}, err
+}
+
+func respond(_ context.Context, _ *connection, s *session.Session, p api.RespondParams) (api.Null, error) {
+	return nil, s.Respond(p.ApprovalID, p.Answer)
+}
+
+func preview(_ context.Context, _ *connection, s *session.Session, p api.PreviewParams) (api.FilesResult, error) {
+	files, err := s.Preview(p.ApprovalID)
+	return api.FilesResult{Files: files}, err
+}
+
+func runShell(_ context.Context, c *connection, s *session.Session, p api.RunParams) (api.RunResult, error) {
+	itemID, err := s.RunShell(c.client, p.Command)
+	return api.RunResult{ItemID: itemID}, err
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/sourcegraph/conc/panics"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentls/internal/rpc"
+	"agentls/server/daemon"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// connection is one client. Its messages are handled one at a time, in order;
+// a handler that waits says so with jsonrpc2.Async.
+type connection struct {
+	*Server
+	rpc    *rpc.Conn
+	feed   *feed
+	peer   daemon.Peer
+	client *session.Client
+	leave  context.CancelFunc
+	phase  atomic.Int32
+
+	// folder is where relative paths start. It is set once more by initialize.
+	folder string
+}
+
+func (c *connection) dispatch(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+	if recovered := panics.Try(func() { result, err = c.handle(ctx, request) }); recovered != nil {
+		slog.Error("a handler panicked", "method", request.Method(), "panic", recovered.String())
+		err = fmt.Errorf("agentls has a bug: %v; the log has the details", recovered.Value)
+	}
+	if !request.IsCall() {
+		// An error from a notification would close the connection.
+		if err != nil {
+			slog.Debug("dropped a notification", "method", request.Method(), "error", err)
+		}
+		return nil, nil
+	}
+	// A client has seen what its request changed by the time it reads the answer.
+	c.feed.flush(context.WithoutCancel(ctx))
+	if err != nil {
+		return nil, wireError(err)
+	}
+	return result, nil
+}
+
+func (c *connection) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	name := request.Method()
+	if err := c.checkPhase(name); err != nil {
+		return nil, err
+	}
+	m, known := c.methods[name]
+	if !known {
+		return nil, state.ReasonMethodNotFound.Errorf("there is no method %q", name)
+	}
+	if c.peer.FromAgent && !m.forAgents {
+		return nil, state.ReasonForbidden.Errorf("%s is refused to a process that an agent started; run it from your own terminal", name)
+	}
+	return m.handle(ctx, c, request.Params())
+}
+
+// resolve returns the absolute form of a folder that the client named, or its own.
+func (c *connection) resolve(dir string) string {
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(c.folder, dir)
+}
+
+func wireError(err error) error {
+	problem := session.AsProblem(err)
+	if errors.Is(err, context.Canceled) {
+		problem = state.Problem{Reason: state.ReasonCancelled, Message: "the request was cancelled"}
+	}
+	code := map[state.Reason]jsonrpc2.Code{
+		state.ReasonInvalidRequest: jsonrpc2.InvalidRequest,
+		state.ReasonMethodNotFound: jsonrpc2.MethodNotFound,
+		state.ReasonInvalidParams:  jsonrpc2.InvalidParams,
+		state.ReasonNotInitialized: jsonrpc2.ServerNotInitialized,
+		state.ReasonCancelled:      jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled),
+	}[problem.Reason]
+	return rpc.Error(cmp.Or(code, jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed)), problem)
+}

@@ -1,0 +1,103 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"agentls/internal/rpc"
+	"agentls/server/api"
+	"agentls/session"
+)
+
+// feed carries the changes of a connection's sessions to its client. It alone
+// waits for a slow client; meanwhile the changes gather in the subscriptions.
+type feed struct {
+	rpc         *rpc.Conn
+	woken       chan struct{}
+	listChanged atomic.Bool
+
+	mu            sync.Mutex // Held while sending, which keeps updates in order.
+	subscriptions map[string]*session.Subscription
+	stopWatching  func()
+	closed        bool
+}
+
+func newFeed(conn *rpc.Conn) *feed {
+	return &feed{rpc: conn, woken: make(chan struct{}, 1), subscriptions: map[string]*session.Subscription{}}
+}
+
+func (f *feed) wake() {
+	select {
+	case f.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (f *feed) run(ctx context.Context) {
+	for {
+		select {
+		case <-f.woken:
+			f.flush(ctx)
+		case <-f.rpc.Gone():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// flush sends all that waits. A send fails only when the connection has ended.
+func (f *feed) flush(ctx context.Context) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, subscription := range f.subscriptions {
+		if update, ok := subscription.Take(); ok {
+			_ = f.rpc.Notify(ctx, string(api.SessionUpdate), update)
+		}
+	}
+	if f.listChanged.Swap(false) {
+		_ = f.rpc.Notify(ctx, string(api.SessionListChanged), struct{}{})
+	}
+}
+
+// replace makes a subscription the one for its session. A nil one detaches.
+func (f *feed) replace(sessionID string, subscription *session.Subscription) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if old, attached := f.subscriptions[sessionID]; attached {
+		old.Close()
+		delete(f.subscriptions, sessionID)
+	}
+	switch {
+	case subscription == nil:
+	case f.closed:
+		subscription.Close()
+	default:
+		f.subscriptions[sessionID] = subscription
+		f.wake()
+	}
+}
+
+func (f *feed) watchList(sessions *session.Manager) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.stopWatching == nil && !f.closed {
+		f.stopWatching = sessions.Watch(func() {
+			f.listChanged.Store(true)
+			f.wake()
+		})
+	}
+}
+
+func (f *feed) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, subscription := range f.subscriptions {
+		subscription.Close()
+	}
+	if f.stopWatching != nil {
+		f.stopWatching()
+	}
+	f.subscriptions, f.closed = nil, true
+}

@@ -1,0 +1,78 @@
+package server
+
+import (
+	"context"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentls/internal/rpc"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// The phases of LSP's life cycle.
+const (
+	phaseNew int32 = iota
+	phaseServing
+	phaseShutDown
+	phaseAbandoned // The client sent exit without shutdown.
+)
+
+func (c *connection) checkPhase(method string) error {
+	switch phase := c.phase.Load(); {
+	case method == protocol.MethodExit:
+		return nil
+	case phase == phaseNew && method != protocol.MethodInitialize:
+		return state.ReasonNotInitialized.Errorf("send initialize first")
+	case phase == phaseServing && method == protocol.MethodInitialize:
+		return state.ReasonInvalidRequest.Errorf("initialize was sent already")
+	case phase > phaseServing:
+		return state.ReasonInvalidRequest.Errorf("only exit may follow shutdown")
+	}
+	return nil
+}
+
+func (c *connection) initialize(_ context.Context, params *protocol.InitializeParams) (any, error) {
+	if folders, _ := params.WorkspaceFolders.Get(); len(folders) > 0 && folders[0].URI.IsFile() {
+		c.folder = folders[0].URI.FsPath()
+	} else if root := params.RootURI; root != nil && root.IsFile() { //nolint:staticcheck // Some editors send nothing else.
+		c.folder = root.FsPath()
+	}
+	experimental, err := rpc.Marshal(api.Experimental{Agentls: &api.Capabilities{Version: api.Version}})
+	if err != nil {
+		return nil, err
+	}
+	c.phase.Store(phaseServing)
+	return &protocol.InitializeResult{
+		ServerInfo:   protocol.ServerInfo{Name: "agentls", Version: protocol.NewOptional(c.version)},
+		Capabilities: protocol.ServerCapabilities{Experimental: experimental},
+	}, nil
+}
+
+func (c *connection) shutdown(context.Context, *struct{}) (any, error) {
+	c.phase.Store(phaseShutDown)
+	return nil, nil
+}
+
+func (c *connection) exit(context.Context, *struct{}) (any, error) {
+	if c.phase.Load() != phaseShutDown {
+		c.phase.Store(phaseAbandoned)
+	}
+	c.leave()
+	return nil, nil
+}
+
+// cancellable adds $/cancelRequest. The protocol package's own handler would close
+// the connection on a malformed one.
+func cancellable(handler jsonrpc2.Handler) jsonrpc2.Handler {
+	handler = protocol.CancelHandler(handler)
+	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		isCall := request.IsCall()
+		result, err := handler(ctx, request)
+		if !isCall {
+			return nil, nil
+		}
+		return result, err
+	}
+}

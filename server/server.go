@@ -1,0 +1,48 @@
+// Package server speaks JSON-RPC and LSP. It turns a method into a call on a
+// session and a session's changes into notifications, and decides nothing itself.
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"agentls/internal/rpc"
+	"agentls/server/daemon"
+	"agentls/session"
+)
+
+// errNoShutdown gives `serve` the exit code that LSP asks for.
+var errNoShutdown = errors.New("the client sent exit without shutdown")
+
+// Server serves any number of connections from one set of sessions.
+type Server struct {
+	sessions *session.Manager
+	version  string
+	methods  map[string]method
+}
+
+// New returns a server that reports this version of agentls.
+func New(sessions *session.Manager, version string) *Server {
+	return &Server{sessions: sessions, version: version, methods: methodTable()}
+}
+
+// Serve serves one client until it leaves or ctx ends, and closes the transport.
+func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer daemon.Peer) error {
+	ctx, cancel := context.WithCancel(ctx)
+	c := &connection{
+		Server: s, rpc: rpc.NewConn(transport), peer: peer, folder: peer.Cwd,
+		client: &session.Client{Env: peer.Env, FromAgent: peer.FromAgent}, leave: cancel,
+	}
+	c.feed = newFeed(c.rpc)
+	c.rpc.Go(ctx, cancellable(c.dispatch))
+	c.feed.run(ctx)
+
+	cancel()
+	closeErr := c.rpc.Close()
+	c.feed.close()
+	if c.phase.Load() == phaseAbandoned {
+		return errNoShutdown
+	}
+	return closeErr
+}

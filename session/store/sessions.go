@@ -1,0 +1,145 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// Lock implements session.Store.
+func (s *Store) Lock(id string) (unlock func(), err error) {
+	// Only the id of a stored session may become a file's name.
+	var found []string
+	if err := s.read(func(q *script) { found = column[string](q, "SELECT id FROM sessions WHERE id = ?", id) }); err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, notFound(id)
+	}
+	lock := flock.New(s.lockPath(id))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, s.explain(err)
+	} else if !locked {
+		return nil, state.ReasonSessionLocked.Errorf(
+			"session %s is open in another agentls process, the daemon or one with --standalone; use that one, or close it there", id)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+func (s *Store) lockPath(id string) string { return filepath.Join(s.lockDir, id+".lock") }
+
+func notFound(id string) error {
+	return state.ReasonSessionNotFound.Errorf("there is no session %q; `agentls sessions list` shows those there are", id)
+}
+
+// Load implements session.Store.
+func (s *Store) Load(id string) (record session.Record, err error) {
+	err = s.read(func(q *script) {
+		records := documents[session.Record](q, "SELECT record FROM sessions WHERE id = ?", id)
+		if len(records) == 0 {
+			q.err = errors.Join(q.err, notFound(id))
+			return
+		}
+		record = records[0]
+		for _, draft := range documents[state.Draft](q, "SELECT draft FROM drafts WHERE session = ?", id) {
+			record.Draft = draft
+		}
+	})
+	return record, err
+}
+
+// Save implements session.Store.
+func (s *Store) Save(batch session.Batch) error {
+	info := batch.Record.Session
+	return s.write(batch.Durable, func(q *script) {
+		q.putRecord(batch.Record)
+		if batch.DraftChanged {
+			q.exec("REPLACE INTO drafts VALUES (?, ?)", info.ID, q.encode(batch.Record.Draft))
+		}
+		for _, id := range batch.Removed {
+			q.exec("DELETE FROM items WHERE session = ? AND id = ?", info.ID, id)
+		}
+		for _, item := range batch.Items {
+			searchable := !item.Open() && (item.Kind == state.ItemUser || item.Kind == state.ItemAssistant)
+			q.exec(`INSERT INTO items (session, id, open, searchable, item) VALUES (?, ?, ?, ?, ?)
+				ON CONFLICT DO UPDATE SET open = excluded.open, searchable = excluded.searchable, item = excluded.item`,
+				info.ID, item.ID, item.Open(), searchable, q.encode(item))
+		}
+		for _, m := range batch.Messages {
+			q.exec("INSERT INTO messages VALUES (?, ?, ?, ?, ?)", info.ID, m.ID, m.Parent, m.TurnID, q.encode(m))
+		}
+		for _, p := range batch.Prompts {
+			q.exec("INSERT INTO prompts (session, cwd, message_id, item_id, text) VALUES (?, ?, ?, ?, ?)",
+				info.ID, info.Cwd, p.MessageID, p.ItemID, p.Text)
+		}
+	})
+}
+
+func (q *script) putRecord(record session.Record) {
+	info := record.Session
+	q.exec(`INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+		SET title = excluded.title, has_draft = excluded.has_draft, updated_at = excluded.updated_at, record = excluded.record`,
+		info.ID, info.Cwd, info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
+}
+
+// List implements session.Store.
+func (s *Store) List(filter session.Filter) (sessions []state.Session, err error) {
+	const maxWords = 16
+	query, args := "SELECT record -> 'session' FROM sessions WHERE (title != '' OR has_draft)", []any{}
+	if filter.Cwd != "" {
+		query, args = query+" AND cwd = ?", append(args, filter.Cwd)
+	}
+	words := strings.Fields(strings.ReplaceAll(filter.Query, "\x00", " "))
+	for _, word := range words[:min(len(words), maxWords)] {
+		query += ` AND (instr(lower(title), lower(?)) OR id = ? OR
+			id IN (SELECT session FROM items WHERE position IN (SELECT rowid FROM words WHERE words MATCH ?)))`
+		// Quoted, a word is text and not FTS syntax.
+		args = append(args, word, word, `"`+strings.ReplaceAll(word, `"`, `""`)+`"*`)
+	}
+	err = s.read(func(q *script) {
+		sessions = documents[state.Session](q, query+" ORDER BY updated_at DESC, rowid DESC LIMIT ?", append(args, filter.Limit)...)
+	})
+	return sessions, err
+}
+
+// Fork implements session.Store.
+func (s *Store) Fork(from string, to session.Record) error {
+	return s.write(true, func(q *script) {
+		q.putRecord(to)
+		q.exec(`INSERT INTO items (session, id, open, searchable, item)
+			SELECT ?, id, open, searchable, item FROM items WHERE session = ? ORDER BY position`, to.Session.ID, from)
+		q.exec("INSERT INTO messages SELECT ?, id, parent, turn, message FROM messages WHERE session = ?", to.Session.ID, from)
+	})
+}
+
+// Delete implements session.Store.
+func (s *Store) Delete(id string) error {
+	if err := s.write(false, func(q *script) { q.exec("DELETE FROM sessions WHERE id = ?", id) }); err != nil {
+		return err
+	}
+	_ = os.Remove(s.lockPath(id)) // An empty file that stays does no harm.
+	return nil
+}
+
+// prune deletes the sessions that were opened long ago and never used.
+func (s *Store) prune() error {
+	var unused []string
+	err := s.read(func(q *script) {
+		unused = column[string](q, `SELECT id FROM sessions WHERE title = '' AND NOT has_draft AND updated_at < ?
+			AND NOT EXISTS (SELECT 1 FROM prompts WHERE session = sessions.id)`, time.Now().AddDate(0, 0, -7).UnixMilli())
+	})
+	for _, id := range unused {
+		if unlock, locked := s.Lock(id); locked == nil {
+			unlock()
+			err = errors.Join(err, s.Delete(id))
+		}
+	}
+	return err
+}

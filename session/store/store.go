@@ -1,0 +1,100 @@
+// Package store keeps sessions in one SQLite database, which the daemon and any
+// standalone servers share.
+package store
+
+import (
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // The driver.
+
+	"agentls/session/state"
+)
+
+// schemaVersion is the database's user_version.
+const schemaVersion = 1
+
+//go:embed schema.sql
+var schema string
+
+// Store is a session.Store.
+type Store struct {
+	path, lockDir string
+
+	mu         sync.Mutex // Held for each use of the one connection.
+	db         *sql.DB
+	statements map[string]*sql.Stmt
+}
+
+// Open opens the database in a folder, and creates both if need be.
+func Open(dir string) (*Store, error) {
+	s := &Store{path: filepath.Join(dir, "agentls.db"), lockDir: filepath.Join(dir, "locks"), statements: map[string]*sql.Stmt{}}
+	if err := s.open(); err != nil {
+		if s.db != nil {
+			_ = s.db.Close() // The first error is the cause.
+		}
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+func (s *Store) open() error {
+	if err := os.MkdirAll(s.lockDir, 0o700); err != nil {
+		return err
+	}
+	// SQLite does not wait for its turn when two processes make a new database at once.
+	opening := flock.New(filepath.Join(s.lockDir, "open"))
+	if err := opening.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = opening.Unlock() }()
+	if _, err := os.Stat(s.path); errors.Is(err, os.ErrNotExist) {
+		// SQLite gives its other files the mode of this one.
+		if err := os.WriteFile(s.path, nil, 0o600); err != nil {
+			return err
+		}
+	}
+
+	options := url.Values{"_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "synchronous(NORMAL)"}}
+	source := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path), RawQuery: options.Encode()}
+	var err error
+	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
+		return err
+	}
+	s.db.SetMaxOpenConns(1)
+	if err := s.migrate(); err != nil {
+		return err
+	}
+	return s.prune()
+}
+
+func (s *Store) migrate() error {
+	var version int
+	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version == schemaVersion {
+		return err
+	}
+	if version > schemaVersion {
+		return state.ReasonFailed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); upgrade agentls",
+			s.path, version, schemaVersion)
+	}
+	_, err := s.db.Exec(fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, schemaVersion))
+	return err
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// explain names the file in an error that is not yet written for a person.
+func (s *Store) explain(err error) error {
+	if _, explained := errors.AsType[state.Problem](err); explained || err == nil {
+		return err
+	}
+	return fmt.Errorf("cannot use %s: %w; check the file, its permissions and the free space", s.path, err)
+}
