@@ -9,7 +9,7 @@ TOOLS := $(abspath $(or $(TOOLS),$(AGENTLS_TOOLS),.tools))
 export AGENTLS_TOOLS := $(TOOLS)
 export PATH := $(TOOLS)/bin:$(PATH)
 
-CONDA_PACKAGES := golangci-lint=(devel)
+CONDA_PACKAGES := golangci-lint=2.12.2
 PACKAGES ?= ./...
 TEST_DIR := $(CURDIR)/bin/test
 
