@@ -3,6 +3,7 @@
 #
 #   $(TOOLS)                      where `make tools` installs; its bin/ leads the PATH
 #   CONDA_PACKAGES += name=1.2    a program from conda-forge, for `make tools`
+#   APT_PACKAGES += name          a system package, under Debian's name, for `make tools`
 #   $(call need,PROGRAM,COMMAND)  COMMAND, or a note that it was skipped; in CI, a failure
 
 TOOLS := $(abspath $(or $(TOOLS),$(AGENTLS_TOOLS),.tools))
@@ -10,6 +11,7 @@ export AGENTLS_TOOLS := $(TOOLS)
 export PATH := $(TOOLS)/bin:$(PATH)
 
 CONDA_PACKAGES := golangci-lint=2.12.2
+APT_PACKAGES := git iproute2 tmux
 PACKAGES ?= ./...
 TEST_DIR := $(CURDIR)/bin/test
 
@@ -20,7 +22,7 @@ TEST_CGO = CGO_ENABLED=$(if $(RACE),1,0)
 need = if PATH="$(PATH)" command -v $(1) >/dev/null; then $(2); else \
 	echo 'SKIPPED part of make $@: $(1) is missing; `make tools` installs it'; test "$(CI)" != true; fi
 
-.PHONY: build generate test test-binary lint tools conda-tools bench
+.PHONY: build generate test test-binary lint tools apt-tools conda-tools bench
 
 build::
 	CGO_ENABLED=0 go build -o bin/ ./cmd/agentls
@@ -44,7 +46,15 @@ lint::
 	$(TEST_CGO) go vet $(RACE) $(PACKAGES)
 	@$(call need,golangci-lint,$(TEST_CGO) GOFLAGS="$$GOFLAGS $(RACE)" golangci-lint run --allow-serial-runners $(PACKAGES))
 
-tools:: conda-tools
+tools:: apt-tools conda-tools
+
+apt-tools:
+	@if ! command -v apt-get >/dev/null; then \
+		echo 'Install these with your package manager: $(sort $(APT_PACKAGES))'; \
+	elif ! dpkg -s $(APT_PACKAGES) >/dev/null 2>&1; then \
+		sudo=$$(test "$$(id -u)" = 0 || echo sudo); set -x; $$sudo apt-get update -qq && \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $(sort $(APT_PACKAGES)); \
+	fi
 
 conda-tools:
 	@command -v micromamba >/dev/null || { echo 'make tools needs micromamba: https://mamba.readthedocs.io'; exit 1; }
