@@ -1,0 +1,158 @@
+package daemon
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agentls/internal/environ"
+	"agentls/terminal"
+)
+
+// ReadyLine is what the daemon's command prints once clients can connect.
+const ReadyLine = "ready"
+
+// Client reaches the daemon of a peer's data folder.
+type Client struct {
+	Peer  Peer
+	Build Build
+	// Args make this binary call Run, and print ReadyLine or why it cannot.
+	Args []string
+}
+
+// Forward pipes in and out to the daemon, which it starts if need be. It returns
+// when the daemon ends the connection, which follows the end of in once the replies are out.
+func (c Client) Forward(in io.Reader, out io.Writer) error {
+	l, err := c.connect()
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	go func() {
+		_, _ = io.Copy(l, in) // Either side's failure shows below.
+		_ = l.CloseWrite()
+	}()
+	buffer := make([]byte, 64<<10)
+	for {
+		n, readErr := l.Read(buffer)
+		data, last, ended := bytes.Cut(buffer[:n], []byte{farewell})
+		if _, err := out.Write(data); err != nil {
+			return err
+		}
+		if ended {
+			rest, _ := io.ReadAll(l) // The error is a reset, if the daemon left input unread.
+			if message := string(last) + string(rest); message != "" {
+				return errors.New(message)
+			}
+			return nil
+		}
+		if readErr != nil {
+			return fmt.Errorf("lost the daemon; connect again, and if this recurs see the logs in %s", c.Peer.Env.StateDir())
+		}
+	}
+}
+
+func (c Client) connect() (link, error) {
+	p, h := placeOf(c.Peer.Env), newHello(wishServe, c.Build, c.Peer)
+	l, _, err := p.call(h)
+	if !errors.Is(err, errAbsent) {
+		return l, err
+	}
+	// Of many clients at once, one starts the daemon and the others find it running.
+	unlock, err := p.lock(startLock, patience)
+	if err != nil {
+		return link{}, err
+	}
+	defer unlock()
+	if l, _, err = p.call(h); !errors.Is(err, errAbsent) {
+		return l, err
+	}
+	if err := c.start(); err != nil {
+		return link{}, err
+	}
+	l, _, err = p.call(h)
+	return l, err
+}
+
+// start starts a daemon that shares nothing with this process, and waits until it is ready.
+func (c Client) start() error {
+	binary, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("cannot start the daemon: %w", err)
+	}
+	cmd := exec.Command(binary, c.Args...)
+	cmd.Dir = filepath.VolumeName(binary) + string(filepath.Separator)
+	cmd.Env = c.Peer.Env.Without(terminal.Marker, "PWD")
+	output, err := cmd.StdoutPipe()
+	if err == nil {
+		cmd.Stderr = cmd.Stdout
+		err = startDetached(cmd)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot start the daemon: %w; try --standalone", err)
+	}
+	var said []string
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if lines.Text() == ReadyLine {
+			_ = output.Close()
+			go func() { _ = cmd.Wait() }() // leaves no zombie, should it end first
+			return nil
+		}
+		said = append(said, strings.TrimPrefix(lines.Text(), "agentls: "))
+	}
+	_ = output.Close()
+	if err := cmd.Wait(); len(said) == 0 {
+		return fmt.Errorf("the daemon ended as it started (%w); see the logs in %s", err, c.Peer.Env.StateDir())
+	}
+	return fmt.Errorf("cannot start the daemon: %s", strings.Join(said, " "))
+}
+
+// StatusOf describes the daemon, and starts none.
+func StatusOf(env environ.Env) (Status, error) {
+	l, status, err := placeOf(env).call(newHello(wishStatus, Build{}, Peer{}))
+	if errors.Is(err, errAbsent) {
+		return Status{}, nil
+	} else if err != nil {
+		return Status{}, err
+	}
+	return status, l.Close()
+}
+
+// Stop ends the daemon, if one runs, and returns once it and its children are gone.
+func Stop(env environ.Env) (Status, error) {
+	p := placeOf(env)
+	if _, err := os.Stat(p.path(daemonLock)); err != nil {
+		return Status{}, nil //nolint:nilerr // No daemon has ever run here.
+	}
+	// This waits for a daemon that is starting, and holds off the clients that will want another.
+	unlock, err := p.lock(startLock, patience)
+	if err != nil {
+		return Status{}, err
+	}
+	defer unlock()
+	l, status, err := p.call(newHello(wishStop, Build{}, Peer{Env: env}))
+	if err == nil {
+		_ = l.Close()
+	} else if !errors.Is(err, errAbsent) {
+		return Status{}, err
+	}
+	free, err := p.lock(daemonLock, patience)
+	if err != nil {
+		return Status{}, err
+	}
+	free()
+	// Giving up the lock is the last thing that it does, so this is a moment.
+	for deadline := time.Now().Add(time.Second); status.PID != os.Getpid() && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if _, running := inspect(status.PID); !running || !status.Running {
+			break
+		}
+	}
+	return status, nil
+}

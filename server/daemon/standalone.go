@@ -1,0 +1,39 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/sourcegraph/conc/panics"
+)
+
+// Standalone serves one client in this process, with no daemon.
+func Standalone(ctx context.Context, open func() (Backend, error), conn io.ReadWriteCloser, peer Peer) error {
+	p := placeOf(peer.Env)
+	peer.FromAgent = p.startedByAgent(os.Getpid(), peer.Env)
+	leave, err := p.host()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	backend, err := open()
+	if err != nil {
+		return err
+	}
+	defer backend.Close()
+	return serve(ctx, backend, conn, peer)
+}
+
+// serve keeps a panic over one client from the others.
+func serve(ctx context.Context, backend Backend, conn io.ReadWriteCloser, peer Peer) (err error) {
+	slog.Debug("client connected", "cwd", peer.Cwd, "fromAgent", peer.FromAgent)
+	if p := panics.Try(func() { err = backend.Serve(ctx, conn, peer) }); p != nil {
+		slog.Error("panic while serving a client", "panic", p.Value, "stack", string(p.Stack))
+		return fmt.Errorf("internal error: %v; the log in %s has the details", p.Value, peer.Env.StateDir())
+	}
+	slog.Debug("client left", "cwd", peer.Cwd, "error", err)
+	return err
+}

@@ -1,0 +1,34 @@
+package daemon
+
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"agentls/internal/environ"
+)
+
+func credentials(fd int) (pid, uid int, err error) {
+	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	if err != nil {
+		return 0, 0, err
+	}
+	pid, _ = unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID) // 0 if it has left
+	return pid, int(peer.Uid), nil
+}
+
+func inspect(pid int) (info process, running bool) {
+	const zombie = 5 // SZOMB
+	kernel, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return info, false
+	}
+	leader, _ := unix.Getsid(pid)
+	return process{parent: int(kernel.Eproc.Ppid), leader: max(0, leader)}, kernel.Proc.P_stat != zombie
+}
+
+// environmentOf returns what a process was started with, after its arguments, or nothing for another user's.
+func environmentOf(pid int) environ.Env {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return strings.Split(string(data), "\x00")
+}
