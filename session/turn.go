@@ -78,6 +78,7 @@ func (t *Turn) policy() policy.Policy {
 	rules := t.Settings.Permissions
 	return policy.Policy{
 		Root: t.Cwd, Home: t.Env.Home(), Mode: t.session.view.Session.Mode,
+		Own:   []string{t.Env.ConfigDir(), t.Env.DataDir(), t.Env.StateDir(), t.Env.RuntimeDir()},
 		Allow: slices.Concat(rules.Allow, t.saved, t.session.grants), Ask: rules.Ask, Deny: rules.Deny,
 	}
 }

@@ -30,6 +30,8 @@ func rootCommand(f *flags) *cobra.Command {
 		sendCommand(f),
 		sessionsCommand(f),
 		trustCommand(f),
+		serveCommand(f),
+		daemonCommand(f),
 	)
 	return root
 }

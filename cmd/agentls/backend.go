@@ -1,0 +1,43 @@
+package main
+
+import (
+	"log/slog"
+
+	"agentls/internal/environ"
+	"agentls/providers"
+	"agentls/server"
+	"agentls/server/daemon"
+	"agentls/session"
+	"agentls/session/store"
+	"agentls/terminal"
+)
+
+// backend is the whole server, wired together.
+type backend struct {
+	*server.Server
+	*session.Manager
+	store     *store.Store
+	providers *providers.Providers
+	runner    *terminal.Runner
+}
+
+func openBackend(env environ.Env) (daemon.Backend, error) {
+	db, err := store.Open(env.DataDir())
+	if err != nil {
+		return nil, err
+	}
+	b := &backend{store: db, providers: providers.New(), runner: terminal.NewRunner(env.DataDir())}
+	b.Manager = session.NewManager(b.store, b.providers, b.runner)
+	b.Server = server.New(b.Manager, version())
+	return b, nil
+}
+
+// Close closes each part before those that it uses.
+func (b *backend) Close() {
+	b.Manager.Close()
+	b.providers.Close()
+	b.runner.Close()
+	if err := b.store.Close(); err != nil {
+		slog.Error("cannot close the database", "error", err)
+	}
+}

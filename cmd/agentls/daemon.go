@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentls/internal/environ"
+	"agentls/server/daemon"
+	"agentls/session/state"
+)
+
+// idleExit is how long the daemon stays with no client and no turn.
+const idleExit = 5 * time.Minute
+
+func daemonCommand(f *flags) *cobra.Command {
+	local := func(*cobra.Command, []string) error {
+		if f.Server != "" {
+			return state.ReasonInvalidParams.Errorf("daemon takes no --server; run it on that host")
+		}
+		return nil
+	}
+	status := &cobra.Command{Use: "status", Short: "Tell whether the daemon runs", Args: cobra.NoArgs, PreRunE: local, RunE: printStatus}
+	status.Flags().Bool("json", false, "print JSON")
+	return group("daemon", "Inspect or stop the background server", status,
+		&cobra.Command{Use: "stop", Short: "Stop the daemon, its turns and their commands", Args: cobra.NoArgs, PreRunE: local, RunE: stopDaemon},
+		&cobra.Command{Use: "run", Short: "Be the daemon; serve starts this", Args: cobra.NoArgs, Hidden: true, RunE: runDaemon})
+}
+
+func printStatus(cmd *cobra.Command, _ []string) error {
+	status, err := daemon.StatusOf(os.Environ())
+	if err != nil {
+		return err
+	}
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		return json.NewEncoder(os.Stdout).Encode(status)
+	}
+	if !status.Running {
+		fmt.Println("No daemon runs. The next client starts one.")
+		return nil
+	}
+	work := "idle"
+	if status.Busy {
+		work = "a turn runs or waits"
+	}
+	fmt.Printf("pid      %d\nversion  %s\nstarted  %s\nclients  %d\nstate    %s\nsocket   %s\nlogs     %s\n", status.PID, status.Version,
+		status.StartedAt.Local().Format(time.DateTime), status.Clients, work, status.Socket, environ.Env(os.Environ()).StateDir())
+	return nil
+}
+
+func stopDaemon(*cobra.Command, []string) error {
+	status, err := daemon.Stop(os.Environ())
+	switch {
+	case err != nil:
+		return err
+	case !status.Running:
+		fmt.Println("No daemon runs.")
+	case status.Busy:
+		fmt.Println("Stopped the daemon, and interrupted its work.")
+	default:
+		fmt.Println("Stopped the daemon.")
+	}
+	return nil
+}
+
+func runDaemon(*cobra.Command, []string) error {
+	env := environ.Env(os.Environ())
+	return asServer(env, "daemon", func(ctx context.Context) error {
+		return daemon.Run(ctx, daemon.Config{
+			Env: env, Build: daemon.ThisBuild(version()), IdleExit: idleExit,
+			Open:  func() (daemon.Backend, error) { return openBackend(env) },
+			Ready: func() { fmt.Println(daemon.ReadyLine) },
+		})
+	})
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"agentls/internal/environ"
+	"agentls/internal/logs"
+	"agentls/server/daemon"
+	"agentls/session/state"
+)
+
+func serveCommand(f *flags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve an editor on stdio",
+		Long: `Serve an editor or another client on stdio. It forwards to your daemon, which it starts when none runs.
+--agent, --model and --mode are the defaults of the sessions that this client starts.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return serve(f) },
+	}
+	cmd.Flags().Bool("stdio", true, "accepted for editors that pass it; there is no other transport")
+	return cmd
+}
+
+func serve(f *flags) error {
+	if f.Server != "" {
+		return state.ReasonInvalidParams.Errorf("serve takes no --server; give the editor that command itself")
+	}
+	cwd, err := filepath.Abs(f.Cwd)
+	if err != nil {
+		return fmt.Errorf("cannot find the working folder (%w); name one with --cwd", err)
+	}
+	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
+		return state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
+	}
+	peer := daemon.Peer{Cwd: cwd, Env: os.Environ(), Agent: f.Agent, Model: f.Model, Mode: string(f.Mode)}
+	if !f.Standalone {
+		client := daemon.Client{Peer: peer, Build: daemon.ThisBuild(version()), Args: []string{"daemon", "run"}}
+		return client.Forward(os.Stdin, os.Stdout)
+	}
+	return asServer(peer.Env, "standalone", func(ctx context.Context) error {
+		return daemon.Standalone(ctx, func() (daemon.Backend, error) { return openBackend(peer.Env) }, stdio{os.Stdin, os.Stdout}, peer)
+	})
+}
+
+// asServer runs a server with a log, and lets it save its sessions whatever asks it to end.
+func asServer(env environ.Env, logName string, run func(context.Context) error) error {
+	stopLog, err := logs.Start(env, logName)
+	if err != nil {
+		return err
+	}
+	defer stopLog()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A closed stdout becomes an error. Unlike signal.Ignore, this is not passed on to commands.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return run(ctx)
+}
+
+// stdio has nothing to close: the process ends with its one connection.
+type stdio struct {
+	io.Reader
+	io.Writer
+}
+
+func (stdio) Close() error { return nil }
