@@ -15,6 +15,7 @@ import (
 
 	"agentls/internal/rpc"
 	"agentls/server/daemon"
+	"agentls/server/editor"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -23,12 +24,14 @@ import (
 // a handler that waits says so with jsonrpc2.Async.
 type connection struct {
 	*Server
-	rpc    *rpc.Conn
-	feed   *feed
-	peer   daemon.Peer
-	client *session.Client
-	leave  context.CancelFunc
-	phase  atomic.Int32
+	rpc      *rpc.Conn
+	feed     *feed
+	peer     daemon.Peer
+	client   *session.Client
+	editor   *editor.Editor
+	commands *editor.Commands
+	leave    context.CancelFunc
+	phase    atomic.Int32
 
 	// folder is where relative paths start. It is set once more by initialize.
 	folder string

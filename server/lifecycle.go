@@ -43,10 +43,12 @@ func (c *connection) initialize(_ context.Context, params *protocol.InitializePa
 	if err != nil {
 		return nil, err
 	}
+	capabilities := c.editor.Negotiate(params.Capabilities)
+	capabilities.Experimental = experimental
 	c.phase.Store(phaseServing)
 	return &protocol.InitializeResult{
 		ServerInfo:   protocol.ServerInfo{Name: "agentls", Version: protocol.NewOptional(c.version)},
-		Capabilities: protocol.ServerCapabilities{Experimental: experimental},
+		Capabilities: capabilities,
 	}, nil
 }
 

@@ -26,7 +26,7 @@ type method struct {
 
 func methodTable() map[string]method {
 	table := map[string]method{}
-	for _, m := range []method{
+	for _, m := range append(editorMethods(),
 		lsp(protocol.MethodInitialize, (*connection).initialize).openToAgents(),
 		lsp(protocol.MethodShutdown, (*connection).shutdown).openToAgents(),
 		lsp(protocol.MethodExit, (*connection).exit).openToAgents(),
@@ -54,7 +54,7 @@ func methodTable() map[string]method {
 		serve(api.FolderTrust, trust),
 		onSession(api.SetupOptions, setupOptions),
 		onSession(api.SetupChoose, chooseSetup),
-	} {
+	) {
 		table[m.name] = m
 	}
 	return table

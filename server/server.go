@@ -35,6 +35,7 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 		client: &session.Client{Env: peer.Env, FromAgent: peer.FromAgent}, leave: cancel,
 	}
 	c.feed = newFeed(c.rpc)
+	defer c.openEditor()()
 	c.rpc.Go(ctx, cancellable(c.dispatch))
 	c.feed.run(ctx)
 

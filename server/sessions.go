@@ -25,6 +25,7 @@ func attach(_ context.Context, c *connection, s *session.Session, p api.AttachPa
 	if err != nil {
 		return snapshot, err
 	}
+	c.commands.SetAttached(s.ID(), true)
 	c.feed.replace(s.ID(), nil)
 	// No update may overtake the snapshot that it follows.
 	c.rpc.AfterReply(func() { c.feed.replace(s.ID(), subscription) })
@@ -32,6 +33,7 @@ func attach(_ context.Context, c *connection, s *session.Session, p api.AttachPa
 }
 
 func detach(_ context.Context, c *connection, p api.SessionParams) (api.Null, error) {
+	c.commands.SetAttached(p.SessionID, false)
 	c.feed.replace(p.SessionID, nil)
 	return nil, nil
 }

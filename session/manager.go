@@ -33,6 +33,9 @@ func NewManager(store Store, providers Providers, runner *terminal.Runner) *Mana
 	return &Manager{store: store, providers: providers, runner: runner, hub: workspace.NewHub(), open: map[string]*Session{}}
 }
 
+// Hub returns the place where editors keep their open documents.
+func (m *Manager) Hub() *workspace.Hub { return m.hub }
+
 // Create starts a session in a folder. The caller must release it.
 func (m *Manager) Create(cwd string, chosen Chosen) (*Session, error) {
 	cwd, err := realFolder(cwd)

@@ -21,6 +21,11 @@ type Store interface {
 	Fork(from string, to Record) error
 	Delete(id string) error
 
+	// AddOriginal keeps a file's first state in a session; a later one is ignored.
+	AddOriginal(id string, original Original) error
+	// Originals returns them by path.
+	Originals(id string) ([]Original, error)
+
 	// Prompts returns a folder's distinct prompts that contain query, newest first.
 	Prompts(cwd, query string, limit int) ([]string, error)
 	// Receipt finds the item that was made for a message id.

@@ -48,6 +48,15 @@ CREATE TABLE messages (
     PRIMARY KEY (session, id)
 ) STRICT;
 
+-- Files as they were before a session first edited them.
+CREATE TABLE originals (
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    path    TEXT NOT NULL,
+    missing INTEGER NOT NULL,
+    content BLOB,
+    PRIMARY KEY (session, path)
+) STRICT;
+
 CREATE TABLE prompts (
     position   INTEGER PRIMARY KEY,
     session    TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,

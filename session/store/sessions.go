@@ -116,6 +116,7 @@ func (s *Store) Fork(from string, to session.Record) error {
 		q.exec(`INSERT INTO items (session, id, open, searchable, item)
 			SELECT ?, id, open, searchable, item FROM items WHERE session = ? ORDER BY position`, to.Session.ID, from)
 		q.exec("INSERT INTO messages SELECT ?, id, parent, turn, message FROM messages WHERE session = ?", to.Session.ID, from)
+		q.exec("INSERT INTO originals SELECT ?, path, missing, content FROM originals WHERE session = ?", to.Session.ID, from)
 	})
 }
 

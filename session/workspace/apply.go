@@ -151,6 +151,12 @@ func (h *Hub) echoed(old buffer, text string, late bool) (<-chan struct{}, error
 	return nil, errors.New("the person typed in it just then; read it again to see whether the edit is there")
 }
 
+// Rebase returns the least changes that make, in current, the edit from base to edited.
+func Rebase(base, edited, current string) ([]Change, error) {
+	merged, err := merge(base, edited, current)
+	return minimalChanges(current, merged), err
+}
+
 // minimalChanges leaves out what the changed lines start and end with, so that
 // cursors and marks there stay.
 func minimalChanges(before, after string) []Change {

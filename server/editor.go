@@ -1,0 +1,95 @@
+package server
+
+import (
+	"context"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentls/server/api"
+	"agentls/server/editor"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+func editorMethods() []method {
+	return []method{
+		documentSync(protocol.MethodTextDocumentDidOpen, (*editor.Editor).DidOpen),
+		documentSync(protocol.MethodTextDocumentDidChange, (*editor.Editor).DidChange),
+		documentSync(protocol.MethodTextDocumentDidSave, (*editor.Editor).DidSave),
+		documentSync(protocol.MethodTextDocumentDidClose, (*editor.Editor).DidClose),
+		lsp(protocol.MethodTextDocumentCodeAction, (*connection).codeActions),
+		lsp(protocol.MethodWorkspaceExecuteCommand, (*connection).executeCommand),
+		lsp(protocol.MethodWindowWorkDoneProgressCancel, (*connection).cancelProgress),
+		onSession(api.SessionChanges, sessionChanges),
+		serve(api.EditorRewrite, rewrite),
+	}
+}
+
+// openEditor treats the client as an editor, which it is once it opens a document.
+func (c *connection) openEditor() (closeEditor func()) {
+	c.editor = editor.New(c.rpc, c.sessions.Hub())
+	c.client.Editor = c.editor
+	c.commands = editor.NewCommands(c.editor, c.sessions, c.client, func() (*session.Session, error) {
+		return c.sessions.Create(c.folder, c.chosen())
+	})
+	return func() {
+		c.editor.Close()
+		c.commands.Close()
+	}
+}
+
+// chosen returns what the flags of `serve` ask for.
+func (c *connection) chosen() session.Chosen {
+	return session.Chosen{Agent: c.peer.Agent, Model: c.peer.Model, Mode: state.Mode(c.peer.Mode)}
+}
+
+func documentSync(name string, handler func(*editor.Editor, editor.SyncParams) error) method {
+	return lsp(name, func(c *connection, _ context.Context, params *editor.SyncParams) (any, error) {
+		return nil, handler(c.editor, *params)
+	})
+}
+
+func (c *connection) codeActions(_ context.Context, params *protocol.CodeActionParams) (any, error) {
+	return c.commands.CodeActions(params), nil
+}
+
+func (c *connection) executeCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (any, error) {
+	return c.commands.Execute(ctx, params)
+}
+
+func (c *connection) cancelProgress(_ context.Context, params *protocol.WorkDoneProgressCancelParams) (any, error) {
+	c.commands.CancelProgress(params.Token)
+	return nil, nil
+}
+
+func sessionChanges(_ context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.FilesResult, error) {
+	files, err := s.Changes(c.client)
+	return api.FilesResult{Files: files}, err
+}
+
+func rewrite(ctx context.Context, c *connection, p api.RewriteParams) (api.Null, error) {
+	// The range means the document as it is now, before any later message changes it.
+	selection, replace, err := c.editor.Select(p.URI, p.Range)
+	if err != nil {
+		return nil, err
+	}
+	jsonrpc2.Async(ctx)
+	text, err := c.rewritten(ctx, p, selection)
+	if err != nil {
+		return nil, err
+	}
+	return nil, replace(ctx, text)
+}
+
+func (c *connection) rewritten(ctx context.Context, p api.RewriteParams, selection session.Selection) (string, error) {
+	if p.SessionID == "" {
+		return c.sessions.Rewrite(ctx, c.client, c.folder, c.chosen(), selection, p.Instruction)
+	}
+	s, err := c.sessions.Acquire(p.SessionID)
+	if err != nil {
+		return "", err
+	}
+	defer s.Release()
+	return s.Rewrite(ctx, c.client, selection, p.Instruction)
+}

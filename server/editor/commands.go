@@ -1,0 +1,161 @@
+package editor
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/sourcegraph/conc"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentls/internal/rpc"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// Commands gives an editor the agent through code actions and their commands.
+// They go to the session that the connection attached last, which its client
+// shows. An editor that has attached none gets a session of its own, and is told
+// how each of its turns goes.
+type Commands struct {
+	editor   *Editor
+	sessions *session.Manager
+	client   *session.Client
+	create   func() (*session.Session, error)
+	ctx      context.Context // Ends with Close.
+	stop     context.CancelFunc
+	work     conc.WaitGroup
+
+	mu        sync.Mutex
+	attached  []string // Oldest first.
+	own       string
+	followers []*follower
+	shownDir  string // Holds the replies and diffs that were opened as documents.
+}
+
+// NewCommands returns an editor's commands. They call create for a session of their own.
+func NewCommands(e *Editor, sessions *session.Manager, client *session.Client, create func() (*session.Session, error)) *Commands {
+	c := &Commands{editor: e, sessions: sessions, client: client, create: create}
+	c.ctx, c.stop = context.WithCancel(context.Background())
+	return c
+}
+
+// SetAttached notes that the client has attached to a session, or detached.
+func (c *Commands) SetAttached(sessionID string, attached bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.attached = slices.DeleteFunc(c.attached, func(id string) bool { return id == sessionID }); attached {
+		c.attached = append(c.attached, sessionID)
+	}
+}
+
+// Close stops following turns, which go on.
+func (c *Commands) Close() {
+	c.mu.Lock() // So that no follower starts after this.
+	c.stop()
+	c.mu.Unlock()
+	c.work.Wait()
+	c.removeShown()
+}
+
+// Started is the result of a command that sends a prompt.
+type Started struct {
+	SessionID string `json:"sessionId"`
+	ItemID    string `json:"itemId"`
+}
+
+// Execute runs a command. It does not wait for a turn, because editors give up on a request within seconds.
+func (c *Commands) Execute(ctx context.Context, params *protocol.ExecuteCommandParams) (*Started, error) {
+	if !slices.Contains(commandNames(), params.Command) {
+		return nil, state.ReasonUnknownCommand.Errorf("there is no command %q; the commands are %q", params.Command, commandNames())
+	}
+	var arg argument
+	if len(params.Arguments) > 0 && rpc.Unmarshal(params.Arguments[0], &arg.Text) != nil && rpc.Unmarshal(params.Arguments[0], &arg) != nil {
+		return nil, state.ReasonInvalidParams.Errorf("the argument of %s must be a string, or an object with uri, range and text", params.Command)
+	}
+	if params.Command == commandShow {
+		jsonrpc2.Async(ctx)
+		return nil, c.showApproval(arg.ApprovalID)
+	}
+	s, shown, err := c.session()
+	if err != nil {
+		return nil, err
+	}
+	defer s.Release()
+	switch params.Command {
+	case commandStop:
+		s.Cancel()
+		return nil, nil
+	case commandRespond:
+		return nil, s.Respond(arg.ApprovalID, state.Answer{OptionID: arg.OptionID})
+	}
+	prompt, err := c.prompt(params.Command, arg, c.editor.hub.Open(s.Info().Cwd, nil))
+	if err != nil {
+		return nil, err
+	}
+	if !shown {
+		return c.sendAndFollow(s, prompt, params.Command == commandExplain || params.Command == commandAsk)
+	}
+	sent, err := s.Send(c.client, prompt)
+	return &Started{SessionID: s.ID(), ItemID: sent.ItemID}, err
+}
+
+// session returns the session that commands go to, and whether the client shows it.
+func (c *Commands) session() (s *session.Session, shown bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if n := len(c.attached); n > 0 {
+		s, err = c.sessions.Acquire(c.attached[n-1])
+		return s, true, err
+	}
+	if c.own != "" {
+		if s, err = c.sessions.Acquire(c.own); err == nil || session.AsProblem(err).Reason != state.ReasonSessionNotFound {
+			return s, false, err
+		}
+	}
+	if s, err = c.create(); err == nil {
+		c.own = s.ID()
+	}
+	return s, false, err
+}
+
+func (c *Commands) sendAndFollow(s *session.Session, prompt session.Prompt, forReading bool) (*Started, error) {
+	f := &follower{Commands: c, session: s, forReading: forReading, woken: make(chan struct{}, 1)}
+	subscription, snapshot, err := s.Attach(c.client, 1, f.wake)
+	if err != nil {
+		return nil, err
+	}
+	sent, err := s.Send(c.client, prompt)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil || c.ctx.Err() != nil {
+		subscription.Close()
+		return nil, err
+	}
+	if sent.SwitchTo != "" {
+		c.own = sent.SwitchTo
+	}
+	f.view, f.promptID = snapshot, sent.ItemID
+	c.followers = append(c.followers, f)
+	c.work.Go(func() {
+		defer subscription.Close()
+		f.run(subscription, prompt.Text)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.followers = slices.DeleteFunc(c.followers, func(other *follower) bool { return other == f })
+	})
+	return &Started{SessionID: s.ID(), ItemID: sent.ItemID}, nil
+}
+
+// CancelProgress stops the turn whose progress the person has cancelled.
+func (c *Commands) CancelProgress(token protocol.ProgressToken) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, f := range c.followers {
+		if token == f.token() && len(f.session.TakeBack(f.promptID).Prompts) == 0 {
+			f.session.Cancel()
+		}
+	}
+}

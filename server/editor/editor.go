@@ -1,0 +1,157 @@
+// Package editor is the part of a connection that is plain LSP: documents and
+// edits to them, code actions, and following a turn with messages and progress.
+package editor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"agentls/internal/rpc"
+	"agentls/server/api"
+	"agentls/session/workspace"
+)
+
+// An editor that takes longer than this over a request has stopped, or shows a dialog.
+const (
+	editTimeout  = 30 * time.Second
+	queryTimeout = 3 * time.Second
+)
+
+// Editor is the editor at the other end of a connection.
+type Editor struct {
+	conn *rpc.Conn
+	hub  *workspace.Hub
+
+	// Negotiate sets these, before anything reads them.
+	encoding                                           encoding
+	versionedEdits, progress, showDocument, extensions bool
+
+	mu   sync.Mutex
+	docs map[uri.URI]workspace.Document // Nil once closed.
+}
+
+// New returns an editor with no documents.
+func New(conn *rpc.Conn, hub *workspace.Hub) *Editor {
+	return &Editor{conn: conn, hub: hub, docs: map[uri.URI]workspace.Document{}, encoding: utf16Units}
+}
+
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}
+
+// Negotiate notes what the editor can do, and returns what the server does for it.
+func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCapabilities {
+	var ours api.Experimental
+	_ = rpc.Unmarshal(client.Experimental, &ours) // Without our key it is a plain editor.
+	edits, window := orZero(orZero(client.Workspace).WorkspaceEdit), orZero(client.Window)
+	e.versionedEdits = orZero(edits.DocumentChanges) || len(edits.ResourceOperations) > 0 || ours.Agentls != nil
+	e.progress, e.showDocument = orZero(window.WorkDoneProgress), orZero(window.ShowDocument).Support
+	e.extensions = orZero(ours.Agentls).Editor
+	if slices.Contains(orZero(client.General).PositionEncodings, protocol.PositionEncodingKindUTF8) {
+		e.encoding = utf8Units
+	}
+	return protocol.ServerCapabilities{
+		PositionEncoding: protocol.PositionEncodingKind(e.encoding),
+		TextDocumentSync: &protocol.TextDocumentSyncOptions{
+			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
+		},
+		CodeActionProvider:     protocol.Boolean(true),
+		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()},
+	}
+}
+
+// Change implements workspace.Editor. One workspace edit is one undo step.
+func (e *Editor) Change(ctx context.Context, doc workspace.Document, changes []workspace.Change) error {
+	// Not every editor checks the version, so what can be checked here is.
+	if now, err := e.document(doc.URI); err != nil || now.Version != doc.Version {
+		return errors.New("the buffer changed just then; read it again")
+	}
+	edits := e.encoding.textEdits(doc.Text, changes)
+	edit := protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{uri.URI(doc.URI): edits}}
+	if e.versionedEdits {
+		versioned := &protocol.TextDocumentEdit{}
+		versioned.TextDocument.URI, versioned.TextDocument.Version = uri.URI(doc.URI), &doc.Version
+		for i := range edits {
+			versioned.Edits = append(versioned.Edits, &edits[i])
+		}
+		edit = protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{versioned}}
+	}
+	// Once sent, the edit may be made, so a cancelled turn still waits to learn whether it was.
+	var result protocol.ApplyWorkspaceEditResult
+	params := &protocol.ApplyWorkspaceEditParams{Label: new("agentls"), Edit: edit}
+	err := e.call(context.WithoutCancel(ctx), editTimeout, protocol.MethodWorkspaceApplyEdit, params, &result)
+	switch {
+	case err != nil || result.Applied:
+		return err
+	case result.FailureReason != nil:
+		return fmt.Errorf("it refused: %s", *result.FailureReason)
+	}
+	return errors.New("it refused")
+}
+
+// Save implements workspace.Editor.
+func (e *Editor) Save(ctx context.Context, doc workspace.Document) error {
+	if !e.extensions {
+		return errors.ErrUnsupported
+	}
+	return e.call(ctx, editTimeout, string(api.EditorSave), api.SaveParams{URI: doc.URI}, nil)
+}
+
+// Diagnostics implements workspace.Editor.
+func (e *Editor) Diagnostics(ctx context.Context, doc workspace.Document, wait time.Duration) ([]workspace.Diagnostic, error) {
+	if !e.extensions {
+		return nil, errors.ErrUnsupported
+	}
+	var result api.DiagnosticsResult
+	params := api.DiagnosticsParams{URI: doc.URI, WaitMs: int(wait.Milliseconds())}
+	err := e.call(ctx, wait+queryTimeout, string(api.EditorDiagnostics), params, &result)
+	var found []workspace.Diagnostic
+	for _, d := range result.Diagnostics {
+		if name, err := uri.Parse(d.URI); err == nil && name.IsFile() {
+			found = append(found, workspace.Diagnostic{
+				Path: name.FsPath(), Line: d.Line + 1, Severity: d.Severity, Message: d.Message, Source: d.Source,
+			})
+		}
+	}
+	return found, err
+}
+
+// call is ask with a time limit.
+func (e *Editor) call(ctx context.Context, limit time.Duration, method string, params, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := e.ask(ctx, method, params, result)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("the editor gave no answer to %s in %s", method, limit)
+	}
+	return err
+}
+
+// ask sends a request, which the editor is told to drop if ctx ends first.
+func (e *Editor) ask(ctx context.Context, method string, params, result any) error {
+	err := protocol.Call(ctx, e.conn, method, params, result)
+	wire, answered := errors.AsType[*jsonrpc2.Error](err)
+	switch {
+	case answered && wire.Code == jsonrpc2.MethodNotFound:
+		return fmt.Errorf("%w: %s", errors.ErrUnsupported, method)
+	case err == nil || answered:
+		return err
+	}
+	select {
+	case <-e.conn.Gone():
+		return fmt.Errorf("%w: the editor has gone away", errors.ErrUnsupported)
+	default:
+		return err
+	}
+}

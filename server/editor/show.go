@@ -1,0 +1,77 @@
+package editor
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// notify fails only when the connection has ended, and then nobody is left to tell.
+func (c *Commands) notify(method string, params any) { _ = c.editor.conn.Notify(c.ctx, method, params) }
+
+func (c *Commands) showMessage(kind protocol.MessageType, text string) {
+	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: printable(text)})
+}
+
+// showAsDocument opens a text that is too long for a status line, and reports whether it could.
+func (c *Commands) showAsDocument(name, text string) bool {
+	if !c.editor.showDocument {
+		return false
+	}
+	path, err := c.writeShown(name, printable(text))
+	var result protocol.ShowDocumentResult
+	if err == nil {
+		params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(false)}
+		err = c.editor.call(c.ctx, editTimeout, protocol.MethodWindowShowDocument, params, &result)
+	}
+	if err != nil {
+		slog.Debug("showing a document", "error", err)
+	}
+	return result.Success
+}
+
+func (c *Commands) writeShown(name, text string) (path string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err = c.ctx.Err(); err == nil && c.shownDir == "" {
+		c.shownDir, err = os.MkdirTemp(c.client.Env.Get("TMPDIR"), "agentls-")
+	}
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(c.shownDir, name)
+	return path, os.WriteFile(path, []byte(text), 0o600)
+}
+
+func (c *Commands) removeShown() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := os.RemoveAll(c.shownDir); err != nil {
+		slog.Warn("removing shown documents", "error", err)
+	}
+}
+
+// printable keeps escape sequences from an editor that runs in a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// oneLine returns a text's start, for a menu or a status line.
+func oneLine(text string) string {
+	const limit = 100
+	runes := []rune(printable(strings.Join(strings.Fields(text[:min(len(text), 8*limit)]), " ")))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}

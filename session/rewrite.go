@@ -1,0 +1,110 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+const (
+	maxRewriteBytes = 100 << 10
+	// rewriteContext is how many bytes on each side of a selection the model sees.
+	rewriteContext = 12 << 10
+
+	rewriteSystem = "You rewrite the selected part of a file as the user instructs. Your whole reply is put in place of the selection, " +
+		"so give the new text alone: no explanation, no code fence, no tags, and nothing from before or after the selection. " +
+		"Keep the file's indentation and style. If the selection is empty, write what is to be inserted there."
+)
+
+// Answerer is an Agent that can also give one answer, without tools and outside any session.
+type Answerer interface {
+	// Answer fails if the answer is not whole.
+	Answer(ctx context.Context, config Config, system, prompt string) (string, error)
+}
+
+// Selection is part of a document, with the text around it.
+type Selection struct {
+	// Path is empty for a document that is no file.
+	Path                string
+	Before, Text, After string
+}
+
+// Rewrite is Session.Rewrite for a client that has no session.
+func (m *Manager) Rewrite(ctx context.Context, client *Client, cwd string, chosen Chosen, selection Selection, instruction string) (string, error) {
+	cwd, err := realFolder(cwd)
+	if err != nil {
+		return "", err
+	}
+	return (&Session{manager: m, cwd: cwd, chosen: chosen}).Rewrite(ctx, client, selection, instruction)
+}
+
+// Rewrite returns the text to put in place of a selection. The transcript stays as it is.
+func (s *Session) Rewrite(ctx context.Context, client *Client, selection Selection, instruction string) (string, error) {
+	switch {
+	case strings.TrimSpace(instruction) == "":
+		return "", state.ReasonInvalidParams.Errorf("the instruction is empty; say what should change")
+	case len(selection.Text)+len(instruction) > maxRewriteBytes:
+		return "", state.ReasonTooLarge.Errorf("a rewrite takes up to %d KiB; select less, or ask in the chat", maxRewriteBytes>>10)
+	}
+	g := s.survey(client, Chosen{})
+	if _, able := g.agent.(Answerer); !able && g.Settings.Agent != NativeAgent {
+		g = s.survey(client, Chosen{Agent: NativeAgent})
+	}
+	agent, able := g.agent.(Answerer)
+	if g.err != nil || !able {
+		return "", cmp.Or(g.err, state.ReasonNoModel.Errorf("a rewrite needs a model for the native agent; set one"))
+	}
+	if err := selection.check(g.Config); err != nil {
+		return "", err
+	}
+	reply, err := agent.Answer(ctx, g.Config, rewriteSystem, selection.prompt(s.manager.hub.Open(s.cwd, nil), instruction))
+	if err != nil {
+		return "", err
+	}
+	return selection.fit(reply)
+}
+
+// check applies deny rules alone: the person has asked for this very edit.
+func (s Selection) check(config Config) error {
+	rules := policy.Policy{Root: config.Cwd, Home: config.Env.Home(), Mode: state.ModeAuto, Deny: config.Settings.Permissions.Deny}
+	for _, kind := range []policy.Kind{policy.Read, policy.Edit} {
+		if verdict := rules.Judge(policy.Action{Kind: kind, Target: s.Path}); s.Path != "" && verdict.Decision == policy.Deny {
+			return state.ReasonForbidden.Errorf("%s", verdict.Reason)
+		}
+	}
+	return nil
+}
+
+func (s Selection) prompt(files *workspace.Workspace, instruction string) string {
+	name := "an unnamed document"
+	if s.Path != "" {
+		name = files.Display(files.Resolve(s.Path))
+	}
+	before, after := s.Before[max(0, len(s.Before)-rewriteContext):], s.After[:min(len(s.After), rewriteContext)]
+	document := strings.ToValidUTF8(workspace.Plain(before+"<selection>"+s.Text+"</selection>"+after), "")
+	return "This is " + name + ":\n\n" + document + "\n\nRewrite the text between the selection tags: " + instruction
+}
+
+// fit takes off what models wrap a reply in, and ends it as the selection ends.
+func (s Selection) fit(reply string) (string, error) {
+	old, text := workspace.Plain(s.Text), strings.Trim(workspace.Plain(reply), "\n")
+	if strings.TrimSpace(text) == "" {
+		return "", state.ReasonFailed.Errorf("the model gave no text, so nothing changed; ask again")
+	}
+	lines := strings.Split(text, "\n")
+	if n := len(lines); n >= 2 && isFence(lines[0]) && isFence(lines[n-1]) && !isFence(old) {
+		text = strings.Join(lines[1:n-1], "\n")
+	}
+	text = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(text, "<selection>"), "</selection>"), "\n")
+	if strings.Trim(old, "\n") == "" {
+		return text + old, nil
+	}
+	start, end := len(old)-len(strings.TrimLeft(old, "\n")), len(strings.TrimRight(old, "\n"))
+	return old[:start] + text + old[end:], nil
+}
+
+func isFence(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") }
