@@ -70,6 +70,8 @@ func (c *connection) exit(context.Context, *struct{}) (any, error) {
 func cancellable(handler jsonrpc2.Handler) jsonrpc2.Handler {
 	handler = protocol.CancelHandler(handler)
 	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		ctx, release := rpc.Unpool(ctx)
+		defer release()
 		isCall := request.IsCall()
 		result, err := handler(ctx, request)
 		if !isCall {
