@@ -47,9 +47,8 @@ func (s *Session) Delete() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.saveOrWarn() // For the case that deleting fails.
-	s.unsaved.retired = true
+	s.retire()
 	delete(m.open, s.id)
-	s.unlock()
 	if err := m.store.Delete(s.id); err != nil {
 		return err
 	}

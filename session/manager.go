@@ -110,10 +110,16 @@ func (s *Session) Release() {
 	defer s.mu.Unlock()
 	// What could not be saved lives only here, so such a session stays open.
 	if s.saveOrWarn(); !s.unsaved.failing {
-		s.stop()
-		s.unlock()
+		s.retire()
 		delete(m.open, s.id)
 	}
+}
+
+// retire hands the session back to the store, where another process may open it.
+func (s *Session) retire() {
+	s.stop()
+	s.unsaved.retired = true
+	s.unlock()
 }
 
 // halt ends the session's work and waits for it. It takes the lock.
@@ -134,9 +140,8 @@ func (m *Manager) Close() {
 		s.halt()
 		s.mu.Lock()
 		s.saveOrWarn()
-		s.unsaved.retired = true
+		s.retire()
 		s.mu.Unlock()
-		s.unlock()
 	}
 }
 

@@ -21,7 +21,7 @@ type unsaved struct {
 	prompts  []PastPrompt
 
 	failing bool // The last save failed, and the person has been told.
-	retired bool // The session was deleted or the manager closed, so nothing is saved again.
+	retired bool // The session is closed, so nothing is saved again.
 }
 
 func (u *unsaved) track(change state.Change) {

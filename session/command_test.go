@@ -1,0 +1,96 @@
+package session_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+func countHistory(_ context.Context, turn *session.Turn) error {
+	return say(turn, fmt.Sprint(len(turn.History())))
+}
+
+func TestOnlyACommandIsACommand(t *testing.T) {
+	v := newWorld(t, echo).create()
+	assert.Equal(t, "/usr/bin/go is old", v.turn("/usr/bin/go is old"))
+	assert.Equal(t, " /help", v.turn(" /help"))
+	assert.Contains(t, v.turn("/HELP"), "/permissions")
+
+	v.write("/hlep")
+	_, err := v.trySubmit(session.Prompt{Text: "/hlep"})
+	assert.Equal(t, state.ReasonUnknownCommand, reason(err))
+	assert.Equal(t, "/hlep", v.catchUp().Draft.Text)
+}
+
+func TestClearAndForkShapeTheHistory(t *testing.T) {
+	w := newWorld(t, countHistory)
+	v := w.create()
+	v.turn("one")
+	v.submit("/clear")
+	assert.Equal(t, "1", v.turn("two"))
+
+	fork := w.attach(v.submit("/fork").SwitchTo)
+	assert.Equal(t, "one (fork)", fork.view.Session.Title)
+	assert.Equal(t, transcript(v.view), transcript(fork.view))
+	assert.Equal(t, "3", fork.turn("three"))
+	assert.Equal(t, "3", v.turn("three"))
+}
+
+func TestPickersAreCompletions(t *testing.T) {
+	w := newWorld(t, echo)
+	wanted := w.create()
+	wanted.turn("first title")
+	wanted.turn("deep in the Übertext")
+	w.create().turn("something else")
+	v := w.create()
+
+	pick := v.submit("/sessions").Pick
+	assert.Len(t, v.Complete(t.Context(), v.client, pick).Choices, 2)
+	found := v.Complete(t.Context(), v.client, pick+"TITLE über")
+	assert.Equal(t, len(pick), found.Start)
+	require.Len(t, found.Choices, 1)
+	assert.Equal(t, wanted.ID(), v.submit(pick+found.Choices[0].Text).SwitchTo)
+	assert.Empty(t, v.Complete(t.Context(), v.client, pick+`" OR NEAR( * -`).Choices)
+}
+
+func TestExportKeepsTextAsText(t *testing.T) {
+	w := newWorld(t, countHistory)
+	v := w.create()
+	v.turn("<b> ``` fence")
+	v.submit("/export out.md")
+	exported, err := os.ReadFile(filepath.Join(w.cwd, "out.md"))
+	require.NoError(t, err)
+	assert.Equal(t, "# \\<b\\> \\`\\`\\` fence\n\n## You\n\n````text\n<b> ``` fence\n````\n\n## Agent\n\n1\n", string(exported))
+
+	_, err = v.trySubmit(session.Prompt{Text: "/export out.md"})
+	assert.ErrorIs(t, err, os.ErrExist)
+}
+
+func TestStopHandsTheQueueBack(t *testing.T) {
+	v := newWorld(t, askToRun).create()
+	v.submit("make")
+	v.submit("later")
+	v.submit("/stop")
+	assert.Equal(t, "later", v.awaitIdle().Draft.Text)
+}
+
+func TestDeleteEndsTheTurn(t *testing.T) {
+	w := newWorld(t, askToRun)
+	v := w.create()
+	v.submit("make")
+	v.awaitApproval()
+	require.NoError(t, v.Delete())
+
+	assert.Empty(t, v.catchUp().Approvals)
+	assert.Equal(t, state.ReasonSessionNotFound, v.view.Session.Warnings[0].Reason)
+	_, err := w.Acquire(v.ID())
+	assert.Equal(t, state.ReasonSessionNotFound, reason(err))
+}

@@ -1,0 +1,191 @@
+package session_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"agentls/internal/environ"
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/store"
+	"agentls/terminal"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// agent is a session.Providers whose one agent is a function.
+type agent func(ctx context.Context, turn *session.Turn) error
+
+func (a agent) Run(ctx context.Context, turn *session.Turn) error              { return a(ctx, turn) }
+func (a agent) Agent(session.Config) (session.Agent, error)                    { return a, nil }
+func (agent) Model(session.Config) (string, error)                             { return "test/model", nil }
+func (agent) Models(context.Context, session.Config) []state.Choice            { return nil }
+func (agent) SetupOptions(context.Context, session.Config) []state.SetupOption { return nil }
+func (agent) Choose(context.Context, session.Config, string, string) error     { return nil }
+
+func say(turn *session.Turn, text string) error {
+	reply := turn.Stream(state.ItemAssistant)
+	reply.Write(text)
+	reply.Close()
+	return turn.Record(session.Message{Role: session.RoleAssistant, Text: text})
+}
+
+func lastPrompt(turn *session.Turn) string {
+	history := turn.History()
+	return history[len(history)-1].Text
+}
+
+func echo(_ context.Context, turn *session.Turn) error { return say(turn, lastPrompt(turn)) }
+
+// askToRun asks for leave to run the prompt as a command, and says what came of it.
+func askToRun(ctx context.Context, turn *session.Turn) error {
+	run := turn.StartTool(state.Tool{Name: "shell", Kind: state.ToolCommand})
+	_, err := run.Authorize(ctx, session.Request{Actions: []policy.Action{{Kind: policy.Shell, Target: lastPrompt(turn)}}})
+	if err != nil {
+		return say(turn, err.Error())
+	}
+	return say(turn, "allowed")
+}
+
+// faultyStore fails to save while full is set.
+type faultyStore struct {
+	session.Store
+	full atomic.Bool
+}
+
+func (f *faultyStore) Save(batch session.Batch) error {
+	if f.full.Load() {
+		return errors.New("the disk is full")
+	}
+	return f.Store.Save(batch)
+}
+
+type world struct {
+	*session.Manager
+	t        *testing.T
+	dir, cwd string
+	store    *faultyStore
+}
+
+func newWorld(t *testing.T, answer agent) *world {
+	return openWorld(t, t.TempDir(), t.TempDir(), answer)
+}
+
+func openWorld(t *testing.T, dir, cwd string, answer agent) *world {
+	db, err := store.Open(dir)
+	require.NoError(t, err)
+	runner := terminal.NewRunner(dir)
+	w := &world{t: t, dir: dir, cwd: cwd, store: &faultyStore{Store: db}}
+	w.Manager = session.NewManager(w.store, answer, runner)
+	t.Cleanup(func() {
+		w.Close()
+		runner.Close()
+		require.NoError(t, db.Close())
+	})
+	return w
+}
+
+func (w *world) create() *window {
+	s, err := w.Create(w.cwd, session.Chosen{})
+	require.NoError(w.t, err)
+	defer s.Release()
+	return w.attach(s.ID())
+}
+
+// window is a client with a reducer.
+type window struct {
+	*session.Session
+	t            require.TestingT
+	client       *session.Client
+	subscription *session.Subscription
+	woken        chan struct{}
+	view         state.Snapshot
+	changes      []state.Change
+	draftSeq     int64
+}
+
+func (w *world) attach(id string) *window {
+	s, err := w.Acquire(id)
+	require.NoError(w.t, err)
+	defer s.Release()
+	v := &window{Session: s, t: w.t, client: &session.Client{Env: environ.Env{"HOME=" + w.dir}}, woken: make(chan struct{}, 1)}
+	v.subscription, v.view, err = s.Attach(v.client, 0, func() {
+		select {
+		case v.woken <- struct{}{}:
+		default:
+		}
+	})
+	require.NoError(w.t, err)
+	return v
+}
+
+func (v *window) catchUp() state.Snapshot {
+	if update, ok := v.subscription.Take(); ok {
+		v.view.Reduce(update)
+		v.changes = append(v.changes, update.Changes...)
+	}
+	return v.view
+}
+
+func (v *window) await(holds func(state.Snapshot) bool) state.Snapshot {
+	for giveUp := time.After(time.Minute); !holds(v.catchUp()); {
+		select {
+		case <-v.woken:
+		case <-giveUp:
+			require.FailNow(v.t, "the state never came", "%+v", v.view)
+		}
+	}
+	return v.view
+}
+
+func (v *window) awaitIdle() state.Snapshot {
+	return v.await(func(s state.Snapshot) bool { return s.Session.Status == state.SessionIdle })
+}
+
+func (v *window) awaitApproval() state.Approval {
+	return v.await(func(s state.Snapshot) bool { return len(s.Approvals) > 0 }).Approvals[0]
+}
+
+func (v *window) write(text string) {
+	v.draftSeq++
+	_, err := v.UpdateDraft(v.client, v.draftSeq, state.Draft{Text: text, Version: v.view.Draft.Version})
+	require.NoError(v.t, err)
+}
+
+func (v *window) trySubmit(prompt session.Prompt) (state.Sent, error) {
+	v.draftSeq++
+	prompt.DraftSeq = new(v.draftSeq)
+	return v.Send(v.client, prompt)
+}
+
+func (v *window) submit(text string) state.Sent {
+	sent, err := v.trySubmit(session.Prompt{Text: text})
+	require.NoError(v.t, err)
+	return sent
+}
+
+// turn submits text and returns the last item's text once the session is idle.
+func (v *window) turn(text string) string {
+	v.submit(text)
+	items := v.awaitIdle().Items
+	return items[len(items)-1].Text
+}
+
+func transcript(snapshot state.Snapshot) (lines []string) {
+	for _, item := range snapshot.Items {
+		lines = append(lines, string(item.Kind)+" "+string(item.Status)+": "+item.Text)
+	}
+	return lines
+}
+
+func reason(err error) state.Reason {
+	problem, _ := errors.AsType[state.Problem](err)
+	return problem.Reason
+}

@@ -1,0 +1,194 @@
+package session_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+func TestQueuedPromptsStandWhereTheModelSawThem(t *testing.T) {
+	proceed := make(chan struct{})
+	w := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
+		<-proceed
+		for more := true; more; {
+			require.NoError(t, echo(ctx, turn))
+			more, _ = turn.Steer()
+		}
+		return nil
+	})
+	v := w.create()
+	v.submit("first")
+	v.submit("queued")
+	_, err := v.trySubmit(session.Prompt{Text: "steering", Delivery: state.DeliverySteer})
+	require.NoError(t, err)
+	close(proceed)
+
+	want := []string{
+		"user done: first", "assistant done: first", "user done: steering", "assistant done: steering",
+		"user done: queued", "assistant done: queued",
+	}
+	assert.Equal(t, want, transcript(v.awaitIdle()))
+	w.Close()
+	assert.Equal(t, want, transcript(openWorld(t, w.dir, w.cwd, echo).attach(v.ID()).view))
+}
+
+func TestAPromptAfterCancelGetsATurnOfItsOwn(t *testing.T) {
+	proceed := make(chan struct{})
+	v := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
+		<-proceed
+		if steered, _ := turn.Steer(); steered || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return echo(ctx, turn)
+	}).create()
+	v.submit("first")
+	v.submit("queued")
+	assert.Equal(t, []string{"queued"}, v.Cancel().Prompts)
+	_, err := v.trySubmit(session.Prompt{Text: "instead", Delivery: state.DeliverySteer})
+	require.NoError(t, err)
+	close(proceed)
+
+	assert.Equal(t, []string{"user done: first", "notice cancelled: Cancelled", "user done: instead", "assistant done: instead"},
+		transcript(v.awaitIdle()))
+}
+
+func TestAPanicFailsItsTurnAlone(t *testing.T) {
+	v := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
+		if lastPrompt(turn) == "break" {
+			panic("oops")
+		}
+		return echo(ctx, turn)
+	}).create()
+	assert.Contains(t, v.turn("break"), "oops")
+	assert.Equal(t, "again", v.turn("again"))
+}
+
+func TestACrashLeavesAWholeSession(t *testing.T) {
+	recorded := make(chan struct{})
+	w := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
+		turn.StartTool(state.Tool{Name: "shell"})
+		require.NoError(t, turn.Record(
+			session.Message{Role: session.RoleAssistant, Calls: []session.Call{{ID: "a"}, {ID: "b"}}},
+			session.Message{Role: session.RoleTool, CallID: "a"}))
+		close(recorded)
+		<-ctx.Done()
+		return nil
+	})
+	v := w.create()
+	v.submit("first")
+	<-recorded
+	v.submit("queued")
+	w.store.full.Store(true) // From here on, the disk hears nothing.
+	w.Close()
+
+	after := openWorld(t, w.dir, w.cwd, func(_ context.Context, turn *session.Turn) error {
+		var shape []string
+		for _, message := range turn.History() {
+			shape = append(shape, string(message.Role)+message.CallID)
+		}
+		return say(turn, strings.Join(shape, " "))
+	})
+	listed, err := after.List(session.Filter{})
+	require.NoError(t, err)
+	assert.Equal(t, state.SessionIdle, listed[0].Status)
+	v = after.attach(v.ID())
+	assert.Equal(t, []string{
+		"user done: first", "tool failed: ", "user cancelled: queued",
+		"notice failed: the turn was interrupted because the server stopped; send a prompt to go on",
+	}, transcript(v.view))
+	assert.Equal(t, "user assistant toola toolb user", v.turn("go on"))
+}
+
+func TestAFullDiskRefusesThePromptAndKeepsTheDraft(t *testing.T) {
+	w := newWorld(t, echo)
+	v := w.create()
+	v.write("precious")
+	w.store.full.Store(true)
+	_, err := v.trySubmit(session.Prompt{Text: "precious", MessageID: "m"})
+	require.ErrorContains(t, err, "the disk is full")
+	v.await(func(s state.Snapshot) bool { return len(s.Items) > 0 })
+	assert.Equal(t, []string{"notice failed: the disk is full"}, transcript(v.view))
+	assert.Equal(t, "precious", v.view.Draft.Text)
+
+	w.store.full.Store(false)
+	_, err = v.trySubmit(session.Prompt{Text: "precious", MessageID: "m"})
+	require.NoError(t, err)
+	assert.Contains(t, transcript(v.awaitIdle()), "assistant done: precious")
+}
+
+func TestAppendsAreCoalescedAndLiveOutputIsBounded(t *testing.T) {
+	v := newWorld(t, func(_ context.Context, turn *session.Turn) error {
+		reply := turn.Stream(state.ItemAssistant)
+		for range 20_000 {
+			reply.Write("é")
+		}
+		run := turn.StartTool(state.Tool{})
+		run.Output(strings.Repeat("é", 100_000) + "end")
+		return nil
+	}).create()
+	v.submit("go")
+	items := v.awaitIdle().Items
+	assert.Equal(t, strings.Repeat("é", 20_000), items[1].Text)
+	assert.Less(t, len(v.changes), 2_000)
+	assert.Equal(t, "…"+strings.Repeat("é", (32<<10-4)/2)+"end", items[2].Text)
+}
+
+func TestALongTranscriptPagesBackWhole(t *testing.T) {
+	const replies = 700
+	w := newWorld(t, func(_ context.Context, turn *session.Turn) error {
+		for i := range replies {
+			require.NoError(t, say(turn, fmt.Sprint(i)))
+		}
+		return nil
+	})
+	first := w.create()
+	first.turn("go")
+
+	v := w.attach(first.ID())
+	assert.Len(t, v.view.Items, 200)
+	for items, more := v.view.Items, v.view.HasMore; more; {
+		var err error
+		items, more, err = v.Items(items[0].ID, 150)
+		require.NoError(t, err)
+		v.view.Items = append(items, v.view.Items...)
+	}
+	assert.Len(t, v.view.Items, replies+1)
+	assert.Equal(t, first.view.Items, v.view.Items)
+
+	_, all, err := v.Attach(v.client, 5000, func() {})
+	require.NoError(t, err)
+	assert.Equal(t, first.view.Items, all.Items)
+	assert.False(t, all.HasMore)
+}
+
+func TestAttachmentsReachTheModel(t *testing.T) {
+	w := newWorld(t, echo)
+	outside := t.TempDir() + "/outside.txt"
+	for path, content := range map[string]string{
+		w.cwd + "/a b.txt": "\uFEFFone\r\ntwo\r\n", w.cwd + "/.env": "SECRET", w.cwd + "/lines": "1\n2\n3\n", outside: "far",
+		w.dir + "/.config/agentls/config.toml": "[permissions]\ndeny = ['read(**/.env)']",
+	} {
+		require.NoError(t, os.MkdirAll(path[:strings.LastIndex(path, "/")], 0o700))
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	}
+	v := w.create()
+
+	assert.Equal(t, "Attached a b.txt:\n```\none\ntwo\n```\n\nsee @\"a b.txt\", @nobody", v.turn(`see @"a b.txt", @nobody`))
+	assert.NotContains(t, v.turn("see @.env."), "SECRET")
+	assert.Contains(t, v.turn("see @"+outside), "far")
+
+	_, err := v.Send(v.client, session.Prompt{Text: "piped @" + outside, Attachments: []state.Attachment{
+		{Kind: state.AttachmentSelection, Path: "lines", StartLine: 2, EndLine: 9},
+	}})
+	require.NoError(t, err)
+	items := v.awaitIdle().Items
+	assert.Equal(t, "Attached lines, lines 2-9:\n```\n2\n3\n```\n\npiped @"+outside, items[len(items)-1].Text)
+}
