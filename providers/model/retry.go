@@ -25,7 +25,7 @@ func Retry(ctx context.Context, m Model, request Request, show func(Delta), agai
 			return reply, err
 		}
 		wait := firstWait << retries
-		wait += rand.N(wait / 4) //nolint:gosec // jitter, so that sessions do not retry in step
+		wait += rand.N(wait / 4) // jitter, so that sessions do not retry in step
 		if fault.RetryAfter != nil {
 			wait = *fault.RetryAfter
 		}

@@ -33,7 +33,8 @@ func (d *display) add(delta model.Delta) {
 	d.answer.Write(delta.Text)
 }
 
-// retract takes back a reply that will be asked for again.
+// retract takes back a reply that will be asked for again. Reasoning that was
+// complete stays, because a closed item never changes.
 func (d *display) retract(notice string) {
 	d.reasoning.Discard()
 	d.answer.Discard()

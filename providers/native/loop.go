@@ -64,7 +64,10 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 		}
 	}
 	if l.unusable == maxUnusable {
-		return false, errors.New("the model keeps sending tool calls that are cut off or malformed: ask for a smaller step, or pick another model with /model")
+		return false, &model.Fault{
+			Cause:  "The model keeps sending tool calls that are cut off or malformed",
+			Advice: "Ask for a smaller step, or pick another model with /model.",
+		}
 	}
 	return true, ctx.Err()
 }

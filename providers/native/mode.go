@@ -10,7 +10,7 @@ import (
 // The model is told of plan mode alone. The others differ only in who approves
 // an action, and its work is the same in each.
 const (
-	planOn = "<mode>Plan mode is on. Read and search, but change nothing: edits and commands will be refused. " +
+	planOn = "<mode>Plan mode is on. Look into the task, but change nothing: edits will be refused. " +
 		"Answer with a plan that the user can approve.</mode>"
 	planOff = "<mode>Plan mode is off. You may edit files and run commands.</mode>"
 )
