@@ -1,0 +1,147 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"agentls/clients/conn"
+	"agentls/clients/tui/editor"
+	"agentls/clients/tui/keymap"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// attached takes a session's draft. What was typed while it opened goes after that.
+func (a *app) attached(composer *conn.Composer, draft state.Draft) {
+	a.closePager()
+	a.composer, a.published, a.history, a.dock = composer, draft, history{}, dock{}
+	if a.editor.Empty() {
+		a.editor.SetDraft(draft)
+	} else if !draft.Empty() {
+		a.editor.Prepend(state.Unsent{Prompts: []string{draft.Text}, Attachments: draft.Attachments})
+	}
+	a.release()
+}
+
+// release sends what was held back.
+func (a *app) release() {
+	a.holding, a.edited = false, true
+	for len(a.outbox) > 0 && !a.holding {
+		prompt := a.outbox[0]
+		a.outbox = a.outbox[1:]
+		a.send(prompt)
+	}
+}
+
+func (a *app) publish() {
+	if !a.edited || a.holding {
+		return
+	}
+	a.edited = false
+	draft := a.editor.Draft()
+	if draft.Text != a.published.Text || draft.Cursor != a.published.Cursor || !slices.Equal(draft.Attachments, a.published.Attachments) {
+		a.published = draft
+		a.composer.Edit(draft)
+	}
+}
+
+func (a *app) flushDraft() {
+	if a.publish(); a.composer != nil {
+		a.composer.Flush()
+	}
+}
+
+// takeText empties the composer, and returns what it held.
+func (a *app) takeText() state.Draft {
+	draft := a.editor.Draft()
+	a.editor, a.menu, a.history, a.edited = editor.Editor{}, menu{}, history{}, true
+	return draft
+}
+
+// putBack returns text to the composer, before what was typed since.
+func (a *app) putBack(unsent state.Unsent, err error) {
+	a.report(err)
+	a.editor.Prepend(unsent)
+	a.edited = true
+}
+
+func (a *app) submit(steer bool) {
+	if draft := a.editor.Draft(); strings.TrimSpace(draft.Text) == "" && len(draft.Attachments) == 0 {
+		return
+	}
+	draft := a.takeText()
+	prompt := api.SendParams{Text: draft.Text, Attachments: draft.Attachments}
+	if steer {
+		prompt.Delivery = state.DeliverySteer
+	}
+	if a.holding {
+		a.outbox = append(a.outbox, prompt)
+	} else {
+		a.send(prompt)
+	}
+}
+
+func (a *app) send(prompt api.SendParams) {
+	command := strings.HasPrefix(prompt.Text, "/")
+	a.holding, a.published = command, state.Draft{}
+	a.composer.Submit(prompt, func(sent state.Sent, err error) {
+		if err != nil {
+			a.putBack(state.Unsent{Prompts: []string{prompt.Text}, Attachments: prompt.Attachments}, err)
+		}
+		if command {
+			a.commandAnswered(sent)
+		}
+	})
+}
+
+func (a *app) commandAnswered(sent state.Sent) {
+	if sent.SwitchTo != "" {
+		a.client.Open(conn.Target{SessionID: sent.SwitchTo}, func(err error) {
+			a.report(err)
+			a.release()
+		})
+		return
+	}
+	if sent.Pick != "" {
+		a.pickForCommand(sent.Pick)
+	}
+	a.release()
+}
+
+func (a *app) stop() {
+	if a.busy() || a.commandRuns {
+		conn.Go(a.client, api.ChatCancel, a.sessionParams(), a.putBack)
+	}
+}
+
+func (a *app) interrupt() {
+	switch {
+	case !a.editor.Empty():
+		a.editor.SetText("")
+		a.typed()
+	case a.quitArmed:
+		a.quit(nil)
+	default:
+		a.stop()
+		a.quitArmed, a.hint = true, "Press "+a.keys.Key(keymap.Interrupt)+" again to quit"
+	}
+}
+
+func (a *app) takeBack() {
+	if len(a.queued) > 0 {
+		conn.Go(a.client, api.ChatTakeBack, api.TakeBackParams{SessionID: a.session.ID}, a.putBack)
+	}
+}
+
+// cycleMode leaves auto out: a mode in which nothing asks is chosen by name.
+func (a *app) cycleMode() {
+	if a.composer == nil {
+		return
+	}
+	modes := []state.Mode{state.ModeAsk, state.ModeEdit, state.ModePlan}
+	a.session.Mode = modes[(slices.Index(modes, a.session.Mode)+1)%len(modes)]
+	conn.Go(a.client, api.SessionConfigure, api.ConfigureParams{SessionID: a.session.ID, Mode: a.session.Mode}, func(_ api.Null, err error) {
+		a.report(err)
+		a.redrawTranscript()
+	})
+}

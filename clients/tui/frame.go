@@ -1,0 +1,181 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/screen"
+	"agentls/clients/tui/styled"
+	"agentls/session/state"
+)
+
+const (
+	maxMenuRows   = 8
+	maxQueuedRows = 3
+)
+
+func (a *app) draw() {
+	if a.away || a.closed {
+		return
+	}
+	if !screen.ResizeIsSignalled {
+		a.resize()
+	}
+	var err error
+	if a.paging != nil {
+		err = a.paging.canvas.Draw(nil, a.paging.pager.Frame(a.theme, a.width, a.height))
+	} else {
+		err = a.canvas.Draw(a.finished, a.frame())
+		a.finished = nil
+	}
+	if err != nil { // The terminal is gone.
+		a.quit(nil)
+	}
+}
+
+// frame stacks the live parts. Each gets the height that those below it leave.
+func (a *app) frame() screen.Frame {
+	var frame screen.Frame
+	var above []string
+	if a.picker != nil {
+		frame, above = a.pickerFrame(a.height-1), []string{""}
+	} else {
+		frame, above = a.composerFrame(), append(a.queuedRows(), "")
+		above = append(a.dockRows(a.height-len(frame.Rows)-len(above)-1), above...)
+	}
+	room := max(a.height-len(frame.Rows)-len(above), 0)
+	rows := slices.Concat(a.open[max(len(a.open)-room, 0):], above, frame.Rows)
+	caret := len(rows) - len(frame.Rows) + frame.Row
+	first := min(max(len(rows)-a.height, 0), caret)
+	return screen.Frame{Rows: rows[first:min(len(rows), first+a.height)], Row: caret - first, Col: frame.Col}
+}
+
+func (a *app) editorWidth() int { return max(a.width-3, 1) }
+
+func (a *app) composerFrame() screen.Frame {
+	text, row, col := a.editor.View(a.editorWidth(), max(a.height/3, 1), a.theme.Accent)
+	mark := a.theme.Accent
+	if a.editor.Empty() {
+		text[0] = a.theme.Muted.Paint(a.placeholder())
+	} else if strings.HasPrefix(a.editor.BeforeCaret(), "!") {
+		mark = a.theme.Warn
+	}
+	rows := append([]string{a.activity()}, styled.Hang(mark.With(styled.Bold).Paint("❯")+" ", "  ", text)...)
+	rows = append(rows, a.theme.Rule(a.width))
+	if len(a.menu.choices) > 0 {
+		rows = append(rows, a.menu.rows(a.theme, a.width-1, min(maxMenuRows, a.height/3))...)
+	} else {
+		rows = append(rows, a.statusLine())
+	}
+	return screen.Frame{Rows: rows, Row: row + 1, Col: col + 2}
+}
+
+func (a *app) placeholder() string {
+	switch {
+	case a.dock.selectedID() == rowText:
+		return "Type here"
+	case a.busy() && a.dock.question == nil:
+		return a.keys.Key(keymap.Send) + " queues a message, " + a.keys.Key(keymap.Steer) + " steers"
+	case a.busy():
+		return ""
+	default:
+		return "Ask for a change or an explanation"
+	}
+}
+
+// activity is the line above the composer, which tells what the session is doing.
+func (a *app) activity() string {
+	theme := a.theme
+	switch {
+	case a.offline != "":
+		return theme.Heading(theme.Bad.Paint(a.offline), a.width)
+	case a.session.Status == state.SessionWaiting:
+		return theme.Heading(theme.Warn.Paint("Waiting for you"), a.width)
+	case a.session.Status == state.SessionRunning:
+		return theme.Heading(theme.Accent.Paint("Working "+a.elapsed())+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
+	default:
+		return theme.Rule(a.width)
+	}
+}
+
+// elapsed returns the turn's age, and arms a timer for when that will next read otherwise.
+func (a *app) elapsed() string {
+	if a.session.TurnStartedAt == 0 {
+		return ""
+	}
+	age := max(time.Since(time.UnixMilli(a.session.TurnStartedAt)), 0)
+	if a.clockTimer == nil {
+		a.clockTimer = time.AfterFunc(time.Second-age%time.Second, func() { a.update(func() { a.clockTimer = nil }) })
+	}
+	return age.Truncate(time.Second).String()
+}
+
+func (a *app) statusLine() string {
+	theme, s := a.theme, a.session
+	if a.hint != "" {
+		return "  " + theme.Warn.Paint(a.hint)
+	}
+	if s.ID == "" {
+		return "  " + theme.Muted.Paint("Starting…")
+	}
+	mode := theme.Muted
+	switch s.Mode {
+	case state.ModeAuto:
+		mode = theme.Bad
+	case state.ModeEdit:
+		mode = theme.Warn
+	case state.ModePlan:
+		mode = theme.Accent
+	case state.ModeAsk:
+	}
+	who := s.Agent
+	if s.Model != "" {
+		who += " · " + s.Model
+	}
+	left := "  " + mode.Paint(string(s.Mode)+" mode") + theme.Muted.Paint(" · "+who)
+	return styled.Spread(left, a.usage(), a.width-2)
+}
+
+func (a *app) usage() string {
+	usage, style := a.session.Usage, a.theme.Muted
+	var parts []string
+	switch {
+	case usage.ContextTokens == 0:
+	case usage.ContextWindow == 0:
+		parts = append(parts, fmt.Sprintf("%.1fk context", float64(usage.ContextTokens)/1000))
+	default:
+		percent := 100 * usage.ContextTokens / usage.ContextWindow
+		if percent >= 80 {
+			style = a.theme.Warn
+		}
+		parts = append(parts, fmt.Sprintf("%d%% context", percent))
+	}
+	if usage.Cost > 0 {
+		parts = append(parts, fmt.Sprintf("$%.2f", usage.Cost))
+	}
+	return style.Paint(strings.Join(parts, " · "))
+}
+
+func (a *app) queuedRows() []string {
+	if len(a.queued) == 0 {
+		return nil
+	}
+	rows := []string{""}
+	for _, item := range a.queued[:min(len(a.queued), maxQueuedRows)] {
+		label := "↳ queued   "
+		if item.Delivery == state.DeliverySteer {
+			label = "↳ steering "
+		}
+		text := cmp.Or(item.Text[:min(len(item.Text), 4*a.width)], "[attachment]")
+		rows = append(rows, a.theme.Accent.Paint(label)+styled.Plain.Paint(text))
+	}
+	hint := a.theme.Hints(a.keys.Key(keymap.TakeBack), "takes back")
+	if hidden := len(a.queued) - maxQueuedRows; hidden > 0 {
+		hint = a.theme.Muted.Paint(fmt.Sprintf("and %d more · ", hidden)) + hint
+	}
+	return append(rows, "  "+hint)
+}

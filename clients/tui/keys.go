@@ -1,0 +1,187 @@
+package tui
+
+import (
+	"time"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"agentls/clients/tui/editor"
+	"agentls/clients/tui/keymap"
+)
+
+// escapeTimeout is how long an ESC waits to become the start of a longer sequence.
+const escapeTimeout = 40 * time.Millisecond
+
+// readKeys is the key loop. Since it is the only reader, another program that it
+// starts has the terminal to itself.
+func (a *app) readKeys() {
+	buf := make([]byte, 16<<10)
+	for {
+		n, err := a.terminal.Read(buf)
+		if err != nil {
+			a.update(func() { a.quit(nil) })
+			return
+		}
+		a.update(func() { a.feed(buf[:n]) })
+	}
+}
+
+func (a *app) feed(data []byte) {
+	if a.escapeTimer != nil {
+		a.escapeTimer.Stop()
+		a.escapeTimer = nil
+	}
+	a.handleInput(a.input.Feed(data))
+	if a.input.Ambiguous() {
+		var timer *time.Timer
+		timer = time.AfterFunc(escapeTimeout, func() {
+			a.update(func() {
+				if a.escapeTimer == timer {
+					a.handleInput(a.input.Expire())
+				}
+			})
+		})
+		a.escapeTimer = timer
+	}
+}
+
+func (a *app) handleInput(events []uv.Event) {
+	for _, event := range events {
+		if a.closed {
+			return
+		}
+		switch event := event.(type) {
+		case uv.KeyPressEvent:
+			a.press(uv.Key(event))
+		case uv.PasteEvent:
+			a.paste(event.Content)
+		case uv.FocusEvent:
+			a.blurred = false
+		case uv.BlurEvent:
+			a.blurred = true
+			a.flushDraft()
+		case uv.BackgroundColorEvent:
+			a.setBackground(event.IsDark())
+		}
+	}
+}
+
+func (a *app) press(key uv.Key) {
+	var action keymap.Action
+	if key.Mod&(uv.ModCtrl|uv.ModAlt|uv.ModSuper) != 0 {
+		key.Text = ""
+	}
+	if key.Text == "" {
+		action = a.keys.Action(key.Keystroke())
+	}
+	a.hint, a.quitArmed = "", a.quitArmed && action == keymap.Interrupt
+	switch {
+	case action == keymap.Quit:
+		a.quit(nil)
+	case action == keymap.Suspend:
+		a.suspend()
+	case a.paging != nil:
+		a.pressInPager(key, action)
+	case a.picker != nil:
+		a.pressInPicker(key, action)
+	case a.pressInMenu(action), a.pressInDock(key, action):
+	case edit(&a.editor, key, action):
+		a.typed()
+	default:
+		a.command(action)
+	}
+}
+
+// typed follows every edit that the person makes in the composer.
+func (a *app) typed() {
+	a.edited = true
+	a.menu.follow(a.editor.BeforeCaret())
+	a.dock.typed()
+}
+
+func (a *app) command(action keymap.Action) {
+	switch action { //nolint:exhaustive // The rest are the editor's and the dock's.
+	case keymap.Send, keymap.Steer:
+		a.submit(action == keymap.Steer)
+	case keymap.Newline:
+		a.editor.Insert("\n")
+		a.typed()
+	case keymap.Stop:
+		a.stop()
+	case keymap.Interrupt:
+		a.interrupt()
+	case keymap.DeleteOrQuit:
+		a.quit(nil)
+	case keymap.Up:
+		a.up()
+	case keymap.Down:
+		a.down()
+	case keymap.TakeBack:
+		a.takeBack()
+	case keymap.CycleMode:
+		a.cycleMode()
+	case keymap.SearchHistory:
+		a.searchHistory()
+	case keymap.Pager:
+		a.openPager()
+	case keymap.Copy:
+		a.copyReply()
+	case keymap.ExternalEditor:
+		a.editExternally()
+	case keymap.Redraw:
+		a.clearScreen()
+	case keymap.Help:
+		a.print(a.keyTable())
+	}
+}
+
+// edit applies a key to any text field, and reports whether it was a key for one.
+func edit(e *editor.Editor, key uv.Key, action keymap.Action) bool {
+	switch action { //nolint:exhaustive // The rest are commands.
+	case "":
+		if key.Text == "" {
+			return false
+		}
+		e.Type(key.Text)
+	case keymap.Left:
+		e.Move(editor.Left)
+	case keymap.Right:
+		e.Move(editor.Right)
+	case keymap.WordLeft:
+		e.Move(editor.WordLeft)
+	case keymap.WordRight:
+		e.Move(editor.WordRight)
+	case keymap.LineStart:
+		e.Move(editor.LineStart)
+	case keymap.LineEnd:
+		e.Move(editor.LineEnd)
+	case keymap.Backspace:
+		e.Delete(editor.Left)
+	case keymap.Delete, keymap.DeleteOrQuit:
+		if e.Empty() {
+			return false
+		}
+		e.Delete(editor.Right)
+	case keymap.KillWordLeft:
+		e.Kill(editor.WordLeft)
+	case keymap.KillFieldLeft:
+		e.Kill(editor.FieldLeft)
+	case keymap.KillWordRight:
+		e.Kill(editor.WordRight)
+	case keymap.KillToLineStart:
+		e.Kill(editor.BackToLineStart)
+	case keymap.KillToLineEnd:
+		e.Kill(editor.OnToLineEnd)
+	case keymap.Yank:
+		e.Yank()
+	case keymap.Transpose:
+		e.Transpose()
+	case keymap.Undo:
+		e.Undo()
+	case keymap.Redo:
+		e.Redo()
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,53 @@
+package tui
+
+import (
+	"fmt"
+
+	"agentls/clients/tui/styled"
+	"agentls/session/state"
+)
+
+// list is a column of choices, of which at most one is selected.
+type list struct {
+	choices  []state.Choice
+	selected int
+}
+
+// move steps through the choices and wraps around. From no selection it goes to either end.
+func (l *list) move(by int) {
+	if n := len(l.choices); n > 0 {
+		l.selected = (max(l.selected+by, -1) + n) % n
+	}
+}
+
+// rows draws the part of the list around the selection.
+func (l *list) rows(theme *styled.Theme, width, height int) []string {
+	height = max(height, 1)
+	first := max(min(l.selected-height/2, len(l.choices)-height), 0)
+	visible := l.choices[first:min(first+height, len(l.choices))]
+	labelWidth := 0
+	for _, choice := range visible {
+		if choice.Detail != "" || choice.Current {
+			labelWidth = min(max(labelWidth, styled.Width(styled.Clean(choice.Label))), width*3/5)
+		}
+	}
+	rows := make([]string, len(visible))
+	for i, choice := range visible {
+		row := "  " + styled.Plain.Paint(choice.Label)
+		if first+i == l.selected {
+			row = theme.Accent.With(styled.Bold).Paint("▸ " + choice.Label)
+		}
+		if choice.Detail != "" || choice.Current {
+			row = styled.Pad(styled.Fit(row, labelWidth+2), labelWidth+4, styled.Plain)
+		}
+		if choice.Current {
+			row += theme.Good.Paint("✓ ")
+		}
+		count := ""
+		if i == len(visible)-1 && len(visible) < len(l.choices) {
+			count = theme.Muted.Paint(fmt.Sprintf("%d/%d", max(l.selected, 0)+1, len(l.choices)))
+		}
+		rows[i] = styled.Spread(row+theme.Muted.Paint(choice.Detail), count, width)
+	}
+	return rows
+}

@@ -1,0 +1,127 @@
+package markdown
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"agentls/clients/tui/highlight"
+	"agentls/clients/tui/styled"
+)
+
+// maxProse keeps lines readable in a wide window. Code and tables take all of it.
+const maxProse = 116
+
+// The parser leaves link definitions as text: the links that use them are drawn before they arrive.
+var sharedParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(append(parser.DefaultInlineParsers(),
+			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
+			util.Prioritized(extension.NewStrikethroughParser(), 500))...),
+		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	)
+})
+
+// painter draws parsed markdown.
+type painter struct {
+	theme  *styled.Theme
+	width  int
+	source []byte
+	// number is what the next item would count if the last part ended in a numbered list.
+	number int
+}
+
+func (p *painter) document(source string) []string {
+	if strings.TrimSpace(source) == "" {
+		return nil
+	}
+	p.source = []byte(source)
+	root := sharedParser().Parse(text.NewReader(p.source))
+	// Lists that number every item 1 go on counting across parts.
+	if list, ok := root.FirstChild().(*ast.List); ok && list.Start == 1 && p.number > 0 {
+		list.Start = p.number
+	}
+	p.number = 0
+	if list, ok := root.LastChild().(*ast.List); ok && list.IsOrdered() {
+		p.number = list.Start + list.ChildCount()
+	}
+	return p.children(root, p.width)
+}
+
+func (p *painter) children(parent ast.Node, width int) []string {
+	var rows []string
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		if len(rows) > 0 && (node.HasBlankPreviousLines() || node.Kind() == ast.KindHeading || node.Kind() == extast.KindTable) {
+			rows = append(rows, "")
+		}
+		rows = append(rows, p.block(node, width)...)
+	}
+	return rows
+}
+
+func (p *painter) block(node ast.Node, width int) []string {
+	switch node := node.(type) {
+	case *ast.Heading:
+		style := styled.Bold
+		if node.Level <= 2 {
+			style = style.With(p.theme.Accent)
+		}
+		return styled.Wrap(min(width, maxProse), p.inlines(node, style)...)
+	case *ast.Paragraph, *ast.TextBlock:
+		return styled.Wrap(min(width, maxProse), p.inlines(node, styled.Plain)...)
+	case *ast.List:
+		return p.list(node, width)
+	case *ast.Blockquote:
+		bar := p.theme.Border.Paint("▎") + " "
+		return styled.Hang(bar, bar, p.children(node, width-2))
+	case *ast.ThematicBreak:
+		return []string{p.theme.Rule(min(width, 40))}
+	case *extast.Table:
+		return p.table(node, width)
+	case *ast.FencedCodeBlock:
+		return p.code(string(node.Language(p.source)), node.Lines().Value(p.source), width)
+	case *ast.HTMLBlock:
+		html := node.Lines().Value(p.source)
+		if node.HasClosure() {
+			html = append(html, node.ClosureLine.Value(p.source)...)
+		}
+		return styled.Plain.Wrap(width, string(html))
+	default:
+		return p.code("", node.Lines().Value(p.source), width)
+	}
+}
+
+func (p *painter) code(language string, source []byte, width int) []string {
+	var rows []string
+	code := highlight.New(language, p.theme)
+	for line := range strings.Lines(string(source)) {
+		rows = append(rows, codeRows(code.Line(strings.TrimSuffix(line, "\n")), width)...)
+	}
+	return rows
+}
+
+func (p *painter) list(list *ast.List, width int) []string {
+	var rows []string
+	for item, n := list.FirstChild(), list.Start; item != nil; item, n = item.NextSibling(), n+1 {
+		marker := "• "
+		if list.IsOrdered() {
+			marker = strconv.Itoa(n) + ". "
+		}
+		indent := styled.Width(marker)
+		body := p.children(item, min(width, maxProse)-indent)
+		if len(body) == 0 {
+			body = []string{""}
+		}
+		rows = append(rows, styled.Hang(p.theme.Muted.Paint(marker), strings.Repeat(" ", indent), body)...)
+	}
+	return rows
+}

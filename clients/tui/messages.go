@@ -1,0 +1,62 @@
+package tui
+
+import (
+	"path/filepath"
+	"strings"
+
+	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/styled"
+)
+
+func (a *app) greet() {
+	theme, folder := a.theme, a.client.Cwd()
+	if rest, ok := strings.CutPrefix(folder, a.config.Env.Home()+string(filepath.Separator)); ok {
+		folder = filepath.Join("~", rest)
+	}
+	hints := theme.Hints("/", "commands", "@", "files", "!", "shell", a.keys.Key(keymap.Pager), "transcript", a.keys.Key(keymap.Help), "keys")
+	rows := []string{theme.Accent.With(styled.Bold).Paint("◆ agentls") + "  " + theme.Muted.Paint(folder), "  " + hints}
+	a.print([]string{styled.Fit(rows[0], a.width), styled.Fit(rows[1], a.width)})
+	if a.config.Banner != "" {
+		a.print(a.look().Warning(a.config.Banner))
+	}
+}
+
+// farewell tells how to come back, and shows any text that no server has.
+func (a *app) farewell() []string {
+	var unsent []string
+	for _, prompt := range a.outbox {
+		unsent = append(unsent, prompt.Text)
+	}
+	if !a.editor.Empty() && (a.holding || a.offline != "") {
+		unsent = append(unsent, a.editor.Text())
+	}
+	say := func(text string) []string { return a.theme.Muted.Wrap(a.width, text) }
+	switch {
+	case len(unsent) > 0:
+		return append(say("Not sent:"), styled.Plain.Wrap(a.width, strings.Join(unsent, "\n\n"))...)
+	case a.config.Banner != "" || a.session.Title == "" && a.editor.Empty():
+		return nil
+	case a.busy() && !a.config.Conn.Standalone:
+		return say("The turn goes on. Come back with: agentls -c")
+	default:
+		return say("Continue with: agentls -c")
+	}
+}
+
+// keyTable lists the bindings in as many columns as fit.
+func (a *app) keyTable() []string {
+	var cells []string
+	for _, binding := range a.keys.Bindings {
+		if len(binding.Keys) > 0 {
+			keys := strings.Join(binding.Keys[:min(len(binding.Keys), 2)], ", ")
+			cells = append(cells, "  "+styled.Pad(a.theme.Accent.Paint(keys), 22, styled.Plain)+" "+a.theme.Muted.Paint(binding.Does))
+		}
+	}
+	cellWidth := styled.Widest(cells) + 1
+	columns := max(a.width/cellWidth, 1)
+	rows := make([]string, (len(cells)+columns-1)/columns)
+	for i, cell := range cells {
+		rows[i%len(rows)] = styled.Pad(rows[i%len(rows)], i/len(rows)*cellWidth, styled.Plain) + cell
+	}
+	return rows
+}

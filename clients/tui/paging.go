@@ -1,0 +1,104 @@
+package tui
+
+import (
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"agentls/clients/conn"
+	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/pager"
+	"agentls/clients/tui/screen"
+	"agentls/clients/tui/styled"
+	"agentls/clients/tui/transcript"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// paging is the whole transcript, unfolded, on the alternate screen.
+type paging struct {
+	pager  pager.Pager
+	canvas *screen.Canvas
+	// oldest is the id of the first item in the pager.
+	oldest   string
+	fetching bool
+
+	// The event loop's own; callbacks run there too.
+	look transcript.Look
+	feed *transcript.Feed
+	// older is a page that has arrived and is not yet drawn.
+	older *api.ItemsResult
+}
+
+func (a *app) openPager() {
+	a.terminal.UseAltScreen(true)
+	a.paging = &paging{canvas: screen.NewCanvas(a.terminal, a.width)}
+	a.redrawTranscript()
+}
+
+func (a *app) closePager() {
+	if a.paging != nil {
+		a.paging = nil
+		a.terminal.UseAltScreen(false)
+		a.canvas.Resize(a.width)
+	}
+}
+
+// draw runs on the event loop without the lock, and returns what is left to do under it.
+func (p *paging) draw(snapshot *state.Snapshot, look transcript.Look) func() {
+	fresh, page := look != p.look, p.older
+	if p.older = nil; fresh {
+		p.look, p.feed, page = look, transcript.NewFeed(look), nil
+	}
+	finished, open := p.feed.Advance(snapshot)
+	if len(snapshot.Approvals) > 0 {
+		open = append(append(open, ""), look.Theme.Warn.With(styled.Bold).Wrap(look.Width, snapshot.Approvals[0].Title)...)
+		open = append(open, look.Subject(snapshot.Approvals[0])...)
+	}
+	var older []string
+	if page != nil {
+		older, _ = transcript.NewFeed(look).Advance(&state.Snapshot{Items: page.Items})
+	}
+	return func() {
+		if fresh {
+			p.pager.Clear()
+			page = &api.ItemsResult{Items: snapshot.Items, HasMore: snapshot.HasMore}
+		}
+		p.pager.Append(finished, open)
+		if page != nil {
+			p.pager.Prepend(older, page.HasMore && len(page.Items) > 0)
+			if p.fetching = false; len(page.Items) > 0 {
+				p.oldest = page.Items[0].ID
+			}
+		}
+	}
+}
+
+func (a *app) fetchOlder() {
+	p := a.paging
+	if p == nil || p.fetching || !p.pager.WantsOlder() {
+		return
+	}
+	p.fetching = true
+	params := api.ItemsParams{SessionID: a.session.ID, Before: p.oldest}
+	conn.Go(a.client, api.SessionItems, params, func(page api.ItemsResult, err error) {
+		if a.report(err); p.oldest == params.Before {
+			p.older = &page
+			a.redrawTranscript()
+		}
+	})
+}
+
+func (a *app) pressInPager(key uv.Key, action keymap.Action) {
+	switch p := &a.paging.pager; {
+	case p.Query == nil:
+		if action == keymap.Pager || !p.Press(key.String()) {
+			a.closePager()
+		}
+	case action == keymap.Send:
+		p.Search()
+	case action == keymap.Stop, action == keymap.Interrupt:
+		p.Query = nil
+	default:
+		edit(p.Query, key, action)
+	}
+	a.fetchOlder()
+}

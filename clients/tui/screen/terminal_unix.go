@@ -1,0 +1,38 @@
+//go:build unix
+
+package screen
+
+import (
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// ResizeIsSignalled tells whether NotifyResize hears of every change of size.
+const ResizeIsSignalled = true
+
+func keyboard() io.Reader { return os.Stdin }
+
+func enableSequences() error { return nil }
+
+// NotifyResize sends to resized whenever the window's size changes.
+func NotifyResize(resized chan<- os.Signal) { signal.Notify(resized, syscall.SIGWINCH) }
+
+// Suspend stops the job, as Ctrl+Z does, and returns when it goes on. Where no
+// shell controls jobs the system discards the signal, and it returns at once.
+func Suspend() error {
+	if err := syscall.Kill(0, syscall.SIGTSTP); err != nil {
+		return err
+	}
+	// Another thread may take the signal; this one must not retake the terminal before it does.
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	select {
+	case <-continued:
+	case <-time.After(200 * time.Millisecond):
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package transcript
+
+import (
+	"fmt"
+	"strings"
+
+	"agentls/clients/tui/markdown"
+	"agentls/clients/tui/styled"
+	"agentls/session/state"
+)
+
+// margin is the room for the mark at the start of an item.
+const margin = "  "
+
+func indent(rows []string) []string {
+	for i, row := range rows {
+		if row != "" {
+			rows[i] = margin + row
+		}
+	}
+	return rows
+}
+
+// add appends an item's rows, after a gap unless it goes on with a run of one-line tools.
+func (l Look) add(rows []string, item state.Item, afterLine *bool) []string {
+	drawn := l.item(item)
+	if len(drawn) == 0 {
+		return rows
+	}
+	line := item.Kind == state.ItemTool && len(drawn) == 1
+	if !line || !*afterLine {
+		rows = append(rows, "")
+	}
+	*afterLine = line
+	return append(rows, drawn...)
+}
+
+func (l Look) item(item state.Item) []string {
+	switch item.Kind {
+	case state.ItemUser:
+		return l.prompt(item)
+	case state.ItemAssistant:
+		return indent(markdown.NewStream(l.Theme, l.Width-len(margin)).Finish(item.Text))
+	case state.ItemReasoning:
+		return l.reasoning(item)
+	case state.ItemTool:
+		return l.tool(item)
+	case state.ItemPlan:
+		return l.plan(item.Plan)
+	case state.ItemNotice:
+		if item.Status == state.ItemFailed {
+			return l.Failure(item.Text)
+		}
+		return l.marked("·", l.Theme.Muted, item.Text)
+	default:
+		return nil
+	}
+}
+
+// Failure draws what went wrong.
+func (l Look) Failure(text string) []string { return l.marked("✗", l.Theme.Bad, text) }
+
+// Warning draws a standing problem.
+func (l Look) Warning(text string) []string { return l.marked("!", l.Theme.Warn, text) }
+
+func (l Look) marked(mark string, style styled.Style, text string) []string {
+	return styled.Hang(style.Paint(mark)+" ", margin, style.Wrap(l.Width-len(margin), text))
+}
+
+func (l Look) prompt(item state.Item) []string {
+	const maxRows = 12
+	band, width := l.Theme.Band, l.Width-len(margin)-1
+	text := strings.TrimSpace(item.Text)
+	for _, attachment := range item.Attachments {
+		text += fmt.Sprintf("\n[%s %s]", attachment.Kind, attachment.Path)
+	}
+	rows := band.Wrap(width, strings.TrimSpace(text))
+	if hidden := len(rows) - maxRows; hidden > 1 && !l.Unfolded {
+		rows = append(rows[:maxRows], band.With(l.Theme.Muted).Paint(more(hidden)))
+	}
+	widest := styled.Widest(rows)
+	for i, row := range rows {
+		rows[i] = styled.Pad(row, widest+1, band)
+	}
+	return styled.Hang(band.With(l.Theme.Accent).With(styled.Bold).Paint("❯ "), band.Paint(margin), rows)
+}
+
+func (l Look) reasoning(item state.Item) []string {
+	style, text := l.Theme.Muted.With(styled.Italic), strings.TrimSpace(item.Text)
+	switch {
+	case text == "":
+		return nil
+	case l.Unfolded:
+		return l.marked("∴", style, text)
+	case item.Open():
+		rows := l.marked("∴", style, lastLines(text, 2, 2*l.Width))
+		return rows[:min(len(rows), 4)]
+	}
+	first, _, _ := strings.Cut(text, "\n")
+	return []string{styled.Fit(style.Paint("∴ Thought: "+strings.Trim(first, "*# ")), min(l.Width, 100))}
+}
+
+func (l Look) plan(steps []state.PlanStep) []string {
+	rows := []string{l.Theme.Accent.Paint("●") + " " + styled.Bold.Paint("Plan")}
+	for _, step := range steps {
+		mark, style := l.Theme.Muted.Paint("○"), styled.Plain
+		switch step.Status {
+		case state.ItemDone:
+			mark, style = l.Theme.Good.Paint("✓"), l.Theme.Muted
+		case state.ItemRunning:
+			mark, style = l.Theme.Accent.Paint("▸"), styled.Bold
+		case state.ItemFailed, state.ItemCancelled:
+			mark, style = l.Theme.Bad.Paint("✗"), l.Theme.Muted
+		case state.ItemPending:
+		}
+		rows = append(rows, styled.Hang(margin+mark+" ", margin+margin, style.Wrap(l.Width-2*len(margin), step.Text))...)
+	}
+	return rows
+}
+
+// lastLines returns the end of a text: at most so many lines and bytes.
+func lastLines(text string, lines, size int) string {
+	text = strings.ToValidUTF8(text[max(len(text)-size, 0):], "")
+	start := len(text)
+	for ; lines > 0 && start >= 0; lines-- {
+		start = strings.LastIndexByte(text[:start], '\n')
+	}
+	return text[start+1:]
+}
+
+func more(lines int) string {
+	if lines == 1 {
+		return "… 1 more line"
+	}
+	return fmt.Sprintf("… %d more lines", lines)
+}

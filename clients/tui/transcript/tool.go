@@ -1,0 +1,136 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"agentls/clients/tui/highlight"
+	"agentls/clients/tui/styled"
+	"agentls/session/state"
+)
+
+// How much of a call shows while it is folded.
+const (
+	outputLines    = 6
+	ownOutputLines = 40
+	diffRows       = 24
+)
+
+func (l Look) tool(item state.Item) []string {
+	tool := cmp.Or(item.Tool, &state.Tool{Name: "tool"})
+	rows := l.toolHeader(item.Status, tool)
+	if item.Status == state.ItemDone || l.Unfolded {
+		for _, diff := range tool.Diffs {
+			if len(tool.Diffs) > 1 {
+				rows = append(rows, margin+l.diffHeader(diff))
+			}
+			rows = append(rows, indent(l.foldedDiff(diff))...)
+		}
+	}
+	quiet := tool.Kind == state.ToolRead || tool.Kind == state.ToolSearch || tool.Kind == state.ToolEdit
+	switch {
+	case quiet && item.Status == state.ItemDone && !l.Unfolded:
+		return rows
+	case item.TurnID == "": // The person ran it, to read its output.
+		return append(rows, l.output(item.Text, ownOutputLines)...)
+	default:
+		return append(rows, l.output(item.Text, outputLines)...)
+	}
+}
+
+func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {
+	mark, outcome := l.Theme.Good.Paint("●"), l.Theme.Muted.Paint(tool.Summary)
+	switch status {
+	case state.ItemPending:
+		mark = l.Theme.Warn.Paint("○")
+	case state.ItemRunning:
+		mark = l.Theme.Accent.Paint("○")
+	case state.ItemFailed:
+		mark, outcome = l.Theme.Bad.Paint("✗"), l.Theme.Bad.Paint(cmp.Or(tool.Summary, "failed"))
+	case state.ItemCancelled:
+		mark, outcome = l.Theme.Muted.Paint("⊘"), l.Theme.Muted.Paint(cmp.Or(tool.Summary, "cancelled"))
+	case state.ItemDone:
+		if len(tool.Diffs) == 1 {
+			outcome = l.diffCounts(tool.Diffs[0])
+		}
+	}
+	if code := tool.ExitCode; code != nil && *code != 0 && status != state.ItemCancelled {
+		mark, outcome = l.Theme.Bad.Paint("✗"), l.Theme.Bad.Paint(cmp.Or(tool.Summary, fmt.Sprint("exit ", *code)))
+	}
+	if outcome != "" {
+		outcome = "  " + styled.Fit(outcome, l.Width/2)
+	}
+	verb := styled.Span{Text: toolVerb(tool) + " ", Style: styled.Bold}
+	rows := styled.Hang(mark+" ", margin, styled.Wrap(l.Width-len(margin)-styled.Width(outcome), verb, styled.Span{Text: tool.Title}))
+	if len(rows) > 3 && !l.Unfolded {
+		rows = append(rows[:2], margin+l.Theme.Muted.Paint(more(len(rows)-2)))
+	}
+	rows[len(rows)-1] += outcome
+	return rows
+}
+
+func toolVerb(tool *state.Tool) string {
+	switch tool.Kind {
+	case state.ToolRead:
+		return "Read"
+	case state.ToolSearch:
+		return "Search"
+	case state.ToolEdit:
+		if len(tool.Diffs) == 1 && tool.Diffs[0].Created {
+			return "Create"
+		}
+		return "Edit"
+	case state.ToolCommand:
+		return "Run"
+	case state.ToolQuestion:
+		return "Ask"
+	default:
+		return tool.Name
+	}
+}
+
+// output draws the end of what a tool printed.
+func (l Look) output(text string, lines int) []string {
+	text = strings.TrimRight(text, "\r\n")
+	if text == "" {
+		return nil
+	}
+	var rows []string
+	width, shown := l.Width-2*len(margin), text
+	if !l.Unfolded {
+		shown = lastLines(text, lines, lines*l.Width*4)
+		if hidden := strings.Count(text[:len(text)-len(shown)], "\n"); hidden > 0 {
+			rows = append(rows, l.Theme.Muted.Paint(more(hidden)))
+		}
+	}
+	for line := range strings.SplitSeq(shown, "\n") {
+		// A progress bar redraws its line after a carriage return.
+		line = strings.TrimRight(line, "\r")
+		line = ansi.Strip(line[strings.LastIndexByte(line, '\r')+1:])
+		rows = append(rows, styled.Chop(width, styled.Span{Text: line, Style: l.Theme.Muted})...)
+	}
+	bar := margin + l.Theme.Border.Paint("│") + " "
+	return styled.Hang(bar, bar, rows)
+}
+
+// Subject draws, in full, what an approval would allow: a command, or diffs.
+func (l Look) Subject(approval state.Approval) []string {
+	var rows []string
+	if approval.Command != "" {
+		code := highlight.New("sh", l.Theme)
+		for line := range strings.SplitSeq(approval.Command, "\n") {
+			rows = append(rows, styled.Chop(l.Width-2, code.Line(line)...)...)
+		}
+		rows = styled.Hang(l.Theme.Muted.Paint("$ "), "  ", rows)
+	}
+	for _, diff := range approval.Diffs {
+		if len(approval.Diffs) > 1 || !strings.Contains(approval.Title, diff.Path) {
+			rows = append(rows, l.diffHeader(diff))
+		}
+		rows = append(rows, l.diff(diff, strings.Split(diff.Patch, "\n"), l.Width)...)
+	}
+	return rows
+}
