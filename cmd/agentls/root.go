@@ -25,7 +25,9 @@ func rootCommand(f *flags) *cobra.Command {
 	}
 	root.SetVersionTemplate("agentls {{.Version}}\n")
 	f.addCommon(root)
+	addChat(root, f)
 	root.AddCommand(
+		demoCommand(),
 		runCommand(f),
 		sendCommand(f),
 		sessionsCommand(f),

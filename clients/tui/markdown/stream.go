@@ -36,7 +36,9 @@ func NewStream(theme *styled.Theme, width int) *Stream {
 }
 
 // Resize sets the look of the rows to come.
-func (s *Stream) Resize(theme *styled.Theme, width int) { s.painter.theme, s.painter.width = theme, width }
+func (s *Stream) Resize(theme *styled.Theme, width int) {
+	s.painter.theme, s.painter.width = theme, width
+}
 
 // Advance takes the whole text so far. It returns the rows that are newly finished, and the open ones.
 func (s *Stream) Advance(text string) (finished, open []string) {
