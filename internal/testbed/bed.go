@@ -13,6 +13,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,7 +56,6 @@ func New(t testing.TB) *Bed {
 	b := &Bed{Root: root, Dir: filepath.Join(root, "work"), t: t, Env: environ.Env{
 		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + toolsPath(),
 		"TERM=xterm-256color", "LANG=C.UTF-8",
-		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(root, "no-keyring"),
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(root, "race"),
 	}}
 	for variable, name := range map[string]string{
@@ -63,6 +64,12 @@ func New(t testing.TB) *Bed {
 	} {
 		require.NoError(t, os.Mkdir(filepath.Join(root, name), 0o700))
 		b.Setenv(variable, filepath.Join(root, name))
+	}
+	// A look for local models must find the test's own server, never one of the machine's.
+	nothing := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(nothing.Close)
+	for _, variable := range []string{"OLLAMA_HOST", "LMSTUDIO_BASE_URL", "LLAMACPP_BASE_URL"} {
+		b.Setenv(variable, nothing.URL)
 	}
 	t.Cleanup(b.close)
 	return b
