@@ -61,6 +61,7 @@ type format interface {
 func formats() []format {
 	return []format{
 		chatFormat{},
+		responsesFormat{},
 	}
 }
 
