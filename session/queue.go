@@ -172,6 +172,10 @@ func (s *Session) recover() {
 	}
 	s.closeItems(state.ItemCancelled, state.Item.Queued)
 	s.closeItems(state.ItemFailed, state.Item.Open)
-	s.notice("", state.ItemFailed, errStopped.Error())
+	turnID := ""
+	for _, item := range s.view.Items {
+		turnID = cmp.Or(item.TurnID, turnID)
+	}
+	s.notice(turnID, state.ItemFailed, errStopped.Error())
 	s.announceStatus()
 }
