@@ -1,0 +1,5 @@
+.PHONY: bench-load
+bench:: bench-load
+
+bench-load:
+	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x -timeout 20m ./internal/load
