@@ -1,5 +1,6 @@
 CREATE TABLE sessions (
-    id         TEXT PRIMARY KEY,
+    number     INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
     cwd        TEXT NOT NULL,
     title      TEXT NOT NULL,
     has_draft  INTEGER NOT NULL,
@@ -10,13 +11,14 @@ CREATE INDEX sessions_by_age ON sessions (updated_at);
 CREATE INDEX sessions_by_folder ON sessions (cwd, updated_at);
 
 CREATE TABLE drafts (
-    session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    session TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
     draft   TEXT NOT NULL -- state.Draft as JSON
 ) STRICT;
 
+-- A position has its session's number above the low 32 bits, so a search needs no join.
 CREATE TABLE items (
     position   INTEGER PRIMARY KEY,
-    session    TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    session    TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
     id         TEXT NOT NULL,
     open       INTEGER NOT NULL,
     searchable INTEGER NOT NULL,
@@ -40,7 +42,7 @@ END;
 
 -- The model's history. Rows are only ever added.
 CREATE TABLE messages (
-    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
     id      INTEGER NOT NULL,
     parent  INTEGER NOT NULL,
     turn    TEXT NOT NULL,
@@ -50,7 +52,7 @@ CREATE TABLE messages (
 
 -- Files as they were before a session first edited them.
 CREATE TABLE originals (
-    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
     path    TEXT NOT NULL,
     missing INTEGER NOT NULL,
     content BLOB,
@@ -59,7 +61,7 @@ CREATE TABLE originals (
 
 CREATE TABLE prompts (
     position   INTEGER PRIMARY KEY,
-    session    TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    session    TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
     cwd        TEXT NOT NULL,
     message_id TEXT NOT NULL,
     item_id    TEXT NOT NULL,

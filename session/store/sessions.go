@@ -68,8 +68,10 @@ func (s *Store) Save(batch session.Batch) error {
 		}
 		for _, item := range batch.Items {
 			searchable := !item.Open() && (item.Kind == state.ItemUser || item.Kind == state.ItemAssistant)
-			q.exec(`INSERT INTO items (session, id, open, searchable, item) VALUES (?, ?, ?, ?, ?)
-				ON CONFLICT DO UPDATE SET open = excluded.open, searchable = excluded.searchable, item = excluded.item`,
+			q.exec(`INSERT INTO items VALUES (
+					coalesce((SELECT max(position) + 1 FROM items WHERE session = ?1), (SELECT number << 32 FROM sessions WHERE id = ?1)),
+					?1, ?2, ?3, ?4, ?5)
+				ON CONFLICT (session, id) DO UPDATE SET open = excluded.open, searchable = excluded.searchable, item = excluded.item`,
 				info.ID, item.ID, item.Open(), searchable, q.encode(item))
 		}
 		for _, m := range batch.Messages {
@@ -84,7 +86,7 @@ func (s *Store) Save(batch session.Batch) error {
 
 func (q *script) putRecord(record session.Record) {
 	info := record.Session
-	q.exec(`INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+	q.exec(`INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET title = excluded.title, has_draft = excluded.has_draft, updated_at = excluded.updated_at, record = excluded.record`,
 		info.ID, info.Cwd, info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
 }
@@ -98,13 +100,12 @@ func (s *Store) List(filter session.Filter) (sessions []state.Session, err error
 	}
 	words := strings.Fields(strings.ReplaceAll(filter.Query, "\x00", " "))
 	for _, word := range words[:min(len(words), maxWords)] {
-		query += ` AND (instr(lower(title), lower(?)) OR id = ? OR
-			id IN (SELECT session FROM items WHERE position IN (SELECT rowid FROM words WHERE words MATCH ?)))`
+		query += " AND (instr(lower(title), lower(?)) OR id = ? OR number IN (SELECT rowid >> 32 FROM words WHERE words MATCH ?))"
 		// Quoted, a word is text and not FTS syntax.
 		args = append(args, word, word, `"`+strings.ReplaceAll(word, `"`, `""`)+`"*`)
 	}
 	err = s.read(func(q *script) {
-		sessions = documents[state.Session](q, query+" ORDER BY updated_at DESC, rowid DESC LIMIT ?", append(args, filter.Limit)...)
+		sessions = documents[state.Session](q, query+" ORDER BY updated_at DESC, number DESC LIMIT ?", append(args, filter.Limit)...)
 	})
 	return sessions, err
 }
@@ -113,8 +114,9 @@ func (s *Store) List(filter session.Filter) (sessions []state.Session, err error
 func (s *Store) Fork(from string, to session.Record) error {
 	return s.write(true, func(q *script) {
 		q.putRecord(to)
-		q.exec(`INSERT INTO items (session, id, open, searchable, item)
-			SELECT ?, id, open, searchable, item FROM items WHERE session = ? ORDER BY position`, to.Session.ID, from)
+		q.exec(`INSERT INTO items
+			SELECT (SELECT number << 32 FROM sessions WHERE id = ?1) | (position & 0xFFFFFFFF), ?1, id, open, searchable, item
+			FROM items WHERE session = ?2 ORDER BY position`, to.Session.ID, from)
 		q.exec("INSERT INTO messages SELECT ?, id, parent, turn, message FROM messages WHERE session = ?", to.Session.ID, from)
 		q.exec("INSERT INTO originals SELECT ?, path, missing, content FROM originals WHERE session = ?", to.Session.ID, from)
 	})
