@@ -22,6 +22,8 @@ type Manager struct {
 	hub       *workspace.Hub
 	activity  activity
 	watchers  watchers
+	// saving is where timed saves wait for each other, so that none holds its session's lock meanwhile.
+	saving sync.Mutex
 
 	mu     sync.Mutex // Locked before any session's.
 	open   map[string]*Session

@@ -43,6 +43,8 @@ func (s *Session) saveSoon() {
 	}
 	s.stopSaveTimer()
 	s.unsaved.timer = time.AfterFunc(saveDelay, func() {
+		s.manager.saving.Lock()
+		defer s.manager.saving.Unlock()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.saveOrWarn()
