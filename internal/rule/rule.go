@@ -78,3 +78,21 @@ func EscapePath(path string) string {
 	}
 	return pattern.String()
 }
+
+// SplitPath splits a path pattern before its first part with a wildcard, and removes the escapes from what precedes that.
+func SplitPath(pattern string) (literal, glob string) {
+	var text []byte
+	literalEnd, globStart := 0, 0
+	for i := 0; i < len(pattern); i++ {
+		switch pattern[i] {
+		case '*', '?', '[', '{':
+			return string(text[:literalEnd]), pattern[globStart:]
+		case '/':
+			literalEnd, globStart = len(text)+1, i+1
+		case '\\':
+			i = min(i+1, len(pattern)-1)
+		}
+		text = append(text, pattern[i])
+	}
+	return string(text), ""
+}

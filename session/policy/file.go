@@ -70,16 +70,7 @@ func (j judge) permits(r rule.Rule, target string, guarded bool) bool {
 	if _, inside := relative(j.root, base); !inside {
 		base = resolve(base)
 	}
-	rest, inside := relative(base, target)
-	return inside && doublestar.MatchUnvalidated(glob, rest) && (!guarded || j.guarded(filepath.Join(base, literalName(glob, rest))))
-}
-
-// literalName returns the name that a glob spells out, or "" if it has wildcards.
-func literalName(glob, name string) string {
-	if rule.EscapePath(name) == glob || name == glob {
-		return name
-	}
-	return ""
+	return globs(base, glob, target) && (!guarded || j.guarded(base))
 }
 
 // restricts tells whether a deny or ask rule covers a file, or a folder above it, under any of its names.
@@ -88,32 +79,32 @@ func (j judge) restricts(r rule.Rule, written, target string) bool {
 	if rest, inside := relative(j.Root, written); inside {
 		written = filepath.Join(j.root, rest)
 	}
-	// The rule may name a link, such as a .env that points elsewhere.
-	if name, _ := doublestar.SplitPattern(glob + "/"); name != "." {
-		if _, inside := relative(fold(resolve(filepath.Join(base, name))), fold(target)); inside {
-			return true
-		}
+	covers := func(base, file string) bool {
+		return globs(fold(base), fold(glob), fold(file)) || globs(fold(base), path.Join(fold(glob), "**"), fold(file))
 	}
-	for _, pair := range [][2]string{{resolve(base), target}, {base, written}} {
-		rest, inside := relative(fold(pair[0]), fold(pair[1]))
-		if inside && (doublestar.MatchUnvalidated(fold(glob), rest) || doublestar.MatchUnvalidated(fold(glob)+"/**", rest)) {
-			return true
-		}
-	}
-	return false
+	return covers(base, written) || covers(resolve(base), target)
 }
 
-// anchor splits a pattern into the absolute folder that it spells out and a glob below that.
+// globs tells whether a glob below base matches a file. The empty glob matches base itself.
+func globs(base, glob, file string) bool {
+	rest, inside := relative(base, file)
+	if rest == "." {
+		return glob == "" || glob == "**"
+	}
+	return inside && doublestar.MatchUnvalidated(glob, rest)
+}
+
+// anchor splits a pattern into the absolute path that it spells out and a glob below that.
 func (j judge) anchor(pattern string) (base, glob string) {
-	if strings.HasSuffix(pattern, "/") || pattern == "." || pattern == "~" {
+	start := j.root
+	if rest, ok := strings.CutPrefix(pattern+"/", "~/"); ok {
+		start, pattern = resolve(j.Home), "./"+strings.TrimSuffix(rest, "/")
+	}
+	if strings.HasSuffix(pattern, "/") || pattern == "." {
 		pattern += "/**"
 	}
-	start := j.root
-	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
-		start, pattern = resolve(j.Home), rest
-	}
-	base, glob = doublestar.SplitPattern(path.Clean(pattern))
-	return filepath.Clean(under(start, filepath.FromSlash(strings.Replace(base, `\~`, "~", 1)))), glob
+	base, glob = rule.SplitPath(path.Clean(pattern))
+	return filepath.Clean(under(start, filepath.FromSlash(base))), glob
 }
 
 // under makes a path absolute without cleaning it: link/.. is not where the link is.

@@ -146,7 +146,7 @@ func (s *scanner) run(c command) {
 	}
 	if name := c.args[0]; name == "cd" || name == "pushd" {
 		s.dirs = union(s.dirs, s.destinations(s.dirs, c.args[1:]))
-	} else if name == "popd" || name == "source" || name == "." {
+	} else if name == "popd" {
 		s.dirs = union(s.dirs, []string{rule.Unknown})
 	}
 	s.unwrap(c)

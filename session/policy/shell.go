@@ -28,13 +28,11 @@ func (j judge) script(line string) Verdict {
 func (j judge) command(c command) Verdict {
 	words := rule.Join(c.words())
 	what := c.String()
-	// A restriction holds however the program is spelt, and whatever is set before it.
-	spellings := []rule.Words{words}
-	if len(c.args) > 0 {
-		spellings = append(spellings, rule.Join(c.args), rule.Join(append([]string{c.program()}, c.args[1:]...)))
+	spellings := c.spellings()
+	matches := func(r rule.Rule) bool {
+		return r.Words.Matches(words) || slices.ContainsFunc(spellings, r.Words.Matches)
 	}
-	matches := func(r rule.Rule) bool { return slices.ContainsFunc(spellings, r.Words.Matches) }
-	mayMatch := func(r rule.Rule) bool { return len(c.args) > 0 && slices.ContainsFunc(spellings[2:], r.Words.MayMatch) }
+	mayMatch := func(r rule.Rule) bool { return slices.ContainsFunc(spellings, r.Words.MayMatch) }
 	verdict, restricted := j.restricted(Shell, what, matches)
 	if r, ok := j.deny.find(Shell, mayMatch); ok {
 		return verdict.and(j.doubt(what, r))
@@ -77,6 +75,18 @@ type command struct {
 }
 
 func (c command) words() []string { return slices.Concat(c.assignments, c.args) }
+
+// spellings returns the forms that restrictions are held against: with nothing
+// set before the program, and with and without its folder.
+func (c command) spellings() (forms []rule.Words) {
+	if len(c.args) > 0 {
+		forms = append(forms, rule.Join(append([]string{c.program()}, c.args[1:]...)))
+		if known(c.args[0]) {
+			forms = append(forms, rule.Join(c.args))
+		}
+	}
+	return forms
+}
 
 // program returns the program's name without its folder.
 func (c command) program() string {

@@ -25,6 +25,8 @@ func (s *scanner) unwrap(c command) {
 		}
 	case "find":
 		s.find(args, c.wrapped)
+	case "git":
+		s.git(args)
 	case "xargs":
 		for _, rest := range operands(args) {
 			s.nestedCommand(append(slices.Clone(rest), rule.Unknown), true)
@@ -89,6 +91,19 @@ func (s *scanner) shell(args []string) {
 	case slices.Contains(args, "--version"):
 	case hasOption("s") || !slices.ContainsFunc(args, isOperand) || !known(args[slices.IndexFunc(args, isOperand)]):
 		s.nestedCommand([]string{rule.Unknown}, true)
+	}
+}
+
+// git reads `git -C dir push` as `git push` too.
+func (s *scanner) git(args []string) {
+	i := 0
+	for ; i < len(args) && strings.HasPrefix(args[i], "-"); i++ {
+		if slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace"}, args[i]) {
+			i++
+		}
+	}
+	if i > 0 && i < len(args) {
+		s.nestedCommand(append([]string{"git"}, args[i:]...), true)
 	}
 }
 

@@ -1,0 +1,172 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"agentls/session/state"
+)
+
+// newPolicy returns a policy on a workspace with a docs folder and links that lead in and out.
+func newPolicy(t testing.TB, mode state.Mode) Policy {
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	root := filepath.Join(home, "work")
+	for _, dir := range []string{"work/docs", "work/secrets", "work/gitdata", "outside/deep"} {
+		require.NoError(t, os.MkdirAll(filepath.Join(home, dir), 0o700))
+	}
+	for link, target := range map[string]string{
+		"out": "../outside/deep", "docs/up": "..", "dangling": "../outside/new", "alias": "secrets", ".git": "gitdata",
+		"loop": "loop", "token": "../outside/token",
+	} {
+		require.NoError(t, os.Symlink(target, filepath.Join(root, link)))
+	}
+	return Policy{Root: root, Home: home, Mode: mode, Own: []string{filepath.Join(root, "dotfiles", "agentls")}}
+}
+
+func (p Policy) onFile(kind Kind, name string) Verdict {
+	return p.Judge(Action{kind, p.Root + "/" + name})
+}
+
+func TestModes(t *testing.T) {
+	for _, c := range []struct {
+		kind   Kind
+		target string
+		want   [4]Decision // plan, ask, edit, auto
+	}{
+		{Read, "a.go", [4]Decision{Allow, Allow, Allow, Allow}},
+		{Read, ".", [4]Decision{Allow, Allow, Allow, Allow}},
+		{Read, "../work-2/a", [4]Decision{Ask, Ask, Ask, Allow}},
+		{Read, "out/a", [4]Decision{Ask, Ask, Ask, Allow}},
+		{Edit, "new/folder/a.go", [4]Decision{Deny, Ask, Allow, Allow}},
+		{Edit, ".gitignore", [4]Decision{Deny, Ask, Allow, Allow}},
+		{Edit, "..a", [4]Decision{Deny, Ask, Allow, Allow}},
+		{Edit, "loop", [4]Decision{Deny, Ask, Allow, Allow}},
+		{Edit, "out/a", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, "out/../a", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, "dangling", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, ".agentls/config.toml", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, ".MCP.json", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, "sub/.git/hooks/pre-commit", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, "gitdata/config", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Edit, "dotfiles/agentls/config.toml", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Shell, "ls", [4]Decision{Ask, Ask, Ask, Allow}},
+		{Shell, "ls > a", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Shell, "ls > $A", [4]Decision{Deny, Ask, Ask, Allow}},
+		{Shell, "ls (", [4]Decision{Ask, Ask, Ask, Allow}},
+		{Tool, "files_move", [4]Decision{Ask, Ask, Ask, Allow}},
+	} {
+		p := newPolicy(t, "")
+		for i, mode := range state.Modes() {
+			p.Mode = mode
+			action := Action{c.kind, c.target}
+			if c.kind == Read || c.kind == Edit {
+				action.Target = p.Root + "/" + c.target
+			}
+			assert.Equal(t, c.want[i], p.Judge(action).Decision, "%s %s in %s", c.kind, c.target, mode)
+		}
+	}
+}
+
+func TestDenyRulesOnFiles(t *testing.T) {
+	for pattern, c := range map[string]struct{ covered, free []string }{
+		"**/.env":      {[]string{".env", "a/b/.env", "docs/up/.env"}, []string{".envrc", "."}},
+		"secrets":      {[]string{"secrets", "secrets/a/b", "alias/a"}, []string{"secrets2"}},
+		"./secrets/":   {[]string{"secrets", "alias/a"}, []string{"docs/secrets"}},
+		"alias/**":     {[]string{"secrets/a"}, []string{"docs/a"}},
+		"token":        {[]string{"token", "../outside/token"}, []string{"a"}},
+		".*":           {[]string{".env"}, []string{".", "a"}},
+		"~/outside/**": {[]string{"out/a", "dangling"}, []string{"a"}},
+		"../outside":   {[]string{"out/a"}, []string{"a"}},
+		"*.{pem,key}":  {[]string{"a.key"}, []string{"docs/a.key"}},
+	} {
+		p := newPolicy(t, "")
+		p.Deny, p.Allow = []string{"read(" + pattern + ")"}, []string{"read(/**)"}
+		for _, p.Mode = range state.Modes() {
+			for _, name := range c.covered {
+				assert.Equal(t, Deny, p.onFile(Read, name).Decision, "%s on %s", pattern, name)
+			}
+			for _, name := range c.free {
+				assert.Equal(t, Allow, p.onFile(Read, name).Decision, "%s on %s", pattern, name)
+			}
+		}
+	}
+}
+
+func TestAllowRulesOnFiles(t *testing.T) {
+	p := newPolicy(t, state.ModeAsk)
+	for _, c := range []struct {
+		pattern, name string
+		want          Decision
+	}{
+		{"docs/**", "docs/a/b.md", Allow},
+		{"docs/**", "docs/../a.go", Ask},
+		{"docs/**", "docs/up/a.go", Ask},
+		{"out/**", "out/a", Ask},
+		{"*", "docs/a", Ask},
+		{"**", "../a", Ask},
+		{"**", ".agentls/config.toml", Ask},
+		{"**", "dotfiles/agentls/config.toml", Ask},
+		{".agentls/**", ".agentls/config.toml", Allow},
+		{".mcp.json", ".mcp.json", Allow},
+		{"~/outside/**", "out/a", Allow},
+	} {
+		p.Allow = []string{"edit(" + c.pattern + ")"}
+		assert.Equal(t, c.want, p.onFile(Edit, c.name).Decision, "%s on %s", c.pattern, c.name)
+	}
+}
+
+func TestPrecedence(t *testing.T) {
+	p := newPolicy(t, state.ModeEdit)
+	p.Allow, p.Ask = []string{"edit(**)", "shell(git *)", "tool(*)"}, []string{"edit(go.mod)", "shell(git push *)", "tool(db_*)"}
+	for _, action := range []Action{{Edit, p.Root + "/go.mod"}, {Shell, "make && git push"}, {Shell, "git $VERB"}, {Tool, "db_drop"}} {
+		p.Mode, p.Deny = state.ModeEdit, nil
+		verdict := p.Judge(action)
+		assert.Equal(t, Ask, verdict.Decision, action)
+		assert.Empty(t, verdict.Grants, "an ask rule would override a grant")
+		p.Mode = state.ModeAuto
+		assert.Equal(t, Allow, p.Judge(action).Decision, action)
+		p.Deny = p.Ask
+		assert.Equal(t, Deny, p.Judge(action).Decision, action)
+	}
+	p.Mode, p.Deny = state.ModePlan, nil
+	assert.Equal(t, Deny, p.onFile(Edit, "a").Decision, "no rule allows an edit in plan mode")
+}
+
+func TestReasons(t *testing.T) {
+	p := newPolicy(t, state.ModePlan)
+	p.Deny = []string{"shell(rm *)", "read(**/.env)"}
+	assert.Equal(t, "`rm -r x` is denied by the rule shell(rm *)", p.Judge(Action{Shell, "ls; rm -r x"}).Reason)
+	assert.Equal(t, "reading a/.env is denied by the rule read(**/.env)", p.onFile(Read, "a/.env").Reason)
+	assert.Equal(t, "writing to a is denied in plan mode, which changes no files", p.onFile(Edit, "a").Reason)
+	assert.Equal(t, "reading "+p.Home+"/outside/deep/a needs approval", p.onFile(Read, "out/a").Reason)
+}
+
+func TestABrokenRuleAllowsNothing(t *testing.T) {
+	p := newPolicy(t, state.ModeAuto)
+	p.Deny = []string{"shell(rm *"}
+	assert.Equal(t, Deny, p.Judge(Action{Shell, "rm x"}).Decision)
+	assert.Error(t, Check(p.Deny[0]))
+}
+
+func TestAGrantCoversOneFile(t *testing.T) {
+	base := newPolicy(t, state.ModeAsk)
+	part := rapid.StringOfN(rapid.SampledFrom([]rune(`ab *?[]{},\~()!é`)), 1, 4, -1)
+	name := rapid.Map(rapid.SliceOfN(part, 1, 2), func(parts []string) string { return strings.Join(parts, "/") })
+	rapid.Check(t, func(t *rapid.T) {
+		p, prefix := base, rapid.SampledFrom([]string{"", "../", ".agentls/"}).Draw(t, "prefix")
+		granted, other := prefix+name.Draw(t, "granted"), prefix+name.Draw(t, "other")
+		p.Allow = slices.Clone(p.onFile(Edit, granted).Grants)
+		require.Equal(t, Allow, p.onFile(Edit, granted).Decision, p.Allow)
+		if other != granted {
+			require.Equal(t, Ask, p.onFile(Edit, other).Decision, p.Allow)
+		}
+	})
+}
