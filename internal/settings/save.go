@@ -29,6 +29,9 @@ func SaveDefault(env environ.Env, key, value string) error {
 	if bad != nil {
 		return state.ReasonBadSettings.Errorf("%s", bad.message)
 	}
+	if want[key] == change[key] {
+		return nil
+	}
 	want[key] = change[key]
 	quoted, err := json.Marshal(value) // a string in all three formats
 	if err != nil {
