@@ -88,7 +88,7 @@ func (p *Process) await(ctx context.Context, timeout time.Duration) (timedOut bo
 	}
 	select {
 	case <-p.exited:
-		if p.family.alive() {
+		if p.running() {
 			context.AfterFunc(ctx, p.Stop)
 			return false, nil
 		}

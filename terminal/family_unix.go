@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -18,7 +19,12 @@ import (
 // `timeout` and shells with job control make groups of their own.
 type family int
 
-func (f family) alive() bool { return len(sessionMembers(int(f))) > 0 }
+// survives tells whether the family outlives its first process. If that one's id
+// is in use again, the session is long gone, and its id is a stranger's.
+func (f family) survives() bool {
+	members := sessionMembers(int(f))
+	return len(members) > 0 && !slices.Contains(members, int(f))
+}
 
 func (f family) end(force bool) {
 	signals := []syscall.Signal{syscall.SIGTERM, syscall.SIGCONT}
@@ -26,13 +32,15 @@ func (f family) end(force bool) {
 		signals = []syscall.Signal{syscall.SIGKILL}
 	}
 	// By group, so that a process that forks meanwhile does not slip through.
-	ended := map[int]bool{}
+	groups := map[int]bool{int(f): true}
 	for _, pid := range sessionMembers(int(f)) {
-		if group, err := syscall.Getpgid(pid); err == nil && group > 1 && !ended[group] {
-			ended[group] = true
-			for _, signal := range signals {
-				_ = syscall.Kill(-group, signal)
-			}
+		if group, err := syscall.Getpgid(pid); err == nil && group > 1 {
+			groups[group] = true
+		}
+	}
+	for group := range groups {
+		for _, signal := range signals {
+			_ = syscall.Kill(-group, signal)
 		}
 	}
 }

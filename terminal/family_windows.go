@@ -20,7 +20,7 @@ type job struct {
 	handle windows.Handle // 0 once released
 }
 
-func (j *job) alive() bool {
+func (j *job) survives() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var accounting struct { // JOBOBJECT_BASIC_ACCOUNTING_INFORMATION

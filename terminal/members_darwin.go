@@ -4,10 +4,7 @@ import "golang.org/x/sys/unix"
 
 // sessionMembers returns the processes of a session that have not ended.
 func sessionMembers(session int) (pids []int) {
-	processes, err := unix.SysctlKinfoProcSlice("kern.proc.all")
-	if err != nil && unix.Kill(-session, 0) == nil {
-		return []int{session}
-	}
+	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for i := range processes {
 		pid := int(processes[i].Proc.P_pid)
 		// Getsid fails for a zombie, and takes 0 for this process.

@@ -10,10 +10,7 @@ import (
 
 // sessionMembers returns the processes of a session that have not ended.
 func sessionMembers(session int) (pids []int) {
-	entries, err := os.ReadDir("/proc")
-	if err != nil && unix.Kill(-session, 0) == nil {
-		return []int{session}
-	}
+	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {

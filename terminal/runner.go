@@ -77,9 +77,9 @@ func (p *Process) Wait() error {
 func (p *Process) Stop() {
 	p.stop.Do(func() {
 		for _, force := range []bool{false, true} {
-			p.family.end(force)
-			if p.awaitFamily() {
-				break
+			if p.running() {
+				p.family.end(force)
+				p.awaitFamily()
 			}
 		}
 		p.runner.mu.Lock()
@@ -89,16 +89,22 @@ func (p *Process) Stop() {
 	})
 }
 
-// awaitFamily has to poll, since only a parent can wait for a process.
-func (p *Process) awaitFamily() (gone bool) {
+// running tells whether the child, or anything that it started, still runs.
+func (p *Process) running() bool {
+	select {
+	case <-p.exited:
+		return p.family.survives()
+	default:
+		return true
+	}
+}
+
+// awaitFamily waits for up to the grace period. It has to poll, since only a parent can wait for a process.
+func (p *Process) awaitFamily() {
 	deadline := time.Now().Add(grace)
-	for pause := time.Millisecond; p.family.alive(); pause = min(2*pause, grace/20) {
-		if time.Now().After(deadline) {
-			return false
-		}
+	for pause := time.Millisecond; p.running() && time.Now().Before(deadline); pause = min(2*pause, grace/20) {
 		time.Sleep(pause)
 	}
-	return true
 }
 
 // Close ends every process that the Runner started, and returns once they are gone.
