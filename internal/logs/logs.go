@@ -26,8 +26,13 @@ func Start(env environ.Env, name string) (stop func(), err error) {
 	}
 	dir := env.StateDir()
 	_ = os.MkdirAll(dir, 0o700)
+	// timberjack appends to a file that exists, but not to one that it makes, and processes share this one.
+	path := filepath.Join(dir, name+".log")
+	if created, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+		_ = created.Close()
+	}
 	// With no interval or time of day set, timberjack rotates on writing and starts no timer.
-	file := &timberjack.Logger{Filename: filepath.Join(dir, name+".log"), MaxSize: maxMegabytes, MaxBackups: 2, FileMode: 0o600}
+	file := &timberjack.Logger{Filename: path, MaxSize: maxMegabytes, MaxBackups: 2, FileMode: 0o600}
 	slog.SetDefault(slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: level})).With("pid", os.Getpid()))
 	if err := recordCrashes(filepath.Join(dir, "crash.log")); err != nil {
 		slog.Warn("crashes will leave no trace", "error", err)
