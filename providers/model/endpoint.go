@@ -7,7 +7,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -78,7 +80,7 @@ type route struct {
 func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(context.WithValue(request.Context(), proxyKey{}, r.proxy))
 	timer := time.AfterFunc(r.patience, func() { cancel(errSilent) })
-	response, err := r.transport.RoundTrip(request.WithContext(ctx))
+	response, err := r.send(ctx, request)
 	if err != nil {
 		timer.Stop()
 		cancel(err)
@@ -86,6 +88,22 @@ func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response.Body = &watchedBody{ReadCloser: response.Body, timer: timer, patience: r.patience, cancel: cancel}
 	return response, nil
+}
+
+// send tries again at once when a kept connection turns out to be closed, as
+// llama-server's are after each stream. That is no fault to tell a person of.
+func (r *route) send(ctx context.Context, request *http.Request) (*http.Response, error) {
+	var reused atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }}
+	response, err := r.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	if err == nil || !reused.Load() || ctx.Err() != nil || request.GetBody == nil {
+		return response, err
+	}
+	again := request.WithContext(ctx)
+	if again.Body, err = request.GetBody(); err != nil {
+		return nil, err
+	}
+	return r.transport.RoundTrip(again)
 }
 
 // watchedBody winds the timer up again with each read.

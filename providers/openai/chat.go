@@ -131,16 +131,23 @@ func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Repl
 	}
 }
 
-// ListModels returns the ids of the models that a server offers.
-func ListModels(ctx context.Context, endpoint model.Endpoint) ([]string, error) {
+// Listed is a model that a server offers.
+type Listed struct {
+	ID string
+	// ContextWindow is 0 unless the server tells it, as llama-server does.
+	ContextWindow int64
+}
+
+// ListModels returns the models that a server offers.
+func ListModels(ctx context.Context, endpoint model.Endpoint) ([]Listed, error) {
 	service := sdk.NewModelService(options(endpoint)...)
 	page, err := service.List(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var ids []string
-	for _, listed := range page.Data {
-		ids = append(ids, listed.ID)
+	var all []Listed
+	for _, m := range page.Data {
+		all = append(all, Listed{ID: m.ID, ContextWindow: gjson.Get(m.RawJSON(), "meta.n_ctx").Int()})
 	}
-	return ids, nil
+	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -168,6 +169,17 @@ func TestConnectionsAreReused(t *testing.T) {
 		require.NoError(t, err)
 	}
 	assert.GreaterOrEqual(t, reused, 5)
+}
+
+func TestAStaleConnectionIsNoFault(t *testing.T) {
+	var reused atomic.Bool
+	chat, server := serve(t, func(scripted.Request) scripted.Reply { return scripted.Reply{Drop: reused.Load()} })
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }})
+	for range 10 {
+		_, err := chat.Reply(ctx, hello(), ignore)
+		require.NoError(t, err)
+	}
+	assert.Greater(t, len(server.Requests()), 10)
 }
 
 func TestReasoningIsTurnedOffWhereToolsNeedThat(t *testing.T) {

@@ -22,8 +22,8 @@ const (
 
 // listing is a server's list of models at some time.
 type listing struct {
-	ids []string
-	at  time.Time
+	models []openai.Listed
+	at     time.Time
 }
 
 // List returns the models to pick from: the one in force, those of the settings,
@@ -47,8 +47,8 @@ func (r *Registry) List(ctx context.Context, config session.Config) []state.Choi
 			add(p, declared.ID)
 		}
 		if p.name == inUse.name && !p.hosted {
-			for _, id := range r.recentlyServed(ctx, config, p) {
-				add(p, id)
+			for _, served := range r.recentlyServed(ctx, config, p) {
+				add(p, served.ID)
 			}
 		} else if p.name == inUse.name || p.envKey(config.Env) != "" {
 			for _, listed := range r.catalogue.list(p) {
@@ -66,25 +66,25 @@ func (e entry) describe() string {
 	return fmt.Sprintf("%dk context, $%.4g in, $%.4g out", e.window/1000, e.input, e.output)
 }
 
-func (r *Registry) recentlyServed(ctx context.Context, config session.Config, p provider) []string {
+func (r *Registry) recentlyServed(ctx context.Context, config session.Config, p provider) []openai.Listed {
 	if last, ok := r.listings.Load(p.baseURL); ok && time.Since(last.(listing).at) < listLifetime {
-		return last.(listing).ids
+		return last.(listing).models
 	}
-	ids := r.served(ctx, config, p)
+	models := r.served(ctx, config, p)
 	if ctx.Err() == nil {
-		r.listings.Store(p.baseURL, listing{ids, time.Now()})
+		r.listings.Store(p.baseURL, listing{models, time.Now()})
 	}
-	return ids
+	return models
 }
 
 // served asks a server for its chat models. One that does not answer has none.
-func (r *Registry) served(ctx context.Context, config session.Config, p provider) []string {
+func (r *Registry) served(ctx context.Context, config session.Config, p provider) []openai.Listed {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	endpoint := r.endpoint(config, p, p.envKey(config.Env))
-	ids, err := openai.ListModels(ctx, endpoint)
+	models, err := openai.ListModels(ctx, endpoint)
 	if err != nil {
 		slog.Debug("no list of models", "provider", p.name, "cause", endpoint.Broken(err).Cause)
 	}
-	return slices.DeleteFunc(ids, func(id string) bool { return id == "" || strings.Contains(strings.ToLower(id), "embed") })
+	return slices.DeleteFunc(models, func(m openai.Listed) bool { return m.ID == "" || strings.Contains(strings.ToLower(m.ID), "embed") })
 }

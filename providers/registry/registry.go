@@ -65,8 +65,21 @@ func (r *Registry) Open(ctx context.Context, config session.Config) (model.Model
 	return &metered{
 		Model:  openai.NewChat(target),
 		window: declared.ContextWindow,
-		entry:  func() entry { return r.catalogue.find(p, id) },
+		entry:  sync.OnceValue(func() entry { return r.lookUp(ctx, config, p, id) }),
 	}, nil
+}
+
+// lookUp returns a model's limit and prices. A local model's limit depends on how
+// its server was started, so that server is asked.
+func (r *Registry) lookUp(ctx context.Context, config session.Config, p provider, id string) entry {
+	if p.local {
+		for _, served := range r.recentlyServed(ctx, config, p) {
+			if served.ID == id {
+				return entry{id: id, window: served.ContextWindow}
+			}
+		}
+	}
+	return r.catalogue.find(p, id)
 }
 
 func (r *Registry) endpoint(config session.Config, p provider, key string) model.Endpoint {

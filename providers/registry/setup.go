@@ -48,8 +48,8 @@ func (r *Registry) ready(ctx context.Context, config session.Config, p provider)
 		offer(declared.ID, "from your settings")
 	}
 	if p.local {
-		for _, id := range r.served(ctx, config, p) {
-			offer(id, "served by "+p.label)
+		for _, served := range r.served(ctx, config, p) {
+			offer(served.ID, "served by "+p.label)
 		}
 	}
 	return options
