@@ -12,12 +12,13 @@ import (
 
 	"agentls/internal/rule"
 	"agentls/session/state"
+	"agentls/session/workspace"
 )
 
 func (j judge) file(kind Kind, written string) Verdict {
 	written = under(j.Root, written)
-	target := resolve(written)
-	shown, inside := relative(j.root, target)
+	target := workspace.RealPath(written)
+	shown, inside := workspace.Within(j.root, target)
 	if !inside {
 		shown = filepath.ToSlash(target)
 	}
@@ -52,11 +53,11 @@ func (j judge) guarded(file string) bool {
 		folders = append(folders, filepath.Join(j.root, name))
 	}
 	for _, folder := range folders {
-		if _, inside := relative(fold(resolve(folder)), fold(file)); inside {
+		if _, inside := workspace.Within(fold(workspace.RealPath(folder)), fold(file)); inside {
 			return true
 		}
 	}
-	if rest, inside := relative(j.root, file); inside {
+	if rest, inside := workspace.Within(j.root, file); inside {
 		file = rest
 	}
 	parts := strings.Split(strings.ToLower(filepath.ToSlash(file)), "/")
@@ -67,8 +68,8 @@ func (j judge) guarded(file string) bool {
 // workspace does not stretch a rule, and no wildcard reaches into what is guarded.
 func (j judge) permits(r rule.Rule, target string, guarded bool) bool {
 	base, glob := j.anchor(r.Pattern)
-	if _, inside := relative(j.root, base); !inside {
-		base = resolve(base)
+	if _, inside := workspace.Within(j.root, base); !inside {
+		base = workspace.RealPath(base)
 	}
 	return globs(base, glob, target) && (!guarded || j.guarded(base))
 }
@@ -76,18 +77,18 @@ func (j judge) permits(r rule.Rule, target string, guarded bool) bool {
 // restricts tells whether a deny or ask rule covers a file, or a folder above it, under any of its names.
 func (j judge) restricts(r rule.Rule, written, target string) bool {
 	base, glob := j.anchor(r.Pattern)
-	if rest, inside := relative(j.Root, written); inside {
+	if rest, inside := workspace.Within(j.Root, written); inside {
 		written = filepath.Join(j.root, rest)
 	}
 	covers := func(base, file string) bool {
 		return globs(fold(base), fold(glob), fold(file)) || globs(fold(base), path.Join(fold(glob), "**"), fold(file))
 	}
-	return covers(base, written) || covers(resolve(base), target)
+	return covers(base, written) || covers(workspace.RealPath(base), target)
 }
 
 // globs tells whether a glob below base matches a file. The empty glob matches base itself.
 func globs(base, glob, file string) bool {
-	rest, inside := relative(base, file)
+	rest, inside := workspace.Within(base, file)
 	if rest == "." {
 		return glob == "" || glob == "**"
 	}
@@ -98,7 +99,7 @@ func globs(base, glob, file string) bool {
 func (j judge) anchor(pattern string) (base, glob string) {
 	start := j.root
 	if rest, ok := strings.CutPrefix(pattern+"/", "~/"); ok {
-		start, pattern = resolve(j.Home), "./"+strings.TrimSuffix(rest, "/")
+		start, pattern = workspace.RealPath(j.Home), "./"+strings.TrimSuffix(rest, "/")
 	}
 	if strings.HasSuffix(pattern, "/") || pattern == "." {
 		pattern += "/**"
@@ -116,37 +117,6 @@ func under(dir, file string) string {
 		return filepath.VolumeName(dir) + file
 	}
 	return dir + string(filepath.Separator) + file
-}
-
-// relative returns a file's slash-separated path from dir, and whether it lies there.
-func relative(dir, file string) (string, bool) {
-	rest, err := filepath.Rel(dir, file)
-	rest = filepath.ToSlash(rest)
-	return rest, err == nil && rest != ".." && !strings.HasPrefix(rest, "../")
-}
-
-// resolve returns the file that writing to an absolute path would change. The file, or a link's target, need not exist.
-func resolve(file string) string {
-	const maxLinks = 40
-	links := 0
-	var follow func(string) string
-	follow = func(file string) string {
-		if resolved, err := filepath.EvalSymlinks(file); err == nil {
-			return resolved
-		}
-		dir, name := filepath.Split(strings.TrimRight(file, "/"+string(filepath.Separator)))
-		if dir == "" || name == "" {
-			return filepath.Clean(file)
-		}
-		dir = follow(dir)
-		file = filepath.Join(dir, name)
-		if target, err := os.Readlink(file); err == nil && links < maxLinks {
-			links++
-			return follow(under(dir, target))
-		}
-		return file
-	}
-	return follow(file)
 }
 
 // fold removes case where file systems usually ignore it.

@@ -8,6 +8,7 @@ import (
 
 	"agentls/internal/rule"
 	"agentls/session/state"
+	"agentls/session/workspace"
 )
 
 // Kind is a way to act.
@@ -93,7 +94,7 @@ type judge struct {
 }
 
 func newJudge(p Policy) (j judge, err error) {
-	j = judge{Policy: p, root: resolve(p.Root)}
+	j = judge{Policy: p, root: workspace.RealPath(p.Root)}
 	if j.allow, err = parseRules(p.Allow); err != nil {
 		return j, err
 	}

@@ -58,7 +58,7 @@ func (s *scanner) script(text string) {
 	for stmt, err := range syntax.NewParser(syntax.Variant(syntax.LangBash)).StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			s.unreadable("it does not parse as bash (" + err.Error() + ")")
-			return
+			continue // StmtsSeq yields its error again even after a break, which panics.
 		}
 		s.walk(stmt)
 	}

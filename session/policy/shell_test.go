@@ -36,7 +36,7 @@ var touchingLines = []string{
 // Each of these may run anything.
 var opaqueLines = []string{
 	"$X m", `"$(echo touch)" m`, "{touch,m}", "/usr/bin/tou?h m", `eval "$X"`, `sh -c "$X"`, "echo touch m | sh", "bash <<< 'touch m'",
-	"bash <(echo touch m)", "env $X", "ls (", "echo 'open", "ls \x00", "ls\r#\\\ntouch m", "echo " + strings.Repeat("a", maxLine),
+	"bash <(echo touch m)", "env $X", "ls (", "echo 'open", "ls \x00", "ls & ls\x96", "ls\r#\\\ntouch m", "echo " + strings.Repeat("a", maxLine),
 	strings.Repeat("env ", 2*maxNested) + "ls",
 }
 

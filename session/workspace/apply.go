@@ -45,7 +45,7 @@ func (w *Workspace) Apply(ctx context.Context, e Edit) (Applied, error) {
 }
 
 func (w *Workspace) apply(ctx context.Context, e Edit) (Applied, error) {
-	if resolve(e.Path) != e.Path {
+	if RealPath(e.Path) != e.Path {
 		return Applied{}, errors.New("its path now leads elsewhere; nothing was written")
 	}
 	if len(e.After) > MaxFileSize {

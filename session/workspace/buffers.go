@@ -36,7 +36,7 @@ type buffer struct {
 
 // Sync records a document that an editor opened or changed.
 func (h *Hub) Sync(editor Editor, doc Document) {
-	doc.Path = resolve(doc.Path)
+	doc.Path = RealPath(doc.Path)
 	disk, _ := readDisk(doc.Path) // What cannot be read holds none of the text.
 	unsaved := !sameText(doc.Text, string(disk))
 
@@ -58,7 +58,7 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 
 // Saved records that an editor saved a document.
 func (h *Hub) Saved(editor Editor, doc Document) {
-	doc.Path = resolve(doc.Path)
+	doc.Path = RealPath(doc.Path)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if b := h.find(editor, doc); b != nil {

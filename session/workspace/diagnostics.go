@@ -43,7 +43,7 @@ func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, 
 		}
 		var found []Diagnostic
 		for _, d := range all {
-			d.Path = resolve(d.Path)
+			d.Path = RealPath(d.Path)
 			if _, ok := Within(abs, d.Path); ok {
 				found = append(found, d)
 			}

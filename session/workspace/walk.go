@@ -61,7 +61,7 @@ func entryFor(path string, mode fs.FileMode) (Entry, bool) {
 		if err != nil {
 			return Entry{}, false
 		}
-		target, mode = resolve(path), info.Mode()
+		target, mode = RealPath(path), info.Mode()
 	}
 	return Entry{Path: path, Target: target, IsDir: mode.IsDir()}, mode.IsDir() || mode.IsRegular()
 }

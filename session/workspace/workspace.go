@@ -39,14 +39,14 @@ type Workspace struct {
 // Open returns a view of root in which the buffers of prompter, which may be nil,
 // win over those of other editors.
 func (h *Hub) Open(root string, prompter Editor) *Workspace {
-	return &Workspace{hub: h, root: resolve(root), prompter: prompter}
+	return &Workspace{hub: h, root: RealPath(root), prompter: prompter}
 }
 
 // Root returns the workspace's folder, with links resolved.
 func (w *Workspace) Root() string { return w.root }
 
 // Resolve returns the absolute path, with links resolved, of a file that need not exist.
-func (w *Workspace) Resolve(path string) string { return resolve(from(w.root, path)) }
+func (w *Workspace) Resolve(path string) string { return RealPath(from(w.root, path)) }
 
 // Display returns a path as people see it: from the root, or whole when it lies outside.
 func (w *Workspace) Display(abs string) string {
@@ -73,7 +73,8 @@ func from(dir, path string) string {
 // maxLinks ends a loop of links.
 const maxLinks = 40
 
-func resolve(path string) string {
+// RealPath resolves the links in an absolute path, which need not exist.
+func RealPath(path string) string {
 	links := maxLinks
 	return follow(path, &links)
 }
