@@ -67,7 +67,7 @@ type MCPServer struct {
 
 // UI is for the terminal client.
 type UI struct {
-	Theme string `mapstructure:"theme"`
+	Theme string `mapstructure:"theme" oneof:"auto dark light"`
 	// Notify tells whether to signal a turn that ends or waits. It is on by default.
 	Notify bool `mapstructure:"notify"`
 	// Keys maps an action to its keys.
