@@ -82,6 +82,8 @@ type app struct {
 	published state.Draft
 	// outbox holds prompts until it is known which session they belong to.
 	outbox []api.SendParams
+	// unanswered holds the prompts that were sent and are not yet known to be on disk.
+	unanswered []*api.SendParams
 	// holding tells that a session is being opened, or that a command may yet ask for another.
 	holding bool
 	history history
@@ -142,12 +144,12 @@ func (a *app) begin() {
 func (a *app) end() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.holding = a.composer == nil
 	a.publish()
+	a.client.Close()
 	a.closePager()
 	a.print(a.farewell())
 	_ = a.canvas.Leave(a.finished) // A terminal that is gone needs no tidying.
-	a.terminal.Release()
-	a.client.Close()
 	return a.failure
 }
 

@@ -84,7 +84,9 @@ func (a *app) submit(steer bool) {
 func (a *app) send(prompt api.SendParams) {
 	command := strings.HasPrefix(prompt.Text, "/")
 	a.holding, a.published = command, state.Draft{}
+	a.unanswered = append(a.unanswered, &prompt)
 	a.composer.Submit(prompt, func(sent state.Sent, err error) {
+		a.unanswered = slices.DeleteFunc(a.unanswered, func(p *api.SendParams) bool { return p == &prompt })
 		if err != nil {
 			a.putBack(state.Unsent{Prompts: []string{prompt.Text}, Attachments: prompt.Attachments}, err)
 		}
@@ -92,6 +94,17 @@ func (a *app) send(prompt api.SendParams) {
 			a.commandAnswered(sent)
 		}
 	})
+}
+
+// unsent returns the submitted texts that no server has acknowledged, oldest first.
+func (a *app) unsent() (texts []string) {
+	for _, prompt := range a.unanswered {
+		texts = append(texts, prompt.Text)
+	}
+	for _, prompt := range a.outbox {
+		texts = append(texts, prompt.Text)
+	}
+	return texts
 }
 
 func (a *app) commandAnswered(sent state.Sent) {

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -167,6 +168,9 @@ func (a *app) dockRows(height int) []string {
 		return nil
 	}
 	title := []styled.Span{{Text: d.question.Title, Style: styled.Bold}}
+	if d.question.Command != "" && strings.HasPrefix(d.question.Title, "Run ") {
+		title[0].Text = "Run this command" // It follows in full.
+	}
 	if waiting := len(a.approvals) - 1; waiting > 0 {
 		title = append(title, styled.Span{Text: fmt.Sprintf("  %d more after this", waiting), Style: theme.Muted})
 	}

@@ -160,22 +160,33 @@ func (a *app) usage() string {
 	return style.Paint(strings.Join(parts, " · "))
 }
 
+// queuedRows shows the prompts that wait for the agent, or for the server.
 func (a *app) queuedRows() []string {
-	if len(a.queued) == 0 {
+	var rows []string
+	add := func(label, text string) {
+		text = cmp.Or(text[:min(len(text), 4*a.width)], "[attachment]")
+		rows = append(rows, a.theme.Accent.Paint("↳ "+label)+" "+styled.Plain.Paint(text))
+	}
+	for _, item := range a.queued[:min(len(a.queued), maxQueuedRows)] {
+		if item.Delivery == state.DeliverySteer {
+			add("steering", item.Text)
+		} else {
+			add("queued", item.Text)
+		}
+	}
+	if hidden := len(a.queued) - maxQueuedRows; hidden > 0 {
+		rows = append(rows, a.theme.Muted.Paint(fmt.Sprintf("  and %d more", hidden)))
+	}
+	if len(rows) > 0 {
+		rows = append(rows, "  "+a.theme.Hints(a.keys.Key(keymap.TakeBack), "takes back"))
+	}
+	if a.offline != "" || a.composer == nil {
+		for _, text := range a.unsent() {
+			add("sending", text)
+		}
+	}
+	if len(rows) == 0 {
 		return nil
 	}
-	rows := []string{""}
-	for _, item := range a.queued[:min(len(a.queued), maxQueuedRows)] {
-		label := "↳ queued   "
-		if item.Delivery == state.DeliverySteer {
-			label = "↳ steering "
-		}
-		text := cmp.Or(item.Text[:min(len(item.Text), 4*a.width)], "[attachment]")
-		rows = append(rows, a.theme.Accent.Paint(label)+styled.Plain.Paint(text))
-	}
-	hint := a.theme.Hints(a.keys.Key(keymap.TakeBack), "takes back")
-	if hidden := len(a.queued) - maxQueuedRows; hidden > 0 {
-		hint = a.theme.Muted.Paint(fmt.Sprintf("and %d more · ", hidden)) + hint
-	}
-	return append(rows, "  "+hint)
+	return append([]string{""}, rows...)
 }

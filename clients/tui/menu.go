@@ -85,6 +85,9 @@ func (a *app) pressInMenu(action keymap.Action) bool {
 }
 
 func (a *app) complete(choice state.Choice) {
+	if !strings.HasSuffix(choice.Text, "/") { // A folder is completed further.
+		choice.Text += " "
+	}
 	a.editor.Complete(a.menu.start, choice.Text)
 	a.menu = menu{}
 	a.typed()

@@ -23,10 +23,7 @@ func (a *app) greet() {
 
 // farewell tells how to come back, and shows any text that no server has.
 func (a *app) farewell() []string {
-	var unsent []string
-	for _, prompt := range a.outbox {
-		unsent = append(unsent, prompt.Text)
-	}
+	unsent := a.unsent()
 	if !a.editor.Empty() && (a.holding || a.offline != "") {
 		unsent = append(unsent, a.editor.Text())
 	}

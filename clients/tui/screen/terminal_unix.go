@@ -21,15 +21,15 @@ func enableSequences() error { return nil }
 func NotifyResize(resized chan<- os.Signal) { signal.Notify(resized, syscall.SIGWINCH) }
 
 // Suspend stops the job, as Ctrl+Z does, and returns when it goes on. Where no
-// shell controls jobs the system discards the signal, and it returns at once.
+// shell controls jobs the system discards the signal, and it returns shortly.
 func Suspend() error {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
 	if err := syscall.Kill(0, syscall.SIGTSTP); err != nil {
 		return err
 	}
 	// Another thread may take the signal; this one must not retake the terminal before it does.
-	continued := make(chan os.Signal, 1)
-	signal.Notify(continued, syscall.SIGCONT)
-	defer signal.Stop(continued)
 	select {
 	case <-continued:
 	case <-time.After(200 * time.Millisecond):

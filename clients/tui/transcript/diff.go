@@ -14,13 +14,6 @@ import (
 // maxColoured is the number of a diff's lines whose code is coloured; the rest would delay the dock.
 const maxColoured = 400
 
-type diffLine struct {
-	// sign is '+', '-' or ' ', and '@' between hunks.
-	sign   byte
-	number int
-	text   string
-}
-
 func (l Look) diffHeader(diff state.Diff) string {
 	return styled.Fit(styled.Bold.Paint(diff.Path)+"  "+l.diffCounts(diff), l.Width-len(margin))
 }
@@ -39,6 +32,7 @@ func (l Look) foldedDiff(diff state.Diff) []string {
 
 func (l Look) diff(diff state.Diff, patch []string, width int) []string {
 	lines := parsePatch(patch)
+	pairLines(lines)
 	digits, widest := 1, 0
 	for _, line := range lines {
 		digits = max(digits, len(strconv.Itoa(line.number)))
@@ -51,16 +45,16 @@ func (l Look) diff(diff state.Diff, patch []string, width int) []string {
 	before := highlight.New(path.Ext(diff.Path), l.Theme)
 	after, fresh := before, before
 	for i, line := range lines {
-		code, band, accent := &after, styled.Plain, l.Theme.Muted
+		code, band, part, accent := &after, styled.Plain, styled.Plain, l.Theme.Muted
 		switch line.sign {
 		case '@':
 			before, after = fresh, fresh
 			rows = append(rows, l.Theme.Muted.Paint(fmt.Sprintf(" %*s", digits, "⋮")))
 			continue
 		case '+':
-			band, accent = l.Theme.Added, l.Theme.Good
+			band, part, accent = l.Theme.Added, l.Theme.AddedPart, l.Theme.Good
 		case '-':
-			code, band, accent = &before, l.Theme.Removed, l.Theme.Bad
+			code, band, part, accent = &before, l.Theme.Removed, l.Theme.RemovedPart, l.Theme.Bad
 		}
 		spans := []styled.Span{{Text: line.text}}
 		if line.sign != ' ' && band == styled.Plain {
@@ -71,6 +65,7 @@ func (l Look) diff(diff state.Diff, patch []string, width int) []string {
 		if line.sign == ' ' {
 			before = after
 		}
+		spans = emphasize(spans, line.from, line.to, part)
 		label := band.With(accent).Paint(fmt.Sprintf(" %*d %c ", digits, line.number, line.sign))
 		rows = append(rows, styled.Hang(label, band.Paint(strings.Repeat(" ", gutter)), banded(spans, band, room))...)
 	}
@@ -90,33 +85,16 @@ func banded(spans []styled.Span, band styled.Style, width int) []string {
 	return rows
 }
 
-// parsePatch numbers a removed line as in the old file, and the others as in the new.
-func parsePatch(patch []string) []diffLine {
-	var lines []diffLine
-	var before, after int
-	for _, line := range patch {
-		if line == "" {
-			continue
-		}
-		switch sign, text := line[0], strings.TrimSuffix(line[1:], "\r"); sign {
-		case '@':
-			before, after = hunkStart(line, " -"), hunkStart(line, " +")
-			if len(lines) > 0 {
-				lines = append(lines, diffLine{sign: sign})
-			}
-		case '-':
-			lines, before = append(lines, diffLine{sign, before, text}), before+1
-		case '+':
-			lines, after = append(lines, diffLine{sign, after, text}), after+1
-		case ' ':
-			lines, before, after = append(lines, diffLine{sign, after, text}), before+1, after+1
-		}
+// emphasize lays a style over the bytes from one offset to another.
+func emphasize(spans []styled.Span, from, to int, style styled.Style) []styled.Span {
+	var cut []styled.Span
+	for _, span := range spans {
+		start, end := min(max(from, 0), len(span.Text)), min(max(to, 0), len(span.Text))
+		cut = append(cut,
+			styled.Span{Text: span.Text[:start], Style: span.Style},
+			styled.Span{Text: span.Text[start:end], Style: span.Style.With(style)},
+			styled.Span{Text: span.Text[end:], Style: span.Style})
+		from, to = from-len(span.Text), to-len(span.Text)
 	}
-	return lines
-}
-
-func hunkStart(header, side string) (line int) {
-	_, numbers, _ := strings.Cut(header, side)
-	_, _ = fmt.Sscanf(numbers, "%d", &line) // Without a number, the lines count from 0.
-	return line
+	return cut
 }

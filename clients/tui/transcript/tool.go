@@ -54,7 +54,10 @@ func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {
 		mark, outcome = l.Theme.Muted.Paint("⊘"), l.Theme.Muted.Paint(cmp.Or(tool.Summary, "cancelled"))
 	case state.ItemDone:
 		if len(tool.Diffs) == 1 {
-			outcome = l.diffCounts(tool.Diffs[0])
+			counts := l.diffCounts(tool.Diffs[0])
+			if rest, ok := strings.CutPrefix(tool.Summary, ansi.Strip(counts)); ok || tool.Summary == "" {
+				outcome = counts + l.Theme.Warn.Paint(rest)
+			}
 		}
 	}
 	if code := tool.ExitCode; code != nil && *code != 0 && status != state.ItemCancelled {

@@ -1,0 +1,139 @@
+//go:build unix
+
+package tui_test
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+)
+
+func TestTypingShowsBeforeTheServerIsUp(t *testing.T) {
+	bed, model := newBed(t, scripted.Say("Done."))
+	require.NoError(t, syscall.Mkfifo(bed.Path("gate"), 0o600))
+	w := open(t, bed.Command("--server", "sh -c 'cat gate; exec agentls serve'"), 80, 30)
+	w.press("ear") // Before the client has even set the terminal up.
+	w.await("Starting…")
+	w.press("ly", enter, "next")
+	w.await("↳ sending early", "❯ next")
+	require.NoError(t, os.WriteFile(bed.Path("gate"), nil, 0o600))
+	w.await("Done.")
+	w.awaitComposer("next")
+	assert.Equal(t, "early", lastSent(model).Text)
+}
+
+func TestAServerThatWillNotStartLosesNoPrompt(t *testing.T) {
+	bed, _ := newBed(t)
+	w := open(t, bed.Command("--server", "sh -c 'echo no route >&2'", "my long prompt"), 120, 30)
+	assert.Equal(t, 1, w.exitCode())
+	w.await("Not sent:\nmy long prompt", "no route")
+}
+
+func TestWithoutATerminalItNamesTheAlternative(t *testing.T) {
+	bed, _ := newBed(t)
+	result := bed.Run("hello")
+	assert.Equal(t, 1, result.Code)
+	assert.Contains(t, result.Stderr, "agentls run")
+}
+
+func TestBrokenSettingsAreReportedInTheChat(t *testing.T) {
+	bed, _ := newBed(t)
+	bed.Configure("mode = [")
+	w := chat(t, bed)
+	w.press("still here")
+	w.await("config.toml", "❯ still here")
+}
+
+func TestTrustIsAskedFor(t *testing.T) {
+	bed, _ := newBed(t, shell("echo ran"), scripted.Say("Done."))
+	bed.Write(".agentls/config.toml", "[permissions]\nallow = ['shell(echo *)']\n")
+	w := chat(t, bed)
+	w.await("Trust this folder's settings?")
+	w.press(tab, enter, "go", enter)
+	w.awaitIdle("│ ran")
+}
+
+func TestTheTerminalIsRestoredAfterEveryExit(t *testing.T) {
+	for name, leave := range map[string]func(w *window, pid int){
+		"ctrl+d":       func(w *window, _ int) { w.press(ctrlD) },
+		"ctrl+c twice": func(w *window, _ int) { w.press(ctrlC, ctrlC) },
+		"killed, when paging": func(w *window, pid int) {
+			w.press(ctrlO)
+			w.await("Transcript")
+			_ = syscall.Kill(pid, syscall.SIGTERM)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bed, _ := newBed(t)
+			w := inShell(t, bed, "-c", `before=$(stty -g); sh -c 'echo $$ > pid; exec agentls'; [ "$before" = "$(stty -g)" ] && echo restored`)
+			w.await(" mode")
+			pid, err := strconv.Atoi(strings.TrimSpace(bed.Read("pid")))
+			require.NoError(t, err)
+			leave(w, pid)
+			w.await("◆ agentls", "restored")
+			assert.NotContains(t, w.screen(), "❯")
+			assert.Greater(t, strings.LastIndex(w.bytes(), ansi.ResetModeBracketedPaste), strings.LastIndex(w.bytes(), ansi.SetModeBracketedPaste))
+		})
+	}
+}
+
+func TestSuspendAndResume(t *testing.T) {
+	bed, _ := newBed(t)
+	w := inShell(t, bed, "-mc", `agentls; echo stopped; read -r line; fg`)
+	w.await(" mode")
+	w.press("kept", ctrlZ)
+	w.await("stopped")
+	w.press(enter)
+	w.awaitComposer("kept")
+	w.press(" going")
+	w.awaitComposer("kept going")
+	w.press(ctrlQ)
+	assert.Zero(t, w.exitCode())
+}
+
+func inShell(t *testing.T, bed *testbed.Bed, flags, script string) *window {
+	cmd := bed.Command(flags, script)
+	cmd.Path, cmd.Args[0] = "/bin/sh", "sh"
+	return open(t, cmd, 80, 30)
+}
+
+func TestAWiderWindowRedrawsOnlyTheLiveRows(t *testing.T) {
+	bed, _ := newBed(t, scripted.Say("The answer."))
+	w := chat(t, bed, "go")
+	w.awaitIdle("The answer.")
+	long := strings.Repeat("word ", 20) + "end"
+	w.press(long)
+	w.await("end")
+	w.resize(120, 30)
+	w.awaitComposer(long)
+	assert.Equal(t, 1, strings.Count(w.text(), "The answer."))
+	assert.Equal(t, 1, strings.Count(w.text(), " mode"))
+}
+
+func TestColoursFollowTheTerminalOrTheSettings(t *testing.T) {
+	const darkBand, lightBand = "48;5;236", "48;5;255"
+	for name, c := range map[string]struct{ variable, value, want, never string }{
+		"the terminal's answer": {"UNUSED", "", darkBand, lightBand},
+		"a setting":             {"AGENTLS_UI_THEME", "light", lightBand, darkBand},
+		"NO_COLOR":              {"NO_COLOR", "1", "\x1b[2m", "8;5;"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bed, _ := newBed(t, scripted.Say("Done."))
+			bed.Setenv(c.variable, c.value)
+			w := chat(t, bed)
+			w.press("go", enter)
+			w.awaitIdle("Done.")
+			assert.Contains(t, w.bytes(), c.want)
+			assert.NotContains(t, w.bytes(), c.never)
+		})
+	}
+}
