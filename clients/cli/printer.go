@@ -17,6 +17,7 @@ type printer struct {
 	printed map[string]int // Bytes of a reply, by item.
 	closed  map[string]bool
 	midLine bool
+	advised bool // The way past a denial has been named.
 }
 
 func newPrinter(c *CLI) printer {
@@ -34,6 +35,10 @@ func (p *printer) show(item state.Item) error {
 	case item.Open():
 	case item.Tool != nil:
 		p.progress(toolLine(item))
+		if item.Status == state.ItemCancelled && strings.HasPrefix(item.Text, "denied") && !p.advised {
+			p.advised = true
+			p.progress("To allow more, use --mode or the [permissions] settings.")
+		}
 	case item.Kind == state.ItemNotice && item.Status == state.ItemDone:
 		p.progress(item.Text)
 	}
@@ -78,9 +83,12 @@ func (p *printer) end() error {
 
 func toolLine(item state.Item) string {
 	line := item.Tool.Name + " " + item.Tool.Title
-	switch cause, _, _ := strings.Cut(item.Text, "\n"); {
+	// What follows the first sentence is advice for the model.
+	cause, _, _ := strings.Cut(item.Text, "\n")
+	cause, _, _ = strings.Cut(cause, ". ")
+	switch {
 	case item.Status == state.ItemCancelled:
-		return "⊘ " + line + ": " + cause
+		return strings.TrimSuffix("⊘ "+line+": "+cause, ": ")
 	case item.Status == state.ItemFailed && item.Tool.Summary == "":
 		return "✗ " + line + ": " + cause
 	case item.Status == state.ItemFailed:

@@ -194,11 +194,11 @@ func TestAnAgentCannotApproveItself(t *testing.T) {
 				"terminal/run":      api.RunParams{SessionID: waiting.ID, Command: "touch forbidden"},
 				"folder/trust":      api.TrustParams{},
 			}
-			requests := frame(t, "initialize", object{"capabilities": object{}})
+			requests := []string{frame(t, "initialize", object{"capabilities": object{}})}
 			for method, params := range attempts {
-				requests += frame(t, method, params)
+				requests = append(requests, frame(t, method, params))
 			}
-			w.Write("requests", requests)
+			w.Write("requests", strings.Join(requests, ""))
 
 			w.session("--mode", "auto").Turn("try")
 			assert.Equal(t, len(attempts), strings.Count(w.Read("answers"), `"reason":"forbidden"`), w.Read("answers"))

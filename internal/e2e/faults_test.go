@@ -22,7 +22,7 @@ func TestABadSetUpGivesOneLineAndKeepsThePrompt(t *testing.T) {
 		"a wrong key":        {func(w *world) { w.Setenv("OPENAI_API_KEY", "sk-wrong") }, []string{"OPENAI_API_KEY"}},
 		"an unknown model":   {func(w *world) { w.Setenv("AGENTLS_MODEL", "openai/gtp") }, []string{"gtp", "model"}},
 		"an unknown agent":   {func(w *world) { w.Configure("agent = 'cluade'\n") }, []string{"cluade", `"claude"`}},
-		"a misspelt setting": {func(w *world) { w.Configure("modle = 'x'\n") }, []string{"config.toml", "modle", "did you mean"}},
+		"a misspelt setting": {func(w *world) { w.Configure("mdoel = 'x'\n") }, []string{"config.toml", "mdoel", "did you mean"}},
 		"a broken file":      {func(w *world) { w.Configure("mode = 'ask'\nmodel = \n") }, []string{"config.toml:2"}},
 		"a broken rule":      {func(w *world) { w.Configure("[permissions]\ndeny = ['shell(rm']\n") }, []string{"shell(rm"}},
 		"an unreachable server": {
@@ -47,9 +47,9 @@ func TestABadSetUpGivesOneLineAndKeepsThePrompt(t *testing.T) {
 
 func TestMendedSettingsCountFromTheNextTurn(t *testing.T) {
 	w := newWorld(t, say("mended"))
-	w.Configure("modle = 'x'\n")
+	w.Configure("mdoel = 'x'\n")
 	s := w.session()
-	assert.Contains(t, last(s.Turn("one")).Text, "modle")
+	assert.Contains(t, last(s.Turn("one")).Text, "mdoel")
 
 	w.Configure("\ufeff\r\nmode = 'plan'\r\n")
 	end := s.Turn("two")

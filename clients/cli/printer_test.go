@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/session/state"
+)
+
+func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
+	screen, err := os.Create(filepath.Join(t.TempDir(), "screen"))
+	require.NoError(t, err)
+	defer screen.Close()
+	p := newPrinter(&CLI{Stdout: screen, Stderr: screen})
+	p.live = true
+	reply := func(id, text string, status state.ItemStatus) state.Item {
+		return state.Item{ID: id, Kind: state.ItemAssistant, Text: text, Status: status}
+	}
+	failed := state.Item{ID: "t", Kind: state.ItemTool, Status: state.ItemFailed, Tool: &state.Tool{Name: "shell", Title: "make", Summary: "exit 2"}}
+	want := ""
+	for _, step := range []struct {
+		item state.Item
+		adds string
+	}{
+		{reply("a", "one\r", state.ItemRunning), "one"},
+		{reply("a", "one\r\ntwo", state.ItemRunning), "\ntwo"},
+		{failed, "\n✗ shell make (exit 2)\n"},
+		{failed, ""},
+		{reply("b", "three", state.ItemRunning), "\nthree"},
+		{reply("b", "three", state.ItemDone), "\n"},
+	} {
+		require.NoError(t, p.show(step.item))
+		want += step.adds
+		got, err := os.ReadFile(screen.Name())
+		require.NoError(t, err)
+		assert.Equal(t, want, string(got))
+	}
+}
