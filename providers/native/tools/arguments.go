@@ -73,13 +73,3 @@ func jsonType(t reflect.Type) string {
 		reflect.Float64: "a number", reflect.Slice: "an array",
 	}[t.Kind()], "an object")
 }
-
-// resolve returns the absolute path that a model means.
-func (c Call) resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = c.Turn.Env.Home() + "/" + rest
-	}
-	return c.Turn.Files.Resolve(path)
-}
-
-func (c Call) display(path string) string { return c.Turn.Files.Display(c.resolve(path)) }

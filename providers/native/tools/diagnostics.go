@@ -37,7 +37,7 @@ func (a diagnosticsArgs) run(ctx context.Context, c Call) (Result, error) {
 	}
 	problems := found{limit: maxDiagnostics}
 	for _, d := range all {
-		if scope.permits(d.Path) { // A message may quote its file.
+		if scope.permits(workspace.Entry{Path: d.Path, Target: d.Path}) { // A message may quote its file.
 			problems.add(clip(files.Describe(d), maxLine)+"\n", state.Location{Path: files.Display(d.Path), Line: d.Line})
 		}
 	}

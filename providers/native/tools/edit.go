@@ -31,7 +31,7 @@ func (a writeArgs) title(c Call) string { return c.display(a.Path) }
 
 func (a writeArgs) run(ctx context.Context, c Call) (Result, error) {
 	path := c.resolve(a.Path)
-	if err := c.refuseIfDenied(ctx, policy.Edit, path); err != nil {
+	if err := c.refuseIfDenied(ctx, policy.Edit, a.Path); err != nil {
 		return Result{}, err
 	}
 	before, err := c.Turn.Files.ReadText(path)
@@ -40,7 +40,7 @@ func (a writeArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	after := workspace.Conform(a.Content, string(before))
-	return c.propose(ctx, workspace.Edit{Path: path, Before: before, After: []byte(after), Created: created})
+	return c.propose(ctx, a.Path, workspace.Edit{Path: path, Before: before, After: []byte(after), Created: created})
 }
 
 func editTool() Tool {
@@ -67,7 +67,7 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 	path := c.resolve(a.Path)
 	// Whether old text matches tells what a file holds, so a rule against reading counts too.
 	for _, kind := range []policy.Kind{policy.Edit, policy.Read} {
-		if err := c.refuseIfDenied(ctx, kind, path); err != nil {
+		if err := c.refuseIfDenied(ctx, kind, a.Path); err != nil {
 			return Result{}, err
 		}
 	}
@@ -81,25 +81,17 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("%s is unchanged: %w", c.Turn.Files.Display(path), err)
 	}
-	return c.propose(ctx, workspace.Edit{Path: path, Before: before, After: []byte(after)})
-}
-
-// refuseIfDenied lets a rule speak before anything is learnt about a file.
-func (c Call) refuseIfDenied(ctx context.Context, kind policy.Kind, path string) (err error) {
-	if c.Turn.Policy().Judge(policy.Action{Kind: kind, Target: path}).Decision == policy.Deny {
-		_, err = c.authorize(ctx, kind, path)
-	}
-	return err
+	return c.propose(ctx, a.Path, workspace.Edit{Path: path, Before: before, After: []byte(after)})
 }
 
 // propose applies as much of an edit as is allowed.
-func (c Call) propose(ctx context.Context, edit workspace.Edit) (Result, error) {
+func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Result, error) {
 	if !edit.Created && bytes.Equal(edit.Before, edit.After) {
 		return Result{Summary: "no change", Note: "The file already has this text."}, nil
 	}
-	consent, err := c.Authorize(ctx, session.Request{
-		Actions: []policy.Action{{Kind: policy.Edit, Target: edit.Path}}, Edits: []workspace.Edit{edit}, Revisable: true,
-	})
+	request := c.request(policy.Edit, path)
+	request.Edits, request.Revisable = []workspace.Edit{edit}, true
+	consent, err := c.Authorize(ctx, request)
 	if err != nil {
 		return Result{}, err
 	}

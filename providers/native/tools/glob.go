@@ -43,7 +43,7 @@ func (a globArgs) run(ctx context.Context, c Call) (Result, error) {
 	}
 	paths := found{limit: maxPaths}
 	for entry, rel := range scope.entries(ctx) {
-		if dirsOnly && !entry.IsDir || !doublestar.MatchUnvalidated(pattern, rel) || !scope.permits(entry.Target) {
+		if dirsOnly && !entry.IsDir || !doublestar.MatchUnvalidated(pattern, rel) || !scope.permits(entry) {
 			continue
 		}
 		shown := c.Turn.Files.Display(entry.Path)

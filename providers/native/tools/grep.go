@@ -115,7 +115,7 @@ type hit struct {
 }
 
 func (a grepArgs) searchFile(scope *scope, matcher *matcher, entry workspace.Entry) ([]hit, error) {
-	if !scope.permits(entry.Target) {
+	if !scope.permits(entry) {
 		return nil, nil
 	}
 	content, err := scope.files.ReadText(entry.Target)

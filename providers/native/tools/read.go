@@ -47,12 +47,15 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, errors.New("offset and limit cannot be negative")
 	}
 	path := c.resolve(a.Path)
-	consent, err := c.authorize(ctx, policy.Read, path)
+	consent, err := c.Authorize(ctx, c.request(policy.Read, a.Path))
 	if err != nil {
 		return Result{}, err
 	}
 	content, err := c.Turn.Files.ReadText(path)
 	result := Result{Note: userNote(consent), Locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
+	if c.Turn.Files.Unsaved(path) {
+		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
+	}
 	switch kind := http.DetectContentType(content); {
 	case err != nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
 		return withImage(result, kind, content)
@@ -97,15 +100,4 @@ func (a readArgs) withLines(result Result, text string) (Result, error) {
 		result.Note = paragraphs(fmt.Sprintf("These are %s. Go on with offset %d.", result.Summary, last+1), result.Note)
 	}
 	return result, nil
-}
-
-func (c Call) authorize(ctx context.Context, kind policy.Kind, target string) (session.Consent, error) {
-	return c.Authorize(ctx, session.Request{Actions: []policy.Action{{Kind: kind, Target: target}}})
-}
-
-func userNote(consent session.Consent) string {
-	if consent.Note == "" {
-		return ""
-	}
-	return "The user says: " + consent.Note
 }

@@ -32,7 +32,7 @@ type scope struct {
 
 func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 	s := &scope{path: c.resolve(path), files: c.Turn.Files}
-	consent, err := c.authorize(ctx, policy.Read, s.path)
+	consent, err := c.Authorize(ctx, c.request(policy.Read, path))
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +43,6 @@ func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 	s.ruled = askedByRule(s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}))
 	return s, nil
 }
-
-func askedByRule(v policy.Verdict) bool { return v.Decision == policy.Ask && len(v.Grants) == 0 }
 
 // entries yields what lies in the scope, with each one's path from there.
 func (s *scope) entries(ctx context.Context) iter.Seq2[workspace.Entry, string] {
@@ -63,12 +61,13 @@ func (s *scope) entries(ctx context.Context) iter.Seq2[workspace.Entry, string] 
 
 // permits judges one file. Leave for a folder covers what lies in it, but not a
 // link that leads out, nor a file that an ask rule picks out.
-func (s *scope) permits(path string) bool {
-	verdict := s.rules.Judge(policy.Action{Kind: policy.Read, Target: path})
-	if verdict.Decision == policy.Allow {
-		return true
+func (s *scope) permits(entry workspace.Entry) bool {
+	_, inside := workspace.Within(s.path, entry.Target)
+	if inside && len(s.rules.Ask)+len(s.rules.Deny) == 0 {
+		return true // To judge a path costs more than to search most files.
 	}
-	if _, inside := workspace.Within(s.path, path); inside && verdict.Decision == policy.Ask && (s.ruled || !askedByRule(verdict)) {
+	verdict := s.rules.Judge(policy.Action{Kind: policy.Read, Target: entry.Path})
+	if verdict.Decision == policy.Allow || inside && verdict.Decision == policy.Ask && (s.ruled || !askedByRule(verdict)) {
 		return true
 	}
 	s.withheld.Add(1)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -45,7 +46,7 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if a.Timeout < 0 {
 		return Result{}, errors.New("the timeout cannot be negative")
 	}
-	consent, err := c.authorize(ctx, policy.Shell, a.Command)
+	consent, err := c.Authorize(ctx, session.Request{Actions: []policy.Action{{Kind: policy.Shell, Target: a.Command}}})
 	if err != nil {
 		return Result{}, err
 	}

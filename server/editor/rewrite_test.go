@@ -1,0 +1,67 @@
+package editor_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+const source = "top\r\n\told\r\nend\r\n"
+
+func rewriteOld(b *buffer) api.RewriteParams {
+	return api.RewriteParams{URI: b.uri, Range: api.Range{Start: api.Position{Line: 1}, End: api.Position{Line: 2}}, Instruction: "renew it"}
+}
+
+func TestRewriteKeepsWhatIsTypedElsewhere(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write("a.go", source)
+	gate := scripted.NewGate()
+	model := bed.Model(scripted.List(scripted.Reply{Text: "```go\n\tnew\n\tlines\n```\n", Gate: gate}))
+	b := open(t, bed, withPlugin(), "a.go", source)
+
+	request := b.Post(string(api.EditorRewrite), rewriteOld(b))
+	<-gate.Reached()
+	b.Type(span(0, 0, 0), "mine\r\n")
+	gate.Release()
+
+	assert.Nil(t, b.Reply(request).Error)
+	assert.Equal(t, "mine\r\ntop\r\n\tnew\r\n\tlines\r\nend\r\n", b.Text())
+	assert.Equal(t, source, bed.Read("a.go"))
+	assert.Empty(t, model.Requests()[0].Tools)
+	assert.Regexp(t, `(?s)a\.go.*top\n<selection>\told\n</selection>end.*renew it`, told(model, 0))
+}
+
+func TestARewriteThatCannotBeUsedChangesNothing(t *testing.T) {
+	bed := testbed.New(t)
+	cancelled, overtaken := scripted.NewGate(), scripted.NewGate()
+	bed.Model(scripted.List(scripted.Reply{Text: "half", Truncated: true}, scripted.Say(" "),
+		scripted.Reply{Text: "new", Gate: cancelled}, scripted.Reply{Text: "new", Gate: overtaken}))
+	b := open(t, bed, withPlugin(), "a.go", source)
+	params := rewriteOld(b)
+	params.SessionID = b.NewSession(api.NewParams{}).ID
+
+	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "output limit")
+	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "no text")
+
+	request := b.Post(string(api.EditorRewrite), params)
+	<-cancelled.Reached()
+	b.Notify("$/cancelRequest", object{"id": request})
+	assert.Equal(t, state.ReasonCancelled, b.Reply(request).Error.Data.Reason)
+
+	request = b.Post(string(api.EditorRewrite), params)
+	<-overtaken.Reached()
+	b.Type(span(1, 1, 4), "mine")
+	overtaken.Release()
+	assert.Equal(t, state.ReasonConflict, b.Reply(request).Error.Data.Reason)
+
+	bed.Configure("permissions.deny = ['read(a.go)']")
+	assert.Equal(t, state.ReasonForbidden, testbed.Refused(b.Editor, api.EditorRewrite, params).Reason)
+	params.URI += "x"
+	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "not open")
+	assert.Empty(t, b.Applied())
+}
