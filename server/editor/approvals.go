@@ -8,6 +8,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"agentls/internal/safetext"
 	"agentls/session/state"
 )
 
@@ -46,9 +47,9 @@ func (f *follower) askAbout(asked map[string]context.CancelFunc) {
 // ask leaves an approval waiting if the person closes the message, or the editor has no such messages.
 func (f *follower) ask(ctx context.Context, approval state.Approval) {
 	options := choices(approval)
-	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: printable(describe(approval))}
+	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: safetext.Text(describe(approval))}
 	for _, option := range options {
-		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: printable(option.Label)})
+		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: safetext.Text(option.Label)})
 	}
 	var picked protocol.MessageActionItem
 	err := f.editor.ask(ctx, protocol.MethodWindowShowMessageRequest, params, &picked)

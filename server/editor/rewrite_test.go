@@ -2,6 +2,7 @@ package editor_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -17,6 +18,14 @@ func rewriteOld(b *buffer) api.RewriteParams {
 	return api.RewriteParams{URI: b.uri, Range: api.Range{Start: api.Position{Line: 1}, End: api.Position{Line: 2}}, Instruction: "renew it"}
 }
 
+func reach(t *testing.T, gate *scripted.Gate) {
+	select {
+	case <-gate.Reached():
+	case <-time.After(testbed.Patience):
+		t.Fatal("the model was not asked")
+	}
+}
+
 func TestRewriteKeepsWhatIsTypedElsewhere(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write("a.go", source)
@@ -25,7 +34,7 @@ func TestRewriteKeepsWhatIsTypedElsewhere(t *testing.T) {
 	b := open(t, bed, withPlugin(), "a.go", source)
 
 	request := b.Post(string(api.EditorRewrite), rewriteOld(b))
-	<-gate.Reached()
+	reach(t, gate)
 	b.Type(span(0, 0, 0), "mine\r\n")
 	gate.Release()
 
@@ -49,12 +58,12 @@ func TestARewriteThatCannotBeUsedChangesNothing(t *testing.T) {
 	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "no text")
 
 	request := b.Post(string(api.EditorRewrite), params)
-	<-cancelled.Reached()
+	reach(t, cancelled)
 	b.Notify("$/cancelRequest", object{"id": request})
 	assert.Equal(t, state.ReasonCancelled, b.Reply(request).Error.Data.Reason)
 
 	request = b.Post(string(api.EditorRewrite), params)
-	<-overtaken.Reached()
+	reach(t, overtaken)
 	b.Type(span(1, 1, 4), "mine")
 	overtaken.Release()
 	assert.Equal(t, state.ReasonConflict, b.Reply(request).Error.Data.Reason)

@@ -4,18 +4,18 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
-	"unicode"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"agentls/internal/safetext"
 )
 
 // notify fails only when the connection has ended, and then nobody is left to tell.
 func (c *Commands) notify(method string, params any) { _ = c.editor.conn.Notify(c.ctx, method, params) }
 
 func (c *Commands) showMessage(kind protocol.MessageType, text string) {
-	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: printable(text)})
+	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: safetext.Text(text)})
 }
 
 // showAsDocument opens a text that is too long for a status line, and reports whether it could.
@@ -23,7 +23,7 @@ func (c *Commands) showAsDocument(name, text string) bool {
 	if !c.editor.showDocument {
 		return false
 	}
-	path, err := c.writeShown(name, printable(text))
+	path, err := c.writeShown(name, safetext.Text(text))
 	var result protocol.ShowDocumentResult
 	if err == nil {
 		params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(false)}
@@ -56,20 +56,10 @@ func (c *Commands) removeShown() {
 	}
 }
 
-// printable keeps escape sequences from an editor that runs in a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
-}
-
 // oneLine returns a text's start, for a menu or a status line.
 func oneLine(text string) string {
 	const limit = 100
-	runes := []rune(printable(strings.Join(strings.Fields(text[:min(len(text), 8*limit)]), " ")))
+	runes := []rune(safetext.Line(text[:min(len(text), 8*limit)]))
 	if len(runes) > limit {
 		return string(runes[:limit-1]) + "…"
 	}

@@ -62,7 +62,7 @@ func decode(rawSchema json.RawMessage, arguments string, into any) error {
 	}
 	err := json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("the parameter %q needs %s, but got %s", wrong.Field, jsonType(wrong.Type), wrong.Value)
+		return fmt.Errorf("the parameter %q needs %s, but got %s", strings.ToLower(wrong.Field), jsonType(wrong.Type), wrong.Value)
 	}
 	return err
 }
