@@ -4,6 +4,7 @@ package tui_test
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -136,4 +137,33 @@ func TestColoursFollowTheTerminalOrTheSettings(t *testing.T) {
 			assert.NotContains(t, w.bytes(), c.never)
 		})
 	}
+}
+
+func TestFirstRunOffersWhatIsThere(t *testing.T) {
+	bed, _ := newBed(t)
+	bed.Env = bed.Env.Without("AGENTLS_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+	local := scripted.Serve(t, scripted.Config{Script: scripted.List(scripted.Say("Hello."))})
+	bed.Setenv("LLAMACPP_BASE_URL", local.URL)
+	w := chat(t, bed)
+	w.await("OPENAI_API_KEY", "served by", "enter an API key")
+	w.press(tab, enter)
+	w.awaitGone("served by")
+	w.press("hi", enter)
+	w.awaitIdle("Hello.")
+	assert.Contains(t, bed.Read(bed.Env.ConfigDir()+"/config.toml"), scripted.Model)
+}
+
+func TestAKeyIsMaskedAndNeverADraft(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux can a test be kept from the real keyring")
+	}
+	bed, _ := newBed(t)
+	bed.Env = bed.Env.Without("AGENTLS_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+	w := chat(t, bed)
+	w.await("enter an API key")
+	w.press(tab, enter, paste("sk-secret\n"))
+	w.await("› •••••••••\n")
+	w.press(enter)
+	w.await("keyring", "❯ Ask for a change")
+	assert.NotContains(t, w.bytes(), "secret")
 }

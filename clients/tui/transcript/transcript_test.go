@@ -1,0 +1,61 @@
+package transcript
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/stretchr/testify/assert"
+
+	"agentls/clients/tui/styled"
+	"agentls/session/state"
+)
+
+var look = Look{Theme: styled.Basic(), Width: 40}
+
+func advance(f *Feed, items ...state.Item) (finished, open string) {
+	done, live := f.Advance(&state.Snapshot{Items: items})
+	return ansi.Strip(strings.Join(done, "\n")), ansi.Strip(strings.Join(live, "\n"))
+}
+
+func said(text string, status state.ItemStatus) state.Item {
+	return state.Item{ID: "reply", Kind: state.ItemAssistant, Text: text, Status: status}
+}
+
+func TestAnOpenCommandHoldsUpNothingButAReplyStaysWhole(t *testing.T) {
+	f := NewFeed(look)
+	command := state.Item{ID: "own", Kind: state.ItemTool, Status: state.ItemRunning, Tool: &state.Tool{Kind: state.ToolCommand, Title: "make"}}
+	finished, open := advance(f, command, said("one\n\ntwo\n", state.ItemRunning))
+	assert.Equal(t, "\n  one", finished)
+	assert.Equal(t, "\n  two\n\n○ Run make", open)
+
+	command.Status, command.Text = state.ItemDone, "10%\r\x1b[1m100%\x1b[m\r\n"
+	finished, _ = advance(f, command, said("one\n\ntwo\n", state.ItemRunning))
+	assert.Empty(t, finished)
+	finished, open = advance(f, command, said("one\n\ntwo\n", state.ItemDone))
+	assert.Equal(t, "\n  two\n\n● Run make\n  │ 100%", finished)
+	assert.Empty(t, open)
+}
+
+func TestAReplyThatStartsAgainSaysSo(t *testing.T) {
+	f := NewFeed(look)
+	advance(f, said("one\n\ntwo\n", state.ItemRunning))
+	finished, _ := advance(f, said("again", state.ItemDone))
+	assert.Equal(t, "  (the text above was withdrawn)\n\n  again", finished)
+}
+
+func TestPlansAndUnknownKinds(t *testing.T) {
+	finished, _ := advance(NewFeed(look), state.Item{ID: "1", Kind: "hologram", Text: "?"}, state.Item{ID: "2", Kind: state.ItemPlan, Plan: []state.PlanStep{
+		{Text: "read", Status: state.ItemDone}, {Text: "fix", Status: state.ItemRunning}, {Text: "test", Status: state.ItemPending},
+	}})
+	assert.Equal(t, "\n● Plan\n  ✓ read\n  ▸ fix\n  ○ test", finished)
+}
+
+func TestADiffIsNumberedAndMarksTheChange(t *testing.T) {
+	diff := state.Diff{Path: "a.txt", Patch: "@@ -9,2 +9,2 @@\n same\n-a - b\n+a + b\n@@ -20 +20,0 @@\n--- gone\n\\ No newline at end of file\n"}
+	approval := state.Approval{Title: "Edit a.txt", Diffs: []state.Diff{diff}}
+	assert.Equal(t, "  9   same\n 10 - a - b\n 10 + a + b\n  ⋮\n 20 - -- gone", ansi.Strip(strings.Join(look.Subject(approval), "\n")))
+
+	dark := styled.Dark(false)
+	assert.Contains(t, Look{Theme: dark, Width: 40}.Subject(approval)[2], dark.Added.With(dark.AddedPart).Paint("+"))
+}
