@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -193,6 +194,7 @@ func (a *app) dockRows(height int) []string {
 
 func (a *app) dockHints() string {
 	q, key := a.dock.question, a.keys.Key
+	choose := cmp.Or(key(keymap.Choose), key(keymap.Down)) + " then " + key(keymap.Send)
 	switch id := a.dock.selectedID(); {
 	case a.dock.answered:
 		return a.theme.Muted.Paint("Sending…")
@@ -203,10 +205,10 @@ func (a *app) dockHints() string {
 	case id != "":
 		return a.theme.Hints(key(keymap.Send), "confirm", "↑↓", "move", key(keymap.Stop), "back")
 	case q.dismiss != nil:
-		return a.theme.Hints(key(keymap.Choose), "select", key(keymap.Stop), "not now")
+		return a.theme.Hints(choose, "to answer", key(keymap.Stop), "not now")
 	case q.Kind == state.ApprovalQuestion:
-		return a.theme.Hints(key(keymap.Choose), "select an answer", key(keymap.Deny), "skip", key(keymap.Stop), "stop the turn")
+		return a.theme.Hints(choose, "to answer", key(keymap.Deny), "skip", key(keymap.Stop), "stop the turn")
 	default:
-		return a.theme.Hints(key(keymap.Choose), "select", key(keymap.Allow), "allow", key(keymap.Deny), "deny", key(keymap.Stop), "stop the turn")
+		return a.theme.Hints(choose, "to answer", key(keymap.Allow), "allow", key(keymap.Deny), "deny", key(keymap.Stop), "stop the turn")
 	}
 }

@@ -71,6 +71,9 @@ func (s *Stream) takeLines(text string) {
 	for line := nextLine(text[s.read:]); line != ""; line = nextLine(text[s.read:]) {
 		s.take(line)
 		s.read += len(line)
+		if !strings.HasSuffix(line, "\n") {
+			s.flush()
+		}
 	}
 }
 
@@ -105,12 +108,12 @@ func (s *Stream) take(line string) {
 		s.fence, s.gap = opened, true
 		return
 	}
-	if strings.TrimSpace(line) == "" {
-		line = ""
-	} else {
+	if strings.TrimSpace(line) != "" {
 		s.breakBefore(line)
+		s.prose += line + "\n"
+	} else if !strings.HasSuffix(s.prose, "\n\n") {
+		s.prose += "\n"
 	}
-	s.prose += line + "\n"
 }
 
 // breakBefore finishes the open block when a line cannot change it any more, or it is too long.
@@ -133,7 +136,7 @@ func (s *Stream) breakBefore(line string) {
 
 func (s *Stream) flush() {
 	s.emit(s.painter.document(s.prose))
-	s.gap = s.gap || strings.HasSuffix(s.prose, "\n\n")
+	s.gap = s.gap || s.prose == "\n" || strings.HasSuffix(s.prose, "\n\n")
 	s.prose = ""
 }
 

@@ -91,6 +91,11 @@ func align(cell string, width int, alignment extast.Alignment) string {
 // records draws a table that is too wide for the window, as "heading: value" lines.
 func records(cells []tableRow, width int) []string {
 	var rows []string
+	if len(cells) == 1 {
+		for _, heading := range cells[0] {
+			rows = append(rows, styled.Wrap(width, heading...)...)
+		}
+	}
 	for n, row := range cells[1:] {
 		if n > 0 {
 			rows = append(rows, "")

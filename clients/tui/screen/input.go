@@ -60,12 +60,19 @@ func (in *Input) next(expired bool) (int, uv.Event) {
 	if expired {
 		return max(n, 1), event
 	}
-	_, unknown := event.(uv.UnknownEvent)
-	opening := len(in.pending) == 1 || len(in.pending) == 2 && bytes.ContainsAny(in.pending[1:], "[]OP_^X\x1b")
-	if !utf8.FullRune(in.pending) || in.pending[0] == ansi.ESC && (opening || unknown && n >= len(in.pending)-1) {
+	if _, unknown := event.(uv.UnknownEvent); cutShort(in.pending, n, unknown) {
 		return 0, nil
 	}
 	return n, event
+}
+
+// cutShort reports whether data, of which the decoder took n bytes, may be the start of something longer.
+func cutShort(data []byte, n int, unknown bool) bool {
+	if data[0] != ansi.ESC {
+		return !utf8.FullRune(data)
+	}
+	opening := len(data) == 2 && bytes.ContainsAny(data[1:], "[]OP_^X")
+	return opening || n == len(data) && data[n-1] == ansi.ESC || unknown && n >= len(data)-1
 }
 
 func (in *Input) paste() (int, uv.Event) {
