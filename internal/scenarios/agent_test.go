@@ -39,7 +39,7 @@ func TestUsageAddsUp(t *testing.T) {
 
 // instructions returns the texts of the AGENTS.md files that the model is given
 // in a folder, and what the person saw.
-func instructions(t *testing.T, bed *testbed.Bed, cwd string) (texts []string, seen string) {
+func instructions(bed *testbed.Bed, cwd string) (texts []string, seen string) {
 	model := bed.Model(scripted.List(scripted.Say("ok")))
 	final := bed.Editor().NewSession(api.NewParams{Cwd: bed.Path(cwd)}).Turn("hi")
 	for _, match := range regexp.MustCompile(`(?s)<instructions [^>]*>\n(.*?)\n</instructions>`).FindAllStringSubmatch(model.Requests()[0].System, -1) {
@@ -62,7 +62,7 @@ func TestInstructionsAsPeopleSaveThem(t *testing.T) {
 	} {
 		bed.Write(name, text)
 	}
-	texts, _ := instructions(t, bed, "repo/a/b")
+	texts, _ := instructions(bed, "repo/a/b")
 	assert.Equal(t, []string{"mine", "root\nrules", "wide", "inner"}, texts)
 }
 
@@ -74,7 +74,7 @@ func TestInstructionsThatAreLeftOut(t *testing.T) {
 	bed.Write("repo/a/b/RULES.md", "linked")
 	require.NoError(t, os.Symlink("../private.txt", bed.Path("repo/AGENTS.md")))
 	require.NoError(t, os.Symlink("RULES.md", bed.Path("repo/a/b/AGENTS.md")))
-	texts, seen := instructions(t, bed, "repo/a/b")
+	texts, seen := instructions(bed, "repo/a/b")
 	assert.Equal(t, []string{"linked"}, texts)
 	assert.Contains(t, seen, "links to a file outside the project")
 	assert.Contains(t, seen, "at most 64 KiB")

@@ -34,6 +34,7 @@ func (e *Encoded) Update(messages []session.Message, add func(text []byte, i int
 	if same < len(e.marks) {
 		e.text, e.marks = slices.Clip(e.text[:end]), e.marks[:same]
 	}
+	e.text = slices.Grow(e.text, roughSize(messages[same:]))
 	for i := same; i < len(messages); i++ {
 		text, err := add(e.text, i)
 		if err != nil {
@@ -42,6 +43,14 @@ func (e *Encoded) Update(messages []session.Message, add func(text []byte, i int
 		e.text, e.marks = text, append(e.marks, mark{messages[i].ID, len(text)})
 	}
 	return e.text, nil
+}
+
+// roughSize lets a long history be encoded without growing its buffer many times.
+func roughSize(messages []session.Message) (size int) {
+	for _, message := range messages {
+		size += len(message.Text)*9/8 + 128
+	}
+	return size
 }
 
 // SetBody makes these parts, one after another, the body of a request.

@@ -1,0 +1,43 @@
+package openai
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"agentls/session"
+)
+
+// BenchmarkRequest sends a history of 800 tool steps, 1.8 MB, to a server that
+// does not parse it: as a turn's first step, which encodes it all, and as a later one.
+func BenchmarkRequest(b *testing.B) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.WriteString(w, delta(`"content":"ok"`)+done)
+	}))
+	defer server.Close()
+	request, output := hello(), strings.Repeat("a line of source code, of about the usual length\n", 42)
+	for step := range int64(800) {
+		request.Messages = append(request.Messages,
+			session.Message{ID: 2*step + 2, Role: session.RoleAssistant, Calls: []session.Call{{ID: "x", Name: "read", Arguments: `{"path":"a"}`}}},
+			session.Message{ID: 2*step + 3, Role: session.RoleTool, CallID: "x", Text: output})
+	}
+	chat := NewChat(target(b, server.URL, nil, time.Minute))
+	for name, next := range map[string]func() *Chat{
+		"first": func() *Chat { return NewChat(chat.target) },
+		"later": func() *Chat { return chat },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := next().Reply(b.Context(), request, ignore)
+				require.NoError(b, err)
+			}
+		})
+	}
+}
