@@ -127,9 +127,9 @@ func TestDigestCoversWhatIsLoaded(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
-		{"config.toml", "# modle\n\nmodle = 'a/b'", `:3: unknown setting "modle"; did you mean "model"?`},
+		{"config.toml", "# mdoel\n\nmdoel = 'a/b'", `:3: unknown setting "mdoel"; did you mean "model"?`},
 		{"config.toml", "[permissions]\nalow = []", `:2: unknown setting "permissions.alow"; did you mean "allow"?`},
-		{"config.toml", "[permisions]", `:1: unknown setting "permisions"; did you mean "permissions"?`},
+		{"config.toml", "[permssions]", `:1: unknown setting "permssions"; did you mean "permissions"?`},
 		{"config.toml", "[permissions]\nx = []", `:2: unknown setting "permissions.x"; use one of allow, ask, deny`},
 		{"config.toml", "[permissions]\nmode = 'auto'", `:2: unknown setting "permissions.mode"; move "mode" to the top level`},
 		{"config.toml", "[providers.a]\napi_key = 'secret'", `:2: unknown setting "providers.a.api_key"; keep the key in a variable`},

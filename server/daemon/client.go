@@ -128,8 +128,8 @@ func StatusOf(env environ.Env) (Status, error) {
 // Stop ends the daemon, if one runs, and returns once it and its children are gone.
 func Stop(env environ.Env) (Status, error) {
 	p := placeOf(env)
-	if _, err := os.Stat(p.path(daemonLock)); err != nil {
-		return Status{}, nil //nolint:nilerr // No daemon has ever run here.
+	if _, err := os.Stat(p.path(daemonLock)); err != nil { // No daemon has ever run here.
+		return Status{}, nil
 	}
 	// This waits for a daemon that is starting, and holds off the clients that will want another.
 	unlock, err := p.lock(startLock, patience)
