@@ -10,7 +10,7 @@ TOOLS := $(abspath $(or $(TOOLS),$(AGENTLS_TOOLS),.tools))
 export AGENTLS_TOOLS := $(TOOLS)
 export PATH := $(TOOLS)/bin:$(PATH)
 
-CONDA_PACKAGES := golangci-lint=2.12.2
+CONDA_PACKAGES := golangci-lint=2.12.2 helix=25.07.1
 APT_PACKAGES := git iproute2 tmux
 PACKAGES ?= ./...
 TEST_DIR := $(CURDIR)/bin/test
