@@ -2,6 +2,7 @@ package editor_test
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -135,6 +136,17 @@ func TestARefusedEditFailsTheTool(t *testing.T) {
 		assert.Contains(t, told(model, 1), "it is read-only")
 		assert.Equal(t, "one\n", bed.Read("a.go"))
 	}
+}
+
+func TestAReadOnlyFileChangesNowhere(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write("a.go", "one\n")
+	require.NoError(t, os.Chmod(bed.Path("a.go"), 0o400))
+	model := bed.Model(scripted.List(edit("one", "1"), done))
+	b := open(t, bed, withPlugin(), "a.go", "one\n")
+	b.NewSession(auto).Turn("go")
+	assert.Contains(t, told(model, 1), "cannot change a.go: it is read-only")
+	assert.Equal(t, []string{"one\n", "one\n"}, []string{bed.Read("a.go"), b.Text()})
 }
 
 func TestTypingWhileAnApprovalWaitsIsNeitherLostNorSaved(t *testing.T) {

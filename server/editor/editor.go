@@ -31,8 +31,8 @@ type Editor struct {
 	hub  *workspace.Hub
 
 	// Negotiate sets these, before anything reads them.
-	encoding                                           encoding
-	versionedEdits, progress, showDocument, extensions bool
+	encoding                             encoding
+	versionedEdits, progress, extensions bool
 
 	mu   sync.Mutex
 	docs map[uri.URI]workspace.Document // Nil once closed.
@@ -54,10 +54,9 @@ func orZero[T any](pointer *T) (value T) {
 func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCapabilities {
 	var ours api.Experimental
 	_ = rpc.Unmarshal(client.Experimental, &ours) // Without our key it is a plain editor.
-	edits, window := orZero(orZero(client.Workspace).WorkspaceEdit), orZero(client.Window)
+	edits := orZero(orZero(client.Workspace).WorkspaceEdit)
 	e.versionedEdits = orZero(edits.DocumentChanges) || len(edits.ResourceOperations) > 0 || ours.Agentls != nil
-	e.progress, e.showDocument = orZero(window.WorkDoneProgress), orZero(window.ShowDocument).Support
-	e.extensions = orZero(ours.Agentls).Editor
+	e.progress, e.extensions = orZero(orZero(client.Window).WorkDoneProgress), orZero(ours.Agentls).Editor
 	if slices.Contains(orZero(client.General).PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		e.encoding = utf8Units
 	}

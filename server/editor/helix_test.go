@@ -55,7 +55,6 @@ func (h helix) await(text string, keys ...string) {
 	var screen string
 	for start, polls := time.Now(), 0; time.Since(start) < testbed.Patience; polls++ {
 		if screen = h.tmux("capture-pane", "-p"); strings.Contains(screen, text) {
-			h.t.Log("\n" + screen)
 			return
 		}
 		if len(keys) > 0 && polls%20 == 0 {
@@ -98,6 +97,6 @@ func TestHelix(t *testing.T) {
 	h.await("make it")
 	h.await(`", 0`)
 	h.pick(explain, 1)
-	h.await("Nothing uses it.")
+	h.await("3  Nothing uses it.")
 	assert.Contains(t, told(model, 2), "make it 😀 one\nvar s, x = \"😀\", 0")
 }

@@ -19,10 +19,8 @@ func (c *Commands) showMessage(kind protocol.MessageType, text string) {
 }
 
 // showAsDocument opens a text that is too long for a status line, and reports whether it could.
+// It asks whatever the capabilities say, because Helix can and does not declare it.
 func (c *Commands) showAsDocument(name, text string) bool {
-	if !c.editor.showDocument {
-		return false
-	}
 	path, err := c.writeShown(name, safetext.Text(text))
 	var result protocol.ShowDocumentResult
 	if err == nil {

@@ -84,6 +84,9 @@ func (e Edit) onto(current []byte, readErr error) (Applied, error) {
 // store puts an edit on disk and into the buffers that have no unsaved changes.
 // Editors go first and save it themselves, or they would find the file changed under them.
 func (h *Hub) store(ctx context.Context, e Edit, buffers []buffer) error {
+	if err := checkWritable(e.Path); err != nil {
+		return err
+	}
 	for i, b := range buffers {
 		if b.unsaved || !utf8.Valid(e.After) {
 			continue

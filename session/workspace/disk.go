@@ -82,6 +82,15 @@ func readDisk(path string) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
+// checkWritable finds a read-only file before any buffer is changed for it.
+func checkWritable(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
+	return nil
+}
+
 // writeDisk gives a file this content, or leaves it as it was. It writes in
 // place: a rename would lose hard links, owner, attributes and watchers.
 func writeDisk(path string, content []byte) error {
