@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,7 +22,7 @@ func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
 		return state.Item{ID: id, Kind: state.ItemAssistant, Text: text, Status: status}
 	}
 	failed := state.Item{ID: "t", Kind: state.ItemTool, Status: state.ItemFailed, Tool: &state.Tool{Name: "shell", Title: "make", Summary: "exit 2"}}
-	want := ""
+	var want strings.Builder
 	for _, step := range []struct {
 		item state.Item
 		adds string
@@ -34,9 +35,9 @@ func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
 		{reply("b", "three", state.ItemDone), "\n"},
 	} {
 		require.NoError(t, p.show(step.item))
-		want += step.adds
+		want.WriteString(step.adds)
 		got, err := os.ReadFile(screen.Name())
 		require.NoError(t, err)
-		assert.Equal(t, want, string(got))
+		assert.Equal(t, want.String(), string(got))
 	}
 }
