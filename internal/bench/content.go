@@ -46,8 +46,8 @@ const section = "## Step %[1]d: the parser\n\n" +
 const chunkSize = 16
 
 // stream returns whole sections of markdown in this rhythm, for streamLength and
-// until typed is closed, and then the closing words.
-func (r rhythm) stream(typed <-chan struct{}, closing string) iter.Seq[string] {
+// until typed is closed, and then the ending.
+func (r rhythm) stream(typed <-chan struct{}, end ending) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		began, sent := time.Now(), 0
 		due := func() time.Duration { return time.Duration(sent/r.chunks) * r.pause }
@@ -59,8 +59,7 @@ func (r rhythm) stream(typed <-chan struct{}, closing string) iter.Seq[string] {
 				}
 			}
 		}
-		time.Sleep(closingPause)
-		yield(closing)
+		end.say(yield)
 	}
 }
 

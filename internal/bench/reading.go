@@ -25,7 +25,7 @@ func (t *trial) readUpTo(calls int) error {
 	if t.calls >= calls {
 		return nil
 	}
-	r := &reading{program: t.program, site: t.site, done: t.calls, goal: calls, closing: t.closing, over: make(chan bool, 2)}
+	r := &reading{program: t.program, site: t.site, done: t.calls, goal: calls, ending: t.nextEnding(), over: make(chan bool, 2)}
 	if err := t.prompt(r.step); err != nil {
 		return err
 	}
@@ -33,14 +33,14 @@ func (t *trial) readUpTo(calls int) error {
 	if err := r.outcome(t, inTime); err != nil {
 		return err
 	}
-	return t.finish()
+	return t.finish(r.ending)
 }
 
 // reading is the model's side of a turn of read calls.
 type reading struct {
 	program program
 	site    site
-	closing func() string
+	ending  ending
 	over    chan bool
 
 	mu sync.Mutex
@@ -70,12 +70,11 @@ func (r *reading) step(request scripted.Request) scripted.Reply {
 	}
 	r.done, r.asked = r.done+r.asked, 0
 	if r.err != nil || r.done == r.goal {
-		time.Sleep(closingPause)
 		select {
 		case r.over <- true:
 		default:
 		}
-		return scripted.Say(r.closing())
+		return scripted.Reply{Pieces: r.ending.say}
 	}
 	if r.asked = 1; r.done >= shortHistory && r.done+batch <= r.goal-timedSteps {
 		r.asked = batch

@@ -99,9 +99,9 @@ var (
 )
 
 func (r rhythm) measure(t *trial) (report.Figures, error) {
-	typed := make(chan struct{})
+	typed, end := make(chan struct{}), t.nextEnding()
 	err := t.prompt(func(scripted.Request) scripted.Reply {
-		return scripted.Reply{Pieces: r.stream(typed, t.closing())}
+		return scripted.Reply{Pieces: r.stream(typed, end)}
 	})
 	var figures report.Figures
 	if err == nil {
@@ -115,7 +115,7 @@ func (r rhythm) measure(t *trial) (report.Figures, error) {
 	if err != nil {
 		return nil, err
 	}
-	return figures, t.finish()
+	return figures, t.finish(end)
 }
 
 func (t *trial) contended() (report.Figures, error) {

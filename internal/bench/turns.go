@@ -12,12 +12,8 @@ import (
 	"agentls/internal/scripted"
 )
 
-const (
-	// pasteGap separates text from Enter, which some programs would take for part of a paste.
-	pasteGap = 400 * time.Millisecond
-	// closingPause lets a program that lags catch up before a turn's last words, which Crush would lose.
-	closingPause = 500 * time.Millisecond
-)
+// pasteGap separates text from Enter, which some programs would take for part of a paste.
+const pasteGap = 400 * time.Millisecond
 
 func (t *trial) answer(request scripted.Request) scripted.Reply {
 	script := t.script.Load()
@@ -57,14 +53,33 @@ func (t *trial) waitFor(event chan bool, limit time.Duration) bool {
 	return standBy(t.term, event)
 }
 
-// closing is the text that ends the current turn.
-func (t *trial) closing() string { return fmt.Sprintf("Finished%03d", t.turns) }
+// ending is the end of a turn's last reply.
+type ending struct {
+	words string
+	shown chan struct{}
+}
+
+func (t *trial) nextEnding() ending {
+	return ending{fmt.Sprintf("Finished%03d", t.turns+1), make(chan struct{})}
+}
+
+// say sends the words, and then dots until they show: Crush drops updates while it lags.
+func (e ending) say(yield func(string) bool) {
+	for more := yield(e.words + "\n\n"); more; more = yield(".") {
+		select {
+		case <-e.shown:
+			return
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+}
 
 // finish waits until the turn's last words show and the program has calmed down.
-func (t *trial) finish() error {
-	if err := t.term.awaitText(t.closing()); err != nil {
-		return err
+func (t *trial) finish(e ending) error {
+	err := t.term.awaitText(e.words)
+	close(e.shown)
+	if err == nil {
+		t.tree.settle(5 * time.Second)
 	}
-	t.tree.settle(5 * time.Second)
-	return nil
+	return err
 }
