@@ -15,6 +15,8 @@ func version() string {
 	return cmp.Or(release, info.Main.Version)
 }
 
+// rootCommand sets none of cobra's templates. One would link text/template in, and
+// with it every exported method of every dependency: 8 MB.
 func rootCommand(f *flags) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "agentls",
@@ -23,7 +25,6 @@ func rootCommand(f *flags) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("agentls {{.Version}}\n")
 	f.addCommon(root)
 	addChat(root, f)
 	root.AddCommand(

@@ -244,6 +244,6 @@ func TestWrongUsage(t *testing.T) {
 	} {
 		assertFails(t, w.Run(strings.Fields(args)...), 2, word)
 	}
-	assert.Regexp(t, `^agentls \S+\n$`, w.Run("--version").Stdout)
+	assert.Regexp(t, `^agentls version \S+\n$`, w.Run("--version").Stdout)
 	assert.Empty(t, w.model.Requests())
 }
