@@ -7,12 +7,14 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"agentls/internal/environ"
 	"agentls/internal/logs"
+	"agentls/internal/stdin"
 	"agentls/server/daemon"
 	"agentls/session/state"
 )
@@ -44,10 +46,11 @@ func serve(f *flags) error {
 	peer := daemon.Peer{Cwd: cwd, Env: os.Environ(), Agent: f.Agent, Model: f.Model, Mode: string(f.Mode)}
 	if !f.Standalone {
 		client := daemon.Client{Peer: peer, Build: daemon.ThisBuild(version()), Args: []string{"daemon", "run"}}
-		return client.Forward(os.Stdin, os.Stdout)
+		runtime.GOMAXPROCS(1) // A second processor would only be woken to find no work.
+		return client.Forward(stdin.Open(), os.Stdout)
 	}
 	return asServer(peer.Env, "standalone", func(ctx context.Context) error {
-		return daemon.Standalone(ctx, func() (daemon.Backend, error) { return openBackend(peer.Env) }, stdio{os.Stdin, os.Stdout}, peer)
+		return daemon.Standalone(ctx, func() (daemon.Backend, error) { return openBackend(peer.Env) }, stdio{stdin.Open(), os.Stdout}, peer)
 	})
 }
 

@@ -8,12 +8,14 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"agentls/internal/stdin"
 )
 
 // ResizeIsSignalled tells whether NotifyResize hears of every change of size.
 const ResizeIsSignalled = true
 
-func keyboard() io.Reader { return os.Stdin }
+func keyboard() io.Reader { return stdin.Open() }
 
 func enableSequences() error { return nil }
 
