@@ -35,6 +35,7 @@ func rootCommand(f *flags) *cobra.Command {
 		trustCommand(f),
 		serveCommand(f),
 		daemonCommand(f),
+		installCommand(),
 	)
 	return root
 }

@@ -1,0 +1,312 @@
+local Composer = require('agentls.composer')
+local Transcript = require('agentls.transcript')
+local api = vim.api
+local approval = require('agentls.approval')
+local connection = require('agentls.connection')
+local dock = require('agentls.dock')
+local editor = require('agentls.editor')
+local notify = require('agentls.notify')
+local reducer = require('agentls.reducer')
+
+-- The items of a snapshot, and the most that the server gives.
+local PAGE, MAX_ITEMS = 200, 5000
+-- How long Neovim's exit waits for the last draft to be taken.
+local EXIT_WAIT_MS = 2000
+
+--- One session with its two buffers. It takes input at once, also while it is
+--- still being attached, or attached again after the server has restarted.
+---@class agentls.Chat
+---@field id? string Absent until the session is known.
+---@field state agentls.Snapshot
+---@field attached boolean
+---@field attaching boolean
+---@field transcript agentls.Transcript
+---@field composer agentls.Composer
+---@field known_file? string The active file that the agent has been given or spared.
+---@field private resume boolean
+---@field private waiting fun(failure: agentls.Failure?)[]
+local Chat = {}
+Chat.__index = Chat
+
+---@type agentls.Chat[]
+Chat.all = {}
+local opened = 0
+
+---@param event string
+---@param data table
+local function announce(event, data)
+  api.nvim_exec_autocmds('User', { pattern = event, modeline = false, data = data })
+end
+
+--- Opens the session with this id, or else the folder's latest, or a new one.
+---@param target { cwd: string, id?: string, resume?: boolean }
+---@return agentls.Chat
+function Chat.open(target)
+  opened = opened + 1
+  local self = setmetatable({ id = target.id, resume = target.resume, waiting = {} }, Chat)
+  self.state = {
+    session = { id = '', title = '', cwd = target.cwd, agent = '', model = '', mode = 'ask', status = 'idle' },
+    draft = { text = '', cursor = 0, attachments = {}, version = 0 },
+    items = {},
+    approvals = {},
+    hasMore = false,
+    seq = 0,
+  }
+  self.transcript = Transcript.new(('agentls://%d/transcript'):format(opened))
+  self.composer = Composer.new(self, ('agentls://%d/prompt'):format(opened))
+  table.insert(Chat.all, self)
+  editor.share(target.cwd)
+  self:draw()
+  self:attach()
+  return self
+end
+
+---@param id string
+---@return agentls.Chat?
+function Chat.find(id)
+  return vim.iter(Chat.all):find(function(chat)
+    return chat.id == id and chat:usable()
+  end)
+end
+
+--- Reports whether both buffers are still there; the person may delete them.
+---@return boolean
+function Chat:usable()
+  return api.nvim_buf_is_loaded(self.transcript.buf) and api.nvim_buf_is_loaded(self.composer.buf)
+end
+
+---@private
+---@param done agentls.Done
+function Chat:fetch_snapshot(done)
+  local cwd = self.state.session.cwd
+  if self.id then
+    local limit = math.min(math.max(#self.state.items, PAGE), MAX_ITEMS)
+    connection.request('session/attach', { sessionId = self.id, limit = limit }, done)
+  elseif self.resume then
+    connection.request('session/list', { cwd = cwd, limit = 1 }, function(result, failure)
+      if failure then
+        return done(nil, failure)
+      end
+      self.id, self.resume = vim.tbl_get(result.sessions, 1, 'id'), false
+      self:fetch_snapshot(done)
+    end)
+  else
+    connection.request('session/new', { cwd = cwd }, done)
+  end
+end
+
+function Chat:attach()
+  if self.attached or self.attaching then
+    return
+  end
+  self.attaching = true
+  self:fetch_snapshot(function(snapshot, failure)
+    self.attaching = false
+    local reason = failure and failure.reason
+    if reason == 'interrupted' then
+      return self:attach()
+    elseif failure and self.id and (reason == 'sessionNotFound' or reason == 'sessionLocked') then
+      if reason == 'sessionLocked' or #self.state.items > 0 then -- An empty session is not kept.
+        notify.error(failure.message)
+      end
+      self.id = nil
+      return self:attach()
+    end
+    self:settle(snapshot, failure)
+  end)
+end
+
+---@private
+---@param snapshot agentls.Snapshot
+---@param failure agentls.Failure?
+function Chat:settle(snapshot, failure)
+  local waiting = self.waiting
+  self.waiting = {}
+  if not failure then
+    self.id = snapshot.session.id
+    editor.share(snapshot.session.cwd)
+    self:update({ sessionId = self.id, seq = snapshot.seq, changes = { { type = 'snapshot', snapshot = snapshot } } })
+    self.attached = true
+  elseif #waiting == 0 then
+    notify.failure(failure)
+  end
+  -- Prompts go ahead of the draft, which was typed after them.
+  for _, continue in ipairs(waiting) do
+    continue(failure)
+  end
+  self.composer:flush()
+  self:announce_session()
+end
+
+--- Runs a function once the session is attached, or cannot be.
+---@param continue fun(failure: agentls.Failure?)
+function Chat:ready(continue)
+  if self.attached then
+    return continue()
+  end
+  table.insert(self.waiting, continue)
+  self:attach()
+end
+
+--- Calls a method of the session. One with a messageId outlasts a restart of the server.
+---@param method agentls.Method
+---@param params table
+---@param done agentls.Done
+function Chat:request(method, params, done)
+  self:ready(function(unattached)
+    if unattached then
+      return done(nil, unattached)
+    end
+    params.sessionId = self.id
+    connection.request(method, params, function(result, failure)
+      if failure and failure.reason == 'interrupted' and params.messageId then
+        return self:request(method, params, done)
+      end
+      done(result, failure)
+    end)
+  end)
+end
+
+--- Is request() for a caller that leaves a failure to be reported.
+---@param method agentls.Method
+---@param params table
+---@param done? fun(result: any)
+function Chat:call(method, params, done)
+  self:request(method, params, function(result, failure)
+    if failure then
+      notify.failure(failure)
+    elseif done then
+      done(result)
+    end
+  end)
+end
+
+---@param params table Those of chat/send.
+---@param done agentls.Done
+function Chat:send(params, done)
+  params.messageId = vim.text.hexencode(assert(vim.uv.random(16)))
+  self:request('chat/send', params, done)
+  self:follow()
+end
+
+--- Has the transcript's windows follow the stream again.
+function Chat:follow()
+  for _, win in ipairs(vim.fn.win_findbuf(self.transcript.buf)) do
+    self.transcript:follow(win)
+  end
+end
+
+--- Draws all that the state holds.
+function Chat:draw()
+  self.transcript:edit(function()
+    self.transcript:reset(self.state.items)
+    self.transcript:frame(dock.head(self), dock.rows(self))
+  end)
+end
+
+---@private
+---@param changes agentls.Change[]
+function Chat:draw_changes(changes)
+  local transcript, items = self.transcript, self.state.items
+  local only_appends = true
+  for _, change in ipairs(changes) do
+    only_appends = only_appends and change.type == 'append'
+    if change.type == 'remove' or change.type == 'snapshot' then
+      return self:draw()
+    end
+  end
+  transcript:edit(function()
+    for _, change in ipairs(changes) do
+      local id = change.type == 'append' and change.itemId or change.item and change.item.id
+      local item = id and reducer.find(items, id)
+      if item then
+        transcript:update(item)
+      end
+    end
+    if not only_appends then
+      transcript:frame(dock.head(self), dock.rows(self))
+    end
+  end)
+end
+
+---@private
+function Chat:announce_session()
+  vim.cmd('redrawstatus!')
+  announce('AgentlsSession', { session = self.state.session })
+end
+
+---@param update agentls.Update
+function Chat:update(update)
+  if not self:usable() then
+    return
+  end
+  local state = self.state
+  local session, asked = state.session, state.approvals[1]
+  reducer.reduce(state, update)
+  self:draw_changes(update.changes)
+  for _, change in ipairs(update.changes) do
+    if change.draft or change.snapshot then
+      self.composer:receive(change)
+    elseif change.item and change.item.kind == 'tool' and not reducer.open(change.item) then
+      vim.schedule(editor.reload)
+    end
+  end
+  approval.close_reviews(self)
+  if state.session ~= session and self.attached then
+    self:announce_session()
+  end
+  if state.session.status == 'idle' and session.status ~= 'idle' then
+    announce('AgentlsIdle', { session = state.session })
+  end
+  if state.approvals[1] and state.approvals[1].id ~= (asked and asked.id) then
+    announce('AgentlsApproval', { session = state.session, approval = state.approvals[1] })
+  end
+end
+
+--- Leaves the session, whose turn goes on, and deletes the buffers.
+function Chat:close()
+  self.composer:flush()
+  Chat.all = vim.tbl_filter(function(chat)
+    return chat ~= self
+  end, Chat.all)
+  for _, buf in ipairs({ self.transcript.buf, self.composer.buf }) do
+    if api.nvim_buf_is_valid(buf) then
+      api.nvim_buf_delete(buf, { force = true })
+    end
+  end
+  if self.attached and not Chat.find(self.id) then
+    self:request('session/detach', {}, function() end)
+  end
+end
+
+function connection.on_update(update)
+  local chat = Chat.find(update.sessionId)
+  if chat then
+    chat:update(update)
+  end
+end
+
+function connection.on_lost(retrying)
+  for _, chat in ipairs(Chat.all) do
+    chat.attached = false
+    if retrying then
+      chat:attach()
+    end
+  end
+  vim.cmd('redrawstatus!')
+end
+
+-- By VimLeavePre, Neovim has begun to stop its LSP clients.
+api.nvim_create_autocmd('ExitPre', {
+  group = api.nvim_create_augroup('agentls.chat', {}),
+  callback = function()
+    for _, chat in ipairs(Chat.all) do
+      chat.composer:flush()
+      vim.wait(EXIT_WAIT_MS, function()
+        return chat.composer:settled() or not chat.attached and not chat.attaching
+      end, 5)
+    end
+  end,
+})
+
+return Chat

@@ -1,0 +1,211 @@
+-- :Agentls and its completion.
+local Diff = require('agentls.diff')
+local approval = require('agentls.approval')
+local context = require('agentls.context')
+local notify = require('agentls.notify')
+local pane = require('agentls.pane')
+local prompt = require('agentls.prompt')
+local rewrite = require('agentls.rewrite')
+local setup = require('agentls.setup')
+
+---@class agentls.Invocation
+---@field text? string All that follows the subcommand.
+---@field words? string[] The same, split as file names are.
+---@field range? [integer, integer]
+
+local M = {}
+
+-- How long a Tab on the command line waits for the server.
+local COMPLETION_WAIT_MS = 2000
+
+require('agentls.highlight').define()
+
+---@type table<string, fun(call: agentls.Invocation)>
+local subcommands = { toggle = pane.toggle }
+M.subcommands = subcommands
+
+--- Runs a function with the chat once its state is known.
+---@param chat agentls.Chat
+---@param run fun(chat: agentls.Chat)
+local function attached(chat, run)
+  chat:ready(function(failure)
+    if failure then
+      notify.failure(failure)
+    elseif chat:usable() then
+      run(chat)
+    end
+  end)
+end
+
+--- Waits for the session's draft, which would otherwise be displaced.
+---@param chat agentls.Chat
+---@param attachments agentls.Attachment[]
+local function add_to_draft(chat, attachments)
+  attached(chat, function()
+    local fresh = vim.tbl_filter(function(new)
+      return not vim.iter(chat.composer.attachments):any(function(old)
+        return vim.deep_equal(old, new)
+      end)
+    end, attachments)
+    chat.composer:set_attachments(vim.list_extend(vim.list_slice(chat.composer.attachments), fresh))
+  end)
+end
+
+function subcommands.ask(call)
+  local selection = call.range and { context.of_buffer(call.range) }
+  if call.text then
+    local chat = pane.show()
+    prompt.send(chat, call.text, selection or prompt.context(chat, call.text))
+  else
+    add_to_draft(pane.focus(), selection or {})
+  end
+end
+
+function subcommands.add(call)
+  local attachments = { (call.range or not call.text) and context.of_buffer(call.range) or nil }
+  for _, word in ipairs(call.words) do
+    local path = vim.fs.abspath(word == '%' and vim.api.nvim_buf_get_name(0) or word)
+    if vim.fn.filereadable(path) == 0 and vim.fn.bufloaded(path) == 0 then
+      return notify.error(('%s is not a file that can be read'):format(word))
+    end
+    attachments[#attachments + 1] = { kind = 'file', path = path }
+  end
+  add_to_draft(pane.show(), attachments)
+end
+
+function subcommands.rewrite(call)
+  rewrite.lines(pane.chat(), call.range or { vim.fn.line('.'), vim.fn.line('.') }, call.text)
+end
+
+function subcommands.new()
+  pane.switch({ cwd = vim.fn.getcwd() })
+  pane.focus()
+end
+
+---@param name string
+---@param call agentls.Invocation
+local function slash_command(name, call)
+  prompt.send(pane.show(), vim.trim(('/%s %s'):format(name, call.text or '')), {})
+end
+
+function subcommands.sessions(call)
+  slash_command('sessions', call)
+end
+
+function subcommands.mode(call)
+  slash_command('mode', call)
+end
+
+function subcommands.model(call)
+  attached(pane.show(), function(chat)
+    local first_run = vim.iter(chat.state.session.warnings or {}):any(function(warning)
+      return warning.reason == 'noModel'
+    end)
+    if first_run and not call.text then
+      setup.choose_model(chat)
+    else
+      slash_command('model', call)
+    end
+  end)
+end
+
+function subcommands.changes()
+  local chat = pane.chat()
+  chat:call('session/changes', {}, function(result)
+    if #result.files == 0 then
+      return notify.info('this session has changed no file')
+    end
+    Diff.open(chat, result.files, { label = 'now', hints = 'gf edit' })
+  end)
+end
+
+function subcommands.stop()
+  rewrite.cancel()
+  local chat = pane.chat()
+  chat:call('chat/cancel', {}, function(unsent)
+    if #unsent.unsent > 0 and chat:usable() then
+      chat.composer:restore(unsent.unsent, unsent.attachments)
+    end
+  end)
+end
+
+for name, act in pairs({
+  allow = approval.allow,
+  deny = approval.deny,
+  answer = approval.choose,
+  review = approval.review,
+}) do
+  subcommands[name] = function(call)
+    attached(pane.chat(), function(chat)
+      if not chat.state.approvals[1] then
+        return notify.info('nothing waits for an answer')
+      end
+      act(chat, chat.state.approvals[1], call.text)
+    end)
+  end
+end
+
+---@param command lsp.Command
+function M.code_action(command)
+  local chat = pane.show()
+  -- The server takes the session that was attached last, so this one is attached again.
+  chat.attached = false
+  chat:call('workspace/executeCommand', { command = command.command, arguments = command.arguments })
+end
+
+---@return string[]
+local function names()
+  local all = vim.tbl_keys(subcommands)
+  table.sort(all)
+  return all
+end
+
+---@param call vim.api.keyset.create_user_command.command_args
+function M.run(call)
+  local name, text = call.args:match('^%s*(%S*)%s*(.*)$')
+  local subcommand = subcommands[name ~= '' and name or call.range > 0 and 'ask' or 'toggle']
+  if not subcommand then
+    return notify.error(('there is no :Agentls %s; use %s'):format(name, table.concat(names(), ', ')))
+  end
+  subcommand({
+    text = text ~= '' and text or nil,
+    words = vim.list_slice(call.fargs, 2),
+    range = call.range > 0 and { call.line1, call.line2 } or nil,
+  })
+end
+
+---@param text string
+---@return string[]
+local function ask_server(text)
+  local choices
+  pane.chat():request('chat/complete', { text = text }, function(completions)
+    choices = completions and completions.choices or {}
+  end)
+  vim.wait(COMPLETION_WAIT_MS, function()
+    return choices ~= nil
+  end, 5)
+  return vim.tbl_map(function(choice)
+    return choice.text
+  end, choices or {})
+end
+
+---@param word string
+---@param line string Up to the cursor.
+---@return string[]
+function M.complete(word, line)
+  local name = line:match('Ag%a*%s+(%S+)%s')
+  if not name then
+    return vim.tbl_filter(function(candidate)
+      return vim.startswith(candidate, word)
+    end, names())
+  elseif name == 'add' then
+    return vim.tbl_map(function(path)
+      return vim.fn.escape(path, ' ')
+    end, vim.fn.getcompletion(word, 'file'))
+  elseif name == 'model' or name == 'mode' or name == 'sessions' then
+    return ask_server(('/%s %s'):format(name, word))
+  end
+  return name == 'ask' and vim.startswith(word, '@') and ask_server(word) or {}
+end
+
+return M

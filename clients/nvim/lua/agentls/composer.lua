@@ -1,0 +1,230 @@
+local Publisher = require('agentls.publisher')
+local api = vim.api
+local config = require('agentls.config')
+local notify = require('agentls.notify')
+
+-- The time between one draft's answer and the next request.
+local PAUSE_MS = 50
+
+local namespace = api.nvim_create_namespace('agentls.composer')
+local draft_counter = { seq = 0 }
+
+--- The buffer in which a prompt is written, kept in step with the session's draft.
+---@class agentls.Composer
+---@field buf integer
+---@field attachments agentls.Attachment[] Replaced, and never changed in place.
+---@field private chat agentls.Chat
+---@field private publisher agentls.Publisher
+---@field private pause? table Stands for the pause that is running.
+local Composer = {}
+Composer.__index = Composer
+
+---@param chat agentls.Chat
+---@param name string
+---@return agentls.Composer
+function Composer.new(chat, name)
+  local buf = api.nvim_create_buf(false, true)
+  api.nvim_buf_set_name(buf, name)
+  vim.bo[buf].modeline, vim.bo[buf].textwidth, vim.bo[buf].completeopt = false, 0, 'menuone,noselect'
+  vim.bo[buf].filetype = 'agentlsprompt'
+  local publisher = Publisher.new(draft_counter, 0)
+  local self = setmetatable({ buf = buf, chat = chat, attachments = {}, publisher = publisher }, Composer)
+  api.nvim_buf_attach(buf, false, {
+    on_lines = vim.schedule_wrap(function()
+      if api.nvim_buf_is_loaded(buf) then
+        self:changed()
+      end
+    end),
+  })
+  api.nvim_create_autocmd({ 'BufLeave', 'FocusLost' }, {
+    buffer = buf,
+    callback = function()
+      self:flush()
+    end,
+  })
+  self:decorate()
+  return self
+end
+
+---@return string
+function Composer:text()
+  return table.concat(api.nvim_buf_get_lines(self.buf, 0, -1, true), '\n')
+end
+
+--- Returns the caret's offset in bytes.
+---@return integer
+function Composer:cursor()
+  local win = vim.fn.bufwinid(self.buf)
+  if win < 0 then
+    return #self:text()
+  end
+  local row, column = unpack(api.nvim_win_get_cursor(win))
+  local line = api.nvim_buf_get_lines(self.buf, row - 1, row, true)[1]
+  -- Leaving Insert mode at the end of a line steps back onto its last character.
+  local inserting = win == api.nvim_get_current_win() and vim.fn.mode() == 'i'
+  if not inserting and column < #line and column + vim.str_utf_end(line, column + 1) + 1 == #line then
+    column = #line
+  end
+  return api.nvim_buf_get_offset(self.buf, row - 1) + column
+end
+
+--- Puts a window's cursor where the draft has its caret.
+---@param win integer
+---@param offset? integer
+function Composer:place_cursor(win, offset)
+  local before = vim.split(self:text():sub(1, offset or self.publisher.shown.cursor), '\n', { plain = true })
+  api.nvim_win_set_cursor(win, { #before, #before[#before] })
+end
+
+---@param text string
+---@param cursor? integer The end, by default.
+function Composer:set_text(text, cursor)
+  if text ~= self:text() then
+    api.nvim_buf_set_lines(self.buf, 0, -1, true, vim.split(text, '\n', { plain = true }))
+  end
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
+    self:place_cursor(win, cursor or #text)
+  end
+end
+
+---@param attachments agentls.Attachment[]
+function Composer:set_attachments(attachments)
+  self.attachments = attachments
+  self:changed()
+  vim.cmd('redrawstatus!')
+end
+
+--- Puts prompts that were not sent ahead of what has been typed since.
+---@param prompts string[]
+---@param attachments agentls.Attachment[]?
+function Composer:restore(prompts, attachments)
+  local parts = vim.list_extend(vim.list_slice(prompts), { self:text() ~= '' and self:text() or nil })
+  self:set_text(table.concat(parts, '\n\n'))
+  self:set_attachments(vim.list_extend(vim.list_slice(attachments or {}), self.attachments))
+end
+
+--- Shows a hint while there is no text, and fits the windows to the text.
+function Composer:decorate()
+  api.nvim_buf_clear_namespace(self.buf, namespace, 0, -1)
+  if self:text() == '' then
+    local hint = config.hints('send') .. ' · / commands · @ files · ! shell'
+    api.nvim_buf_set_extmark(
+      self.buf,
+      namespace,
+      0,
+      0,
+      { virt_text = { { hint, 'agentlsMuted' } }, virt_text_pos = 'overlay' }
+    )
+  end
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
+    local most = math.max(math.floor(vim.o.lines / 4), 3)
+    local rows = api.nvim_win_text_height(win, { end_row = math.min(api.nvim_buf_line_count(self.buf), most) - 1 }).all
+    local height = math.min(math.max(rows, 2), most) + 1 -- The window bar counts.
+    if vim.wo[win].winfixheight and api.nvim_win_get_height(win) ~= height then
+      api.nvim_win_set_height(win, height)
+      api.nvim_win_call(win, function()
+        vim.fn.winrestview({ topline = 1, skipcol = 0 })
+      end)
+    end
+  end
+end
+
+--- Hands the publisher what has been typed since it last looked.
+---@private
+function Composer:look()
+  local text, shown = self:text(), self.publisher.shown
+  if text ~= shown.text or not vim.deep_equal(self.attachments, shown.attachments) then
+    self.publisher:edit(text, self:cursor(), self.attachments)
+  end
+end
+
+---@private
+function Composer:changed()
+  self:look()
+  self:publish()
+  self:decorate()
+end
+
+---@private
+function Composer:publish()
+  local params = self.chat.attached and self.publisher:next()
+  if not params then
+    return
+  end
+  self.pause = nil
+  self.chat:request('draft/update', params, function(result, failure)
+    if failure then
+      self.publisher:failed()
+    else
+      self.publisher:acknowledged(result.version)
+      self:start_pause()
+    end
+    self:publish()
+  end)
+end
+
+---@private
+function Composer:start_pause()
+  local pause = {}
+  self.pause = pause
+  vim.defer_fn(function()
+    if self.pause == pause then
+      self.publisher:pause_over()
+      self:publish()
+    end
+  end, PAUSE_MS)
+end
+
+--- Publishes without the usual pause.
+function Composer:flush()
+  if api.nvim_buf_is_loaded(self.buf) then
+    self:look()
+  end
+  self.publisher:flush()
+  self:publish()
+end
+
+--- Reports whether the server has all that was typed.
+---@return boolean
+function Composer:settled()
+  return self.publisher:settled()
+end
+
+--- Takes a draft or a snapshot change, and shows its draft unless that would overwrite typing.
+---@param change agentls.Change
+function Composer:receive(change)
+  self:look()
+  local draft = change.draft or change.snapshot.draft
+  if change.snapshot and self.publisher:resync(draft) or change.draft and self.publisher:receive(draft, change.own) then
+    self.attachments = draft.attachments
+    self:set_text(draft.text, draft.cursor)
+    vim.cmd('redrawstatus!')
+  end
+  self:publish()
+end
+
+--- Sends the content and empties the buffer. If that fails, the content comes back.
+---@param delivery agentls.Delivery
+---@param context agentls.Attachment[] What goes along without being part of the draft.
+---@param done fun(sent: agentls.Sent)
+function Composer:submit(delivery, context, done)
+  local text, attachments = self:text(), self.attachments
+  local draft_seq = self.publisher:submit()
+  self:set_text('')
+  self:set_attachments({})
+  local all = vim.list_extend(vim.list_slice(context), attachments)
+  self.chat:send({ text = text, attachments = all, delivery = delivery, draftSeq = draft_seq }, function(sent, failure)
+    self.publisher:submit_answered()
+    if not failure then
+      -- A command such as /stop leaves a draft, which may have come while this one waited.
+      self:receive({ type = 'draft', draft = self.chat.state.draft })
+      return done(sent)
+    end
+    notify.failure(failure)
+    if api.nvim_buf_is_loaded(self.buf) then
+      self:restore({ text }, attachments)
+    end
+  end)
+end
+
+return Composer

@@ -1,0 +1,192 @@
+-- The one LSP client, started on demand and again when the server goes away.
+local config = require('agentls.config')
+local editor = require('agentls.editor')
+local notify = require('agentls.notify')
+
+--- A problem from the server, or one of this side: "interrupted" when the server went
+--- away and is being started again, "unavailable" when it has been given up.
+---@class agentls.Failure
+---@field reason agentls.Reason|'interrupted'|'unavailable'
+---@field message string
+
+---@alias agentls.Method agentls.Request|'workspace/executeCommand'
+---@alias agentls.Done fun(result: any, failure: agentls.Failure?)
+
+---@class agentls.Call
+---@field method agentls.Method
+---@field params table
+---@field done agentls.Done
+---@field id? integer Set once it is sent.
+
+local M = {}
+
+local PROTOCOL_VERSION = 1
+-- The pause before a reconnection doubles each time: about 13 s in all.
+local FIRST_RETRY_MS, MAX_RETRIES = 50, 8
+-- How long a connection must have lasted for the pauses to start over.
+local STEADY_MS = 10000
+
+--- The client, once its handshake has succeeded.
+---@type vim.lsp.Client?
+M.client = nil
+---@type fun(update: agentls.Update)
+M.on_update = function() end
+---@type fun(retrying: boolean)
+M.on_lost = function() end
+
+--- The unanswered calls, oldest first.
+---@type agentls.Call[]
+local calls = {}
+local starting, retries, up_since = false, 0, 0
+
+---@param call agentls.Call
+---@param result any
+---@param failure agentls.Failure?
+local function settle(call, result, failure)
+  for i, unanswered in ipairs(calls) do
+    if unanswered == call then
+      table.remove(calls, i)
+      return call.done(result, failure)
+    end
+  end
+end
+
+---@param client vim.lsp.Client
+---@param call agentls.Call
+local function send(client, call)
+  -- A request that cannot be written is failed when the process's exit is seen.
+  local _, id = client:request(call.method, call.params, function(err, result)
+    local reason = err and type(err.data) == 'table' and err.data.reason or 'failed'
+    settle(call, result, err and { reason = reason, message = err.message })
+  end)
+  call.id = id or 0
+end
+
+---@param fault string
+local function give_up(fault)
+  starting, retries = false, 0
+  notify.error(fault)
+  M.on_lost(false)
+  for _, call in ipairs(vim.list_slice(calls)) do
+    settle(call, nil, { reason = 'unavailable', message = fault })
+  end
+end
+
+---@param client vim.lsp.Client
+local function on_init(client)
+  if vim.tbl_get(client.server_capabilities, 'experimental', 'agentls', 'version') ~= PROTOCOL_VERSION then
+    client:stop(true)
+    return give_up(
+      ("the server does not speak version %d of the protocol; run `agentls install nvim` for the binary's own plugin"):format(
+        PROTOCOL_VERSION
+      )
+    )
+  end
+  M.client, starting, up_since = client, false, vim.uv.now()
+  editor.connect(client)
+  for _, call in ipairs(calls) do
+    send(client, call)
+  end
+end
+
+---@type function
+local launch
+
+---@param code integer
+local function on_exit(code)
+  local was_up = M.client ~= nil
+  if vim.v.exiting ~= vim.NIL or not was_up and not starting then
+    return
+  end
+  M.client = nil
+  if was_up and vim.uv.now() - up_since > STEADY_MS then
+    retries = 0
+  end
+  if retries == MAX_RETRIES or retries == 0 and not was_up then
+    local command = table.concat(config.options.cmd, ' ')
+    return give_up(('`%s` exited with code %d; its output is in %s'):format(command, code, vim.lsp.log.get_filename()))
+  end
+  vim.defer_fn(launch, FIRST_RETRY_MS * 2 ^ retries)
+  starting, retries = true, retries + 1
+  local cut_off = vim.tbl_filter(function(call)
+    return call.id ~= nil
+  end, calls)
+  M.on_lost(true)
+  for _, call in ipairs(cut_off) do
+    settle(call, nil, { reason = 'interrupted', message = 'the server restarted; try again' })
+  end
+end
+
+--- The code actions that send a prompt, whose turn the pane is to show.
+---@return table<string, fun(command: lsp.Command)>
+local function action_commands()
+  local commands = {}
+  for _, name in ipairs({ 'fix', 'explain', 'tests', 'comment' }) do
+    commands['agentls.action.' .. name] = function(command)
+      require('agentls.command').code_action(command)
+    end
+  end
+  return commands
+end
+
+function launch()
+  local cmd = config.options.cmd
+  if vim.fn.executable(cmd[1]) == 0 then
+    return give_up(('cannot find `%s`; put it on PATH, or set cmd (:help agentls-options)'):format(cmd[1]))
+  end
+  local started = vim.lsp.start({
+    name = 'agentls',
+    cmd = cmd,
+    root_dir = vim.fn.getcwd(),
+    capabilities = {
+      general = { positionEncodings = { 'utf-8' } },
+      workspace = { workspaceEdit = { documentChanges = true } },
+      experimental = { agentls = { version = PROTOCOL_VERSION, editor = true } },
+    },
+    handlers = vim.tbl_extend('error', editor.handlers, {
+      ['session/update'] = function(_, update)
+        M.on_update(update)
+      end,
+    }),
+    commands = action_commands(),
+    on_init = on_init,
+    on_exit = vim.schedule_wrap(on_exit),
+  }, { attach = false, silent = true })
+  if not started then
+    give_up(('cannot start `%s`; try it in a shell'):format(table.concat(cmd, ' ')))
+  end
+end
+
+--- Starts the server, unless it runs or is about to.
+function M.start()
+  if not M.client and not starting then
+    starting = true
+    launch()
+  end
+end
+
+--- Makes a call once the server is up. Calls reach it in order, and done runs once.
+---@param method agentls.Method
+---@param params table
+---@param done agentls.Done
+---@return agentls.Call
+function M.request(method, params, done)
+  local call = { method = method, params = params, done = done }
+  calls[#calls + 1] = call
+  if M.client then
+    send(M.client, call)
+  else
+    M.start()
+  end
+  return call
+end
+
+---@param call agentls.Call
+function M.cancel(call)
+  if M.client and call.id then
+    M.client:cancel_request(call.id)
+  end
+  settle(call, nil, { reason = 'cancelled', message = 'cancelled' })
+end
+
+return M

@@ -1,0 +1,159 @@
+local api = vim.api
+local config = require('agentls.config')
+local render = require('agentls.render')
+local windows = require('agentls.windows')
+
+---@class agentls.DiffOptions
+---@field label string What the right side shows.
+---@field hints? string
+---@field keys? table<string, function> By their actions' names.
+---@field on_write? function Makes the right side editable, and runs on :write.
+
+--- A tab page that shows changed files in diff mode, one at a time.
+---@class agentls.DiffView
+---@field chat agentls.Chat
+---@field files agentls.FileChange[]
+---@field tab integer
+---@field private options agentls.DiffOptions
+---@field private origin integer The window that the person came from.
+---@field private wins integer[] The left one and the right one.
+---@field private bufs integer[]
+---@field private index integer
+local Diff = {}
+Diff.__index = Diff
+
+---@param text string
+---@return string[]
+local function lines_of(text)
+  return render.split((text:gsub('\n$', '')))
+end
+
+---@param path string
+---@param text string
+---@return integer
+local function side_buffer(path, text)
+  local buf = api.nvim_create_buf(false, true)
+  api.nvim_buf_set_name(buf, ('agentls://diff/%d/%s'):format(buf, path))
+  local options = vim.bo[buf]
+  options.undolevels = -1
+  api.nvim_buf_set_lines(buf, 0, -1, true, lines_of(text))
+  options.undolevels, options.bufhidden, options.modeline, options.modifiable = vim.go.undolevels, 'wipe', false, false
+  options.filetype = vim.filetype.match({ filename = path, buf = buf }) or ''
+  return buf
+end
+
+---@param chat agentls.Chat
+---@param files agentls.FileChange[]
+---@param options agentls.DiffOptions
+---@return agentls.DiffView
+function Diff.open(chat, files, options)
+  local self =
+    setmetatable({ chat = chat, files = files, options = options, origin = api.nvim_get_current_win() }, Diff)
+  vim.cmd.stopinsert()
+  vim.cmd.tabnew()
+  vim.bo.bufhidden, vim.bo.buflisted = 'wipe', false
+  vim.t.agentls_session = chat.id
+  self.tab = api.nvim_get_current_tabpage()
+  self.wins = { api.nvim_open_win(0, false, { split = 'left' }), api.nvim_get_current_win() }
+  self:show(1)
+  for _, win in ipairs(self.wins) do
+    api.nvim_create_autocmd('WinClosed', {
+      pattern = tostring(win),
+      once = true,
+      callback = vim.schedule_wrap(function()
+        self:close()
+      end),
+    })
+  end
+  return self
+end
+
+---@private
+---@param buf integer
+function Diff:map_keys(buf)
+  for action, run in pairs(self.options.keys or {}) do
+    config.map(buf, 'n', action, run)
+  end
+  config.map(buf, 'n', 'close', function()
+    self:close()
+  end)
+  for key, step in pairs(#self.files > 1 and { [']f'] = 1, ['[f'] = -1 } or {}) do
+    vim.keymap.set('n', key, function()
+      self:show((self.index + step - 1) % #self.files + 1)
+    end, { buffer = buf, desc = 'agentls: show another file' })
+  end
+  vim.keymap.set('n', 'gf', function()
+    local place = { path = self.files[self.index].diff.path, line = api.nvim_win_get_cursor(self.wins[2])[1] }
+    self:close()
+    windows.jump(self.chat.state.session.cwd, place)
+  end, { buffer = buf, desc = 'agentls: edit the file' })
+end
+
+---@private
+---@param index integer
+function Diff:show(index)
+  local file, options = self.files[index], self.options
+  local count = #self.files > 1 and (' (%d of %d, ]f next)'):format(index, #self.files) or ''
+  local hints = (options.hints and options.hints .. ' · ' or '') .. config.hints('close')
+  local bars = {
+    (' %s  +%d -%d%s'):format(file.diff.path, file.diff.added, file.diff.removed, count),
+    (' %s: %s'):format(options.label, hints),
+  }
+  vim.cmd('diffoff!')
+  self.index, self.bufs = index, { side_buffer(file.diff.path, file.before), side_buffer(file.diff.path, file.after) }
+  for side, win in ipairs(self.wins) do
+    api.nvim_win_set_buf(win, self.bufs[side])
+    vim.fn.win_execute(win, 'diffthis')
+    vim.wo[win][0].winbar = windows.literal(bars[side])
+    self:map_keys(self.bufs[side])
+  end
+  if options.on_write then
+    local right = vim.bo[self.bufs[2]]
+    right.buftype, right.modifiable, right.modified = 'acwrite', true, false
+    api.nvim_create_autocmd('BufWriteCmd', {
+      buffer = self.bufs[2],
+      callback = function()
+        right.modified = false
+        options.on_write()
+      end,
+    })
+  end
+  api.nvim_set_current_win(self.wins[2])
+  if vim.fn.diff_hlID(1, 1) == 0 and vim.fn.diff_filler(1) == 0 then
+    vim.cmd('silent! normal! ]c')
+  end
+end
+
+---@return boolean
+function Diff:is_open()
+  return api.nvim_buf_is_loaded(self.bufs[2])
+end
+
+--- Returns the right side's text, if the person has changed it.
+---@return string?
+function Diff:revision()
+  if not self:is_open() then
+    return nil
+  end
+  local file, lines = self.files[self.index], api.nvim_buf_get_lines(self.bufs[2], 0, -1, true)
+  if vim.deep_equal(lines, lines_of(file.after)) then
+    return nil
+  elseif vim.deep_equal(lines, lines_of(file.before)) then
+    return file.before
+  end
+  return table.concat(lines, '\n') .. (file.after:find('[^\n]$') and '' or '\n')
+end
+
+function Diff:close()
+  local was_current = api.nvim_get_current_tabpage() == self.tab
+  for _, buf in ipairs(self.bufs) do
+    if api.nvim_buf_is_valid(buf) then
+      api.nvim_buf_delete(buf, { force = true })
+    end
+  end
+  if was_current and api.nvim_win_is_valid(self.origin) then
+    api.nvim_set_current_win(self.origin)
+  end
+end
+
+return Diff

@@ -1,0 +1,120 @@
+-- The rows above and below a transcript's items. Enter acts on those that start with ▸.
+local approval = require('agentls.approval')
+local config = require('agentls.config')
+local reducer = require('agentls.reducer')
+local render = require('agentls.render')
+local setup = require('agentls.setup')
+
+local M = {}
+
+---@param label string
+---@param run function
+---@return agentls.Row
+local function choice(label, run)
+  return { text = '  ▸ ' .. render.one_line(label), run = run }
+end
+
+---@param chat agentls.Chat
+local function show_earlier(chat)
+  local state, buf = chat.state, chat.transcript.buf
+  local oldest = state.items[1]
+  chat:call('session/items', { before = oldest.id }, function(page)
+    if state.items[1] ~= oldest or not chat:usable() then
+      return
+    end
+    local count = vim.api.nvim_buf_line_count(buf)
+    state.items, state.hasMore = vim.list_extend(page.items, state.items), page.hasMore
+    chat:draw()
+    if vim.api.nvim_get_current_buf() == buf then
+      vim.api.nvim_win_set_cursor(0, { vim.api.nvim_buf_line_count(buf) - count + 1, 0 })
+    end
+  end)
+end
+
+---@param chat agentls.Chat
+---@return agentls.Row[]
+function M.head(chat)
+  if chat.state.hasMore then
+    return {
+      choice('Show earlier messages', function()
+        show_earlier(chat)
+      end),
+    }
+  end
+  return { { text = '· agentls in ' .. render.one_line(vim.fn.fnamemodify(chat.state.session.cwd, ':~')) } }
+end
+
+---@param chat agentls.Chat
+---@param rows agentls.Row[]
+local function add_warnings(chat, rows)
+  for _, warning in ipairs(chat.state.session.warnings or {}) do
+    vim.list_extend(rows, { { text = '' }, { text = '⚠ ' .. render.one_line(warning.message) } })
+    local remedy = setup.remedies[warning.reason]
+    rows[#rows + 1] = remedy and choice(remedy.label, function()
+      remedy.run(chat)
+    end)
+  end
+end
+
+---@param chat agentls.Chat
+---@param rows agentls.Row[]
+local function add_queue(chat, rows)
+  local gap = { text = '' } ---@type agentls.Row?
+  for _, item in ipairs(chat.state.items) do
+    if reducer.queued(item) then
+      local label = item.delivery == 'steer' and 'steering' or 'queued'
+      rows[#rows + 1], gap = gap, nil
+      rows[#rows + 1] = {
+        text = ('… %s: %s'):format(label, vim.fn.strcharpart(render.one_line(item.text:sub(1, 800)), 0, 200)),
+        run = function()
+          chat:call('chat/takeBack', { itemId = item.id }, function(unsent)
+            chat.composer:restore(unsent.unsent, unsent.attachments)
+          end)
+        end,
+      }
+    end
+  end
+end
+
+--- The question comes after the diff, so that it is in view however long that is.
+---@param chat agentls.Chat
+---@param asked agentls.Approval
+---@param rows agentls.Row[]
+local function add_approval(chat, asked, rows)
+  for _, line in ipairs(render.diffs(asked.diffs or {})) do
+    rows[#rows + 1] = {
+      text = line,
+      run = function()
+        approval.review(chat, asked)
+      end,
+    }
+  end
+  rows[#rows + 1] = { text = '' }
+  for _, line in ipairs(asked.command and render.split(asked.command) or {}) do
+    rows[#rows + 1] = { text = '$ ' .. line }
+  end
+  for _, line in ipairs(render.split(asked.command and 'Run this command?' or asked.title)) do
+    rows[#rows + 1] = { text = '? ' .. line }
+  end
+  for _, answer in ipairs(approval.answers(chat, asked)) do
+    rows[#rows + 1] = choice(answer.label, answer.give)
+  end
+  local hints = asked.kind == 'question' and config.hints('answer', 'deny')
+    or config.hints('allow', 'deny', 'answer', asked.diffs and 'review')
+  local more = #chat.state.approvals - 1
+  rows[#rows + 1] = { text = '\t' .. hints .. (more > 0 and (' · %d more'):format(more) or '') }
+end
+
+---@param chat agentls.Chat
+---@return agentls.Row[]
+function M.rows(chat)
+  local rows = {}
+  add_warnings(chat, rows)
+  add_queue(chat, rows)
+  if chat.state.approvals[1] then
+    add_approval(chat, chat.state.approvals[1], rows)
+  end
+  return rows
+end
+
+return M

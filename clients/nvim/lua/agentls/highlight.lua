@@ -1,0 +1,77 @@
+local M = {}
+
+local links = {
+  Active = 'DiagnosticWarn',
+  Added = 'Added',
+  Bold = '@markup.strong',
+  Bullet = '@markup.list',
+  Choice = 'Function',
+  Code = 'String',
+  Command = 'String',
+  Done = 'DiagnosticOk',
+  Error = 'DiagnosticError',
+  Failed = 'DiagnosticError',
+  Fence = 'Comment',
+  Folded = 'agentlsTool',
+  Heading = 'Title',
+  Hunk = 'Comment',
+  Link = 'Underlined',
+  Muted = 'Comment',
+  Prompt = 'Identifier',
+  Question = 'DiagnosticWarn',
+  Quote = 'Comment',
+  Removed = 'Removed',
+  Rewriting = 'DiffChange',
+  Summary = 'Comment',
+  ToolName = 'Statement',
+  Warning = 'DiagnosticWarn',
+}
+
+function M.define()
+  for name, link in pairs(links) do
+    vim.api.nvim_set_hl(0, 'agentls' .. name, { link = link, default = true })
+  end
+end
+
+--- Colours the code fences among some lines, by loading each language's syntax once.
+---@param buf integer
+---@param lines string[]
+function M.fences(buf, lines)
+  for _, line in ipairs(lines) do
+    local language = line:match('^ *```+(%w+)%s*$')
+    local loaded = language and (vim.b[buf].agentls_languages or {})
+    if loaded and not loaded[language] and vim.bo[buf].syntax == 'agentls' then
+      loaded[language] = true
+      vim.b[buf].agentls_languages = loaded
+      -- A syntax file takes milliseconds to load, which the text need not wait for.
+      vim.schedule(function()
+        M.load(buf, language)
+      end)
+    end
+  end
+end
+
+---@param buf integer
+---@param language string
+function M.load(buf, language)
+  local filetype = vim.filetype.match({ filename = 'code.' .. language }) or language
+  local file = 'syntax/' .. filetype .. '.vim'
+  if not vim.api.nvim_buf_is_loaded(buf) or #vim.api.nvim_get_runtime_file(file, false) == 0 then
+    return
+  end
+  vim.api.nvim_buf_call(buf, function()
+    vim.b.current_syntax = nil
+    vim.cmd(('silent! syntax include @agentls_%s %s'):format(language, file))
+    vim.b.current_syntax = 'agentls'
+    vim.cmd(
+      ([[syntax region agentlsFenced matchgroup=agentlsFence start=/^ *\z(```\+\)%s\s*$/ end=/^ *\z1`*\s*$/ keepend contains=@agentls_%s]]):format(
+        language,
+        language
+      )
+    )
+    -- The language's own rules for synchronising would apply to the whole transcript.
+    vim.cmd('syntax sync clear | syntax sync match agentlsSync grouphere NONE /^[❯✓✗] /')
+  end)
+end
+
+return M

@@ -1,0 +1,26 @@
+local M = {}
+
+---@param message string
+function M.error(message)
+  vim.notify('agentls: ' .. message, vim.log.levels.ERROR)
+end
+
+--- Keeps to one line: a longer message would raise a prompt that swallows the next key.
+---@param message string
+function M.info(message)
+  local line = 'agentls: ' .. message:gsub('%c', ' ')
+  if vim.fn.strdisplaywidth(line) > vim.v.echospace then
+    line = vim.fn.matchstr(line, ('^.*\\%%<%dv'):format(vim.v.echospace)) .. '…'
+  end
+  vim.notify(line, vim.log.levels.INFO)
+end
+
+--- Reports a request's failure. The connection reports its own, once for all requests.
+---@param problem agentls.Failure
+function M.failure(problem)
+  if problem.reason ~= 'unavailable' then
+    M.error(problem.message)
+  end
+end
+
+return M

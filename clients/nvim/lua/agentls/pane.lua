@@ -1,0 +1,293 @@
+-- The two windows in which a tab page shows a chat.
+local Chat = require('agentls.chat')
+local api = vim.api
+local config = require('agentls.config')
+local notify = require('agentls.notify')
+local windows = require('agentls.windows')
+
+---@class agentls.Pane
+---@field chat agentls.Chat
+---@field wins? { transcript: integer, composer: integer } Absent while it is hidden.
+---@field size? integer The size to which the person dragged it.
+---@field view? vim.fn.winsaveview.ret Where the person had scrolled to.
+
+local M = {}
+
+local group = api.nvim_create_augroup('agentls.pane', {})
+---@type table<integer, agentls.Pane?>
+local panes = {}
+
+local plain_window = {
+  breakindent = true,
+  colorcolumn = '',
+  conceallevel = 0,
+  cursorline = false,
+  diff = false,
+  fillchars = 'eob: ,fold: ',
+  foldcolumn = '0',
+  foldenable = true,
+  foldmethod = 'manual',
+  foldtext = '',
+  linebreak = true,
+  list = false,
+  number = false,
+  relativenumber = false,
+  scrollbind = false,
+  scrolloff = 0,
+  signcolumn = 'no',
+  smoothscroll = true,
+  spell = false,
+  statuscolumn = '',
+  statusline = ' ',
+  winhighlight = 'Folded:agentlsFolded,WinBarNC:WinBar',
+  wrap = true,
+}
+
+---@return boolean
+local function upright()
+  return config.options.position == 'left' or config.options.position == 'right'
+end
+
+--- Puts the chat's buffers into the pane's windows.
+---@param pane agentls.Pane
+local function fill(pane)
+  local chat, wins = pane.chat, assert(pane.wins)
+  for part, bar in pairs({ transcript = 'title', composer = 'prompt' }) do
+    local win = wins[part]
+    vim.w[win].agentls_pane = true
+    api.nvim_win_set_buf(win, chat[part].buf)
+    for option, value in pairs(plain_window) do
+      vim.wo[win][0][option] = value
+    end
+    vim.wo[win][0].winbar = ("%%{%%v:lua.require'agentls.bars'.%s()%%}"):format(bar)
+    vim.wo[win].winfixwidth, vim.wo[win].winfixheight = upright(), part == 'composer' or not upright()
+  end
+  chat.composer:decorate()
+  chat.composer:place_cursor(wins.composer)
+  chat.transcript:restore_folds(wins.transcript)
+  if pane.view then
+    api.nvim_win_call(wins.transcript, function()
+      vim.fn.winrestview(pane.view)
+    end)
+  else
+    chat.transcript:follow(wins.transcript)
+  end
+end
+
+--- Notes what the windows know, before they go.
+---@param pane agentls.Pane
+local function remember(pane)
+  local win, transcript = pane.wins.transcript, pane.chat.transcript
+  if api.nvim_win_is_valid(win) and api.nvim_win_get_buf(win) == transcript.buf then
+    transcript:remember_folds(win)
+    pane.view = not transcript:follows(win) and api.nvim_win_call(win, vim.fn.winsaveview) or nil
+  end
+  if vim.iter(vim.tbl_values(pane.wins)):all(api.nvim_win_is_valid) and windows.editing() then
+    local height = api.nvim_win_get_height(win) + api.nvim_win_get_height(pane.wins.composer) + 1
+    pane.size = upright() and api.nvim_win_get_width(win) or height
+  end
+  pane.chat.composer:flush()
+end
+
+---@param wins table<string, integer>
+local function close_windows(wins)
+  for _, win in pairs(wins) do
+    if api.nvim_win_is_valid(win) and not pcall(api.nvim_win_close, win, true) then
+      -- It is the last window, so an empty one takes its place.
+      vim.cmd.new()
+      api.nvim_win_close(win, true)
+    end
+  end
+end
+
+---@param pane agentls.Pane
+---@return table<string, integer> wins Those that are left to close.
+local function release(pane)
+  local wins = assert(pane.wins)
+  remember(pane)
+  pane.wins = nil
+  return wins
+end
+
+---@param pane agentls.Pane
+local function open_windows(pane)
+  local options = config.options
+  local screen = upright() and vim.o.columns or vim.o.lines
+  local size = pane.size or math.floor(options.size < 1 and options.size * screen or options.size)
+  local side = ({ top = 'above', bottom = 'below' })[options.position] or options.position
+  local transcript = api.nvim_open_win(pane.chat.transcript.buf, false, {
+    win = -1,
+    split = side,
+    [upright() and 'width' or 'height'] = math.max(size, 8),
+  })
+  vim.wo[transcript].winfixheight = not upright()
+  local composer = api.nvim_open_win(pane.chat.composer.buf, false, { win = transcript, split = 'below', height = 3 })
+  pane.wins = { transcript = transcript, composer = composer }
+  if not upright() then
+    api.nvim_win_set_height(transcript, math.max(size, 8) - 4)
+  end
+  fill(pane)
+end
+
+---@return agentls.Pane?
+local function current()
+  return panes[api.nvim_get_current_tabpage()]
+end
+
+--- Closes the chats that no tab page shows.
+local function sweep()
+  local shown = {}
+  for tab, pane in pairs(panes) do
+    if api.nvim_tabpage_is_valid(tab) then
+      shown[pane.chat] = true
+    else
+      panes[tab] = nil
+    end
+  end
+  for _, chat in ipairs(Chat.all) do
+    if not shown[chat] then
+      chat:close()
+    end
+  end
+end
+
+--- Gives a tab page another session.
+---@param target { cwd: string, id?: string, resume?: boolean }
+---@param tab? integer
+---@return agentls.Chat
+function M.switch(target, tab)
+  tab = tab or api.nvim_get_current_tabpage()
+  local chat = target.id and Chat.find(target.id)
+  if not chat then
+    chat = Chat.open(target)
+    require('agentls.keys').bind(chat)
+  end
+  local pane = panes[tab] or {}
+  panes[tab], pane.chat, pane.view = pane, chat, nil
+  if pane.wins then
+    fill(pane)
+  end
+  sweep()
+  return chat
+end
+
+--- Returns the tab page's chat, if it has one. That of a diff is the one that it came from.
+---@return agentls.Chat?
+function M.peek()
+  local pane = current()
+  return pane and pane.chat or vim.t.agentls_session and Chat.find(vim.t.agentls_session)
+end
+
+--- Returns the tab page's chat. Its first is that of another tab page in the same folder.
+---@return agentls.Chat
+function M.chat()
+  local pane, cwd = current(), vim.fn.getcwd()
+  if pane then
+    return pane.chat:usable() and pane.chat or M.switch({ cwd = pane.chat.state.session.cwd, id = pane.chat.id })
+  end
+  local chat = M.peek()
+    or vim.iter(Chat.all):rfind(function(other)
+      return other.state.session.cwd == cwd and other:usable()
+    end)
+  if not chat then
+    return M.switch({ cwd = cwd, resume = config.options.resume })
+  end
+  panes[api.nvim_get_current_tabpage()] = { chat = chat }
+  return chat
+end
+
+--- Shows the pane, and leaves the cursor where it is.
+---@return agentls.Chat
+function M.show()
+  local chat, pane = M.chat(), assert(current())
+  if not pane.wins then
+    open_windows(pane)
+  end
+  chat:attach()
+  return chat
+end
+
+--- Shows the pane, ready for typing.
+---@return agentls.Chat
+function M.focus()
+  local chat = M.show()
+  api.nvim_set_current_win(assert(current()).wins.composer)
+  local at_end = chat.composer:cursor() == #chat.composer:text()
+  vim.cmd.startinsert({ bang = at_end })
+  return chat
+end
+
+function M.toggle()
+  local pane = current()
+  if not (pane and pane.wins) then
+    M.focus()
+    return
+  end
+  local back = vim.w.agentls_pane and windows.editing()
+  if vim.w.agentls_pane then
+    vim.cmd.stopinsert()
+  end
+  close_windows(release(pane))
+  if back then
+    api.nvim_set_current_win(back)
+  end
+end
+
+api.nvim_create_autocmd('WinClosed', {
+  group = group,
+  desc = 'Hide the pane when one of its windows is closed',
+  callback = function(event)
+    for _, pane in pairs(panes) do
+      if pane.wins and vim.list_contains(vim.tbl_values(pane.wins), tonumber(event.match)) then
+        vim.schedule_wrap(close_windows)(release(pane))
+      end
+    end
+  end,
+})
+
+api.nvim_create_autocmd('QuitPre', {
+  group = group,
+  desc = 'Let :quit in the last window of files close the tab page, or Neovim',
+  callback = function()
+    local pane = current()
+    local others = vim.tbl_filter(function(win)
+      return not vim.w[win].agentls_pane and api.nvim_win_get_config(win).relative == ''
+    end, api.nvim_tabpage_list_wins(0))
+    if pane and pane.wins and #others == 1 and others[1] == api.nvim_get_current_win() then
+      close_windows(release(pane))
+    end
+  end,
+})
+
+api.nvim_create_autocmd('BufWinEnter', {
+  group = group,
+  desc = 'Move a file that is opened in the pane to a window of files',
+  callback = vim.schedule_wrap(function()
+    local pane = current()
+    for part, win in pairs(pane and pane.chat:usable() and pane.wins or {}) do
+      local buf = api.nvim_win_get_buf(win)
+      if pane and buf ~= pane.chat[part].buf then
+        local cursor = api.nvim_win_get_cursor(win)
+        windows.edit(buf)
+        api.nvim_win_set_cursor(0, cursor)
+        fill(pane)
+      end
+    end
+  end),
+})
+
+api.nvim_create_autocmd('TabClosed', { group = group, callback = vim.schedule_wrap(sweep) })
+
+api.nvim_create_autocmd('User', {
+  group = group,
+  pattern = { 'AgentlsApproval', 'AgentlsIdle' },
+  desc = 'Tell of what happens out of sight',
+  callback = function(event)
+    local chat, approval = Chat.find(event.data.session.id), event.data.approval
+    if chat and vim.fn.bufwinid(chat.transcript.buf) < 0 then
+      notify.info(approval and ':Agentls answer · ' .. approval.title or 'finished: ' .. event.data.session.title)
+    end
+  end,
+})
+
+return M

@@ -1,0 +1,158 @@
+-- Turns items into lines. syntax/agentls.vim colours them by how they start.
+local reducer = require('agentls.reducer')
+
+---@class agentls.Rendered
+---@field lines string[]
+---@field fold? 'open'|'closed'
+
+local M = {}
+
+-- How much of a running command's output, or of running thought, is shown.
+local LIVE_LINES, LIVE_BYTES = 5, 1000
+-- A longer diff or failure starts folded.
+local MAX_UNFOLDED_LINES = 40
+
+local marks = { pending = '○', running = '●', done = '✓', failed = '✗', cancelled = '⊘' }
+
+---@param text string
+---@return string[]
+function M.split(text)
+  return vim.split(text:gsub('\r\n', '\n'), '\n', { plain = true })
+end
+
+---@param text string
+---@return string
+function M.one_line(text)
+  return (text:gsub('%c+', ' '))
+end
+
+---@param lines string[]
+---@param text string
+---@param first string What the first line starts with.
+---@param rest? string What the others start with.
+---@return string[] lines
+local function add(lines, text, first, rest)
+  for i, line in ipairs(vim.split(text, '\r?\n', { trimempty = true })) do
+    lines[#lines + 1] = (i > 1 and rest or first) .. line
+  end
+  return lines
+end
+
+---@param text string
+---@return string
+local function live_tail(text)
+  local start = math.max(#text - LIVE_BYTES, 0) + 1
+  local lines = vim.split(text:sub(text:find('[^\128-\191]', start) or start), '\n', { plain = true, trimempty = true })
+  return table.concat(lines, '\n', math.max(#lines - LIVE_LINES, 0) + 1)
+end
+
+---@param attachment agentls.Attachment
+---@return string
+function M.attachment(attachment)
+  local label = attachment.path and vim.fn.fnamemodify(attachment.path, ':~:.') or attachment.kind
+  if attachment.startLine then
+    label = ('%s:%d-%d'):format(label, attachment.startLine, attachment.endLine or attachment.startLine)
+  end
+  return M.one_line(label)
+end
+
+---@param diffs agentls.Diff[]
+---@return string[]
+function M.diffs(diffs)
+  local lines = {}
+  for _, diff in ipairs(diffs) do
+    if #diffs > 1 then
+      lines[#lines + 1] = '\t+++ ' .. M.one_line(diff.path)
+    end
+    add(lines, diff.patch, '\t')
+  end
+  return lines
+end
+
+--- Returns the fence that a reply leaves open, which would turn all after it into code.
+---@param lines string[]
+---@return string?
+local function open_fence(lines)
+  local open
+  for _, line in ipairs(lines) do
+    local fence, info = line:match('^ *(```+)([^`]*)$')
+    if fence and not open then
+      open = fence
+    elseif fence and #fence >= #open and not info:find('%S') then
+      open = nil
+    end
+  end
+  return open
+end
+
+---@type table<agentls.ItemKind, fun(item: agentls.Item): agentls.Rendered>
+local kinds = {}
+
+function kinds.user(item)
+  local lines = add({}, item.text, '❯ ')
+  for _, attachment in ipairs(item.attachments or {}) do
+    lines[#lines + 1] = '\t+ ' .. M.attachment(attachment)
+  end
+  return { lines = lines }
+end
+
+function kinds.assistant(item)
+  local lines = M.split(item.text)
+  if not reducer.open(item) then
+    while lines[#lines] == '' do
+      lines[#lines] = nil
+    end
+    lines[#lines + 1] = open_fence(lines)
+  end
+  return { lines = lines }
+end
+
+function kinds.reasoning(item)
+  if reducer.open(item) then
+    return { lines = add({ '∴ Thinking…' }, live_tail(item.text), '\t') }
+  end
+  return { lines = add({ '∴ Thought' }, item.text, '\t'), fold = 'closed' }
+end
+
+function kinds.tool(item)
+  local tool = item.tool or { name = 'tool', title = '' }
+  local heading = ('%s %s %s'):format(marks[item.status] or '○', tool.name, tool.title)
+  local lines = { M.one_line(tool.summary and heading .. ' · ' .. tool.summary or heading) }
+  if reducer.open(item) then
+    return { lines = add(lines, live_tail(item.text), '\t') }
+  end
+  local diffs = item.status == 'done' and tool.diffs
+  if diffs then
+    vim.list_extend(lines, M.diffs(diffs))
+  else
+    add(lines, item.text, '\t')
+  end
+  local own_command = not item.turnId
+  local unfolded = own_command or (diffs or item.status == 'failed') and #lines <= MAX_UNFOLDED_LINES
+  return { lines = lines, fold = unfolded and 'open' or 'closed' }
+end
+
+function kinds.plan(item)
+  local lines = { '≡ Plan' }
+  for _, step in ipairs(item.plan or {}) do
+    lines[#lines + 1] = ('  %s %s'):format(marks[step.status] or '○', M.one_line(step.text))
+  end
+  return { lines = lines }
+end
+
+function kinds.notice(item)
+  if item.status == 'failed' then
+    return { lines = add({}, item.text, '‼ ') }
+  end
+  return { lines = add({}, item.text, '· ', '\t') }
+end
+
+--- An item of an unknown kind has no lines.
+---@param item agentls.Item
+---@return agentls.Rendered
+function M.item(item)
+  local render = kinds[item.kind]
+  return render and render(item) or { lines = {} }
+end
+
+return M

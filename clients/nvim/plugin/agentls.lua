@@ -1,0 +1,31 @@
+-- This runs at Neovim's start, so it loads nothing.
+if vim.g.loaded_agentls then
+  return
+end
+vim.g.loaded_agentls = true
+
+vim.api.nvim_create_user_command('Agentls', function(call)
+  if vim.fn.has('nvim-0.11') == 0 then
+    return vim.notify('agentls: the plugin needs Neovim 0.11 or later', vim.log.levels.ERROR)
+  end
+  require('agentls.command').run(call)
+end, {
+  desc = 'Work with a coding agent',
+  nargs = '*',
+  range = true,
+  complete = function(word, line, column)
+    return require('agentls.command').complete(word, line:sub(1, column))
+  end,
+})
+
+for name in ('toggle ask add rewrite new sessions model mode changes stop allow deny answer review'):gmatch('%a+') do
+  vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', '<Cmd>Agentls ' .. name .. '<CR>', { noremap = true })
+end
+for name in ('ask add rewrite'):gmatch('%a+') do
+  vim.api.nvim_set_keymap(
+    'x',
+    '<Plug>(agentls-' .. name .. ')',
+    ':Agentls ' .. name .. '<CR>',
+    { noremap = true, silent = true }
+  )
+end

@@ -1,0 +1,38 @@
+" The transcript: markdown replies between lines whose first character tells what they are.
+if exists('b:current_syntax')
+  finish
+endif
+
+syntax match agentlsHeading /^#\{1,6} .*/
+syntax match agentlsBullet /^ *\zs\%([-*+]\|\d\+[.)]\)\ze /
+syntax match agentlsQuote /^>.*/
+syntax match agentlsBold /\*\*[^* ][^*]*\*\*/ contains=agentlsCode
+syntax match agentlsCode /`[^`]\+`/
+syntax match agentlsLink /https\=:\/\/[^ )>]\+/
+syntax region agentlsFenced matchgroup=agentlsFence start=/^ *\z(```\+\)[^`]*$/ end=/^ *\z1`*\s*$/ keepend
+
+syntax match agentlsPrompt /^❯ .*/
+syntax match agentlsMuted /^[·∴…\t].*/
+syntax match agentlsError /^‼ .*/
+syntax match agentlsWarning /^⚠ .*/
+syntax match agentlsHeading /^≡ .*/
+syntax match agentlsTool /^ *[○●✓✗⊘] .*/ contains=agentlsDone,agentlsFailed,agentlsActive,agentlsToolName,agentlsSummary
+syntax match agentlsDone /✓/ contained
+syntax match agentlsFailed /[✗⊘]/ contained
+syntax match agentlsActive /[○●]/ contained
+syntax match agentlsToolName /\%(^. \)\@4<=\S\+/ contained
+syntax match agentlsSummary / · [^·]*$/ contained
+
+syntax region agentlsDiff start=/^\t@@ / end=/^\t\@!/ keepend contains=agentlsAdded,agentlsRemoved,agentlsHunk
+syntax match agentlsAdded /^\t+.*/ contained
+syntax match agentlsRemoved /^\t-.*/ contained
+syntax match agentlsHunk /^\t\%(@@\|+++\) .*/ contained
+
+syntax match agentlsQuestion /^? .*/
+syntax match agentlsCommand /^\$ .*/
+syntax match agentlsChoice /^  ▸ .*/
+
+" No fence reaches past a prompt or a tool, so colouring need look no further back.
+syntax sync match agentlsSync grouphere NONE /^[❯✓✗] /
+
+let b:current_syntax = 'agentls'
