@@ -1,20 +1,13 @@
 package tui
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"agentls/clients/tui/keymap"
-	"agentls/clients/tui/styled"
 	"agentls/session/state"
 )
-
-// dockMargin is the width of the bar at the dock's left.
-const dockMargin = 2
 
 // The ids of the rows that the dock adds to a question's own options.
 const (
@@ -25,6 +18,8 @@ const (
 // question is something that waits for the person: an approval, or a step of setting up.
 type question struct {
 	state.Approval
+	// note goes under the title.
+	note string
 	// details go with the options of the same index.
 	details []string
 	answer  func(state.Answer)
@@ -160,55 +155,4 @@ func (a *app) confirmRow(id string) {
 func (a *app) answer(answer state.Answer) {
 	a.dock.answered, a.dock.selected = true, -1
 	a.dock.question.answer(answer)
-}
-
-// dockRows draws the dock in about height rows. What it has to cut, it says.
-func (a *app) dockRows(height int) []string {
-	d, theme, width := &a.dock, a.theme, a.width-dockMargin
-	if d.question == nil {
-		return nil
-	}
-	title := []styled.Span{{Text: d.question.Title, Style: styled.Bold}}
-	if d.question.Command != "" && strings.HasPrefix(d.question.Title, "Run ") {
-		title[0].Text = "Run this command" // It follows in full.
-	}
-	if waiting := len(a.approvals) - 1; waiting > 0 {
-		title = append(title, styled.Span{Text: fmt.Sprintf("  %d more after this", waiting), Style: theme.Muted})
-	}
-	body := styled.Wrap(width, title...)
-	choices := d.rows(theme, width, max(height/2, 2))
-	if len(a.subject) > 0 {
-		body = append(append(body, ""), a.subject[:min(len(a.subject), height)]...)
-	}
-	if room := max(height-len(choices)-4, 2); len(body) > room {
-		hidden := len(body) + max(len(a.subject)-height, 0) - room + 1
-		body = append(body[:room-1], theme.Warn.Paint(fmt.Sprintf("… %d more lines ", hidden))+theme.Hints(a.keys.Key(keymap.Pager), "shows all"))
-	}
-	bar := theme.Warn.Paint("▌") + " "
-	if d.question.Kind == state.ApprovalQuestion {
-		bar = theme.Accent.Paint("▌") + " "
-	}
-	rows := styled.Hang(bar, bar, slices.Concat(body, []string{""}, choices, []string{"", a.dockHints()}))
-	return append([]string{""}, rows...)
-}
-
-func (a *app) dockHints() string {
-	q, key := a.dock.question, a.keys.Key
-	choose := cmp.Or(key(keymap.Choose), key(keymap.Down)) + " then " + key(keymap.Send)
-	switch id := a.dock.selectedID(); {
-	case a.dock.answered:
-		return a.theme.Muted.Paint("Sending…")
-	case id == rowText:
-		return a.theme.Hints("type below, then "+key(keymap.Send), "sends it", "↑↓", "move", key(keymap.Stop), "back")
-	case id != "" && q.Multiple:
-		return a.theme.Hints("space", "tick", key(keymap.Send), "confirm", "↑↓", "move", key(keymap.Stop), "back")
-	case id != "":
-		return a.theme.Hints(key(keymap.Send), "confirm", "↑↓", "move", key(keymap.Stop), "back")
-	case q.dismiss != nil:
-		return a.theme.Hints(choose, "to answer", key(keymap.Stop), "not now")
-	case q.Kind == state.ApprovalQuestion:
-		return a.theme.Hints(choose, "to answer", key(keymap.Deny), "skip", key(keymap.Stop), "stop the turn")
-	default:
-		return a.theme.Hints(choose, "to answer", key(keymap.Allow), "allow", key(keymap.Deny), "deny", key(keymap.Stop), "stop the turn")
-	}
 }

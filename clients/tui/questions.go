@@ -67,9 +67,10 @@ func (a *app) ask(warning state.Problem, q *question) {
 func (a *app) askToTrust(warning state.Problem) {
 	a.ask(warning, &question{
 		Approval: state.Approval{
-			Title:   "Trust this folder's settings? They can run programs and choose where prompts go.",
+			Title:   "Trust this folder's settings?",
 			Options: []state.Option{{ID: state.OptionAllow, Label: "Trust them as they are now"}, {ID: state.OptionDeny, Label: "Go on without them"}},
 		},
+		note: "They can run programs, and choose where prompts go.",
 		answer: func(answer state.Answer) {
 			if a.ask(warning, nil); answer.OptionID == state.OptionAllow {
 				conn.Go(a.client, api.FolderTrust, api.TrustParams{Cwd: a.session.Cwd}, func(_ api.TrustResult, err error) { a.report(err) })
@@ -83,7 +84,10 @@ func (a *app) offerSetup(warning state.Problem) {
 		if a.report(err); len(found.Options) == 0 {
 			return
 		}
-		q := &question{Approval: state.Approval{Title: "Who should answer? The choice is remembered."}}
+		q := &question{
+			Approval: state.Approval{Title: "Choose who answers"},
+			note:     "The choice is remembered. For a tour without a model, run: agentls demo",
+		}
 		for _, option := range found.Options {
 			q.Options, q.details = append(q.Options, state.Option{ID: option.ID, Label: option.Label}), append(q.details, option.Detail)
 		}

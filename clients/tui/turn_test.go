@@ -91,7 +91,9 @@ func TestAPlainDenialLeavesTheDraft(t *testing.T) {
 func TestADiffTallerThanTheScreenSaysSoAndIsInThePager(t *testing.T) {
 	bed, _ := newBed(t, scripted.Use("write", scripted.Args{"path": "big.txt", "content": numbered("row %d\n", 100)}))
 	w := chat(t, bed, "go")
-	w.await("Create big.txt", "+ row 1\n", "more lines ctrl+o shows all", "Deny")
+	w.await("Create big.txt", "+ row 1\n", "more lines  ctrl+o shows all", "Allow · ")
+	w.press(tab)
+	w.await("▸ Allow", "Deny with a note", "more lines")
 	w.press(ctrlO)
 	w.await("+ row 100")
 }
