@@ -42,11 +42,15 @@ func (a *app) farewell() []string {
 
 // keyTable lists the bindings in as many columns as fit.
 func (a *app) keyTable() []string {
+	const keysWidth = 22
 	var cells []string
 	for _, binding := range a.keys.Bindings {
 		if len(binding.Keys) > 0 {
 			keys := strings.Join(binding.Keys[:min(len(binding.Keys), 2)], ", ")
-			cells = append(cells, "  "+styled.Pad(a.theme.Accent.Paint(keys), 22, styled.Plain)+" "+a.theme.Muted.Paint(binding.Does))
+			if len(keys) > keysWidth {
+				keys = binding.Keys[0]
+			}
+			cells = append(cells, "  "+styled.Pad(a.theme.Accent.Paint(keys), keysWidth, styled.Plain)+" "+a.theme.Muted.Paint(binding.Does))
 		}
 	}
 	cellWidth := styled.Widest(cells) + 1

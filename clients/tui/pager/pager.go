@@ -105,7 +105,7 @@ func (p *Pager) Frame(theme *styled.Theme, width, height int) screen.Frame {
 		query, _, col := p.Query.View(max(width-2, 1), 1, theme.Accent)
 		return screen.Frame{Rows: append(rows, theme.Accent.Paint("/")+query[0]), Row: p.height, Col: col + 1}
 	}
-	hints := theme.Hints("q", "close", "↑↓", "scroll", "/", "search", "n N", "older, newer match")
+	hints := theme.Hints("q", "close", "↑↓", "scroll", "/", "search", "n N", "older, newer")
 	if p.missed {
 		hints = theme.Warn.Paint("No further match for " + p.sought)
 	}
@@ -113,8 +113,8 @@ func (p *Pager) Frame(theme *styled.Theme, width, height int) screen.Frame {
 	if p.HasOlder {
 		place += "+"
 	}
-	footer := styled.Spread(" "+theme.Accent.With(styled.Bold).Paint("Transcript")+"  "+hints, theme.Muted.Paint(place), width-1)
-	return screen.Frame{Rows: append(rows, footer), Row: p.height}
+	title := theme.Accent.With(styled.Bold).Paint("Transcript") + " " + theme.Muted.Paint(place)
+	return screen.Frame{Rows: append(rows, theme.Heading(title+"  "+hints, width)), Row: p.height}
 }
 
 func (p *Pager) length() int { return len(p.finished) + len(p.open) }
