@@ -7,6 +7,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/signal"
 	"sync"
@@ -86,9 +87,11 @@ type app struct {
 	unanswered []*api.SendParams
 	// holding tells that a session is being opened, or that a command may yet ask for another.
 	holding bool
-	history history
-	menu    menu
-	dock    dock
+	// handedBack is a draft that the server wrote meanwhile.
+	handedBack state.Draft
+	history    history
+	menu       menu
+	dock       dock
 	// hint is a passing message, which the next key clears.
 	hint      string
 	quitArmed bool
@@ -100,17 +103,22 @@ type app struct {
 
 // Run shows the client until the person quits or the terminal closes. A turn goes on after it.
 func Run(config Config) error {
+	if err := screen.Check(); err != nil {
+		return err
+	}
+	client, err := connect(config.Conn)
+	if err != nil {
+		return err
+	}
 	terminal, err := screen.Open()
 	if err != nil {
+		client.Close()
 		return err
 	}
 	defer terminal.Release()
 	a := &app{
-		config: config, terminal: terminal, holding: true, warned: map[state.Problem]*question{},
+		config: config, client: client, terminal: terminal, holding: true, warned: map[state.Problem]*question{},
 		wake: make(chan struct{}, 1), done: make(chan struct{}),
-	}
-	if a.client, err = conn.Start(config.Conn); err != nil {
-		return err
 	}
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, os.Interrupt)
@@ -121,6 +129,20 @@ func Run(config Config) error {
 	go a.readKeys()
 	a.receive(signals)
 	return a.end()
+}
+
+// connect waits for a server only when it is the person's own command: that may ask
+// for a password on this terminal, as ssh does, and no key of it must reach the draft.
+func connect(options conn.Options) (*conn.Client, error) {
+	client, err := conn.Start(options)
+	if err != nil || options.Server == "" {
+		return client, err
+	}
+	if _, err := conn.Call(context.Background(), client, api.SessionList, api.ListParams{Limit: 1}); err != nil {
+		client.Close()
+		return nil, err
+	}
+	return client, nil
 }
 
 func (a *app) begin() {

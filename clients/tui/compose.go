@@ -23,6 +23,24 @@ func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	a.release()
 }
 
+// receiveDraft shows a draft that was written elsewhere.
+func (a *app) receiveDraft(update state.Update) {
+	draft, replace := a.composer.Receive(update)
+	if !a.holding {
+		if replace {
+			a.editor.SetDraft(draft)
+			a.published = a.editor.Draft()
+		}
+		return
+	}
+	// A command such as /stop hands text back through the draft, before it answers.
+	for _, change := range update.Changes {
+		if change.Draft != nil && !change.Own {
+			a.handedBack = *change.Draft
+		}
+	}
+}
+
 // release sends what was held back.
 func (a *app) release() {
 	a.holding, a.edited = false, true
@@ -108,6 +126,8 @@ func (a *app) unsent() (texts []string) {
 }
 
 func (a *app) commandAnswered(sent state.Sent) {
+	a.putBack(state.Unsent{Prompts: []string{a.handedBack.Text}, Attachments: a.handedBack.Attachments}, nil)
+	a.handedBack = state.Draft{}
 	if sent.SwitchTo != "" {
 		a.client.Open(conn.Target{SessionID: sent.SwitchTo}, func(err error) {
 			a.report(err)

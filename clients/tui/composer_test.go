@@ -26,6 +26,15 @@ func TestTextAndEnterInOneRead(t *testing.T) {
 	assert.Equal(t, "one\ntwo\na\nb\nc", lastSent(model).Text)
 }
 
+func TestKeysInTheExtendedEncodings(t *testing.T) {
+	bed, model := newBed(t, scripted.Say("Done."))
+	w := chat(t, bed)
+	const xtermCtrlU, xtermShifted, kittyShifted, keypad1, keypadEnter = "\x1b[27;5;117~", "\x1b[27;2;65~\x1b[27;2;32~\x1b[27;2;63~", "\x1b[32;2u", "\x1b[57400;129u", "\x1b[57414u"
+	w.press("junk", xtermCtrlU, xtermShifted, kittyShifted, keypad1, "\x1b[27;2;13~", "x", keypadEnter)
+	w.awaitIdle("Done.")
+	assert.Equal(t, "A ? 1\nx", lastSent(model).Text)
+}
+
 func TestALongPasteIsALabelAndIsQueuedInFull(t *testing.T) {
 	gate, long := scripted.NewGate(), numbered("pasted %d\n", 3000)
 	bed, model := newBed(t, scripted.Reply{Text: "First.", Gate: gate}, scripted.Say("Second."))

@@ -134,9 +134,9 @@ func (a *app) confirmRow(id string) {
 	case id == rowText && a.editor.Text() == "":
 		a.hint = "Type it first"
 	case id == rowText && q.Kind != state.ApprovalQuestion:
-		a.answer(state.Answer{OptionID: state.OptionDeny, Text: a.takeText().Text})
+		a.answer(state.Answer{OptionID: state.OptionDeny, Text: a.takeWords()})
 	case id == rowText:
-		a.answer(state.Answer{OptionIDs: d.ticked, Text: a.takeText().Text})
+		a.answer(state.Answer{OptionIDs: d.ticked, Text: a.takeWords()})
 	case id == rowDone && len(d.ticked) == 0:
 		a.hint = "Tick at least one"
 	case id == rowDone:
@@ -150,6 +150,13 @@ func (a *app) confirmRow(id string) {
 		d.ticked = append(d.ticked, id)
 		d.listChoices()
 	}
+}
+
+// takeWords takes the composer's text for an answer, and leaves the attachments that one cannot carry.
+func (a *app) takeWords() string {
+	draft := a.takeText()
+	a.editor.SetDraft(state.Draft{Attachments: draft.Attachments})
+	return draft.Text
 }
 
 func (a *app) answer(answer state.Answer) {

@@ -46,12 +46,7 @@ func (a *app) handleEvent(v *view, event conn.Event) {
 		a.show(v, func() { a.attached(event.Composer, event.Snapshot.Draft) })
 	case conn.Updated:
 		v.reduce(event.Update)
-		received := func() {
-			if draft, replace := a.composer.Receive(event.Update); replace && !a.edited {
-				a.editor.SetDraft(draft)
-				a.published = a.editor.Draft()
-			}
-		}
+		received := func() { a.receiveDraft(event.Update) }
 		if slices.ContainsFunc(event.Update.Changes, func(c state.Change) bool { return c.Type != state.ChangeDraft }) {
 			a.show(v, received)
 		} else {

@@ -3,7 +3,6 @@
 package tui_test
 
 import (
-	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -20,23 +19,36 @@ import (
 
 func TestTypingShowsBeforeTheServerIsUp(t *testing.T) {
 	bed, model := newBed(t, scripted.Say("Done."))
-	require.NoError(t, syscall.Mkfifo(bed.Path("gate"), 0o600))
-	w := open(t, bed.Command("--server", "sh -c 'cat gate; exec agentls serve'"), 80, 30)
+	bed.Editor()
+	daemon := bed.DaemonPID()
+	require.NoError(t, syscall.Kill(daemon, syscall.SIGSTOP))
+	resume := func() { _ = syscall.Kill(daemon, syscall.SIGCONT) }
+	defer resume()
+	w := open(t, bed.Command(), 80, 30)
 	w.press("ear") // Before the client has even set the terminal up.
 	w.await("Starting…")
 	w.press("ly", enter, "next")
 	w.await("↳ sending early", "❯ next")
-	require.NoError(t, os.WriteFile(bed.Path("gate"), nil, 0o600))
+	resume()
 	w.await("Done.")
 	w.awaitComposer("next")
 	assert.Equal(t, "early", lastSent(model).Text)
 }
 
-func TestAServerThatWillNotStartLosesNoPrompt(t *testing.T) {
+func TestASessionThatWillNotOpenLosesNoPrompt(t *testing.T) {
 	bed, _ := newBed(t)
-	w := open(t, bed.Command("--server", "sh -c 'echo no route >&2'", "my long prompt"), 120, 30)
+	w := open(t, bed.Command("-c", "my long prompt"), 120, 30)
 	assert.Equal(t, 1, w.exitCode())
-	w.await("Not sent:\nmy long prompt", "no route")
+	w.await("Not sent:\nmy long prompt", "no session to continue")
+}
+
+func TestAServerCommandMayAskForAPassword(t *testing.T) {
+	bed, _ := newBed(t)
+	bed.Write("login.sh", `printf 'password: ' >/dev/tty; read -r word </dev/tty; [ "$word" = sesame ] && exec agentls serve`)
+	w := open(t, bed.Command("--server", "sh login.sh"), 80, 30)
+	w.await("password:")
+	w.press("sesame", enter)
+	w.awaitIdle(" mode")
 }
 
 func TestWithoutATerminalItNamesTheAlternative(t *testing.T) {

@@ -131,6 +131,15 @@ func TestEscStopsTheTurnAndHandsTheQueueBack(t *testing.T) {
 	w.awaitGone("Working")
 }
 
+func TestTheStopCommandHandsTheQueueBack(t *testing.T) {
+	bed, _ := newBed(t, scripted.Reply{Text: "Thinking aloud", Gate: scripted.NewGate()})
+	w := chat(t, bed, "go")
+	w.await("Thinking aloud")
+	w.press("later", enter, "/stop", enter)
+	w.awaitGone("Working")
+	w.awaitComposer("later")
+}
+
 func TestALongReplyIsPrintedOnceAndInOrder(t *testing.T) {
 	code := numbered("line %d\n", 150)
 	bed, _ := newBed(t, scripted.Reply{Text: "# Title\n\n```text\n" + code + "```\n\nThe end.", Chunk: 7})

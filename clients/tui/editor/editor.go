@@ -20,7 +20,9 @@ const (
 	pasteLines = 8
 	pasteBytes = 1000
 
-	maxUndo = 200
+	// Each step to undo holds a whole text, so a long one gets fewer.
+	maxUndo      = 200
+	maxUndoBytes = 8 << 20
 )
 
 // chip is a long paste or an attachment, shown as a label.
@@ -149,7 +151,8 @@ func (e *Editor) travel(from, to *[]content) {
 
 func (e *Editor) replace(start, end int, text string) {
 	if e.text[start:end] != text {
-		e.undo, e.redo = append(e.undo[max(len(e.undo)-maxUndo, 0):], e.content), nil
+		steps := min(maxUndo, maxUndoBytes/(len(e.text)+1))
+		e.undo, e.redo = append(e.undo[max(len(e.undo)-steps, 0):], e.content), nil
 		e.text = e.text[:start] + text + e.text[end:]
 	}
 	e.cursor = start + len(text)

@@ -15,7 +15,7 @@ import (
 // Shift+Enter differs from Enter only under kitty's keyboard protocol or xterm's modifyOtherKeys.
 // A terminal ignores the one that it lacks.
 const (
-	enterModes = ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + "\x1b[>1u" + "\x1b[>4;2m"
+	enterModes = ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + "\x1b[>1u" + "\x1b[>4;1m"
 	leaveModes = "\x1b[>4m" + "\x1b[<u" + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste + ansi.ShowCursor
 )
 
@@ -28,11 +28,16 @@ type Terminal struct {
 	alt    bool
 }
 
+// Check fails unless standard input and output are a terminal.
+func Check() error {
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
+		return errors.New("the chat needs a terminal; in a script or a pipe, use `agentls run PROMPT`")
+	}
+	return nil
+}
+
 // Open takes the terminal. What was typed before stays to be read.
 func Open() (*Terminal, error) {
-	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
-		return nil, errors.New("the chat needs a terminal; in a script or a pipe, use `agentls run PROMPT`")
-	}
 	t := &Terminal{Reader: keyboard(), Writer: os.Stdout}
 	return t, t.Acquire()
 }
