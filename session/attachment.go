@@ -90,9 +90,9 @@ func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, erro
 	if err != nil {
 		return "", nil, err
 	}
-	switch mimeType := http.DetectContentType(content); {
-	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mimeType):
-		return "", &Image{MimeType: mimeType, Data: base64.StdEncoding.EncodeToString(content)}, nil
+	switch image := AsImage(content); {
+	case image != nil:
+		return "", image, nil
 	case attachment.Kind == state.AttachmentImage || bytes.IndexByte(content, 0) >= 0:
 		return "", nil, errors.New("it is neither text nor a PNG, JPEG, GIF or WebP image")
 	}
@@ -110,6 +110,15 @@ func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, erro
 	}
 	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
 	return label + ":\n" + fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil, nil
+}
+
+// AsImage returns nil unless content is a picture of a kind that models take.
+func AsImage(content []byte) *Image {
+	mimeType := http.DetectContentType(content)
+	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mimeType) {
+		return nil
+	}
+	return &Image{MimeType: mimeType, Data: base64.StdEncoding.EncodeToString(content)}
 }
 
 func (t *Turn) attachmentContent(attachment state.Attachment) ([]byte, error) {

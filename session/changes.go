@@ -2,9 +2,12 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"strings"
 
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -61,4 +64,20 @@ func (s *Session) Changes(client *Client) ([]state.FileChange, error) {
 		}
 	}
 	return changes, nil
+}
+
+// maxShownPatches is how many bytes of diffs /changes prints. Past it, files are only listed.
+const maxShownPatches = 100 << 10
+
+func showChanges(call commandCall) (outcome, error) {
+	changes, err := call.Changes(call.client)
+	var text strings.Builder
+	for _, change := range changes {
+		diff := change.Diff
+		if text.Len()+len(diff.Patch) > maxShownPatches {
+			diff.Patch = "(too long to show here)\n"
+		}
+		fmt.Fprintf(&text, "%s +%d -%d\n%s\n", diff.Path, diff.Added, diff.Removed, diff.Patch)
+	}
+	return outcome{notice: cmp.Or(strings.TrimRight(text.String(), "\n"), "This session has edited no files.")}, err
 }

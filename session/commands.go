@@ -24,6 +24,7 @@ func commands() []command {
 		{name: "model", argument: "[name]", help: "Choose the model", run: chooseModel, choices: modelChoices, picks: true},
 		{name: "mode", argument: "[mode]", help: "Choose what needs your approval", run: chooseMode, choices: modeChoices, picks: true},
 		{name: "permissions", argument: "[revoke RULE]", help: "Show the rules in force, or revoke one", run: permissions, choices: revokeChoices},
+		{name: "changes", help: "Show what the agent has edited so far", run: showChanges},
 		{name: "clear", help: "Have the model forget the conversation", run: clearSession},
 		{name: "rename", argument: "TITLE", help: "Give the session a title", run: renameSession},
 		{name: "fork", help: "Go on in a copy of this session", run: forkSession},

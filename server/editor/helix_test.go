@@ -34,7 +34,8 @@ func startHelix(t *testing.T, bed *testbed.Bed, file string) helix {
 	bed.Write(filepath.Join(config, "languages.toml"), strings.Replace(blocks[0][1], `"gopls", `, "", 1))
 	bed.Write(filepath.Join(config, "config.toml"), blocks[1][1])
 
-	bed.Editor() // Starts the daemon outside the namespace, where it reaches the model.
+	require.NoError(t, os.Mkdir(bed.Path(".helix"), 0o700)) // Or a repository further up would be the workspace.
+	bed.Editor()                                            // Starts the daemon outside the namespace, where it reaches the model.
 	h := helix{t, bed}
 	h.tmux("new-session", "-d", "-x", "120", "-y", "30", unshare, "-rn", hx, file)
 	t.Cleanup(func() { h.tmux("kill-server") })

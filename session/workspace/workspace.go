@@ -85,7 +85,7 @@ func follow(path string, links *int) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if dir == "" || name == "" {
 		return filepath.Clean(path)
 	}

@@ -83,7 +83,7 @@ func TestWalkIgnoresWhatGitIgnores(t *testing.T) {
 		".gitignore":     "\xef\xbb\xbf*.log\r\n!keep.log\r\n\r\n# note\r\n/top\nbuild/\ndocs/**\n!docs/kept\na/**/z\n{x,y}\n\\#hash\n[!k]eep.txt\ntrailing  \n[\n",
 		"sub/.gitignore": "!again.log\n/local\ndeep/only\n",
 	}
-	for _, name := range strings.Fields(`x.log keep.log top sub/top build/a sub/build other/build/a docs/a docs/kept a/z a/b/c/z a/z2 x {x,y}
+	for name := range strings.FieldsSeq(`x.log keep.log top sub/top build/a sub/build other/build/a docs/a docs/kept a/z a/b/c/z a/z2 x {x,y}
 		#hash keep.txt deep.txt trailing sub/again.log sub/other.log sub/local sub/deep/local sub/deep/only other/again.log excluded sub/excluded`) {
 		files[name] = ""
 	}

@@ -3,11 +3,8 @@ package tools
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 
 	"agentls/session"
@@ -19,8 +16,8 @@ import (
 const (
 	defaultLines = 2000
 	maxLine      = 2000
-	// maxImage is 5 MiB in base64, the lowest limit among providers.
-	maxImage = 5 << 20 / 4 * 3
+	// maxImage counts base64, as the strictest provider does.
+	maxImage = 5 << 20
 )
 
 func readTool() Tool {
@@ -56,9 +53,9 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	if c.Turn.Files.Unsaved(path) {
 		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
 	}
-	switch kind := http.DetectContentType(content); {
-	case err != nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind):
-		return withImage(result, kind, content)
+	switch image := session.AsImage(content); {
+	case err != nil && image != nil:
+		return withImage(result, *image)
 	case errors.Is(err, workspace.ErrTooLarge):
 		return Result{}, fmt.Errorf("%w; look at parts of it with shell", err)
 	case err != nil:
@@ -67,11 +64,11 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	return a.withLines(result, workspace.Plain(string(content)))
 }
 
-func withImage(result Result, kind string, content []byte) (Result, error) {
-	if len(content) > maxImage {
-		return Result{}, fmt.Errorf("the image has %d KB, and the limit is %d KB; scale a copy down first", len(content)>>10, maxImage>>10)
+func withImage(result Result, image session.Image) (Result, error) {
+	if len(image.Data) > maxImage {
+		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", maxImage>>20)
 	}
-	result.Images = []session.Image{{MimeType: kind, Data: base64.StdEncoding.EncodeToString(content)}}
+	result.Images = []session.Image{image}
 	result.Summary, result.Note = "image", paragraphs("The image is attached.", result.Note)
 	return result, nil
 }
