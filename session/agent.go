@@ -21,7 +21,9 @@ type Config struct {
 	Env environ.Env
 	// Settings have the session's own choice of agent, model and mode in force.
 	// Settings.Model is the model of whichever agent that is, or "".
+	// The policy's deny rules are among its own.
 	Settings settings.Settings
+	Policy   settings.Policy
 }
 
 // Agent answers prompts. One value serves all sessions at once.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"agentls/internal/safetext"
 	"agentls/session/policy"
 	"agentls/session/state"
 )
@@ -109,7 +110,7 @@ func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, erro
 		content = content[:maxAttachedText]
 	}
 	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
-	return label + ":\n" + fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil, nil
+	return label + ":\n" + safetext.Fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil, nil
 }
 
 // AsImage returns nil unless content is a picture of a kind that models take.

@@ -59,6 +59,9 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 	}
 	g.Settings.Model = cmp.Or(chosen.Model, g.Settings.Model)
 	if g.err == nil {
+		g.err = g.obey(s.manager.policyDir)
+	}
+	if g.err == nil {
 		g.agent, g.err = s.manager.providers.Agent(g.Config)
 	}
 	if g.err == nil {
@@ -68,6 +71,15 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 		g.warnings = append(g.warnings, AsProblem(g.err))
 	}
 	return g
+}
+
+// obey puts the system-wide policy above the settings.
+func (g *ground) obey(policyDir string) (err error) {
+	if g.Policy, err = settings.LoadPolicy(policyDir); err != nil {
+		return err
+	}
+	g.Settings.Permissions.Deny = slices.Concat(g.Policy.Deny, g.Settings.Permissions.Deny)
+	return g.Policy.CheckAgent(g.Settings.Agent)
 }
 
 func (s *Session) loadSettings(client *Client, warnings *[]state.Problem) (settings.Settings, error) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"agentls/internal/safetext"
 	"agentls/session/state"
 )
 
@@ -28,18 +29,18 @@ func (s *Session) Export() (string, error) {
 func exportItem(item state.Item) []string {
 	switch item.Kind {
 	case state.ItemUser:
-		return []string{"## You", fenced("text", item.Text)}
+		return []string{"## You", safetext.Fenced("text", item.Text)}
 	case state.ItemAssistant:
 		return []string{"## Agent", strings.TrimSpace(item.Text)}
 	case state.ItemReasoning:
-		return []string{"### Reasoning", fenced("text", item.Text)}
+		return []string{"### Reasoning", safetext.Fenced("text", item.Text)}
 	case state.ItemTool:
-		blocks := []string{fmt.Sprintf("### %s (%s)", escapeMarkdown(item.Tool.Name), item.Status), fenced("text", item.Tool.Title)}
+		blocks := []string{fmt.Sprintf("### %s (%s)", escapeMarkdown(item.Tool.Name), item.Status), safetext.Fenced("text", item.Tool.Title)}
 		for _, diff := range item.Tool.Diffs {
-			blocks = append(blocks, fenced("diff", "--- "+diff.Path+"\n+++ "+diff.Path+"\n"+diff.Patch))
+			blocks = append(blocks, safetext.Fenced("diff", "--- "+diff.Path+"\n+++ "+diff.Path+"\n"+diff.Patch))
 		}
 		if item.Text != "" {
-			blocks = append(blocks, fenced("text", item.Text))
+			blocks = append(blocks, safetext.Fenced("text", item.Text))
 		}
 		return blocks
 	case state.ItemPlan:
@@ -49,21 +50,8 @@ func exportItem(item state.Item) []string {
 		}
 		return []string{"### Plan", strings.Join(steps, "\n")}
 	default:
-		return []string{"### Notice", fenced("text", item.Text)}
+		return []string{"### Notice", safetext.Fenced("text", item.Text)}
 	}
-}
-
-// fenced puts text in a code block that nothing inside it can close.
-func fenced(language, text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }
 
 func escapeMarkdown(line string) string {

@@ -20,6 +20,7 @@ type Manager struct {
 	providers Providers
 	runner    *terminal.Runner
 	hub       *workspace.Hub
+	policyDir string
 	activity  activity
 	watchers  watchers
 	// saving is where timed saves wait for each other, so that none holds its session's lock meanwhile.
@@ -32,7 +33,10 @@ type Manager struct {
 
 // NewManager returns a manager. Its caller closes the arguments, after the manager.
 func NewManager(store Store, providers Providers, runner *terminal.Runner) *Manager {
-	return &Manager{store: store, providers: providers, runner: runner, hub: workspace.NewHub(), open: map[string]*Session{}}
+	return &Manager{
+		store: store, providers: providers, runner: runner, hub: workspace.NewHub(),
+		policyDir: settings.PolicyDir(), open: map[string]*Session{},
+	}
 }
 
 // Hub returns the place where editors keep their open documents.

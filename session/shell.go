@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"agentls/internal/safetext"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -66,7 +67,7 @@ func (s *Session) finishShell(item *state.Item, result terminal.Result) {
 	if item.Tool.ExitCode = &result.ExitCode; result.ExitCode != 0 {
 		item.Status = state.ItemFailed
 	}
-	s.note(fmt.Sprintf("The user ran `%s`, which exited with %d:\n%s", item.Tool.Title, result.ExitCode, fenced("", result.Output)))
+	s.note(fmt.Sprintf("The user ran `%s`, which exited with %d:\n%s", item.Tool.Title, result.ExitCode, safetext.Fenced("", result.Output)))
 }
 
 // note keeps something for the model to read with the next prompt.

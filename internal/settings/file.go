@@ -51,7 +51,10 @@ type file struct {
 const byteOrderMark = "\uFEFF"
 
 // readFile reads the one settings file of a folder.
-func readFile(dir string) (file, error) {
+func readFile(dir string) (file, error) { return readNamed(dir, "config") }
+
+// readNamed reads the one file of a folder that has this name, in any format.
+func readNamed(dir, name string) (file, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return file{}, nil
@@ -60,7 +63,7 @@ func readFile(dir string) (file, error) {
 	}
 	var f file
 	for _, entry := range entries {
-		if !slices.Contains([]string{"config.toml", "config.yaml", "config.yml", "config.json"}, strings.ToLower(entry.Name())) {
+		if !slices.Contains([]string{name + ".toml", name + ".yaml", name + ".yml", name + ".json"}, strings.ToLower(entry.Name())) {
 			continue
 		}
 		if f.path != "" {
@@ -92,7 +95,9 @@ func (f file) format() string {
 func (f file) text() []byte { return bytes.TrimPrefix(f.data, []byte(byteOrderMark)) }
 
 // parse returns the file's checked settings, with keys in lower case.
-func (f file) parse() (map[string]any, error) {
+func (f file) parse() (map[string]any, error) { return f.parseAs(reflect.TypeFor[Settings]()) }
+
+func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
 	if len(bytes.TrimSpace(f.text())) == 0 {
 		return map[string]any{}, nil
 	}
@@ -108,7 +113,7 @@ func (f file) parse() (map[string]any, error) {
 		cause := strings.TrimPrefix(oneLine(err.Error()), f.format()+": ")
 		return nil, f.errorf(f.lineOfError(err), "not valid %s (%s); correct the file", strings.ToUpper(f.format()), cause)
 	}
-	layer, bad := checkTable(nil, raw, reflect.TypeFor[Settings]())
+	layer, bad := checkTable(nil, raw, schema)
 	if bad != nil {
 		return nil, f.errorf(f.lineOf(bad.trail), "%s", bad.message)
 	}
