@@ -34,6 +34,7 @@ func rootCommand(f *flags) *cobra.Command {
 		sessionsCommand(f),
 		trustCommand(f),
 		serveCommand(f),
+		acpCommand(f),
 		daemonCommand(f),
 		installCommand(),
 	)

@@ -1,0 +1,102 @@
+package acp_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+type step = map[string]any
+
+// drive runs steps in an editor made from the official TypeScript SDK, and returns what that saw.
+func drive(t *testing.T, bed *testbed.Bed, steps ...step) string {
+	sdk := filepath.Join(testbed.Tools(), "agents/node_modules/@agentclientprotocol/sdk/dist/acp.js")
+	if _, err := os.Stat(sdk); err != nil {
+		testbed.Missing(t, "the ACP TypeScript SDK")
+	}
+	script, err := json.Marshal(steps)
+	require.NoError(t, err)
+	editor := bed.Command(filepath.Join(testbed.Repo(), "clients/acp/testdata/editor.mjs"), sdk, testbed.Binary(t), string(script))
+	editor.Path = testbed.Need(t, "node")
+	result := bed.Start(editor)()
+	require.Empty(t, result.Stderr)
+	return result.Stdout
+}
+
+func assertInOrder(t *testing.T, seen string, events ...string) {
+	t.Helper()
+	rest := seen
+	for _, event := range events {
+		var found bool
+		_, rest, found = strings.Cut(rest, event)
+		require.True(t, found, "no %q in its place in:\n%s", event, seen)
+	}
+}
+
+func TestAnEditorChatsApprovesAndCancels(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("a.txt", "one\n")
+	model := bed.Model(scripted.List(
+		scripted.Use("edit", scripted.Args{"path": "a.txt", "old": "one", "new": "two"}),
+		scripted.Use("shell", scripted.Args{"command": "touch denied"}),
+		scripted.Say("Done."),
+	))
+	seen := drive(t, bed,
+		step{"new": true, "prompt": "/mode"},
+		step{"prompt": "/nope"},
+		step{"mode": "edit"},
+		step{"prompt": "change it", "answer": "reject_once", "blocks": []step{
+			{"type": "resource", "resource": step{"uri": "file://" + bed.Path("b.txt"), "text": "unsaved words"}},
+		}})
+
+	assertInOrder(t, seen, "/mode auto", "stop end_turn", "error there is no command /nope", `current_mode_update "edit"`,
+		`tool_call_update "completed"`, "permission Run touch denied allow_once,allow_always,allow_always,reject_once",
+		`tool_call_update "failed"`, `agent_message_chunk "Done.`, "stop end_turn")
+	assert.Contains(t, seen, `available_commands_update "help"`)
+	assert.NotContains(t, seen, "user_message_chunk")
+	assert.Equal(t, "two\n", bed.Read("a.txt"))
+	assert.NoFileExists(t, bed.Path("denied"))
+	assert.Contains(t, model.Requests()[0].Last().Text, "unsaved words")
+}
+
+func TestCancelAndFailureEndAPrompt(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Model(func(request scripted.Request) scripted.Reply {
+		if prompt, _ := request.Prompt(); strings.Contains(prompt, "fail") {
+			return scripted.Fail(400, "no such thing")
+		}
+		return scripted.Use("shell", scripted.Args{"command": "touch cancelled"})
+	})
+	seen := drive(t, bed, step{"new": true, "prompt": "go", "answer": "cancel"}, step{"prompt": "fail"})
+	assertInOrder(t, seen, "permission", "stop cancelled", "error", "no such thing")
+	assert.NoFileExists(t, bed.Path("cancelled"))
+}
+
+func TestATurnOutlivesTheEditor(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("a.txt", "one\n")
+	bed.Model(scripted.List(scripted.Use("edit", scripted.Args{"path": "a.txt", "old": "one", "new": "two"}), scripted.Say("Done.")))
+	assertInOrder(t, drive(t, bed, step{"new": true, "prompt": "change it", "answer": "quit"}), "permission Edit a.txt", `"oldText":"one\n"`)
+
+	other := bed.Editor()
+	session := other.Attach(testbed.Call(other, api.SessionList, api.ListParams{}).Sessions[0].ID)
+	session.Respond(session.AwaitApproval(), state.Answer{OptionID: state.OptionAllow})
+	session.AwaitIdle(session.State().Items[0].ID)
+	assert.Equal(t, "two\n", bed.Read("a.txt"))
+
+	assertInOrder(t, drive(t, bed, step{"load": true}),
+		`user_message_chunk "change it"`, `tool_call_update "completed"`, `agent_message_chunk "Done."`)
+}

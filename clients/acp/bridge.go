@@ -1,0 +1,228 @@
+package acp
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/clients/conn"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// maxReplay is the most items that session/attach returns.
+const maxReplay = 5000
+
+// bridge mirrors one session into the editor. One goroutine owns its state.
+type bridge struct {
+	editor *sdk.AgentSideConnection
+	client *conn.Client
+	ctx    context.Context
+	stop   context.CancelFunc
+	work   chan func()
+	done   chan struct{}
+
+	view    state.Snapshot
+	mirror  mirror
+	asking  map[string]context.CancelFunc // By approval id.
+	prompts []*prompt                     // Those that the editor waits for.
+}
+
+// prompt is a session/prompt that has not been answered.
+type prompt struct {
+	text      string
+	accepted  bool
+	cancelled bool
+	finish    func(sdk.StopReason, error)
+}
+
+func openBridge(editor *sdk.AgentSideConnection, options conn.Options, target conn.Target, replay bool) (*bridge, state.Session, error) {
+	client, err := conn.Start(options)
+	if err != nil {
+		return nil, state.Session{}, err
+	}
+	b := &bridge{editor: editor, client: client, work: make(chan func()), done: make(chan struct{}), asking: map[string]context.CancelFunc{}}
+	b.ctx, b.stop = context.WithCancel(context.Background())
+	client.Open(target, func(cause error) { err = cause })
+	for b.view.Session.ID == "" {
+		if b.handle(<-client.Events()); err != nil {
+			b.stop()
+			client.Close()
+			return nil, state.Session{}, err
+		}
+	}
+	b.mirror = newMirror(b.view.Session)
+	if history := b.mirror.updates(b.view, nil); replay {
+		b.send(history...)
+	}
+	info := b.view.Session
+	b.offerCommands()
+	go b.run()
+	return b, info, nil
+}
+
+func (b *bridge) run() {
+	defer close(b.done)
+	defer b.client.Close()
+	for {
+		select {
+		case event := <-b.client.Events():
+			b.handle(event)
+			b.send(b.mirror.updates(b.view, b.isOwn)...)
+			b.askForApprovals()
+			b.finishPrompts()
+		case work := <-b.work:
+			work()
+		case <-b.ctx.Done():
+			return
+		}
+	}
+}
+
+// do runs work on the bridge's goroutine.
+func (b *bridge) do(work func()) {
+	select {
+	case b.work <- work:
+	case <-b.done:
+	}
+}
+
+func (b *bridge) close() {
+	b.stop()
+	<-b.done
+}
+
+func (b *bridge) handle(event conn.Event) {
+	switch event := event.(type) {
+	case conn.Callback:
+		event()
+	case conn.Attached:
+		if b.view.Session.ID == "" {
+			b.view = event.Snapshot
+		}
+	case conn.Updated:
+		if event.Update.SessionID == b.view.Session.ID {
+			b.view.Reduce(event.Update)
+		}
+	case conn.Disconnected:
+		if !event.Retrying {
+			for _, p := range b.prompts {
+				p.finish("", event.Err)
+			}
+			b.prompts = nil
+		}
+	}
+}
+
+func (b *bridge) send(updates ...sdk.SessionUpdate) {
+	for _, update := range updates {
+		// It fails only once the editor is gone, which closes the bridge.
+		_ = b.editor.SessionUpdate(b.ctx, sdk.SessionNotification{SessionId: sdk.SessionId(b.view.Session.ID), Update: update})
+	}
+}
+
+// isOwn tells the items that the editor gets by another way: its prompt, and the error of its turn.
+func (b *bridge) isOwn(item state.Item) bool {
+	return slices.ContainsFunc(b.prompts, func(p *prompt) bool {
+		return item.Kind == state.ItemUser && item.Text == p.text || item.Kind == state.ItemNotice && item.TurnID != "" && item.Status != state.ItemDone
+	})
+}
+
+// prompt sends a prompt and waits until the session is idle again.
+func (b *bridge) prompt(params api.SendParams) (reason sdk.StopReason, err error) {
+	finished := make(chan struct{})
+	p := &prompt{text: params.Text, finish: func(r sdk.StopReason, e error) {
+		reason, err = r, e
+		close(finished)
+	}}
+	// The editor's own input field is apart from the shared draft, which stays.
+	params.Force, params.MessageID = true, rand.Text()
+	b.do(func() {
+		b.prompts = append(b.prompts, p)
+		conn.Go(b.client, api.ChatSend, params, func(sent state.Sent, err error) { b.accepted(p, sent, err) })
+	})
+	select {
+	case <-finished:
+	case <-b.done:
+		if reason == "" && err == nil {
+			reason = sdk.StopReasonCancelled
+		}
+	}
+	return reason, err
+}
+
+func (b *bridge) accepted(p *prompt, sent state.Sent, err error) {
+	i := b.view.ItemIndex(sent.ItemID)
+	switch {
+	case err != nil:
+		b.finish(p, "", err)
+	case sent.Pick != "":
+		b.complete(sent.Pick, func(choices []state.Choice) {
+			b.send(listChoices(sent.Pick, choices))
+			b.finish(p, sdk.StopReasonEndTurn, nil)
+		})
+	case sent.SwitchTo != "":
+		b.send(sdk.UpdateAgentMessageText("Open session `" + sent.SwitchTo + "` from your editor's list of sessions."))
+		fallthrough
+	case i < 0 || b.view.Items[i].Kind == state.ItemNotice:
+		b.finish(p, sdk.StopReasonEndTurn, nil)
+	default:
+		p.accepted = true
+	}
+}
+
+func (b *bridge) finish(p *prompt, reason sdk.StopReason, err error) {
+	if i := slices.Index(b.prompts, p); i >= 0 {
+		b.prompts = slices.Delete(b.prompts, i, i+1)
+		p.finish(reason, err)
+	}
+}
+
+func (b *bridge) finishPrompts() {
+	for _, p := range slices.Clone(b.prompts) {
+		if !p.accepted || b.view.Session.Status != state.SessionIdle {
+			continue
+		}
+		switch last := b.view.Items[len(b.view.Items)-1]; {
+		case p.cancelled || last.Kind == state.ItemNotice && last.Status == state.ItemCancelled:
+			b.finish(p, sdk.StopReasonCancelled, nil)
+		case last.Kind == state.ItemNotice && last.Status == state.ItemFailed:
+			b.finish(p, "", state.ReasonFailed.Errorf("%s", last.Text))
+		default:
+			b.finish(p, sdk.StopReasonEndTurn, nil)
+		}
+		b.offerCommands() // A hosted agent names its own only once it runs.
+	}
+}
+
+func (b *bridge) cancel() {
+	for _, p := range b.prompts {
+		p.cancelled = true
+	}
+	conn.Go(b.client, api.ChatCancel, api.SessionParams{SessionID: b.view.Session.ID}, nil)
+}
+
+func (b *bridge) complete(text string, use func([]state.Choice)) {
+	params := api.CompleteParams{SessionID: b.view.Session.ID, Text: text}
+	conn.Go(b.client, api.ChatComplete, params, func(result state.Completions, _ error) { use(result.Choices) })
+}
+
+// offerCommands lists the slash commands, but for those that switch sessions, which ACP leaves to the editor.
+func (b *bridge) offerCommands() {
+	b.complete("/", func(choices []state.Choice) {
+		var commands []sdk.AvailableCommand
+		for _, choice := range choices {
+			command := sdk.AvailableCommand{Name: strings.TrimPrefix(choice.Text, "/"), Description: choice.Detail}
+			if _, hint, takesInput := strings.Cut(choice.Label, " "); takesInput {
+				command.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: hint}}
+			}
+			if command.Name != "new" && command.Name != "sessions" {
+				commands = append(commands, command)
+			}
+		}
+		b.send(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
+	})
+}

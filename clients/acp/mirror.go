@@ -1,0 +1,88 @@
+package acp
+
+import (
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session/state"
+)
+
+// mirror remembers what the editor has been told, and turns a newer view into the difference.
+type mirror struct {
+	session  state.Session
+	open     map[string]state.Item
+	closed   map[string]bool
+	warnings map[state.Problem]bool
+}
+
+func newMirror(session state.Session) mirror {
+	return mirror{session: session, open: map[string]state.Item{}, closed: map[string]bool{}, warnings: map[state.Problem]bool{}}
+}
+
+// updates returns what is new in view, but for the items that skip names.
+func (m *mirror) updates(view state.Snapshot, skip func(state.Item) bool) (updates []sdk.SessionUpdate) {
+	for _, item := range view.Items {
+		if m.closed[item.ID] || item.Queued() {
+			continue
+		}
+		if skip == nil || !skip(item) {
+			updates = append(updates, itemUpdates(view.Session.Cwd, m.open[item.ID], item)...)
+		}
+		if m.open[item.ID] = item; !item.Open() {
+			m.closed[item.ID] = true
+			delete(m.open, item.ID)
+		}
+	}
+	return append(updates, m.sessionUpdates(view.Session)...)
+}
+
+func (m *mirror) sessionUpdates(now state.Session) (updates []sdk.SessionUpdate) {
+	if now.Mode != m.session.Mode {
+		updates = append(updates, sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(now.Mode)}})
+	}
+	if now.Title != m.session.Title {
+		updates = append(updates, sdk.SessionUpdate{SessionInfoUpdate: &sdk.SessionSessionInfoUpdate{Title: sdk.PatchSet(now.Title)}})
+	}
+	if usage := now.Usage; usage != m.session.Usage && usage.ContextWindow > 0 {
+		updates = append(updates, sdk.SessionUpdate{UsageUpdate: &sdk.SessionUsageUpdate{
+			Used: usage.ContextTokens, Size: usage.ContextWindow, Cost: &sdk.Cost{Amount: usage.Cost, Currency: "USD"},
+		}})
+	}
+	// An editor shows text only within a turn. Other warnings come back as the turn's error.
+	for _, warning := range now.Warnings {
+		if warning.Reason == state.ReasonUntrusted && now.Status != state.SessionIdle && !m.warnings[warning] {
+			m.warnings[warning], updates = true, append(updates, noticeUpdate(warning.Message))
+		}
+	}
+	m.session = now
+	return updates
+}
+
+// itemUpdates returns the step from an item as it was last told, which may be the zero Item, to now.
+func itemUpdates(cwd string, was, now state.Item) []sdk.SessionUpdate {
+	added := strings.TrimPrefix(now.Text, was.Text)
+	var update sdk.SessionUpdate
+	switch {
+	case now.Kind == state.ItemTool && was.ID == "":
+		return append([]sdk.SessionUpdate{sdk.StartToolCall(sdk.ToolCallId(now.ID), toolTitle(*now.Tool))}, toolUpdate(cwd, now))
+	case now.Kind == state.ItemTool && (now.Text != was.Text || now.Status != was.Status || now.Tool != was.Tool):
+		update = toolUpdate(cwd, now)
+	case now.Kind == state.ItemPlan && !slices.Equal(was.Plan, now.Plan):
+		update = planUpdate(now.Plan)
+	case added == "":
+		return nil
+	case now.Kind == state.ItemUser:
+		update = sdk.UpdateUserMessageText(added)
+	case now.Kind == state.ItemAssistant:
+		update = sdk.UpdateAgentMessageText(added)
+	case now.Kind == state.ItemReasoning:
+		update = sdk.UpdateAgentThoughtText(added)
+	case now.Kind == state.ItemNotice:
+		update = noticeUpdate(added)
+	default:
+		return nil
+	}
+	return []sdk.SessionUpdate{update}
+}
