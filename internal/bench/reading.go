@@ -33,7 +33,8 @@ func (t *trial) readUpTo(calls int) error {
 	if err := r.outcome(t, inTime); err != nil {
 		return err
 	}
-	return t.finish(r.ending)
+	_, err := t.finish(r.ending)
+	return err
 }
 
 // reading is the model's side of a turn of read calls.

@@ -115,7 +115,9 @@ func (r rhythm) measure(t *trial) (report.Figures, error) {
 	if err != nil {
 		return nil, err
 	}
-	return figures, t.finish(end)
+	lag, err := t.finish(end)
+	figures[report.Lag] = lag.Seconds() * 1000
+	return figures, err
 }
 
 func (t *trial) contended() (report.Figures, error) {

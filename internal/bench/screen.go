@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -55,6 +56,19 @@ func (s *screen) show(out output) {
 			s.watch(s.emulator.String(), out.at)
 		}
 	}
+}
+
+// watchFor returns a time that is set when text first shows.
+func (s *screen) watchFor(text string) *time.Time {
+	shown := new(time.Time)
+	check := func(screen string, at time.Time) {
+		if strings.Contains(screen, text) {
+			*shown, s.watch = at, nil
+		}
+	}
+	s.watch = check
+	check(s.emulator.String(), time.Now())
+	return shown
 }
 
 func (s *screen) close() { _ = s.emulator.InputPipe().(io.Closer).Close() }

@@ -134,21 +134,15 @@ func (t *trial) launch() (time.Duration, error) {
 		return 0, err
 	}
 	t.term = term
-	var took time.Duration
-	term.watch = func(screen string, at time.Time) {
-		if took == 0 && strings.Contains(screen, probe) {
-			took = at.Sub(term.started)
-		}
-	}
-	defer func() { term.watch = nil }()
+	shown := term.watchFor(probe)
 	for err = errTimeout; errors.Is(err, errTimeout) && time.Since(term.started) < 2*patience; {
 		term.press(probe)
-		err = term.await(max(5*time.Millisecond, time.Since(term.started)/25), func() bool { return took > 0 })
+		err = term.await(max(5*time.Millisecond, time.Since(term.started)/25), func() bool { return !shown.IsZero() })
 	}
 	if err != nil {
 		return 0, fmt.Errorf("typing never showed: %w", err)
 	}
-	return took, nil
+	return shown.Sub(term.started), nil
 }
 
 // ready lets a program that has been launched finish starting.

@@ -56,30 +56,38 @@ func (t *trial) waitFor(event chan bool, limit time.Duration) bool {
 // ending is the end of a turn's last reply.
 type ending struct {
 	words string
+	sent  chan time.Time
 	shown chan struct{}
 }
 
 func (t *trial) nextEnding() ending {
-	return ending{fmt.Sprintf("Finished%03d", t.turns+1), make(chan struct{})}
+	return ending{fmt.Sprintf("Finished%03d", t.turns+1), make(chan time.Time, 1), make(chan struct{})}
 }
 
-// say sends the words, and then dots until they show: Crush drops updates while it lags.
+// say sends the words, and then ever rarer dots until they show: Crush drops updates while it lags.
 func (e ending) say(yield func(string) bool) {
-	for more := yield(e.words + "\n\n"); more; more = yield(".") {
+	select {
+	case e.sent <- time.Now():
+	default: // The request was repeated.
+	}
+	for piece, pause := e.words+"\n\n", time.Second; yield(piece); piece, pause = ".", pause*3/2 {
 		select {
 		case <-e.shown:
 			return
-		case <-time.After(500 * time.Millisecond):
+		case <-time.After(pause):
 		}
 	}
 }
 
 // finish waits until the turn's last words show and the program has calmed down.
-func (t *trial) finish(e ending) error {
-	err := t.term.awaitText(e.words)
+// It returns how long the words took to show.
+func (t *trial) finish(e ending) (time.Duration, error) {
+	shown := t.term.watchFor(e.words)
+	err := t.term.await(4*patience, func() bool { return !shown.IsZero() })
 	close(e.shown)
-	if err == nil {
-		t.tree.settle(5 * time.Second)
+	if err != nil {
+		return 0, fmt.Errorf("the end of the reply never showed: %w", err)
 	}
-	return err
+	t.tree.settle(5 * time.Second)
+	return shown.Sub(<-e.sent), nil
 }

@@ -48,11 +48,12 @@ const (
 	CPU         Figure = "CPU %"
 	Memory      Figure = "PSS MiB"
 	BytesPerKey Figure = "bytes/key"
+	Lag         Figure = "reply lag ms"
 	WakeUps     Figure = "wake-ups/s"
 )
 
 func allFigures() []Figure {
-	return []Figure{P50, P95, P99, Max, Dropped, CPU, Memory, BytesPerKey, WakeUps}
+	return []Figure{P50, P95, P99, Max, Dropped, CPU, Memory, BytesPerKey, Lag, WakeUps}
 }
 
 // Figures are what one scenario measured of one program.
