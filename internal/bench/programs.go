@@ -26,7 +26,7 @@ type program struct {
 func programs() []program {
 	const (
 		ctrlU  = "\x15"
-		absent = "it has no such prompt"
+		absent = "it has no such prompt by default"
 		modal  = "its dialog takes the keyboard from the composer"
 	)
 	use := func(tool, parameter, prefix string) func(string) scripted.Call {
@@ -42,7 +42,7 @@ func programs() []program {
 		{name: report.Ours, setup: agentls, clear: ctrlU, read: use("read", "path", "")},
 		{name: "pi", setup: pi, clear: ctrlU, read: use("read", "path", ""), unable: cannot(absent, absent)},
 		{name: "opencode", setup: opencode, clear: ctrlU, read: use("read", "filePath", ""), unable: cannot(modal, modal)},
-		{name: "codex", setup: codex, clear: ctrlU, read: use("exec_command", "cmd", "cat "), unable: cannot(modal, modal)},
+		{name: "codex", setup: codex, clear: ctrlU, read: use("exec_command", "cmd", "cat "), unable: cannot(modal, absent)},
 		// Against a model that answers at once, Crush loses screen updates and leaves spinners running.
 		{name: report.Crush, setup: crush, clear: ctrlU, pause: 100 * time.Millisecond, read: use("view", "file_path", ""), unable: cannot(modal, absent)},
 	}
