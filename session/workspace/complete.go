@@ -37,11 +37,15 @@ func (w *Workspace) Complete(query string, limit int) []string {
 		return index.topLevel(limit)
 	}
 	folded := strings.ToLower(query)
-	matches := fuzzy.FindNoSort(query, index.candidates(folded))
-	for i, match := range matches {
-		matches[i].Score += literalBonus(strings.ToLower(match.Str), folded)
+	candidates := index.candidates(folded)
+	matches := fuzzy.FindNoSort(query, candidates)
+	ranks := make([]int, len(candidates))
+	for i, name := range candidates {
+		ranks[i] = literalRank(strings.ToLower(name), folded)
 	}
-	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int {
+		return cmp.Or(ranks[b.Index]-ranks[a.Index], cmp.Compare(b.Score, a.Score))
+	})
 	var names []string
 	for _, match := range matches[:min(limit, len(matches))] {
 		names = append(names, match.Str)
@@ -49,14 +53,13 @@ func (w *Workspace) Complete(query string, limit int) []string {
 	return names
 }
 
-// literalBonus puts a name that was typed letter for letter above scattered matches.
-func literalBonus(name, query string) int {
-	const step = 1 << 40
+// literalRank puts a name that was typed letter for letter above scattered matches.
+func literalRank(name, query string) int {
 	switch {
 	case strings.HasPrefix(name, query), strings.HasPrefix(path.Base(name), query):
-		return 2 * step
+		return 2
 	case strings.Contains(name, query):
-		return step
+		return 1
 	}
 	return 0
 }
