@@ -55,13 +55,8 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	l.unusable++
-	for i, call := range message.Calls {
-		if err := ctx.Err(); err != nil {
-			return false, err
-		}
-		if err := l.turn.Record(l.call(ctx, call, flaws[i])); err != nil {
-			return false, err
-		}
+	if err := l.callAll(ctx, message.Calls, flaws); err != nil {
+		return false, err
 	}
 	if l.unusable == maxUnusable {
 		return false, &model.Fault{
@@ -87,14 +82,16 @@ func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	return reply, nil
 }
 
-// call runs a call, unless it has a flaw, of which the model is then told.
-func (l *loop) call(ctx context.Context, call session.Call, flaw string) session.Message {
+// start shows a call and returns what runs it. Of a call with a flaw, the model is only told that.
+func (l *loop) start(ctx context.Context, call session.Call, flaw string) func() session.Message {
 	if flaw == "" {
 		l.unusable = 0
-		return tools.Run(ctx, l.turn, l.tools, call)
+		return tools.Start(ctx, l.turn, l.tools, call)
 	}
 	l.turn.StartTool(state.Tool{Name: call.Name, Kind: state.ToolOther}).Finish(state.ItemFailed, flaw)
-	return session.Message{Role: session.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
+	return func() session.Message {
+		return session.Message{Role: session.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
+	}
 }
 
 // conclude records a reply without calls, and says so if it is not a whole answer.

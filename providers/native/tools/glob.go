@@ -15,7 +15,7 @@ const maxPaths = 500
 
 func globTool() Tool {
 	return define[globArgs](Tool{
-		Name: "glob", Kind: state.ToolSearch,
+		Name: "glob", Kind: state.ToolSearch, Parallel: true,
 		Description: "Find files and folders by name, leaving out what git ignores. " +
 			"`*` lists a folder, `**/*.go` looks at every depth, and `src/**/*.{ts,tsx}` gives alternatives.",
 		Schema: []byte(`{"type":"object","required":["pattern"],"properties":{

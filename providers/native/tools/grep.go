@@ -22,7 +22,7 @@ const (
 
 func grepTool() Tool {
 	return define[grepArgs](Tool{
-		Name: "grep", Kind: state.ToolSearch,
+		Name: "grep", Kind: state.ToolSearch, Parallel: true,
 		Description: "Search the lines of files for a regular expression, leaving out binary files and what git ignores. " +
 			"Gives path:line:text. Prefer it to searching with shell: it needs no approval and sees the user's unsaved changes.",
 		Schema: []byte(`{"type":"object","required":["pattern"],"properties":{

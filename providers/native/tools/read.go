@@ -22,7 +22,7 @@ const (
 
 func readTool() Tool {
 	return define[readArgs](Tool{
-		Name: "read", Kind: state.ToolRead,
+		Name: "read", Kind: state.ToolRead, Parallel: true,
 		Description: "Read a text file, or look at an image (PNG, JPEG, GIF, WebP). Each line comes after its number and a tab, " +
 			"which are not part of the file. A long file comes in parts. You see the user's unsaved changes too. To list a folder, use glob.",
 		Schema: []byte(`{"type":"object","required":["path"],"properties":{

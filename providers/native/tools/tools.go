@@ -22,6 +22,8 @@ type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
 	Kind              state.ToolKind
+	// Parallel lets a call run at the same time as others of such tools.
+	Parallel bool
 	// Title names what a call acts on. It may be nil.
 	Title func(Call) string
 	// Run does the work, once Call.Authorize has allowed it. The text of its error
@@ -56,15 +58,18 @@ func Builtin() []Tool {
 	return []Tool{readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(), diagnosticsTool(), questionTool()}
 }
 
-// Run shows, authorizes and runs one call. Every failure is an ordinary result.
-func Run(ctx context.Context, turn *session.Turn, tools []Tool, request session.Call) session.Message {
+// Start shows a call, and returns what authorizes and runs it. Every failure is an ordinary result.
+func Start(ctx context.Context, turn *session.Turn, tools []Tool, request session.Call) func() session.Message {
 	tool, call := find(tools, request.Name), Call{Turn: turn, Arguments: request.Arguments}
 	shown := state.Tool{Name: tool.Name, Kind: cmp.Or(tool.Kind, state.ToolOther)}
 	if tool.Title != nil {
 		shown.Title = tool.Title(call)
 	}
 	call.ToolRun = turn.StartTool(shown)
+	return func() session.Message { return run(ctx, tool, call, request.ID) }
+}
 
+func run(ctx context.Context, tool Tool, call Call, callID string) session.Message {
 	result, err := Result{}, ctx.Err()
 	if err == nil {
 		result, err = tool.Run(ctx, call)
@@ -75,8 +80,8 @@ func Run(ctx context.Context, turn *session.Turn, tools []Tool, request session.
 	})
 	call.Finish(status, result.Text)
 	return session.Message{
-		Role: session.RoleTool, CallID: request.ID, Images: result.Images, Failed: status != state.ItemDone,
-		Text: cmp.Or(paragraphs(result.Text, result.Note, turn.BufferNews()), "(no output)"),
+		Role: session.RoleTool, CallID: callID, Images: result.Images, Failed: status != state.ItemDone,
+		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),
 	}
 }
 
