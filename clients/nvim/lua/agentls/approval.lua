@@ -133,7 +133,7 @@ local reviews = {}
 ---@param note? string
 function M.allow(chat, asked, note)
   local diff = reviews[asked.id]
-  if asked.kind == 'question' then
+  if not reducer.find(asked.options, 'allow') then
     M.choose(chat, asked)
   elseif diff and diff:is_open() then
     accept(chat, asked, diff, note)

@@ -279,14 +279,16 @@ function Chat:close()
   end
 end
 
-function connection.on_update(update)
+---@param update agentls.Update
+local function on_update(update)
   local chat = Chat.find(update.sessionId)
   if chat then
     chat:update(update)
   end
 end
 
-function connection.on_lost(retrying)
+---@param retrying boolean
+local function on_lost(retrying)
   for _, chat in ipairs(Chat.all) do
     chat.attached = false
     if retrying then
@@ -295,6 +297,8 @@ function connection.on_lost(retrying)
   end
   vim.cmd('redrawstatus!')
 end
+
+connection.listener = { update = on_update, lost = on_lost }
 
 -- By VimLeavePre, Neovim has begun to stop its LSP clients.
 api.nvim_create_autocmd('ExitPre', {

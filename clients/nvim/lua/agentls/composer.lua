@@ -138,7 +138,7 @@ function Composer:look()
   end
 end
 
----@private
+---@package
 function Composer:changed()
   self:look()
   self:publish()

@@ -29,10 +29,9 @@ local STEADY_MS = 10000
 --- The client, once its handshake has succeeded.
 ---@type vim.lsp.Client?
 M.client = nil
----@type fun(update: agentls.Update)
-M.on_update = function() end
----@type fun(retrying: boolean)
-M.on_lost = function() end
+--- Who hears of updates, and of the server's going away.
+---@type { update: fun(update: agentls.Update), lost: fun(retrying: boolean) }?
+M.listener = nil
 
 --- The unanswered calls, oldest first.
 ---@type agentls.Call[]
@@ -55,6 +54,7 @@ end
 ---@param call agentls.Call
 local function send(client, call)
   -- A request that cannot be written is failed when the process's exit is seen.
+  ---@diagnostic disable-next-line: param-type-mismatch
   local _, id = client:request(call.method, call.params, function(err, result)
     local reason = err and type(err.data) == 'table' and err.data.reason or 'failed'
     settle(call, result, err and { reason = reason, message = err.message })
@@ -62,11 +62,18 @@ local function send(client, call)
   call.id = id or 0
 end
 
+---@param retrying boolean
+local function report_loss(retrying)
+  if M.listener then
+    M.listener.lost(retrying)
+  end
+end
+
 ---@param fault string
 local function give_up(fault)
   starting, retries = false, 0
   notify.error(fault)
-  M.on_lost(false)
+  report_loss(false)
   for _, call in ipairs(vim.list_slice(calls)) do
     settle(call, nil, { reason = 'unavailable', message = fault })
   end
@@ -111,10 +118,23 @@ local function on_exit(code)
   local cut_off = vim.tbl_filter(function(call)
     return call.id ~= nil
   end, calls)
-  M.on_lost(true)
+  report_loss(true)
   for _, call in ipairs(cut_off) do
     settle(call, nil, { reason = 'interrupted', message = 'the server restarted; try again' })
   end
+end
+
+--- Hides the exit code from Neovim, whose message would interrupt typing at each restart.
+---@param dispatchers vim.lsp.rpc.Dispatchers
+---@return vim.lsp.rpc.PublicClient
+local function spawn(dispatchers)
+  local quiet = vim.tbl_extend('force', dispatchers, {
+    on_exit = function(code)
+      dispatchers.on_exit(0, 0)
+      vim.schedule_wrap(on_exit)(code)
+    end,
+  })
+  return vim.lsp.rpc.start(config.options.cmd, quiet)
 end
 
 --- The code actions that send a prompt, whose turn the pane is to show.
@@ -136,8 +156,10 @@ function launch()
   end
   local started = vim.lsp.start({
     name = 'agentls',
-    cmd = cmd,
+    cmd = spawn,
     root_dir = vim.fn.getcwd(),
+    -- Neovim's increments assume a final newline, and garble a file that has none.
+    flags = { allow_incremental_sync = false },
     capabilities = {
       general = { positionEncodings = { 'utf-8' } },
       workspace = { workspaceEdit = { documentChanges = true } },
@@ -145,12 +167,11 @@ function launch()
     },
     handlers = vim.tbl_extend('error', editor.handlers, {
       ['session/update'] = function(_, update)
-        M.on_update(update)
+        assert(M.listener).update(update)
       end,
     }),
     commands = action_commands(),
     on_init = on_init,
-    on_exit = vim.schedule_wrap(on_exit),
   }, { attach = false, silent = true })
   if not started then
     give_up(('cannot start `%s`; try it in a shell'):format(table.concat(cmd, ' ')))
@@ -161,7 +182,7 @@ end
 function M.start()
   if not M.client and not starting then
     starting = true
-    launch()
+    vim.schedule(launch) -- So that all the calls of one command share one failure.
   end
 end
 

@@ -93,14 +93,16 @@ local function add_approval(chat, asked, rows)
   for _, line in ipairs(asked.command and render.split(asked.command) or {}) do
     rows[#rows + 1] = { text = '$ ' .. line }
   end
-  for _, line in ipairs(render.split(asked.command and 'Run this command?' or asked.title)) do
+  local repeats_command = asked.command and vim.startswith(asked.title, 'Run ')
+  for _, line in ipairs(render.split(repeats_command and 'Run this command?' or asked.title)) do
     rows[#rows + 1] = { text = '? ' .. line }
   end
   for _, answer in ipairs(approval.answers(chat, asked)) do
     rows[#rows + 1] = choice(answer.label, answer.give)
   end
-  local hints = asked.kind == 'question' and config.hints('answer', 'deny')
-    or config.hints('allow', 'deny', 'answer', asked.diffs and 'review')
+  local hints = reducer.find(asked.options, 'allow')
+      and config.hints('allow', 'deny', 'answer', asked.diffs and 'review')
+    or config.hints('answer', 'deny')
   local more = #chat.state.approvals - 1
   rows[#rows + 1] = { text = '\t' .. hints .. (more > 0 and (' · %d more'):format(more) or '') }
 end

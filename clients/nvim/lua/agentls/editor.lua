@@ -3,8 +3,8 @@ local api = vim.api
 
 local M = {}
 
--- A larger buffer is left to be read from the disk.
-local MAX_BUFFER_BYTES = 8 * 1024 * 1024
+-- A buffer is sent whole after changes, so a larger one is left to be read from the disk.
+local MAX_BUFFER_BYTES = 1024 * 1024
 
 local group = api.nvim_create_augroup('agentls.editor', {})
 ---@type vim.lsp.Client?

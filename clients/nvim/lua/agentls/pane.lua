@@ -37,8 +37,7 @@ local plain_window = {
   signcolumn = 'no',
   smoothscroll = true,
   spell = false,
-  statuscolumn = '',
-  statusline = ' ',
+  statuscolumn = ' ',
   winhighlight = 'Folded:agentlsFolded,WinBarNC:WinBar',
   wrap = true,
 }
@@ -60,6 +59,9 @@ local function fill(pane)
       vim.wo[win][0][option] = value
     end
     vim.wo[win][0].winbar = ("%%{%%v:lua.require'agentls.bars'.%s()%%}"):format(bar)
+    if vim.o.laststatus < 3 then
+      vim.wo[win][0].statusline = part == 'transcript' and '%#Normal#%=' or ' '
+    end
     vim.wo[win].winfixwidth, vim.wo[win].winfixheight = upright(), part == 'composer' or not upright()
   end
   chat.composer:decorate()

@@ -1,15 +1,16 @@
 local M = {}
 
 --- Looks from the end, where changes happen.
----@generic T: { id: string }
+---@generic T
 ---@param list T[]
 ---@param id string?
 ---@return T? entry
 ---@return integer index The entry's, or else the first free one.
 function M.find(list, id)
   for i = #list, 1, -1 do
-    if list[i].id == id then
-      return list[i], i
+    local entry = list[i] --[[@as { id: string }]]
+    if entry.id == id then
+      return entry, i
     end
   end
   return nil, #list + 1

@@ -15,7 +15,8 @@ local running = {}
 ---@param mark integer
 ---@return agentls.Range
 local function marked_range(buf, mark)
-  local row, _, details = unpack(api.nvim_buf_get_extmark_by_id(buf, namespace, mark, { details = true }))
+  local found = api.nvim_buf_get_extmark_by_id(buf, namespace, mark, { details = true })
+  local row, details = found[1], assert(found[3])
   return { start = { line = row, character = 0 }, ['end'] = { line = details.end_row, character = details.end_col } }
 end
 

@@ -53,8 +53,9 @@ end
 function M.jump(cwd, place)
   local buf = vim.fn.bufadd(M.resolve(cwd, place.path))
   M.edit(buf)
-  if place.line then
-    api.nvim_win_set_cursor(0, { math.min(math.max(place.line, 1), api.nvim_buf_line_count(buf)), 0 })
+  local line = place.line
+  if line then
+    api.nvim_win_set_cursor(0, { math.min(math.max(line, 1), api.nvim_buf_line_count(buf)), 0 })
     vim.cmd('normal! ^zvzz')
   end
 end

@@ -1,0 +1,143 @@
+package nvim_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"agentls/internal/scripted"
+)
+
+func TestAnEditIsOneUndoStepAndUnsavedWorkStaysUnsaved(t *testing.T) {
+	bed, _ := stage(t, edit("a.txt", "é😀 one\ntwo\nthree", "é😀 1\ntwo\n3"), edit("a.txt", "two", "2"), scripted.Say("done"))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("a.txt", "é😀 one\ntwo\nthree\n")
+	n := start(t, bed, "a.txt")
+	n.keys("Omine")
+	n.command("Agentls ask go")
+	n.finish("done")
+	assert.Equal(t, "mine\né😀 1\n2\n3", n.lua("T.text()"))
+	assert.Equal(t, "é😀 one\ntwo\nthree\n", bed.Read("a.txt"))
+	n.keys("u")
+	n.await("T.text()", "mine\né😀 1\ntwo\n3")
+	n.keys("u")
+	n.await("T.text()", "mine\né😀 one\ntwo\nthree")
+}
+
+func TestEditsAtAFilesEdgesReachBufferAndDiskAlike(t *testing.T) {
+	contents := []string{"a\nb\n", "a\nb\nc\n", "a\n", "a\n\n\n", "x\ny", "x\nyz", "x\nyz\n", "é\n😀\n", "\nb", "b", "", "a\nb\n"}
+	var replies []scripted.Reply
+	for i, content := range contents[1:] {
+		replies = append(replies,
+			scripted.Use("read", scripted.Args{"path": "a.txt"}),
+			scripted.Use("write", scripted.Args{"path": "a.txt", "content": content}), scripted.Say(fmt.Sprintf("done %d.", i)))
+	}
+	bed, _ := stage(t, replies...)
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("a.txt", contents[0])
+	n := start(t, bed, "a.txt")
+	n.command("autocmd BufWritePre * call append(0, 'formatted')")
+	for i, content := range contents[1:] {
+		n.command("Agentls ask go")
+		n.finish(fmt.Sprintf("done %d.", i))
+		assert.Equal(t, content, bed.Read("a.txt"))
+		assert.Equal(t, content, n.lua(`T.text() .. (vim.bo.eol and '\n' or '')`))
+		assert.Equal(t, false, n.lua("vim.bo.modified"), "%q", content)
+	}
+	assert.NotContains(t, n.text("T.transcript()"), "✗")
+}
+
+func TestTypingAtTheEndOfAFileWithoutAFinalNewlineIsSeenAsItIs(t *testing.T) {
+	bed, model := stage(t, scripted.Say("done"))
+	bed.Write("a.txt", "one")
+	n := start(t, bed, "a.txt")
+	n.open()
+	n.keys("<Esc><C-w>hotwo")
+	n.command("Agentls ask go")
+	n.finish("done")
+	assert.Contains(t, told(model, 0), "\none\ntwo\n")
+}
+
+func TestAnOutdatedEditIsRefused(t *testing.T) {
+	bed, _ := stage(t)
+	bed.Write("a.txt", "one\n")
+	n := start(t, bed, "a.txt")
+	n.open()
+	result := n.lua(`local buf, at = vim.fn.bufnr('a.txt'), { line = 0, character = 0 }
+		local document = { uri = vim.uri_from_bufnr(buf), version = vim.lsp.util.buf_versions[buf] }
+		vim.api.nvim_buf_set_lines(buf, 0, 0, true, { 'typed' })
+		local change = { textDocument = document, edits = { { range = { start = at, ['end'] = at }, newText = 'late' } } }
+		local result = require('agentls.editor').handlers['workspace/applyEdit'](nil, { edit = { documentChanges = { change } } })
+		return { result.applied, T.text(buf) }`)
+	assert.Equal(t, []any{false, "typed\none"}, result)
+}
+
+func TestAnotherClientsPromptSeesOnlyTheWorkspacesBuffers(t *testing.T) {
+	bed, model := stage(t, scripted.Use("read", scripted.Args{"path": "new.txt"}), scripted.Say("done"))
+	n := start(t, bed, "../outside.txt")
+	n.lua("require('agentls').setup({ autostart = true })")
+	n.await("require('agentls.connection').client ~= nil", true)
+	assert.Empty(t, n.lua("vim.lsp.get_clients({ bufnr = 0 })"))
+	n.command("edit new.txt")
+	n.keys("inever saved<Esc>")
+	// An answer shows that the server has taken all that came before.
+	n.lua("require('agentls.connection').client:request_sync('session/list', vim.empty_dict(), 60000) and nil")
+
+	assert.Zero(t, bed.Run("run", "go").Code)
+	assert.Contains(t, told(model, 1), "never saved")
+}
+
+func TestACommandOffersToSaveAndItsChangesAreShown(t *testing.T) {
+	bed, _ := stage(t, edit("a.txt", "one", "two"), shell("tr a-z A-Z < a.txt > b; cp b a.txt"), scripted.Say("done"))
+	bed.Setenv("AGENTLS_MODE", "auto")
+	bed.Write("a.txt", "one\n")
+	n := start(t, bed, "a.txt")
+	n.keys("A more")
+	n.command("Agentls ask go")
+	n.see("▸ Save")
+	n.command("Agentls allow")
+	n.finish("done")
+	n.await("T.text(vim.fn.bufnr('a.txt'))", "TWO MORE")
+}
+
+func TestDiagnosticsReachTheModelAndACodeActionThePane(t *testing.T) {
+	bed, model := stage(t, scripted.Use("diagnostics", scripted.Args{}), edit("a.txt", "fine", "BAD new"), scripted.Say("done"))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("a.txt", "BAD old\nfine\n")
+	n := start(t, bed, "a.txt")
+	n.lua("T.start_linter(); require('agentls').setup({ autostart = true })")
+	n.await("#vim.diagnostic.get(0) + #vim.lsp.get_clients({ bufnr = 0 })", 3)
+	n.lua("vim.lsp.buf.code_action({ context = { diagnostics = { vim.diagnostic.get(0)[1].user_data.lsp } } })")
+	n.choose("Fix with agentls")
+	n.see("❯ Fix this problem")
+	n.finish("done")
+
+	assert.Contains(t, told(model, 1), "a.txt:1: error: BAD old is wrong")
+	assert.Contains(t, told(model, 2), "a.txt:2: error: BAD new is wrong")
+	assert.NotContains(t, told(model, 2), "BAD old is wrong")
+}
+
+func TestRewrite(t *testing.T) {
+	slow, never := scripted.Reply{Text: "TWO\nTHREE\n", Gate: scripted.NewGate()}, scripted.Reply{Text: "x", Gate: scripted.NewGate()}
+	bed, model := stage(t, slow, never)
+	bed.Write("a.txt", "one\ntwo\nthree\n")
+	n := start(t, bed, "a.txt")
+	n.command("2,3Agentls rewrite shout")
+	n.see("● rewriting")
+	n.poll("the request", func() bool { return len(model.Requests()) == 1 })
+	n.keys("ggOtyped<Esc>")
+	n.lua("require('agentls.connection').client:request_sync('session/list', vim.empty_dict(), 60000) and nil")
+	slow.Gate.Release()
+	n.await("T.text()", "typed\none\nTWO\nTHREE")
+	n.keys("u")
+	n.await("T.text()", "typed\none\ntwo\nthree")
+
+	n.lua("T.input = 'whisper'")
+	n.command("Agentls rewrite")
+	n.poll("the request", func() bool { return len(model.Requests()) == 2 })
+	n.command("Agentls stop")
+	n.await("T.screen():find('rewriting') == nil", true)
+	assert.Contains(t, told(model, 1), "whisper")
+	assert.Empty(t, n.lua("T.notes"))
+}
