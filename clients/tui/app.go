@@ -169,9 +169,8 @@ func (a *app) end() error {
 	a.holding = a.composer == nil
 	a.publish()
 	a.client.Close()
-	a.closePager()
 	a.print(a.farewell())
-	_ = a.canvas.Leave(a.finished) // A terminal that is gone needs no tidying.
+	a.leaveCanvas()
 	return a.failure
 }
 

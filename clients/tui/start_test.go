@@ -132,6 +132,16 @@ func TestAWiderWindowRedrawsOnlyTheLiveRows(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(w.text(), " mode"))
 }
 
+func TestClearingKeepsTheScrollback(t *testing.T) {
+	bed, _ := newBed(t, scripted.Say("The answer."))
+	w := chat(t, bed, "go")
+	w.awaitIdle("The answer.")
+	w.press("kept\x0c")
+	w.awaitGone("The answer.")
+	w.awaitComposer("kept")
+	assert.Contains(t, w.text(), "The answer.")
+}
+
 func TestColoursFollowTheTerminalOrTheSettings(t *testing.T) {
 	const darkBand, lightBand = "48;5;236", "48;5;255"
 	for name, c := range map[string]struct{ variable, value, want, never string }{

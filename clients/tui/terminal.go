@@ -60,17 +60,24 @@ func (a *app) resize() {
 	a.redrawTranscript()
 }
 
+// clearScreen scrolls the transcript out of sight, where erasing would lose it.
 func (a *app) clearScreen() {
-	a.terminal.Send(ansi.CursorHomePosition)
-	a.canvas = screen.NewCanvas(a.terminal, a.width)
+	a.leaveCanvas()
+	a.terminal.Send(strings.Repeat("\n", a.height-1) + ansi.CursorHomePosition)
+}
+
+// leaveCanvas prints what is finished and erases the live rows.
+func (a *app) leaveCanvas() {
+	a.closePager()
+	_ = a.canvas.Leave(a.finished) // A terminal that is gone shows in the next read.
+	a.finished = nil
 }
 
 // lend gives the terminal to another program. Events go on meanwhile, and are printed after.
 func (a *app) lend(use func() error) error {
-	a.closePager()
 	a.flushDraft()
-	_ = a.canvas.Leave(a.finished) // The next draw finds a terminal that is gone.
-	a.finished, a.away = nil, true
+	a.leaveCanvas()
+	a.away = true
 	a.terminal.Release()
 	a.mu.Unlock()
 	err := use()
