@@ -1,14 +1,10 @@
 package tui
 
 import (
-	"io"
 	"slices"
 	"strings"
 	"testing"
 
-	"agentls/clients/tui/keymap"
-	"agentls/clients/tui/screen"
-	"agentls/clients/tui/styled"
 	"agentls/session/state"
 )
 
@@ -23,9 +19,7 @@ func BenchmarkKey(b *testing.B) {
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
-			a := &app{canvas: screen.NewCanvas(io.Discard, 160), theme: styled.Dark(true), width: 160, height: 45, holding: true}
-			a.keys, _ = keymap.New(nil)
-			a.session = state.Session{ID: "s", Agent: "native", Model: "openai/model", Mode: state.ModeAsk, Usage: state.Usage{ContextTokens: 9000}}
+			a := detached(160, 45)
 			prepare(a)
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {

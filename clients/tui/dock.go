@@ -39,7 +39,7 @@ type dock struct {
 
 func (d *dock) show(q *question, composerEmpty bool) {
 	if q == nil || d.question == nil || q.ID != d.question.ID {
-		*d = dock{list: list{selected: -1}}
+		*d = dock{list: list{selected: -1, wraps: true}}
 		// Where the only answer is text, and none is half typed, typing is the answer.
 		if q != nil && q.Freeform && composerEmpty && !slices.ContainsFunc(q.Options, isChoice) {
 			d.selected = 0

@@ -11,6 +11,8 @@ import (
 type list struct {
 	choices  []state.Choice
 	selected int
+	// wraps shows long labels in full, in more rows than were asked for.
+	wraps bool
 }
 
 // move steps through the choices and wraps around. From no selection it goes to either end.
@@ -31,23 +33,27 @@ func (l *list) rows(theme *styled.Theme, width, height int) []string {
 			labelWidth = min(max(labelWidth, styled.Width(styled.Clean(choice.Label))), width*3/5)
 		}
 	}
-	rows := make([]string, len(visible))
+	var rows []string
 	for i, choice := range visible {
-		row := "  " + styled.Plain.Paint(choice.Label)
+		mark, style := "  ", styled.Plain
 		if first+i == l.selected {
-			row = theme.Accent.With(styled.Bold).Paint("▸ " + choice.Label)
+			mark, style = "▸ ", theme.Accent.With(styled.Bold)
 		}
+		if l.wraps && choice.Detail == "" {
+			rows = append(rows, styled.Hang(style.Paint(mark), "  ", style.Wrap(width-2, choice.Label))...)
+			continue
+		}
+		row := style.Paint(mark + choice.Label)
 		if choice.Detail != "" || choice.Current {
 			row = styled.Pad(styled.Fit(row, labelWidth+2), labelWidth+4, styled.Plain)
 		}
 		if choice.Current {
 			row += theme.Good.Paint("✓ ")
 		}
-		count := ""
-		if i == len(visible)-1 && len(visible) < len(l.choices) {
-			count = theme.Muted.Paint(fmt.Sprintf("%d/%d", max(l.selected, 0)+1, len(l.choices)))
-		}
-		rows[i] = styled.Spread(row+theme.Muted.Paint(choice.Detail), count, width)
+		rows = append(rows, row+theme.Muted.Paint(choice.Detail))
+	}
+	if last := len(rows) - 1; len(visible) < len(l.choices) {
+		rows[last] = styled.Spread(rows[last], theme.Muted.Paint(fmt.Sprintf("%d/%d", max(l.selected, 0)+1, len(l.choices))), width)
 	}
 	return rows
 }

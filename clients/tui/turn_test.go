@@ -100,12 +100,12 @@ func TestADiffTallerThanTheScreenSaysSoAndIsInThePager(t *testing.T) {
 
 func TestSeveralQuestions(t *testing.T) {
 	bed, model := newBed(t, scripted.Use("request_user_input", scripted.Args{"questions": []scripted.Args{
-		{"question": "Which database?", "choices": []string{"SQLite", "Postgres"}},
+		{"question": "Which database?", "choices": []string{"SQLite, " + strings.Repeat("very ", 20) + "small", "Postgres"}},
 		{"question": "Which systems?", "choices": []string{"Linux", "macOS", "Plan 9"}, "multiple": true},
 		{"question": "Its name?"},
 	}}), scripted.Say("Noted."))
 	w := chat(t, bed, "go")
-	w.await("Which database?  2 more after this")
+	w.await("Which database?  2 more after this", "very small")
 	w.press(down, down, enter)
 	w.await("Which systems?")
 	w.press(tab, " ", down, down, enter, down)

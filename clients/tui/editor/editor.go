@@ -71,10 +71,7 @@ func (e *Editor) Draft() state.Draft {
 
 // SetDraft replaces everything, as one step to undo.
 func (e *Editor) SetDraft(draft state.Draft) {
-	var chips string
-	for _, attachment := range draft.Attachments {
-		chips += e.attachmentChip(attachment)
-	}
+	chips := e.attachmentChips(draft.Attachments...)
 	cursor := min(max(draft.Cursor, 0), len(draft.Text))
 	for cursor > 0 && cursor < len(draft.Text) && !utf8.RuneStart(draft.Text[cursor]) {
 		cursor--
@@ -117,14 +114,11 @@ func (e *Editor) Paste(text string) {
 }
 
 // Attach inserts an attachment's label.
-func (e *Editor) Attach(attachment state.Attachment) { e.Insert(e.attachmentChip(attachment)) }
+func (e *Editor) Attach(attachment state.Attachment) { e.Insert(e.attachmentChips(attachment)) }
 
 // Prepend puts prompts that came back before what is being typed.
 func (e *Editor) Prepend(unsent state.Unsent) {
-	text := strings.Join(unsent.Prompts, "\n\n")
-	for _, attachment := range unsent.Attachments {
-		text += e.attachmentChip(attachment)
-	}
+	text := strings.Join(unsent.Prompts, "\n\n") + e.attachmentChips(unsent.Attachments...)
 	if text == "" {
 		return
 	}
@@ -158,9 +152,13 @@ func (e *Editor) replace(start, end int, text string) {
 	e.cursor = start + len(text)
 }
 
-func (e *Editor) attachmentChip(attachment state.Attachment) string {
-	label := fmt.Sprintf("[%s %s]", attachment.Kind, filepath.Base(attachment.Path))
-	return e.addChip(chip{label: label, attachment: &attachment})
+func (e *Editor) attachmentChips(attachments ...state.Attachment) string {
+	var chips strings.Builder
+	for _, attachment := range attachments {
+		label := fmt.Sprintf("[%s %s]", attachment.Kind, filepath.Base(attachment.Path))
+		chips.WriteString(e.addChip(chip{label: label, attachment: &attachment}))
+	}
+	return chips.String()
 }
 
 // addChip returns the character that stands for a chip. Equal attachments share

@@ -37,7 +37,7 @@ func TestEdits(t *testing.T) {
 		{"one\ntwo| x", "one| x", func(e *Editor) { e.Kill(BackToLineStart); e.Kill(BackToLineStart) }},
 		{"a b c|", "b c|a ", func(e *Editor) { e.Kill(WordLeft); e.Kill(WordLeft); e.Move(LineStart); e.Yank() }},
 		{"a|b\nc", "a|c", func(e *Editor) { e.Kill(OnToLineEnd); e.Kill(OnToLineEnd) }},
-		{"teh|", "the|", (*Editor).Transpose},
+		{"a字汉|", "a汉字|", (*Editor).Transpose},
 		{"a\n|", "a\n|", (*Editor).Transpose},
 		{"汉字|x\nabcdef", "汉字x\nabcd|ef", func(e *Editor) { e.MoveRows(1, 20) }},
 		{"aaa bbbbb|", "aaa| bbbbb", func(e *Editor) { e.MoveRows(-1, 6) }},

@@ -70,11 +70,11 @@ func (l Look) marked(mark string, style styled.Style, text string) []string {
 func (l Look) prompt(item state.Item) []string {
 	const maxRows = 12
 	band, width := l.Theme.Band, l.Width-len(margin)-1
-	text := strings.TrimSpace(item.Text)
+	lines := []string{strings.TrimSpace(item.Text)}
 	for _, attachment := range item.Attachments {
-		text += fmt.Sprintf("\n[%s %s]", attachment.Kind, attachment.Path)
+		lines = append(lines, fmt.Sprintf("[%s %s]", attachment.Kind, attachment.Path))
 	}
-	rows := band.Wrap(width, strings.TrimSpace(text))
+	rows := band.Wrap(width, strings.TrimSpace(strings.Join(lines, "\n")))
 	if hidden := len(rows) - maxRows; hidden > 1 && !l.Unfolded {
 		rows = append(rows[:maxRows], band.With(l.Theme.Muted).Paint(more(hidden)))
 	}

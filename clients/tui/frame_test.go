@@ -1,0 +1,56 @@
+package tui
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/screen"
+	"agentls/clients/tui/styled"
+	"agentls/session/state"
+)
+
+// detached returns an app with no terminal and no server.
+func detached(width, height int) *app {
+	a := &app{canvas: screen.NewCanvas(io.Discard, width), theme: styled.Dark(true), width: width, height: height, holding: true}
+	a.keys, _ = keymap.New(nil)
+	a.session = state.Session{ID: "s", Agent: "native", Model: "openai/model", Mode: state.ModeAsk, Usage: state.Usage{ContextTokens: 9000}}
+	return a
+}
+
+func TestEverythingAtOnceFitsAnyWindow(t *testing.T) {
+	long := strings.Repeat("汉字 word\n", 30)
+	diffs := []state.Diff{{Path: "a.go", Patch: "@@ -1 +1 @@\n-a 汉\n+b 汉\n"}}
+	choices := slices.Repeat([]state.Choice{{Label: long, Detail: long, Current: true}}, 20)
+	snapshot := state.Snapshot{
+		Session: state.Session{ID: "s", Title: long, Status: state.SessionWaiting},
+		Items: []state.Item{
+			{ID: "1", Kind: state.ItemUser, Text: long, Status: state.ItemDone},
+			{ID: "2", Kind: state.ItemTool, Text: long, Status: state.ItemDone, Tool: &state.Tool{Title: long, Diffs: diffs}},
+			{ID: "3", Kind: state.ItemAssistant, Text: "|a|b|\n|-|-|\n|1|2|\n\n> - " + long, Status: state.ItemRunning},
+			{ID: "4", Kind: state.ItemReasoning, Text: long, Status: state.ItemRunning},
+			{ID: "5", Kind: state.ItemUser, Text: long, Status: state.ItemPending},
+		},
+		Approvals: []state.Approval{{ID: "a", Title: long, Command: long, Diffs: diffs, Options: []state.Option{{ID: state.OptionAllow, Label: long}}}},
+	}
+	for _, width := range []int{1, 2, 3, 5, 8, 21, 80} {
+		for _, height := range []int{1, 2, 3, 5, 10, 24} {
+			for _, p := range []*picker{nil, {list: list{choices: choices}}} {
+				a, v := detached(width, height), view{snapshot: snapshot}
+				a.finished, a.shown = v.draw(a.look(), height)
+				a.dock.show(a.question(), false)
+				a.editor.SetText(long)
+				a.menu.choices, a.picker = choices, p
+
+				frame := a.frame()
+				require.LessOrEqual(t, len(frame.Rows), height)
+				require.True(t, frame.Row >= 0 && frame.Row < len(frame.Rows), "the caret is in view in %d by %d", width, height)
+				require.NoError(t, a.canvas.Draw(a.finished, frame))
+			}
+		}
+	}
+}
