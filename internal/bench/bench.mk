@@ -6,7 +6,8 @@ PEERS_CONDA := crush=0.46.1 nodejs=26 ripgrep fd-find
 PEERS_NPM := @earendil-works/pi-coding-agent@1.10.0 opencode-ai@1.19.5 @openai/codex@0.177.3
 BENCHFLAGS ?= -chart docs/images/bench.svg
 
-.PHONY: peers
+.PHONY: bench-terminal peers
+bench:: bench-terminal
 
 peers:
 	@test "$$(cat "$(PEERS)/installed" 2>/dev/null)" = "$(PEERS_CONDA) $(PEERS_NPM)" || { set -ex; \
@@ -14,5 +15,5 @@ peers:
 		PATH="$(PEERS)/conda/bin:$$PATH" npm install --prefix "$(PEERS)/npm" --ignore-scripts --no-audit --no-fund $(PEERS_NPM); \
 		echo "$(PEERS_CONDA) $(PEERS_NPM)" > "$(PEERS)/installed"; }
 
-bench:: build peers
+bench-terminal: build peers
 	CGO_ENABLED=0 go run ./internal/bench -peers "$(PEERS)" $(BENCHFLAGS)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -31,10 +32,14 @@ type options struct {
 
 func main() {
 	log.SetFlags(log.Ltime)
-	if err := run(parseFlags()); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
+	err := run(parseFlags())
+	if err == nil {
+		return
 	}
+	if _, said := errors.AsType[*exec.ExitError](err); !said {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+	}
+	os.Exit(1)
 }
 
 func parseFlags() options {

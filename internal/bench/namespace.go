@@ -18,13 +18,21 @@ import (
 // loopback, so no program can call home. /proc lists only what the benchmark started,
 // detached daemons too, and none of that outlives it.
 
-const isolatedVariable = "AGENTLS_BENCH_ISOLATED"
+// scratchVariable names the folder in which the isolated process works.
+const scratchVariable = "AGENTLS_BENCH_SCRATCH"
 
-func isolated() bool { return os.Getpid() == 1 && os.Getenv(isolatedVariable) != "" }
+func isolated() bool { return os.Getpid() == 1 && os.Getenv(scratchVariable) != "" }
 
 func rerunIsolated() error {
+	scratch, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl+C ends the child, and this process tidies up.
+
 	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
-	cmd.Env = append(os.Environ(), isolatedVariable+"=1")
+	cmd.Env = append(os.Environ(), scratchVariable+"="+scratch)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWNS, Pdeathsig: unix.SIGKILL}
 	if os.Getuid() != 0 {

@@ -51,7 +51,7 @@ func (s site) env() []string {
 
 func (s site) furnish(settings map[string]string) error {
 	for _, folder := range folders {
-		if err := os.Mkdir(s.path(folder), 0o700); err != nil {
+		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -47,13 +48,8 @@ func (o options) try(p program) (report.Program, error) {
 		return result, err
 	}
 	defer model.Close()
-	root, err := os.MkdirTemp("", "bench")
-	if err != nil {
-		return result, err
-	}
-	defer os.RemoveAll(root)
 	defer t.stop()
-	t.site = site{root: root, url: model.URL, agentls: o.agentls, peers: o.peers}
+	t.site = site{root: filepath.Join(os.Getenv(scratchVariable), p.name), url: model.URL, agentls: o.agentls, peers: o.peers}
 	t.setup = p.setup(t.site)
 	if err := t.site.furnish(t.setup.files); err != nil {
 		return result, err
