@@ -124,12 +124,9 @@ func (t *tree) confine(cores *unix.CPUSet) {
 	}
 }
 
-// poll reports whether done became true within the limit.
-func poll(limit time.Duration, done func() bool) bool {
-	for deadline := time.Now().Add(limit); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
+// poll waits until done is true or the limit has passed.
+func poll(limit time.Duration, done func() bool) {
+	for deadline := time.Now().Add(limit); !done() && time.Now().Before(deadline); {
+		time.Sleep(5 * time.Millisecond)
 	}
-	return true
 }
