@@ -28,7 +28,7 @@ var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // recordPrompt adds a prompt to the history, with its attachments and the notes that wait.
 func (t *Turn) recordPrompt(p *prompt) error {
-	message := Message{Role: RoleUser}
+	message := Message{Role: RoleUser, ItemID: p.itemID}
 	var parts []string
 	t.update(func(s *Session) { parts, s.notes = s.notes, nil })
 	if news := t.BufferNews(); news != "" {

@@ -21,6 +21,8 @@ type command struct {
 	choices func(ctx context.Context, call commandCall) []state.Choice
 	// picks tells that without an argument the person picks among the choices.
 	picks bool
+	// takesTurn tells that the command has no run function, and is queued like a prompt.
+	takesTurn bool
 }
 
 type commandCall struct {
@@ -62,6 +64,11 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 		return sent, state.ReasonUnknownCommand.Errorf("there is no command /%s; see /help, or start with a space to send it as text", name)
 	case c.argument == "" && argument != "":
 		return sent, state.ReasonInvalidParams.Errorf("/%s takes no argument", name)
+	case c.takesTurn:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		p.Delivery = state.DeliveryQueue
+		return state.Sent{ItemID: p.itemID}, s.enqueue(p)
 	case c.picks && argument == "":
 		sent.Pick = "/" + name + " "
 	default:

@@ -27,7 +27,16 @@ func commands() []command {
 		{name: "changes", help: "Show what the agent has edited so far", run: showChanges},
 		{name: "clear", help: "Have the model forget the conversation", run: clearSession},
 		{name: "rename", argument: "TITLE", help: "Give the session a title", run: renameSession},
-		{name: "fork", help: "Go on in a copy of this session", run: forkSession},
+		{name: "compact", argument: "[focus]", help: "Replace the model's history with a summary", takesTurn: true},
+		{
+			name: "edit", argument: "[prompt]", help: "Change an earlier prompt and go on from there",
+			run: editPrompt, choices: messageChoices(state.ItemUser), picks: true,
+		},
+		{
+			name: "fork", argument: "[message]", help: "Go on in a copy of this session, or of its start",
+			run: forkSession, choices: messageChoices(state.ItemUser, state.ItemAssistant),
+		},
+		{name: "usage", help: "Show the tokens and cost of the last turn and the session", run: showUsage},
 		{name: "export", argument: "[file]", help: "Save the transcript as markdown", run: exportSession},
 		{name: "stop", help: "Cancel the turn", run: stopTurn},
 	}
@@ -136,6 +145,10 @@ func renameSession(call commandCall) (outcome, error) {
 }
 
 func forkSession(call commandCall) (outcome, error) {
+	if call.argument != "" {
+		fork, err := call.forkAt(call.argument)
+		return outcome{switchTo: fork.ID}, err
+	}
 	fork, err := call.Fork()
 	return outcome{switchTo: fork.ID}, err
 }

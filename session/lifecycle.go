@@ -10,18 +10,23 @@ import (
 func (s *Session) Fork() (state.Session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	fork, err := s.fork()
+	return fork.Session, err
+}
+
+func (s *Session) fork() (Record, error) {
 	if err := s.requireIdle("fork"); err != nil {
-		return state.Session{}, err
+		return Record{}, err
 	}
 	if err := s.save(); err != nil {
-		return state.Session{}, err
+		return Record{}, err
 	}
 	fork := s.stored()
 	fork.Draft, fork.Grants = state.Draft{}, nil
 	fork.Session.ID, fork.Session.UpdatedAt = newID(), now()
 	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
 	defer s.manager.watchers.notify()
-	return fork.Session, s.manager.store.Fork(s.id, fork)
+	return fork, s.manager.store.Fork(s.id, fork)
 }
 
 // clearContext makes the model start afresh. The transcript stays. It takes the lock.
@@ -31,9 +36,7 @@ func (s *Session) clearContext() error {
 	if err := s.requireIdle("clear"); err != nil {
 		return err
 	}
-	s.head, s.history, s.notes = 0, nil, nil
-	s.describe(func(info *state.Session) { info.Usage.ContextTokens = 0 })
-	s.saveSoon()
+	s.goBack(point{})
 	return nil
 }
 

@@ -9,6 +9,9 @@ type Message struct {
 	Parent int64  `json:"-"`
 	TurnID string `json:"-"`
 
+	// ItemID names the prompt or the reply in the transcript that this message stands for.
+	ItemID string `json:"itemId,omitzero"`
+
 	Role   Role    `json:"role"`
 	Text   string  `json:"text,omitzero"`
 	Images []Image `json:"images,omitzero"`

@@ -69,7 +69,7 @@ func (s *Session) beginTurn(p *prompt) {
 	// A turn that ends by itself leaves its background processes until the session closes.
 	ctx, cancel := context.WithCancel(s.ctx)
 	turn := &Turn{ID: newID(), session: s, prompt: p, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
-	s.turn = turn
+	s.turn, s.usageBefore = turn, s.view.Session.Usage
 	s.announceWork(p)
 	s.showPrompt(p)
 	s.start(func() {
@@ -94,6 +94,9 @@ func (t *Turn) run(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	if compact := t.compaction(ground.agent); compact != nil {
+		return compact(ctx)
 	}
 	if err := t.recordPrompt(t.prompt); err != nil {
 		return err

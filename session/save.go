@@ -93,6 +93,7 @@ func (s *Session) stored() Record {
 	info.Warnings, info.UpdatedAt = nil, max(info.UpdatedAt, s.touchedAt)
 	return Record{
 		Session: info, Draft: s.view.Draft, Chosen: s.chosen, Grants: s.grants, Notes: s.notes, BufferEdits: s.bufferEdits, Head: s.head,
+		UsageBefore: s.usageBefore,
 	}
 }
 

@@ -40,6 +40,7 @@ type Session struct {
 	bufferEdits map[string]BufferEdit
 	draftWriter *Client
 	touchedAt   int64
+	usageBefore state.Usage
 
 	head      int64
 	history   []Message // Loaded by the first turn.

@@ -20,6 +20,8 @@ type Store interface {
 	// Fork stores a new session with the items and messages of another.
 	Fork(from string, to Record) error
 	Delete(id string) error
+	// Folder names a folder that is deleted with the session. It may not exist yet.
+	Folder(id string) string
 
 	// AddOriginal keeps a file's first state in a session; a later one is ignored.
 	AddOriginal(id string, original Original) error
@@ -52,6 +54,8 @@ type Record struct {
 	BufferEdits map[string]BufferEdit `json:"bufferEdits,omitzero"`
 	// Head is the id of the message that ends the history, or 0.
 	Head int64 `json:"head,omitzero"`
+	// UsageBefore is the usage at the start of the latest turn.
+	UsageBefore state.Usage `json:"usageBefore,omitzero"`
 }
 
 // Batch is what has changed in a session since it was last saved.

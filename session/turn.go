@@ -42,7 +42,12 @@ func (t *Turn) History() []Message {
 // before its calls run, so that a crash cannot hide what was done.
 func (t *Turn) Record(messages ...Message) (err error) {
 	t.update(func(s *Session) {
-		s.record(t.ID, messages...)
+		for _, message := range messages {
+			if message.Role == RoleAssistant && message.Text != "" {
+				message.ItemID = s.latestReply(t.ID)
+			}
+			s.record(t.ID, message)
+		}
 		err = s.save()
 	})
 	return err
@@ -79,7 +84,7 @@ func (t *Turn) policy() policy.Policy {
 	return policy.Policy{
 		Root: t.Cwd, Home: t.Env.Home(), Mode: t.session.view.Session.Mode,
 		Own:   []string{t.Env.ConfigDir(), t.Env.DataDir(), t.Env.StateDir(), t.Env.RuntimeDir()},
-		Allow: slices.Concat(rules.Allow, t.saved, t.session.grants), Ask: rules.Ask, Deny: rules.Deny,
+		Allow: slices.Concat(rules.Allow, t.saved, t.session.grants, []string{t.spillRule()}), Ask: rules.Ask, Deny: rules.Deny,
 	}
 }
 

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -27,6 +28,8 @@ type Command struct {
 	// Live, if set, gets plain text as it is written: at most about 30 calls a
 	// second, a bounded amount in all, and none after Run returns.
 	Live func(text string)
+	// Whole, if set, gets all of the output as it is, also what Result leaves out. It must not fail.
+	Whole io.Writer
 }
 
 // Result is how a command ended.
@@ -65,7 +68,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	output, live := &excerpt{}, &feed{deliver: c.Live}
 	copied := make(chan struct{})
 	go func() {
-		copyUntil(mark, io.MultiWriter(output, live), reader)
+		copyUntil(mark, io.MultiWriter(output, live, cmp.Or(c.Whole, io.Discard)), reader)
 		close(copied)
 		_, _ = io.Copy(io.Discard, reader) // spares that job a SIGPIPE
 		_ = reader.Close()

@@ -14,6 +14,8 @@ import (
 const (
 	headSize = 10 << 10
 	tailSize = 20 << 10
+	// MaxOutput is the longest output that a Result holds whole.
+	MaxOutput = headSize + tailSize
 )
 
 // excerpt keeps the head and the tail of what is written to it.

@@ -66,7 +66,7 @@ func (t Target) Refused(status int, header http.Header, body []byte) *Fault {
 	case status == http.StatusTooManyRequests || says("rate_limit"):
 		return fault(Transient, t.Provider+" is limiting your requests", adviceLater)
 	case status == http.StatusRequestEntityTooLarge || says(tooLongPhrases()...):
-		return fault(TooLong, "The conversation is too long for "+t.Name(), "Start afresh with /new, or pick a larger model with /model.")
+		return fault(TooLong, "The conversation is too long for "+t.Name(), "Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || says("overloaded", "server_error"):
 		return fault(Transient, t.Provider+" failed", adviceLater)
 	case says("model_not_found", "not a valid model", "invalid model", "unknown model") || status == http.StatusNotFound && says("model"):

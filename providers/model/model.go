@@ -18,6 +18,13 @@ type Model interface {
 	Reply(ctx context.Context, request Request, show func(Delta)) (Reply, error)
 }
 
+// Sized is a Model whose limit can be looked up.
+type Sized interface {
+	Model
+	// Window returns the context window in tokens, or 0 if it is unknown.
+	Window() int64
+}
+
 // Request asks for the next message of a conversation.
 type Request struct {
 	System string

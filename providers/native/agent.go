@@ -17,7 +17,7 @@ type Models interface {
 	Name(config session.Config) (string, error)
 	List(ctx context.Context, config session.Config) []state.Choice
 	// Open returns the model for one turn.
-	Open(ctx context.Context, config session.Config) (model.Model, error)
+	Open(ctx context.Context, config session.Config) (model.Sized, error)
 }
 
 // Agent implements session.Agent.

@@ -36,10 +36,14 @@ func (d *display) add(delta model.Delta) {
 // retract takes back a reply that will be asked for again. Reasoning that was
 // complete stays, because a closed item never changes.
 func (d *display) retract(notice string) {
+	d.discard()
+	d.turn.Notice(notice)
+}
+
+func (d *display) discard() {
 	d.reasoning.Discard()
 	d.answer.Discard()
 	d.text.Reset()
-	d.turn.Notice(notice)
 }
 
 func (d *display) finish() {

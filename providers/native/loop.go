@@ -16,15 +16,18 @@ const maxUnusable = 4
 // loop is the work on one turn.
 type loop struct {
 	turn   *session.Turn
-	model  model.Model
+	model  model.Sized
 	tools  []tools.Tool
 	system string
 	// unusable counts the latest replies of which no call could run.
 	unusable int
+	room     room
+	repeats  repeats
 }
 
 // run takes steps until the model has nothing more to do and the person nothing to add.
 func (l *loop) run(ctx context.Context) error {
+	l.room.reported = l.turn.Session.Usage.ContextTokens
 	for {
 		called, err := l.step(ctx)
 		if err != nil {
@@ -42,7 +45,7 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := announceMode(l.turn); err != nil {
 		return false, err
 	}
-	reply, err := l.ask(ctx)
+	reply, err := l.askWithRoom(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -50,6 +53,9 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	message, flaws := vet(reply)
 	if len(message.Calls) == 0 {
 		return false, l.conclude(reply)
+	}
+	if err := l.repeats.check(ctx, l.turn, message.Calls, flaws); err != nil {
+		return false, err
 	}
 	if err := l.turn.Record(message); err != nil {
 		return false, err
@@ -75,6 +81,9 @@ func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	}
 	shown := newDisplay(l.turn)
 	reply, err := model.Retry(ctx, l.model, request, shown.add, shown.retract)
+	if tooLong(err) {
+		shown.discard()
+	}
 	if err != nil {
 		return reply, errors.Join(err, shown.interrupt())
 	}

@@ -87,12 +87,18 @@ type metered struct {
 	entry  func() entry
 }
 
+func (m *metered) Window() int64 {
+	if m.window > 0 {
+		return m.window
+	}
+	return m.entry().window
+}
+
 func (m *metered) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
 	reply, err := m.Model.Reply(ctx, request, show)
 	if err == nil {
-		listed := m.entry()
-		reply.Usage.ContextWindow = cmp.Or(m.window, listed.window)
-		reply.Usage.Cost = cmp.Or(reply.Usage.Cost, listed.cost(reply.Usage))
+		reply.Usage.ContextWindow = m.Window()
+		reply.Usage.Cost = cmp.Or(reply.Usage.Cost, m.entry().cost(reply.Usage))
 	}
 	return reply, err
 }

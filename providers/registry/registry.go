@@ -3,12 +3,14 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"agentls/internal/settings"
 	"agentls/providers/model"
 	"agentls/providers/openai"
 	"agentls/session"
@@ -51,7 +53,7 @@ func (r *Registry) Name(config session.Config) (string, error) {
 }
 
 // Open returns the model in force, for one turn.
-func (r *Registry) Open(ctx context.Context, config session.Config) (model.Model, error) {
+func (r *Registry) Open(ctx context.Context, config session.Config) (model.Sized, error) {
 	p, id, err := resolve(config)
 	if err != nil {
 		return nil, err
@@ -61,12 +63,18 @@ func (r *Registry) Open(ctx context.Context, config session.Config) (model.Model
 		return nil, err
 	}
 	declared := p.declared(id)
-	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: declared.MaxOutput}
+	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: maxOutput(declared)}
 	return &metered{
 		Model:  openai.NewChat(target),
 		window: declared.ContextWindow,
 		entry:  sync.OnceValue(func() entry { return r.lookUp(ctx, config, p, id) }),
 	}, nil
+}
+
+// maxOutput leaves most of the window to the conversation, since some servers refuse
+// a request unless it fits together with its longest possible reply.
+func maxOutput(declared settings.Model) int64 {
+	return min(declared.MaxOutput, cmp.Or(declared.ContextWindow/4, declared.MaxOutput))
 }
 
 // lookUp returns a model's limit and prices. A local model's limit depends on how

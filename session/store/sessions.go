@@ -128,8 +128,11 @@ func (s *Store) Delete(id string) error {
 		return err
 	}
 	_ = os.Remove(s.lockPath(id)) // An empty file that stays does no harm.
-	return nil
+	return os.RemoveAll(s.Folder(id))
 }
+
+// Folder implements session.Store.
+func (s *Store) Folder(id string) string { return filepath.Join(filepath.Dir(s.path), "output", id) }
 
 // prune deletes the sessions that were opened long ago and never used.
 func (s *Store) prune() error {

@@ -55,7 +55,9 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
-	ran, err := c.Turn.RunCommand(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output})
+	whole := c.Turn.Spill(terminal.MaxOutput)
+	ran, err := c.Turn.RunCommand(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole})
+	saved := whole.Finish()
 	result := Result{Text: ran.Output, Failed: ran.TimedOut || ran.ExitCode != 0}
 	switch {
 	case err != nil || ctx.Err() != nil:
@@ -69,6 +71,6 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	default:
 		result.ExitCode = &ran.ExitCode
 	}
-	result.Note = paragraphs(result.Note, unsaved, userNote(consent))
+	result.Note = paragraphs(result.Note, saved, unsaved, userNote(consent))
 	return result, nil
 }

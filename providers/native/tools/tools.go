@@ -74,6 +74,7 @@ func run(ctx context.Context, tool Tool, call Call, callID string) session.Messa
 	if err == nil {
 		result, err = tool.Run(ctx, call)
 	}
+	result.spill(call.Turn)
 	status := result.conclude(ctx, err)
 	call.Describe(func(t *state.Tool) {
 		t.Summary, t.Diffs, t.Locations, t.ExitCode = result.Summary, result.Diffs, result.Locations, result.ExitCode
@@ -82,6 +83,15 @@ func run(ctx context.Context, tool Tool, call Call, callID string) session.Messa
 	return session.Message{
 		Role: session.RoleTool, CallID: callID, Images: result.Images, Failed: status != state.ItemDone,
 		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),
+	}
+}
+
+// spill saves a text that conclude will clip, and tells the model where.
+func (r *Result) spill(turn *session.Turn) {
+	if len(r.Text) > maxOutput {
+		whole := turn.Spill(maxOutput)
+		_, _ = whole.Write([]byte(r.Text)) // It never fails.
+		r.Note = paragraphs(whole.Finish(), r.Note)
 	}
 }
 

@@ -1,0 +1,200 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"agentls/providers/model"
+	"agentls/session"
+)
+
+const (
+	// maxRecent bounds, in tokens, the end of the history that compaction leaves as it is.
+	maxRecent = 20_000
+	// Providers count an image at about this many tokens, and text at this many bytes a token.
+	imageTokens   = 1500
+	bytesPerToken = 4
+
+	droppedOutput = "[This output was dropped to make room. Make the call again if you need it.]"
+)
+
+// room is what a loop knows of how full the model's context is.
+type room struct {
+	// reported is the provider's count of the latest request with its reply.
+	reported int64
+	// compacted is the size to which this turn last brought the history.
+	compacted int64
+}
+
+// Compact implements session.Compactor.
+func (a *Agent) Compact(ctx context.Context, turn *session.Turn, focus string) error {
+	history := turn.History()
+	if len(history) < 2 {
+		turn.Notice("There is nothing to compact.")
+		return nil
+	}
+	chosen, err := a.models.Open(ctx, turn.Config)
+	if err != nil {
+		return err
+	}
+	l := loop{turn: turn, model: chosen}
+	summary, err := l.summarise(ctx, history, cmp.Or(chosen.Window(), 2*size(history)), focus)
+	if err != nil {
+		return err
+	}
+	return l.replace([]session.Message{summary}, "Compacted the conversation")
+}
+
+// askWithRoom is ask for a history that may not fit. It compacts one that nears the
+// model's limit, and once more if the provider refuses it all the same.
+func (l *loop) askWithRoom(ctx context.Context) (model.Reply, error) {
+	if window := l.crowded(); window > 0 {
+		if _, err := l.compact(ctx, window); err != nil {
+			return model.Reply{}, err
+		}
+	}
+	reply, err := l.ask(ctx)
+	if tooLong(err) {
+		// Whatever the catalogue says, the limit lies below what was sent.
+		refused := size(l.turn.History())
+		shorter, failure := l.compact(ctx, min(refused, cmp.Or(l.model.Window(), refused)))
+		if failure != nil || !shorter {
+			return reply, cmp.Or(failure, err)
+		}
+		reply, err = l.ask(ctx)
+	}
+	l.room.reported = reply.Usage.ContextTokens
+	return reply, err
+}
+
+func tooLong(err error) bool {
+	fault, ok := errors.AsType[*model.Fault](err)
+	return ok && fault.Kind == model.TooLong
+}
+
+// crowded returns the model's context window if it is time to compact, and else 0.
+func (l *loop) crowded() int64 {
+	history := l.turn.History()
+	answered := lastIndex(history, func(m *session.Message) bool { return m.Role == session.RoleAssistant })
+	if answered < 0 {
+		return 0
+	}
+	window, own := l.model.Window(), size(history)
+	used := max(own, l.room.reported+size(history[answered+1:]))
+	// In a small window the system prompt and the tools alone can be past the mark.
+	if used <= window*3/4 || own-l.room.compacted <= window/4 {
+		return 0
+	}
+	return window
+}
+
+// compact brings the history well within a window, by dropping old tool output or,
+// if that is not enough, by summarising. It reports whether there was anything to do.
+func (l *loop) compact(ctx context.Context, window int64) (bool, error) {
+	history, keep := l.turn.History(), min(window/8, maxRecent)
+	cut := recentStart(history, keep)
+	old, recent := history[:cut], shortenOutput(history[cut:], window/4)
+	if lean := slices.Concat(dropOutput(old), recent); size(lean) <= window*2/5 && size(lean) < size(history) {
+		return true, l.replace(lean, "Dropped old tool output to make room")
+	}
+	if len(old) == 0 {
+		return false, nil
+	}
+	summary, err := l.summarise(ctx, old, window, "")
+	if err != nil {
+		return false, err
+	}
+	shorter := []session.Message{summary}
+	// The task at hand stays in the person's own words.
+	task := lastIndex(history, func(m *session.Message) bool { return m.Role == session.RoleUser && m.ItemID != "" })
+	if task >= 0 && task < cut && size(history[task:task+1]) <= keep {
+		shorter = append(shorter, history[task])
+	}
+	return true, l.replace(append(shorter, recent...), "Compacted the conversation")
+}
+
+func (l *loop) replace(history []session.Message, what string) error {
+	before, after := size(l.turn.History()), size(history)
+	l.room = room{compacted: after}
+	l.turn.Notice(fmt.Sprintf("%s: about %s tokens are now %s.", what, humanize.Comma(before), humanize.Comma(after)))
+	if err := l.turn.ReplaceHistory(history, after); err != nil {
+		return err
+	}
+	return announceMode(l.turn)
+}
+
+// recentStart returns where the end of the history starts that fits in keep tokens. It
+// parts no call from its result, and holds the last prompt or step whatever its size.
+func recentStart(history []session.Message, keep int64) int {
+	start := len(history)
+	for i := range slices.Backward(history) {
+		if keep -= size(history[i : i+1]); keep < 0 && start < len(history) {
+			break
+		}
+		if m := &history[i]; m.Role != session.RoleTool && m.Text != planOn && m.Text != planOff {
+			start = i
+		}
+	}
+	return start
+}
+
+// dropOutput returns messages without the tool output that is worth dropping.
+func dropOutput(messages []session.Message) []session.Message {
+	lean := slices.Clone(messages)
+	for i := range lean {
+		if m := &lean[i]; m.Role == session.RoleTool && (len(m.Text) > 4*len(droppedOutput) || len(m.Images) > 0) {
+			m.ID, m.Text, m.Images = 0, droppedOutput, nil
+		}
+	}
+	return lean
+}
+
+// shortenOutput returns messages whose tool output shares about limit tokens, if they take more.
+func shortenOutput(messages []session.Message, limit int64) []session.Message {
+	if size(messages) <= limit {
+		return messages
+	}
+	short, share := slices.Clone(messages), max(int(limit)*bytesPerToken/len(messages), 400)
+	for i := range short {
+		if m := &short[i]; m.Role == session.RoleTool && len(m.Text) > share {
+			m.ID, m.Text = 0, excerpt(m.Text, share)
+		}
+	}
+	return short
+}
+
+// excerpt returns about limit bytes from the start and the end of a text.
+func excerpt(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/2]+"\n[… left out to make room …]\n"+text[len(text)-limit/2:], "")
+}
+
+// size estimates the tokens of messages.
+func size(messages []session.Message) (tokens int64) {
+	for i := range messages {
+		m := &messages[i]
+		bytes := len(m.Text)
+		for _, call := range m.Calls {
+			bytes += len(call.Name) + len(call.Arguments)
+		}
+		tokens += int64(4 + bytes/bytesPerToken + len(m.Images)*imageTokens)
+	}
+	return tokens
+}
+
+func lastIndex(history []session.Message, match func(*session.Message) bool) int {
+	for i := len(history) - 1; i >= 0; i-- {
+		if match(&history[i]) {
+			return i
+		}
+	}
+	return -1
+}

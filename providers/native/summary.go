@@ -1,0 +1,86 @@
+package native
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"agentls/providers/model"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+//go:embed summary.md
+var summaryPrompt string
+
+const (
+	summaryHeading = "The conversation so far was replaced by these notes, to make room. Go on from them.\n\n"
+	// maxQuoted is how many bytes of each call and result the summariser reads.
+	maxQuoted = 2000
+	// minPart is the fewest bytes that are worth a request.
+	minPart = 4000
+)
+
+// summarise returns a message that stands for these. The work shows as a tool call.
+func (l *loop) summarise(ctx context.Context, messages []session.Message, window int64, focus string) (session.Message, error) {
+	run := l.turn.StartTool(state.Tool{Name: "compact", Kind: state.ToolOther, Title: "the conversation"})
+	// The conversation goes as text, a part at a time, so that it suits any model and any window.
+	rest, notes, part := plainText(messages), "", max(int(window)*bytesPerToken/2, minPart)
+	for rest != "" {
+		end := min(part, len(rest))
+		for end < len(rest) && !utf8.RuneStart(rest[end]) {
+			end++
+		}
+		longer, err := l.extendNotes(ctx, run, notes, rest[:end], focus)
+		switch {
+		case tooLong(err) && end > minPart+utf8.UTFMax:
+			part = max(end/2, minPart)
+		case err != nil:
+			return session.Message{}, err
+		default:
+			notes, rest = longer, rest[end:]
+		}
+	}
+	run.Finish(state.ItemDone, notes)
+	return session.Message{Role: session.RoleUser, Text: summaryHeading + notes}, nil
+}
+
+func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, conversation, focus string) (string, error) {
+	prompt := "<conversation>\n" + conversation + "</conversation>\n\nWrite the notes."
+	if notes != "" {
+		prompt = "<notes_so_far>\n" + notes + "\n</notes_so_far>\n\n" + prompt
+	}
+	if focus != "" {
+		prompt += " The user wants them to dwell on this: " + focus
+	}
+	request := model.Request{System: summaryPrompt, Messages: []session.Message{{Role: session.RoleUser, Text: prompt}}}
+	reply, err := model.Retry(ctx, l.model, request, func(delta model.Delta) { run.Output(delta.Text) }, l.turn.Notice)
+	if err != nil {
+		return "", err
+	}
+	reply.Usage.ContextTokens = 0 // This request is not the session's context.
+	l.turn.AddUsage(reply.Usage)
+	if notes = strings.TrimSpace(reply.Message.Text); notes == "" {
+		return "", &model.Fault{
+			Cause:  "The model wrote no summary, so the conversation is as it was",
+			Advice: "Try /compact again, or pick another model with /model.",
+		}
+	}
+	return notes, nil
+}
+
+func plainText(messages []session.Message) string {
+	var text strings.Builder
+	for _, m := range messages {
+		if m.Role == session.RoleTool {
+			m.Text = excerpt(m.Text, maxQuoted)
+		}
+		fmt.Fprintf(&text, "[%s]\n%s\n%s", m.Role, m.Text, strings.Repeat("[an image]\n", len(m.Images)))
+		for _, call := range m.Calls {
+			fmt.Fprintf(&text, "[calls %s] %s\n", call.Name, excerpt(call.Arguments, maxQuoted))
+		}
+	}
+	return text.String()
+}
