@@ -38,6 +38,16 @@ type Message struct {
 	CallID    string
 }
 
+// add appends what is left of a message once its tool results are taken out, if anything is.
+func (r *Request) add(message Message) {
+	switch {
+	case message.Role == "system":
+		r.System += message.Text
+	case message.Text != "" || message.Images > 0 || len(message.Calls) > 0:
+		r.Messages = append(r.Messages, message)
+	}
+}
+
 // Last returns the newest message. A request that reaches a script has one.
 func (r Request) Last() Message { return r.Messages[len(r.Messages)-1] }
 

@@ -62,6 +62,8 @@ func formats() []format {
 	return []format{
 		chatFormat{},
 		responsesFormat{},
+		messagesFormat{},
+		geminiFormat{},
 	}
 }
 
