@@ -37,6 +37,15 @@ func TestThePaneOpensOnEachSide(t *testing.T) {
 		place := `local at = vim.fn.getwininfo(T.window('transcript'))[1]; return ('%d %d %d'):format(at.winrow, at.wincol, at.width)`
 		assert.Equal(t, want, n.lua(place), position)
 		assert.Equal(t, true, n.lua("vim.api.nvim_get_current_win() == T.window('composer') and vim.fn.mode() == 'i'"))
+		const heights = `vim.fn.winheight(0) .. ' ' .. vim.fn.winheight(require('agentls.windows').editing())`
+		before := n.text(heights)
+		n.keys("1<C-j>2<C-j>3<C-j>4")
+		n.await(heights, "4"+before[1:])
+		n.keys("<Esc>ggdG")
+		n.await(heights, before)
+		n.command("Agentls toggle")
+		n.open()
+		assert.Equal(t, before, n.text(heights), position)
 	}
 }
 

@@ -103,6 +103,17 @@ function Composer:restore(prompts, attachments)
   self:set_attachments(vim.list_extend(vim.list_slice(attachments or {}), self.attachments))
 end
 
+--- Fits the current window to its text, at the cost of the transcript above it and of no other window.
+local function fit_window()
+  local most = math.max(math.floor(vim.o.lines / 4), 3)
+  local rows = api.nvim_win_text_height(0, { end_row = math.min(api.nvim_buf_line_count(0), most) - 1 }).all
+  local growth = math.min(math.max(rows, 2), most) - vim.fn.winheight(0)
+  if vim.w.agentls_pane and growth ~= 0 then
+    vim.fn.win_move_statusline(vim.fn.winnr('k'), -growth)
+    vim.fn.winrestview({ topline = 1, skipcol = 0 })
+  end
+end
+
 --- Shows a hint while there is no text, and fits the windows to the text.
 function Composer:decorate()
   api.nvim_buf_clear_namespace(self.buf, namespace, 0, -1)
@@ -117,15 +128,7 @@ function Composer:decorate()
     )
   end
   for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
-    local most = math.max(math.floor(vim.o.lines / 4), 3)
-    local rows = api.nvim_win_text_height(win, { end_row = math.min(api.nvim_buf_line_count(self.buf), most) - 1 }).all
-    local height = math.min(math.max(rows, 2), most) + 1 -- The window bar counts.
-    if vim.wo[win].winfixheight and api.nvim_win_get_height(win) ~= height then
-      api.nvim_win_set_height(win, height)
-      api.nvim_win_call(win, function()
-        vim.fn.winrestview({ topline = 1, skipcol = 0 })
-      end)
-    end
+    api.nvim_win_call(win, fit_window)
   end
 end
 

@@ -122,12 +122,8 @@ local function open_windows(pane)
     split = side,
     [upright() and 'width' or 'height'] = math.max(size, 8),
   })
-  vim.wo[transcript].winfixheight = not upright()
   local composer = api.nvim_open_win(pane.chat.composer.buf, false, { win = transcript, split = 'below', height = 3 })
   pane.wins = { transcript = transcript, composer = composer }
-  if not upright() then
-    api.nvim_win_set_height(transcript, math.max(size, 8) - 4)
-  end
   fill(pane)
 end
 
