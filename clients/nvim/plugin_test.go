@@ -80,7 +80,7 @@ func TestWrongInputIsNamed(t *testing.T) {
 	bed, _ := stage(t)
 	n := start(t, bed)
 	for code, message := range map[string]string{
-		"require('agentls').setup({ positon = 'left' })":      "there is no option positon",
+		"require('agentls').setup({ side = 'left' })":         "there is no option side",
 		"require('agentls').setup({ position = 'middle' })":   "must be right, left, bottom or top",
 		"require('agentls').setup({ cmd = 'agentls' })":       "cmd must be a table",
 		"require('agentls').setup({ keys = { sned = 'x' } })": "there is no option keys.sned",
