@@ -1,0 +1,66 @@
+// How the session shows outside its view: status bar, badge and notifications.
+
+import * as vscode from "vscode";
+import { type Approval, OptionAllow, OptionDeny } from "../protocol";
+import { type Fault, viewCommands } from "../shared/messages";
+import { describeUsage } from "../shared/usage";
+import type { Chat } from "./chat";
+import type { Review } from "./review";
+import type { Server } from "./server";
+import { showError, withoutLinks } from "./text";
+import type { ChatView } from "./view";
+
+export const statusIcons = { idle: "comment-discussion", running: "loading~spin", waiting: "bell-dot" };
+
+export function showStatus(chat: Chat): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
+  item.name = "agentls";
+  item.command = "agentls.focus";
+  chat.onChanged(() => {
+    const session = chat.state?.session;
+    const status = session?.status ?? "idle";
+    item.text = `$(${chat.fault ? "debug-disconnect" : statusIcons[status]}) agentls`;
+    item.tooltip =
+      chat.fault?.message ?? [session?.title, session?.model, describeUsage(session?.usage)].filter(Boolean).join("\n");
+    item.accessibilityInformation = { label: `agentls: ${chat.fault?.message ?? status}`, role: "button" };
+    item.backgroundColor = status === "waiting" ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    item.show();
+    void vscode.commands.executeCommand("setContext", "agentls.status", status);
+  });
+  return item;
+}
+
+/** Tells of approvals and faults while the view is hidden. */
+export function notifyWhenHidden(server: Server, chat: Chat, view: ChatView, review: Review): void {
+  const told = new WeakSet<Approval>();
+  const check = (): void => {
+    if (!chat.state) return;
+    const { session, approvals } = chat.state;
+    view.badge = { value: view.visible ? 0 : approvals.length, tooltip: `${approvals.length} waiting for you` };
+    for (const approval of approvals) {
+      if (!view.visible && !told.has(approval)) notify(session.id, approval, view, review).catch(showError);
+      told.add(approval);
+    }
+  };
+  chat.onChanged(check);
+  view.onShownOrHidden(check);
+  server.onFailed((fault) => view.visible || offerRemedies(fault));
+}
+
+async function notify(sessionId: string, approval: Approval, view: ChatView, review: Review): Promise<void> {
+  const { id: approvalId, title, kind, command = "", diffs } = approval;
+  const answer = (optionId: string) => () => review.respond({ sessionId, approvalId, optionId });
+  const buttons: { title: string; run: () => Promise<unknown> }[] = [
+    diffs ? { title: "Review", run: () => review.open(approvalId, false) } : { title: "Show", run: () => view.compose() },
+  ];
+  // A command is allowed only where all of it can be read.
+  if (kind !== "question" && title.includes(command)) buttons.push({ title: "Allow", run: answer(OptionAllow) });
+  if (kind !== "question") buttons.push({ title: "Deny", run: answer(OptionDeny) });
+  await (await vscode.window.showInformationMessage(withoutLinks(title), ...buttons))?.run();
+}
+
+async function offerRemedies({ message, remedies }: Fault): Promise<void> {
+  const buttons = remedies.map((command) => ({ title: viewCommands[command], command }));
+  const chosen = await vscode.window.showErrorMessage(withoutLinks(message), ...buttons);
+  if (chosen) await vscode.commands.executeCommand(chosen.command);
+}

@@ -1,0 +1,89 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import * as vscode from "vscode";
+import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
+import type { InitializeParams, LanguageClientOptions, MessageSignature } from "vscode-languageclient/node";
+import { type Experimental, Version } from "../protocol";
+import { messageOf } from "../shared/messages";
+import { showError } from "./text";
+
+/** A language client for one server process. */
+export class Client extends LanguageClient {
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { agentls: { version: Version, editor: true } } satisfies Experimental;
+  }
+
+  /** A code action that fails says why. */
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    fallback: T,
+  ): T {
+    if (type.method !== "workspace/executeCommand") return super.handleFailedRequest(type, token, error, fallback);
+    showError(error);
+    return fallback;
+  }
+
+  /** Only logs: the extension reports a fault itself, with the buttons that mend it. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+export interface Link {
+  client: Client;
+  /** Resolves, with the cause, once the process is gone. */
+  ended: Promise<string>;
+}
+
+/** Starts a server and shakes hands. Prepare registers handlers before any message can arrive. */
+export async function launch(path: string, log: vscode.LogOutputChannel, prepare: (client: Client) => void): Promise<Link> {
+  // Not in the workspace, which could then supply the program for a relative path.
+  const server = spawn(path, ["serve"], { cwd: homedir(), windowsHide: true });
+  await once(server, "spawn");
+  let lastWords: string | undefined;
+  createInterface(server.stderr).on("line", (line) => {
+    log.warn(line);
+    lastWords = line || lastWords;
+  });
+  const ended = once(server, "close").then(
+    () => lastWords ?? `it ended with ${server.signalCode ?? `status ${String(server.exitCode)}`}`,
+  );
+
+  const streams = { reader: server.stdout, writer: server.stdin };
+  const client = new Client("agentls", () => Promise.resolve(streams), options(log));
+  prepare(client);
+  try {
+    await Promise.race([client.start(), ended.then((cause) => Promise.reject(new Error(cause)))]);
+    const theirs = client.initializeResult?.capabilities.experimental as Experimental | undefined;
+    if (theirs?.agentls?.version !== Version) throw new Error(`it does not speak version ${Version} of the protocol`);
+  } catch (error) {
+    server.kill();
+    await ended;
+    throw new Error(lastWords ?? messageOf(error), { cause: error });
+  }
+  return { client, ended };
+}
+
+function options(log: vscode.LogOutputChannel): LanguageClientOptions {
+  return {
+    documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
+    outputChannel: log,
+    initializationFailedHandler: () => false,
+    errorHandler: {
+      error: () => ({ action: ErrorAction.Continue, handled: true }),
+      closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
+    },
+    middleware: {
+      // A code action's turn shows in the chat.
+      async executeCommand(command, args, next) {
+        await vscode.commands.executeCommand("agentls.chat.focus", { preserveFocus: true });
+        await next(command, args);
+      },
+    },
+  };
+}

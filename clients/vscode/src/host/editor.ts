@@ -1,0 +1,102 @@
+// What the server and the chat ask of text editors.
+
+import { isAbsolute, resolve } from "node:path";
+import * as vscode from "vscode";
+import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SaveParams } from "../protocol";
+
+export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
+
+export async function diagnostics({ uri, waitMs }: DiagnosticsParams): Promise<DiagnosticsResult> {
+  const only = uri ? vscode.Uri.parse(uri) : undefined;
+  if (only && waitMs) await diagnosticsChange(only, waitMs);
+  const files = only ? [[only, vscode.languages.getDiagnostics(only)] as const] : vscode.languages.getDiagnostics();
+  return {
+    diagnostics: files.flatMap(([file, found]) =>
+      found.map(({ range, severity, message, source }) => ({
+        uri: file.toString(),
+        line: range.start.line,
+        severity: severity + 1,
+        message,
+        source,
+      })),
+    ),
+  };
+}
+
+async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void> {
+  await new Promise<void>((done) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      listener.dispose();
+      done();
+    };
+    const timer = setTimeout(finish, waitMs);
+    const listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+      if (uris.some((changed) => changed.toString() === uri.toString())) finish();
+    });
+    hasLanguageServer(uri).then((has) => {
+      if (!has) finish();
+    }, finish);
+  });
+}
+
+/** VS Code does not tell, but a language server gives itself away by findings or an outline. */
+async function hasLanguageServer(uri: vscode.Uri): Promise<boolean> {
+  if (vscode.languages.getDiagnostics(uri).length > 0) return true;
+  return Boolean(await vscode.commands.executeCommand("vscode.executeDocumentSymbolProvider", uri));
+}
+
+export async function save({ uri }: SaveParams): Promise<null> {
+  const document = openDocument(vscode.Uri.parse(uri));
+  if (!document) throw new Error("the document is not open");
+  // VS Code can skip formatting only for the active editor.
+  if (document === vscode.window.activeTextEditor?.document) {
+    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+  }
+  if (document.isDirty && !(await document.save())) throw new Error("VS Code did not save it");
+  return null;
+}
+
+/** Returns an editor's selections, or its file when nothing is selected. */
+export function attachmentsOf({ document, selections }: vscode.TextEditor): Attachment[] {
+  const path = document.uri.scheme === "file" ? document.uri.fsPath : undefined;
+  const selected = selections.filter((selection) => !selection.isEmpty);
+  if (selected.length === 0) return [path ? { kind: "file", path } : { kind: "selection", text: document.getText() || " " }];
+  return selected.map((range) => ({
+    kind: "selection",
+    path,
+    startLine: range.start.line + 1,
+    endLine: range.end.line + (range.end.character > 0 ? 1 : 0),
+    text: document.getText(range),
+  }));
+}
+
+export async function showLocation(cwd: string, { path, line }: Location): Promise<void> {
+  const uri = await findFile(cwd, path);
+  const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+  await vscode.commands.executeCommand("vscode.open", uri, { selection });
+}
+
+/** Models often name a file without its folder. */
+async function findFile(cwd: string, path: string): Promise<vscode.Uri> {
+  const uri = vscode.Uri.file(resolve(cwd, path));
+  try {
+    await vscode.workspace.fs.stat(uri);
+    return uri;
+  } catch {
+    const [only, another] = isAbsolute(path)
+      ? []
+      : await vscode.workspace.findFiles(new vscode.RelativePattern(cwd, `**/${path}`), undefined, 2);
+    if (only && !another) return only;
+    throw new Error(only ? `Several files are named ${path}; use Go to File.` : `There is no file ${path} in ${cwd}.`);
+  }
+}
+
+export async function insertCode(code: string): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) throw new Error("Open a file to insert the code into.");
+  // As a snippet, the code takes the indentation of its new place.
+  await editor.insertSnippet(new vscode.SnippetString().appendText(code));
+}

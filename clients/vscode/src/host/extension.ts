@@ -1,0 +1,112 @@
+import * as vscode from "vscode";
+import { OptionAllow, OptionDeny, type Session } from "../protocol";
+import { notifyWhenHidden, showStatus } from "./attention";
+import { Changes } from "./changes";
+import { Chat } from "./chat";
+import { attachmentsOf } from "./editor";
+import { Prompts } from "./prompts";
+import { Review } from "./review";
+import { rewrite } from "./rewrite";
+import { Server } from "./server";
+import { Sessions } from "./sessions";
+import { showError } from "./text";
+import { scheme, Texts } from "./texts";
+import { ChatView } from "./view";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("agentls", { log: true });
+  const server = (running = new Server(
+    context.asAbsolutePath(process.platform === "win32" ? "bin/agentls.exe" : "bin/agentls"),
+    log,
+  ));
+  const chat = new Chat(server, context.workspaceState);
+  const texts = new Texts(server);
+  const prompts = new Prompts(server, chat);
+  const review = new Review(server, chat, texts);
+  const view = new ChatView(context.extensionUri, chat, server, prompts, review);
+  const sessions = new Sessions(server, chat);
+  notifyWhenHidden(server, chat, view, review);
+
+  const sessionOr = async (chosen?: Session): Promise<Session> => chosen ?? (await chat.current()).session;
+  const attachFiles = (uris: vscode.Uri[] = []): Promise<void> =>
+    view.compose(
+      [],
+      uris.map(({ fsPath }) => ({ kind: "file", path: fsPath })),
+    );
+
+  context.subscriptions.push(
+    log,
+    sessions.view,
+    new Changes(chat, texts).view,
+    showStatus(chat),
+    vscode.window.registerWebviewViewProvider("agentls.chat", view, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.workspace.registerFileSystemProvider(scheme, texts, { isCaseSensitive: true }),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => {
+      sessions.refresh();
+      if (!chat.state) void chat.resume();
+    }),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("agentls.path")) server.restart();
+    }),
+    ...register({
+      focus: () => view.compose(),
+      addSelection: () => view.compose([], attachmentsOf(activeEditor())),
+      addFiles: (clicked: vscode.Uri, selected?: vscode.Uri[]) => attachFiles(selected ?? [clicked]),
+      attachFiles: async () => attachFiles(await vscode.window.showOpenDialog({ canSelectMany: true, openLabel: "Attach" })),
+      rewrite: () => rewrite(server, chat, activeEditor()),
+      stop: async () => {
+        const { unsent, attachments } = await server.call("chat/cancel", { sessionId: (await sessionOr()).id });
+        if (unsent.length > 0) await view.compose(unsent, attachments);
+      },
+      allow: (uri?: vscode.Uri) => review.decide(OptionAllow, uri),
+      deny: (uri?: vscode.Uri) => review.decide(OptionDeny, uri),
+
+      pickAgent: () => prompts.pick("/agent "),
+      pickModel: () => prompts.pick("/model "),
+      pickMode: () => prompts.pick("/mode "),
+      pickSession: () => prompts.pick("/sessions "),
+      setUp: () => prompts.setUp(),
+      trust: () => prompts.trust(),
+
+      newSession: () => sessions.create().then(() => view.compose()),
+      openSession: ({ id }: Session) => chat.open(id).then(() => view.compose()),
+      searchSessions: () => sessions.search(),
+      clearSearch: () => sessions.filter(""),
+      renameSession: async (chosen?: Session) => sessions.rename(await sessionOr(chosen)),
+      forkSession: async (chosen?: Session) => sessions.fork(await sessionOr(chosen)),
+      deleteSession: async (chosen?: Session) => sessions.delete(await sessionOr(chosen)),
+
+      restart: server.restart.bind(server),
+      useBundled,
+      showLog: () => log.show(true),
+    }),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function register(commands: Record<string, (...args: never[]) => unknown>): vscode.Disposable[] {
+  return Object.entries(commands).map(([name, run]) =>
+    vscode.commands.registerCommand(`agentls.${name}`, async (...args: never[]) => {
+      try {
+        await run(...args);
+      } catch (error) {
+        showError(error);
+      }
+    }),
+  );
+}
+
+function activeEditor(): vscode.TextEditor {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) throw new Error("Open a file first.");
+  return editor;
+}
+
+async function useBundled(): Promise<void> {
+  await vscode.workspace.getConfiguration("agentls").update("path", undefined, vscode.ConfigurationTarget.Global);
+}

@@ -1,0 +1,89 @@
+// Sending prompts, and the pickers that the server's answers call for.
+
+import * as vscode from "vscode";
+import type { Choice, SendParams, Sent } from "../protocol";
+import type { Chat } from "./chat";
+import type { Server } from "./server";
+import { showError, withoutIcons } from "./text";
+
+type Row = vscode.QuickPickItem & Pick<Choice, "text">;
+
+export class Prompts {
+  constructor(
+    private readonly server: Server,
+    private readonly chat: Chat,
+  ) {}
+
+  /** Returns once the server has the prompt, and does not wait for a picker. */
+  async send(params: SendParams): Promise<Sent> {
+    const sent = await this.server.persist("chat/send", { messageId: crypto.randomUUID(), ...params });
+    if (sent.switchTo) this.chat.open(sent.switchTo).catch(showError);
+    if (sent.pick) this.pick(sent.pick).catch(showError);
+    return sent;
+  }
+
+  /** Lets the person pick the argument of a slash command, and runs it. */
+  async pick(command: string): Promise<void> {
+    const sessionId = (await this.chat.current()).session.id;
+    const argument = await choose(command.trim(), async (query) => {
+      return (await this.server.call("chat/complete", { sessionId, text: command + query })).choices;
+    });
+    if (argument !== undefined) await this.send({ sessionId, text: command + argument, force: true });
+  }
+
+  async setUp(): Promise<void> {
+    const sessionId = (await this.chat.current()).session.id;
+    const rows = this.server.call("setup/options", { sessionId }).then(({ options }) => options);
+    const option = await vscode.window.showQuickPick(rows, { title: "Choose a model or an agent", matchOnDetail: true });
+    if (!option) return;
+    const key = option.needsKey
+      ? await vscode.window.showInputBox({
+          title: option.label,
+          prompt: "The API key goes into the system keyring.",
+          password: true,
+          ignoreFocusOut: true,
+        })
+      : "";
+    if (key !== undefined) await this.server.call("setup/choose", { sessionId, optionId: option.id, key: key.trim() });
+  }
+
+  async trust(): Promise<void> {
+    const { cwd } = (await this.chat.current()).session;
+    const detail = `The settings of ${cwd} can start programs, allow commands and choose where your code is sent. Read them first.`;
+    if (await vscode.window.showWarningMessage("Trust this folder's agentls settings?", { modal: true, detail }, "Trust")) {
+      await this.server.call("folder/trust", { cwd });
+    }
+  }
+}
+
+/** Shows a picker whose rows the server finds for what is typed. */
+function choose(title: string, find: (query: string) => Promise<Choice[]>): Promise<string | undefined> {
+  const picker = vscode.window.createQuickPick<Row>();
+  picker.title = title;
+  picker.placeholder = "Type to search";
+  const search = async (query: string): Promise<void> => {
+    picker.busy = true;
+    const choices = await find(query);
+    if (query !== picker.value) return;
+    picker.items = choices.map(({ text, label, detail = "", current }) => ({
+      text,
+      label: withoutIcons(label),
+      description: withoutIcons(detail),
+      iconPath: new vscode.ThemeIcon(current ? "check" : "blank"),
+      alwaysShow: true,
+    }));
+    if (!query) picker.activeItems = picker.items.filter((_, i) => choices[i]?.current);
+    picker.busy = false;
+  };
+  return new Promise<string | undefined>((resolve, reject) => {
+    let searched = search("").catch(reject);
+    picker.onDidChangeValue((query) => (searched = search(query).catch(reject)));
+    picker.onDidAccept(async () => {
+      // Enter may come before the rows for what was typed.
+      const [row] = picker.busy ? await searched.then(() => picker.items) : picker.activeItems;
+      if (row) resolve(row.text);
+    });
+    picker.onDidHide(() => resolve(undefined));
+    picker.show();
+  }).finally(() => picker.dispose());
+}

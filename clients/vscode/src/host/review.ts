@@ -1,0 +1,90 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { OptionDeny, type RespondParams } from "../protocol";
+import type { Chat } from "./chat";
+import { openDocument } from "./editor";
+import type { Server } from "./server";
+import { showError } from "./text";
+import { type Side, sideOf, type Texts, uriOf } from "./texts";
+
+interface OpenProposal {
+  tab: vscode.Tab;
+  diff: vscode.TabInputTextDiff;
+  side: Side;
+}
+
+function openProposals(): OpenProposal[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .flatMap((tab) => {
+      if (!(tab.input instanceof vscode.TabInputTextDiff)) return [];
+      const side = sideOf(tab.input.modified);
+      return side?.approvalId ? [{ tab, diff: tab.input, side }] : [];
+    });
+}
+
+/** Shows proposed edits in the diff editor, and answers approvals with what was changed there. */
+export class Review {
+  private closing = Promise.resolve();
+
+  constructor(
+    private readonly server: Server,
+    private readonly chat: Chat,
+    private readonly texts: Texts,
+  ) {
+    chat.onChanged(() => (this.closing = this.closing.then(() => this.closeAnswered()).catch(showError)));
+  }
+
+  async open(approvalId: string, preserveFocus: boolean): Promise<void> {
+    const { session, approvals } = await this.chat.current();
+    const { diffs = [], revisable } = approvals.find(({ id }) => id === approvalId) ?? {};
+    for (const { path } of diffs) {
+      const side = { sessionId: session.id, approvalId, path };
+      const before = uriOf(session.cwd, { ...side, text: "before" });
+      const after = uriOf(session.cwd, { ...side, text: "after", editable: revisable });
+      await vscode.commands.executeCommand("vscode.diff", before, after, `${basename(path)} (Proposed)`, {
+        preserveFocus,
+        preview: false,
+      });
+    }
+    // The approval may have been answered while its editor opened.
+    await this.closeAnswered();
+  }
+
+  /** Answers the approval of a diff editor, or else the oldest permission that waits. */
+  async decide(optionId: string, uri?: vscode.Uri): Promise<void> {
+    const { session, approvals } = await this.chat.current();
+    const side = sideOf(uri ?? vscode.window.activeTextEditor?.document.uri);
+    const approvalId = side?.approvalId ?? approvals.find(({ kind }) => kind !== "question")?.id;
+    if (approvalId) await this.respond({ sessionId: side?.approvalId ? side.sessionId : session.id, approvalId, optionId });
+  }
+
+  /** Wherever an edit is allowed from, the person's changes in the diff editor count. */
+  async respond(params: RespondParams): Promise<null> {
+    const content = params.optionId === OptionDeny ? undefined : await this.revision(params.approvalId);
+    if (content !== undefined && params.hunks) {
+      throw new Error("You changed this edit in the diff editor. Tick all of its hunks, and revert the unwanted ones there.");
+    }
+    return this.server.call("approval/respond", { ...params, content });
+  }
+
+  private async revision(approvalId: string): Promise<string | undefined> {
+    const proposal = openProposals().find(({ side }) => side.approvalId === approvalId && side.editable);
+    if (!proposal) return undefined;
+    const text = (await vscode.workspace.openTextDocument(proposal.diff.modified)).getText();
+    const [change] = await this.texts.changes(proposal.side);
+    return text.replaceAll("\r\n", "\n") === change?.after ? undefined : text;
+  }
+
+  private async closeAnswered(): Promise<void> {
+    const { state } = this.chat;
+    for (const { tab, diff, side } of openProposals()) {
+      if (side.sessionId !== state?.session.id || state.approvals.some(({ id }) => id === side.approvalId)) continue;
+      // Otherwise VS Code would ask whether to save it.
+      if (tab.isDirty) await openDocument(diff.modified)?.save();
+      await vscode.window.tabGroups.close(tab, true);
+      this.texts.delete(diff.original);
+      this.texts.delete(diff.modified);
+    }
+  }
+}

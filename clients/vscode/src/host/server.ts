@@ -1,0 +1,129 @@
+import { setTimeout as delay } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { Problem, Reason, Requests, Update } from "../protocol";
+import { type Fault, messageOf } from "../shared/messages";
+import type { Client, Link } from "./client";
+import { diagnostics, save } from "./editor";
+
+// The pause before a reconnection doubles each time: about 6 s in all.
+const firstRetryMs = 50;
+const maxRetries = 7;
+/** How long a connection must have lasted for the pauses to start over. */
+const steadyMs = 10_000;
+
+/** Returns the reason of an error that the server sent. */
+export function reasonOf(error: unknown): Reason | undefined {
+  return (error as { data?: Problem } | undefined)?.data?.reason;
+}
+
+/** The connection to the server, which outlasts the server's restarts. */
+export class Server {
+  private readonly connected = new vscode.EventEmitter<void>();
+  private readonly failed = new vscode.EventEmitter<Fault>();
+  private readonly updated = new vscode.EventEmitter<Update>();
+  private readonly listChanged = new vscode.EventEmitter<void>();
+  readonly onConnected = this.connected.event;
+  readonly onFailed = this.failed.event;
+  readonly onUpdate = this.updated.event;
+  readonly onListChanged = this.listChanged.event;
+
+  private link: Promise<Link>;
+  /** The link whose end would be a crash. */
+  private live?: Link;
+  private retries = 0;
+
+  constructor(
+    private readonly bundled: string,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    // Starting waits for the activation to end.
+    this.link = this.watch(delay(0).then(() => this.connect()));
+  }
+
+  /** Waits while the server starts. */
+  async call<M extends keyof Requests>(
+    method: M,
+    params: Requests[M]["params"],
+    token?: vscode.CancellationToken,
+  ): Promise<Requests[M]["result"]> {
+    const { client } = await this.link;
+    return client.sendRequest(method, params, token);
+  }
+
+  /** A call that is harmless to repeat, and is made again if a crash cut it off. */
+  async persist<M extends "chat/send" | "draft/update">(
+    method: M,
+    params: Requests[M]["params"],
+  ): Promise<Requests[M]["result"]> {
+    for (;;) {
+      const { client, ended } = await this.link;
+      try {
+        return await client.sendRequest(method, params);
+      } catch (error) {
+        if (reasonOf(error)) throw error;
+        await ended;
+      }
+    }
+  }
+
+  restart(): void {
+    this.retries = 0;
+    this.link = this.watch(this.stop().then(() => this.connect()));
+  }
+
+  async stop(): Promise<void> {
+    const link = await this.link.catch(() => undefined);
+    this.live = undefined;
+    await link?.client.stop().catch((error: unknown) => this.log.warn(messageOf(error)));
+  }
+
+  private get path(): string {
+    return vscode.workspace.getConfiguration("agentls").get("path", "").trim() || this.bundled;
+  }
+
+  private async connect(): Promise<Link> {
+    const { launch } = await import("./client.js");
+    const { path } = this;
+    this.log.info(`Starting ${path}`);
+    const link = await launch(path, this.log, (client) => this.listen(client)).catch((error: unknown) => {
+      const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
+      throw new Error(missing ? `There is no server at ${path}.` : `The server at ${path} did not start: ${messageOf(error)}`);
+    });
+    const began = Date.now();
+    this.live = link;
+    void link.ended.then((cause) => {
+      if (this.live !== link) return;
+      if (Date.now() - began > steadyMs) this.retries = 0;
+      this.link = this.watch(this.reconnect(`The server stopped: ${cause}`));
+    });
+    return link;
+  }
+
+  private async reconnect(cause: string): Promise<Link> {
+    this.log.error(cause);
+    if (this.retries >= maxRetries) throw new Error(cause);
+    await delay(firstRetryMs << this.retries++);
+    return this.connect().catch((error: unknown) => this.reconnect(messageOf(error)));
+  }
+
+  /** Announces how an attempt to connect ends. */
+  private watch(attempt: Promise<Link>): Promise<Link> {
+    attempt.then(
+      () => this.connected.fire(),
+      (error: unknown) => {
+        const remedies: Fault["remedies"] = ["agentls.restart", "agentls.showLog"];
+        if (this.path !== this.bundled) remedies.unshift("agentls.useBundled");
+        this.log.error(messageOf(error));
+        this.failed.fire({ message: messageOf(error), remedies });
+      },
+    );
+    return attempt;
+  }
+
+  private listen(client: Client): void {
+    client.onNotification("session/update", (update: Update) => this.updated.fire(update));
+    client.onNotification("session/listChanged", () => this.listChanged.fire());
+    client.onRequest("editor/diagnostics", diagnostics);
+    client.onRequest("editor/save", save);
+  }
+}

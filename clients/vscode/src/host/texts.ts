@@ -1,0 +1,87 @@
+import { resolve } from "node:path";
+import * as vscode from "vscode";
+import type { FileChange } from "../protocol";
+import type { Server } from "./server";
+
+export const scheme = "agentls";
+
+/** One side of a diff. Its URI holds all of this, so that its tab outlasts a reload. */
+export interface Side {
+  sessionId: string;
+  /** Absent for a change that the session has made. */
+  approvalId?: string;
+  path: string;
+  text: "before" | "after";
+  editable?: boolean;
+}
+
+export function uriOf(cwd: string, side: Side): vscode.Uri {
+  return vscode.Uri.file(resolve(cwd, side.path)).with({ scheme, query: JSON.stringify(side) });
+}
+
+export function sideOf(uri: vscode.Uri | undefined): Side | undefined {
+  return uri?.scheme === scheme && uri.query ? (JSON.parse(uri.query) as Side) : undefined;
+}
+
+/** The file system behind diff editors. A proposal that is saved stays in memory. */
+export class Texts implements vscode.FileSystemProvider {
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+  private readonly saved = new Map<string, Uint8Array>();
+
+  constructor(private readonly server: Server) {}
+
+  async changes({ sessionId, approvalId }: Pick<Side, "sessionId" | "approvalId">): Promise<FileChange[]> {
+    const { files } = await (approvalId
+      ? this.server.call("approval/preview", { sessionId, approvalId })
+      : this.server.call("session/changes", { sessionId }));
+    return files;
+  }
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const side = sideOf(uri);
+    if (!side) return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
+    const { length } = await this.readFile(uri);
+    return {
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime: 0,
+      size: length,
+      permissions: side.editable ? undefined : vscode.FilePermission.Readonly,
+    };
+  }
+
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const saved = this.saved.get(uri.query);
+    if (saved) return saved;
+    const side = sideOf(uri);
+    const change = side && (await this.changes(side)).find(({ diff }) => diff.path === side.path);
+    if (!change) throw vscode.FileSystemError.FileNotFound(uri);
+    const content = Buffer.from(change[side.text]);
+    if (side.approvalId) this.saved.set(uri.query, content);
+    return content;
+  }
+
+  writeFile(uri: vscode.Uri, content: Uint8Array): void {
+    this.saved.set(uri.query, content);
+  }
+
+  delete(uri: vscode.Uri): void {
+    this.saved.delete(uri.query);
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  createDirectory(uri: vscode.Uri): never {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+
+  rename(uri: vscode.Uri): never {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+}

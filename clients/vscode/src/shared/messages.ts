@@ -1,0 +1,63 @@
+// What the extension and its web view say to each other.
+
+import type { Attachment, Location, PreviewParams, Requests, Snapshot, Update } from "../protocol";
+
+/** The commands that a button of the view may run, by title. */
+export const viewCommands = {
+  "agentls.pickAgent": "Agent",
+  "agentls.pickModel": "Model",
+  "agentls.pickMode": "Mode",
+  "agentls.attachFiles": "Attach Files",
+  "agentls.stop": "Stop",
+  "agentls.setUp": "Set Up…",
+  "agentls.trust": "Trust Settings…",
+  "agentls.restart": "Restart Server",
+  "agentls.useBundled": "Use Bundled Server",
+  "agentls.showLog": "Show Log",
+  "workbench.action.files.openFolder": "Open Folder…",
+};
+
+export type ViewCommand = keyof typeof viewCommands;
+
+/** Something that keeps the chat from working, with the commands that mend it. */
+export interface Fault {
+  message: string;
+  remedies: ViewCommand[];
+}
+
+type Relayed =
+  "draft/update" | "chat/send" | "chat/complete" | "chat/history" | "chat/takeBack" | "session/items" | "approval/respond";
+
+interface Action<Params> {
+  params: Params;
+  result: unknown;
+}
+
+/** All that the view may ask for. */
+export interface Calls extends Pick<Requests, Relayed> {
+  ready: Action<null>;
+  run: Action<ViewCommand>;
+  review: Action<PreviewParams>;
+  openFile: Action<Location>;
+  openUrl: Action<string>;
+  copy: Action<string>;
+  insert: Action<string>;
+}
+
+export interface FromView<Method extends keyof Calls = keyof Calls> {
+  id: number;
+  method: Method;
+  params: Calls[Method]["params"];
+}
+
+export type ToView =
+  /** draftSeq is the last one used. With keepDraft, the session stands in for one that is gone. */
+  | { type: "attached"; snapshot: Snapshot; draftSeq: number; keepDraft: boolean }
+  | { type: "update"; update: Update }
+  | { type: "fault"; fault?: Fault }
+  | { type: "compose"; prompts: string[]; attachments: Attachment[] }
+  | { type: "answer"; id: number; result?: unknown; error?: string };
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,96 @@
+import { type Answer, type Approval, type Diff, OptionAllow, OptionDeny } from "../protocol";
+import { hunksOf, tally } from "./diff";
+import { button, h, icon, revealed, span } from "./dom";
+import { act } from "./host";
+
+type Respond = (answer: Answer) => void;
+
+/** A card never takes the focus, so that no key meant for the composer answers it. */
+export function approvalCard(sessionId: string, approval: Approval, answered: () => void): HTMLElement {
+  const { id: approvalId, kind, title, diffs, command } = approval;
+  const respond: Respond = (answer) => {
+    act("approval/respond", { sessionId, approvalId, ...answer });
+    answered();
+  };
+  const heading = h(
+    "div",
+    { className: "row heading" },
+    icon(kind === "question" ? "question" : "shield"),
+    span("grow", command ? "Run this command?" : revealed(title)),
+    diffs && tally(diffs),
+    diffs && button("Open Diff", "flat link", () => act("review", { sessionId, approvalId })),
+  );
+  return h(
+    "section",
+    { className: "approval", ariaLabel: title },
+    heading,
+    ...(kind === "question" ? question : permission)(approval, respond),
+  );
+}
+
+function permission({ options, command, diffs = [], revisable }: Approval, respond: Respond): HTMLElement[] {
+  const subject = h("div", { className: "subject" }, command && h("pre", { className: "command" }, revealed(command)));
+  for (const diff of diffs) subject.append(...(diffs.length > 1 ? [span("muted", diff.path)] : []), ...hunkRows(diff, revisable));
+
+  const note = textField("Or say what to do instead", (text) => respond({ optionId: OptionDeny, text }));
+  const buttons = options.map(({ id: optionId, label }) =>
+    button(label, optionId === OptionAllow ? "primary" : "secondary", () => {
+      const boxes = checkboxes(subject);
+      const hunks = boxes.flatMap(({ checked }, i) => (checked ? [i] : []));
+      const partial = hunks.length < boxes.length;
+      respond({
+        optionId: partial && hunks.length === 0 ? OptionDeny : optionId,
+        hunks: partial ? hunks : undefined,
+        text: note.value,
+      });
+    }),
+  );
+  return [subject, h("div", { className: "buttons" }, ...buttons), note];
+}
+
+function hunkRows(diff: Diff, revisable = false): HTMLElement[] {
+  const hunks = hunksOf(diff);
+  return hunks.flatMap(({ line, element }, i) =>
+    revisable && hunks.length > 1 ? [checkbox(`Hunk ${i + 1}, from line ${line}`, true), element] : [element],
+  );
+}
+
+function question({ options, multiple, freeform }: Approval, respond: Respond): HTMLElement[] {
+  const choices = h(
+    "div",
+    { className: "subject choices" },
+    ...options.map(({ id, label }) =>
+      multiple ? checkbox(label, false) : button(label, "secondary", () => respond({ optionId: id })),
+    ),
+  );
+  const answer = (): void => {
+    const boxes = checkboxes(choices);
+    const optionIds = options.filter((_, i) => boxes[i]?.checked).map(({ id }) => id);
+    if (optionIds.length > 0 || own.value) respond({ optionIds, text: own.value });
+  };
+  const own = textField("Your own answer", answer);
+  own.hidden = !freeform;
+  const buttons = h(
+    "div",
+    { className: "buttons" },
+    (multiple ?? freeform) && button("Answer", "primary", answer),
+    !options.some(({ id }) => id === OptionDeny) && button("Dismiss", "secondary", () => respond({ optionId: OptionDeny })),
+  );
+  return [choices, own, buttons];
+}
+
+function checkbox(label: string, checked: boolean): HTMLElement {
+  return h("label", { className: "row" }, h("input", { type: "checkbox", checked }), label);
+}
+
+function checkboxes(parent: HTMLElement): HTMLInputElement[] {
+  return [...parent.querySelectorAll("input")];
+}
+
+function textField(label: string, enter: (text: string) => void): HTMLInputElement {
+  const field = h("input", { type: "text", placeholder: label, ariaLabel: label });
+  field.onkeydown = ({ key, isComposing }) => {
+    if (key === "Enter" && !isComposing && field.value.trim()) enter(field.value);
+  };
+  return field;
+}

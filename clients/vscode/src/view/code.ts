@@ -1,0 +1,28 @@
+import highlighter from "highlight.js/lib/common";
+import { h, iconButton, span } from "./dom";
+import { act } from "./host";
+
+/** Highlighting more than this would hold up a key. */
+const maxHighlighted = 20_000;
+
+export function codeBlock(text: string, info: string, highlight: boolean): HTMLElement {
+  const language = /^[\w+#-]*/.exec(info.trim())?.[0] ?? "";
+  const code = h("code", {}, text);
+  if (highlight && text.length <= maxHighlighted && highlighter.getLanguage(language)) {
+    // The one place that takes HTML: the highlighter escapes the text and adds only spans.
+    code.innerHTML = highlighter.highlight(text, { language }).value;
+  }
+  const content = (): string => code.textContent.replace(/\n$/, "");
+  return h(
+    "div",
+    { className: "code" },
+    h(
+      "div",
+      { className: "row" },
+      span("grow muted", language),
+      iconButton("copy", "Copy", () => act("copy", content())),
+      iconButton("insert", "Insert at Cursor", () => act("insert", content())),
+    ),
+    h("pre", {}, code),
+  );
+}

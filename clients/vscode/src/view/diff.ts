@@ -1,0 +1,27 @@
+import type { Diff } from "../protocol";
+import { h, revealed, span } from "./dom";
+
+/** The rest of a longer hunk is for the diff editor. */
+const maxLines = 300;
+
+export function tally(diffs: Diff[]): HTMLElement {
+  const sum = (side: "added" | "removed"): number => diffs.reduce((total, diff) => total + diff[side], 0);
+  return span("tally", span("added", `+${sum("added")}`), " ", span("removed", `−${sum("removed")}`));
+}
+
+/** Returns a diff's hunks in the order in which the server numbers them. */
+export function hunksOf({ patch }: Diff): { line: number; element: HTMLElement }[] {
+  const parts = patch.split(/(?:^|\n)@@ -\S+ \+(\d+)[^\n]*/).slice(1);
+  return Array.from({ length: parts.length / 2 }, (_, i) => {
+    const lines = (parts[2 * i + 1] ?? "").split("\n").filter(Boolean);
+    const rest = lines.length > maxLines && span("muted", `… ${lines.length - maxLines} more lines`);
+    return {
+      line: Number(parts[2 * i]),
+      element: h("pre", { className: "hunk" }, h("div", {}, ...lines.slice(0, maxLines).map(diffLine), rest)),
+    };
+  });
+}
+
+function diffLine(line: string): HTMLElement {
+  return h(line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span", {}, revealed(line));
+}

@@ -1,0 +1,93 @@
+import type { Item, Reason, Snapshot } from "../protocol";
+import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
+import { approvalCard } from "./approval";
+import type { Composer } from "./composer";
+import { button, h, icon, iconButton, span } from "./dom";
+import { act } from "./host";
+import { isQueued } from "./transcript";
+
+const remedies: Partial<Record<Reason, ViewCommand[]>> = { noModel: ["agentls.setUp"], untrusted: ["agentls.trust"] };
+
+/** What waits above the composer: problems, approvals and queued prompts. */
+export class Dock {
+  private readonly fault = new Keyed();
+  private readonly warnings = new Keyed();
+  private readonly approvals = new Keyed();
+  private readonly queue = new Keyed();
+  readonly element = h(
+    "div",
+    { className: "dock" },
+    this.fault.element,
+    this.warnings.element,
+    this.approvals.element,
+    this.queue.element,
+  );
+
+  constructor(private readonly composer: Composer) {}
+
+  showFault(fault?: Fault): void {
+    this.fault.draw(
+      fault ? [fault] : [],
+      ({ message }) => message,
+      (shown) => banner("error", shown),
+    );
+  }
+
+  draw({ session, approvals, items }: Snapshot): void {
+    this.warnings.draw(
+      session.warnings ?? [],
+      ({ message }) => message,
+      ({ message, reason }) => banner("warning", { message, remedies: remedies[reason] ?? [] }),
+    );
+    this.approvals.draw(
+      approvals,
+      (approval) => approval.id,
+      (approval) => approvalCard(session.id, approval, () => this.composer.focus()),
+    );
+    this.queue.draw(
+      items.filter(isQueued),
+      ({ id }) => id,
+      (item) => this.queued(item),
+    );
+  }
+
+  private queued({ id, text, delivery }: Item): HTMLElement {
+    return h(
+      "div",
+      { className: "row queued" },
+      span("muted", delivery === "steer" ? "Steering" : "Queued"),
+      h("span", { className: "grow title", title: text }, text),
+      iconButton("discard", "Take Back", () => this.composer.takeBack(id)),
+    );
+  }
+}
+
+function banner(severity: "error" | "warning", { message, remedies }: Fault): HTMLElement {
+  const buttons = remedies.map((command, i) =>
+    button(viewCommands[command], i === 0 ? "primary" : "secondary", () => act("run", command)),
+  );
+  return h(
+    "div",
+    { className: `banner ${severity}`, role: "alert" },
+    h("div", { className: "row" }, icon(severity), span("grow", message)),
+    h("div", { className: "buttons" }, ...buttons),
+  );
+}
+
+/** A list whose elements, with what was typed or ticked in them, last as long as their keys. */
+class Keyed {
+  readonly element = h("div", { className: "list" });
+  private readonly shown = new Map<string, HTMLElement>();
+
+  draw<T>(values: T[], keyOf: (value: T) => string, create: (value: T) => HTMLElement): void {
+    const wanted = new Map(values.map((value) => [keyOf(value), value]));
+    for (const [key, element] of this.shown) {
+      if (wanted.has(key)) continue;
+      element.remove();
+      this.shown.delete(key);
+    }
+    for (const [key, value] of wanted) {
+      if (!this.shown.has(key)) this.shown.set(key, this.element.appendChild(create(value)));
+    }
+  }
+}

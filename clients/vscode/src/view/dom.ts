@@ -1,0 +1,76 @@
+// Elements are built and never parsed, so that text stays text.
+
+import type { Target } from "../shared/links";
+import { act } from "./host";
+
+type Child = Node | string | false | undefined;
+
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  fill(element, ...children);
+  return element;
+}
+
+export function fill(element: Element, ...children: Child[]): void {
+  element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+}
+
+export function span(className: string, ...children: Child[]): HTMLElement {
+  return h("span", { className }, ...children);
+}
+
+/** Without a label, an icon is hidden from screen readers. */
+export function icon(name: string, label?: string): HTMLElement {
+  return h("span", {
+    className: `codicon codicon-${name}`,
+    ...(label ? { role: "img", ariaLabel: label, title: label } : { ariaHidden: "true" }),
+  });
+}
+
+export function button(label: string, className: string, press: () => void): HTMLButtonElement {
+  // The second half of a double click may land on what has taken the button's place.
+  return h(
+    "button",
+    {
+      className,
+      title: label,
+      onclick: ({ detail }) => {
+        if (detail < 2) press();
+      },
+    },
+    label,
+  );
+}
+
+export function iconButton(name: string, label: string, onclick: () => void): HTMLButtonElement {
+  return h("button", { className: "flat", title: label, ariaLabel: label, onclick }, icon(name));
+}
+
+/** A link has no href, which VS Code would follow by itself. */
+export function link(target: Target, ...children: Child[]): HTMLElement {
+  const follow = (event: Event): void => {
+    event.preventDefault();
+    if ("url" in target) act("openUrl", target.url);
+    else act("openFile", target);
+  };
+  const onkeydown = (event: KeyboardEvent): void => {
+    if (event.key === "Enter") follow(event);
+  };
+  return h(
+    "a",
+    { role: "link", tabIndex: 0, title: "url" in target ? target.url : target.path, onclick: follow, onkeydown },
+    ...children,
+  );
+}
+
+/** Spells out the characters that could hide or reorder what a person is asked to allow. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu,
+    (hidden) => `‹U+${hidden.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
+  );
+}

@@ -1,0 +1,71 @@
+import type { Change, Delivery, Draft } from "../protocol";
+import { type Content, Publisher } from "../shared/publisher";
+import { call, report } from "./host";
+
+/** The time between one request's answer and the next request. */
+const pauseMs = 50;
+
+/**
+ * Keeps the composer and one session's draft in step. It lives in the page, because
+ * only there can no key come between the decision to show a draft and showing it.
+ */
+export class SharedDraft {
+  private readonly publisher: Publisher;
+  private pause?: number;
+
+  constructor(
+    readonly sessionId: string,
+    nextSeq: () => number,
+    version: number,
+  ) {
+    this.publisher = new Publisher(nextSeq, version);
+  }
+
+  edit(content: Content): void {
+    this.publisher.edit(content);
+    this.publish();
+  }
+
+  flush(): void {
+    this.publisher.flush();
+    this.publish();
+  }
+
+  async submit({ text, attachments }: Content, delivery: Delivery): Promise<void> {
+    try {
+      await call("chat/send", { sessionId: this.sessionId, draftSeq: this.publisher.submit(), text, attachments, delivery });
+    } finally {
+      this.publisher.submitAnswered();
+    }
+  }
+
+  /** Returns the draft to show, if another client wrote one and nothing typed here is on its way. */
+  receive({ draft, own = false, snapshot }: Change): Draft | undefined {
+    if (draft) return this.publisher.receive(draft, own) ? draft : undefined;
+    if (!snapshot) return undefined;
+    const replaces = this.publisher.resync(snapshot.draft);
+    this.publish();
+    return replaces ? snapshot.draft : undefined;
+  }
+
+  private publish(): void {
+    const params = this.publisher.next();
+    if (!params) return;
+    clearTimeout(this.pause);
+    call("draft/update", { sessionId: this.sessionId, ...params }).then(
+      ({ version }) => {
+        this.publisher.acknowledged(version);
+        this.pause = setTimeout(() => {
+          this.publisher.pauseOver();
+          this.publish();
+        }, pauseMs);
+        this.publish();
+      },
+      (error: unknown) => {
+        report(error);
+        this.publisher.failed();
+        this.publish();
+      },
+    );
+  }
+}

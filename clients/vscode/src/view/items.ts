@@ -1,0 +1,164 @@
+import type { Item, ItemStatus, Tool } from "../protocol";
+import { chip } from "./chips";
+import { hunksOf, tally } from "./diff";
+import { fill, h, icon, link, span } from "./dom";
+import { kept } from "./host";
+import { Markdown } from "./markdown";
+
+/** An item's element, and the way to bring it up to date. */
+export interface ItemView {
+  element: HTMLElement;
+  draw(item: Item): void;
+}
+
+const speakers = { user: "You", assistant: "Agent", reasoning: "Reasoning", tool: "Tool", plan: "Plan", notice: "Notice" };
+const toolIcons = { read: "file", search: "search", edit: "edit", command: "terminal", question: "question", other: "tools" };
+const statusIcons = {
+  pending: "circle-large",
+  running: "loading codicon-modifier-spin",
+  done: "pass",
+  failed: "error",
+  cancelled: "circle-slash",
+};
+
+export function itemView({ id, kind }: Item): ItemView {
+  const element = h("article", { className: kind, ariaLabel: speakers[kind] });
+  const draw = painter(kind, id, element);
+  return {
+    element,
+    draw(item) {
+      if (element.dataset.status !== item.status) element.dataset.status = item.status;
+      draw(item);
+    },
+  };
+}
+
+function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: Item) => void {
+  switch (kind) {
+    case "user":
+      return ({ text, attachments }) =>
+        fill(
+          element,
+          text,
+          attachments && h("div", { className: "chips" }, ...attachments.map((attachment) => chip(attachment))),
+        );
+    case "assistant": {
+      const markdown = new Markdown();
+      element.append(markdown.element);
+      return ({ text, status }) => markdown.draw(text, status === "running");
+    }
+    case "reasoning":
+      return reasoningPainter(new Fold(id, element));
+    case "tool":
+      return toolPainter(new Fold(id, element));
+    case "plan":
+      return ({ plan = [] }) =>
+        fill(element, h("ul", {}, ...plan.map(({ text, status }) => h("li", { className: status }, stepIcon(status), text))));
+    case "notice":
+      return ({ text, status }) =>
+        fill(
+          element,
+          status === "failed" ? icon("error", "Error") : icon("info"),
+          span(/\S {2,}\S/.test(text) ? "columns" : "", text),
+        );
+    default: // A kind from a newer server.
+      return () => (element.hidden = true);
+  }
+}
+
+function stepIcon(status: ItemStatus): HTMLElement {
+  return icon(status === "running" ? "arrow-circle-right" : statusIcons[status], status);
+}
+
+function reasoningPainter(fold: Fold): (item: Item) => void {
+  const markdown = new Markdown();
+  fold.body.append(markdown.element);
+  return ({ text, status }) => {
+    const running = status === "running";
+    fold.head(status, () => [
+      icon(running ? statusIcons.running : "lightbulb"),
+      span("grow", running ? "Thinking…" : "Reasoning"),
+    ]);
+    fold.draw(false, () => markdown.draw(text, running));
+  };
+}
+
+function toolPainter(fold: Fold): (item: Item) => void {
+  const output = h("pre");
+  let described: Tool | undefined;
+  return ({ tool, text, status, turnId }) => {
+    if (!tool) return;
+    fold.head(tool, () => toolHead(tool, status));
+    // A command shows its output while it runs, when it fails, and when it is the person's own.
+    fold.draw(status === "failed" || (tool.kind === "command" && (status === "running" || !turnId)), () => {
+      if (described !== tool) {
+        const hunks = (tool.diffs ?? []).flatMap(hunksOf).map(({ element }) => element);
+        const command = tool.kind === "command" && tool.title.length > 40 && h("pre", { className: "command" }, tool.title);
+        fill(fold.body, command, ...hunks, h("div", { className: "output" }, output));
+      }
+      described = tool;
+      output.textContent = asShown(text);
+    });
+  };
+}
+
+function toolHead(
+  { name, kind, title, summary, diffs, locations, exitCode }: Tool,
+  status: ItemStatus,
+): (Node | false | undefined)[] {
+  const place = locations?.length === 1 && (kind === "read" || kind === "edit") ? locations[0] : undefined;
+  return [
+    status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
+    kind !== "command" && span("", name),
+    h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
+    diffs ? tally(diffs) : span("outcome", summary ?? (exitCode ? `exit ${exitCode}` : "")),
+  ];
+}
+
+/** Drops escape sequences, and what a carriage return has overwritten. */
+function asShown(output: string): string {
+  // eslint-disable-next-line no-control-regex
+  const plain = output.replace(/\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))/g, "");
+  return plain
+    .split("\n")
+    .map((line) => line.trimEnd().split("\r").at(-1))
+    .join("\n")
+    .trimEnd();
+}
+
+/** A heading over a body that is drawn only while it is open. The person's choice beats the default. */
+class Fold {
+  readonly body = h("div", { className: "body" });
+  private readonly summary = h("summary", { className: "row" });
+  private readonly details = h("details", {}, this.summary, this.body);
+  private headKey: unknown;
+  private drawBody?: () => void;
+
+  constructor(
+    private readonly id: string,
+    parent: HTMLElement,
+  ) {
+    parent.append(this.details);
+    this.summary.onclick = (event) => {
+      if (!event.defaultPrevented) this.toggled(!this.details.open);
+    };
+  }
+
+  /** Draws the heading when its key has changed. */
+  head(key: unknown, children: () => (Node | false | undefined)[]): void {
+    if (key !== this.headKey) fill(this.summary, ...children(), icon("chevron-right"));
+    this.headKey = key;
+  }
+
+  draw(openByDefault: boolean, drawBody: () => void): void {
+    this.drawBody = drawBody;
+    this.details.open = kept.get()?.folds[this.id] ?? openByDefault;
+    if (this.details.open) drawBody();
+  }
+
+  private toggled(open: boolean): void {
+    const state = kept.get();
+    if (state) kept.set({ ...state, folds: { ...state.folds, [this.id]: open } });
+    if (open) this.drawBody?.();
+  }
+}

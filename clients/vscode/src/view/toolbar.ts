@@ -1,0 +1,62 @@
+import type { Delivery, Session } from "../protocol";
+import { type ViewCommand, viewCommands } from "../shared/messages";
+import { describeUsage } from "../shared/usage";
+import { fill, h, icon, iconButton, span } from "./dom";
+import { act } from "./host";
+
+/** The row under the composer's text. */
+export class Toolbar {
+  private readonly agent = picker("agentls.pickAgent");
+  private readonly model = picker("agentls.pickModel");
+  private readonly mode = picker("agentls.pickMode");
+  private readonly stop = iconButton("stop-circle", "Stop (Escape)", () => act("run", "agentls.stop"));
+  private readonly steer: HTMLElement;
+  readonly usage = span("usage muted");
+  readonly element: HTMLElement;
+
+  constructor(submit: (delivery: Delivery) => void) {
+    const attach = iconButton("add", "Attach Files", () => act("run", "agentls.attachFiles"));
+    const send = iconButton("send", "Send (Enter)", () => submit("queue"));
+    this.steer = iconButton("merge", "Steer (Ctrl+Enter)", () => submit("steer"));
+    this.steer.classList.add("steer");
+    this.stop.hidden = this.steer.hidden = true;
+    this.element = h(
+      "div",
+      { className: "row toolbar" },
+      attach,
+      this.agent.element,
+      this.model.element,
+      this.mode.element,
+      span("grow"),
+      this.stop,
+      this.steer,
+      send,
+    );
+  }
+
+  draw({ agent, model, mode, status, usage }: Session): void {
+    this.agent.show(agent);
+    this.model.show(model.slice(model.indexOf("/") + 1) || "model");
+    this.mode.show(mode);
+    this.stop.hidden = this.steer.hidden = status === "idle";
+    fill(this.usage, span("grow", { idle: "", running: "Working…", waiting: "Waiting for you" }[status]), describeUsage(usage));
+  }
+}
+
+function picker(command: ViewCommand): { element: HTMLElement; show(value: string): void } {
+  const label = span("title");
+  const element = h(
+    "button",
+    { className: "flat picker", hidden: true, ariaHasPopup: "listbox", onclick: () => act("run", command) },
+    label,
+    icon("chevron-down"),
+  );
+  return {
+    element,
+    show(value) {
+      label.textContent = value;
+      element.title = element.ariaLabel = `${viewCommands[command]}: ${value}`;
+      element.hidden = false;
+    },
+  };
+}

@@ -1,0 +1,69 @@
+// The test bed and the scripted model that vscode_test.go has prepared.
+
+import { execFile } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { promisify } from "node:util";
+
+/** Only a failing test uses it up. */
+export const patience = 60_000;
+
+export function fromBed(name: string): string {
+  const value = process.env[`BED_${name}`];
+  if (value === undefined) throw new Error("Run this through `go test ./clients/vscode/test`.");
+  return value;
+}
+
+export const root = fromBed("ROOT");
+export const workspace = join(root, "work");
+
+/** As scripted.Reply, whose pace is in nanoseconds. */
+export interface Reply {
+  text?: string;
+  reasoning?: string;
+  calls?: { name: string; arguments: string }[];
+  chunk?: number;
+  pace?: number;
+}
+
+export function use(name: string, args: object, text?: string): Reply {
+  return { text, calls: [{ name, arguments: JSON.stringify(args) }] };
+}
+
+export function script(...replies: Reply[]): void {
+  write(join(root, "replies.json"), JSON.stringify(replies));
+}
+
+/** Returns the last message that the model was sent. */
+export function lastHeard(): { Text: string; Images: number } {
+  const messages = JSON.parse(read(join(root, "messages.json"))) as { Text: string; Images: number }[];
+  return messages.at(-1) ?? { Text: "", Images: 0 };
+}
+
+export function write(name: string, content: string): void {
+  mkdirSync(dirname(resolve(workspace, name)), { recursive: true });
+  writeFileSync(resolve(workspace, name), content);
+}
+
+export function read(name: string): string {
+  return readFileSync(resolve(workspace, name), "utf8");
+}
+
+export async function run(program: string, ...args: string[]): Promise<string> {
+  const running = promisify(execFile)(program, args, { cwd: workspace });
+  running.child.stdin?.end();
+  return (await running).stdout;
+}
+
+/** Repeats a check of something that announces no change, until it passes. */
+export async function eventually(check: () => unknown): Promise<void> {
+  for (const deadline = Date.now() + patience; ; await delay(100)) {
+    try {
+      await check();
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import assert from "node:assert/strict";
+import { eventually, lastHeard, script, use, write } from "../bed";
+import type { Cases } from "../workbench";
+
+const richReply = `## Findings
+
+The bug is at notes.txt:3, see \`notes.txt:2\` and **[the docs](https://example.com)**.
+
+1. First
+
+2. Second
+   - nested
+
+| a | b |
+|---|--:|
+| 1 | 2 |
+
+\`\`\`go
+func main() { println("hi") }
+\`\`\`
+
+\`\`\`js
+${"let long = 1;\n".repeat(400)}\`\`\`
+> The end.`;
+
+export const chatCases: Cases = {
+  async "a streamed reply looks like a whole one, and its links and code work"(code) {
+    write("notes.txt", "one\ntwo\nthree\n");
+    script({ reasoning: "Let me think.", text: richReply, chunk: 9, pace: 4e6 });
+    await code.send("find the bug");
+    await code.shows(".assistant[data-status=done]", "The end.");
+    script({ text: richReply });
+    await code.send("again");
+    const replies = code.chat.locator(".assistant[data-status=done]");
+    await replies.nth(1).waitFor();
+    assert.equal(await replies.first().innerHTML(), await replies.last().innerHTML());
+    assert.equal(await replies.first().locator(".hljs-keyword").first().textContent(), "func");
+
+    assert.equal(await code.chat.getByText("Let me think.").count(), 0);
+    await code.chat.locator(".reasoning summary").press("Enter");
+    await code.shows(".reasoning .body", "Let me think.");
+    await replies.first().getByRole("link", { name: "notes.txt:3" }).click();
+    await code.page.locator(".statusbar-item", { hasText: "Ln 3, Col 1" }).waitFor();
+    await replies.first().getByRole("button", { name: "Insert at Cursor" }).first().click();
+    await code.page.locator(".view-line", { hasText: /println\("hi"\)\s}three/ }).waitFor();
+    await code.screenshot("markdown");
+    await code.command("View: Revert and Close Editor");
+  },
+
+  async "hostile markdown stays text"(code) {
+    const requested: string[] = [];
+    code.page.context().on("request", (request) => requested.push(request.url()));
+    const attack = "document.body.dataset.owned = 1";
+    script({
+      text: [
+        `<script>${attack}</script> <img src=x onerror="${attack}"> <iframe src="https://evil.invalid"></iframe>`,
+        "![leak](https://evil.invalid/a.png) [close](command:workbench.action.closeSidebar) <command:workbench.action.closeSidebar>",
+        `[script](<javascript:${attack}>) [ref][r]\n\n[r]: COMMAND:workbench.action.closeSidebar`,
+        `\`\`\`html"><img src=x>\n<img src=x onerror="${attack}">\n\`\`\``,
+      ].join("\n\n"),
+    });
+    await code.send("<img src=x>");
+    await code.shows(".assistant[data-status=done]", "<script>");
+    assert.equal(await code.chat.locator("main :is(script, img, iframe, [href], [onerror])").count(), 0);
+    for (const title of await code.chat.locator(".assistant a").evaluateAll((links) => links.map((a) => a.title)))
+      assert.match(title, /^https:/);
+    assert.equal(await code.chat.locator("body[data-owned]").count(), 0);
+    assert.deepEqual(
+      requested.filter((url) => url.includes("evil")),
+      [],
+    );
+
+    // The policy is the second line of defence.
+    const blocked = await code.chat.locator("body").evaluate(
+      () =>
+        new Promise((resolve) => {
+          document.addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective));
+          new Image().src = "https://evil.invalid/b.png";
+        }),
+    );
+    assert.equal(blocked, "img-src");
+  },
+
+  async "completion, history and pickers come from the server"(code) {
+    write("docs/café guide.md", "the guide's text");
+    await code.prompt.pressSequentially("é @guide");
+    await code.shows("[role=option]", "café guide.md");
+    await code.screenshot("completion");
+    await code.prompt.press("Enter");
+    assert.equal(await code.prompt.inputValue(), 'é @"docs/café guide.md" ');
+    await code.prompt.press("Enter");
+    await code.shows(".assistant", "Done.");
+    assert.match(lastHeard().Text, /the guide's text/);
+
+    await code.prompt.press("ArrowUp");
+    await eventually(async () => {
+      assert.match(await code.prompt.inputValue(), /^é @/);
+    });
+    await code.prompt.fill("/nope");
+    await code.prompt.press("Enter");
+    await code.shows(".banner", "there is no command /nope");
+    assert.equal(await code.prompt.inputValue(), "/nope");
+
+    await code.press("Mode: ask");
+    await code.pick("plan");
+    await code.shows(".picker", "plan");
+    assert.equal(await code.prompt.inputValue(), "/nope");
+  },
+
+  async "a command's output is live, and stopping returns the queue"(code) {
+    script(use("shell", { command: "printf '\\033[31mstarted\\033[0m\\n'; sleep 600" }));
+    await code.send("run it");
+    await code.shows(".approval", "sleep 600");
+    await code.send("y");
+    await code.send("hurry", "Control+Enter");
+    await code.shows(".queued", /Queued\s*y/);
+    await code.shows(".queued", /Steering\s*hurry/);
+    await code.screenshot("command");
+    await code.press("Allow");
+    await code.shows(".tool[data-status=running] .output", /^started$/);
+    await code.prompt.press("Escape");
+    await code.chat.locator(".tool[data-status=cancelled]").waitFor();
+    await eventually(async () => {
+      assert.equal(await code.prompt.inputValue(), "y\n\nhurry");
+    });
+  },
+
+  async "a question is answered inline, and a pasted image reaches the model"(code) {
+    script(use("request_user_input", { question: "Which colour?", choices: ["Red", "Green"], allow_freeform: true }));
+    await code.prompt.evaluate(async (input) => {
+      const canvas = new OffscreenCanvas(8, 8);
+      canvas.getContext("2d")?.fillRect(0, 0, 8, 8);
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([await canvas.convertToBlob()], "image.png", { type: "image/png" }));
+      input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    });
+    await code.chat.locator(".composer .chip img").waitFor();
+    await code.send("paint it");
+    await code.shows(".approval", "Which colour?");
+    assert.equal(lastHeard().Images, 1);
+    await code.screenshot("question");
+    await code.press("Green");
+    await code.shows(".assistant", "Done.");
+    assert.match(lastHeard().Text, /Green/);
+  },
+};

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { eventually, root, run, workspace } from "../bed";
+import type { Cases } from "../workbench";
+
+function tmux(...args: string[]): Promise<string> {
+  return run("tmux", "-u", "-S", join(root, "tmux"), "-f", "/dev/null", ...args);
+}
+
+function terminalShows(text: RegExp): Promise<void> {
+  return eventually(async () => {
+    assert.match(await tmux("capture-pane", "-p"), text);
+  });
+}
+
+export const draftCases: Cases = {
+  async "a draft is shared with the terminal client, and spares the caret and the input method"(code) {
+    const holds = (text: string): Promise<void> =>
+      eventually(async () => {
+        assert.equal(await code.prompt.inputValue(), text);
+      });
+    await code.prompt.pressSequentially("from 😀 code");
+    await tmux("new", "-d", "-x", "100", "-y", "30", "-c", workspace, "agentls", "--session", await code.session());
+    try {
+      await terminalShows(/from 😀 +code/);
+      await code.prompt.press("Control+ArrowLeft");
+      await tmux("send-keys", "-l", " and terminal");
+      await holds("from 😀 code and terminal");
+      await code.page.keyboard.type("VS");
+      await holds("from 😀 VScode and terminal");
+      await terminalShows(/VScode and terminal/);
+
+      const devtools = await code.page.context().newCDPSession(code.page);
+      await code.prompt.press("End");
+      await devtools.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
+      await terminalShows(/terminalにほん/);
+      await tmux("send-keys", "C-e", "C-u", "sent elsewhere", "Enter");
+      await code.shows(".user", "sent elsewhere");
+      await devtools.send("Input.insertText", { text: "日本" });
+      await holds("from 😀 VScode and terminal日本");
+      await terminalShows(/terminal日本/);
+    } finally {
+      await tmux("kill-server");
+    }
+  },
+};

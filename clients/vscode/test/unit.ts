@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import type { Snapshot, Update } from "../src/protocol";
+import { targetOf, targetOfCode } from "../src/shared/links";
+import { carry, toBytes, toIndex } from "../src/shared/offsets";
+import { noContent, Publisher } from "../src/shared/publisher";
+import { reduce } from "../src/shared/reducer";
+
+interface Step {
+  do: string;
+  text?: string;
+  version?: number;
+  draftSeq?: number;
+  own?: boolean;
+  replaces?: boolean;
+  sends?: object;
+}
+
+const vectors = JSON.parse(readFileSync("../testdata/vectors.json", "utf8")) as {
+  reducer: { name: string; start: Snapshot; updates: Update[]; want: Snapshot }[];
+  publisher: { name: string; version: number; steps: Step[] }[];
+};
+assert.ok(vectors.reducer.length > 0 && vectors.publisher.length > 0);
+
+for (const { name, start, updates, want } of vectors.reducer) {
+  test(`reducer: ${name}`, () => {
+    for (const update of updates) reduce(start, update);
+    assert.deepEqual(start, want);
+  });
+}
+
+for (const { name, version, steps } of vectors.publisher) {
+  test(`publisher: ${name}`, () => {
+    let seq = 0;
+    const publisher = new Publisher(() => ++seq, version);
+    for (const [i, step] of steps.entries()) {
+      take(publisher, step);
+      const sent = publisher.next();
+      assert.deepEqual(
+        sent && { draftSeq: sent.draftSeq, text: sent.text, baseVersion: sent.baseVersion },
+        step.sends,
+        `step ${i}`,
+      );
+    }
+  });
+}
+
+function take(publisher: Publisher, { do: action, text = "", version = 0, own = false, replaces, draftSeq }: Step): void {
+  const draft = { ...noContent, text, version };
+  if (action === "edit") publisher.edit(draft);
+  else if (action === "flush") publisher.flush();
+  else if (action === "wait") publisher.pauseOver();
+  else if (action === "ack") publisher.acknowledged(version);
+  else if (action === "fail") publisher.failed();
+  else if (action === "submit") assert.equal(publisher.submit(), draftSeq);
+  else if (action === "submitAnswered") publisher.submitAnswered();
+  else if (action === "receive") assert.equal(publisher.receive(draft, own), replaces);
+  else if (action === "snapshot") assert.equal(publisher.resync(draft), replaces);
+  else assert.fail(`unknown step ${action}`);
+}
+
+test("a link leads to the web or to a file", () => {
+  assert.deepEqual(targetOf("HTTPS://example.com/a:1"), { url: "HTTPS://example.com/a:1" });
+  assert.deepEqual(targetOf("main.go:12:3"), { path: "main.go", line: 12 });
+  assert.deepEqual(targetOf("a b/main.go#L4-L9"), { path: "a b/main.go", line: 4 });
+  assert.deepEqual(targetOf("docs/a.md#keys"), { path: "docs/a.md" });
+  assert.deepEqual(targetOf("file:///src/a.go:2"), { path: "/src/a.go", line: 2 });
+  assert.deepEqual(targetOf("C:\\src\\a.go:2"), { path: "C:\\src\\a.go", line: 2 });
+  for (const href of [
+    "command:workbench.action.quit",
+    "JavaScript:alert(1)",
+    "vscode://a.b/c",
+    "data:text/html,x",
+    "//host/share",
+    "\\\\host\\share",
+    "#top",
+    "",
+  ]) {
+    assert.equal(targetOf(href), undefined, href);
+  }
+});
+
+test("a code span is a link only when it names a file", () => {
+  assert.deepEqual(targetOfCode("src/a.ts"), { path: "src/a.ts" });
+  assert.deepEqual(targetOfCode("a.ts:3-5"), { path: "a.ts", line: 3 });
+  for (const code of ["os.Exit", "net/http", "localhost:8080", "127.0.0.1:80", "cat a/b.txt"])
+    assert.equal(targetOfCode(code), undefined, code);
+});
+
+test("offsets convert between UTF-8 and UTF-16", () => {
+  assert.equal(toBytes("é😀x", 3), 6);
+  assert.equal(toIndex("é😀x", 6), 3);
+  assert.equal(toIndex("é😀x", 99), 4);
+});
+
+test("the caret stays beside its characters", () => {
+  assert.equal(carry(2, "abcd", "abcdef"), 2);
+  assert.equal(carry(2, "abcd", "xxabcd"), 4);
+  assert.equal(carry(4, "abcd", "abcdef"), 6);
+  assert.equal(carry(3, "abcd", ""), 0);
+});
