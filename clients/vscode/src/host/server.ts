@@ -47,7 +47,8 @@ export class Server {
     token?: vscode.CancellationToken,
   ): Promise<Requests[M]["result"]> {
     const { client } = await this.link;
-    return client.sendRequest(method, params, token);
+    // A token that is undefined would be sent as a second param.
+    return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
   }
 
   /** A call that is harmless to repeat, and is made again if a crash cut it off. */

@@ -1,9 +1,12 @@
-import { type Answer, type Approval, type Diff, OptionAllow, OptionDeny } from "../protocol";
+import { type Answer, type Approval, type Diff, type Option, OptionAllow, OptionDeny } from "../protocol";
 import { hunksOf, tally } from "./diff";
 import { button, h, icon, revealed, span } from "./dom";
 import { act } from "./host";
 
 type Respond = (answer: Answer) => void;
+
+/** Options that outlast the request look like links. */
+const buttonStyles: Record<string, string> = { [OptionAllow]: "primary", [OptionDeny]: "secondary" };
 
 /** A card never takes the focus, so that no key meant for the composer answers it. */
 export function approvalCard(sessionId: string, approval: Approval, answered: () => void): HTMLElement {
@@ -33,8 +36,8 @@ function permission({ options, command, diffs = [], revisable }: Approval, respo
   for (const diff of diffs) subject.append(...(diffs.length > 1 ? [span("muted", diff.path)] : []), ...hunkRows(diff, revisable));
 
   const note = textField("Or say what to do instead", (text) => respond({ optionId: OptionDeny, text }));
-  const buttons = options.map(({ id: optionId, label }) =>
-    button(label, optionId === OptionAllow ? "primary" : "secondary", () => {
+  const choice = ({ id: optionId, label }: Option): HTMLElement =>
+    button(label, buttonStyles[optionId] ?? "flat link", () => {
       const boxes = checkboxes(subject);
       const hunks = boxes.flatMap(({ checked }, i) => (checked ? [i] : []));
       const partial = hunks.length < boxes.length;
@@ -43,15 +46,16 @@ function permission({ options, command, diffs = [], revisable }: Approval, respo
         hunks: partial ? hunks : undefined,
         text: note.value,
       });
-    }),
-  );
-  return [subject, h("div", { className: "buttons" }, ...buttons), note];
+    });
+  const once = options.filter(({ id }) => id in buttonStyles).map(choice);
+  const lasting = options.filter(({ id }) => !(id in buttonStyles)).map(choice);
+  return [subject, h("div", { className: "buttons" }, ...once), h("div", { className: "grants" }, ...lasting), note];
 }
 
 function hunkRows(diff: Diff, revisable = false): HTMLElement[] {
   const hunks = hunksOf(diff);
   return hunks.flatMap(({ line, element }, i) =>
-    revisable && hunks.length > 1 ? [checkbox(`Hunk ${i + 1}, from line ${line}`, true), element] : [element],
+    revisable && hunks.length > 1 ? [checkbox(`Hunk ${i + 1}, line ${line}`, true), element] : [element],
   );
 }
 

@@ -9,17 +9,24 @@ export function tally(diffs: Diff[]): HTMLElement {
   return span("tally", span("added", `+${sum("added")}`), " ", span("removed", `−${sum("removed")}`));
 }
 
-/** Returns a diff's hunks in the order in which the server numbers them. */
+/** Returns a diff's hunks in the order in which the server numbers them, each with its first changed line. */
 export function hunksOf({ patch }: Diff): { line: number; element: HTMLElement }[] {
   const parts = patch.split(/(?:^|\n)@@ -\S+ \+(\d+)[^\n]*/).slice(1);
   return Array.from({ length: parts.length / 2 }, (_, i) => {
     const lines = (parts[2 * i + 1] ?? "").split("\n").filter(Boolean);
-    const rest = lines.length > maxLines && span("muted", `… ${lines.length - maxLines} more lines`);
-    return {
-      line: Number(parts[2 * i]),
-      element: h("pre", { className: "hunk" }, h("div", {}, ...lines.slice(0, maxLines).map(diffLine), rest)),
-    };
+    const [first, last] = [lines.findIndex(isChanged), lines.findLastIndex(isChanged)];
+    // A side bar has room for one line of context.
+    return { line: Number(parts[2 * i]) + first, element: hunk(lines.slice(Math.max(0, first - 1), last + 2)) };
   });
+}
+
+function isChanged(line: string): boolean {
+  return /^[+-]/.test(line);
+}
+
+function hunk(lines: string[]): HTMLElement {
+  const rest = lines.length > maxLines && span("muted", `… ${lines.length - maxLines} more lines`);
+  return h("pre", { className: "hunk" }, h("div", {}, ...lines.slice(0, maxLines).map(diffLine), rest));
 }
 
 function diffLine(line: string): HTMLElement {

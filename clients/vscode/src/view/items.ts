@@ -109,7 +109,7 @@ function toolHead(
   const place = locations?.length === 1 && (kind === "read" || kind === "edit") ? locations[0] : undefined;
   return [
     status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
-    kind !== "command" && span("", name),
+    kind !== "command" && kind !== "question" && span("", name),
     h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
     diffs ? tally(diffs) : span("outcome", summary ?? (exitCode ? `exit ${exitCode}` : "")),
   ];

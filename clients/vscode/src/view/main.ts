@@ -15,6 +15,9 @@ let state: Snapshot | undefined;
 let frame: number | undefined;
 
 document.body.append(transcript.element, dock.element, errorLine, composer.element, announcer);
+window.addEventListener("focus", () => {
+  if (document.activeElement === document.body) composer.focus();
+});
 
 listen((message) => {
   switch (message.type) {

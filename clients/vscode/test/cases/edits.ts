@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { eventually, lastHeard, read, script, use, write } from "../bed";
-import { type Cases, configure, type Workbench } from "../workbench";
+import { type Cases, type Workbench } from "../workbench";
 
 const original = `package retry
 
@@ -52,7 +52,7 @@ export const editCases: Cases = {
   async "an edit is accepted by hunk, and listed as changed"(code) {
     await propose(code);
     await code.screenshot("dark");
-    configure({ "workbench.colorTheme": "Light Modern" });
+    await code.command("Preferences: Toggle between Light/Dark Themes");
     await code.chat.locator("body.vscode-light").waitFor();
     await code.screenshot("light");
 
