@@ -58,12 +58,13 @@ export async function run(program: string, ...args: string[]): Promise<string> {
 
 /** Repeats a check of something that announces no change, until it passes. */
 export async function eventually(check: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + patience; ; await delay(100)) {
+  for (const deadline = Date.now() + patience; ;) {
     try {
       await check();
       return;
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await delay(100);
   }
 }

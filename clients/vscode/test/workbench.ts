@@ -18,6 +18,8 @@ const codeServer = [
   ],
 ];
 
+const startPatience = 3 * patience;
+
 const settings = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoUpdate": false,
@@ -35,8 +37,7 @@ const settings = {
   "git.enabled": false,
 };
 
-export function configure(user: object = {}, machine: object = {}): void {
-  write(join(root, "vscode/User/settings.json"), JSON.stringify({ ...settings, ...user }));
+export function configure(machine: object): void {
   write(join(root, "vscode/Machine/settings.json"), JSON.stringify(machine));
 }
 
@@ -57,7 +58,8 @@ export class Workbench {
 
   static async start(): Promise<Workbench> {
     process.env.EXTENSIONS_GALLERY = "{}";
-    configure();
+    write(join(root, "vscode/User/settings.json"), JSON.stringify(settings));
+    configure({});
     await run(node, ...codeServer, "--install-extension", join(root, "agentls.vsix"));
     const flags = [
       "--auth=none",
@@ -92,12 +94,15 @@ export class Workbench {
     return new Workbench(page, browser, server, url);
   }
 
-  /** Opens the workspace and the chat. */
-  async load(): Promise<void> {
-    const timeout = 3 * patience;
-    await this.page.goto(`${this.url}?folder=${workspace}`, { timeout });
-    await this.page.locator(".statusbar-item", { hasText: "agentls" }).click({ timeout });
-    await this.chat.locator("body[data-session]").waitFor({ timeout });
+  /** Opens a folder or a workspace, and the chat. */
+  async load(query = `folder=${workspace}`): Promise<void> {
+    await this.page.goto(`${this.url}?${query}`, { timeout: startPatience });
+    await this.page.locator(".statusbar-item", { hasText: "agentls" }).click({ timeout: startPatience });
+    await this.loaded();
+  }
+
+  async loaded(): Promise<void> {
+    await this.chat.locator("body[data-session]").waitFor({ timeout: startPatience });
   }
 
   async close(): Promise<void> {

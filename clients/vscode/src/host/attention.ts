@@ -12,7 +12,7 @@ import type { ChatView } from "./view";
 
 export const statusIcons = { idle: "comment-discussion", running: "loading~spin", waiting: "bell-dot" };
 
-export function showStatus(chat: Chat): vscode.Disposable {
+export function showStatus(chat: Chat): vscode.StatusBarItem {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
   item.name = "agentls";
   item.command = "agentls.focus";

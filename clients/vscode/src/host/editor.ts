@@ -45,7 +45,7 @@ async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void>
 /** VS Code does not tell, but a language server gives itself away by findings or an outline. */
 async function hasLanguageServer(uri: vscode.Uri): Promise<boolean> {
   if (vscode.languages.getDiagnostics(uri).length > 0) return true;
-  return Boolean(await vscode.commands.executeCommand("vscode.executeDocumentSymbolProvider", uri));
+  return Boolean(await vscode.commands.executeCommand<unknown[] | undefined>("vscode.executeDocumentSymbolProvider", uri));
 }
 
 export async function save({ uri }: SaveParams): Promise<null> {

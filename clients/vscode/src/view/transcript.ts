@@ -18,7 +18,7 @@ interface Row {
 /** The conversation. It draws only the items that are new objects. */
 export class Transcript {
   private readonly groups = h("div", { role: "log", ariaLive: "off", ariaLabel: "Conversation" });
-  private readonly earlier = button("Show Earlier", "secondary earlier", () => this.showEarlier().catch(report));
+  private readonly earlier = button("Show Earlier", "secondary earlier", () => void this.showEarlier().catch(report));
   private readonly welcome = h(
     "div",
     { className: "welcome" },

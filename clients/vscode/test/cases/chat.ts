@@ -62,7 +62,9 @@ export const chatCases: Cases = {
     await code.send("<img src=x>");
     await code.shows(".assistant[data-status=done]", "<script>");
     assert.equal(await code.chat.locator("main :is(script, img, iframe, [href], [onerror])").count(), 0);
-    for (const title of await code.chat.locator(".assistant a").evaluateAll((links) => links.map((a) => a.title)))
+    for (const title of await code.chat
+      .locator(".assistant a")
+      .evaluateAll((links) => links.map((a) => a.getAttribute("title") ?? "")))
       assert.match(title, /^https:/);
     assert.equal(await code.chat.locator("body[data-owned]").count(), 0);
     assert.deepEqual(

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, read, root, run, script, use, write } from "../bed";
 import { type Cases, configure } from "../workbench";
@@ -11,8 +12,12 @@ export const lifeCases: Cases = {
     await code.send("write it");
     await code.page.locator(".tab", { hasText: "reloaded.txt (Proposed)" }).waitFor();
     await code.prompt.pressSequentially("half a thought");
-    await Promise.all([code.page.waitForEvent("load"), code.command("Developer: Reload Window")]);
+    await Promise.all([
+      code.page.waitForEvent("framenavigated", (frame) => frame === code.page.mainFrame()),
+      code.command("Developer: Reload Window"),
+    ]);
 
+    await code.loaded();
     await code.shows(".assistant", "Before the reload.");
     assert.equal(await code.prompt.inputValue(), "half a thought");
     await code.page.locator(".monaco-diff-editor .view-line", { hasText: "survived" }).waitFor();
@@ -83,6 +88,7 @@ export const lifeCases: Cases = {
     await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "Trust" }).click();
     await code.shows(".picker", "edit");
     assert.equal(await code.chat.locator(".banner.warning").count(), 0);
+    write(".agentls/config.toml", "");
   },
 
   async "a crashed server comes back by itself, and a missing one by a button"(code) {
@@ -95,9 +101,9 @@ export const lifeCases: Cases = {
     await code.shows(".assistant", "Back again.");
     assert.deepEqual(await code.chat.locator(".user").allTextContents(), ["before the crash", "after the crash"]);
 
-    configure({}, { "agentls.path": "/bin/false" });
+    configure({ "agentls.path": "/bin/false" });
     await code.shows(".banner", "The server at /bin/false did not start");
-    configure({}, { "agentls.path": join(root, "missing") });
+    configure({ "agentls.path": join(root, "missing") });
     await code.shows(".banner", "There is no server at");
     await code.screenshot("missing");
     await code.press("Use Bundled Server");
@@ -105,5 +111,34 @@ export const lifeCases: Cases = {
     script({ text: "Mended." });
     await code.send("hello");
     await code.shows(".assistant", "Mended.");
+  },
+
+  async "the first run offers the models that it finds"(code) {
+    const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
+    write("../config/agentls/config.toml", provider);
+    write(
+      "../keyless",
+      '#!/bin/sh\nLAB_KEY=$OPENAI_API_KEY exec env -u AGENTLS_MODEL -u OPENAI_API_KEY -u OPENAI_BASE_URL agentls "$@"\n',
+    );
+    chmodSync(join(root, "keyless"), 0o700);
+    configure({ "agentls.path": join(root, "keyless") });
+    await code.press("Set Up…");
+    await code.pick("lab/scripted");
+    await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
+    await code.send("hello");
+    await code.shows(".assistant", "Done.");
+    configure({});
+  },
+
+  async "in a multi-root workspace, a session works in the chosen folder"(code) {
+    write("../second/where.txt", "in the second folder");
+    write("../both.code-workspace", JSON.stringify({ folders: [{ path: "work" }, { path: "second" }] }));
+    await code.load(`workspace=${join(root, "both.code-workspace")}`);
+    await code.switching(async () => {
+      await code.command("agentls: New Session");
+      await code.pick("second");
+    });
+    await code.send("!cat where.txt");
+    await code.shows(".tool[data-status=done] .output", "in the second folder");
   },
 };
