@@ -229,7 +229,7 @@ func TestShell(t *testing.T) {
 	assert.Equal(t, state.ItemFailed, items[0].Status)
 	assert.Contains(t, told[2], "timed out after 50ms")
 	assert.Less(t, len(told[3]), 51_000)
-	assert.Regexp(t, `(?s)^1\n2\n.*\n200000\n$`, told[3])
+	assert.Regexp(t, `(?s)^1\n2\n.*\n200000\n\nThe whole output is in `, told[3])
 }
 
 func TestQuestions(t *testing.T) {
