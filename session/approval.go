@@ -23,6 +23,9 @@ type approval struct {
 
 // wait opens the approvals and returns once all are answered.
 func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
+	if r.turn.Parent() != nil {
+		return r.askParent(ctx, approvals)
+	}
 	if r.turn.prompt.Unattended {
 		return fmt.Errorf("%w: this needs the user's approval or answer, and nobody attends this run. "+
 			"Go on without it, and say what was left undone", ErrDenied)

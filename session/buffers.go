@@ -26,13 +26,13 @@ func digest(content []byte) string {
 }
 
 func (t *Turn) bufferEdits() (edits map[string]BufferEdit) {
-	t.update(func(s *Session) { edits = maps.Clone(s.bufferEdits) })
+	t.root().update(func(s *Session) { edits = maps.Clone(s.bufferEdits) })
 	return edits
 }
 
 // setBufferEdit forgets a path when edit is zero.
 func (t *Turn) setBufferEdit(path string, edit BufferEdit) {
-	t.update(func(s *Session) {
+	t.root().update(func(s *Session) {
 		if s.bufferEdits == nil {
 			s.bufferEdits = map[string]BufferEdit{}
 		}

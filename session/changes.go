@@ -39,7 +39,7 @@ func (t *Turn) Apply(ctx context.Context, edit workspace.Edit) (workspace.Applie
 // Changed counts an edit that has been made among the session's changes.
 func (t *Turn) Changed(edit workspace.Edit) {
 	original := Original{Path: edit.Path, Content: edit.Before, Missing: edit.Created}
-	if err := t.session.manager.store.AddOriginal(t.session.id, original); err != nil {
+	if err := t.session.manager.store.AddOriginal(t.root().session.id, original); err != nil {
 		t.Notice("The session's changes will not list " + t.Files.Display(edit.Path) + ": " + err.Error())
 	}
 }

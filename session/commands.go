@@ -25,6 +25,7 @@ func commands() []command {
 		{name: "mode", argument: "[mode]", help: "Choose what needs your approval", run: chooseMode, choices: modeChoices, picks: true},
 		{name: "permissions", argument: "[revoke RULE]", help: "Show the rules in force, or revoke one", run: permissions, choices: revokeChoices},
 		{name: "changes", help: "Show what the agent has edited so far", run: showChanges},
+		{name: "jobs", argument: "[stop NUMBER]", help: "List the background commands, or stop one", run: manageJobs, choices: jobChoices},
 		{name: "clear", help: "Have the model forget the conversation", run: clearSession},
 		{name: "rename", argument: "TITLE", help: "Give the session a title", run: renameSession},
 		{name: "compact", argument: "[focus]", help: "Replace the model's history with a summary", takesTurn: true},

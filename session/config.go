@@ -101,6 +101,7 @@ func (s *Session) loadSettings(client *Client, warnings *[]state.Problem) (setti
 			folder = settings.Folder{}
 		}
 	}
+	*warnings = append(*warnings, folder.Skipped...)
 	return settings.Load(client.Env, folder)
 }
 

@@ -34,6 +34,7 @@ type prompt struct {
 	Prompt
 	itemID string
 	client *Client
+	parent *ToolRun // Set on a subagent's task.
 }
 
 // Send takes a prompt, a slash command or a composer's "!command". It returns once that is on disk.
@@ -111,6 +112,9 @@ func (s *Session) accept(p *prompt, items ...state.Item) error {
 
 // titleWith returns the session's title, which its first prompt gives it.
 func (s *Session) titleWith(p *prompt) string {
+	if p.parent != nil {
+		return ""
+	}
 	return cmp.Or(s.view.Session.Title, headline(p.Text), "Attachments")
 }
 

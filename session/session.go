@@ -49,6 +49,8 @@ type Session struct {
 	queue     []*prompt
 	approvals map[string]*approval
 	commands  map[string]context.CancelFunc // The user's own, by item id.
+	jobs      []*Job
+	noticed   map[string]bool // The topics of Turn.NoticeOnce.
 }
 
 // ID returns the session's id.

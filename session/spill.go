@@ -30,7 +30,7 @@ type Spill struct {
 // The caller must call Finish.
 func (t *Turn) Spill(limit int) *Spill { return &Spill{dir: t.spillDir(), limit: limit} }
 
-func (t *Turn) spillDir() string { return t.session.manager.store.Folder(t.session.id) }
+func (t *Turn) spillDir() string { return t.session.manager.store.Folder(t.root().session.id) }
 
 func (t *Turn) spillRule() string {
 	return rule.Rule{Kind: rule.Read, Pattern: rule.EscapePath(filepath.ToSlash(t.spillDir())) + "/**"}.String()

@@ -73,6 +73,7 @@ func (t *Turn) Mode() state.Mode { return t.Policy().Mode }
 
 // Policy returns the permissions in force, for judging many actions without asking.
 func (t *Turn) Policy() policy.Policy {
+	t = t.root()
 	s := t.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -91,6 +92,20 @@ func (t *Turn) policy() policy.Policy {
 // Notice tells the person something, outside the model's history.
 func (t *Turn) Notice(text string) {
 	t.update(func(s *Session) { s.notice(t.ID, state.ItemDone, text) })
+}
+
+// NoticeOnce is Notice for a standing problem: it tells of each topic once while the session is open.
+func (t *Turn) NoticeOnce(topic, text string) {
+	t = t.root()
+	t.update(func(s *Session) {
+		if s.noticed == nil {
+			s.noticed = map[string]bool{}
+		}
+		if !s.noticed[topic] {
+			s.noticed[topic] = true
+			s.notice(t.ID, state.ItemDone, text)
+		}
+	})
 }
 
 // AddUsage adds one request's tokens and cost. Its context figures, where set, replace the session's.

@@ -30,6 +30,8 @@ type Command struct {
 	Live func(text string)
 	// Whole, if set, gets all of the output as it is, also what Result leaves out. It must not fail.
 	Whole io.Writer
+	// Input is the command's standard input.
+	Input string
 }
 
 // Result is how a command ended.
@@ -122,6 +124,9 @@ func (c Command) shell() (*exec.Cmd, error) {
 	cmd := exec.Command(shell, "-c", "--", c.Line)
 	cmd.Dir = c.Dir
 	cmd.Env = slices.Concat(c.Env, unattended(), []string{"PWD=" + c.Dir})
+	if c.Input != "" {
+		cmd.Stdin, cmd.WaitDelay = strings.NewReader(c.Input), grace
+	}
 	return cmd, nil
 }
 

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,25 +21,6 @@ import (
 )
 
 const maxFileSize = 1 << 20
-
-// Folder is a workspace's .agentls/ settings as they were when read. Load uses
-// the very bytes that Digest covers, whatever has happened to the file since.
-type Folder struct {
-	Files []string
-	// Digest is "" when the folder has no settings.
-	Digest string
-	file   file
-}
-
-// ReadFolder reads a workspace's settings without parsing them.
-func ReadFolder(dir string) (Folder, error) {
-	f, err := readFile(filepath.Join(dir, ".agentls"))
-	if err != nil || f.path == "" {
-		return Folder{}, err
-	}
-	digest := sha256.Sum256(slices.Concat([]byte(f.format()+"\x00"), f.data))
-	return Folder{Files: []string{f.path}, Digest: fmt.Sprintf("%x", digest), file: f}, nil
-}
 
 // file is a settings file. The zero file stands for none.
 type file struct {
@@ -74,6 +54,10 @@ func readNamed(dir, name string) (file, error) {
 	if f.path == "" {
 		return f, nil
 	}
+	return f.read()
+}
+
+func (f file) read() (_ file, err error) {
 	// An untrusted folder's file may be a link to a device or a pipe.
 	if info, err := os.Stat(f.path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
 		return file{}, f.errorf(0, "not a plain file of at most 1 MiB; replace or remove it")

@@ -23,6 +23,7 @@ type Settings struct {
 	Providers   map[string]Provider  `mapstructure:"providers"`
 	Agents      map[string]Agent     `mapstructure:"agents"`
 	MCP         map[string]MCPServer `mapstructure:"mcp"`
+	Hooks       map[string]Hook      `mapstructure:"hooks"`
 	UI          UI                   `mapstructure:"ui"`
 }
 
@@ -58,11 +59,28 @@ type Agent struct {
 	Env []string `mapstructure:"env" check:"assignment"`
 }
 
-// MCPServer is a server of tools.
+// MCPServer is a server of tools, with a Command or a URL. Its texts may hold ${VARIABLE}.
 type MCPServer struct {
 	Command []string `mapstructure:"command"`
 	// Env holds NAME=value entries.
 	Env []string `mapstructure:"env" check:"assignment"`
+	URL string   `mapstructure:"url"`
+	// Headers are "Name: value" entries.
+	Headers []string `mapstructure:"headers" check:"header"`
+	// SSE picks the HTTP transport that MCP has deprecated.
+	SSE      bool `mapstructure:"sse"`
+	Disabled bool `mapstructure:"disabled"`
+}
+
+// Hook is a command that runs around the native agent's work. One that lacks
+// something is skipped when its time comes, so it stops no turn.
+type Hook struct {
+	Event   string `mapstructure:"event"`
+	Command string `mapstructure:"command"`
+	// Tools holds patterns for the names of tools. None stands for all.
+	Tools []string `mapstructure:"tools"`
+	// Timeout is in seconds.
+	Timeout int `mapstructure:"timeout"`
 }
 
 // UI is for the terminal client.
@@ -93,7 +111,9 @@ func Load(env environ.Env, folder Folder) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	return merge(append(layers, variables))
+	s, err := merge(append(layers, variables))
+	s.MCP = folder.withServers(s.MCP)
+	return s, err
 }
 
 func merge(layers []map[string]any) (Settings, error) {

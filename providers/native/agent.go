@@ -40,6 +40,17 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 	if err != nil {
 		return err
 	}
-	l := loop{turn: turn, model: chosen, tools: tools.Builtin(), system: systemPrompt(turn)}
-	return l.run(ctx)
+	hooks := hooksOf(turn)
+	l := loop{turn: turn, model: chosen, tools: hooks.around(toolsFor(turn)), system: systemPrompt(turn)}
+	return hooks.untilContent(ctx, l.run)
+}
+
+// toolsFor returns a turn's tools. Like the system prompt, they stay the same
+// from turn to turn unless someone changes their source.
+func toolsFor(turn *session.Turn) []tools.Tool {
+	all := withNestedInstructions(turn, tools.For(turn))
+	if skills := skillsFor(turn); len(skills) > 0 {
+		all = append(all, tools.SkillTool(skills))
+	}
+	return all
 }

@@ -11,7 +11,7 @@ import (
 // an action, and its work is the same in each.
 const (
 	planOn = "<mode>Plan mode is on. Look into the task, but change nothing: edits will be refused. " +
-		"Answer with a plan that the user can approve.</mode>"
+		"When you have a plan, offer it with propose_plan, or else answer with it.</mode>"
 	planOff = "<mode>Plan mode is off. You may edit files and run commands.</mode>"
 )
 

@@ -28,13 +28,15 @@ func shellTool() Tool {
 			"For files, prefer read, grep, glob and edit.",
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
+			"background":{"type":"boolean","description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
 			"timeout":{"type":"number","description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
 	})
 }
 
 type shellArgs struct {
-	Command string
-	Timeout float64
+	Command    string
+	Timeout    float64
+	Background bool
 }
 
 func (a shellArgs) title(Call) string { return a.Command }
@@ -53,6 +55,9 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	unsaved, err := c.OfferToSave(ctx)
 	if err != nil {
 		return Result{}, err
+	}
+	if a.Background {
+		return startJob(ctx, c, a.Command, paragraphs(unsaved, userNote(consent)))
 	}
 	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
 	whole := c.Turn.Spill(terminal.MaxOutput)

@@ -17,6 +17,9 @@ import (
 // maxOutput bounds, in bytes, what one call adds to the model's context.
 const maxOutput = 50_000
 
+// maxProgress bounds the line by which a subagent's call shows in its parent.
+const maxProgress = 200
+
 // Tool is something that a model can call.
 type Tool struct {
 	Name, Description string
@@ -29,6 +32,8 @@ type Tool struct {
 	// Run does the work, once Call.Authorize has allowed it. The text of its error
 	// goes to the model, after whatever text the result has.
 	Run func(context.Context, Call) (Result, error)
+	// unlisted tools show their own work. Their calls have an item, and a ToolRun, only once they have failed.
+	unlisted bool
 }
 
 // Call is one use of a tool.
@@ -53,6 +58,15 @@ type Result struct {
 	ExitCode  *int
 }
 
+// For returns a turn's tools. A subagent neither plans nor has subagents of its own.
+func For(turn *session.Turn) []Tool {
+	all := append(Builtin(), jobTool(), fetchTool())
+	if turn.Parent() == nil {
+		all = append(all, planTool(), proposeTool(), taskTool())
+	}
+	return all
+}
+
 // Builtin returns the tools that every session has, in a stable order.
 func Builtin() []Tool {
 	return []Tool{readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(), diagnosticsTool(), questionTool()}
@@ -65,7 +79,12 @@ func Start(ctx context.Context, turn *session.Turn, tools []Tool, request sessio
 	if tool.Title != nil {
 		shown.Title = tool.Title(call)
 	}
-	call.ToolRun = turn.StartTool(shown)
+	if parent := turn.Parent(); parent != nil {
+		parent.Output(clip(strings.Join(strings.Fields(shown.Name+" "+shown.Title), " "), maxProgress) + "\n")
+	}
+	if !tool.unlisted {
+		call.ToolRun = turn.StartTool(shown)
+	}
 	return func() session.Message { return run(ctx, tool, call, request.ID) }
 }
 
@@ -76,10 +95,15 @@ func run(ctx context.Context, tool Tool, call Call, callID string) session.Messa
 	}
 	result.spill(call.Turn)
 	status := result.conclude(ctx, err)
-	call.Describe(func(t *state.Tool) {
-		t.Summary, t.Diffs, t.Locations, t.ExitCode = result.Summary, result.Diffs, result.Locations, result.ExitCode
-	})
-	call.Finish(status, result.Text)
+	if tool.unlisted && (status == state.ItemFailed || errors.Is(err, session.ErrDenied)) {
+		call.ToolRun = call.Turn.StartTool(state.Tool{Name: tool.Name, Kind: state.ToolOther})
+	}
+	if call.ToolRun != nil {
+		call.Describe(func(t *state.Tool) {
+			t.Summary, t.Diffs, t.Locations, t.ExitCode = result.Summary, result.Diffs, result.Locations, result.ExitCode
+		})
+		call.Finish(status, result.Text)
+	}
 	return session.Message{
 		Role: session.RoleTool, CallID: callID, Images: result.Images, Failed: status != state.ItemDone,
 		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),

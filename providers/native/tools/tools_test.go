@@ -55,21 +55,21 @@ func TestBadCallsAreExplained(t *testing.T) {
 	bed.Write("a", "x\nx\n")
 	bed.Write("binary", "\x00")
 	cases := map[string]scripted.Call{
-		`no tool named "cat"; the tools are read`:               call("cat", args{}),
-		`"path" is missing`:                                     call("read", args{}),
-		`"content" is missing`:                                  call("write", args{"path": "a", "content": nil}),
-		`"cwd" is not a parameter; the parameters are command,`: call("shell", args{"command": "touch m", "cwd": "/"}),
-		`"limit" needs a whole number, but got string`:          call("read", args{"path": "a", "limit": "ten"}),
-		"offset 9 is past the end; the file has 2 lines":        call("read", args{"path": "a", "offset": 9}),
-		"cannot read binary: it is a binary file":               call("grep", args{"pattern": "x", "path": "binary"}),
-		"cannot read .: it is a folder":                         call("read", args{"path": "."}),
-		"occurs 2 times":                                        call("edit", args{"path": "a", "old": "x", "new": "y"}),
-		"use write to create":                                   call("edit", args{"path": "b", "old": "", "new": "y"}),
-		"or set literal":                                        call("grep", args{"pattern": "f("}),
-		"not a glob pattern":                                    call("glob", args{"pattern": "[a"}),
-		"nowhere does not exist":                                call("grep", args{"pattern": "x", "path": "nowhere"}),
-		`"question" is missing`:                                 call("request_user_input", args{}),
-		"no editor":                                             call("diagnostics", args{}),
+		`no tool named "cat"; the tools are read`:                  call("cat", args{}),
+		`"path" is missing`:                                        call("read", args{}),
+		`"content" is missing`:                                     call("write", args{"path": "a", "content": nil}),
+		`"cwd" is not a parameter; the parameters are background,`: call("shell", args{"command": "touch m", "cwd": "/"}),
+		`"limit" needs a whole number, but got string`:             call("read", args{"path": "a", "limit": "ten"}),
+		"offset 9 is past the end; the file has 2 lines":           call("read", args{"path": "a", "offset": 9}),
+		"cannot read binary: it is a binary file":                  call("grep", args{"pattern": "x", "path": "binary"}),
+		"cannot read .: it is a folder":                            call("read", args{"path": "."}),
+		"occurs 2 times":                                           call("edit", args{"path": "a", "old": "x", "new": "y"}),
+		"use write to create":                                      call("edit", args{"path": "b", "old": "", "new": "y"}),
+		"or set literal":                                           call("grep", args{"pattern": "f("}),
+		"not a glob pattern":                                       call("glob", args{"pattern": "[a"}),
+		"nowhere does not exist":                                   call("grep", args{"pattern": "x", "path": "nowhere"}),
+		`"question" is missing`:                                    call("request_user_input", args{}),
+		"no editor":                                                call("diagnostics", args{}),
 	}
 	var calls []scripted.Call
 	var causes []string

@@ -1,0 +1,138 @@
+package settings
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"agentls/session/state"
+)
+
+const maxHookFiles = 100
+
+// Folder is all in a workspace that can start a program or grant something, as it
+// was when read. Load uses the very bytes that Digest covers, whatever has happened since.
+type Folder struct {
+	Files []string
+	// Digest is "" when the folder has no such file.
+	Digest string
+	// Skipped tells of what is broken in .mcp.json. Other programs share that file, so it stops no turn.
+	Skipped []state.Problem
+
+	file    file
+	servers map[string]MCPServer
+}
+
+// ReadFolder reads a workspace's settings, its .mcp.json and the scripts of its hooks.
+func ReadFolder(dir string) (folder Folder, err error) {
+	if folder.file, err = readFile(filepath.Join(dir, ".agentls")); err != nil {
+		return Folder{}, err
+	}
+	scripts, err := readScripts(filepath.Join(dir, ".agentls", "hooks"))
+	if err != nil {
+		return Folder{}, err
+	}
+	digest := sha256.New()
+	for _, f := range append([]file{folder.file, folder.readServers(dir)}, scripts...) {
+		if f.path != "" {
+			folder.Files = append(folder.Files, f.path)
+			fmt.Fprintf(digest, "%q %d\n%s", strings.TrimPrefix(f.path, dir), len(f.data), f.data)
+			folder.Digest = fmt.Sprintf("%x", digest.Sum(nil))
+		}
+	}
+	return folder, nil
+}
+
+func readScripts(dir string) (scripts []file, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+			return nil
+		case err != nil:
+			return unreadable(fmt.Errorf("%s: %w", dir, err))
+		case entry.IsDir():
+			return nil
+		case len(scripts) == maxHookFiles:
+			return file{path: dir}.errorf(0, "holds more than %d files; keep only the hooks' scripts there", maxHookFiles)
+		}
+		script, err := file{path: filepath.Join(dir, name)}.read()
+		scripts = append(scripts, script)
+		return err
+	})
+	return scripts, err
+}
+
+// readServers takes in the folder's .mcp.json, and returns it.
+func (folder *Folder) readServers(dir string) file {
+	path := filepath.Join(dir, ".mcp.json")
+	if _, err := os.Lstat(path); err != nil {
+		return file{}
+	}
+	skip := func(err error) {
+		folder.Skipped = append(folder.Skipped, state.Problem{Reason: state.ReasonBadSettings, Message: "skipping " + err.Error()})
+	}
+	f, err := file{path: path}.read()
+	if err != nil {
+		skip(err)
+		return file{path: path}
+	}
+	var document struct{ MCPServers map[string]json.RawMessage }
+	if err := json.Unmarshal(f.text(), &document); err != nil || document.MCPServers == nil {
+		skip(f.errorf(f.lineOfError(err), `not valid JSON of the form {"mcpServers": {…}}; correct the file`))
+	}
+	folder.servers = map[string]MCPServer{}
+	for _, name := range slices.Sorted(maps.Keys(document.MCPServers)) {
+		if server, err := parseServer(document.MCPServers[name]); err != nil {
+			skip(f.errorf(f.lineOf([]string{name}), "the server %q: %v", name, err))
+		} else {
+			folder.servers[strings.ToLower(name)] = server
+		}
+	}
+	return f
+}
+
+func parseServer(raw json.RawMessage) (MCPServer, error) {
+	var entry struct {
+		Type, Command, URL string
+		Args               []string
+		Env, Headers       map[string]string
+		Disabled           bool
+	}
+	err := json.Unmarshal(raw, &entry)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return MCPServer{}, fmt.Errorf("%s cannot be a JSON %s; correct it", strings.TrimSpace("its "+strings.ToLower(wrong.Field)+" entry"), wrong.Value)
+	}
+	server := MCPServer{
+		URL: entry.URL, SSE: strings.EqualFold(entry.Type, "sse"), Disabled: entry.Disabled,
+		Env: entries(entry.Env, "="), Headers: entries(entry.Headers, ": "),
+	}
+	if entry.Command != "" {
+		server.Command = append([]string{entry.Command}, entry.Args...)
+	}
+	return server, err
+}
+
+func entries(table map[string]string, separator string) (list []string) {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		list = append(list, name+separator+table[name])
+	}
+	return list
+}
+
+// withServers adds those of .mcp.json to the servers of the settings, which win.
+func (folder *Folder) withServers(configured map[string]MCPServer) map[string]MCPServer {
+	if len(folder.servers) == 0 {
+		return configured
+	}
+	all := maps.Clone(folder.servers)
+	maps.Copy(all, configured)
+	return all
+}

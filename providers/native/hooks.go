@@ -1,0 +1,177 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"agentls/internal/settings"
+	"agentls/internal/spelling"
+	"agentls/providers/native/tools"
+	"agentls/session"
+	"agentls/terminal"
+)
+
+// The events of hooks.
+const (
+	beforeTool = "before_tool"
+	afterTool  = "after_tool"
+	turnEnd    = "turn_end"
+)
+
+const (
+	// objection is the exit code by which a hook has its output told to the model.
+	objection = 2
+	// maxObjections is how often hooks can send the model back to work in one turn.
+	maxObjections = 3
+	hookTimeout   = 60 // seconds
+)
+
+// hooks are the user's commands around a turn's work.
+type hooks struct {
+	turn  *session.Turn
+	names []string
+}
+
+// hookInput is a hook's standard input.
+type hookInput struct {
+	Event     string          `json:"event"`
+	SessionID string          `json:"session_id"`
+	Cwd       string          `json:"cwd"`
+	Tool      string          `json:"tool_name,omitzero"`
+	Arguments json.RawMessage `json:"tool_input,omitzero"`
+	Output    string          `json:"tool_output,omitzero"`
+	file      string
+}
+
+func hooksOf(turn *session.Turn) hooks {
+	h := hooks{turn: turn}
+	for _, name := range slices.Sorted(maps.Keys(turn.Settings.Hooks)) {
+		if flaw := h.flaw(turn.Settings.Hooks[name]); flaw != "" {
+			h.skip(name, flaw)
+		} else {
+			h.names = append(h.names, name)
+		}
+	}
+	return h
+}
+
+func (h hooks) flaw(hook settings.Hook) string {
+	events := []string{beforeTool, afterTool, turnEnd}
+	switch {
+	case !h.turn.Config.Policy.AllowHooks:
+		return "the policy in " + settings.PolicyDir() + " does not allow hooks"
+	case strings.TrimSpace(hook.Command) == "":
+		return "it has no command"
+	case !slices.Contains(events, strings.ToLower(hook.Event)):
+		return fmt.Sprintf("its event %q is unknown; %s", hook.Event, spelling.Hint(hook.Event, events))
+	}
+	for _, pattern := range hook.Tools {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Sprintf("%q is not a pattern for tools", pattern)
+		}
+	}
+	return ""
+}
+
+func (h hooks) skip(name, why string) {
+	h.turn.NoticeOnce("hook "+name, fmt.Sprintf("Skipped the hook %s: %s", name, why))
+}
+
+// around puts the hooks before and after each tool.
+func (h hooks) around(all []tools.Tool) []tools.Tool {
+	if len(h.names) == 0 {
+		return all
+	}
+	for i, tool := range all {
+		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
+			input := hookInput{Event: beforeTool, Tool: tool.Name, Arguments: []byte(call.Arguments), file: call.Path()}
+			if said := h.fire(ctx, input); said != "" || ctx.Err() != nil {
+				return tools.Result{}, fmt.Errorf("%w: %s", session.ErrDenied, said)
+			}
+			result, err := tool.Run(ctx, call)
+			if err != nil {
+				return result, err
+			}
+			input.Event, input.Output = afterTool, result.Text
+			if said := h.fire(ctx, input); said != "" {
+				h.turn.Notice(said)
+				result.Note = strings.TrimSpace(said + "\n\n" + result.Note)
+			}
+			return result, nil
+		}
+	}
+	return all
+}
+
+// untilContent does a turn's work, and again while a hook objects to its end.
+func (h hooks) untilContent(ctx context.Context, work func(context.Context) error) error {
+	for objections := 0; ; objections++ {
+		if err := work(ctx); err != nil || h.turn.Parent() != nil {
+			return err
+		}
+		said := h.fire(ctx, hookInput{Event: turnEnd})
+		if said == "" {
+			return ctx.Err()
+		}
+		h.turn.Notice(said)
+		if objections == maxObjections {
+			h.turn.Notice(fmt.Sprintf("The turn ends, since hooks have sent the model back %d times.", maxObjections))
+			return nil
+		}
+		if err := h.turn.Record(session.Message{Role: session.RoleUser, Text: said}); err != nil {
+			return err
+		}
+	}
+}
+
+// fire runs an event's hooks by name, up to the first that objects, and returns what that says.
+func (h hooks) fire(ctx context.Context, input hookInput) string {
+	input.SessionID, input.Cwd = h.turn.Session.ID, h.turn.Cwd
+	for _, name := range h.names {
+		hook := h.turn.Settings.Hooks[name]
+		if !input.concerns(hook) {
+			continue
+		}
+		ran, err := h.run(ctx, name, input)
+		switch output := strings.TrimSpace(ran.Output); {
+		case ctx.Err() != nil:
+			return ""
+		case err != nil:
+			h.skip(name, err.Error())
+		case ran.TimedOut:
+			h.skip(name, "it took too long; give it a longer timeout")
+		case ran.ExitCode == objection:
+			return fmt.Sprintf("The hook %s says: %s", name, cmp.Or(output, "no"))
+		case ran.ExitCode != 0:
+			h.skip(name, strings.TrimSpace(fmt.Sprintf("it exited with %d\n%s", ran.ExitCode, output)))
+		}
+	}
+	return ""
+}
+
+func (h hooks) run(ctx context.Context, name string, input hookInput) (terminal.Result, error) {
+	stdin, err := json.Marshal(input)
+	if err != nil {
+		return terminal.Result{}, err
+	}
+	hook := h.turn.Settings.Hooks[name]
+	return h.turn.RunCommand(ctx, terminal.Command{
+		Line: hook.Command, Input: string(stdin) + "\n", Timeout: time.Duration(cmp.Or(hook.Timeout, hookTimeout)) * time.Second,
+		Env: h.turn.Env.With("AGENTLS_TOOL", input.Tool).With("AGENTLS_FILE", input.file),
+	})
+}
+
+func (input hookInput) concerns(hook settings.Hook) bool {
+	named := slices.ContainsFunc(hook.Tools, func(pattern string) bool {
+		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(input.Tool)) // flaw has checked it.
+		return matches
+	})
+	return strings.EqualFold(hook.Event, input.Event) && (named || len(hook.Tools) == 0 || input.Event == turnEnd)
+}

@@ -1,0 +1,163 @@
+package library
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"agentls/internal/environ"
+)
+
+// Entry is a skill or a command.
+type Entry struct {
+	Name, Path  string
+	Description string
+	// Argument is a hint at what a command takes.
+	Argument string
+	Body     string
+	// Manual tells that a skill is for the person to call, not the model.
+	Manual bool
+	// Err tells why the entry cannot be used.
+	Err error
+}
+
+// Library is where to look.
+type Library struct {
+	Env environ.Env
+	// Folders are the project's, from its root down to the session's.
+	Folders []string
+}
+
+// Skills returns the entries of skills/NAME/SKILL.md, by name.
+func (l Library) Skills() []Entry {
+	return l.gather("skills", func(path, root string) Entry {
+		entry := load(filepath.Base(path), Find(path, "SKILL.md"), root)
+		if entry.Err == nil && entry.Description == "" {
+			entry.Err = errors.New(`it has no description; start it with the lines "---", "description: …" and "---"`)
+		}
+		return entry
+	})
+}
+
+// Commands returns the entries of commands/NAME.md, by name.
+func (l Library) Commands() []Entry {
+	return l.gather("commands", func(path, root string) Entry {
+		name, isMarkdown := strings.CutSuffix(strings.ToLower(filepath.Base(path)), ".md")
+		if !isMarkdown {
+			return Entry{}
+		}
+		entry := load(name, path, root)
+		firstLine, _, _ := strings.Cut(entry.Body, "\n")
+		entry.Description = cmp.Or(entry.Description, strings.TrimLeft(firstLine, "# "))
+		return entry
+	})
+}
+
+// gather reads what lies in each folder of this kind. Of two with one name, the nearer wins.
+func (l Library) gather(kind string, read func(path, root string) Entry) []Entry {
+	byName := map[string]Entry{}
+	scan := func(folder, root string) {
+		children, _ := os.ReadDir(filepath.Join(folder, kind)) // most are not there
+		for _, child := range children {
+			if entry := read(filepath.Join(folder, kind, child.Name()), root); entry.Path != "" && child.Name()[0] != '.' {
+				byName[entry.Name] = entry
+			}
+		}
+	}
+	for _, folder := range []string{filepath.Join(l.Env.Home(), ".claude"), filepath.Join(l.Env.Home(), ".agents"), l.Env.ConfigDir()} {
+		scan(folder, "")
+	}
+	for _, folder := range l.Folders {
+		for _, name := range []string{".claude", ".agents", ".agentls"} {
+			if folder != l.Env.Home() || name == ".agentls" {
+				scan(filepath.Join(folder, name), l.Folders[0])
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func load(name, path, root string) Entry {
+	if path == "" {
+		return Entry{}
+	}
+	entry := Entry{Name: strings.ToLower(name), Path: path}
+	switch text, err := ReadText(path, root); {
+	case err != nil:
+		entry.Err = err
+	case strings.ContainsAny(name, " \t\n.*"):
+		entry.Err = errors.New("its name has a space, a dot or a star; rename it")
+	default:
+		entry.Err = entry.parse(text)
+	}
+	return entry
+}
+
+func (e *Entry) parse(text string) error {
+	if first, rest, _ := strings.Cut(text, "\n"); strings.TrimSpace(first) == "---" {
+		header, body, closed := strings.Cut("\n"+rest, "\n---")
+		if !closed {
+			return errors.New(`its front matter has no end; close it with a line "---"`)
+		}
+		if err := e.parseHeader(header); err != nil {
+			return fmt.Errorf("its front matter is not valid (%s); put quotes around a text that has a colon", strings.Join(strings.Fields(err.Error()), " "))
+		}
+		text = strings.TrimSpace(body)
+	}
+	if e.Body = text; text == "" {
+		return errors.New("it has no text")
+	}
+	return nil
+}
+
+func (e *Entry) parseHeader(header string) error {
+	// People write hints such as "[file] [line]", which are not YAML.
+	lines := strings.Split(header, "\n")
+	for i, line := range lines {
+		if hint, ok := strings.CutPrefix(line, "argument-hint:"); ok {
+			e.Argument, lines[i] = strings.Trim(hint, ` "'`), ""
+		}
+	}
+	var fields struct {
+		Description string
+		Manual      bool `yaml:"disable-model-invocation"`
+	}
+	err := yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &fields)
+	e.Description, e.Manual = strings.Join(strings.Fields(fields.Description), " "), fields.Manual
+	return err
+}
+
+// Expand returns the body with $ARGUMENTS and $1 to $9 filled in. If it has neither, the argument follows it.
+func (e Entry) Expand(argument string) string {
+	placeholder := regexp.MustCompile(`\$(ARGUMENTS|[1-9])\b`)
+	if !placeholder.MatchString(e.Body) {
+		return strings.TrimSpace(e.Body + "\n\n" + argument)
+	}
+	words := Words(argument)
+	return placeholder.ReplaceAllStringFunc(e.Body, func(name string) string {
+		switch n, err := strconv.Atoi(name[1:]); {
+		case err != nil:
+			return argument
+		case n <= len(words):
+			return words[n-1]
+		}
+		return ""
+	})
+}
+
+// Words splits an argument at spaces, except between double quotes.
+func Words(argument string) (words []string) {
+	for _, match := range regexp.MustCompile(`"([^"]*)"|(\S+)`).FindAllStringSubmatch(argument, -1) {
+		words = append(words, match[1]+match[2])
+	}
+	return words
+}

@@ -1,0 +1,32 @@
+package native
+
+import (
+	"fmt"
+
+	"agentls/providers/native/library"
+	"agentls/session"
+)
+
+func libraryOf(config session.Config) library.Library {
+	return library.Library{Env: config.Env, Folders: projectFolders(config.Cwd)}
+}
+
+// skillsFor returns the skills that the model may load, and names the broken skills and commands.
+func skillsFor(turn *session.Turn) (skills []library.Entry) {
+	shelf := libraryOf(turn.Config)
+	usable := func(entry library.Entry) bool {
+		if entry.Err != nil {
+			turn.NoticeOnce(entry.Path, fmt.Sprintf("Skipped %s: %v.", turn.Files.Display(entry.Path), entry.Err))
+		}
+		return entry.Err == nil
+	}
+	for _, command := range shelf.Commands() {
+		usable(command)
+	}
+	for _, skill := range shelf.Skills() {
+		if usable(skill) && !skill.Manual && !readDenied(turn, skill.Path) {
+			skills = append(skills, skill)
+		}
+	}
+	return skills
+}

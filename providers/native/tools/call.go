@@ -1,0 +1,26 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+
+	"agentls/session"
+	"agentls/session/policy"
+)
+
+// Path returns the absolute path that the call's "path" argument means, or "".
+func (c Call) Path() string {
+	var args struct{ Path string }
+	if json.Unmarshal([]byte(c.Arguments), &args) != nil || args.Path == "" {
+		return ""
+	}
+	return c.resolve(args.Path)
+}
+
+// heedRules is the gate for what is free unless a deny or ask rule names it.
+func (c Call) heedRules(ctx context.Context, action policy.Action) (err error) {
+	if verdict := c.Turn.Policy().Judge(action); verdict.Decision == policy.Deny || askedByRule(verdict) {
+		_, err = c.Authorize(ctx, session.Request{Actions: []policy.Action{action}})
+	}
+	return err
+}
