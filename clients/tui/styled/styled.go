@@ -52,6 +52,9 @@ func Next(text string) (cluster string, width int) {
 	if text[0] < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf) {
 		return text[:1], 1
 	}
+	if strings.HasPrefix(text, "──") { // Every repaint measures two rules as wide as the screen.
+		return "─", 1
+	}
 	return ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 }
 
