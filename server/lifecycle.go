@@ -45,6 +45,7 @@ func (c *connection) initialize(_ context.Context, params *protocol.InitializePa
 	}
 	capabilities := c.editor.Negotiate(params.Capabilities)
 	capabilities.Experimental = experimental
+	c.client.Host = hostOf(c.rpc, params.Capabilities)
 	c.phase.Store(phaseServing)
 	return &protocol.InitializeResult{
 		ServerInfo:   protocol.ServerInfo{Name: "agentls", Version: protocol.NewOptional(c.version)},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -26,7 +27,7 @@ type method struct {
 
 func methodTable() map[string]method {
 	table := map[string]method{}
-	for _, m := range append(editorMethods(),
+	for _, m := range append(slices.Concat(editorMethods(), terminalMethods()),
 		lsp(protocol.MethodInitialize, (*connection).initialize).openToAgents(),
 		lsp(protocol.MethodShutdown, (*connection).shutdown).openToAgents(),
 		lsp(protocol.MethodExit, (*connection).exit).openToAgents(),

@@ -42,6 +42,7 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 	cancel()
 	closeErr := c.rpc.Close()
 	c.feed.close()
+	s.sessions.CloseTerminals(c.client)
 	if c.phase.Load() == phaseAbandoned {
 		return errNoShutdown
 	}

@@ -51,7 +51,11 @@ func listSessions(_ context.Context, c *connection, p api.ListParams) (api.ListR
 	if p.Cwd != "" {
 		filter.Cwd = c.resolve(p.Cwd)
 	}
-	sessions, err := c.sessions.List(filter)
+	list := c.sessions.List
+	if p.External {
+		list = c.sessions.ListAll
+	}
+	sessions, err := list(filter)
 	return api.ListResult{Sessions: sessions}, err
 }
 

@@ -15,6 +15,8 @@ type approval struct {
 	state.Approval
 	request Request
 	grants  []string // The rules that allowSession and allowAlways add.
+	// confirmation marks one that the confirm settings raised, which no mode or rule answers.
+	confirmation bool
 
 	answered chan struct{} // Closed once answer and consent are set.
 	answer   state.Answer
@@ -141,7 +143,7 @@ func (s *Session) consent(a *approval, answer state.Answer) error {
 // rejudge answers the permissions that a new mode or rule has decided.
 func (s *Session) rejudge() {
 	for _, a := range s.approvals {
-		if a.Kind == state.ApprovalQuestion {
+		if a.Kind == state.ApprovalQuestion || a.confirmation {
 			continue
 		}
 		switch verdict := judge(s.turn.policy(), a.request.Actions); verdict.Decision {

@@ -34,6 +34,7 @@ func (t *Turn) recordPrompt(p *prompt) error {
 	if news := t.BufferNews(); news != "" {
 		parts = append(parts, news)
 	}
+	parts = append(parts, t.terminalNotes(p)...)
 	for _, attachment := range slices.Concat(p.Attachments, t.mentions(p)) {
 		text, image, err := t.readAttachment(attachment)
 		switch {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"agentls/internal/environ"
 	"agentls/session/workspace"
@@ -14,6 +15,11 @@ type Client struct {
 	Editor workspace.Editor
 	// FromAgent tells that an agent started the client, so its settings count for nothing.
 	FromAgent bool
+	// Host is nil for a client that hosts no terminals.
+	Host TerminalHost
+
+	left    atomic.Bool
+	reading sync.Map // Of the *hosted that it may read.
 
 	mu        sync.Mutex
 	draftSeqs map[string]int64 // The last seen, by session id.

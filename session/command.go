@@ -17,6 +17,8 @@ const maxChoices = 50
 type command struct {
 	name, argument, help string
 	run                  func(call commandCall) (outcome, error)
+	// send takes the place of run for a command that is a prompt.
+	send func(s *Session, p *prompt) (state.Sent, error)
 	// choices completes the argument.
 	choices func(ctx context.Context, call commandCall) []state.Choice
 	// picks tells that without an argument the person picks among the choices.
@@ -69,6 +71,8 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 		defer s.mu.Unlock()
 		p.Delivery = state.DeliveryQueue
 		return state.Sent{ItemID: p.itemID}, s.enqueue(p)
+	case c.send != nil:
+		return c.send(s, p)
 	case c.picks && argument == "":
 		sent.Pick = "/" + name + " "
 	default:
@@ -99,7 +103,8 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 func (s *Session) Complete(ctx context.Context, client *Client, text string) state.Completions {
 	wordStart := strings.LastIndexAny(text, " \t\n") + 1
 	if query, ok := strings.CutPrefix(text[wordStart:], "@"); ok {
-		return state.Completions{Start: wordStart, Choices: s.fileChoices(client, strings.TrimPrefix(query, `"`))}
+		choices := append(s.terminalChoices(client, query), s.fileChoices(client, strings.TrimPrefix(query, `"`))...)
+		return state.Completions{Start: wordStart, Choices: choices}
 	}
 	if wordStart == 0 && strings.HasPrefix(text, "/") {
 		return state.Completions{Choices: matching(commandChoices(), text)}

@@ -39,6 +39,7 @@ func commands() []command {
 		},
 		{name: "usage", help: "Show the tokens and cost of the last turn and the session", run: showUsage},
 		{name: "export", argument: "[file]", help: "Save the transcript as markdown", run: exportSession},
+		{name: "fix", argument: "[hint]", help: "Have the agent fix the command that failed in your terminal", send: (*Session).sendFix},
 		{name: "stop", help: "Cancel the turn", run: stopTurn},
 	}
 }
@@ -49,6 +50,7 @@ func showHelp(commandCall) (outcome, error) {
 		fmt.Fprintf(&help, "%-28s%s\n", c.usage(), c.help)
 	}
 	fmt.Fprintf(&help, "%-28s%s\n%-28s%s", "@file", "Attach a file", "!command", "Run a command of your own")
+	fmt.Fprintf(&help, "\n%-28s%s\n%-28s%s", "?task", "Delegate it, in a new terminal", "&task", "Work on it in the background")
 	return outcome{notice: help.String()}, nil
 }
 
@@ -65,6 +67,9 @@ func startSession(call commandCall) (outcome, error) {
 }
 
 func switchSession(call commandCall) (outcome, error) {
+	if external, err := call.showExternal(call.argument); external {
+		return outcome{}, err
+	}
 	other, err := call.manager.Acquire(call.argument)
 	if err != nil {
 		return outcome{}, err
@@ -76,8 +81,8 @@ func switchSession(call commandCall) (outcome, error) {
 // sessionChoices lists this folder's sessions, then those of other folders.
 func sessionChoices(_ context.Context, call commandCall) (choices []state.Choice) {
 	// A store that fails is reported by whatever saves next.
-	here, _ := call.manager.List(Filter{Cwd: call.cwd, Query: call.argument, Limit: maxChoices})
-	all, _ := call.manager.List(Filter{Query: call.argument, Limit: maxChoices})
+	here, _ := call.manager.ListAll(Filter{Cwd: call.cwd, Query: call.argument, Limit: maxChoices})
+	all, _ := call.manager.ListAll(Filter{Query: call.argument, Limit: maxChoices})
 	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool { return info.Cwd == call.cwd })
 	for _, info := range slices.Concat(here, elsewhere) {
 		detail := string(info.Status)

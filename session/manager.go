@@ -23,6 +23,8 @@ type Manager struct {
 	policyDir string
 	activity  activity
 	watchers  watchers
+	terminals terminals
+	externals externals
 	// saving is where timed saves wait for each other, so that none holds its session's lock meanwhile.
 	saving sync.Mutex
 

@@ -124,6 +124,8 @@ func (s *Session) endTurn(err error) {
 	}
 	if ending != "" {
 		s.notice(turn.ID, status, ending)
+	} else {
+		s.concludeFix(turn)
 	}
 
 	s.turn = nil

@@ -35,6 +35,7 @@ type prompt struct {
 	itemID string
 	client *Client
 	parent *ToolRun // Set on a subagent's task.
+	aim
 }
 
 // Send takes a prompt, a slash command or a composer's "!command". It returns once that is on disk.
@@ -42,7 +43,7 @@ func (s *Session) Send(client *Client, sent Prompt) (state.Sent, error) {
 	if err := sent.check(); err != nil {
 		return state.Sent{}, err
 	}
-	p := &prompt{Prompt: sent, itemID: newID(), client: client}
+	p := &prompt{Prompt: sent, itemID: newID(), client: client, aim: s.aimFrom(client)}
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	if itemID, resent, err := s.admit(p); resent || err != nil {
@@ -50,6 +51,9 @@ func (s *Session) Send(client *Client, sent Prompt) (state.Sent, error) {
 	}
 	if name, argument, ok := parseCommand(p.Text); ok {
 		return s.runCommand(p, name, argument)
+	}
+	if p.DraftSeq != nil && (strings.HasPrefix(p.Text, "?") || strings.HasPrefix(p.Text, "&")) {
+		return s.handOver(p)
 	}
 
 	s.mu.Lock()

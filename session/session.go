@@ -41,6 +41,7 @@ type Session struct {
 	draftWriter *Client
 	touchedAt   int64
 	usageBefore state.Usage
+	failure     *failure
 
 	head      int64
 	history   []Message // Loaded by the first turn.

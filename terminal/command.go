@@ -82,7 +82,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	<-copied
 	live.close()
-	return Result{Output: output.String(), ExitCode: exitCode(cmd.ProcessState), TimedOut: timedOut}, err
+	return Result{Output: output.String(), ExitCode: ExitCode(cmd.ProcessState), TimedOut: timedOut}, err
 }
 
 // await waits for the child, and arranges the end of whatever it leaves behind.

@@ -135,7 +135,8 @@ func findShell(path []string) (string, error) {
 	return "", errors.New("found no shell to run commands; install bash")
 }
 
-func exitCode(state *os.ProcessState) int {
+// ExitCode returns how a process ended, as a shell would report it.
+func ExitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())
 	}

@@ -107,4 +107,5 @@ func findShell(path []string) (string, error) {
 	return "", errors.New("found no bash to run commands; install Git for Windows and put git on the PATH")
 }
 
-func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+// ExitCode returns how a process ended, as a shell would report it.
+func ExitCode(state *os.ProcessState) int { return state.ExitCode() }

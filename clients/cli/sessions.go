@@ -17,7 +17,7 @@ import (
 
 // List prints the newest sessions that hold all the words, of the working folder or of all.
 func (c *CLI) List(ctx context.Context, words []string, all bool, limit int) error {
-	params := api.ListParams{Query: strings.Join(words, " "), Limit: limit}
+	params := api.ListParams{Query: strings.Join(words, " "), Limit: limit, External: true}
 	if !all {
 		params.Cwd = c.Client.Cwd()
 	}

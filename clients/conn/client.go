@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"agentls/server/api"
 )
 
 const (
@@ -49,6 +51,21 @@ func Start(options Options) (*Client, error) {
 		return nil, err
 	}
 	return start(options, cwd, launch.start), nil
+}
+
+// StartInteractive is Start for a client that will read keys. It waits for a server
+// only when it is the person's own command: that may ask for a password on this
+// terminal, as ssh does, and no key of it must reach the draft.
+func StartInteractive(options Options) (*Client, error) {
+	client, err := Start(options)
+	if err != nil || options.Server == "" {
+		return client, err
+	}
+	if _, err := Call(context.Background(), client, api.SessionList, api.ListParams{Limit: 1}); err != nil {
+		client.Close()
+		return nil, err
+	}
+	return client, nil
 }
 
 func start(options Options, cwd string, dial func(context.Context) (transport, error)) *Client {

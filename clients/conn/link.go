@@ -22,7 +22,7 @@ const envelope = 256
 type link struct {
 	transport transport
 	stream    jsonrpc2.Stream
-	// incoming has answers and updates, and is closed when the server is gone.
+	// incoming has answers, updates and calls, and is closed when the server is gone.
 	incoming chan any
 	lastID   int64
 	sent     map[int64]*request
@@ -59,9 +59,24 @@ func (l *link) read(ctx context.Context) {
 				l.incoming <- update
 			}
 		case *jsonrpc2.Call:
-			l.write(jsonrpc2.NewResponse(message.ID(), nil, jsonrpc2.ErrMethodNotFound))
+			l.incoming <- message
 		}
 	}
+}
+
+func (l *link) answer(call *jsonrpc2.Call, host func(string, []byte) (any, error)) {
+	var result any
+	err := errors.ErrUnsupported
+	if host != nil {
+		result, err = host(call.Method(), call.Params())
+	}
+	var encoded []byte
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = jsonrpc2.ErrMethodNotFound
+	} else if err == nil {
+		encoded, err = rpc.Marshal(result)
+	}
+	l.write(jsonrpc2.NewResponse(call.ID(), encoded, err))
 }
 
 func (l *link) send(r *request) {

@@ -24,6 +24,8 @@ type Options struct {
 	Server string
 	// Env is the server's environment; nil for this process's.
 	Env []string
+	// Host, for a client that hosts terminals, answers the server's requests, each on a goroutine of its own.
+	Host func(method string, params []byte) (any, error)
 }
 
 // launch tells how to start a server.

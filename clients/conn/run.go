@@ -79,6 +79,8 @@ func (c *Client) exchange(ctx context.Context) {
 				if message.SessionID == c.sessionID {
 					c.emit(Updated{message})
 				}
+			case *jsonrpc2.Call:
+				go l.answer(message, c.options.Host)
 			case error:
 				l.refusal = message
 			default:
@@ -138,7 +140,7 @@ type handshake struct {
 func (c *Client) initialize(first bool) {
 	l := c.link
 	var ours handshake
-	ours.Capabilities.Experimental.Agentls = &api.Capabilities{Version: api.Version}
+	ours.Capabilities.Experimental.Agentls = &api.Capabilities{Version: api.Version, Terminals: c.options.Host != nil}
 	l.send(newRequest(api.Request[handshake, handshake]("initialize"), ours, func(theirs handshake, err error) {
 		if can := theirs.Capabilities.Experimental.Agentls; err == nil && (can == nil || can.Version != api.Version) {
 			err = state.ReasonFailed.Errorf("the server does not speak version %d of agentls's protocol; use one version of agentls on both sides", api.Version)

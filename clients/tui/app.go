@@ -7,7 +7,6 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"os/signal"
 	"sync"
@@ -41,6 +40,8 @@ type Config struct {
 	Keys map[string][]string
 	// Banner, when set, takes the place of the greeting of a session that is not kept.
 	Banner string
+	// PaneOf is the process id of the shell whose pane the client is, or 0.
+	PaneOf int
 }
 
 // app is the state of the client.
@@ -71,6 +72,8 @@ type app struct {
 	shown
 	// finished are rows that wait to be printed.
 	finished []string
+	// startOver asks the event loop to print the transcript again.
+	startOver bool
 	// warned holds the warnings that were printed, each with the question that it still raises.
 	warned  map[state.Problem]*question
 	offline string
@@ -106,7 +109,7 @@ func Run(config Config) error {
 	if err := screen.Check(); err != nil {
 		return err
 	}
-	client, err := connect(config.Conn)
+	client, err := conn.StartInteractive(config.Conn)
 	if err != nil {
 		return err
 	}
@@ -129,20 +132,6 @@ func Run(config Config) error {
 	go a.readKeys()
 	a.receive(signals)
 	return a.end()
-}
-
-// connect waits for a server only when it is the person's own command: that may ask
-// for a password on this terminal, as ssh does, and no key of it must reach the draft.
-func connect(options conn.Options) (*conn.Client, error) {
-	client, err := conn.Start(options)
-	if err != nil || options.Server == "" {
-		return client, err
-	}
-	if _, err := conn.Call(context.Background(), client, api.SessionList, api.ListParams{Limit: 1}); err != nil {
-		client.Close()
-		return nil, err
-	}
-	return client, nil
 }
 
 func (a *app) begin() {

@@ -20,6 +20,7 @@ func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	} else if !draft.Empty() {
 		a.editor.Prepend(state.Unsent{Prompts: []string{draft.Text}, Attachments: draft.Attachments})
 	}
+	a.bindShell()
 	a.release()
 }
 

@@ -47,7 +47,7 @@ func (a *app) dockRows(height int) []string {
 func (a *app) dockTitle(width int) []string {
 	q := a.dock.question
 	title := []styled.Span{{Text: q.Title, Style: styled.Bold}}
-	if q.Command != "" && strings.HasPrefix(q.Title, "Run ") {
+	if q.Kind == state.ApprovalCommand && q.Command != "" && strings.HasPrefix(q.Title, "Run ") {
 		title[0].Text = "Run this command" // It follows in full.
 	}
 	if waiting := len(a.approvals) - 1; waiting > 0 {

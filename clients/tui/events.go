@@ -69,6 +69,9 @@ func (a *app) handleEvent(v *view, event conn.Event) {
 func (a *app) show(v *view, change func()) {
 	a.mu.Lock()
 	look, height, paging := a.look(), a.height, a.paging
+	if a.startOver {
+		a.startOver, v.feed, v.divider = false, nil, ""
+	}
 	a.mu.Unlock()
 
 	finished, next := v.draw(look, height)

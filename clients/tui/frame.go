@@ -97,6 +97,8 @@ func (a *app) activity() string {
 		return theme.Heading(theme.Warn.Paint("Waiting for you"), a.width)
 	case a.session.Status == state.SessionRunning:
 		return theme.Heading(theme.Accent.Paint("Working "+a.elapsed())+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
+	case a.session.Failure != nil:
+		return theme.Heading(a.failureIndicator(), a.width)
 	default:
 		return theme.Rule(a.width)
 	}

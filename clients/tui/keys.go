@@ -76,7 +76,7 @@ func (a *app) press(key uv.Key) {
 	}
 	a.hint, a.quitArmed = "", a.quitArmed && action == keymap.Interrupt
 	switch {
-	case action == keymap.Quit:
+	case action == keymap.Quit, action == keymap.Pane && a.isPane():
 		a.quit(nil)
 	case action == keymap.Suspend:
 		a.suspend()
@@ -130,6 +130,8 @@ func (a *app) command(action keymap.Action) {
 		a.editExternally()
 	case keymap.Redraw:
 		a.clearScreen()
+	case keymap.Fix:
+		a.fix()
 	case keymap.Help:
 		a.print(a.keyTable())
 	}

@@ -14,6 +14,9 @@ func (a *app) greet() {
 		folder = filepath.Join("~", rest)
 	}
 	hints := theme.Hints("/", "commands", "@", "files", "!", "shell", a.keys.Key(keymap.Pager), "transcript", a.keys.Key(keymap.Help), "keys")
+	if a.isPane() {
+		hints = theme.Hints(a.keys.Key(keymap.Pane), "hides", "/", "commands", "?", "delegates", a.keys.Key(keymap.Pager), "transcript")
+	}
 	rows := []string{theme.Accent.With(styled.Bold).Paint("◆ agentls") + "  " + theme.Muted.Paint(folder), "  " + hints}
 	a.print([]string{styled.Fit(rows[0], a.width), styled.Fit(rows[1], a.width)})
 	if a.config.Banner != "" {

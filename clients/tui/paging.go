@@ -29,7 +29,7 @@ type paging struct {
 }
 
 func (a *app) openPager() {
-	a.terminal.UseAltScreen(true)
+	a.useAltScreen(true)
 	a.paging = &paging{canvas: screen.NewCanvas(a.terminal, a.width)}
 	a.redrawTranscript()
 }
@@ -37,7 +37,7 @@ func (a *app) openPager() {
 func (a *app) closePager() {
 	if a.paging != nil {
 		a.paging = nil
-		a.terminal.UseAltScreen(false)
+		a.useAltScreen(false)
 		a.canvas.Resize(a.width)
 	}
 }

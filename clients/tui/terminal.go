@@ -87,6 +87,7 @@ func (a *app) lend(use func() error) error {
 			a.quit(err)
 		}
 		a.resize()
+		a.regainPane()
 	}
 	return err
 }

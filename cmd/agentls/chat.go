@@ -19,9 +19,12 @@ Quitting or closing the terminal leaves a turn running; -c comes back to it.`
 	root.Example = `  agentls "the tests fail, fix them"
   agentls -c`
 	root.Args = cobra.ArbitraryArgs
+	paneOf := root.Flags().Int("pane", 0, "be the pane of the `agentls shell` whose shell has this process id")
+	root.Flags().Lookup("pane").Hidden = true
 	root.RunE = func(_ *cobra.Command, args []string) error {
 		config := chatConfig()
 		config.Conn, config.Target, config.Prompt = f.Options, f.target, strings.TrimSpace(strings.Join(args, " "))
+		config.PaneOf = *paneOf
 		return tui.Run(config)
 	}
 	f.addTarget(root)

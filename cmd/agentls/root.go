@@ -37,6 +37,8 @@ func rootCommand(f *flags) *cobra.Command {
 		acpCommand(f),
 		daemonCommand(f),
 		installCommand(),
+		shellCommand(f),
+		shellInitCommand(),
 	)
 	return root
 }

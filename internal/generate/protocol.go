@@ -41,6 +41,7 @@ type methodKind struct{ name, doc string }
 
 var methodKinds = []methodKind{
 	{"Request", "The methods that a client calls."},
+	{"Notification", "The messages from a client that have no answer."},
 	{"ServerRequest", "The methods that the server calls."},
 	{"ServerNotification", "The messages from the server that have no answer."},
 }

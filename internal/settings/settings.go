@@ -25,6 +25,10 @@ type Settings struct {
 	MCP         map[string]MCPServer `mapstructure:"mcp"`
 	Hooks       map[string]Hook      `mapstructure:"hooks"`
 	UI          UI                   `mapstructure:"ui"`
+	Autofix     Autofix              `mapstructure:"autofix"`
+	Confirm     Confirm              `mapstructure:"confirm"`
+	Delegate    Delegate             `mapstructure:"delegate"`
+	Pane        Pane                 `mapstructure:"pane"`
 }
 
 // Permissions holds the rules of every layer, so that a folder cannot drop one of the user's.
@@ -130,12 +134,13 @@ func merge(layers []map[string]any) (Settings, error) {
 		}
 	}
 	s := Settings{Agent: "native", Mode: state.ModeAsk, UI: UI{Notify: true}}
+	s.setTerminalDefaults()
 	if err := v.Unmarshal(&s); err != nil {
 		return Settings{}, state.ReasonBadSettings.Errorf("settings: %s", oneLine(err.Error()))
 	}
 	s.Permissions = Permissions{Allow: rules["allow"], Ask: rules["ask"], Deny: rules["deny"]}
 	// Names of tables lose their case, so what refers to them must too.
-	s.Agent = strings.ToLower(s.Agent)
+	s.Agent, s.Delegate.Agent = strings.ToLower(s.Agent), strings.ToLower(s.Delegate.Agent)
 	if provider, model, ok := strings.Cut(s.Model, "/"); ok {
 		s.Model = strings.ToLower(provider) + "/" + model
 	}

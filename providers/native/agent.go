@@ -49,6 +49,9 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 // from turn to turn unless someone changes their source.
 func toolsFor(turn *session.Turn) []tools.Tool {
 	all := withNestedInstructions(turn, tools.For(turn))
+	if turn.HasWindow() {
+		all = append(all, tools.Terminal()...)
+	}
 	if skills := skillsFor(turn); len(skills) > 0 {
 		all = append(all, tools.SkillTool(skills))
 	}

@@ -16,10 +16,15 @@ type Capabilities struct {
 	Version int `json:"version"`
 	// Editor tells that the client answers editor/diagnostics and editor/save.
 	Editor bool `json:"editor,omitzero"`
+	// Terminals tells that the client hosts terminals.
+	Terminals bool `json:"terminals,omitzero"`
 }
 
 // Request is a method that the client calls, with params P and result R.
 type Request[P, R any] string
+
+// Notification is a message from the client that has no answer.
+type Notification[P any] string
 
 // ServerRequest is a method that the server calls, with params P and result R.
 type ServerRequest[P, R any] string

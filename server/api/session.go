@@ -67,6 +67,8 @@ type ListParams struct {
 	Query string `json:"query,omitzero"`
 	// Limit is 200 by default.
 	Limit int `json:"limit,omitzero"`
+	// External adds delegates and the agents that report through hooks.
+	External bool `json:"external,omitzero"`
 	// Watch asks for session/listChanged from now on.
 	Watch bool `json:"watch,omitzero"`
 }

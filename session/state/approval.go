@@ -8,7 +8,7 @@ type Approval struct {
 	Title   string       `json:"title"`
 	ItemID  string       `json:"itemId,omitzero"`
 	Options []Option     `json:"options"`
-	// Command is the whole command of a command approval.
+	// Command is the whole command of a command or terminal approval.
 	Command string `json:"command,omitzero"`
 	Diffs   []Diff `json:"diffs,omitzero"`
 	// Revisable tells that an edit may be accepted by hunk or with other content.
@@ -27,6 +27,7 @@ const (
 	ApprovalEdit     ApprovalKind = "edit"
 	ApprovalCommand  ApprovalKind = "command"
 	ApprovalTool     ApprovalKind = "tool"
+	ApprovalTerminal ApprovalKind = "terminal"
 	ApprovalQuestion ApprovalKind = "question"
 )
 
@@ -42,6 +43,8 @@ const (
 	OptionAllow        = "allow"
 	OptionAllowSession = "allowSession"
 	OptionAllowAlways  = "allowAlways"
+	OptionRun          = "run"    // Of a terminal approval.
+	OptionInsert       = "insert" // Of a terminal approval.
 	OptionDeny         = "deny"
 )
 

@@ -35,6 +35,7 @@ const (
 	ReasonUntrusted       Reason = "untrusted"
 	ReasonBadSettings     Reason = "badSettings"
 	ReasonNoModel         Reason = "noModel"
+	ReasonNoTerminal      Reason = "noTerminal"
 	ReasonFailed          Reason = "failed"
 )
 

@@ -31,6 +31,10 @@ type Session struct {
 	Usage  Usage         `json:"usage,omitzero"`
 	// Warnings are standing problems, such as untrusted settings, for the client to show.
 	Warnings []Problem `json:"warnings,omitzero"`
+	// Failure lights the indicator that offers /fix.
+	Failure *Failure `json:"failure,omitzero"`
+	// External marks, in a list, an agent that runs as a program of its own. It cannot be attached to.
+	External bool `json:"external,omitzero"`
 	// CreatedAt is in Unix milliseconds, like every time on the wire.
 	CreatedAt int64 `json:"createdAt,omitzero"`
 	UpdatedAt int64 `json:"updatedAt,omitzero"`
@@ -46,6 +50,7 @@ const (
 	SessionIdle    SessionStatus = "idle"
 	SessionRunning SessionStatus = "running"
 	SessionWaiting SessionStatus = "waiting"
+	SessionEnded   SessionStatus = "ended" // Of an external one alone.
 )
 
 // Mode sets what an agent may do without asking.

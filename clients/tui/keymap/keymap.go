@@ -32,6 +32,8 @@ const (
 	ExternalEditor  Action = "external_editor"
 	Suspend         Action = "suspend"
 	Redraw          Action = "redraw"
+	Fix             Action = "fix"
+	Pane            Action = "pane"
 	Help            Action = "help"
 	Up              Action = "up"
 	Down            Action = "down"
@@ -83,6 +85,8 @@ func defaults() []Binding {
 		bind(ExternalEditor, "ctrl+g", "write in $EDITOR"),
 		bind(Suspend, "ctrl+z", "suspend"),
 		bind(Redraw, "ctrl+l", "clear the screen"),
+		bind(Fix, "alt+r", "fix the failed command"),
+		bind(Pane, "f12 alt+a", "agentls shell's pane"),
 		bind(Help, "f1 alt+h", "list the keys"),
 		bind(Up, "up ctrl+p", "line up, or earlier prompt"),
 		bind(Down, "down ctrl+n", "line down, or later prompt"),

@@ -16,7 +16,8 @@ import (
 // A terminal ignores the one that it lacks.
 const (
 	enterModes = ansi.SetModeBracketedPaste + ansi.SetModeFocusEvent + "\x1b[>1u" + "\x1b[>4;1m"
-	leaveModes = "\x1b[>4m" + "\x1b[<u" + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste + ansi.ShowCursor
+	// LeaveModes undoes them.
+	LeaveModes = "\x1b[>4m" + "\x1b[<u" + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste + ansi.ShowCursor
 )
 
 // Terminal is the terminal on standard input and output.
@@ -47,7 +48,7 @@ func (t *Terminal) Acquire() error {
 	cooked, err := term.MakeRaw(os.Stdin.Fd())
 	if err == nil {
 		t.cooked = cooked
-		err = enableSequences()
+		err = EnableSequences()
 	}
 	if err != nil {
 		return fmt.Errorf("cannot set up the terminal: %w", err)
@@ -62,7 +63,7 @@ func (t *Terminal) Release() {
 		return
 	}
 	t.UseAltScreen(false)
-	t.Send(leaveModes)
+	t.Send(LeaveModes)
 	_ = term.Restore(os.Stdin.Fd(), t.cooked) // It fails only when the terminal is gone.
 	t.cooked = nil
 }

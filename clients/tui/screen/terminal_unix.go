@@ -17,7 +17,8 @@ const ResizeIsSignalled = true
 
 func keyboard() io.Reader { return stdin.Open() }
 
-func enableSequences() error { return nil }
+// EnableSequences has the terminal obey escape sequences, which here it always does.
+func EnableSequences() error { return nil }
 
 // NotifyResize sends to resized whenever the window's size changes.
 func NotifyResize(resized chan<- os.Signal) { signal.Notify(resized, syscall.SIGWINCH) }

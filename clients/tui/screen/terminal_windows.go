@@ -24,7 +24,8 @@ func (console) Read(p []byte) (int, error) {
 
 func keyboard() io.Reader { return console{} }
 
-func enableSequences() error {
+// EnableSequences has the console obey escape sequences.
+func EnableSequences() error {
 	var mode uint32
 	if err := windows.GetConsoleMode(windows.Stdout, &mode); err != nil {
 		return err

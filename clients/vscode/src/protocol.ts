@@ -4,7 +4,13 @@
 export const OptionAllow = "allow";
 export const OptionAllowSession = "allowSession";
 export const OptionAllowAlways = "allowAlways";
+/** Of a terminal approval. */
+export const OptionRun = "run";
+/** Of a terminal approval. */
+export const OptionInsert = "insert";
 export const OptionDeny = "deny";
+/** DelegateVariable holds, in a delegate's environment, the id under which its hooks report. */
+export const DelegateVariable = "AGENTLS_DELEGATE_ID";
 /** Version is the protocol's version. It changes only when a client would break. */
 export const Version = 1;
 
@@ -15,7 +21,7 @@ export interface Approval {
   title: string;
   itemId?: string;
   options: Option[];
-  /** `command` is the whole command of a command approval. */
+  /** `command` is the whole command of a command or terminal approval. */
   command?: string;
   diffs?: Diff[];
   /** `revisable` tells that an edit may be accepted by hunk or with other content. */
@@ -31,6 +37,7 @@ export type ApprovalKind =
   | "edit"
   | "command"
   | "tool"
+  | "terminal"
   | "question";
 
 /** Option is one possible answer to an approval. */
@@ -255,6 +262,7 @@ export type Reason =
   | "untrusted"
   | "badSettings"
   | "noModel"
+  | "noTerminal"
   | "failed";
 
 /** Snapshot is all that a client needs to draw a session. */
@@ -282,6 +290,10 @@ export interface Session {
   usage?: Usage;
   /** `warnings` are standing problems, such as untrusted settings, for the client to show. */
   warnings?: Problem[];
+  /** `failure` lights the indicator that offers /fix. */
+  failure?: Failure;
+  /** `external` marks, in a list, an agent that runs as a program of its own. It cannot be attached to. */
+  external?: boolean;
   /** `createdAt` is in Unix milliseconds, like every time on the wire. */
   createdAt?: number;
   updatedAt?: number;
@@ -293,7 +305,9 @@ export interface Session {
 export type SessionStatus =
   | "idle"
   | "running"
-  | "waiting";
+  | "waiting"
+  /** Of an external one alone. */
+  | "ended";
 
 /** Mode sets what an agent may do without asking. */
 export type Mode =
@@ -345,6 +359,115 @@ export type AttachmentKind =
   | "file"
   | "selection"
   | "image";
+
+/** Failure is the latest command that failed in one of a session's terminals. */
+export interface Failure {
+  terminalId: string;
+  command: string;
+  exitCode: number;
+  /** `findings` are the places in existing files that its output names. */
+  findings?: Finding[];
+}
+
+/** Finding is a "file:line" message in a command's output. */
+export interface Finding {
+  /** `path` is absolute. */
+  path: string;
+  /** `line` and `column` count from 1. */
+  line: number;
+  column?: number;
+  message: string;
+}
+
+/** Terminal describes a terminal to a script. */
+export interface Terminal {
+  /** `id` is the server's name for it, which unlike a terminalId is unique. */
+  id: string;
+  sessionId?: string;
+  shell: string;
+  cwd: string;
+  /** `busy` tells that a program runs in it. */
+  busy: boolean;
+  /** `current` marks the one that is meant when none is named. */
+  current?: boolean;
+}
+
+/** TerminalEvent is something that happened in a terminal. */
+export interface TerminalEvent {
+  /** `seq` counts up within the terminal, from 1. */
+  seq: number;
+  type: TerminalEventType;
+  command?: string;
+  cwd?: string;
+  exitCode?: number;
+  output?: string;
+}
+
+/** TerminalEventType tells what happened. */
+export type TerminalEventType =
+  | "commandStarted"
+  | "commandFinished"
+  | "closed";
+
+/** Typing is what a host types into a terminal: clear, then text, then Enter if run is set. */
+export interface Typing {
+  /** `clear` holds the keys that empty the shell's line. */
+  clear?: string;
+  /** `text` is one line without control characters. */
+  text: string;
+  run: boolean;
+}
+
+/** Place tells where a new terminal goes. */
+export interface Place {
+  placement?: Placement;
+  /** `direction` is the side of a split. */
+  direction?: Direction;
+  cwd?: string;
+}
+
+/** Placement tells whether a new terminal shares the screen. */
+export type Placement =
+  | "new_tab"
+  | "new_split";
+
+/** Direction is a side of a terminal. */
+export type Direction =
+  | "right"
+  | "left"
+  | "up"
+  | "down";
+
+/** Opening is a terminal for a host to open. Its placement, direction and cwd are always set. */
+export interface Opening {
+  /** `terminalId` is the id to register it under, and `sessionId` its session. */
+  terminalId: string;
+  sessionId?: string;
+  /** `near` is the terminal to split, if the host has one. */
+  near?: string;
+  placement?: Placement;
+  /** `direction` is the side of a split. */
+  direction?: Direction;
+  cwd?: string;
+  title: string;
+  /** `argv` is a program to start, with no shell between, in place of the user's shell. */
+  argv?: string[];
+  /** `env` holds NAME=value entries to add. */
+  env?: string[];
+  /** `text` is one line to type into the new shell, followed by Enter. */
+  text?: string;
+}
+
+/** Report is what an agent's own program says of itself, through a hook. */
+export interface Report {
+  /** `id` is the delegate's id, or else the program's own id for its session. */
+  id: string;
+  agent: string;
+  cwd: string;
+  /** `title` counts only while the entry has none. */
+  title?: string;
+  status: SessionStatus;
+}
 
 /** SendParams are the params of chat/send. */
 export interface SendParams {
@@ -506,6 +629,8 @@ export interface Capabilities {
   version: number;
   /** `editor` tells that the client answers editor/diagnostics and editor/save. */
   editor?: boolean;
+  /** `terminals` tells that the client hosts terminals. */
+  terminals?: boolean;
 }
 
 /** SessionParams names a session. */
@@ -551,6 +676,8 @@ export interface ListParams {
   query?: string;
   /** `limit` is 200 by default. */
   limit?: number;
+  /** `external` adds delegates and the agents that report through hooks. */
+  external?: boolean;
   /** `watch` asks for session/listChanged from now on. */
   watch?: boolean;
 }
@@ -597,6 +724,127 @@ export interface SetupChooseParams {
   optionId: string;
   /** `key` goes into the system keyring. */
   key?: string;
+}
+
+/** TerminalParams names one of the host's terminals. */
+export interface TerminalParams {
+  terminalId: string;
+}
+
+/** RegisterParams are the params of terminal/register. */
+export interface RegisterParams {
+  /** `terminalId` is unique within the connection. */
+  terminalId: string;
+  sessionId?: string;
+  /** `shell` is the program's name or path. */
+  shell: string;
+  cwd: string;
+  /** `pid` is the terminal's first process, by which `agentls term` knows where it runs. */
+  pid?: number;
+  /** `busy` tells that a program runs in it already. */
+  busy?: boolean;
+}
+
+/** CommandStartedParams are the params of terminal/commandStarted. */
+export interface CommandStartedParams {
+  terminalId: string;
+  command?: string;
+}
+
+/** CommandFinishedParams are the params of terminal/commandFinished. */
+export interface CommandFinishedParams {
+  terminalId: string;
+  command: string;
+  exitCode: number;
+  /** `output` may hold escape sequences, and may be empty if the host missed it. */
+  output?: string;
+  /** `cwd` is the shell's folder after the command. */
+  cwd?: string;
+}
+
+/** TypeParams are the params of terminal/send. */
+export interface TypeParams {
+  terminalId: string;
+  /** `clear` holds the keys that empty the shell's line. */
+  clear?: string;
+  /** `text` is one line without control characters. */
+  text: string;
+  run: boolean;
+}
+
+/** ScreenResult is the end of a terminal's text. */
+export interface ScreenResult {
+  text: string;
+}
+
+/** Aim names a terminal for a script. */
+export interface Aim {
+  /** `id` is one from term/list. */
+  id?: string;
+  /** `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`. */
+  pid?: number;
+}
+
+/** TermListResult is the result of term/list. */
+export interface TermListResult {
+  terminals: Terminal[];
+}
+
+/** TermSendParams are the params of term/send. */
+export interface TermSendParams {
+  /** `id` is one from term/list. */
+  id?: string;
+  /** `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`. */
+  pid?: number;
+  text: string;
+  /** `run` presses Enter. */
+  run?: boolean;
+}
+
+/** TermSendResult is the result of term/send. */
+export interface TermSendResult {
+  /** `ran` tells that Enter was pressed: the person may have chosen to insert instead. */
+  ran: boolean;
+  /** `deferred` tells that the terminal is the script's own, so the rest happens at its next prompt. */
+  deferred?: boolean;
+  /** `after` is the seq of the last event before the typing. */
+  after: number;
+}
+
+/** TermOpenParams are the params of term/open and term/delegate. */
+export interface TermOpenParams {
+  /** `id` is one from term/list. */
+  id?: string;
+  /** `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`. */
+  pid?: number;
+  placement?: Placement;
+  /** `direction` is the side of a split. */
+  direction?: Direction;
+  cwd?: string;
+  /** `text` is the command to run, or the delegate's prompt. */
+  text?: string;
+}
+
+/** TermOpenResult is the result of term/open and term/delegate. */
+export interface TermOpenResult {
+  /** `id` names the new terminal, once its host has registered it. */
+  id: string;
+}
+
+/** TermEventsParams are the params of term/events. */
+export interface TermEventsParams {
+  /** `id` is one from term/list. */
+  id?: string;
+  /** `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`. */
+  pid?: number;
+  /** `after` is the seq of the last event seen. Without it the answer comes at once, with the latest event alone. */
+  after?: number;
+}
+
+/** TermEventsResult is the result of term/events. */
+export interface TermEventsResult {
+  terminal: Terminal;
+  events: TerminalEvent[];
 }
 
 /** The methods that a client calls. */
@@ -647,6 +895,38 @@ export interface Requests {
   "setup/options": { params: SessionParams; result: SetupOptionsResult };
   /** `setup/choose` saves one of them as the user's default. */
   "setup/choose": { params: SetupChooseParams; result: null };
+  /** `terminal/register` announces a terminal. Registering it again binds it to another session. */
+  "terminal/register": { params: RegisterParams; result: null };
+  /** `term/list` lists the terminals. */
+  "term/list": { params: Aim; result: TermListResult };
+  /** `term/read` returns the end of a terminal's text, with secrets masked. */
+  "term/read": { params: Aim; result: ScreenResult };
+  /** `term/send` types a command. */
+  "term/send": { params: TermSendParams; result: TermSendResult };
+  /** `term/open` opens a terminal in the same window. */
+  "term/open": { params: TermOpenParams; result: TermOpenResult };
+  /** `term/delegate` hands a prompt to the delegate agent, in a new terminal. */
+  "term/delegate": { params: TermOpenParams; result: TermOpenResult };
+  /** `term/focus` shows a terminal. */
+  "term/focus": { params: Aim; result: null };
+  /** `term/close` closes a terminal. */
+  "term/close": { params: Aim; result: null };
+  /** `term/events` returns a terminal's events, once there are any. */
+  "term/events": { params: TermEventsParams; result: TermEventsResult };
+  /** `agent/report` puts the status of an agent's own program into the session list. */
+  "agent/report": { params: Report; result: null };
+}
+
+/** The messages from a client that have no answer. */
+export interface Notifications {
+  /** `terminal/commandStarted` tells that a terminal is busy until the command finishes. */
+  "terminal/commandStarted": { params: CommandStartedParams };
+  /** `terminal/commandFinished` reports a command, and sets or clears the session's failure. */
+  "terminal/commandFinished": { params: CommandFinishedParams };
+  /** `terminal/focused` makes a terminal the one that the next prompt is about. */
+  "terminal/focused": { params: TerminalParams };
+  /** `terminal/closed` tells that a terminal is gone. */
+  "terminal/closed": { params: TerminalParams };
 }
 
 /** The methods that the server calls. */
@@ -655,6 +935,16 @@ export interface ServerRequests {
   "editor/diagnostics": { params: DiagnosticsParams; result: DiagnosticsResult };
   /** `editor/save` asks the editor to save a document, without formatting it. */
   "editor/save": { params: SaveParams; result: null };
+  /** `terminal/send` asks the host to type into a terminal. */
+  "terminal/send": { params: TypeParams; result: null };
+  /** `terminal/open` asks the host for a new terminal. */
+  "terminal/open": { params: Opening; result: null };
+  /** `terminal/read` asks for a terminal's last 200 lines or so. */
+  "terminal/read": { params: TerminalParams; result: ScreenResult };
+  /** `terminal/focus` asks the host to show a terminal and give it the keyboard. */
+  "terminal/focus": { params: TerminalParams; result: null };
+  /** `terminal/close` asks the host to close a terminal. */
+  "terminal/close": { params: TerminalParams; result: null };
 }
 
 /** The messages from the server that have no answer. */

@@ -8,7 +8,7 @@
 ---@field title string
 ---@field itemId? string
 ---@field options agentls.Option[]
----@field command? string # `command` is the whole command of a command approval.
+---@field command? string # `command` is the whole command of a command or terminal approval.
 ---@field diffs? agentls.Diff[]
 ---@field revisable? boolean # `revisable` tells that an edit may be accepted by hunk or with other content.
 ---@field multiple? boolean # `multiple` tells that a question takes several choices.
@@ -19,6 +19,7 @@
 ---| "edit"
 ---| "command"
 ---| "tool"
+---| "terminal"
 ---| "question"
 
 --- Option is one possible answer to an approval.
@@ -197,6 +198,7 @@
 ---| "untrusted"
 ---| "badSettings"
 ---| "noModel"
+---| "noTerminal"
 ---| "failed"
 
 --- Snapshot is all that a client needs to draw a session.
@@ -219,6 +221,8 @@
 ---@field status agentls.SessionStatus
 ---@field usage? agentls.Usage
 ---@field warnings? agentls.Problem[] # `warnings` are standing problems, such as untrusted settings, for the client to show.
+---@field failure? agentls.Failure # `failure` lights the indicator that offers /fix.
+---@field external? boolean # `external` marks, in a list, an agent that runs as a program of its own. It cannot be attached to.
 ---@field createdAt? integer # `createdAt` is in Unix milliseconds, like every time on the wire.
 ---@field updatedAt? integer
 ---@field turnStartedAt? integer # `turnStartedAt` is set while a turn runs or waits.
@@ -228,6 +232,7 @@
 ---| "idle"
 ---| "running"
 ---| "waiting"
+---| "ended" # Of an external one alone.
 
 --- Mode sets what an agent may do without asking.
 ---@alias agentls.Mode
@@ -267,6 +272,89 @@
 ---| "file"
 ---| "selection"
 ---| "image"
+
+--- Failure is the latest command that failed in one of a session's terminals.
+---@class agentls.Failure
+---@field terminalId string
+---@field command string
+---@field exitCode integer
+---@field findings? agentls.Finding[] # `findings` are the places in existing files that its output names.
+
+--- Finding is a "file:line" message in a command's output.
+---@class agentls.Finding
+---@field path string # `path` is absolute.
+---@field line integer # `line` and `column` count from 1.
+---@field column? integer
+---@field message string
+
+--- Terminal describes a terminal to a script.
+---@class agentls.Terminal
+---@field id string # `id` is the server's name for it, which unlike a terminalId is unique.
+---@field sessionId? string
+---@field shell string
+---@field cwd string
+---@field busy boolean # `busy` tells that a program runs in it.
+---@field current? boolean # `current` marks the one that is meant when none is named.
+
+--- TerminalEvent is something that happened in a terminal.
+---@class agentls.TerminalEvent
+---@field seq integer # `seq` counts up within the terminal, from 1.
+---@field type agentls.TerminalEventType
+---@field command? string
+---@field cwd? string
+---@field exitCode? integer
+---@field output? string
+
+--- TerminalEventType tells what happened.
+---@alias agentls.TerminalEventType
+---| "commandStarted"
+---| "commandFinished"
+---| "closed"
+
+--- Typing is what a host types into a terminal: clear, then text, then Enter if run is set.
+---@class agentls.Typing
+---@field clear? string # `clear` holds the keys that empty the shell's line.
+---@field text string # `text` is one line without control characters.
+---@field run boolean
+
+--- Place tells where a new terminal goes.
+---@class agentls.Place
+---@field placement? agentls.Placement
+---@field direction? agentls.Direction # `direction` is the side of a split.
+---@field cwd? string
+
+--- Placement tells whether a new terminal shares the screen.
+---@alias agentls.Placement
+---| "new_tab"
+---| "new_split"
+
+--- Direction is a side of a terminal.
+---@alias agentls.Direction
+---| "right"
+---| "left"
+---| "up"
+---| "down"
+
+--- Opening is a terminal for a host to open. Its placement, direction and cwd are always set.
+---@class agentls.Opening
+---@field terminalId string # `terminalId` is the id to register it under, and `sessionId` its session.
+---@field sessionId? string
+---@field near? string # `near` is the terminal to split, if the host has one.
+---@field placement? agentls.Placement
+---@field direction? agentls.Direction # `direction` is the side of a split.
+---@field cwd? string
+---@field title string
+---@field argv? string[] # `argv` is a program to start, with no shell between, in place of the user's shell.
+---@field env? string[] # `env` holds NAME=value entries to add.
+---@field text? string # `text` is one line to type into the new shell, followed by Enter.
+
+--- Report is what an agent's own program says of itself, through a hook.
+---@class agentls.Report
+---@field id string # `id` is the delegate's id, or else the program's own id for its session.
+---@field agent string
+---@field cwd string
+---@field title? string # `title` counts only while the entry has none.
+---@field status agentls.SessionStatus
 
 --- SendParams are the params of chat/send.
 ---@class agentls.SendParams
@@ -386,6 +474,7 @@
 ---@class agentls.Capabilities
 ---@field version integer
 ---@field editor? boolean # `editor` tells that the client answers editor/diagnostics and editor/save.
+---@field terminals? boolean # `terminals` tells that the client hosts terminals.
 
 --- SessionParams names a session.
 ---@class agentls.SessionParams
@@ -419,6 +508,7 @@
 ---@field cwd? string # `cwd` keeps the sessions of one folder. A relative one starts at the server's folder.
 ---@field query? string # `query` keeps the sessions whose title, prompts or replies hold each of its words.
 ---@field limit? integer # `limit` is 200 by default.
+---@field external? boolean # `external` adds delegates and the agents that report through hooks.
 ---@field watch? boolean # `watch` asks for session/listChanged from now on.
 
 --- ListResult is the result of session/list.
@@ -455,6 +545,89 @@
 ---@field optionId string
 ---@field key? string # `key` goes into the system keyring.
 
+--- TerminalParams names one of the host's terminals.
+---@class agentls.TerminalParams
+---@field terminalId string
+
+--- RegisterParams are the params of terminal/register.
+---@class agentls.RegisterParams
+---@field terminalId string # `terminalId` is unique within the connection.
+---@field sessionId? string
+---@field shell string # `shell` is the program's name or path.
+---@field cwd string
+---@field pid? integer # `pid` is the terminal's first process, by which `agentls term` knows where it runs.
+---@field busy? boolean # `busy` tells that a program runs in it already.
+
+--- CommandStartedParams are the params of terminal/commandStarted.
+---@class agentls.CommandStartedParams
+---@field terminalId string
+---@field command? string
+
+--- CommandFinishedParams are the params of terminal/commandFinished.
+---@class agentls.CommandFinishedParams
+---@field terminalId string
+---@field command string
+---@field exitCode integer
+---@field output? string # `output` may hold escape sequences, and may be empty if the host missed it.
+---@field cwd? string # `cwd` is the shell's folder after the command.
+
+--- TypeParams are the params of terminal/send.
+---@class agentls.TypeParams
+---@field terminalId string
+---@field clear? string # `clear` holds the keys that empty the shell's line.
+---@field text string # `text` is one line without control characters.
+---@field run boolean
+
+--- ScreenResult is the end of a terminal's text.
+---@class agentls.ScreenResult
+---@field text string
+
+--- Aim names a terminal for a script.
+---@class agentls.Aim
+---@field id? string # `id` is one from term/list.
+---@field pid? integer # `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`.
+
+--- TermListResult is the result of term/list.
+---@class agentls.TermListResult
+---@field terminals agentls.Terminal[]
+
+--- TermSendParams are the params of term/send.
+---@class agentls.TermSendParams
+---@field id? string # `id` is one from term/list.
+---@field pid? integer # `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`.
+---@field text string
+---@field run? boolean # `run` presses Enter.
+
+--- TermSendResult is the result of term/send.
+---@class agentls.TermSendResult
+---@field ran boolean # `ran` tells that Enter was pressed: the person may have chosen to insert instead.
+---@field deferred? boolean # `deferred` tells that the terminal is the script's own, so the rest happens at its next prompt.
+---@field after integer # `after` is the seq of the last event before the typing.
+
+--- TermOpenParams are the params of term/open and term/delegate.
+---@class agentls.TermOpenParams
+---@field id? string # `id` is one from term/list.
+---@field pid? integer # `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`.
+---@field placement? agentls.Placement
+---@field direction? agentls.Direction # `direction` is the side of a split.
+---@field cwd? string
+---@field text? string # `text` is the command to run, or the delegate's prompt.
+
+--- TermOpenResult is the result of term/open and term/delegate.
+---@class agentls.TermOpenResult
+---@field id string # `id` names the new terminal, once its host has registered it.
+
+--- TermEventsParams are the params of term/events.
+---@class agentls.TermEventsParams
+---@field id? string # `id` is one from term/list.
+---@field pid? integer # `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`.
+---@field after? integer # `after` is the seq of the last event seen. Without it the answer comes at once, with the latest event alone.
+
+--- TermEventsResult is the result of term/events.
+---@class agentls.TermEventsResult
+---@field terminal agentls.Terminal
+---@field events agentls.TerminalEvent[]
+
 --- The methods that a client calls.
 ---@alias agentls.Request
 ---| "chat/send" # (agentls.SendParams -> agentls.Sent) `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run.
@@ -480,11 +653,33 @@
 ---| "folder/trust" # (agentls.TrustParams -> agentls.TrustResult) `folder/trust` trusts a folder's settings as they are now.
 ---| "setup/options" # (agentls.SessionParams -> agentls.SetupOptionsResult) `setup/options` lists the models and agents that this machine offers.
 ---| "setup/choose" # (agentls.SetupChooseParams -> nil) `setup/choose` saves one of them as the user's default.
+---| "terminal/register" # (agentls.RegisterParams -> nil) `terminal/register` announces a terminal. Registering it again binds it to another session.
+---| "term/list" # (agentls.Aim -> agentls.TermListResult) `term/list` lists the terminals.
+---| "term/read" # (agentls.Aim -> agentls.ScreenResult) `term/read` returns the end of a terminal's text, with secrets masked.
+---| "term/send" # (agentls.TermSendParams -> agentls.TermSendResult) `term/send` types a command.
+---| "term/open" # (agentls.TermOpenParams -> agentls.TermOpenResult) `term/open` opens a terminal in the same window.
+---| "term/delegate" # (agentls.TermOpenParams -> agentls.TermOpenResult) `term/delegate` hands a prompt to the delegate agent, in a new terminal.
+---| "term/focus" # (agentls.Aim -> nil) `term/focus` shows a terminal.
+---| "term/close" # (agentls.Aim -> nil) `term/close` closes a terminal.
+---| "term/events" # (agentls.TermEventsParams -> agentls.TermEventsResult) `term/events` returns a terminal's events, once there are any.
+---| "agent/report" # (agentls.Report -> nil) `agent/report` puts the status of an agent's own program into the session list.
+
+--- The messages from a client that have no answer.
+---@alias agentls.Notification
+---| "terminal/commandStarted" # (agentls.CommandStartedParams) `terminal/commandStarted` tells that a terminal is busy until the command finishes.
+---| "terminal/commandFinished" # (agentls.CommandFinishedParams) `terminal/commandFinished` reports a command, and sets or clears the session's failure.
+---| "terminal/focused" # (agentls.TerminalParams) `terminal/focused` makes a terminal the one that the next prompt is about.
+---| "terminal/closed" # (agentls.TerminalParams) `terminal/closed` tells that a terminal is gone.
 
 --- The methods that the server calls.
 ---@alias agentls.ServerRequest
 ---| "editor/diagnostics" # (agentls.DiagnosticsParams -> agentls.DiagnosticsResult) `editor/diagnostics` asks what the editor's language servers report.
 ---| "editor/save" # (agentls.SaveParams -> nil) `editor/save` asks the editor to save a document, without formatting it.
+---| "terminal/send" # (agentls.TypeParams -> nil) `terminal/send` asks the host to type into a terminal.
+---| "terminal/open" # (agentls.Opening -> nil) `terminal/open` asks the host for a new terminal.
+---| "terminal/read" # (agentls.TerminalParams -> agentls.ScreenResult) `terminal/read` asks for a terminal's last 200 lines or so.
+---| "terminal/focus" # (agentls.TerminalParams -> nil) `terminal/focus` asks the host to show a terminal and give it the keyboard.
+---| "terminal/close" # (agentls.TerminalParams -> nil) `terminal/close` asks the host to close a terminal.
 
 --- The messages from the server that have no answer.
 ---@alias agentls.ServerNotification

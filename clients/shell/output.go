@@ -1,0 +1,131 @@
+package shell
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"agentls/clients/conn"
+	"agentls/clients/tui/keymap"
+	"agentls/internal/safetext"
+	"agentls/server/api"
+	"agentls/terminal/integration"
+)
+
+// verdictWait is the longest that the prompt after a failure waits for the server, whose word goes above it.
+const verdictWait = 250 * time.Millisecond
+
+// output passes the shell's output to the screen, in one write unless a command has failed in it.
+func (w *wrapper) output(data []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for scanned := 0; scanned < len(data); {
+		n, mark := w.scanner.Scan(data[scanned:])
+		if w.running || !w.config.Integrated {
+			w.transcript.add(data[scanned : scanned+n])
+		}
+		scanned += n
+		if answered := w.heed(mark); answered != nil {
+			w.emit(data[:scanned])
+			data, scanned = data[scanned:], 0
+			w.indicate(answered)
+		}
+	}
+	w.emit(data)
+}
+
+func (w *wrapper) emit(data []byte) {
+	if w.pane != nil {
+		w.held.add(data)
+	} else if len(data) > 0 {
+		_, _ = os.Stdout.Write(data) // A terminal that is gone shows in the next read.
+	}
+}
+
+// heed tells the server of a mark. For a failure it returns a channel that is closed with the server's answer.
+func (w *wrapper) heed(mark integration.Mark) (answered chan struct{}) {
+	wasRunning, wasFullScreen := w.running, w.modes.fullScreen()
+	done := w.follow(mark)
+	switch {
+	case w.running && !wasRunning:
+		tell(w.client, api.TerminalCommandStarted, api.CommandStartedParams{TerminalID: w.config.TerminalID, Command: w.command}, func() {})
+	case wasFullScreen && !w.modes.fullScreen():
+		w.touched = false // The keys were the program's.
+	case mark.Kind == integration.PromptStart:
+		w.typeFirstLine()
+	case done != nil:
+		w.pasting, answered = false, make(chan struct{})
+		closing := answered
+		tell(w.client, api.TerminalCommandFinished, api.CommandFinishedParams{
+			TerminalID: w.config.TerminalID, Command: done.command, ExitCode: done.exitCode, Output: done.output, Cwd: w.cwd,
+		}, func() { close(closing) })
+		if done.exitCode == 0 || done.exitCode == exitInterrupted || !w.online {
+			return nil
+		}
+	}
+	return answered
+}
+
+const exitInterrupted = 130
+
+// tell sends a notification as a request, whose answer follows the updates that it causes.
+func tell[P any](client *conn.Client, method api.Notification[P], params P, done func()) {
+	conn.Go(client, api.Request[P, api.Null](method), params, func(api.Null, error) { done() })
+}
+
+func (w *wrapper) typeFirstLine() {
+	if line := w.config.FirstLine; line != "" {
+		w.config.FirstLine = ""
+		go w.shell.write(line + "\r")
+	}
+}
+
+// indicate prints the indicator on a line of its own, before the shell draws its prompt.
+func (w *wrapper) indicate(answered <-chan struct{}) {
+	w.mu.Unlock()
+	late := false
+	select {
+	case <-answered:
+	case <-time.After(verdictWait):
+		late = true
+	}
+	w.mu.Lock()
+	if late {
+		go func() {
+			<-answered
+			w.locked(func() { w.flash(w.indicator()) })
+		}()
+	} else if text := w.indicator(); text != "" {
+		// The spaces wrap only if the cursor is not at the start of a line.
+		width, _ := size()
+		w.emit([]byte(strings.Repeat(" ", width) + "\r" + ansi.EraseLineRight + w.paint("31", text) + "\r\n"))
+	}
+}
+
+func (w *wrapper) indicator() string {
+	failure := w.session.Failure
+	if failure == nil || failure.TerminalID != w.config.TerminalID {
+		return ""
+	}
+	return fmt.Sprintf("✗ exit %d · %s to fix", failure.ExitCode, w.keys.Key(keymap.Fix))
+}
+
+// flash puts news at the right end of the cursor's line, where it moves nothing that the shell drew.
+func (w *wrapper) flash(news string) {
+	if news == "" || w.pane != nil || w.modes.fullScreen() {
+		return
+	}
+	width, _ := size()
+	text := ansi.Truncate(fmt.Sprintf("%32s", safetext.Line(news)), max(width-2, 0), "…")
+	show(ansi.SaveCursor + ansi.CursorHorizontalAbsolute(width-ansi.StringWidth(text)) + w.paint("33", text) + ansi.RestoreCursor)
+}
+
+func (w *wrapper) paint(color, text string) string {
+	if w.config.Env.Get("NO_COLOR") != "" {
+		return text
+	}
+	return "\x1b[0;" + color + "m" + text + ansi.ResetStyle
+}

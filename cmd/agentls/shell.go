@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"agentls/clients/shell"
+	"agentls/internal/environ"
+	"agentls/internal/settings"
+	"agentls/session/state"
+	"agentls/terminal/integration"
+)
+
+func shellCommand(f *flags) *cobra.Command {
+	config := shell.Config{Side: state.DirectionRight}
+	cmd := &cobra.Command{
+		Use:   "shell [SHELL]",
+		Short: "Run your shell with the agent beside it",
+		Long: `Run your own shell, with the agent a key away. F12 shows and hides its pane, and after a failed
+command Alt+R asks it for a fix. A line that starts with ? goes to the delegate agent.`,
+		RunE: func(_ *cobra.Command, args []string) (err error) {
+			if f.Standalone {
+				return state.ReasonInvalidParams.Errorf("the shell and its pane share a session through the daemon; leave out --standalone")
+			}
+			config.Conn, config.Target, config.Env = f.Options, f.target, environ.Env(os.Environ())
+			// Broken settings leave the defaults in force, and the pane reports them.
+			if loaded, err := settings.Load(config.Env, settings.Folder{}); err == nil {
+				config.Side, config.Keys = state.Direction(loaded.Pane.Side), loaded.UI.Keys
+			}
+			if config.Launch, config.Integrated, err = shellLaunch(config.Env, args); err != nil {
+				return err
+			}
+			code, err := shell.Run(config)
+			if err == nil && code != 0 {
+				os.Exit(code)
+			}
+			return err
+		},
+	}
+	f.addTarget(cmd)
+	// With these, one shell starts another in tmux.
+	cmd.Flags().StringVar(&config.TerminalID, "terminal-id", "", "")
+	cmd.Flags().StringVar(&config.FirstLine, "first-line", "", "")
+	cmd.Flags().Lookup("terminal-id").Hidden, cmd.Flags().Lookup("first-line").Hidden = true, true
+	return cmd
+}
+
+// shellLaunch takes a program with arguments as it is.
+func shellLaunch(env environ.Env, args []string) (launch integration.Launch, integrated bool, err error) {
+	if len(args) > 1 {
+		return integration.Launch{Argv: args}, false, nil
+	}
+	program := cmp.Or(env.Get("SHELL"), "/bin/sh")
+	if len(args) == 1 {
+		program = args[0]
+	} else if runtime.GOOS == "windows" {
+		program = cmp.Or(env.Get("SHELL"), "powershell")
+	}
+	_, unknown := integration.Script(program)
+	launch, err = prepareShell(program)
+	return launch, unknown == nil, err
+}

@@ -1,0 +1,172 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentls/internal/rpc"
+	"agentls/server/api"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// hostPatience is how long a host may take over an action, none of which waits for a person.
+const hostPatience = 15 * time.Second
+
+func terminalMethods() []method {
+	return []method{
+		serve(api.TerminalRegister, func(_ context.Context, c *connection, p api.RegisterParams) (api.Null, error) {
+			p.Cwd = c.resolve(p.Cwd)
+			return nil, c.sessions.RegisterTerminal(c.client, session.Registration(p))
+		}),
+		notified(api.TerminalCommandStarted, func(c *connection, p api.CommandStartedParams) error {
+			return c.sessions.CommandStarted(c.client, p.TerminalID, p.Command)
+		}),
+		notified(api.TerminalCommandFinished, func(c *connection, p api.CommandFinishedParams) error {
+			return c.sessions.CommandFinished(c.client, p.TerminalID, p.Command, p.ExitCode, p.Output, p.Cwd)
+		}),
+		notified(api.TerminalFocused, func(c *connection, p api.TerminalParams) error {
+			return c.sessions.FocusTerminal(c.client, p.TerminalID)
+		}),
+		notified(api.TerminalClosed, func(c *connection, p api.TerminalParams) error {
+			return c.sessions.CloseTerminal(c.client, p.TerminalID)
+		}),
+
+		serve(api.TermList, listTerminals).openToAgents(),
+		inWindow(api.TermRead, readTerminal),
+		inWindow(api.TermSend, sendToTerminal),
+		inWindow(api.TermOpen, openTerminal),
+		inWindow(api.TermDelegate, delegate),
+		inWindow(api.TermEvents, terminalEvents),
+		inWindow(api.TermFocus, func(ctx context.Context, w *session.Window, _ api.Aim) (api.Null, error) { return nil, w.Focus(ctx) }),
+		inWindow(api.TermClose, func(ctx context.Context, w *session.Window, _ api.Aim) (api.Null, error) { return nil, w.Close(ctx) }),
+		serve(api.TermBind, bindTerminal),
+		serve(api.AgentReport, func(_ context.Context, c *connection, p state.Report) (api.Null, error) {
+			return nil, c.sessions.Report(p)
+		}),
+	}
+}
+
+// notified makes a notification of ours. Sent as a request, it is answered with null.
+func notified[P any](name api.Notification[P], handler func(*connection, P) error) method {
+	return serve(api.Request[P, api.Null](name), func(_ context.Context, c *connection, params P) (api.Null, error) {
+		return nil, handler(c, params)
+	})
+}
+
+// inWindow makes a method for scripts, which may wait for a card. That card is what admits a process that an agent started.
+func inWindow[P interface{ Target() api.Aim }, R any](name api.Request[P, R], handler func(context.Context, *session.Window, P) (R, error)) method {
+	return serve(name, func(ctx context.Context, c *connection, params P) (result R, err error) {
+		w, err := c.sessions.Window(c.client, params.Target().ID, params.Target().Pid)
+		if err != nil {
+			return result, err
+		}
+		jsonrpc2.Async(ctx)
+		result, err = handler(ctx, w, params)
+		return result, asForbidden(err)
+	}).openToAgents()
+}
+
+func asForbidden(err error) error {
+	if errors.Is(err, session.ErrDenied) {
+		return state.ReasonForbidden.Errorf("%v", err)
+	}
+	return err
+}
+
+func listTerminals(ctx context.Context, c *connection, p api.Aim) (api.TermListResult, error) {
+	jsonrpc2.Async(ctx)
+	terminals, err := c.sessions.Terminals(ctx, c.client, p.Pid)
+	return api.TermListResult{Terminals: terminals}, asForbidden(err)
+}
+
+func bindTerminal(ctx context.Context, c *connection, p api.TermBindParams) (api.Null, error) {
+	w, err := c.sessions.Window(c.client, p.ID, p.Pid)
+	if err != nil {
+		return nil, err
+	}
+	return nil, w.Bind(ctx, p.SessionID)
+}
+
+func readTerminal(ctx context.Context, w *session.Window, _ api.Aim) (api.ScreenResult, error) {
+	text, err := w.Read(ctx, "")
+	return api.ScreenResult{Text: text}, err
+}
+
+func sendToTerminal(ctx context.Context, w *session.Window, p api.TermSendParams) (api.TermSendResult, error) {
+	typed, err := w.Propose(ctx, session.Proposal{Summary: "A script's command for your terminal", Command: p.Text, InsertOnly: !p.Run})
+	return api.TermSendResult(typed), err
+}
+
+func openTerminal(ctx context.Context, w *session.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
+	id, err := w.Open(ctx, p.Text, p.Place, p.Text)
+	return api.TermOpenResult{ID: id}, err
+}
+
+func delegate(ctx context.Context, w *session.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
+	id, err := w.Delegate(ctx, "", p.Text, p.Place)
+	return api.TermOpenResult{ID: id}, err
+}
+
+func terminalEvents(ctx context.Context, w *session.Window, p api.TermEventsParams) (api.TermEventsResult, error) {
+	terminal, events, err := w.Events(ctx, p.After)
+	return api.TermEventsResult{Terminal: terminal, Events: events}, err
+}
+
+// host is a connection as a session.TerminalHost.
+type host struct{ conn *rpc.Conn }
+
+// hostOf returns nil for a client that hosts no terminals.
+func hostOf(conn *rpc.Conn, client protocol.ClientCapabilities) session.TerminalHost {
+	var ours api.Experimental
+	if rpc.Unmarshal(client.Experimental, &ours) != nil || ours.Agentls == nil || !ours.Agentls.Terminals {
+		return nil
+	}
+	return host{conn}
+}
+
+func (h host) Type(ctx context.Context, terminalID string, typing state.Typing) error {
+	return askHost(ctx, h, api.TerminalSend, api.TypeParams{TerminalID: terminalID, Typing: typing}, new(api.Null))
+}
+
+func (h host) Open(ctx context.Context, opening state.Opening) error {
+	return askHost(ctx, h, api.TerminalOpen, opening, new(api.Null))
+}
+
+func (h host) Read(ctx context.Context, terminalID string) (string, error) {
+	var screen api.ScreenResult
+	err := askHost(ctx, h, api.TerminalRead, api.TerminalParams{TerminalID: terminalID}, &screen)
+	return screen.Text, err
+}
+
+func (h host) Focus(ctx context.Context, terminalID string) error {
+	return askHost(ctx, h, api.TerminalFocus, api.TerminalParams{TerminalID: terminalID}, new(api.Null))
+}
+
+func (h host) Close(ctx context.Context, terminalID string) error {
+	return askHost(ctx, h, api.TerminalClose, api.TerminalParams{TerminalID: terminalID}, new(api.Null))
+}
+
+func (h host) Bind(ctx context.Context, terminalID, sessionID string) error {
+	return askHost(ctx, h, api.TerminalBind, api.BindParams{TerminalID: terminalID, SessionID: sessionID}, new(api.Null))
+}
+
+func askHost[P, R any](ctx context.Context, h host, method api.ServerRequest[P, R], params P, result *R) error {
+	ctx, cancel := context.WithTimeout(ctx, hostPatience)
+	defer cancel()
+	err := protocol.Call(ctx, h.conn, string(method), params, result)
+	switch wire, answered := errors.AsType[*jsonrpc2.Error](err); {
+	case answered && wire.Code == jsonrpc2.MethodNotFound:
+		return fmt.Errorf("%w: this window cannot do %s", errors.ErrUnsupported, method)
+	case answered:
+		return errors.New(wire.Message)
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("the window gave no answer to %s in %s", method, hostPatience)
+	}
+	return err
+}

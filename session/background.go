@@ -1,0 +1,90 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"agentls/session/state"
+)
+
+// startBackground gives a task to a new session, and returns the notice of that. It takes the lock.
+func (s *Session) startBackground(p *prompt, task string) (string, error) {
+	s.mu.Lock()
+	chosen := s.chosen
+	s.mu.Unlock()
+	child, err := s.manager.Create(s.cwd, chosen)
+	if err != nil {
+		return "", err
+	}
+	defer child.Release()
+	child.mu.Lock()
+	err = child.enqueue(&prompt{
+		Prompt: Prompt{Text: task, Attachments: p.Attachments}, itemID: newID(), client: p.client, aim: aim{window: p.window, terminal: p.terminal},
+	})
+	child.mu.Unlock()
+	if err != nil {
+		return "", err
+	}
+	s.users.Add(1)
+	child.users.Add(1)
+	s.work.Go(func() {
+		defer s.Release()
+		defer child.Release()
+		s.watchBackground(child)
+	})
+	return fmt.Sprintf("Started in the background as session %s: %s", child.id, headline(task)), nil
+}
+
+// watchBackground tells s whenever the other session needs an answer, and when its work ends.
+func (s *Session) watchBackground(child *Session) {
+	woken := make(chan struct{}, 1)
+	defer s.manager.Watch(func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	})()
+	for told := ""; ; {
+		news, key, ended := child.news()
+		if news != "" && key != told {
+			told = key
+			s.tell(fmt.Sprintf("In the background, %s; /sessions %s goes there", news, child.id))
+		}
+		if ended {
+			return
+		}
+		select {
+		case <-woken:
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}
+
+// tell adds a notice, after that of a prompt which is being taken. It takes the lock.
+func (s *Session) tell(text string) {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.notice("", state.ItemDone, text)
+}
+
+// news tells how a background session stands, with a key that differs for each piece of news. It takes the lock.
+func (s *Session) news() (news, key string, ended bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	title := "“" + s.view.Session.Title + "”"
+	if len(s.view.Approvals) > 0 {
+		return title + " needs your answer", s.view.Approvals[0].ID, false
+	}
+	if s.view.Session.Status != state.SessionIdle {
+		return "", "", false
+	}
+	for _, item := range slices.Backward(s.view.Items) {
+		if item.Kind == state.ItemNotice && item.Status != state.ItemDone {
+			return title + " has stopped: " + headline(item.Text), item.ID, true
+		}
+	}
+	return title + " is done", s.id, true
+}

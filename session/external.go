@@ -1,0 +1,102 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentls/internal/settings"
+	"agentls/session/state"
+)
+
+const maxExternals = 100
+
+// externals are agents that run as programs of their own, in memory only. The newest is last.
+type externals struct {
+	mu  sync.Mutex
+	all []state.Session
+}
+
+// Report takes a hook's word on an agent's own program.
+func (m *Manager) Report(report state.Report) error {
+	if !slices.Contains([]state.SessionStatus{state.SessionRunning, state.SessionWaiting, state.SessionIdle, state.SessionEnded}, report.Status) {
+		return state.ReasonInvalidParams.Errorf("unknown status %q; use running, waiting, idle or ended", report.Status)
+	}
+	policy, err := settings.LoadPolicy(m.policyDir)
+	if err != nil {
+		return err
+	}
+	if !policy.AllowHooks {
+		return state.ReasonForbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
+	}
+	m.putExternal(report)
+	return nil
+}
+
+func (m *Manager) putExternal(report state.Report) {
+	defer m.watchers.notify()
+	e := &m.externals
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	entry := state.Session{ID: report.ID, Agent: headline(report.Agent), Cwd: report.Cwd, External: true, CreatedAt: now()}
+	if cwd, err := realFolder(report.Cwd); err == nil {
+		entry.Cwd = cwd
+	}
+	if i := e.index(report.ID); i >= 0 {
+		entry = e.all[i]
+		e.all = slices.Delete(e.all, i, i+1)
+	}
+	entry.Title, entry.Status, entry.UpdatedAt = cmp.Or(entry.Title, headline(report.Title)), report.Status, now()
+	e.all = append(e.all[max(0, len(e.all)-maxExternals+1):], entry)
+}
+
+// endExternal marks a delegate whose terminal has closed.
+func (m *Manager) endExternal(id string) {
+	e := &m.externals
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if i := e.index(id); i >= 0 {
+		e.all[i].Status, e.all[i].UpdatedAt = state.SessionEnded, now()
+		m.watchers.notify()
+	}
+}
+
+func (e *externals) index(id string) int {
+	return slices.IndexFunc(e.all, func(entry state.Session) bool { return entry.ID == id })
+}
+
+// ListAll is List with the agents that run as programs of their own.
+func (m *Manager) ListAll(filter Filter) ([]state.Session, error) {
+	sessions, err := m.List(filter)
+	if cwd, err := realFolder(filter.Cwd); filter.Cwd != "" && err == nil {
+		filter.Cwd = cwd
+	}
+	m.externals.mu.Lock()
+	defer m.externals.mu.Unlock()
+	for _, entry := range m.externals.all {
+		entry.Title = cmp.Or(entry.Title, entry.Agent)
+		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(entry.Title), word) }
+		if cmp.Or(filter.Cwd, entry.Cwd) == entry.Cwd && !slices.ContainsFunc(strings.Fields(strings.ToLower(filter.Query)), lacks) {
+			sessions = append(sessions, entry)
+		}
+	}
+	slices.SortStableFunc(sessions, func(a, b state.Session) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+	return sessions[:min(len(sessions), pageSize(filter.Limit))], err
+}
+
+// showExternal goes to the terminal of an agent's own program. It reports false if id names none.
+func (s *Session) showExternal(id string) (bool, error) {
+	m := s.manager
+	m.externals.mu.Lock()
+	known := m.externals.index(id) >= 0
+	m.externals.mu.Unlock()
+	if !known {
+		return false, nil
+	}
+	t := m.terminals.first(func(t *hosted) bool { return t.id == id })
+	if t == nil {
+		return true, state.ReasonNoTerminal.Errorf("that agent is a program of its own, and its terminal is closed or not one of ours")
+	}
+	return true, t.owner.Host.Focus(s.ctx, t.terminalID)
+}

@@ -1,0 +1,72 @@
+# agentls shell integration for bash 4.4 or later: OSC 133 marks and OSC 7.
+if [[ $- == *i* ]]; then
+  __agentls_encode() {
+    local LC_ALL=C text=${1:0:4000} plain byte
+    while [[ -n $text ]]; do
+      plain=${text%%[^a-zA-Z0-9/._~-]*}
+      text=${text:${#plain}}
+      byte=
+      [[ -z $text ]] || printf -v byte '%%%02X' "'${text:0:1}"
+      printf '%s%s' "$plain" "$byte"
+      text=${text:1}
+    done
+  }
+
+  # The history is the only place where bash tells the whole command line.
+  __agentls_last_entry() {
+    local entry
+    entry=$(HISTTIMEFORMAT='' builtin history 1)
+    entry=${entry#"${entry%%[0-9]*}"}
+    __agentls_number=${entry%%[^0-9]*}
+    __agentls_line=${entry:${#__agentls_number}+2}
+  }
+
+  __agentls_start() {
+    __agentls_last_entry
+    # An entry that is not new is a repeat, unless the history may have left this command out.
+    if [[ $__agentls_number != "${__agentls_next-}" && (-n ${HISTIGNORE-} || ! -o history) ]]; then
+      __agentls_line=
+    fi
+    printf '\e]133;C;aid=%s;cmdline_url=' "$$"
+    __agentls_encode "$__agentls_line"
+    printf '\a'
+  }
+
+  __agentls_finish() {
+    local status=$?
+    if [[ -n ${__agentls_ignorespace-} ]]; then
+      __agentls_last_entry
+      [[ $__agentls_line != ' '* ]] || builtin history -d "$__agentls_number"
+    fi
+    printf '\e]7;file://%s' "${HOSTNAME-}"
+    __agentls_encode "$PWD"
+    printf '\a\e]133;D;%s;aid=%s\a' "$status" "$$"
+    return "$status"
+  }
+
+  # It runs after the user's hooks, which may have set the prompt anew.
+  __agentls_prompt() {
+    local status=$? start='\[\e]133;A;aid='$$'\a\]' end='\[\e]133;B;aid='$$'\a\]'
+    PS1=${PS1-}
+    PS1=${PS1//"$start"/}
+    PS1=$start${PS1//"$end"/}$end
+    # shellcheck disable=SC2016
+    [[ ${PS0-} == *__agentls_start* ]] || PS0=${PS0-}'$(__agentls_start)'
+    # A line that starts with a space leaves the history after it has run, instead of before.
+    if [[ ${HISTCONTROL-} == *ignorespace* || ${HISTCONTROL-} == *ignoreboth* ]]; then
+      HISTCONTROL=${HISTCONTROL//ignorespace/}
+      HISTCONTROL=${HISTCONTROL//ignoreboth/ignoredups}
+      __agentls_ignorespace=1
+    fi
+    __agentls_next=${HISTCMD-}
+    return "$status"
+  }
+
+  if [[ ${PROMPT_COMMAND[*]-} != *__agentls_finish* ]]; then
+    if [[ -n ${PROMPT_COMMAND[1]+set} ]]; then
+      PROMPT_COMMAND=(__agentls_finish "${PROMPT_COMMAND[@]}" __agentls_prompt)
+    else
+      PROMPT_COMMAND=$'__agentls_finish\n'${PROMPT_COMMAND-}$'\n__agentls_prompt'
+    fi
+  fi
+fi

@@ -1,0 +1,36 @@
+# agentls shell integration for zsh: OSC 133 marks and OSC 7.
+if [[ -o interactive ]]; then
+  __agentls_encode() {
+    emulate -L zsh -o extended_glob -o no_multibyte
+    local -a match mbegin mend
+    print -rn -- "${${1[1,4000]}//(#b)([^a-zA-Z0-9\/._~-])/%${(l:2::0:)$(( [##16] #match ))}}"
+  }
+
+  __agentls_start() {
+    printf '\e]133;C;aid=%s;cmdline_url=' $$
+    __agentls_encode "${1:-${3-}}"
+    printf '\a'
+  }
+
+  __agentls_finish() {
+    local code=$?
+    printf '\e]7;file://%s' "${HOST-}"
+    __agentls_encode "$PWD"
+    printf '\a\e]133;D;%s;aid=%s\a' $code $$
+  }
+
+  # It runs after the user's hooks, which may have set the prompt anew.
+  __agentls_prompt() {
+    local start=$'%{\e]133;A;aid='$$$'\a%}' end=$'%{\e]133;B;aid='$$$'\a%}'
+    if [[ -o prompt_percent ]]; then
+      PS1=$start${${${PS1-}//"$start"/}//"$end"/}$end
+    fi
+  }
+
+  () {
+    emulate -L zsh
+    typeset -ga precmd_functions preexec_functions
+    precmd_functions=(__agentls_finish ${precmd_functions:#__agentls_*} __agentls_prompt)
+    preexec_functions=(${preexec_functions:#__agentls_*} __agentls_start)
+  }
+fi

@@ -1,0 +1,85 @@
+// Package integration makes shells mark their prompts and commands, and reads those marks.
+package integration
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentls/terminal"
+)
+
+//go:embed init.* launch.*
+var scripts embed.FS
+
+// Script returns what a shell's profile evaluates.
+func Script(shell string) (string, error) {
+	script, err := scripts.ReadFile(scriptName(shell))
+	if err != nil {
+		return "", fmt.Errorf("there is no integration for %q; the shells are bash, zsh, fish and pwsh", shell)
+	}
+	return string(script), nil
+}
+
+func scriptName(shell string) string {
+	return "init." + strings.Replace(terminal.ShellName(shell), "pwsh", "ps1", 1)
+}
+
+// Launch starts a shell with the user's profile and then the integration.
+type Launch struct {
+	Argv []string `json:"argv"`
+	// Env holds NAME=value entries to add.
+	Env []string `json:"env"`
+}
+
+// Prepare returns how to launch a shell, whose scripts it keeps in dir. A shell without
+// an integration is launched as it is. zdotdir is the user's ZDOTDIR.
+func Prepare(shell, dir, zdotdir string) (Launch, error) {
+	launch, init := Launch{Argv: []string{shell}}, scriptName(shell)
+	files := map[string]string{init: init}
+	switch path := filepath.Join(dir, init); terminal.ShellName(shell) {
+	case "bash":
+		files["bashrc"], launch.Argv = "launch.bash", []string{shell, "--rcfile", filepath.Join(dir, "bashrc")}
+	case "zsh":
+		files[".zshenv"], launch.Env = "launch.zsh", []string{"ZDOTDIR=" + dir, "AGENTLS_ZDOTDIR=" + zdotdir}
+	case "fish":
+		launch.Argv = append(launch.Argv, "--init-command", "source '"+strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(path)+"'")
+	case "pwsh":
+		// Not as a script file, which an execution policy may forbid.
+		launch.Argv = append(launch.Argv, "-NoExit", "-Command", "Get-Content -Raw -LiteralPath '"+strings.ReplaceAll(path, "'", "''")+"' | Invoke-Expression")
+	default:
+		return launch, nil
+	}
+	for name, source := range files {
+		if err := install(filepath.Join(dir, name), source); err != nil {
+			return launch, fmt.Errorf("cannot write the shell integration: %w", err)
+		}
+	}
+	return launch, nil
+}
+
+// install replaces a file whole, since another shell may be reading it.
+func install(path, source string) error {
+	script, err := scripts.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "new")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(script)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}

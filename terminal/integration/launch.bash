@@ -1,0 +1,2 @@
+if [[ -r ~/.bashrc ]]; then . ~/.bashrc; fi
+. "${BASH_SOURCE[0]%/*}/init.bash"

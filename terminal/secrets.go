@@ -1,0 +1,63 @@
+package terminal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	masked = "[redacted]"
+	// minSecret keeps a value such as "1" or "true" from masking ordinary text.
+	minSecret  = 6
+	secretWord = `(?:api_?-?key|access_?-?key|private_?-?key|_key|secret|token|passw(?:or)?d|passphrase|credentials?)`
+)
+
+var secretName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + secretWord + `(?:$|_)|_(?:pass|pwd|pat|auth)$`)
+})
+
+// secretShapes match a secret after a first group that stays.
+var secretShapes = sync.OnceValue(func() (shapes []*regexp.Regexp) {
+	for _, pattern := range []string{
+		`()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`,
+		`()(?:[A-Za-z0-9+/=]+\n)+-----END [A-Z ]*PRIVATE KEY-----`,
+		`()\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AIza)[\w-]{16,}`,
+		`()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
+		`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`,
+		`(://[^\s/:@]*:)[^\s/@]+(?P<kept>@)`,
+		`(?i)(authorization["']?: *["']?(?:\w+ )?|\bbearer )[\w.~+/=-]{8,}`,
+		`(?i)(` + secretWord + `=|--[\w-]*` + secretWord + ` )(?:"[^"\n]+"|'[^'\n]+'|[^\s"'&-][^\s"'&]*)`,
+		// After a colon it may be a compiler's "unexpected token: foo", so it must look the part.
+		`(?i)(` + secretWord + `["']? *[:=] *)(?:"[^"\s]{8,}"|'[^'\s]{8,}'|[\w.~+/=-]{16,})`,
+		`(?i)(passw(?:or)?d["']?: +)\S*\d\S*`,
+	} {
+		shapes = append(shapes, regexp.MustCompile(pattern))
+	}
+	return shapes
+})
+
+// Secrets returns the values of the variables whose names suggest a secret.
+func Secrets(env []string) (values []string) {
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); secretName().MatchString(name) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Mask hides the known secrets in a text, and whatever has the shape of one.
+func Mask(text string, known []string) string {
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, secret := range slices.SortedFunc(slices.Values(known), longestFirst) {
+		if secret = strings.TrimSpace(secret); len(secret) >= minSecret {
+			text = strings.ReplaceAll(text, secret, masked)
+		}
+	}
+	for _, shape := range secretShapes() {
+		text = shape.ReplaceAllString(text, "${1}"+masked+"${kept}")
+	}
+	return text
+}
