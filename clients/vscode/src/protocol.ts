@@ -772,6 +772,21 @@ export interface TypeParams {
   run: boolean;
 }
 
+/** BindParams are the params of terminal/bind. */
+export interface BindParams {
+  terminalId: string;
+  sessionId: string;
+}
+
+/** TermBindParams are the params of term/bind. */
+export interface TermBindParams {
+  /** `id` is one from term/list. */
+  id?: string;
+  /** `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`. */
+  pid?: number;
+  sessionId: string;
+}
+
 /** ScreenResult is the end of a terminal's text. */
 export interface ScreenResult {
   text: string;
@@ -913,6 +928,8 @@ export interface Requests {
   "term/close": { params: Aim; result: null };
   /** `term/events` returns a terminal's events, once there are any. */
   "term/events": { params: TermEventsParams; result: TermEventsResult };
+  /** `term/bind` makes a terminal the active one of a session. The pane of `agentls shell` calls it. */
+  "term/bind": { params: TermBindParams; result: null };
   /** `agent/report` puts the status of an agent's own program into the session list. */
   "agent/report": { params: Report; result: null };
 }
@@ -945,6 +962,8 @@ export interface ServerRequests {
   "terminal/focus": { params: TerminalParams; result: null };
   /** `terminal/close` asks the host to close a terminal. */
   "terminal/close": { params: TerminalParams; result: null };
+  /** `terminal/bind` asks `agentls shell` to follow its pane to another session. */
+  "terminal/bind": { params: BindParams; result: null };
 }
 
 /** The messages from the server that have no answer. */

@@ -24,7 +24,7 @@ const (
 // Terminal returns the tools that reach the person's own terminals.
 func Terminal() []Tool {
 	return []Tool{
-		define[proposeArgs](Tool{
+		define[runInShellArgs](Tool{
 			Name: "run_command_in_current_shell", Kind: state.ToolCommand,
 			Description: "Propose a command for the user's own terminal, in its shell's syntax. They run it, insert it or dismiss it; " +
 				"if it runs you get its exit code and output. Use it for what they should see or what needs their shell, " +
@@ -55,11 +55,11 @@ func Terminal() []Tool {
 	}
 }
 
-type proposeArgs struct{ Summary, Command, Reason string }
+type runInShellArgs struct{ Summary, Command, Reason string }
 
-func (a proposeArgs) title(Call) string { return a.Command }
+func (a runInShellArgs) title(Call) string { return a.Command }
 
-func (a proposeArgs) run(ctx context.Context, c Call) (Result, error) {
+func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 	window := c.Window()
 	typed, err := window.Propose(ctx, session.Proposal{Summary: a.Summary, Reason: a.Reason, Command: a.Command})
 	if err != nil {

@@ -578,6 +578,17 @@
 ---@field text string # `text` is one line without control characters.
 ---@field run boolean
 
+--- BindParams are the params of terminal/bind.
+---@class agentls.BindParams
+---@field terminalId string
+---@field sessionId string
+
+--- TermBindParams are the params of term/bind.
+---@class agentls.TermBindParams
+---@field id? string # `id` is one from term/list.
+---@field pid? integer # `pid` is the first process of the terminal that the script runs in, which is meant when there is no `id`.
+---@field sessionId string
+
 --- ScreenResult is the end of a terminal's text.
 ---@class agentls.ScreenResult
 ---@field text string
@@ -662,6 +673,7 @@
 ---| "term/focus" # (agentls.Aim -> nil) `term/focus` shows a terminal.
 ---| "term/close" # (agentls.Aim -> nil) `term/close` closes a terminal.
 ---| "term/events" # (agentls.TermEventsParams -> agentls.TermEventsResult) `term/events` returns a terminal's events, once there are any.
+---| "term/bind" # (agentls.TermBindParams -> nil) `term/bind` makes a terminal the active one of a session. The pane of `agentls shell` calls it.
 ---| "agent/report" # (agentls.Report -> nil) `agent/report` puts the status of an agent's own program into the session list.
 
 --- The messages from a client that have no answer.
@@ -680,6 +692,7 @@
 ---| "terminal/read" # (agentls.TerminalParams -> agentls.ScreenResult) `terminal/read` asks for a terminal's last 200 lines or so.
 ---| "terminal/focus" # (agentls.TerminalParams -> nil) `terminal/focus` asks the host to show a terminal and give it the keyboard.
 ---| "terminal/close" # (agentls.TerminalParams -> nil) `terminal/close` asks the host to close a terminal.
+---| "terminal/bind" # (agentls.BindParams -> nil) `terminal/bind` asks `agentls shell` to follow its pane to another session.
 
 --- The messages from the server that have no answer.
 ---@alias agentls.ServerNotification
