@@ -108,10 +108,12 @@ func (o options) measure() (report.Run, error) {
 		if err != nil {
 			return results, fmt.Errorf("%s: %w", p.name, err)
 		}
-		results.Programs = append(results.Programs, result)
+		results.Programs, results.Seconds = append(results.Programs, result), time.Since(results.Started).Seconds()
+		if err := results.Save(o.json); err != nil { // After each, so that an interrupted run leaves what it has.
+			return results, err
+		}
 	}
-	results.Seconds = time.Since(results.Started).Seconds()
-	return results, results.Save(o.json)
+	return results, nil
 }
 
 func machine() string {
