@@ -75,18 +75,22 @@ func TestChartDrawsBarsToScale(t *testing.T) {
 		Panels []struct {
 			Bars []struct {
 				Texts []string `xml:"text"`
-				Rect  struct {
-					Width float64 `xml:"width,attr"`
-				} `xml:"rect"`
+				Bar   struct {
+					Path   string `xml:"d,attr"`
+					Dashes string `xml:"stroke-dasharray,attr"`
+				} `xml:"path"`
 			} `xml:"g"`
 		} `xml:"g"`
 	}
 	require.NoError(t, xml.Unmarshal([]byte(example().Chart()), &svg))
 	idle, streaming := svg.Panels[0].Bars, svg.Panels[1].Bars
 	assert.Equal(t, []string{Ours, "0.50 ms"}, idle[0].Texts)
-	assert.InDelta(t, 40, idle[2].Rect.Width/idle[0].Rect.Width, 0.01)
+	for i, path := range []string{"M76 6.5h10.8", "M76 6.5h21.7", "M76 6.5h130.0"} {
+		assert.Equal(t, path, idle[i].Bar.Path)
+		assert.Equal(t, i == 2, idle[i].Bar.Dashes != "none", "only the bar that is off the scale is broken")
+	}
 	assert.Equal(t, []string{"pi", "failed"}, streaming[1].Texts)
-	assert.Zero(t, streaming[1].Rect.Width)
+	assert.Equal(t, "M76 6.5h0.0", streaming[1].Bar.Path)
 }
 
 func TestARunSurvivesSaving(t *testing.T) {
