@@ -105,3 +105,16 @@ func TestDisplacedTextGoesIntoTheHistory(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"sent", "a's own rewrite", "not seen by a"}, history)
 }
+
+func TestUpdatesResentWithASubmitDoNotBringItsTextBack(t *testing.T) {
+	w := newWorld(t, echo)
+	id := w.create().ID()
+	for range 2 {
+		v := w.attach(id)
+		v.write("hell")
+		_, err := v.trySubmit(session.Prompt{Text: "hello", MessageID: "m"})
+		require.NoError(t, err)
+		assert.Empty(t, v.awaitIdle().Draft.Text)
+		assert.Len(t, v.view.Items, 2)
+	}
+}

@@ -51,3 +51,13 @@ func (s *Session) PromptHistory(query string, limit int) ([]string, error) {
 	s.mu.Unlock()
 	return s.manager.store.Prompts(s.cwd, query, pageSize(limit))
 }
+
+// resubmitted clears what a composer wrote before a submit that it now sends again:
+// after a reconnection, the updates that went before it come again too. It takes the lock.
+func (s *Session) resubmitted(client *Client, draftSeq int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if client.advance(s.id, draftSeq) && s.draftWriter == client {
+		s.setDraft(client, state.Draft{})
+	}
+}

@@ -69,7 +69,7 @@ func (s *Session) admit(p *prompt) (itemID string, resent bool, err error) {
 	if p.MessageID != "" {
 		itemID, resent, err = s.manager.store.Receipt(s.id, p.MessageID)
 		if resent && p.DraftSeq != nil {
-			p.client.advance(s.id, *p.DraftSeq)
+			s.resubmitted(p.client, *p.DraftSeq)
 		}
 		if resent || err != nil {
 			return itemID, resent, err
