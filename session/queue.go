@@ -90,9 +90,13 @@ func (t *Turn) run(ctx context.Context) error {
 	t.update(func(s *Session) {
 		s.adopt(ground)
 		t.Config, t.Session, t.saved = ground.Config, s.view.Session, saved
-		err = cmp.Or(ground.err, err, s.openHistory(t.ID))
+		err = cmp.Or(err, s.openHistory(t.ID))
+		if _, _, isCommand := parseCommand(t.prompt.Text); err == nil && ground.err != nil && !isCommand && t.prompt.Text != "" {
+			// The next prompt may be "try again". Attachments stay out, since the rules may not have loaded.
+			s.record(t.ID, Message{Role: RoleUser, ItemID: t.prompt.itemID, Text: t.prompt.Text})
+		}
 	})
-	if err != nil {
+	if err = cmp.Or(ground.err, err); err != nil {
 		return err
 	}
 	if compact := t.compaction(ground.agent); compact != nil {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"agentls/internal/safetext"
 	"agentls/session/state"
@@ -24,7 +25,7 @@ func (s *Session) RunShell(client *Client, line string) (string, error) {
 }
 
 func (s *Session) runShell(p *prompt, line string) error {
-	if line == "" {
+	if strings.TrimSpace(line) == "" {
 		return state.ReasonInvalidParams.Errorf("the command is empty; write it after the !")
 	}
 	item := state.Item{

@@ -146,9 +146,12 @@ func (t *Turn) update(change func(s *Session)) {
 // Stream is an assistant or reasoning item that is being written. The item
 // appears with its first text, and a write after Close starts a new one.
 type Stream struct {
-	turn   *Turn
-	kind   state.ItemKind
-	itemID string // Guarded by the session's lock.
+	turn *Turn
+	kind state.ItemKind
+
+	// Guarded by the session's lock.
+	itemID  string
+	written []string // All its items, the open one too.
 }
 
 // Stream returns a stream of items of this kind.
@@ -161,6 +164,7 @@ func (w *Stream) Write(text string) {
 		case text == "":
 		case w.itemID == "":
 			w.itemID = newID()
+			w.written = append(w.written, w.itemID)
 			s.put(state.Item{ID: w.itemID, Kind: w.kind, Text: text, Status: state.ItemRunning, TurnID: w.turn.ID})
 		default:
 			s.append(w.itemID, text)
@@ -176,12 +180,12 @@ func (w *Stream) Close() {
 	})
 }
 
-// Discard removes the item, so that a retried reply does not show twice.
+// Discard removes the stream's items, so that a retried reply does not show twice.
 func (w *Stream) Discard() {
 	w.turn.update(func(s *Session) {
-		if w.itemID != "" {
-			s.remove(w.itemID)
+		if len(w.written) > 0 {
+			s.remove(w.written...)
 		}
-		w.itemID = ""
+		w.itemID, w.written = "", nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/environ"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -191,4 +192,33 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 	require.NoError(t, err)
 	items := v.awaitIdle().Items
 	assert.Equal(t, "Attached lines, lines 2-9:\n```\n2\n3\n```\n\npiped @"+outside, items[len(items)-1].Text)
+}
+
+func TestAPromptThatBrokenSettingsStoppedStaysInTheHistory(t *testing.T) {
+	v := newWorld(t, func(_ context.Context, turn *session.Turn) error { return say(turn, turn.History()[0].Text) }).create()
+	working := v.client.Env
+	v.client.Env = append(environ.Env{"AGENTLS_MODE=yolo"}, working...)
+	assert.Contains(t, v.turn("fix the tests"), "yolo")
+	v.client.Env = working
+	assert.Equal(t, "fix the tests", v.turn("try again"))
+}
+
+func TestDiscardTakesBackWhatWasClosedToo(t *testing.T) {
+	v := newWorld(t, func(_ context.Context, turn *session.Turn) error {
+		thought := turn.Stream(state.ItemReasoning)
+		thought.Write("first")
+		thought.Close()
+		thought.Write("more")
+		thought.Discard()
+		thought.Write("second")
+		return nil
+	}).create()
+	v.turn("go")
+	assert.Equal(t, []string{"user done: go", "reasoning done: second"}, transcript(v.view))
+}
+
+func TestABlankCommandIsRefused(t *testing.T) {
+	v := newWorld(t, echo).create()
+	_, err := v.RunShell(v.client, " \n")
+	assert.Equal(t, state.ReasonInvalidParams, reason(err))
 }

@@ -60,13 +60,20 @@ func (v *view) reduce(update state.Update) {
 		case change.Type == state.ChangeApproval:
 			v.subjectOf = subjectKey{}
 		case v.feed == nil:
-		case change.Type == state.ChangeRemove && slices.ContainsFunc(change.ItemIDs, v.feed.Printed):
+		case change.Type == state.ChangeRemove && slices.ContainsFunc(change.ItemIDs, v.missed):
 			v.feed, v.divider = nil, "The conversation is now"
 		case change.Type == state.ChangeSnapshot && change.Snapshot != nil && !v.continuedBy(change.Snapshot):
 			v.feed, v.divider = nil, "Caught up"
 		}
 	}
 	v.snapshot.Reduce(update)
+}
+
+// missed reports whether the scrollback would mislead once this item is removed.
+// The folded reasoning of a reply that is retried is not worth starting over for.
+func (v *view) missed(id string) bool {
+	i := v.snapshot.ItemIndex(id)
+	return v.feed.Printed(id) && (i < 0 || v.snapshot.Items[i].Kind != state.ItemReasoning)
 }
 
 // continuedBy reports whether a snapshot only adds to what was printed.

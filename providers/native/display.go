@@ -33,8 +33,7 @@ func (d *display) add(delta model.Delta) {
 	d.answer.Write(delta.Text)
 }
 
-// retract takes back a reply that will be asked for again. Reasoning that was
-// complete stays, because a closed item never changes.
+// retract takes back a reply that will be asked for again.
 func (d *display) retract(notice string) {
 	d.discard()
 	d.turn.Notice(notice)
