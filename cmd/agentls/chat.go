@@ -9,6 +9,8 @@ import (
 	"agentls/clients/tui"
 	"agentls/internal/environ"
 	"agentls/internal/settings"
+	"agentls/internal/spelling"
+	"agentls/session/state"
 )
 
 // addChat makes the root command the terminal client.
@@ -18,7 +20,7 @@ func addChat(root *cobra.Command, f *flags) {
 Quitting or closing the terminal leaves a turn running; -c comes back to it.`
 	root.Example = `  agentls "the tests fail, fix them"
   agentls -c`
-	root.Args = cobra.ArbitraryArgs
+	root.Args = refuseMisspeltCommand
 	paneOf := root.Flags().Int("pane", 0, "be the pane of the `agentls shell` whose shell has this process id")
 	root.Flags().Lookup("pane").Hidden = true
 	root.RunE = func(_ *cobra.Command, args []string) error {
@@ -28,6 +30,22 @@ Quitting or closing the terminal leaves a turn running; -c comes back to it.`
 		return tui.Run(config)
 	}
 	f.addTarget(root)
+}
+
+// refuseMisspeltCommand keeps `agentls sesions list` from starting a turn. More words,
+// or any after --, are a prompt.
+func refuseMisspeltCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 || len(args) > 2 || root.ArgsLenAtDash() == 0 {
+		return nil
+	}
+	var names []string
+	for _, command := range root.Commands() {
+		names = append(names, command.Name())
+	}
+	if meant := spelling.Nearest(args[0], names); meant != "" {
+		return state.ReasonInvalidParams.Errorf("unknown command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], meant)
+	}
+	return nil
 }
 
 // chatConfig reads the user's own settings: no folder has a say in what a key does.

@@ -238,11 +238,16 @@ func TestWrongUsage(t *testing.T) {
 		"run -c --session abc x": "--session",
 		"run --session= x":       "--session",
 		"send x":                 "--session",
+		"sesions":                `did you mean "sessions"`,
+		"deamon stop":            `did you mean "daemon"`,
 		"sessions lsit":          "lsit",
 		"sessions export":        "--help",
 		"trust here":             "here",
 	} {
 		assertFails(t, w.Run(strings.Fields(args)...), 2, word)
+	}
+	for _, prompt := range []string{"hello", "-- sesions", "rust is slow here"} {
+		assertFails(t, w.Run(strings.Fields(prompt)...), 1, "needs a terminal")
 	}
 	assert.Regexp(t, `^agentls version \S+\n$`, w.Run("--version").Stdout)
 	assert.Empty(t, w.model.Requests())

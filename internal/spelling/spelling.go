@@ -9,6 +9,14 @@ import (
 // Hint returns the next step for a word that is none of the known ones: the
 // nearest of them, or else the whole list.
 func Hint(word string, known []string) string {
+	if nearest := Nearest(word, known); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+// Nearest returns the known word of which this one is likely a misspelling, or "".
+func Nearest(word string, known []string) string {
 	word = strings.ToLower(word)
 	nearest, least := "", max(1, len(word)/3)+1
 	for _, candidate := range known {
@@ -16,10 +24,7 @@ func Hint(word string, known []string) string {
 			nearest, least = candidate, d
 		}
 	}
-	if nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "use one of " + strings.Join(known, ", ")
+	return nearest
 }
 
 // distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
