@@ -7,6 +7,7 @@
 package openai
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -101,7 +102,12 @@ func (c *Chat) post(ctx context.Context, body [][]byte) (*http.Response, error) 
 
 func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Reply, error) {
 	var reply partial
-	events, started := ssestream.NewDecoder(response), false
+	// The decoder drops a last event that no empty line follows.
+	body := bufio.NewReader(io.MultiReader(response.Body, strings.NewReader("\n\n")))
+	if first, _ := body.Peek(1); string(first) == "{" {
+		return model.Reply{}, c.notAStream(body)
+	}
+	events, started := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(body)}), false
 	for events.Next() {
 		data := strings.TrimSpace(string(events.Event().Data))
 		chunk := gjson.Parse(data)
@@ -129,6 +135,15 @@ func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Repl
 	default:
 		return model.Reply{}, c.target.Broken(cmp.Or(events.Err(), errors.New("the reply was cut off")))
 	}
+}
+
+// notAStream explains JSON that came with a status of 200, as some servers send their errors.
+func (c *Chat) notAStream(body io.Reader) error {
+	text, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a part will do
+	if gjson.GetBytes(text, "error").String() != "" {
+		return c.target.Refused(0, nil, text)
+	}
+	return c.target.NotAnAPI("it sent JSON, not a stream")
 }
 
 // Listed is a model that a server offers.

@@ -80,6 +80,8 @@ func TestFaults(t *testing.T) {
 		"long, llama.cpp": {scripted.Fail(400, "request (9000 tokens) exceeds the available context size (4096 tokens)"), model.TooLong, "4096"},
 		"long, Gemini":    {scripted.Fail(400, "The input token count (9) exceeds the maximum number of tokens allowed (8)."), model.TooLong, "too long"},
 		"400 in a stream": {inStream(`{"error":{"code":400,"message":"bad turn"}}`), model.Permanent, "(bad turn)"},
+		"no empty line":   {scripted.Reply{Text: "some", Raw: `data: {"error":{"code":400,"message":"bad turn"}}`}, model.Permanent, "(bad turn)"},
+		"an error as 200": {raw(200, `{"error":"no model is loaded"}`), model.Permanent, "(no model is loaded)"},
 		"503 in a stream": {inStream(`{"error":{"code":503,"message":"busy"}}`), model.Transient, "(busy)"},
 		"broken chunk":    {inStream(`{"choices":[{"del`), model.Transient, "not JSON"},
 		"ended early":     {scripted.Reply{Text: "some", Raw: "\n"}, model.Transient, "cut off"},

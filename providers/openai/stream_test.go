@@ -116,6 +116,14 @@ func TestNoiseBetweenChunks(t *testing.T) {
 	}
 }
 
+func TestTheLastEventNeedsNoEmptyLine(t *testing.T) {
+	for _, ending := range []string{"data: [DONE]", "data: [DONE]\n", strings.TrimSuffix(finish("stop"), "\n")} {
+		reply, err := answer(t, scripted.Reply{Text: "whole", Raw: ending})
+		require.NoError(t, err)
+		assert.Equal(t, "whole", reply.Message.Text)
+	}
+}
+
 func TestOutputLimit(t *testing.T) {
 	reply, err := answer(t, scripted.Reply{Text: "so far", Truncated: true})
 	require.NoError(t, err)
