@@ -84,3 +84,25 @@ func FuzzEveryAnswerIsAMessage(f *testing.F) {
 		}
 	})
 }
+
+func TestUnpoolLetsGoOfThePooledContext(t *testing.T) {
+	type key struct{}
+	var kept context.Context
+	written, out := io.Pipe()
+	conn := NewConn(struct {
+		io.Reader
+		io.WriteCloser
+	}{strings.NewReader(frame(ping)), out})
+	conn.Go(context.WithValue(t.Context(), key{}, "value"), func(pooled context.Context, _ *jsonrpc2.Request) (any, error) {
+		ctx, release := Unpool(pooled)
+		defer release()
+		kept = ctx
+		return nil, nil
+	})
+	_, _ = io.Copy(io.Discard, written)
+	<-conn.Done()
+	assert.Equal(t, "value", kept.Value(key{}))
+	derived, cancel := context.WithCancel(kept)
+	cancel()
+	<-derived.Done()
+}
