@@ -28,6 +28,7 @@ type Client struct {
 	done    chan struct{}
 	// unanswered counts the callbacks of Go that have not yet run.
 	unanswered atomic.Int64
+	onPanic    atomic.Pointer[func()]
 
 	mu    sync.Mutex
 	queue []*request
@@ -84,6 +85,19 @@ func (c *Client) Cwd() string { return c.cwd }
 // Events returns the client's events. One goroutine must receive them once it has
 // used Open or Go.
 func (c *Client) Events() <-chan Event { return c.events }
+
+// OnPanic sets what runs before a panic on one of the client's own goroutines ends the program.
+func (c *Client) OnPanic(cleanUp func()) { c.onPanic.Store(&cleanUp) }
+
+// guard is deferred by each of those goroutines.
+func (c *Client) guard() {
+	if cleanUp := c.onPanic.Load(); cleanUp != nil {
+		if cause := recover(); cause != nil {
+			(*cleanUp)()
+			panic(cause)
+		}
+	}
+}
 
 // Close flushes the draft, waits briefly for outstanding answers, whose callbacks it
 // runs, and ends the server's process. It belongs to the goroutine that receives events.

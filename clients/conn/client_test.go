@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"testing"
@@ -149,4 +150,12 @@ func TestAnOversizedCallIsRefusedUnsent(t *testing.T) {
 	f.attach()
 	_, err := Call(t.Context(), f.client, api.ChatSend, api.SendParams{Text: strings.Repeat("x", rpc.MaxFrame), MessageID: "m"})
 	assert.ErrorContains(t, err, "over the limit of 64 MiB")
+}
+
+func TestAPanicCleansUpFirst(t *testing.T) {
+	c := &Client{done: make(chan struct{}), dial: func(context.Context) (transport, error) { panic("bug") }}
+	cleaned := false
+	c.OnPanic(func() { cleaned = true })
+	assert.PanicsWithValue(t, "bug", func() { c.run(t.Context()) })
+	assert.True(t, cleaned)
 }

@@ -34,10 +34,8 @@ type link struct {
 	refusal error
 }
 
-func newLink(ctx context.Context, t transport) *link {
-	l := &link{transport: t, stream: rpc.NewStream(t), incoming: make(chan any), sent: map[int64]*request{}}
-	go l.read(ctx)
-	return l
+func newLink(t transport) *link {
+	return &link{transport: t, stream: rpc.NewStream(t), incoming: make(chan any), sent: map[int64]*request{}}
 }
 
 func (l *link) read(ctx context.Context) {

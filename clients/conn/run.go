@@ -21,6 +21,7 @@ const (
 // run connects again and again, until Close.
 func (c *Client) run(ctx context.Context) {
 	defer close(c.done)
+	defer c.guard()
 	for retries, first := 0, true; ; first = false {
 		began := time.Now()
 		up, err := c.connect(ctx, first)
@@ -57,7 +58,12 @@ func (c *Client) connect(ctx context.Context, first bool) (up bool, cause error)
 	if err != nil {
 		return false, err
 	}
-	c.link = newLink(ctx, t)
+	l := newLink(t)
+	go func() {
+		defer c.guard()
+		l.read(ctx)
+	}()
+	c.link = l
 	c.initialize(first)
 	c.exchange(ctx)
 	unanswered, cause := c.link.close()

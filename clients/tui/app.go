@@ -119,6 +119,7 @@ func Run(config Config) error {
 		return err
 	}
 	defer terminal.Release()
+	client.OnPanic(terminal.Release)
 	a := &app{
 		config: config, client: client, terminal: terminal, holding: true, warned: map[state.Problem]*question{},
 		wake: make(chan struct{}, 1), done: make(chan struct{}),

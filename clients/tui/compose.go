@@ -89,6 +89,10 @@ func (a *app) submit(steer bool) {
 		return
 	}
 	draft := a.takeText()
+	if text := strings.TrimSpace(draft.Text); text == "/exit" || text == "/quit" {
+		a.quit(nil)
+		return
+	}
 	prompt := api.SendParams{Text: draft.Text, Attachments: draft.Attachments}
 	if steer {
 		prompt.Delivery = state.DeliverySteer

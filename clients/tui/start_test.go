@@ -189,3 +189,13 @@ func TestAKeyIsMaskedAndNeverADraft(t *testing.T) {
 	w.await("keyring", "❯ Ask for a change")
 	assert.NotContains(t, w.bytes(), "secret")
 }
+
+func TestSlashExitQuitsAndLeavesNoDraft(t *testing.T) {
+	bed, _ := newBed(t)
+	w := chat(t, bed)
+	w.press("/exit")
+	w.awaitComposer("/exit")
+	w.press(enter)
+	assert.Zero(t, w.exitCode())
+	assert.Contains(t, bed.Run("sessions", "list").Stderr, "No sessions")
+}

@@ -2,6 +2,7 @@
 package screen
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -40,7 +41,12 @@ func Check() error {
 // Open takes the terminal. What was typed before stays to be read.
 func Open() (*Terminal, error) {
 	t := &Terminal{Reader: keyboard(), Writer: os.Stdout}
-	return t, t.Acquire()
+	if err := t.Acquire(); err != nil {
+		return t, err
+	}
+	// Until now the terminal has turned each Enter into Ctrl+J.
+	t.Reader = io.MultiReader(bytes.NewReader(bytes.ReplaceAll(typedAhead(), []byte("\n"), []byte("\r"))), t.Reader)
+	return t, nil
 }
 
 // Acquire puts the terminal into the modes that the client needs.

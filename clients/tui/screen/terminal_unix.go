@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"agentls/internal/stdin"
 )
 
@@ -16,6 +18,19 @@ import (
 const ResizeIsSignalled = true
 
 func keyboard() io.Reader { return stdin.Open() }
+
+// typedAhead takes the input that waits. It uses select, since macOS cannot poll a terminal.
+func typedAhead() []byte {
+	var ready unix.FdSet
+	fd := int(os.Stdin.Fd())
+	ready.Set(fd)
+	if n, _ := unix.Select(fd+1, &ready, nil, nil, &unix.Timeval{}); n < 1 {
+		return nil
+	}
+	typed := make([]byte, 4<<10)
+	n, _ := os.Stdin.Read(typed) // A terminal that is gone shows in the next read.
+	return typed[:n]
+}
 
 // EnableSequences has the terminal obey escape sequences, which here it always does.
 func EnableSequences() error { return nil }

@@ -24,6 +24,9 @@ func (console) Read(p []byte) (int, error) {
 
 func keyboard() io.Reader { return console{} }
 
+// typedAhead leaves the input where it is: a console keeps keys as they were pressed.
+func typedAhead() []byte { return nil }
+
 // EnableSequences has the console obey escape sequences.
 func EnableSequences() error {
 	var mode uint32
