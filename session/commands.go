@@ -22,6 +22,7 @@ func commands() []command {
 		{name: "new", help: "Start a new session", run: startSession},
 		{name: "sessions", argument: "[id]", help: "Switch to another session", run: switchSession, choices: sessionChoices, picks: true},
 		{name: "model", argument: "[name]", help: "Choose the model", run: chooseModel, choices: modelChoices, picks: true},
+		{name: "effort", argument: "[level]", help: "Choose how hard the model reasons", run: chooseEffort, choices: effortChoices, picks: true},
 		{name: "mode", argument: "[mode]", help: "Choose what needs your approval", run: chooseMode, choices: modeChoices, picks: true},
 		{name: "permissions", argument: "[revoke RULE]", help: "Show the rules in force, or revoke one", run: permissions, choices: revokeChoices},
 		{name: "changes", help: "Show what the agent has edited so far", run: showChanges},

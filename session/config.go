@@ -13,9 +13,10 @@ import (
 
 // Chosen is what was picked for one session. What is empty follows the settings.
 type Chosen struct {
-	Agent string     `json:"agent,omitzero"`
-	Model string     `json:"model,omitzero"`
-	Mode  state.Mode `json:"mode,omitzero"`
+	Agent  string     `json:"agent,omitzero"`
+	Model  string     `json:"model,omitzero"`
+	Mode   state.Mode `json:"mode,omitzero"`
+	Effort string     `json:"effort,omitzero"`
 }
 
 // over returns c with its gaps filled from older. A model does not carry over to another agent.
@@ -24,6 +25,7 @@ func (c Chosen) over(older Chosen) Chosen {
 		c.Model = cmp.Or(c.Model, older.Model)
 	}
 	c.Agent, c.Mode = cmp.Or(c.Agent, older.Agent), cmp.Or(c.Mode, older.Mode)
+	c.Effort = cmp.Or(c.Effort, older.Effort)
 	return c
 }
 
@@ -54,6 +56,7 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 	g.Settings, g.err = s.loadSettings(client, &g.warnings)
 	g.Settings.Agent = cmp.Or(chosen.Agent, g.Settings.Agent, NativeAgent)
 	g.Settings.Mode = cmp.Or(chosen.Mode, g.Settings.Mode, state.ModeAsk)
+	g.Settings.Effort = cmp.Or(chosen.Effort, g.Settings.Effort, settings.DefaultEffort)
 	if g.Settings.Agent != NativeAgent {
 		g.Settings.Model = g.Settings.Agents[strings.ToLower(strings.TrimPrefix(g.Settings.Agent, "custom:"))].Model
 	}

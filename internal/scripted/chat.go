@@ -83,7 +83,7 @@ func (chatFormat) parse(request *Request) error {
 		}
 		request.Messages = append(request.Messages, message)
 	}
-	return nil
+	return checkSignatures(request)
 }
 
 func (chatFormat) fault(status int, message string) any {
@@ -110,7 +110,11 @@ func (e *chatEncoder) text(piece string) { e.delta(object{"content": piece}) }
 
 func (e *chatEncoder) call(index int, call Call, pieces iter.Seq[string]) {
 	call.Arguments = ""
-	e.delta(object{"tool_calls": []object{chatCallObject(index, call)}})
+	start := chatCallObject(index, call)
+	if index == 0 && signsCalls(e.request.Model) {
+		start["extra_content"] = object{"google": object{"thought_signature": sign(call.ID)}}
+	}
+	e.delta(object{"tool_calls": []object{start}})
 	for piece := range pieces {
 		e.delta(object{"tool_calls": []object{{"index": index, "function": object{"arguments": piece}}}})
 	}

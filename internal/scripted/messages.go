@@ -66,7 +66,7 @@ func (messagesFormat) parse(request *Request) error {
 		}
 		request.add(message)
 	}
-	return nil
+	return checkMessages(request)
 }
 
 func (messagesFormat) fault(_ int, message string) any {
@@ -83,12 +83,16 @@ func (messagesFormat) begin(out *stream, request Request) encoder {
 }
 
 type messagesEncoder struct {
-	out   *stream
-	index int
-	open  string // The type of the block that is being sent.
+	out     *stream
+	index   int
+	open    string // The type of the block that is being sent.
+	thought string
 }
 
-func (e *messagesEncoder) reasoning(piece string) { e.write("thinking", piece) }
+func (e *messagesEncoder) reasoning(piece string) {
+	e.write("thinking", piece)
+	e.thought += piece
+}
 
 func (e *messagesEncoder) text(piece string) { e.write("text", piece) }
 
@@ -131,6 +135,9 @@ func (e *messagesEncoder) delta(delta object) {
 }
 
 func (e *messagesEncoder) stop() {
+	if e.open == "thinking" {
+		e.delta(object{"type": "signature_delta", "signature": sign(e.thought)})
+	}
 	if e.open != "" {
 		e.event("content_block_stop", object{"index": e.index})
 		e.open, e.index = "", e.index+1

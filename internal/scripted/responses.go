@@ -33,6 +33,7 @@ type responsesItem struct {
 	Namespace string      `json:"namespace"`
 	Arguments string      `json:"arguments"`
 	Output    chatContent `json:"output"`
+	Summary   chatContent `json:"summary"`
 }
 
 func (responsesFormat) serves(path string) bool { return strings.HasSuffix(path, "/responses") }
@@ -49,11 +50,15 @@ func (responsesFormat) parse(request *Request) error {
 	for _, item := range body.Input {
 		item.addTo(request)
 	}
-	return nil
+	return checkResponses(request)
 }
 
 func (item responsesItem) addTo(request *Request) {
 	switch {
+	case item.Type == "reasoning":
+		request.Messages = append(request.Messages, Message{Role: "assistant", Reasoning: item.Summary.text})
+	case item.Role == "assistant" && len(request.Messages) > 0 && request.Last().Reasoning != "":
+		request.Messages[len(request.Messages)-1].Text += item.Content.text
 	case item.Type == "function_call":
 		if len(request.Messages) == 0 || request.Last().Role != "assistant" {
 			request.Messages = append(request.Messages, Message{Role: "assistant"})
@@ -145,7 +150,10 @@ func (e *responsesEncoder) closeText() {
 
 func (e *responsesEncoder) textItem() object {
 	if e.open == "reasoning" {
-		return object{"type": e.open, "id": e.itemID(), "summary": []object{{"type": "summary_text", "text": e.sent.String()}}}
+		return object{
+			"type": e.open, "id": e.itemID(), "encrypted_content": sign(e.sent.String()),
+			"summary": []object{{"type": "summary_text", "text": e.sent.String()}},
+		}
 	}
 	return object{"type": e.open, "id": e.itemID(), "role": "assistant", "content": []object{{"type": "output_text", "text": e.sent.String()}}}
 }

@@ -17,7 +17,9 @@ import (
 type Settings struct {
 	Agent string `mapstructure:"agent" check:"agent"`
 	// Model is the native agent's, as provider/model.
-	Model       string               `mapstructure:"model"`
+	Model string `mapstructure:"model"`
+	// Effort is how hard the native agent's model reasons.
+	Effort      string               `mapstructure:"effort" oneof:"default none minimal low medium high xhigh max"`
 	Mode        state.Mode           `mapstructure:"mode" oneof:"plan ask edit auto"`
 	Permissions Permissions          `mapstructure:"permissions"`
 	Providers   map[string]Provider  `mapstructure:"providers"`
@@ -31,6 +33,12 @@ type Settings struct {
 	Pane        Pane                 `mapstructure:"pane"`
 }
 
+// DefaultEffort leaves the effort to the provider.
+const DefaultEffort = "default"
+
+// Efforts lists the other efforts, lowest first.
+func Efforts() []string { return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"} }
+
 // Permissions holds the rules of every layer, so that a folder cannot drop one of the user's.
 type Permissions struct {
 	Allow []string `mapstructure:"allow" check:"rule"`
@@ -40,9 +48,15 @@ type Permissions struct {
 
 // Provider is a server of models.
 type Provider struct {
+	// Like names the built-in provider of which this is another account.
+	Like string `mapstructure:"like" oneof:"anthropic openai gemini openrouter"`
+	// API is what the server speaks.
+	API     string `mapstructure:"api" oneof:"chat responses messages"`
 	BaseURL string `mapstructure:"base_url" check:"url"`
 	// APIKeyEnv names the variable that holds the key.
 	APIKeyEnv string `mapstructure:"api_key_env" check:"variable"`
+	// APIKeyCommand is a program, with its arguments, that prints the key.
+	APIKeyCommand []string `mapstructure:"api_key_command"`
 	// Headers are "Name: value" entries.
 	Headers []string `mapstructure:"headers" check:"header"`
 	Models  []Model  `mapstructure:"models"`

@@ -124,10 +124,3 @@ func (b *watchedBody) Close() error {
 	defer b.cancel(nil)
 	return b.ReadCloser.Close()
 }
-
-// Drain reads a response whose last event has come to its end, so that its
-// connection can be used again. It does not wait long for a server that lingers.
-func Drain(body io.Reader, cancel context.CancelFunc) {
-	defer time.AfterFunc(200*time.Millisecond, cancel).Stop()
-	_, _ = io.Copy(io.Discard, body)
-}

@@ -40,6 +40,8 @@ const (
 	Unreachable
 	// TooLong is a conversation that exceeds the model's context window.
 	TooLong
+	// Rejected is a request that the provider finds something else wrong with.
+	Rejected
 )
 
 const (
@@ -51,10 +53,7 @@ const (
 // nil header and a status of 0, inside a stream.
 func (t Target) Refused(status int, header http.Header, body []byte) *Fault {
 	status, message := readError(status, body)
-	says := func(phrases ...string) bool {
-		text := strings.ToLower(string(body))
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-	}
+	says := func(phrases ...string) bool { return mentions(string(body), phrases) }
 	fault := func(kind FaultKind, cause, advice string) *Fault {
 		return &Fault{Kind: kind, Cause: cause + " (" + t.quote(message) + ")", Advice: advice, RetryAfter: retryAfter(header)}
 	}
@@ -67,15 +66,23 @@ func (t Target) Refused(status int, header http.Header, body []byte) *Fault {
 		return fault(Transient, t.Provider+" is limiting your requests", adviceLater)
 	case status == http.StatusRequestEntityTooLarge || says(tooLongPhrases()...):
 		return fault(TooLong, "The conversation is too long for "+t.Name(), "Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
-	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || says("overloaded", "server_error"):
+	case says("image input is not supported", "support image input"): // llama-server says so with 500, and OpenRouter with 404
+		return fault(Rejected, t.Name()+" takes no images", "Pick another model with /model.")
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || says("overloaded", "server_error") ||
+		status == 0 && says(`"api_error"`, "timeout_error"):
 		return fault(Transient, t.Provider+" failed", adviceLater)
 	case says("model_not_found", "not a valid model", "invalid model", "unknown model") || status == http.StatusNotFound && says("model"):
 		return fault(Permanent, fmt.Sprintf("%s has no model %q", t.Provider, t.ID), "Pick one with /model, or correct the model setting.")
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status/100 == 3:
 		return t.NotAnAPI(fmt.Sprint("HTTP ", status))
 	default:
-		return fault(Permanent, t.Provider+" refused the request", "Try again, or pick another model with /model.")
+		return fault(Rejected, t.Provider+" refused the request", "Try again, or pick another model with /model.")
 	}
+}
+
+func mentions(text string, phrases []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // tooLongPhrases are the ways in which servers say that the context is full.

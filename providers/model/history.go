@@ -2,9 +2,13 @@ package model
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"agentls/session"
 )
@@ -53,8 +57,10 @@ func roughSize(messages []session.Message) (size int) {
 	return size
 }
 
-// SetBody makes these parts, one after another, the body of a request.
-func SetBody(request *http.Request, parts ...[]byte) {
+type roundTrip = func(*http.Request) (*http.Response, error)
+
+// SendBody returns an SDK's middleware that makes these parts, one after another, the body of a request.
+func SendBody(parts [][]byte) func(*http.Request, roundTrip) (*http.Response, error) {
 	open := func() io.ReadCloser {
 		readers := make([]io.Reader, len(parts))
 		for i, part := range parts {
@@ -62,9 +68,60 @@ func SetBody(request *http.Request, parts ...[]byte) {
 		}
 		return io.NopCloser(io.MultiReader(readers...))
 	}
-	request.Body, request.ContentLength = open(), 0
-	request.GetBody = func() (io.ReadCloser, error) { return open(), nil }
-	for _, part := range parts {
-		request.ContentLength += int64(len(part))
+	return func(request *http.Request, next roundTrip) (*http.Response, error) {
+		request.Body, request.ContentLength = open(), 0
+		request.GetBody = func() (io.ReadCloser, error) { return open(), nil }
+		for _, part := range parts {
+			request.ContentLength += int64(len(part))
+		}
+		return next(request)
 	}
+}
+
+// Marshal is deterministic, so that providers' caches hit, and takes the bytes of any file.
+func Marshal(value any) ([]byte, error) {
+	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// AppendJSON appends each value after a comma.
+func AppendJSON[T any](text []byte, values ...T) ([]byte, error) {
+	for _, value := range values {
+		encoded, err := Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		text = append(append(text, ','), encoded...)
+	}
+	return text, nil
+}
+
+// Keep returns an API's own data for the history, or nil when there is nothing in it.
+func Keep(provider string, data any) (*session.Reasoning, error) {
+	text, err := Marshal(data)
+	if err != nil || string(text) == "{}" {
+		return nil, err
+	}
+	return &session.Reasoning{Provider: provider, Data: string(text)}, nil
+}
+
+// Recall returns what was kept with a message, if this provider made it. Each API's
+// data has names of its own, so what another one kept reads as nothing.
+func Recall[T any](m session.Message, provider string) T {
+	var data, none T
+	if m.Reasoning == nil || m.Reasoning.Provider != provider || json.Unmarshal([]byte(m.Reasoning.Data), &data) != nil {
+		return none
+	}
+	return data
+}
+
+// CallID returns the id to send for a call that history[i] makes or answers: its own
+// if that suits the API, and else one made from the call's place in the history.
+func CallID(history []session.Message, i int, id string, suits bool) string {
+	if suits {
+		return id
+	}
+	for i > 0 && history[i].Role == session.RoleTool {
+		i--
+	}
+	return fmt.Sprintf("call_%d_%d", i, slices.IndexFunc(history[i].Calls, func(call session.Call) bool { return call.ID == id }))
 }

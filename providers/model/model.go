@@ -40,14 +40,20 @@ type Tool struct {
 	Schema      json.RawMessage
 }
 
-// Delta is the next piece of a reply.
-type Delta struct{ Reasoning, Text string }
+// Delta is the next piece of a reply, or news from before it starts. It may be empty.
+type Delta struct {
+	Reasoning, Text string
+	// Notice is for the person alone.
+	Notice string
+}
 
 // Reply is a whole answer.
 type Reply struct {
 	// Message has calls with distinct ids, and their arguments as the model wrote them.
 	Message session.Message
 	Usage   state.Usage
+	// CacheWrites are the input tokens that went into the provider's cache, which has a price of its own.
+	CacheWrites int64
 	// Truncated tells that the reply ended at the output limit.
 	Truncated bool
 }
@@ -59,6 +65,10 @@ type Target struct {
 	ID string
 	// MaxOutput limits a reply's tokens. Zero leaves that to the provider.
 	MaxOutput int64
+	// Effort is one of settings.Efforts, or "" to leave that to the provider.
+	Effort string
+	// Vendor is the built-in provider whose ways the server has, if any.
+	Vendor string
 }
 
 // Name returns provider/model.

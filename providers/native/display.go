@@ -21,6 +21,9 @@ func newDisplay(turn *session.Turn) *display {
 }
 
 func (d *display) add(delta model.Delta) {
+	if delta.Notice != "" {
+		d.turn.Notice(delta.Notice)
+	}
 	if delta.Reasoning != "" {
 		d.reasoning.Write(delta.Reasoning)
 	}

@@ -1,5 +1,5 @@
-// Package openai speaks Chat Completions, to OpenAI and to the many servers that
-// imitate it.
+// Package openai speaks OpenAI's Responses API, and Chat Completions to the many
+// servers that imitate that.
 //
 // The SDK makes the request and frames the events. Bodies and chunks are handled
 // here: its types would encode the whole history at each step, and accept only
@@ -7,11 +7,8 @@
 package openai
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 
@@ -26,18 +23,13 @@ import (
 // Chat is a model behind Chat Completions.
 type Chat struct {
 	target  model.Target
-	service sdk.ChatCompletionService
 	history model.Encoded
-	// effort is the reasoning effort that the server has insisted on, if any.
-	effort string
 }
 
 // NewChat returns the model that target names.
-func NewChat(target model.Target) *Chat {
-	return &Chat{target: target, service: sdk.NewChatCompletionService(options(target.Endpoint)...)}
-}
+func NewChat(target model.Target) *Chat { return &Chat{target: target} }
 
-// options are given to a bare service, because the SDK's client would add the
+// options are given to a bare client, because the SDK's NewClient would add the
 // daemon's own OPENAI_API_KEY, whatever the server.
 func options(endpoint model.Endpoint) []option.RequestOption {
 	all := []option.RequestOption{
@@ -60,54 +52,30 @@ func (c *Chat) Reply(ctx context.Context, request model.Request, show func(model
 	if err != nil {
 		return model.Reply{}, err
 	}
-	attempt, cancel := context.WithCancel(ctx)
-	defer cancel()
-	response, err := c.post(attempt, body)
-	if err != nil {
-		// Some of OpenAI's models take tools through this API only when they do not reason.
-		if c.effort == "" && strings.Contains(err.Error(), "set reasoning_effort to 'none'") {
-			c.effort = "none"
-			return c.Reply(ctx, request, show)
-		}
-		return model.Reply{}, cmp.Or(ctx.Err(), err)
+	reply, err := c.target.Exchange(ctx, post(c.target.Endpoint, "chat/completions", body),
+		func(response *http.Response) (model.Reply, error) { return c.read(response, show) })
+	// Some of OpenAI's models take tools through this API only when they do not reason.
+	if err != nil && c.target.Effort != "none" && strings.Contains(err.Error(), "set reasoning_effort to 'none'") {
+		c.target.Effort = "none"
+		return c.Reply(ctx, request, show)
 	}
-	defer func() { _ = response.Body.Close() }()
-	reply, err := c.read(response, show)
-	if err != nil {
-		return model.Reply{}, cmp.Or(ctx.Err(), err)
-	}
-	model.Drain(response.Body, cancel)
-	return reply, nil
+	return reply, err
 }
 
-func (c *Chat) post(ctx context.Context, body [][]byte) (*http.Response, error) {
-	var response *http.Response
-	_, err := c.service.New(ctx, sdk.ChatCompletionNewParams{},
-		option.WithResponseBodyInto(&response),
-		option.WithHeader("Accept", "text/event-stream"),
-		option.WithMiddleware(func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-			model.SetBody(request, body...)
-			return next(request)
-		}))
-	switch {
-	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
-		text, _ := io.ReadAll(response.Body) // the status alone will do
-		_ = response.Body.Close()
-		return nil, c.target.Refused(response.StatusCode, response.Header, text)
-	case err != nil:
-		return nil, c.target.Broken(err)
+// post returns the function that sends a body to an API's path. The services differ in
+// nothing else that is used here, and each would link its thousands of types in.
+func post(endpoint model.Endpoint, path string, body [][]byte) func(context.Context) (*http.Response, error) {
+	return func(ctx context.Context) (response *http.Response, err error) {
+		client := sdk.Client{Options: options(endpoint)}
+		err = client.Post(ctx, path, nil, &response, option.WithResponseInto(&response), option.WithMiddleware(model.SendBody(body)),
+			option.WithHeader("Accept", "text/event-stream"), option.WithHeader("Content-Type", "application/json"))
+		return response, err
 	}
-	return response, nil
 }
 
 func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Reply, error) {
 	var reply partial
-	// The decoder drops a last event that no empty line follows.
-	body := bufio.NewReader(io.MultiReader(response.Body, strings.NewReader("\n\n")))
-	if first, _ := body.Peek(1); string(first) == "{" {
-		return model.Reply{}, c.notAStream(body)
-	}
-	events, started := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(body)}), false
+	events, started := ssestream.NewDecoder(response), false
 	for events.Next() {
 		data := strings.TrimSpace(string(events.Event().Data))
 		chunk := gjson.Parse(data)
@@ -126,24 +94,10 @@ func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Repl
 			show(delta)
 		}
 	}
-	kind := response.Header.Get("Content-Type")
-	switch {
-	case reply.finishReason != "":
+	if reply.finishReason != "" {
 		return reply.finish(c.target)
-	case !started && events.Err() == nil && !strings.Contains(kind, "event-stream"):
-		return model.Reply{}, c.target.NotAnAPI("it sent " + cmp.Or(kind, "nothing") + ", not a stream")
-	default:
-		return model.Reply{}, c.target.Broken(cmp.Or(events.Err(), errors.New("the reply was cut off")))
 	}
-}
-
-// notAStream explains JSON that came with a status of 200, as some servers send their errors.
-func (c *Chat) notAStream(body io.Reader) error {
-	text, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a part will do
-	if gjson.GetBytes(text, "error").String() != "" {
-		return c.target.Refused(0, nil, text)
-	}
-	return c.target.NotAnAPI("it sent JSON, not a stream")
+	return model.Reply{}, c.target.Unfinished(response, started, events.Err())
 }
 
 // Listed is a model that a server offers.

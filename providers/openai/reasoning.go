@@ -1,11 +1,8 @@
 package openai
 
 import (
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
-
-	"agentls/session"
 )
 
 // thoughts are the fields in which servers send reasoning. Each goes back as it came.
@@ -23,24 +20,6 @@ type reasoning struct {
 	thoughts
 	// Signatures are Gemini's, by the id of the call that each came with.
 	Signatures map[string]jsontext.Value `json:"signatures,omitzero"`
-}
-
-// keep returns r for the history, or nil when there is nothing to keep.
-func (r reasoning) keep(provider string) (*session.Reasoning, error) {
-	data, err := marshal(r)
-	if err != nil || string(data) == "{}" {
-		return nil, err
-	}
-	return &session.Reasoning{Provider: provider, Data: string(data)}, nil
-}
-
-// recall returns what was kept, if this provider made it through this API.
-func recall(kept *session.Reasoning, provider string) reasoning {
-	var r reasoning
-	if kept == nil || kept.Provider != provider || json.Unmarshal([]byte(kept.Data), &r) != nil {
-		return reasoning{}
-	}
-	return r
 }
 
 // addDetail joins the pieces of a block, whose signature is valid only for the whole.

@@ -48,10 +48,7 @@ func (p *partial) add(chunk gjson.Result) model.Delta {
 
 func (p *partial) finish(target model.Target) (model.Reply, error) {
 	if p.finishReason == "content_filter" {
-		return model.Reply{}, &model.Fault{
-			Cause:  "The content filter of " + target.Provider + " stopped the reply",
-			Advice: "Put it another way, or pick another model with /model.",
-		}
+		return model.Reply{}, target.Filtered()
 	}
 	message := session.Message{Role: session.RoleAssistant, Text: p.text.String(), Calls: p.calls.finish()}
 	r := reasoning{thoughts: thoughts{Content: p.reasoningContent.String(), Plain: p.reasoningPlain.String(), Details: p.details}}
@@ -65,7 +62,7 @@ func (p *partial) finish(target model.Target) (model.Reply, error) {
 		r.Signatures[message.Calls[i].ID] = jsontext.Value(call.signature)
 	}
 	var err error
-	message.Reasoning, err = r.keep(target.Provider)
+	message.Reasoning, err = model.Keep(target.Provider, r)
 	return model.Reply{Message: message, Usage: p.usage, Truncated: p.finishReason == "length"}, err
 }
 

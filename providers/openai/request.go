@@ -3,7 +3,6 @@ package openai
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"agentls/providers/model"
@@ -32,7 +31,7 @@ type tool struct {
 }
 
 type function struct {
-	Name        string         `json:"name"`
+	Name        string         `json:"name,omitzero"`
 	Description string         `json:"description,omitzero"`
 	Parameters  jsontext.Value `json:"parameters,omitzero"`
 	Arguments   string         `json:"arguments,omitzero"`
@@ -57,47 +56,40 @@ type part struct {
 
 // encode returns the parts of a request's body.
 func (c *Chat) encode(request model.Request) ([][]byte, error) {
-	head, err := marshal(c.parameters(request.Tools))
+	head, err := model.Marshal(c.parameters(request.Tools))
 	if err != nil {
 		return nil, err
 	}
-	system, err := marshal(message{Role: "system", Content: request.System})
+	system, err := model.Marshal(message{Role: "system", Content: request.System})
 	if err != nil {
 		return nil, err
 	}
 	history, err := c.history.Update(request.Messages, func(text []byte, i int) ([]byte, error) {
-		for _, m := range c.translate(request.Messages, i) {
-			encoded, err := marshal(m)
-			if err != nil {
-				return nil, err
-			}
-			text = append(append(text, ','), encoded...)
-		}
-		return text, nil
+		return model.AppendJSON(text, c.translate(request.Messages, i)...)
 	})
 	return [][]byte{head[:len(head)-1], []byte(`,"messages":[`), system, history, []byte("]}")}, err
 }
 
-// marshal is deterministic, so that providers' caches hit, and takes the bytes of any file.
-func marshal(value any) ([]byte, error) {
-	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-}
-
 func (c *Chat) parameters(tools []model.Tool) parameters {
-	p := parameters{Model: c.target.ID, Stream: true, ReasoningEffort: c.effort}
+	p := parameters{Model: c.target.ID, Stream: true, ReasoningEffort: c.target.Effort}
 	p.StreamOptions.IncludeUsage = true
 	// OpenAI's reasoning models refuse the old name, and many others know no other.
-	if c.target.Provider == "openai" {
+	if c.target.Vendor == "openai" {
 		p.MaxCompletionTokens = c.target.MaxOutput
 	} else {
 		p.MaxTokens = c.target.MaxOutput
 	}
 	for _, t := range tools {
-		offer := function{Name: t.Name, Description: t.Description, Parameters: jsontext.Value(t.Schema)}
-		p.Tools = append(p.Tools, tool{Type: "function", Function: offer})
+		p.Tools = append(p.Tools, tool{Type: "function", Function: offer(t)})
 	}
 	return p
 }
+
+func offer(t model.Tool) function {
+	return function{Name: t.Name, Description: t.Description, Parameters: jsontext.Value(t.Schema)}
+}
+
+func dataURL(image session.Image) string { return "data:" + image.MimeType + ";base64," + image.Data }
 
 // translate returns what stands for history[i].
 func (c *Chat) translate(history []session.Message, i int) []message {
@@ -139,14 +131,14 @@ func user(text string, images []session.Image) message {
 	}
 	for _, image := range images {
 		p := part{Type: "image_url"}
-		p.Image.URL = "data:" + image.MimeType + ";base64," + image.Data
+		p.Image.URL = dataURL(image)
 		parts = append(parts, p)
 	}
 	return message{Role: session.RoleUser, Content: parts}
 }
 
 func (c *Chat) assistant(m session.Message) message {
-	kept := recall(m.Reasoning, c.target.Provider)
+	kept := model.Recall[reasoning](m, c.target.Provider)
 	out := message{Role: m.Role, thoughts: kept.thoughts}
 	if m.Text != "" || len(m.Calls) == 0 {
 		out.Content = m.Text
@@ -154,6 +146,10 @@ func (c *Chat) assistant(m session.Message) message {
 	for _, call := range m.Calls {
 		called := function{Name: call.Name, Arguments: call.Arguments}
 		out.Calls = append(out.Calls, tool{ID: call.ID, Type: "function", Function: called, Extra: kept.Signatures[call.ID]})
+	}
+	// Gemini refuses a step whose first call has no signature. This one stands for another model's.
+	if c.target.Vendor == "gemini" && len(out.Calls) > 0 && len(kept.Signatures) == 0 {
+		out.Calls[0].Extra = jsontext.Value(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
 	}
 	return out
 }

@@ -9,15 +9,18 @@ import (
 	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
 
+	"agentls/internal/settings"
 	"agentls/providers/model"
-	"agentls/session/state"
 )
 
 // entry is what the catalogue says of a model. Prices are dollars for a million tokens.
 type entry struct {
-	id                    string
-	window                int64
-	input, cached, output float64
+	id                             string
+	window                         int64
+	input, cached, written, output float64
+	reasons                        bool
+	// efforts are those that the model takes, where they are known.
+	efforts []string
 }
 
 // catalogue is catwalk's list of models, which is part of the binary. Decoding it
@@ -38,10 +41,10 @@ func (c *catalogue) list(p provider) []entry {
 	if c.entries == nil {
 		c.entries = map[string][]entry{}
 	}
-	if _, loaded := c.entries[p.name]; !loaded {
-		c.entries[p.name] = load(p.name)
+	if _, loaded := c.entries[p.vendor]; !loaded {
+		c.entries[p.vendor] = load(p.vendor)
 	}
-	return c.entries[p.name]
+	return c.entries[p.vendor]
 }
 
 // find returns the zero entry for a model that is not listed.
@@ -61,6 +64,7 @@ func load(name string) (entries []entry) {
 		for _, m := range listed.Models {
 			entries = append(entries, entry{
 				id: m.ID, window: m.ContextWindow, input: m.CostPer1MIn, cached: cacheReadPrice(m), output: m.CostPer1MOut,
+				written: max(m.CostPer1MIn, m.CostPer1MInCached), reasons: m.CanReason, efforts: m.ReasoningLevels,
 			})
 		}
 	}
@@ -73,9 +77,28 @@ func cacheReadPrice(m catwalk.Model) float64 {
 	return min(cmp.Or(m.CostPer1MInCached, m.CostPer1MIn), cmp.Or(m.CostPer1MOutCached, m.CostPer1MIn))
 }
 
-func (e entry) cost(usage state.Usage) float64 {
-	fresh := usage.InputTokens - usage.CachedTokens
-	return (float64(fresh)*e.input + float64(usage.CachedTokens)*e.cached + float64(usage.OutputTokens)*e.output) / 1e6
+func (e entry) cost(reply model.Reply) float64 {
+	cached, written := float64(reply.Usage.CachedTokens), float64(reply.CacheWrites)
+	fresh := float64(reply.Usage.InputTokens) - cached - written
+	return (fresh*e.input + cached*e.cached + written*e.written + float64(reply.Usage.OutputTokens)*e.output) / 1e6
+}
+
+// nearest returns the highest effort of the model's that is not above the wanted one, or else
+// its lowest, so that one setting suits every model.
+func (e entry) nearest(wanted string) (found string) {
+	switch {
+	case e.id != "" && !e.reasons:
+		return ""
+	case len(e.efforts) == 0:
+		return wanted
+	}
+	all := settings.Efforts()
+	for i, effort := range all {
+		if slices.Contains(e.efforts, effort) && (found == "" || i <= slices.Index(all, wanted)) {
+			found = effort
+		}
+	}
+	return found
 }
 
 // metered adds cost and context window to a model's usage. It looks them up after
@@ -98,7 +121,7 @@ func (m *metered) Reply(ctx context.Context, request model.Request, show func(mo
 	reply, err := m.Model.Reply(ctx, request, show)
 	if err == nil {
 		reply.Usage.ContextWindow = m.Window()
-		reply.Usage.Cost = cmp.Or(reply.Usage.Cost, m.entry().cost(reply.Usage))
+		reply.Usage.Cost = cmp.Or(reply.Usage.Cost, m.entry().cost(reply))
 	}
 	return reply, err
 }

@@ -10,6 +10,9 @@ import (
 	"strings"
 
 	"agentls/internal/settings"
+	"agentls/providers/anthropic"
+	"agentls/providers/model"
+	"agentls/providers/openai"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -19,6 +22,8 @@ import (
 type provider struct {
 	name, label string
 	baseURL     string
+	// vendor is the built-in provider that this one is, or is like.
+	vendor string
 	// keyEnv is the variable that holds the key.
 	keyEnv string
 	// hosted tells that baseURL is a vendor's own, which needs a key.
@@ -53,6 +58,7 @@ func builtin(config session.Config) []provider {
 		"llamacpp":  withVersion(env.Get("LLAMACPP_BASE_URL")),
 	}
 	for i := range all {
+		all[i].vendor = all[i].name
 		all[i].moveTo(addresses[all[i].name])
 	}
 	return all
@@ -62,9 +68,9 @@ func builtin(config session.Config) []provider {
 func known(config session.Config) []provider {
 	all := builtin(config)
 	for _, name := range slices.Sorted(maps.Keys(config.Settings.Providers)) {
-		i := slices.IndexFunc(all, func(p provider) bool { return p.name == name })
+		i := index(all, name)
 		if i < 0 {
-			i, all = len(all), append(all, provider{name: name, label: name})
+			i, all = len(all), append(all, another(name, config.Settings.Providers[name].Like))
 		}
 		p := &all[i]
 		p.settings = config.Settings.Providers[name]
@@ -72,6 +78,32 @@ func known(config session.Config) []provider {
 		p.moveTo(p.settings.BaseURL)
 	}
 	return all
+}
+
+func index(all []provider, name string) int {
+	return slices.IndexFunc(all, func(p provider) bool { return p.name == name })
+}
+
+// another returns a provider of the settings. One that is like a built-in one shares
+// all with it but the key, and the variables that would move it.
+func another(name, like string) provider {
+	p, vendors := provider{vendor: name}, builtin(session.Config{})
+	if i := index(vendors, like); i >= 0 {
+		p = vendors[i]
+	}
+	p.name, p.label, p.keyEnv = name, name, ""
+	return p
+}
+
+// connect returns a model in the API that its server speaks. Few imitators of OpenAI have Responses.
+func (p provider) connect(target model.Target) model.Model {
+	switch api := p.settings.API; {
+	case api == "messages" || api == "" && p.vendor == "anthropic":
+		return model.Lenient(anthropic.New(target))
+	case api == "responses" || api == "" && p.vendor == "openai" && p.hosted:
+		return model.Lenient(openai.NewResponses(target))
+	}
+	return model.Lenient(openai.NewChat(target))
 }
 
 func (p *provider) moveTo(baseURL string) {

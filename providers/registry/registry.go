@@ -12,7 +12,6 @@ import (
 
 	"agentls/internal/settings"
 	"agentls/providers/model"
-	"agentls/providers/openai"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -63,9 +62,12 @@ func (r *Registry) Open(ctx context.Context, config session.Config) (model.Sized
 		return nil, err
 	}
 	declared := p.declared(id)
-	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: maxOutput(declared)}
+	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
+	if effort := config.Settings.Effort; slices.Contains(settings.Efforts(), effort) {
+		target.Effort = r.catalogue.find(p, id).nearest(effort)
+	}
 	return &metered{
-		Model:  openai.NewChat(target),
+		Model:  p.connect(target),
 		window: declared.ContextWindow,
 		entry:  sync.OnceValue(func() entry { return r.lookUp(ctx, config, p, id) }),
 	}, nil
@@ -116,7 +118,7 @@ func parse(full string, all []provider) (provider, string, error) {
 		return provider{}, "", state.ReasonBadSettings.Errorf(
 			"The model %q must be written as provider/model, such as openai/gpt-4.1. The providers are %s.", full, names(all))
 	}
-	i := slices.IndexFunc(all, func(p provider) bool { return p.name == strings.ToLower(name) })
+	i := index(all, strings.ToLower(name))
 	if i < 0 {
 		return provider{}, "", state.ReasonBadSettings.Errorf(
 			"There is no provider %q. Use one of %s, or give it a base_url under [providers.%[1]s] in the settings.", name, names(all))

@@ -123,13 +123,13 @@ func TestAKeyGoesToItsOwnProviderAlone(t *testing.T) {
 		"gemini": {BaseURL: server.URL},
 	}
 	for name, want := range map[string]string{
-		"openai": "Bearer openai-key", "anthropic": "Bearer anthropic-key", "acme": "Bearer acme-key", "open": "", "ollama": "", "gemini": "",
+		"openai": "Bearer openai-key", "anthropic": "anthropic-key", "acme": "Bearer acme-key", "open": "", "ollama": "", "gemini": "",
 	} {
 		config.Settings.Model = name + "/m"
 		ask(t, r, config)
 		requests := server.Requests()
 		header := requests[len(requests)-1].Header
-		assert.Equal(t, want, header.Get("Authorization"), name)
+		assert.Equal(t, want, header.Get("Authorization")+header.Get("X-Api-Key"), name)
 		assert.Equal(t, name == "acme", header.Get("X-Team") == "a:b", name)
 	}
 }

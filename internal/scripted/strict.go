@@ -1,0 +1,106 @@
+package scripted
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// This file holds what the hosted APIs refuse beyond a broken history, as their
+// documentation and their SDKs describe it.
+
+// sign stands for a provider's signature, or its encryption, of some reasoning.
+func sign(reasoning string) string {
+	return fmt.Sprint("signed-", crc32.ChecksumIEEE([]byte(reasoning)))
+}
+
+func checkMessages(request *Request) error {
+	body := gjson.ParseBytes(request.Body)
+	limit, budget, thinking := body.Get("max_tokens").Int(), body.Get("thinking.budget_tokens").Int(), body.Get("thinking.type").Str
+	switch {
+	case request.Header.Get("Anthropic-Version") == "":
+		return errors.New("anthropic-version: header is required")
+	case limit == 0:
+		return errors.New("max_tokens: Field required")
+	case thinking == "enabled" && (budget < 1024 || budget >= limit):
+		return errors.New("thinking.budget_tokens must be at least 1024 and less than max_tokens")
+	case thinking == "enabled" && strings.Contains(request.Model, "sonnet-5"), thinking == "adaptive" && strings.Contains(request.Model, "-4-5"):
+		return fmt.Errorf("thinking.type.%s is not supported for this model", thinking)
+	case strings.Count(string(request.Body), `"cache_control":`) > 4:
+		return errors.New("a maximum of 4 blocks with cache_control may be provided")
+	case body.Get("messages.@reverse.0.role").Str == "assistant":
+		return errors.New("this model does not support assistant message prefill")
+	}
+	ids := map[string]bool{}
+	for i, message := range body.Get("messages").Array() {
+		if err := checkBlocks(message.Get("content").Array(), ids); err != nil {
+			return fmt.Errorf("messages.%d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func checkBlocks(blocks []gjson.Result, ids map[string]bool) error {
+	if len(blocks) == 0 {
+		return errors.New("all messages must have non-empty content")
+	}
+	for i, block := range blocks {
+		switch kind, id := block.Get("type").Str, block.Get("id").Str; {
+		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
+			return errors.New("text content blocks must contain non-whitespace text")
+		case kind == "thinking" && (!block.Get("thinking").Exists() || block.Get("signature").Str != sign(block.Get("thinking").Str)):
+			return errors.New("invalid `signature` in `thinking` block")
+		case kind == "thinking" && i == len(blocks)-1:
+			return errors.New("the final block in an assistant message cannot be `thinking`")
+		case kind == "tool_result" && i > 0 && blocks[i-1].Get("type").Str != kind:
+			return errors.New("`tool_result` blocks must come first")
+		case kind == "tool_use":
+			if valid, _ := regexp.MatchString(`^[a-zA-Z0-9_-]+$`, id); !valid || ids[id] || !block.Get("input").IsObject() {
+				return errors.New("a `tool_use` needs a unique id that matches '^[a-zA-Z0-9_-]+$', and an object as its input")
+			}
+			ids[id] = true
+		}
+	}
+	return nil
+}
+
+func checkResponses(request *Request) error {
+	body := gjson.ParseBytes(request.Body)
+	if strings.HasPrefix(request.Model, "gpt-4") && body.Get("reasoning").IsObject() {
+		return errors.New("unsupported parameter: 'reasoning' is not supported with this model")
+	}
+	items := body.Get("input").Array()
+	for i, item := range items {
+		switch kind := item.Get("type").Str; {
+		case len(item.Get("call_id").Str) > 64:
+			return fmt.Errorf("invalid 'input[%d].call_id': string too long", i)
+		case kind == "reasoning" && item.Get("encrypted_content").Str != sign(item.Get("summary.0.text").Str):
+			return fmt.Errorf("the encrypted content for item %d could not be verified", i)
+		case kind == "reasoning" && (i+1 == len(items) || items[i+1].Get("role").Str == "user"):
+			return fmt.Errorf("item %d of type 'reasoning' was provided without its required following item", i)
+		case kind == "function_call_output" && !item.Get("output").Exists():
+			return fmt.Errorf("missing required parameter: 'input[%d].output'", i)
+		}
+	}
+	return nil
+}
+
+// signsCalls tells whether a model puts a signature on each reply's first call, and wants it back.
+func signsCalls(model string) bool { return strings.HasPrefix(model, "gemini-3") }
+
+func checkSignatures(request *Request) error {
+	if !signsCalls(request.Model) {
+		return nil
+	}
+	for _, call := range gjson.GetBytes(request.Body, "messages.#.tool_calls.0").Array() {
+		signature := call.Get("extra_content.google.thought_signature").Str
+		if signature != sign(call.Get("id").Str) && signature != "skip_thought_signature_validator" {
+			return errors.New("function call is missing a thought_signature in functionCall parts")
+		}
+	}
+	return nil
+}
