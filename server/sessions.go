@@ -47,7 +47,7 @@ func listSessions(_ context.Context, c *connection, p api.ListParams) (api.ListR
 	if p.Watch {
 		c.feed.watchList(c.sessions)
 	}
-	filter := session.Filter{Query: p.Query, Limit: p.Limit}
+	filter := session.Filter{Query: p.Query, Limit: p.Limit, Unused: !p.Used}
 	if p.Cwd != "" {
 		filter.Cwd = c.resolve(p.Cwd)
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -160,12 +161,17 @@ func (m *Manager) List(filter Filter) ([]state.Session, error) {
 		filter.Cwd = cwd
 	}
 	filter.Limit = pageSize(filter.Limit)
+	var unused []state.Session
 	for _, s := range m.openSessions() {
 		s.mu.Lock()
 		s.saveOrWarn()
+		if filter.Unused && filter.Query == "" && cmp.Or(filter.Cwd, s.cwd) == s.cwd && len(s.subscribers) > 0 && s.unused() {
+			unused = append(unused, s.view.Session)
+		}
 		s.mu.Unlock()
 	}
 	sessions, err := m.store.List(filter)
+	sessions = mergeNewest(sessions, unused, filter.Limit)
 	for i, info := range sessions {
 		// A crash leaves a session marked as running until it is opened.
 		if info.Status == state.SessionIdle {
@@ -178,6 +184,20 @@ func (m *Manager) List(filter Filter) ([]state.Session, error) {
 	}
 	return sessions, err
 }
+
+// mergeNewest adds those of more that a list lacks, and keeps the newest.
+func mergeNewest(list, more []state.Session, limit int) []state.Session {
+	for _, info := range more {
+		if !slices.ContainsFunc(list, func(listed state.Session) bool { return listed.ID == info.ID }) {
+			list = append(list, info)
+		}
+	}
+	slices.SortStableFunc(list, func(a, b state.Session) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })
+	return list[:min(len(list), limit)]
+}
+
+// unused reports whether the session holds nothing, so that it is listed only while a client has it.
+func (s *Session) unused() bool { return s.view.Session.Title == "" && s.view.Draft.Empty() }
 
 // Trust trusts a folder's settings as they are now, and returns their files.
 func (m *Manager) Trust(client *Client, cwd string) ([]string, error) {

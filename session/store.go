@@ -81,4 +81,6 @@ type PastPrompt struct {
 type Filter struct {
 	Cwd, Query string
 	Limit      int
+	// Unused has Manager.List add the empty sessions that a client has open.
+	Unused bool
 }

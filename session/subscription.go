@@ -45,6 +45,7 @@ func (s *Session) Attach(client *Client, limit int, wake func()) (*Subscription,
 	}
 	s.users.Add(1)
 	s.subscribers[subscription] = struct{}{}
+	s.audienceChanged()
 	return subscription, snapshot, nil
 }
 
@@ -67,9 +68,16 @@ func (u *Subscription) Take() (state.Update, bool) {
 func (u *Subscription) Close() {
 	u.session.mu.Lock()
 	delete(u.session.subscribers, u)
+	u.session.audienceChanged()
 	u.changes, u.stale = nil, false
 	u.session.mu.Unlock()
 	u.session.Release()
+}
+
+func (s *Session) audienceChanged() {
+	if s.unused() {
+		s.manager.watchers.notify()
+	}
 }
 
 func (u *Subscription) push(change state.Change) {

@@ -137,7 +137,7 @@ func (a *agent) SetSessionMode(ctx context.Context, p sdk.SetSessionModeRequest)
 }
 
 func (a *agent) ListSessions(ctx context.Context, p sdk.ListSessionsRequest) (sdk.ListSessionsResponse, error) {
-	var params api.ListParams
+	params := api.ListParams{Used: true}
 	if p.Cwd != nil {
 		params.Cwd = *p.Cwd
 	}

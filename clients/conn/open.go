@@ -60,7 +60,7 @@ func (c *Client) open(target Target, done func(state.Snapshot, error)) {
 }
 
 func (c *Client) openLatest(target Target, done func(state.Snapshot, error)) {
-	c.link.send(newRequest(api.SessionList, api.ListParams{Cwd: c.cwd, Limit: 1}, func(list api.ListResult, err error) {
+	c.link.send(newRequest(api.SessionList, api.ListParams{Cwd: c.cwd, Limit: 1, Used: true}, func(list api.ListResult, err error) {
 		if err == nil && len(list.Sessions) == 0 {
 			err = state.ReasonSessionNotFound.Errorf("there is no session to continue in %s; leave out -c to start one", c.cwd)
 		}

@@ -197,5 +197,5 @@ func TestSlashExitQuitsAndLeavesNoDraft(t *testing.T) {
 	w.awaitComposer("/exit")
 	w.press(enter)
 	assert.Zero(t, w.exitCode())
-	assert.Contains(t, bed.Run("sessions", "list").Stderr, "No sessions")
+	assert.Contains(t, bed.Run("run", "-c", "hello").Stderr, "no session to continue")
 }

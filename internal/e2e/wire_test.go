@@ -214,7 +214,7 @@ func TestPagingAndListing(t *testing.T) {
 	e := older.Editor
 	newer := e.NewSession(api.NewParams{Cwd: w.Path("other")})
 	newer.Turn("three")
-	e.NewSession(api.NewParams{})
+	unused := e.NewSession(api.NewParams{})
 
 	tail := testbed.Call(e, api.SessionAttach, api.AttachParams{SessionID: older.ID, Limit: 1})
 	assert.Equal(t, whole.Items[3:], tail.Items)
@@ -230,6 +230,9 @@ func TestPagingAndListing(t *testing.T) {
 		}
 		return titles
 	}
+	assert.ElementsMatch(t, []string{"", "three", "one"}, titles(api.ListParams{}))
+	assert.Equal(t, []string{"three", "one"}, titles(api.ListParams{Used: true}))
+	testbed.Call(e, api.SessionDetach, api.SessionParams{SessionID: unused.ID})
 	assert.Equal(t, []string{"three", "one"}, titles(api.ListParams{}))
 	assert.Equal(t, []string{"one"}, titles(api.ListParams{Cwd: w.Dir}))
 	assert.Equal(t, []string{"one"}, titles(api.ListParams{Query: "BANANA"}))

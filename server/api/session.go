@@ -12,7 +12,7 @@ const (
 	SessionDetach Request[SessionParams, Null] = "session/detach"
 	// SessionItems pages back through the transcript.
 	SessionItems Request[ItemsParams, ItemsResult] = "session/items"
-	// SessionList lists the sessions that hold anything, newest first.
+	// SessionList lists the sessions that hold anything or are open in a client, newest first.
 	SessionList Request[ListParams, ListResult] = "session/list"
 	// SessionConfigure sets a session's title, agent, model or mode.
 	SessionConfigure Request[ConfigureParams, Null] = "session/configure"
@@ -69,6 +69,8 @@ type ListParams struct {
 	Limit int `json:"limit,omitzero"`
 	// External adds delegates and the agents that report through hooks.
 	External bool `json:"external,omitzero"`
+	// Used leaves out the sessions that are open but still empty.
+	Used bool `json:"used,omitzero"`
 	// Watch asks for session/listChanged from now on.
 	Watch bool `json:"watch,omitzero"`
 }

@@ -678,6 +678,8 @@ export interface ListParams {
   limit?: number;
   /** `external` adds delegates and the agents that report through hooks. */
   external?: boolean;
+  /** `used` leaves out the sessions that are open but still empty. */
+  used?: boolean;
   /** `watch` asks for session/listChanged from now on. */
   watch?: boolean;
 }
@@ -894,7 +896,7 @@ export interface Requests {
   "session/detach": { params: SessionParams; result: null };
   /** `session/items` pages back through the transcript. */
   "session/items": { params: ItemsParams; result: ItemsResult };
-  /** `session/list` lists the sessions that hold anything, newest first. */
+  /** `session/list` lists the sessions that hold anything or are open in a client, newest first. */
   "session/list": { params: ListParams; result: ListResult };
   /** `session/configure` sets a session's title, agent, model or mode. */
   "session/configure": { params: ConfigureParams; result: null };

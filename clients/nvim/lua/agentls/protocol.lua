@@ -509,6 +509,7 @@
 ---@field query? string # `query` keeps the sessions whose title, prompts or replies hold each of its words.
 ---@field limit? integer # `limit` is 200 by default.
 ---@field external? boolean # `external` adds delegates and the agents that report through hooks.
+---@field used? boolean # `used` leaves out the sessions that are open but still empty.
 ---@field watch? boolean # `watch` asks for session/listChanged from now on.
 
 --- ListResult is the result of session/list.
@@ -656,7 +657,7 @@
 ---| "session/attach" # (agentls.AttachParams -> agentls.Snapshot) `session/attach` subscribes to a session. Attaching again replaces the subscription.
 ---| "session/detach" # (agentls.SessionParams -> nil) `session/detach` ends the subscription. A turn goes on.
 ---| "session/items" # (agentls.ItemsParams -> agentls.ItemsResult) `session/items` pages back through the transcript.
----| "session/list" # (agentls.ListParams -> agentls.ListResult) `session/list` lists the sessions that hold anything, newest first.
+---| "session/list" # (agentls.ListParams -> agentls.ListResult) `session/list` lists the sessions that hold anything or are open in a client, newest first.
 ---| "session/configure" # (agentls.ConfigureParams -> nil) `session/configure` sets a session's title, agent, model or mode.
 ---| "session/fork" # (agentls.SessionParams -> agentls.Session) `session/fork` copies a session's conversation into a new one.
 ---| "session/delete" # (agentls.SessionParams -> nil) `session/delete` stops a session's turn and deletes it.

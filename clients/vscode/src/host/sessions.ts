@@ -25,7 +25,7 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
 
   async getChildren(): Promise<Session[]> {
     const lists = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
-      this.server.call("session/list", { cwd: uri.fsPath, query: this.query, watch: true }),
+      this.server.call("session/list", { cwd: uri.fsPath, query: this.query, used: true, watch: true }),
     );
     // A server that is down is reported once, and not by every view.
     const found = await Promise.all(lists).catch(() => []);
