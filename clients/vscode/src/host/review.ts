@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { OptionDeny, type RespondParams } from "../protocol";
 import type { Chat } from "./chat";
 import { openDocument } from "./editor";
-import type { Server } from "./server";
+import { reasonOf, type Server } from "./server";
 import { showError } from "./text";
 import { type Side, sideOf, type Texts, uriOf } from "./texts";
 
@@ -32,7 +32,7 @@ export class Review {
     private readonly chat: Chat,
     private readonly texts: Texts,
   ) {
-    chat.onChanged(() => (this.closing = this.closing.then(() => this.closeAnswered()).catch(showError)));
+    chat.onChanged(() => this.tidy());
   }
 
   async open(approvalId: string, preserveFocus: boolean): Promise<void> {
@@ -48,7 +48,7 @@ export class Review {
       });
     }
     // The approval may have been answered while its editor opened.
-    await this.closeAnswered();
+    this.tidy();
   }
 
   /** Answers the approval of a diff editor, or else the oldest permission that waits. */
@@ -69,22 +69,37 @@ export class Review {
   }
 
   private async revision(approvalId: string): Promise<string | undefined> {
-    const proposal = openProposals().find(({ side }) => side.approvalId === approvalId && side.editable);
-    if (!proposal) return undefined;
-    const text = (await vscode.workspace.openTextDocument(proposal.diff.modified)).getText();
-    const [change] = await this.texts.changes(proposal.side);
+    // A version that was saved counts after its tab has closed, too.
+    const uri = [...this.texts.loaded(), ...openProposals().map(({ diff }) => diff.modified)].find((each) => {
+      const side = sideOf(each);
+      return side?.approvalId === approvalId && side.editable;
+    });
+    const side = sideOf(uri);
+    if (!uri || !side) return undefined;
+    const text = (await vscode.workspace.openTextDocument(uri)).getText();
+    const [change] = await this.texts.changes(side);
     return text.replaceAll("\r\n", "\n") === change?.after ? undefined : text;
   }
 
+  private tidy(): void {
+    this.closing = this.closing.then(() => this.closeAnswered()).catch(showError);
+  }
+
   private async closeAnswered(): Promise<void> {
-    const { state } = this.chat;
     for (const { tab, diff, side } of openProposals()) {
-      if (side.sessionId !== state?.session.id || state.approvals.some(({ id }) => id === side.approvalId)) continue;
+      if (!(await this.answered(side))) continue;
       // Otherwise VS Code would ask whether to save it.
       if (tab.isDirty) await openDocument(diff.modified)?.save();
       await vscode.window.tabGroups.close(tab, true);
       this.texts.delete(diff.original);
       this.texts.delete(diff.modified);
     }
+  }
+
+  private async answered(side: Side): Promise<boolean> {
+    const { state } = this.chat;
+    if (side.sessionId === state?.session.id) return !state.approvals.some(({ id }) => id === side.approvalId);
+    const reason = await this.texts.changes(side).then(() => undefined, reasonOf);
+    return reason === "approvalClosed" || reason === "sessionNotFound";
   }
 }

@@ -37,6 +37,11 @@ export class Texts implements vscode.FileSystemProvider {
     return files;
   }
 
+  /** Returns the sides of the proposals that have been opened. */
+  loaded(): vscode.Uri[] {
+    return [...this.saved.keys()].map((key) => vscode.Uri.parse(key));
+  }
+
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     const side = sideOf(uri);
     if (!side) return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
@@ -51,22 +56,22 @@ export class Texts implements vscode.FileSystemProvider {
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const saved = this.saved.get(uri.query);
+    const saved = this.saved.get(uri.toString());
     if (saved) return saved;
     const side = sideOf(uri);
     const change = side && (await this.changes(side)).find(({ diff }) => diff.path === side.path);
     if (!change) throw vscode.FileSystemError.FileNotFound(uri);
     const content = Buffer.from(change[side.text]);
-    if (side.approvalId) this.saved.set(uri.query, content);
+    if (side.approvalId) this.saved.set(uri.toString(), content);
     return content;
   }
 
   writeFile(uri: vscode.Uri, content: Uint8Array): void {
-    this.saved.set(uri.query, content);
+    this.saved.set(uri.toString(), content);
   }
 
   delete(uri: vscode.Uri): void {
-    this.saved.delete(uri.query);
+    this.saved.delete(uri.toString());
   }
 
   readDirectory(): [] {

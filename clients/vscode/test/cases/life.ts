@@ -43,7 +43,7 @@ export const lifeCases: Cases = {
     await code.command("View: Move View");
     await code.pick("Chat");
     await code.pick("New Panel Entry");
-    await code.page.locator(".part.panel .composite-bar", { hasText: "Chat" }).waitFor();
+    await code.page.locator(".part.panel .composite-bar", { hasText: "agentls" }).waitFor();
     await code.shows(".assistant", "Done.");
     assert.equal(await code.prompt.inputValue(), "kept");
     await code.screenshot("panel");
