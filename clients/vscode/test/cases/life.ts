@@ -113,23 +113,6 @@ export const lifeCases: Cases = {
     await code.shows(".assistant", "Mended.");
   },
 
-  async "the first run offers the models that it finds"(code) {
-    const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
-    write("../config/agentls/config.toml", provider);
-    write(
-      "../keyless",
-      '#!/bin/sh\nLAB_KEY=$OPENAI_API_KEY exec env -u AGENTLS_MODEL -u OPENAI_API_KEY -u OPENAI_BASE_URL agentls "$@"\n',
-    );
-    chmodSync(join(root, "keyless"), 0o700);
-    configure({ "agentls.path": join(root, "keyless") });
-    await code.press("Set Up…");
-    await code.pick("lab/scripted");
-    await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
-    await code.send("hello");
-    await code.shows(".assistant", "Done.");
-    configure({});
-  },
-
   async "in a multi-root workspace, a session works in the chosen folder"(code) {
     write("../second/where.txt", "in the second folder");
     write("../both.code-workspace", JSON.stringify({ folders: [{ path: "work" }, { path: "second" }] }));
@@ -140,5 +123,21 @@ export const lifeCases: Cases = {
     });
     await code.send("!cat where.txt");
     await code.shows(".tool[data-status=done] .output", "in the second folder");
+  },
+
+  // Last, because it leaves another server in place.
+  async "the first run offers the models that it finds"(code) {
+    const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
+    write("../config/agentls/config.toml", provider);
+    const agentls = (await run("which", "agentls")).trim();
+    const unset = "unset AGENTLS_MODEL OPENAI_API_KEY OPENAI_BASE_URL";
+    write("../keyless", `#!/bin/sh\nexport LAB_KEY=$OPENAI_API_KEY\n${unset}\nexec "${agentls}" "$@"\n`);
+    chmodSync(join(root, "keyless"), 0o700);
+    configure({ "agentls.path": join(root, "keyless") });
+    await code.press("Set Up…");
+    await code.pick("lab/scripted");
+    await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
+    await code.send("hello");
+    await code.shows(".assistant", "Done.");
   },
 };
