@@ -10,7 +10,7 @@ import type { Server } from "./server";
 import { showError, withoutLinks } from "./text";
 import type { ChatView } from "./view";
 
-export const statusIcons = { idle: "comment-discussion", running: "loading~spin", waiting: "bell-dot" };
+export const statusIcons = { idle: "comment-discussion", running: "loading~spin", waiting: "bell-dot", ended: "circle-slash" };
 
 export function showStatus(chat: Chat): vscode.StatusBarItem {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
@@ -48,13 +48,14 @@ export function notifyWhenHidden(server: Server, chat: Chat, view: ChatView, rev
 }
 
 async function notify(sessionId: string, approval: Approval, view: ChatView, review: Review): Promise<void> {
-  const { id: approvalId, title, kind, command = "", diffs } = approval;
+  const { id: approvalId, title, kind, options, command = "", diffs } = approval;
   const answer = (optionId: string) => () => review.respond({ sessionId, approvalId, optionId });
   const buttons: { title: string; run: () => Promise<unknown> }[] = [
     diffs ? { title: "Review", run: () => review.open(approvalId, false) } : { title: "Show", run: () => view.compose() },
   ];
   // A command is allowed only where all of it can be read.
-  if (kind !== "question" && title.includes(command)) buttons.push({ title: "Allow", run: answer(OptionAllow) });
+  const allowable = kind !== "question" && options.some(({ id }) => id === OptionAllow) && title.includes(command);
+  if (allowable) buttons.push({ title: "Allow", run: answer(OptionAllow) });
   if (kind !== "question") buttons.push({ title: "Deny", run: answer(OptionDeny) });
   await (await vscode.window.showInformationMessage(withoutLinks(title), ...buttons))?.run();
 }

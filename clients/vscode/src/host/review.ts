@@ -55,7 +55,7 @@ export class Review {
   async decide(optionId: string, uri?: vscode.Uri): Promise<void> {
     const { session, approvals } = await this.chat.current();
     const side = sideOf(uri ?? vscode.window.activeTextEditor?.document.uri);
-    const approvalId = side?.approvalId ?? approvals.find(({ kind }) => kind !== "question")?.id;
+    const approvalId = side?.approvalId ?? approvals.find(({ options }) => options.some(({ id }) => id === optionId))?.id;
     if (approvalId) await this.respond({ sessionId: side?.approvalId ? side.sessionId : session.id, approvalId, optionId });
   }
 

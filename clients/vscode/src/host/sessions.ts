@@ -45,7 +45,9 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
         statusIcons[session.status],
         shown ? new vscode.ThemeColor("textLink.foreground") : undefined,
       ),
-      command: { command: "agentls.openSession", title: "Open", arguments: [session] },
+      // An agent that runs as a program of its own is only listed.
+      contextValue: session.external ? "external" : "session",
+      command: session.external ? undefined : { command: "agentls.openSession", title: "Open", arguments: [session] },
     };
   }
 

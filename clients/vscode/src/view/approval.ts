@@ -1,4 +1,12 @@
-import { type Answer, type Approval, type Diff, type Option, OptionAllow, OptionDeny } from "../protocol";
+import {
+  type Answer,
+  type Approval,
+  type Diff,
+  type Option,
+  OptionAllowAlways,
+  OptionAllowSession,
+  OptionDeny,
+} from "../protocol";
 import { hunksOf, tally } from "./diff";
 import { button, h, icon, revealed, span } from "./dom";
 import { act } from "./host";
@@ -6,7 +14,7 @@ import { act } from "./host";
 type Respond = (answer: Answer) => void;
 
 /** Options that outlast the request look like links. */
-const buttonStyles: Record<string, string> = { [OptionAllow]: "primary", [OptionDeny]: "secondary" };
+const lastingOptions = [OptionAllowSession, OptionAllowAlways];
 
 /** A card never takes the focus, so that no key meant for the composer answers it. */
 export function approvalCard(sessionId: string, approval: Approval, answered: () => void): HTMLElement {
@@ -19,7 +27,7 @@ export function approvalCard(sessionId: string, approval: Approval, answered: ()
     "div",
     { className: "row heading" },
     icon(kind === "question" ? "question" : "shield"),
-    span("grow", command ? "Run this command?" : revealed(title)),
+    span("grow", kind === "command" && command ? "Run this command?" : revealed(title)),
     diffs && tally(diffs),
     diffs && button("Open Diff", "flat link", () => act("review", { sessionId, approvalId })),
   );
@@ -36,8 +44,8 @@ function permission({ options, command, diffs = [], revisable }: Approval, respo
   for (const diff of diffs) subject.append(...(diffs.length > 1 ? [span("muted", diff.path)] : []), ...hunkRows(diff, revisable));
 
   const note = textField("Or say what to do instead", (text) => respond({ optionId: OptionDeny, text }));
-  const choice = ({ id: optionId, label }: Option): HTMLElement =>
-    button(label, buttonStyles[optionId] ?? "flat link", () => {
+  const choice = ({ id: optionId, label }: Option, style: string): HTMLElement =>
+    button(label, style, () => {
       const boxes = checkboxes(subject);
       const hunks = boxes.flatMap(({ checked }, i) => (checked ? [i] : []));
       const partial = hunks.length < boxes.length;
@@ -47,8 +55,10 @@ function permission({ options, command, diffs = [], revisable }: Approval, respo
         text: note.value,
       });
     });
-  const once = options.filter(({ id }) => id in buttonStyles).map(choice);
-  const lasting = options.filter(({ id }) => !(id in buttonStyles)).map(choice);
+  const once = options
+    .filter(({ id }) => !lastingOptions.includes(id))
+    .map((option, i) => choice(option, i === 0 ? "primary" : "secondary"));
+  const lasting = options.filter(({ id }) => lastingOptions.includes(id)).map((option) => choice(option, "flat link"));
   return [subject, h("div", { className: "buttons" }, ...once), h("div", { className: "grants" }, ...lasting), note];
 }
 

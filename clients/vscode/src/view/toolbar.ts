@@ -39,7 +39,11 @@ export class Toolbar {
     this.model.show(model.slice(model.indexOf("/") + 1) || "model");
     this.mode.show(mode);
     this.stop.hidden = this.steer.hidden = status === "idle";
-    fill(this.usage, span("grow", { idle: "", running: "Working…", waiting: "Waiting for you" }[status]), describeUsage(usage));
+    fill(
+      this.usage,
+      span("grow", { idle: "", ended: "", running: "Working…", waiting: "Waiting for you" }[status]),
+      describeUsage(usage),
+    );
   }
 }
 

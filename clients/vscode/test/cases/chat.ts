@@ -127,8 +127,13 @@ export const chatCases: Cases = {
     });
   },
 
-  async "a question is answered inline, and a pasted image reaches the model"(code) {
-    script(use("request_user_input", { question: "Which colour?", choices: ["Red", "Green"], allow_freeform: true }));
+  async "a question is answered inline, a pasted image reaches the model, and a plan shows"(code) {
+    const question = use("request_user_input", { question: "Which colour?", choices: ["Red", "Green"], allow_freeform: true });
+    const steps = [
+      { text: "Ask", status: "done" },
+      { text: "Paint", status: "running" },
+    ];
+    script(question);
     await code.prompt.evaluate(async (input) => {
       const canvas = new OffscreenCanvas(8, 8);
       canvas.getContext("2d")?.fillRect(0, 0, 8, 8);
@@ -144,5 +149,10 @@ export const chatCases: Cases = {
     await code.press("Green");
     await code.shows(".assistant", "Done.");
     assert.match(lastHeard().Text, /Green/);
+
+    script(use("update_plan", { steps }));
+    await code.send("plan it");
+    await code.shows(".plan .running", "Paint");
+    await code.screenshot("plan");
   },
 };

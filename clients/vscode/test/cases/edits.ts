@@ -72,7 +72,12 @@ export const editCases: Cases = {
   async "an edit is accepted after reverting a block and typing in the diff editor"(code) {
     await propose(code);
     await code.page.locator(`${proposal} .view-line`, { hasText: "*=" }).click();
-    await code.page.locator(".monaco-diff-editor .gutterItem").last().getByRole("button", { name: "Revert Block" }).click();
+    // The gutter's items are in no order, so the second block's is known by its place.
+    const blocks = code.page.locator(".monaco-diff-editor .gutterItem");
+    await blocks.nth(1).waitFor({ state: "attached" });
+    const tops = await blocks.evaluateAll((items) => items.map((item) => item.getBoundingClientRect().top));
+    const lowest = blocks.nth(tops.indexOf(Math.max(...tops)));
+    await lowest.getByRole("button", { name: "Revert Block" }).click();
     await code.page.locator(`${proposal} .view-line`, { hasText: "*=" }).waitFor({ state: "detached" });
     await code.page.locator(`${proposal} .view-line`, { hasText: "package" }).click();
     await code.page.keyboard.press("Control+End");

@@ -1,0 +1,89 @@
+// Package vscode_test gives the TypeScript suites beside it a test bed, a scripted
+// model and the packaged extension, in a network namespace with loopback alone.
+package vscode_test
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+)
+
+const offlineVariable = "AGENTLS_TEST_OFFLINE"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(offlineVariable) != "" || offline("true").Run() != nil {
+		os.Exit(m.Run())
+	}
+	again := offline(os.Args...)
+	again.Stdout, again.Stderr = os.Stdout, os.Stderr
+	if again.Run() != nil {
+		os.Exit(1)
+	}
+}
+
+func offline(command ...string) *exec.Cmd {
+	cmd := exec.Command("unshare", slices.Concat([]string{"--map-root-user", "--net", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}, command)...)
+	cmd.Env = append(os.Environ(), offlineVariable+"=1")
+	return cmd
+}
+
+func TestInVSCode(t *testing.T) { run(t, "out/e2e.js") }
+
+func BenchmarkInVSCode(b *testing.B) { run(b, "out/bench.js") }
+
+func run(t testing.TB, suite string) {
+	extension := filepath.Join(testbed.Repo(), "clients", "vscode")
+	codeServer := filepath.Join(testbed.Tools(), "code-server")
+	for _, dir := range []string{filepath.Join(extension, "node_modules"), codeServer} {
+		if _, err := os.Stat(dir); err != nil {
+			testbed.Missing(t, dir)
+		}
+	}
+	if os.Getenv(offlineVariable) == "" {
+		testbed.Missing(t, "a network namespace (unshare and ip)")
+	}
+	node, npm, chromium := testbed.Need(t, "node"), testbed.Need(t, "npm"), testbed.Need(t, "chromium")
+
+	bed := testbed.New(t)
+	bed.Model(scriptIn(bed.Root))
+	bed.Setenv("BED_ROOT", bed.Root)
+	bed.Setenv("BED_CODE_SERVER", codeServer)
+	bed.Setenv("BED_CHROMIUM", chromium)
+	bed.Setenv("BED_ONLY", os.Getenv("AGENTLS_VSCODE_ONLY"))
+	for _, command := range [][]string{
+		{npm, "run", "--silent", "package", "--", "--binary", testbed.Binary(t), "--out", filepath.Join(bed.Root, "agentls.vsix")},
+		{node, "--enable-source-maps", "--test-reporter=spec", suite},
+	} {
+		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = extension, bed.Env, os.Stdout, os.Stderr
+		require.NoError(t, cmd.Run())
+	}
+}
+
+// scriptIn answers each prompt with the replies in replies.json, and then with "Done."
+// It leaves the latest request's messages in messages.json.
+func scriptIn(dir string) scripted.Script {
+	return func(request scripted.Request) scripted.Reply {
+		messages, encodeErr := json.Marshal(request.Messages)
+		script, readErr := os.ReadFile(filepath.Join(dir, "replies.json"))
+		var replies []scripted.Reply
+		err := errors.Join(encodeErr, readErr, json.Unmarshal(script, &replies), os.WriteFile(filepath.Join(dir, "messages.json"), messages, 0o600))
+		if err != nil {
+			return scripted.Fail(http.StatusBadRequest, err.Error())
+		}
+		if _, step := request.Prompt(); step < len(replies) {
+			return replies[step]
+		}
+		return scripted.Say("Done.")
+	}
+}
