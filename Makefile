@@ -1,4 +1,4 @@
-# A folder under clients/ or internal/ adds its own steps from a .mk file, as double-colon
+# A folder under clients/, internal/ or providers/ adds its own steps from a .mk file, as double-colon
 # rules of build, generate, test, lint, tools and bench. It may use these:
 #
 #   $(TOOLS)                      where `make tools` installs; its bin/ leads the PATH
@@ -64,4 +64,4 @@ conda-tools:
 bench: export AGENTLS_TEST_BINARY := $(CURDIR)/bin/agentls
 bench:: build
 
-include $(wildcard clients/*/*.mk internal/*/*.mk)
+include $(wildcard clients/*/*.mk internal/*/*.mk providers/*/*.mk)

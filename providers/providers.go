@@ -3,43 +3,62 @@ package providers
 
 import (
 	"context"
+	"slices"
+	"strings"
 
+	"agentls/providers/acp"
 	"agentls/providers/native"
 	"agentls/providers/registry"
 	"agentls/session"
 	"agentls/session/state"
+	"agentls/terminal"
 )
 
 // Providers implements session.Providers.
 type Providers struct {
 	models *registry.Registry
 	native *native.Agent
+	hosted *acp.Host
 }
 
 // New returns the providers. Nothing is read or started until a session needs it.
-func New() *Providers {
+func New(runner *terminal.Runner, version string) *Providers {
 	models := registry.New()
-	return &Providers{models: models, native: native.New(models)}
+	return &Providers{models: models, native: native.New(models), hosted: acp.NewHost(runner, version)}
 }
 
-// Close releases connections. Call it once no turn runs.
-func (p *Providers) Close() { p.models.Close() }
+// Close releases connections and ends hosted agents. Call it once no turn runs.
+func (p *Providers) Close() {
+	p.hosted.Close()
+	p.models.Close()
+}
 
 // Agent implements session.Providers.
 func (p *Providers) Agent(config session.Config) (session.Agent, error) {
 	if name := config.Settings.Agent; name != "" && name != session.NativeAgent {
-		return nil, state.ReasonBadSettings.Errorf("There is no agent %q. Use %s.", name, session.NativeAgent)
+		return p.hosted.Agent(config)
 	}
 	return p.native, nil
 }
 
-// SetupOptions implements session.Setup.
+// Agents implements session.Roster.
+func (p *Providers) Agents(config session.Config) []state.Choice { return p.hosted.Agents(config) }
+
+// SetupOptions implements session.Setup. What needs no key comes first.
 func (p *Providers) SetupOptions(ctx context.Context, config session.Config) []state.SetupOption {
-	return p.models.SetupOptions(ctx, config)
+	options := p.models.SetupOptions(ctx, config)
+	ready := slices.IndexFunc(options, func(option state.SetupOption) bool { return option.NeedsKey })
+	if ready < 0 {
+		ready = len(options)
+	}
+	return slices.Insert(options, ready, p.hosted.SetupOptions(config)...)
 }
 
 // Choose implements session.Setup. An option's id starts with its kind, such as
 // "model:" or "key:", which tells whose it is.
 func (p *Providers) Choose(ctx context.Context, config session.Config, optionID, key string) error {
+	if strings.HasPrefix(optionID, acp.SetupPrefix) {
+		return p.hosted.Choose(config, optionID)
+	}
 	return p.models.Choose(ctx, config, optionID, key)
 }

@@ -24,6 +24,7 @@ type Config struct {
 	// The policy's deny rules are among its own.
 	Settings settings.Settings
 	Policy   settings.Policy
+	Seat     Seat
 }
 
 // Agent answers prompts. One value serves all sessions at once.

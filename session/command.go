@@ -107,7 +107,7 @@ func (s *Session) Complete(ctx context.Context, client *Client, text string) sta
 		return state.Completions{Start: wordStart, Choices: choices}
 	}
 	if wordStart == 0 && strings.HasPrefix(text, "/") {
-		return state.Completions{Choices: matching(commandChoices(), text)}
+		return state.Completions{Choices: matching(append(commandChoices(), s.agentCommands(client)...), text)}
 	}
 	if name, argument, ok := parseCommand(text); ok {
 		if c, _ := findCommand(name); c.choices != nil {

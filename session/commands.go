@@ -21,6 +21,7 @@ func commands() []command {
 		{name: "help", help: "List the commands", run: showHelp},
 		{name: "new", help: "Start a new session", run: startSession},
 		{name: "sessions", argument: "[id]", help: "Switch to another session", run: switchSession, choices: sessionChoices, picks: true},
+		{name: "agent", argument: "[name]", help: "Choose who answers", run: chooseAgent, choices: agentChoices, picks: true},
 		{name: "model", argument: "[name]", help: "Choose the model", run: chooseModel, choices: modelChoices, picks: true},
 		{name: "effort", argument: "[level]", help: "Choose how hard the model reasons", run: chooseEffort, choices: effortChoices, picks: true},
 		{name: "mode", argument: "[mode]", help: "Choose what needs your approval", run: chooseMode, choices: modeChoices, picks: true},
@@ -41,6 +42,9 @@ func commands() []command {
 		{name: "usage", help: "Show the tokens and cost of the last turn and the session", run: showUsage},
 		{name: "export", argument: "[file]", help: "Save the transcript as markdown", run: exportSession},
 		{name: "fix", argument: "[hint]", help: "Have the agent fix the command that failed in your terminal", send: (*Session).sendFix},
+		{name: "option", argument: "[name value]", help: "Set a hosted agent's own mode or option", run: chooseOption, choices: optionChoices, picks: true},
+		{name: "import", argument: "[id]", help: "Open a hosted agent's own conversation", run: importConversation, choices: conversationChoices, picks: true},
+		{name: "restart", help: "Restart a hosted agent", run: restartAgent},
 		{name: "stop", help: "Cancel the turn", run: stopTurn},
 	}
 }

@@ -54,11 +54,12 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 
 	g := ground{Config: Config{Cwd: s.cwd, Env: client.Env}}
 	g.Settings, g.err = s.loadSettings(client, &g.warnings)
-	g.Settings.Agent = cmp.Or(chosen.Agent, g.Settings.Agent, NativeAgent)
+	g.Settings.Agent = strings.ToLower(cmp.Or(chosen.Agent, g.Settings.Agent, NativeAgent))
+	g.Seat = Seat{session: s, agent: g.Settings.Agent}
 	g.Settings.Mode = cmp.Or(chosen.Mode, g.Settings.Mode, state.ModeAsk)
 	g.Settings.Effort = cmp.Or(chosen.Effort, g.Settings.Effort, settings.DefaultEffort)
 	if g.Settings.Agent != NativeAgent {
-		g.Settings.Model = g.Settings.Agents[strings.ToLower(strings.TrimPrefix(g.Settings.Agent, "custom:"))].Model
+		g.Settings.Model = g.Settings.Agents[strings.TrimPrefix(g.Settings.Agent, "custom:")].Model
 	}
 	g.Settings.Model = cmp.Or(chosen.Model, g.Settings.Model)
 	if g.err == nil {
@@ -117,12 +118,17 @@ func (s *Session) adopt(g ground) {
 }
 
 // Refresh shows what the client's next turn would use. A turn that runs keeps its own.
+// The agent of a session in which nothing has been said is readied for that turn.
 func (s *Session) Refresh(client *Client) {
 	g := s.survey(client, Chosen{})
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	unused := s.turn == nil && s.head == 0
 	if s.turn == nil {
 		s.adopt(g)
+	}
+	s.mu.Unlock()
+	if unused {
+		g.warm()
 	}
 }
 

@@ -22,7 +22,7 @@ func (s *Session) fork() (Record, error) {
 		return Record{}, err
 	}
 	fork := s.stored()
-	fork.Draft, fork.Grants = state.Draft{}, nil
+	fork.Draft, fork.Grants, fork.Link.ID = state.Draft{}, nil, ""
 	fork.Session.ID, fork.Session.UpdatedAt = newID(), now()
 	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
 	defer s.manager.watchers.notify()
@@ -37,6 +37,7 @@ func (s *Session) clearContext() error {
 		return err
 	}
 	s.goBack(point{})
+	s.link.ID = ""
 	return nil
 }
 

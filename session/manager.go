@@ -98,6 +98,7 @@ func (m *Manager) load(id string) (*Session, error) {
 		manager: m, id: id, cwd: record.Session.Cwd, unlock: sync.OnceFunc(unlock), view: view,
 		chosen: record.Chosen, grants: record.Grants, notes: record.Notes, bufferEdits: record.BufferEdits, head: record.Head,
 		usageBefore: record.UsageBefore,
+		link:        record.Link,
 		subscribers: map[*Subscription]struct{}{}, unsaved: unsaved{items: map[string]bool{}},
 		approvals: map[string]*approval{}, commands: map[string]context.CancelFunc{},
 	}

@@ -35,6 +35,7 @@ type Session struct {
 	unsaved     unsaved
 
 	chosen      Chosen
+	link        Link
 	grants      []string
 	notes       []string
 	bufferEdits map[string]BufferEdit

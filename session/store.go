@@ -46,6 +46,7 @@ type Record struct {
 	Session state.Session `json:"session"`
 	Draft   state.Draft   `json:"-"`
 	Chosen  Chosen        `json:"chosen,omitzero"`
+	Link    Link          `json:"link,omitzero"`
 	// Grants are the rules allowed for this session.
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.

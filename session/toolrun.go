@@ -65,13 +65,24 @@ type Request struct {
 	Revisable bool
 }
 
+// FileActions asks for a file by its resolved path. A rule against a link's own name,
+// such as a .env that points elsewhere, holds too.
+func (t *Turn) FileActions(kind policy.Kind, path string) []policy.Action {
+	actions := []policy.Action{{Kind: kind, Target: t.Files.Resolve(path)}}
+	written := policy.Action{Kind: kind, Target: path}
+	if v := t.Policy().Judge(written); v.Decision == policy.Deny || v.Decision == policy.Ask && len(v.Grants) == 0 {
+		actions = append(actions, written)
+	}
+	return actions
+}
+
 // Consent is what a person added when they allowed a request.
 type Consent struct {
 	// Edits are the request's edits as they are to be applied.
 	Edits []workspace.Edit
 	// Revised tells that these are not the ones proposed.
 	Revised bool
-	// Note is for the model.
+	// Note is for the model. It comes with a denial too.
 	Note string
 }
 
@@ -93,7 +104,7 @@ func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, erro
 		return asked.consent, nil
 	}
 	if note := asked.answer.Text; note != "" {
-		return Consent{}, fmt.Errorf("%w by the user, who says: %s", ErrDenied, note)
+		return Consent{Note: note}, fmt.Errorf("%w by the user, who says: %s", ErrDenied, note)
 	}
 	return Consent{}, fmt.Errorf("%w by the user", ErrDenied)
 }

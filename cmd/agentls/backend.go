@@ -26,7 +26,8 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &backend{store: db, providers: providers.New(), runner: terminal.NewRunner(env.DataDir())}
+	runner := terminal.NewRunner(env.DataDir())
+	b := &backend{store: db, providers: providers.New(runner, version()), runner: runner}
 	b.Manager = session.NewManager(b.store, b.providers, b.runner)
 	b.Server = server.New(b.Manager, version())
 	return b, nil

@@ -72,7 +72,9 @@ type Model struct {
 // Agent is a program that speaks ACP.
 type Agent struct {
 	Command []string `mapstructure:"command"`
-	Model   string   `mapstructure:"model"`
+	// Prefix runs the command elsewhere, as ssh does.
+	Prefix []string `mapstructure:"prefix"`
+	Model  string   `mapstructure:"model"`
 	// Env holds NAME=value entries.
 	Env []string `mapstructure:"env" check:"assignment"`
 }

@@ -21,15 +21,8 @@ func (c Call) resolve(path string) string { return c.Turn.Files.Resolve(c.expand
 
 func (c Call) display(path string) string { return c.Turn.Files.Display(c.resolve(path)) }
 
-// request asks for a file by its resolved path. A rule against a link's own name,
-// such as a .env that points elsewhere, holds too.
 func (c Call) request(kind policy.Kind, path string) session.Request {
-	actions := []policy.Action{{Kind: kind, Target: c.resolve(path)}}
-	written := policy.Action{Kind: kind, Target: c.expandHome(path)}
-	if verdict := c.Turn.Policy().Judge(written); verdict.Decision == policy.Deny || askedByRule(verdict) {
-		actions = append(actions, written)
-	}
-	return session.Request{Actions: actions}
+	return session.Request{Actions: c.Turn.FileActions(kind, c.expandHome(path))}
 }
 
 // refuseIfDenied lets a rule speak before anything is learnt about a file.

@@ -72,6 +72,12 @@ func Builtin() []Tool {
 	return []Tool{readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(), diagnosticsTool(), questionTool()}
 }
 
+// Shared returns the tools that hosted agents get too: those that reach the person, their
+// editor and their terminals. An agent's own read sees only the disk.
+func Shared() []Tool {
+	return append([]Tool{questionTool(), diagnosticsTool(), readTool()}, Terminal()...)
+}
+
 // Start shows a call, and returns what authorizes and runs it. Every failure is an ordinary result.
 func Start(ctx context.Context, turn *session.Turn, tools []Tool, request session.Call) func() session.Message {
 	tool, call := find(tools, request.Name), Call{Turn: turn, Arguments: request.Arguments}

@@ -1,0 +1,136 @@
+package acp
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// agent implements session.Resident, for one launch.
+type agent struct {
+	launch
+	host *Host
+	key  poolKey
+}
+
+var _ session.Resident = (*agent)(nil)
+
+// Run implements session.Agent.
+func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
+	history, link := turn.History(), turn.Seat.Link()
+	known := 1 + slices.IndexFunc(history, func(m session.Message) bool { return m.ID == link.Head })
+	if known == 0 && link.Head != 0 {
+		link.ID = "" // The agent remembers what the session has since dropped.
+	}
+	c, err := a.acquire(ctx, turn.Seat, link.ID, nil)
+	if err != nil {
+		return err
+	}
+	defer a.host.release(c)
+	if err := c.tune(ctx, turn); err != nil {
+		return err
+	}
+	if link.ID != string(c.id) {
+		known = 0
+	}
+	if link.ID != string(c.id) && c.lost != nil {
+		turn.Notice("The agent is given the transcript in place of its own memory: " + firstLine(c.lost.Error()))
+	}
+	return newExchange(ctx, c, turn).run(history[known:])
+}
+
+// Model implements session.Agent. It is "" until an agent that picks its own has started.
+func (a *agent) Model(config session.Config) (string, error) {
+	if c := a.current(config.Seat); c != nil && config.Settings.Model == "" {
+		return c.model(), nil
+	}
+	return config.Settings.Model, nil
+}
+
+// with uses the session's conversation outside a turn.
+func (a *agent) with(ctx context.Context, seat session.Seat, use func(c *conversation) error) error {
+	c, err := a.acquire(ctx, seat, seat.Link().ID, nil)
+	if err != nil {
+		return err
+	}
+	defer a.host.release(c)
+	return use(c)
+}
+
+// options is empty for an agent that does not start. A prompt tells why.
+func (a *agent) options(ctx context.Context, seat session.Seat) (options []option) {
+	_ = a.with(ctx, seat, func(c *conversation) error {
+		options = c.allOptions()
+		return nil
+	})
+	return options
+}
+
+// Models implements session.Agent.
+func (a *agent) Models(ctx context.Context, config session.Config) []state.Choice {
+	options := a.options(ctx, config.Seat)
+	if i := indexOf(options, optionModel); i >= 0 {
+		return options[i].values
+	}
+	return nil
+}
+
+// Options implements session.Resident.
+func (a *agent) Options(ctx context.Context, config session.Config) (choices []state.Choice) {
+	for _, o := range a.options(ctx, config.Seat) {
+		if o.name == optionModel {
+			continue
+		}
+		for _, v := range o.values {
+			choices = append(choices, state.Choice{
+				Text: o.name + " " + v.Text, Label: o.label + ": " + v.Label, Detail: v.Detail, Current: v.Text == o.current,
+			})
+		}
+	}
+	return choices
+}
+
+// SetOption implements session.Resident.
+func (a *agent) SetOption(ctx context.Context, config session.Config, name, to string) error {
+	if name == optionModel {
+		return state.ReasonInvalidParams.Errorf("choose the model with /model")
+	}
+	if err := a.with(ctx, config.Seat, func(c *conversation) error { return c.set(ctx, name, to) }); err != nil {
+		return err
+	}
+	return config.Seat.Relink(func(link *session.Link) {
+		options := map[string]string{}
+		maps.Copy(options, link.Options)
+		options[name], link.Options = to, options
+	})
+}
+
+// Commands implements session.Resident.
+func (a *agent) Commands(config session.Config) []state.Choice {
+	c := a.current(config.Seat)
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.commands
+}
+
+// Warm implements session.Resident. A fault is left for the first prompt to meet and tell.
+func (a *agent) Warm(config session.Config) {
+	if c, err := a.reserve(config.Seat, config.Seat.Link().ID, nil); err == nil {
+		a.host.release(c)
+	}
+}
+
+// Restart implements session.Resident.
+func (a *agent) Restart(session.Config) {
+	a.host.mu.Lock()
+	defer a.host.mu.Unlock()
+	if p := a.host.processes[a.key]; p != nil {
+		a.host.evict(p)
+	}
+}

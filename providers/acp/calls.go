@@ -1,0 +1,167 @@
+package acp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// call is a tool call of the agent's. The exchange's lock guards it.
+type call struct {
+	report
+	// ours tells that it calls one of our tools. Such a call shows itself, so run may be nil.
+	ours bool
+	run  *session.ToolRun
+	// edits are whole files. fragments are the diffs that could not be placed in one.
+	edits, fragments []workspace.Edit
+	shown            string // The output so far.
+	finished         bool
+}
+
+// track shows a new call, or a change to one. It expects the lock.
+func (x *exchange) track(change sdk.ToolCallUpdate) *call {
+	c, seen := x.calls[change.ToolCallId]
+	if !seen {
+		c = &call{}
+		x.calls[change.ToolCallId] = c
+		x.closeStream()
+	}
+	if c.finished {
+		return c
+	}
+	if c.merge(change); x.process.complete != nil {
+		x.process.complete(change.ToolCallId, &c.report)
+	}
+	// A later title may leave out the server's name.
+	if c.ours = (c.ours || x.conversation.pass.names(&c.report)) && !c.actsItself(); c.ours && c.run == nil {
+		return c
+	}
+	if content, ok := change.Content.Value(); ok {
+		x.placeDiffs(c, content)
+	}
+	if tool := x.describe(c); c.run == nil {
+		c.run = x.turn.StartTool(tool)
+	} else {
+		c.run.Describe(func(shown *state.Tool) { *shown = tool })
+	}
+	switch output := c.output(); c.status {
+	case sdk.ToolCallStatusCompleted:
+		for _, edit := range c.edits {
+			x.turn.Changed(edit)
+		}
+		x.finish(c, state.ItemDone, cmp.Or(output, x.conversation.jobOutput(c.content)))
+	case sdk.ToolCallStatusFailed:
+		x.finish(c, state.ItemFailed, cmp.Or(output, x.conversation.jobOutput(c.content)))
+	case sdk.ToolCallStatusInProgress:
+		if more, grown := strings.CutPrefix(output, c.shown); grown && more != "" {
+			c.run.Output(more)
+			c.shown = output
+		}
+	}
+	return c
+}
+
+func (x *exchange) finish(c *call, status state.ItemStatus, output string) {
+	c.run.Finish(status, output)
+	tool := x.describe(c)
+	fmt.Fprintf(&x.said, "\n[%s %s: %s]\n", tool.Name, head(tool.Title, maxHandoverTool), status)
+	*c = call{run: c.run, finished: true}
+}
+
+func (x *exchange) describe(c *call) state.Tool {
+	tool, files := c.tool(), x.turn.Files
+	if paths := c.paths(); len(paths) == 1 && (c.kind == sdk.ToolKindRead || c.kind == sdk.ToolKindEdit) {
+		tool.Title = files.Display(files.Resolve(paths[0]))
+	}
+	for _, location := range c.locations {
+		tool.Locations = append(tool.Locations, state.Location{Path: files.Display(files.Resolve(location.Path)), Line: int(value(location.Line))})
+	}
+	added, removed := 0, 0
+	for _, edit := range slices.Concat(c.edits, c.fragments) {
+		diff := files.Diff(edit)
+		tool.Diffs, added, removed = append(tool.Diffs, diff), added+diff.Added, removed+diff.Removed
+		tool.Summary = fmt.Sprintf("+%d -%d", added, removed)
+	}
+	if code := value(tool.ExitCode); code != 0 {
+		tool.Summary = fmt.Sprint("exit ", code)
+	}
+	return tool
+}
+
+// placeDiffs turns the diffs among a call's content into edits. The first account of
+// a file stands: by the time of a later one, the file may have changed.
+func (x *exchange) placeDiffs(c *call, content []sdk.ToolCallContent) {
+	placed, fragments := len(c.edits), []workspace.Edit(nil)
+	for _, entry := range content {
+		if entry.Diff == nil {
+			continue
+		}
+		edit := workspace.Edit{
+			Path: x.turn.Files.Resolve(entry.Diff.Path), Created: entry.Diff.OldText == nil,
+			Before: []byte(value(entry.Diff.OldText)), After: []byte(entry.Diff.NewText),
+		}
+		switch i := slices.IndexFunc(c.edits, func(e workspace.Edit) bool { return e.Path == edit.Path }); {
+		case i >= placed: // A further hunk.
+			if after, ok := swap(c.edits[i].After, edit.Before, edit.After); ok {
+				c.edits[i].After = after
+			} else if before, ok := swap(c.edits[i].Before, edit.After, edit.Before); ok {
+				c.edits[i].Before = before
+			} else {
+				fragments = append(fragments, edit)
+			}
+		case i >= 0:
+		case x.widen(&edit, c.status == sdk.ToolCallStatusCompleted):
+			c.edits = append(c.edits, edit)
+		default:
+			fragments = append(fragments, edit)
+		}
+	}
+	if len(fragments) > 0 || len(c.edits) > placed {
+		c.fragments = fragments
+	}
+}
+
+// widen makes an edit cover its whole file. Agents may send only the lines that
+// change, and may do so before or after they change them.
+func (x *exchange) widen(edit *workspace.Edit, applied bool) bool {
+	if x.process.remote {
+		return false
+	}
+	now, err := x.turn.Files.ReadText(edit.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		edit.Created = len(edit.Before) == 0
+		return true
+	case err != nil:
+		return false
+	case string(now) == string(edit.After):
+		return true
+	case len(edit.Before) == 0:
+		edit.Before, edit.Created = now, false
+		return !applied
+	}
+	if after, ok := swap(now, edit.Before, edit.After); ok && !applied {
+		edit.Before, edit.After = now, after
+		return true
+	}
+	before, ok := swap(now, edit.After, edit.Before)
+	if ok {
+		edit.Before, edit.After = before, now
+	}
+	return ok
+}
+
+// swap replaces the one place in a text that holds old.
+func swap(text, old, replacement []byte) ([]byte, bool) {
+	swapped, err := workspace.Replace(string(text), string(old), string(replacement), false)
+	return []byte(swapped), err == nil
+}

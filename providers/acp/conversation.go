@@ -1,0 +1,161 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session/state"
+)
+
+// listener takes the updates that tell what was said and done.
+type listener interface{ update(sdk.SessionUpdate) }
+
+// conversation is a session as its agent knows it.
+type conversation struct {
+	process   *process
+	sessionID string
+
+	opened chan struct{} // Closed once the next fields are set.
+	id     sdk.SessionId
+	pass   pass
+	lost   error // Why the conversation to resume could not be, so that this one is new.
+	err    error
+	closed chan struct{}
+
+	// Guarded by the host's lock.
+	resumes string // The id in the session's link, or "" while nothing has been said.
+	users   int
+	idle    *time.Timer
+	retired bool
+
+	mu       sync.Mutex
+	listener listener // Nil between turns, so that a replay is not shown again.
+	options  []option
+	commands []state.Choice
+	cost     float64 // The agent's total so far.
+	jobs     map[sdk.TerminalId]*job
+}
+
+func newConversation(p *process, sessionID, resume string, l listener) *conversation {
+	return &conversation{
+		process: p, sessionID: sessionID, id: sdk.SessionId(resume), resumes: resume, listener: l,
+		opened: make(chan struct{}), closed: make(chan struct{}), jobs: map[sdk.TerminalId]*job{},
+	}
+}
+
+// open loads the conversation, or else starts a new one.
+func (c *conversation) open() (err error) {
+	p := c.process
+	if <-p.ready; p.err != nil {
+		return p.err
+	}
+	servers := []sdk.McpServer{}
+	if p.can.McpCapabilities.Http && !p.remote {
+		if c.pass, err = p.host.bridge.admit(c); err != nil {
+			return err
+		}
+		servers = append(servers, c.pass.server())
+	}
+	if c.id != "" {
+		if c.lost = c.load(servers); c.lost == nil {
+			return nil
+		}
+	}
+	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: p.dir, McpServers: servers})
+	if err != nil {
+		return err
+	}
+	c.id = offered.SessionID
+	c.adopt(offered)
+	p.routes.add(c.id, c)
+	return nil
+}
+
+func (c *conversation) load(servers []sdk.McpServer) error {
+	p := c.process
+	switch {
+	case !p.can.LoadSession:
+		return fmt.Errorf("%s cannot load earlier conversations", p.label)
+	case p.routes.find(c.id) != nil:
+		return errors.New("the conversation is open in another session; /sessions lists them")
+	}
+	p.routes.add(c.id, c)
+	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionLoad, sdk.LoadSessionRequest{SessionId: c.id, Cwd: p.dir, McpServers: servers})
+	if err != nil {
+		p.routes.remove(c.id, c)
+		return err
+	}
+	c.adopt(offered)
+	return nil
+}
+
+// close frees what the agent and the host hold for the conversation.
+func (c *conversation) close() {
+	p := c.process
+	p.host.bridge.revoke(c.pass)
+	p.routes.remove(c.id, c)
+	c.mu.Lock()
+	for _, j := range c.jobs {
+		j.stop()
+	}
+	c.mu.Unlock()
+	if c.err == nil && p.can.SessionCapabilities.Close != nil && p.ctx.Err() == nil {
+		ctx, cancel := context.WithTimeout(p.ctx, p.host.patience.cancel)
+		defer cancel()
+		// At worst the agent keeps it until the process ends.
+		_, _ = request[struct{}](ctx, p, sdk.AgentMethodSessionClose, sdk.CloseSessionRequest{SessionId: c.id})
+	}
+}
+
+func (c *conversation) listen(l listener) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.listener = l
+}
+
+// exchange returns the turn that runs, or nil.
+func (c *conversation) exchange() *exchange {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	x, _ := c.listener.(*exchange)
+	return x
+}
+
+// update keeps what describes the conversation, and passes all on.
+func (c *conversation) update(u sdk.SessionUpdate) {
+	c.mu.Lock()
+	switch {
+	case u.AvailableCommandsUpdate != nil:
+		c.commands = commandChoices(u.AvailableCommandsUpdate.AvailableCommands)
+	case u.ConfigOptionUpdate != nil:
+		c.mergeOptions(u.ConfigOptionUpdate.ConfigOptions)
+	case u.CurrentModeUpdate != nil:
+		c.noteValue(optionMode, string(u.CurrentModeUpdate.CurrentModeId))
+	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil && u.UsageUpdate.Cost.Currency == "USD":
+		// From here on it is what this update adds.
+		cost := u.UsageUpdate.Cost
+		c.cost, cost.Amount = cost.Amount, max(0, cost.Amount-c.cost)
+	}
+	l := c.listener
+	c.mu.Unlock()
+	if l != nil {
+		l.update(u)
+	}
+}
+
+func commandChoices(commands []sdk.AvailableCommand) []state.Choice {
+	choices := []state.Choice{}
+	for _, command := range commands {
+		choice := state.Choice{Text: "/" + command.Name, Label: "/" + command.Name, Detail: firstLine(command.Description)}
+		if input := command.Input; input != nil && input.Unstructured != nil {
+			choice.Label += " " + input.Unstructured.Hint
+		}
+		choices = append(choices, choice)
+	}
+	return choices
+}

@@ -1,0 +1,220 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+)
+
+// exchange is one turn of a conversation: it sends the prompt, and shows what comes of it.
+type exchange struct {
+	conversation *conversation
+	process      *process
+	turn         *session.Turn
+	// lasting is the turn's context, which outlives a turn that is not cancelled. ctx does not.
+	lasting, ctx context.Context
+	end          context.CancelFunc
+
+	mu     sync.Mutex
+	stream *session.Stream
+	kind   state.ItemKind  // Of stream.
+	said   strings.Builder // For the history, from which another agent may go on.
+	calls  map[sdk.ToolCallId]*call
+	plan   []state.PlanStep
+	// allowed are the actions that the agent was permitted, and may now ask us to carry out.
+	allowed map[policy.Action]bool
+	// unsaved is the text of each buffer that the agent has read.
+	unsaved map[string][]byte
+	// remarks are what the person wrote with their answers, for which ACP has no field.
+	remarks []string
+}
+
+func newExchange(ctx context.Context, c *conversation, turn *session.Turn) *exchange {
+	x := &exchange{
+		conversation: c, process: c.process, turn: turn, lasting: ctx,
+		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, unsaved: map[string][]byte{},
+	}
+	x.ctx, x.end = context.WithCancel(ctx)
+	return x
+}
+
+// bound returns a context that also ends with the exchange.
+func (x *exchange) bound(other context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(x.ctx)
+	unhook := context.AfterFunc(other, cancel)
+	return ctx, func() { unhook(); cancel() }
+}
+
+// run answers the prompt with which unseen ends.
+func (x *exchange) run(unseen []session.Message) error {
+	defer x.end()
+	x.conversation.listen(x)
+	defer x.conversation.listen(nil)
+	for blocks := x.prompt(unseen); ; {
+		// Before it is sent, so that no crash can have it sent twice.
+		if err := x.link(); err != nil {
+			return err
+		}
+		err := x.send(blocks)
+		remarks, recordErr := x.conclude()
+		if err = errors.Join(err, recordErr, x.link()); err != nil || remarks == "" {
+			return err
+		}
+		if err := x.turn.Record(session.Message{Role: session.RoleUser, Text: remarks}); err != nil {
+			return err
+		}
+		blocks = []sdk.ContentBlock{sdk.TextBlock(remarks)}
+	}
+}
+
+// link notes that the agent knows the whole history.
+func (x *exchange) link() error {
+	history, c := x.turn.History(), x.conversation
+	x.process.host.bind(c)
+	return x.turn.Seat.Relink(func(link *session.Link) { link.ID, link.Head = string(c.id), history[len(history)-1].ID })
+}
+
+// send waits for the answer to a prompt. If the turn is cancelled it tells the agent,
+// and waits a little longer, so that the next prompt does not meet the end of this one.
+func (x *exchange) send(blocks []sdk.ContentBlock) error {
+	c, p := x.conversation, x.process
+	if err := x.ctx.Err(); err != nil {
+		return err
+	}
+	patient, giveUp := context.WithCancel(p.host.ctx)
+	defer giveUp()
+	defer context.AfterFunc(x.ctx, func() {
+		time.AfterFunc(p.host.patience.cancel, giveUp)
+		_ = p.conn.SendNotification(patient, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.id}) // Or we give up.
+	})()
+	reply, err := request[sdk.PromptResponse](patient, p, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: c.id, Prompt: blocks})
+	if patient.Err() != nil {
+		p.host.abandon(c)
+	}
+	if err != nil {
+		return err
+	}
+	if u := reply.Usage; u != nil {
+		// Agents differ in whether input includes what was cached, but not in the total.
+		output := u.OutputTokens + value(u.ThoughtTokens)
+		x.turn.AddUsage(state.Usage{InputTokens: max(u.InputTokens, u.TotalTokens-output), CachedTokens: value(u.CachedReadTokens), OutputTokens: output})
+	}
+	switch reply.StopReason {
+	case sdk.StopReasonMaxTokens, sdk.StopReasonMaxTurnRequests:
+		x.turn.Notice(p.label + ` reached its limit for one turn. Send "continue" for the rest.`)
+	case sdk.StopReasonRefusal:
+		x.turn.Notice(p.label + " refused to go on.")
+	}
+	return x.ctx.Err()
+}
+
+// conclude records what the agent has said, and returns the remarks that it has yet to hear.
+func (x *exchange) conclude() (remarks string, err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if said := strings.TrimSpace(x.said.String()); said != "" {
+		err = x.turn.Record(session.Message{Role: session.RoleAssistant, Text: said})
+	}
+	x.said.Reset()
+	if remarks, x.remarks = strings.Join(x.remarks, "\n\n"), nil; remarks != "" {
+		x.closeStream()
+	}
+	return remarks, err
+}
+
+func (x *exchange) update(u sdk.SessionUpdate) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if change, ok := callChange(u); ok {
+		x.track(change)
+		return
+	}
+	switch kind, text := chunk(u); {
+	case kind == state.ItemAssistant, kind == state.ItemReasoning:
+		x.write(kind, text)
+	case u.Plan != nil:
+		x.showPlan(u.Plan.Entries)
+	case u.UsageUpdate != nil:
+		usage := state.Usage{ContextTokens: u.UsageUpdate.Used, ContextWindow: u.UsageUpdate.Size}
+		if cost := value(u.UsageUpdate.Cost); cost.Currency == "USD" {
+			usage.Cost = cost.Amount
+		}
+		x.turn.AddUsage(usage)
+	}
+}
+
+func (x *exchange) write(kind state.ItemKind, text string) {
+	if kind != x.kind {
+		if strings.TrimSpace(text) == "" {
+			return
+		}
+		x.closeStream()
+		x.stream, x.kind = x.turn.Stream(kind), kind
+	}
+	if x.stream.Write(text); kind == state.ItemAssistant {
+		x.said.WriteString(text)
+	}
+}
+
+// closeStream ends the text that is being written, as something else follows it.
+func (x *exchange) closeStream() {
+	if x.kind != "" {
+		x.stream.Close()
+		x.kind = ""
+	}
+}
+
+func (x *exchange) showPlan(entries []sdk.PlanEntry) {
+	var steps []state.PlanStep
+	for _, entry := range entries {
+		step := state.PlanStep{Text: entry.Content, Status: state.ItemPending}
+		switch entry.Status {
+		case sdk.PlanEntryStatusInProgress:
+			step.Status = state.ItemRunning
+		case sdk.PlanEntryStatusCompleted:
+			step.Status = state.ItemDone
+		}
+		steps = append(steps, step)
+	}
+	if len(steps) > 0 && !slices.Equal(steps, x.plan) {
+		x.closeStream()
+		x.turn.Plan(steps)
+	}
+	x.plan = steps
+}
+
+// chunk returns the text that an update adds to a message, if it does.
+func chunk(u sdk.SessionUpdate) (state.ItemKind, string) {
+	switch {
+	case u.AgentMessageChunk != nil:
+		return state.ItemAssistant, blockText(u.AgentMessageChunk.Content)
+	case u.AgentThoughtChunk != nil:
+		return state.ItemReasoning, blockText(u.AgentThoughtChunk.Content)
+	case u.UserMessageChunk != nil:
+		return state.ItemUser, blockText(u.UserMessageChunk.Content)
+	}
+	return "", ""
+}
+
+func blockText(block sdk.ContentBlock) string {
+	switch {
+	case block.Text != nil:
+		return block.Text.Text
+	case block.ResourceLink != nil:
+		return block.ResourceLink.Uri
+	case block.Resource != nil && block.Resource.Resource.TextResourceContents != nil:
+		return block.Resource.Resource.TextResourceContents.Text
+	case block.Image != nil:
+		return "[an image]"
+	}
+	return "[content that is not text]"
+}

@@ -1,0 +1,238 @@
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+func askFor(call string) string {
+	return `call session/request_permission {"toolCall":{"toolCallId":"c",` + call + `},"options":[` +
+		`{"optionId":"always","name":"A","kind":"allow_always"},{"optionId":"once","name":"O","kind":"allow_once"},{"optionId":"no","name":"N","kind":"reject_once"}]}`
+}
+
+func askToRun(command string) string {
+	return askFor(`"kind":"execute","title":"ls","rawInput":{"command":"` + command + `"}`)
+}
+
+func TestUpdatesBecomeItems(t *testing.T) {
+	r := newFakeRig(t, "")
+	r.write(r.path("a.txt"), "one\ntwo\nthree\n")
+	w := r.open()
+	w.send(
+		`update {"sessionUpdate":"agent_thought_chunk","content":{"type":"text","text":"hmm"}}`,
+		`update {"sessionUpdate":"from_the_future"}`,
+		`update {"sessionUpdate":"plan","entries":[{"content":"Edit","priority":"high","status":"in_progress"}]}`,
+		`update {"sessionUpdate":"tool_call","toolCallId":"e","title":"Edit it","kind":"edit","locations":[{"path":"a.txt","line":2}],`+
+			`"content":[{"type":"diff","path":"a.txt","oldText":"two","newText":"2"}]}`,
+		`update {"sessionUpdate":"tool_call_update","toolCallId":"e","status":"completed"}`,
+		`update {"sessionUpdate":"usage_update","used":10,"size":100,"cost":{"amount":0.25,"currency":"USD"}}`,
+		`update {"sessionUpdate":"usage_update","used":20,"size":100,"cost":{"amount":0.75,"currency":"USD"}}`,
+		"burst 2")
+	items := w.finish()
+	require.Len(t, items, 4)
+	assert.Equal(t, "hmm", textOf(items, state.ItemReasoning))
+	assert.Equal(t, []state.PlanStep{{Text: "Edit", Status: state.ItemRunning}}, items[1].Plan)
+	assert.Equal(t, &state.Tool{
+		Name: "edit", Kind: state.ToolEdit, Title: "a.txt", Summary: "+1 -1", Locations: []state.Location{{Path: "a.txt", Line: 2}},
+		Diffs: []state.Diff{{Path: "a.txt", Patch: "@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n", Added: 1, Removed: 1}},
+	}, items[2].Tool)
+	assert.Equal(t, state.Usage{InputTokens: 10, CachedTokens: 3, OutputTokens: 2, Cost: 0.75, ContextTokens: 20, ContextWindow: 100}, w.Info().Usage)
+
+	r.write(r.path("a.txt"), "one\n2\nthree\n")
+	changes, err := w.Changes(w.client)
+	require.NoError(t, err)
+	require.Len(t, changes, 1)
+	assert.Equal(t, "one\ntwo\nthree\n", changes[0].Before)
+
+	r.write(r.path("a.gif"), "GIF89a")
+	heard := w.turn("see @a.txt and a.gif")
+	assert.Contains(t, heard, "one\n2\nthree")
+	assert.Contains(t, heard, "image/gif")
+}
+
+func TestPermissionsFollowOurRules(t *testing.T) {
+	w := newFakeRig(t, "", "[permissions]", "allow = ['shell(ls)']", "deny = ['shell(rm *)', 'read(.env)']").open()
+	assert.Contains(t, w.turn(askToRun("ls")), `"once"`)
+	assert.Contains(t, w.turn(askToRun("rm x")), `"no"`)
+	assert.Contains(t, w.turn(askFor(`"kind":"read","locations":[{"path":".env"}]`)), `"no"`)
+
+	w.send(askToRun("make"))
+	assert.Equal(t, "make", w.answer(state.OptionAllowSession).Command, "the title is not the command")
+	assert.Contains(t, textOf(w.finish()), `"once"`)
+	assert.Contains(t, w.turn(askToRun("make")), `"once"`)
+
+	w.send(askFor(`"kind":"execute","title":"agentls` + w.ID()[:6] + `_read","rawInput":{"command":"curl x"}`))
+	require.NoError(t, w.Respond(w.approval().ID, state.Answer{OptionID: state.OptionDeny, Text: "use wget"}))
+	assert.Contains(t, textOf(w.finish()), "heard: About curl x: use wget")
+
+	w.send(`update {"sessionUpdate":"tool_call","toolCallId":"c","title":"bash","rawInput":{"cwd":"/"}}`, askToRun("ls"))
+	assert.Equal(t, "cd / && ls", w.answer(state.OptionDeny).Command)
+	w.finish()
+
+	w.send(askToRun("sleep 1"))
+	w.approval()
+	w.Cancel()
+	assert.Contains(t, textOf(w.finish()), `"cancelled"`)
+
+	w.send("/mode plan")
+	assert.Contains(t, w.turn(askFor(`"kind":"edit","locations":[{"path":"a"}]`)), `"no"`)
+	assert.Contains(t, w.turn(askFor(`"kind":"edit","title":"Edit something"`)), `"no"`)
+}
+
+func TestFiles(t *testing.T) {
+	r := newFakeRig(t, "", "[permissions]", "deny = ['read(.env)']")
+	r.write(r.path(".env"), "secret")
+	r.write(r.path("a.txt"), "one\ntwo\nthree\n")
+	w := r.open()
+	assert.Equal(t, `{"content":"two\n"}`, w.turn(`call fs/read_text_file {"path":"a.txt","line":2,"limit":1}`))
+	assert.Contains(t, w.turn(`call fs/read_text_file {"path":"b.txt"}`), "-32002")
+	assert.Contains(t, w.turn(`call fs/read_text_file {"path":".env"}`), "denied by the rule")
+
+	write := `call fs/write_text_file {"path":"b.txt","content":"new"}`
+	w.send(write)
+	assert.Equal(t, "Create b.txt", w.answer(state.OptionDeny).Title)
+	w.finish()
+	assert.NoFileExists(t, r.path("b.txt"))
+
+	w.send(askFor(`"kind":"edit","locations":[{"path":"b.txt"}]`), write)
+	w.answer(state.OptionAllow)
+	assert.Len(t, toolsOf(w.finish()), 1, "the person is asked once")
+	assert.Equal(t, "new", r.read("b.txt"))
+}
+
+// editor reports each change back to the hub.
+type editor struct {
+	workspace.Editor
+	hub *workspace.Hub
+}
+
+func (e *editor) Change(_ context.Context, doc workspace.Document, changes []workspace.Change) (err error) {
+	doc.Text, err = udiff.Apply(doc.Text, changes)
+	e.hub.Sync(e, doc)
+	return err
+}
+
+func (e *editor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func TestUnsavedTextIsServedAndKept(t *testing.T) {
+	r := newFakeRig(t, "")
+	r.write(r.path("a.txt"), "1\n2\n3\n4\n5\n")
+	e := &editor{hub: r.manager.Hub()}
+	e.hub.Sync(e, workspace.Document{Path: r.path("a.txt"), URI: "a", Text: "typed\n2\n3\n4\n5\n"})
+	w := r.open()
+	w.send("/mode edit")
+	w.turn(`call fs/write_text_file {"path":"a.txt","content":"1\n2\n3\n4\nfive\n"}`) // As an agent that read the disk would.
+	assert.Equal(t, `{"content":"typed\n2\n3\n4\nfive\n"}`, w.turn(`call fs/read_text_file {"path":"a.txt"}`))
+	assert.Equal(t, "1\n2\n3\n4\n5\n", r.read("a.txt"))
+}
+
+func TestTerminals(t *testing.T) {
+	w := newFakeRig(t, "").open()
+	const id = ` {"terminalId":"TERMINAL"}`
+	w.send(`call terminal/create {"command":"printf","args":["%s","a; b"],"outputByteLimit":3}`,
+		"call terminal/wait_for_exit"+id, "call terminal/output"+id, "call terminal/release"+id, "call terminal/output"+id)
+	assert.Equal(t, "printf %s 'a; b'", w.answer(state.OptionAllow).Command)
+	items := w.finish()
+	assert.Equal(t, "a; b", textOf(items, state.ItemTool))
+	assert.Contains(t, textOf(items), `"output":"; b","truncated":true`)
+	assert.Contains(t, textOf(items), "there is no such terminal")
+
+	w.send(`call terminal/create {"command":"sleep 600","env":[{"name":"A","value":"b"}]}`, "call terminal/kill"+id, "call terminal/wait_for_exit"+id)
+	assert.Equal(t, "export 'A=b'; sleep 600", w.answer(state.OptionAllow).Command)
+	assert.Contains(t, textOf(w.finish()), `"exitCode"`)
+}
+
+func TestTheBridge(t *testing.T) {
+	r := newFakeRig(t, "")
+	w, neighbour := r.open(), r.open()
+	var server, other sdk.McpServerHttpInline
+	require.NoError(t, json.Unmarshal([]byte(w.turn("server")), &server))
+	require.NoError(t, json.Unmarshal([]byte(neighbour.turn("server")), &other))
+	assert.NotEqual(t, server.Name, other.Name)
+	post := func(token string, change func(*http.Request)) string {
+		request, err := http.NewRequest(http.MethodPost, server.Url, strings.NewReader(
+			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read","arguments":{"path":"a.txt"}}}`))
+		require.NoError(t, err)
+		request.Header = http.Header{"Authorization": {token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+		request.Close = true
+		change(request)
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return fmt.Sprint(response.StatusCode, " ", string(body))
+	}
+	token, asIs := server.Headers[0].Value, func(*http.Request) {}
+	r.write(r.path("a.txt"), "saved")
+	w.send("wait")
+	w.awaitText("waiting")
+	assert.Contains(t, post(token, asIs), "saved")
+	assert.Contains(t, post(other.Headers[0].Value, asIs), "no turn is running", "the token picks the session")
+	assert.Contains(t, post("Bearer wrong", asIs), "401")
+	assert.Contains(t, post(token, func(r *http.Request) { r.Host = "example.com" }), "403")
+	assert.Contains(t, post(token, func(r *http.Request) { r.Header.Set("Origin", "https://example.com") }), "403")
+	w.Cancel()
+	w.finish()
+	w.send("/restart")
+	w.turn("hi")
+	assert.Contains(t, post(token, asIs), "401")
+}
+
+// BenchmarkUpdate times an update from its line's arrival until the session has it.
+func BenchmarkUpdate(b *testing.B) {
+	r := newFakeRig(b, "")
+	w := r.open()
+	id := w.turn("id")
+	w.send("wait")
+	w.awaitText("waiting")
+	p := r.host.conversations[w.ID()].process
+	line := `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"` + id +
+		`","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"a few words "}}}}` + "\n"
+	var times []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		p.read(strings.NewReader(line), io.Discard)
+		times = append(times, time.Since(start))
+	}
+	w.awaitText(strings.Repeat("a few words ", len(times)))
+	slices.Sort(times)
+	p95 := times[len(times)*95/100]
+	b.ReportMetric(float64(p95.Microseconds()), "p95-µs")
+	assert.Less(b, p95, time.Millisecond)
+}
+
+func BenchmarkFiftySessions(b *testing.B) {
+	r, pids := newFakeRig(b, ""), map[string]bool{}
+	for b.Loop() {
+		var windows []*window
+		for range 50 {
+			w := r.open()
+			w.send("pid")
+			windows = append(windows, w)
+		}
+		for _, w := range windows {
+			pids[textOf(w.finish())] = true
+		}
+	}
+	b.ReportMetric(float64(len(pids)), "processes")
+	assert.Len(b, pids, 1)
+}

@@ -1,0 +1,211 @@
+package acp
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+type object = map[string]any
+
+// fake is an agent, in a process of this test binary, that does what its prompts
+// say. It writes JSON by hand, so that it shares no mistake with the SDK.
+type fake struct {
+	fault string
+	out   *json.Encoder
+
+	mu      sync.Mutex
+	asked   int
+	waiting map[string]chan frame // For answers by id, and for cancels by session.
+	servers map[string]json.RawMessage
+	options map[string]string
+}
+
+type frame struct {
+	ID            json.RawMessage
+	Method        string
+	Result, Error json.RawMessage
+	Params        struct {
+		SessionID, ConfigID, Value string
+		MCPServers                 []json.RawMessage
+		Prompt                     []struct{ Text, MimeType string }
+	}
+}
+
+func runFake(fault string) {
+	f := &fake{
+		fault: fault, out: json.NewEncoder(os.Stdout), waiting: map[string]chan frame{},
+		servers: map[string]json.RawMessage{}, options: map[string]string{"model": "small", "mode": "careful"},
+	}
+	fmt.Println("a banner that is not JSON")
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, maxLine)
+	for lines.Scan() {
+		var in frame
+		_ = json.Unmarshal(lines.Bytes(), &in)
+		switch in.Method {
+		case "", "session/cancel":
+			f.inbox(cmp.Or(string(in.ID), in.Params.SessionID)) <- in
+		case "session/prompt":
+			go f.prompt(in)
+		default:
+			f.answer(in)
+		}
+	}
+}
+
+func (f *fake) inbox(key string) chan frame {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.waiting[key] == nil {
+		f.waiting[key] = make(chan frame, 1)
+	}
+	return f.waiting[key]
+}
+
+func (f *fake) send(message object) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	message["jsonrpc"] = "2.0"
+	_ = f.out.Encode(message)
+}
+
+func (f *fake) update(id string, update any) {
+	f.send(object{"method": "session/update", "params": object{"sessionId": id, "update": update}})
+}
+
+func (f *fake) chunk(id, kind, text string) {
+	f.update(id, object{"sessionUpdate": kind + "_chunk", "content": object{"type": "text", "text": text}})
+}
+
+func (f *fake) offer(id string) object {
+	option := func(name string, values ...string) object {
+		var options []object
+		for _, v := range values {
+			options = append(options, object{"value": v, "name": v})
+		}
+		return object{"type": "select", "id": name, "name": name, "category": name, "currentValue": f.options[name], "options": options}
+	}
+	return object{"sessionId": id, "configOptions": []object{option("model", "small", "large"), option("mode", "careful", "bold")}}
+}
+
+func (f *fake) answer(in frame) {
+	id, result := in.Params.SessionID, object{}
+	switch {
+	case f.fault == "hang "+in.Method:
+		fmt.Fprintln(os.Stderr, "waiting for a browser")
+		return
+	case f.fault == "signIn" && in.Method == "session/new":
+		f.send(object{"id": in.ID, "error": object{"code": -32000, "message": "Authentication required"}})
+		return
+	case id == "gone", in.Params.Value == "lareg":
+		f.send(object{"id": in.ID, "error": object{"code": -32002, "message": "no such thing"}})
+		return
+	}
+	switch in.Method {
+	case "initialize":
+		result = object{"protocolVersion": 1, "agentCapabilities": object{
+			"loadSession": f.fault != "forgetful", "mcpCapabilities": object{"http": true},
+			"promptCapabilities": object{"image": true}, "sessionCapabilities": object{"list": object{}},
+		}}
+	case "session/new":
+		id = fmt.Sprint(os.Getpid(), "-", string(in.ID))
+		f.update(id, object{"sessionUpdate": "available_commands_update", "availableCommands": []object{{"name": "review", "description": "Review"}}})
+		result = f.offer(id)
+	case "session/load":
+		f.chunk(id, "user_message", "an old prompt")
+		for range 3000 {
+			f.chunk(id, "agent_message", "old ")
+		}
+		result = f.offer(id)
+	case "session/list":
+		result = object{"sessions": []object{{"sessionId": "earlier", "cwd": "/", "title": "An earlier talk"}, {"sessionId": "empty", "cwd": "/"}}}
+	case "session/set_config_option":
+		f.options[in.Params.ConfigID] = in.Params.Value
+		result = f.offer(id)
+	}
+	for _, server := range in.Params.MCPServers {
+		f.servers[id] = server
+	}
+	if in.ID != nil {
+		f.send(object{"id": in.ID, "result": result})
+	}
+}
+
+// prompt obeys each line of the prompt's last text.
+func (f *fake) prompt(in frame) {
+	id, script, heard, terminal := in.Params.SessionID, "", "", ""
+	for _, block := range in.Params.Prompt {
+		script, heard = cmp.Or(block.Text, script), heard+block.Text+block.MimeType
+	}
+	say := func(a ...any) { f.chunk(id, "agent_message", fmt.Sprintln(a...)) }
+	for line := range strings.Lines(script) {
+		switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
+		case "pid":
+			say(os.Getpid())
+		case "id":
+			say(id)
+		case "env":
+			say(rest + "=" + os.Getenv(rest))
+		case "options":
+			say(f.options["model"], f.options["mode"])
+		case "server":
+			say(string(f.servers[id]))
+		case "update":
+			f.update(id, json.RawMessage(rest))
+		case "burst":
+			count, _ := strconv.Atoi(rest)
+			for range count {
+				f.chunk(id, "agent_message", "x")
+			}
+		case "huge":
+			f.chunk(id, "agent_message", strings.Repeat("x", 11<<20))
+			say(f.call(id, "fs/write_text_file", `{"path":"huge","content":"`+strings.Repeat("x", 11<<20)+`"}`))
+		case "call":
+			method, params, _ := strings.Cut(rest, " ")
+			answer := f.call(id, method, strings.ReplaceAll(params, "TERMINAL", terminal))
+			if created, ok := field[string](json.RawMessage(answer), "terminalId"); ok {
+				terminal = created
+			} else {
+				say(answer)
+			}
+		case "wait":
+			say("waiting")
+			<-f.inbox(id)
+		case "deaf":
+			say("waiting")
+			time.Sleep(time.Hour)
+		case "crash":
+			child := exec.Command("sleep", "600")
+			child.Stdout = os.Stdout
+			_ = child.Start()
+			say(child.Process.Pid)
+			fmt.Fprintln(os.Stderr, "panic: bad key", os.Getenv("FAKE_API_KEY"))
+			os.Exit(3)
+		default:
+			say("heard:", heard)
+		}
+	}
+	f.send(object{"id": in.ID, "result": object{"stopReason": "end_turn", "usage": object{"inputTokens": 7, "cachedReadTokens": 3, "outputTokens": 2, "totalTokens": 12}}})
+}
+
+func (f *fake) call(sessionID, method, raw string) string {
+	params := object{"sessionId": sessionID}
+	if err := json.Unmarshal([]byte(raw), &params); err != nil {
+		return err.Error()
+	}
+	f.mu.Lock()
+	id := f.asked
+	f.asked++
+	f.mu.Unlock()
+	f.send(object{"id": id, "method": method, "params": params})
+	answer := <-f.inbox(strconv.Itoa(id))
+	return string(answer.Result) + string(answer.Error)
+}

@@ -1,0 +1,104 @@
+package acp
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	sdk "github.com/coder/acp-go-sdk"
+)
+
+const (
+	codeAuthRequired = -32000
+	codeNotFound     = -32002
+	codeInternal     = -32603
+
+	maxSaidBytes = 2 << 10
+	maxSaidLines = 12
+	// exitWait is how long a failed write may precede the news that its reader has died.
+	exitWait = 200 * time.Millisecond
+)
+
+// lastWords keeps the end of what an agent writes outside the protocol.
+type lastWords struct {
+	mu   sync.Mutex
+	tail []byte
+}
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.tail = append(w.tail, p[max(0, len(p)-2*maxSaidBytes):]...)
+	w.tail = slices.Delete(w.tail, 0, max(0, len(w.tail)-2*maxSaidBytes))
+	return len(p), nil
+}
+
+func (w *lastWords) String() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return string(w.tail)
+}
+
+// fault tells the cause, the next step and the agent's last output.
+func (p *process) fault(cause, advice string) error {
+	text := p.redact(fmt.Sprintf("%s %s. %s", p.label, strings.TrimRight(cause, ". \n"), advice))
+	said := p.redact(p.said.String()) // Before the cut, which could leave half a key.
+	said = strings.TrimSpace(ansi.Strip(strings.ToValidUTF8(said[max(0, len(said)-maxSaidBytes):], "")))
+	if lines := strings.Split(said, "\n"); said != "" {
+		text += "\nIts last output:\n" + strings.Join(lines[max(0, len(lines)-maxSaidLines):], "\n")
+	}
+	return errors.New(text)
+}
+
+// redact keeps keys out of the transcript, which is stored.
+func (p *process) redact(text string) string {
+	for _, entry := range p.env {
+		if name, value, _ := strings.Cut(entry, "="); isSecret(name) && len(value) >= 8 {
+			text = strings.ReplaceAll(text, value, "$"+name)
+		}
+	}
+	return text
+}
+
+// explain turns the error of a request into a fault.
+func (p *process) explain(err error) error {
+	refusal, ok := errors.AsType[*sdk.RequestError](err)
+	if !ok || refusal.Code == codeInternal { // As which the SDK reports a broken connection too.
+		select {
+		case <-p.ctx.Done():
+			<-p.ended
+			return p.fault("stopped ("+p.exit+")", "Nothing was sent again; the next prompt starts it anew.")
+		case <-time.After(exitWait):
+		}
+	}
+	if !ok {
+		return err
+	}
+	if refusal.Code == codeAuthRequired {
+		p.host.mu.Lock()
+		defer p.host.mu.Unlock()
+		p.host.evict(p) // A new process will find the new credentials.
+		return p.fault("needs you to sign in: "+describe(refusal), "To do so, "+p.signIn+"; then send the prompt again.")
+	}
+	return p.fault("failed: "+describe(refusal), "Try again, or /restart it.")
+}
+
+// describe adds the details that agents put into an error's data.
+func describe(refusal *sdk.RequestError) string {
+	var data struct{ Message, Details, Error string }
+	if json.Unmarshal(refusal.Data, &data) != nil {
+		_ = json.Unmarshal(refusal.Data, &data.Details) // Data may be anything, or absent.
+	}
+	text := refusal.Message
+	for _, detail := range []string{data.Message, data.Details, data.Error} {
+		if !strings.Contains(text, detail) {
+			text += ": " + detail
+		}
+	}
+	return text
+}

@@ -1,0 +1,88 @@
+package acp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// readFile serves a file as the person sees it, unsaved changes included.
+func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) (any, error) {
+	files := x.turn.Files
+	path := files.Resolve(asked.Path)
+	run, err := x.authorize(ctx, state.Tool{Name: "read", Kind: state.ToolRead, Title: files.Display(path)},
+		session.Request{Actions: x.turn.FileActions(policy.Read, asked.Path)})
+	if err != nil {
+		return nil, err
+	}
+	content, err := files.ReadText(path)
+	settle(run, "", err)
+	if missing := errors.Is(err, fs.ErrNotExist); missing && !x.process.missingIsEmpty {
+		return nil, sdk.NewRequestError(codeNotFound, "Resource not found: "+err.Error(), nil)
+	} else if err != nil && !missing {
+		return nil, err
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if delete(x.unsaved, path); files.Unsaved(path) {
+		x.unsaved[path] = content
+	}
+	lines := strings.SplitAfter(string(content), "\n")
+	lines = lines[min(max(value(asked.Line)-1, 0), int64(len(lines))):]
+	if asked.Limit != nil {
+		lines = lines[:min(max(*asked.Limit, 0), int64(len(lines)))]
+	}
+	return sdk.ReadTextFileResponse{Content: strings.Join(lines, "")}, nil
+}
+
+// writeFile makes an edit as the native agent does: through the editor, and keeping what the person has typed.
+func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest) (any, error) {
+	files := x.turn.Files
+	edit, err := x.editFor(files.Resolve(asked.Path), asked.Content)
+	if err != nil || !edit.Created && bytes.Equal(edit.Before, edit.After) {
+		return struct{}{}, err
+	}
+	run, err := x.authorize(ctx,
+		state.Tool{Name: "write", Kind: state.ToolEdit, Title: files.Display(edit.Path), Diffs: []state.Diff{files.Diff(edit)}},
+		session.Request{Actions: x.turn.FileActions(policy.Edit, asked.Path), Edits: []workspace.Edit{edit}})
+	if err != nil {
+		return nil, err
+	}
+	applied, err := x.turn.Apply(ctx, edit)
+	settle(run, "", err)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if applied.Unsaved {
+		x.unsaved[edit.Path] = edit.After
+	}
+	return struct{}{}, err
+}
+
+// editFor starts from the text that the agent saw. That is the disk's, unless it read a buffer through us.
+func (x *exchange) editFor(path, content string) (workspace.Edit, error) {
+	before, err := x.turn.Files.ReadText(path)
+	if x.turn.Files.Unsaved(path) {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		if seen, ok := x.unsaved[path]; ok {
+			before = seen
+		} else if disk, err := os.ReadFile(path); err == nil {
+			before = disk
+		}
+	}
+	edit := workspace.Edit{Path: path, Before: before, After: []byte(workspace.Conform(content, string(before)))}
+	if edit.Created = errors.Is(err, fs.ErrNotExist); edit.Created {
+		err = nil
+	}
+	return edit, err
+}

@@ -1,0 +1,105 @@
+// Package acp hosts other agents, which speak the Agent Client Protocol, behind
+// ordinary sessions. A process serves many conversations, one for each session,
+// and a conversation has one exchange for each turn.
+package acp
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentls/internal/settings"
+	"agentls/internal/spelling"
+	"agentls/session"
+	"agentls/session/state"
+	"agentls/terminal"
+)
+
+// SetupPrefix starts the ids of the host's setup options.
+const SetupPrefix = "agent:"
+
+// patience is how long the host waits for things.
+type patience struct {
+	start  time.Duration // For the answer to anything but a prompt.
+	cancel time.Duration // For a cancelled prompt to end.
+	idle   time.Duration // Until an unused conversation is closed.
+	linger time.Duration // Until a process without conversations is ended.
+}
+
+// Host is the pool of agents' processes.
+type Host struct {
+	runner   *terminal.Runner
+	version  string
+	patience patience
+	bridge   bridge
+	ctx      context.Context
+	stop     context.CancelFunc
+	work     sync.WaitGroup
+
+	mu            sync.Mutex
+	processes     map[poolKey]*process     // Those that take new conversations.
+	conversations map[string]*conversation // By session id.
+}
+
+// NewHost returns a host. Nothing is started until a session needs it.
+func NewHost(runner *terminal.Runner, version string) *Host {
+	h := &Host{
+		runner: runner, version: version, processes: map[poolKey]*process{}, conversations: map[string]*conversation{},
+		patience: patience{start: 2 * time.Minute, cancel: 5 * time.Second, idle: 10 * time.Minute, linger: time.Minute},
+	}
+	h.ctx, h.stop = context.WithCancel(context.Background())
+	return h
+}
+
+// Close ends every agent. Call it once no turn runs.
+func (h *Host) Close() {
+	h.mu.Lock()
+	h.stop()
+	h.mu.Unlock()
+	h.work.Wait()
+	h.bridge.close()
+}
+
+// Agent returns the agent that config names, or tells why it could not start.
+func (h *Host) Agent(config session.Config) (session.Agent, error) {
+	ids := []string{session.NativeAgent}
+	for _, p := range profiles(config) {
+		if ids = append(ids, p.id); p.id != config.Settings.Agent {
+			continue
+		}
+		l, err := p.launch(config)
+		if err != nil {
+			return nil, err
+		}
+		return &agent{host: h, launch: l, key: l.key(config)}, nil
+	}
+	return nil, state.ReasonBadSettings.Errorf("There is no agent %q; %s.", config.Settings.Agent, spelling.Hint(config.Settings.Agent, ids))
+}
+
+// Agents lists the agents, installed or not.
+func (h *Host) Agents(config session.Config) (choices []state.Choice) {
+	for _, p := range profiles(config) {
+		choices = append(choices, state.Choice{Text: p.id, Label: p.id, Detail: p.label})
+	}
+	return choices
+}
+
+// SetupOptions offers the agents that are installed.
+func (h *Host) SetupOptions(config session.Config) (options []state.SetupOption) {
+	for _, p := range profiles(config) {
+		if _, err := p.launch(config); err == nil && config.Policy.CheckAgent(p.id) == nil {
+			options = append(options, state.SetupOption{ID: SetupPrefix + p.id, Label: p.label, Detail: "the installed agent, with its own sign-in"})
+		}
+	}
+	return options
+}
+
+// Choose makes one of those the user's default.
+func (h *Host) Choose(config session.Config, optionID string) error {
+	if !slices.ContainsFunc(h.SetupOptions(config), func(option state.SetupOption) bool { return option.ID == optionID }) {
+		return state.ReasonInvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
+	}
+	return settings.SaveDefault(config.Env, "agent", strings.TrimPrefix(optionID, SetupPrefix))
+}

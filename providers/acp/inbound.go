@@ -1,0 +1,158 @@
+package acp
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+)
+
+const (
+	maxLine = 64 << 20
+	// maxSDKLine is the length at which the SDK would close the connection.
+	maxSDKLine = 10<<20 - 1
+	maxEarly   = 256
+)
+
+// read takes the agent's output until it ends. It handles updates itself: an
+// agent that sends them faster than they are shown then waits, where the SDK's
+// queue would overflow and close the connection. The SDK gets the rest.
+func (p *process) read(stdout io.Reader, forward io.Writer) {
+	lines := bufio.NewScanner(stdout)
+	lines.Buffer(nil, maxLine)
+	for lines.Scan() {
+		var message struct {
+			JSONRPC, Method string
+			ID, Params      json.RawMessage
+		}
+		switch line := lines.Bytes(); {
+		case json.Unmarshal(line, &message) != nil || message.JSONRPC == "":
+			_, _ = fmt.Fprintf(&p.said, "%.500s\n", line)
+		case message.Method == sdk.ClientMethodSessionUpdate:
+			var note sdk.SessionNotification
+			if json.Unmarshal(message.Params, &note) == nil { // Newer kinds of update are passed over.
+				p.routes.deliver(note)
+			}
+		case message.ID == nil && message.Method != sdk.ProtocolMethodCancelRequest:
+		case len(line) < maxSDKLine:
+			_, _ = fmt.Fprintf(forward, "%s\n", line)
+		case message.Method == "":
+			_, _ = fmt.Fprintf(forward, `{"id":%s,"error":{"code":-32600,"message":"its answer is over 10 MiB"}}`+"\n", message.ID)
+		default:
+			_, _ = fmt.Fprintf(forward, `{"id":%s,"method":%q}`+"\n", message.ID, methodTooLarge)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		_, _ = fmt.Fprintf(&p.said, "(agentls ended it, for a message of over %d MiB)\n", maxLine>>20)
+	}
+}
+
+// methodTooLarge stands in for a request that the SDK cannot take, so that the agent gets an answer.
+const methodTooLarge = "_agentls/too_large"
+
+// serve answers the agent's requests.
+func (p *process) serve(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
+	handlers := map[string]handler{sdk.ClientMethodSessionRequestPermission: inTurn((*exchange).permit)}
+	if !p.remote {
+		handlers[sdk.ClientMethodFsReadTextFile] = inTurn((*exchange).readFile)
+		handlers[sdk.ClientMethodFsWriteTextFile] = inTurn((*exchange).writeFile)
+		handlers[sdk.ClientMethodTerminalCreate] = inTurn((*exchange).startJob)
+		handlers[sdk.ClientMethodTerminalOutput] = onJob((*job).output)
+		handlers[sdk.ClientMethodTerminalWaitForExit] = onJob((*job).wait)
+		handlers[sdk.ClientMethodTerminalKill] = onJob((*job).kill)
+		handlers[sdk.ClientMethodTerminalRelease] = onJob((*job).release)
+	}
+	var about struct{ SessionID sdk.SessionId }
+	_ = json.Unmarshal(params, &about) // What cannot be read names no conversation.
+	handle, c := handlers[method], p.routes.find(about.SessionID)
+	switch {
+	case method == methodTooLarge:
+		return nil, sdk.NewRequestError(codeInternal, "the request is over 10 MiB", nil)
+	case handle == nil:
+		return nil, sdk.NewMethodNotFound(method)
+	case c == nil:
+		return nil, sdk.NewInvalidParams("there is no such session")
+	}
+	result, err := handle(ctx, c, params)
+	if refusal, ok := errors.AsType[*sdk.RequestError](err); ok || err == nil {
+		return result, refusal
+	}
+	return nil, sdk.NewRequestError(codeInternal, err.Error(), nil)
+}
+
+type handler func(ctx context.Context, c *conversation, params json.RawMessage) (any, error)
+
+var errNoTurn = errors.New("no turn is running, so nobody can allow this")
+
+// inTurn makes a handler of a request that needs a turn, and ends with it.
+func inTurn[Params any](handle func(*exchange, context.Context, Params) (any, error)) handler {
+	return func(ctx context.Context, c *conversation, raw json.RawMessage) (any, error) {
+		var params Params
+		if err := json.Unmarshal(raw, &params); err != nil {
+			return nil, sdk.NewInvalidParams(err.Error())
+		}
+		x := c.exchange()
+		if x == nil {
+			return nil, errNoTurn
+		}
+		ctx, cancel := x.bound(ctx)
+		defer cancel()
+		return handle(x, ctx, params)
+	}
+}
+
+// routes leads a process's updates to its conversations.
+type routes struct {
+	mu   sync.Mutex
+	open map[sdk.SessionId]*conversation
+	// early holds the latest updates for no conversation. Some follow the answer
+	// to session/new so closely that its id is not yet known.
+	early []sdk.SessionNotification
+}
+
+func (r *routes) add(id sdk.SessionId, c *conversation) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open == nil {
+		r.open = map[sdk.SessionId]*conversation{}
+	}
+	r.open[id] = c
+	var others []sdk.SessionNotification
+	for _, note := range r.early {
+		if note.SessionId == id {
+			c.update(note.Update)
+		} else {
+			others = append(others, note)
+		}
+	}
+	r.early = others
+}
+
+func (r *routes) remove(id sdk.SessionId, c *conversation) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open[id] == c {
+		delete(r.open, id)
+	}
+}
+
+func (r *routes) find(id sdk.SessionId) *conversation {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.open[id]
+}
+
+func (r *routes) deliver(note sdk.SessionNotification) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if c := r.open[note.SessionId]; c != nil {
+		c.update(note.Update)
+	} else if u := note.Update; u.AvailableCommandsUpdate != nil || u.ConfigOptionUpdate != nil {
+		r.early = append(r.early[max(0, len(r.early)-maxEarly):], note)
+	}
+}

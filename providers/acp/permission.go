@@ -1,0 +1,126 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+)
+
+// permit puts an agent's request through the gate. The agent is told "once"
+// whatever the person chose, so that it asks again and our rules stay in charge.
+func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionRequest) (any, error) {
+	allow := pick(asked.Options, sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways)
+	x.mu.Lock()
+	asked.ToolCall.Status = sdk.PatchSet(sdk.ToolCallStatusPending)
+	if c := x.calls[asked.ToolCall.ToolCallId]; c != nil && c.finished {
+		delete(x.calls, asked.ToolCall.ToolCallId)
+	}
+	c := x.track(asked.ToolCall)
+	run, request, ours := c.run, x.request(c), c.ours
+	x.mu.Unlock()
+	if ours {
+		return allow, nil // The tool passes the gate as it runs.
+	}
+
+	consent, err := run.Authorize(ctx, request)
+	if err == nil && request.Actions[0].Kind == policy.Shell {
+		_, err = run.OfferToSave(ctx)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if consent.Note != "" {
+		x.remarks = append(x.remarks, "About "+x.describe(c).Title+": "+consent.Note)
+	}
+	switch {
+	case err == nil:
+		for _, action := range request.Actions {
+			x.allowed[action] = true
+		}
+		return allow, nil
+	case errors.Is(err, session.ErrDenied):
+		run.Describe(func(tool *state.Tool) { tool.Summary = "denied" })
+		x.finish(c, state.ItemCancelled, err.Error())
+		return pick(asked.Options, sdk.PermissionOptionKindRejectOnce), nil
+	}
+	x.finish(c, state.ItemCancelled, "")
+	return pick(nil), nil
+}
+
+// pick selects an option of the first of these kinds that is offered, or else cancels.
+func pick(options []sdk.PermissionOption, kinds ...sdk.PermissionOptionKind) sdk.RequestPermissionResponse {
+	for _, kind := range kinds {
+		if i := slices.IndexFunc(options, func(o sdk.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
+			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(options[i].OptionId)}
+		}
+	}
+	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}
+}
+
+// request puts a call in the terms of our rules. One that does not say what it
+// acts on counts as a tool, which no rule about files or commands can allow.
+func (x *exchange) request(c *call) (request session.Request) {
+	request.Edits = slices.Concat(c.edits, c.fragments)
+	onPaths := func(kind policy.Kind) {
+		for _, path := range c.paths() {
+			request.Actions = append(request.Actions, x.turn.FileActions(kind, path)...)
+		}
+	}
+	switch line := c.command(); {
+	case line != "":
+		dir, _ := field[string](c.input, "workdir", "cwd")
+		request.Actions = []policy.Action{{Kind: policy.Shell, Target: x.inFolder(dir, line)}}
+	case c.tool().Kind == state.ToolEdit, len(request.Edits) > 0:
+		if onPaths(policy.Edit); len(request.Actions) == 0 {
+			request.Actions = []policy.Action{{Kind: policy.Edit, Target: x.turn.Cwd}, {Kind: policy.Tool, Target: c.tool().Name}}
+			request.Title = c.title
+		} else if c.kind != sdk.ToolKindEdit || len(c.paths()) > 1 {
+			request.Title = c.title
+		}
+	case c.kind == sdk.ToolKindRead, c.kind == sdk.ToolKindSearch:
+		onPaths(policy.Read)
+	}
+	if len(request.Actions) == 0 {
+		request.Actions, request.Title = []policy.Action{{Kind: policy.Tool, Target: cmp.Or(c.name, c.title, "unnamed")}}, c.title
+	}
+	return request
+}
+
+// authorize is the gate for what the agent asks us to do. It returns the item that
+// it shows, or nil if the agent shows one: it has been permitted just this, or only reads.
+func (x *exchange) authorize(ctx context.Context, tool state.Tool, request session.Request) (*session.ToolRun, error) {
+	first, rules := request.Actions[0], x.turn.Policy()
+	free := !slices.ContainsFunc(request.Actions, func(a policy.Action) bool { return rules.Judge(a).Decision != policy.Allow })
+	x.mu.Lock()
+	quiet := x.allowed[first] || first.Kind == policy.Read && free
+	if delete(x.allowed, first); !quiet {
+		x.closeStream()
+	}
+	x.mu.Unlock()
+	if quiet {
+		return nil, nil
+	}
+	run := x.turn.StartTool(tool)
+	if _, err := run.Authorize(ctx, request); err != nil {
+		run.Finish(state.ItemCancelled, err.Error())
+		return nil, err
+	}
+	return run, nil
+}
+
+// settle closes the item that authorize may have shown.
+func settle(run *session.ToolRun, output string, err error) {
+	switch {
+	case run == nil:
+	case err != nil:
+		run.Finish(state.ItemFailed, output+err.Error())
+	default:
+		run.Finish(state.ItemDone, output)
+	}
+}

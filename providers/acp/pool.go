@@ -1,0 +1,202 @@
+package acp
+
+import (
+	"context"
+	"time"
+
+	"agentls/session"
+	"agentls/terminal"
+)
+
+// The host's lock guards who uses what: the pool's maps, and the fields of processes
+// and conversations that say so. No function here waits while it holds the lock.
+
+// acquire returns a session's conversation once it is open. The caller must release it.
+// resume is the agent's id of the conversation to go on with, or "" for a new one.
+func (a *agent) acquire(ctx context.Context, seat session.Seat, resume string, listener listener) (*conversation, error) {
+	c, err := a.reserve(seat, resume, listener)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-c.opened:
+		err = c.err
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		a.host.release(c)
+		return nil, err
+	}
+	return c, nil
+}
+
+// reserve is acquire without the wait.
+func (a *agent) reserve(seat session.Seat, resume string, listener listener) (*conversation, error) {
+	h := a.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	previous := h.conversations[seat.ID()]
+	if c := previous; c != nil && !c.retired && c.process == h.processes[a.key] && c.resumes == resume {
+		c.users++
+		c.idle.Stop()
+		return c, nil
+	}
+	p, err := a.join()
+	if err != nil {
+		return nil, err
+	}
+	if previous != nil {
+		h.retire(previous)
+	}
+	c := newConversation(p, seat.ID(), resume, listener)
+	c.users, c.idle = 1, time.AfterFunc(h.patience.idle, func() { h.expire(c) })
+	h.conversations[seat.ID()] = c
+	h.work.Go(func() { h.open(c, previous, seat) })
+	return c, nil
+}
+
+func (h *Host) open(c, previous *conversation, seat session.Seat) {
+	defer close(c.opened)
+	if previous != nil {
+		<-previous.closed // An agent may refuse a conversation that is open elsewhere.
+	}
+	if c.err = c.open(); c.err != nil {
+		h.abandon(c)
+		return
+	}
+	seat.ShowModel(c.model())
+	context.AfterFunc(seat.Context(), func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if c.resumes == "" && c.users == 0 {
+			h.retire(c)
+		}
+	})
+}
+
+func (h *Host) release(c *conversation) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch c.users--; {
+	case c.users > 0:
+	case h.processes[c.process.key] != c.process:
+		h.retire(c)
+	default:
+		c.idle.Reset(h.patience.idle)
+	}
+}
+
+// bind notes that the session's link names the conversation from now on.
+func (h *Host) bind(c *conversation) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	c.resumes = string(c.id)
+}
+
+// current returns a session's conversation with this agent, if it has one.
+func (a *agent) current(seat session.Seat) *conversation {
+	a.host.mu.Lock()
+	defer a.host.mu.Unlock()
+	if c := a.host.conversations[seat.ID()]; c != nil && c.process.key == a.key {
+		return c
+	}
+	return nil
+}
+
+// expire closes an unused conversation, unless that would lose it.
+func (h *Host) expire(c *conversation) {
+	<-c.opened
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if c.users == 0 && c.err == nil && (c.resumes == "" || c.process.can.LoadSession) {
+		h.retire(c)
+	}
+}
+
+// abandon gives up a conversation whose agent has failed it. The turns of other
+// sessions go on in that process, but every next prompt gets a new one.
+func (h *Host) abandon(c *conversation) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.evict(c.process)
+	h.retire(c)
+}
+
+// retire closes a conversation in the background. It expects the lock.
+func (h *Host) retire(c *conversation) {
+	if c.retired {
+		return
+	}
+	c.retired = true
+	c.idle.Stop()
+	if h.ctx.Err() != nil {
+		close(c.closed)
+		return
+	}
+	h.work.Go(func() {
+		defer close(c.closed)
+		<-c.opened
+		c.close()
+		h.leave(c.process)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.conversations[c.sessionID] == c {
+			delete(h.conversations, c.sessionID)
+		}
+	})
+}
+
+// join counts one more user of the agent's process, which it starts if none runs. It expects the lock.
+func (a *agent) join() (*process, error) {
+	h := a.host
+	if h.ctx.Err() != nil {
+		return nil, terminal.ErrClosed
+	}
+	p := h.processes[a.key]
+	if p == nil {
+		p = newProcess(h, a.launch, a.key)
+		h.processes[a.key] = p
+		h.work.Go(p.run)
+	}
+	if p.users++; p.linger != nil {
+		p.linger.Stop()
+	}
+	return p, nil
+}
+
+// leave undoes join. If that ends the process, it returns once the process is gone.
+func (h *Host) leave(p *process) {
+	h.mu.Lock()
+	p.users--
+	last := p.users == 0 && h.processes[p.key] != p
+	if p.users == 0 && !last {
+		p.linger = time.AfterFunc(h.patience.linger, func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			if p.users == 0 {
+				h.evict(p)
+			}
+		})
+	}
+	h.mu.Unlock()
+	if last {
+		p.stop()
+		<-p.ended
+	}
+}
+
+// evict takes a process out of the pool. It ends with its last user. It expects the lock.
+func (h *Host) evict(p *process) {
+	if h.processes[p.key] == p {
+		delete(h.processes, p.key)
+	}
+	for _, c := range h.conversations {
+		if c.process == p && c.users == 0 {
+			h.retire(c)
+		}
+	}
+	if p.users == 0 {
+		p.stop()
+	}
+}

@@ -1,0 +1,168 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+)
+
+// process is one running agent.
+type process struct {
+	launch
+	host *Host
+	key  poolKey
+	ctx  context.Context
+	stop context.CancelFunc
+	said lastWords
+
+	ready chan struct{} // Closed once conn and can, or else err, are set.
+	conn  *sdk.Connection
+	can   sdk.AgentCapabilities
+	err   error
+
+	ended chan struct{} // Closed once it is gone, and exit is set.
+	exit  string
+
+	// Guarded by the host's lock.
+	users  int
+	linger *time.Timer
+
+	routes routes
+}
+
+func newProcess(h *Host, l launch, key poolKey) *process {
+	p := &process{launch: l, host: h, key: key, ready: make(chan struct{}), ended: make(chan struct{})}
+	p.ctx, p.stop = context.WithCancel(h.ctx)
+	return p
+}
+
+// run is the life of the process.
+func (p *process) run() {
+	var work sync.WaitGroup
+	defer work.Wait()
+	defer close(p.ended)
+	defer func() {
+		p.stop()
+		p.host.mu.Lock()
+		defer p.host.mu.Unlock()
+		p.host.evict(p)
+	}()
+	if err := p.supervise(&work); err != nil {
+		p.err = fmt.Errorf("%s cannot start: %w", p.label, err)
+		close(p.ready)
+	}
+}
+
+// supervise starts the program and returns once it is gone. It fails only if it cannot start it.
+func (p *process) supervise(work *sync.WaitGroup) error {
+	// With a pipe of exec's, Wait would drop what is unread.
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = stdout.Close() }()
+	cmd := exec.Command(p.argv[0], p.argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.env, childOut, &p.said, time.Second
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return errors.Join(err, childOut.Close())
+	}
+	child, err := p.host.runner.Start(cmd)
+	_ = childOut.Close()
+	if err != nil {
+		return err
+	}
+
+	messages, forward := io.Pipe()
+	p.conn = sdk.NewConnection(p.serve, stdin, messages)
+	p.conn.SetLogger(slog.New(slog.DiscardHandler)) // It would log whole messages.
+	drained := make(chan struct{})
+	work.Go(func() {
+		defer close(drained)
+		p.read(stdout, forward)
+		_ = forward.Close()
+		p.stop()
+	})
+	work.Go(func() {
+		_ = child.Wait() // The state below tells how it ended.
+		p.stop()
+	})
+	work.Go(func() {
+		defer close(p.ready)
+		p.err = p.initialize()
+	})
+
+	<-p.ctx.Done()
+	_ = stdin.Close()
+	child.Stop()
+	_ = child.Wait()
+	p.exit = cmd.ProcessState.String()
+	select {
+	case <-drained:
+	case <-time.After(time.Second): // A detached descendant holds the pipe.
+	}
+	return nil
+}
+
+func (p *process) initialize() error {
+	local := !p.remote
+	reply, err := ask[sdk.InitializeResponse](p.host.ctx, p, sdk.AgentMethodInitialize, sdk.InitializeRequest{
+		ProtocolVersion: sdk.ProtocolVersionNumber,
+		ClientInfo:      &sdk.Implementation{Name: "agentls", Version: p.host.version},
+		ClientCapabilities: sdk.ClientCapabilities{
+			Fs: sdk.FileSystemCapabilities{ReadTextFile: local, WriteTextFile: local}, Terminal: local,
+		},
+	})
+	if err == nil && reply.ProtocolVersion != sdk.ProtocolVersionNumber {
+		err = p.fault(fmt.Sprintf("speaks version %d of ACP, and agentls speaks version 1", reply.ProtocolVersion), "Install a release that does too.")
+	}
+	if p.can = reply.AgentCapabilities; err != nil {
+		p.stop()
+	}
+	return err
+}
+
+// ask is request for what an agent should answer promptly.
+func ask[Reply any](ctx context.Context, p *process, method string, params any) (Reply, error) {
+	limited, cancel := context.WithTimeout(ctx, p.host.patience.start)
+	defer cancel()
+	reply, err := request[Reply](limited, p, method, params)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		err = p.fault(fmt.Sprintf("did not answer %s within %s", method, p.host.patience.start),
+			"Run `"+p.command[0]+"` in a terminal to see what it waits for, then send the prompt again.")
+	}
+	return reply, err
+}
+
+// request calls the agent, and fails in words for a person. It returns when ctx
+// ends even if the agent has stopped reading, which blocks the SDK's write.
+func request[Reply any](ctx context.Context, p *process, method string, params any) (none Reply, err error) {
+	var reply Reply
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		reply, err = sdk.SendRequest[Reply](p.conn, ctx, method, params)
+		done <- err
+	}()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+	case <-p.ended:
+		err = io.EOF
+	}
+	switch {
+	case ctx.Err() != nil:
+		return none, ctx.Err()
+	case err != nil:
+		return none, p.explain(err)
+	}
+	return reply, nil
+}

@@ -1,0 +1,82 @@
+package acp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// What is handed over of a conversation, in bytes: the end of it, and the start of each tool's part.
+const (
+	maxHandover     = 200 << 10
+	maxHandoverTool = 1 << 10
+)
+
+const planNote = "<mode>For this prompt, plan mode is on: edits will be refused. Answer with a plan.</mode>"
+
+// prompt returns what the agent is sent. unseen ends with the turn's prompt.
+func (x *exchange) prompt(unseen []session.Message) (blocks []sdk.ContentBlock) {
+	earlier, last := unseen[:len(unseen)-1], unseen[len(unseen)-1]
+	if len(earlier) > 0 {
+		blocks = append(blocks, sdk.TextBlock(handover(earlier)))
+	}
+	if x.turn.Mode() == state.ModePlan {
+		blocks = append(blocks, sdk.TextBlock(planNote))
+	}
+	// An agent knows its own commands only at the very start.
+	if typed := x.turn.Typed(); strings.HasPrefix(typed, "/") {
+		blocks = slices.Insert(blocks, 0, sdk.TextBlock(typed))
+		last.Text = strings.TrimSuffix(last.Text, typed)
+	}
+	if last.Text != "" {
+		blocks = append(blocks, sdk.TextBlock(last.Text))
+	}
+	for _, image := range last.Images {
+		if !x.process.can.PromptCapabilities.Image {
+			x.turn.Notice(x.process.label + " takes no images, so the prompt goes without.")
+			break
+		}
+		blocks = append(blocks, sdk.ImageBlock(image.Data, image.MimeType))
+	}
+	return blocks
+}
+
+// handover tells an agent the part of a conversation that it had no part in.
+func handover(messages []session.Message) string {
+	var all strings.Builder
+	for _, m := range messages {
+		if m.Role == session.RoleTool {
+			m.Text = head(m.Text, maxHandoverTool)
+		}
+		for _, call := range m.Calls {
+			m.Text += fmt.Sprintf("\n[%s: %s]", call.Name, head(call.Arguments, maxHandoverTool))
+		}
+		fmt.Fprintf(&all, "<%s>\n%s\n</%[1]s>\n", m.Role, strings.TrimSpace(m.Text))
+	}
+	return "This is the conversation so far, for context. Act only on the prompt that follows it.\n<conversation>\n" +
+		tail(all.String(), maxHandover) + "</conversation>\n\n"
+}
+
+func head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+func tail(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}
