@@ -14,9 +14,6 @@ import (
 	"agentls/terminal"
 )
 
-// exitInterrupted is a shell's exit code after Ctrl+C.
-const exitInterrupted = 130
-
 // failure is the command behind a state.Failure.
 type failure struct {
 	state.TerminalEvent
@@ -38,7 +35,7 @@ type aim struct {
 
 // commandFinished sets or clears the failure. It takes the lock.
 func (s *Session) commandFinished(f failure, cwd string) {
-	if *f.ExitCode == exitInterrupted {
+	if *f.ExitCode == state.ExitInterrupted {
 		return
 	}
 	var shown *state.Failure

@@ -11,6 +11,8 @@ import (
 	"agentls/session/state"
 )
 
+const promptWait = 5 * time.Second
+
 // open asks the event loop to attach to a session. It expects the lock.
 func (w *wrapper) open(target conn.Target) {
 	target.Limit, w.opening = 1, true
@@ -113,6 +115,15 @@ func (w *wrapper) answer(method string, raw []byte) (any, error) {
 // typeLine also brings the shell into sight, where the command may ask for a password.
 func (w *wrapper) typeLine(typing state.Typing) error {
 	w.mu.Lock()
+	if !w.running && !w.atPrompt { // A prompt may be slow to follow its command.
+		prompted := w.prompted
+		w.mu.Unlock()
+		select {
+		case <-prompted:
+		case <-time.After(promptWait):
+		}
+		w.mu.Lock()
+	}
 	ready := w.atPrompt && w.task == nil
 	if ready {
 		w.hidePane()

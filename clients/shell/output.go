@@ -12,6 +12,7 @@ import (
 	"agentls/clients/tui/keymap"
 	"agentls/internal/safetext"
 	"agentls/server/api"
+	"agentls/session/state"
 	"agentls/terminal/integration"
 )
 
@@ -46,7 +47,7 @@ func (w *wrapper) emit(data []byte) {
 }
 
 // heed tells the server of a mark. For a failure it returns a channel that is closed with the server's answer.
-func (w *wrapper) heed(mark integration.Mark) (answered chan struct{}) {
+func (w *wrapper) heed(mark integration.Mark) <-chan struct{} {
 	wasRunning, wasFullScreen := w.running, w.modes.fullScreen()
 	done := w.follow(mark)
 	switch {
@@ -55,21 +56,21 @@ func (w *wrapper) heed(mark integration.Mark) (answered chan struct{}) {
 	case wasFullScreen && !w.modes.fullScreen():
 		w.touched = false // The keys were the program's.
 	case mark.Kind == integration.PromptStart:
+		close(w.prompted)
+		w.prompted = make(chan struct{})
 		w.typeFirstLine()
 	case done != nil:
-		w.pasting, answered = false, make(chan struct{})
-		closing := answered
+		w.pasting = false
+		answered := make(chan struct{})
 		tell(w.client, api.TerminalCommandFinished, api.CommandFinishedParams{
 			TerminalID: w.config.TerminalID, Command: done.command, ExitCode: done.exitCode, Output: done.output, Cwd: w.cwd,
-		}, func() { close(closing) })
-		if done.exitCode == 0 || done.exitCode == exitInterrupted || !w.online {
-			return nil
+		}, func() { close(answered) })
+		if done.exitCode != 0 && done.exitCode != state.ExitInterrupted && w.online {
+			return answered
 		}
 	}
-	return answered
+	return nil
 }
-
-const exitInterrupted = 130
 
 // tell sends a notification as a request, whose answer follows the updates that it causes.
 func tell[P any](client *conn.Client, method api.Notification[P], params P, done func()) {

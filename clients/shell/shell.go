@@ -57,11 +57,12 @@ type wrapper struct {
 	tracker
 	session   state.Session
 	approvals int
+	prompted  chan struct{} // Closed and replaced at each prompt.
 	online    bool
 	pane      *child // Set while it has the screen.
 	held      tail   // The shell's output meanwhile.
 	covered   modes  // The shell's modes when the pane came.
-	// paneWanted tells that the pane is to be shown once there is a session.
+	// opening tells that a session is on its way, and paneWanted that the pane is to show it.
 	paneWanted, opening bool
 	decoder             uv.EventDecoder
 	pasting             bool
@@ -77,7 +78,7 @@ func Run(config Config) (int, error) {
 		return 0, errors.New("agentls shell needs a terminal; in a script, use `agentls run` or `agentls term`")
 	}
 	config.TerminalID = cmp.Or(config.TerminalID, rand.Text()[:12])
-	w := &wrapper{config: config, tmux: findTmux(config.Env), targets: make(chan conn.Target, 1)}
+	w := &wrapper{config: config, tmux: findTmux(config.Env), targets: make(chan conn.Target, 1), prompted: make(chan struct{})}
 	var err error
 	if w.keys, err = keymap.New(config.Keys); err != nil {
 		fmt.Fprintln(os.Stderr, "agentls:", err)

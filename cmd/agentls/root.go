@@ -39,6 +39,9 @@ func rootCommand(f *flags) *cobra.Command {
 		installCommand(),
 		shellCommand(f),
 		shellInitCommand(),
+		termCommand(f),
+		delegateCommand(f),
+		hooksCommand(f),
 	)
 	return root
 }

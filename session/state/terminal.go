@@ -120,3 +120,6 @@ type Report struct {
 
 // DelegateVariable holds, in a delegate's environment, the id under which its hooks report.
 const DelegateVariable = "AGENTLS_DELEGATE_ID"
+
+// ExitInterrupted is a shell's exit code after Ctrl+C, which is no failure.
+const ExitInterrupted = 130
