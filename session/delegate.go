@@ -15,37 +15,55 @@ import (
 // maxTask leaves room for a terminal's text within the system's limit on one argument.
 const maxTask = 64 << 10
 
+// delegation is a task that is ready for its terminal.
+type delegation struct {
+	*Window
+	ground  Config
+	opening state.Opening
+	task    string
+}
+
 // Delegate starts the delegate agent's own program on a task in a new terminal, and returns that terminal's id.
 func (w *Window) Delegate(ctx context.Context, summary, task string, place state.Place) (string, error) {
-	if task = strings.TrimSpace(task); task == "" || len(task) > maxTask || strings.Contains(task, "\x00") {
-		return "", state.ReasonInvalidParams.Errorf("the task must be text of 1 byte to %d KiB", maxTask>>10)
-	}
-	opening, err := w.opening(cmp.Or(summary, task), place)
+	d, err := w.prepareDelegation(ctx, summary, task, place)
 	if err != nil {
 		return "", err
 	}
-	config, err := w.config()
+	return d.opening.TerminalID, d.launch(ctx)
+}
+
+// prepareDelegation does all that needs no word with the host.
+func (w *Window) prepareDelegation(ctx context.Context, summary, task string, place state.Place) (d delegation, err error) {
+	d = delegation{Window: w, task: strings.TrimSpace(task)}
+	if d.task == "" || len(task) > maxTask || strings.Contains(task, "\x00") {
+		return d, state.ReasonInvalidParams.Errorf("the task must be text of 1 byte to %d KiB", maxTask>>10)
+	}
+	if d.ground, err = w.config(); err != nil {
+		return d, err
+	}
+	if d.opening, err = w.opening(cmp.Or(summary, task), place); err != nil {
+		return d, err
+	}
+	if d.opening.Argv, err = delegateCommand(d.ground); err != nil {
+		return d, err
+	}
+	return d, w.confirmDelegate(ctx, d.ground, d.opening, d.task)
+}
+
+func (d delegation) launch(ctx context.Context) error {
+	o, delegate := d.opening, d.ground.Settings.Delegate
+	o.Argv, o.Env = append(o.Argv, d.brief(ctx, d.ground, d.task)), []string{state.DelegateVariable + "=" + o.TerminalID}
+	if delegate.Agent == NativeAgent && len(delegate.Command) == 0 { // It will have a session of its own.
+		o.Env = []string{"AGENTLS_AGENT=" + NativeAgent}
+		return d.owner.Host.Open(ctx, o)
+	}
+	// The entry comes first, since the program may report or end before the host answers.
+	d.manager.putExternal(state.Report{ID: o.TerminalID, Agent: delegate.Agent, Cwd: o.Cwd, Title: o.Title, Status: state.SessionRunning})
+	err := d.owner.Host.Open(ctx, o)
 	if err != nil {
-		return "", err
+		d.manager.endExternal(o.TerminalID)
 	}
-	if opening.Argv, err = delegateCommand(config); err != nil {
-		return "", err
-	}
-	if err := w.confirmDelegate(ctx, config, opening, task); err != nil {
-		return "", err
-	}
-	agent := config.Settings.Delegate.Agent
-	opening.Argv, opening.Env = append(opening.Argv, w.brief(ctx, config, task)), []string{state.DelegateVariable + "=" + opening.TerminalID}
-	if agent == NativeAgent {
-		opening.Env = append(opening.Env, "AGENTLS_AGENT="+agent)
-	}
-	if err := w.owner.Host.Open(ctx, opening); err != nil {
-		return "", err
-	}
-	if agent != NativeAgent || len(config.Settings.Delegate.Command) > 0 { // Else it has a session of its own.
-		w.manager.putExternal(state.Report{ID: opening.TerminalID, Agent: agent, Cwd: opening.Cwd, Title: opening.Title, Status: state.SessionRunning})
-	}
-	return opening.TerminalID, nil
+	return err
 }
 
 // confirmDelegate shows no card for what the person has just typed themselves.
@@ -97,6 +115,7 @@ func delegateCommand(config Config) (argv []string, err error) {
 
 // handOver runs a composer's "?task" or "&task". It takes the lock.
 func (s *Session) handOver(p *prompt) (state.Sent, error) {
+	var d delegation
 	var notice string
 	var err error
 	switch task := strings.TrimSpace(p.Text[1:]); {
@@ -107,8 +126,8 @@ func (s *Session) handOver(p *prompt) (state.Sent, error) {
 	case len(p.Attachments) > 0:
 		err = state.ReasonInvalidParams.Errorf("a delegate takes no attachments; name the files in the prompt")
 	default:
-		notice = "Delegated in a new terminal: " + headline(task)
-		_, err = s.window(p, nil).Delegate(s.ctx, "", task, state.Place{})
+		notice = "Delegating in a new terminal: " + headline(task)
+		d, err = s.window(p, nil).prepareDelegation(s.ctx, "", task, state.Place{})
 	}
 	if err != nil {
 		return state.Sent{}, err
@@ -121,5 +140,20 @@ func (s *Session) handOver(p *prompt) (state.Sent, error) {
 	if notice != "" {
 		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: notice, Status: state.ItemDone})
 	}
+	if d.Window != nil {
+		s.askHost(d.launch)
+	}
 	return state.Sent{ItemID: p.itemID}, nil
+}
+
+// askHost does something with a host in the background, and shows its failure. A request cannot
+// wait for that: the host may be its sender, whose messages are taken in order.
+func (s *Session) askHost(ask func(context.Context) error) {
+	s.start(func() {
+		if err := ask(s.ctx); err != nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.notice("", state.ItemFailed, err.Error())
+		}
+	})
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -85,7 +86,7 @@ func (m *Manager) ListAll(filter Filter) ([]state.Session, error) {
 	return sessions[:min(len(sessions), pageSize(filter.Limit))], err
 }
 
-// showExternal goes to the terminal of an agent's own program. It reports false if id names none.
+// showExternal goes to the terminal of an agent's own program. It reports false if id names none. It takes the lock.
 func (s *Session) showExternal(id string) (bool, error) {
 	m := s.manager
 	m.externals.mu.Lock()
@@ -98,5 +99,8 @@ func (s *Session) showExternal(id string) (bool, error) {
 	if t == nil {
 		return true, state.ReasonNoTerminal.Errorf("that agent is a program of its own, and its terminal is closed or not one of ours")
 	}
-	return true, t.owner.Host.Focus(s.ctx, t.terminalID)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.askHost(func(ctx context.Context) error { return t.owner.Host.Focus(ctx, t.terminalID) })
+	return true, nil
 }

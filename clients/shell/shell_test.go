@@ -75,7 +75,7 @@ func TestACommandFailsAndIsFixed(t *testing.T) {
 			p.press("Tab", "Enter")
 			p.await("✗ exit 1", "agentls has answered")
 			assert.Equal(t, "it's\tok!\n", d.Read("é 100%/missing"))
-			assert.Regexp(t, `(?s)^it's\tok!\s+The user chose Run. Exit code: 0`, model.Requests()[1].Last().Text)
+			assert.Regexp(t, `(?s)^it's\tok!\s+(hook 0\s+)?The user chose Run. Exit code: 0`, model.Requests()[1].Last().Text)
 			p.press("F12")
 			p.await("It passes now.")
 			assert.NotContains(t, p.screen(), "to fix")

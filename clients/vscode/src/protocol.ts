@@ -11,6 +11,8 @@ export const OptionInsert = "insert";
 export const OptionDeny = "deny";
 /** DelegateVariable holds, in a delegate's environment, the id under which its hooks report. */
 export const DelegateVariable = "AGENTLS_DELEGATE_ID";
+/** ExitInterrupted is a shell's exit code after Ctrl+C, which is no failure. */
+export const ExitInterrupted = 130;
 /** Version is the protocol's version. It changes only when a client would break. */
 export const Version = 1;
 
