@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -117,8 +118,9 @@ func (p pass) server() sdk.McpServer {
 }
 
 // names tells whether a call has the name of one of our tools, in any agent's spelling.
+// A title that is taken from the input was chosen by the model, and proves nothing.
 func (p pass) names(r *report) bool {
-	if p.name == "" || !strings.Contains(r.name+r.title, p.name) {
+	if p.name == "" || !strings.Contains(r.name+r.title, p.name) || strings.Contains(string(r.input), strconv.Quote(r.title)) {
 		return false
 	}
 	for _, tool := range tools.Shared() {

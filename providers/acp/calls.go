@@ -18,7 +18,7 @@ import (
 // call is a tool call of the agent's. The exchange's lock guards it.
 type call struct {
 	report
-	// ours tells that it calls one of our tools. Such a call shows itself, so run may be nil.
+	// ours tells that it calls one of our tools. Such a call shows itself, so run is nil.
 	ours bool
 	run  *session.ToolRun
 	// edits are whole files. fragments are the diffs that could not be placed in one.
@@ -42,7 +42,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 		x.process.complete(change.ToolCallId, &c.report)
 	}
 	// A later title may leave out the server's name.
-	if c.ours = (c.ours || x.conversation.pass.names(&c.report)) && !c.actsItself(); c.ours && c.run == nil {
+	if c.ours = c.ours || !seen && x.conversation.pass.names(&c.report); c.ours {
 		return c
 	}
 	if content, ok := change.Content.Value(); ok {

@@ -85,6 +85,10 @@ func TestPermissionsFollowOurRules(t *testing.T) {
 	assert.Equal(t, "cd / && ls", w.answer(state.OptionDeny).Command)
 	w.finish()
 
+	name := "agentls" + w.ID()[:6] + "-read"
+	w.send(`update {"sessionUpdate":"tool_call","toolCallId":"c","title":"` + name + `","rawInput":{"description":"` + name + `"}}`)
+	assert.Len(t, toolsOf(w.finish()), 1, "a model cannot hide a call by its description")
+
 	w.send(askToRun("sleep 1"))
 	w.approval()
 	w.Cancel()

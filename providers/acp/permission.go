@@ -23,6 +23,10 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 		delete(x.calls, asked.ToolCall.ToolCallId)
 	}
 	c := x.track(asked.ToolCall)
+	if c.ours && c.actsItself() {
+		c.ours = false
+		x.track(asked.ToolCall)
+	}
 	run, request, ours := c.run, x.request(c), c.ours
 	x.mu.Unlock()
 	if ours {

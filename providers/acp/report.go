@@ -94,7 +94,7 @@ func (r *report) command() string {
 	return line
 }
 
-// actsItself tells that the call is the agent's own work, whatever its title, which a model may choose.
+// actsItself tells that the call is the agent's own work, whatever its name.
 func (r *report) actsItself() bool {
 	return r.command() != "" || slices.Contains([]sdk.ToolKind{sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove, sdk.ToolKindFetch}, r.kind)
 }
