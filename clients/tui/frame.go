@@ -138,8 +138,11 @@ func (a *app) statusLine() string {
 	if s.Model != "" {
 		who += " · " + s.Model
 	}
-	left := "  " + mode.Paint(string(s.Mode)+" mode") + theme.Muted.Paint(" · "+who)
-	return styled.Spread(left, a.usage(), a.width-2)
+	left, usage := "  "+mode.Paint(string(s.Mode)+" mode"), a.usage()
+	if styled.Width(left+" · "+usage) > a.width-2 {
+		usage = "" // The mode matters more.
+	}
+	return styled.Spread(left+theme.Muted.Paint(" · "+who), usage, a.width-2)
 }
 
 func (a *app) usage() string {

@@ -54,3 +54,9 @@ func TestEverythingAtOnceFitsAnyWindow(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowStatusLineKeepsTheMode(t *testing.T) {
+	for width := 16; width < 40; width++ {
+		require.Contains(t, detached(width, 10).statusLine(), "ask mode", "in %d columns", width)
+	}
+}
