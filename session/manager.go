@@ -198,7 +198,10 @@ func mergeNewest(list, more []state.Session, limit int) []state.Session {
 }
 
 // unused reports whether the session holds nothing, so that it is listed only while a client has it.
-func (s *Session) unused() bool { return s.view.Session.Title == "" && s.view.Draft.Empty() }
+func (s *Session) unused() bool {
+	return s.view.Session.Title == "" && s.view.Draft.Empty() &&
+		!slices.ContainsFunc(s.view.Items, func(item state.Item) bool { return item.Kind == state.ItemUser })
+}
 
 // Trust trusts a folder's settings as they are now, and returns their files.
 func (m *Manager) Trust(client *Client, cwd string) ([]string, error) {
