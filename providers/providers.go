@@ -23,7 +23,7 @@ type Providers struct {
 
 // New returns the providers. Nothing is read or started until a session needs it.
 func New(runner *terminal.Runner, version string) *Providers {
-	models := registry.New()
+	models := registry.New(runner)
 	return &Providers{models: models, native: native.New(models), hosted: acp.NewHost(runner, version)}
 }
 

@@ -33,6 +33,8 @@ func rootCommand(f *flags) *cobra.Command {
 		sendCommand(f),
 		sessionsCommand(f),
 		trustCommand(f),
+		modelsCommand(f),
+		authCommand(f),
 		serveCommand(f),
 		acpCommand(f),
 		daemonCommand(f),

@@ -121,7 +121,8 @@ func (m *Messages) translate(history []session.Message, i int) (blocks []block) 
 	callID := func(id string) string { return model.CallID(history, i, id, strings.HasPrefix(id, "toolu_")) }
 	switch {
 	case message.Role == session.RoleTool:
-		return []block{{Type: "tool_result", CallID: callID(message.CallID), Content: content(message), IsError: message.Failed}}
+		failed := message.Failed && len(message.Images) == 0 // An error may hold only text.
+		return []block{{Type: "tool_result", CallID: callID(message.CallID), Content: content(message), IsError: failed}}
 	case message.Role == session.RoleUser:
 		return content(message)
 	}

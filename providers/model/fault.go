@@ -101,7 +101,7 @@ func (e Endpoint) badKey() *Fault {
 		fault.Cause = e.Provider + " needs an API key"
 	}
 	if e.KeyEnv == "" {
-		fault.Advice = "Name the variable that holds it in providers." + e.Provider + ".api_key_env."
+		fault.Advice = "Run `agentls auth login " + e.Provider + "`, or set providers." + e.Provider + ".api_key_env or api_key_command."
 	}
 	return fault
 }

@@ -45,6 +45,8 @@ type Delta struct {
 	Reasoning, Text string
 	// Notice is for the person alone.
 	Notice string
+	// Startup is a line on how far a local model's server has come.
+	Startup string
 }
 
 // Reply is a whole answer.

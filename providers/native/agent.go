@@ -42,6 +42,7 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 	}
 	hooks := hooksOf(turn)
 	l := loop{turn: turn, model: chosen, tools: hooks.around(toolsFor(turn)), system: systemPrompt(turn)}
+	l.room.reported = turn.Session.Usage.ContextTokens
 	return hooks.untilContent(ctx, l.run)
 }
 

@@ -14,6 +14,8 @@ type display struct {
 	reasoning, answer *session.Stream
 	// text is the answer so far, without the blank lines that some models start with.
 	text strings.Builder
+	// startup shows a local server that is starting, until the reply does.
+	startup *session.ToolRun
 }
 
 func newDisplay(turn *session.Turn) *display {
@@ -21,6 +23,7 @@ func newDisplay(turn *session.Turn) *display {
 }
 
 func (d *display) add(delta model.Delta) {
+	d.showStartup(delta.Startup)
 	if delta.Notice != "" {
 		d.turn.Notice(delta.Notice)
 	}
@@ -36,6 +39,20 @@ func (d *display) add(delta model.Delta) {
 	d.answer.Write(delta.Text)
 }
 
+// showStartup adds a line to the server's item, or with "" closes that.
+func (d *display) showStartup(line string) {
+	switch {
+	case line != "":
+		if d.startup == nil {
+			d.startup = d.turn.StartTool(state.Tool{Name: "llama-server", Kind: state.ToolOther, Title: d.turn.Session.Model})
+		}
+		d.startup.Output(line + "\n")
+	case d.startup != nil:
+		d.startup.Finish(state.ItemDone, "")
+		d.startup = nil
+	}
+}
+
 // retract takes back a reply that will be asked for again.
 func (d *display) retract(notice string) {
 	d.discard()
@@ -43,12 +60,14 @@ func (d *display) retract(notice string) {
 }
 
 func (d *display) discard() {
+	d.showStartup("")
 	d.reasoning.Discard()
 	d.answer.Discard()
 	d.text.Reset()
 }
 
 func (d *display) finish() {
+	d.showStartup("")
 	d.reasoning.Close()
 	d.answer.Close()
 }

@@ -27,7 +27,6 @@ type loop struct {
 
 // run takes steps until the model has nothing more to do and the person nothing to add.
 func (l *loop) run(ctx context.Context) error {
-	l.room.reported = l.turn.Session.Usage.ContextTokens
 	for {
 		called, err := l.step(ctx)
 		if err != nil {

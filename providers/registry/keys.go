@@ -2,12 +2,15 @@ package registry
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
 	system "github.com/zalando/go-keyring"
 
 	"agentls/internal/environ"
+	"agentls/session"
 	"agentls/session/state"
 )
 
@@ -17,6 +20,7 @@ type keyring interface {
 	available(env environ.Env) bool
 	get(account string) (string, error)
 	set(account, key string) error
+	remove(account string) error
 }
 
 type systemKeyring struct{}
@@ -33,6 +37,8 @@ func (systemKeyring) get(account string) (string, error) { return system.Get(key
 
 func (systemKeyring) set(account, key string) error { return system.Set(keyringService, account, key) }
 
+func (systemKeyring) remove(account string) error { return system.Delete(keyringService, account) }
+
 func (p provider) envKey(env environ.Env) string {
 	if p.keyEnv == "" {
 		return ""
@@ -41,19 +47,22 @@ func (p provider) envKey(env environ.Env) string {
 }
 
 func (p provider) missingKey() error {
-	return state.ReasonNoModel.Errorf("%s needs an API key. Set %s and start agentls again.", p.label, p.keyEnv)
+	return state.ReasonNoModel.Errorf("%s needs an API key. Set %s and start agentls again, or run `agentls auth login %s`.", p.label, p.keySetting(), p.name)
 }
 
-// key returns a provider's key, which is "" where the server may need none. A key
-// from the keyring goes to the vendor's own address and to no other.
-func (r *Registry) key(ctx context.Context, env environ.Env, p provider) (string, error) {
-	if key := p.envKey(env); key != "" || !p.hosted {
+// key returns a provider's key, which is "" where the server may need none.
+func (r *Registry) key(ctx context.Context, config session.Config, p provider) (string, error) {
+	switch key := p.envKey(config.Env); {
+	case key != "":
 		return key, checkKey(key, p.keyEnv)
-	}
-	if !r.keyring.available(env) {
+	case len(p.settings.APIKeyCommand) > 0:
+		return r.commandKey(ctx, config, p)
+	case !p.hosted && p.keySource(config.Env) == "":
+		return "", nil
+	case !r.keyring.available(config.Env):
 		return "", p.missingKey()
 	}
-	key, err := unlessCancelled(ctx, func() (string, error) { return r.keyring.get(p.name) })
+	key, err := unlessCancelled(ctx, func() (string, error) { return r.keyring.get(p.account()) })
 	if err != nil && ctx.Err() == nil {
 		return "", p.missingKey()
 	}
@@ -68,12 +77,15 @@ func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key
 		return err
 	}
 	if !r.keyring.available(env) {
-		return state.ReasonFailed.Errorf("There is no system keyring to keep the key in. Set %s and start agentls again.", p.keyEnv)
+		return p.noKeyring()
 	}
-	if _, err := unlessCancelled(ctx, func() (string, error) { return "", r.keyring.set(p.name, key) }); err != nil {
-		return state.ReasonFailed.Errorf("The system keyring did not take the key (%v). Set %s and start agentls again.", err, p.keyEnv)
+	if _, err := unlessCancelled(ctx, func() (string, error) { return "", r.keyring.set(p.account(), key) }); err != nil {
+		return state.ReasonFailed.Errorf("The system keyring did not take the key (%v). Set %s and start agentls again.", err, p.keySetting())
 	}
-	return nil
+	if err := os.MkdirAll(filepath.Dir(p.loginMark(env)), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(p.loginMark(env), nil, 0o600)
 }
 
 // checkKey catches a bad paste before it becomes an invalid header.

@@ -46,11 +46,13 @@ func (r *Registry) List(ctx context.Context, config session.Config) []state.Choi
 		for _, declared := range p.settings.Models {
 			add(p, declared.ID)
 		}
-		if p.name == inUse.name && !p.hosted {
+		switch {
+		case p.managed:
+		case p.name == inUse.name && !p.hosted:
 			for _, served := range r.recentlyServed(ctx, config, p) {
 				add(p, served.ID)
 			}
-		} else if p.name == inUse.name || p.envKey(config.Env) != "" {
+		case p.name == inUse.name || p.keySource(config.Env) != "":
 			for _, listed := range r.catalogue.list(p) {
 				add(p, listed.id)
 			}
@@ -81,7 +83,8 @@ func (r *Registry) recentlyServed(ctx context.Context, config session.Config, p 
 func (r *Registry) served(ctx context.Context, config session.Config, p provider) []openai.Listed {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	endpoint := r.endpoint(config, p, p.envKey(config.Env))
+	key, _ := r.key(ctx, config, p) // A turn reports what is wrong with it.
+	endpoint := r.endpoint(config, p, key)
 	models, err := openai.ListModels(ctx, endpoint)
 	if err != nil {
 		slog.Debug("no list of models", "provider", p.name, "cause", endpoint.Broken(err).Cause)

@@ -29,7 +29,9 @@ type provider struct {
 	// hosted tells that baseURL is a vendor's own, which needs a key.
 	hosted bool
 	// local tells that this is a program that people run themselves.
-	local        bool
+	local bool
+	// managed tells that agentls runs the server, whose address is not known before.
+	managed      bool
 	defaultModel string
 	settings     settings.Provider
 }
@@ -48,6 +50,7 @@ func builtin(config session.Config) []provider {
 		{name: "ollama", label: "Ollama", local: true, baseURL: "http://127.0.0.1:11434/v1"},
 		{name: "lmstudio", label: "LM Studio", local: true, baseURL: "http://127.0.0.1:1234/v1"},
 		{name: "llamacpp", label: "llama-server", keyEnv: "LLAMA_API_KEY", local: true, baseURL: "http://127.0.0.1:8080/v1"},
+		{name: "local", label: "llama-server", managed: true, baseURL: "http://127.0.0.1/v1"},
 	}
 	env := config.Env
 	addresses := map[string]string{
@@ -108,7 +111,7 @@ func (p provider) connect(target model.Target) model.Model {
 
 func (p *provider) moveTo(baseURL string) {
 	if baseURL = strings.TrimRight(strings.TrimSpace(baseURL), "/"); baseURL != "" && baseURL != p.baseURL {
-		p.baseURL, p.hosted = baseURL, false
+		p.baseURL, p.hosted, p.managed = baseURL, false, false
 	}
 }
 

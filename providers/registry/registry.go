@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"agentls/internal/settings"
+	"agentls/providers/llama"
 	"agentls/providers/model"
 	"agentls/session"
 	"agentls/session/state"
+	"agentls/terminal"
 )
 
 // How long a server may stay silent. A model on this machine can take many
@@ -28,12 +30,17 @@ type Registry struct {
 	connections *model.Connections
 	catalogue   catalogue
 	keyring     keyring
+	runner      *terminal.Runner
+	servers     *llama.Servers
 	// listings holds a listing for each base URL that the picker has asked.
 	listings sync.Map
 }
 
-// New returns a registry. It reads nothing and connects to nothing yet.
-func New() *Registry { return &Registry{connections: model.NewConnections(), keyring: systemKeyring{}} }
+// New returns a registry. It reads nothing and connects to nothing yet. The runner is
+// for key commands and local servers, which Login and Logout do without.
+func New(runner *terminal.Runner) *Registry {
+	return &Registry{connections: model.NewConnections(), keyring: systemKeyring{}, runner: runner, servers: llama.New(runner)}
+}
 
 // Close closes idle connections.
 func (r *Registry) Close() { r.connections.Close() }
@@ -45,8 +52,13 @@ func (r *Registry) Name(config session.Config) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if p.hosted && p.envKey(config.Env) == "" && !r.keyring.available(config.Env) {
-		return "", p.missingKey()
+	if p.managed {
+		_, err = p.spec(config, id)
+	} else if p.hosted && p.keySource(config.Env) == "" && !r.keyring.available(config.Env) {
+		err = p.missingKey()
+	}
+	if err != nil {
+		return "", err
 	}
 	return p.name + "/" + id, nil
 }
@@ -57,7 +69,7 @@ func (r *Registry) Open(ctx context.Context, config session.Config) (model.Sized
 	if err != nil {
 		return nil, err
 	}
-	key, err := r.key(ctx, config.Env, p)
+	key, err := r.key(ctx, config, p)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +77,10 @@ func (r *Registry) Open(ctx context.Context, config session.Config) (model.Sized
 	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
 	if effort := config.Settings.Effort; slices.Contains(settings.Efforts(), effort) {
 		target.Effort = r.catalogue.find(p, id).nearest(effort)
+	}
+	if p.managed {
+		spec, err := p.spec(config, id)
+		return &managed{servers: r.servers, spec: spec, connect: p.connect, target: target}, err
 	}
 	return &metered{
 		Model:  p.connect(target),
@@ -97,8 +113,12 @@ func (r *Registry) endpoint(config session.Config, p provider, key string) model
 	if p.local || p.onThisMachine() {
 		patience = localPatience
 	}
+	keyEnv := p.keyEnv
+	if key != p.envKey(config.Env) { // It came from a command or the keyring.
+		keyEnv = ""
+	}
 	return model.Endpoint{
-		Provider: p.name, BaseURL: p.baseURL, Key: key, KeyEnv: p.keyEnv, Header: p.header(),
+		Provider: p.name, BaseURL: p.baseURL, Key: key, KeyEnv: keyEnv, Header: p.header(),
 		Client: r.connections.Client(config.Env, patience),
 	}
 }
@@ -133,11 +153,13 @@ func defaultModel(config session.Config, all []provider) (provider, string, erro
 		if p.defaultModel == "" {
 			continue
 		}
-		if p.envKey(config.Env) != "" {
+		if p.keySource(config.Env) != "" {
 			_, err := p.url()
 			return p, p.defaultModel, err
 		}
-		variables = append(variables, p.keyEnv)
+		if p.keyEnv != "" {
+			variables = append(variables, p.keyEnv)
+		}
 	}
 	last := len(variables) - 1
 	return provider{}, "", state.ReasonNoModel.Errorf(

@@ -8,6 +8,7 @@ import (
 	"charm.land/catwalk/pkg/catwalk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	system "github.com/zalando/go-keyring"
 	"go.uber.org/goleak"
 
 	"agentls/internal/environ"
@@ -16,6 +17,7 @@ import (
 	"agentls/providers/model"
 	"agentls/session"
 	"agentls/session/state"
+	"agentls/terminal"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -37,8 +39,18 @@ func (k fakeKeyring) set(account, key string) error {
 	return nil
 }
 
+func (k fakeKeyring) remove(account string) error {
+	if _, ok := k[account]; !ok {
+		return system.ErrNotFound
+	}
+	delete(k, account)
+	return nil
+}
+
 func newRegistry(t *testing.T, keys fakeKeyring) *Registry {
-	r := New()
+	runner := terminal.NewRunner(t.Name())
+	t.Cleanup(runner.Close)
+	r := New(runner)
 	r.keyring = keys
 	t.Cleanup(r.Close)
 	return r
@@ -224,7 +236,7 @@ func TestFirstRun(t *testing.T) {
 	p, _, err := resolve(saved())
 	require.NoError(t, err)
 	for want, env := range map[string]environ.Env{"sk-1": nil, "sk-2": {"OPENAI_API_KEY=sk-2"}} {
-		key, err := r.key(t.Context(), env, p)
+		key, err := r.key(t.Context(), session.Config{Env: env}, p)
 		require.NoError(t, err)
 		assert.Equal(t, want, key)
 	}

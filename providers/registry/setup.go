@@ -24,7 +24,7 @@ func (r *Registry) SetupOptions(ctx context.Context, config session.Config) []st
 	together := iter.Mapper[provider, []state.SetupOption]{MaxGoroutines: len(all)}
 	options := slices.Concat(together.Map(all, func(p *provider) []state.SetupOption { return r.ready(ctx, config, *p) })...)
 	for _, p := range all {
-		if p.hosted && p.envKey(config.Env) == "" {
+		if p.hosted && p.keySource(config.Env) == "" {
 			options = append(options, state.SetupOption{
 				ID: optionKey + p.name + "/" + p.defaultModel, Label: p.label, Detail: "enter an API key", NeedsKey: true,
 			})
@@ -41,8 +41,8 @@ func (r *Registry) ready(ctx context.Context, config session.Config, p provider)
 			options = append(options, state.SetupOption{ID: optionModel + name, Label: name, Detail: detail})
 		}
 	}
-	if p.defaultModel != "" && p.envKey(config.Env) != "" {
-		offer(p.defaultModel, "with the key in "+p.keyEnv)
+	if source := p.keySource(config.Env); p.defaultModel != "" && source != "" {
+		offer(p.defaultModel, "with the key in "+source)
 	}
 	for _, declared := range p.settings.Models {
 		offer(declared.ID, "from your settings")

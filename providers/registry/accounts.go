@@ -1,0 +1,136 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	system "github.com/zalando/go-keyring"
+
+	"agentls/internal/environ"
+	"agentls/internal/settings"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// account is a provider's entry in the keyring. It names any address but the vendor's
+// own, so that a key never follows a provider to another server.
+func (p provider) account() string {
+	if u, err := p.url(); err == nil && !p.hosted {
+		return p.name + " " + u.Scheme + "://" + u.Host
+	}
+	if p.name != p.vendor {
+		return p.name + " " + p.vendor
+	}
+	return p.name
+}
+
+// loginMark is an empty file which tells that the keyring has a key. To ask the
+// keyring itself may make the person unlock it.
+func (p provider) loginMark(env environ.Env) string {
+	return filepath.Join(env.DataDir(), "logins", url.QueryEscape(p.account()))
+}
+
+// keySource says where a provider's key would come from, or returns "".
+func (p provider) keySource(env environ.Env) string {
+	switch {
+	case p.envKey(env) != "":
+		return p.keyEnv
+	case len(p.settings.APIKeyCommand) > 0:
+		return "api_key_command"
+	}
+	if _, err := os.Stat(p.loginMark(env)); err == nil {
+		return "the keyring"
+	}
+	return ""
+}
+
+// Account is a provider that may have a key.
+type Account struct {
+	Provider string `json:"provider"`
+	// Source is where its key comes from, or "".
+	Source string `json:"source"`
+}
+
+// Accounts lists the providers that need a key or have one.
+func Accounts(config session.Config) (accounts []Account) {
+	for _, p := range known(config) {
+		if source := p.keySource(config.Env); source != "" || p.defaultModel != "" || p.settings.BaseURL != "" {
+			accounts = append(accounts, Account{Provider: p.name, Source: source})
+		}
+	}
+	return accounts
+}
+
+// Login keeps the key that ask returns in the keyring, and returns what else the person
+// should know. Someone who has no model yet gets the provider's default.
+func (r *Registry) Login(ctx context.Context, config session.Config, name string, ask func() (string, error)) (note string, err error) {
+	p, err := r.keyed(config, name)
+	if err != nil {
+		return "", err
+	}
+	key, err := ask()
+	if err != nil {
+		return "", err
+	}
+	_, _, noModel := resolve(config)
+	if err := r.saveKey(ctx, config.Env, p, key); err != nil {
+		return "", err
+	}
+	switch source := p.keySource(config.Env); {
+	case p.envKey(config.Env) != "" || len(p.settings.APIKeyCommand) > 0:
+		return source + " is set, and is used instead.", nil
+	case config.Settings.Model == "" && noModel != nil && p.defaultModel != "":
+		chosen := p.name + "/" + p.defaultModel
+		return "Your model is now " + chosen + ".", settings.SaveDefault(config.Env, "model", chosen)
+	}
+	return "", nil
+}
+
+// Logout removes a provider's key from the keyring.
+func (r *Registry) Logout(config session.Config, name string) error {
+	p, err := r.keyed(config, name)
+	if err != nil {
+		return err
+	}
+	removed := r.keyring.remove(p.account())
+	if removed != nil && !errors.Is(removed, system.ErrNotFound) {
+		return state.ReasonFailed.Errorf("The system keyring did not give up the key (%v). Unlock it and try again.", removed)
+	}
+	if err := os.Remove(p.loginMark(config.Env)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if removed != nil {
+		return state.ReasonFailed.Errorf("The keyring has no key for %s. `agentls auth list` shows where each key comes from.", p.name)
+	}
+	return nil
+}
+
+// keyed returns a provider whose key can be in the keyring.
+func (r *Registry) keyed(config session.Config, name string) (provider, error) {
+	all := known(config)
+	switch i := index(all, strings.ToLower(name)); {
+	case i < 0:
+		return provider{}, state.ReasonInvalidParams.Errorf("There is no provider %q. Use one of %s.", name, names(all))
+	case all[i].managed:
+		return provider{}, state.ReasonInvalidParams.Errorf("A local model needs no key.")
+	case !r.keyring.available(config.Env):
+		return provider{}, all[i].noKeyring()
+	default:
+		return all[i], nil
+	}
+}
+
+func (p provider) noKeyring() error {
+	return state.ReasonFailed.Errorf("There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
+}
+
+// keySetting names what to set for a provider to have a key.
+func (p provider) keySetting() string {
+	return cmp.Or(p.keyEnv, "providers."+p.name+".api_key_env or api_key_command")
+}

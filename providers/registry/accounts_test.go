@@ -1,0 +1,63 @@
+package registry
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/settings"
+)
+
+func TestLoginAndLogout(t *testing.T) {
+	server, elsewhere, keys := serve(t), serve(t), fakeKeyring{}
+	r, config := newRegistry(t, keys), configFor("", "HOME="+t.TempDir())
+	config.Settings.Providers = map[string]settings.Provider{"lab": {BaseURL: server.URL}}
+	login := func(name string) (string, error) {
+		return r.Login(t.Context(), config, name, func() (string, error) { return "key-of-" + name + "\r\n", nil })
+	}
+
+	note, err := login("OpenAI")
+	require.NoError(t, err)
+	assert.Equal(t, "Your model is now openai/gpt-5.5.", note)
+	assert.Greater(t, len(r.List(t.Context(), config)), 10, "the picker has its models")
+	_, err = login("lab")
+	require.NoError(t, err)
+	_, err = login("opnai")
+	require.ErrorContains(t, err, "no provider")
+	assert.Subset(t, Accounts(config), []Account{{"openai", "the keyring"}, {"lab", "the keyring"}, {"gemini", ""}})
+
+	config.Settings.Model = "lab/m"
+	ask(t, r, config)
+	assert.Equal(t, "Bearer key-of-lab", server.Requests()[0].Header.Get("Authorization"))
+	config.Settings.Providers["lab"] = settings.Provider{BaseURL: elsewhere.URL}
+	ask(t, r, config)
+	assert.Empty(t, elsewhere.Requests()[0].Header.Get("Authorization"), "a key stays with its address")
+
+	require.NoError(t, r.Logout(config, "openai"))
+	assert.NotContains(t, keys, "openai")
+	assert.Contains(t, Accounts(config), Account{"openai", ""})
+	require.ErrorContains(t, r.Logout(config, "openai"), "has no key")
+}
+
+func TestKeyFromACommand(t *testing.T) {
+	server, r, config := serve(t), newRegistry(t, nil), configFor("lab/m", "HOME="+t.TempDir(), "PATH=/usr/bin:/bin")
+	use := func(command ...string) {
+		config.Settings.Providers = map[string]settings.Provider{"lab": {BaseURL: server.URL, APIKeyCommand: command}}
+	}
+	use("printf", `secret\r\nuser: ada\n`)
+	ask(t, r, config)
+	assert.Equal(t, "Bearer secret", server.Requests()[0].Header.Get("Authorization"))
+
+	for want, command := range map[string][]string{
+		"failed (exit status 3: locked)": {"sh", "-c", "echo secret; echo locked >&2; exit 3"},
+		"printed no key":                 {"true"},
+		"holds a space":                  {"echo", "a secret"},
+		"not found":                      {"no-such-program"},
+	} {
+		use(command...)
+		_, err := r.Open(t.Context(), config)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "secret")
+	}
+}
