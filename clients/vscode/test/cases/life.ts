@@ -113,19 +113,6 @@ export const lifeCases: Cases = {
     await code.shows(".assistant", "Mended.");
   },
 
-  async "in a multi-root workspace, a session works in the chosen folder"(code) {
-    write("../second/where.txt", "in the second folder");
-    write("../both.code-workspace", JSON.stringify({ folders: [{ path: "work" }, { path: "second" }] }));
-    await code.load(`workspace=${join(root, "both.code-workspace")}`);
-    await code.switching(async () => {
-      await code.command("agentls: New Session");
-      await code.pick("second");
-    });
-    await code.send("!cat where.txt");
-    await code.shows(".tool[data-status=done] .output", "in the second folder");
-  },
-
-  // Last, because it leaves another server in place.
   async "the first run offers the models that it finds"(code) {
     const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
     write("../config/agentls/config.toml", provider);
@@ -139,5 +126,18 @@ export const lifeCases: Cases = {
     await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
     await code.send("hello");
     await code.shows(".assistant", "Done.");
+  },
+
+  // Last, because from here on a new session asks for its folder.
+  async "in a multi-root workspace, a session works in the chosen folder"(code) {
+    write("../second/where.txt", "in the second folder");
+    write("../both.code-workspace", JSON.stringify({ folders: [{ path: "work" }, { path: "second" }] }));
+    await code.load(`workspace=${join(root, "both.code-workspace")}`);
+    await code.switching(async () => {
+      await code.command("agentls: New Session");
+      await code.pick("second");
+    });
+    await code.send("!cat where.txt");
+    await code.shows(".tool[data-status=done] .output", "in the second folder");
   },
 };
