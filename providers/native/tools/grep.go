@@ -59,7 +59,7 @@ func (a grepArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	matches := found{limit: maxMatches}
-	tooLarge, err := a.search(ctx, scope, matcher, &matches)
+	tooLarge, err := a.search(ctx, scope, matcher, &sieve{scope: scope, pattern: matcher.re.String(), env: c.Turn.Env}, &matches)
 	if err != nil {
 		return Result{}, err
 	}
@@ -74,12 +74,12 @@ func (a grepArgs) run(ctx context.Context, c Call) (Result, error) {
 }
 
 // search reads files on all cores, and adds their matches in the order of the walk.
-func (a grepArgs) search(ctx context.Context, scope *scope, matcher *matcher, matches *found) (tooLarge int, failure error) {
+func (a grepArgs) search(ctx context.Context, scope *scope, matcher *matcher, sieve *sieve, matches *found) (tooLarge int, failure error) {
 	ctx, enough := context.WithCancel(ctx)
 	defer enough()
 	workers := stream.New().WithMaxGoroutines(4 * runtime.GOMAXPROCS(0))
 	for entry, rel := range scope.entries(ctx) {
-		if entry.IsDir || !a.includes(rel, scope.files.Display(entry.Path)) {
+		if entry.IsDir || a.Glob != "" && !a.includes(rel, scope.files.Display(entry.Path)) || !sieve.passes(ctx, entry) {
 			continue
 		}
 		workers.Go(func() stream.Callback {
@@ -105,7 +105,7 @@ func (a grepArgs) search(ctx context.Context, scope *scope, matcher *matcher, ma
 // includes matches the glob against a file's name, and its path from the scope or the root.
 func (a grepArgs) includes(rel, shown string) bool {
 	match := func(name string) bool { return doublestar.MatchUnvalidated(strings.TrimPrefix(a.Glob, "./"), name) }
-	return a.Glob == "" || match(path.Base(shown)) || match(rel) || match(shown)
+	return match(path.Base(shown)) || match(rel) || match(shown)
 }
 
 // hit is one match with its lines of context.

@@ -28,6 +28,8 @@ type scope struct {
 	ruled    bool
 	note     string
 	withheld atomic.Int64
+	// sifted tells that only files with a match were judged, so that withheld would give those away.
+	sifted bool
 }
 
 func (c Call) scope(ctx context.Context, path string) (*scope, error) {
@@ -105,7 +107,9 @@ func (s *scope) result(f *found, one, many string) Result {
 		result.Summary = "no " + many
 		result.Note = "No " + many + ". Files that git ignores are left out, unless the path names them."
 	}
-	if n := int(s.withheld.Load()); n > 0 {
+	if n := int(s.withheld.Load()); s.sifted && len(s.rules.Ask)+len(s.rules.Deny) > 0 {
+		result.Note = paragraphs(result.Note, "The user's permission rules may have kept paths out of this search.")
+	} else if n > 0 {
 		result.Note = paragraphs(result.Note, "The user's permission rules kept "+count(n, "path", "paths")+" out of this search.")
 	}
 	result.Note = paragraphs(result.Note, s.note)

@@ -2,7 +2,6 @@ package tools_test
 
 import (
 	"bytes"
-	"fmt"
 	"image"
 	"image/png"
 	"os"
@@ -244,21 +243,4 @@ func TestQuestions(t *testing.T) {
 	turn.Respond(asked[2], state.Answer{OptionID: state.OptionDeny})
 	told, _ := turn.finish()
 	assert.Equal(t, "Colours?\nred\nblue\n\nName?\nAda\n\nMore?\nThe user dismissed the question.", told[0])
-}
-
-func BenchmarkGrepIn10kFiles(b *testing.B) {
-	bed := testbed.New(b)
-	for i := range 10_000 {
-		bed.Write(fmt.Sprintf("src/%d/%d.go", i/50, i), strings.Repeat("func handle(request *Request) error { return nil }\n", 200))
-	}
-	bed.Model(func(request scripted.Request) scripted.Reply {
-		if _, step := request.Prompt(); step == 0 {
-			return scripted.Use("grep", args{"pattern": `\w+Missing\(`})
-		}
-		return scripted.Say("done")
-	})
-	session := bed.Editor("--standalone").NewSession(api.NewParams{})
-	for b.Loop() {
-		session.Turn("search")
-	}
 }

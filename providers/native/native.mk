@@ -1,0 +1,7 @@
+CONDA_PACKAGES += ripgrep=15.2.0
+
+.PHONY: bench-search
+bench:: bench-search
+
+bench-search:
+	CGO_ENABLED=0 go test -run '^$$' -bench LargeTree -benchtime 5x ./providers/native/tools
