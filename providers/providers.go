@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentls/providers/acp"
+	"agentls/providers/mcp"
 	"agentls/providers/native"
 	"agentls/providers/registry"
 	"agentls/session"
@@ -16,20 +17,22 @@ import (
 
 // Providers implements session.Providers.
 type Providers struct {
-	models *registry.Registry
-	native *native.Agent
-	hosted *acp.Host
+	models  *registry.Registry
+	native  *native.Agent
+	hosted  *acp.Host
+	servers *mcp.Pool
 }
 
 // New returns the providers. Nothing is read or started until a session needs it.
 func New(runner *terminal.Runner, version string) *Providers {
-	models := registry.New(runner)
-	return &Providers{models: models, native: native.New(models), hosted: acp.NewHost(runner, version)}
+	models, servers := registry.New(runner), mcp.NewPool(runner, version)
+	return &Providers{models: models, servers: servers, native: native.New(models, servers), hosted: acp.NewHost(runner, version)}
 }
 
-// Close releases connections and ends hosted agents. Call it once no turn runs.
+// Close releases connections and ends hosted agents and MCP servers. Call it once no turn runs.
 func (p *Providers) Close() {
 	p.hosted.Close()
+	p.servers.Close()
 	p.models.Close()
 }
 

@@ -49,10 +49,10 @@ func commands() []command {
 	}
 }
 
-func showHelp(commandCall) (outcome, error) {
+func showHelp(call commandCall) (outcome, error) {
 	var help strings.Builder
-	for _, c := range commands() {
-		fmt.Fprintf(&help, "%-28s%s\n", c.usage(), c.help)
+	for _, choice := range append(commandChoices(), call.agentCommands(call.client)...) {
+		fmt.Fprintf(&help, "%-27s %s\n", choice.Label, headline(choice.Detail))
 	}
 	fmt.Fprintf(&help, "%-28s%s\n%-28s%s", "@file", "Attach a file", "!command", "Run a command of your own")
 	fmt.Fprintf(&help, "\n%-28s%s\n%-28s%s", "?task", "Delegate it, in a new terminal", "&task", "Work on it in the background")

@@ -102,7 +102,11 @@ func (t *Turn) run(ctx context.Context) error {
 	if compact := t.compaction(ground.agent); compact != nil {
 		return compact(ctx)
 	}
-	if err := t.recordPrompt(t.prompt); err != nil {
+	expanded, err := t.expand(ctx, ground.agent)
+	if expanded == nil {
+		return err
+	}
+	if err := t.recordPrompt(expanded); err != nil {
 		return err
 	}
 	return ground.agent.Run(ctx, t)

@@ -11,12 +11,11 @@ import (
 // Resident is an Agent that is a program of its own, and keeps its own side of each conversation.
 type Resident interface {
 	Agent
+	Commander
 	// Warm readies the agent for a session's next prompt, in the background.
 	Warm(config Config)
 	// Restart has the next prompt start the agent anew. Turns that run go on.
 	Restart(config Config)
-	// Commands lists the agent's own slash commands, or is nil while they are not known. It must be quick.
-	Commands(config Config) []state.Choice
 	// Options lists the values of the agent's own settings, each with "name value" as its text.
 	Options(ctx context.Context, config Config) []state.Choice
 	SetOption(ctx context.Context, config Config, name, value string) error
@@ -109,11 +108,11 @@ func (g ground) warm() {
 // agentCommands returns the agent's slash commands that none of ours hides. It takes the lock.
 func (s *Session) agentCommands(client *Client) []state.Choice {
 	g := s.survey(client, Chosen{})
-	resident, ok := g.resident()
-	if !ok {
+	commander, ok := g.agent.(Commander)
+	if !ok || g.err != nil && g.Settings.Agent != NativeAgent {
 		return []state.Choice{}
 	}
-	return slices.DeleteFunc(slices.Clone(resident.Commands(g.Config)), func(choice state.Choice) bool {
+	return slices.DeleteFunc(slices.Clone(commander.Commands(g.Config)), func(choice state.Choice) bool {
 		_, ours := findCommand(choice.Text[1:])
 		return ours
 	})
@@ -125,5 +124,8 @@ func (s *Session) isAgentCommand(client *Client, name string) bool {
 		return false
 	}
 	known := s.agentCommands(client)
-	return known == nil || slices.ContainsFunc(known, func(choice state.Choice) bool { return strings.EqualFold(choice.Text[1:], name) })
+	return known == nil || slices.ContainsFunc(known, func(choice state.Choice) bool {
+		own := strings.ToLower(choice.Text[1:])
+		return name == own || strings.HasSuffix(own, ":") && strings.HasPrefix(name, own)
+	})
 }

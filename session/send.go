@@ -49,8 +49,11 @@ func (s *Session) Send(client *Client, sent Prompt) (state.Sent, error) {
 	if itemID, resent, err := s.admit(p); resent || err != nil {
 		return state.Sent{ItemID: itemID}, err
 	}
-	if name, argument, ok := parseCommand(p.Text); ok && !s.isAgentCommand(client, name) {
-		return s.runCommand(p, name, argument)
+	if name, argument, ok := parseCommand(p.Text); ok {
+		if !s.isAgentCommand(client, name) {
+			return s.runCommand(p, name, argument)
+		}
+		p.Delivery = state.DeliveryQueue
 	}
 	if p.DraftSeq != nil && (strings.HasPrefix(p.Text, "?") || strings.HasPrefix(p.Text, "&")) {
 		return s.handOver(p)

@@ -101,19 +101,20 @@ func (w *Window) config() (Config, error) {
 
 // secretsOf returns the keys that a client holds.
 func secretsOf(config Config) []string {
-	secrets := terminal.Secrets(config.Env)
+	secrets, headers := terminal.Secrets(config.Env), []string{}
 	for _, provider := range config.Settings.Providers {
 		secrets = append(secrets, config.Env.Get(provider.APIKeyEnv))
-		for _, header := range provider.Headers {
-			_, value, _ := strings.Cut(header, ":")
-			secrets = append(secrets, value)
-		}
+		headers = append(headers, provider.Headers...)
 	}
 	for _, agent := range config.Settings.Agents {
 		secrets = append(secrets, terminal.Secrets(agent.Env)...)
 	}
 	for _, server := range config.Settings.MCP {
-		secrets = append(secrets, terminal.Secrets(server.Env)...)
+		secrets, headers = append(secrets, terminal.Secrets(server.Env)...), append(headers, server.Headers...)
+	}
+	for _, header := range headers {
+		_, value, _ := strings.Cut(header, ":")
+		secrets = append(secrets, value)
 	}
 	return secrets
 }

@@ -107,3 +107,31 @@ func TestAFoldersHooksNeedTrustAsTheyAre(t *testing.T) {
 	assert.NoFileExists(t, bed.Path("changed"))
 	assert.Equal(t, "\n\n\n\n", bed.Read("ran"))
 }
+
+func TestCustomCommands(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write("../outside.txt", "secret")
+	bed.Write("inside.txt", "public")
+	bed.Write(filepath.Join(bed.Env.ConfigDir(), "commands", "review.md"), "shadowed")
+	bed.Write(".claude/commands/Review.md",
+		"---\r\ndescription: Review a file\r\nargument-hint: [file] [focus]\r\n---\r\nReview $1 for $2 ($ARGUMENTS). @inside.txt @../outside.txt\r\n")
+	bed.Write(".agentls/commands/broken.md", "---\ndescription: no end")
+	bed.Write(".agentls/skills/tidy/SKILL.md", "---\ndescription: Tidy up\n---\nSweep.")
+	model := bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
+	session := openIn(bed, state.ModeAsk)
+	offered := testbed.Call(session.Editor, api.ChatComplete, api.CompleteParams{SessionID: session.ID, Text: "/revi"})
+	assert.Contains(t, offered.Choices, state.Choice{Text: "/review", Label: "/review [file] [focus]", Detail: "Review a file"})
+
+	typed := `/review a.go "$1 style"`
+	final := session.AwaitIdle(testbed.Call(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: typed, DraftSeq: new(int64(1))}).ItemID)
+	assert.Equal(t, typed, final.Items[0].Text)
+	sent := model.Requests()[0].Last().Text
+	assert.Contains(t, sent, `Review a.go for $1 style (a.go "$1 style").`)
+	assert.Contains(t, sent, "public")
+	assert.NotContains(t, sent, "secret", "a file's text cannot attach what the agent would have to ask for")
+
+	session.Turn("/tidy the hall")
+	assert.Regexp(t, "Sweep.\n\nthe hall$", model.Requests()[1].Last().Text)
+	assert.Contains(t, transcript(session.Turn("/broken")), "cannot use .agentls/commands/broken.md: its front matter has no end")
+	assert.Equal(t, state.ReasonUnknownCommand, testbed.Refused(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: "/none"}).Reason)
+}

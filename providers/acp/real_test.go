@@ -2,7 +2,6 @@ package acp
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -83,22 +82,6 @@ func realAgents() []realAgent {
 	}}
 }
 
-// offline reports whether the test runs where there is only loopback. If not, it runs the test there.
-func offline(t *testing.T) bool {
-	const marker = "AGENTLS_TEST_OFFLINE"
-	if os.Getenv(marker) != "" {
-		return true
-	}
-	if exec.Command("unshare", "-rn", "ip", "link", "set", "lo", "up").Run() != nil {
-		testbed.Missing(t, "a network namespace (unshare and ip)")
-	}
-	cmd := exec.Command("unshare", "-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh", os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), marker+"=1")
-	output, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	return false
-}
-
 func TestRealAgents(t *testing.T) {
 	modules := filepath.Join(testbed.Tools(), "agents", "node_modules")
 	for _, agent := range realAgents() {
@@ -106,7 +89,7 @@ func TestRealAgents(t *testing.T) {
 			if _, err := os.Stat(modules); err != nil {
 				testbed.Missing(t, agent.id)
 			}
-			if !offline(t) {
+			if !testbed.Offline(t) {
 				return
 			}
 			r := newRig(t)

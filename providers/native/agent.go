@@ -5,6 +5,7 @@ package native
 import (
 	"context"
 
+	"agentls/providers/mcp"
 	"agentls/providers/model"
 	"agentls/providers/native/tools"
 	"agentls/session"
@@ -21,10 +22,13 @@ type Models interface {
 }
 
 // Agent implements session.Agent.
-type Agent struct{ models Models }
+type Agent struct {
+	models  Models
+	servers *mcp.Pool
+}
 
-// New returns an agent that works with these models.
-func New(models Models) *Agent { return &Agent{models: models} }
+// New returns an agent that works with these models and MCP servers.
+func New(models Models, servers *mcp.Pool) *Agent { return &Agent{models: models, servers: servers} }
 
 // Model implements session.Agent.
 func (a *Agent) Model(config session.Config) (string, error) { return a.models.Name(config) }
@@ -41,7 +45,8 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 		return err
 	}
 	hooks := hooksOf(turn)
-	l := loop{turn: turn, model: chosen, tools: hooks.around(toolsFor(turn)), system: systemPrompt(turn)}
+	served, advice := a.servers.Equip(ctx, turn)
+	l := loop{turn: turn, model: chosen, tools: hooks.around(append(toolsFor(turn), served...)), system: systemPrompt(turn) + advice}
 	l.room.reported = turn.Session.Usage.ContextTokens
 	return hooks.untilContent(ctx, l.run)
 }

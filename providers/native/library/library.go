@@ -136,6 +136,9 @@ func (e *Entry) parseHeader(header string) error {
 	return err
 }
 
+// Origin tells the model where a skill's other files are.
+func (e Entry) Origin() string { return "Paths in this skill start at " + filepath.Dir(e.Path) }
+
 // Expand returns the body with $ARGUMENTS and $1 to $9 filled in. If it has neither, the argument follows it.
 func (e Entry) Expand(argument string) string {
 	placeholder := regexp.MustCompile(`\$(ARGUMENTS|[1-9])\b`)

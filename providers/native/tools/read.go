@@ -16,8 +16,8 @@ import (
 const (
 	defaultLines = 2000
 	maxLine      = 2000
-	// maxImage counts base64, as the strictest provider does.
-	maxImage = 5 << 20
+	// MaxImage is the size of the largest image for a model. It counts base64, as the strictest provider does.
+	MaxImage = 5 << 20
 )
 
 func readTool() Tool {
@@ -65,8 +65,8 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 }
 
 func withImage(result Result, image session.Image) (Result, error) {
-	if len(image.Data) > maxImage {
-		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", maxImage>>20)
+	if len(image.Data) > MaxImage {
+		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", MaxImage>>20)
 	}
 	result.Images = []session.Image{image}
 	result.Summary, result.Note = "image", paragraphs("The image is attached.", result.Note)

@@ -58,7 +58,7 @@ func (a skillArgs) load(ctx context.Context, c Call, skill library.Entry) (Resul
 		return Result{}, err
 	}
 	if a.File == "" {
-		return Result{Text: skill.Body, Note: "Paths in this skill start at " + folder}, nil
+		return Result{Text: skill.Body, Note: skill.Origin()}, nil
 	}
 	path := filepath.Join(folder, a.File)
 	if _, inside := workspace.Within(workspace.RealPath(folder), workspace.RealPath(path)); !inside {

@@ -1,0 +1,181 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentls/providers/native/library"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+const usage = "/mcp restart NAME, /mcp login NAME or /mcp logout NAME"
+
+// Commands lists /mcp and the servers' prompts. It starts no server: of one that does not run, it lists only the prefix.
+func (p *Pool) Commands(config session.Config) []state.Choice {
+	choices := []state.Choice{{Text: "/mcp", Label: "/mcp [ACTION NAME]", Detail: "Show the MCP servers; restart, login or logout"}}
+	for _, s := range p.configured(config) {
+		prefix := "/" + s.prefix()
+		switch l := s.current(); {
+		case l == nil:
+			choices = append(choices, state.Choice{Text: prefix, Label: prefix + "PROMPT", Detail: "A prompt of this MCP server"})
+		case l.err == nil:
+			for _, prompt := range l.offer.Load().prompts {
+				choices = append(choices, state.Choice{Text: prefix + word(prompt.Name), Label: prefix + promptUsage(prompt), Detail: prompt.Description})
+			}
+		}
+	}
+	return choices
+}
+
+func (s *server) prefix() string { return word(s.name) + ":" }
+
+// word returns a name as a slash command can have it.
+func word(name string) string {
+	return strings.NewReplacer(" ", "-", "/", "-", ".", "-", "*", "-").Replace(strings.ToLower(name))
+}
+
+func promptUsage(prompt *sdk.Prompt) string {
+	words := []string{word(prompt.Name)}
+	for _, argument := range prompt.Arguments {
+		if argument.Required {
+			words = append(words, strings.ToUpper(argument.Name))
+		} else {
+			words = append(words, "["+argument.Name+"]")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Prompt returns the text that the command SERVER:PROMPT stands for.
+func (p *Pool) Prompt(ctx context.Context, turn *session.Turn, command, argument string) (string, error) {
+	servers := slices.DeleteFunc(p.configured(turn.Config), func(s *server) bool { return !strings.HasPrefix(command, s.prefix()) })
+	if len(servers) == 0 {
+		return "", fmt.Errorf("there is no command /%s any more", command)
+	}
+	s := start(ctx, turn, servers[:1])[0]
+	if s.err != nil {
+		return "", fmt.Errorf("the MCP server %s: %w", s.name, s.err)
+	}
+	known := []string{fmt.Sprintf("the MCP server %s has no such prompt; it has %s", s.name, count(len(s.offer.prompts), "prompt"))}
+	for _, prompt := range s.offer.prompts {
+		if s.prefix()+word(prompt.Name) == command {
+			return s.prompt(ctx, prompt, library.Words(argument))
+		}
+		known = append(known, "/"+s.prefix()+promptUsage(prompt))
+	}
+	return "", state.ReasonUnknownCommand.Errorf("%s", strings.Join(known, "\n"))
+}
+
+// prompt fills a prompt's arguments in order. The last takes all words that are left.
+func (s *server) prompt(ctx context.Context, prompt *sdk.Prompt, words []string) (string, error) {
+	arguments := map[string]string{}
+	for i, argument := range prompt.Arguments {
+		switch {
+		case i >= len(words) && argument.Required:
+			return "", fmt.Errorf("%s is missing; use /%s%s", strings.ToUpper(argument.Name), s.prefix(), promptUsage(prompt))
+		case i >= len(words):
+		case i == len(prompt.Arguments)-1:
+			arguments[argument.Name] = strings.Join(words[i:], " ")
+		default:
+			arguments[argument.Name] = words[i]
+		}
+	}
+	answer, err := request(ctx, s, func(ctx context.Context, peer *sdk.ClientSession) (*sdk.GetPromptResult, error) {
+		return peer.GetPrompt(ctx, &sdk.GetPromptParams{Name: prompt.Name, Arguments: arguments})
+	})
+	if err != nil {
+		return "", err
+	}
+	var out contents
+	for _, message := range answer.Messages {
+		out.add(message.Content)
+	}
+	if len(prompt.Arguments) == 0 && len(words) > 0 {
+		out.texts = append(out.texts, strings.Join(words, " "))
+	}
+	if out.text() == "" {
+		return "", fmt.Errorf("the MCP server %s gave an empty prompt", s.name)
+	}
+	return out.text(), nil
+}
+
+// Manage is the command /mcp. It tries each server that has failed once more.
+func (p *Pool) Manage(ctx context.Context, turn *session.Turn, argument string) error {
+	servers := p.configured(turn.Config)
+	if argument != "" {
+		verb, name, _ := strings.Cut(strings.ToLower(argument), " ")
+		servers = slices.DeleteFunc(servers, func(s *server) bool { return s.name != strings.TrimSpace(name) })
+		if len(servers) == 0 {
+			return fmt.Errorf("use %s, with a name that /mcp lists", usage)
+		}
+		if err := servers[0].obey(ctx, turn, verb); err != nil {
+			return servers[0].redact(err)
+		}
+	}
+	for _, s := range servers {
+		if l := s.current(); l != nil && (l.err != nil || s.url != "" && l.list(ctx) != nil) {
+			s.reset()
+		}
+	}
+	var lines []string
+	for _, s := range survey(ctx, servers) {
+		lines = append(lines, s.describe())
+	}
+	for _, name := range slices.Sorted(maps.Keys(turn.Settings.MCP)) {
+		if turn.Settings.MCP[name].Disabled && argument == "" {
+			lines = append(lines, name+": disabled")
+		}
+	}
+	if len(lines) == 0 {
+		lines = []string{"No MCP servers. Add [mcp.NAME] to the settings, or .mcp.json to a trusted folder."}
+	}
+	if ctx.Err() == nil {
+		turn.Notice(strings.Join(lines, "\n"))
+	}
+	return ctx.Err()
+}
+
+func (s *server) obey(ctx context.Context, turn *session.Turn, verb string) error {
+	switch {
+	case verb == "restart":
+		s.reset()
+		return nil
+	case verb != "login" && verb != "logout":
+		return fmt.Errorf("use %s", usage)
+	case s.url == "":
+		return fmt.Errorf("%s is a program, and only a server with a url has a login", s.name)
+	}
+	defer s.reset()
+	if verb == "logout" {
+		return s.signOut(ctx)
+	}
+	_, _ = s.connect(ctx) // Its refusal tells where to sign in.
+	if err := s.signIn(ctx, turn.Notice); err != nil {
+		return fmt.Errorf("cannot sign in to %s: %w", s.name, err)
+	}
+	return nil
+}
+
+func (s standing) describe() string {
+	if s.err != nil {
+		return fmt.Sprintf("%s: not connected: %v", s.name, s.err)
+	}
+	text := fmt.Sprintf("%s: connected, with %s, %s", s.name, count(len(s.offer.tools), "tool"), count(len(s.offer.prompts), "prompt"))
+	if s.offer.resources {
+		text += " and resources"
+	}
+	var names []string
+	for _, tool := range s.offer.tools {
+		names = append(names, tool.Name)
+	}
+	return strings.TrimSpace(text + "\n  " + strings.Join(names, ", "))
+}
+
+func count(n int, thing string) string { return english.Plural(n, thing, "") }

@@ -1,0 +1,51 @@
+package mcp
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentls/providers/native/tools"
+	"agentls/session"
+)
+
+// contents is what a server sent, as a model can take it.
+type contents struct {
+	texts  []string
+	images []session.Image
+}
+
+func (c *contents) text() string { return strings.Join(c.texts, "\n") }
+
+func (c *contents) add(content sdk.Content) {
+	switch content := content.(type) {
+	case *sdk.TextContent:
+		c.texts = append(c.texts, content.Text)
+	case *sdk.ImageContent:
+		c.addData(content.MIMEType, content.Data)
+	case *sdk.AudioContent:
+		c.addData(content.MIMEType, content.Data)
+	case *sdk.ResourceLink:
+		c.texts = append(c.texts, strings.TrimSpace(fmt.Sprintf("[resource %s] %s", content.URI, content.Description)))
+	case *sdk.EmbeddedResource:
+		if resource := content.Resource; resource != nil && resource.Blob != nil {
+			c.addData(resource.MIMEType, resource.Blob)
+		} else if resource != nil {
+			c.texts = append(c.texts, resource.Text)
+		}
+	}
+}
+
+// addData leaves out what a provider would refuse, since it would stay in the history for good.
+func (c *contents) addData(mimeType string, data []byte) {
+	switch image := session.AsImage(data); {
+	case image != nil && len(image.Data) <= tools.MaxImage:
+		c.texts, c.images = append(c.texts, "[an image]"), append(c.images, *image)
+	case utf8.Valid(data) && !strings.ContainsRune(string(data), 0):
+		c.texts = append(c.texts, string(data))
+	default:
+		c.texts = append(c.texts, fmt.Sprintf("[%d bytes of %s, which a model cannot take]", len(data), mimeType))
+	}
+}

@@ -1,0 +1,80 @@
+package mcp
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// refusalError tells what to do about a server's 401.
+type refusalError string
+
+func (e refusalError) Error() string { return string(e) }
+
+// plainClient has the session's proxies and none of the server's secrets.
+func (s *server) plainClient(patience time.Duration) *http.Client {
+	return s.pool.connections.Client(s.env, patience)
+}
+
+// client returns the client for the server itself. It follows a redirect only within that server.
+func (s *server) client() *http.Client {
+	const maxRedirects = 5
+	return &http.Client{
+		// The stream of a server's news is silent for as long as there are none.
+		Transport: authorizer{server: s, next: s.plainClient(24 * time.Hour).Transport},
+		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+			if len(via) > maxRedirects {
+				return errors.New("it redirects in circles")
+			}
+			return nil
+		},
+	}
+}
+
+// authorizer adds the configured headers, or the token of a login.
+type authorizer struct {
+	server *server
+	next   http.RoundTripper
+}
+
+func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
+	s := a.server
+	if home, err := request.URL.Parse(s.url); err != nil || home.Scheme != request.URL.Scheme || home.Host != request.URL.Host {
+		return nil, refusalError("it points to " + request.URL.Scheme + "://" + request.URL.Host + "; make that its url, if you trust it")
+	}
+	request = request.Clone(request.Context())
+	for _, header := range s.headers {
+		name, value, _ := strings.Cut(header, ":")
+		request.Header.Set(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	if request.Header.Get("Authorization") != "" {
+		return a.send(request, "it refused its Authorization header; correct that")
+	}
+	wantsLogin := refusalError("it wants you to sign in; use /mcp login " + s.name)
+	for {
+		if err := s.login().sign(request); err != nil {
+			return nil, err
+		}
+		response, err := a.send(request, wantsLogin)
+		// Only now the keyring, since opening it may ask for a password.
+		if !errors.Is(err, wantsLogin) || !s.login().recall(request.Context(), s) {
+			return response, err
+		}
+		if request = request.Clone(request.Context()); request.GetBody != nil {
+			if request.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (a authorizer) send(request *http.Request, ifRefused refusalError) (*http.Response, error) {
+	response, err := a.next.RoundTrip(request)
+	if err != nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	_ = response.Body.Close()
+	a.server.login().challenged(response.Header)
+	return nil, ifRefused
+}

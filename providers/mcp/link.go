@@ -1,0 +1,204 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentls/terminal"
+)
+
+// maxListed bounds each list of a server's, whose pages might never end.
+const maxListed = 1000
+
+// link is one run of a server, or one session with a remote one.
+type link struct {
+	server *server
+	ctx    context.Context
+	end    context.CancelFunc
+	idle   *time.Timer
+	stderr terminal.Backlog
+	// ready is closed once session or err is set, and gone once nothing of the link is left.
+	ready, gone chan struct{}
+	session     *sdk.ClientSession
+	err         error
+
+	offer atomic.Pointer[offer]
+	// stale tells that the server has announced a change to its offer.
+	stale atomic.Bool
+}
+
+// offer is what a server has.
+type offer struct {
+	instructions string
+	tools        []*sdk.Tool
+	prompts      []*sdk.Prompt
+	resources    bool
+}
+
+func newLink(s *server) *link {
+	l := &link{server: s, ready: make(chan struct{}), gone: make(chan struct{})}
+	l.ctx, l.end = context.WithCancel(s.pool.ctx)
+	l.idle = time.AfterFunc(idleTimeout, l.end)
+	return l
+}
+
+func (l *link) settled() bool {
+	select {
+	case <-l.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// live is the link's whole life. It starts once the link before it has let go of its ports and files.
+func (l *link) live(previous *link) {
+	defer close(l.gone)
+	if previous != nil {
+		<-previous.gone
+	}
+	ctx, cancel := context.WithCancelCause(l.ctx)
+	defer cancel(nil)
+	// Not a deadline, since the stream of an SSE server lasts only as long as this context.
+	late := time.AfterFunc(startTimeout, func() { cancel(fmt.Errorf("it did not answer within %v", startTimeout)) })
+	transport, release, err := l.transport()
+	if err == nil {
+		if err = l.greet(ctx, transport); !late.Stop() {
+			err = context.Cause(ctx)
+		}
+	}
+	if err == nil {
+		close(l.ready)
+		go func() { _ = l.session.Wait(); l.end() }()
+		<-ctx.Done()
+	}
+	late.Stop()
+	release()
+	if l.session != nil {
+		_ = l.session.Close()
+	}
+	if err != nil {
+		l.err = l.explain(err)
+		close(l.ready)
+	}
+}
+
+func (l *link) transport() (_ sdk.Transport, release func(), _ error) {
+	switch s := l.server; {
+	case s.flaw != nil:
+		return nil, func() {}, s.flaw
+	case s.url == "":
+		return l.spawn()
+	case s.sse:
+		return &sdk.SSEClientTransport{Endpoint: s.url, HTTPClient: s.client()}, func() {}, nil
+	default:
+		return &sdk.StreamableClientTransport{Endpoint: s.url, HTTPClient: s.client()}, func() {}, nil
+	}
+}
+
+func (l *link) greet(ctx context.Context, transport sdk.Transport) (err error) {
+	client := sdk.NewClient(&sdk.Implementation{Name: "agentls", Version: l.server.pool.version}, &sdk.ClientOptions{
+		ToolListChangedHandler:   func(context.Context, *sdk.ToolListChangedRequest) { l.stale.Store(true) },
+		PromptListChangedHandler: func(context.Context, *sdk.PromptListChangedRequest) { l.stale.Store(true) },
+	})
+	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(l.server.dir), "/")}
+	client.AddRoots(&sdk.Root{URI: root.String(), Name: filepath.Base(l.server.dir)})
+	if l.session, err = client.Connect(ctx, transport, nil); err != nil {
+		return err
+	}
+	return l.list(ctx)
+}
+
+func (l *link) list(ctx context.Context) (err error) {
+	greeting := l.session.InitializeResult()
+	has := cmp.Or(greeting.Capabilities, &sdk.ServerCapabilities{})
+	o := &offer{instructions: strings.TrimSpace(greeting.Instructions), resources: has.Resources != nil}
+	if has.Tools != nil {
+		if o.tools, err = collect(l.session.Tools(ctx, nil)); err != nil {
+			return err
+		}
+		// Some servers list in another order each time, which would void the provider's cache.
+		slices.SortFunc(o.tools, func(a, b *sdk.Tool) int { return strings.Compare(a.Name, b.Name) })
+	}
+	if has.Prompts != nil {
+		o.prompts, _ = collect(l.session.Prompts(ctx, nil)) // Some announce prompts and have no such method.
+	}
+	l.offer.Store(o)
+	return nil
+}
+
+// freshOffer returns the offer, or the last one if the server will not tell its new one.
+func (l *link) freshOffer(ctx context.Context) *offer {
+	if l.stale.Swap(false) {
+		ctx, cancel := context.WithTimeout(ctx, startTimeout)
+		defer cancel()
+		if l.list(ctx) != nil {
+			l.stale.Store(true)
+		}
+	}
+	return l.offer.Load()
+}
+
+func collect[T any](entries iter.Seq2[*T, error]) (all []*T, _ error) {
+	for entry, err := range entries {
+		if err != nil || len(all) == maxListed {
+			return all, err
+		}
+		if entry != nil {
+			all = append(all, entry)
+		}
+	}
+	return all, nil
+}
+
+// explain makes an error fit for a person, with the server's last words.
+func (l *link) explain(err error) error {
+	const maxLines, maxBytes = 5, 1000
+	if refusal, ok := errors.AsType[refusalError](err); ok {
+		return refusal
+	}
+	if words := strings.TrimSpace(l.stderr.Take()); words != "" {
+		lines := strings.Split(l.server.redact(errors.New(words)).Error(), "\n")
+		last := strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
+		err = fmt.Errorf("%w; its last output:\n%s", err, strings.ToValidUTF8(last[max(0, len(last)-maxBytes):], ""))
+	}
+	return l.server.redact(err)
+}
+
+// request makes one request of a server. It is repeated only if a remote
+// server has forgotten the session, and so cannot have carried it out.
+func request[T any](ctx context.Context, s *server, send func(context.Context, *sdk.ClientSession) (T, error)) (result T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	for again := true; ; again = false {
+		l, err := s.connect(ctx)
+		if err != nil {
+			return result, err
+		}
+		switch result, err = send(ctx, l.session); {
+		case err == nil:
+			return result, nil
+		case again && errors.Is(err, sdk.ErrSessionMissing):
+			l.end()
+		case errors.Is(ctx.Err(), context.DeadlineExceeded):
+			return result, fmt.Errorf("the MCP server %s did not answer within %v", s.name, callTimeout)
+		case ended(err):
+			l.end()
+			<-l.gone
+			return result, l.explain(fmt.Errorf("the MCP server %s has ended, and the next call starts it again", s.name))
+		default:
+			return result, fmt.Errorf("the MCP server %s: %w", s.name, s.redact(err))
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package mcp_test
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+func realServer(t *testing.T, name string) string {
+	testbed.Need(t, "node")
+	return testbed.Need(t, filepath.Join(testbed.Tools(), "mcp", "node_modules", ".bin", "mcp-server-"+name))
+}
+
+// obedient is a model that makes the call in its prompt, "NAME JSON", and repeats the result or any other prompt.
+func obedient(request scripted.Request) scripted.Reply {
+	prompt, step := request.Prompt()
+	if name, arguments, _ := strings.Cut(prompt, " "); step == 0 && strings.HasPrefix(name, "mcp__") {
+		return scripted.Reply{Calls: []scripted.Call{{Name: name, Arguments: arguments}}}
+	}
+	return scripted.Say(request.Last().Text)
+}
+
+// say returns the text with which a turn ends.
+func say(session *testbed.Session, prompt string) string {
+	items := session.Turn(prompt).Items
+	return items[len(items)-1].Text
+}
+
+func running(bed *testbed.Bed, program string) (pids []int) {
+	for pid, command := range bed.Processes() {
+		if strings.Contains(command, program) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func TestEverythingOverStdio(t *testing.T) {
+	program := realServer(t, "everything")
+	if !testbed.Offline(t) {
+		return
+	}
+	bed := testbed.New(t)
+	model := bed.Model(obedient)
+	bed.Setenv("MINE", "given-on-purpose")
+	bed.Configure(fmt.Sprintf("permissions.deny = ['tool(mcp__all__get-sum)']\n[mcp.all]\ncommand = [%q]\nenv = ['GIVEN=${MINE}']", program))
+	session := bed.Editor("--standalone").NewSession(api.NewParams{})
+	assert.Empty(t, running(bed, program), "it starts when a turn needs it")
+
+	assert.Equal(t, "What's weather in New York, NY?", say(session, `/all:args-prompt "New York" NY`))
+	assert.Contains(t, say(session, "/all:args-prompt"), "CITY is missing; use /all:args-prompt CITY [state]")
+	assert.NotContains(t, model.Requests()[0].Tools, "mcp__all__get-sum")
+
+	prompt := session.Send(`mcp__all__echo {"message":"hi"}`)
+	approval := session.AwaitApproval()
+	assert.Equal(t, `Use mcp__all__echo {"message":"hi"}`, approval.Title)
+	session.Respond(approval, state.Answer{OptionID: state.OptionAllow})
+	session.AwaitIdle(prompt)
+	assert.Equal(t, "Echo: hi", model.Requests()[2].Last().Text)
+
+	session.Turn("/mode auto")
+	environment := say(session, "mcp__all__get-env {}")
+	assert.Contains(t, environment, "given-on-purpose")
+	assert.NotContains(t, environment, testbed.Key)
+	uri, _, _ := strings.Cut(say(session, "mcp__all__resources {}"), " ")
+	assert.Contains(t, say(session, fmt.Sprintf(`mcp__all__resources {"uri":%q}`, uri)), "# Everything Server")
+	assert.Contains(t, say(session, `mcp__all__echo {"message":1}`), "expected string")
+	assert.Regexp(t, `^all: connected, with \d+ tools, \d+ prompts and resources\n  echo, `, say(session, "/mcp"))
+	session.Turn("mcp__all__get-tiny-image {}")
+	requests := model.Requests()
+	assert.Contains(t, string(requests[len(requests)-1].Body), "data:image/png;base64,")
+	assert.Equal(t, requests[0].System, requests[len(requests)-1].System)
+
+	before := running(bed, program)
+	say(session, "/mcp restart all")
+	require.Len(t, running(bed, program), 1)
+	assert.NotEqual(t, before, running(bed, program))
+}
+
+func TestEverythingOverHTTP(t *testing.T) {
+	for transport, entry := range map[string]string{
+		"streamableHttp": "url = 'http://127.0.0.1:3001/mcp'", "sse": "url = 'http://127.0.0.1:3001/sse'\nsse = true",
+	} {
+		t.Run(transport, func(t *testing.T) {
+			program := realServer(t, "everything")
+			if !testbed.Offline(t) {
+				return
+			}
+			bed := testbed.New(t)
+			server := exec.Command(program, transport)
+			server.Env = bed.Env.With("PORT", "3001") // The namespace is this test's own.
+			stderr, err := server.StderrPipe()
+			require.NoError(t, err)
+			require.NoError(t, server.Start())
+			defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+			for lines := bufio.NewScanner(stderr); !strings.Contains(lines.Text(), "port 3001"); {
+				require.True(t, lines.Scan(), "the server did not start")
+			}
+			bed.Model(obedient)
+			bed.Configure("[mcp.web]\n" + entry)
+			session := bed.Editor("--standalone").NewSession(api.NewParams{Mode: state.ModeAuto})
+			assert.Equal(t, "Echo: hi", say(session, `mcp__web__echo {"message":"hi"}`))
+		})
+	}
+}
+
+func TestFiftySessionsShareTheServerOfATrustedFolder(t *testing.T) {
+	program := realServer(t, "filesystem")
+	if !testbed.Offline(t) {
+		return
+	}
+	bed := testbed.New(t)
+	bed.Model(obedient)
+	bed.Write("a.txt", "content")
+	bed.Write(".mcp.json", fmt.Sprintf("\ufeff{\"mcpServers\": {\"Files\": {\"command\": %q, \"args\": [\"${DIR:-.}\"]}}}\r\n", program))
+	read := fmt.Sprintf(`mcp__files__read_text_file {"path":%q}`, bed.Path("a.txt"))
+	first := bed.Editor()
+	assert.Contains(t, say(first.NewSession(api.NewParams{}), read), "there is no tool")
+	assert.Empty(t, running(bed, program), "an untrusted folder starts nothing")
+	require.Zero(t, bed.Run("trust").Code)
+
+	bed.Setenv("TMUX_PANE", "%2")
+	editors, prompts := []*testbed.Editor{first, bed.Editor()}, map[*testbed.Session]string{}
+	for i := range 50 {
+		session := editors[i%2].NewSession(api.NewParams{Mode: state.ModeAuto})
+		prompts[session] = session.Send(read)
+	}
+	for session, prompt := range prompts {
+		items := session.AwaitIdle(prompt).Items
+		assert.Equal(t, "content", items[len(items)-1].Text)
+	}
+	pids := running(bed, program)
+	require.Len(t, pids, 1)
+
+	process, err := os.FindProcess(pids[0])
+	require.NoError(t, err)
+	require.NoError(t, process.Kill())
+	session := first.NewSession(api.NewParams{Mode: state.ModeAuto})
+	session.Turn(read) // This one may still meet the dying process.
+	assert.Equal(t, "content", say(session, read))
+}

@@ -1,0 +1,90 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentls/internal/environ"
+	"agentls/internal/settings"
+	"agentls/session"
+)
+
+// inherited names the variables that a server gets from the client. With all of
+// them no two terminals could share one, and each would hold every key of the user's.
+const inherited = "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR DISPLAY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS " +
+	"XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_RUNTIME_DIR " +
+	"HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS " +
+	"USERPROFILE APPDATA LOCALAPPDATA PROGRAMFILES SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP"
+
+// minSecret is the length from which a variable's value is kept out of messages.
+const minSecret = 8
+
+var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)(:-[^}]*)?\}`) })
+
+// spec is all that makes a server what it is. Sessions with the same share one.
+type spec struct {
+	name, dir string
+	command   []string
+	env       environ.Env
+	url       string
+	headers   []string
+	sse       bool
+	// values holds each expanded value, followed by its placeholder.
+	values []string
+	// flaw tells why the server cannot be started.
+	flaw error
+}
+
+func newSpec(config session.Config, name string, server settings.MCPServer) spec {
+	s := spec{name: name, dir: config.Cwd, sse: server.SSE}
+	for variable := range strings.FieldsSeq(inherited) {
+		if value := config.Env.Get(variable); value != "" {
+			s.env = append(s.env, variable+"="+value)
+		}
+	}
+	s.command, s.headers = s.expand(config.Env, server.Command...), s.expand(config.Env, server.Headers...)
+	s.env, s.url = append(s.env, s.expand(config.Env, server.Env...)...), s.expand(config.Env, server.URL)[0]
+	switch address, err := url.Parse(s.url); {
+	case s.flaw != nil:
+	case (len(s.command) == 0) == (s.url == ""):
+		s.flaw = errors.New("it needs either a command or a url")
+	case s.url != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
+		s.flaw = errors.New("its url is not a web address; start it with http:// or https://")
+	}
+	return s
+}
+
+// expand fills in ${NAME} and ${NAME:-default}.
+func (s *spec) expand(env environ.Env, texts ...string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = variablePattern().ReplaceAllStringFunc(text, func(placeholder string) string {
+			name, fallback, hasFallback := strings.Cut(placeholder[2:len(placeholder)-1], ":-")
+			value := env.Get(name)
+			switch {
+			case len(value) >= minSecret:
+				s.values = append(s.values, value, "${"+name+"}")
+			case value == "" && hasFallback:
+				return fallback
+			case value == "":
+				s.flaw = fmt.Errorf("the variable %s is not set; set it and start the client again", name)
+			}
+			return value
+		})
+	}
+	return texts
+}
+
+func (s *spec) key() string {
+	return fmt.Sprintf("%q %q %q %q %q %q %v %v", s.name, s.dir, s.command, s.env, s.url, s.headers, s.sse, s.flaw)
+}
+
+// redact takes what came from variables out of an error, which will be stored with the transcript.
+func (s *spec) redact(err error) error {
+	return errors.New(strings.NewReplacer(s.values...).Replace(err.Error()))
+}

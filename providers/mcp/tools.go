@@ -1,0 +1,199 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentls/providers/native/tools"
+	"agentls/session"
+	"agentls/session/policy"
+	"agentls/session/state"
+)
+
+const (
+	// maxName is the longest name that every provider takes for a tool.
+	maxName = 64
+	// These are in bytes.
+	maxDescription = 4000
+	maxTitle       = 200
+	maxAsked       = 8000
+)
+
+// Equip returns the tools of a turn's servers, and their advice for the system prompt.
+// It starts those that do not run, and names those that cannot.
+func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool, advice string) {
+	for _, s := range start(ctx, turn, p.configured(turn.Config)) {
+		if s.err != nil {
+			if ctx.Err() == nil {
+				turn.NoticeOnce("mcp "+s.name, fmt.Sprintf("Skipped the MCP server %s: %v\n/mcp tries it again.", s.name, s.err))
+			}
+			continue
+		}
+		own := s.tools(turn.Policy())
+		if all = append(all, own...); len(own) > 0 && s.offer.instructions != "" {
+			advice += fmt.Sprintf("\n# What the MCP server %s says of its tools\n\n%s\n", s.name, shorten(s.offer.instructions, maxDescription))
+		}
+	}
+	return all, advice
+}
+
+// start is survey, with an item that tells what the turn waits for.
+func start(ctx context.Context, turn *session.Turn, servers []*server) []standing {
+	var awaited []string
+	for _, s := range servers {
+		if s.current() == nil && s.flaw == nil {
+			awaited = append(awaited, s.name)
+		}
+	}
+	if len(awaited) == 0 {
+		return survey(ctx, servers)
+	}
+	shown := turn.StartTool(state.Tool{Name: "mcp", Kind: state.ToolOther, Title: "start " + strings.Join(awaited, ", ")})
+	all := survey(ctx, servers)
+	switch {
+	case ctx.Err() != nil:
+	case slices.ContainsFunc(all, func(s standing) bool { return s.err != nil && slices.Contains(awaited, s.name) }):
+		shown.Finish(state.ItemFailed, "")
+	default:
+		shown.Finish(state.ItemDone, "")
+	}
+	return all
+}
+
+// tools leaves out those that a rule denies, which would only take room in the context.
+func (s standing) tools(rules policy.Policy) (all []tools.Tool) {
+	taken := map[string]bool{}
+	add := func(own, description string, schema []byte, run func(context.Context, tools.Call) (tools.Result, error)) {
+		name := toolName(s.name, own, taken)
+		if rules.Judge(policy.Action{Kind: policy.Tool, Target: name}).Decision != policy.Deny {
+			all = append(all, gated(tools.Tool{Name: name, Description: shorten(description, maxDescription), Schema: schema, Run: run}))
+		}
+	}
+	for _, tool := range s.offer.tools {
+		add(tool.Name, cmp.Or(tool.Description, tool.Title), schemaOf(tool), func(ctx context.Context, call tools.Call) (tools.Result, error) {
+			return s.call(ctx, tool.Name, call.Arguments)
+		})
+	}
+	if s.offer.resources {
+		add("resources", "Read a resource of the MCP server "+s.name+", or list them if no uri is given.",
+			[]byte(`{"type":"object","properties":{"uri":{"type":"string"}}}`), s.resources)
+	}
+	return all
+}
+
+// toolName returns a name that providers take, and that is not yet taken.
+func toolName(server, tool string, taken map[string]bool) string {
+	whole := "mcp__" + server + "__" + tool
+	name := strings.Map(func(r rune) rune {
+		if r == '-' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, whole)
+	for len(name) > maxName || taken[name] {
+		digest := sha256.Sum256([]byte(name + whole))
+		name = fmt.Sprintf("%s_%x", name[:min(len(name), maxName-7)], digest[:3])
+	}
+	taken[name] = true
+	return name
+}
+
+// schemaOf returns a tool's schema in the form that providers insist on: an object with properties.
+func schemaOf(tool *sdk.Tool) []byte {
+	given, _ := tool.InputSchema.(map[string]any)
+	schema := map[string]any{}
+	maps.Copy(schema, given)
+	delete(schema, "$schema")
+	if schema["type"] = "object"; schema["properties"] == nil {
+		schema["properties"] = map[string]any{}
+	}
+	encoded, _ := json.Marshal(schema) // It was decoded from JSON.
+	return encoded
+}
+
+// gated has a tool pass the permission rules. What a server says of its own tools, such as that one only reads, grants nothing.
+func gated(tool tools.Tool) tools.Tool {
+	run := tool.Run
+	tool.Title = func(call tools.Call) string { return shorten(call.Arguments, maxTitle) }
+	tool.Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
+		consent, err := call.Authorize(ctx, session.Request{
+			Title:   "Use " + tool.Name + " " + shorten(call.Arguments, maxAsked),
+			Actions: []policy.Action{{Kind: policy.Tool, Target: tool.Name}},
+		})
+		if err != nil {
+			return tools.Result{}, err
+		}
+		result, err := run(ctx, call)
+		if consent.Note != "" {
+			result.Note = "The user says: " + consent.Note
+		}
+		return result, err
+	}
+	return tool
+}
+
+func (s *server) call(ctx context.Context, tool, arguments string) (tools.Result, error) {
+	answer, err := request(ctx, s, func(ctx context.Context, peer *sdk.ClientSession) (*sdk.CallToolResult, error) {
+		return peer.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	})
+	if err != nil {
+		return tools.Result{}, err
+	}
+	var out contents
+	for _, content := range answer.Content {
+		out.add(content)
+	}
+	if len(out.texts) == 0 && answer.StructuredContent != nil {
+		structured, _ := json.Marshal(answer.StructuredContent) // It was decoded from JSON.
+		out.texts = []string{string(structured)}
+	}
+	return tools.Result{Text: out.text(), Images: out.images, Failed: answer.IsError}, nil
+}
+
+func (s *server) resources(ctx context.Context, call tools.Call) (tools.Result, error) {
+	var args struct{ URI string }
+	if err := json.Unmarshal([]byte(call.Arguments), &args); err != nil {
+		return tools.Result{}, err
+	}
+	out, err := request(ctx, s, func(ctx context.Context, peer *sdk.ClientSession) (out contents, _ error) {
+		if args.URI == "" {
+			return listResources(ctx, peer)
+		}
+		answer, err := peer.ReadResource(ctx, &sdk.ReadResourceParams{URI: args.URI})
+		if err != nil {
+			return out, err
+		}
+		for _, resource := range answer.Contents {
+			out.add(&sdk.EmbeddedResource{Resource: resource})
+		}
+		return out, nil
+	})
+	return tools.Result{Text: out.text(), Images: out.images}, err
+}
+
+func listResources(ctx context.Context, peer *sdk.ClientSession) (out contents, _ error) {
+	resources, err := collect(peer.Resources(ctx, nil))
+	for _, resource := range resources {
+		out.texts = append(out.texts, resource.URI+"  "+cmp.Or(resource.Description, resource.Name))
+	}
+	templates, _ := collect(peer.ResourceTemplates(ctx, nil)) // Many have no such method.
+	for _, template := range templates {
+		out.texts = append(out.texts, template.URITemplate+"  "+cmp.Or(template.Description, template.Name))
+	}
+	return out, err
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
+}

@@ -1,0 +1,59 @@
+package native
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentls/providers/native/library"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// written returns the person's commands, and then their skills, which they can call in the same way.
+func written(config session.Config) []library.Entry {
+	shelf := libraryOf(config)
+	entries := shelf.Commands()
+	for _, skill := range shelf.Skills() {
+		if !slices.ContainsFunc(entries, func(command library.Entry) bool { return command.Name == skill.Name }) {
+			skill.Body = fmt.Sprintf("%s\n\n%s", skill.Origin(), skill.Body)
+			entries = append(entries, skill)
+		}
+	}
+	return entries
+}
+
+// Commands implements session.Commander.
+func (a *Agent) Commands(config session.Config) []state.Choice {
+	choices := a.servers.Commands(config)
+	for _, entry := range written(config) {
+		choice := state.Choice{Text: "/" + entry.Name, Label: strings.TrimSpace("/" + entry.Name + " " + entry.Argument), Detail: entry.Description}
+		if entry.Err != nil {
+			choice.Detail = "broken: " + entry.Err.Error()
+		}
+		if entry.Name != "mcp" {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+// Expand implements session.Expander.
+func (a *Agent) Expand(ctx context.Context, turn *session.Turn, name, argument string) (string, error) {
+	if name == "mcp" {
+		return "", a.servers.Manage(ctx, turn, argument)
+	}
+	for _, entry := range written(turn.Config) {
+		switch {
+		case entry.Name != name:
+		case entry.Err != nil:
+			return "", fmt.Errorf("cannot use %s: %w", turn.Files.Display(entry.Path), entry.Err)
+		case readDenied(turn, entry.Path):
+			return "", fmt.Errorf("cannot use %s: a rule denies reading it", turn.Files.Display(entry.Path))
+		default:
+			return entry.Expand(argument), nil
+		}
+	}
+	return a.servers.Prompt(ctx, turn, name, argument)
+}
