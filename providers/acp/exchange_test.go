@@ -217,7 +217,7 @@ func BenchmarkUpdate(b *testing.B) {
 		p.read(strings.NewReader(line), io.Discard)
 		times = append(times, time.Since(start))
 	}
-	w.awaitText(strings.Repeat("a few words ", len(times)))
+	w.await("every update", func() bool { return strings.Count(textOf(w.view.Items), "words") == len(times) })
 	slices.Sort(times)
 	p95 := times[len(times)*95/100]
 	b.ReportMetric(float64(p95.Microseconds()), "p95-µs")
