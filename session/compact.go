@@ -26,11 +26,19 @@ func (t *Turn) compaction(agent Agent) func(context.Context) error {
 	return func(ctx context.Context) error { return compactor.Compact(ctx, t, focus) }
 }
 
+// Compactions counts the times that the turn has replaced the history. What the model
+// was told before one may be gone.
+func (t *Turn) Compactions() (count int) {
+	t.update(func(*Session) { count = t.compactions })
+	return count
+}
+
 // ReplaceHistory makes these messages the history, which then takes about this many
 // tokens. A message that was changed must have an ID of 0. The old history stays
 // in the store, as a branch that /edit and /fork can go back to.
 func (t *Turn) ReplaceHistory(messages []Message, tokens int64) (err error) {
 	t.update(func(s *Session) {
+		t.compactions++
 		same := 0
 		for s.head = 0; same < min(len(messages), len(s.history)) && messages[same].ID == s.history[same].ID; same++ {
 			s.head = messages[same].ID

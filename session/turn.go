@@ -25,8 +25,9 @@ type Turn struct {
 	cancel  context.CancelFunc
 
 	// Guarded by the session's lock.
-	saved     []string // The folder's "always" rules.
-	cancelled bool
+	saved       []string // The folder's "always" rules.
+	cancelled   bool
+	compactions int
 }
 
 // History returns the model's history, oldest first. It ends with the turn's

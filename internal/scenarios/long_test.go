@@ -35,12 +35,13 @@ func limited(window int, script scripted.Script) scripted.Script {
 
 // work makes a model take this many steps, each with a remark and a read of about 2,000 tokens.
 func work(bed *testbed.Bed, steps int, remark string) scripted.Script {
-	bed.Write("file.txt", strings.Repeat(strings.Repeat("x", 96)+"\n", 80))
+	bed.Write("sub/AGENTS.md", "Mind the gap.")
+	bed.Write("sub/file.txt", strings.Repeat(strings.Repeat("x", 96)+"\n", 80))
 	return func(scripted.Request) scripted.Reply {
 		if steps--; steps < 0 {
 			return scripted.Say("Done.")
 		}
-		reply := scripted.Use("read", scripted.Args{"path": "file.txt", "limit": 100 + steps})
+		reply := scripted.Use("read", scripted.Args{"path": "sub/file.txt", "limit": 100 + steps})
 		reply.Text = remark
 		return reply
 	}
@@ -62,6 +63,7 @@ func TestOldOutputGoesBeforeAnythingIsSummarised(t *testing.T) {
 	assert.Equal(t, 16, strings.Count(seen, "80\txxx"), "the transcript keeps everything")
 	assert.Contains(t, history(lastRequest(model)), "tool: [This output was dropped")
 	assert.Contains(t, lastRequest(model).Last().Text, "80\txxx")
+	assert.Equal(t, 1, strings.Count(history(lastRequest(model)), "Mind the gap."), "dropped instructions are given again")
 }
 
 func TestALongTurnIsSummarisedAndKeepsItsTask(t *testing.T) {

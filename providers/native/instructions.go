@@ -41,7 +41,7 @@ func readDenied(turn *session.Turn, path string) bool {
 // its first look at a file there. In the system prompt they would void the cache.
 type nested struct {
 	turn    *session.Turn
-	visited sync.Map // Of folders, for this turn.
+	visited sync.Map // For each folder, the turn's count of compactions at the time.
 }
 
 func withNestedInstructions(turn *session.Turn, all []tools.Tool) []tools.Tool {
@@ -63,11 +63,12 @@ func withNestedInstructions(turn *session.Turn, all []tools.Tool) []tools.Tool {
 
 // above returns the instructions for a file that the model does not have, outermost first.
 func (n *nested) above(path string) (news string) {
+	compactions := n.turn.Compactions()
 	for folder := filepath.Dir(path); folder != n.turn.Cwd; folder = filepath.Dir(folder) {
 		if _, inside := workspace.Within(n.turn.Cwd, folder); !inside {
 			break
 		}
-		if _, again := n.visited.LoadOrStore(folder, nil); again {
+		if before, _ := n.visited.Swap(folder, compactions); before == compactions {
 			break
 		}
 		text := strings.TrimSpace(instructionsIn(n.turn, folder, projectFolders(n.turn.Cwd)[0]))
