@@ -3,7 +3,6 @@ package keyring
 
 import (
 	"context"
-	"errors"
 	"runtime"
 
 	system "github.com/zalando/go-keyring"
@@ -12,6 +11,9 @@ import (
 )
 
 const service = "agentls"
+
+// ErrNotFound is the error for an account that has no secret.
+var ErrNotFound = system.ErrNotFound
 
 // Available reports, without touching it, whether a client can have a keyring. Elsewhere than on
 // macOS and Windows it is a service of the desktop's bus, and asking from a login that has none would launch one.
@@ -30,12 +32,9 @@ func Set(ctx context.Context, account, secret string) error {
 	return err
 }
 
-// Delete removes an account's secret, if it has one.
+// Delete removes an account's secret.
 func Delete(ctx context.Context, account string) error {
 	_, err := unlessCancelled(ctx, func() (string, error) { return "", system.Delete(service, account) })
-	if errors.Is(err, system.ErrNotFound) {
-		return nil
-	}
 	return err
 }
 

@@ -187,5 +187,8 @@ func (s *server) signOut(ctx context.Context) error {
 	if l.grant, l.recalled = (grant{}), true; !keyring.Available(s.env) {
 		return nil
 	}
-	return keyring.Delete(ctx, l.account)
+	if err := keyring.Delete(ctx, l.account); !errors.Is(err, keyring.ErrNotFound) {
+		return err
+	}
+	return nil
 }

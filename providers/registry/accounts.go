@@ -10,9 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	system "github.com/zalando/go-keyring"
-
 	"agentls/internal/environ"
+	system "agentls/internal/keyring"
 	"agentls/internal/settings"
 	"agentls/session"
 	"agentls/session/state"

@@ -4,12 +4,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
-	system "github.com/zalando/go-keyring"
-
 	"agentls/internal/environ"
+	system "agentls/internal/keyring"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -18,26 +16,26 @@ import (
 type keyring interface {
 	// available reports, without touching it, whether a client can have a keyring.
 	available(env environ.Env) bool
-	get(account string) (string, error)
-	set(account, key string) error
+	get(ctx context.Context, account string) (string, error)
+	set(ctx context.Context, account, key string) error
 	remove(account string) error
 }
 
 type systemKeyring struct{}
 
-const keyringService = "agentls"
+func (systemKeyring) available(env environ.Env) bool { return system.Available(env) }
 
-// Elsewhere than on macOS and Windows the keyring is a service of the desktop's
-// bus. Asking for it from a login that has none would launch one.
-func (systemKeyring) available(env environ.Env) bool {
-	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || env.Get("DBUS_SESSION_BUS_ADDRESS") != ""
+func (systemKeyring) get(ctx context.Context, account string) (string, error) {
+	return system.Get(ctx, account)
 }
 
-func (systemKeyring) get(account string) (string, error) { return system.Get(keyringService, account) }
+func (systemKeyring) set(ctx context.Context, account, key string) error {
+	return system.Set(ctx, account, key)
+}
 
-func (systemKeyring) set(account, key string) error { return system.Set(keyringService, account, key) }
-
-func (systemKeyring) remove(account string) error { return system.Delete(keyringService, account) }
+func (systemKeyring) remove(account string) error {
+	return system.Delete(context.Background(), account)
+}
 
 func (p provider) envKey(env environ.Env) string {
 	if p.keyEnv == "" {
@@ -62,7 +60,7 @@ func (r *Registry) key(ctx context.Context, config session.Config, p provider) (
 	case !r.keyring.available(config.Env):
 		return "", p.missingKey()
 	}
-	key, err := unlessCancelled(ctx, func() (string, error) { return r.keyring.get(p.account()) })
+	key, err := r.keyring.get(ctx, p.account())
 	if err != nil && ctx.Err() == nil {
 		return "", p.missingKey()
 	}
@@ -79,7 +77,7 @@ func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key
 	if !r.keyring.available(env) {
 		return p.noKeyring()
 	}
-	if _, err := unlessCancelled(ctx, func() (string, error) { return "", r.keyring.set(p.account(), key) }); err != nil {
+	if err := r.keyring.set(ctx, p.account(), key); err != nil {
 		return state.ReasonFailed.Errorf("The system keyring did not take the key (%v). Set %s and start agentls again.", err, p.keySetting())
 	}
 	if err := os.MkdirAll(filepath.Dir(p.loginMark(env)), 0o700); err != nil {
@@ -94,22 +92,4 @@ func checkKey(key, source string) error {
 		return state.ReasonBadSettings.Errorf("%s holds a space or another character that no API key has. Copy the key again.", source)
 	}
 	return nil
-}
-
-// unlessCancelled runs a call that cannot be interrupted, such as one that waits
-// for a person to unlock their keyring.
-func unlessCancelled(ctx context.Context, call func() (string, error)) (string, error) {
-	var value string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = call()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
 }

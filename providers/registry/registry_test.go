@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"testing"
@@ -27,14 +28,14 @@ type fakeKeyring map[string]string
 
 func (k fakeKeyring) available(environ.Env) bool { return k != nil }
 
-func (k fakeKeyring) get(account string) (string, error) {
+func (k fakeKeyring) get(_ context.Context, account string) (string, error) {
 	if key, ok := k[account]; ok {
 		return key, nil
 	}
 	return "", errors.New("not found")
 }
 
-func (k fakeKeyring) set(account, key string) error {
+func (k fakeKeyring) set(_ context.Context, account, key string) error {
 	k[account] = key
 	return nil
 }
