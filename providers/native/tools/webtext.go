@@ -4,39 +4,38 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"html"
+	"mime"
 	"net/http"
 	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
+	"github.com/tdewolff/parse/v2"
+	lexer "github.com/tdewolff/parse/v2/html" // That of x/net builds a large table as each process starts.
+	"golang.org/x/text/encoding/htmlindex"
 
 	"agentls/internal/safetext"
 )
 
 // pageText returns what a model can read of a page.
-func pageText(got page) (text string, err error) {
-	kind, body := strings.ToLower(cmp.Or(got.contentType, http.DetectContentType(got.body))), got.body
-	if !utf8.Valid(body) {
-		encoding, _, _ := charset.DetermineEncoding(body, kind)
+func pageText(got page) (string, error) {
+	kind, parameters, _ := mime.ParseMediaType(cmp.Or(got.contentType, http.DetectContentType(got.body)))
+	body := got.body
+	if encoding, err := htmlindex.Get(parameters["charset"]); err == nil && !utf8.Valid(body) {
 		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
 			return "", err
 		}
 	}
-	if bytes.IndexByte(body, 0) >= 0 || strings.HasPrefix(kind, "application/pdf") {
+	switch {
+	case bytes.IndexByte(body, 0) >= 0 || kind == "application/pdf":
 		return "", fmt.Errorf("the answer is %s and not text; download it with shell", kind)
-	}
-	if !strings.Contains(kind, "html") {
+	case !strings.Contains(kind, "html"):
 		return string(body), nil
 	}
-	document, err := html.Parse(bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
 	out := prose{base: got.address}
-	out.children(document)
+	out.read(lexer.NewLexer(parse.NewInputBytes(body)))
 	return out.String(), nil
 }
 
@@ -46,65 +45,101 @@ type prose struct {
 	base *url.URL
 	// gap is the white space, and lead the mark, that go before the next word.
 	gap, lead string
+	// held is the element whose text is set aside until it ends: a link, code, or one that is not shown.
+	held, target string
+	aside        strings.Builder
 }
 
-func (p *prose) children(parent *html.Node) {
-	for node := range parent.ChildNodes() {
-		switch node.Type {
-		case html.TextNode:
-			p.words(node.Data)
-		case html.ElementNode:
-			p.element(node)
-		}
-	}
-}
-
-func (p *prose) element(node *html.Node) {
-	switch name := node.Data; name {
-	case "script", "style", "noscript", "template", "svg", "iframe", "select":
-	case "pre":
-		p.space("\n\n")
-		p.write(strings.TrimSuffix(safetext.Fenced("", allText(node)), "\n"))
-		p.space("\n\n")
-	case "code":
-		p.write("`" + allText(node) + "`")
-	case "a":
-		p.link(node)
-	case "h1", "h2", "h3", "h4", "h5", "h6":
-		p.block(node, "\n\n", strings.Repeat("#", int(name[1]-'0'))+" ")
-	case "li":
-		p.block(node, "\n", "- ")
-	case "td", "th":
-		p.block(node, " ", "| ")
-	case "br", "tr", "div", "dt", "dd":
-		p.block(node, "\n", "")
-	case "title", "p", "ul", "ol", "dl", "table", "blockquote", "hr", "section", "article", "header", "footer", "nav":
-		p.block(node, "\n\n", "")
-	default:
-		p.children(node)
-	}
-}
-
-func (p *prose) block(node *html.Node, gap, lead string) {
-	p.space(gap)
-	p.lead = cmp.Or(lead, p.lead)
-	p.children(node)
-	p.space(gap)
-	p.lead = ""
-}
-
-func (p *prose) link(node *html.Node) {
-	label := strings.Join(strings.Fields(allText(node)), " ")
-	for _, attribute := range node.Attr {
-		if attribute.Key != "href" || label == "" || strings.HasPrefix(attribute.Val, "#") {
-			continue
-		}
-		if target, err := p.base.Parse(attribute.Val); err == nil && strings.HasPrefix(target.Scheme, "http") {
-			p.write(fmt.Sprintf("[%s](%s)", label, target))
+func (p *prose) read(tokens *lexer.Lexer) {
+	for tag := ""; ; {
+		switch token, _ := tokens.Next(); token {
+		case lexer.ErrorToken:
+			p.release()
 			return
+		case lexer.StartTagToken:
+			tag = strings.ToLower(string(tokens.Text()))
+			p.open(tag)
+		case lexer.EndTagToken:
+			p.close(strings.ToLower(string(tokens.Text())))
+		case lexer.AttributeToken:
+			if tag == "a" && strings.EqualFold(string(tokens.AttrKey()), "href") {
+				p.target = html.UnescapeString(strings.Trim(string(tokens.AttrVal()), `"'`))
+			}
+		case lexer.TextToken:
+			if text := html.UnescapeString(string(tokens.Text())); p.held != "" {
+				p.aside.WriteString(text)
+			} else {
+				p.words(text)
+			}
+		default:
 		}
 	}
-	p.children(node)
+}
+
+func (p *prose) open(tag string) {
+	if p.held == "a" && (tag == "a" || tag == "script" || tag == "style") {
+		p.release()
+	}
+	if p.held != "" {
+		return
+	}
+	p.space(gapAround(tag))
+	switch tag {
+	case "a", "code", "pre", "script", "style", "noscript", "template", "iframe", "select":
+		p.held, p.target = tag, ""
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		p.lead = strings.Repeat("#", int(tag[1]-'0')) + " "
+	case "li":
+		p.lead = "- "
+	case "td", "th":
+		p.lead = "| "
+	}
+}
+
+func (p *prose) close(tag string) {
+	if tag == p.held {
+		p.release()
+	}
+	if p.held == "" {
+		p.space(gapAround(tag))
+	}
+}
+
+func gapAround(tag string) string {
+	switch tag {
+	case "td", "th":
+		return " "
+	case "br", "tr", "div", "dt", "dd", "li":
+		return "\n"
+	case "h1", "h2", "h3", "h4", "h5", "h6", "title", "p", "pre", "ul", "ol", "dl", "table", "blockquote", "hr",
+		"section", "article", "header", "footer", "nav":
+		return "\n\n"
+	}
+	return ""
+}
+
+// release writes the element that was held.
+func (p *prose) release() {
+	switch text := p.aside.String(); p.held {
+	case "pre":
+		p.write(safetext.Fenced("", text))
+	case "code":
+		p.write("`" + text + "`")
+	case "a":
+		p.link(text)
+	}
+	p.held = ""
+	p.aside.Reset()
+}
+
+func (p *prose) link(text string) {
+	label := strings.Join(strings.Fields(text), " ")
+	target, err := p.base.Parse(p.target)
+	if err != nil || label == "" || p.target == "" || p.target[0] == '#' || !strings.HasPrefix(target.Scheme, "http") {
+		p.words(text)
+		return
+	}
+	p.write(fmt.Sprintf("[%s](%s)", label, target))
 }
 
 func (p *prose) words(text string) {
@@ -132,14 +167,4 @@ func (p *prose) write(text string) {
 	}
 	p.WriteString(p.lead + text)
 	p.gap, p.lead = "", ""
-}
-
-func allText(parent *html.Node) string {
-	var text strings.Builder
-	for node := range parent.Descendants() {
-		if node.Type == html.TextNode {
-			text.WriteString(node.Data)
-		}
-	}
-	return text.String()
 }
