@@ -136,6 +136,7 @@ func (t *Turn) attachmentContent(attachment state.Attachment) ([]byte, error) {
 	}
 	content, err := t.Files.Read(path)
 	if err != nil || attachment.StartLine <= 0 {
+		t.Files.MarkSeen(path, content)
 		return content, err
 	}
 	lines := bytes.SplitAfter(content, []byte("\n"))

@@ -2,6 +2,9 @@ package nvim_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,6 +51,62 @@ func TestEditsAtAFilesEdgesReachBufferAndDiskAlike(t *testing.T) {
 	assert.NotContains(t, n.text("T.transcript()"), "✗")
 }
 
+func TestAnEditChangesNoOtherByteHoweverTheFileIsSaved(t *testing.T) {
+	files := map[string]string{
+		"dos": "\xef\xbb\xbf😀 a\r\nb old\r\nc", "mixed": "a\r\nb\nc old\r\n", "lone-cr": "a\rb\nc\rd old\ne\nf\n",
+		"latin1": "caf\xe9\nold\n", "readonly": "old\n", "behind": "first\nold\n",
+	}
+	names := slices.Sorted(maps.Keys(files))
+	var replies []scripted.Reply
+	for _, name := range names {
+		replies = append(replies, edit(name, "old", "new"))
+	}
+	bed, _ := stage(t, append(replies, scripted.Say("done"))...)
+	bed.Setenv("AGENTLS_MODE", "edit")
+	for name, content := range files {
+		bed.Write(name, strings.TrimPrefix(content, "first\n"))
+	}
+	n := start(t, bed, names...)
+	n.lua("vim.cmd('silent argdo edit'); vim.bo.readonly = true")
+	bed.Write("behind", files["behind"])
+	n.command("Agentls ask go")
+	n.finish("done")
+	for name, content := range files {
+		assert.Equal(t, strings.Replace(content, "old", "new", 1), bed.Read(name), name)
+		n.await(fmt.Sprintf("T.text(vim.fn.bufnr(%q)):find('new') ~= nil", name), true)
+	}
+	assert.Empty(t, n.lua("vim.fn.getbufinfo({ bufmodified = 1, buflisted = 1 })"))
+	assert.Equal(t, true, n.lua("vim.bo.readonly"))
+	assert.NotRegexp(t, `W1\d`, n.text("vim.fn.execute('messages')"))
+}
+
+func TestWritingACopyOrRenamingLosesNoUnsavedWork(t *testing.T) {
+	bed, _ := stage(t, edit("a.txt", "one", "1"), scripted.Say("first"), edit("a.txt", "one", "uno"), edit("b.txt", "1", "2"), scripted.Say("second"))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("a.txt", "one\n")
+	n := start(t, bed, "a.txt")
+	n.open()
+	n.keys("<Esc><C-w>homine<Esc>:write copy.txt<CR>")
+	n.command("Agentls ask go")
+	n.finish("first")
+	assert.Equal(t, []any{"1\nmine", "one\n"}, []any{n.lua("T.text()"), bed.Read("a.txt")})
+
+	n.command("file b.txt")
+	n.command("Agentls ask go")
+	n.finish("second")
+	assert.Equal(t, []any{"2\nmine", "uno\n"}, []any{n.lua("T.text()"), bed.Read("a.txt")})
+}
+
+func TestThePersonIsToldOfChangesThatTheAgentCannotSee(t *testing.T) {
+	bed, _ := stage(t)
+	bed.Write("big.txt", strings.Repeat("123456789\n", 110_000))
+	n := start(t, bed, "big.txt")
+	n.open()
+	assert.Empty(t, n.lua("T.notes"))
+	n.keys("<Esc><C-w>hx")
+	n.await("T.notes[1]", "agentls: big.txt is over 1 MiB: the agent sees only what is saved")
+}
+
 func TestTypingAtTheEndOfAFileWithoutAFinalNewlineIsSeenAsItIs(t *testing.T) {
 	bed, model := stage(t, scripted.Say("done"))
 	bed.Write("a.txt", "one")
@@ -59,7 +118,7 @@ func TestTypingAtTheEndOfAFileWithoutAFinalNewlineIsSeenAsItIs(t *testing.T) {
 	assert.Contains(t, told(model, 0), "\none\ntwo\n")
 }
 
-func TestAnOutdatedEditIsRefused(t *testing.T) {
+func TestAnOutdatedEditOrSaveIsRefused(t *testing.T) {
 	bed, _ := stage(t)
 	bed.Write("a.txt", "one\n")
 	n := start(t, bed, "a.txt")
@@ -69,16 +128,18 @@ func TestAnOutdatedEditIsRefused(t *testing.T) {
 		vim.api.nvim_buf_set_lines(buf, 0, 0, true, { 'typed' })
 		local change = { textDocument = document, edits = { { range = { start = at, ['end'] = at }, newText = 'late' } } }
 		local result = require('agentls.editor').handlers['workspace/applyEdit'](nil, { edit = { documentChanges = { change } } })
+		require('agentls.editor').handlers['editor/save'](nil, document)
 		return { result.applied, T.text(buf) }`)
 	assert.Equal(t, []any{false, "typed\none"}, result)
+	assert.Equal(t, "one\n", bed.Read("a.txt"))
 }
 
-func TestAnotherClientsPromptSeesOnlyTheWorkspacesBuffers(t *testing.T) {
+func TestAnotherClientsPromptSeesTheBuffers(t *testing.T) {
 	bed, model := stage(t, scripted.Use("read", scripted.Args{"path": "new.txt"}), scripted.Say("done"))
 	n := start(t, bed, "../outside.txt")
 	n.lua("require('agentls').setup({ autostart = true })")
 	n.await("require('agentls.connection').client ~= nil", true)
-	assert.Empty(t, n.lua("vim.lsp.get_clients({ bufnr = 0 })"))
+	assert.EqualValues(t, 1, n.lua("#vim.lsp.get_clients({ bufnr = 0 })"), "an edit outside the folder must not pass a buffer by")
 	n.command("edit new.txt")
 	n.keys("inever saved<Esc>")
 	// An answer shows that the server has taken all that came before.

@@ -86,7 +86,7 @@ func TestWrongInputIsNamed(t *testing.T) {
 		"require('agentls').setup({ keys = { sned = 'x' } })": "there is no option keys.sned",
 		"vim.cmd('Agentls tggle')":                            "there is no :Agentls tggle",
 		"vim.cmd('Agentls add absent.txt')":                   "absent.txt is not a file",
-		"vim.cmd('Agentls rewrite it')":                       "rewrite works on files in",
+		"vim.cmd('Agentls rewrite it')":                       "cannot rewrite: this buffer is not a file",
 	} {
 		n.lua(code)
 		assert.Contains(t, n.text("T.notes[#T.notes]"), message)
@@ -126,6 +126,18 @@ func TestItGoesOnAfterTheDaemonIsKilled(t *testing.T) {
 	assert.Regexp(t, `^[^❯]*❯ one[^❯]*first[^❯]*❯ half and the rest[^❯]*$`, n.text("T.transcript()"))
 	n.observer().Await("the draft", func(now state.Snapshot) bool { return now.Draft.Text == "next" })
 	assert.Empty(t, n.lua("T.notes"))
+}
+
+func TestTheFirstRunTakesAKeyWithoutShowingIt(t *testing.T) {
+	bed, _ := stage(t)
+	bed.Env = bed.Env.Without("AGENTLS_MODEL", "OPENAI_API_KEY")
+	n := start(t, bed)
+	n.command("Agentls model")
+	n.await("T.labels ~= nil", true)
+	n.keys(":lua T.choose('Anthropic')<CR>" + "dummy-key<CR>")
+	n.await("T.chat().state.session.warnings == nil", true)
+	assert.Contains(t, n.text("T.chat().state.session.model"), "anthropic/")
+	assert.NotContains(t, n.text("T.screen() .. vim.fn.execute('history all')"), "dummy-key")
 }
 
 func TestTheFirstRunAndTrustAreAnsweredInThePane(t *testing.T) {

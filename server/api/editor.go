@@ -79,4 +79,6 @@ type Diagnostic struct {
 // SaveParams are the params of editor/save.
 type SaveParams struct {
 	URI string `json:"uri"`
+	// Version is the one to save. If the person has typed since, the editor answers with an error.
+	Version int `json:"version"`
 }

@@ -2,6 +2,7 @@ package editor_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -123,6 +124,66 @@ func TestUnsavedWorkIsSavedOnlyWithConsent(t *testing.T) {
 			assert.Equal(t, "1\nmine\n", told(model, 5))
 		})
 	}
+}
+
+func TestSavingDoesNotOverwriteWhatChangedOnDisk(t *testing.T) {
+	bed := testbed.New(t)
+	model := bed.Model(scripted.List(edit("one", "1"), catA, done))
+	b := unsaved(t, bed, withPlugin())
+	bed.Write("a.go", "pulled\none\n")
+	session := b.NewSession(auto)
+	prompt := session.Send("go")
+	session.Respond(session.AwaitApproval(), state.Answer{OptionID: state.OptionAllow})
+	assert.Contains(t, fmt.Sprint(session.AwaitIdle(prompt).Items), "it also changed on disk")
+	assert.Equal(t, []string{"pulled\none\n", "1\nmine\n"}, []string{bed.Read("a.go"), b.Text()})
+	assert.Contains(t, told(model, 2), "The disk differs")
+}
+
+func TestAnEditorThatDeclaresNothing(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write("a.go", "😀 one\r\nend")
+	model := bed.Model(scripted.List(edit("one", "1"), done, edit("end", "x"), done, edit("mine", "2"), done))
+	editor := bed.Serve()
+	editor.Initialize(object{})
+	doc := object{"uri": "file://" + bed.Path("a.go"), "version": 1, "text": "😀 one\r\nend"}
+	editor.Notify("textDocument/didOpen", object{"textDocument": doc})
+	session := editor.NewSession(auto)
+	session.Turn("it cannot apply edits")
+	assert.Equal(t, "😀 1\r\nend", bed.Read("a.go"))
+
+	doc["version"] = 2
+	editor.Notify("textDocument/didChange", object{"textDocument": doc, "contentChanges": []object{{"text": "😀 mine\r\nend"}}})
+	editor.Notify("textDocument/didSave", object{"textDocument": doc}) // To another file.
+	session.Turn("it has unsaved work")
+	assert.Contains(t, told(model, 3), "the editor did not take the edit")
+
+	editor.Handle("workspace/applyEdit", func(raw json.RawMessage) any {
+		changes := decode[struct {
+			Edit struct{ Changes map[string][]textEdit }
+		}](t, raw).Edit.Changes
+		assert.Equal(t, []textEdit{{span(0, 3, 7), "2"}}, changes[doc["uri"].(string)])
+		return object{"applied": true}
+	})
+	session.Turn("it applies edits and reports none")
+	assert.Contains(t, told(model, 5), "buffer alone")
+	assert.Equal(t, "😀 1\r\nend", bed.Read("a.go"))
+}
+
+func TestAWholeWriteDoesNotReplaceUnsavedTextThatWasNotRead(t *testing.T) {
+	bed := testbed.New(t)
+	write := func(content string) scripted.Reply {
+		return scripted.Use("write", args{"path": "a.go", "content": content})
+	}
+	model := bed.Model(scripted.List(readA, done, write("1\n"), readA, write("1\nmine\n"), write("2\nmine\n"), done))
+	bed.Write("a.go", "one\n")
+	b := open(t, bed, withPlugin(), "a.go", "one\n")
+	session := b.NewSession(auto)
+	session.Turn("read")
+	b.Type(span(1, 0, 0), "mine\n")
+	session.Turn("write")
+	assert.Contains(t, told(model, 3), "read it first")
+	assert.Contains(t, told(model, 4), "mine")
+	assert.Equal(t, []string{"one\n", "2\nmine\n"}, []string{bed.Read("a.go"), b.Text()})
 }
 
 func TestARefusedEditFailsTheTool(t *testing.T) {

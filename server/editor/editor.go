@@ -104,7 +104,7 @@ func (e *Editor) Save(ctx context.Context, doc workspace.Document) error {
 	if !e.extensions {
 		return errors.ErrUnsupported
 	}
-	return e.call(ctx, editTimeout, string(api.EditorSave), api.SaveParams{URI: doc.URI}, nil)
+	return e.call(ctx, editTimeout, string(api.EditorSave), api.SaveParams{URI: doc.URI, Version: int(doc.Version)}, nil)
 }
 
 // Diagnostics implements workspace.Editor.

@@ -93,6 +93,11 @@ func TestHelix(t *testing.T) {
 	h.await(`", 1`)
 	assert.Equal(t, after, bed.Read("a.go"))
 
+	// The manual's remedy for the modified mark.
+	h.await("[+]")
+	h.tmux("send-keys", ":reload", "Enter")
+	h.await("a.go    ")
+
 	// One undo takes all of it back, and leaves the buffer with unsaved text.
 	h.tmux("send-keys", "u", "g", "g")
 	h.await("make it")

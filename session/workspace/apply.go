@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,6 +37,9 @@ func (w *Workspace) Apply(ctx context.Context, e Edit) (Applied, error) {
 	applied, err := w.apply(ctx, e)
 	if err != nil {
 		return Applied{}, w.explain("change", e.Path, err)
+	}
+	if w.hasSeen(e.Path, applied.Before) {
+		w.MarkSeen(e.Path, applied.After)
 	}
 	if applied.Created {
 		w.hub.forgetNames()
@@ -93,7 +97,7 @@ func (h *Hub) store(ctx context.Context, e Edit, buffers []buffer) error {
 		}
 		err := h.show(ctx, b, string(e.After))
 		if err == nil {
-			_ = b.editor.Save(ctx, b.Document) // The write below stands in for an editor that cannot.
+			h.saveShown(ctx, b, string(e.After))
 		} else if i == 0 && !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
@@ -103,6 +107,19 @@ func (h *Hub) store(ctx context.Context, e Edit, buffers []buffer) error {
 	}
 	h.markSaved(e)
 	return nil
+}
+
+// saveShown has an editor save a buffer that holds this text and nothing that was typed since.
+func (h *Hub) saveShown(ctx context.Context, old buffer, text string) {
+	h.mu.Lock()
+	var doc Document
+	if b := h.find(old.editor, old.Document); b != nil && sameText(b.Text, text) {
+		doc = b.Document
+	}
+	h.mu.Unlock()
+	if doc.URI != "" {
+		_ = old.editor.Save(ctx, doc) // The caller's write stands in for an editor that cannot.
+	}
 }
 
 func (h *Hub) markSaved(e Edit) {
@@ -194,13 +211,24 @@ func (w *Workspace) Save(ctx context.Context, abs string) error {
 	if !view.unsaved() {
 		return nil
 	}
-	b := view.buffers[0]
-	err := b.editor.Save(ctx, b.Document)
-	if errors.Is(err, errors.ErrUnsupported) {
-		disk, _ := readDisk(abs) // A new file has no line endings to keep.
-		err = writeDisk(abs, []byte(Conform(b.Text, string(disk))))
+	return w.explain("save", abs, view.buffers[0].save(ctx))
+}
+
+func (b buffer) save(ctx context.Context) error {
+	disk, readErr := readDisk(b.Path) // A new file has nothing to keep.
+	if readErr == nil && sha256.Sum256(disk) != b.base {
+		return errors.New("it also changed on disk, and saving would lose that; settle it in the editor")
 	}
-	return w.explain("save", abs, err)
+	if err := checkWritable(b.Path); err != nil {
+		return err
+	}
+	switch err := b.editor.Save(ctx, b.Document); {
+	case !errors.Is(err, errors.ErrUnsupported):
+		return err
+	case !utf8.Valid(disk):
+		return errors.New("it is not in UTF-8, so save it in the editor")
+	}
+	return writeDisk(b.Path, []byte(Conform(b.Text, string(disk))))
 }
 
 // lock makes edits of one file take turns, whichever sessions they come from.

@@ -2,14 +2,17 @@ package workspace
 
 import (
 	"context"
+	"crypto/sha256"
 	"slices"
 	"time"
+	"unicode/utf8"
 )
 
 // Editor is a connected editor. A method that it lacks returns errors.ErrUnsupported.
 type Editor interface {
 	// Change changes a document as one undo step, unless it has left that version.
 	Change(ctx context.Context, doc Document, changes []Change) error
+	// Save saves a document, unless it has left that version.
 	Save(ctx context.Context, doc Document) error
 	// Diagnostics returns what language servers report on a document, or on all
 	// for the zero Document. It waits up to wait for the report to change.
@@ -30,7 +33,9 @@ type buffer struct {
 	editor Editor
 	// unsaved tells that the text differed from the disk's when it last changed. A
 	// buffer that merely has not yet loaded a newer file holds nothing to protect.
-	unsaved   bool
+	unsaved bool
+	// base is the digest of the file that the unsaved changes started from.
+	base      [sha256.Size]byte
 	changedAt int64
 }
 
@@ -38,15 +43,19 @@ type buffer struct {
 func (h *Hub) Sync(editor Editor, doc Document) {
 	doc.Path = RealPath(doc.Path)
 	disk, _ := readDisk(doc.Path) // What cannot be read holds none of the text.
-	unsaved := !sameText(doc.Text, string(disk))
+	unsaved := !loadedFrom(doc.Text, disk)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	b := h.find(editor, doc)
 	changed := b != nil || unsaved
+	rebased := b == nil || !unsaved || loadedFrom(b.Text, disk)
 	if b == nil {
 		b = &buffer{editor: editor}
 		h.buffers[doc.Path] = append(h.buffers[doc.Path], b)
+	}
+	if rebased {
+		b.base = sha256.Sum256(disk)
 	}
 	b.Document, b.unsaved = doc, unsaved
 	if changed {
@@ -56,13 +65,15 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 	h.announce()
 }
 
-// Saved records that an editor saved a document.
+// Saved records that an editor saved a document. Neovim also says so after writing a copy
+// elsewhere, so its word counts only for a file whose encoding rules out a comparison.
 func (h *Hub) Saved(editor Editor, doc Document) {
 	doc.Path = RealPath(doc.Path)
+	disk, _ := readDisk(doc.Path)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if b := h.find(editor, doc); b != nil {
-		b.unsaved = false
+	if b := h.find(editor, doc); b != nil && (loadedFrom(b.Text, disk) || !utf8.Valid(disk)) {
+		b.unsaved, b.base = false, sha256.Sum256(disk)
 	}
 }
 
@@ -110,7 +121,7 @@ func (w *Workspace) view(path string) (view, error) {
 
 	w.hub.mu.Lock()
 	for _, b := range w.hub.buffers[path] {
-		b.unsaved = b.unsaved && !sameText(b.Text, string(disk))
+		b.unsaved = b.unsaved && !loadedFrom(b.Text, disk)
 		v.buffers = append(v.buffers, *b)
 	}
 	w.hub.mu.Unlock()

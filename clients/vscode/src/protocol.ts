@@ -618,6 +618,8 @@ export interface Diagnostic {
 /** SaveParams are the params of editor/save. */
 export interface SaveParams {
   uri: string;
+  /** `version` is the one to save. If the person has typed since, the editor answers with an error. */
+  version: number;
 }
 
 /** Experimental is what both sides put in the "experimental" member of their capabilities. */

@@ -39,6 +39,9 @@ func (a writeArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err != nil && !created {
 		return Result{}, err
 	}
+	if err := c.Turn.Files.CheckReplace(path, before); err != nil {
+		return Result{}, err
+	}
 	after := workspace.Conform(a.Content, string(before))
 	return c.propose(ctx, a.Path, workspace.Edit{Path: path, Before: before, After: []byte(after), Created: created})
 }

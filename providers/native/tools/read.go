@@ -51,6 +51,7 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	content, err := c.Turn.Files.ReadText(path)
 	result := Result{Note: userNote(consent), Locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
 	if c.Turn.Files.Unsaved(path) {
+		c.Turn.Files.MarkSeen(path, content)
 		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
 	}
 	switch image := session.AsImage(content); {

@@ -24,7 +24,7 @@ local EXIT_WAIT_MS = 2000
 ---@field composer agentls.Composer
 ---@field known_file? string The active file that the agent has been given or spared.
 ---@field private resume boolean
----@field private waiting fun(failure: agentls.Failure?)[]
+---@field private waiting fun(failure: agentls.Fault?)[]
 local Chat = {}
 Chat.__index = Chat
 
@@ -55,7 +55,7 @@ function Chat.open(target)
   self.transcript = Transcript.new(('agentls://%d/transcript'):format(opened))
   self.composer = Composer.new(self, ('agentls://%d/prompt'):format(opened))
   table.insert(Chat.all, self)
-  editor.share(target.cwd)
+  editor.add_workspace(target.cwd)
   self:draw()
   self:attach()
   return self
@@ -118,13 +118,13 @@ end
 
 ---@private
 ---@param snapshot agentls.Snapshot
----@param failure agentls.Failure?
+---@param failure agentls.Fault?
 function Chat:settle(snapshot, failure)
   local waiting = self.waiting
   self.waiting = {}
   if not failure then
     self.id = snapshot.session.id
-    editor.share(snapshot.session.cwd)
+    editor.add_workspace(snapshot.session.cwd)
     self:update({ sessionId = self.id, seq = snapshot.seq, changes = { { type = 'snapshot', snapshot = snapshot } } })
     self.attached = true
   elseif #waiting == 0 then
@@ -139,7 +139,7 @@ function Chat:settle(snapshot, failure)
 end
 
 --- Runs a function once the session is attached, or cannot be.
----@param continue fun(failure: agentls.Failure?)
+---@param continue fun(failure: agentls.Fault?)
 function Chat:ready(continue)
   if self.attached then
     return continue()

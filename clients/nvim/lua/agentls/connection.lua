@@ -5,12 +5,12 @@ local notify = require('agentls.notify')
 
 --- A problem from the server, or one of this side: "interrupted" when the server went
 --- away and is being started again, "unavailable" when it has been given up.
----@class agentls.Failure
+---@class agentls.Fault
 ---@field reason agentls.Reason|'interrupted'|'unavailable'
 ---@field message string
 
 ---@alias agentls.Method agentls.Request|'workspace/executeCommand'
----@alias agentls.Done fun(result: any, failure: agentls.Failure?)
+---@alias agentls.Done fun(result: any, failure: agentls.Fault?)
 
 ---@class agentls.Call
 ---@field method agentls.Method
@@ -40,7 +40,7 @@ local starting, retries, up_since = false, 0, 0
 
 ---@param call agentls.Call
 ---@param result any
----@param failure agentls.Failure?
+---@param failure agentls.Fault?
 local function settle(call, result, failure)
   for i, unanswered in ipairs(calls) do
     if unanswered == call then

@@ -1,5 +1,6 @@
 local api = vim.api
 local config = require('agentls.config')
+local notify = require('agentls.notify')
 local render = require('agentls.render')
 local windows = require('agentls.windows')
 
@@ -68,6 +69,16 @@ function Diff.open(chat, files, options)
   return self
 end
 
+--- Keeps one key from throwing away what the person has made of a proposal.
+---@private
+---@return boolean
+function Diff:may_leave()
+  if self:revision() then
+    notify.info('you have changed the proposal; :w accepts it, and :q! discards your changes')
+  end
+  return not self:revision()
+end
+
 ---@private
 ---@param buf integer
 function Diff:map_keys(buf)
@@ -75,7 +86,9 @@ function Diff:map_keys(buf)
     config.map(buf, 'n', action, run)
   end
   config.map(buf, 'n', 'close', function()
-    self:close()
+    if self:may_leave() then
+      self:close()
+    end
   end)
   for key, step in pairs(#self.files > 1 and { [']f'] = 1, ['[f'] = -1 } or {}) do
     vim.keymap.set('n', key, function()
@@ -84,8 +97,10 @@ function Diff:map_keys(buf)
   end
   vim.keymap.set('n', 'gf', function()
     local place = { path = self.files[self.index].diff.path, line = api.nvim_win_get_cursor(self.wins[2])[1] }
-    self:close()
-    windows.jump(self.chat.state.session.cwd, place)
+    if self:may_leave() then
+      self:close()
+      windows.jump(self.chat.state.session.cwd, place)
+    end
   end, { buffer = buf, desc = 'agentls: edit the file' })
 end
 

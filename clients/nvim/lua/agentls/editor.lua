@@ -1,5 +1,7 @@
--- Shares the workspace's buffers with the server, and answers its requests about them.
+-- Shares the buffers of files with the server, and answers its requests about them.
 local api = vim.api
+local apply_edits = require('agentls.edits')
+local notify = require('agentls.notify')
 
 local M = {}
 
@@ -14,59 +16,87 @@ local folders = {}
 --- The buffers whose diagnostics are older than the agent's last edit.
 ---@type table<integer, true?>
 local unchecked = {}
+--- The versions before and after each buffer's last edit. Neovim may report one in between.
+---@type table<integer, [integer, integer]?>
+local edited = {}
 
---- Reports whether a buffer is a file in a shared folder.
+---@param buf integer
+---@return boolean
+local function is_file(buf)
+  local name = api.nvim_buf_get_name(buf)
+  return vim.bo[buf].buftype == '' and name ~= '' and not name:find('^%a[%w+.-]+://') and vim.fn.isdirectory(name) == 0
+end
+
+--- Reports whether a buffer is a file in a session's folder.
 ---@param buf integer
 ---@return boolean
 function M.in_workspace(buf)
   local name = api.nvim_buf_get_name(buf)
-  if name == '' or vim.bo[buf].buftype ~= '' then
+  if not is_file(buf) then
     return false
   end
   for _, path in ipairs({ name, vim.uv.fs_realpath(name) or name }) do
     for folder in vim.fs.parents(vim.fs.normalize(path, { expand_env = false })) do
       if folders[folder] then
-        return vim.fn.isdirectory(name) == 0
+        return true
       end
     end
   end
   return false
 end
 
+--- Reloads a file that has changed. A buffer with unsaved changes is left alone,
+--- since Neovim would interrupt with a question.
+---@param buf integer
+local function reload(buf)
+  if api.nvim_buf_is_loaded(buf) and not vim.bo[buf].modified and vim.o.autoread then
+    vim.cmd('silent! checktime ' .. buf)
+  end
+end
+
+--- Says why the server is not shown a buffer, if it is not.
+---@param buf integer
+---@return string?
+function M.unshared(buf)
+  if not is_file(buf) then
+    return 'this buffer is not a file'
+  elseif client and client.attached_buffers[buf] then
+    return nil
+  elseif api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) > MAX_BUFFER_BYTES then
+    return ('%s is over 1 MiB: the agent sees only what is saved'):format(vim.fs.basename(api.nvim_buf_get_name(buf)))
+  end
+end
+
 ---@param buf integer
 local function attach(buf)
-  if
-    client
-    and not client:is_stopped()
-    and api.nvim_buf_is_loaded(buf)
-    and M.in_workspace(buf)
-    and api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= MAX_BUFFER_BYTES
-  then
+  if not (client and not client:is_stopped() and api.nvim_buf_is_loaded(buf) and is_file(buf)) then
+    return
+  end
+  local obstacle = M.unshared(buf)
+  if not obstacle then
     vim.lsp.buf_attach_client(buf, client.id)
+  elseif vim.bo[buf].modified then
+    notify.info(obstacle)
   end
 end
 
 ---@param new_client vim.lsp.Client
 function M.connect(new_client)
   client = new_client
+  -- The server would take a buffer that is behind its file for unsaved work.
+  vim.iter(api.nvim_list_bufs()):each(reload)
   vim.iter(api.nvim_list_bufs()):each(attach)
 end
 
---- Shares the buffers under a folder, from now on.
+--- Notes a session's folder.
 ---@param folder string
-function M.share(folder)
+function M.add_workspace(folder)
   folders[vim.fs.normalize(folder, { expand_env = false })] = true
-  vim.iter(api.nvim_list_bufs()):each(attach)
 end
 
---- Reloads the files that a command has changed. A buffer with unsaved changes is
---- left alone, since Neovim would interrupt with a question.
+--- Reloads the files that a tool has changed.
 function M.reload()
-  for buf in pairs(client and client.attached_buffers or {}) do
-    if api.nvim_buf_is_loaded(buf) and not vim.bo[buf].modified and vim.o.autoread then
-      vim.cmd('silent! checktime ' .. buf)
-    end
-  end
+  vim.iter(api.nvim_list_bufs()):each(reload)
 end
 
 ---@param uri string
@@ -80,46 +110,48 @@ local function shared_buffer(uri)
   error('the file is no longer open', 0)
 end
 
----@param buf integer
-local function end_undo_step(buf)
-  api.nvim_buf_call(buf, function()
-    vim.cmd('let &l:undolevels = &l:undolevels')
-  end)
+--- Returns a document's buffer, if the server has seen all that it holds.
+---@param document { uri: string, version: integer? }
+---@return integer
+local function current_buffer(document)
+  local buf = shared_buffer(document.uri)
+  if document.version ~= vim.lsp.util.buf_versions[buf] then
+    error('the person has just typed in it; read it again', 0)
+  end
+  return buf
 end
 
---- Neovim's own apply_text_edits adds or drops a line when an edit reaches the end of the file.
+--- Runs a function with some of a buffer's options off.
 ---@param buf integer
----@param edits lsp.TextEdit[] In order, with columns in bytes.
-local function apply_edits(buf, edits)
-  local reaches_end = edits[#edits].range['end'].line
-    >= api.nvim_buf_line_count(buf) - (vim.bo[buf].endofline and 0 or 1)
-  if reaches_end and vim.bo[buf].endofline then
-    api.nvim_buf_set_lines(buf, -1, -1, true, { '' })
+---@param names string[]
+---@param run function
+local function without(buf, names, run)
+  local were = {}
+  for _, name in ipairs(names) do
+    were[name], vim.bo[buf][name] = vim.bo[buf][name], false
   end
-  for i = #edits, 1, -1 do
-    local from, to = edits[i].range.start, edits[i].range['end']
-    api.nvim_buf_set_text(buf, from.line, from.character, to.line, to.character, vim.split(edits[i].newText, '\r?\n'))
+  local done, reason = pcall(api.nvim_buf_call, buf, run)
+  for name, value in pairs(were) do
+    vim.bo[buf][name] = value
   end
-  if reaches_end then
-    vim.bo[buf].endofline = api.nvim_buf_line_count(buf) > 1 and api.nvim_buf_get_lines(buf, -2, -1, true)[1] == ''
-    if vim.bo[buf].endofline then
-      api.nvim_buf_set_lines(buf, -2, -1, true, {})
-    end
+  if not done then
+    error(reason, 0)
   end
 end
 
+--- 'readonly' guards against the person's slips. Whether a file may be written is the server's to check.
 ---@param change lsp.TextDocumentEdit
 local function change_document(change)
-  local buf = shared_buffer(change.textDocument.uri)
-  if change.textDocument.version ~= vim.lsp.util.buf_versions[buf] then
-    error('the person has just typed in it; read it again', 0)
-  elseif not vim.bo[buf].modifiable then
+  local buf = current_buffer(change.textDocument)
+  if not vim.bo[buf].modifiable then
     error('the buffer is not modifiable', 0)
   end
-  end_undo_step(buf)
-  apply_edits(buf, change.edits)
-  end_undo_step(buf)
-  unchecked[buf] = true
+  without(buf, { 'readonly' }, function()
+    apply_edits(change.edits)
+  end)
+  unchecked[buf], edited[buf] = true, { change.textDocument.version, vim.lsp.util.buf_versions[buf] }
+  ---@diagnostic disable-next-line: param-type-mismatch
+  assert(client):notify('$/edited', vim.empty_dict()) -- Any message makes Neovim report its changes now.
 end
 
 --- Neovim's own handler reports an edit of an outdated version as applied.
@@ -139,17 +171,14 @@ end
 ---@param params agentls.SaveParams
 ---@return vim.NIL
 local function save(params)
-  local buf = shared_buffer(params.uri)
-  if vim.bo[buf].readonly then
-    error('the buffer is read-only', 0)
-  end
-  local eventignore, fixendofline = vim.o.eventignore, vim.bo[buf].fixendofline
+  local from, to = unpack(edited[shared_buffer(params.uri)] or { 0, 0 })
+  local version = from < params.version and params.version < to and to or params.version
+  local buf, eventignore = current_buffer({ uri = params.uri, version = version }), vim.o.eventignore
   vim.opt.eventignore:append('BufWritePre')
-  vim.bo[buf].fixendofline = false
-  local saved, reason = pcall(api.nvim_buf_call, buf, function()
+  local saved, reason = pcall(without, buf, { 'readonly', 'fixendofline' }, function()
     vim.cmd('silent write! ++p')
   end)
-  vim.o.eventignore, vim.bo[buf].fixendofline = eventignore, fixendofline
+  vim.o.eventignore = eventignore
   if not saved then
     error(reason, 0)
   end
@@ -209,10 +238,19 @@ M.handlers = {
   ['editor/diagnostics'] = handler(diagnostics),
 }
 
-api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost' }, {
+api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost', 'BufModifiedSet' }, {
   group = group,
   callback = function(event)
     attach(event.buf)
+  end,
+})
+api.nvim_create_autocmd('BufFilePre', {
+  group = group,
+  desc = 'Close the document under its old name',
+  callback = function(event)
+    if client and client.attached_buffers[event.buf] then
+      vim.lsp.buf_detach_client(event.buf, client.id)
+    end
   end,
 })
 api.nvim_create_autocmd('DiagnosticChanged', {

@@ -7,7 +7,6 @@ function M.setup(options)
   config.set(options or {})
   if config.options.autostart then
     vim.schedule(function()
-      require('agentls.editor').share(vim.fn.getcwd())
       require('agentls.connection').start()
     end)
   end

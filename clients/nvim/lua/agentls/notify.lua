@@ -16,7 +16,7 @@ function M.info(message)
 end
 
 --- Reports a request's failure. The connection reports its own, once for all requests.
----@param problem agentls.Failure
+---@param problem agentls.Fault
 function M.failure(problem)
   if problem.reason ~= 'unavailable' then
     M.error(problem.message)

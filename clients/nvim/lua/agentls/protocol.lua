@@ -465,6 +465,7 @@
 --- SaveParams are the params of editor/save.
 ---@class agentls.SaveParams
 ---@field uri string
+---@field version integer # `version` is the one to save. If the person has typed since, the editor answers with an error.
 
 --- Experimental is what both sides put in the "experimental" member of their capabilities.
 ---@class agentls.Experimental

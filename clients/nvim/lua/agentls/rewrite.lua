@@ -31,7 +31,7 @@ local function start(chat, buf, range, instruction)
     hl_group = 'agentlsRewriting',
     virt_text = { { '● rewriting', 'agentlsActive' } },
   })
-  ---@param failure agentls.Failure?
+  ---@param failure agentls.Fault?
   local function finish(failure)
     if api.nvim_buf_is_loaded(buf) then
       api.nvim_buf_del_extmark(buf, namespace, mark)
@@ -61,8 +61,9 @@ end
 ---@param instruction string?
 function M.lines(chat, range, instruction)
   local buf = api.nvim_get_current_buf()
-  if not editor.in_workspace(buf) then
-    return notify.error('rewrite works on files in ' .. chat.state.session.cwd)
+  local obstacle = editor.unshared(buf)
+  if obstacle then
+    return notify.error('cannot rewrite: ' .. obstacle)
   elseif instruction then
     return start(chat, buf, range, instruction)
   end

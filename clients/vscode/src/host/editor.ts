@@ -48,9 +48,10 @@ async function hasLanguageServer(uri: vscode.Uri): Promise<boolean> {
   return Boolean(await vscode.commands.executeCommand<unknown[] | undefined>("vscode.executeDocumentSymbolProvider", uri));
 }
 
-export async function save({ uri }: SaveParams): Promise<null> {
+export async function save({ uri, version }: SaveParams): Promise<null> {
   const document = openDocument(vscode.Uri.parse(uri));
   if (!document) throw new Error("the document is not open");
+  if (document.version !== version) throw new Error("the person has just typed in it");
   // VS Code can skip formatting only for the active editor.
   if (document === vscode.window.activeTextEditor?.document) {
     await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
