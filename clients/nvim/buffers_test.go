@@ -127,8 +127,9 @@ func TestAnOutdatedEditOrSaveIsRefused(t *testing.T) {
 		local document = { uri = vim.uri_from_bufnr(buf), version = vim.lsp.util.buf_versions[buf] }
 		vim.api.nvim_buf_set_lines(buf, 0, 0, true, { 'typed' })
 		local change = { textDocument = document, edits = { { range = { start = at, ['end'] = at }, newText = 'late' } } }
-		local result = require('agentls.editor').handlers['workspace/applyEdit'](nil, { edit = { documentChanges = { change } } })
-		require('agentls.editor').handlers['editor/save'](nil, document)
+		local handlers = require('agentls.connection').client.handlers
+		local result = handlers['workspace/applyEdit'](nil, { edit = { documentChanges = { change } } })
+		handlers['editor/save'](nil, document)
 		return { result.applied, T.text(buf) }`)
 	assert.Equal(t, []any{false, "typed\none"}, result)
 	assert.Equal(t, "one\n", bed.Read("a.txt"))

@@ -134,10 +134,9 @@ func TestTheFirstRunTakesAKeyWithoutShowingIt(t *testing.T) {
 	n := start(t, bed)
 	n.command("Agentls model")
 	n.await("T.labels ~= nil", true)
-	n.keys(":lua T.choose('Anthropic')<CR>" + "dummy-key<CR>")
-	n.await("T.chat().state.session.warnings == nil", true)
-	assert.Contains(t, n.text("T.chat().state.session.model"), "anthropic/")
-	assert.NotContains(t, n.text("T.screen() .. vim.fn.execute('history all')"), "dummy-key")
+	n.keys(":lua T.choose('Anthropic')<CR>dummy key<CR>") // A good one would go into the machine's keyring.
+	n.await("(T.notes[1] or ''):match('The key holds a space')", "The key holds a space")
+	assert.NotContains(t, n.text("T.screen() .. vim.fn.execute('history all')"), "dummy key")
 }
 
 func TestTheFirstRunAndTrustAreAnsweredInThePane(t *testing.T) {

@@ -18,7 +18,18 @@ end, {
   end,
 })
 
-for name in ('toggle ask add rewrite new sessions model mode changes stop allow deny answer review'):gmatch('%a+') do
+vim.api.nvim_create_autocmd('TermOpen', {
+  group = vim.api.nvim_create_augroup('agentls', {}),
+  desc = 'Show the terminal to agentls',
+  callback = function(event)
+    if vim.fn.has('nvim-0.11') == 1 and require('agentls.config').options.terminals then
+      require('agentls.terminals').adopt(event.buf)
+    end
+  end,
+})
+
+local names = 'toggle ask add rewrite new sessions model mode changes stop allow insert deny answer review terminal fix'
+for name in names:gmatch('%a+') do
   vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', '<Cmd>Agentls ' .. name .. '<CR>', { noremap = true })
 end
 for name in ('ask add rewrite'):gmatch('%a+') do

@@ -52,6 +52,16 @@ function T.status()
   return require('agentls').status():match('^%a*')
 end
 
+-- Returns the nth terminal's buffer.
+function T.terminal(n)
+  return vim
+    .iter(vim.api.nvim_list_bufs())
+    :filter(function(buf)
+      return vim.bo[buf].buftype == 'terminal'
+    end)
+    :nth(n or 1)
+end
+
 function T.screen()
   vim.cmd('redraw')
   local rows = {}

@@ -133,13 +133,25 @@ local reviews = {}
 ---@param note? string
 function M.allow(chat, asked, note)
   local diff = reviews[asked.id]
-  if not reducer.find(asked.options, 'allow') then
+  if asked.kind == 'terminal' then
+    M.respond(chat, asked, { optionId = asked.options[1].id })
+  elseif not reducer.find(asked.options, 'allow') then
     M.choose(chat, asked)
   elseif diff and diff:is_open() then
     accept(chat, asked, diff, note)
   else
     M.respond(chat, asked, { optionId = 'allow', text = note })
   end
+end
+
+--- Has a proposed command typed into the terminal, and not run.
+---@param chat agentls.Chat
+---@param asked agentls.Approval
+function M.insert(chat, asked)
+  if not reducer.find(asked.options, 'insert') then
+    return notify.info('this request has no command to insert')
+  end
+  M.respond(chat, asked, { optionId = 'insert' })
 end
 
 ---@param chat agentls.Chat

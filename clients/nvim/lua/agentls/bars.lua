@@ -1,5 +1,6 @@
 -- The pane's window bars. Neovim evaluates them as it draws, with the window as the current one.
 local Chat = require('agentls.chat')
+local autofix = require('agentls.autofix')
 local config = require('agentls.config')
 local context = require('agentls.context')
 local render = require('agentls.render')
@@ -44,7 +45,12 @@ end
 ---@param chat agentls.Chat
 ---@return string
 function M.summary(chat)
-  return chat.attached and render.one_line(status(chat) .. ' · ' .. describe(chat.state.session)) or status(chat)
+  if not chat.attached then
+    return status(chat)
+  end
+  local failure = autofix.failure(chat)
+  local text = render.one_line(status(chat) .. ' · ' .. describe(chat.state.session))
+  return failure and ('%s · ✗ exit %d'):format(text, failure.exitCode) or text
 end
 
 ---@return string

@@ -229,7 +229,6 @@ function Chat:draw_changes(changes)
   end)
 end
 
----@private
 function Chat:announce_session()
   vim.cmd('redrawstatus!')
   announce('AgentlsSession', { session = self.state.session })

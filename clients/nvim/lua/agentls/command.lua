@@ -109,6 +109,15 @@ function subcommands.model(call)
   end)
 end
 
+function subcommands.fix(call)
+  prompt.send(pane.attend(), vim.trim('/fix ' .. (call.text or '')), {})
+end
+
+function subcommands.terminal()
+  pane.chat()
+  require('agentls.actions').open_shell()
+end
+
 function subcommands.changes()
   local chat = pane.chat()
   chat:call('session/changes', {}, function(result)
@@ -131,6 +140,7 @@ end
 
 for name, act in pairs({
   allow = approval.allow,
+  insert = approval.insert,
   deny = approval.deny,
   answer = approval.choose,
   review = approval.review,

@@ -5,6 +5,7 @@
 ---@field resume? boolean Open on the folder's latest session rather than a new one.
 ---@field active_file? boolean Attach the file that is being edited to prompts.
 ---@field autostart? boolean Share buffers with the server from setup() on.
+---@field terminals? boolean Report the terminals that :terminal and plugins open.
 ---@field keys? table<string, string|false>
 
 local M = {}
@@ -16,16 +17,19 @@ local defaults = {
   resume = true,
   active_file = true,
   autostart = false,
+  terminals = true,
   keys = {
     send = '<CR>',
     steer = '<C-s>',
     stop = '<C-c>',
     detach = 'gx',
     allow = 'gy',
+    insert = 'gi',
     deny = 'gn',
     answer = 'ga',
     review = 'gd',
     close = 'q',
+    fix = '<M-r>',
   },
 }
 

@@ -149,6 +149,33 @@ local function action_commands()
   return commands
 end
 
+--- A handler that throws would print its error, which is meant for the server.
+---@param answer fun(params: any): any
+---@return lsp.Handler
+local function handler(answer)
+  return function(_, params)
+    local answered, result = pcall(answer, params)
+    if answered then
+      return result
+    end
+    return nil, vim.lsp.rpc.rpc_response_error(vim.lsp.protocol.ErrorCodes.InternalError, result)
+  end
+end
+
+---@return table<string, lsp.Handler>
+local function handlers()
+  local all = vim.tbl_map(handler, editor.answers)
+  for _, action in ipairs({ 'send', 'open', 'read', 'focus', 'close' }) do
+    all['terminal/' .. action] = handler(function(params)
+      return require('agentls.actions')[action](params) or vim.NIL
+    end)
+  end
+  all['session/update'] = function(_, update)
+    assert(M.listener).update(update)
+  end
+  return all
+end
+
 function launch()
   local cmd = config.options.cmd
   if vim.fn.executable(cmd[1]) == 0 then
@@ -163,13 +190,9 @@ function launch()
     capabilities = {
       general = { positionEncodings = { 'utf-8' } },
       workspace = { workspaceEdit = { documentChanges = true } },
-      experimental = { agentls = { version = PROTOCOL_VERSION, editor = true } },
+      experimental = { agentls = { version = PROTOCOL_VERSION, editor = true, terminals = true } },
     },
-    handlers = vim.tbl_extend('error', editor.handlers, {
-      ['session/update'] = function(_, update)
-        assert(M.listener).update(update)
-      end,
-    }),
+    handlers = handlers(),
     commands = action_commands(),
     on_init = on_init,
   }, { attach = false, silent = true })
@@ -200,6 +223,16 @@ function M.request(method, params, done)
     M.start()
   end
   return call
+end
+
+--- Sends a notification, or drops it while there is no server.
+---@param method agentls.Notification
+---@param params table
+function M.notify(method, params)
+  if M.client then
+    ---@diagnostic disable-next-line: param-type-mismatch
+    M.client:notify(method, params)
+  end
 end
 
 ---@param call agentls.Call

@@ -1,5 +1,6 @@
 -- The rows above and below a transcript's items. Enter acts on those that start with ▸.
 local approval = require('agentls.approval')
+local autofix = require('agentls.autofix')
 local config = require('agentls.config')
 local reducer = require('agentls.reducer')
 local render = require('agentls.render')
@@ -76,6 +77,33 @@ local function add_queue(chat, rows)
   end
 end
 
+---@param chat agentls.Chat
+---@param rows agentls.Row[]
+local function add_failure(chat, rows)
+  local failure = chat.state.session.status == 'idle' and autofix.failure(chat)
+  if failure then
+    local command = vim.fn.strcharpart(render.one_line(failure.command), 0, 200)
+    vim.list_extend(rows, {
+      { text = '' },
+      { text = ('‼ exit %d in the terminal: %s'):format(failure.exitCode, command) },
+      choice('Fix it', function()
+        require('agentls.command').subcommands.fix({})
+      end),
+    })
+  end
+end
+
+---@param asked agentls.Approval
+---@return string
+local function hints(asked)
+  if reducer.find(asked.options, 'insert') then
+    return config.hints(asked.options[1].id == 'run' and 'allow' or 'answer', 'insert', 'deny')
+  elseif asked.kind == 'terminal' or reducer.find(asked.options, 'allow') then
+    return config.hints('allow', 'deny', 'answer', asked.diffs and 'review')
+  end
+  return config.hints('answer', 'deny')
+end
+
 --- The question comes after the diff, so that it is in view however long that is.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
@@ -93,18 +121,15 @@ local function add_approval(chat, asked, rows)
   for _, line in ipairs(asked.command and render.split(asked.command) or {}) do
     rows[#rows + 1] = { text = '$ ' .. line }
   end
-  local repeats_command = asked.command and vim.startswith(asked.title, 'Run ')
+  local repeats_command = asked.kind ~= 'terminal' and asked.command and vim.startswith(asked.title, 'Run ')
   for _, line in ipairs(render.split(repeats_command and 'Run this command?' or asked.title)) do
     rows[#rows + 1] = { text = '? ' .. line }
   end
   for _, answer in ipairs(approval.answers(chat, asked)) do
     rows[#rows + 1] = choice(answer.label, answer.give)
   end
-  local hints = reducer.find(asked.options, 'allow')
-      and config.hints('allow', 'deny', 'answer', asked.diffs and 'review')
-    or config.hints('answer', 'deny')
   local more = #chat.state.approvals - 1
-  rows[#rows + 1] = { text = '\t' .. hints .. (more > 0 and (' · %d more'):format(more) or '') }
+  rows[#rows + 1] = { text = '\t' .. hints(asked) .. (more > 0 and (' · %d more'):format(more) or '') }
 end
 
 ---@param chat agentls.Chat
@@ -112,6 +137,7 @@ end
 function M.rows(chat)
   local rows = {}
   add_warnings(chat, rows)
+  add_failure(chat, rows)
   add_queue(chat, rows)
   if chat.state.approvals[1] then
     add_approval(chat, chat.state.approvals[1], rows)

@@ -219,23 +219,10 @@ local function diagnostics(params)
   return { diagnostics = found }
 end
 
---- A handler that throws would print its error, which is meant for the server.
----@param answer fun(params: any): any
----@return lsp.Handler
-local function handler(answer)
-  return function(_, params)
-    local answered, result = pcall(answer, params)
-    if answered then
-      return result
-    end
-    return nil, vim.lsp.rpc.rpc_response_error(vim.lsp.protocol.ErrorCodes.InternalError, result)
-  end
-end
-
-M.handlers = {
-  ['workspace/applyEdit'] = handler(apply_edit),
-  ['editor/save'] = handler(save),
-  ['editor/diagnostics'] = handler(diagnostics),
+M.answers = {
+  ['workspace/applyEdit'] = apply_edit,
+  ['editor/save'] = save,
+  ['editor/diagnostics'] = diagnostics,
 }
 
 api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost', 'BufModifiedSet' }, {

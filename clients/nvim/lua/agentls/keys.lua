@@ -128,7 +128,7 @@ end
 ---@param chat agentls.Chat
 function M.bind(chat)
   for _, buf in ipairs({ chat.transcript.buf, chat.composer.buf }) do
-    for _, action in ipairs({ 'allow', 'deny', 'answer', 'review', 'stop' }) do
+    for _, action in ipairs({ 'allow', 'insert', 'deny', 'answer', 'review', 'stop' }) do
       config.map(buf, 'n', action, with(command.subcommands[action], {}))
     end
   end

@@ -166,14 +166,19 @@ function M.switch(target, tab)
     fill(pane)
   end
   sweep()
+  if chat.attached then
+    chat:announce_session()
+  end
   return chat
 end
 
---- Returns the tab page's chat, if it has one. That of a diff is the one that it came from.
+--- Returns the tab page's chat, if it has one. That of a diff or a new terminal is the one that it came from.
+---@param tab? integer
 ---@return agentls.Chat?
-function M.peek()
-  local pane = current()
-  return pane and pane.chat or vim.t.agentls_session and Chat.find(vim.t.agentls_session)
+function M.peek(tab)
+  tab = tab or api.nvim_get_current_tabpage()
+  local pane, origin = panes[tab], vim.t[tab].agentls_session
+  return pane and pane.chat or origin and Chat.find(origin)
 end
 
 --- Returns the tab page's chat. Its first is that of another tab page in the same folder.
@@ -212,6 +217,15 @@ function M.focus()
   api.nvim_set_current_win(assert(current()).wins.composer)
   local at_end = chat.composer:cursor() == #chat.composer:text()
   vim.cmd.startinsert({ bang = at_end })
+  return chat
+end
+
+--- Shows the pane, with the keys that answer an approval at hand.
+---@return agentls.Chat
+function M.attend()
+  local chat = M.show()
+  vim.cmd.stopinsert()
+  api.nvim_set_current_win(assert(current()).wins.transcript)
   return chat
 end
 

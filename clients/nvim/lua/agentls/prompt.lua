@@ -38,7 +38,7 @@ end
 ---@param text string
 ---@return agentls.Attachment[]
 function M.context(chat, text)
-  return { not text:find('^[/!]') and context.active_file(chat) or nil }
+  return { not text:find('^[/!?]') and context.active_file(chat) or nil }
 end
 
 ---@param chat agentls.Chat

@@ -1,0 +1,110 @@
+-- Reads a terminal's commands from its shell's marks, and their output from its buffer.
+local api = vim.api
+
+-- Neovim draws into the buffer some time after it announces a mark.
+local DRAW_MS = 50
+local MAX_OUTPUT_LINES = 1000
+
+local namespace = api.nvim_create_namespace('agentls.marks')
+
+---@class agentls.Running
+---@field command string
+---@field aid? string Tells this shell's marks from those of a shell within it.
+---@field start integer An extmark, since rows shift once the scrollback is full.
+
+---@class agentls.Marks
+---@field buf integer
+---@field cwd string
+---@field running? agentls.Running
+---@field integrated? boolean Whether the shell has marked a prompt.
+---@field private widths table<integer, true?> Those at which lines may have been wrapped.
+---@field private report fun(method: agentls.Notification, params: table)
+local Marks = {}
+Marks.__index = Marks
+
+---@param buf integer
+---@param cwd string
+---@param report fun(method: agentls.Notification, params: table)
+---@return agentls.Marks
+function Marks.new(buf, cwd, report)
+  return setmetatable({ buf = buf, cwd = cwd, report = report, widths = {} }, Marks)
+end
+
+---@private
+function Marks:note_widths()
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
+    local info = vim.fn.getwininfo(win)[1]
+    self.widths[info.width - info.textoff] = true
+  end
+end
+
+--- Returns rows with their wrapped lines joined, so that paths and secrets are whole.
+---@param first integer From 0.
+---@param last integer Not included.
+---@return string
+function Marks:text(first, last)
+  self:note_widths()
+  local rows = api.nvim_buf_get_lines(self.buf, math.max(first, last - MAX_OUTPUT_LINES, 0), last, false)
+  for i, row in ipairs(rows) do
+    rows[i] = self.widths[api.nvim_strwidth(row)] and row or row .. '\n'
+  end
+  return vim.trim(table.concat(rows))
+end
+
+--- Runs a function once the buffer is drawn. Equal delays keep the calls in order.
+---@private
+---@param run function
+function Marks:later(run)
+  vim.defer_fn(function()
+    if api.nvim_buf_is_loaded(self.buf) then
+      run()
+    end
+  end, DRAW_MS)
+end
+
+---@private
+---@param command string
+---@param aid string?
+---@param row integer From 1.
+function Marks:started(command, aid, row)
+  row = math.min(math.max(row, 1), api.nvim_buf_line_count(self.buf))
+  local start = api.nvim_buf_set_extmark(self.buf, namespace, row - 1, 0, { right_gravity = false })
+  self.running = { command = command, aid = aid, start = start }
+  self:later(function()
+    self.report('terminal/commandStarted', { command = command })
+  end)
+end
+
+---@private
+---@param code integer
+---@param cursor [integer, integer]
+function Marks:finished(code, cursor)
+  local running, cwd = assert(self.running), self.cwd
+  self.running = nil
+  self:later(function()
+    local first = api.nvim_buf_get_extmark_by_id(self.buf, namespace, running.start, {})[1]
+    local last = math.max(cursor[1] - (cursor[2] == 0 and 1 or 0), 0)
+    api.nvim_buf_del_extmark(self.buf, namespace, running.start)
+    local output = self:text(first <= last and first or 0, last) -- The screen may have been cleared.
+    self.report('terminal/commandFinished', { command = running.command, exitCode = code, output = output, cwd = cwd })
+  end)
+end
+
+---@param request { sequence: string, cursor: [integer, integer] } The data of TermRequest.
+function Marks:take(request)
+  local sequence, running = request.sequence, self.running
+  local folder, mark = sequence:match('^\27%]7;file://[^/]*(/.*)'), sequence:match('^\27%]133;(%u)')
+  local aid = sequence:match(';aid=([^;]*)')
+  self:note_widths()
+  if folder then
+    self.cwd = vim.uri_to_fname('file://' .. folder)
+  elseif mark == 'A' then
+    self.integrated = true
+  elseif mark == 'C' and not (running and running.aid) then -- fish 4 sends marks of its own ahead of ours.
+    self:started(vim.uri_decode(sequence:match(';cmdline_url=([^;]*)') or ''), aid, request.cursor[1])
+  elseif mark == 'D' and running and running.aid == aid then
+    self:finished(tonumber(sequence:match('^\27%]133;D;(%-?%d+)')) or 0, request.cursor)
+  end
+end
+
+return Marks
