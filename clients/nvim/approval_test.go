@@ -114,3 +114,16 @@ func TestAReviewClosesWhenAnotherClientAnswersAndChangesListsTheEdits(t *testing
 	n.keys("gf")
 	n.await("vim.fn.tabpagenr('$') .. vim.fn.expand('%:t')", "1b.txt")
 }
+
+func TestOneKeyDoesNotDiscardAChangedProposal(t *testing.T) {
+	bed, _ := stage(t, edit("a.txt", "old", "new"), scripted.Say("done"))
+	bed.Write("a.txt", "old\n")
+	n := start(t, bed)
+	n.command("Agentls ask go")
+	n.see("? Edit a.txt")
+	n.command("Agentls review")
+	n.see("proposed:")
+	n.keys("Aer<Esc>qgy")
+	n.finish("done")
+	assert.Equal(t, "newer\n", bed.Read("a.txt"))
+}

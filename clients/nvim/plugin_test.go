@@ -93,6 +93,17 @@ func TestWrongInputIsNamed(t *testing.T) {
 	}
 }
 
+func TestAPromptOutlivesAnImmediateQuit(t *testing.T) {
+	bed, model := stage(t, scripted.Say("done"))
+	n := start(t, bed)
+	n.open()
+	n.lua("T.chat().attached = false") // So that it takes more than one request, as at a start.
+	n.keys("<Esc>:Agentls ask last words<CR>:qall<CR>")
+	<-n.exited
+	n.poll("the request", func() bool { return len(model.Requests()) == 1 })
+	assert.Equal(t, "last words", told(model, 0))
+}
+
 func TestHealth(t *testing.T) {
 	bed, _ := stage(t)
 	n := start(t, bed)

@@ -58,7 +58,7 @@ func TestAFailedCommandIsFixed(t *testing.T) {
 			assert.Empty(t, model.Requests())
 
 			n.keys("half typed<M-r>")
-			n.see("▸ Insert")
+			n.see("gy run · gi insert · gn dismiss")
 			assert.NoFileExists(t, bed.Path("ok"))
 			n.keys("gy")
 			n.finish("fixed")

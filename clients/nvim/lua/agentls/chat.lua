@@ -10,8 +10,8 @@ local reducer = require('agentls.reducer')
 
 -- The items of a snapshot, and the most that the server gives.
 local PAGE, MAX_ITEMS = 200, 5000
--- How long Neovim's exit waits for the last draft to be taken.
-local EXIT_WAIT_MS = 2000
+-- How long Neovim's exit waits for the last draft and prompt to be taken.
+local EXIT_WAIT_MS = 5000
 
 --- One session with its two buffers. It takes input at once, also while it is
 --- still being attached, or attached again after the server has restarted.
@@ -23,6 +23,7 @@ local EXIT_WAIT_MS = 2000
 ---@field transcript agentls.Transcript
 ---@field composer agentls.Composer
 ---@field known_file? string The active file that the agent has been given or spared.
+---@field sending integer How many prompts the server has yet to acknowledge.
 ---@field private resume boolean
 ---@field private waiting fun(failure: agentls.Fault?)[]
 local Chat = {}
@@ -43,7 +44,7 @@ end
 ---@return agentls.Chat
 function Chat.open(target)
   opened = opened + 1
-  local self = setmetatable({ id = target.id, resume = target.resume, waiting = {} }, Chat)
+  local self = setmetatable({ id = target.id, resume = target.resume, sending = 0, waiting = {} }, Chat)
   self.state = {
     session = { id = '', title = '', cwd = target.cwd, agent = '', model = '', mode = 'ask', status = 'idle' },
     draft = { text = '', cursor = 0, attachments = {}, version = 0 },
@@ -185,7 +186,11 @@ end
 ---@param done agentls.Done
 function Chat:send(params, done)
   params.messageId = vim.text.hexencode(assert(vim.uv.random(16)))
-  self:request('chat/send', params, done)
+  self.sending = self.sending + 1
+  self:request('chat/send', params, function(...)
+    self.sending = self.sending - 1
+    done(...)
+  end)
   self:follow()
 end
 
@@ -306,7 +311,7 @@ api.nvim_create_autocmd('ExitPre', {
     for _, chat in ipairs(Chat.all) do
       chat.composer:flush()
       vim.wait(EXIT_WAIT_MS, function()
-        return chat.composer:settled() or not chat.attached and not chat.attaching
+        return chat.composer:settled() and chat.sending == 0 or not chat.attached and not chat.attaching
       end, 5)
     end
   end,

@@ -118,7 +118,7 @@ end
 function Composer:decorate()
   api.nvim_buf_clear_namespace(self.buf, namespace, 0, -1)
   if self:text() == '' then
-    local hint = config.hints('send') .. ' · / commands · @ files · ! shell · ? delegate · & background'
+    local hint = config.hints('send') .. ' · / commands · @ files · ! shell'
     api.nvim_buf_set_extmark(
       self.buf,
       namespace,

@@ -96,9 +96,13 @@ end
 ---@param asked agentls.Approval
 ---@return string
 local function hints(asked)
-  if reducer.find(asked.options, 'insert') then
-    return config.hints(asked.options[1].id == 'run' and 'allow' or 'answer', 'insert', 'deny')
-  elseif asked.kind == 'terminal' or reducer.find(asked.options, 'allow') then
+  if asked.kind == 'terminal' then
+    local named = vim.iter(asked.options):map(function(option)
+      local key = config.options.keys[option.id == 'run' and 'allow' or option.id]
+      return key and key .. ' ' .. option.label:lower() or nil
+    end)
+    return named:join(' · ')
+  elseif reducer.find(asked.options, 'allow') then
     return config.hints('allow', 'deny', 'answer', asked.diffs and 'review')
   end
   return config.hints('answer', 'deny')
