@@ -24,12 +24,17 @@ func (f *flags) addCommon(root *cobra.Command) {
 	set.Var((*modeFlag)(&f.Mode), "mode", "what needs no approval: plan, ask, edit or auto")
 	set.BoolVar(&f.Standalone, "standalone", false, "run the server without the daemon")
 	set.StringVar(&f.Server, "server", "", "use a `command` that serves stdio, such as 'ssh box agentls serve'")
+	completeFlag(root, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	completeFlag(root, "agent", completeWords("native", "copilot", "claude", "codex", "gemini", "opencode"))
+	completeFlag(root, "model", cobra.NoFileCompletions)
+	completeFlag(root, "mode", completeWords("plan", "ask", "edit", "auto"))
 }
 
 // addTarget gives a command the flags that pick a session.
 func (f *flags) addTarget(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.target.Latest, "continue", "c", false, "continue the latest session of this folder")
 	cmd.Flags().StringVar(&f.target.SessionID, "session", "", "continue the session with this `id`")
+	completeFlag(cmd, "session", f.completeSessions)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		switch named := cmd.Flags().Changed("session"); {
 		case named && f.target.Latest:

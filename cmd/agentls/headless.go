@@ -90,14 +90,14 @@ func sessionsCommand(f *flags) *cobra.Command {
 		&cobra.Command{
 			Use:   "export ID",
 			Short: "Print a session's transcript as markdown",
-			Args:  cobra.ExactArgs(1),
-			RunE:  headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Export(cmd.Context(), ids[0]) }),
+			Args:  cobra.ExactArgs(1), ValidArgsFunction: f.completeSessions,
+			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Export(cmd.Context(), ids[0]) }),
 		},
 		&cobra.Command{
 			Use:   "delete ID...",
 			Short: "Stop and delete sessions",
-			Args:  cobra.MinimumNArgs(1),
-			RunE:  headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Delete(cmd.Context(), ids) }),
+			Args:  cobra.MinimumNArgs(1), ValidArgsFunction: f.completeSessions,
+			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Delete(cmd.Context(), ids) }),
 		})
 	cmd.PersistentFlags().Bool("json", false, "print JSON")
 	return cmd

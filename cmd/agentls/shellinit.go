@@ -22,7 +22,8 @@ func shellInitCommand() *cobra.Command {
 		Example: `  eval "$(agentls shell-init bash)"
   agentls shell-init fish | source
   agentls shell-init pwsh | Out-String | Invoke-Expression`,
-		Args: cobra.ExactArgs(1),
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: []string{"bash", "zsh", "fish", "pwsh"},
 		RunE: func(_ *cobra.Command, args []string) error {
 			if launch {
 				return printLaunch(args[0])

@@ -7,11 +7,13 @@ import { parseArgs } from "node:util";
 import { createVSIX } from "@vscode/vsce";
 
 const {
-  values: { target, binary, out },
+  values: { target, binary, notices, version, out },
 } = parseArgs({
   options: {
     target: { type: "string", default: `${process.platform}-${process.arch}` },
     binary: { type: "string" },
+    notices: { type: "string" },
+    version: { type: "string" },
     out: { type: "string" },
   },
 });
@@ -33,4 +35,15 @@ if (binary) {
   const env = { ...process.env, CGO_ENABLED: "0", GOOS, GOARCH };
   execFileSync("go", ["build", "-ldflags=-s -w", "-o", bundled, "agentls/cmd/agentls"], { env, stdio: "inherit" });
 }
-await createVSIX({ target, packagePath: out, dependencies: false, allowMissingRepository: true, skipLicense: true });
+copyFileSync("../../LICENSE", "bin/LICENSE");
+if (notices) copyFileSync(notices, "bin/NOTICES");
+
+await createVSIX({
+  target,
+  version,
+  packagePath: out,
+  updatePackageJson: false,
+  dependencies: false,
+  allowMissingRepository: true,
+  skipLicense: true,
+});

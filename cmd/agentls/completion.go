@@ -1,0 +1,36 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"agentls/clients/conn"
+	"agentls/internal/safetext"
+	"agentls/server/api"
+)
+
+// completeFlag offers values for a flag in the scripts that `agentls completion` prints.
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
+}
+
+func completeWords(words ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+}
+
+// completeSessions offers this folder's sessions, by their titles.
+func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	client, err := conn.Start(f.Options)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	defer client.Close()
+	listed, err := conn.Call(cmd.Context(), client, api.SessionList, api.ListParams{Cwd: client.Cwd()})
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	var ids []cobra.Completion
+	for _, session := range listed.Sessions {
+		ids = append(ids, cobra.CompletionWithDesc(session.ID, safetext.Line(session.Title)))
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
