@@ -3,9 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"agentls/internal/wholefile"
 	"agentls/session/state"
 )
 
@@ -170,13 +169,8 @@ func exportSession(call commandCall) (outcome, error) {
 		return outcome{}, err
 	}
 	path := call.manager.hub.Open(call.cwd, nil).Resolve(cmp.Or(call.argument, "agentls-"+call.id+".md"))
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	if err := wholefile.Create(path, []byte(markdown), 0o600); err != nil {
 		return outcome{}, fmt.Errorf("cannot export: %w; name another file", err)
-	}
-	_, err = file.WriteString(markdown)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return outcome{}, errors.Join(err, os.Remove(path))
 	}
 	return outcome{notice: "Exported to " + path}, nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"agentls/internal/environ"
+	"agentls/internal/wholefile"
 	"agentls/session/state"
 )
 
@@ -180,5 +181,5 @@ func (a Agent) write(content string) error {
 	if err := os.MkdirAll(filepath.Dir(a.Path), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(a.Path, []byte(content), 0o600)
+	return wholefile.Write(a.Path, []byte(content), 0o600)
 }

@@ -39,12 +39,15 @@ func Install(dir string) error {
 		return err
 	}
 	defer os.RemoveAll(staging)
-	fresh := filepath.Join(staging, "new")
+	fresh, old := filepath.Join(staging, "new"), filepath.Join(staging, "old")
 	if err := os.CopyFS(fresh, plugin); err != nil {
 		return err
 	}
-	if err := os.Rename(dir, filepath.Join(staging, "old")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.Rename(fresh, dir)
+	if err = os.Rename(fresh, dir); err != nil {
+		_ = os.Rename(old, dir) // There may have been none.
+	}
+	return err
 }

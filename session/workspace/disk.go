@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"agentls/internal/wholefile"
 )
 
 // MaxFileSize is the size of the largest file that is read or edited.
@@ -91,56 +93,13 @@ func checkWritable(path string) error {
 	return nil
 }
 
-// writeDisk gives a file this content, or leaves it as it was. It writes in
-// place: a rename would lose hard links, owner, attributes and watchers.
+// writeDisk gives a file this content, or leaves it as it was.
 func writeDisk(path string, content []byte) error {
-	old, err := readDisk(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return create(path, content)
-	case err != nil || bytes.Equal(old, content):
+	if _, err := readDisk(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(overwrite(file, old, content), file.Close())
-}
-
-func create(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
-}
-
-type writable interface {
-	io.WriterAt
-	Truncate(size int64) error
-}
-
-// overwrite grows the file first, so that a full disk is met before any old byte is lost.
-func overwrite(file writable, old, content []byte) error {
-	shared := min(len(old), len(content))
-	if _, err := file.WriteAt(content[shared:], int64(shared)); err != nil {
-		return errors.Join(err, file.Truncate(int64(len(old))))
-	}
-	_, err := file.WriteAt(content[:shared], 0)
-	if err == nil {
-		err = file.Truncate(int64(len(content)))
-	}
-	if err != nil {
-		_, restoreErr := file.WriteAt(old, 0)
-		return errors.Join(err, restoreErr, file.Truncate(int64(len(old))))
-	}
-	return nil
+	return wholefile.Write(path, content, 0o666)
 }

@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -126,43 +124,6 @@ func TestEditsOfOneFileAtOnceAllLand(t *testing.T) {
 	}
 	all.Wait()
 	assert.Equal(t, "A\n-\nB\n-\nC\n-\nD\n", onDisk(t, w, "a"))
-}
-
-// faulty is a file whose nth operation does half of its work and fails.
-type faulty struct {
-	*os.File
-	n int
-}
-
-var errFull = errors.New("disk full")
-
-func (f *faulty) WriteAt(p []byte, at int64) (int, error) {
-	if f.n--; f.n == 0 {
-		n, _ := f.File.WriteAt(p[:len(p)/2], at)
-		return n, errFull
-	}
-	return f.File.WriteAt(p, at)
-}
-
-func (f *faulty) Truncate(size int64) error {
-	if f.n--; f.n == 0 {
-		return errFull
-	}
-	return f.File.Truncate(size)
-}
-
-func TestAFailedWriteLeavesTheFileAsItWas(t *testing.T) {
-	const old = "the old text"
-	for _, content := range []string{"short", "a text that is much longer"} {
-		for step := 1; step <= 3; step++ {
-			w := folder(t, map[string]string{"a": old})
-			file, err := os.OpenFile(w.Resolve("a"), os.O_WRONLY, 0)
-			require.NoError(t, err)
-			assert.ErrorIs(t, overwrite(&faulty{file, step}, []byte(old), []byte(content)), errFull)
-			require.NoError(t, file.Close())
-			assert.Equal(t, old, onDisk(t, w, "a"))
-		}
-	}
 }
 
 func texts(pieces ...string) *rapid.Generator[string] {
