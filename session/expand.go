@@ -25,7 +25,7 @@ type Expander interface {
 func (t *Turn) expand(ctx context.Context, agent Agent) (*prompt, error) {
 	expander, able := agent.(Expander)
 	name, argument, isCommand := parseCommand(t.prompt.Text)
-	if !able || !isCommand {
+	if !able || !isCommand || t.prompt.fix != nil {
 		return t.prompt, nil
 	}
 	text, err := expander.Expand(ctx, t, name, argument)
