@@ -51,8 +51,10 @@ func parse(text string) (r Rule, err error) {
 	}
 	r = Rule{Kind: Kind(strings.ToLower(strings.TrimSpace(kind))), Pattern: strings.TrimSpace(pattern)}
 	switch r.Kind {
-	case Shell, Tool:
+	case Shell:
 		r.Words, err = parseWords(r.Pattern)
+	case Tool: // Its name may hold that of a table in the settings, which has lost its case.
+		r.Words, err = parseWords(strings.ToLower(r.Pattern))
 	case Read, Edit:
 		if !doublestar.ValidatePattern(r.Pattern) {
 			err = errors.New(`has an unmatched [, { or \; close it, or put \ before it`)

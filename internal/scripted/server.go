@@ -174,7 +174,7 @@ func (s *Server) choose(request Request, invalid error) Reply {
 	if !s.authorized(request.Header) {
 		return wrongKey(request.Header)
 	}
-	if err := cmp.Or(invalid, checkHistory(request.Messages)); err != nil {
+	if err := cmp.Or(invalid, checkTools(&request), checkHistory(request.Messages)); err != nil {
 		return Fail(http.StatusBadRequest, err.Error())
 	}
 	if len(s.config.Models) > 0 && !slices.Contains(s.config.Models, request.Model) {

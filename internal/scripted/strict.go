@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -16,6 +18,42 @@ import (
 // sign stands for a provider's signature, or its encryption, of some reasoning.
 func sign(reasoning string) string {
 	return fmt.Sprint("signed-", crc32.ChecksumIEEE([]byte(reasoning)))
+}
+
+func checkTools(request *Request) error {
+	names := map[string]bool{}
+	for i, tool := range gjson.GetBytes(request.Body, "tools").Array() {
+		if function := tool.Get("function"); function.Exists() {
+			tool = function
+		}
+		name, schema := tool.Get("name").Str, tool.Get("[input_schema,parameters].0")
+		switch {
+		case !schema.Exists(): // It is one of the provider's own.
+		case names[name] || !toolName().MatchString(name):
+			return fmt.Errorf("tools.%d: the name %q must be unique and match '%s'", i, name, toolName())
+		case schema.Get("type").Str != "object" || schema.Get("[oneOf,anyOf,allOf].0").Exists():
+			return fmt.Errorf("tools.%d: the schema must be an object, without oneOf, allOf or anyOf at the top level", i)
+		case tool.Get("parameters").Exists() && lacksItems(schema):
+			return fmt.Errorf("tools.%d: array schema missing items", i)
+		}
+		names[name] = true
+	}
+	return nil
+}
+
+var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
+
+func lacksItems(schema gjson.Result) bool {
+	if schema.Type != gjson.JSON {
+		return false
+	}
+	for key, child := range schema.ForEach {
+		isArray := key.Str == "type" && slices.ContainsFunc(child.Array(), func(kind gjson.Result) bool { return kind.Str == "array" })
+		if isArray && !schema.Get("items").Exists() || lacksItems(child) {
+			return true
+		}
+	}
+	return false
 }
 
 func checkMessages(request *Request) error {

@@ -16,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"agentls/internal/testbed"
 	"agentls/server/api"
@@ -29,7 +30,7 @@ func TestBrokenServersAreNamedOnceAndSkipped(t *testing.T) {
 	bed.Write(".mcp.json", `{"mcpServers": {
 		"absent": {"command": "no-such-program"},
 		"crashing": {"command": "sh", "args": ["-c", "echo bad token $T >&2; exit 1"], "env": {"T": "${TOKEN}"}},
-		"noisy": {"command": "sh", "args": ["-c", "echo hello; cat >/dev/null"]},
+		"noisy": {"command": "sh", "args": ["-c", "echo usage: noisy FILE"]},
 		"keyless": {"command": "true", "args": ["${UNSET}"]},
 		"empty": {},
 		"mistyped": {"command": "true", "args": "-v"}}}`)
@@ -43,7 +44,7 @@ func TestBrokenServersAreNamedOnceAndSkipped(t *testing.T) {
 		seen += item.Text + "\n"
 	}
 	assert.Equal(t, 5, strings.Count(seen, "Skipped the MCP server"), seen)
-	for _, cause := range []string{"cannot run no-such-program", "bad token ${TOKEN}", "UNSET is not set", "either a command or a url"} {
+	for _, cause := range []string{"cannot run no-such-program", "bad token ${TOKEN}", "usage: noisy FILE", "UNSET is not set", "either a command or a url"} {
 		assert.Contains(t, seen, cause)
 	}
 	require.Len(t, final.Session.Warnings, 1)
@@ -53,13 +54,21 @@ func TestBrokenServersAreNamedOnceAndSkipped(t *testing.T) {
 	require.Zero(t, bed.Run("trust").Code)
 	assert.Equal(t, "three", say(session, "three"))
 	assert.Contains(t, session.State().Session.Warnings[0].Message, ".mcp.json:2: not valid JSON")
+
+	bed.Write(".mcp.json", "\xff\xfe{\x00}\x00")
+	require.Zero(t, bed.Run("trust").Code)
+	assert.Contains(t, session.Turn("four").Session.Warnings[0].Message, "save it as UTF-8")
 }
+
+// awkward is a valid schema that providers refuse as it is.
+const awkward = `{"type":"object","oneOf":[
+	{"properties":{"by":{"const":"id"},"ids":{"type":["array","null"]}}},{"properties":{"by":{"const":"name"}},"required":["by"]}]}`
 
 // mock returns a server whose tools answer with their own names.
 func mock(tools ...string) http.Handler {
 	server := sdk.NewServer(&sdk.Implementation{Name: "mock"}, nil)
 	for _, name := range tools {
-		server.AddTool(&sdk.Tool{Name: name, InputSchema: map[string]any{"type": "object"}},
+		server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(awkward)},
 			func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 				return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: name}}}, nil
 			})
@@ -108,8 +117,24 @@ off = {url = "URL/mcp", disabled = true}`, "URL", address))
 	assert.Equal(t, []string{"a.b", "a_b", strings.Repeat("long", 30)}, reached)
 }
 
+func TestWhatProvidersWouldRefuseIsMended(t *testing.T) {
+	bed := testbed.New(t)
+	model := bed.Model(obedient)
+	bed.Configure(strings.ReplaceAll(`permissions.deny = ["tool(mcp__My_Shop__drop)"]
+mcp."My.Shop".url = "URL"
+mcp.My_Shop.url = "URL"`, "URL", serve(t, mock("find", "drop"))))
+	assert.Equal(t, "hello", say(bed.Editor("--standalone").NewSession(api.NewParams{}), "hello"))
+
+	request := model.Requests()[0]
+	assert.NotContains(t, request.Tools, "mcp__my_shop__drop", "a rule may spell a server as its settings do")
+	schema := gjson.GetBytes(request.Body, `tools.#(function.name=="mcp__my_shop__find").function.parameters`)
+	assert.JSONEq(t, `{"by":{"anyOf":[{"const":"id"},{"const":"name"}]},"ids":{"type":["array","null"],"items":{}}}`, schema.Get("properties").Raw)
+	assert.Contains(t, schema.Get("description").Str, `"required":["by"]`)
+}
+
 // guarded puts OAuth before a server. Its first token has as good as expired, so it must be renewed.
-func guarded(t *testing.T, next http.Handler) (address string) {
+// A change of era revokes the tokens so far.
+func guarded(t *testing.T, era *atomic.Int64, next http.Handler) (address string) {
 	var challenge atomic.Value
 	routes := http.NewServeMux()
 	answer := func(pattern string, body func(*http.Request) any) {
@@ -135,7 +160,7 @@ func guarded(t *testing.T, next http.Handler) (address string) {
 	})
 	answer("/exchange", func(r *http.Request) any {
 		if r.FormValue("refresh_token") == "renewal" {
-			return testbed.Object{"access_token": "fresh", "token_type": "Bearer", "expires_in": 3600}
+			return testbed.Object{"access_token": fmt.Sprint("fresh", era.Load()), "token_type": "Bearer", "expires_in": 3600}
 		}
 		proof := sha256.Sum256([]byte(r.FormValue("code_verifier")))
 		assert.Equal(t, challenge.Load(), base64.RawURLEncoding.EncodeToString(proof[:]))
@@ -143,7 +168,7 @@ func guarded(t *testing.T, next http.Handler) (address string) {
 		return testbed.Object{"access_token": "stale", "token_type": "Bearer", "expires_in": 1, "refresh_token": "renewal"}
 	})
 	routes.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") == "Bearer fresh" {
+		if r.Header.Get("Authorization") == fmt.Sprint("Bearer fresh", era.Load()) {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -155,7 +180,8 @@ func guarded(t *testing.T, next http.Handler) (address string) {
 }
 
 func TestOAuth(t *testing.T) {
-	address := guarded(t, mock("whoami"))
+	var era atomic.Int64
+	address := guarded(t, &era, mock("whoami"))
 	bed := testbed.New(t)
 	bed.Model(obedient)
 	bed.Configure(fmt.Sprintf("[mcp.shop]\nurl = '%s/mcp'", address))
@@ -172,5 +198,7 @@ func TestOAuth(t *testing.T) {
 	assert.NoError(t, page.Body.Close())
 	session.AwaitIdle(prompt)
 	assert.Equal(t, "whoami", say(session, "mcp__shop__whoami {}"))
+	era.Add(1)
+	assert.Equal(t, "whoami", say(session, "mcp__shop__whoami {}"), "a token that is refused early is renewed")
 	assert.Contains(t, say(session, "/mcp logout shop"), "it wants you to sign in")
 }

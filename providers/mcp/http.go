@@ -52,14 +52,19 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 		return a.send(request, "it refused its Authorization header; correct that")
 	}
 	wantsLogin := refusalError("it wants you to sign in; use /mcp login " + s.name)
-	for {
+	for renewed := false; ; {
 		if err := s.login().sign(request); err != nil {
 			return nil, err
 		}
 		response, err := a.send(request, wantsLogin)
-		// Only now the keyring, since opening it may ask for a password.
-		if !errors.Is(err, wantsLogin) || !s.login().recall(request.Context(), s) {
+		switch {
+		case !errors.Is(err, wantsLogin):
 			return response, err
+		case s.login().recall(request.Context(), s): // Only now, since opening the keyring may ask for a password.
+		case !renewed && s.login().expire():
+			renewed = true
+		default:
+			return nil, err
 		}
 		if request = request.Clone(request.Context()); request.GetBody != nil {
 			if request.Body, err = request.GetBody(); err != nil {

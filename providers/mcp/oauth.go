@@ -80,6 +80,17 @@ func (l *login) sign(request *http.Request) error {
 	return nil
 }
 
+// expire has the next request renew a token that was refused before its time, and reports whether it can.
+func (l *login) expire() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.grant.Token == nil || l.grant.Token.RefreshToken == "" {
+		return false
+	}
+	l.grant.Token.Expiry = time.Now()
+	return true
+}
+
 // recall loads the grant of an earlier run, once, and reports whether there was one.
 func (l *login) recall(ctx context.Context, s *server) bool {
 	l.mu.Lock()

@@ -55,7 +55,10 @@ func TestEverythingOverStdio(t *testing.T) {
 	bed := testbed.New(t)
 	model := bed.Model(obedient)
 	bed.Setenv("MINE", "given-on-purpose")
-	bed.Configure(fmt.Sprintf("permissions.deny = ['tool(mcp__all__get-sum)']\n[mcp.all]\ncommand = [%q]\nenv = ['GIVEN=${MINE}']", program))
+	bed.Configure(fmt.Sprintf(`permissions.deny = ['tool(mcp__all__get-sum)']
+[mcp.all]
+command = ['sh', '-c', 'echo "[info] a banner"; echo {}; exec "$0"', %q]
+env = ['GIVEN=${MINE}']`, program))
 	session := bed.Editor("--standalone").NewSession(api.NewParams{})
 	assert.Empty(t, running(bed, program), "it starts when a turn needs it")
 
@@ -124,7 +127,7 @@ func TestFiftySessionsShareTheServerOfATrustedFolder(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Model(obedient)
 	bed.Write("a.txt", "content")
-	bed.Write(".mcp.json", fmt.Sprintf("\ufeff{\"mcpServers\": {\"Files\": {\"command\": %q, \"args\": [\"${DIR:-.}\"]}}}\r\n", program))
+	bed.Write(".mcp.json", fmt.Sprintf("\ufeff{\r\n\"mcpServers\": {\"Files\": {\"command\": %q, \"args\": [\"${DIR:-.}\"]}}}\r\n", program))
 	read := fmt.Sprintf(`mcp__files__read_text_file {"path":%q}`, bed.Path("a.txt"))
 	first := bed.Editor()
 	assert.Contains(t, say(first.NewSession(api.NewParams{}), read), "there is no tool")

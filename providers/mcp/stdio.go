@@ -1,6 +1,10 @@
 package mcp
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -38,11 +42,44 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	if err != nil {
 		return nil, release, err
 	}
-	return &sdk.IOTransport{Reader: output, Writer: input}, func() {
+	return &sdk.IOTransport{Reader: newMessages(output, &l.stderr), Writer: input}, func() {
 		closeAll(input)
 		process.Stop()
 		closeAll(output)
 	}, nil
+}
+
+// maxMessage is the longest line that a server may write.
+const maxMessage = 64 << 20
+
+// messages reads a server's output without its banners and logs, at which the SDK would hang up.
+type messages struct {
+	io.Closer
+	lines  *bufio.Scanner
+	others io.Writer
+	unread []byte
+}
+
+func newMessages(output io.ReadCloser, others io.Writer) *messages {
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxMessage)
+	return &messages{Closer: output, lines: lines, others: others}
+}
+
+func (m *messages) Read(p []byte) (int, error) {
+	for len(m.unread) == 0 {
+		if !m.lines.Scan() {
+			return 0, cmp.Or(m.lines.Err(), io.EOF)
+		}
+		if line := m.lines.Bytes(); bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
+			m.unread = append(bytes.Clone(line), '\n')
+		} else {
+			_, _ = fmt.Fprintf(m.others, "%s\n", line)
+		}
+	}
+	n := copy(p, m.unread)
+	m.unread = m.unread[n:]
+	return n, nil
 }
 
 func closeAll(files ...*os.File) {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +29,7 @@ const (
 // Equip returns the tools of a turn's servers, and their advice for the system prompt.
 // It starts those that do not run, and names those that cannot.
 func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool, advice string) {
+	taken := map[string]bool{}
 	for _, s := range start(ctx, turn, p.configured(turn.Config)) {
 		if s.err != nil {
 			if ctx.Err() == nil {
@@ -37,7 +37,7 @@ func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool,
 			}
 			continue
 		}
-		own := s.tools(turn.Policy())
+		own := s.tools(turn.Policy(), taken)
 		if all = append(all, own...); len(own) > 0 && s.offer.instructions != "" {
 			advice += fmt.Sprintf("\n# What the MCP server %s says of its tools\n\n%s\n", s.name, shorten(s.offer.instructions, maxDescription))
 		}
@@ -69,8 +69,7 @@ func start(ctx context.Context, turn *session.Turn, servers []*server) []standin
 }
 
 // tools leaves out those that a rule denies, which would only take room in the context.
-func (s standing) tools(rules policy.Policy) (all []tools.Tool) {
-	taken := map[string]bool{}
+func (s standing) tools(rules policy.Policy, taken map[string]bool) (all []tools.Tool) {
 	add := func(own, description string, schema []byte, run func(context.Context, tools.Call) (tools.Result, error)) {
 		name := toolName(s.name, own, taken)
 		if rules.Judge(policy.Action{Kind: policy.Tool, Target: name}).Decision != policy.Deny {
@@ -78,7 +77,7 @@ func (s standing) tools(rules policy.Policy) (all []tools.Tool) {
 		}
 	}
 	for _, tool := range s.offer.tools {
-		add(tool.Name, cmp.Or(tool.Description, tool.Title), schemaOf(tool), func(ctx context.Context, call tools.Call) (tools.Result, error) {
+		add(tool.Name, cmp.Or(tool.Description, tool.Title), portable(tool.InputSchema), func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			return s.call(ctx, tool.Name, call.Arguments)
 		})
 	}
@@ -104,19 +103,6 @@ func toolName(server, tool string, taken map[string]bool) string {
 	}
 	taken[name] = true
 	return name
-}
-
-// schemaOf returns a tool's schema in the form that providers insist on: an object with properties.
-func schemaOf(tool *sdk.Tool) []byte {
-	given, _ := tool.InputSchema.(map[string]any)
-	schema := map[string]any{}
-	maps.Copy(schema, given)
-	delete(schema, "$schema")
-	if schema["type"] = "object"; schema["properties"] == nil {
-		schema["properties"] = map[string]any{}
-	}
-	encoded, _ := json.Marshal(schema) // It was decoded from JSON.
-	return encoded
 }
 
 // gated has a tool pass the permission rules. What a server says of its own tools, such as that one only reads, grants nothing.

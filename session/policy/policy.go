@@ -5,6 +5,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentls/internal/rule"
 	"agentls/session/state"
@@ -106,7 +107,7 @@ func newJudge(p Policy) (j judge, err error) {
 }
 
 func (j judge) tool(name string) Verdict {
-	words := rule.Join([]string{name})
+	words := rule.Join([]string{strings.ToLower(name)})
 	matches := func(r rule.Rule) bool { return r.Words.Matches(words) }
 	if verdict, ok := j.restricted(Tool, "the tool "+name, matches); ok {
 		return verdict

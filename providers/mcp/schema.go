@@ -1,0 +1,75 @@
+package mcp
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+type object = map[string]any
+
+// portable returns a tool's schema in a form that every provider takes, since one that
+// is refused fails each request. The server still checks a call against its own.
+func portable(given any) []byte {
+	// Sessions share the original. All of this was decoded from JSON, so none of it fails.
+	var schema object
+	encoded, _ := json.Marshal(given)
+	if _ = json.Unmarshal(encoded, &schema); schema == nil {
+		schema = object{}
+	}
+	delete(schema, "$schema")
+	if _, has := schema["properties"].(object); !has {
+		schema["properties"] = object{}
+	}
+	schema["type"] = "object"
+	flatten(schema)
+	giveItems(schema)
+	encoded, _ = json.Marshal(schema)
+	return encoded
+}
+
+// flatten moves what may not stand at a schema's top into its description, and offers the properties named there.
+func flatten(schema object) {
+	properties, moved := schema["properties"].(object), object{}
+	for _, keyword := range []string{"allOf", "anyOf", "oneOf", "enum", "not"} {
+		if schema[keyword] == nil {
+			continue
+		}
+		moved[keyword] = schema[keyword]
+		delete(schema, keyword)
+		branches, _ := moved[keyword].([]any)
+		for _, branch := range branches {
+			fields, _ := branch.(object)
+			named, _ := fields["properties"].(object)
+			for name, property := range named {
+				if earlier := properties[name]; earlier != nil && fmt.Sprint(earlier) != fmt.Sprint(property) {
+					property = object{"anyOf": []any{earlier, property}}
+				}
+				properties[name] = property
+			}
+		}
+	}
+	if len(moved) > 0 {
+		rules, _ := json.Marshal(moved)
+		about, _ := schema["description"].(string)
+		schema["description"] = about + "\nThe arguments must also fit " + shorten(string(rules), maxDescription)
+	}
+}
+
+// giveItems has each array say what it holds, as OpenAI demands.
+func giveItems(node any) {
+	switch node := node.(type) {
+	case []any:
+		for _, child := range node {
+			giveItems(child)
+		}
+	case object:
+		types, _ := node["type"].([]any)
+		if node["items"] == nil && slices.Contains(append(types, node["type"]), "array") {
+			node["items"] = object{}
+		}
+		for _, child := range node {
+			giveItems(child)
+		}
+	}
+}
