@@ -57,20 +57,25 @@ func (t Target) Refused(status int, header http.Header, body []byte) *Fault {
 	fault := func(kind FaultKind, cause, advice string) *Fault {
 		return &Fault{Kind: kind, Cause: cause + " (" + t.quote(message) + ")", Advice: advice, RetryAfter: retryAfter(header)}
 	}
+	// OpenAI and Anthropic may say whether another try can help.
+	transient := Transient
+	if header.Get("X-Should-Retry") == "false" {
+		transient = Permanent
+	}
 	switch {
 	case status == http.StatusUnauthorized || says("api_key_invalid", "valid api key", "api key not valid"):
 		return t.badKey()
-	case status == http.StatusPaymentRequired || says("insufficient_quota", "credit balance", "insufficient balance"):
+	case status == http.StatusPaymentRequired || says("insufficient_quota", "credit balance", "insufficient balance", "billing_error"):
 		return fault(Permanent, "Your "+t.Provider+" account is out of credit", "Add some, or pick another model with /model.")
-	case status == http.StatusTooManyRequests || says("rate_limit"):
-		return fault(Transient, t.Provider+" is limiting your requests", adviceLater)
+	case status == http.StatusTooManyRequests || says("rate_limit") && status != http.StatusRequestEntityTooLarge:
+		return fault(transient, t.Provider+" is limiting your requests", adviceLater)
 	case status == http.StatusRequestEntityTooLarge || says(tooLongPhrases()...):
 		return fault(TooLong, "The conversation is too long for "+t.Name(), "Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
 	case says("image input is not supported", "support image input"): // llama-server says so with 500, and OpenRouter with 404
 		return fault(Rejected, t.Name()+" takes no images", "Pick another model with /model.")
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || says("overloaded", "server_error") ||
-		status == 0 && says(`"api_error"`, "timeout_error"):
-		return fault(Transient, t.Provider+" failed", adviceLater)
+		status == 0 && says(`"api_error"`, "timeout_error") || status == http.StatusConflict || header.Get("X-Should-Retry") == "true":
+		return fault(transient, t.Provider+" failed", adviceLater)
 	case says("model_not_found", "not a valid model", "invalid model", "unknown model") || status == http.StatusNotFound && says("model"):
 		return fault(Permanent, fmt.Sprintf("%s has no model %q", t.Provider, t.ID), "Pick one with /model, or correct the model setting.")
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status/100 == 3:
@@ -186,9 +191,15 @@ func readError(status int, body []byte) (int, string) {
 }
 
 func retryAfter(header http.Header) *time.Duration {
+	wait := func(amount float64, unit time.Duration) *time.Duration {
+		return new(time.Duration(min(max(amount, 0), 1e9) * float64(unit)))
+	}
+	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
+		return wait(milliseconds, time.Millisecond)
+	}
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
-		return new(time.Duration(min(max(seconds, 0), 1e9) * float64(time.Second)))
+		return wait(seconds, time.Second)
 	}
 	if at, err := http.ParseTime(value); err == nil {
 		return new(max(time.Until(at), 0))

@@ -68,6 +68,11 @@ func TestFaults(t *testing.T) {
 	}{
 		"rate limit":      {scripted.Fail(429, "slow\ndown"), model.Transient, "acme is limiting your requests (slow down)"},
 		"quota":           {raw(429, `{"error":{"message":"no more","code":"insufficient_quota"}}`), model.Permanent, "out of credit (no more)"},
+		"a conflict":      {scripted.Fail(409, "locked"), model.Transient, "acme failed (locked)"},
+		"told to retry":   {scripted.Reply{Status: 400, Text: "hiccup", Header: http.Header{"X-Should-Retry": {"true"}}}, model.Transient, "(hiccup)"},
+		"told not to":     {scripted.Reply{Status: 503, Text: "gone", Header: http.Header{"X-Should-Retry": {"false"}}}, model.Permanent, "(gone)"},
+		"billing":         {inStream(`{"error":{"type":"billing_error","message":"pay"}}`), model.Permanent, "out of credit (pay)"},
+		"long for a plan": {raw(413, `{"error":{"message":"too large","code":"rate_limit_exceeded"}}`), model.TooLong, "(too large)"},
 		"gateway page":    {raw(502, "<html>\n<h1>oops</h1>"), model.Transient, "acme failed (HTTP 502 Bad Gateway)"},
 		"key echoed":      {scripted.Fail(403, "not for "+key), model.Rejected, "not for [hidden]"},
 		"key, as Gemini":  {raw(400, `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`), model.Permanent, "rejected the API key"},
@@ -116,8 +121,10 @@ func TestWrongKeyModelAndAddress(t *testing.T) {
 }
 
 func TestRetryAfterIsRead(t *testing.T) {
-	chat, _ := serve(t, scripted.List(scripted.Reply{Status: 429, Header: http.Header{"Retry-After": {"7"}}}))
+	chat, _ := serve(t, scripted.List(scripted.Reply{Status: 429, Header: http.Header{"Retry-After": {"7"}}},
+		scripted.Reply{Status: 429, Header: http.Header{"Retry-After": {"1"}, "Retry-After-Ms": {"250"}}}))
 	assert.Equal(t, new(7*time.Second), faultOf(t, chat.target).RetryAfter)
+	assert.Equal(t, new(250*time.Millisecond), faultOf(t, chat.target).RetryAfter)
 }
 
 func TestSilentServer(t *testing.T) {

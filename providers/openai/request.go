@@ -2,6 +2,7 @@ package openai
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,6 +21,8 @@ type parameters struct {
 	MaxCompletionTokens int64  `json:"max_completion_tokens,omitzero"`
 	ReasoningEffort     string `json:"reasoning_effort,omitzero"`
 	Tools               []tool `json:"tools,omitzero"`
+
+	Cache jsontext.Value `json:"cache_control,omitzero"`
 }
 
 // tool is a tool on offer, or a call of one.
@@ -78,6 +81,10 @@ func (c *Chat) parameters(tools []model.Tool) parameters {
 		p.MaxCompletionTokens = c.target.MaxOutput
 	} else {
 		p.MaxTokens = c.target.MaxOutput
+	}
+	// Claude caches only where asked. Without tools no step follows that would read the cache.
+	if c.target.Vendor == "openrouter" && strings.Contains(c.target.ID, "anthropic/") && len(tools) > 0 {
+		p.Cache = jsontext.Value(`{"type":"ephemeral"}`)
 	}
 	for _, t := range tools {
 		p.Tools = append(p.Tools, tool{Type: "function", Function: offer(t)})

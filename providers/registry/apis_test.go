@@ -211,6 +211,15 @@ func TestPromptCaching(t *testing.T) {
 	assert.InDelta(t, 0.1*2+0.2*2.5+0.5*0.2+0.001*10, usage.Cost, 1e-9)
 }
 
+func TestClaudeIsAskedToCacheBehindOpenRouter(t *testing.T) {
+	c := newTalk(t, reading("", "a"), reading("", "b"))
+	c.config.Settings.Providers["openrouter"] = settings.Provider{BaseURL: c.server.URL}
+	for name, want := range map[string]string{"openrouter/anthropic/claude-sonnet-5": "ephemeral", "openrouter/openai/gpt-5.5": ""} {
+		c.must(name)
+		assert.Equal(t, want, c.sent("cache_control.type"), name)
+	}
+}
+
 func TestAnotherAccount(t *testing.T) {
 	c := newTalk(t, reading("", "a"))
 	c.config.Env = []string{"ANTHROPIC_API_KEY=private", "WORK_KEY=work"}

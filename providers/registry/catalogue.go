@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
@@ -47,13 +49,25 @@ func (c *catalogue) list(p provider) []entry {
 	return c.entries[p.vendor]
 }
 
-// find returns the zero entry for a model that is not listed.
+// find returns the zero entry for a model that is not listed, with or without the date of its snapshot.
 func (c *catalogue) find(p provider, id string) entry {
 	entries := c.list(p)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.id == id }); i >= 0 {
 		return entries[i]
 	}
+	if i := slices.IndexFunc(entries, func(e entry) bool { return isSnapshot(e.id, id) || isSnapshot(id, e.id) }); i >= 0 {
+		return entries[i]
+	}
 	return entry{}
+}
+
+// isSnapshot tells whether id is an alias followed by a date, as Anthropic or OpenAI writes it.
+func isSnapshot(id, alias string) bool {
+	date, ok := strings.CutPrefix(id, alias)
+	return ok && slices.ContainsFunc([]string{"-20060102", "-2006-01-02"}, func(layout string) bool {
+		_, err := time.Parse(layout, date)
+		return err == nil
+	})
 }
 
 func load(name string) (entries []entry) {

@@ -185,6 +185,14 @@ func TestDefaultModelsAreInTheCatalogue(t *testing.T) {
 	}
 }
 
+func TestAnAliasAndItsSnapshotAreOneModel(t *testing.T) {
+	var c catalogue
+	anthropic, openai := builtin(session.Config{})[0], builtin(session.Config{})[1]
+	assert.Equal(t, "claude-haiku-4-5-20251001", c.find(anthropic, "claude-haiku-4-5").id)
+	assert.Equal(t, "gpt-4.1-mini", c.find(openai, "gpt-4.1-mini-2025-04-14").id)
+	assert.Zero(t, c.find(anthropic, "claude-haiku"))
+}
+
 func TestPickerAsksOnlyTheServerInUse(t *testing.T) {
 	inUse, idle := serve(t, "a", "b", "nomic-embed-text"), serve(t, "unasked")
 	config := configFor("ollama/b", "OLLAMA_HOST="+inUse.Origin, "LMSTUDIO_BASE_URL="+idle.Origin, "LLAMACPP_BASE_URL="+idle.Origin, "OPENAI_API_KEY=k")
