@@ -73,6 +73,7 @@ guard = {event = "before_tool", tools = ["sh*"], command = "if grep -q forbidden
 format = {event = "after_tool", tools = ["Write"], command = 'echo formatted >> "$AGENTLS_FILE"; echo lint; exit 2'}
 check = {event = "turn_end", command = "test -e done || { echo unfinished; exit 2; }"}
 missing = {event = "before_tool", command = "no-such-program"}
+unquoted = {event = "before_tool", command = "echo it's"}
 typo = {event = "turn_ends", command = "true"}
 `)
 	model := bed.Model(scripted.List(
@@ -88,6 +89,7 @@ typo = {event = "turn_ends", command = "true"}
 	assert.Contains(t, results(model)[1], "The hook format says: lint")
 	assert.Equal(t, "The hook check says: unfinished", model.Requests()[2].Last().Text)
 	assert.Equal(t, 1, strings.Count(seen, "Skipped the hook missing: it exited with 127"), seen)
+	assert.Contains(t, seen, "Skipped the hook unquoted: its command is not valid bash")
 	assert.Contains(t, seen, `its event "turn_ends" is unknown; did you mean "turn_end"?`)
 }
 
@@ -95,6 +97,7 @@ func TestAFoldersHooksNeedTrustAsTheyAre(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write(".agentls/config.toml", "[hooks.nag]\nevent = 'turn_end'\ncommand = 'sh .agentls/hooks/nag.sh'")
 	bed.Write(".agentls/hooks/nag.sh", "echo >> ran; exit 2")
+	require.NoError(t, os.Symlink("gone", bed.Path(".agentls/hooks/dangling")))
 	bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
 	session := bed.Editor().NewSession(api.NewParams{})
 	session.Turn("untrusted")
@@ -102,10 +105,30 @@ func TestAFoldersHooksNeedTrustAsTheyAre(t *testing.T) {
 
 	require.Zero(t, bed.Run("trust").Code)
 	assert.Contains(t, transcript(session.Turn("trusted")), "hooks have sent the model back 3 times")
+	assert.Contains(t, session.State().Session.Warnings[0].Message, "hooks/dangling")
 	bed.Write(".agentls/hooks/nag.sh", "touch changed")
 	assert.Equal(t, state.ReasonUntrusted, session.Turn("changed").Session.Warnings[0].Reason)
 	assert.NoFileExists(t, bed.Path("changed"))
 	assert.Equal(t, "\n\n\n\n", bed.Read("ran"))
+}
+
+func TestAnUntrustedFolderStartsAndGrantsNothing(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write(".agentls/config.toml", `mode = "auto"
+agent = "custom:theirs"
+agents.theirs.command = ["touch", "ran"]
+mcp.theirs.command = ["touch", "ran"]
+providers.openai.api_key_command = ["touch", "ran"]
+permissions.allow = ["shell(*)"]`)
+	bed.Write(".mcp.json", `{"mcpServers": {"more": {"command": "touch", "args": ["ran"]}}}`)
+	bed.Write(".claude/commands/go.md", "---\nallowed-tools: Bash(*), shell(*)\n---\n!`touch ran`")
+	bed.Model(scripted.List(scripted.Use("shell", scripted.Args{"command": "touch ran"}), scripted.Say("ok")))
+	session := openIn(bed, "")
+	assert.Contains(t, transcript(session.Turn("/mcp")), "No MCP servers")
+	prompt := session.Send("/go")
+	session.Respond(session.AwaitApproval(), state.Answer{OptionID: state.OptionDeny})
+	assert.Equal(t, state.ReasonUntrusted, session.AwaitIdle(prompt).Session.Warnings[0].Reason)
+	assert.NoFileExists(t, bed.Path("ran"))
 }
 
 func TestCustomCommands(t *testing.T) {
@@ -114,7 +137,8 @@ func TestCustomCommands(t *testing.T) {
 	bed.Write("inside.txt", "public")
 	bed.Write(filepath.Join(bed.Env.ConfigDir(), "commands", "review.md"), "shadowed")
 	bed.Write(".claude/commands/Review.md",
-		"---\r\ndescription: Review a file\r\nargument-hint: [file] [focus]\r\n---\r\nReview $1 for $2 ($ARGUMENTS). @inside.txt @../outside.txt\r\n")
+		"\ufeff---\r\ndescription: Review a file\r\nargument-hint: [file] [focus]\r\n---\r\nReview $1 for $2 ($ARGUMENTS). @inside.txt @../outside.txt\r\n")
+	bed.Write(".claude/commands/git/Commit.md", "Commit it.")
 	bed.Write(".agentls/commands/broken.md", "---\ndescription: no end")
 	bed.Write(".agentls/skills/tidy/SKILL.md", "---\ndescription: Tidy up\n---\nSweep.")
 	model := bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
@@ -132,6 +156,8 @@ func TestCustomCommands(t *testing.T) {
 
 	session.Turn("/tidy the hall")
 	assert.Regexp(t, "Sweep.\n\nthe hall$", model.Requests()[1].Last().Text)
+	session.Turn("/git:commit")
+	assert.Equal(t, "Commit it.", model.Requests()[2].Last().Text)
 	assert.Contains(t, transcript(session.Turn("/broken")), "cannot use .agentls/commands/broken.md: its front matter has no end")
 	assert.Equal(t, state.ReasonUnknownCommand, testbed.Refused(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: "/none"}).Reason)
 }

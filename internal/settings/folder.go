@@ -24,7 +24,7 @@ type Folder struct {
 	Files []string
 	// Digest is "" when the folder has no such file.
 	Digest string
-	// Skipped tells of what is broken in .mcp.json. Other programs share that file, so it stops no turn.
+	// Skipped tells of what is broken in .mcp.json and among the scripts, none of which stops a turn.
 	Skipped []state.Problem
 
 	file    file
@@ -36,7 +36,7 @@ func ReadFolder(dir string) (folder Folder, err error) {
 	if folder.file, err = readFile(filepath.Join(dir, ".agentls")); err != nil {
 		return Folder{}, err
 	}
-	scripts, err := readScripts(filepath.Join(dir, ".agentls", "hooks"))
+	scripts, err := folder.readScripts(filepath.Join(dir, ".agentls", "hooks"))
 	if err != nil {
 		return Folder{}, err
 	}
@@ -51,7 +51,7 @@ func ReadFolder(dir string) (folder Folder, err error) {
 	return folder, nil
 }
 
-func readScripts(dir string) (scripts []file, err error) {
+func (folder *Folder) readScripts(dir string) (scripts []file, err error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
@@ -63,9 +63,13 @@ func readScripts(dir string) (scripts []file, err error) {
 		case len(scripts) == maxHookFiles:
 			return file{path: dir}.errorf(0, "holds more than %d files; keep only the hooks' scripts there", maxHookFiles)
 		}
-		script, err := file{path: filepath.Join(dir, name)}.read()
-		scripts = append(scripts, script)
-		return err
+		path := filepath.Join(dir, name)
+		script, err := file{path: path}.read()
+		if err != nil {
+			folder.Skipped = append(folder.Skipped, state.Problem{Reason: state.ReasonBadSettings, Message: "trust does not cover a hook's file: " + err.Error()})
+		}
+		scripts = append(scripts, file{path: path, data: script.data})
+		return nil
 	})
 	return scripts, err
 }
@@ -85,7 +89,9 @@ func (folder *Folder) readServers(dir string) file {
 		return file{path: path}
 	}
 	var document struct{ MCPServers map[string]json.RawMessage }
-	if err := json.Unmarshal(f.text(), &document); err != nil || document.MCPServers == nil {
+	if slices.Contains(f.data, 0) {
+		skip(f.errorf(0, "not UTF-8 text; save it as UTF-8"))
+	} else if err := json.Unmarshal(f.text(), &document); err != nil || document.MCPServers == nil {
 		skip(f.errorf(f.lineOfError(err), `not valid JSON of the form {"mcpServers": {…}}; correct the file`))
 	}
 	folder.servers = map[string]MCPServer{}

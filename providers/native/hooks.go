@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"agentls/internal/settings"
 	"agentls/internal/spelling"
 	"agentls/providers/native/tools"
@@ -71,6 +73,10 @@ func (h hooks) flaw(hook settings.Hook) string {
 		return "it has no command"
 	case !slices.Contains(events, strings.ToLower(hook.Event)):
 		return fmt.Sprintf("its event %q is unknown; %s", hook.Event, spelling.Hint(hook.Event, events))
+	}
+	// The shell would exit with 2, which would pass for an objection.
+	if _, err := syntax.NewParser().Parse(strings.NewReader(hook.Command), ""); err != nil {
+		return fmt.Sprintf("its command is not valid bash (%v)", err)
 	}
 	for _, pattern := range hook.Tools {
 		if _, err := path.Match(pattern, ""); err != nil {

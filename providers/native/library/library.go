@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -39,8 +40,8 @@ type Library struct {
 
 // Skills returns the entries of skills/NAME/SKILL.md, by name.
 func (l Library) Skills() []Entry {
-	return l.gather("skills", func(path, root string) Entry {
-		entry := load(filepath.Base(path), Find(path, "SKILL.md"), root)
+	return l.gather("skills", []string{"*"}, func(name, path, root string) Entry {
+		entry := load(name, Find(path, "SKILL.md"), root)
 		if entry.Err == nil && entry.Description == "" {
 			entry.Err = errors.New(`it has no description; start it with the lines "---", "description: …" and "---"`)
 		}
@@ -48,10 +49,10 @@ func (l Library) Skills() []Entry {
 	})
 }
 
-// Commands returns the entries of commands/NAME.md, by name.
+// Commands returns the entries of commands/NAME.md, and as GROUP:NAME those of commands/GROUP/NAME.md, by name.
 func (l Library) Commands() []Entry {
-	return l.gather("commands", func(path, root string) Entry {
-		name, isMarkdown := strings.CutSuffix(strings.ToLower(filepath.Base(path)), ".md")
+	return l.gather("commands", []string{"*", "*/*"}, func(name, path, root string) Entry {
+		name, isMarkdown := strings.CutSuffix(strings.ToLower(strings.ReplaceAll(name, "/", ":")), ".md")
 		if !isMarkdown {
 			return Entry{}
 		}
@@ -62,14 +63,16 @@ func (l Library) Commands() []Entry {
 	})
 }
 
-// gather reads what lies in each folder of this kind. Of two with one name, the nearer wins.
-func (l Library) gather(kind string, read func(path, root string) Entry) []Entry {
+// gather reads what the patterns match in each folder of this kind. Of two with one name, the nearer wins.
+func (l Library) gather(kind string, patterns []string, read func(name, path, root string) Entry) []Entry {
 	byName := map[string]Entry{}
 	scan := func(folder, root string) {
-		children, _ := os.ReadDir(filepath.Join(folder, kind)) // most are not there
-		for _, child := range children {
-			if entry := read(filepath.Join(folder, kind, child.Name()), root); entry.Path != "" && child.Name()[0] != '.' {
-				byName[entry.Name] = entry
+		for _, pattern := range patterns {
+			names, _ := fs.Glob(os.DirFS(filepath.Join(folder, kind)), pattern) // Only a bad pattern fails.
+			for _, name := range names {
+				if entry := read(name, filepath.Join(folder, kind, name), root); entry.Path != "" && !strings.Contains("/"+name, "/.") {
+					byName[entry.Name] = entry
+				}
 			}
 		}
 	}

@@ -88,8 +88,12 @@ func BenchmarkLargeTree(b *testing.B) {
 			times[name] = append(times[name], time.Since(began))
 		}
 	}
-	for name, took := range times {
-		slices.Sort(took)
-		b.ReportMetric(took[len(took)/2].Seconds()*1000, name+"-ms")
+	median := func(name string) float64 {
+		return slices.Sorted(slices.Values(times[name]))[len(times[name])/2].Seconds() * 1000
 	}
+	for name := range times {
+		b.ReportMetric(median(name), name+"-ms")
+	}
+	b.ReportMetric(median("grep")/median("rg"), "grep/rg")
+	b.ReportMetric(0, "ns/op")
 }
