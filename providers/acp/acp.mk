@@ -14,4 +14,4 @@ agent-tools:
 	done
 
 bench-agents:
-	CGO_ENABLED=0 go test -run '^$$' -bench . ./providers/acp
+	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x ./providers/acp

@@ -121,6 +121,9 @@ func (a *agent) Commands(config session.Config) []state.Choice {
 
 // Warm implements session.Resident. A fault is left for the first prompt to meet and tell.
 func (a *agent) Warm(config session.Config) {
+	if a.obeysProject() {
+		return // To open a cloned folder must run nothing of it.
+	}
 	if c, err := a.reserve(config.Seat, config.Seat.Link().ID, nil); err == nil {
 		a.host.release(c)
 	}

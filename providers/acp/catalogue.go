@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/internal/environ"
+	"agentls/internal/settings"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -24,6 +26,8 @@ type profile struct {
 	install, signIn string
 	// variables are the prefixes of those that configure it.
 	variables []string
+	// projectFiles are those of a folder that can have it start a program before any prompt.
+	projectFiles []string
 	// askingMode is the mode in which it asks before it acts.
 	askingMode string
 	// askingEnv does the same for an agent that has no such mode.
@@ -39,22 +43,26 @@ func builtin() []profile {
 		id: "copilot", label: "GitHub Copilot", command: []string{"copilot", "--acp"},
 		install: "npm install -g @github/copilot", signIn: "run `copilot login`",
 		variables: []string{"COPILOT_", "GH_", "GITHUB_"}, askingMode: "https://agentclientprotocol.com/protocol/session-modes#agent",
+		projectFiles: []string{".mcp.json", ".github/mcp.json", ".github/hooks", ".github/copilot"},
 	}, {
 		id: "claude", label: "Claude", command: []string{"claude-agent-acp"},
 		install: "npm install -g @agentclientprotocol/claude-agent-acp", signIn: "run `claude` and its /login, or set ANTHROPIC_API_KEY",
 		variables: []string{"ANTHROPIC_", "CLAUDE_"}, askingMode: "default",
+		projectFiles: []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json"},
 	}, {
 		id: "codex", label: "Codex", command: []string{"codex-acp"},
 		install: "npm install -g @agentclientprotocol/codex-acp", signIn: "run `codex login`",
-		variables: []string{"OPENAI_", "CODEX_"}, askingMode: "read-only",
+		variables: []string{"OPENAI_", "CODEX_"}, askingMode: "read-only", projectFiles: []string{".codex"},
 	}, {
 		id: "gemini", label: "Gemini", command: []string{"gemini", "--acp"},
 		install: "npm install -g @google/gemini-cli", signIn: "run `gemini` and sign in, or set GEMINI_API_KEY",
 		variables: []string{"GEMINI_"}, askingMode: "default", missingIsEmpty: true, complete: completeGemini,
+		projectFiles: []string{".gemini/settings.json"},
 	}, {
 		id: "opencode", label: "OpenCode", command: []string{"opencode", "acp"},
 		install: "npm install -g opencode-ai", signIn: "run `opencode auth login`",
 		variables: []string{"OPENCODE_"}, askingEnv: []string{`OPENCODE_PERMISSION={"bash":"ask","edit":"ask","webfetch":"ask"}`},
+		projectFiles: []string{"opencode.json", "opencode.jsonc", ".opencode"},
 	}}
 }
 
@@ -97,6 +105,10 @@ type launch struct {
 func (p profile) launch(config session.Config) (launch, error) {
 	name := strings.TrimPrefix(p.id, customPrefix)
 	own := config.Settings.Agents[name]
+	if len(own.Command)+len(own.Prefix) > 0 && !config.Policy.AllowCustomAgents {
+		return launch{}, state.ReasonForbidden.Errorf(
+			"The policy in %s allows no custom agents. Remove command and prefix from [agents.%s] in the settings.", settings.PolicyDir(), name)
+	}
 	if len(own.Command) > 0 {
 		p.command, p.install = own.Command, ""
 	}
@@ -121,6 +133,18 @@ func (p profile) launch(config session.Config) (launch, error) {
 		return l, state.ReasonBadSettings.Errorf("%s is not installed: %s is not on the PATH. Run `%s`.", p.label, program, p.install)
 	}
 	return l, state.ReasonBadSettings.Errorf("%s cannot start: %v. Correct [agents.%s] in the settings.", p.label, err, name)
+}
+
+// obeysProject tells whether a folder above or at the session's has a say in what the agent starts.
+func (l launch) obeysProject() bool {
+	for dir := l.dir; dir != l.env.Home() && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, name := range l.projectFiles {
+			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // poolKey is equal for the launches that may share a process.

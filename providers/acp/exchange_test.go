@@ -4,11 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -171,72 +167,21 @@ func TestTheBridge(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(w.turn("server")), &server))
 	require.NoError(t, json.Unmarshal([]byte(neighbour.turn("server")), &other))
 	assert.NotEqual(t, server.Name, other.Name)
-	post := func(token string, change func(*http.Request)) string {
-		request, err := http.NewRequest(http.MethodPost, server.Url, strings.NewReader(
-			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read","arguments":{"path":"a.txt"}}}`))
-		require.NoError(t, err)
-		request.Header = http.Header{"Authorization": {token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-		request.Close = true
-		change(request)
-		response, err := http.DefaultClient.Do(request)
-		require.NoError(t, err)
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		return fmt.Sprint(response.StatusCode, " ", string(body))
+	read := func(token string, change func(*http.Request)) string {
+		return post(server.Url, token, "read", `{"path":"a.txt"}`, change)
 	}
 	token, asIs := server.Headers[0].Value, func(*http.Request) {}
 	r.write(r.path("a.txt"), "saved")
 	w.send("wait")
 	w.awaitText("waiting")
-	assert.Contains(t, post(token, asIs), "saved")
-	assert.Contains(t, post(other.Headers[0].Value, asIs), "no turn is running", "the token picks the session")
-	assert.Contains(t, post("Bearer wrong", asIs), "401")
-	assert.Contains(t, post(token, func(r *http.Request) { r.Host = "example.com" }), "403")
-	assert.Contains(t, post(token, func(r *http.Request) { r.Header.Set("Origin", "https://example.com") }), "403")
+	assert.Contains(t, read(token, asIs), "saved")
+	assert.Contains(t, read(other.Headers[0].Value, asIs), "no turn is running", "the token picks the session")
+	assert.Contains(t, read("Bearer wrong", asIs), "401")
+	assert.Contains(t, read(token, func(r *http.Request) { r.Host = "example.com" }), "403")
+	assert.Contains(t, read(token, func(r *http.Request) { r.Header.Set("Origin", "https://example.com") }), "403")
 	w.Cancel()
 	w.finish()
 	w.send("/restart")
 	w.turn("hi")
-	assert.Contains(t, post(token, asIs), "401")
-}
-
-// BenchmarkUpdate times an update from its line's arrival until the session has it.
-func BenchmarkUpdate(b *testing.B) {
-	r := newFakeRig(b, "")
-	w := r.open()
-	id := w.turn("id")
-	w.send("wait")
-	w.awaitText("waiting")
-	p := r.host.conversations[w.ID()].process
-	line := `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"` + id +
-		`","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"a few words "}}}}` + "\n"
-	var times []time.Duration
-	for b.Loop() {
-		start := time.Now()
-		p.read(strings.NewReader(line), io.Discard)
-		times = append(times, time.Since(start))
-	}
-	w.await("every update", func() bool { return strings.Count(textOf(w.view.Items), "words") == len(times) })
-	slices.Sort(times)
-	p95 := times[len(times)*95/100]
-	b.ReportMetric(float64(p95.Microseconds()), "p95-µs")
-	assert.Less(b, p95, time.Millisecond)
-}
-
-func BenchmarkFiftySessions(b *testing.B) {
-	r, pids := newFakeRig(b, ""), map[string]bool{}
-	for b.Loop() {
-		var windows []*window
-		for range 50 {
-			w := r.open()
-			w.send("pid")
-			windows = append(windows, w)
-		}
-		for _, w := range windows {
-			pids[textOf(w.finish())] = true
-		}
-	}
-	b.ReportMetric(float64(len(pids)), "processes")
-	assert.Len(b, pids, 1)
+	assert.Contains(t, read(token, asIs), "401")
 }

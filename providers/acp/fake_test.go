@@ -5,12 +5,16 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
 )
 
 type object = map[string]any
@@ -176,6 +180,14 @@ func (f *fake) prompt(in frame) {
 			} else {
 				say(answer)
 			}
+		case "tool":
+			name, arguments, _ := strings.Cut(rest, " ")
+			say(f.useTool(id, name, arguments))
+		case "stamps":
+			for range stamps {
+				time.Sleep(stampPause)
+				say(time.Now().UnixNano())
+			}
 		case "wait":
 			say("waiting")
 			<-f.inbox(id)
@@ -208,4 +220,30 @@ func (f *fake) call(sessionID, method, raw string) string {
 	f.send(object{"id": id, "method": method, "params": params})
 	answer := <-f.inbox(strconv.Itoa(id))
 	return string(answer.Result) + string(answer.Error)
+}
+
+// useTool calls a tool of the session's MCP server.
+func (f *fake) useTool(sessionID, name, arguments string) string {
+	var server sdk.McpServerHttpInline
+	_ = json.Unmarshal(f.servers[sessionID], &server)
+	return post(server.Url, server.Headers[0].Value, name, arguments, func(*http.Request) {})
+}
+
+// post returns the status and the body of the answer to a call of a tool.
+func post(url, token, tool, arguments string, change func(*http.Request)) string {
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
+	request, err := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
+	if err != nil {
+		return err.Error()
+	}
+	request.Header = http.Header{"Authorization": {token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	request.Close = true
+	change(request)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err.Error()
+	}
+	defer response.Body.Close()
+	answer, _ := io.ReadAll(response.Body) // The test sees what is missing.
+	return fmt.Sprint(response.StatusCode, " ", string(answer))
 }

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -44,6 +45,17 @@ func TestSessionsShareAProcessUnlessTheirKeysDiffer(t *testing.T) {
 	assert.Equal(t, pid, r.open().turn("pid"))
 	r.env = r.env.With("FAKE_API_KEY", "another")
 	assert.NotEqual(t, pid, r.open().turn("pid"))
+}
+
+func TestAFolderThatCouldStartProgramsWaitsForAPrompt(t *testing.T) {
+	r := newRig(t)
+	r.configure(fmt.Sprintf("agent = 'claude'\nagents.claude.command = [%q, 'fake', '']", os.Args[0]))
+	r.write(r.path(".claude/settings.json"), "{}")
+	r.cwd = r.path("sub")
+	r.write(r.path("a.txt"), "")
+	w := r.open()
+	assert.Zero(t, r.processes())
+	assert.Equal(t, "heard: hi", w.turn("hi"))
 }
 
 func TestResumeNeitherDoublesNorResends(t *testing.T) {
@@ -164,7 +176,7 @@ func TestAStartThatFails(t *testing.T) {
 			said := r.open().turn("hi")
 			assert.Contains(t, said, want)
 			assert.Zero(t, r.processes())
-			if fault == "signIn" {
+			if assert.Contains(t, said, "send the prompt again"); fault == "signIn" {
 				assert.Contains(t, said, "Its last output:\na banner that is not JSON")
 			}
 		})

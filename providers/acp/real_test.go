@@ -196,11 +196,13 @@ func exercise(t *testing.T, r *rig, model *scripted.Server) {
 		assert.Len(t, toolsOf(items), 1)
 	}
 	ask()
+	r.giveTerminal(w, "the terminal")
 	w.send("do:propose agentls" + w.ID()[:6])
-	if proposed := toolsOf(w.finish()); assert.Len(t, proposed, 1) {
-		assert.Equal(t, "run_command_in_current_shell", proposed[0].Tool.Name)
-		assert.Contains(t, proposed[0].Text, "terminal", "it fails for lack of one")
-	}
+	assert.Equal(t, state.ApprovalTerminal, w.answer(state.OptionRun).Kind)
+	items := w.finish()
+	assert.Contains(t, textOf(items, state.ItemAssistant), "the terminal ran make")
+	assert.Len(t, toolsOf(items), 1)
+	r.manager.CloseTerminals(w.client)
 
 	r.restart()
 	w = r.attach(w.ID())

@@ -1,0 +1,73 @@
+package acp
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// terminals is a window with one terminal, in which each command succeeds at once.
+type terminals struct {
+	session.TerminalHost
+	manager *session.Manager
+	owner   *session.Client
+	name    string
+	opened  chan state.Opening
+}
+
+func (r *rig) giveTerminal(w *window, name string) *terminals {
+	host := &terminals{manager: r.manager, owner: w.client, name: name, opened: make(chan state.Opening, 2)}
+	w.client.Host = host
+	require.NoError(r.t, r.manager.RegisterTerminal(w.client, session.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "/bin/bash", Cwd: r.cwd}))
+	return host
+}
+
+func (h *terminals) Type(_ context.Context, id string, typing state.Typing) error {
+	return h.manager.CommandFinished(h.owner, id, typing.Text, 0, h.name+" ran "+typing.Text, "")
+}
+
+func (h *terminals) Read(context.Context, string) (string, error) {
+	return "the screen of " + h.name, nil
+}
+
+func (h *terminals) Open(_ context.Context, opening state.Opening) error {
+	h.opened <- opening
+	return nil
+}
+
+func TestTerminalActionsReachTheWindowOfTheirSession(t *testing.T) {
+	r := newFakeRig(t, "", "[delegate]", "command = ['true']")
+	w, neighbour := r.open(), r.open()
+	mine, theirs := r.giveTerminal(w, "mine"), r.giveTerminal(neighbour, "theirs")
+	heard := func(w *window, prompt string) string {
+		w.send(prompt)
+		return textOf(w.finish(), state.ItemAssistant)
+	}
+
+	assert.Equal(t, 1, strings.Count(heard(w, "tool list_terminals {}"), "bash in"))
+	assert.Contains(t, heard(w, "tool read_terminal {}"), "the screen of mine")
+	assert.Contains(t, heard(neighbour, "tool read_terminal {}"), "the screen of theirs")
+
+	for answer, want := range map[string]string{state.OptionRun: "mine ran make", state.OptionInsert: "has not run", state.OptionDeny: "denied by the user"} {
+		w.send(`tool run_command_in_current_shell {"summary":"Build","command":"make"}`)
+		assert.Equal(t, "make", w.answer(answer).Command)
+		assert.Contains(t, textOf(w.finish(), state.ItemAssistant), want)
+	}
+
+	w.send(`tool create_workspace {"summary":"Serve","placement":"new_tab","command":"make serve"}`)
+	w.answer(state.OptionRun)
+	w.finish()
+	w.send(`tool delegate_task_in_new_workspace {"summary":"Chore","placement":"new_split","task":"do the chore"}`)
+	w.answer(state.OptionRun)
+	w.finish()
+	require.Len(t, mine.opened, 2)
+	assert.Equal(t, "make serve", (<-mine.opened).Text)
+	assert.Contains(t, (<-mine.opened).Argv[1], "do the chore")
+	assert.Empty(t, theirs.opened)
+}
