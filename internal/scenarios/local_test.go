@@ -61,7 +61,7 @@ func TestFakeLlama(t *testing.T) {
 
 // llamas tells, for each server that was started, whether it still runs.
 func llamas(bed *testbed.Bed) (running []bool, newest *os.Process) {
-	for _, line := range strings.Fields(bed.Read("pids")) {
+	for line := range strings.FieldsSeq(bed.Read("pids")) {
 		pid, _ := strconv.Atoi(line)
 		newest, _ = os.FindProcess(pid)
 		running = append(running, newest.Signal(syscall.Signal(0)) == nil)

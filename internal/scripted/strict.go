@@ -29,8 +29,8 @@ func checkTools(request *Request) error {
 		name, schema := tool.Get("name").Str, tool.Get("[input_schema,parameters].0")
 		switch {
 		case !schema.Exists(): // It is one of the provider's own.
-		case names[name] || !toolName().MatchString(name):
-			return fmt.Errorf("tools.%d: the name %q must be unique and match '%s'", i, name, toolName())
+		case names[name] || len(name) > 64 || !identifier().MatchString(name):
+			return fmt.Errorf("tools.%d: the name %q must be unique and match '^[a-zA-Z0-9_-]{1,64}$'", i, name)
 		case schema.Get("type").Str != "object" || schema.Get("[oneOf,anyOf,allOf].0").Exists():
 			return fmt.Errorf("tools.%d: the schema must be an object, without oneOf, allOf or anyOf at the top level", i)
 		case tool.Get("parameters").Exists() && lacksItems(schema):
@@ -41,7 +41,7 @@ func checkTools(request *Request) error {
 	return nil
 }
 
-var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+$`) })
 
 func lacksItems(schema gjson.Result) bool {
 	if schema.Type != gjson.JSON {
@@ -97,7 +97,7 @@ func checkBlocks(blocks []gjson.Result, ids map[string]bool) error {
 		case kind == "tool_result" && i > 0 && blocks[i-1].Get("type").Str != kind:
 			return errors.New("`tool_result` blocks must come first")
 		case kind == "tool_use":
-			if valid, _ := regexp.MatchString(`^[a-zA-Z0-9_-]+$`, id); !valid || ids[id] || !block.Get("input").IsObject() {
+			if !identifier().MatchString(id) || ids[id] || !block.Get("input").IsObject() {
 				return errors.New("a `tool_use` needs a unique id that matches '^[a-zA-Z0-9_-]+$', and an object as its input")
 			}
 			ids[id] = true

@@ -100,7 +100,7 @@ func TestFiles(t *testing.T) {
 	r.write(r.path(".env"), "secret")
 	r.write(r.path("a.txt"), "one\ntwo\nthree\n")
 	w := r.open()
-	assert.Equal(t, `{"content":"two\n"}`, w.turn(`call fs/read_text_file {"path":"a.txt","line":2,"limit":1}`))
+	assert.JSONEq(t, `{"content":"two\n"}`, w.turn(`call fs/read_text_file {"path":"a.txt","line":2,"limit":1}`))
 	assert.Contains(t, w.turn(`call fs/read_text_file {"path":"b.txt"}`), "-32002")
 	assert.Contains(t, w.turn(`call fs/read_text_file {"path":".env"}`), "denied by the rule")
 
@@ -140,7 +140,7 @@ func TestUnsavedTextIsServedAndKept(t *testing.T) {
 	w := r.open()
 	w.send("/mode edit")
 	w.turn(`call fs/write_text_file {"path":"a.txt","content":"1\n2\n3\n4\nfive\n"}`) // As an agent that read the disk would.
-	assert.Equal(t, `{"content":"typed\n2\n3\n4\nfive\n"}`, w.turn(`call fs/read_text_file {"path":"a.txt"}`))
+	assert.JSONEq(t, `{"content":"typed\n2\n3\n4\nfive\n"}`, w.turn(`call fs/read_text_file {"path":"a.txt"}`))
 	assert.Equal(t, "1\n2\n3\n4\n5\n", r.read("a.txt"))
 }
 

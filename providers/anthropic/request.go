@@ -119,11 +119,11 @@ func (m *Messages) translate(history []session.Message, i int) (blocks []block) 
 	message := history[i]
 	// Other providers' ids may hold any character, and recur in later replies.
 	callID := func(id string) string { return model.CallID(history, i, id, strings.HasPrefix(id, "toolu_")) }
-	switch {
-	case message.Role == session.RoleTool:
+	switch message.Role {
+	case session.RoleTool:
 		failed := message.Failed && len(message.Images) == 0 // An error may hold only text.
 		return []block{{Type: "tool_result", CallID: callID(message.CallID), Content: content(message), IsError: failed}}
-	case message.Role == session.RoleUser:
+	case session.RoleUser:
 		return content(message)
 	}
 	blocks = model.Recall[keptBlocks](message, m.target.Provider).Blocks

@@ -39,10 +39,11 @@ func TestBrokenServersAreNamedOnceAndSkipped(t *testing.T) {
 	assert.Equal(t, "one", say(session, "one"))
 	final := session.Turn("two")
 
-	var seen string
+	var texts []string
 	for _, item := range final.Items {
-		seen += item.Text + "\n"
+		texts = append(texts, item.Text)
 	}
+	seen := strings.Join(texts, "\n")
 	assert.Equal(t, 5, strings.Count(seen, "Skipped the MCP server"), seen)
 	for _, cause := range []string{"cannot run no-such-program", "bad token ${TOKEN}", "usage: noisy FILE", "UNSET is not set", "either a command or a url"} {
 		assert.Contains(t, seen, cause)

@@ -113,6 +113,7 @@ func (l *link) greet(ctx context.Context, transport sdk.Transport) (err error) {
 		PromptListChangedHandler: func(context.Context, *sdk.PromptListChangedRequest) { l.stale.Store(true) },
 	})
 	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(l.server.dir), "/")}
+	//nolint:staticcheck // Roots are deprecated, but servers such as server-filesystem still go by them.
 	client.AddRoots(&sdk.Root{URI: root.String(), Name: filepath.Base(l.server.dir)})
 	if l.session, err = client.Connect(ctx, transport, nil); err != nil {
 		return err

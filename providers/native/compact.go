@@ -191,7 +191,7 @@ func size(messages []session.Message) (tokens int64) {
 }
 
 func lastIndex(history []session.Message, match func(*session.Message) bool) int {
-	for i := len(history) - 1; i >= 0; i-- {
+	for i := range slices.Backward(history) {
 		if match(&history[i]) {
 			return i
 		}

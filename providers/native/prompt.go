@@ -24,12 +24,12 @@ func systemPrompt(turn *session.Turn) string {
 	fmt.Fprintf(&prompt, "\n# Environment\n\n- Folder: %s (relative paths and commands start here)\n- System: %s\n- The session began on %s\n",
 		turn.Cwd, runtime.GOOS, time.UnixMilli(turn.Session.CreatedAt).Format(time.DateOnly))
 
-	given := instructionsIn(turn, turn.Env.ConfigDir(), "")
+	files := []string{instructionsIn(turn, turn.Env.ConfigDir(), "")}
 	folders := projectFolders(turn.Files.Resolve("."))
 	for _, folder := range folders {
-		given += instructionsIn(turn, folder, folders[0])
+		files = append(files, instructionsIn(turn, folder, folders[0]))
 	}
-	if given != "" {
+	if given := strings.Join(files, ""); given != "" {
 		prompt.WriteString("\n# Instructions from the user and the project\n\nFollow these. Where they disagree, a later file wins.\n" + given)
 	}
 	return prompt.String()

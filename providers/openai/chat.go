@@ -52,7 +52,7 @@ func (c *Chat) Reply(ctx context.Context, request model.Request, show func(model
 	if err != nil {
 		return model.Reply{}, err
 	}
-	reply, err := c.target.Exchange(ctx, post(c.target.Endpoint, "chat/completions", body),
+	reply, err := c.target.Exchange(ctx, post(c.target.Endpoint, "chat/completions", body), //nolint:bodyclose // Exchange closes it.
 		func(response *http.Response) (model.Reply, error) { return c.read(response, show) })
 	// Some of OpenAI's models take tools through this API only when they do not reason.
 	if err != nil && c.target.Effort != "none" && strings.Contains(err.Error(), "set reasoning_effort to 'none'") {

@@ -33,7 +33,7 @@ func (r *Responses) Reply(ctx context.Context, request model.Request, show func(
 	if err != nil {
 		return model.Reply{}, err
 	}
-	reply, err := r.target.Exchange(ctx, post(r.target.Endpoint, "responses", body),
+	reply, err := r.target.Exchange(ctx, post(r.target.Endpoint, "responses", body), //nolint:bodyclose // Exchange closes it.
 		func(response *http.Response) (model.Reply, error) { return r.read(response, show) })
 	if err != nil && !r.noSummaries && strings.Contains(err.Error(), "reasoning summar") {
 		r.noSummaries = true
