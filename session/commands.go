@@ -127,14 +127,22 @@ func describeMode(mode state.Mode) string {
 	return map[state.Mode]string{
 		state.ModePlan: "no edits; commands ask",
 		state.ModeAsk:  "edits and commands ask",
-		state.ModeEdit: "edits in the folder are free; commands ask",
+		state.ModeEdit: "edits in the folder and commands in the sandbox are free",
 		state.ModeAuto: "nothing asks",
 	}[mode]
 }
 
 func chooseMode(call commandCall) (outcome, error) {
 	mode := state.Mode(strings.ToLower(call.argument))
-	return outcome{notice: fmt.Sprintf("Mode: %s (%s)", mode, describeMode(mode))}, call.Configure(call.client, Chosen{Mode: mode})
+	err := call.Configure(call.client, Chosen{Mode: mode})
+	return outcome{notice: modeNotice(call.Info())}, err
+}
+
+func modeNotice(info state.Session) string {
+	if info.NoSandbox != "" {
+		return fmt.Sprintf("Mode: %s (edits in the folder are free; commands ask)\nNo sandbox: %s", info.Mode, info.NoSandbox)
+	}
+	return fmt.Sprintf("Mode: %s (%s)", info.Mode, describeMode(info.Mode))
 }
 
 func modeChoices(_ context.Context, call commandCall) (choices []state.Choice) {

@@ -39,10 +39,11 @@ func (c Chosen) check() error {
 // ground is what a turn of one client would work with right now.
 type ground struct {
 	Config
-	agent    Agent
-	model    string
-	warnings []state.Problem
-	err      error // What would stop a turn. It is among the warnings too.
+	agent     Agent
+	model     string
+	warnings  []state.Problem
+	noSandbox string // Why commands ask although the mode is edit.
+	err       error  // What would stop a turn. It is among the warnings too.
 }
 
 // survey reads the settings as a client has them, with a change to the session's
@@ -62,6 +63,11 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 		g.Settings.Model = g.Settings.Agents[strings.TrimPrefix(g.Settings.Agent, "custom:")].Model
 	}
 	g.Settings.Model = cmp.Or(chosen.Model, g.Settings.Model)
+	if g.err == nil && g.Settings.Mode == state.ModeEdit {
+		if err := g.checkSandbox(); err != nil {
+			g.noSandbox = err.Error()
+		}
+	}
 	if g.err == nil {
 		g.err = g.obey(s.manager.policyDir)
 	}
@@ -114,6 +120,7 @@ func (s *Session) adopt(g ground) {
 	s.describe(func(info *state.Session) {
 		info.Agent, info.Model = g.Settings.Agent, cmp.Or(g.model, g.Settings.Model)
 		info.Mode, info.Warnings = cmp.Or(s.chosen.Mode, g.Settings.Mode), g.warnings
+		info.NoSandbox = g.noSandbox
 	})
 }
 

@@ -69,7 +69,7 @@ func (f *faultyStore) Save(batch session.Batch) error {
 
 type world struct {
 	*session.Manager
-	t        *testing.T
+	t        testing.TB
 	dir, cwd string
 	store    *faultyStore
 }
@@ -78,7 +78,7 @@ func newWorld(t *testing.T, answer agent) *world {
 	return openWorld(t, t.TempDir(), t.TempDir(), answer)
 }
 
-func openWorld(t *testing.T, dir, cwd string, answer agent) *world {
+func openWorld(t testing.TB, dir, cwd string, answer agent) *world {
 	db, err := store.Open(dir)
 	require.NoError(t, err)
 	runner := terminal.NewRunner(dir)

@@ -11,6 +11,7 @@ import (
 
 	"agentls/session/state"
 	"agentls/terminal"
+	"agentls/terminal/sandbox"
 )
 
 const maxRunningJobs = 16
@@ -29,7 +30,7 @@ type Job struct {
 }
 
 // StartJob starts a command in the background. Like RunCommand, it does not ask.
-func (t *Turn) StartJob(line string) (job *Job, err error) {
+func (t *Turn) StartJob(line string, box *sandbox.Box) (job *Job, err error) {
 	err = context.Canceled
 	t.root().update(func(s *Session) {
 		if len(s.runningJobs()) >= maxRunningJobs {
@@ -40,7 +41,7 @@ func (t *Turn) StartJob(line string) (job *Job, err error) {
 		job, err = &Job{ID: len(s.jobs) + 1, Line: line, cancel: cancel, ended: make(chan struct{})}, nil
 		s.jobs = append(s.jobs, job)
 		s.work.Go(func() {
-			result, err := t.RunCommand(ctx, terminal.Command{Line: line, Whole: &job.output})
+			result, err := t.RunCommand(ctx, terminal.Command{Line: line, Whole: &job.output, Box: box})
 			s.endJob(ctx, job, result, err)
 		})
 	})

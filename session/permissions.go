@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,8 +56,7 @@ func (s *Session) ownRules() (granted, saved []string, err error) {
 }
 
 func describeRules(call commandCall, granted, saved []string) string {
-	mode := call.Info().Mode
-	lines := []string{fmt.Sprintf("Mode: %s (%s)", mode, describeMode(mode))}
+	lines := []string{modeNotice(call.Info())}
 	section := func(heading string, rules []string) {
 		if len(rules) > 0 {
 			lines = append(lines, heading+":\n  "+strings.Join(rules, "\n  "))

@@ -124,12 +124,12 @@ func (t *Turn) AddUsage(request state.Usage) {
 	})
 }
 
-// RunCommand runs a command in the session's folder and the client's environment,
-// unless the command names others. It does not ask: see ToolRun.Authorize.
+// RunCommand runs a command in the session's folder and the client's environment less
+// the providers' keys, unless the command names others. It does not ask: see Launch.
 func (t *Turn) RunCommand(ctx context.Context, command terminal.Command) (terminal.Result, error) {
 	command.Dir = cmp.Or(command.Dir, t.Cwd)
 	if command.Env == nil {
-		command.Env = t.Env
+		command.Env = t.Env.Without(t.Settings.KeyVariables()...)
 	}
 	return t.session.manager.runner.Run(ctx, command)
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentls/terminal/sandbox"
 )
 
 // maxLine keeps a command within Linux's limit on one argument.
@@ -32,6 +34,8 @@ type Command struct {
 	Whole io.Writer
 	// Input is the command's standard input.
 	Input string
+	// Box, if set, confines the command.
+	Box *sandbox.Box
 }
 
 // Result is how a command ended.
@@ -60,7 +64,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	defer func() { _ = writer.Close() }()
 	cmd.Stdout, cmd.Stderr = writer, writer
-	process, err := r.Start(cmd)
+	process, settle, err := r.startIn(c.Box, cmd)
 	if err != nil {
 		return Result{}, errors.Join(err, reader.Close())
 	}
@@ -81,6 +85,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 		_ = writer.Close()
 	}
 	<-copied
+	settle()
 	live.close()
 	return Result{Output: output.String(), ExitCode: ExitCode(cmd.ProcessState), TimedOut: timedOut}, err
 }

@@ -28,6 +28,7 @@ type Runner struct {
 	mu        sync.Mutex
 	keeper    keeper
 	processes map[*Process]struct{} // nil once closed
+	boxes     sync.WaitGroup        // Those of confined commands, until they are tidied away.
 }
 
 // NewRunner returns a Runner whose children have Marker set to owner, the data folder that they belong to.
@@ -118,6 +119,7 @@ func (r *Runner) Close() {
 		stopping.Go(p.Stop)
 	}
 	stopping.Wait()
+	r.boxes.Wait()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.keeper.close()

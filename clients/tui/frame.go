@@ -139,6 +139,9 @@ func (a *app) statusLine() string {
 		who += " · " + s.Model
 	}
 	left, usage := "  "+mode.Paint(string(s.Mode)+" mode"), a.usage()
+	if s.NoSandbox != "" {
+		left += theme.Muted.Paint(" · ") + theme.Warn.Paint("no sandbox")
+	}
 	if styled.Width(left+" · "+usage) > a.width-2 {
 		usage = "" // The mode matters more.
 	}

@@ -28,6 +28,9 @@ func (e Env) DataDir() string { return e.xdg("XDG_DATA_HOME", ".local/share") }
 // StateDir returns the folder of the logs.
 func (e Env) StateDir() string { return e.xdg("XDG_STATE_HOME", ".local/state") }
 
+// CacheHome returns the folder of all programs' caches.
+func (e Env) CacheHome() string { return filepath.Dir(e.xdg("XDG_CACHE_HOME", ".cache")) }
+
 // RuntimeDir returns the folder for sockets.
 func (e Env) RuntimeDir() string {
 	if dir := e.Get("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"net/url"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -170,6 +171,10 @@ func checkForm(form, text string) error {
 	case "variable":
 		if strings.ContainsAny(text, "$-= ") {
 			return errors.New("not the name of a variable; write the name alone, such as MY_API_KEY")
+		}
+	case "folder":
+		if !filepath.IsAbs(text) && !strings.HasPrefix(text, "~/") {
+			return fmt.Errorf("%q is not a whole path; start it with / or ~/", text)
 		}
 	case "header":
 		if strings.Index(text, ":") < 1 || strings.ContainsAny(text, "\r\n") {

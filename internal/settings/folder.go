@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"agentls/session/state"
+	"agentls/terminal/sandbox"
 )
 
 const maxHookFiles = 100
@@ -77,7 +78,7 @@ func (folder *Folder) readScripts(dir string) (scripts []file, err error) {
 // readServers takes in the folder's .mcp.json, and returns it.
 func (folder *Folder) readServers(dir string) file {
 	path := filepath.Join(dir, ".mcp.json")
-	if _, err := os.Lstat(path); err != nil {
+	if _, err := os.Lstat(path); err != nil || sandbox.IsPlaceholder(path) {
 		return file{}
 	}
 	skip := func(err error) {

@@ -31,6 +31,7 @@ type Settings struct {
 	Confirm     Confirm              `mapstructure:"confirm"`
 	Delegate    Delegate             `mapstructure:"delegate"`
 	Pane        Pane                 `mapstructure:"pane"`
+	Sandbox     Sandbox              `mapstructure:"sandbox"`
 }
 
 // DefaultEffort leaves the effort to the provider.
@@ -149,7 +150,7 @@ func merge(layers []map[string]any) (Settings, error) {
 			return Settings{}, state.ReasonBadSettings.Errorf("settings: %v", err)
 		}
 	}
-	s := Settings{Agent: "native", Mode: state.ModeAsk, UI: UI{Notify: true}}
+	s := Settings{Agent: "native", Mode: state.ModeAsk, UI: UI{Notify: true}, Sandbox: Sandbox{Enabled: true}}
 	s.setTerminalDefaults()
 	if err := v.Unmarshal(&s); err != nil {
 		return Settings{}, state.ReasonBadSettings.Errorf("settings: %s", oneLine(err.Error()))

@@ -32,6 +32,8 @@ type exchange struct {
 	plan   []state.PlanStep
 	// allowed are the actions that the agent was permitted, and may now ask us to carry out.
 	allowed map[policy.Action]bool
+	// hindered are the command lines that have failed on the sandbox.
+	hindered map[string]bool
 	// unsaved is the text of each buffer that the agent has read.
 	unsaved map[string][]byte
 	// remarks are what the person wrote with their answers, for which ACP has no field.
@@ -41,7 +43,7 @@ type exchange struct {
 func newExchange(ctx context.Context, c *conversation, turn *session.Turn) *exchange {
 	x := &exchange{
 		conversation: c, process: c.process, turn: turn, lasting: ctx,
-		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, unsaved: map[string][]byte{},
+		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, hindered: map[string]bool{}, unsaved: map[string][]byte{},
 	}
 	x.ctx, x.end = context.WithCancel(ctx)
 	return x

@@ -41,8 +41,12 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 		line = "export " + commandLine([]string{variable.Name + "=" + variable.Value}) + "; " + line
 	}
 	line = x.inFolder(value(asked.Cwd), line)
-	run, err := x.authorize(ctx, state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line},
-		session.Request{Actions: []policy.Action{{Kind: policy.Shell, Target: line}}})
+	// ACP has no way to ask for outside but to ask permission first, or to try again.
+	x.mu.Lock()
+	outside := x.hindered[line] || x.allowed[policy.Action{Kind: policy.Shell, Target: line}]
+	x.mu.Unlock()
+	launch := x.turn.Launch(line, outside)
+	run, err := x.authorize(ctx, state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line}, launch.Request)
 	if err != nil {
 		return nil, err
 	}
@@ -58,13 +62,13 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.jobs[id] = j
-	go j.run(lasting, x.turn, line, run)
+	go j.run(lasting, x, line, launch, run)
 	return sdk.CreateTerminalResponse{TerminalId: id}, nil
 }
 
-func (j *job) run(ctx context.Context, turn *session.Turn, line string, shown *session.ToolRun) {
+func (j *job) run(ctx context.Context, x *exchange, line string, launch session.Launch, shown *session.ToolRun) {
 	defer close(j.done)
-	result, err := turn.RunCommand(ctx, terminal.Command{Line: line, Live: func(text string) {
+	result, err := x.turn.RunCommand(ctx, terminal.Command{Line: line, Box: launch.Box, Live: func(text string) {
 		if shown != nil {
 			shown.Output(text)
 		}
@@ -75,8 +79,15 @@ func (j *job) run(ctx context.Context, turn *session.Turn, line string, shown *s
 	if err != nil && ctx.Err() == nil {
 		result = terminal.Result{Output: err.Error(), ExitCode: 127}
 	}
+	advice := ""
+	if launch.Hindered(result.ExitCode, result.Output) {
+		advice = "\n" + session.SandboxLimits + " If it needs more, run the very same command again, and the user is asked."
+		x.mu.Lock()
+		x.hindered[line] = true
+		x.mu.Unlock()
+	}
 	j.mu.Lock()
-	j.text, j.code = result.Output, int64(result.ExitCode)
+	j.text, j.code = result.Output+advice, int64(result.ExitCode)
 	j.mu.Unlock()
 	if shown == nil {
 		return

@@ -32,7 +32,7 @@ func (j judge) file(kind Kind, written string) Verdict {
 		return refuse("%s is denied in plan mode, which changes no files", what)
 	case restricted:
 		return verdict
-	case kind == Read && inside:
+	case kind == Read && inside, j.confined:
 		return allowed()
 	}
 	guarded := kind == Edit && (j.guarded(target) || j.guarded(filepath.Clean(written)))

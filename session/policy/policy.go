@@ -28,6 +28,8 @@ type Action struct {
 	Kind Kind
 	// Target is an absolute path, a command line that runs in Root, or a tool's name.
 	Target string
+	// Confined tells that a command runs in the sandbox. In mode edit only a deny or ask rule holds it up.
+	Confined bool
 }
 
 // Policy is a session's mode and rules.
@@ -76,6 +78,7 @@ func (p Policy) Judge(action Action) Verdict {
 	case Read, Edit:
 		verdict = j.file(action.Kind, action.Target)
 	case Shell:
+		j.confined = action.Confined && p.Mode == state.ModeEdit
 		verdict = j.script(action.Target)
 	default:
 		verdict = j.tool(action.Target)
@@ -92,6 +95,7 @@ type judge struct {
 	// root is Root with links resolved.
 	root             string
 	allow, ask, deny rules
+	confined         bool
 }
 
 func newJudge(p Policy) (j judge, err error) {

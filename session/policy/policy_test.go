@@ -32,7 +32,7 @@ func newPolicy(t testing.TB, mode state.Mode) Policy {
 }
 
 func (p Policy) onFile(kind Kind, name string) Verdict {
-	return p.Judge(Action{kind, p.Root + "/" + name})
+	return p.Judge(Action{Kind: kind, Target: p.Root + "/" + name})
 }
 
 func TestModes(t *testing.T) {
@@ -66,7 +66,7 @@ func TestModes(t *testing.T) {
 		p := newPolicy(t, "")
 		for i, mode := range state.Modes() {
 			p.Mode = mode
-			action := Action{c.kind, c.target}
+			action := Action{Kind: c.kind, Target: c.target}
 			if c.kind == Read || c.kind == Edit {
 				action.Target = p.Root + "/" + c.target
 			}
@@ -126,7 +126,7 @@ func TestAllowRulesOnFiles(t *testing.T) {
 func TestPrecedence(t *testing.T) {
 	p := newPolicy(t, state.ModeEdit)
 	p.Allow, p.Ask = []string{"edit(**)", "shell(git *)", "tool(*)"}, []string{"edit(go.mod)", "shell(git push *)", "tool(db_*)"}
-	for _, action := range []Action{{Edit, p.Root + "/go.mod"}, {Shell, "make && git push"}, {Shell, "git $VERB"}, {Tool, "db_drop"}} {
+	for _, action := range []Action{{Kind: Edit, Target: p.Root + "/go.mod"}, {Kind: Shell, Target: "make && git push"}, {Kind: Shell, Target: "git $VERB"}, {Kind: Tool, Target: "db_drop"}} {
 		p.Mode, p.Deny = state.ModeEdit, nil
 		verdict := p.Judge(action)
 		assert.Equal(t, Ask, verdict.Decision, action)
@@ -143,7 +143,7 @@ func TestPrecedence(t *testing.T) {
 func TestReasons(t *testing.T) {
 	p := newPolicy(t, state.ModePlan)
 	p.Deny = []string{"shell(rm *)", "read(**/.env)"}
-	assert.Equal(t, "`rm -r x` is denied by the rule shell(rm *)", p.Judge(Action{Shell, "ls; rm -r x"}).Reason)
+	assert.Equal(t, "`rm -r x` is denied by the rule shell(rm *)", p.Judge(Action{Kind: Shell, Target: "ls; rm -r x"}).Reason)
 	assert.Equal(t, "reading a/.env is denied by the rule read(**/.env)", p.onFile(Read, "a/.env").Reason)
 	assert.Equal(t, "writing to a is denied in plan mode, which changes no files", p.onFile(Edit, "a").Reason)
 	assert.Equal(t, "reading "+p.Home+"/outside/deep/a needs approval", p.onFile(Read, "out/a").Reason)
@@ -152,7 +152,7 @@ func TestReasons(t *testing.T) {
 func TestABrokenRuleAllowsNothing(t *testing.T) {
 	p := newPolicy(t, state.ModeAuto)
 	p.Deny = []string{"shell(rm *"}
-	assert.Equal(t, Deny, p.Judge(Action{Shell, "rm x"}).Decision)
+	assert.Equal(t, Deny, p.Judge(Action{Kind: Shell, Target: "rm x"}).Decision)
 	assert.Error(t, Check(p.Deny[0]))
 }
 

@@ -19,7 +19,7 @@ func (j judge) script(line string) Verdict {
 	for _, file := range effects.writes {
 		verdict = verdict.and(j.redirection(file))
 	}
-	if effects.unknown != "" {
+	if effects.unknown != "" && !j.confined {
 		verdict = verdict.and(askAlways("the command needs approval because %s", effects.unknown))
 	}
 	return verdict
@@ -43,7 +43,7 @@ func (j judge) command(c command) Verdict {
 	if r, ok := j.ask.find(Shell, mayMatch); ok {
 		return askAlways("%s may need approval by the rule %s", what, r)
 	}
-	if _, ok := j.allow.find(Shell, func(r rule.Rule) bool { return r.Words.Matches(words) }); ok || c.wrapped {
+	if _, ok := j.allow.find(Shell, func(r rule.Rule) bool { return r.Words.Matches(words) }); ok || c.wrapped || j.confined {
 		return allowed()
 	}
 	if pattern := c.grant(); pattern != "" {
@@ -62,6 +62,9 @@ func (j judge) redirection(file string) Verdict {
 	}
 	if r, ok := j.deny.find(Edit, func(rule.Rule) bool { return true }); ok {
 		return j.doubt(what, r)
+	}
+	if _, ok := j.ask.find(Edit, func(rule.Rule) bool { return true }); j.confined && !ok {
+		return allowed()
 	}
 	return askAlways("%s needs approval", what)
 }

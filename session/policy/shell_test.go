@@ -49,7 +49,7 @@ func listingPolicy(t testing.TB) Policy {
 func (p Policy) expect(t *testing.T, want Decision, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
-		verdict := p.Judge(Action{Shell, line})
+		verdict := p.Judge(Action{Kind: Shell, Target: line})
 		assert.Equal(t, want, verdict.Decision, "%.80q in %s: %s", line, p.Mode, verdict.Reason)
 	}
 }
@@ -114,7 +114,7 @@ func TestGrantsAreNarrow(t *testing.T) {
 		"rm $X":                                  nil,
 		"make; echo $((x))":                      nil,
 	} {
-		assert.Equal(t, want, p.Judge(Action{Shell, line}).Grants, line)
+		assert.Equal(t, want, p.Judge(Action{Kind: Shell, Target: line}).Grants, line)
 	}
 	p.Allow = []string{"shell(rm -rf '*')", "shell(rm 'a b')"}
 	p.expect(t, Ask, "rm -rf /", "rm a b")
@@ -129,21 +129,21 @@ func FuzzJudge(f *testing.F) {
 	base := listingPolicy(f)
 	f.Fuzz(func(t *testing.T, line string) {
 		p := base
-		verdict := p.Judge(Action{Shell, line})
+		verdict := p.Judge(Action{Kind: Shell, Target: line})
 		require.Equal(t, verdict.Decision == Allow, verdict.Reason == "")
 		if len(verdict.Grants) > 0 {
 			p.Allow = append(verdict.Grants, p.Allow...)
-			require.Equal(t, Verdict{Decision: Allow}, p.Judge(Action{Shell, line}), "with %q", verdict.Grants)
+			require.Equal(t, Verdict{Decision: Allow}, p.Judge(Action{Kind: Shell, Target: line}), "with %q", verdict.Grants)
 		}
 		p.Mode, p.Deny = state.ModeAuto, []string{"shell(touch *)"}
-		require.Equal(t, Deny, p.Judge(Action{Shell, "touch m\n" + line}).Decision)
+		require.Equal(t, Deny, p.Judge(Action{Kind: Shell, Target: "touch m\n" + line}).Decision)
 	})
 }
 
 func BenchmarkJudge(b *testing.B) {
 	p := listingPolicy(b)
 	p.Deny = []string{"read(**/.env)", "shell(rm *)"}
-	for name, action := range map[string]Action{"read": {Read, p.Root + "/docs"}, "shell": {Shell, "cd docs && ls -l | grep a > b"}} {
+	for name, action := range map[string]Action{"read": {Kind: Read, Target: p.Root + "/docs"}, "shell": {Kind: Shell, Target: "cd docs && ls -l | grep a > b"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				p.Judge(action)

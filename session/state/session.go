@@ -29,6 +29,8 @@ type Session struct {
 	Mode   Mode          `json:"mode"`
 	Status SessionStatus `json:"status"`
 	Usage  Usage         `json:"usage,omitzero"`
+	// NoSandbox tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox".
+	NoSandbox string `json:"noSandbox,omitzero"`
 	// Warnings are standing problems, such as untrusted settings, for the client to show.
 	Warnings []Problem `json:"warnings,omitzero"`
 	// Failure lights the indicator that offers /fix.

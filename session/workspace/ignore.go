@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"agentls/terminal/sandbox"
 )
 
 // ignoreRule is one line of a file in gitignore's format.
@@ -106,5 +108,5 @@ func (w *Workspace) inheritedRules(dir string) ignoreRules {
 
 func isRepository(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
+	return err == nil && !sandbox.IsPlaceholder(filepath.Join(dir, ".git"))
 }

@@ -290,6 +290,8 @@ export interface Session {
   mode: Mode;
   status: SessionStatus;
   usage?: Usage;
+  /** `noSandbox` tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox". */
+  noSandbox?: string;
   /** `warnings` are standing problems, such as untrusted settings, for the client to show. */
   warnings?: Problem[];
   /** `failure` lights the indicator that offers /fix. */

@@ -52,12 +52,15 @@ func (a jobArgs) run(ctx context.Context, c Call) (Result, error) {
 }
 
 // startJob runs a command that has been allowed in the background.
-func startJob(ctx context.Context, c Call, command, note string) (Result, error) {
-	job, err := c.Turn.StartJob(command)
+func startJob(ctx context.Context, c Call, command string, launch session.Launch, note string) (Result, error) {
+	job, err := c.Turn.StartJob(command, launch.Box)
 	if err != nil {
 		return Result{}, err
 	}
 	result := lookAt(ctx, job, firstLook)
+	if launch.Box != nil {
+		note = paragraphs(confinedNote, note)
+	}
 	result.Summary, result.Note = fmt.Sprintf("job %d, %s", job.ID, result.Summary), paragraphs(result.Note, note)
 	return result, nil
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"agentls/session"
-	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -20,6 +19,8 @@ const (
 	maxTimeout     = 3600
 )
 
+const confinedNote = session.SandboxLimits + " If it needs more, run it again with outside set to true."
+
 func shellTool() Tool {
 	return define[shellArgs](Tool{
 		Name: "shell", Kind: state.ToolCommand,
@@ -29,6 +30,7 @@ func shellTool() Tool {
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
 			"background":{"type":"boolean","description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
+			"outside":{"type":"boolean","description":"Commands may be sandboxed. Set this for one that needs the network, a server that another command started, or to write to .git or outside the working folder. The user is asked."},
 			"timeout":{"type":"number","description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
 	})
 }
@@ -37,6 +39,7 @@ type shellArgs struct {
 	Command    string
 	Timeout    float64
 	Background bool
+	Outside    bool
 }
 
 func (a shellArgs) title(Call) string { return a.Command }
@@ -48,7 +51,8 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if a.Timeout < 0 {
 		return Result{}, errors.New("the timeout cannot be negative")
 	}
-	consent, err := c.Authorize(ctx, session.Request{Actions: []policy.Action{{Kind: policy.Shell, Target: a.Command}}})
+	launch := c.Turn.Launch(a.Command, a.Outside)
+	consent, err := c.Authorize(ctx, launch.Request)
 	if err != nil {
 		return Result{}, err
 	}
@@ -57,11 +61,11 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	if a.Background {
-		return startJob(ctx, c, a.Command, paragraphs(unsaved, userNote(consent)))
+		return startJob(ctx, c, a.Command, launch, paragraphs(unsaved, userNote(consent)))
 	}
 	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
 	whole := c.Turn.Spill(terminal.MaxOutput)
-	ran, err := c.Turn.RunCommand(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole})
+	ran, err := c.Turn.RunCommand(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box})
 	saved := whole.Finish()
 	result := Result{Text: ran.Output, Failed: ran.TimedOut || ran.ExitCode != 0}
 	switch {
@@ -75,6 +79,9 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		result.Note = fmt.Sprint("Exit code: ", ran.ExitCode)
 	default:
 		result.ExitCode = &ran.ExitCode
+	}
+	if launch.Hindered(ran.ExitCode, ran.Output) {
+		result.Summary, result.Note = result.Summary+" in the sandbox", paragraphs(result.Note, confinedNote)
 	}
 	result.Note = paragraphs(result.Note, saved, unsaved, userNote(consent))
 	return result, nil

@@ -34,6 +34,7 @@ end
 local function describe(session)
   local usage = session.usage or {}
   local parts = { session.model ~= '' and session.model:match('[^/]*$') or session.agent, session.mode }
+  parts[#parts + 1] = session.noSandbox and 'no sandbox'
   if usage.contextTokens and usage.contextWindow then
     parts[#parts + 1] = ('%d%%'):format(100 * usage.contextTokens / usage.contextWindow)
   end

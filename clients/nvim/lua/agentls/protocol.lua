@@ -220,6 +220,7 @@
 ---@field mode agentls.Mode
 ---@field status agentls.SessionStatus
 ---@field usage? agentls.Usage
+---@field noSandbox? string # `noSandbox` tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox".
 ---@field warnings? agentls.Problem[] # `warnings` are standing problems, such as untrusted settings, for the client to show.
 ---@field failure? agentls.Failure # `failure` lights the indicator that offers /fix.
 ---@field external? boolean # `external` marks, in a list, an agent that runs as a program of its own. It cannot be attached to.

@@ -34,7 +34,7 @@ export class Toolbar {
     );
   }
 
-  draw({ agent, model, mode, status, usage }: Session): void {
+  draw({ agent, model, mode, noSandbox, status, usage }: Session): void {
     this.agent.show(agent);
     this.model.show(model.slice(model.indexOf("/") + 1) || "model");
     this.mode.show(mode);
@@ -42,6 +42,8 @@ export class Toolbar {
     fill(
       this.usage,
       span("grow", { idle: "", ended: "", running: "Working…", waiting: "Waiting for you" }[status]),
+      noSandbox && h("span", { title: noSandbox }, "no sandbox"),
+      noSandbox && describeUsage(usage) && "\u00a0· ",
       describeUsage(usage),
     );
   }

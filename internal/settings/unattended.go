@@ -1,0 +1,23 @@
+package settings
+
+// Sandbox confines the commands of mode edit.
+type Sandbox struct {
+	// Enabled is on by default.
+	Enabled bool `mapstructure:"enabled"`
+	// Writable lists more folders that commands may write to.
+	Writable []string `mapstructure:"writable" check:"folder"`
+}
+
+// KeyVariables names the variables that hold the keys of model providers and of hosted agents.
+func (s Settings) KeyVariables() []string {
+	names := []string{
+		"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "LLAMA_API_KEY",
+		"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY", "GOOGLE_API_KEY", "COPILOT_GITHUB_TOKEN",
+	}
+	for _, provider := range s.Providers {
+		if provider.APIKeyEnv != "" {
+			names = append(names, provider.APIKeyEnv)
+		}
+	}
+	return names
+}

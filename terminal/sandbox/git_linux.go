@@ -1,0 +1,88 @@
+package sandbox
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// gitPatience is for a git that hangs, as on a pipe in the place of a file.
+const gitPatience = 10 * time.Second
+
+// repository is where git finds programs to run, the next time that the person uses it.
+// All of .git counts, since besides hooks and config a dozen files there can name one.
+type repository struct{ reserved, existing []string }
+
+func (b Box) repository(env []string) (r repository) {
+	r.reserved = []string{filepath.Join(b.Dir, ".git")}
+	entries, _ := os.ReadDir(b.Dir) // The command will find a folder that cannot be read.
+	for _, entry := range entries {
+		if entry.IsDir() {
+			r.existing = append(r.existing, filepath.Join(b.Dir, entry.Name(), ".git"))
+		}
+	}
+	modules, _ := os.ReadFile(filepath.Join(b.Dir, ".gitmodules"))
+	for line := range strings.Lines(string(modules)) {
+		if key, path, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
+			r.existing = append(r.existing, filepath.Join(b.Dir, strings.Trim(path, " \t\r\n\""), ".git"))
+		}
+	}
+
+	places := strings.Split(b.git(env, "rev-parse", "--show-toplevel", "--git-common-dir", "--git-path", "hooks"), "\n")
+	if len(places) < 3 {
+		return r
+	}
+	top, common, hooks := places[0], under(b.Dir, places[1]), under(b.Dir, places[2])
+	r.reserved = append(r.reserved, filepath.Join(top, ".git"), common, hooks)
+	scripts, _ := os.ReadDir(hooks) // Each may be a link into the workspace.
+	for _, script := range scripts {
+		if script.Type()&os.ModeSymlink != 0 {
+			r.existing = append(r.existing, filepath.Join(hooks, script.Name()))
+		}
+	}
+	r.existing = append(r.existing, b.configFiles(env, top)...)
+	return r
+}
+
+// configFiles returns those that git reads, among them the included ones that set nothing yet.
+func (b Box) configFiles(env []string, top string) (files []string) {
+	for entry := range slices.Chunk(strings.Split(b.git(env, "config", "--list", "--show-origin", "-z"), "\x00"), 2) {
+		file, isFile := strings.CutPrefix(entry[0], "file:")
+		if !isFile || len(entry) < 2 {
+			continue
+		}
+		files = append(files, under(top, file))
+		if key, path, _ := strings.Cut(entry[1], "\n"); strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path") {
+			if rest, ok := strings.CutPrefix(path, "~/"); ok {
+				path = filepath.Join(b.Home, rest)
+			}
+			files = append(files, under(filepath.Dir(under(top, file)), path))
+		}
+	}
+	return slices.Compact(files)
+}
+
+// git returns what git prints, which is nothing outside a repository or without git.
+func (b Box) git(env []string, args ...string) string {
+	git, found := b.program("git")
+	if !found {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, git, args...)
+	cmd.Dir, cmd.Env = b.Dir, slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "LD_") })
+	output, _ := cmd.Output()
+	return string(output)
+}
+
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

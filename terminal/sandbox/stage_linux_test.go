@@ -1,0 +1,33 @@
+package sandbox
+
+import (
+	"net"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+)
+
+// The sandbox's promises are tested in package session. This is the part that a new kernel never runs.
+func TestWithoutLandlockOnlyPairsOfUnixSocketsAreLeft(t *testing.T) {
+	address := filepath.Join(t.TempDir(), "s")
+	server, err := net.Listen("unix", address)
+	require.NoError(t, err)
+	defer server.Close()
+
+	runtime.LockOSThread() // The filter is this thread's, which ends with the test.
+	require.NoError(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	require.NoError(t, filterCalls(false))
+	_, err = net.Dial("unix", address)
+	assert.ErrorIs(t, err, unix.EPERM)
+	_, err = unix.Socketpair(unix.AF_UNIX, unix.SOCK_DGRAM, 0)
+	assert.ErrorIs(t, err, unix.EPERM)
+	_, err = unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	assert.NoError(t, err)
+	loopback, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	assert.NoError(t, loopback.Close())
+}
