@@ -20,7 +20,7 @@ type step = map[string]any
 
 // drive runs steps in an editor made from the official TypeScript SDK, and returns what that saw.
 func drive(t *testing.T, bed *testbed.Bed, steps ...step) string {
-	sdk := filepath.Join(testbed.Tools(), "agents/node_modules/@agentclientprotocol/sdk/dist/acp.js")
+	sdk := filepath.Join(testbed.Tools(), "agents/node_modules/@agentclientprotocol/sdk")
 	if _, err := os.Stat(sdk); err != nil {
 		testbed.Missing(t, "the ACP TypeScript SDK")
 	}
@@ -97,6 +97,24 @@ func TestATurnOutlivesTheEditor(t *testing.T) {
 	session.AwaitIdle(session.State().Items[0].ID)
 	assert.Equal(t, "two\n", bed.Read("a.txt"))
 
-	assertInOrder(t, drive(t, bed, step{"load": true}),
+	assertInOrder(t, drive(t, bed, step{"list": true, "call": "load"}),
 		`user_message_chunk "change it"`, `tool_call_update "completed"`, `agent_message_chunk "Done."`)
+}
+
+func TestResumeCloseAndDelete(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	question := scripted.Use("request_user_input", scripted.Args{"question": "Which?", "choices": []string{"tea", "coffee"}})
+	model := bed.Model(scripted.List(scripted.Say("First."), question, scripted.Say("Second.")))
+	require.Zero(t, bed.Run("run", "one").Code)
+	seen := drive(t, bed,
+		step{"list": true, "call": "resume"},
+		step{"prompt": "two", "answer": "allow_once", "blocks": []step{{"type": "image", "mimeType": "image/gif", "data": "R0lGODlh"}}},
+		step{"call": "close", "prompt": "three"},
+		step{"call": "delete"},
+		step{"list": true})
+	assertInOrder(t, seen, "listed 1", "permission Which?", `"Second."`, "stop end_turn", "is not open", "listed 0")
+	assert.NotContains(t, seen, "First.", "a resume replays nothing")
+	assert.Equal(t, 1, model.Requests()[1].Last().Images)
+	assert.Equal(t, "tea", model.Requests()[2].Last().Text)
 }

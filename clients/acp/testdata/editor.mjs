@@ -1,14 +1,16 @@
 // An ACP editor on the official TypeScript SDK. It runs the steps of a JSON script
 // against `agentls acp`, and prints what it sees, one line an event.
 import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
 import { Readable, Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
 
 const [sdkPath, binary, script] = process.argv.slice(2);
-const acp = await import(pathToFileURL(sdkPath));
+const acp = await import(pathToFileURL(createRequire(import.meta.url).resolve(sdkPath)));
 const child = spawn(binary, ["acp"], { stdio: ["pipe", "pipe", "inherit"] });
 const cwd = process.cwd();
-let sessionId, answer;
+const { session } = acp.methods.agent;
+let agent, sessionId, answer;
 
 const editor = {
   async sessionUpdate({ update }) {
@@ -23,30 +25,37 @@ const editor = {
       return new Promise(() => {});
     }
     if (answer === "cancel") {
-      await agent.cancel({ sessionId });
+      await agent.notify(session.cancel, { sessionId });
       return { outcome: { outcome: "cancelled" } };
     }
     return { outcome: { outcome: "selected", optionId: options.find((option) => option.kind === answer).optionId } };
   },
 };
-const agent = new acp.ClientSideConnection(() => editor, acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)));
 
-await agent.initialize({ protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
-for (const step of JSON.parse(script)) {
+async function take(step) {
   answer = step.answer;
-  try {
-    if (step.new) ({ sessionId } = await agent.newSession({ cwd, mcpServers: [] }));
-    if (step.load) {
-      [{ sessionId }] = (await agent.listSessions({ cwd })).sessions;
-      await agent.loadSession({ sessionId, cwd, mcpServers: [] });
-    }
-    if (step.mode) await agent.setSessionMode({ sessionId, modeId: step.mode });
-    if (step.prompt) {
-      const prompt = [{ type: "text", text: step.prompt }, ...(step.blocks ?? [])];
-      console.log("stop", (await agent.prompt({ sessionId, prompt })).stopReason);
-    }
-  } catch (error) {
-    console.log("error", error.message);
+  if (step.new) ({ sessionId } = await agent.request(session.new, { cwd, mcpServers: [] }));
+  if (step.list) {
+    const { sessions } = await agent.request(session.list, { cwd });
+    console.log("listed", sessions.length);
+    sessionId = sessions[0]?.sessionId;
+  }
+  if (step.call) await agent.request(session[step.call], { sessionId, cwd, mcpServers: [] });
+  if (step.mode) await agent.request(session.setMode, { sessionId, modeId: step.mode });
+  if (step.prompt) {
+    const prompt = [{ type: "text", text: step.prompt }, ...(step.blocks ?? [])];
+    console.log("stop", (await agent.request(session.prompt, { sessionId, prompt })).stopReason);
   }
 }
+
+await acp
+  .client({ name: "editor" })
+  .onNotification(acp.methods.client.session.update, ({ params }) => editor.sessionUpdate(params))
+  .onRequest(acp.methods.client.session.requestPermission, ({ params }) => editor.requestPermission(params))
+  .connectWith(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)), async (peer) => {
+    agent = peer;
+    await agent.request(acp.methods.agent.initialize, { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
+    for (const step of JSON.parse(script)) await take(step).catch((error) => console.log("error", error.message));
+  })
+  .catch((error) => console.log("closed", error.message));
 child.stdin.end();
