@@ -13,7 +13,7 @@ import (
 func send(_ context.Context, c *connection, s *session.Session, p api.SendParams) (state.Sent, error) {
 	return s.Send(c.client, session.Prompt{
 		Text: p.Text, Attachments: p.Attachments, MessageID: p.MessageID,
-		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended,
+		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended, Budget: p.Budget,
 	})
 }
 

@@ -32,6 +32,7 @@ func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
 		return fmt.Errorf("%w: this needs the user's approval or answer, and nobody attends this run. "+
 			"Go on without it, and say what was left undone", ErrDenied)
 	}
+	defer r.turn.pauseClock()()
 	for _, a := range approvals {
 		a.ID, a.ItemID, a.answered = newID(), r.itemID, make(chan struct{})
 	}

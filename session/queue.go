@@ -90,6 +90,7 @@ func (t *Turn) run(ctx context.Context) error {
 	t.update(func(s *Session) {
 		s.adopt(ground)
 		t.Config, t.Session, t.saved = ground.Config, s.view.Session, saved
+		t.startMeter()
 		err = cmp.Or(err, s.openHistory(t.ID))
 		if _, _, isCommand := parseCommand(t.prompt.Text); err == nil && ground.err != nil && !isCommand && t.prompt.Text != "" {
 			// The next prompt may be "try again". Attachments stay out, since the rules may not have loaded.
@@ -116,10 +117,13 @@ func (t *Turn) run(ctx context.Context) error {
 func (s *Session) endTurn(err error) {
 	turn := s.turn
 	s.denyApprovals()
+	turn.meter.stopClock()
 	status, ending := state.ItemDone, ""
 	switch {
 	case turn.cancelled:
 		status, ending = state.ItemCancelled, "Cancelled"
+	case turn.meter.stopped != "":
+		status, ending = state.ItemFailed, turn.meter.stopped
 	case s.ctx.Err() != nil:
 		status, ending = state.ItemFailed, errStopped.Error()
 	case err != nil:

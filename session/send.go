@@ -27,6 +27,7 @@ type Prompt struct {
 	Delivery state.Delivery
 	// Unattended denies whatever the turn would ask.
 	Unattended bool
+	Budget     state.Budget
 }
 
 // prompt is a Prompt on its way to the agent.
@@ -132,7 +133,7 @@ func (p Prompt) check() error {
 	if p.Delivery != "" && p.Delivery != state.DeliveryQueue && p.Delivery != state.DeliverySteer {
 		return state.ReasonInvalidParams.Errorf("unknown delivery %q; use queue or steer", p.Delivery)
 	}
-	return checkPrompt(p.Text, p.Attachments)
+	return cmp.Or(p.Budget.Check(), checkPrompt(p.Text, p.Attachments))
 }
 
 func checkPrompt(text string, attachments []state.Attachment) error {

@@ -36,7 +36,7 @@ func (r *ToolRun) Delegate(ctx context.Context, task string) (answer, childID st
 
 	usage := child.Info().Usage
 	usage.ContextTokens, usage.ContextWindow = 0, 0
-	t.AddUsage(usage)
+	t.tally(usage)
 	answer, err = child.conclusion()
 	return answer, child.id, errors.Join(ctx.Err(), err)
 }

@@ -28,6 +28,7 @@ type Turn struct {
 	saved       []string // The folder's "always" rules.
 	cancelled   bool
 	compactions int
+	meter       meter
 }
 
 // History returns the model's history, oldest first. It ends with the turn's
@@ -111,6 +112,12 @@ func (t *Turn) NoticeOnce(topic, text string) {
 
 // AddUsage adds one request's tokens and cost. Its context figures, where set, replace the session's.
 func (t *Turn) AddUsage(request state.Usage) {
+	t.charge(request)
+	t.tally(request)
+}
+
+// tally is AddUsage for what the budget has been charged with already. It takes the lock.
+func (t *Turn) tally(request state.Usage) {
 	t.update(func(s *Session) {
 		s.describe(func(info *state.Session) {
 			total := &info.Usage

@@ -36,7 +36,10 @@ type run struct {
 
 // Run sends a prompt that nobody attends, and prints its turn. A signal cancels the
 // turn; a second one returns without waiting for that.
-func (c *CLI) Run(target conn.Target, words []string, force bool) error {
+func (c *CLI) Run(target conn.Target, words []string, prompt api.SendParams) error {
+	if err := prompt.Budget.Check(); err != nil {
+		return err
+	}
 	text, err := readPrompt(words, c.Stdin)
 	if err != nil {
 		return err
@@ -47,7 +50,8 @@ func (c *CLI) Run(target conn.Target, words []string, force bool) error {
 	// A closed stdout must cancel the turn, not kill the process and leave the turn running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	r := &run{CLI: c, prompt: api.SendParams{Text: text, Force: force, Unattended: true}, printer: newPrinter(c)}
+	prompt.Text, prompt.Unattended = text, true
+	r := &run{CLI: c, prompt: prompt, printer: newPrinter(c)}
 	target.Limit = 1
 	c.Client.Open(target, r.finish)
 	for !r.finished {

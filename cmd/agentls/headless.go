@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,8 @@ func headless(f *flags, action func(c *cli.CLI, cmd *cobra.Command, args []strin
 const forceUsage = "send even while someone has a draft in the session"
 
 func runCommand(f *flags) *cobra.Command {
-	var force bool
+	var prompt api.SendParams
+	var maxTime time.Duration
 	cmd := &cobra.Command{
 		Use:   "run [PROMPT]",
 		Short: "Run one turn without a screen",
@@ -35,11 +37,17 @@ func runCommand(f *flags) *cobra.Command {
 Piped input is added to the prompt. What would need an approval is denied; see --mode.`,
 		Example: `  agentls run --mode edit "add a doc comment to each exported name"
   git diff | agentls run "review this"`,
-		RunE: headless(f, func(c *cli.CLI, _ *cobra.Command, args []string) error { return c.Run(f.target, args, force) }),
+		RunE: headless(f, func(c *cli.CLI, _ *cobra.Command, args []string) error {
+			prompt.Budget.Seconds = maxTime.Seconds()
+			return c.Run(f.target, args, prompt)
+		}),
 	}
 	f.addTarget(cmd)
 	cmd.Flags().Bool("json", false, "print the session's changes as JSON Lines")
-	cmd.Flags().BoolVar(&force, "force", false, forceUsage)
+	cmd.Flags().BoolVar(&prompt.Force, "force", false, forceUsage)
+	cmd.Flags().IntVar(&prompt.Budget.Steps, "max-steps", 0, "fail after this `number` of requests to the model")
+	cmd.Flags().Float64Var(&prompt.Budget.Cost, "max-cost", 0, "fail once the turn has cost this many US `dollars`")
+	cmd.Flags().DurationVar(&maxTime, "max-time", 0, "fail after this `time`, such as 90s or 30m")
 	return cmd
 }
 

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"agentls/internal/rule"
 	"agentls/internal/spelling"
@@ -53,6 +54,11 @@ func check(trail []string, value any, t reflect.Type, tag reflect.StructTag) (an
 			return value, nil
 		}
 		want = "true or false, without quotes"
+	case reflect.Float64:
+		if number, ok := value.(float64); ok && number >= 0 || isCount(value) {
+			return value, nil
+		}
+		want = "a number that is not negative, without quotes"
 	default:
 		if isCount(value) {
 			return value, nil
@@ -171,6 +177,10 @@ func checkForm(form, text string) error {
 	case "variable":
 		if strings.ContainsAny(text, "$-= ") {
 			return errors.New("not the name of a variable; write the name alone, such as MY_API_KEY")
+		}
+	case "duration":
+		if duration, err := time.ParseDuration(text); err != nil || duration < 0 {
+			return fmt.Errorf(`%q is not a time; write it as "90s", "30m" or "1h30m"`, text)
 		}
 	case "folder":
 		if !filepath.IsAbs(text) && !strings.HasPrefix(text, "~/") {

@@ -32,6 +32,7 @@ type Settings struct {
 	Delegate    Delegate             `mapstructure:"delegate"`
 	Pane        Pane                 `mapstructure:"pane"`
 	Sandbox     Sandbox              `mapstructure:"sandbox"`
+	Budget      Budget               `mapstructure:"budget"`
 }
 
 // DefaultEffort leaves the effort to the provider.

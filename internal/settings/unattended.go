@@ -1,5 +1,7 @@
 package settings
 
+import "time"
+
 // Sandbox confines the commands of mode edit.
 type Sandbox struct {
 	// Enabled is on by default.
@@ -20,4 +22,18 @@ func (s Settings) KeyVariables() []string {
 		}
 	}
 	return names
+}
+
+// Budget limits each turn, with its subagents. Zero is no limit.
+type Budget struct {
+	Steps int `mapstructure:"steps"`
+	// Cost is in US dollars.
+	Cost float64 `mapstructure:"cost"`
+	Time string  `mapstructure:"time" check:"duration"`
+}
+
+// Duration returns Time, which has been checked.
+func (b Budget) Duration() time.Duration {
+	duration, _ := time.ParseDuration(b.Time)
+	return duration
 }

@@ -43,6 +43,9 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	}
 	// A later title may leave out the server's name.
 	if c.ours = c.ours || !seen && x.conversation.pass.names(&c.report); c.ours {
+		if c.finished = c.status == sdk.ToolCallStatusCompleted || c.status == sdk.ToolCallStatusFailed; c.finished {
+			x.turn.CountStep()
+		}
 		return c
 	}
 	if content, ok := change.Content.Value(); ok {
@@ -72,6 +75,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 
 func (x *exchange) finish(c *call, status state.ItemStatus, output string) {
 	c.run.Finish(status, output)
+	x.turn.CountStep()
 	tool := x.describe(c)
 	fmt.Fprintf(&x.said, "\n[%s %s: %s]\n", tool.Name, head(tool.Title, maxHandoverTool), status)
 	*c = call{run: c.run, finished: true}

@@ -66,7 +66,7 @@ func (x *exchange) run(unseen []session.Message) error {
 		if err := x.link(); err != nil {
 			return err
 		}
-		err := x.send(blocks)
+		err := x.sendWithinBudget(blocks)
 		remarks, recordErr := x.conclude()
 		if err = errors.Join(err, recordErr, x.link()); err != nil || remarks == "" {
 			return err
@@ -85,22 +85,45 @@ func (x *exchange) link() error {
 	return x.turn.Seat.Relink(func(link *session.Link) { link.ID, link.Head = string(c.id), history[len(history)-1].ID })
 }
 
-// send waits for the answer to a prompt. If the turn is cancelled it tells the agent,
+// sendWithinBudget is send with a pause at each limit. ACP has none, so the agent is cancelled and then prompted again.
+func (x *exchange) sendWithinBudget(blocks []sdk.ContentBlock) error {
+	for {
+		if err := x.turn.AwaitBudget(x.ctx); err != nil {
+			return err
+		}
+		spent := x.turn.Spent()
+		ctx, release := x.bound(spent)
+		err := x.send(ctx, blocks)
+		release()
+		if spent.Err() == nil || x.ctx.Err() != nil || errors.Is(err, errDeaf) {
+			return err
+		}
+		x.mu.Lock()
+		x.closeStream()
+		x.mu.Unlock()
+		blocks = []sdk.ContentBlock{sdk.TextBlock("You were paused at a limit, which the user has now raised. Go on with the task, if any is left.")}
+	}
+}
+
+var errDeaf = errors.New("the agent did not stop when it was told to; send a prompt to go on")
+
+// send waits for the answer to a prompt. If ctx ends it tells the agent,
 // and waits a little longer, so that the next prompt does not meet the end of this one.
-func (x *exchange) send(blocks []sdk.ContentBlock) error {
+func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 	c, p := x.conversation, x.process
-	if err := x.ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	patient, giveUp := context.WithCancel(p.host.ctx)
 	defer giveUp()
-	defer context.AfterFunc(x.ctx, func() {
+	defer context.AfterFunc(ctx, func() {
 		time.AfterFunc(p.host.patience.cancel, giveUp)
 		_ = p.conn.SendNotification(patient, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.id}) // Or we give up.
 	})()
 	reply, err := request[sdk.PromptResponse](patient, p, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: c.id, Prompt: blocks})
 	if patient.Err() != nil {
 		p.host.abandon(c)
+		return errDeaf
 	}
 	if err != nil {
 		return err
@@ -116,7 +139,7 @@ func (x *exchange) send(blocks []sdk.ContentBlock) error {
 	case sdk.StopReasonRefusal:
 		x.turn.Notice(p.label + " refused to go on.")
 	}
-	return x.ctx.Err()
+	return ctx.Err()
 }
 
 // conclude records what the agent has said, and returns the remarks that it has yet to hear.

@@ -41,6 +41,10 @@ func (l *loop) run(ctx context.Context) error {
 
 // step gets one reply and runs its calls. It reports whether there were any.
 func (l *loop) step(ctx context.Context) (bool, error) {
+	if err := l.turn.AwaitBudget(ctx); err != nil {
+		return false, err
+	}
+	l.turn.CountStep()
 	if err := announceMode(l.turn); err != nil {
 		return false, err
 	}

@@ -38,6 +38,8 @@ type SendParams struct {
 	Delivery state.Delivery `json:"delivery,omitzero"`
 	// Unattended denies whatever this prompt's turn would ask, and tells the model.
 	Unattended bool `json:"unattended,omitzero"`
+	// Budget limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended.
+	Budget state.Budget `json:"budget,omitzero"`
 }
 
 // TakeBackParams are the params of chat/takeBack.

@@ -62,6 +62,16 @@ export interface Answer {
   content?: string;
 }
 
+/** Budget limits a turn, with its subagents. What is absent follows the settings. */
+export interface Budget {
+  /** `steps` counts requests to the model, or a hosted agent's tool calls. */
+  steps?: number;
+  /** `cost` is in US dollars. */
+  cost?: number;
+  /** `seconds` leaves out the time in which the turn waits for a person. */
+  seconds?: number;
+}
+
 /** Update is a batch of changes to one session. */
 export interface Update {
   sessionId: string;
@@ -487,6 +497,8 @@ export interface SendParams {
   delivery?: Delivery;
   /** `unattended` denies whatever this prompt's turn would ask, and tells the model. */
   unattended?: boolean;
+  /** `budget` limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended. */
+  budget?: Budget;
 }
 
 /** TakeBackParams are the params of chat/takeBack. */

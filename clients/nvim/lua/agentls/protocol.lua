@@ -35,6 +35,12 @@
 ---@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit.
 ---@field content? string # `content` accepts a revisable edit with this as the file's whole new text.
 
+--- Budget limits a turn, with its subagents. What is absent follows the settings.
+---@class agentls.Budget
+---@field steps? integer # `steps` counts requests to the model, or a hosted agent's tool calls.
+---@field cost? number # `cost` is in US dollars.
+---@field seconds? number # `seconds` leaves out the time in which the turn waits for a person.
+
 --- Update is a batch of changes to one session.
 ---@class agentls.Update
 ---@field sessionId string
@@ -367,6 +373,7 @@
 ---@field force? boolean # `force` sends past a draft, and leaves it.
 ---@field delivery? agentls.Delivery
 ---@field unattended? boolean # `unattended` denies whatever this prompt's turn would ask, and tells the model.
+---@field budget? agentls.Budget # `budget` limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended.
 
 --- TakeBackParams are the params of chat/takeBack.
 ---@class agentls.TakeBackParams

@@ -1,0 +1,28 @@
+package e2e_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+)
+
+func TestRunEndsAtItsBudget(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Configure("[budget]\nsteps = 1\ncost = 0.5\ntime = '1h'")
+	model := bed.Model(func(request scripted.Request) scripted.Reply {
+		return scripted.Use("glob", scripted.Args{"pattern": string(rune('a' + request.Index))})
+	})
+	result := bed.Run("run", "--max-steps", "2", "go")
+	assert.Equal(t, 1, result.Code)
+	assert.Contains(t, result.Stderr, "agentls: The turn was stopped at its limit of 2 steps.")
+	assert.Len(t, model.Requests(), 2)
+
+	for _, flag := range []string{"--max-steps=-1", "--max-cost=NaN", "--max-time=10"} {
+		assert.Equal(t, 2, bed.Run("run", flag, "go").Code, flag)
+	}
+	bed.Configure("budget.time = '30'")
+	assert.Contains(t, bed.Run("run", "go").Stderr, `config.toml:1: budget.time: "30" is not a time`)
+}
