@@ -86,7 +86,7 @@ func TestCompletionOfFilesAndCommands(t *testing.T) {
 	w.press("/hel")
 	w.await("▸ /help")
 	w.press(enter)
-	w.awaitIdle("/sessions")
+	w.awaitIdle("Attach a file")
 }
 
 func TestPickersAndSwitchingSessions(t *testing.T) {

@@ -180,8 +180,8 @@ func TestOwnCommandShowsLiveOutput(t *testing.T) {
 
 func TestThePagerUnfoldsSearchesAndPagesBack(t *testing.T) {
 	reads := scripted.Reply{Reasoning: "First thought.\nA hidden needle."}
-	for range 450 {
-		reads.Calls = append(reads.Calls, scripted.NewCall("read", scripted.Args{"path": "a.txt"}))
+	for i := range 450 {
+		reads.Calls = append(reads.Calls, scripted.NewCall("read", scripted.Args{"path": "a.txt", "limit": 1 + i}))
 	}
 	bed, _ := newBed(t, reads, scripted.Say("All read."))
 	bed.Write("a.txt", "folded content\n")

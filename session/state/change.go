@@ -75,7 +75,7 @@ func (s *Snapshot) Apply(c Change) {
 
 // ItemIndex returns the index of an item, or -1. It looks from the end, where changes happen.
 func (s *Snapshot) ItemIndex(id string) int {
-	for i := len(s.Items) - 1; i >= 0; i-- {
+	for i := range slices.Backward(s.Items) {
 		if s.Items[i].ID == id {
 			return i
 		}
