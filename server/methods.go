@@ -40,6 +40,8 @@ func methodTable() map[string]method {
 		onSession(api.SessionExport, export).openToAgents(),
 		onSession(api.SessionConfigure, configure),
 		onSession(api.SessionFork, fork),
+		onSession(api.SessionUndo, undo),
+		onSession(api.SessionRevert, revert),
 		onSession(api.SessionDelete, deleteSession),
 
 		onSession(api.ChatSend, send),

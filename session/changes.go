@@ -1,69 +1,113 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 
+	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
-// Original is a file as it was before a session first edited it.
-type Original struct {
-	Path    string
-	Content []byte
-	// Missing tells that the session created the file.
-	Missing bool
+// maxListedText is how many bytes of text the list of changes carries. Past it, files are only described.
+const maxListedText = 8 << 20
+
+// changedFile is what a session has done to one file.
+type changedFile struct {
+	// back leads from the file as it is to the file without the session's changes.
+	back checkpoint.Change
+	// tangled tells that later work is mixed with those, so back leads to the file as the session found it.
+	tangled bool
+	// guessed tells that only an agent's report is behind some of it.
+	guessed  bool
+	lastTurn string
 }
 
-// Apply makes an edit that ToolRun.Authorize has allowed, and counts it among the session's changes.
-func (t *Turn) Apply(ctx context.Context, edit workspace.Edit) (workspace.Applied, error) {
-	applied, err := t.Files.Apply(ctx, edit)
-	if err != nil {
-		return applied, err
-	}
-	if applied.Unsaved {
-		t.setBufferEdit(applied.Path, BufferEdit{Digest: digest(applied.After)})
-	} else if _, held := t.bufferEdits()[applied.Path]; held {
-		t.setBufferEdit(applied.Path, BufferEdit{})
-	}
-	t.Changed(applied.Edit)
-	return applied, nil
-}
-
-// Changed counts an edit that has been made among the session's changes.
-func (t *Turn) Changed(edit workspace.Edit) {
-	original := Original{Path: edit.Path, Content: edit.Before, Missing: edit.Created}
-	if err := t.session.manager.store.AddOriginal(t.root().session.id, original); err != nil {
-		t.Notice("The session's changes will not list " + t.Files.Display(edit.Path) + ": " + err.Error())
-	}
-}
-
-// Changes compares each file that the session has edited with what it is now.
-func (s *Session) Changes(client *Client) ([]state.FileChange, error) {
-	originals, err := s.manager.store.Originals(s.id)
-	if err != nil {
-		return nil, err
-	}
-	files := s.manager.hub.Open(s.cwd, client.Editor)
-	var changes []state.FileChange
-	for _, original := range originals {
-		content, err := files.ReadText(original.Path)
-		missing := errors.Is(err, fs.ErrNotExist)
-		if err != nil && !missing {
-			continue // It is no longer text, and has no diff.
-		}
-		if missing != original.Missing || !bytes.Equal(content, original.Content) {
-			edit := workspace.Edit{Path: original.Path, Before: original.Content, After: content, Created: original.Missing}
-			changes = append(changes, files.FileChange(edit))
+// histories returns the entries that count as the session's changes, by path. It takes no lock.
+func (s *Session) histories() (map[string][]Entry, error) {
+	entries, err := s.standing()
+	byPath := map[string][]Entry{}
+	for _, e := range entries {
+		if e.Origin != checkpoint.Shared && concernsFile(e.Change) {
+			byPath[e.Path] = append(byPath[e.Path], e)
 		}
 	}
-	return changes, nil
+	return byPath, err
+}
+
+// compare takes no lock.
+func (s *Session) compare(files *workspace.Workspace, history []Entry) (file changedFile, err error) {
+	planner := s.planner(files)
+	file.lastTurn = history[len(history)-1].TurnID
+	file.guessed = slices.ContainsFunc(history, func(e Entry) bool { return e.Origin == checkpoint.Reported })
+	file.back, err = planner.Move(changesOf(history, func(Entry) bool { return true }))
+	if file.tangled = errors.Is(err, checkpoint.ErrConflict) && file.back.Origin != ""; file.tangled {
+		file.back.After, err = planner.Loaded(history[0].Before)
+	}
+	return file, err
+}
+
+// changedFiles calls visit for each file that still differs, by path, until it returns false. It takes no lock.
+func (s *Session) changedFiles(files *workspace.Workspace, match string, visit func(changedFile) bool) error {
+	histories, err := s.histories()
+	for _, path := range slices.Sorted(maps.Keys(histories)) {
+		if !strings.Contains(strings.ToLower(files.Display(path)), strings.ToLower(match)) {
+			continue
+		}
+		// A file that cannot be read, or whose checkpoint has expired, has nothing to show.
+		if file, err := s.compare(files, histories[path]); err == nil && !file.back.Before.Same(file.back.After) && !visit(file) {
+			break
+		}
+	}
+	return err
+}
+
+// hasLines reports whether the change is one of text, and so has hunks.
+func (f changedFile) hasLines() bool {
+	isText := func(v checkpoint.Version) bool {
+		return v.Kind == checkpoint.Absent || v.Kind == checkpoint.File && workspace.IsText(v.Content)
+	}
+	return isText(f.back.Before) && isText(f.back.After) && f.back.Before.Digest != f.back.After.Digest
+}
+
+// edit returns the session's change. Without lines, its sides are descriptions.
+func (f changedFile) edit(lines bool) workspace.Edit {
+	was, now := f.back.After, f.back.Before
+	edit := workspace.Edit{Path: f.back.Path, Before: was.Content, After: now.Content, Created: was.Kind == checkpoint.Absent}
+	if !lines {
+		edit.Before, edit.After = describeVersion(was), describeVersion(now)
+	}
+	return edit
+}
+
+func describeVersion(v checkpoint.Version) []byte {
+	switch v.Kind {
+	case checkpoint.File:
+		return fmt.Appendf(nil, "(%s, %v, SHA-256 %.8s)\n", plural(len(v.Content), "byte"), v.Mode, v.Digest)
+	case checkpoint.Link:
+		return fmt.Appendf(nil, "(a link to %s)\n", v.Content)
+	case checkpoint.Folder:
+		return []byte("(a folder)\n")
+	default:
+		return nil
+	}
+}
+
+// Changes compares each file that the session has changed with what it would be otherwise.
+func (s *Session) Changes(client *Client) (changes []state.FileChange, err error) {
+	files, size := s.manager.hub.Open(s.cwd, client.Editor), 0
+	err = s.changedFiles(files, "", func(file changedFile) bool {
+		more := len(file.back.Before.Content) + len(file.back.After.Content)
+		change := files.FileChange(file.edit(file.hasLines() && size+more <= maxListedText))
+		change.Diff.Deleted = file.back.Before.Kind == checkpoint.Absent
+		changes, size = append(changes, change), size+len(change.Before)+len(change.After)
+		return true
+	})
+	return changes, err
 }
 
 // maxShownPatches is how many bytes of diffs /changes prints. Past it, files are only listed.
@@ -72,8 +116,12 @@ const maxShownPatches = 100 << 10
 func showChanges(call commandCall) (outcome, error) {
 	changes, err := call.Changes(call.client)
 	var text strings.Builder
-	for _, change := range changes {
+	for i, change := range changes {
 		diff := change.Diff
+		if text.Len() > 2*maxShownPatches {
+			fmt.Fprintf(&text, "and %d more", len(changes)-i)
+			break
+		}
 		if text.Len()+len(diff.Patch) > maxShownPatches {
 			diff.Patch = "(too long to show here)\n"
 		}

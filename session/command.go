@@ -71,10 +71,10 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 		defer s.mu.Unlock()
 		p.Delivery = state.DeliveryQueue
 		return state.Sent{ItemID: p.itemID}, s.enqueue(p)
-	case c.send != nil:
-		return c.send(s, p)
 	case c.picks && argument == "":
 		sent.Pick = "/" + name + " "
+	case c.send != nil:
+		return c.send(s, p)
 	default:
 		if result, err = c.run(commandCall{Session: s, client: p.client, argument: argument}); err != nil {
 			return sent, err
@@ -92,11 +92,16 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 	if result.notice != "" {
 		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Status: state.ItemDone})
 	}
-	if text := strings.Join(result.unsent.Prompts, "\n\n"); text != "" && s.view.Draft.Empty() {
-		s.setDraft(nil, state.Draft{Text: text, Cursor: len(text), Attachments: result.unsent.Attachments})
-	}
+	s.offerDraft(result.unsent)
 	sent.ItemID, sent.SwitchTo = p.itemID, result.switchTo
 	return sent, nil
+}
+
+// offerDraft puts prompts back into the composer, unless something else is there.
+func (s *Session) offerDraft(unsent state.Unsent) {
+	if text := strings.Join(unsent.Prompts, "\n\n"); text != "" && s.view.Draft.Empty() {
+		s.setDraft(nil, state.Draft{Text: text, Cursor: len(text), Attachments: unsent.Attachments})
+	}
 }
 
 // Complete returns the ways to go on from a draft's text up to the caret.

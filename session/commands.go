@@ -26,6 +26,16 @@ func commands() []command {
 		{name: "mode", argument: "[mode]", help: "Choose what needs your approval", run: chooseMode, choices: modeChoices, picks: true},
 		{name: "permissions", argument: "[revoke RULE]", help: "Show the rules in force, or revoke one", run: permissions, choices: revokeChoices},
 		{name: "changes", help: "Show what the agent has edited so far", run: showChanges},
+		{name: "undo", help: "Take back the last turn and what it did to files", send: sendChore("undo in", rewindTo)},
+		{name: "redo", help: "Bring back what was undone", send: sendChore("redo in", func(string) chore { return redo })},
+		{
+			name: "rewind", argument: "[prompt]", help: "Undo an earlier prompt and all since",
+			send: sendChore("rewind", rewindTo), choices: messageChoices(state.ItemUser), picks: true,
+		},
+		{
+			name: "revert", argument: "[file[:line]]", help: "Take back the changes to one file, or one hunk",
+			send: sendChore("revert in", revertPlace), choices: revertChoices, picks: true,
+		},
 		{name: "jobs", argument: "[stop NUMBER]", help: "List the background commands, or stop one", run: manageJobs, choices: jobChoices},
 		{name: "clear", help: "Have the model forget the conversation", run: clearSession},
 		{name: "rename", argument: "TITLE", help: "Give the session a title", run: renameSession},

@@ -39,12 +39,13 @@ func (t *Turn) Compactions() (count int) {
 func (t *Turn) ReplaceHistory(messages []Message, tokens int64) (err error) {
 	t.update(func(s *Session) {
 		t.compactions++
-		same := 0
+		same, replaced := 0, s.head
 		for s.head = 0; same < min(len(messages), len(s.history)) && messages[same].ID == s.history[same].ID; same++ {
 			s.head = messages[same].ID
 		}
 		s.history = slices.Clone(s.history[:same])
 		for _, message := range messages[same:] {
+			message.Replaces = replaced
 			s.record(cmp.Or(message.TurnID, t.ID), message)
 		}
 		s.describe(func(info *state.Session) { info.Usage.ContextTokens = tokens })

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"agentls/internal/settings"
+	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/terminal"
@@ -17,15 +18,16 @@ import (
 
 // Manager opens sessions when they are needed, and closes them when nothing holds them.
 type Manager struct {
-	store     Store
-	providers Providers
-	runner    *terminal.Runner
-	hub       *workspace.Hub
-	policyDir string
-	activity  activity
-	watchers  watchers
-	terminals terminals
-	externals externals
+	store       Store
+	providers   Providers
+	runner      *terminal.Runner
+	hub         *workspace.Hub
+	policyDir   string
+	activity    activity
+	watchers    watchers
+	terminals   terminals
+	externals   externals
+	checkpoints checkpoint.Keeper
 	// saving is where timed saves wait for each other, so that none holds its session's lock meanwhile.
 	saving sync.Mutex
 
@@ -154,6 +156,7 @@ func (m *Manager) Close() {
 		s.retire()
 		s.mu.Unlock()
 	}
+	m.checkpoints.Close()
 }
 
 // List returns the sessions that hold anything, newest first.

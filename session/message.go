@@ -12,6 +12,9 @@ type Message struct {
 	// ItemID names the prompt or the reply in the transcript that this message stands for.
 	ItemID string `json:"itemId,omitzero"`
 
+	// Replaces is the message that ended the history before compaction wrote this one.
+	Replaces int64 `json:"replaces,omitzero"`
+
 	Role   Role    `json:"role"`
 	Text   string  `json:"text,omitzero"`
 	Images []Image `json:"images,omitzero"`

@@ -71,7 +71,9 @@ func (s *Session) beginTurn(p *prompt) {
 	turn := &Turn{ID: newID(), session: s, prompt: p, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
 	s.turn, s.usageBefore = turn, s.view.Session.Usage
 	s.announceWork(p)
-	s.showPrompt(p)
+	if p.chore == nil {
+		s.showPrompt(p)
+	}
 	s.start(func() {
 		var err error
 		if recovered := panics.Try(func() { err = turn.run(ctx) }); recovered != nil {
@@ -84,6 +86,11 @@ func (s *Session) beginTurn(p *prompt) {
 
 // run prepares the turn from the settings as they are now, and hands it to the agent.
 func (t *Turn) run(ctx context.Context) error {
+	if t.prompt.chore != nil {
+		t.prompt.chore(ctx, t)
+		return nil
+	}
+	defer t.endWatch()
 	s := t.session
 	ground := s.survey(t.prompt.client, Chosen{})
 	saved, err := s.manager.store.Rules(s.cwd)
@@ -110,12 +117,18 @@ func (t *Turn) run(ctx context.Context) error {
 	if err := t.recordPrompt(expanded); err != nil {
 		return err
 	}
+	if _, hosted := ground.resident(); hosted {
+		defer t.Watch(ctx)()
+	}
 	return ground.agent.Run(ctx, t)
 }
 
 // endTurn closes all that the turn opened, and goes on with the queue.
 func (s *Session) endTurn(err error) {
 	turn := s.turn
+	if turn.prompt.ended != nil {
+		defer close(turn.prompt.ended)
+	}
 	s.denyApprovals()
 	turn.meter.stopClock()
 	status, ending := state.ItemDone, ""

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"agentls/session/state"
@@ -35,7 +36,9 @@ type prompt struct {
 	Prompt
 	itemID string
 	client *Client
-	parent *ToolRun // Set on a subagent's task.
+	parent *ToolRun                           // Set on a subagent's task.
+	chore  func(ctx context.Context, t *Turn) // Takes the agent's place.
+	ended  chan struct{}                      // If set, it is closed when the prompt's turn has ended.
 	aim
 }
 
@@ -120,8 +123,8 @@ func (s *Session) accept(p *prompt, items ...state.Item) error {
 
 // titleWith returns the session's title, which its first prompt gives it.
 func (s *Session) titleWith(p *prompt) string {
-	if p.parent != nil {
-		return ""
+	if p.parent != nil || p.chore != nil {
+		return s.view.Session.Title
 	}
 	return cmp.Or(s.view.Session.Title, headline(p.Text), "Attachments")
 }

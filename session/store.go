@@ -23,10 +23,7 @@ type Store interface {
 	// Folder names a folder that is deleted with the session. It may not exist yet.
 	Folder(id string) string
 
-	// AddOriginal keeps a file's first state in a session; a later one is ignored.
-	AddOriginal(id string, original Original) error
-	// Originals returns them by path.
-	Originals(id string) ([]Original, error)
+	Journal
 
 	// Prompts returns a folder's distinct prompts that contain query, newest first.
 	Prompts(cwd, query string, limit int) ([]string, error)

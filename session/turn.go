@@ -23,6 +23,7 @@ type Turn struct {
 	session *Session
 	prompt  *prompt
 	cancel  context.CancelFunc
+	watch   watch
 
 	// Guarded by the session's lock.
 	saved       []string // The folder's "always" rules.
@@ -134,6 +135,7 @@ func (t *Turn) tally(request state.Usage) {
 // RunCommand runs a command in the session's folder and the client's environment less
 // the providers' keys, unless the command names others. It does not ask: see Launch.
 func (t *Turn) RunCommand(ctx context.Context, command terminal.Command) (terminal.Result, error) {
+	defer t.Watch(ctx)()
 	command.Dir = cmp.Or(command.Dir, t.Cwd)
 	if command.Env == nil {
 		command.Env = t.Env.Without(t.Settings.KeyVariables()...)

@@ -18,6 +18,10 @@ const (
 	SessionConfigure Request[ConfigureParams, Null] = "session/configure"
 	// SessionFork copies a session's conversation into a new one.
 	SessionFork Request[SessionParams, state.Session] = "session/fork"
+	// SessionUndo takes the last turn out of the conversation and restores its files, or changes nothing.
+	SessionUndo Request[SessionParams, state.Undone] = "session/undo"
+	// SessionRevert takes back what the session did to one file, or one hunk of that.
+	SessionRevert Request[RevertParams, Null] = "session/revert"
 	// SessionDelete stops a session's turn and deletes it.
 	SessionDelete Request[SessionParams, Null] = "session/delete"
 	// SessionExport returns the whole transcript as markdown.
@@ -43,6 +47,15 @@ type AttachParams struct {
 	SessionID string `json:"sessionId"`
 	// Limit is the number of items wanted: 200 by default, 5,000 at most.
 	Limit int `json:"limit,omitzero"`
+}
+
+// RevertParams are the params of session/revert.
+type RevertParams struct {
+	SessionID string `json:"sessionId"`
+	// Path is one that session/changes lists.
+	Path string `json:"path"`
+	// Line, from 1 in the file as it is now, picks the hunk there.
+	Line int `json:"line,omitzero"`
 }
 
 // ItemsParams are the params of session/items.

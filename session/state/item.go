@@ -96,6 +96,7 @@ type Diff struct {
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
 	Created bool   `json:"created,omitzero"`
+	Deleted bool   `json:"deleted,omitzero"`
 }
 
 // FileChange is a Diff with both whole texts, for an editor's own diff view.

@@ -32,6 +32,7 @@ const (
 	ReasonApprovalClosed  Reason = "approvalClosed"
 	ReasonUnknownCommand  Reason = "unknownCommand"
 	ReasonConflict        Reason = "conflict"
+	ReasonNoCheckpoint    Reason = "noCheckpoint"
 	ReasonUntrusted       Reason = "untrusted"
 	ReasonBadSettings     Reason = "badSettings"
 	ReasonNoModel         Reason = "noModel"

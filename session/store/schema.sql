@@ -50,14 +50,42 @@ CREATE TABLE messages (
     PRIMARY KEY (session, id)
 ) STRICT;
 
--- Files as they were before a session first edited them.
-CREATE TABLE originals (
-    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
-    path    TEXT NOT NULL,
-    missing INTEGER NOT NULL,
-    content BLOB,
-    PRIMARY KEY (session, path)
+-- What turns did to files. A path is a blob because it need not be UTF-8.
+CREATE TABLE entries (
+    position INTEGER PRIMARY KEY,
+    session  TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    turn     TEXT NOT NULL,
+    undone   INTEGER NOT NULL,
+    path     BLOB NOT NULL,
+    change   TEXT NOT NULL -- checkpoint.Change as JSON
 ) STRICT;
+CREATE INDEX entries_by_turn ON entries (session, turn);
+
+-- The versions of files that entries name. The oldest expire.
+CREATE TABLE contents (
+    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    digest  TEXT NOT NULL,
+    used_at INTEGER NOT NULL,
+    size    INTEGER NOT NULL,
+    content BLOB,
+    PRIMARY KEY (session, digest)
+) STRICT;
+CREATE INDEX contents_by_age ON contents (used_at, size);
+
+-- Turns that lack a checkpoint.
+CREATE TABLE gaps (
+    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    turn    TEXT NOT NULL,
+    cause   TEXT NOT NULL,
+    PRIMARY KEY (session, turn)
+) STRICT;
+
+CREATE TABLE undos (
+    position INTEGER PRIMARY KEY,
+    session  TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    undo     TEXT NOT NULL -- session.Undo as JSON
+) STRICT;
+CREATE INDEX undos_by_session ON undos (session);
 
 CREATE TABLE prompts (
     position   INTEGER PRIMARY KEY,

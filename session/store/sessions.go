@@ -118,7 +118,7 @@ func (s *Store) Fork(from string, to session.Record) error {
 			SELECT (SELECT number << 32 FROM sessions WHERE id = ?1) | (position & 0xFFFFFFFF), ?1, id, open, searchable, item
 			FROM items WHERE session = ?2 ORDER BY position`, to.Session.ID, from)
 		q.exec("INSERT INTO messages SELECT ?, id, parent, turn, message FROM messages WHERE session = ?", to.Session.ID, from)
-		q.exec("INSERT INTO originals SELECT ?, path, missing, content FROM originals WHERE session = ?", to.Session.ID, from)
+		q.forkJournal(from, to.Session.ID)
 	})
 }
 

@@ -31,6 +31,7 @@ type Store struct {
 	mu         sync.Mutex // Held for each use of the one connection.
 	db         *sql.DB
 	statements map[string]*sql.Stmt
+	untilTrim  int // How many bytes of contents may be added before their bounds are checked.
 }
 
 // Open opens the database in a folder, and creates both if need be.

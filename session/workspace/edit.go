@@ -128,11 +128,18 @@ var errConflict = errors.New("it changed in the meantime, in the same lines; not
 
 // merge makes the changes from base to ours in theirs, which also comes from base.
 func merge(base, ours, theirs string) (string, error) {
-	plain := Plain(base)
-	others := lineChanges(plain, Plain(theirs))
-	var moved []Change
+	moved, err := moveChanges(Plain(base), Plain(ours), Plain(theirs))
+	if err != nil {
+		return "", err
+	}
+	return splice(theirs, moved), nil
+}
+
+// moveChanges returns the changes from base to ours, at their offsets in theirs.
+func moveChanges(base, ours, theirs string) (moved []Change, err error) {
+	others := lineChanges(base, theirs)
 	shift := 0
-	for _, change := range lineChanges(plain, Plain(ours)) {
+	for _, change := range lineChanges(base, ours) {
 		for ; len(others) > 0 && precedes(others[0], change); others = others[1:] {
 			shift += len(others[0].New) - (others[0].End - others[0].Start)
 		}
@@ -140,10 +147,10 @@ func merge(base, ours, theirs string) (string, error) {
 		case len(others) == 0 || precedes(change, others[0]):
 			moved = append(moved, Change{Start: change.Start + shift, End: change.End + shift, New: change.New})
 		case others[0] != change:
-			return "", errConflict
+			return nil, errConflict
 		}
 	}
-	return splice(theirs, moved), nil
+	return moved, nil
 }
 
 // precedes reports whether a lies wholly before b. Two changes that start at one

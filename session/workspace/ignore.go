@@ -19,11 +19,11 @@ type ignoreRule struct {
 	negated, dirsOnly, anchored bool
 }
 
-// ignoreRules are those in force in one folder, weakest first.
-type ignoreRules []ignoreRule
+// IgnoreRules are those in force in one folder, weakest first.
+type IgnoreRules []ignoreRule
 
-// ignores judges an entry of the folder. Its parents were judged on the way down.
-func (rules ignoreRules) ignores(path, name string, isDir bool) bool {
+// Ignores judges an entry of the folder. Its parents were judged on the way down.
+func (rules IgnoreRules) Ignores(path, name string, isDir bool) bool {
 	for _, rule := range slices.Backward(rules) {
 		subject := name
 		if rule.anchored {
@@ -37,7 +37,7 @@ func (rules ignoreRules) ignores(path, name string, isDir bool) bool {
 }
 
 // with adds the rules in a file, which start at dir.
-func (rules ignoreRules) with(dir, file string) ignoreRules {
+func (rules IgnoreRules) with(dir, file string) IgnoreRules {
 	content, _ := readDisk(file) // Like git, do without a file that cannot be read.
 	rules = slices.Clip(rules)
 	for line := range strings.SplitSeq(Plain(string(content)), "\n") {
@@ -65,10 +65,10 @@ func parseIgnoreRule(line string) (rule ignoreRule, ok bool) {
 	return rule, rule.glob != "" && line[0] != '#' && doublestar.ValidatePattern(rule.glob)
 }
 
-// entering adds the rules that a folder brings. A repository starts afresh.
-func (rules ignoreRules) entering(dir string, isRepository, hasIgnoreFile bool) ignoreRules {
+// Entering adds the rules that a folder brings. A repository starts afresh.
+func (rules IgnoreRules) Entering(dir string, isRepository, hasIgnoreFile bool) IgnoreRules {
 	if isRepository {
-		rules = ignoreRules{}.with(dir, filepath.Join(commonGitDir(dir), "info", "exclude"))
+		rules = IgnoreRules{}.with(dir, filepath.Join(commonGitDir(dir), "info", "exclude"))
 	}
 	if hasIgnoreFile {
 		rules = rules.with(dir, filepath.Join(dir, ".gitignore"))
@@ -88,9 +88,9 @@ func commonGitDir(repository string) string {
 	return dir
 }
 
-// inheritedRules returns the rules that the folders above dir bring, up to its
+// InheritedRules returns the rules that the folders above dir bring, up to its
 // repository, or outside one up to the workspace's root.
-func (w *Workspace) inheritedRules(dir string) ignoreRules {
+func (w *Workspace) InheritedRules(dir string) IgnoreRules {
 	var parents []string
 	for !isRepository(dir) && filepath.Dir(dir) != dir {
 		dir = filepath.Dir(dir)
@@ -99,9 +99,9 @@ func (w *Workspace) inheritedRules(dir string) ignoreRules {
 	if !isRepository(dir) {
 		parents = parents[:slices.Index(parents, w.root)+1]
 	}
-	var rules ignoreRules
+	var rules IgnoreRules
 	for _, parent := range slices.Backward(parents) {
-		rules = rules.entering(parent, isRepository(parent), true)
+		rules = rules.Entering(parent, isRepository(parent), true)
 	}
 	return rules
 }

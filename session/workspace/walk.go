@@ -22,7 +22,7 @@ type Entry struct {
 // folder, skips what it cannot read, and stops early once ctx is done.
 func (w *Workspace) Walk(ctx context.Context, dir string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		if !walk(ctx, dir, w.inheritedRules(dir), yield) {
+		if !walk(ctx, dir, w.InheritedRules(dir), yield) {
 			return
 		}
 		for _, path := range w.hub.openPaths(dir) {
@@ -34,15 +34,15 @@ func (w *Workspace) Walk(ctx context.Context, dir string) iter.Seq[Entry] {
 	}
 }
 
-func walk(ctx context.Context, dir string, rules ignoreRules, yield func(Entry) bool) bool {
+func walk(ctx context.Context, dir string, rules IgnoreRules, yield func(Entry) bool) bool {
 	entries, _ := os.ReadDir(dir)
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
-	rules = rules.entering(dir, has(".git") && isRepository(dir), has(".gitignore"))
+	rules = rules.Entering(dir, has(".git") && isRepository(dir), has(".gitignore"))
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
-		if e.Name() == ".git" || rules.ignores(path, e.Name(), e.IsDir()) {
+		if e.Name() == ".git" || rules.Ignores(path, e.Name(), e.IsDir()) {
 			continue
 		}
 		entry, ok := entryFor(path, e.Type())

@@ -1,0 +1,249 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// linger is how long a folder's mirror is kept after its last span.
+const linger = 30 * time.Minute
+
+// Keeper takes the checkpoints of all sessions, so that it can tell their work apart. Its zero value is ready.
+type Keeper struct {
+	mu       sync.Mutex
+	watches  map[string]*watch // By root.
+	spans    []*Span           // The open ones.
+	claims   []string
+	released chan struct{} // Closed when a claim ends.
+}
+
+// Scope is a folder to take checkpoints of.
+type Scope struct {
+	// Root is absolute, with links resolved.
+	Root string
+	// Home tells that the folder is the user's home, or holds it.
+	Home bool
+	// Excluded are folders that are not looked at.
+	Excluded []string
+	// Scratch is a private folder for the copy.
+	Scratch string
+}
+
+// watch is what is known of one folder. It belongs to whoever has a claim on the root.
+type watch struct {
+	mirror *mirror
+	off    error
+	expiry *time.Timer
+	// edited is what tools have made of paths since the last checkpoint. The keeper's lock guards it.
+	edited map[string]Version
+}
+
+// Span is the time between two checkpoints.
+type Span struct {
+	keeper *Keeper
+	root   string
+	record func([]Change) error
+	err    error // Guarded by the keeper's lock.
+}
+
+// Begin takes a checkpoint. Until End, record is given what changes in the folder
+// but for edits that pass through Edit. It may be called on any goroutine.
+func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) error) (*Span, error) {
+	k.flushAround(scope.Root)
+	release, err := k.claim(ctx, scope.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	w := k.watch(scope.Root)
+	if w.off != nil {
+		return nil, w.off
+	}
+	if len(k.spansOn(scope.Root)) > 0 {
+		ctx = context.WithoutCancel(ctx) // Others depend on this checkpoint.
+	} else if w.mirror != nil && w.mirror.bloated() {
+		w.drop()
+	}
+	if err := w.open(scope); err != nil {
+		return nil, err
+	}
+	if err := k.checkpoint(ctx, w); err != nil {
+		return nil, err
+	}
+	span := &Span{keeper: k, root: scope.Root, record: record}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.spans = append(k.spans, span)
+	return span, nil
+}
+
+// End takes the second checkpoint. An error tells that changes may have gone unrecorded.
+func (s *Span) End() error {
+	k := s.keeper
+	k.flushAround(s.root)
+	release, _ := k.claim(context.Background(), s.root) // Only a context ends the wait.
+	defer release()
+	_ = k.checkpoint(context.Background(), k.watch(s.root)) // Each open span is given the error.
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.spans = slices.DeleteFunc(k.spans, func(open *Span) bool { return open == s })
+	return s.err
+}
+
+// flushAround takes a checkpoint for the spans above and below a folder, which marks where they overlap with one on it.
+func (k *Keeper) flushAround(root string) {
+	for _, span := range k.openSpans(func(s *Span) bool { return s.root != root && overlap(s.root, root) }) {
+		release, _ := k.claim(context.Background(), span.root)
+		_ = k.checkpoint(context.Background(), k.watch(span.root))
+		release()
+	}
+}
+
+func (k *Keeper) openSpans(match func(*Span) bool) []*Span {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(k.spans), func(s *Span) bool { return !match(s) })
+}
+
+func (k *Keeper) spansOn(root string) []*Span {
+	return k.openSpans(func(s *Span) bool { return s.root == root })
+}
+
+// watch returns a folder's watch, and puts off its expiry.
+func (k *Keeper) watch(root string) *watch {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	w := k.watches[root]
+	if w == nil {
+		if k.watches == nil {
+			k.watches = map[string]*watch{}
+		}
+		w = &watch{edited: map[string]Version{}, expiry: time.AfterFunc(linger, func() { k.forget(root) })}
+		k.watches[root] = w
+	}
+	w.expiry.Reset(linger)
+	return w
+}
+
+// forget frees what is kept of a folder, unless a span needs it.
+func (k *Keeper) forget(root string) {
+	release, _ := k.claim(context.Background(), root)
+	defer release()
+	if w := k.watch(root); len(k.spansOn(root)) == 0 {
+		w.expiry.Stop()
+		w.drop()
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		delete(k.watches, root)
+	}
+}
+
+// Close frees all that is kept, once the spans have ended.
+func (k *Keeper) Close() {
+	k.mu.Lock()
+	var roots []string
+	for root := range k.watches {
+		roots = append(roots, root)
+	}
+	k.mu.Unlock()
+	for _, root := range roots {
+		k.forget(root)
+	}
+}
+
+func (w *watch) open(scope Scope) error {
+	if w.mirror != nil {
+		return nil
+	}
+	if err := os.MkdirAll(scope.Scratch, 0o700); err != nil {
+		return err
+	}
+	contents, err := createScratch(scope.Scratch)
+	if err == nil {
+		w.mirror = &mirror{Scope: scope, top: entry{presence: unknown}, contents: contents}
+	}
+	return err
+}
+
+func (w *watch) drop() {
+	if w.mirror != nil {
+		_ = w.mirror.contents.Close() // It holds only copies.
+		w.mirror = nil
+	}
+}
+
+// checkpoint tells the folder's open spans what has changed since the last one.
+func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
+	m := w.mirror
+	if m == nil {
+		return nil // The spans have the error that it was dropped for.
+	}
+	differences, err := m.refresh(ctx)
+	k.mu.Lock()
+	edited := w.edited
+	w.edited = map[string]Version{}
+	k.mu.Unlock()
+	if err == nil && len(k.spansOn(m.Root)) > 0 {
+		err = m.changes(differences, edited, func(changes []Change) { k.deliver(m.Root, changes) })
+	}
+	if err != nil {
+		w.drop()
+		k.fail(err, k.spansOn(m.Root)...)
+	}
+	if errors.Is(err, ErrOff) {
+		w.off = err
+	}
+	return err
+}
+
+func (k *Keeper) fail(err error, spans ...*Span) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, span := range spans {
+		if span.err == nil {
+			span.err = err
+		}
+	}
+}
+
+// claim waits until nobody works on a path, above it or below it. So a checkpoint never sees half an edit.
+func (k *Keeper) claim(ctx context.Context, path string) (release func(), err error) {
+	k.mu.Lock()
+	for slices.ContainsFunc(k.claims, func(held string) bool { return overlap(held, path) }) {
+		if k.released == nil {
+			k.released = make(chan struct{})
+		}
+		released := k.released
+		k.mu.Unlock()
+		select {
+		case <-released:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		k.mu.Lock()
+	}
+	k.claims = append(k.claims, path)
+	k.mu.Unlock()
+	return func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.claims = slices.DeleteFunc(k.claims, func(held string) bool { return held == path })
+		if k.released != nil {
+			close(k.released)
+			k.released = nil
+		}
+	}, nil
+}
+
+func overlap(a, b string) bool { return holds(a, b) || holds(b, a) }
+
+func holds(dir, path string) bool {
+	const separator = string(filepath.Separator)
+	return dir == path || strings.HasPrefix(path, strings.TrimSuffix(dir, separator)+separator)
+}

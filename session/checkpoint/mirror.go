@@ -1,0 +1,109 @@
+package checkpoint
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"agentls/session/workspace"
+)
+
+// mirror is a folder as the latest checkpoint found it: names in memory, and contents in one scratch file.
+type mirror struct {
+	Scope
+	top      entry
+	contents *os.File
+	end      atomic.Int64 // Of contents, which only grow.
+	live     int64        // How much of them the entries use.
+}
+
+// stamp differs once a file has changed, unless the change came within one tick of the file system's clock.
+type stamp struct {
+	modified, changed, size int64
+	inode                   uint64
+	mode                    fs.FileMode
+}
+
+// racy reports whether a file that is read after this time could change again and keep its stamp.
+func (s stamp) racy(since time.Time) bool {
+	tick := 50 * time.Millisecond
+	if s.changed%int64(10*time.Millisecond) == 0 {
+		tick = 3 * time.Second // FAT counts in steps of two.
+	}
+	return s.changed >= since.Add(-tick).UnixNano()
+}
+
+type presence uint8
+
+const (
+	missing presence = iota
+	kept
+	// unknown may exist, with content that is not kept. Nothing is concluded from it.
+	unknown
+)
+
+// entry is one name in a folder.
+type entry struct {
+	name          string
+	stamp         stamp
+	offset, size  int64   // In the mirror's contents.
+	folder        *folder // Set on a kept folder.
+	presence      presence
+	ignored, racy bool
+}
+
+type folder struct {
+	entries []entry // By name.
+	rules   workspace.IgnoreRules
+}
+
+func find(entries []entry, name string) (entry, bool) {
+	i, found := slices.BinarySearchFunc(entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) })
+	if !found {
+		return entry{}, false
+	}
+	return entries[i], true
+}
+
+// lookup returns the entry for a path below the root.
+func (m *mirror) lookup(path string) entry {
+	rel, _ := workspace.Within(m.Root, path)
+	e := m.top
+	for name := range strings.SplitSeq(rel, "/") {
+		switch {
+		case e.presence == unknown || name == ".":
+			return entry{presence: unknown}
+		case e.folder == nil:
+			return entry{}
+		}
+		e, _ = find(e.folder.entries, name)
+	}
+	return e
+}
+
+func (m *mirror) content(e entry) ([]byte, error) {
+	content := make([]byte, e.size)
+	_, err := m.contents.ReadAt(content, e.offset)
+	return content, err
+}
+
+func (m *mirror) version(e entry) (Version, error) {
+	if e.presence != kept {
+		return Version{}, nil
+	}
+	content, err := m.content(e)
+	return newVersion(e.stamp.mode, content), err
+}
+
+func (m *mirror) keep(e *entry, content []byte) error {
+	e.size = int64(len(content))
+	e.offset = m.end.Add(e.size) - e.size
+	_, err := m.contents.WriteAt(content, e.offset)
+	return err
+}
+
+// bloated reports whether old contents take so much room that it is better to start afresh.
+func (m *mirror) bloated() bool { return m.end.Load() > 2*m.live+256<<20 }

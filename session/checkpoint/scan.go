@@ -1,0 +1,231 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/sourcegraph/conc"
+	"github.com/sourcegraph/conc/iter"
+
+	"agentls/session/workspace"
+)
+
+// A folder past any of these gets no checkpoints.
+const (
+	maxEntries = 250_000
+	// maxHomeEntries is lower, because a home is rarely a project, and much changes there by itself.
+	maxHomeEntries = 5_000
+	maxBytes       = 2 << 30
+	maxDuration    = 30 * time.Second
+)
+
+// ErrOff is wrapped by the error for a folder that is too much to keep.
+var ErrOff = errors.New("checkpoints are off in this folder")
+
+// scan is one checkpoint. It brings a mirror up to date.
+type scan struct {
+	*mirror
+	ctx            context.Context
+	abort          context.CancelCauseFunc
+	began          time.Time
+	entries, bytes atomic.Int64
+	workers        conc.WaitGroup
+	slots          chan struct{}
+
+	mu          sync.Mutex
+	differences []difference
+}
+
+// difference is an entry that may have changed.
+type difference struct {
+	path string
+	old  entry
+	now  *entry
+}
+
+// refresh takes a checkpoint, and returns what differs from the last one, by path. It looks at all
+// names before it copies anything, so a huge folder is refused quickly. After an error the mirror is useless.
+func (m *mirror) refresh(ctx context.Context) ([]difference, error) {
+	ctx, stop := context.WithTimeoutCause(ctx, maxDuration, fmt.Errorf("%w: reading it takes over %v", ErrOff, maxDuration))
+	defer stop()
+	s := &scan{mirror: m, began: time.Now(), slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 16))}
+	s.ctx, s.abort = context.WithCancelCause(ctx)
+	defer s.abort(nil)
+
+	old := m.top
+	m.top.racy = true // It has no stamp, so it is listed each time.
+	if err := s.enter(m.Root, &m.top, old, workspace.NewHub().Open(m.Root, nil).InheritedRules(m.Root)); err != nil {
+		s.abort(err)
+	}
+	s.workers.Wait()
+	iter.ForEach(s.differences, s.copy)
+	m.live = s.bytes.Load()
+	differences := slices.DeleteFunc(s.differences, func(d difference) bool { return d.old.presence == unknown && d.old.stamp == stamp{} })
+	slices.SortFunc(differences, func(a, b difference) int { return strings.Compare(a.path, b.path) })
+	return differences, context.Cause(s.ctx)
+}
+
+// enter looks at all that is in a folder. If it fails, it has changed nothing.
+func (s *scan) enter(path string, e *entry, old entry, above workspace.IgnoreRules) error {
+	dir, err := openFolder(path)
+	if err != nil {
+		return err
+	}
+	defer dir.close()
+	if e.folder, err = s.list(path, old, old.racy || old.stamp != e.stamp, above); err != nil {
+		return err
+	}
+	e.presence = kept
+	size := int64(0)
+	for i := range e.folder.entries {
+		size += s.look(dir, path, &e.folder.entries[i], e.folder.rules)
+	}
+	s.count(len(e.folder.entries), size)
+	return nil
+}
+
+func (s *scan) count(entries int, size int64) {
+	limit := int64(maxEntries)
+	if s.Home {
+		limit = maxHomeEntries
+	}
+	switch {
+	case s.entries.Add(int64(entries)) > limit:
+		s.abort(fmt.Errorf("%w: it has over %s files that are not ignored", ErrOff, humanize.Comma(limit)))
+	case s.bytes.Add(size) > maxBytes:
+		s.abort(fmt.Errorf("%w: it has over %d GiB of files that are not ignored", ErrOff, maxBytes>>30))
+	}
+}
+
+// list returns a folder's names, each with what was known of it. It reads them and
+// matches them against the rules only if the folder or the rules have changed.
+func (s *scan) list(path string, old entry, changed bool, above workspace.IgnoreRules) (*folder, error) {
+	rulesFor := func(entries []entry) workspace.IgnoreRules {
+		_, isRepository := find(entries, ".git")
+		_, hasIgnoreFile := find(entries, ".gitignore")
+		return above.Entering(path, isRepository, hasIgnoreFile)
+	}
+	var former []entry
+	if old.folder != nil {
+		if former = old.folder.entries; !changed && slices.Equal(old.folder.rules, rulesFor(former)) {
+			return old.folder, nil
+		}
+	}
+	names, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]entry, len(names))
+	for i, name := range names {
+		entries[i], _ = find(former, name.Name())
+		if entries[i].name = name.Name(); old.presence == unknown {
+			entries[i].presence = unknown
+		}
+	}
+	rules := rulesFor(entries)
+	for i, name := range names {
+		child := filepath.Join(path, name.Name())
+		entries[i].ignored = name.Name() == ".git" || slices.Contains(s.Excluded, child) || rules.Ignores(child, name.Name(), name.IsDir())
+	}
+	for _, e := range former {
+		if _, found := find(entries, e.name); !found {
+			s.differs(filepath.Join(path, e.name), e, &entry{})
+		}
+	}
+	return &folder{entries: entries, rules: rules}, nil
+}
+
+// look brings an entry's stamp up to date, and returns the size of what is to be kept of it.
+func (s *scan) look(dir handle, parent string, e *entry, rules workspace.IgnoreRules) int64 {
+	old := *e
+	if e.ignored {
+		if *e = (entry{name: e.name, presence: unknown, ignored: true}); old.presence == kept {
+			s.differs(filepath.Join(parent, e.name), old, e)
+		}
+		return 0
+	}
+	now, err := dir.stamp(e.name)
+	if err == nil && now == old.stamp && !old.racy && !now.mode.IsDir() {
+		return e.size
+	}
+	path := filepath.Join(parent, e.name)
+	*e = entry{name: e.name, stamp: now, racy: now.racy(s.began), presence: unknown}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		*e = entry{name: e.name}
+	case err != nil:
+		e.stamp = stamp{}
+	case now.mode.IsDir():
+		s.descend(path, e, old, rules)
+		return 0
+	case now.size <= workspace.MaxFileSize && now.mode.Type()&^fs.ModeSymlink == 0:
+		e.presence, e.size = kept, now.size
+	}
+	size := e.size
+	s.differs(path, old, e)
+	return size
+}
+
+// descend enters a folder, on another goroutine if there is room for one.
+func (s *scan) descend(path string, e *entry, old entry, rules workspace.IgnoreRules) {
+	visit := func() {
+		if s.ctx.Err() == nil && (s.enter(path, e, old, rules) != nil || old.presence != kept || old.stamp.mode != e.stamp.mode) {
+			s.differs(path, old, e)
+		}
+	}
+	select {
+	case s.slots <- struct{}{}:
+		s.workers.Go(func() {
+			defer func() { <-s.slots }()
+			visit()
+		})
+	default:
+		visit()
+	}
+}
+
+// differs notes an entry, and all that was in it if it has ceased to be a folder.
+func (s *scan) differs(path string, old entry, now *entry) {
+	s.mu.Lock()
+	s.differences = append(s.differences, difference{path: path, old: old, now: now})
+	s.mu.Unlock()
+	if old.folder != nil && now.folder == nil && now.presence != unknown {
+		for _, e := range old.folder.entries {
+			s.differs(filepath.Join(path, e.name), e, &entry{})
+		}
+	}
+}
+
+// copy keeps a file's content, unless the mirror has it already.
+func (s *scan) copy(d *difference) {
+	e := d.now
+	if e.presence != kept || e.folder != nil || s.ctx.Err() != nil {
+		return
+	}
+	content, err := readContent(d.path, e.stamp.mode, e.stamp.size)
+	if err != nil {
+		e.presence, e.size, e.racy = unknown, 0, true
+		return
+	}
+	if d.old.presence == kept && d.old.size == int64(len(content)) {
+		if former, err := s.content(d.old); err == nil && bytes.Equal(former, content) {
+			e.offset, e.size = d.old.offset, d.old.size
+			return
+		}
+	}
+	if err := s.keep(e, content); err != nil {
+		s.abort(err)
+	}
+}
