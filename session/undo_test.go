@@ -39,7 +39,7 @@ func act(ctx context.Context, turn *session.Turn) error {
 				err = errors.New(ran.Output)
 			}
 		case "job":
-			_, err = turn.StartJob(rest)
+			_, err = turn.StartJob(rest, nil)
 		case "watch": // For the rest of the turn, as for a hosted agent.
 			turn.Watch(ctx)
 		case "report":

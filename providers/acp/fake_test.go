@@ -158,6 +158,8 @@ func (f *fake) prompt(in frame) {
 			say(id)
 		case "env":
 			say(rest + "=" + os.Getenv(rest))
+		case "overwrite":
+			say(os.WriteFile(rest, []byte("new"), 0o600))
 		case "options":
 			say(f.options["model"], f.options["mode"])
 		case "server":

@@ -99,6 +99,8 @@ func (k *Keeper) Edit(ctx context.Context, files *workspace.Workspace, edit work
 	made := applied.Edit
 	made.Created = made.Created && len(lacking) > 0 // An empty file may have come in the meantime.
 	if applied.Unsaved {
+		disk, _ := read(edit.Path) // A new file has no form to follow.
+		made.Before, made.After = asSaved(made.Before, disk), asSaved(made.After, disk)
 		return applied, []Change{FromEdit(made, Unsaved)}, nil
 	}
 	var changes []Change

@@ -165,3 +165,8 @@ func readContent(path string, mode fs.FileMode, size int64) ([]byte, error) {
 	}
 	return append(content, rest...), err
 }
+
+// asSaved returns a buffer's text as it would be on disk, with the byte order mark and line endings that editors hide.
+func asSaved(text []byte, disk Version) []byte {
+	return []byte(workspace.Conform(string(text), string(disk.Content)))
+}

@@ -93,7 +93,7 @@ func (p Planner) Move(history []Change) (Change, error) {
 		if err != nil {
 			return Change{Path: path}, err
 		}
-		move := Change{Path: path, Origin: Unsaved, Before: newVersion(disk.Mode, []byte(workspace.Conform(string(text), string(disk.Content))))}
+		move := Change{Path: path, Origin: Unsaved, Before: newVersion(disk.Mode, asSaved(text, disk))}
 		if move.After, err = p.takeBack(move.Before, history); err == nil && move.After.Kind != File {
 			err = ErrConflict
 		}

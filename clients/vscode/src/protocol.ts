@@ -225,6 +225,7 @@ export interface Diff {
   added: number;
   removed: number;
   created?: boolean;
+  deleted?: boolean;
 }
 
 /** FileChange is a Diff with both whole texts, for an editor's own diff view. */
@@ -271,6 +272,7 @@ export type Reason =
   | "approvalClosed"
   | "unknownCommand"
   | "conflict"
+  | "noCheckpoint"
   | "untrusted"
   | "badSettings"
   | "noModel"
@@ -483,6 +485,18 @@ export interface Report {
   status: SessionStatus;
 }
 
+/** Undone is what an undo did. Its paths are as in Diff. */
+export interface Undone {
+  /** `prompt` is the text that started the turn. */
+  prompt: string;
+  restored?: string[];
+  /** `unsaved` were restored in a buffer with unsaved changes, and not on disk. */
+  unsaved?: string[];
+  removed?: string[];
+  /** `left` keep a change, since checkpoints do not cover it or it may be another session's. */
+  left?: string[];
+}
+
 /** SendParams are the params of chat/send. */
 export interface SendParams {
   sessionId: string;
@@ -670,6 +684,15 @@ export interface AttachParams {
   sessionId: string;
   /** `limit` is the number of items wanted: 200 by default, 5,000 at most. */
   limit?: number;
+}
+
+/** RevertParams are the params of session/revert. */
+export interface RevertParams {
+  sessionId: string;
+  /** `path` is one that session/changes lists. */
+  path: string;
+  /** `line`, from 1 in the file as it is now, picks the hunk there. */
+  line?: number;
 }
 
 /** ItemsParams are the params of session/items. */
@@ -920,6 +943,10 @@ export interface Requests {
   "session/configure": { params: ConfigureParams; result: null };
   /** `session/fork` copies a session's conversation into a new one. */
   "session/fork": { params: SessionParams; result: Session };
+  /** `session/undo` takes the last turn out of the conversation and restores its files, or changes nothing. */
+  "session/undo": { params: SessionParams; result: Undone };
+  /** `session/revert` takes back what the session did to one file, or one hunk of that. */
+  "session/revert": { params: RevertParams; result: null };
   /** `session/delete` stops a session's turn and deletes it. */
   "session/delete": { params: SessionParams; result: null };
   /** `session/export` returns the whole transcript as markdown. */

@@ -162,6 +162,7 @@
 ---@field added integer
 ---@field removed integer
 ---@field created? boolean
+---@field deleted? boolean
 
 --- FileChange is a Diff with both whole texts, for an editor's own diff view.
 ---@class agentls.FileChange
@@ -201,6 +202,7 @@
 ---| "approvalClosed"
 ---| "unknownCommand"
 ---| "conflict"
+---| "noCheckpoint"
 ---| "untrusted"
 ---| "badSettings"
 ---| "noModel"
@@ -363,6 +365,14 @@
 ---@field title? string # `title` counts only while the entry has none.
 ---@field status agentls.SessionStatus
 
+--- Undone is what an undo did. Its paths are as in Diff.
+---@class agentls.Undone
+---@field prompt string # `prompt` is the text that started the turn.
+---@field restored? string[]
+---@field unsaved? string[] # `unsaved` were restored in a buffer with unsaved changes, and not on disk.
+---@field removed? string[]
+---@field left? string[] # `left` keep a change, since checkpoints do not cover it or it may be another session's.
+
 --- SendParams are the params of chat/send.
 ---@class agentls.SendParams
 ---@field sessionId string
@@ -500,6 +510,12 @@
 ---@class agentls.AttachParams
 ---@field sessionId string
 ---@field limit? integer # `limit` is the number of items wanted: 200 by default, 5,000 at most.
+
+--- RevertParams are the params of session/revert.
+---@class agentls.RevertParams
+---@field sessionId string
+---@field path string # `path` is one that session/changes lists.
+---@field line? integer # `line`, from 1 in the file as it is now, picks the hunk there.
 
 --- ItemsParams are the params of session/items.
 ---@class agentls.ItemsParams
@@ -669,6 +685,8 @@
 ---| "session/list" # (agentls.ListParams -> agentls.ListResult) `session/list` lists the sessions that hold anything or are open in a client, newest first.
 ---| "session/configure" # (agentls.ConfigureParams -> nil) `session/configure` sets a session's title, agent, model or mode.
 ---| "session/fork" # (agentls.SessionParams -> agentls.Session) `session/fork` copies a session's conversation into a new one.
+---| "session/undo" # (agentls.SessionParams -> agentls.Undone) `session/undo` takes the last turn out of the conversation and restores its files, or changes nothing.
+---| "session/revert" # (agentls.RevertParams -> nil) `session/revert` takes back what the session did to one file, or one hunk of that.
 ---| "session/delete" # (agentls.SessionParams -> nil) `session/delete` stops a session's turn and deletes it.
 ---| "session/export" # (agentls.SessionParams -> agentls.ExportResult) `session/export` returns the whole transcript as markdown.
 ---| "folder/trust" # (agentls.TrustParams -> agentls.TrustResult) `folder/trust` trusts a folder's settings as they are now.
