@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/sourcegraph/conc/panics"
 	"go.lsp.dev/jsonrpc2"
@@ -38,6 +39,7 @@ type connection struct {
 }
 
 func (c *connection) dispatch(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+	defer logMessage(request.Method(), time.Now(), &err)
 	if recovered := panics.Try(func() { result, err = c.handle(ctx, request) }); recovered != nil {
 		slog.Error("a handler panicked", "method", request.Method(), "panic", recovered.String())
 		err = fmt.Errorf("agentls has a bug: %v; the log has the details", recovered.Value)
@@ -55,6 +57,13 @@ func (c *connection) dispatch(ctx context.Context, request *jsonrpc2.Request) (r
 		return nil, wireError(err)
 	}
 	return result, nil
+}
+
+// logMessage leaves out the params, which may hold a prompt or a key.
+func logMessage(method string, began time.Time, err *error) {
+	if slog.Default().Enabled(context.Background(), slog.LevelDebug) {
+		slog.Debug("handled", "method", method, "took", time.Since(began), "failed", *err != nil)
+	}
 }
 
 func (c *connection) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"agentls/session/policy"
@@ -82,6 +83,7 @@ func (s *Session) Respond(approvalID string, answer state.Answer) error {
 	if err != nil {
 		return err
 	}
+	slog.Debug("answered", "session", s.id, "approval", approvalID, "kind", a.Kind)
 	s.settle(a, answer)
 	if answer.OptionID == state.OptionAllowSession || answer.OptionID == state.OptionAllowAlways {
 		s.rejudge()

@@ -64,7 +64,7 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 	}
 	g.Settings.Model = cmp.Or(chosen.Model, g.Settings.Model)
 	if g.err == nil && g.Settings.Mode == state.ModeEdit {
-		if err := g.checkSandbox(); err != nil {
+		if err := g.CheckSandbox(); err != nil {
 			g.noSandbox = err.Error()
 		}
 	}
@@ -102,14 +102,7 @@ func (s *Session) loadSettings(client *Client, warnings *[]state.Problem) (setti
 		if err != nil {
 			return settings.Settings{}, err
 		}
-		if trusted != folder.Digest {
-			*warnings = append(*warnings, state.Problem{
-				Reason: state.ReasonUntrusted,
-				Message: "ignoring " + strings.Join(folder.Files, ", ") +
-					", which you have not trusted as it is now; read it, then run `agentls trust` in " + s.cwd,
-			})
-			folder = settings.Folder{}
-		}
+		folder = folder.TrustedAs(s.cwd, trusted)
 	}
 	*warnings = append(*warnings, folder.Skipped...)
 	return settings.Load(client.Env, folder)

@@ -104,6 +104,8 @@ func (t *Turn) run(ctx context.Context) error {
 			s.record(t.ID, Message{Role: RoleUser, ItemID: t.prompt.itemID, Text: t.prompt.Text})
 		}
 	})
+	slog.Debug("turn started", "session", s.id, "agent", ground.Settings.Agent, "model", ground.model, "mode", ground.Settings.Mode, "cwd", s.cwd)
+	trace(ground.Config, "prompt", t.prompt.Text, "session", s.id)
 	if err = cmp.Or(ground.err, err); err != nil {
 		return err
 	}
@@ -142,6 +144,7 @@ func (s *Session) endTurn(err error) {
 	case err != nil:
 		status, ending = state.ItemFailed, err.Error()
 	}
+	slog.Debug("turn ended", "session", s.id, "status", status, "error", err)
 	s.closeItems(status, func(item state.Item) bool { return item.TurnID == turn.ID })
 	if s.ctx.Err() != nil {
 		s.queue = nil

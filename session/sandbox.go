@@ -25,7 +25,7 @@ type Launch struct {
 func (t *Turn) Launch(line string, outside bool) Launch {
 	action, rules := policy.Action{Kind: policy.Shell, Target: line}, t.Policy()
 	asking := Launch{Request: Request{Actions: []policy.Action{action}}}
-	if rules.Mode != state.ModeEdit || t.checkSandbox() != nil {
+	if rules.Mode != state.ModeEdit || t.CheckSandbox() != nil {
 		return asking
 	}
 	if outside {
@@ -56,8 +56,8 @@ func (l Launch) Hindered(exitCode int, output string) bool {
 const SandboxLimits = "The command ran in a sandbox: it has no network, shares no localhost with the user or with other commands, " +
 	"and writes only to the working folder (but not .git), temporary folders and caches."
 
-// checkSandbox tells why commands cannot be confined, or returns nil.
-func (c Config) checkSandbox() error {
+// CheckSandbox tells why commands cannot be confined, or returns nil.
+func (c Config) CheckSandbox() error {
 	if !c.Settings.Sandbox.Enabled {
 		return errors.New("the setting sandbox.enabled is false")
 	}

@@ -83,6 +83,7 @@ func (s *Session) broadcast(change state.Change) {
 }
 
 func (s *Session) put(item state.Item) {
+	s.logItem(item)
 	s.publish(state.Change{Type: state.ChangeItem, Item: &item})
 }
 

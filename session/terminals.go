@@ -149,6 +149,7 @@ func (m *Manager) CommandFinished(owner *Client, terminalID, command string, exi
 		event.Cwd, t.cwd, t.busy = t.cwd, cmp.Or(cwd, t.cwd), false
 		t.record(event)
 	})
+	m.logCommand(now.session, owner, event)
 	if err == nil && now.session != nil {
 		now.session.commandFinished(failure{terminal: t, shell: now.shell, TerminalEvent: event}, now.cwd)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"agentls/session/policy"
@@ -90,6 +91,7 @@ type Consent struct {
 // rules do not decide, and fails with ErrDenied or the error of ctx.
 func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, error) {
 	verdict := judge(r.turn.Policy(), request.Actions)
+	slog.Debug("judged", "item", r.itemID, "allowed", verdict.Decision == policy.Allow, "asks", verdict.Decision == policy.Ask)
 	switch verdict.Decision {
 	case policy.Allow:
 		return Consent{Edits: request.Edits}, ctx.Err()

@@ -122,7 +122,7 @@ func (c Command) shell() (*exec.Cmd, error) {
 	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the folder %s does not exist; restore it or start a session in another", c.Dir)
 	}
-	shell, err := findShell(c.path())
+	shell, err := c.Shell()
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +134,9 @@ func (c Command) shell() (*exec.Cmd, error) {
 	}
 	return cmd, nil
 }
+
+// Shell returns the program that would run the command.
+func (c Command) Shell() (string, error) { return findShell(c.path()) }
 
 // path returns the absolute folders on the command's PATH.
 func (c Command) path() []string {

@@ -3,6 +3,7 @@ package conn
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"maps"
 	"slices"
 
@@ -100,6 +101,7 @@ func (l *link) settle(response *jsonrpc2.Response) {
 	id, _ := response.ID().Number()
 	if r, ok := l.sent[id]; ok {
 		delete(l.sent, id)
+		slog.Debug("answered", "method", r.method, "failed", response.Err() != nil)
 		r.answer(response.Result(), asProblem(response.Err()))
 	}
 }

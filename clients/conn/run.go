@@ -2,6 +2,7 @@ package conn
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -32,6 +33,7 @@ func (c *Client) run(ctx context.Context) {
 			retries = 0
 		}
 		retrying := c.wasUp && retries < maxRetries
+		slog.Warn("no server", "error", err, "retrying", retrying)
 		c.emit(Disconnected{Err: err, Retrying: retrying})
 		if !up || !retrying {
 			c.failQueued(err, retrying)
@@ -157,6 +159,7 @@ func (c *Client) initialize(first bool) {
 		l.write(jsonrpc2.NewNotification("initialized", []byte("{}")))
 		c.resume(func() {
 			l.up, l.ready, c.wasUp = true, true, true
+			slog.Debug("connected", "first", first)
 			if !first {
 				c.emit(Reconnected{})
 			}

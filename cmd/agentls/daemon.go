@@ -11,23 +11,16 @@ import (
 
 	"agentls/internal/environ"
 	"agentls/server/daemon"
-	"agentls/session/state"
 )
 
 // idleExit is how long the daemon stays with no client and no turn.
 const idleExit = 5 * time.Minute
 
 func daemonCommand(f *flags) *cobra.Command {
-	local := func(*cobra.Command, []string) error {
-		if f.Server != "" {
-			return state.ReasonInvalidParams.Errorf("daemon takes no --server; run it on that host")
-		}
-		return nil
-	}
-	status := &cobra.Command{Use: "status", Short: "Tell whether the daemon runs", Args: cobra.NoArgs, PreRunE: local, RunE: printStatus}
+	status := &cobra.Command{Use: "status", Short: "Tell whether the daemon runs", Args: cobra.NoArgs, PreRunE: f.refuseServer, RunE: printStatus}
 	status.Flags().Bool("json", false, "print JSON")
 	return group("daemon", "Inspect or stop the background server", status,
-		&cobra.Command{Use: "stop", Short: "Stop the daemon, its turns and their commands", Args: cobra.NoArgs, PreRunE: local, RunE: stopDaemon},
+		&cobra.Command{Use: "stop", Short: "Stop the daemon, its turns and their commands", Args: cobra.NoArgs, PreRunE: f.refuseServer, RunE: stopDaemon},
 		&cobra.Command{Use: "run", Short: "Be the daemon; serve starts this", Args: cobra.NoArgs, Hidden: true, RunE: runDaemon})
 }
 

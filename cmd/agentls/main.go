@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentls/internal/logs"
 	"agentls/internal/safetext"
 	"agentls/session/state"
 )
@@ -21,7 +22,10 @@ func main() {
 	root := rootCommand(new(flags))
 	// Cobra's own errors, which are all about usage, come before any command starts.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(*cobra.Command, []string) {
+		started = true
+		_ = logs.Start(os.Environ(), "client") // A server, and doctor, report a wrong AGENTLS_LOG.
+	}
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return

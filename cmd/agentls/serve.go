@@ -36,12 +36,9 @@ func serve(f *flags) error {
 	if f.Server != "" {
 		return state.ReasonInvalidParams.Errorf("serve takes no --server; give the editor that command itself")
 	}
-	cwd, err := filepath.Abs(f.Cwd)
+	cwd, err := f.folder()
 	if err != nil {
-		return fmt.Errorf("cannot find the working folder (%w); name one with --cwd", err)
-	}
-	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
-		return state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
+		return err
 	}
 	peer := daemon.Peer{Cwd: cwd, Env: os.Environ(), Agent: f.Agent, Model: f.Model, Mode: string(f.Mode)}
 	if !f.Standalone {
@@ -54,13 +51,24 @@ func serve(f *flags) error {
 	})
 }
 
+// folder returns the absolute form of --cwd.
+func (f *flags) folder() (string, error) {
+	cwd, err := filepath.Abs(f.Cwd)
+	if err != nil {
+		return "", fmt.Errorf("cannot find the working folder (%w); name one with --cwd", err)
+	}
+	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
+		return "", state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
+	}
+	return cwd, nil
+}
+
 // asServer runs a server with a log, and lets it save its sessions whatever asks it to end.
 func asServer(env environ.Env, logName string, run func(context.Context) error) error {
-	stopLog, err := logs.Start(env, logName)
-	if err != nil {
+	_ = os.MkdirAll(env.StateDir(), 0o700) // for the crash log, which must be open beforehand
+	if err := logs.Start(env, logName); err != nil {
 		return err
 	}
-	defer stopLog()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A closed stdout becomes an error. Unlike signal.Ignore, this is not passed on to commands.

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -53,11 +51,9 @@ func shellLaunch(env environ.Env, args []string) (launch integration.Launch, int
 	if len(args) > 1 {
 		return integration.Launch{Argv: args}, false, nil
 	}
-	program := cmp.Or(env.Get("SHELL"), "/bin/sh")
+	program := integration.UserShell(env.Get("SHELL"))
 	if len(args) == 1 {
 		program = args[0]
-	} else if runtime.GOOS == "windows" {
-		program = cmp.Or(env.Get("SHELL"), "powershell")
 	}
 	_, unknown := integration.Script(program)
 	launch, err = prepareShell(program)

@@ -1,54 +1,68 @@
-// Package logs sends a server's log, and its last words in a crash, to private files.
+// Package logs keeps a private log for each role in the state folder.
 package logs
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"runtime/debug"
-	"strings"
-
-	"github.com/DeRuina/timberjack"
+	"sync/atomic"
+	"time"
 
 	"agentls/internal/environ"
 )
 
-const maxMegabytes = 5
+// Crash is the role of the log that holds every process's panics.
+const Crash = "crash"
 
-// Start makes NAME.log in the state folder the default log of slog, and crash.log
-// the place of fatal errors. A log that cannot be written stops nothing.
-func Start(env environ.Env, name string) (stop func(), err error) {
-	var level slog.Level
-	if text := cmp.Or(strings.TrimSpace(env.Get("AGENTLS_LOG")), "info"); level.UnmarshalText([]byte(text)) != nil {
-		return nil, fmt.Errorf("AGENTLS_LOG is %q; set it to debug, info, warn or error", text)
-	}
+// folder holds the logs of this process, once Start has been called.
+var folder atomic.Pointer[string]
+
+// Start makes a role's log the default of slog and, if the state folder is there, the crash
+// log the place of fatal errors. A log that cannot be written stops nothing. The error is
+// about AGENTLS_LOG, and leaves the default level in force.
+func Start(env environ.Env, role string) error {
+	level, err := Level(env)
+	levels.reset(level)
 	dir := env.StateDir()
-	_ = os.MkdirAll(dir, 0o700)
-	// timberjack appends to a file that exists, but not to one that it makes, and processes share this one.
-	path := filepath.Join(dir, name+".log")
-	if created, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
-		_ = created.Close()
+	folder.Store(&dir)
+	slog.SetDefault(slog.New(panicCopier{newHandler(file{dir, role}), file{dir, Crash}}).With("pid", os.Getpid()))
+	if crashes, err := (file{dir, Crash}).open(); err == nil {
+		_ = debug.SetCrashOutput(crashes, debug.CrashOptions{}) // They still go to stderr.
+		_ = crashes.Close()
 	}
-	// With no interval or time of day set, timberjack rotates on writing and starts no timer.
-	file := &timberjack.Logger{Filename: path, MaxSize: maxMegabytes, MaxBackups: 2, FileMode: 0o600}
-	slog.SetDefault(slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: level})).With("pid", os.Getpid()))
-	if err := recordCrashes(filepath.Join(dir, "crash.log")); err != nil {
-		slog.Warn("crashes will leave no trace", "error", err)
-	}
-	return func() { _ = file.Close() }, nil
+	return err
 }
 
-func recordCrashes(path string) error {
-	flags := os.O_CREATE | os.O_WRONLY | os.O_APPEND
-	if info, err := os.Stat(path); err == nil && info.Size() > maxMegabytes<<20 {
-		flags |= os.O_TRUNC
+func newHandler(to file) slog.Handler {
+	return slog.NewTextHandler(to, &slog.HandlerOptions{Level: &levels.now, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.LevelKey && a.Value.Any() == levelTrace {
+			a.Value = slog.StringValue("TRACE")
+		}
+		return a
+	}})
+}
+
+// panicCopier also puts an error with a "panic" attribute in the crash log, with its stack on lines of their own.
+type panicCopier struct {
+	slog.Handler
+	crashes file
+}
+
+func (h panicCopier) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return panicCopier{h.Handler.WithAttrs(attrs), h.crashes}
+}
+
+func (h panicCopier) Handle(ctx context.Context, record slog.Record) error {
+	if record.Level >= slog.LevelError {
+		values := map[string]string{}
+		for a := range record.Attrs {
+			values[a.Key] = a.Value.String()
+		}
+		if cause, panicked := values["panic"]; panicked {
+			_, _ = fmt.Fprintf(h.crashes, "%s %s\n%s\n%s\n", record.Time.Format(time.RFC3339), record.Message, cause, values["stack"])
+		}
 	}
-	file, err := os.OpenFile(path, flags, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return debug.SetCrashOutput(file, debug.CrashOptions{})
+	return h.Handler.Handle(ctx, record)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"agentls/internal/rule"
 	"agentls/internal/spelling"
@@ -85,6 +86,9 @@ func checkTable(trail []string, table map[string]any, t reflect.Type) (map[strin
 			return nil, faultAt(here, "%s is set twice, in different case; remove one", strings.Join(here, "."))
 		}
 		if table[key] == nil { // YAML's "deny:" with every entry commented out
+			if field.Tag.Get("blank") == "ambiguous" {
+				return nil, faultAt(here, "%s has no value; give it one, or remove it to allow everything", strings.Join(here, "."))
+			}
 			continue
 		}
 		var bad *fault
@@ -148,7 +152,7 @@ func hint(name string, t reflect.Type) string {
 func checkText(trail []string, text string, tag reflect.StructTag) (any, *fault) {
 	key := strings.Join(trail, ".")
 	if choices := strings.Fields(tag.Get("oneof")); len(choices) > 0 {
-		if !slices.Contains(choices, strings.ToLower(text)) {
+		if text = strings.TrimSpace(text); !slices.Contains(choices, strings.ToLower(text)) {
 			return nil, faultAt(trail, "unknown %s %q; %s", key, text, spelling.Hint(text, choices))
 		}
 		return strings.ToLower(text), nil
@@ -163,7 +167,11 @@ func checkText(trail []string, text string, tag reflect.StructTag) (any, *fault)
 func checkForm(form, text string) error {
 	switch form {
 	case "rule":
-		_, err := rule.Parse(text)
+		parsed, err := rule.Parse(text)
+		// To a shell it is part of a word, so a deny rule copied from a web page would never match.
+		if parsed.Kind == rule.Shell && strings.ContainsFunc(parsed.Pattern, func(r rune) bool { return r != ' ' && unicode.In(r, unicode.Zs, unicode.Cf) }) {
+			return fmt.Errorf("the rule %+q has a no-break space or an invisible character; type it anew", text)
+		}
 		return err
 	case "agent":
 		agents := []string{"native", "copilot", "claude", "codex", "gemini", "opencode"}

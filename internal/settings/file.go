@@ -2,7 +2,6 @@ package settings
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,9 +13,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/viper"
 
+	"agentls/internal/environ"
 	"agentls/session/state"
 )
 
@@ -32,6 +31,14 @@ const byteOrderMark = "\uFEFF"
 
 // readFile reads the one settings file of a folder.
 func readFile(dir string) (file, error) { return readNamed(dir, "config") }
+
+// UserFiles returns the path of the user's settings, if there are any.
+func UserFiles(env environ.Env) []string {
+	if f, _ := readFile(env.ConfigDir()); f.path != "" { // Load reports the error.
+		return []string{f.path}
+	}
+	return nil
+}
 
 // readNamed reads the one file of a folder that has this name, in any format.
 func readNamed(dir, name string) (file, error) {
@@ -85,8 +92,8 @@ func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
 	if len(bytes.TrimSpace(f.text())) == 0 {
 		return map[string]any{}, nil
 	}
-	if bytes.IndexByte(f.data, 0) >= 0 {
-		return nil, f.errorf(0, "not UTF-8 text; save it as UTF-8")
+	if err := f.checkEncoding(); err != nil {
+		return nil, err
 	}
 	raw := map[string]any{}
 	decoder, err := viper.NewCodecRegistry().Decoder(f.format())
@@ -94,8 +101,10 @@ func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
 		err = decoder.Decode(f.text(), raw)
 	}
 	if err != nil {
-		cause := strings.TrimPrefix(oneLine(err.Error()), f.format()+": ")
-		return nil, f.errorf(f.lineOfError(err), "not valid %s (%s); correct the file", strings.ToUpper(f.format()), cause)
+		return nil, f.syntaxError(err)
+	}
+	if err := f.checkNothingIsDropped(); err != nil {
+		return nil, err
 	}
 	layer, bad := checkTable(nil, raw, schema)
 	if bad != nil {
@@ -105,24 +114,17 @@ func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
 }
 
 func (f file) errorf(line int, format string, args ...any) error {
-	place := f.path
-	if line > 0 {
-		place = fmt.Sprintf("%s:%d", f.path, line)
-	}
-	return state.ReasonBadSettings.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
+	return state.ReasonBadSettings.Errorf("%s: %s", f.place(line), fmt.Sprintf(format, args...))
 }
 
-// lineOfError returns the line of a syntax error, or 0. YAML's errors have it in their text.
-func (f file) lineOfError(err error) int {
-	if tomlErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := tomlErr.Position()
-		return line
+func (f file) place(line int) string {
+	if line > 0 {
+		return fmt.Sprintf("%s:%d", f.path, line)
 	}
-	if jsonErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return f.lineAt(int(jsonErr.Offset) - 1)
-	}
-	return 0
+	return f.path
 }
+
+func (f file) placeOf(trail []string) string { return f.place(f.lineOf(trail)) }
 
 // lineOf returns the line that a trail of words leads to, or 0. The decoders
 // keep no positions, so it looks for each word in turn, outside comment lines.
@@ -132,7 +134,7 @@ func (f file) lineOf(trail []string) int {
 	})
 	offset := 0
 	for _, word := range trail {
-		pattern, err := regexp.Compile(`(?:^|[^\w-])(` + regexp.QuoteMeta(word) + `)(?:$|[^\w-])`)
+		pattern, err := regexp.Compile(`(?i)(?:^|[^\w-])(` + regexp.QuoteMeta(word) + `)(?:$|[^\w-])`)
 		if err != nil {
 			return 0
 		}

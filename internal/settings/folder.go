@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -25,11 +26,11 @@ type Folder struct {
 	Files []string
 	// Digest is "" when the folder has no such file.
 	Digest string
-	// Skipped tells of what is broken in .mcp.json and among the scripts, none of which stops a turn.
+	// Skipped tells of what is not trusted, or is broken in .mcp.json or among the scripts. None of it stops a turn.
 	Skipped []state.Problem
 
-	file    file
-	servers map[string]MCPServer
+	file, serversFile file
+	servers           map[string]MCPServer
 }
 
 // ReadFolder reads a workspace's settings, its .mcp.json and the scripts of its hooks.
@@ -41,8 +42,9 @@ func ReadFolder(dir string) (folder Folder, err error) {
 	if err != nil {
 		return Folder{}, err
 	}
+	folder.serversFile = folder.readServers(dir)
 	digest := sha256.New()
-	for _, f := range append([]file{folder.file, folder.readServers(dir)}, scripts...) {
+	for _, f := range append([]file{folder.file, folder.serversFile}, scripts...) {
 		if f.path != "" {
 			folder.Files = append(folder.Files, f.path)
 			fmt.Fprintf(digest, "%q %d\n%s", strings.TrimPrefix(f.path, dir), len(f.data), f.data)
@@ -50,6 +52,18 @@ func ReadFolder(dir string) (folder Folder, err error) {
 		}
 	}
 	return folder, nil
+}
+
+// TrustedAs returns the folder of dir if this is its digest, and else one that holds nothing but the warning.
+func (folder *Folder) TrustedAs(dir, digest string) Folder {
+	if folder.Digest == "" || folder.Digest == digest {
+		return *folder
+	}
+	return Folder{Skipped: []state.Problem{{
+		Reason: state.ReasonUntrusted,
+		Message: "ignoring " + strings.Join(folder.Files, ", ") +
+			", which you have not trusted as it is now; read it, then run `agentls trust` in " + dir,
+	}}}
 }
 
 func (folder *Folder) readScripts(dir string) (scripts []file, err error) {
@@ -90,10 +104,12 @@ func (folder *Folder) readServers(dir string) file {
 		return file{path: path}
 	}
 	var document struct{ MCPServers map[string]json.RawMessage }
-	if slices.Contains(f.data, 0) {
-		skip(f.errorf(0, "not UTF-8 text; save it as UTF-8"))
-	} else if err := json.Unmarshal(f.text(), &document); err != nil || document.MCPServers == nil {
-		skip(f.errorf(f.lineOfError(err), `not valid JSON of the form {"mcpServers": {…}}; correct the file`))
+	if err := cmp.Or(f.checkEncoding(), f.checkNothingIsDropped()); err != nil {
+		skip(err)
+	} else if err := json.Unmarshal(f.text(), &document); !json.Valid(f.text()) {
+		skip(f.syntaxError(err))
+	} else if document.MCPServers == nil {
+		skip(f.errorf(0, `not valid JSON of the form {"mcpServers": {…}}; correct the file`))
 	}
 	folder.servers = map[string]MCPServer{}
 	for _, name := range slices.Sorted(maps.Keys(document.MCPServers)) {

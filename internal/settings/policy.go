@@ -15,10 +15,10 @@ import (
 // Policy is what an administrator has decided for everyone on the machine.
 type Policy struct {
 	// AllowedAgents is nil when every built-in agent is.
-	AllowedAgents     []string `mapstructure:"allowed_agents" check:"agent"`
-	AllowCustomAgents bool     `mapstructure:"allow_custom_agents"`
-	AllowAutofix      bool     `mapstructure:"allow_autofix"`
-	AllowHooks        bool     `mapstructure:"allow_hooks"`
+	AllowedAgents     []string `mapstructure:"allowed_agents" check:"agent" blank:"ambiguous"`
+	AllowCustomAgents bool     `mapstructure:"allow_custom_agents" blank:"ambiguous"`
+	AllowAutofix      bool     `mapstructure:"allow_autofix" blank:"ambiguous"`
+	AllowHooks        bool     `mapstructure:"allow_hooks" blank:"ambiguous"`
 	Deny              []string `mapstructure:"deny" check:"rule"`
 }
 
@@ -32,18 +32,23 @@ func PolicyDir() string {
 
 // LoadPolicy reads a folder's policy file. With none, everything is allowed.
 func LoadPolicy(dir string) (Policy, error) {
+	policy, _, err := readPolicy(dir)
+	return policy, err
+}
+
+func readPolicy(dir string) (Policy, layer, error) {
 	f, err := readNamed(dir, "policy")
 	if err != nil {
-		return Policy{}, err
+		return Policy{}, layer{}, err
 	}
 	table, err := f.parseAs(reflect.TypeFor[Policy]())
 	if err != nil {
-		return Policy{}, err
+		return Policy{}, layer{}, err
 	}
 	// A list of agents would mean little if any command could stand beside them.
 	policy := Policy{AllowCustomAgents: table["allowed_agents"] == nil, AllowAutofix: true, AllowHooks: true}
 	err = mapstructure.Decode(table, &policy)
-	return policy, err
+	return policy, layer{table, f.placeOf}, err
 }
 
 // CheckAgent tells why an agent may not be used.

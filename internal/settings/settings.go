@@ -117,46 +117,56 @@ type UI struct {
 // Load returns the settings for a client with this environment. Pass the zero
 // Folder unless the user trusts it. An error is a one-line state.Problem.
 func Load(env environ.Env, folder Folder) (Settings, error) {
-	user, err := readFile(env.ConfigDir())
+	layers, err := readLayers(env, folder)
 	if err != nil {
 		return Settings{}, err
 	}
-	var layers []map[string]any
-	for _, f := range []file{user, folder.file} {
-		layer, err := f.parse()
-		if err != nil {
-			return Settings{}, err
-		}
-		layers = append(layers, layer)
-	}
-	variables, err := fromVariables(env)
-	if err != nil {
-		return Settings{}, err
-	}
-	s, err := merge(append(layers, variables))
-	s.MCP = folder.withServers(s.MCP)
-	return s, err
+	return merge(layers, folder)
 }
 
-func merge(layers []map[string]any) (Settings, error) {
+// layer is the checked settings of one source, with keys in lower case.
+type layer struct {
+	table map[string]any
+	// source names where the value at a trail of keys was set.
+	source func(trail []string) string
+}
+
+func readLayers(env environ.Env, folder Folder) (layers []layer, err error) {
+	user, err := readFile(env.ConfigDir())
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range []file{user, folder.file} {
+		table, err := f.parse()
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer{table, f.placeOf})
+	}
+	variables, err := fromVariables(env)
+	return append(layers, layer{variables, variableName}), err
+}
+
+func merge(layers []layer, folder Folder) (Settings, error) {
 	// No key holds this delimiter, so a name such as [providers."llama.cpp"] stays whole.
 	v := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
 	rules := map[string][]string{}
 	for _, layer := range layers {
-		lists, _ := layer["permissions"].(map[string]any)
+		lists, _ := layer.table["permissions"].(map[string]any)
 		for name, list := range lists {
 			rules[name] = slices.Concat(rules[name], texts(list))
 		}
-		if err := v.MergeConfigMap(layer); err != nil {
+		if err := v.MergeConfigMap(layer.table); err != nil {
 			return Settings{}, state.ReasonBadSettings.Errorf("settings: %v", err)
 		}
 	}
-	s := Settings{Agent: "native", Mode: state.ModeAsk, UI: UI{Notify: true}, Sandbox: Sandbox{Enabled: true}}
+	s := Settings{Agent: "native", Effort: DefaultEffort, Mode: state.ModeAsk, UI: UI{Notify: true}, Sandbox: Sandbox{Enabled: true}}
 	s.setTerminalDefaults()
 	if err := v.Unmarshal(&s); err != nil {
 		return Settings{}, state.ReasonBadSettings.Errorf("settings: %s", oneLine(err.Error()))
 	}
 	s.Permissions = Permissions{Allow: rules["allow"], Ask: rules["ask"], Deny: rules["deny"]}
+	s.MCP = folder.withServers(s.MCP)
 	// Names of tables lose their case, so what refers to them must too.
 	s.Agent, s.Delegate.Agent = strings.ToLower(s.Agent), strings.ToLower(s.Delegate.Agent)
 	if provider, model, ok := strings.Cut(s.Model, "/"); ok {

@@ -17,6 +17,10 @@ func fromVariables(env environ.Env) (map[string]any, error) {
 	return variableTable(env, nil, reflect.TypeFor[Settings]())
 }
 
+func variableName(trail []string) string {
+	return "AGENTLS_" + strings.ToUpper(strings.Join(trail, "_"))
+}
+
 func variableTable(env environ.Env, trail []string, t reflect.Type) (map[string]any, error) {
 	table, byKey := map[string]any{}, fields(t)
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
@@ -29,7 +33,7 @@ func variableTable(env environ.Env, trail []string, t reflect.Type) (map[string]
 			table[key] = inner
 			continue
 		}
-		name := "AGENTLS_" + strings.ToUpper(strings.Join(here, "_"))
+		name := variableName(here)
 		text := strings.TrimSpace(env.Get(name))
 		if text == "" || field.Type.Kind() == reflect.Map {
 			continue

@@ -8,10 +8,14 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/internal/logs"
+	"agentls/terminal"
 )
 
 // process is one running agent.
@@ -70,7 +74,9 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	}
 	defer func() { _ = stdout.Close() }()
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.env, childOut, &p.said, time.Second
+	log := logs.Stderr("agent-"+strings.TrimPrefix(p.id, customPrefix), func() []string { return terminal.Secrets(p.env) })
+	defer func() { _ = log.Close() }()
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.env, childOut, io.MultiWriter(&p.said, log), time.Second
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return errors.Join(err, childOut.Close())
@@ -80,6 +86,8 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	if err != nil {
 		return err
 	}
+
+	slog.Info("agent started", "agent", p.id, "program", p.argv[0], "child", cmd.Process.Pid)
 
 	messages, forward := io.Pipe()
 	p.conn = sdk.NewConnection(p.serve, stdin, messages)
@@ -105,6 +113,7 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	child.Stop()
 	_ = child.Wait()
 	p.exit = cmd.ProcessState.String()
+	slog.Info("agent ended", "agent", p.id, "child", cmd.Process.Pid, "how", p.exit)
 	select {
 	case <-drained:
 	case <-time.After(time.Second): // A detached descendant holds the pipe.
@@ -145,6 +154,7 @@ func ask[Reply any](ctx context.Context, p *process, method string, params any) 
 // request calls the agent, and fails in words for a person. It returns when ctx
 // ends even if the agent has stopped reading, which blocks the SDK's write.
 func request[Reply any](ctx context.Context, p *process, method string, params any) (none Reply, err error) {
+	slog.Debug("asking an agent", "agent", p.id, "method", method)
 	var reply Reply
 	done := make(chan error, 1)
 	go func() {

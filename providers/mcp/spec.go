@@ -59,6 +59,18 @@ func newSpec(config session.Config, name string, server settings.MCPServer) spec
 	return s
 }
 
+// Check tells why a server of the settings could not be started. It starts and contacts nothing.
+func Check(config session.Config, name string) error {
+	s := newSpec(config, name, config.Settings.MCP[name])
+	if s.flaw != nil || s.url != "" {
+		return s.flaw
+	}
+	if _, err := s.program(); err != nil {
+		return s.redact(err)
+	}
+	return nil
+}
+
 // expand fills in ${NAME} and ${NAME:-default}.
 func (s *spec) expand(env environ.Env, texts ...string) []string {
 	texts = slices.Clone(texts)

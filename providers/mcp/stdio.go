@@ -15,17 +15,17 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentls/internal/logs"
+	"agentls/terminal"
 )
 
 // spawn starts the server's program. The SDK's own way would not end its children, nor it with a killed daemon.
 func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	s := l.server
-	program := s.command[0]
-	if !filepath.IsAbs(program) && filepath.Base(program) != program {
-		program = filepath.Join(s.dir, program)
-	}
-	if program, err = s.env.LookPath(program); err != nil {
-		return nil, func() {}, fmt.Errorf("cannot run %s; install it, or correct the command", s.command[0])
+	program, err := s.program()
+	if err != nil {
+		return nil, func() {}, err
 	}
 	// The pipes of exec would be closed at the program's exit, with its last answer unread.
 	theirInput, input, inputErr := os.Pipe()
@@ -33,7 +33,8 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	defer closeAll(theirInput, theirOutput)
 	cmd := exec.Command(program, s.command[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, s.env, time.Second
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, &l.stderr
+	log := logs.Stderr("mcp-"+s.name, func() []string { return append(terminal.Secrets(s.env), s.values...) })
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, io.MultiWriter(&l.stderr, log)
 	release = func() { closeAll(input, output) }
 	if err := errors.Join(inputErr, outputErr); err != nil {
 		return nil, release, err
@@ -45,6 +46,7 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	return &sdk.IOTransport{Reader: newMessages(output, &l.stderr), Writer: input}, func() {
 		closeAll(input)
 		process.Stop()
+		_ = log.Close()
 		closeAll(output)
 	}, nil
 }
@@ -80,6 +82,18 @@ func (m *messages) Read(p []byte) (int, error) {
 	n := copy(p, m.unread)
 	m.unread = m.unread[n:]
 	return n, nil
+}
+
+func (s *spec) program() (string, error) {
+	program := s.command[0]
+	if !filepath.IsAbs(program) && filepath.Base(program) != program {
+		program = filepath.Join(s.dir, program)
+	}
+	program, err := s.env.LookPath(program)
+	if err != nil {
+		return "", fmt.Errorf("cannot run %s; install it, or correct the command", s.command[0])
+	}
+	return program, nil
 }
 
 func closeAll(files ...*os.File) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -20,8 +21,10 @@ func (t Target) Exchange(
 ) (Reply, error) {
 	attempt, cancel := context.WithCancel(ctx)
 	defer cancel()
+	began := time.Now()
 	response, err := post(attempt)
 	if response != nil {
+		slog.Debug("a model answers", "model", t.Name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
 		defer func() { _ = response.Body.Close() }()
 	}
 	var reply Reply

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"time"
 )
@@ -33,6 +34,7 @@ func Retry(ctx context.Context, m Model, request Request, show func(Delta), agai
 			fault.Advice = fmt.Sprintf("Try again in %s, or pick another model with /model.", wait.Round(time.Second))
 			return reply, fault
 		}
+		slog.Debug("retrying", "cause", fault.Cause, "in", wait)
 		again(fmt.Sprintf("%s. Retry %d of %d in %s.", fault.Cause, retries+1, maxRetries, wait.Round(100*time.Millisecond)))
 		select {
 		case <-time.After(wait):

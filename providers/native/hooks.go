@@ -55,7 +55,7 @@ type hookInput struct {
 func hooksOf(turn *session.Turn) hooks {
 	h := hooks{turn: turn}
 	for _, name := range slices.Sorted(maps.Keys(turn.Settings.Hooks)) {
-		if flaw := h.flaw(turn.Settings.Hooks[name]); flaw != "" {
+		if flaw := HookFlaw(turn.Config.Policy, turn.Settings.Hooks[name]); flaw != "" {
 			h.skip(name, flaw)
 		} else {
 			h.names = append(h.names, name)
@@ -64,10 +64,11 @@ func hooksOf(turn *session.Turn) hooks {
 	return h
 }
 
-func (h hooks) flaw(hook settings.Hook) string {
+// HookFlaw tells why a hook is skipped, or returns "".
+func HookFlaw(policy settings.Policy, hook settings.Hook) string {
 	events := []string{beforeTool, afterTool, turnEnd}
 	switch {
-	case !h.turn.Config.Policy.AllowHooks:
+	case !policy.AllowHooks:
 		return "the policy in " + settings.PolicyDir() + " does not allow hooks"
 	case strings.TrimSpace(hook.Command) == "":
 		return "it has no command"

@@ -66,6 +66,26 @@ func Accounts(config session.Config) (accounts []Account) {
 	return accounts
 }
 
+// CheckKey tells what is wrong with a provider's key, as far as can be told without its server, its command or the keyring.
+func CheckKey(config session.Config, name string) error {
+	all := known(config)
+	switch p := all[index(all, name)]; {
+	case p.envKey(config.Env) != "":
+		return checkKey(p.envKey(config.Env), p.keyEnv)
+	case len(p.settings.APIKeyCommand) > 0:
+		if _, err := findProgram(config, p.settings.APIKeyCommand[0]); err != nil {
+			return state.ReasonBadSettings.Errorf("providers.%s.api_key_command cannot start (%v). Install it, or correct the command.", name, err)
+		}
+	case p.keySource(config.Env) == "":
+		if p.hosted || p.settings.APIKeyEnv != "" {
+			return p.missingKey()
+		}
+	case !system.Available(config.Env):
+		return state.ReasonNoModel.Errorf("The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
+	}
+	return nil
+}
+
 // Login keeps the key that ask returns in the keyring, and returns what else the person
 // should know. Someone who has no model yet gets the provider's default.
 func (r *Registry) Login(ctx context.Context, config session.Config, name string, ask func() (string, error)) (note string, err error) {

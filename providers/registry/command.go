@@ -34,13 +34,17 @@ func (r *Registry) commandKey(ctx context.Context, config session.Config, p prov
 	return key, checkKey(key, "What "+setting+" printed")
 }
 
-// run starts a program in the home folder, so that a workspace cannot put another in its place.
-func (r *Registry) run(ctx context.Context, config session.Config, words []string) (stdout, stderr string, err error) {
-	program := words[0]
+// findProgram starts a relative path at the home folder, so that a workspace cannot put another program in its place.
+func findProgram(config session.Config, program string) (string, error) {
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
 		program = filepath.Join(config.Env.Home(), strings.TrimPrefix(program, "~/"))
 	}
-	if program, err = config.Env.LookPath(program); err != nil {
+	return config.Env.LookPath(program)
+}
+
+func (r *Registry) run(ctx context.Context, config session.Config, words []string) (stdout, stderr string, err error) {
+	program, err := findProgram(config, words[0])
+	if err != nil {
 		return "", "", err
 	}
 	var output, complaint bytes.Buffer

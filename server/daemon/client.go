@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,6 +55,7 @@ func (c Client) Forward(in io.Reader, out io.Writer) error {
 			return nil
 		}
 		if readErr != nil {
+			slog.Warn("lost the daemon", "error", readErr)
 			return fmt.Errorf("lost the daemon; connect again, and if this recurs see the logs in %s", c.Peer.Env.StateDir())
 		}
 	}
@@ -75,6 +77,7 @@ func (c Client) connect() (link, error) {
 		return l, err
 	}
 	if err := c.start(); err != nil {
+		slog.Error("no daemon", "error", err)
 		return link{}, err
 	}
 	l, _, err = p.call(h)

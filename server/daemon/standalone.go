@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/sourcegraph/conc/panics"
+
+	"agentls/internal/logs"
 )
 
 // Standalone serves one client in this process, with no daemon.
@@ -29,6 +31,9 @@ func Standalone(ctx context.Context, open func() (Backend, error), conn io.ReadW
 
 // serve keeps a panic over one client from the others.
 func serve(ctx context.Context, backend Backend, conn io.ReadWriteCloser, peer Peer) (err error) {
+	if !peer.FromAgent {
+		defer logs.Follow(peer.Env)()
+	}
 	slog.Debug("client connected", "cwd", peer.Cwd, "fromAgent", peer.FromAgent)
 	if p := panics.Try(func() { err = backend.Serve(ctx, conn, peer) }); p != nil {
 		slog.Error("panic while serving a client", "panic", p.Value, "stack", string(p.Stack))

@@ -18,6 +18,9 @@ import (
 	"agentls/session/state"
 )
 
+// FileName is the database's name in its folder.
+const FileName = "agentls.db"
+
 // schemaVersion is the database's user_version.
 const schemaVersion = 1
 
@@ -36,7 +39,7 @@ type Store struct {
 
 // Open opens the database in a folder, and creates both if need be.
 func Open(dir string) (*Store, error) {
-	s := &Store{path: filepath.Join(dir, "agentls.db"), lockDir: filepath.Join(dir, "locks"), statements: map[string]*sql.Stmt{}}
+	s := &Store{path: filepath.Join(dir, FileName), lockDir: filepath.Join(dir, "locks"), statements: map[string]*sql.Stmt{}}
 	if err := s.open(); err != nil {
 		if s.db != nil {
 			_ = s.db.Close() // The first error is the cause.

@@ -2,11 +2,13 @@
 package integration
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"agentls/terminal"
@@ -22,6 +24,14 @@ func Script(shell string) (string, error) {
 		return "", fmt.Errorf("there is no integration for %q; the shells are bash, zsh, fish and pwsh", shell)
 	}
 	return string(script), nil
+}
+
+// UserShell returns the shell to start for a person whose SHELL has this value.
+func UserShell(variable string) string {
+	if runtime.GOOS == "windows" {
+		return cmp.Or(variable, "powershell")
+	}
+	return cmp.Or(variable, "/bin/sh")
 }
 
 func scriptName(shell string) string {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentls/internal/environ"
+	"agentls/internal/logs"
+	"agentls/internal/safetext"
+	"agentls/internal/spelling"
+	"agentls/session/state"
+)
+
+func logsCommand(f *flags) *cobra.Command {
+	var count uint16
+	cmd := &cobra.Command{
+		Use:   "logs [ROLE...]",
+		Short: "Print the end of each log, or of those named",
+		Long: `Print the end of each log, or of those named: daemon, client, standalone, crash, agent-NAME or mcp-NAME.
+To log more, start a client with AGENTLS_LOG=debug, or with trace to include prompts and output.`,
+		PreRunE: f.refuseServer,
+		RunE:    func(_ *cobra.Command, roles []string) error { return printLogs(roles, int(count)) },
+	}
+	cmd.Flags().Uint16VarP(&count, "lines", "n", 20, "print this many lines of each")
+	return cmd
+}
+
+func printLogs(roles []string, count int) error {
+	dir := environ.Env(os.Environ()).StateDir()
+	present := logs.Roles(dir)
+	if len(present) == 0 {
+		_, err := fmt.Println(safetext.Line("Nothing has been logged in " + dir + "."))
+		return err
+	}
+	if len(roles) == 0 {
+		roles = present
+	}
+	var blocks []string
+	for _, role := range roles {
+		if role = strings.ToLower(role); !slices.Contains(present, role) {
+			return state.ReasonFailed.Errorf("nothing has been logged as %q; %s", role, spelling.Hint(role, present))
+		}
+		path, lines, err := logs.Tail(dir, role, count)
+		if err != nil {
+			return err
+		}
+		blocks = append(blocks, "==> "+path+" <==\n"+strings.Join(lines, ""))
+	}
+	_, err := fmt.Print(safetext.Text(strings.Join(blocks, "\n")))
+	return err
+}
+
+// refuseServer is for the commands that look at this machine alone.
+func (f *flags) refuseServer(cmd *cobra.Command, _ []string) error {
+	if f.Server != "" {
+		return state.ReasonInvalidParams.Errorf("`%s` takes no --server; run it on that host", cmd.CommandPath())
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentls/internal/environ"
+	"agentls/internal/settings"
+	"agentls/providers/registry"
+	"agentls/session"
+	"agentls/session/state"
+	"agentls/session/store"
+)
+
+// Site is a client that is about to start: what is examined.
+type Site struct {
+	Env environ.Env
+	// Cwd is absolute, with links resolved.
+	Cwd string
+	// Flags holds --agent, --model and --mode.
+	Flags     session.Chosen
+	PolicyDir string
+	Version   string
+}
+
+// stored is what the database knows of a folder.
+type stored struct {
+	trusted string
+	rules   []string
+}
+
+// stored creates no database where there is none.
+func (s Site) stored() (known stored, err error) {
+	if _, err := os.Stat(filepath.Join(s.Env.DataDir(), store.FileName)); err != nil {
+		return stored{}, nil //nolint:nilerr // Nothing has been stored yet.
+	}
+	db, err := store.Open(s.Env.DataDir())
+	if err != nil {
+		return stored{}, err
+	}
+	if known.trusted, err = db.Trusted(s.Cwd); err == nil {
+		known.rules, err = db.Rules(s.Cwd)
+	}
+	return known, errors.Join(err, db.Close())
+}
+
+// config returns the settings as a new session would have them.
+func (s Site) config(folder settings.Folder) (session.Config, error) {
+	loaded, err := settings.Load(s.Env, folder)
+	loaded.Agent, loaded.Model = strings.ToLower(cmp.Or(s.Flags.Agent, loaded.Agent)), cmp.Or(s.Flags.Model, loaded.Model)
+	return session.Config{Cwd: s.Cwd, Env: s.Env, Settings: loaded}, err
+}
+
+// Values returns each setting in force, and the problems that keep others out.
+func (s Site) Values() ([]settings.Value, []state.Problem, error) {
+	known, err := s.stored()
+	if err != nil {
+		return nil, nil, err
+	}
+	folder, err := settings.ReadFolder(s.Cwd)
+	if err != nil {
+		return nil, nil, err
+	}
+	folder = folder.TrustedAs(s.Cwd, known.trusted)
+	flags := map[string]any{"agent": s.Flags.Agent, "model": s.Flags.Model, "mode": string(s.Flags.Mode)}
+	maps.DeleteFunc(flags, func(_ string, value any) bool { return value == "" })
+	values, err := settings.Explain(s.Env, folder, flags, s.PolicyDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if i := slices.IndexFunc(values, func(v settings.Value) bool { return v.Key == "model" }); values[i].Source == settings.Default {
+		config, _ := s.config(folder)                       // Explain has read the same.
+		values[i].Value, _ = registry.New(nil).Name(config) // A key picks one, and without any there is none.
+	}
+	for _, rule := range known.rules {
+		values = append(values, settings.Value{Key: "permissions.allow", Value: rule, Source: "an approval; see /permissions"})
+	}
+	slices.SortStableFunc(values, func(a, b settings.Value) int {
+		return cmp.Or(cmp.Compare(min(1, strings.Count(a.Key, ".")), min(1, strings.Count(b.Key, "."))), cmp.Compare(a.Key, b.Key))
+	})
+	return values, folder.Skipped, nil
+}
