@@ -33,7 +33,7 @@ func (f family) end(force bool) {
 	}
 	// By group, so that a process that forks meanwhile does not slip through.
 	groups := map[int]bool{int(f): true}
-	for _, pid := range sessionMembers(int(f)) {
+	for _, pid := range withDescendants(sessionMembers(int(f))) {
 		if group, err := syscall.Getpgid(pid); err == nil && group > 1 {
 			groups[group] = true
 		}
@@ -45,19 +45,41 @@ func (f family) end(force bool) {
 	}
 }
 
+// withDescendants adds those that have a session of their own, as hosted agents' commands
+// do. A daemon has also left its parent, and so is spared.
+func withDescendants(pids []int) []int {
+	below := children()
+	for i := 0; i < len(pids); i++ {
+		pids = append(pids, below[pids[i]]...)
+		delete(below, pids[i])
+	}
+	return pids
+}
+
 // watchdog reads lists of session ids until its input ends, which the death of
-// this process brings about, and then kills those on the last list. As a shell
+// this process brings about, and then kills those on the last list, with their descendants.
+// It stops them first, so that none ends and takes its ties with it. As a shell
 // it costs next to nothing, and is not hit by what kills agentls by name.
 const watchdog = `
 trap '' HUP INT TERM
 while read -r line; do ids=$line; done
 [ -n "$ids" ] || exit 0
-for id in $ids; do kill -s KILL -- "-$id"; done
+for id in $ids; do kill -s STOP -- "-$id"; done
 for file in /proc/[0-9]*/stat; do
 	read -r stat <"$file" || continue
 	set -- ${stat##*) }
-	case " $ids " in *" $4 "*) kill -s KILL -- "-$3" ;; esac
+	all="$all ${stat%% *}:$2:$3:$4"
 done
+groups=$ids found=first
+until [ "$pids" = "$found" ]; do
+	found=$pids
+	for process in $all; do
+		IFS=:; set -- $process; unset IFS
+		case " $pids " in *" $1 "*) continue ;; esac
+		case " $ids $pids " in *" $2 "* | *" $4 "*) pids="$pids $1" groups="$groups $3" ;; esac
+	done
+done
+for id in $groups; do kill -s KILL -- "-$id"; done
 `
 
 // keeper starts families and keeps the watchdog told of them.

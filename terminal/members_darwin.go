@@ -14,3 +14,14 @@ func sessionMembers(session int) (pids []int) {
 	}
 	return pids
 }
+
+// children returns all processes by their parents.
+func children() map[int][]int {
+	all := map[int][]int{}
+	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for i := range processes {
+		parent := int(processes[i].Eproc.Ppid)
+		all[parent] = append(all[parent], int(processes[i].Proc.P_pid))
+	}
+	return all
+}

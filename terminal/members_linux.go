@@ -2,7 +2,9 @@ package terminal
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -25,4 +27,19 @@ func sessionMembers(session int) (pids []int) {
 		}
 	}
 	return pids
+}
+
+// children returns all processes by their parents.
+func children() map[int][]int {
+	all := map[int][]int{}
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat") // The pattern is well-formed.
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path) // It may have ended since.
+		var parent int
+		if _, err := fmt.Sscanf(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " %c %d", new(rune), &parent); err == nil {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			all[parent] = append(all[parent], pid)
+		}
+	}
+	return all
 }

@@ -72,6 +72,9 @@ func await(t *testing.T, gone <-chan struct{}) {
 // brood leaves behind a plain job, an orphan, one that ignores SIGTERM, and one in a group of its own.
 const brood = `exec 3>lifeline; sleep 900 & (sleep 900 &); trap '' TERM; sleep 900 & trap - TERM; set -m; sleep 900 & set +m; echo ok`
 
+// detached runs a command as hosted agents do, in a session of its own. It needs Linux.
+const detached = `setsid sh -c 'setsid sh -c "echo ok; exec sleep 900" & wait' & :`
+
 func TestResults(t *testing.T) {
 	t.Setenv("DAEMONS_OWN", "leaked")
 	for line, want := range map[string]Result{
@@ -160,6 +163,20 @@ func TestCancelAsksFirstAndKeepsOutput(t *testing.T) {
 	await(t, gone)
 }
 
+func TestACancelReachesOtherSessions(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs setsid")
+	}
+	runner, command := setUp(t, "exec 3>lifeline; "+detached+"; wait")
+	gone := lifeline(t, command.Dir)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	command.Live = func(string) { cancel() }
+	_, err := runner.Run(ctx, command)
+	require.ErrorIs(t, err, context.Canceled)
+	await(t, gone)
+}
+
 func TestTimeout(t *testing.T) {
 	runner, command := setUp(t, "sleep 900")
 	command.Timeout = 10 * time.Millisecond
@@ -173,6 +190,8 @@ func TestChildrenDieWithAKilledHost(t *testing.T) {
 	line := brood
 	if runtime.GOOS != "linux" { // Only there can the watchdog find other groups.
 		line = strings.Replace(line, "set -m", ":", 1)
+	} else {
+		line = strings.Replace(line, "echo ok", detached, 1)
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
