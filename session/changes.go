@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -87,7 +89,7 @@ func (f changedFile) edit(lines bool) workspace.Edit {
 func describeVersion(v checkpoint.Version) []byte {
 	switch v.Kind {
 	case checkpoint.File:
-		return fmt.Appendf(nil, "(%s, %v, SHA-256 %.8s)\n", plural(len(v.Content), "byte"), v.Mode, v.Digest)
+		return fmt.Appendf(nil, "(%s, %v, SHA-256 %.8s)\n", english.Plural(len(v.Content), "byte", ""), v.Mode, v.Digest)
 	case checkpoint.Link:
 		return fmt.Appendf(nil, "(a link to %s)\n", v.Content)
 	case checkpoint.Folder:

@@ -27,7 +27,9 @@ func sendChore(verb string, work func(argument string) chore) func(*Session, *pr
 				}
 				t.cancelled = false // The notice says how it ended.
 				s.put(item)
-				s.offerDraft(result.unsent)
+				if !p.Unattended {
+					s.offerDraft(result.unsent)
+				}
 			})
 		}
 		s.mu.Lock()

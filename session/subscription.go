@@ -89,6 +89,27 @@ func (u *Subscription) push(change state.Change) {
 	u.wake()
 }
 
+// removeMany takes items out of the transcript. A client that holds only its end might be left
+// with nothing to page back from, so it is given a snapshot.
+func (s *Session) removeMany(items []state.Item) {
+	held, partial := len(s.view.Items), s.view.HasMore
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	s.remove(ids...)
+	if partial {
+		if newest, hasMore, err := s.itemsBefore("", defaultPage); err == nil {
+			s.view.Items, s.view.HasMore = newest, hasMore
+		} else if len(s.view.Items) == 0 {
+			s.view.HasMore = false // The next save tells of the store's fault.
+		}
+	}
+	for subscription := range s.subscribers {
+		subscription.stale = subscription.stale || partial || subscription.limit < held
+	}
+}
+
 // snapshot returns the view with the newest limit items, and every open one.
 func (s *Session) snapshot(limit int) (state.Snapshot, error) {
 	snapshot := s.view.Clone()

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 )
@@ -57,7 +59,7 @@ func rewindTo(itemID string) chore {
 func (u Undo) describe() string {
 	text := `"` + headline(u.Items[0].Text) + `"`
 	if later := len(u.Turns) - 1; later > 0 {
-		text += " and " + plural(later, "later turn")
+		text += " and " + english.Plural(later, "later turn", "")
 	}
 	return text
 }
@@ -85,12 +87,8 @@ func (t *Turn) rewind(ctx context.Context, itemID string) (undo Undo, undone sta
 		return undo, undone, err
 	}
 	t.update(func(s *Session) {
-		var ids []string
-		for _, item := range undo.Items {
-			ids = append(ids, item.ID)
-		}
-		s.remove(ids...)
 		s.moveHead(undo.NewHead)
+		s.removeMany(undo.Items)
 	})
 	undone = t.moved(moves)
 	undone.Prompt, undone.Left = undo.Items[0].Text, chosen.left
@@ -253,11 +251,4 @@ func firstOf(paths []string, limit int) []string {
 		return paths
 	}
 	return append(paths[:limit:limit], fmt.Sprintf("and %d more", len(paths)-limit))
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 )
@@ -127,7 +129,7 @@ func (t *Turn) confirmUndo(ctx context.Context, undo Undo, p preview) (leftOut, 
 		}
 		title := "Undo " + undo.describe() + "?"
 		if len(leftOut)+len(added) > 0 {
-			title += " With " + plural(len(leftOut), "file") + " left out and " + strconv.Itoa(len(added)) + " added."
+			title += " With " + english.Plural(len(leftOut), "file", "") + " left out and " + strconv.Itoa(len(added)) + " added."
 		}
 		answer, err := t.choose(ctx, title, false, append(options, state.Option{ID: state.OptionDeny, Label: "Cancel"}))
 		switch {

@@ -48,6 +48,10 @@ func act(ctx context.Context, turn *session.Turn) error {
 			_, err = turn.StartTool(state.Tool{}).Ask(ctx, session.Question{Text: "Go on?"})
 		case "delegate":
 			_, _, err = turn.StartTool(state.Tool{}).Delegate(ctx, rest)
+		case "chatter":
+			for range 450 {
+				turn.Notice("chatter")
+			}
 		case "summarise":
 			err = turn.ReplaceHistory([]session.Message{{Role: session.RoleUser, Text: "summary"}}, 1)
 		}
@@ -356,6 +360,27 @@ func TestRewindAndRedoAcrossARestart(t *testing.T) {
 	b.turn("/clear")
 	b.mustUndo()
 	assert.Equal(t, "message 1", b.turn("afresh"))
+}
+
+func TestUndoOfALongTurnLeavesClientsWithTheEarlierOnes(t *testing.T) {
+	b := newBench(t, "")
+	b.do("first")
+	said := transcript(b.view)
+	b.do("chatter")
+	late := b.world.attach(b.ID())
+	b.mustUndo()
+	assert.Equal(t, said, transcript(late.catchUp()))
+	assert.Equal(t, said, transcript(b.world.attach(b.ID()).view))
+}
+
+func TestAnOpenSpanIsStoredAsAGapUntilItEnds(t *testing.T) {
+	b := newBench(t, "")
+	resume := b.pause("watch", "sh echo x > made", "pause")
+	gaps, err := b.world.store.Gaps(b.ID())
+	require.NoError(t, err)
+	assert.Len(t, gaps, 1, "what a crash would leave")
+	resume()
+	assert.Equal(t, []string{"made"}, b.mustUndo().Removed)
 }
 
 func TestChangesAreRevertedByFileOrHunk(t *testing.T) {

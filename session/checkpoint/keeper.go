@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,10 +148,7 @@ func (k *Keeper) forget(root string) {
 // Close frees all that is kept, once the spans have ended.
 func (k *Keeper) Close() {
 	k.mu.Lock()
-	var roots []string
-	for root := range k.watches {
-		roots = append(roots, root)
-	}
+	roots := slices.Collect(maps.Keys(k.watches))
 	k.mu.Unlock()
 	for _, root := range roots {
 		k.forget(root)

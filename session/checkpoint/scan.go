@@ -20,6 +20,7 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"agentls/session/workspace"
+	"agentls/terminal/sandbox"
 )
 
 // A folder past any of these gets no checkpoints.
@@ -113,9 +114,9 @@ func (s *scan) count(entries int, size int64) {
 // matches them against the rules only if the folder or the rules have changed.
 func (s *scan) list(path string, old entry, changed bool, above workspace.IgnoreRules) (*folder, error) {
 	rulesFor := func(entries []entry) workspace.IgnoreRules {
-		_, isRepository := find(entries, ".git")
+		_, hasGit := find(entries, ".git")
 		_, hasIgnoreFile := find(entries, ".gitignore")
-		return above.Entering(path, isRepository, hasIgnoreFile)
+		return above.Entering(path, hasGit && workspace.IsRepository(path), hasIgnoreFile)
 	}
 	var former []entry
 	if old.folder != nil {
@@ -163,7 +164,7 @@ func (s *scan) look(dir handle, parent string, e *entry, rules workspace.IgnoreR
 	path := filepath.Join(parent, e.name)
 	*e = entry{name: e.name, stamp: now, racy: now.racy(s.began), presence: unknown}
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), now.mode&fs.ModeSticky != 0 && sandbox.IsPlaceholder(path):
 		*e = entry{name: e.name}
 	case err != nil:
 		e.stamp = stamp{}

@@ -29,12 +29,17 @@ func (s *Store) AddEntries(id string, entries []session.Entry) error {
 		}
 		if s.untilTrim < 0 {
 			s.untilTrim = trimEvery
-			q.trimContents(maxContentBytes, time.Now().AddDate(0, 0, -maxContentDays))
+			q.trimJournal(maxContentBytes, time.Now().AddDate(0, 0, -maxContentDays))
 		}
 	})
 }
 
-func (q *script) trimContents(size int64, since time.Time) {
+// trimJournal also drops all else of the sessions that have rested since then, and leaves gaps in its place.
+func (q *script) trimJournal(size int64, since time.Time) {
+	const resting = " WHERE session IN (SELECT id FROM sessions WHERE updated_at < ?)"
+	q.exec("REPLACE INTO gaps SELECT DISTINCT session, turn, 'it is no longer kept' FROM entries"+resting, since.UnixMilli())
+	q.exec("DELETE FROM entries"+resting, since.UnixMilli())
+	q.exec("DELETE FROM undos"+resting, since.UnixMilli())
 	q.exec(`DELETE FROM contents WHERE rowid IN (
 		SELECT rowid FROM (SELECT rowid, used_at, sum(size) OVER (ORDER BY used_at DESC ROWS UNBOUNDED PRECEDING) AS total FROM contents)
 		WHERE total > ? OR used_at < ?)`, size, since.UnixMilli())

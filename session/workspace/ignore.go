@@ -92,21 +92,22 @@ func commonGitDir(repository string) string {
 // repository, or outside one up to the workspace's root.
 func (w *Workspace) InheritedRules(dir string) IgnoreRules {
 	var parents []string
-	for !isRepository(dir) && filepath.Dir(dir) != dir {
+	for !IsRepository(dir) && filepath.Dir(dir) != dir {
 		dir = filepath.Dir(dir)
 		parents = append(parents, dir)
 	}
-	if !isRepository(dir) {
+	if !IsRepository(dir) {
 		parents = parents[:slices.Index(parents, w.root)+1]
 	}
 	var rules IgnoreRules
 	for _, parent := range slices.Backward(parents) {
-		rules = rules.Entering(parent, isRepository(parent), true)
+		rules = rules.Entering(parent, IsRepository(parent), true)
 	}
 	return rules
 }
 
-func isRepository(dir string) bool {
+// IsRepository reports whether a folder is the top of a git work tree.
+func IsRepository(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil && !sandbox.IsPlaceholder(filepath.Join(dir, ".git"))
 }

@@ -39,7 +39,7 @@ func walk(ctx context.Context, dir string, rules IgnoreRules, yield func(Entry) 
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
-	rules = rules.Entering(dir, has(".git") && isRepository(dir), has(".gitignore"))
+	rules = rules.Entering(dir, has(".git") && IsRepository(dir), has(".gitignore"))
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
 		if e.Name() == ".git" || rules.Ignores(path, e.Name(), e.IsDir()) {
