@@ -10,7 +10,13 @@ import (
 )
 
 func newSession(ctx context.Context, c *connection, p api.NewParams) (state.Snapshot, error) {
-	s, err := c.sessions.Create(c.resolve(p.Cwd), session.Chosen{
+	create := c.sessions.Create
+	if p.Worktree {
+		create = func(cwd string, chosen session.Chosen) (*session.Session, error) {
+			return c.sessions.CreateInWorktree(c.client, cwd, chosen)
+		}
+	}
+	s, err := create(c.resolve(p.Cwd), session.Chosen{
 		Agent: cmp.Or(p.Agent, c.peer.Agent), Model: cmp.Or(p.Model, c.peer.Model), Mode: cmp.Or(p.Mode, state.Mode(c.peer.Mode)),
 	})
 	if err != nil {
@@ -75,8 +81,8 @@ func fork(_ context.Context, _ *connection, s *session.Session, _ api.SessionPar
 	return s.Fork()
 }
 
-func deleteSession(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (api.Null, error) {
-	return nil, s.Delete()
+func deleteSession(_ context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.Null, error) {
+	return nil, s.Delete(c.client)
 }
 
 func export(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (api.ExportResult, error) {

@@ -97,7 +97,7 @@ func importConversation(call commandCall) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	s, err := call.manager.Create(call.cwd, Chosen{Agent: config.Settings.Agent})
+	s, err := call.manager.Create(call.origin, Chosen{Agent: config.Settings.Agent})
 	if err != nil {
 		return outcome{}, err
 	}
@@ -108,7 +108,7 @@ func importConversation(call commandCall) (outcome, error) {
 	}
 	items, err := resident.Recall(call.ctx, config)
 	if err != nil {
-		return outcome{}, errors.Join(err, s.Delete())
+		return outcome{}, errors.Join(err, s.Delete(call.client))
 	}
 	return outcome{switchTo: s.id}, s.fill(items)
 }

@@ -135,7 +135,7 @@ func (s *Session) consent(a *approval, answer state.Answer) error {
 		s.grants = append(s.grants, a.grants...)
 		s.saveSoon()
 	case state.OptionAllowAlways:
-		if err := s.manager.store.AddRules(s.cwd, a.grants); err != nil {
+		if err := s.manager.store.AddRules(s.origin, a.grants); err != nil {
 			return err
 		}
 		s.turn.saved = append(s.turn.saved, a.grants...)

@@ -9,10 +9,7 @@ import (
 
 // startBackground gives a task to a new session, and returns the notice of that. It takes the lock.
 func (s *Session) startBackground(p *prompt, task string) (string, error) {
-	s.mu.Lock()
-	chosen := s.chosen
-	s.mu.Unlock()
-	child, err := s.manager.Create(s.cwd, chosen)
+	child, err := s.sibling(p.client, s.survey(p.client, Chosen{}).Settings.Worktree.Background)
 	if err != nil {
 		return "", err
 	}
@@ -33,6 +30,17 @@ func (s *Session) startBackground(p *prompt, task string) (string, error) {
 		s.watchBackground(child)
 	})
 	return fmt.Sprintf("Started in the background as session %s: %s", child.id, headline(task)), nil
+}
+
+// sibling starts a session with this one's folder and choices. The caller must release it. It takes the lock.
+func (s *Session) sibling(client *Client, inWorktree bool) (*Session, error) {
+	s.mu.Lock()
+	chosen := s.chosen
+	s.mu.Unlock()
+	if inWorktree {
+		return s.manager.CreateInWorktree(client, s.origin, chosen)
+	}
+	return s.manager.Create(s.origin, chosen)
 }
 
 // watchBackground tells s whenever the other session needs an answer, and when its work ends.
@@ -85,6 +93,9 @@ func (s *Session) news() (news, key string, ended bool) {
 		if item.Kind == state.ItemNotice && item.Status != state.ItemDone {
 			return title + " has stopped: " + headline(item.Text), item.ID, true
 		}
+	}
+	if s.origin != s.cwd {
+		return title + " is done, in a worktree", s.id, true
 	}
 	return title + " is done", s.id, true
 }

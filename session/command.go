@@ -124,7 +124,11 @@ func (s *Session) Complete(ctx context.Context, client *Client, text string) sta
 }
 
 func (s *Session) fileChoices(client *Client, query string) (choices []state.Choice) {
-	for _, path := range s.manager.hub.Open(s.cwd, client.Editor).Complete(query, maxChoices) {
+	folder := s.cwd
+	if s.lacksFolder() {
+		folder = s.origin
+	}
+	for _, path := range s.manager.hub.Open(folder, client.Editor).Complete(query, maxChoices) {
 		mention := "@" + path
 		if strings.ContainsFunc(path, unicode.IsSpace) {
 			mention = `@"` + path + `"`

@@ -87,7 +87,7 @@ func TestDeleteEndsTheTurn(t *testing.T) {
 	v := w.create()
 	v.submit("make")
 	v.awaitApproval()
-	require.NoError(t, v.Delete())
+	require.NoError(t, v.Delete(v.client))
 
 	assert.Empty(t, v.catchUp().Approvals)
 	assert.Equal(t, state.ReasonSessionNotFound, v.view.Session.Warnings[0].Reason)

@@ -36,6 +36,10 @@ func commands() []command {
 			name: "revert", argument: "[file[:line]]", help: "Take back the changes to one file, or one hunk",
 			send: sendChore("revert in", revertPlace), choices: revertChoices, picks: true,
 		},
+		{
+			name: "worktree", argument: "[action]", help: "Start a session in a git worktree, or apply or discard its work",
+			send: (*Session).sendWorktree, choices: worktreeChoices,
+		},
 		{name: "jobs", argument: "[stop NUMBER]", help: "List the background commands, or stop one", run: manageJobs, choices: jobChoices},
 		{name: "clear", help: "Have the model forget the conversation", run: clearSession},
 		{name: "rename", argument: "TITLE", help: "Give the session a title", run: renameSession},
@@ -69,10 +73,7 @@ func showHelp(call commandCall) (outcome, error) {
 }
 
 func startSession(call commandCall) (outcome, error) {
-	call.mu.Lock()
-	chosen := call.chosen
-	call.mu.Unlock()
-	created, err := call.manager.Create(call.cwd, chosen)
+	created, err := call.sibling(call.client, false)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -95,16 +96,19 @@ func switchSession(call commandCall) (outcome, error) {
 // sessionChoices lists this folder's sessions, then those of other folders.
 func sessionChoices(_ context.Context, call commandCall) (choices []state.Choice) {
 	// A store that fails is reported by whatever saves next.
-	here, _ := call.manager.ListAll(Filter{Cwd: call.cwd, Query: call.argument, Limit: maxChoices})
+	here, _ := call.manager.ListAll(Filter{Cwd: call.origin, Query: call.argument, Limit: maxChoices})
 	all, _ := call.manager.ListAll(Filter{Query: call.argument, Limit: maxChoices})
-	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool { return info.Cwd == call.cwd })
+	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool { return info.Folder() == call.origin })
 	for _, info := range slices.Concat(here, elsewhere) {
 		detail := string(info.Status)
 		if info.Status == state.SessionIdle {
 			detail = humanize.Time(time.UnixMilli(info.UpdatedAt))
 		}
-		if info.Cwd != call.cwd {
-			detail += " · in " + filepath.Base(info.Cwd)
+		if info.Origin != "" {
+			detail += " · worktree"
+		}
+		if info.Folder() != call.origin {
+			detail += " · in " + filepath.Base(info.Folder())
 		}
 		choices = append(choices, state.Choice{
 			Text: info.ID, Label: cmp.Or(info.Title, "Unsent draft"), Detail: detail, Current: info.ID == call.id,
@@ -186,7 +190,7 @@ func exportSession(call commandCall) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	path := call.manager.hub.Open(call.cwd, nil).Resolve(cmp.Or(call.argument, "agentls-"+call.id+".md"))
+	path := call.manager.hub.Open(call.origin, nil).Resolve(cmp.Or(call.argument, "agentls-"+call.id+".md"))
 	if err := wholefile.Create(path, []byte(markdown), 0o600); err != nil {
 		return outcome{}, fmt.Errorf("cannot export: %w; name another file", err)
 	}

@@ -93,16 +93,16 @@ func (g *ground) obey(policyDir string) (err error) {
 }
 
 func (s *Session) loadSettings(client *Client, warnings *[]state.Problem) (settings.Settings, error) {
-	folder, err := settings.ReadFolder(s.cwd)
+	folder, err := settings.ReadFolder(s.origin)
 	if err != nil {
 		return settings.Settings{}, err
 	}
 	if folder.Digest != "" {
-		trusted, err := s.manager.store.Trusted(s.cwd)
+		trusted, err := s.manager.store.Trusted(s.origin)
 		if err != nil {
 			return settings.Settings{}, err
 		}
-		folder = folder.TrustedAs(s.cwd, trusted)
+		folder = folder.TrustedAs(s.origin, trusted)
 	}
 	*warnings = append(*warnings, folder.Skipped...)
 	return settings.Load(client.Env, folder)
@@ -122,7 +122,7 @@ func (s *Session) adopt(g ground) {
 func (s *Session) Refresh(client *Client) {
 	g := s.survey(client, Chosen{})
 	s.mu.Lock()
-	unused := s.turn == nil && s.head == 0
+	unused := s.turn == nil && s.head == 0 && !s.lacksFolder()
 	if s.turn == nil {
 		s.adopt(g)
 	}

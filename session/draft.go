@@ -49,7 +49,7 @@ func (s *Session) PromptHistory(query string, limit int) ([]string, error) {
 	s.mu.Lock()
 	s.saveOrWarn()
 	s.mu.Unlock()
-	return s.manager.store.Prompts(s.cwd, query, pageSize(limit))
+	return s.manager.store.Prompts(s.origin, query, pageSize(limit))
 }
 
 // resubmitted clears what a composer wrote before a submit that it now sends again:

@@ -18,6 +18,9 @@ func (s *Session) fork() (Record, error) {
 	if err := s.requireIdle("fork"); err != nil {
 		return Record{}, err
 	}
+	if s.origin != s.cwd {
+		return Record{}, state.ReasonInvalidParams.Errorf("cannot fork a session in a worktree, which is its alone; /worktree new starts another")
+	}
 	if err := s.save(); err != nil {
 		return Record{}, err
 	}
@@ -41,8 +44,14 @@ func (s *Session) clearContext() error {
 	return nil
 }
 
-// Delete ends the session's work and removes it from the store.
-func (s *Session) Delete() error {
+// Delete ends the session's work and removes it from the store. It refuses while a worktree holds work.
+func (s *Session) Delete(client *Client) error {
+	s.sending.Lock()
+	err := s.dropWorktree(client)
+	s.sending.Unlock()
+	if err != nil {
+		return err
+	}
 	s.Cancel()
 	s.halt()
 	m := s.manager

@@ -53,11 +53,16 @@ func (m *Manager) Create(cwd string, chosen Chosen) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := chosen.check(); err != nil {
+	return m.create(Record{Session: state.Session{ID: newID(), Cwd: cwd}, Chosen: chosen})
+}
+
+func (m *Manager) create(record Record) (*Session, error) {
+	if err := record.Chosen.check(); err != nil {
 		return nil, err
 	}
-	info := state.Session{ID: newID(), Cwd: cwd, Status: state.SessionIdle, CreatedAt: now(), UpdatedAt: now()}
-	if err := m.store.Save(Batch{Record: Record{Session: info, Chosen: chosen}}); err != nil {
+	info := &record.Session
+	info.Status, info.CreatedAt, info.UpdatedAt = state.SessionIdle, now(), now()
+	if err := m.store.Save(Batch{Record: record}); err != nil {
 		return nil, err
 	}
 	return m.Acquire(info.ID)
@@ -101,6 +106,7 @@ func (m *Manager) load(id string) (*Session, error) {
 		chosen: record.Chosen, grants: record.Grants, notes: record.Notes, bufferEdits: record.BufferEdits, head: record.Head,
 		usageBefore: record.UsageBefore,
 		link:        record.Link,
+		origin:      record.Session.Folder(), worktree: record.Worktree,
 		subscribers: map[*Subscription]struct{}{}, unsaved: unsaved{items: map[string]bool{}},
 		approvals: map[string]*approval{}, commands: map[string]context.CancelFunc{},
 	}
@@ -169,7 +175,7 @@ func (m *Manager) List(filter Filter) ([]state.Session, error) {
 	for _, s := range m.openSessions() {
 		s.mu.Lock()
 		s.saveOrWarn()
-		if filter.Unused && filter.Query == "" && cmp.Or(filter.Cwd, s.cwd) == s.cwd && len(s.subscribers) > 0 && s.unused() {
+		if filter.Unused && filter.Query == "" && cmp.Or(filter.Cwd, s.origin) == s.origin && len(s.subscribers) > 0 && s.unused() {
 			unused = append(unused, s.view.Session)
 		}
 		s.mu.Unlock()
@@ -208,6 +214,11 @@ func (s *Session) unused() bool {
 
 // Trust trusts a folder's settings as they are now, and returns their files.
 func (m *Manager) Trust(client *Client, cwd string) ([]string, error) {
+	for _, s := range m.openSessions() {
+		if s.cwd == cwd { // A client names its session's folder, which may be a worktree.
+			cwd = s.origin
+		}
+	}
 	cwd, err := realFolder(cwd)
 	if err != nil {
 		return nil, err
@@ -223,7 +234,7 @@ func (m *Manager) Trust(client *Client, cwd string) ([]string, error) {
 		return nil, err
 	}
 	for _, s := range m.openSessions() {
-		if s.cwd == cwd {
+		if s.origin == cwd {
 			s.Refresh(client)
 		}
 	}

@@ -22,11 +22,11 @@ func permissions(call commandCall) (outcome, error) {
 		return outcome{}, state.ReasonInvalidParams.Errorf(
 			"use /permissions revoke RULE with a rule that you allowed in an approval; /permissions lists them")
 	}
-	if err := call.manager.store.RemoveRule(call.cwd, rule); err != nil {
+	if err := call.manager.store.RemoveRule(call.origin, rule); err != nil {
 		return outcome{}, err
 	}
 	for _, s := range call.manager.openSessions() {
-		if s.cwd == call.cwd {
+		if s.origin == call.origin {
 			s.revoke(rule, s == call.Session)
 		}
 	}
@@ -51,7 +51,7 @@ func (s *Session) revoke(rule string, fromGrants bool) {
 func (s *Session) ownRules() (granted, saved []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	saved, err = s.manager.store.Rules(s.cwd)
+	saved, err = s.manager.store.Rules(s.origin)
 	return slices.Clone(s.grants), saved, err
 }
 

@@ -93,7 +93,7 @@ func (t *Turn) run(ctx context.Context) error {
 	defer t.endWatch()
 	s := t.session
 	ground := s.survey(t.prompt.client, Chosen{})
-	saved, err := s.manager.store.Rules(s.cwd)
+	saved, err := s.manager.store.Rules(s.origin)
 	t.update(func(s *Session) {
 		s.adopt(ground)
 		t.Config, t.Session, t.saved = ground.Config, s.view.Session, saved
@@ -109,6 +109,9 @@ func (t *Turn) run(ctx context.Context) error {
 	if err = cmp.Or(ground.err, err); err != nil {
 		return err
 	}
+	if err := s.makeWorktree(ctx, t.Env, t.ID); err != nil {
+		return err
+	}
 	if compact := t.compaction(ground.agent); compact != nil {
 		return compact(ctx)
 	}
@@ -122,7 +125,11 @@ func (t *Turn) run(ctx context.Context) error {
 	if _, hosted := ground.resident(); hosted {
 		defer t.Watch(ctx)()
 	}
-	return ground.agent.Run(ctx, t)
+	if err := ground.agent.Run(ctx, t); err != nil {
+		return err
+	}
+	t.announceResult(ctx)
+	return nil
 }
 
 // endTurn closes all that the turn opened, and goes on with the queue.

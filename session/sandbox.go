@@ -40,7 +40,8 @@ func (t *Turn) Launch(line string, outside bool) Launch {
 	box.Shown = []string{t.spillDir(), filepath.Join(t.Env.ConfigDir(), "skills")}
 	box.Hidden = append(box.Hidden, rules.Restricted(policy.Read)...)
 	box.ReadOnly = append(box.ReadOnly, rules.Restricted(policy.Edit)...)
-	if box.Check() != nil { // A rule hides the whole folder.
+	box.ReadOnly = append(box.ReadOnly, t.root().session.worktree.Checkout) // It may lie in a temporary folder.
+	if box.Check() != nil {                                                 // A rule hides the whole folder.
 		return asking
 	}
 	action.Confined = true

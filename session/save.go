@@ -95,6 +95,7 @@ func (s *Session) stored() Record {
 		Session: info, Draft: s.view.Draft, Chosen: s.chosen, Grants: s.grants, Notes: s.notes, BufferEdits: s.bufferEdits, Head: s.head,
 		UsageBefore: s.usageBefore,
 		Link:        s.link,
+		Worktree:    s.worktree,
 	}
 }
 

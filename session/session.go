@@ -12,19 +12,23 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"agentls/session/state"
+	"agentls/session/worktree"
 )
 
 // Session is one open conversation. Its lock is the one owner of its state:
 // exported methods take it, and the others expect it unless they say otherwise.
 type Session struct {
-	manager *Manager
-	id, cwd string
-	ctx     context.Context // Ends when the session closes, and its processes with it.
-	stop    context.CancelFunc
-	unlock  func()
-	users   atomic.Int32   // Requests, subscriptions and work that keep it open.
-	work    conc.WaitGroup // Turns and commands.
-	sending sync.Mutex     // Takes prompts one at a time. It is locked before mu.
+	manager  *Manager
+	id, cwd  string
+	origin   string // The person's folder, whose settings and rules count. It is cwd, but for a worktree.
+	worktree worktree.Tree
+	making   sync.Mutex      // Held while the worktree is made. It is locked before mu.
+	ctx      context.Context // Ends when the session closes, and its processes with it.
+	stop     context.CancelFunc
+	unlock   func()
+	users    atomic.Int32   // Requests, subscriptions and work that keep it open.
+	work     conc.WaitGroup // Turns and commands.
+	sending  sync.Mutex     // Takes prompts one at a time. It is locked before mu.
 
 	mu sync.Mutex
 	// view is what clients see. It changes through publish alone, so that a

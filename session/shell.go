@@ -40,11 +40,7 @@ func (s *Session) runShell(p *prompt, line string) error {
 	s.announceWork(p)
 	s.put(item)
 	s.start(func() {
-		result, err := s.manager.runner.Run(ctx, terminal.Command{Line: line, Dir: s.cwd, Env: p.client.Env, Live: func(text string) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.append(item.ID, text)
-		}})
+		result, err := s.runInto(ctx, item.ID, line, p.client)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.revise(item.ID, func(item *state.Item) {
@@ -61,6 +57,18 @@ func (s *Session) runShell(p *prompt, line string) error {
 		s.announceStatus()
 	})
 	return nil
+}
+
+// runInto runs a line with its live output in an item. It takes the lock.
+func (s *Session) runInto(ctx context.Context, itemID, line string, client *Client) (terminal.Result, error) {
+	if err := s.makeWorktree(ctx, client.Env, ""); err != nil {
+		return terminal.Result{}, err
+	}
+	return s.manager.runner.Run(ctx, terminal.Command{Line: line, Dir: s.cwd, Env: client.Env, Live: func(text string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.append(itemID, text)
+	}})
 }
 
 func (s *Session) finishShell(item *state.Item, result terminal.Result) {

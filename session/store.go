@@ -1,6 +1,9 @@
 package session
 
-import "agentls/session/state"
+import (
+	"agentls/session/state"
+	"agentls/session/worktree"
+)
 
 // Store keeps sessions, and what the user has decided about folders.
 type Store interface {
@@ -40,10 +43,11 @@ type Store interface {
 
 // Record is all of a session but its items and messages.
 type Record struct {
-	Session state.Session `json:"session"`
-	Draft   state.Draft   `json:"-"`
-	Chosen  Chosen        `json:"chosen,omitzero"`
-	Link    Link          `json:"link,omitzero"`
+	Session  state.Session `json:"session"`
+	Draft    state.Draft   `json:"-"`
+	Chosen   Chosen        `json:"chosen,omitzero"`
+	Link     Link          `json:"link,omitzero"`
+	Worktree worktree.Tree `json:"worktree,omitzero"`
 	// Grants are the rules allowed for this session.
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.

@@ -23,7 +23,10 @@ func (t *Turn) root() *Turn {
 // id. The child has no title, which keeps it out of lists and lets the store prune it.
 func (r *ToolRun) Delegate(ctx context.Context, task string) (answer, childID string, err error) {
 	t := r.turn
-	child, err := t.session.manager.Create(t.Cwd, Chosen{Agent: t.Settings.Agent, Model: t.Settings.Model, Mode: t.Mode(), Effort: t.Settings.Effort})
+	child, err := t.session.manager.create(Record{
+		Session: state.Session{ID: newID(), Cwd: t.Cwd, Origin: t.Session.Origin},
+		Chosen:  Chosen{Agent: t.Settings.Agent, Model: t.Settings.Model, Mode: t.Mode(), Effort: t.Settings.Effort},
+	})
 	if err != nil {
 		return "", "", err
 	}

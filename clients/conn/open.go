@@ -14,6 +14,8 @@ type Target struct {
 	Latest bool
 	// Limit is the number of items wanted; 0 for the server's default.
 	Limit int
+	// Worktree gives a new session a git worktree of its own.
+	Worktree bool
 }
 
 // Open attaches to a session in place of the present one. Either Attached follows,
@@ -44,7 +46,7 @@ func (c *Client) open(target Target, done func(state.Snapshot, error)) {
 	case target.SessionID == "" && target.Latest:
 		c.openLatest(target, done)
 	case target.SessionID == "":
-		c.link.send(newRequest(api.SessionNew, api.NewParams{Cwd: c.cwd, Agent: o.Agent, Model: o.Model, Mode: o.Mode}, done))
+		c.link.send(newRequest(api.SessionNew, api.NewParams{Cwd: c.cwd, Agent: o.Agent, Model: o.Model, Mode: o.Mode, Worktree: target.Worktree}, done))
 	case c.sessionID == "" && (o.Agent != "" || o.Model != "" || o.Mode != ""):
 		params := api.ConfigureParams{SessionID: target.SessionID, Agent: o.Agent, Model: o.Model, Mode: o.Mode}
 		c.link.send(newRequest(api.SessionConfigure, params, func(_ api.Null, err error) {

@@ -139,6 +139,9 @@ func (a *app) statusLine() string {
 		who += " · " + s.Model
 	}
 	left, usage := "  "+mode.Paint(string(s.Mode)+" mode"), a.usage()
+	if s.Origin != "" {
+		left += theme.Muted.Paint(" · worktree")
+	}
 	if s.NoSandbox != "" {
 		left += theme.Muted.Paint(" · ") + theme.Warn.Paint("no sandbox")
 	}

@@ -30,6 +30,7 @@ Quitting or closing the terminal leaves a turn running; -c comes back to it.`
 		return tui.Run(config)
 	}
 	f.addTarget(root)
+	f.addWorktree(root)
 }
 
 // refuseMisspeltCommand keeps `agentls sesions list` from starting a turn. More words,

@@ -37,6 +37,8 @@ func (f *flags) addTarget(cmd *cobra.Command) {
 	completeFlag(cmd, "session", f.completeSessions)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		switch named := cmd.Flags().Changed("session"); {
+		case f.target.Worktree && (named || f.target.Latest):
+			return state.ReasonInvalidParams.Errorf("--worktree starts a new session; leave it out to continue one, which keeps its worktree")
 		case named && f.target.Latest:
 			return state.ReasonInvalidParams.Errorf("-c and --session both pick a session; give one of them")
 		case named && f.target.SessionID == "":
@@ -44,6 +46,10 @@ func (f *flags) addTarget(cmd *cobra.Command) {
 		}
 		return nil
 	}
+}
+
+func (f *flags) addWorktree(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.target.Worktree, "worktree", false, "work in a new git worktree, whose result /worktree applies")
 }
 
 type modeFlag state.Mode

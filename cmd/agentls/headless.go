@@ -43,6 +43,7 @@ Piped input is added to the prompt. What would need an approval is denied; see -
 		}),
 	}
 	f.addTarget(cmd)
+	f.addWorktree(cmd)
 	cmd.Flags().Bool("json", false, "print the session's changes as JSON Lines")
 	cmd.Flags().BoolVar(&prompt.Force, "force", false, forceUsage)
 	cmd.Flags().IntVar(&prompt.Budget.Steps, "max-steps", 0, "fail after this `number` of requests to the model")

@@ -1,13 +1,30 @@
 package e2e_test
 
 import (
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"agentls/internal/scripted"
 	"agentls/internal/testbed"
 )
+
+func TestRunInAWorktree(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Model(scripted.List(scripted.Use("write", scripted.Args{"path": "new", "content": "text\n"}), scripted.Say("done")))
+	assert.Contains(t, bed.Run("run", "--worktree", "go").Stderr, "a worktree needs a git repository")
+
+	git := exec.Command("sh", "-c", "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m first")
+	git.Dir, git.Env = bed.Dir, bed.Env
+	require.NoError(t, git.Run())
+	assert.Contains(t, bed.Run("run", "--worktree", "--mode", "edit", "go").Stderr, "has changes in 1 file")
+	assert.NoFileExists(t, bed.Path("new"))
+	assert.Contains(t, bed.Run("run", "-c", "/worktree").Stdout, "+text\n")
+	assert.Zero(t, bed.Run("run", "-c", "/worktree", "apply").Code)
+	assert.Equal(t, "text\n", bed.Read("new"))
+}
 
 func TestRunEndsAtItsBudget(t *testing.T) {
 	bed := testbed.New(t)

@@ -33,6 +33,7 @@ type Settings struct {
 	Pane        Pane                 `mapstructure:"pane"`
 	Sandbox     Sandbox              `mapstructure:"sandbox"`
 	Budget      Budget               `mapstructure:"budget"`
+	Worktree    Worktree             `mapstructure:"worktree"`
 }
 
 // DefaultEffort leaves the effort to the provider.

@@ -22,7 +22,7 @@ const (
 	SessionUndo Request[SessionParams, state.Undone] = "session/undo"
 	// SessionRevert takes back what the session did to one file, or one hunk of that.
 	SessionRevert Request[RevertParams, Null] = "session/revert"
-	// SessionDelete stops a session's turn and deletes it.
+	// SessionDelete stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work.
 	SessionDelete Request[SessionParams, Null] = "session/delete"
 	// SessionExport returns the whole transcript as markdown.
 	SessionExport Request[SessionParams, ExportResult] = "session/export"
@@ -40,6 +40,8 @@ type NewParams struct {
 	Agent string     `json:"agent,omitzero"`
 	Model string     `json:"model,omitzero"`
 	Mode  state.Mode `json:"mode,omitzero"`
+	// Worktree has the session work in a git worktree of its own.
+	Worktree bool `json:"worktree,omitzero"`
 }
 
 // AttachParams are the params of session/attach.

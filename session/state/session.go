@@ -6,6 +6,8 @@
 // published is changed in place.
 package state
 
+import "cmp"
+
 // Snapshot is all that a client needs to draw a session.
 type Snapshot struct {
 	Session Session `json:"session"`
@@ -29,6 +31,8 @@ type Session struct {
 	Mode   Mode          `json:"mode"`
 	Status SessionStatus `json:"status"`
 	Usage  Usage         `json:"usage,omitzero"`
+	// Origin is set for a session in a worktree: the folder of which Cwd is a copy. Cwd exists only while there is work.
+	Origin string `json:"origin,omitzero"`
 	// NoSandbox tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox".
 	NoSandbox string `json:"noSandbox,omitzero"`
 	// Warnings are standing problems, such as untrusted settings, for the client to show.
@@ -43,6 +47,9 @@ type Session struct {
 	// TurnStartedAt is set while a turn runs or waits.
 	TurnStartedAt int64 `json:"turnStartedAt,omitzero"`
 }
+
+// Folder returns the person's folder that the session belongs to.
+func (s Session) Folder() string { return cmp.Or(s.Origin, s.Cwd) }
 
 // SessionStatus tells whether a turn runs, and whether it needs a person.
 type SessionStatus string

@@ -79,7 +79,7 @@ func (s *Store) Save(batch session.Batch) error {
 		}
 		for _, p := range batch.Prompts {
 			q.exec("INSERT INTO prompts (session, cwd, message_id, item_id, text) VALUES (?, ?, ?, ?, ?)",
-				info.ID, info.Cwd, p.MessageID, p.ItemID, p.Text)
+				info.ID, info.Folder(), p.MessageID, p.ItemID, p.Text)
 		}
 	})
 }
@@ -88,7 +88,7 @@ func (q *script) putRecord(record session.Record) {
 	info := record.Session
 	q.exec(`INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET title = excluded.title, has_draft = excluded.has_draft, updated_at = excluded.updated_at, record = excluded.record`,
-		info.ID, info.Cwd, info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
+		info.ID, info.Folder(), info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
 }
 
 // List implements session.Store.

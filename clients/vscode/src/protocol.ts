@@ -302,6 +302,8 @@ export interface Session {
   mode: Mode;
   status: SessionStatus;
   usage?: Usage;
+  /** `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work. */
+  origin?: string;
   /** `noSandbox` tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox". */
   noSandbox?: string;
   /** `warnings` are standing problems, such as untrusted settings, for the client to show. */
@@ -677,6 +679,8 @@ export interface NewParams {
   agent?: string;
   model?: string;
   mode?: Mode;
+  /** `worktree` has the session work in a git worktree of its own. */
+  worktree?: boolean;
 }
 
 /** AttachParams are the params of session/attach. */
@@ -947,7 +951,7 @@ export interface Requests {
   "session/undo": { params: SessionParams; result: Undone };
   /** `session/revert` takes back what the session did to one file, or one hunk of that. */
   "session/revert": { params: RevertParams; result: null };
-  /** `session/delete` stops a session's turn and deletes it. */
+  /** `session/delete` stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work. */
   "session/delete": { params: SessionParams; result: null };
   /** `session/export` returns the whole transcript as markdown. */
   "session/export": { params: SessionParams; result: ExportResult };

@@ -228,6 +228,7 @@
 ---@field mode agentls.Mode
 ---@field status agentls.SessionStatus
 ---@field usage? agentls.Usage
+---@field origin? string # `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work.
 ---@field noSandbox? string # `noSandbox` tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox".
 ---@field warnings? agentls.Problem[] # `warnings` are standing problems, such as untrusted settings, for the client to show.
 ---@field failure? agentls.Failure # `failure` lights the indicator that offers /fix.
@@ -505,6 +506,7 @@
 ---@field agent? string
 ---@field model? string
 ---@field mode? agentls.Mode
+---@field worktree? boolean # `worktree` has the session work in a git worktree of its own.
 
 --- AttachParams are the params of session/attach.
 ---@class agentls.AttachParams
@@ -687,7 +689,7 @@
 ---| "session/fork" # (agentls.SessionParams -> agentls.Session) `session/fork` copies a session's conversation into a new one.
 ---| "session/undo" # (agentls.SessionParams -> agentls.Undone) `session/undo` takes the last turn out of the conversation and restores its files, or changes nothing.
 ---| "session/revert" # (agentls.RevertParams -> nil) `session/revert` takes back what the session did to one file, or one hunk of that.
----| "session/delete" # (agentls.SessionParams -> nil) `session/delete` stops a session's turn and deletes it.
+---| "session/delete" # (agentls.SessionParams -> nil) `session/delete` stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work.
 ---| "session/export" # (agentls.SessionParams -> agentls.ExportResult) `session/export` returns the whole transcript as markdown.
 ---| "folder/trust" # (agentls.TrustParams -> agentls.TrustResult) `folder/trust` trusts a folder's settings as they are now.
 ---| "setup/options" # (agentls.SessionParams -> agentls.SetupOptionsResult) `setup/options` lists the models and agents that this machine offers.

@@ -1,0 +1,136 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentls/session/workspace"
+)
+
+const (
+	// maxShown is the size of the largest file whose text is shown.
+	maxShown = 1 << 20
+	// Modes of git's.
+	absent, repository = "000000", "160000"
+)
+
+// Result is how the worktree differs from its base, at one moment.
+type Result struct {
+	Files []File
+	// Repositories are those inside the worktree, such as submodules. Work in them cannot be carried over.
+	Repositories []string
+
+	tree string
+}
+
+// File is one that has changed. Its path starts at the top of the worktree.
+type File struct {
+	Path          string
+	before, after version
+}
+
+type version struct{ mode, object string }
+
+// Empty reports whether removing the worktree would lose nothing but ignored files.
+func (r Result) Empty() bool { return len(r.Files)+len(r.Repositories) == 0 }
+
+// Result returns the work as it is now, whether or not the agent has committed it.
+func (g Git) Result(ctx context.Context) (r Result, err error) {
+	if !g.Exists() {
+		return r, nil
+	}
+	r.tree, err = g.snapshot(ctx, g.Dir, func(scratch call) error {
+		entries, err := g.list(ctx, scratch, "ls-files", "--stage", "-z")
+		for _, entry := range entries {
+			if about, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, repository) {
+				if inside, _ := os.ReadDir(filepath.Join(g.Dir, path)); len(inside) > 0 {
+					r.Repositories = append(r.Repositories, path)
+				}
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return r, err
+	}
+	entries, err := g.list(ctx, call{dir: g.Dir}, "diff-tree", "-r", "-z", "--ignore-submodules", g.Base, r.tree)
+	for entry := range slices.Chunk(entries, 2) {
+		about := strings.Fields(strings.TrimPrefix(entry[0], ":")) // Both modes, and then both objects.
+		r.Files = append(r.Files, File{Path: entry[1], before: version{about[0], about[2]}, after: version{about[1], about[3]}})
+	}
+	return r, err
+}
+
+// Ignored returns the files and folders in the worktree that git ignores.
+func (g Git) Ignored(ctx context.Context) ([]string, error) {
+	return g.list(ctx, call{dir: g.Dir}, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}
+
+// Edit returns a file's change for showing. A line stands for what is not text.
+func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) {
+	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.Path), Created: f.before.mode == absent}
+	if f.before.object == f.after.object {
+		edit.Before, edit.After = fmt.Appendf(nil, "(mode %s)\n", f.before.mode), fmt.Appendf(nil, "(mode %s)\n", f.after.mode)
+	} else if edit.Before, err = g.text(ctx, f.before); err == nil {
+		edit.After, err = g.text(ctx, f.after)
+	}
+	return edit, err
+}
+
+func (g Git) text(ctx context.Context, v version) (content []byte, err error) {
+	if v.mode == absent || v.mode == repository {
+		return nil, nil
+	}
+	length, err := g.line(ctx, call{dir: g.Dir}, "cat-file", "-s", v.object)
+	size, _ := strconv.Atoi(length)
+	if err == nil && size <= maxShown {
+		content, err = g.run(ctx, call{dir: g.Dir}, "cat-file", "blob", v.object)
+	}
+	if size > maxShown || bytes.IndexByte(content, 0) >= 0 {
+		content = fmt.Appendf(nil, "(binary or large: %d bytes, %.7s)\n", size, v.object)
+	}
+	return content, err
+}
+
+// Diff returns the result as git shows it.
+func (g Git) Diff(ctx context.Context, r Result) (string, error) {
+	return g.line(ctx, call{dir: g.Dir}, "diff-tree", "-p", "--ignore-submodules", g.Base, r.tree)
+}
+
+// Apply merges a result into the checkout's files, and makes it the base. On a conflict it changes nothing.
+func (g Git) Apply(ctx context.Context, r Result) error {
+	var merged string
+	present, err := g.snapshot(ctx, g.Checkout, func(scratch call) error {
+		err := g.patch(ctx, scratch, g.Base, r.tree, "--cached", "--3way")
+		if err == nil {
+			merged, err = g.line(ctx, scratch, "write-tree")
+		} else if conflicts, _ := g.list(ctx, scratch, "diff", "--name-only", "--diff-filter=U", "-z"); len(conflicts) > 0 {
+			err = fmt.Errorf("it conflicts with changes made since in %s", strings.Join(conflicts, ", "))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// Git checks every file before it writes one, and must not be cut off halfway.
+	ctx = context.WithoutCancel(ctx)
+	if err := g.patch(ctx, call{dir: g.Checkout}, present, merged); err != nil {
+		return err
+	}
+	_, err = g.run(ctx, call{dir: g.Checkout}, "update-ref", g.Base, r.tree)
+	return err
+}
+
+// patch applies the difference between two trees.
+func (g Git) patch(ctx context.Context, c call, from, to string, options ...string) (err error) {
+	if c.input, err = g.run(ctx, c, "diff-tree", "--binary", "--full-index", "--ignore-submodules", from, to); len(c.input) > 0 {
+		_, err = g.run(ctx, c, append([]string{"apply", "--whitespace=nowarn"}, options...)...)
+	}
+	return err
+}

@@ -1,0 +1,157 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"agentls/session/state"
+	"agentls/session/worktree"
+)
+
+// Limits on what is shown of a result: an editor opens a tab for each file.
+const (
+	maxReviewFiles = 30
+	maxDiffBytes   = 4 << 20
+)
+
+const (
+	verbNew, verbDiff      = "new", "diff"
+	verbApply, verbDiscard = "apply", "discard"
+)
+
+func worktreeChoices(_ context.Context, call commandCall) []state.Choice {
+	choices := []state.Choice{{Text: verbNew, Label: verbNew, Detail: "start a session in a worktree of its own"}}
+	if call.worktree.Exists() {
+		choices = append([]state.Choice{
+			{Text: verbDiff, Label: verbDiff, Detail: "print the changes"},
+			{Text: verbApply, Label: verbApply, Detail: "carry them over to " + call.origin},
+			{Text: verbDiscard, Label: verbDiscard, Detail: "throw them away"},
+		}, choices...)
+	}
+	return matching(choices, call.argument)
+}
+
+// sendWorktree is the command /worktree. It takes the lock.
+func (s *Session) sendWorktree(p *prompt) (state.Sent, error) {
+	_, verb, _ := parseCommand(strings.ToLower(p.Text))
+	switch {
+	case verb == verbNew:
+		return s.switchToWorktree(p)
+	case !slices.Contains([]string{"", verbDiff, verbApply, verbDiscard}, verb):
+		return state.Sent{}, state.ReasonInvalidParams.Errorf("use /worktree alone, or with new, diff, apply or discard")
+	case s.worktree.Dir == "":
+		return state.Sent{}, state.ReasonInvalidParams.Errorf("this session has no worktree; /worktree new starts one that has")
+	}
+	return sendChore("review the worktree of", func(string) chore {
+		return func(ctx context.Context, t *Turn) (outcome, error) {
+			notice, err := t.settleWorktree(ctx, verb)
+			return outcome{notice: notice}, err
+		}
+	})(s, p)
+}
+
+func (s *Session) switchToWorktree(p *prompt) (state.Sent, error) {
+	created, err := s.sibling(p.client, true)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	defer created.Release()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.itemID = ""
+	return state.Sent{SwitchTo: created.id}, s.accept(p)
+}
+
+// settleWorktree does what the verb says, or without one what the person picks from the diff.
+func (t *Turn) settleWorktree(ctx context.Context, verb string) (notice string, err error) {
+	s := t.session
+	git := s.git(t.prompt.client.Env)
+	if verb == verbDiscard {
+		return t.discardResult(ctx)
+	}
+	result, err := git.Result(ctx)
+	switch {
+	case err != nil:
+		return "", s.unreadableWorktree(err)
+	case len(result.Files) == 0:
+		return "The worktree has no changes" + listed("Repositories of their own in it", result.Repositories), nil
+	case verb == verbApply:
+		return t.applyResult(ctx, git, result)
+	case verb == verbDiff || t.prompt.Unattended:
+		diff, err := git.Diff(ctx, result)
+		if len(diff) > maxDiffBytes {
+			diff = diff[:maxDiffBytes] + "\n… and more; see " + s.worktree.Dir
+		}
+		return strings.ToValidUTF8(diff, "\uFFFD"), err
+	}
+	switch picked, err := t.reviewResult(ctx, git, result); {
+	case err != nil:
+		return "", err
+	case picked == state.OptionAllow:
+		return t.applyResult(ctx, git, result)
+	case picked == verbDiscard:
+		return t.discardResult(ctx)
+	}
+	return "The worktree stays as it is", nil
+}
+
+// reviewResult shows the diffs as an edit's are shown, and returns the option that the person picks.
+func (t *Turn) reviewResult(ctx context.Context, git worktree.Git, result worktree.Result) (string, error) {
+	review := &approval{confirmation: true, Approval: state.Approval{
+		Kind: state.ApprovalEdit, Title: fmt.Sprintf("Apply the changes in %s to %s", english.Plural(len(result.Files), "file", ""), git.Checkout),
+		Options: []state.Option{
+			{ID: state.OptionAllow, Label: "Apply, and remove the worktree"},
+			{ID: verbDiscard, Label: "Discard them, and remove the worktree"},
+			{ID: state.OptionDeny, Label: "Keep the worktree"},
+		},
+	}}
+	if len(result.Files) > maxReviewFiles {
+		review.Title += fmt.Sprintf(" (the first %d are shown; /worktree diff has all)", maxReviewFiles)
+	}
+	if ignored, _ := git.Ignored(ctx); len(ignored) > 0 {
+		review.Title += "; git ignores " + strings.Join(firstOf(ignored, 3), ", ") + ", which would be lost"
+	}
+	for _, file := range result.Files[:min(len(result.Files), maxReviewFiles)] {
+		edit, err := git.Edit(ctx, file)
+		if err != nil {
+			return "", err
+		}
+		review.request.Edits, review.Diffs = append(review.request.Edits, edit), append(review.Diffs, t.Files.Diff(edit))
+	}
+	err := (&ToolRun{turn: t}).wait(ctx, review)
+	if note := review.answer.Text; err == nil && note != "" {
+		t.update(func(s *Session) { s.note("The user reviewed your changes, and says: " + note) })
+	}
+	return review.answer.OptionID, err
+}
+
+func (t *Turn) applyResult(ctx context.Context, git worktree.Git, result worktree.Result) (string, error) {
+	if err := git.Apply(ctx, result); err != nil {
+		return "", fmt.Errorf("nothing was applied: %w; the work stays in %s", err, git.Dir)
+	}
+	notice := fmt.Sprintf("Applied the changes in %s to %s", english.Plural(len(result.Files), "file", ""), git.Checkout)
+	if left, err := git.Result(ctx); err != nil || !left.Empty() {
+		return notice + ". The worktree stays, since it holds more" + listed("Repositories of their own in it", left.Repositories), nil
+	}
+	if err := t.removeWorktree(ctx); err != nil {
+		return "", fmt.Errorf("the changes were applied, but the worktree stays: %w", err)
+	}
+	t.update(func(s *Session) {
+		s.note("The user applied your changes. The folder is now a fresh copy of theirs, without ignored files.")
+	})
+	return notice, nil
+}
+
+func (t *Turn) discardResult(ctx context.Context) (string, error) {
+	if err := t.removeWorktree(ctx); err != nil {
+		return "", err
+	}
+	t.update(func(s *Session) {
+		s.note("The user discarded your changes. The folder is now a fresh copy of theirs, without ignored files.")
+	})
+	return "Discarded the worktree", nil
+}
