@@ -14,7 +14,7 @@ import (
 	"agentls/terminal"
 )
 
-// failure is the command behind a state.Failure.
+// failure is the command that /fix is about. Without autofix.detect no state.Failure shows it.
 type failure struct {
 	state.TerminalEvent
 	terminal *hosted
@@ -35,29 +35,37 @@ type aim struct {
 
 // commandFinished sets or clears the failure. It takes the lock.
 func (s *Session) commandFinished(f failure, cwd string) {
-	if *f.ExitCode == state.ExitInterrupted {
+	if state.CutShort(*f.ExitCode) {
 		return
 	}
+	var kept *failure
 	var shown *state.Failure
 	var suggest bool
-	if *f.ExitCode != 0 {
+	if *f.ExitCode != 0 && s.manager.checkAutofix() == nil {
 		// Broken settings are reported elsewhere, and leave the default in force.
 		config, err := s.manager.terminalConfig(s, f.terminal.owner)
-		policy, policyErr := settings.LoadPolicy(s.manager.policyDir)
-		if (err != nil || config.Settings.Autofix.Detect) && policyErr == nil && policy.AllowAutofix {
-			suggest = config.Settings.Autofix.Suggest
-			shown = describeFailure(f, cwd, secretsOf(config))
+		secrets := secretsOf(config)
+		kept, f.Command = &f, terminal.Mask(f.Command, secrets)
+		if err != nil || config.Settings.Autofix.Detect {
+			shown, suggest = describeFailure(f, cwd, secrets), config.Settings.Autofix.Suggest
 		}
 	}
 	s.mu.Lock()
-	if s.failure = nil; shown != nil {
-		s.failure = &f
-	}
+	s.failure = kept
 	s.describe(func(info *state.Session) { info.Failure = shown })
 	s.mu.Unlock()
 	if suggest {
 		s.suggestFix(&f)
 	}
+}
+
+// checkAutofix tells why the system-wide policy lets no failure reach a model.
+func (m *Manager) checkAutofix() error {
+	policy, err := settings.LoadPolicy(m.policyDir)
+	if err == nil && !policy.AllowAutofix {
+		return state.ReasonForbidden.Errorf("the policy in %s does not allow /fix; ask your administrator", m.policyDir)
+	}
+	return err
 }
 
 func describeFailure(f failure, cwd string, secrets []string) *state.Failure {
@@ -68,9 +76,7 @@ func describeFailure(f failure, cwd string, secrets []string) *state.Failure {
 	for i := range found {
 		found[i].Message = terminal.Mask(found[i].Message, secrets)
 	}
-	return &state.Failure{
-		TerminalID: f.terminal.terminalID, Command: terminal.Mask(f.Command, secrets), ExitCode: *f.ExitCode, Findings: found,
-	}
+	return &state.Failure{TerminalID: f.terminal.terminalID, Command: f.Command, ExitCode: *f.ExitCode, Findings: found}
 }
 
 // forgetFailure clears the failure if it is that of a terminal which has left. It takes the lock.
@@ -98,6 +104,9 @@ func (s *Session) suggestFix(f *failure) {
 
 // sendFix runs /fix. It takes the lock.
 func (s *Session) sendFix(p *prompt) (state.Sent, error) {
+	if err := s.manager.checkAutofix(); err != nil {
+		return state.Sent{}, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return state.Sent{ItemID: p.itemID}, s.enqueueFix(p)
@@ -108,7 +117,7 @@ func (s *Session) enqueueFix(p *prompt) error {
 		return state.ReasonNoTerminal.Errorf("nothing to fix: no command has failed in this session's terminals since the last success")
 	}
 	p.fix, p.terminal, p.window = s.failure, s.failure.terminal, s.failure.terminal.owner
-	s.describe(func(info *state.Session) { info.Title = cmp.Or(info.Title, headline("Fix "+info.Failure.Command)) })
+	s.describe(func(info *state.Session) { info.Title = cmp.Or(info.Title, headline("Fix "+p.fix.Command)) })
 	return s.enqueue(p)
 }
 

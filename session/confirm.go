@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"agentls/internal/settings"
+	"agentls/session/policy"
 	"agentls/session/state"
 )
 
@@ -38,13 +39,23 @@ func (w *Window) confirmRead(ctx context.Context, title string) error {
 	return err
 }
 
-// confirmAction is confirm for typing and opening. Neither a process that an agent started
-// nor a turn that nobody asked for gets past the card.
+// confirmAction is confirm for typing and opening.
 func (w *Window) confirmAction(ctx context.Context, setting, level string, c card) (string, error) {
-	if level == settings.ConfirmAuto && (w.caller.FromAgent || w.prompt != nil && w.prompt.suggested) {
+	if level == settings.ConfirmAuto && w.needsCard(c.command) {
 		level = settings.ConfirmPrompt
 	}
 	return w.confirm(ctx, setting, level, c)
+}
+
+// needsCard keeps "auto" from a process that an agent started, from a turn that nobody
+// asked for, and from being a way around plan mode or a deny rule.
+func (w *Window) needsCard(command string) bool {
+	if w.caller.FromAgent || w.run == nil {
+		return w.caller.FromAgent
+	}
+	rules := w.run.turn.Policy()
+	return w.prompt.suggested || rules.Mode == state.ModePlan ||
+		command != "" && rules.Judge(policy.Action{Kind: policy.Shell, Target: command}).Decision == policy.Deny
 }
 
 func (w *Window) confirmInput(ctx context.Context, c card) (string, error) {

@@ -41,6 +41,9 @@ func (w *Window) prepareDelegation(ctx context.Context, summary, task string, pl
 	if d.ground, err = w.config(); err != nil {
 		return d, err
 	}
+	if err := w.manager.checkDelegate(d.ground.Settings.Delegate); err != nil {
+		return d, err
+	}
 	if d.opening, err = w.opening(cmp.Or(summary, task), place); err != nil {
 		return d, err
 	}
@@ -48,6 +51,19 @@ func (w *Window) prepareDelegation(ctx context.Context, summary, task string, pl
 		return d, err
 	}
 	return d, w.confirmDelegate(ctx, d.ground, d.opening, d.task)
+}
+
+// checkDelegate holds the delegate to the system-wide policy, for which a command of one's own is a custom agent.
+func (m *Manager) checkDelegate(delegate settings.Delegate) error {
+	policy, err := settings.LoadPolicy(m.policyDir)
+	agent, setting := delegate.Agent, "delegate.agent"
+	if len(delegate.Command) > 0 {
+		agent, setting = "custom:"+delegate.Command[0], "delegate.command"
+	}
+	if err == nil && policy.CheckAgent(agent) != nil {
+		return state.ReasonForbidden.Errorf("the policy in %s does not allow the agent %s; change %s, or ask your administrator", m.policyDir, agent, setting)
+	}
+	return err
 }
 
 func (d delegation) launch(ctx context.Context) error {

@@ -91,7 +91,13 @@ func (s Seat) ShowModel(name string) {
 }
 
 // Typed returns the turn's prompt as it was sent, without what the history adds to it.
-func (t *Turn) Typed() string { return t.prompt.Text }
+// That of /fix is "", since an agent would take it for a command of its own.
+func (t *Turn) Typed() string {
+	if t.prompt.fix != nil {
+		return ""
+	}
+	return t.prompt.Text
+}
 
 // resident returns the agent, if it is one that could take a prompt now.
 func (g ground) resident() (Resident, bool) {

@@ -65,7 +65,7 @@ func (w *wrapper) heed(mark integration.Mark) <-chan struct{} {
 		tell(w.client, api.TerminalCommandFinished, api.CommandFinishedParams{
 			TerminalID: w.config.TerminalID, Command: done.command, ExitCode: done.exitCode, Output: done.output, Cwd: w.cwd,
 		}, func() { close(answered) })
-		if done.exitCode != 0 && done.exitCode != state.ExitInterrupted && w.online {
+		if done.exitCode != 0 && !state.CutShort(done.exitCode) && w.online {
 			return answered
 		}
 	}

@@ -123,3 +123,9 @@ const DelegateVariable = "AGENTLS_DELEGATE_ID"
 
 // ExitInterrupted is a shell's exit code after Ctrl+C, which is no failure.
 const ExitInterrupted = 130
+
+// CutShort reports whether an exit code is the person's own doing, and so neither a failure nor a success.
+func CutShort(exitCode int) bool {
+	const pagerQuit, suspendedOnLinux, suspendedOnBSD = 141, 148, 146 // SIGPIPE and SIGTSTP.
+	return exitCode == ExitInterrupted || exitCode == pagerQuit || exitCode == suspendedOnLinux || exitCode == suspendedOnBSD
+}

@@ -33,7 +33,7 @@ if [[ $- == *i* ]]; then
   }
 
   __agentls_finish() {
-    local status=$?
+    local status=${1-$?}
     if [[ -n ${__agentls_ignorespace-} ]]; then
       __agentls_last_entry
       [[ $__agentls_line != ' '* ]] || builtin history -d "$__agentls_number"
@@ -47,6 +47,11 @@ if [[ $- == *i* ]]; then
   # It runs after the user's hooks, which may have set the prompt anew.
   __agentls_prompt() {
     local status=$? start='\[\e]133;A;aid='$$'\a\]' end='\[\e]133;B;aid='$$'\a\]'
+    # A profile that is read again may have dropped the first hook, or put its own ahead of it.
+    if [[ ${PROMPT_COMMAND-} != __agentls_finish* ]]; then
+      __agentls_finish "$status"
+      PROMPT_COMMAND=$'__agentls_finish\n'${PROMPT_COMMAND-}
+    fi
     PS1=${PS1-}
     PS1=${PS1//"$start"/}
     PS1=$start${PS1//"$end"/}$end
@@ -62,11 +67,13 @@ if [[ $- == *i* ]]; then
     return "$status"
   }
 
-  if [[ ${PROMPT_COMMAND[*]-} != *__agentls_finish* ]]; then
-    if [[ -n ${PROMPT_COMMAND[1]+set} ]]; then
-      PROMPT_COMMAND=(__agentls_finish "${PROMPT_COMMAND[@]}" __agentls_prompt)
+  if [[ ${PROMPT_COMMAND[*]-} != *__agentls_prompt* ]]; then
+    PROMPT_COMMAND=$'__agentls_finish\n'${PROMPT_COMMAND-}
+    # From 5.1 on it may be a list, of which an assignment replaces only the first entry.
+    if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+      PROMPT_COMMAND+=(__agentls_prompt)
     else
-      PROMPT_COMMAND=$'__agentls_finish\n'${PROMPT_COMMAND-}$'\n__agentls_prompt'
+      PROMPT_COMMAND+=$'\n__agentls_prompt'
     fi
   fi
 fi

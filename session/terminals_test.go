@@ -1,0 +1,143 @@
+package session_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// host has one terminal, and notes what it is asked to do.
+type host struct {
+	session.TerminalHost
+	*window
+	world *world
+	done  chan any
+}
+
+func (h host) Type(_ context.Context, _ string, typing state.Typing) error {
+	h.done <- typing.Text
+	return nil
+}
+
+func (h host) Open(_ context.Context, opening state.Opening) error {
+	h.done <- opening.Argv
+	return nil
+}
+
+func (host) Read(context.Context, string) (string, error) { return "", nil }
+
+func withTerminal(t *testing.T, answer agent, config, policy string) host {
+	w := newWorld(t, answer)
+	w.SetPolicyDir(w.dir)
+	h := host{window: w.create(), world: w, done: make(chan any, 4)}
+	h.client.Host, h.client.Env = h, append(h.client.Env, "PATH="+w.dir)
+	h.put(filepath.Join(h.client.Env.ConfigDir(), "config.toml"), config)
+	h.decree(policy)
+	require.NoError(t, w.RegisterTerminal(h.client, session.Registration{TerminalID: "1", SessionID: h.ID(), Shell: "bash", Cwd: w.cwd}))
+	t.Cleanup(func() { w.CloseTerminals(h.client) })
+	return h
+}
+
+func (h host) put(path, text string) {
+	require.NoError(h.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(h.t, os.WriteFile(path, []byte(text), 0o700))
+}
+
+func (h host) decree(policy string) {
+	h.put(filepath.Join(h.world.dir, "policy.toml"), policy)
+}
+
+// finish returns the failure that stands after a command.
+func (h host) finish(command string, exitCode int) *state.Failure {
+	require.NoError(h.t, h.world.CommandFinished(h.client, "1", command, exitCode, "its output", ""))
+	return h.catchUp().Session.Failure
+}
+
+// proposeThePrompt offers the prompt as a command for the terminal, and says what came of it.
+func proposeThePrompt(ctx context.Context, turn *session.Turn) error {
+	history := lastPrompt(turn)
+	command := history[strings.LastIndex(history, "\n")+1:]
+	if _, err := turn.StartTool(state.Tool{Name: "run"}).Window().Propose(ctx, session.Proposal{Command: command}); err != nil {
+		return say(turn, err.Error())
+	}
+	return say(turn, "typed")
+}
+
+func TestWhatThePersonCutsShortIsNoFailureAndClearsNone(t *testing.T) {
+	h := withTerminal(t, echo, "", "")
+	for _, code := range []int{130, 141, 146, 148} {
+		assert.Nil(t, h.finish("vim", code))
+	}
+	h.finish("make", 2)
+	assert.Equal(t, "make", h.finish("vim", 148).Command)
+	assert.Equal(t, "crash", h.finish("crash", 139).Command)
+}
+
+func TestWithoutDetectNothingShowsAndFixStillWorks(t *testing.T) {
+	h := withTerminal(t, echo, "autofix.detect = false\nautofix.suggest = true", "")
+	assert.Nil(t, h.finish("make", 2))
+	assert.Empty(t, h.catchUp().Items)
+	h.turn("/fix")
+	assert.Contains(t, h.view.Items[1].Text, "its output")
+	assert.Equal(t, "Fix make", h.view.Session.Title)
+}
+
+func TestThePolicyTurnsAutofixOff(t *testing.T) {
+	h := withTerminal(t, echo, "", "")
+	require.NotNil(t, h.finish("make", 2))
+	h.decree("allow_autofix = false")
+	_, err := h.trySubmit(session.Prompt{Text: "/fix"})
+	assert.ErrorContains(t, err, "does not allow /fix")
+
+	h.put(filepath.Join(h.client.Env.ConfigDir(), "config.toml"), "autofix.suggest = true")
+	assert.Nil(t, h.finish("make", 2))
+	assert.Empty(t, h.view.Items)
+}
+
+func TestThePolicyTurnsReportsOff(t *testing.T) {
+	h := withTerminal(t, echo, "", "allow_hooks = false")
+	assert.Equal(t, state.ReasonForbidden, reason(h.world.Report(state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
+}
+
+func TestThePolicyLimitsDelegates(t *testing.T) {
+	for config, setting := range map[string]string{"delegate.agent = 'claude'": "delegate.agent", "delegate.command = ['mine']": "delegate.command"} {
+		h := withTerminal(t, echo, config, "allowed_agents = ['native']")
+		_, err := h.trySubmit(session.Prompt{Text: "?tidy up"})
+		assert.Equal(t, state.ReasonForbidden, reason(err))
+		assert.ErrorContains(t, err, setting)
+	}
+}
+
+func TestEachDelegateGetsThePromptAsOneArgument(t *testing.T) {
+	const task = `it's "one" $(word)`
+	for agent, want := range map[string][]string{
+		"native": {"agentls", task}, "copilot": {"copilot", "-i", task}, "claude": {"claude", task},
+		"codex": {"codex", task}, "gemini": {"gemini", task}, "opencode": {"opencode", "--prompt", task},
+	} {
+		h := withTerminal(t, echo, "delegate.agent = '"+agent+"'", "")
+		h.put(filepath.Join(h.world.dir, want[0]), "")
+		h.submit("?" + task)
+		assert.Equal(t, want, <-h.done)
+	}
+}
+
+func TestAutoIsNoWayAroundADenyRuleOrPlanMode(t *testing.T) {
+	h := withTerminal(t, proposeThePrompt, "confirm.input = 'auto'", "deny = ['shell(curl *)']")
+	assert.Equal(t, "typed", h.turn("make"))
+	assert.Equal(t, "make", <-h.done)
+	for _, step := range [][2]string{{"auto", "curl example"}, {"plan", "make"}} {
+		h.turn("/mode " + step[0])
+		h.submit(step[1])
+		require.NoError(t, h.Respond(h.awaitApproval().ID, state.Answer{OptionID: state.OptionDeny}))
+		h.awaitIdle()
+		assert.Empty(t, h.done)
+	}
+}
