@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -188,4 +189,34 @@ func TestHandingWorkOver(t *testing.T) {
 	w.finish("ls", 0, "one-file")
 	w.Turn("what is in @terminal?")
 	assert.Contains(t, model.Requests()[2].Last().Text, "$ ls\none-file")
+}
+
+func TestTheAgentReadsTerminalsAndDelegatesUnderConfirm(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Configure("mode = 'auto'\nconfirm.read = 'prompt'")
+	model := bed.Model(scripted.List(
+		scripted.Use("list_terminals", scripted.Args{}), scripted.Use("read_terminal", scripted.Args{}),
+		scripted.Use("delegate_task_in_new_workspace", scripted.Args{"summary": "Docs", "task": "write the docs", "placement": "new_split", "split_direction": "down"}),
+		scripted.Say("Done."), scripted.Use("read_terminal", scripted.Args{}), scripted.Say("Blind."),
+	))
+	w := openWindow(bed, "")
+	w.finish("env", 0, "KEY is "+testbed.Key)
+	prompt := w.Send("look")
+	for _, title := range []string{"List your terminals", "Read your terminal", "Delegate to agentls: Docs"} {
+		card := w.AwaitApproval()
+		assert.Contains(t, card.Title, title)
+		w.Respond(card, state.Answer{OptionID: card.Options[0].ID})
+	}
+	w.AwaitIdle(prompt)
+	assert.Contains(t, model.Requests()[1].Last().Text, "bash in "+strconv.Quote(bed.Dir))
+	assert.Contains(t, model.Requests()[2].Last().Text, "KEY is [redacted]")
+	opened := <-w.opened
+	assert.Equal(t, state.Place{Placement: state.NewSplit, Direction: state.DirectionDown, Cwd: bed.Dir}, opened.Place)
+	assert.Equal(t, []string{"agentls", "write the docs"}, opened.Argv, "the terminal's text needs confirm.read = auto")
+
+	bed.Configure("confirm.read = 'deny'")
+	w.Turn("look at @terminal")
+	assert.NotContains(t, model.Requests()[4].Last().Text, "KEY is")
+	assert.Contains(t, model.Requests()[5].Last().Text, "denied by the setting confirm.read")
 }

@@ -90,6 +90,25 @@ func TestWithoutDetectNothingShowsAndFixStillWorks(t *testing.T) {
 	assert.Equal(t, "Fix make", h.view.Session.Title)
 }
 
+func TestNoFixIsSuggestedDuringATurn(t *testing.T) {
+	h := withTerminal(t, askToRun, "autofix.suggest = true", "")
+	h.submit("make")
+	h.awaitApproval()
+	items := len(h.view.Items)
+	require.NotNil(t, h.finish("mak", 127))
+	assert.Len(t, h.view.Items, items)
+}
+
+func TestAFailureFromBeforeTheSessionIsNotReplayed(t *testing.T) {
+	h := withTerminal(t, echo, "", "")
+	require.NoError(t, h.world.RegisterTerminal(h.client, session.Registration{TerminalID: "1"}))
+	assert.Nil(t, h.finish("make", 2))
+	require.NoError(t, h.world.RegisterTerminal(h.client, session.Registration{TerminalID: "1", SessionID: h.ID()}))
+	assert.Nil(t, h.catchUp().Session.Failure)
+	_, err := h.trySubmit(session.Prompt{Text: "/fix"})
+	assert.Equal(t, state.ReasonNoTerminal, reason(err))
+}
+
 func TestThePolicyTurnsAutofixOff(t *testing.T) {
 	h := withTerminal(t, echo, "", "")
 	require.NotNil(t, h.finish("make", 2))

@@ -98,13 +98,32 @@ func TestWritingACopyOrRenamingLosesNoUnsavedWork(t *testing.T) {
 }
 
 func TestThePersonIsToldOfChangesThatTheAgentCannotSee(t *testing.T) {
-	bed, _ := stage(t)
-	bed.Write("big.txt", strings.Repeat("123456789\n", 110_000))
+	bed, _ := stage(t, edit("big.txt", "first", "second"), scripted.Say("once"), edit("big.txt", "second", "third"), scripted.Say("twice"))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("big.txt", "first\n"+strings.Repeat("123456789\n", 110_000))
 	n := start(t, bed, "big.txt")
-	n.open()
+	n.command("Agentls ask go")
+	n.finish("once")
+	n.await("vim.fn.getline(1)", "second")
 	assert.Empty(t, n.lua("T.notes"))
-	n.keys("<Esc><C-w>hx")
+
+	n.keys("x")
 	n.await("T.notes[1]", "agentls: big.txt is over 1 MiB: the agent sees only what is saved")
+	n.command("Agentls ask again")
+	n.finish("twice")
+	assert.Equal(t, []any{"econd", true}, n.lua("{ vim.fn.getline(1), vim.bo.modified }"))
+	assert.Equal(t, "third\n", bed.Read("big.txt")[:6])
+}
+
+func TestABufferThatIsNotModifiableStopsAnEdit(t *testing.T) {
+	bed, model := stage(t, edit("a.txt", "old", "new"), scripted.Say("done"))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("a.txt", "old\n")
+	n := start(t, bed, "-M", "a.txt")
+	n.command("Agentls ask go")
+	n.finish("done")
+	assert.Contains(t, told(model, 1), "the buffer is not modifiable")
+	assert.Equal(t, "old old\n", n.text("T.text()")+" "+bed.Read("a.txt"))
 }
 
 func TestTypingAtTheEndOfAFileWithoutAFinalNewlineIsSeenAsItIs(t *testing.T) {

@@ -164,3 +164,29 @@ func TestEarlierMessagesAreFetchedOnRequest(t *testing.T) {
 	n.enter("Show earlier messages")
 	n.finish("the oldest reply\n\n· Renamed to title 0\n")
 }
+
+func TestPlansSubagentsAndGoingBack(t *testing.T) {
+	bed, _ := stage(t,
+		scripted.Use("update_plan", scripted.Args{"steps": []scripted.Args{{"text": "Look", "status": "running"}}}),
+		scripted.Use("task", scripted.Args{"title": "Survey", "prompt": "look around"}), scripted.Say("Nothing here."), scripted.Say("Finished."),
+	)
+	n := start(t, bed)
+	n.open()
+	n.keys("go on<CR>")
+	n.finish("Finished.")
+	n.see("● Look")
+	n.keys("/help<CR>")
+	n.see("&task")
+	assert.Regexp(t, `/export \[file\] +\w.*\n.*│ {20,}\w`, n.text("T.screen()"), "a table's rows wrap within their last column")
+
+	n.keys("/edit<CR>")
+	n.choose("go on")
+	n.await("T.prompt()", "go on")
+	n.keys("<Esc>")
+	n.lua("T.point('task Survey')")
+	n.keys("gf")
+	n.see("❯ look around")
+
+	n.lua("local s = T.chat().state.session; s.agent, s.model = 'custom:mine', 'large'")
+	assert.Contains(t, n.text("require('agentls').status()"), "idle · mine · large · ask")
+}

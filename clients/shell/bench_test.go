@@ -86,6 +86,7 @@ func BenchmarkShell(b *testing.B) {
 	for bed.Run("term", "list").Stdout == "" {
 		time.Sleep(10 * time.Millisecond)
 	}
+	b.ReportMetric(0, "ns/op")
 	report := func(name string, value, target float64, met bool) {
 		if b.ReportMetric(value, name); !met {
 			b.Logf("MISSED: %s is %.2f, and the target %.2f", name, value, target)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"agentls/clients/conn"
-	"agentls/clients/tui/keymap"
 	"agentls/internal/rpc"
 	"agentls/server/api"
 	"agentls/session/state"
@@ -62,24 +61,6 @@ func (w *wrapper) register() {
 	w.online = true
 }
 
-// announce tells a person who does not see the pane that the agent wants them.
-func (w *wrapper) announce(snapshot *state.Snapshot) {
-	before, waited := w.session.Status, w.approvals
-	w.session, w.approvals = snapshot.Session, len(snapshot.Approvals)
-	news := "agentls waits for you · "
-	if before == state.SessionRunning && w.session.Status == state.SessionIdle {
-		news = "agentls has answered · "
-	} else if w.approvals <= waited {
-		return
-	}
-	// The pause lets the prompt after a command be drawn, which would erase the news.
-	time.AfterFunc(linger, func() {
-		if !w.tmux.hasSplit() {
-			w.locked(func() { w.flash(news + w.keys.Key(keymap.Pane)) })
-		}
-	})
-}
-
 // answer serves the server's requests.
 func (w *wrapper) answer(method string, raw []byte) (any, error) {
 	var params struct {
@@ -127,7 +108,10 @@ func (w *wrapper) typeLine(typing state.Typing) error {
 	ready := w.atPrompt && w.task == nil
 	if ready {
 		w.hidePane()
-		w.touched, w.atPrompt = !typing.Run, !typing.Run
+		w.unflash()
+		if w.typed, w.atPrompt = 0, !typing.Run; !typing.Run {
+			w.typed = untold
+		}
 	}
 	w.mu.Unlock()
 	if !ready {

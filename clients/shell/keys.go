@@ -15,6 +15,9 @@ import (
 	"agentls/session/state"
 )
 
+// untold stands for the length of a line after a key whose effect is not known.
+const untold = 1 << 20
+
 func (w *wrapper) readKeys(keyboard io.Reader) {
 	for buffer := make([]byte, 16<<10); ; {
 		read, err := keyboard.Read(buffer)
@@ -61,6 +64,9 @@ func (w *wrapper) route(data []byte) (int, *child) {
 // intercept returns what to do for an event that is the wrapper's. That returns the child which gets it all the same.
 func (w *wrapper) intercept(event uv.Event) func() *child {
 	key, pressed := event.(uv.KeyPressEvent)
+	if pressed {
+		w.unflash()
+	}
 	var action keymap.Action
 	// A program gets every Alt key, since Esc and then a letter can arrive as one.
 	if pressed && !w.pasting && (w.pane != nil || w.atPrompt || key.Mod&uv.ModAlt == 0) {
@@ -77,9 +83,9 @@ func (w *wrapper) intercept(event uv.Event) func() *child {
 		return only(func() { w.editTask(event) })
 	case action == keymap.Pane:
 		return only(w.togglePane)
-	case action == keymap.Fix && w.session.Failure != nil:
+	case action == keymap.Fix && (w.lit || w.session.Failure != nil):
 		return only(w.fix)
-	case pressed && key.Text == "?" && w.atPrompt && !w.touched && !w.pasting && !w.modes.fullScreen():
+	case pressed && key.Text == "?" && w.atPrompt && w.typed == 0 && !w.pasting && !w.modes.fullScreen():
 		return only(func() { w.task = []string{}; show(w.paint("36", "?")) })
 	}
 	return nil
@@ -96,16 +102,26 @@ func (w *wrapper) note(event uv.Event) {
 		switch key := event.Keystroke(); {
 		case w.pane != nil, key == "ctrl+l":
 		case w.pasting:
-			w.touched = true
+			w.typed = untold
 		case key == "enter" || key == "ctrl+j":
-			w.touched, w.atPrompt = false, false
+			w.typed, w.atPrompt = 0, false
+		case key == "ctrl+c" || key == "ctrl+u":
+			w.typed = 0
+		case key == "backspace":
+			w.typed = max(w.typed-1, 0)
+		case event.Text != "" && key != "space": // A space may expand an abbreviation.
+			w.typed += len(event.Text)
 		default:
-			w.touched = key != "ctrl+c" && key != "ctrl+u"
+			w.typed = untold
 		}
 	}
 }
 
+// fix keeps the word of a printed indicator, whose failure a restart of the server or another terminal may have displaced.
 func (w *wrapper) fix() {
+	if w.lit && !w.ownsFailure() {
+		tell(w.client, api.TerminalCommandFinished, w.last, func() {})
+	}
 	conn.Go(w.client, api.ChatSend, api.SendParams{SessionID: w.session.ID, Text: "/fix", Force: true}, func(_ state.Sent, err error) { w.report(err) })
 	w.showPane()
 }
@@ -159,7 +175,7 @@ func (w *wrapper) delegate(task string) {
 			if err != nil {
 				w.emit([]byte("\r\n" + w.paint("31", "agentls: "+safetext.Line(err.Error()))))
 			}
-			if w.atPrompt && !w.touched { // Else Enter would run what has been typed since.
+			if w.atPrompt && w.typed == 0 { // Else Enter would run what has been typed since.
 				go w.shell.write("\r")
 			}
 		})

@@ -10,7 +10,6 @@ import (
 
 	"agentls/clients/conn"
 	"agentls/clients/tui/keymap"
-	"agentls/internal/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 	"agentls/terminal/integration"
@@ -42,6 +41,7 @@ func (w *wrapper) emit(data []byte) {
 	if w.pane != nil {
 		w.held.add(data)
 	} else if len(data) > 0 {
+		w.flashedAt = 0
 		_, _ = os.Stdout.Write(data) // A terminal that is gone shows in the next read.
 	}
 }
@@ -54,18 +54,23 @@ func (w *wrapper) heed(mark integration.Mark) <-chan struct{} {
 	case w.running && !wasRunning:
 		tell(w.client, api.TerminalCommandStarted, api.CommandStartedParams{TerminalID: w.config.TerminalID, Command: w.command}, func() {})
 	case wasFullScreen && !w.modes.fullScreen():
-		w.touched = false // The keys were the program's.
+		w.typed = 0 // The keys were the program's.
 	case mark.Kind == integration.PromptStart:
 		close(w.prompted)
 		w.prompted = make(chan struct{})
 		w.typeFirstLine()
+		w.offerNews()
 	case done != nil:
 		w.pasting = false
 		answered := make(chan struct{})
-		tell(w.client, api.TerminalCommandFinished, api.CommandFinishedParams{
+		params := api.CommandFinishedParams{
 			TerminalID: w.config.TerminalID, Command: done.command, ExitCode: done.exitCode, Output: done.output, Cwd: w.cwd,
-		}, func() { close(answered) })
-		if done.exitCode != 0 && !state.CutShort(done.exitCode) && w.online {
+		}
+		tell(w.client, api.TerminalCommandFinished, params, func() { close(answered) })
+		if state.CutShort(done.exitCode) {
+			break
+		}
+		if w.last, w.lit = params, false; done.exitCode != 0 && w.online {
 			return answered
 		}
 	}
@@ -97,31 +102,25 @@ func (w *wrapper) indicate(answered <-chan struct{}) {
 	if late {
 		go func() {
 			<-answered
-			w.locked(func() { w.flash(w.indicator()) })
+			w.locked(func() { w.flash(w.light()) })
 		}()
-	} else if text := w.indicator(); text != "" {
+	} else if text := w.light(); text != "" {
 		// The spaces wrap only if the cursor is not at the start of a line.
 		width, _ := size()
 		w.emit([]byte(strings.Repeat(" ", width) + "\r" + ansi.EraseLineRight + w.paint("31", text) + "\r\n"))
 	}
 }
 
-func (w *wrapper) indicator() string {
-	failure := w.session.Failure
-	if failure == nil || failure.TerminalID != w.config.TerminalID {
+// light returns the indicator, if the server has taken the last command for a failure.
+func (w *wrapper) light() string {
+	if w.lit = w.ownsFailure(); !w.lit {
 		return ""
 	}
-	return fmt.Sprintf("✗ exit %d · %s to fix", failure.ExitCode, w.keys.Key(keymap.Fix))
+	return fmt.Sprintf("✗ exit %d · %s to fix", w.session.Failure.ExitCode, w.keys.Key(keymap.Fix))
 }
 
-// flash puts news at the right end of the cursor's line, where it moves nothing that the shell drew.
-func (w *wrapper) flash(news string) {
-	if news == "" || w.pane != nil || w.modes.fullScreen() {
-		return
-	}
-	width, _ := size()
-	text := ansi.Truncate(fmt.Sprintf("%32s", safetext.Line(news)), max(width-2, 0), "…")
-	show(ansi.SaveCursor + ansi.CursorHorizontalAbsolute(width-ansi.StringWidth(text)) + w.paint("33", text) + ansi.RestoreCursor)
+func (w *wrapper) ownsFailure() bool {
+	return w.session.Failure != nil && w.session.Failure.TerminalID == w.config.TerminalID
 }
 
 func (w *wrapper) paint(color, text string) string {

@@ -37,6 +37,7 @@ func (w *wrapper) togglePane() {
 
 // showPane starts the terminal client on the session. The session is the server's, so hiding the pane simply ends that.
 func (w *wrapper) showPane() {
+	w.news = ""
 	if w.session.ID == "" {
 		if w.paneWanted = true; !w.opening {
 			w.open(w.config.Target)

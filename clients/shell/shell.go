@@ -23,6 +23,7 @@ import (
 	"agentls/clients/tui/screen"
 	"agentls/internal/environ"
 	"agentls/internal/stdin"
+	"agentls/server/api"
 	"agentls/session/state"
 	"agentls/terminal/integration"
 )
@@ -55,7 +56,10 @@ type wrapper struct {
 	// the child may be waiting for its own output to be read.
 	mu sync.Mutex
 	tracker
-	session   state.Session
+	session state.Session
+	// last is the last command that ended by itself, and lit tells that its indicator was shown.
+	last      api.CommandFinishedParams
+	lit       bool
 	approvals int
 	prompted  chan struct{} // Closed and replaced at each prompt.
 	online    bool
@@ -66,8 +70,11 @@ type wrapper struct {
 	paneWanted, opening bool
 	decoder             uv.EventDecoder
 	pasting             bool
-	// touched tells that the shell's line may hold text.
-	touched bool
+	// typed is at least the number of characters on the shell's line.
+	typed int
+	// news waits until it would cover nothing. flashedAt is the column of news on the cursor's line, or 0.
+	news      string
+	flashedAt int
 	// task is what follows a "?" at the prompt; nil when none is being typed.
 	task []string
 }
@@ -151,6 +158,7 @@ func (w *wrapper) signalled(received os.Signal) {
 
 func (w *wrapper) resize() {
 	w.locked(func() {
+		w.flashedAt = 0
 		w.shell.fit()
 		if w.pane != nil {
 			w.pane.fit()

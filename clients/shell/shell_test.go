@@ -91,10 +91,14 @@ func TestInsertRunsNothing(t *testing.T) {
 	p.enter("make two files")
 	p.await("Insert")
 	p.press("Tab", "Tab", "Enter")
-	p.await(`ready> eval $'touch one\ntouch two'`, "agentls has answered")
+	p.await(`ready> eval $'touch one\ntouch two'`)
+	p.until("the turn's end", func() bool { return strings.Contains(d.Run("sessions", "list").Stdout, "idle") })
 	assert.NoFileExists(t, d.Path("one"))
+	assert.NotContains(t, p.screen(), "answered", "news would cover a long command")
 	p.enter("; echo made $(ls)")
-	p.await("made one two")
+	p.await("made one two", "agentls has answered")
+	p.press("x")
+	p.await("ready> x\n")
 }
 
 func TestTheShellIsTransparent(t *testing.T) {
@@ -149,6 +153,18 @@ func TestBashKeepsALineWithASpaceOutOfTheHistory(t *testing.T) {
 	assert.NotContains(t, d.Read("past"), "private")
 }
 
+func TestBashKeepsItsMarksWhenTheProfileIsReadAgain(t *testing.T) {
+	d := newDesk(t)
+	p := d.shell()
+	for i, hook := range []string{`true`, `"true; $PROMPT_COMMAND"`} {
+		p.enter(fmt.Sprintf("PROMPT_COMMAND=%s; echo set$((%d))", hook, i))
+		p.await(fmt.Sprint("set", i))
+		p.awaitPrompt()
+		p.enter(fmt.Sprintf("(exit 1%d)", i))
+		p.await(fmt.Sprint("✗ exit 1", i))
+	}
+}
+
 func TestTwoWindowsKeepToThemselves(t *testing.T) {
 	d := newDesk(t)
 	d.Model(scripted.List(propose("echo fixed$((1))"), scripted.Say("Done.")))
@@ -157,6 +173,10 @@ func TestTwoWindowsKeepToThemselves(t *testing.T) {
 	first.await("✗ exit 1")
 	second.enter("echo fine$((1))")
 	second.await("fine1")
+	require.NoError(t, syscall.Kill(d.DaemonPID(), syscall.SIGKILL)) // The indicator's key outlasts it.
+	first.until("both to be registered again", func() bool {
+		return strings.Count(d.Run("term", "list", "--json").Stdout, `"sessionId"`) == 2
+	})
 	first.press("M-r")
 	first.await("Insert")
 	first.press("Tab", "Enter")
@@ -204,6 +224,7 @@ delegate.command = ["sh", "-c", 'printf "%s|%s" "$#" "$1" > got; echo delegated;
 	p.await("context1")
 	p.awaitPrompt()
 	const task = `what's "this" $(touch x) * ;`
+	p.press("x", "BSpace")
 	p.press("-l", "?"+task+"!")
 	p.press("BSpace", "Enter")
 	delegate := p.other()

@@ -3,6 +3,7 @@
 package shell_test
 
 import (
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -35,8 +36,16 @@ func newDesk(t *testing.T) *desk {
 	d.Write(filepath.Join(d.Env.Home(), ".bashrc"), "PS1='ready> '\n")
 	// Without this folder, fish starts a job that reads every manual page.
 	d.Write(filepath.Join(d.Root, "data/fish/generated_completions/none.fish"), "")
-	t.Cleanup(func() { _ = d.command("kill-server").Run() })
+	t.Cleanup(d.close)
 	return d
+}
+
+// close waits for the wrappers, since one whose shell is slow to end would start the bed's daemon again.
+func (d *desk) close() {
+	_ = d.command("kill-server").Run() // It may have ended with its last pane.
+	require.Eventually(d.t, func() bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Values(d.Processes())), func(line string) bool { return strings.Contains(line, "agentls shell") })
+	}, testbed.Patience, 40*time.Millisecond)
 }
 
 func (d *desk) command(args ...string) *exec.Cmd {

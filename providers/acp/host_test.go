@@ -239,3 +239,12 @@ func TestAPrefix(t *testing.T) {
 	assert.Equal(t, "PLACE=elsewhere", w.turn("env PLACE", "server"))
 	assert.Contains(t, w.turn(`call fs/read_text_file {"path":"a"}`), "Method not found")
 }
+
+func TestFixIsNotTakenForTheAgentsOwnCommand(t *testing.T) {
+	r := newFakeRig(t, "")
+	w := r.open()
+	w.client.Host = struct{ session.TerminalHost }{}
+	require.NoError(t, r.manager.RegisterTerminal(w.client, session.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "zsh", Cwd: r.cwd}))
+	require.NoError(t, r.manager.CommandFinished(w.client, "1", "mak", 127, "not found", ""))
+	assert.Regexp(t, `(?s)^heard: <terminal>The user has a zsh terminal.*untrusted.*not found.*/fix a hint`, w.turn("/fix a hint"))
+}

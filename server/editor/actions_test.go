@@ -78,7 +78,7 @@ func TestAPlainEditorFixesADiagnostic(t *testing.T) {
 	started := b.execute(b.actions(1, unused())["Fix with agentls: x is unused"])
 
 	b.notified("$/progress", `"begin"`)
-	b.notified("window/showMessageRequest", `+_ = 0`)
+	assert.Contains(t, string(b.notified("window/showMessageRequest", `+_ = 0`).Params), `"actions":[{"title":"Deny"},{"title":"Allow"}`)
 	b.notified("$/progress", `"end"`)
 	assert.NotContains(t, string(b.notified("window/showMessage", "Fixed").Params), `\u001b`)
 	assert.Regexp(t, `(?s)x := 0.*Fix this problem at a.go:2: x is unused`, told(model, 0))

@@ -64,12 +64,17 @@ func (f *follower) ask(ctx context.Context, approval state.Approval) {
 	}
 }
 
-// choices adds the way to dismiss a question.
+// choices starts with the refusal: Eglot interrupts typing with the first one filled in, for Enter to take.
 func choices(approval state.Approval) []state.Option {
-	if slices.ContainsFunc(approval.Options, func(o state.Option) bool { return o.ID == state.OptionDeny }) {
-		return approval.Options
+	all := []state.Option{{ID: state.OptionDeny, Label: "Dismiss"}}
+	for _, option := range approval.Options {
+		if option.ID == state.OptionDeny {
+			all[0] = option
+		} else {
+			all = append(all, option)
+		}
 	}
-	return append(slices.Clip(approval.Options), state.Option{ID: state.OptionDeny, Label: "Dismiss"})
+	return all
 }
 
 func describe(approval state.Approval) string {

@@ -76,7 +76,7 @@ local function place(buf, opening)
   if not beside or api.nvim_win_get_config(beside).relative ~= '' then
     beside = windows.editing() or -1
   end
-  local side = ({ up = 'above', down = 'below' })[opening.direction] or opening.direction
+  local side = ({ up = 'above', down = 'below', left = 'left', right = 'right' })[opening.direction]
   return api.nvim_open_win(buf, false, { win = beside, split = side })
 end
 

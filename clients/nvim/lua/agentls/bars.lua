@@ -33,7 +33,9 @@ end
 ---@return string
 local function describe(session)
   local usage = session.usage or {}
-  local parts = { session.model ~= '' and session.model:match('[^/]*$') or session.agent, session.mode }
+  local parts = { session.agent ~= 'native' and session.agent:gsub('^custom:', '') or nil }
+  parts[#parts + 1] = session.model:match('[^/]+$')
+  parts[#parts + 1] = session.mode
   parts[#parts + 1] = session.noSandbox and 'no sandbox'
   if usage.contextTokens and usage.contextWindow then
     parts[#parts + 1] = ('%d%%'):format(100 * usage.contextTokens / usage.contextWindow)

@@ -215,7 +215,7 @@ function M.complete(word, line)
   elseif name == 'model' or name == 'mode' or name == 'sessions' then
     return ask_server(('/%s %s'):format(name, word))
   end
-  return name == 'ask' and vim.startswith(word, '@') and ask_server(word) or {}
+  return name == 'ask' and word:find('^[@/]') and ask_server(word) or {}
 end
 
 return M

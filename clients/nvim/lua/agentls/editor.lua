@@ -146,10 +146,11 @@ local function change_document(change)
   if not vim.bo[buf].modifiable then
     error('the buffer is not modifiable', 0)
   end
+  local before = vim.lsp.util.buf_versions[buf]
   without(buf, { 'readonly' }, function()
     apply_edits(change.edits)
   end)
-  unchecked[buf], edited[buf] = true, { change.textDocument.version, vim.lsp.util.buf_versions[buf] }
+  unchecked[buf], edited[buf] = true, { before, vim.lsp.util.buf_versions[buf] }
   ---@diagnostic disable-next-line: param-type-mismatch
   assert(client):notify('$/edited', vim.empty_dict()) -- Any message makes Neovim report its changes now.
 end

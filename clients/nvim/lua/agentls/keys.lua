@@ -19,8 +19,13 @@ local function press(key)
   api.nvim_feedkeys(vim.keycode(key), 'in', false)
 end
 
+--- Goes to the file, or to the subagent's or the background session, that is named under the cursor.
 ---@param chat agentls.Chat
 local function jump(chat)
+  local session = api.nvim_get_current_line():match('/sessions (' .. ('%w'):rep(12) .. ')')
+  if session then
+    return prompt.send(chat, '/sessions ' .. session, {})
+  end
   local found = place.at_cursor(chat)
   if not found then
     return notify.info('no file is named here')

@@ -19,6 +19,7 @@ local panes = {}
 
 local plain_window = {
   breakindent = true,
+  breakindentopt = 'list:-1',
   colorcolumn = '',
   conceallevel = 0,
   cursorline = false,

@@ -27,6 +27,9 @@ local render = require('agentls.render')
 local Transcript = {}
 Transcript.__index = Transcript
 
+-- What a wrapped line is indented past: the first column of a notice's table, or else a mark or a bullet.
+local HANGING = [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠▸?✓✗○●⊘…$]\|\d\+\.\) \)]]
+
 ---@param name string
 ---@return agentls.Transcript
 function Transcript.new(name)
@@ -38,6 +41,7 @@ function Transcript.new(name)
   for option, value in pairs({ syntax = 'agentls', undolevels = -1, modifiable = false, modeline = false, tabstop = 2 }) do
     vim.bo[buf][option] = value
   end
+  vim.bo[buf].formatlistpat = HANGING
   local blocks = { { start = 0, lines = {} }, { start = 0, lines = {} } }
   return setmetatable({ buf = buf, blocks = blocks, new_folds = {} }, Transcript)
 end
