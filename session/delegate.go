@@ -68,13 +68,17 @@ func (m *Manager) checkDelegate(delegate settings.Delegate) error {
 
 func (d delegation) launch(ctx context.Context) error {
 	o, delegate := d.opening, d.ground.Settings.Delegate
-	o.Argv, o.Env = append(o.Argv, d.brief(ctx, d.ground, d.task)), []string{state.DelegateVariable + "=" + o.TerminalID}
+	brief := d.brief(ctx, d.ground, d.task)
+	// Codex runs all its sessions' hooks in one daemon, which would keep the first delegate's id. Its prompt tells which it is.
+	if o.Argv = append(o.Argv, brief); delegate.Agent != "codex" {
+		o.Env = []string{state.DelegateVariable + "=" + o.TerminalID}
+	}
 	if delegate.Agent == NativeAgent && len(delegate.Command) == 0 { // It will have a session of its own.
 		o.Env = []string{"AGENTLS_AGENT=" + NativeAgent}
 		return d.owner.Host.Open(ctx, o)
 	}
 	// The entry comes first, since the program may report or end before the host answers.
-	d.manager.putExternal(state.Report{ID: o.TerminalID, Agent: delegate.Agent, Cwd: o.Cwd, Title: o.Title, Status: state.SessionRunning})
+	d.manager.putExternal(state.Report{ID: o.TerminalID, Agent: delegate.Agent, Cwd: o.Cwd, Title: o.Title, Status: state.SessionRunning}, brief)
 	err := d.owner.Host.Open(ctx, o)
 	if err != nil {
 		d.manager.endExternal(o.TerminalID)

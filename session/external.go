@@ -16,7 +16,13 @@ const maxExternals = 100
 // externals are agents that run as programs of their own, in memory only. The newest is last.
 type externals struct {
 	mu  sync.Mutex
-	all []state.Session
+	all []external
+}
+
+type external struct {
+	state.Session
+	// prompt is the headline of a delegate's first prompt, until a report of that gives ownID, the program's id for its session.
+	prompt, ownID string
 }
 
 // Report takes a hook's word on an agent's own program.
@@ -31,21 +37,31 @@ func (m *Manager) Report(report state.Report) error {
 	if !policy.AllowHooks {
 		return state.ReasonForbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
 	}
-	m.putExternal(report)
+	m.putExternal(report, "")
 	return nil
 }
 
-func (m *Manager) putExternal(report state.Report) {
+// putExternal takes the prompt of a delegate that is about to start.
+func (m *Manager) putExternal(report state.Report, prompt string) {
 	defer m.watchers.notify()
 	e := &m.externals
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	entry := state.Session{ID: report.ID, Agent: headline(report.Agent), Cwd: report.Cwd, External: true, CreatedAt: now()}
+	entry := external{prompt: headline(prompt), Session: state.Session{
+		ID: report.ID, Agent: headline(report.Agent), Cwd: report.Cwd, External: true, CreatedAt: now(),
+	}}
 	if cwd, err := realFolder(report.Cwd); err == nil {
 		entry.Cwd = cwd
 	}
-	if i := e.index(report.ID); i >= 0 {
+	i := e.index(report.ID)
+	if i < 0 && prompt == "" {
+		i = slices.IndexFunc(e.all, func(other external) bool {
+			return other.prompt != "" && other.prompt == headline(report.Title) && other.Agent == entry.Agent && other.Status != state.SessionEnded
+		})
+	}
+	if i >= 0 {
 		entry = e.all[i]
+		entry.prompt, entry.ownID = "", report.ID
 		e.all = slices.Delete(e.all, i, i+1)
 	}
 	entry.Title, entry.Status, entry.UpdatedAt = cmp.Or(entry.Title, headline(report.Title)), report.Status, now()
@@ -64,7 +80,7 @@ func (m *Manager) endExternal(id string) {
 }
 
 func (e *externals) index(id string) int {
-	return slices.IndexFunc(e.all, func(entry state.Session) bool { return entry.ID == id })
+	return slices.IndexFunc(e.all, func(entry external) bool { return entry.ID == id || entry.ownID != "" && entry.ownID == id })
 }
 
 // ListAll is List with the agents that run as programs of their own.
@@ -79,7 +95,7 @@ func (m *Manager) ListAll(filter Filter) ([]state.Session, error) {
 		entry.Title = cmp.Or(entry.Title, entry.Agent)
 		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(entry.Title), word) }
 		if cmp.Or(filter.Cwd, entry.Cwd) == entry.Cwd && !slices.ContainsFunc(strings.Fields(strings.ToLower(filter.Query)), lacks) {
-			sessions = append(sessions, entry)
+			sessions = append(sessions, entry.Session)
 		}
 	}
 	slices.SortStableFunc(sessions, func(a, b state.Session) int { return cmp.Compare(b.UpdatedAt, a.UpdatedAt) })

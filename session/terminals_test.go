@@ -148,6 +148,31 @@ func TestEachDelegateGetsThePromptAsOneArgument(t *testing.T) {
 	}
 }
 
+func TestADelegateThatReportsUnderItsOwnIDIsKnownByItsPrompt(t *testing.T) {
+	h := withTerminal(t, echo, "delegate.agent = 'codex'", "")
+	h.put(filepath.Join(h.world.dir, "codex"), "")
+	for _, task := range []string{"first task", "second task"} {
+		h.submit("?" + task)
+		<-h.done
+	}
+	for _, report := range []state.Report{
+		{ID: "b", Title: "second task", Status: state.SessionRunning}, {ID: "b", Status: state.SessionWaiting},
+		{ID: "c", Title: "by hand", Status: state.SessionIdle},
+	} {
+		report.Agent, report.Cwd = "codex", h.world.cwd
+		require.NoError(t, h.world.Report(report))
+	}
+	listed, err := h.world.ListAll(session.Filter{})
+	require.NoError(t, err)
+	var got []string
+	for _, entry := range listed {
+		if entry.External {
+			got = append(got, entry.Title+": "+string(entry.Status))
+		}
+	}
+	assert.ElementsMatch(t, []string{"first task: running", "second task: waiting", "by hand: idle"}, got)
+}
+
 func TestAutoIsNoWayAroundADenyRuleOrPlanMode(t *testing.T) {
 	h := withTerminal(t, proposeThePrompt, "confirm.input = 'auto'", "deny = ['shell(curl *)']")
 	assert.Equal(t, "typed", h.turn("make"))

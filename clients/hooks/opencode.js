@@ -10,15 +10,24 @@ const statuses = {
 };
 
 export const Agentls = async ({ directory }) => {
-  let last;
+  const reported = new Map();
+  const report = (id, status, prompt) => {
+    if (id && status && reported.get(id) !== status) {
+      reported.set(id, status);
+      const input = JSON.stringify({ session_id: id, cwd: directory, prompt });
+      spawnSync(program, ["hooks", "report", "opencode", status], { input, stdio: ["pipe", "ignore", "ignore"] });
+    }
+  };
+  const end = () => reported.forEach((_, id) => report(id, "ended"));
+  process.once("exit", end);
   return {
+    "chat.message": async ({ sessionID }, { parts }) => report(sessionID, "running", parts.find((part) => part.text)?.text),
     event: async ({ event: { type, properties } }) => {
-      const status = type === "session.status" && properties.status?.type === "busy" ? "running" : statuses[type];
-      const input = JSON.stringify({ session_id: properties?.sessionID ?? properties?.info?.id, cwd: directory });
-      if (status && status + input !== last) {
-        last = status + input;
-        spawnSync(program, ["hooks", "report", "opencode", status], { input, stdio: ["pipe", "ignore", "ignore"] });
+      if (type === "server.instance.disposed") {
+        return end();
       }
+      const busy = type === "session.status" && properties.status?.type === "busy";
+      report(properties?.sessionID ?? properties?.info?.id, busy ? "running" : statuses[type]);
     },
   };
 };

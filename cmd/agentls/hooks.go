@@ -74,5 +74,8 @@ func installHooks(agent hooks.Agent, named bool) error {
 			return err
 		}
 	}
-	return agent.Install(program)
+	if err = agent.Install(program); err == nil && agent.Name == "codex" {
+		fmt.Fprintln(os.Stderr, "Codex runs the hooks once you have trusted them; it asks at its next start.")
+	}
+	return err
 }

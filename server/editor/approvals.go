@@ -46,7 +46,10 @@ func (f *follower) askAbout(asked map[string]context.CancelFunc) {
 
 // ask leaves an approval waiting if the person closes the message, or the editor has no such messages.
 func (f *follower) ask(ctx context.Context, approval state.Approval) {
+	// The refusal comes first: Eglot interrupts typing with the first answer filled in, for Enter to take.
 	options := choices(approval)
+	refusal := slices.IndexFunc(options, func(o state.Option) bool { return o.ID == state.OptionDeny })
+	options = slices.Concat(options[refusal:], options[:refusal])
 	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: safetext.Text(describe(approval))}
 	for _, option := range options {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: safetext.Text(option.Label)})
@@ -64,17 +67,12 @@ func (f *follower) ask(ctx context.Context, approval state.Approval) {
 	}
 }
 
-// choices starts with the refusal: Eglot interrupts typing with the first one filled in, for Enter to take.
+// choices adds the way to dismiss a question.
 func choices(approval state.Approval) []state.Option {
-	all := []state.Option{{ID: state.OptionDeny, Label: "Dismiss"}}
-	for _, option := range approval.Options {
-		if option.ID == state.OptionDeny {
-			all[0] = option
-		} else {
-			all = append(all, option)
-		}
+	if slices.ContainsFunc(approval.Options, func(o state.Option) bool { return o.ID == state.OptionDeny }) {
+		return approval.Options
 	}
-	return all
+	return append(slices.Clip(approval.Options), state.Option{ID: state.OptionDeny, Label: "Dismiss"})
 }
 
 func describe(approval state.Approval) string {
