@@ -159,6 +159,7 @@ func TestUndoAndRedoRestoreEveryByteAndMode(t *testing.T) {
 		"same size and time": {`sh touch -r run t; printf 'X' | dd of=run conv=notrunc; touch -r t run; rm t`},
 		"modes":              {"sh chmod 644 run secret; chmod 700 dir"},
 		"read-only":          {"sh chmod u+w locked; echo new > locked; chmod u-w locked"},
+		"read-only folder":   {"sh mkdir ro; echo x > ro/f; chmod 555 ro"},
 		"renamed":            {"sh mv dir other; mv crlf CRLF"},
 		"kinds":              {"sh rm -r dir link run; ln -s hollow dir; mkdir link; echo x > link/f; ln -s bin run"},
 		"odd names":          {`sh echo x > "$(printf 'a\nb \351')"; echo y > -- ; rm dir/file`},

@@ -79,7 +79,11 @@ func (m *mirror) lookup(path string) entry {
 		case e.folder == nil:
 			return entry{}
 		}
-		e, _ = find(e.folder.entries, name)
+		siblings, found := e.folder.entries, false
+		// The file system may take a name in another case for the same.
+		if e, found = find(siblings, name); !found && slices.ContainsFunc(siblings, func(e entry) bool { return strings.EqualFold(e.name, name) }) {
+			e.presence = unknown
+		}
 	}
 	return e
 }

@@ -94,7 +94,7 @@ func (k *Keeper) take(ctx context.Context, files *workspace.Workspace, step Chan
 
 func write(ctx context.Context, files *workspace.Workspace, step Change) error {
 	switch now, err := read(step.Path); {
-	case err != nil:
+	case err != nil || now.Same(step.After):
 		return err
 	case !now.holdsSame(step.Before) || !direct(step.Path):
 		return ErrConflict
