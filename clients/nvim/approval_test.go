@@ -113,6 +113,15 @@ func TestAReviewClosesWhenAnotherClientAnswersAndChangesListsTheEdits(t *testing
 	n.await("vim.wo.diff and T.text()", "fresh")
 	n.keys("gf")
 	n.await("vim.fn.tabpagenr('$') .. vim.fn.expand('%:t')", "1b.txt")
+
+	n.command("Agentls changes")
+	n.see("gh revert")
+	n.keys("gh")
+	n.await("vim.wo.diff and T.text()", "fresh")
+	assert.Equal(t, "old\n", bed.Read("a.txt"))
+	n.keys("gH")
+	n.await("vim.fn.tabpagenr('$')", 1)
+	assert.NoFileExists(t, bed.Path("b.txt"))
 }
 
 func TestOneKeyDoesNotDiscardAChangedProposal(t *testing.T) {

@@ -2,6 +2,7 @@
 local Diff = require('agentls.diff')
 local approval = require('agentls.approval')
 local context = require('agentls.context')
+local config = require('agentls.config')
 local notify = require('agentls.notify')
 local pane = require('agentls.pane')
 local prompt = require('agentls.prompt')
@@ -118,14 +119,40 @@ function subcommands.terminal()
   require('agentls.actions').open_shell()
 end
 
-function subcommands.changes()
-  local chat = pane.chat()
+---@param chat agentls.Chat
+---@param path? string The file to start on.
+local function show_changes(chat, path)
   chat:call('session/changes', {}, function(result)
     if #result.files == 0 then
       return notify.info('this session has changed no file')
     end
-    Diff.open(chat, result.files, { label = 'now', hints = 'gf edit' })
+    local view ---@type agentls.DiffView
+    ---@param whole boolean
+    local function revert(whole)
+      local place = view:place()
+      chat:call('session/revert', { path = place.path, line = not whole and place.line or nil }, function()
+        view:close()
+        show_changes(chat, place.path)
+      end)
+    end
+    view = Diff.open(chat, result.files, {
+      label = 'now',
+      hints = 'gf edit · ' .. config.hints('revert', 'revert_file'),
+      first = path,
+      keys = {
+        revert = function()
+          revert(false)
+        end,
+        revert_file = function()
+          revert(true)
+        end,
+      },
+    })
   end)
+end
+
+function subcommands.changes()
+  show_changes(pane.chat())
 end
 
 function subcommands.stop()

@@ -28,6 +28,8 @@ local defaults = {
     deny = 'gn',
     answer = 'ga',
     review = 'gd',
+    revert = 'gh',
+    revert_file = 'gH',
     close = 'q',
     fix = '<M-r>',
   },
@@ -89,7 +91,7 @@ function M.hints(...)
   local hints = {}
   for _, action in ipairs({ ... }) do
     local key = M.options.keys[action]
-    hints[#hints + 1] = key and key .. ' ' .. action or nil
+    hints[#hints + 1] = key and key .. ' ' .. action:gsub('_', ' ') or nil
   end
   return table.concat(hints, ' · ')
 end

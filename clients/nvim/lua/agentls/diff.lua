@@ -7,6 +7,7 @@ local windows = require('agentls.windows')
 ---@class agentls.DiffOptions
 ---@field label string What the right side shows.
 ---@field hints? string
+---@field first? string The path of the file to start on.
 ---@field keys? table<string, function> By their actions' names.
 ---@field on_write? function Makes the right side editable, and runs on :write.
 
@@ -56,7 +57,9 @@ function Diff.open(chat, files, options)
   vim.t.agentls_session = chat.id
   self.tab = api.nvim_get_current_tabpage()
   self.wins = { api.nvim_open_win(0, false, { split = 'left' }), api.nvim_get_current_win() }
-  self:show(1)
+  self:show(vim.iter(ipairs(files)):find(function(_, file)
+    return file.diff.path == options.first
+  end) or 1)
   for _, win in ipairs(self.wins) do
     api.nvim_create_autocmd('WinClosed', {
       pattern = tostring(win),
@@ -96,12 +99,18 @@ function Diff:map_keys(buf)
     end, { buffer = buf, desc = 'agentls: show another file' })
   end
   vim.keymap.set('n', 'gf', function()
-    local place = { path = self.files[self.index].diff.path, line = api.nvim_win_get_cursor(self.wins[2])[1] }
+    local place = self:place()
     if self:may_leave() then
       self:close()
       windows.jump(self.chat.state.session.cwd, place)
     end
   end, { buffer = buf, desc = 'agentls: edit the file' })
+end
+
+--- Returns the file that is shown, and the cursor's line on its right side.
+---@return agentls.Location
+function Diff:place()
+  return { path = self.files[self.index].diff.path, line = api.nvim_win_get_cursor(self.wins[2])[1] }
 end
 
 ---@private

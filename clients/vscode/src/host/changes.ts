@@ -3,9 +3,10 @@ import * as vscode from "vscode";
 import type { Change, Diff, Session } from "../protocol";
 import type { Chat } from "./chat";
 import { messageOf } from "../shared/messages";
+import type { Server } from "./server";
 import { type Texts, uriOf } from "./texts";
 
-interface ChangedFile {
+export interface ChangedFile {
   session: Session;
   diff: Diff;
 }
@@ -38,15 +39,23 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
     }
   }
 
-  getTreeItem({ session, diff: { path, added, removed } }: ChangedFile): vscode.TreeItem {
+  getTreeItem({ session, diff: { path, added, removed, deleted } }: ChangedFile): vscode.TreeItem {
     const file = vscode.Uri.file(resolve(session.cwd, path));
     const before = uriOf(session.cwd, { sessionId: session.id, path, text: "before" });
+    const after = deleted ? uriOf(session.cwd, { sessionId: session.id, path, text: "after" }) : file;
     return {
       resourceUri: file,
       description: `${dirname(path) === "." ? "" : dirname(path)} +${added} −${removed}`.trim(),
-      command: { command: "vscode.diff", title: "Show Changes", arguments: [before, file, `${basename(path)} (Session)`] },
+      command: { command: "vscode.diff", title: "Show Changes", arguments: [before, after, `${basename(path)} (Session)`] },
     };
   }
+}
+
+/** Takes back what the session did to a file, once the person has confirmed it. */
+export async function revertFile(server: Server, { session, diff: { path, created } }: ChangedFile): Promise<void> {
+  const question = created ? `Delete ${path}, which this session created?` : `Revert this session's changes to ${path}?`;
+  if (await vscode.window.showWarningMessage(question, { modal: true }, "Revert"))
+    await server.call("session/revert", { sessionId: session.id, path });
 }
 
 function mayChangeFiles({ type, item, session }: Change): boolean {

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { OptionAllow, OptionDeny, type Session } from "../protocol";
 import { notifyWhenHidden, showStatus } from "./attention";
-import { Changes } from "./changes";
+import { type ChangedFile, Changes, revertFile } from "./changes";
 import { Chat } from "./chat";
 import { attachmentsOf } from "./editor";
 import { Prompts } from "./prompts";
@@ -62,6 +62,9 @@ export function activate(context: vscode.ExtensionContext): void {
       },
       allow: (uri?: vscode.Uri) => review.decide(OptionAllow, uri),
       deny: (uri?: vscode.Uri) => review.decide(OptionDeny, uri),
+
+      revert: () => prompts.pick("/revert "),
+      revertFile: (file: ChangedFile) => revertFile(server, file),
 
       pickAgent: () => prompts.pick("/agent "),
       pickModel: () => prompts.pick("/model "),

@@ -65,6 +65,10 @@ export const editCases: Cases = {
     await code.page.locator(".tab", { hasText: "retry.go (Session)" }).waitFor();
     await code.page.locator(`${proposal} .line-insert`).first().waitFor();
     await code.screenshot("changes");
+    await code.page.getByRole("treeitem").filter({ hasText: "+1 −0" }).hover();
+    await code.page.getByRole("button", { name: "Revert File…" }).click();
+    await code.page.getByRole("dialog").getByRole("button", { name: "Revert", exact: true }).click();
+    await code.page.getByText("This session has changed no files.").waitFor();
     await code.page.getByRole("button", { name: "Changed Files Section" }).click();
     await code.command("View: Close All Editors");
   },
