@@ -187,6 +187,15 @@ func TestOAuth(t *testing.T) {
 	bed.Model(obedient)
 	bed.Configure(fmt.Sprintf("[mcp.shop]\nurl = '%s/mcp'", address))
 	session := bed.Editor("--standalone").NewSession(api.NewParams{Mode: state.ModeAuto})
+	signIn(t, session)
+	assert.Equal(t, "whoami", say(session, "mcp__shop__whoami {}"))
+	era.Add(1)
+	assert.Equal(t, "whoami", say(session, "mcp__shop__whoami {}"), "a token that is refused early is renewed")
+	assert.Contains(t, say(session, "/mcp logout shop"), "it wants you to sign in")
+}
+
+// signIn logs in to the server shop, whose pages must agree by themselves.
+func signIn(t *testing.T, session *testbed.Session) {
 	assert.Equal(t, "shop: not connected: it wants you to sign in; use /mcp login shop", say(session, "/mcp"))
 
 	prompt, link := session.Send("/mcp login shop"), ""
@@ -198,8 +207,4 @@ func TestOAuth(t *testing.T) {
 	require.NoError(t, err)
 	assert.NoError(t, page.Body.Close())
 	session.AwaitIdle(prompt)
-	assert.Equal(t, "whoami", say(session, "mcp__shop__whoami {}"))
-	era.Add(1)
-	assert.Equal(t, "whoami", say(session, "mcp__shop__whoami {}"), "a token that is refused early is renewed")
-	assert.Contains(t, say(session, "/mcp logout shop"), "it wants you to sign in")
 }

@@ -92,6 +92,35 @@ env = ['GIVEN=${MINE}']`, program))
 	assert.NotEqual(t, before, running(bed, program))
 }
 
+// listen starts a server and waits until it names its port. The namespace is the test's own.
+func listen(t *testing.T, bed *testbed.Bed, port, program string, args ...string) {
+	server := exec.Command(program, args...)
+	server.Env = bed.Env.With("PORT", port)
+	output, err := server.StderrPipe()
+	require.NoError(t, err)
+	server.Stdout = server.Stderr
+	require.NoError(t, server.Start())
+	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
+	for lines := bufio.NewScanner(output); !strings.Contains(lines.Text(), "port "+port); {
+		require.True(t, lines.Scan(), "the server did not start")
+	}
+}
+
+func TestOAuthWithTheSDKsServer(t *testing.T) {
+	realServer(t, "everything") // The SDK is installed with it.
+	if !testbed.Offline(t) {
+		return
+	}
+	bed := testbed.New(t)
+	example := filepath.Join(testbed.Tools(), "mcp/node_modules/@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
+	listen(t, bed, "3000", testbed.Need(t, "node"), example, "--oauth", "--oauth-strict")
+	bed.Model(obedient)
+	bed.Configure("mcp.shop.url = 'http://localhost:3000/mcp'")
+	session := bed.Editor("--standalone").NewSession(api.NewParams{Mode: state.ModeAuto})
+	signIn(t, session)
+	assert.Equal(t, "Hello, Ada!", say(session, `mcp__shop__greet {"name":"Ada"}`))
+}
+
 func TestEverythingOverHTTP(t *testing.T) {
 	for transport, entry := range map[string]string{
 		"streamableHttp": "url = 'http://127.0.0.1:3001/mcp'", "sse": "url = 'http://127.0.0.1:3001/sse'\nsse = true",
@@ -102,15 +131,7 @@ func TestEverythingOverHTTP(t *testing.T) {
 				return
 			}
 			bed := testbed.New(t)
-			server := exec.Command(program, transport)
-			server.Env = bed.Env.With("PORT", "3001") // The namespace is this test's own.
-			stderr, err := server.StderrPipe()
-			require.NoError(t, err)
-			require.NoError(t, server.Start())
-			defer func() { _, _ = server.Process.Kill(), server.Wait() }()
-			for lines := bufio.NewScanner(stderr); !strings.Contains(lines.Text(), "port 3001"); {
-				require.True(t, lines.Scan(), "the server did not start")
-			}
+			listen(t, bed, "3001", program, transport)
 			bed.Model(obedient)
 			bed.Configure("[mcp.web]\n" + entry)
 			session := bed.Editor("--standalone").NewSession(api.NewParams{Mode: state.ModeAuto})
