@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync/atomic"
 	"time"
 
-	"github.com/sourcegraph/conc/panics"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"agentls/internal/bug"
 	"agentls/internal/rpc"
 	"agentls/server/daemon"
 	"agentls/server/editor"
@@ -40,10 +39,10 @@ type connection struct {
 
 func (c *connection) dispatch(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
 	defer logMessage(request.Method(), time.Now(), &err)
-	if recovered := panics.Try(func() { result, err = c.handle(ctx, request) }); recovered != nil {
-		slog.Error("a handler panicked", "method", request.Method(), "panic", recovered.String())
-		err = fmt.Errorf("agentls has a bug: %v; the log has the details", recovered.Value)
-	}
+	err = bug.Catch("a handler of "+request.Method(), func() (err error) {
+		result, err = c.handle(ctx, request)
+		return err
+	})
 	if !request.IsCall() {
 		// An error from a notification would close the connection.
 		if err != nil {

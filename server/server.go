@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 
+	"agentls/internal/bug"
 	"agentls/internal/rpc"
 	"agentls/server/daemon"
 	"agentls/session"
@@ -37,7 +38,7 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 	c.feed = newFeed(c.rpc)
 	defer c.openEditor()()
 	c.rpc.Go(ctx, cancellable(c.dispatch))
-	c.feed.run(ctx)
+	broken := bug.Contain("a connection's feed", func() { c.feed.run(ctx) })
 
 	cancel()
 	closeErr := c.rpc.Close()
@@ -46,5 +47,5 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 	if c.phase.Load() == phaseAbandoned {
 		return errNoShutdown
 	}
-	return closeErr
+	return errors.Join(broken, closeErr)
 }

@@ -96,13 +96,13 @@ func (w *Window) proposeLater(p Proposal) error {
 	}
 	later, ctx := *w, w.session.ctx
 	later.own = false
-	go func() {
+	go w.session.contain(func() {
 		_, err := later.registry.await(ctx, later.target, func(now status) bool { return !now.busy })
 		if err == nil {
 			_, err = later.Propose(ctx, p)
 		}
 		slog.Debug("a script's deferred command has ended", "error", err)
-	}()
+	})
 	return nil
 }
 

@@ -35,7 +35,7 @@ func (s *Session) append(itemID, text string) {
 
 func (s *Session) flushAndPause() {
 	s.flushAppends()
-	s.appends.pause = time.AfterFunc(appendInterval, func() {
+	s.appends.pause = s.after(appendInterval, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.appends.pause = nil

@@ -14,11 +14,11 @@ func (s *Session) startBackground(p *prompt, task string) (string, error) {
 		return "", err
 	}
 	defer child.Release()
-	child.mu.Lock()
-	err = child.enqueue(&prompt{
-		Prompt: Prompt{Text: task, Attachments: p.Attachments}, itemID: newID(), client: p.client, aim: aim{window: p.window, terminal: p.terminal},
+	child.locked(func() {
+		err = child.enqueue(&prompt{
+			Prompt: Prompt{Text: task, Attachments: p.Attachments}, itemID: newID(), client: p.client, aim: aim{window: p.window, terminal: p.terminal},
+		})
 	})
-	child.mu.Unlock()
 	if err != nil {
 		return "", err
 	}
@@ -27,7 +27,7 @@ func (s *Session) startBackground(p *prompt, task string) (string, error) {
 	s.work.Go(func() {
 		defer s.Release()
 		defer child.Release()
-		s.watchBackground(child)
+		s.contain(func() { s.watchBackground(child) })
 	})
 	return fmt.Sprintf("Started in the background as session %s: %s", child.id, headline(task)), nil
 }

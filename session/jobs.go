@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agentls/internal/bug"
 	"agentls/session/state"
 	"agentls/terminal"
 	"agentls/terminal/sandbox"
@@ -41,8 +42,12 @@ func (t *Turn) StartJob(line string, box *sandbox.Box) (job *Job, err error) {
 		job, err = &Job{ID: len(s.jobs) + 1, Line: line, cancel: cancel, ended: make(chan struct{})}, nil
 		s.jobs = append(s.jobs, job)
 		s.work.Go(func() {
-			result, err := t.RunCommand(ctx, terminal.Command{Line: line, Whole: &job.output, Box: box})
-			s.endJob(ctx, job, result, err)
+			var result terminal.Result
+			err := bug.Catch("a job", func() (err error) {
+				result, err = t.RunCommand(ctx, terminal.Command{Line: line, Whole: &job.output, Box: box})
+				return err
+			})
+			s.contain(func() { s.endJob(ctx, job, result, err) })
 		})
 	})
 	return job, err

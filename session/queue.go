@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"slices"
 
-	"github.com/sourcegraph/conc/panics"
-
+	"agentls/internal/bug"
 	"agentls/session/state"
 )
 
@@ -75,11 +72,7 @@ func (s *Session) beginTurn(p *prompt) {
 		s.showPrompt(p)
 	}
 	s.start(func() {
-		var err error
-		if recovered := panics.Try(func() { err = turn.run(ctx) }); recovered != nil {
-			slog.Error("a turn panicked", "session", s.id, "panic", recovered.String())
-			err = fmt.Errorf("agentls has a bug: %v; the log has the details", recovered.Value)
-		}
+		err := bug.Catch("a turn of session "+s.id, func() error { return turn.run(ctx) })
 		turn.update(func(s *Session) { s.endTurn(err) })
 	})
 }
@@ -210,12 +203,9 @@ func (s *Session) recover() {
 	if s.view.Session.Status == state.SessionIdle && !slices.ContainsFunc(s.view.Items, state.Item.Open) {
 		return
 	}
-	s.closeItems(state.ItemCancelled, state.Item.Queued)
-	s.closeItems(state.ItemFailed, state.Item.Open)
 	turnID := ""
 	for _, item := range s.view.Items {
 		turnID = cmp.Or(item.TurnID, turnID)
 	}
-	s.notice(turnID, state.ItemFailed, errStopped.Error())
-	s.announceStatus()
+	s.interrupt(turnID, errStopped)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"agentls/internal/bug"
 	"agentls/session/state"
 )
 
@@ -13,7 +14,8 @@ const saveDelay = 300 * time.Millisecond
 
 // unsaved is what the store has yet to hear of.
 type unsaved struct {
-	timer    *time.Timer // Set while anything is unsaved.
+	any      bool
+	timer    *time.Timer // Set while a save is due. One that fails sets no other.
 	draft    bool
 	items    map[string]bool
 	removed  []string
@@ -38,15 +40,16 @@ func (u *unsaved) track(change state.Change) {
 }
 
 func (s *Session) saveSoon() {
-	if s.unsaved.timer != nil && !s.unsaved.failing {
+	s.unsaved.any = true
+	if s.unsaved.timer != nil {
 		return
 	}
-	s.stopSaveTimer()
-	s.unsaved.timer = time.AfterFunc(saveDelay, func() {
+	s.unsaved.timer = s.after(saveDelay, func() {
 		s.manager.saving.Lock()
 		defer s.manager.saving.Unlock()
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		s.stopSaveTimer()
 		s.saveOrWarn()
 	})
 }
@@ -69,10 +72,11 @@ func (s *Session) saveOrWarn() {
 }
 
 func (s *Session) save() error {
-	if s.unsaved.timer == nil {
+	if !s.unsaved.any {
 		return nil
 	}
-	return s.commit(s.batch())
+	// Saves happen on behalf of other sessions' clients too, as for a list.
+	return bug.Catch("saving session "+s.id, func() error { return s.commit(s.batch()) })
 }
 
 func (s *Session) batch() Batch {

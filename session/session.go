@@ -167,7 +167,7 @@ func (s *Session) start(work func()) {
 	s.work.Go(func() {
 		defer s.manager.activity.end()
 		defer s.Release()
-		work()
+		s.contain(work)
 	})
 }
 

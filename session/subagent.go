@@ -31,10 +31,10 @@ func (r *ToolRun) Delegate(ctx context.Context, task string) (answer, childID st
 		return "", "", err
 	}
 	defer child.Release()
-	child.mu.Lock()
-	child.beginTurn(&prompt{Prompt: Prompt{Text: task}, itemID: newID(), client: t.prompt.client, parent: r})
-	child.mu.Unlock()
-	defer context.AfterFunc(ctx, func() { child.Cancel() })()
+	child.locked(func() {
+		child.beginTurn(&prompt{Prompt: Prompt{Text: task}, itemID: newID(), client: t.prompt.client, parent: r})
+	})
+	defer context.AfterFunc(ctx, func() { child.contain(func() { child.Cancel() }) })()
 	child.work.Wait()
 
 	usage := child.Info().Usage

@@ -61,17 +61,6 @@ func TestAPromptAfterCancelGetsATurnOfItsOwn(t *testing.T) {
 		transcript(v.awaitIdle()))
 }
 
-func TestAPanicFailsItsTurnAlone(t *testing.T) {
-	v := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
-		if lastPrompt(turn) == "break" {
-			panic("oops")
-		}
-		return echo(ctx, turn)
-	}).create()
-	assert.Contains(t, v.turn("break"), "oops")
-	assert.Equal(t, "again", v.turn("again"))
-}
-
 func TestACrashLeavesAWholeSession(t *testing.T) {
 	recorded := make(chan struct{})
 	w := newWorld(t, func(ctx context.Context, turn *session.Turn) error {

@@ -74,7 +74,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	output, live := &excerpt{}, &feed{deliver: c.Live}
 	copied := make(chan struct{})
 	go func() {
-		copyUntil(mark, io.MultiWriter(output, live, cmp.Or(c.Whole, io.Discard)), reader)
+		live.caught.Try(func() { copyUntil(mark, io.MultiWriter(output, live, cmp.Or(c.Whole, io.Discard)), reader) })
 		close(copied)
 		_, _ = io.Copy(io.Discard, reader) // spares that job a SIGPIPE
 		_ = reader.Close()

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/sourcegraph/conc/panics"
 )
 
 // Limits on live output, which every client is sent and keeps until the command ends.
@@ -19,6 +20,8 @@ const (
 // feed passes output on as it comes: the first at once, then the latest at each interval.
 type feed struct {
 	deliver func(string)
+	// caught keeps a panic of the timer or the writer for close, whose caller can contain it.
+	caught panics.Catcher
 
 	mu      sync.Mutex
 	pending []byte
@@ -49,7 +52,7 @@ func (f *feed) flush() {
 			f.mu.Lock()
 			defer f.mu.Unlock()
 			f.timer = nil
-			f.flush()
+			f.caught.Try(f.flush)
 		})
 	}
 }
@@ -81,6 +84,7 @@ func (f *feed) close() {
 	if f.timer != nil {
 		f.timer.Stop()
 	}
+	f.caught.Repanic()
 	if f.deliver != nil {
 		f.send(len(f.pending))
 	}

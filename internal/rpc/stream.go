@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/jsonrpc2"
 
+	"agentls/internal/bug"
 	"agentls/session/state"
 )
 
@@ -33,7 +34,19 @@ func newStream(transport io.ReadWriteCloser) *stream {
 	return &stream{in: bufio.NewReader(transport), outbox: newOutbox(transport)}
 }
 
-func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+// Read runs on the library's goroutine, where a panic would end the program.
+func (s *stream) Read(ctx context.Context) (message jsonrpc2.Message, size int64, err error) {
+	err = bug.Catch("reading a connection", func() (err error) {
+		message, size, err = s.read(ctx)
+		return err
+	})
+	if err != nil {
+		s.outbox.close()
+	}
+	return message, size, err
+}
+
+func (s *stream) read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	// The read loop comes back here only once an inline handler's reply is queued.
 	for _, f := range s.afterReply {
 		f()
@@ -46,7 +59,6 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 			s.refuse(ctx, jsonrpc2.ParseError, problem)
 		}
 		if err != nil {
-			s.outbox.close()
 			return nil, 0, err
 		}
 		if !jsontext.Value(frame).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {

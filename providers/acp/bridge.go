@@ -15,6 +15,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentls/internal/bug"
 	"agentls/providers/native/tools"
 	"agentls/session"
 )
@@ -95,8 +96,10 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 				}
 				ctx, cancel := x.bound(ctx)
 				defer cancel()
-				run := tools.Start(ctx, x.turn, shared, session.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)})
-				return toolResult(run()), nil
+				call := session.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
+				var result session.Message
+				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Start(ctx, x.turn, shared, call)() })
+				return toolResult(result), err
 			})
 	}
 	return server

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/internal/bug"
 )
 
 const (
@@ -36,7 +38,7 @@ func (p *process) read(stdout io.Reader, forward io.Writer) {
 		case message.Method == sdk.ClientMethodSessionUpdate:
 			var note sdk.SessionNotification
 			if json.Unmarshal(message.Params, &note) == nil { // Newer kinds of update are passed over.
-				p.routes.deliver(note)
+				_ = bug.Contain("an agent's update", func() { p.routes.deliver(note) }) // The process serves other sessions too.
 			}
 		case message.ID == nil && message.Method != sdk.ProtocolMethodCancelRequest:
 		case len(line) < maxSDKLine:
@@ -78,7 +80,11 @@ func (p *process) serve(ctx context.Context, method string, params json.RawMessa
 	case c == nil:
 		return nil, sdk.NewInvalidParams("there is no such session")
 	}
-	result, err := handle(ctx, c, params)
+	var result any
+	err := bug.Catch("an agent's "+method, func() (err error) {
+		result, err = handle(ctx, c, params)
+		return err
+	})
 	if refusal, ok := errors.AsType[*sdk.RequestError](err); ok || err == nil {
 		return result, refusal
 	}

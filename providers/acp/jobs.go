@@ -13,6 +13,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"mvdan.cc/sh/v3/syntax"
 
+	"agentls/internal/bug"
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -62,7 +63,7 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.jobs[id] = j
-	go j.run(lasting, x, line, launch, run)
+	go func() { _ = bug.Contain("an agent's command", func() { j.run(lasting, x, line, launch, run) }) }()
 	return sdk.CreateTerminalResponse{TerminalId: id}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"agentls/internal/bug"
 	"agentls/session"
 	"agentls/terminal"
 )
@@ -61,7 +62,7 @@ func (h *Host) open(c, previous *conversation, seat session.Seat) {
 	if previous != nil {
 		<-previous.closed // An agent may refuse a conversation that is open elsewhere.
 	}
-	if c.err = c.open(); c.err != nil {
+	if c.err = bug.Catch("opening a conversation", c.open); c.err != nil {
 		h.abandon(c)
 		return
 	}

@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentls/internal/bug"
 	"agentls/terminal"
 )
 
@@ -74,7 +75,7 @@ func (l *link) live(previous *link) {
 	late := time.AfterFunc(startTimeout, func() { cancel(fmt.Errorf("it did not answer within %v", startTimeout)) })
 	transport, release, err := l.transport()
 	if err == nil {
-		if err = l.greet(ctx, transport); !late.Stop() {
+		if err = bug.Catch("greeting an MCP server", func() error { return l.greet(ctx, transport) }); !late.Stop() {
 			err = context.Cause(ctx)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"agentls/internal/bug"
 	"agentls/internal/environ"
 )
 
@@ -205,21 +206,28 @@ func (d *daemon) accept(listener *net.UnixListener) {
 
 func (d *daemon) receive(l link) {
 	v := visitor{link: l}
-	pid, err := peerProcess(l.UnixConn)
-	if err == nil {
-		err = l.receive(&v.hello)
-	}
-	if err != nil {
+	if err := bug.Catch("a greeting", func() error { return d.identify(&v) }); err != nil {
 		slog.Warn("dropped a connection", "error", err)
 		_ = l.Close()
 		return
 	}
-	v.fromAgent = d.place.startedByAgent(cmp.Or(pid, v.hello.PID), v.hello.peer().Env)
 	select {
 	case d.arrivals <- v:
 	case <-d.done:
 		_ = l.Close()
 	}
+}
+
+func (d *daemon) identify(v *visitor) error {
+	pid, err := peerProcess(v.UnixConn)
+	if err != nil {
+		return err
+	}
+	if err := v.receive(&v.hello); err != nil {
+		return err
+	}
+	v.fromAgent = d.place.startedByAgent(cmp.Or(pid, v.hello.PID), v.hello.peer().Env)
+	return nil
 }
 
 // served is a link as the backend sees it: closing it leaves room for the farewell.

@@ -126,7 +126,7 @@ func TestForwarding(t *testing.T) {
 	_, err = f.forward(Peer{}, "fail\n"+input)
 	assert.EqualError(t, err, "told to fail")
 	_, err = f.forward(Peer{}, "panic\n")
-	assert.ErrorContains(t, err, "internal error: told to")
+	assert.ErrorContains(t, err, "agentls has a bug: told to")
 	assert.True(t, f.status().Running)
 }
 

@@ -2,13 +2,11 @@ package daemon
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
 
-	"github.com/sourcegraph/conc/panics"
-
+	"agentls/internal/bug"
 	"agentls/internal/logs"
 )
 
@@ -35,10 +33,7 @@ func serve(ctx context.Context, backend Backend, conn io.ReadWriteCloser, peer P
 		defer logs.Follow(peer.Env)()
 	}
 	slog.Debug("client connected", "cwd", peer.Cwd, "fromAgent", peer.FromAgent)
-	if p := panics.Try(func() { err = backend.Serve(ctx, conn, peer) }); p != nil {
-		slog.Error("panic while serving a client", "panic", p.Value, "stack", string(p.Stack))
-		return fmt.Errorf("internal error: %v; the log in %s has the details", p.Value, peer.Env.StateDir())
-	}
+	err = bug.Catch("a connection", func() error { return backend.Serve(ctx, conn, peer) })
 	slog.Debug("client left", "cwd", peer.Cwd, "error", err)
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"agentls/internal/bug"
 	"agentls/internal/rpc"
 	"agentls/session"
 	"agentls/session/state"
@@ -141,7 +142,9 @@ func (c *Commands) sendAndFollow(s *session.Session, prompt session.Prompt, forR
 	c.followers = append(c.followers, f)
 	c.work.Go(func() {
 		defer subscription.Close()
-		f.run(subscription, prompt.Text)
+		if err := bug.Contain("following a turn", func() { f.run(subscription, prompt.Text) }); err != nil {
+			f.showMessage(protocol.MessageTypeError, err.Error())
+		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.followers = slices.DeleteFunc(c.followers, func(other *follower) bool { return other == f })

@@ -19,23 +19,33 @@ func (s *Store) read(body func(q *script)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	q := &script{store: s}
-	body(q)
+	if body(q); isDamage(q.err) {
+		s.damage = q.err
+	}
 	return s.explain(q.err)
 }
 
 // write runs statements in one transaction. A durable one is flushed to the disk.
 func (s *Store) write(durable bool, body func(q *script)) error {
 	return s.read(func(q *script) {
+		if q.err = s.damage; q.err != nil {
+			return
+		}
 		if durable {
 			// A pragma acts when it is prepared, so it must not be kept as a statement.
 			_, q.err = s.db.Exec("PRAGMA synchronous = FULL")
 			defer func() { _, _ = s.db.Exec("PRAGMA synchronous = NORMAL") }()
 		}
+		committed := false
+		defer func() { // Also after a panic: an open transaction would stop every session's writes.
+			if !committed {
+				_, _ = s.db.Exec("ROLLBACK") // Some errors have rolled back already.
+			}
+		}()
 		q.exec("BEGIN IMMEDIATE")
 		body(q)
-		if q.exec("COMMIT"); q.err != nil {
-			_, _ = s.db.Exec("ROLLBACK") // Some errors have rolled back already.
-		}
+		q.exec("COMMIT")
+		committed = q.err == nil
 	})
 }
 

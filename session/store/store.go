@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	_ "embed"
 	"errors"
@@ -13,7 +14,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // The driver.
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 
 	"agentls/session/state"
 )
@@ -34,7 +36,8 @@ type Store struct {
 	mu         sync.Mutex // Held for each use of the one connection.
 	db         *sql.DB
 	statements map[string]*sql.Stmt
-	untilTrim  int // How many bytes of contents may be added before their bounds are checked.
+	untilTrim  int   // How many bytes of contents may be added before their bounds are checked.
+	damage     error // Once the file is known to be damaged, nothing more is written to it.
 }
 
 // Open opens the database in a folder, and creates both if need be.
@@ -66,6 +69,10 @@ func (s *Store) open() error {
 		}
 	}
 
+	if isEmpty(s.path) && !isEmpty(s.path+"-wal") { // SQLite would delete that log, which is all that is left.
+		return errDamaged
+	}
+
 	options := url.Values{"_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "synchronous(NORMAL)"}}
 	source := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path), RawQuery: options.Encode()}
 	var err error
@@ -88,6 +95,10 @@ func (s *Store) migrate() error {
 		return state.ReasonFailed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); upgrade agentls",
 			s.path, version, schemaVersion)
 	}
+	var tables int
+	if err := s.db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(&tables); err != nil || tables > 0 {
+		return cmp.Or(err, errDamaged)
+	}
 	_, err := s.db.Exec(fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, schemaVersion))
 	return err
 }
@@ -100,5 +111,24 @@ func (s *Store) explain(err error) error {
 	if _, explained := errors.AsType[state.Problem](err); explained || err == nil {
 		return err
 	}
+	if isDamage(err) {
+		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); run `agentls daemon stop`, then restore a backup "+
+			"or move agentls.db* away to start afresh; sqlite3's .recover can salvage it", s.path, err)
+	}
 	return fmt.Errorf("cannot use %s: %w; check the file, its permissions and the free space", s.path, err)
+}
+
+var errDamaged = errors.New("it does not start as our databases do")
+
+func isDamage(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		primary := failure.Code() & 0xFF
+		return primary == codes.SQLITE_CORRUPT || primary == codes.SQLITE_NOTADB
+	}
+	return errors.Is(err, errDamaged)
+}
+
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.Size() == 0
 }

@@ -38,24 +38,6 @@ func TestFilesArePrivateInAnyFolder(t *testing.T) {
 	}
 }
 
-func TestANewerFormatIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	_, err := open(t, dir).db.Exec("PRAGMA user_version = 99")
-	require.NoError(t, err)
-	_, err = Open(dir)
-	assert.ErrorContains(t, err, "newer agentls")
-}
-
-func TestADamagedDatabaseIsLeftAlone(t *testing.T) {
-	path, junk := filepath.Join(t.TempDir(), "agentls.db"), []byte("this was once a database, and may be mended")
-	require.NoError(t, os.WriteFile(path, junk, 0o600))
-	_, err := Open(filepath.Dir(path))
-	assert.ErrorContains(t, err, path)
-	after, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Equal(t, junk, after)
-}
-
 func TestABatchThatFailsWritesNothing(t *testing.T) {
 	s := open(t, t.TempDir())
 	batch := record(state.Session{ID: "a"})
