@@ -77,6 +77,9 @@ func (c *connection) handle(ctx context.Context, request *jsonrpc2.Request) (any
 	if c.peer.FromAgent && !m.forAgents {
 		return nil, state.ReasonForbidden.Errorf("%s is refused to a process that an agent started; run it from your own terminal", name)
 	}
+	if err := checkValues(request.Params()); err != nil {
+		return nil, err
+	}
 	return m.handle(ctx, c, request.Params())
 }
 

@@ -72,7 +72,7 @@ func (t *Turn) startClock() {
 		return
 	}
 	m.since = time.Now()
-	m.timer = time.AfterFunc(m.allowed()-m.worked, func() {
+	m.timer = t.session.after(m.allowed()-m.worked, func() {
 		t.measure(func(m *meter) {
 			if t.prompt.Unattended { // There is nothing to pause for, and a command may run for an hour yet.
 				t.stopAt(m.reached())

@@ -35,6 +35,7 @@ func (s *Session) abort(cause error) {
 	if s.turn != nil {
 		turnID = s.turn.ID
 		s.turn.cancel()
+		s.turn.meter.stopClock()
 	}
 	for _, cancel := range s.commands {
 		cancel()

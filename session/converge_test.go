@@ -30,7 +30,7 @@ func TestClientsConvergeOnTheSnapshot(t *testing.T) {
 		for range rapid.IntRange(1, 25).Draw(t, "steps") {
 			i := rapid.IntRange(0, len(windows)-1).Draw(t, "client")
 			v := windows[i]
-			switch step := rapid.SampledFrom([]string{"type", "queue", "steer", "answer", "cancel", "takeBack", "read", "reconnect"}).Draw(t, "step"); step {
+			switch step := rapid.SampledFrom([]string{"type", "queue", "steer", "answer", "cancel", "takeBack", "read", "stall", "reconnect"}).Draw(t, "step"); step {
 			case "type":
 				v.write(rapid.String().Draw(t, "text"))
 			case "queue", "steer":
@@ -48,6 +48,8 @@ func TestClientsConvergeOnTheSnapshot(t *testing.T) {
 				v.TakeBack("")
 			case "read":
 				v.catchUp()
+			case "stall":
+				v.subscription.FallBehind()
 			case "reconnect":
 				windows[i] = w.attach(v.ID())
 				v.subscription.Close()

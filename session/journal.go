@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -57,10 +58,11 @@ func (t *Turn) Apply(ctx context.Context, edit workspace.Edit) (workspace.Applie
 	} else if _, held := t.bufferEdits()[applied.Path]; held {
 		t.setBufferEdit(applied.Path, BufferEdit{})
 	}
-	if root := t.root(); root.journal(changes) != nil {
+	root := t.root()
+	if err := root.journal(changes); err != nil {
 		root.watch.mu.Lock()
 		defer root.watch.mu.Unlock()
-		root.leaveGap(errors.New("the edit of " + t.Files.Display(edit.Path) + " could not be stored"))
+		root.leaveGap(fmt.Errorf("the edit of %s could not be stored: %w", t.Files.Display(edit.Path), err))
 	}
 	return applied, nil
 }

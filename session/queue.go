@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 
 	"agentls/internal/bug"
@@ -16,6 +17,13 @@ var errStopped = errors.New("the turn was interrupted because the server stopped
 func (s *Session) enqueue(p *prompt) error {
 	if len(s.queue) >= maxQueuedPrompts {
 		return state.ReasonBusy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(s.queue))
+	}
+	size := p.size()
+	for _, waiting := range s.queue {
+		size += waiting.size()
+	}
+	if size > maxQueuedBytes {
+		return state.ReasonBusy.Errorf("the queued prompts would be over %d MiB; wait for the turn, or cancel it", maxQueuedBytes>>20)
 	}
 	queued := state.Item{
 		ID: p.itemID, Kind: state.ItemUser, Text: p.Text, Status: state.ItemPending,
@@ -72,6 +80,9 @@ func (s *Session) beginTurn(p *prompt) {
 		s.showPrompt(p)
 	}
 	s.start(func() {
+		if p.ended != nil {
+			defer close(p.ended)
+		}
 		err := bug.Catch("a turn of session "+s.id, func() error { return turn.run(ctx) })
 		turn.update(func(s *Session) { s.endTurn(err) })
 	})
@@ -128,9 +139,6 @@ func (t *Turn) run(ctx context.Context) error {
 // endTurn closes all that the turn opened, and goes on with the queue.
 func (s *Session) endTurn(err error) {
 	turn := s.turn
-	if turn.prompt.ended != nil {
-		defer close(turn.prompt.ended)
-	}
 	s.denyApprovals()
 	turn.meter.stopClock()
 	status, ending := state.ItemDone, ""

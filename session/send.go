@@ -13,6 +13,8 @@ const (
 	maxAttachments     = 100
 	maxAttachmentBytes = 24 << 20
 	maxQueuedPrompts   = 100
+	// maxQueuedBytes keeps a snapshot, which holds the whole queue, inside a frame.
+	maxQueuedBytes = maxPromptBytes + maxAttachmentBytes
 )
 
 // Prompt is something that a person or a program says to a session.
@@ -128,6 +130,8 @@ func (s *Session) titleWith(p *prompt) string {
 	}
 	return cmp.Or(s.view.Session.Title, headline(p.Text), "Attachments")
 }
+
+func (p Prompt) size() int { return len(p.Text) + attachmentsSize(p.Attachments) }
 
 func (p Prompt) check() error {
 	if strings.TrimSpace(p.Text) == "" && len(p.Attachments) == 0 {

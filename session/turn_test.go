@@ -211,3 +211,19 @@ func TestABlankCommandIsRefused(t *testing.T) {
 	_, err := v.RunShell(v.client, " \n")
 	assert.Equal(t, state.ReasonInvalidParams, reason(err))
 }
+
+func TestTheQueueHasLimits(t *testing.T) {
+	w := newWorld(t, askToRun)
+	v := w.create()
+	v.submit("make")
+	v.submit("queued")
+	largest := session.Prompt{Text: strings.Repeat("x", 8<<20), Attachments: []state.Attachment{{Text: strings.Repeat("x", 24<<20)}}}
+	_, err := v.trySubmit(largest)
+	assert.ErrorContains(t, err, "over 32 MiB")
+	for range 99 {
+		v.submit("queued")
+	}
+	_, err = v.trySubmit(session.Prompt{Text: "one more"})
+	assert.ErrorContains(t, err, "100 prompts are queued")
+	assert.Len(t, v.Cancel().Prompts, 100)
+}

@@ -208,6 +208,18 @@ func TestChildrenDieWithAKilledHost(t *testing.T) {
 	await(t, gone)
 }
 
+func TestAChildDiesWithAHostThatWasKilledWhileStartingIt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only there can the watchdog find it")
+	}
+	var k keeper
+	cmd := exec.CommandContext(t.Context(), "sleep", "20")
+	require.NoError(t, k.announce(cmd))
+	require.NoError(t, cmd.Start())
+	k.close()
+	assert.EqualError(t, cmd.Wait(), "signal: killed")
+}
+
 func TestALostWatchdogIsReplaced(t *testing.T) {
 	runner, command := setUp(t, "true")
 	assert.Nil(t, runner.keeper.watchdog, "nothing runs before the first command")

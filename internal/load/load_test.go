@@ -1,7 +1,9 @@
 package load
 
 import (
+	"database/sql"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -10,8 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/server/api"
-	"agentls/session"
-	"agentls/session/state"
 )
 
 func BenchmarkStreams(b *testing.B) {
@@ -28,8 +28,8 @@ func BenchmarkStreams(b *testing.B) {
 	}
 }
 
-// streamAtOnce has every session stream a reply, checks that each arrives whole,
-// and returns the round trips of a draft that is typed meanwhile.
+// streamAtOnce has every session stream a reply, checks that each arrives and is stored whole,
+// and returns the round trips of drafts that are typed in them meanwhile.
 func streamAtOnce(r *rig, sessions, clientCount int) (roundTrips []time.Duration) {
 	clients, ids := make([]*client, clientCount), make([]string, sessions)
 	for i := range clients {
@@ -46,16 +46,22 @@ func streamAtOnce(r *rig, sessions, clientCount int) (roundTrips []time.Duration
 	for i, id := range ids {
 		call(clients[i%clientCount], api.ChatSend, api.SendParams{SessionID: id, Text: "go"})
 	}
-	for key := range 150 {
-		draft := api.DraftParams{SessionID: ids[sessions-1], DraftSeq: int64(key), Text: strings.Repeat("x", key)}
-		roundTrips = append(roundTrips, timed(func() { call(clients[clientCount-1], api.DraftUpdate, draft) }))
-		time.Sleep(20 * time.Millisecond)
+	close(r.agent.start)
+	time.Sleep(time.Second / 2)
+	for key, end := 0, time.Now().Add(4*time.Second); time.Now().Before(end); key++ {
+		i := key % sessions
+		draft := api.DraftParams{SessionID: ids[i], DraftSeq: int64(key), Text: strings.Repeat("x", key)}
+		roundTrips = append(roundTrips, timed(func() { call(clients[i%clientCount], api.DraftUpdate, draft) }))
+		time.Sleep(10 * time.Millisecond)
 	}
 	for _, c := range clients {
 		c.idle.Wait()
 		c.close()
 		for _, view := range c.views {
+			stored, _, err := r.store.Items(view.Session.ID, "", 2)
+			require.NoError(r.b, err)
 			require.Equal(r.b, strings.Repeat(chunk, chunksAReply), view.Items[1].Text)
+			require.Equal(r.b, view.Items, stored)
 		}
 		clear(c.views)
 	}
@@ -74,7 +80,7 @@ func BenchmarkAttach(b *testing.B) {
 	for _, items := range []int{240, 24_000, 240_000} {
 		b.Run(fmt.Sprint(items), func(b *testing.B) {
 			r := newRig(b)
-			r.seed(0, items)
+			r.seed(1, items)
 			c := r.connect()
 			samples := make([]time.Duration, 40)
 			for i := range samples {
@@ -90,9 +96,7 @@ func BenchmarkList(b *testing.B) {
 	for _, sessions := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint(sessions), func(b *testing.B) {
 			r := newRig(b)
-			for i := range sessions {
-				r.seed(i, 4)
-			}
+			r.seed(sessions, 4)
 			c := r.connect()
 			for name, query := range map[string]string{"list": "", "rare": "topic7x", "common": "words"} {
 				samples := make([]time.Duration, 20)
@@ -105,14 +109,21 @@ func BenchmarkList(b *testing.B) {
 	}
 }
 
-// seed stores a session whose items share most words with every other's, and one with none.
-func (r *rig) seed(number, items int) {
-	batch := session.Batch{Record: session.Record{Session: state.Session{
-		ID: fmt.Sprint(number), Cwd: r.dir, Title: fmt.Sprint("Session ", number), Status: state.SessionIdle, UpdatedAt: int64(number),
-	}}}
-	text := fmt.Sprintf("topic%dx %s", number, strings.Repeat(chunk, 20))
-	for i := range items {
-		batch.Items = append(batch.Items, state.Item{ID: fmt.Sprint(i), Kind: state.ItemAssistant, Status: state.ItemDone, Text: text})
-	}
-	require.NoError(r.b, r.store.Save(batch))
+// seed stores sessions whose items share most words with every other's, and one with none. It goes
+// past the store, in which each session would take a transaction.
+func (r *rig) seed(sessions, items int) {
+	db, err := sql.Open("sqlite", filepath.Join(r.dir, "agentls.db"))
+	require.NoError(r.b, err)
+	defer db.Close()
+	const counting = "WITH RECURSIVE counter(n) AS (VALUES (0) UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < ?1) "
+	_, err = db.Exec(counting+`INSERT INTO sessions (id, cwd, title, has_draft, updated_at, record)
+		SELECT n, ?2, 'Session ' || n, 0, n,
+			json_object('session', json_object('id', '' || n, 'cwd', ?2, 'title', 'Session ' || n, 'status', 'idle', 'updatedAt', n))
+		FROM counter`, sessions, r.dir)
+	require.NoError(r.b, err)
+	_, err = db.Exec(counting+`INSERT INTO items (position, session, id, open, searchable, item)
+		SELECT (number << 32) + n, sessions.id, n, 0, 1,
+			json_object('id', '' || n, 'kind', 'assistant', 'status', 'done', 'text', 'topic' || sessions.id || 'x ' || ?2)
+		FROM sessions CROSS JOIN counter`, items, strings.Repeat(chunk, 10))
+	require.NoError(r.b, err)
 }

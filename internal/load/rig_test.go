@@ -4,6 +4,7 @@ package load
 
 import (
 	"context"
+	"math/rand/v2"
 	"net"
 	"path/filepath"
 	"slices"
@@ -32,14 +33,23 @@ const (
 	chunksAReply  = 5 * chunksASecond
 )
 
-// streamer is an agent that streams one reply at a model's pace.
-type streamer struct{ session.Providers }
+// streamer is an agent that streams one reply at a model's pace, once start is closed.
+type streamer struct {
+	session.Providers
+	start chan struct{}
+}
 
 func (s streamer) Agent(session.Config) (session.Agent, error)         { return s, nil }
 func (streamer) Model(session.Config) (string, error)                  { return "load/streamer", nil }
 func (streamer) Models(context.Context, session.Config) []state.Choice { return nil }
 
-func (streamer) Run(_ context.Context, turn *session.Turn) error {
+func (s streamer) Run(ctx context.Context, turn *session.Turn) error {
+	select {
+	case <-s.start:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	time.Sleep(rand.N(time.Second / 2)) // Models do not keep step.
 	reply := turn.Stream(state.ItemAssistant)
 	for range chunksAReply {
 		reply.Write(chunk)
@@ -50,22 +60,23 @@ func (streamer) Run(_ context.Context, turn *session.Turn) error {
 
 // rig is a server on a socket, with a real store.
 type rig struct {
-	b       *testing.B
+	b       testing.TB
 	dir     string
 	store   *store.Store
 	server  *server.Server
 	socket  net.Listener
 	serving conc.WaitGroup
+	agent   streamer
 }
 
-func newRig(b *testing.B) *rig {
-	r := &rig{b: b, dir: b.TempDir()}
+func newRig(b testing.TB) *rig {
+	r := &rig{b: b, dir: b.TempDir(), agent: streamer{start: make(chan struct{})}}
 	var err error
 	r.store, err = store.Open(r.dir)
 	require.NoError(b, err)
 	r.socket, err = net.Listen("unix", filepath.Join(r.dir, "s"))
 	require.NoError(b, err)
-	sessions := session.NewManager(r.store, streamer{}, terminal.NewRunner(r.dir))
+	sessions := session.NewManager(r.store, r.agent, terminal.NewRunner(r.dir))
 	r.server = server.New(sessions, "load")
 	b.Cleanup(func() {
 		r.serving.Wait()
@@ -78,7 +89,7 @@ func newRig(b *testing.B) *rig {
 
 // client reduces the updates of its sessions.
 type client struct {
-	b    *testing.B
+	b    testing.TB
 	conn *rpc.Conn
 	idle sync.WaitGroup // Counts the turns that have yet to end.
 
@@ -86,7 +97,7 @@ type client struct {
 	views map[string]*state.Snapshot
 }
 
-func (r *rig) connect() *client {
+func (r *rig) dial() net.Conn {
 	near, err := net.Dial("unix", r.socket.Addr().String())
 	require.NoError(r.b, err)
 	far, err := r.socket.Accept()
@@ -94,7 +105,11 @@ func (r *rig) connect() *client {
 	r.serving.Go(func() {
 		_ = r.server.Serve(context.Background(), far, daemon.Peer{Cwd: r.dir, Env: environ.Env{"HOME=" + r.dir}})
 	})
-	c := &client{b: r.b, conn: rpc.NewConn(near), views: map[string]*state.Snapshot{}}
+	return near
+}
+
+func (r *rig) connect() *client {
+	c := &client{b: r.b, conn: rpc.NewConn(r.dial()), views: map[string]*state.Snapshot{}}
 	c.conn.Go(context.Background(), c.reduce)
 	r.b.Cleanup(c.close)
 	call(c, api.Request[map[string]any, any]("initialize"), map[string]any{"capabilities": struct{}{}})

@@ -106,3 +106,19 @@ func TestUnpoolLetsGoOfThePooledContext(t *testing.T) {
 	cancel()
 	<-derived.Done()
 }
+
+func TestAPanicOnTheReadLoopEndsItsConnectionAlone(t *testing.T) {
+	ours, theirs := net.Pipe()
+	conn := NewConn(ours)
+	conn.Go(t.Context(), func(context.Context, *jsonrpc2.Request) (any, error) {
+		conn.AfterReply(func() { panic("oops") })
+		return "pong", nil
+	})
+	_, err := io.WriteString(theirs, frame(ping))
+	require.NoError(t, err)
+	written, err := io.ReadAll(theirs)
+	require.NoError(t, err)
+	assert.Contains(t, string(written), "pong")
+	<-conn.Done()
+	assert.ErrorContains(t, conn.Err(), "agentls has a bug: oops")
+}

@@ -62,7 +62,7 @@ func (s *stream) read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 			return nil, 0, err
 		}
 		if !jsontext.Value(frame).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
-			s.refuse(ctx, jsonrpc2.ParseError, state.Problem{Reason: state.ReasonParseError, Message: "the frame is not valid JSON"})
+			s.refuse(ctx, jsonrpc2.ParseError, state.Problem{Reason: state.ReasonParseError, Message: "the frame is not valid JSON, or nests deeper than 10,000"})
 			continue
 		}
 		message, err := jsonrpc2.DecodeMessage(frame)

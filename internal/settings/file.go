@@ -19,7 +19,11 @@ import (
 	"agentls/session/state"
 )
 
-const maxFileSize = 1 << 20
+const (
+	maxFileSize = 1 << 20
+	// maxNesting bounds the recursion of TOML's decoder, which alone has no limit and would overflow the stack.
+	maxNesting = 20_000
+)
 
 // file is a settings file. The zero file stands for none.
 type file struct {
@@ -95,6 +99,9 @@ func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
 	if err := f.checkEncoding(); err != nil {
 		return nil, err
 	}
+	if f.format() == "toml" && f.count("[")+f.count("{")+f.count(".") > maxNesting {
+		return nil, f.errorf(0, "over 20,000 brackets and dots, which could nest too deeply; shorten it")
+	}
 	raw := map[string]any{}
 	decoder, err := viper.NewCodecRegistry().Decoder(f.format())
 	if err == nil {
@@ -112,6 +119,8 @@ func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
 	}
 	return layer, nil
 }
+
+func (f file) count(text string) int { return bytes.Count(f.data, []byte(text)) }
 
 func (f file) errorf(line int, format string, args ...any) error {
 	return state.ReasonBadSettings.Errorf("%s: %s", f.place(line), fmt.Sprintf(format, args...))

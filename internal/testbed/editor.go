@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/textproto"
 	"os/exec"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -31,6 +32,8 @@ type Message struct {
 	Result json.RawMessage `json:"result"`
 	Error  *Error          `json:"error"`
 }
+
+func (m Message) answers(id int) bool { return m.Method == "" && string(m.ID) == strconv.Itoa(id) }
 
 // Error is a JSON-RPC error.
 type Error struct {
@@ -168,9 +171,7 @@ func (e *Editor) Post(method string, params any) int {
 // Reply waits for the answer to a request.
 func (e *Editor) Reply(id int) Message {
 	e.t.Helper()
-	return e.Await(fmt.Sprint("the answer to request ", id), func(m Message) bool {
-		return m.Method == "" && string(m.ID) == strconv.Itoa(id)
-	})
+	return e.Await(fmt.Sprint("the answer to request ", id), func(m Message) bool { return m.answers(id) })
 }
 
 // Request sends a request and waits for its answer.
@@ -186,6 +187,30 @@ func Call[P, R any](e *Editor, method api.Request[P, R], params P) (result R) {
 	require.Nil(e.t, reply.Error, method)
 	require.NoError(e.t, json.Unmarshal(reply.Result, &result))
 	return result
+}
+
+// Attempt is Call on a server that may be killed before it answers.
+func Attempt[P, R any](e *Editor, method api.Request[P, R], params P) (result R, answered bool) {
+	e.t.Helper()
+	id := e.Post(string(method), params)
+	var reply Message
+	e.until(func() string { return string(method) }, func() bool {
+		gone := false
+		select {
+		case <-e.gone:
+			gone = true
+		default:
+		}
+		if i := slices.IndexFunc(e.received, func(m Message) bool { return m.answers(id) }); i >= 0 {
+			reply, answered = e.received[i], true
+		}
+		return answered || gone
+	})
+	if answered {
+		require.Nil(e.t, reply.Error, method)
+		require.NoError(e.t, json.Unmarshal(reply.Result, &result))
+	}
+	return result, answered
 }
 
 // Refused makes a request that must fail.

@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (c calls) continued(index, id, name string) *call {
 
 // endsAt reports whether a piece starts another call after all.
 func (c *call) endsAt(id, name, arguments string) bool {
-	whole := func() bool { return gjson.Valid(c.arguments.String()) }
+	whole := func() bool { return isJSON(c.arguments.String()) }
 	switch {
 	case id != "" && c.id != "" && id != c.id:
 		return name != "" || arguments == "" && whole()
@@ -93,7 +94,7 @@ func (c calls) finish() []session.Call {
 		if id == "" || slices.ContainsFunc(all, func(other session.Call) bool { return other.ID == id }) {
 			id = "call_" + rand.Text()
 		}
-		if !gjson.Valid(arguments) && repeats(arguments, call.latest) {
+		if !isJSON(arguments) && repeats(arguments, call.latest) {
 			arguments = call.latest
 		}
 		all = append(all, session.Call{ID: id, Name: call.name, Arguments: cmp.Or(arguments, "{}")})
@@ -106,5 +107,8 @@ func (c calls) finish() []session.Call {
 func repeats(arguments, latest string) bool {
 	before := strings.TrimSuffix(arguments, latest)
 	n := min(len(before), len(latest))
-	return gjson.Parse(latest).IsObject() && gjson.Valid(latest) && before[:n] == latest[:n]
+	return gjson.Parse(latest).IsObject() && isJSON(latest) && before[:n] == latest[:n]
 }
+
+// isJSON stands in for gjson.Valid, whose recursion has no limit.
+func isJSON(text string) bool { return json.Valid([]byte(text)) }

@@ -86,7 +86,7 @@ func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Repl
 			return reply.finish(c.target)
 		case events.Event().Type == "error" || chunk.Get("error").String() != "":
 			return model.Reply{}, c.target.Refused(0, nil, []byte(data))
-		case !gjson.Valid(data):
+		case !isJSON(data):
 			return model.Reply{}, c.target.Broken(errors.New("a chunk is not JSON"))
 		}
 		started = true

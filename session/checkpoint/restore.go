@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentls/internal/wholefile"
 	"agentls/session/workspace"
 )
 
@@ -130,13 +131,10 @@ func create(ctx context.Context, files *workspace.Workspace, step Change) (err e
 		}
 		return setMode(step.Path, step.After.Mode)
 	}
-	file, err := os.OpenFile(step.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	if err := wholefile.Create(step.Path, step.After.Content, 0o600); err != nil {
 		return err
 	}
-	if err = file.Close(); err == nil {
-		err = files.Restore(ctx, workspace.Edit{Path: step.Path, After: step.After.Content}, true)
-	}
+	err = files.Restore(ctx, workspace.Edit{Path: step.Path, Before: step.After.Content, After: step.After.Content}, true) // For buffers.
 	if err == nil {
 		err = setMode(step.Path, step.After.Mode)
 	}

@@ -55,7 +55,7 @@ func (s *scanner) script(text string) {
 	if strings.Contains(text, "\r") {
 		s.unreadable("it holds a carriage return")
 	}
-	for stmt, err := range syntax.NewParser(syntax.Variant(syntax.LangBash)).StmtsSeq(strings.NewReader(text)) {
+	for stmt, err := range syntax.NewParser(syntax.Variant(syntax.LangBash)).StmtsSeq(shallowReader{strings.NewReader(text)}) {
 		if err != nil {
 			s.unreadable("it does not parse as bash (" + err.Error() + ")")
 			continue // StmtsSeq yields its error again even after a break, which panics.

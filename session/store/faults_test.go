@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -194,6 +195,13 @@ func (p *person) doEverything(cwd string) {
 		p.ok(errorOf(p.manager.List(session.Filter{Cwd: cwd, Query: "built"})))
 		if info, err := s.Fork(); p.ok(err) {
 			if fork, err := p.manager.Acquire(info.ID); p.ok(err) {
+				if wait, err := fork.Undo(p.client); p.ok(err) {
+					// An earlier fault may have left nothing to undo.
+					p.told = append(p.told, fmt.Sprint(errorOf(wait())))
+				}
+				if items, _, err := fork.Items("", 0); p.ok(err) {
+					p.told = append(p.told, fmt.Sprint(items))
+				}
 				p.ok(fork.Delete())
 				fork.Release()
 			}
@@ -206,17 +214,13 @@ func errorOf[T any](_ T, err error) error { return err }
 // The statements are counted in the driver, so that those of a new feature fail too.
 func TestEachStatementFailsInTurn(t *testing.T) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	// A fault that lasts is tried at every stride-th statement, from a random one on.
-	stride := testbed.Number(t, "AGENTLS_TEST_STRIDE", 8)
-	offset := testbed.Seeded(t).IntN(stride)
+	stride := testbed.Number(t, "AGENTLS_TEST_STRIDE", 6) // The soak leaves none out.
 	s, f := openFaulty(t)
-	n := 1
-	for ; failStatements(t, s, f, n, n); n++ {
-		if n%stride == offset {
-			failStatements(t, s, f, n, 1<<30)
-		}
+	n := 1 + testbed.Seeded(t).IntN(stride)
+	for ; failStatements(t, s, f, n, n); n += stride {
+		failStatements(t, s, f, n, math.MaxInt32)
 	}
-	t.Logf("%d statements failed in turn", n-1)
+	t.Logf("the scenario has fewer than %d statements", n)
 	require.Greater(t, n, 50)
 	require.NoError(t, s.read(func(q *script) {
 		require.Equal(t, []string{"ok"}, column[string](q, "PRAGMA integrity_check"))

@@ -1,0 +1,29 @@
+package server
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"agentls/session/state"
+)
+
+// maxValues bounds what params grow into: decoded, the three bytes of "{}," may take a hundred.
+const maxValues = 250_000
+
+func checkValues(params []byte) error {
+	if len(params) < 2*maxValues {
+		return nil
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(params), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for values := 0; values <= maxValues; {
+		token, err := tokens.ReadToken()
+		if err != nil {
+			return nil //nolint:nilerr // It is the end, since the frame was valid.
+		}
+		if kind, length := tokens.StackIndex(tokens.StackDepth()); token.Kind() != '{' && token.Kind() != '[' && (kind != '{' || length%2 == 0) {
+			values++ // Neither a name nor the start of what is counted at its end.
+		}
+	}
+	return state.ReasonTooLarge.Errorf("the params hold over 250,000 values; send less at a time")
+}
