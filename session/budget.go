@@ -177,7 +177,7 @@ func (t *Turn) askToGoOn(ctx context.Context, limit string) (bool, error) {
 	if t.prompt.Unattended {
 		return false, nil
 	}
-	run := t.StartTool(state.Tool{Name: "budget", Kind: state.ToolQuestion, Title: "reached " + limit})
+	run := t.StartTool(state.Tool{Name: "budget", Kind: state.ToolQuestion, Title: "whether to go past " + limit})
 	replies, err := run.Ask(ctx, Question{Text: "The turn has reached " + limit + ". What now?", Choices: []string{goOn, stop}})
 	if err != nil {
 		return false, err

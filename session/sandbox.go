@@ -25,11 +25,12 @@ type Launch struct {
 func (t *Turn) Launch(line string, outside bool) Launch {
 	action, rules := policy.Action{Kind: policy.Shell, Target: line}, t.Policy()
 	asking := Launch{Request: Request{Actions: []policy.Action{action}}}
-	if rules.Mode != state.ModeEdit || t.CheckSandbox() != nil {
+	if rules.Mode != state.ModeEdit || !t.Settings.Sandbox.Enabled || !t.fits(t.box()) {
 		return asking
 	}
 	if outside {
-		asking.Request.Title = "Run outside the sandbox: " + headline(line)
+		// Clients shorten a title that starts with "Run".
+		asking.Request.Title = "Outside the sandbox, run " + headline(line)
 		return asking
 	}
 	box := t.box()
@@ -40,12 +41,22 @@ func (t *Turn) Launch(line string, outside bool) Launch {
 	box.Shown = []string{t.spillDir(), filepath.Join(t.Env.ConfigDir(), "skills")}
 	box.Hidden = append(box.Hidden, rules.Restricted(policy.Read)...)
 	box.ReadOnly = append(box.ReadOnly, rules.Restricted(policy.Edit)...)
-	box.ReadOnly = append(box.ReadOnly, t.root().session.worktree.Checkout) // It may lie in a temporary folder.
-	if box.Check() != nil {                                                 // A rule hides the whole folder.
+	// The checkout behind a worktree may lie in a temporary folder.
+	box.ReadOnly = append(box.ReadOnly, t.root().session.worktree.Checkout)
+	if !t.fits(box) { // A rule hides the whole folder.
 		return asking
 	}
 	action.Confined = true
 	return Launch{Request: Request{Actions: []policy.Action{action}}, Box: &box}
+}
+
+// fits reports whether commands can run in a box, and tells the person once why not. It takes the lock.
+func (t *Turn) fits(box sandbox.Box) bool {
+	err := box.Check()
+	if err != nil {
+		t.NoticeOnce("sandbox", "No sandbox, so commands need approval: "+err.Error())
+	}
+	return err == nil
 }
 
 // Hindered reports whether the sandbox seems to be why the command failed.

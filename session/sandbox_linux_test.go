@@ -181,7 +181,7 @@ func TestSandboxObeysRules(t *testing.T) {
 	b.fails("cat app/.env", "touch vendor/a")
 	b.works("for i in 1 2; do echo $((i+1)) > n; done")
 
-	for line, title := range map[string]string{"date": "Run date", "outside touch ~/new": "Run outside the sandbox: touch ~/new"} {
+	for line, title := range map[string]string{"date": "Run date", "outside touch ~/new": "Outside the sandbox, run touch ~/new"} {
 		b.submit(line)
 		asked := b.awaitApproval()
 		assert.Equal(t, title, asked.Title)

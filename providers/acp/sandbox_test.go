@@ -24,7 +24,7 @@ func TestTerminalsRunInTheSandboxAndAskToLeaveIt(t *testing.T) {
 	w.await("the second try", func() bool { return len(w.view.Approvals) > 0 })
 	assert.FileExists(t, r.path("a"))
 	assert.NoFileExists(t, filepath.Join(r.home, "b"))
-	assert.Equal(t, "Run outside the sandbox: touch a ~/b", w.answer(state.OptionAllow).Title)
+	assert.Equal(t, "Outside the sandbox, run touch a ~/b", w.answer(state.OptionAllow).Title)
 	assert.Contains(t, textOf(w.finish()), "run the very same command again")
 	assert.FileExists(t, filepath.Join(r.home, "b"))
 }

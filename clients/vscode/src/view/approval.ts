@@ -27,7 +27,7 @@ export function approvalCard(sessionId: string, approval: Approval, answered: ()
     "div",
     { className: "row heading" },
     icon(kind === "question" ? "question" : "shield"),
-    span("grow", kind === "command" && command ? "Run this command?" : revealed(title)),
+    span("grow", kind === "command" && command && title.startsWith("Run ") ? "Run this command?" : revealed(title)),
     diffs && tally(diffs),
     diffs && button("Open Diff", "flat link", () => act("review", { sessionId, approvalId })),
   );
