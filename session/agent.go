@@ -5,6 +5,7 @@ package session
 
 import (
 	"context"
+	"strings"
 
 	"agentls/internal/environ"
 	"agentls/internal/settings"
@@ -25,6 +26,17 @@ type Config struct {
 	Settings settings.Settings
 	Policy   settings.Policy
 	Seat     Seat
+}
+
+// Keys returns the providers' keys that the client's environment holds.
+func (c Config) Keys() (keys []string) {
+	const shortest = 8 // Shorter ones are placeholders such as "ollama", and would blot out ordinary words.
+	for _, name := range c.Settings.KeyVariables() {
+		if key := strings.TrimSpace(c.Env.Get(name)); len(key) >= shortest {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // Agent answers prompts. One value serves all sessions at once.

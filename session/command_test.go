@@ -72,6 +72,15 @@ func TestExportKeepsTextAsText(t *testing.T) {
 
 	_, err = v.trySubmit(session.Prompt{Text: "/export out.md"})
 	assert.ErrorIs(t, err, os.ErrExist)
+
+	w = newWorld(t, echo)
+	v = w.create()
+	v.turn("<img src=x>\x1b[2J")
+	v.submit("/export out.md")
+	exported, err = os.ReadFile(filepath.Join(w.cwd, "out.md"))
+	require.NoError(t, err)
+	assert.Contains(t, string(exported), "## Agent\n\n```markdown\n<img src=x>␛[2J\n```\n")
+	assert.NotContains(t, string(exported), "\x1b")
 }
 
 func TestStopHandsTheQueueBack(t *testing.T) {

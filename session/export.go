@@ -10,8 +10,8 @@ import (
 	"agentls/session/state"
 )
 
-// Export returns the whole transcript as markdown. Replies are markdown already;
-// all other text is fenced or escaped, so that it stays text.
+// Export returns the whole transcript as markdown. Replies keep their formatting;
+// all else is fenced or escaped, so that it stays text.
 func (s *Session) Export() (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -23,7 +23,7 @@ func (s *Session) Export() (string, error) {
 	for _, item := range items {
 		blocks = append(blocks, exportItem(item)...)
 	}
-	return strings.Join(blocks, "\n\n") + "\n", nil
+	return safetext.Text(strings.Join(blocks, "\n\n")) + "\n", nil
 }
 
 func exportItem(item state.Item) []string {
@@ -31,7 +31,7 @@ func exportItem(item state.Item) []string {
 	case state.ItemUser:
 		return []string{"## You", safetext.Fenced("text", item.Text)}
 	case state.ItemAssistant:
-		return []string{"## Agent", strings.TrimSpace(item.Text)}
+		return []string{"## Agent", safetext.Inert(strings.TrimSpace(item.Text))}
 	case state.ItemReasoning:
 		return []string{"### Reasoning", safetext.Fenced("text", item.Text)}
 	case state.ItemTool:

@@ -64,11 +64,16 @@ func (s *Session) runInto(ctx context.Context, itemID, line string, client *Clie
 	if err := s.makeWorktree(ctx, client.Env, ""); err != nil {
 		return terminal.Result{}, err
 	}
-	return s.manager.runner.Run(ctx, terminal.Command{Line: line, Dir: s.cwd, Env: client.Env, Live: func(text string) {
+	// The command may use the keys, but its output is stored and goes to the model.
+	config, _ := s.manager.terminalConfig(s, client) // With broken settings the usual variables are still known.
+	keys := config.Keys()
+	result, err := s.manager.runner.Run(ctx, terminal.Command{Line: line, Dir: s.cwd, Env: client.Env, Live: func(text string) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.append(itemID, text)
+		s.append(itemID, terminal.MaskKnown(text, keys))
 	}})
+	result.Output = terminal.MaskKnown(result.Output, keys)
+	return result, err
 }
 
 func (s *Session) finishShell(item *state.Item, result terminal.Result) {

@@ -50,14 +50,20 @@ func Secrets(env []string) (values []string) {
 
 // Mask hides the known secrets in a text, and whatever has the shape of one.
 func Mask(text string, known []string) string {
+	text = MaskKnown(text, known)
+	for _, shape := range secretShapes() {
+		text = shape.ReplaceAllString(text, "${1}"+masked+"${kept}")
+	}
+	return text
+}
+
+// MaskKnown hides these secrets in a text, and nothing else.
+func MaskKnown(text string, known []string) string {
 	longestFirst := func(a, b string) int { return len(b) - len(a) }
 	for _, secret := range slices.SortedFunc(slices.Values(known), longestFirst) {
 		if secret = strings.TrimSpace(secret); len(secret) >= minSecret {
 			text = strings.ReplaceAll(text, secret, masked)
 		}
-	}
-	for _, shape := range secretShapes() {
-		text = shape.ReplaceAllString(text, "${1}"+masked+"${kept}")
 	}
 	return text
 }

@@ -63,7 +63,9 @@ func modeState(current state.Mode) *sdk.SessionModeState {
 	return modes
 }
 
-func toolTitle(tool state.Tool) string { return strings.TrimSpace(tool.Name + " " + tool.Title) }
+func toolTitle(tool state.Tool) string {
+	return safetext.Text(strings.TrimSpace(tool.Name + " " + tool.Title))
+}
 
 func toolUpdate(cwd string, item state.Item) sdk.SessionUpdate {
 	var content []sdk.ToolCallContent
@@ -108,7 +110,7 @@ func planUpdate(plan []state.PlanStep) sdk.SessionUpdate {
 // An editor draws all text as markdown, so plain text travels in code blocks.
 
 func codeContent(language, text string) sdk.ToolCallContent {
-	return sdk.ToolContent(sdk.TextBlock(safetext.Fenced(language, text)))
+	return sdk.ToolContent(sdk.TextBlock(safetext.Fenced(language, safetext.Text(text))))
 }
 
 func noticeUpdate(text string) sdk.SessionUpdate {

@@ -6,6 +6,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/internal/safetext"
 	"agentls/session/state"
 )
 
@@ -43,7 +44,7 @@ func (m *mirror) sessionUpdates(now state.Session) (updates []sdk.SessionUpdate)
 		updates = append(updates, sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(now.Mode)}})
 	}
 	if now.Title != m.session.Title {
-		updates = append(updates, sdk.SessionUpdate{SessionInfoUpdate: &sdk.SessionSessionInfoUpdate{Title: sdk.PatchSet(now.Title)}})
+		updates = append(updates, sdk.SessionUpdate{SessionInfoUpdate: &sdk.SessionSessionInfoUpdate{Title: sdk.PatchSet(safetext.Line(now.Title))}})
 	}
 	if usage := now.Usage; usage != m.session.Usage && usage.ContextWindow > 0 {
 		updates = append(updates, sdk.SessionUpdate{UsageUpdate: &sdk.SessionUsageUpdate{
@@ -62,7 +63,7 @@ func (m *mirror) sessionUpdates(now state.Session) (updates []sdk.SessionUpdate)
 
 // itemUpdates returns the step from an item as it was last told, which may be the zero Item, to now.
 func itemUpdates(cwd string, was, now state.Item) []sdk.SessionUpdate {
-	added := strings.TrimPrefix(now.Text, was.Text)
+	added := safetext.Text(strings.TrimPrefix(now.Text, was.Text))
 	var update sdk.SessionUpdate
 	switch {
 	case now.Kind == state.ItemTool && was.ID == "":

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/clients/conn"
+	"agentls/internal/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -31,7 +32,7 @@ func (b *bridge) askForApprovals() {
 
 // ask drops its errors: each means that the approval has closed, or still waits for another client.
 func (b *bridge) ask(ctx context.Context, session state.Session, approval state.Approval) {
-	call := sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(approval.ItemID), Title: sdk.PatchSet(approval.Title)}
+	call := sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(approval.ItemID), Title: sdk.PatchSet(safetext.Text(approval.Title))}
 	if approval.Command != "" {
 		call.Content = sdk.PatchSet([]sdk.ToolCallContent{codeContent("sh", approval.Command)})
 	}

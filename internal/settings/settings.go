@@ -161,7 +161,7 @@ func merge(layers []layer, folder Folder) (Settings, error) {
 			return Settings{}, state.ReasonBadSettings.Errorf("settings: %v", err)
 		}
 	}
-	s := Settings{Agent: "native", Effort: DefaultEffort, Mode: state.ModeAsk, UI: UI{Notify: true}, Sandbox: Sandbox{Enabled: true}}
+	s := Settings{Agent: "native", Effort: DefaultEffort, Mode: state.ModeAsk, UI: UI{Theme: "auto", Notify: true}, Sandbox: Sandbox{Enabled: true}}
 	s.setTerminalDefaults()
 	if err := v.Unmarshal(&s); err != nil {
 		return Settings{}, state.ReasonBadSettings.Errorf("settings: %s", oneLine(err.Error()))

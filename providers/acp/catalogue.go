@@ -98,6 +98,8 @@ type launch struct {
 	argv []string // It starts with an absolute path.
 	dir  string
 	env  environ.Env
+	// keys are the providers', whose variables may have any name.
+	keys []string
 	// remote tells that it runs behind a prefix, out of reach of this host's files and ports.
 	remote bool
 }
@@ -116,7 +118,7 @@ func (p profile) launch(config session.Config) (launch, error) {
 		return launch{}, state.ReasonBadSettings.Errorf("%s has no command. Set one under [agents.%s] in the settings.", p.id, name)
 	}
 	l := launch{
-		profile: p, argv: slices.Concat(own.Prefix, p.command), dir: config.Cwd, remote: len(own.Prefix) > 0,
+		profile: p, argv: slices.Concat(own.Prefix, p.command), dir: config.Cwd, keys: config.Keys(), remote: len(own.Prefix) > 0,
 		// With CLAUDECODE, Claude takes itself for nested and refuses to start.
 		env: slices.Concat(p.askingEnv, config.Env.Without("CLAUDECODE"), own.Env).With("PWD", config.Cwd),
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	sdk "github.com/coder/acp-go-sdk"
+
+	"agentls/terminal"
 )
 
 const (
@@ -62,7 +64,7 @@ func (p *process) redact(text string) string {
 			text = strings.ReplaceAll(text, value, "$"+name)
 		}
 	}
-	return text
+	return terminal.MaskKnown(text, p.keys)
 }
 
 // explain turns the error of a request into a fault.

@@ -74,7 +74,7 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	}
 	defer func() { _ = stdout.Close() }()
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
-	log := logs.Stderr("agent-"+strings.TrimPrefix(p.id, customPrefix), func() []string { return terminal.Secrets(p.env) })
+	log := logs.Stderr("agent-"+strings.TrimPrefix(p.id, customPrefix), func() []string { return append(terminal.Secrets(p.env), p.keys...) })
 	defer func() { _ = log.Close() }()
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.env, childOut, io.MultiWriter(&p.said, log), time.Second
 	stdin, err := cmd.StdinPipe()

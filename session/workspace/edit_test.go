@@ -31,6 +31,7 @@ func TestReplaceChangesTheMatchedBytesAndNoOthers(t *testing.T) {
 		"last line":        {"one\r\ntwo", "two", "2\n3", "one\r\n2\r\n3"},
 		"mixed":            {"a\r\nb\nc\r\nd\n", "c", "c1\nc2", "a\r\nb\nc1\r\nc2\r\nd\n"},
 		"mixed in a match": {"a\r\nb\nc\r\nd\n", "a\nb\nc\nd", "A\nb\nc\nd", "A\r\nb\nc\r\nd\n"},
+		"mixed, all new":   {"a\r\nb\nc\r\n", "a\nb\nc\n", "A\nB\nC\nD\n", "A\r\nB\nC\r\nD\r\n"},
 		"byte order mark":  {"\xef\xbb\xbfone\n", "one", "1", "\xef\xbb\xbf1\n"},
 		"invalid UTF-8":    {"one\ncaf\xe9\n", "one", "1", "1\ncaf\xe9\n"},
 	} {

@@ -86,7 +86,7 @@ func notFound(plain, old string) error {
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
 // splice makes changes, whose offsets are those of Plain(content), in content
-// itself. New lines end as the line does on which they start.
+// itself. A new line ends as the one that it replaces, or else as the one before.
 func splice(content string, changes []Change) string {
 	body := strings.TrimPrefix(content, byteOrderMark)
 	var crlfs []int // where Plain dropped a CR
@@ -101,11 +101,17 @@ func splice(content string, changes []Change) string {
 	for _, change := range changes {
 		start := change.Start + sort.SearchInts(crlfs, change.Start)
 		out.WriteString(body[done:start])
-		if len(crlfs) > 0 && endsInCRLF(body, start) {
-			change.New = strings.ReplaceAll(change.New, "\n", "\r\n")
-		}
-		out.WriteString(change.New)
 		done = change.End + sort.SearchInts(crlfs, change.End)
+		crlf, replaced := len(crlfs) > 0 && endsInCRLF(body, start), body[start:done]
+		for line := range strings.Lines(change.New) {
+			if old, rest, ended := strings.Cut(replaced, "\n"); ended {
+				crlf, replaced = strings.HasSuffix(old, "\r"), rest
+			}
+			if text, ended := strings.CutSuffix(line, "\n"); ended && crlf {
+				line = text + "\r\n"
+			}
+			out.WriteString(line)
+		}
 	}
 	out.WriteString(body[done:])
 	return out.String()

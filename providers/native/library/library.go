@@ -123,8 +123,8 @@ func (e *Entry) parse(text string) error {
 }
 
 func (e *Entry) parseHeader(header string) error {
-	// People write hints such as "[file] [line]", which are not YAML.
-	lines := strings.Split(header, "\n")
+	// People write hints such as "[file] [line]", which are not YAML, and paste no-break spaces.
+	lines := strings.Split(strings.ReplaceAll(header, "\u00a0", " "), "\n")
 	for i, line := range lines {
 		if hint, ok := strings.CutPrefix(line, "argument-hint:"); ok {
 			e.Argument, lines[i] = strings.Trim(hint, ` "'`), ""

@@ -47,5 +47,5 @@ func ReadText(path, root string) (string, error) {
 		return "", err
 	}
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), err
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)), err
 }
