@@ -18,5 +18,5 @@ lint-nvim:
 		lua-language-server --check . --checklevel=Warning --configpath="$$PWD/.luarc.json" \
 		--logpath="$(NVIM_SCRATCH)/log" --metapath="$(NVIM_SCRATCH)/meta")
 
-bench-nvim:
-	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x ./clients/nvim
+bench-nvim: build
+	AGENTLS_TEST_BINARY="$(CURDIR)/bin/agentls" CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 1x ./clients/nvim
