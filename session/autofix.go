@@ -185,8 +185,9 @@ func (t *Turn) terminalNotes(p *prompt) (notes []string) {
 
 // terminalChoices offers @terminal where there is one.
 func (s *Session) terminalChoices(client *Client, query string) []state.Choice {
-	if !strings.HasPrefix("terminal", query) || s.aimFrom(client).terminal == nil {
+	const name = "terminal"
+	if !strings.HasPrefix(name, query) || s.aimFrom(client).terminal == nil {
 		return nil
 	}
-	return []state.Choice{{Text: "@terminal", Label: "terminal", Detail: "what your terminal shows"}}
+	return []state.Choice{{Text: "@" + name, Label: name, Detail: "what your terminal shows"}}
 }

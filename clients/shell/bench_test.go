@@ -44,7 +44,8 @@ func dial(b *testing.B, bed *testbed.Bed, cmd *exec.Cmd) *line {
 func (l *line) time(keys, text string) time.Duration {
 	start := time.Now()
 	_, err := l.master.WriteString(keys)
-	for kept, n := 0, 0; err == nil; {
+	for kept := 0; err == nil; {
+		var n int
 		n, err = l.master.Read(l.buffer[kept:])
 		seen := l.buffer[:kept+n]
 		if bytes.Contains(seen, []byte(text)) {

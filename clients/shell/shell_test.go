@@ -238,6 +238,11 @@ delegate.command = ["sh", "-c", 'printf "%s|%s" "$#" "$1" > got; echo delegated;
 	})
 	delegate.press("Enter")
 	p.until("its end", func() bool { return strings.Contains(d.Run("sessions", "list").Stdout, "ended") })
+
+	p.enter("agentls delegate --split down from a script")
+	p.other().await("delegated")
+	assert.True(t, strings.HasPrefix(d.Read("got"), "1|from a script\n"), d.Read("got"))
+	assert.Equal(t, "2", p.format("#{window_panes}"))
 }
 
 func TestScriptsControlATerminal(t *testing.T) {
@@ -248,6 +253,7 @@ func TestScriptsControlATerminal(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(d.Run("term", "list", "--json").Stdout), &listed))
 	id := listed.Terminals[0].ID
 	assert.Contains(t, d.Run("term", "read").Stderr, "--terminal")
+	events := d.Start(d.Command("term", "events", "-t", id))
 
 	require.Zero(t, d.Run("term", "send", "-t", id, "until test -e go; do sleep .05; done; echo out$((1)); (exit 3)").Code)
 	assert.Contains(t, d.Run("term", "send", "-t", id, "true").Stderr, "a program is running")
@@ -265,4 +271,5 @@ func TestScriptsControlATerminal(t *testing.T) {
 	d.start("sleep", "999") // This keeps tmux there.
 	require.Zero(t, d.Run("term", "close", "-t", id).Code)
 	pane{d, "%1"}.until("the terminal to go", func() bool { return d.Run("term", "list").Stdout == "" })
+	assert.Contains(t, events().Stdout, "commandStarted echo own$((2))\ncommandFinished 0 echo own$((2))\nclosed")
 }

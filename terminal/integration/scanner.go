@@ -73,14 +73,14 @@ func (s *Scanner) add(b byte) Mark {
 	case b == esc:
 		s.sequence = append(s.sequence, b)
 	case osc && len(held) < maxSequence, len(held) == 1 && (b == '[' || b == ']'), !osc && len(held) == 2 && b == '?':
-		s.sequence = append(held, b)
+		s.sequence = append(s.sequence[:len(held)], b)
 	case osc || len(held) < 3:
 	case b == 'h':
 		return Mark{Kind: ModesSet, Text: string(held[3:])}
 	case b == 'l':
 		return Mark{Kind: ModesReset, Text: string(held[3:])}
 	case (b >= '0' && b <= '9' || b == ';') && len(held) < maxSequence:
-		s.sequence = append(held, b)
+		s.sequence = append(s.sequence[:len(held)], b)
 	}
 	return Mark{}
 }
