@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,7 @@ func TestMain(m *testing.M) {
 		runFake(os.Args[2])
 		return
 	}
+	slog.SetLogLoggerLevel(slog.LevelWarn)
 	goleak.VerifyTestMain(m)
 }
 

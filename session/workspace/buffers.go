@@ -143,6 +143,12 @@ func (w *Workspace) view(path string) (view, error) {
 
 // Unsaved reports whether a file is read from a buffer that differs from the disk.
 func (w *Workspace) Unsaved(abs string) bool {
+	w.hub.mu.Lock()
+	open := len(w.hub.buffers[abs]) > 0
+	w.hub.mu.Unlock()
+	if !open {
+		return false // A search asks this of each file, which must not read it.
+	}
 	view, _ := w.view(abs)
 	return view.unsaved()
 }

@@ -72,7 +72,6 @@ func BenchmarkLargeTree(b *testing.B) {
 			require.NotEmpty(b, testbed.Call(with.Editor, api.ChatComplete, api.CompleteParams{SessionID: with.ID, Text: query}).Choices)
 		}
 	}
-	complete("@h")()
 	cases := map[string]func(){
 		"rg":              func() { assert.EqualError(b, exec.Command(rg, "--no-config", pattern, bed.Dir).Run(), "exit status 1") },
 		"grep":            func() { with.Turn("search") },
@@ -83,6 +82,7 @@ func BenchmarkLargeTree(b *testing.B) {
 	times := map[string][]time.Duration{}
 	for b.Loop() {
 		for name, run := range cases {
+			complete("@h")() // The list of names may have lapsed.
 			began := time.Now()
 			run()
 			times[name] = append(times[name], time.Since(began))

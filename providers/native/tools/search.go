@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 
@@ -54,7 +55,7 @@ func (s *scope) entries(ctx context.Context) iter.Seq2[workspace.Entry, string] 
 			return
 		}
 		for entry := range s.files.Walk(ctx, s.path) {
-			if rel, _ := workspace.Within(s.path, entry.Path); !yield(entry, rel) {
+			if rel := strings.TrimPrefix(filepath.ToSlash(entry.Path[len(s.path):]), "/"); !yield(entry, rel) {
 				return
 			}
 		}
