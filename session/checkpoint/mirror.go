@@ -79,7 +79,8 @@ func (m *mirror) lookup(path string) entry {
 		case e.folder == nil:
 			return entry{}
 		}
-		siblings, found := e.folder.entries, false
+		siblings := e.folder.entries
+		var found bool
 		// The file system may take a name in another case for the same.
 		if e, found = find(siblings, name); !found && slices.ContainsFunc(siblings, func(e entry) bool { return strings.EqualFold(e.name, name) }) {
 			e.presence = unknown

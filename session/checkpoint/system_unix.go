@@ -3,6 +3,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 
@@ -18,7 +19,7 @@ type handle int
 func openFolder(path string) (handle, error) {
 	for {
 		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-		if err != unix.EINTR {
+		if !errors.Is(err, unix.EINTR) {
 			return handle(fd), err
 		}
 	}
@@ -29,7 +30,7 @@ func (h handle) close() { _ = unix.Close(int(h)) }
 func (h handle) stamp(name string) (stamp, error) {
 	var info unix.Stat_t
 	err := error(unix.EINTR)
-	for err == unix.EINTR {
+	for errors.Is(err, unix.EINTR) {
 		err = unix.Fstatat(int(h), name, &info, unix.AT_SYMLINK_NOFOLLOW)
 	}
 	return stamp{
