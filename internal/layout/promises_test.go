@@ -27,6 +27,8 @@ func TestEachPromiseOfSecurityHasItsTest(t *testing.T) {
 	named := regexp.MustCompile("`(Test\\w+)`").FindAllStringSubmatch(string(page), -1)
 	assert.NotEmpty(t, named)
 	for _, name := range named {
-		assert.True(t, strings.Contains(tests.String(), "func "+name[1]+"("), "docs/security.md names %s, which is gone", name[1])
+		if !strings.Contains(tests.String(), "func "+name[1]+"(") {
+			t.Errorf("docs/security.md names %s, which is gone", name[1])
+		}
 	}
 }
