@@ -3,6 +3,7 @@ import type { Attachment } from "../protocol";
 import { type Calls, type FromView, messageOf, type ToView, viewCommands } from "../shared/messages";
 import type { Chat } from "./chat";
 import { insertCode, showLocation } from "./editor";
+import { Outbox } from "./outbox";
 import type { Prompts } from "./prompts";
 import type { Review } from "./review";
 import { reasonOf, type Server } from "./server";
@@ -15,8 +16,8 @@ export class ChatView implements vscode.WebviewViewProvider {
   readonly onShownOrHidden = this.shownOrHidden.event;
 
   private view?: vscode.WebviewView;
-  /** The page's script listens. */
-  private ready = false;
+  /** Set once the page's script listens. */
+  private outbox?: Outbox;
   /** What is to go into the composer once the page is ready. */
   private waiting: ToView[] = [];
   /** Kept here, because it must count up for longer than a page lasts. */
@@ -61,14 +62,14 @@ export class ChatView implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
-    this.ready = false;
+    this.outbox = undefined;
     const dist = vscode.Uri.joinPath(this.root, "dist");
     view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
     view.webview.html = page(view.webview, dist);
     view.webview.onDidReceiveMessage((call: FromView) => this.answer(call, view.webview));
     view.onDidChangeVisibility(() => this.shownOrHidden.fire());
     view.onDidDispose(() => {
-      if (this.view === view) this.view = undefined;
+      if (this.view === view) this.view = this.outbox = undefined;
     });
     this.shownOrHidden.fire();
   }
@@ -77,24 +78,24 @@ export class ChatView implements vscode.WebviewViewProvider {
   async compose(prompts: string[] = [], attachments: Attachment[] = []): Promise<void> {
     await vscode.commands.executeCommand("agentls.chat.focus");
     const message: ToView = { type: "compose", prompts, attachments };
-    if (this.ready) this.post(message);
+    if (this.outbox) this.post(message);
     else this.waiting.push(message);
   }
 
   private greet(): void {
-    this.ready = true;
+    this.outbox = this.view && new Outbox(this.view.webview);
     this.postSession(true);
     this.post({ type: "fault", fault: this.chat.fault });
     for (const message of this.waiting.splice(0)) this.post(message);
   }
 
   private postSession(keepDraft: boolean): void {
-    const snapshot = this.chat.state;
+    const snapshot = structuredClone(this.chat.state); // It may wait in the outbox while updates come.
     if (snapshot) this.post({ type: "attached", snapshot, draftSeq: this.draftSeq, keepDraft });
   }
 
   private post(message: ToView): void {
-    if (this.ready) void this.view?.webview.postMessage(message);
+    this.outbox?.post(message);
   }
 
   private counted<Params extends { draftSeq?: number }>(params: Params): Params {

@@ -40,13 +40,15 @@ export function report(error: unknown): void {
 }
 
 export function listen(handle: (message: Exclude<ToView, Answer>) => void): void {
-  window.addEventListener("message", ({ data }: MessageEvent<ToView>) => {
-    if (data.type !== "answer") {
-      handle(data);
-      return;
+  window.addEventListener("message", ({ data }: MessageEvent<ToView[]>) => {
+    for (const message of data) {
+      if (message.type === "answer") {
+        waiting.get(message.id)?.(message);
+        waiting.delete(message.id);
+      } else {
+        handle(message);
+      }
     }
-    waiting.get(data.id)?.(data);
-    waiting.delete(data.id);
   });
   act("ready", null);
 }
