@@ -43,7 +43,7 @@ func updateDraft(_ context.Context, c *connection, s *session.Session, p api.Dra
 	if p.BaseVersion != nil {
 		draft.Version = *p.BaseVersion
 	}
-	version, err := s.UpdateDraft(c.client, p.DraftSeq, draft)
+	version, err := s.UpdateDraft(c.client, p.DraftSeq, draft, p.KeepAttachments)
 	return api.DraftResult{Version: version}, err
 }
 

@@ -92,6 +92,23 @@ func TestAClientThatLagsGetsASnapshot(t *testing.T) {
 	assert.Equal(t, busy.view.Draft.Version, stalled.view.Draft.Version)
 }
 
+func TestKeptAttachmentsDoNotTravelBackToTheWriter(t *testing.T) {
+	w := newWorld(t, echo)
+	writer := w.create()
+	other := w.attach(writer.ID())
+	attached := []state.Attachment{{Kind: state.AttachmentSelection, Text: "large"}}
+	_, err := writer.UpdateDraft(writer.client, 1, state.Draft{Attachments: attached}, false)
+	require.NoError(t, err)
+	_, err = writer.UpdateDraft(writer.client, 2, state.Draft{Text: "a", Version: 1}, true)
+	require.NoError(t, err)
+
+	want := state.Draft{Text: "a", Attachments: attached, Version: 2}
+	assert.Equal(t, want, writer.catchUp().Draft)
+	assert.Empty(t, writer.changes[len(writer.changes)-1].Draft.Attachments)
+	other.catchUp()
+	assert.Equal(t, state.Change{Type: state.ChangeDraft, Draft: &want}, other.changes[len(other.changes)-1])
+}
+
 func TestDisplacedTextGoesIntoTheHistory(t *testing.T) {
 	w := newWorld(t, echo)
 	a := w.create()

@@ -9,7 +9,7 @@ import (
 
 // UpdateDraft makes a composer's state the draft, and returns the draft's version.
 // The draft's own Version is the one that the writer had seen.
-func (s *Session) UpdateDraft(client *Client, draftSeq int64, draft state.Draft) (int64, error) {
+func (s *Session) UpdateDraft(client *Client, draftSeq int64, draft state.Draft, keepAttachments bool) (int64, error) {
 	if err := checkPrompt(draft.Text, draft.Attachments); err != nil {
 		return 0, err
 	}
@@ -19,7 +19,7 @@ func (s *Session) UpdateDraft(client *Client, draftSeq int64, draft state.Draft)
 		if draft.Version < s.view.Draft.Version {
 			s.rescueDraft(client, draft.Text)
 		}
-		s.setDraft(client, draft)
+		s.changeDraft(client, draft, keepAttachments)
 	}
 	return s.view.Draft.Version, nil
 }
@@ -31,17 +31,29 @@ func (s *Session) rescueDraft(client *Client, text string) {
 	}
 }
 
-func (s *Session) setDraft(writer *Client, draft state.Draft) {
+func (s *Session) setDraft(writer *Client, draft state.Draft) { s.changeDraft(writer, draft, false) }
+
+func (s *Session) changeDraft(writer *Client, draft state.Draft, keepAttachments bool) {
 	draft.Version = s.view.Draft.Version + 1
 	draft.Cursor = min(max(draft.Cursor, 0), len(draft.Text))
 	for draft.Cursor < len(draft.Text) && !utf8.RuneStart(draft.Text[draft.Cursor]) {
 		draft.Cursor--
 	}
-	if s.view.Session.Title == "" && draft.Empty() != s.view.Draft.Empty() {
+	wasEmpty := s.view.Draft.Empty()
+	s.draftWriter, s.touchedAt = writer, now()
+	s.publish(state.Change{Type: state.ChangeDraft, Draft: &draft, KeepAttachments: keepAttachments})
+	if s.view.Session.Title == "" && wasEmpty != s.view.Draft.Empty() {
 		s.manager.watchers.notify()
 	}
-	s.draftWriter, s.touchedAt = writer, now()
-	s.publish(state.Change{Type: state.ChangeDraft, Draft: &draft})
+}
+
+// seenBy returns the change that has just been applied, as one client gets it.
+func (s *Session) seenBy(client *Client, change state.Change) state.Change {
+	change.Own = change.Type == state.ChangeDraft && client == s.draftWriter
+	if change.KeepAttachments && !change.Own {
+		change.Draft, change.KeepAttachments = new(s.view.Draft), false
+	}
+	return change
 }
 
 // PromptHistory returns the folder's earlier prompts that contain query, newest first.

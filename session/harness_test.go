@@ -155,7 +155,7 @@ func (v *window) awaitApproval() state.Approval {
 
 func (v *window) write(text string) {
 	v.draftSeq++
-	_, err := v.UpdateDraft(v.client, v.draftSeq, state.Draft{Text: text, Version: v.view.Draft.Version})
+	_, err := v.UpdateDraft(v.client, v.draftSeq, state.Draft{Text: text, Version: v.view.Draft.Version}, false)
 	require.NoError(v.t, err)
 }
 

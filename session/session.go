@@ -81,8 +81,7 @@ func (s *Session) broadcast(change state.Change) {
 	s.unsaved.track(change)
 	s.saveSoon()
 	for subscription := range s.subscribers {
-		change.Own = change.Type == state.ChangeDraft && subscription.client == s.draftWriter
-		subscription.push(change)
+		subscription.push(s.seenBy(subscription.client, change))
 	}
 }
 

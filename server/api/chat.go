@@ -78,6 +78,8 @@ type DraftParams struct {
 	// Cursor defaults to the end of the text.
 	Cursor      *int               `json:"cursor,omitzero"`
 	Attachments []state.Attachment `json:"attachments,omitzero"`
+	// KeepAttachments leaves the draft's attachments as they are, so that an image need not travel with each key.
+	KeepAttachments bool `json:"keepAttachments,omitzero"`
 	// BaseVersion is the version that the composer last showed. Text that the
 	// writer had not seen goes into the prompt history.
 	BaseVersion *int64 `json:"baseVersion,omitzero"`

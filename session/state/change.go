@@ -19,10 +19,12 @@ type Change struct {
 	Session *Session   `json:"session,omitzero"`
 	Draft   *Draft     `json:"draft,omitzero"`
 	// Own marks a draft that the receiving client wrote itself.
-	Own        bool      `json:"own,omitzero"`
-	Approval   *Approval `json:"approval,omitzero"`
-	ApprovalID string    `json:"approvalId,omitzero"`
-	Snapshot   *Snapshot `json:"snapshot,omitzero"`
+	Own bool `json:"own,omitzero"`
+	// KeepAttachments tells that the draft's attachments stay. Only the writer that asked for that gets it.
+	KeepAttachments bool      `json:"keepAttachments,omitzero"`
+	Approval        *Approval `json:"approval,omitzero"`
+	ApprovalID      string    `json:"approvalId,omitzero"`
+	Snapshot        *Snapshot `json:"snapshot,omitzero"`
 }
 
 // ChangeType tells what a change does.
@@ -34,7 +36,7 @@ const (
 	ChangeAppend         ChangeType = "append"         // itemId, text
 	ChangeRemove         ChangeType = "remove"         // itemIds
 	ChangeSession        ChangeType = "session"        // session
-	ChangeDraft          ChangeType = "draft"          // draft, own
+	ChangeDraft          ChangeType = "draft"          // draft, own, keepAttachments
 	ChangeApproval       ChangeType = "approval"       // approval: add, or replace by id
 	ChangeApprovalClosed ChangeType = "approvalClosed" // approvalId
 	ChangeSnapshot       ChangeType = "snapshot"       // snapshot: start over
@@ -62,7 +64,10 @@ func (s *Snapshot) Apply(c Change) {
 	case c.Type == ChangeSession && c.Session != nil:
 		s.Session = *c.Session
 	case c.Type == ChangeDraft && c.Draft != nil:
-		s.Draft = *c.Draft
+		kept := s.Draft.Attachments
+		if s.Draft = *c.Draft; c.KeepAttachments {
+			s.Draft.Attachments = kept
+		}
 	case c.Type == ChangeApproval && c.Approval != nil:
 		i := slices.IndexFunc(s.Approvals, func(a Approval) bool { return a.ID == c.Approval.ID })
 		s.Approvals = put(s.Approvals, i, *c.Approval)

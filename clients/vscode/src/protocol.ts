@@ -90,6 +90,8 @@ export interface Change {
   draft?: Draft;
   /** `own` marks a draft that the receiving client wrote itself. */
   own?: boolean;
+  /** `keepAttachments` tells that the draft's attachments stay. Only the writer that asked for that gets it. */
+  keepAttachments?: boolean;
   approval?: Approval;
   approvalId?: string;
   snapshot?: Snapshot;
@@ -105,7 +107,7 @@ export type ChangeType =
   | "remove"
   /** session */
   | "session"
-  /** draft, own */
+  /** draft, own, keepAttachments */
   | "draft"
   /** approval: add, or replace by id */
   | "approval"
@@ -553,6 +555,8 @@ export interface DraftParams {
   /** `cursor` defaults to the end of the text. */
   cursor?: number;
   attachments?: Attachment[];
+  /** `keepAttachments` leaves the draft's attachments as they are, so that an image need not travel with each key. */
+  keepAttachments?: boolean;
   /** `baseVersion` is the version that the composer last showed. `text` that the writer had not seen goes into the prompt history. */
   baseVersion?: number;
 }

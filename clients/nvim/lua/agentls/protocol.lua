@@ -57,6 +57,7 @@
 ---@field session? agentls.Session
 ---@field draft? agentls.Draft
 ---@field own? boolean # `own` marks a draft that the receiving client wrote itself.
+---@field keepAttachments? boolean # `keepAttachments` tells that the draft's attachments stay. Only the writer that asked for that gets it.
 ---@field approval? agentls.Approval
 ---@field approvalId? string
 ---@field snapshot? agentls.Snapshot
@@ -67,7 +68,7 @@
 ---| "append" # itemId, text
 ---| "remove" # itemIds
 ---| "session" # session
----| "draft" # draft, own
+---| "draft" # draft, own, keepAttachments
 ---| "approval" # approval: add, or replace by id
 ---| "approvalClosed" # approvalId
 ---| "snapshot" # snapshot: start over
@@ -413,6 +414,7 @@
 ---@field text string
 ---@field cursor? integer # `cursor` defaults to the end of the text.
 ---@field attachments? agentls.Attachment[]
+---@field keepAttachments? boolean # `keepAttachments` leaves the draft's attachments as they are, so that an image need not travel with each key.
 ---@field baseVersion? integer # `baseVersion` is the version that the composer last showed. `text` that the writer had not seen goes into the prompt history.
 
 --- DraftResult is the result of draft/update.

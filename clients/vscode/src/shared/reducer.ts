@@ -23,7 +23,8 @@ function apply(state: Snapshot, change: Change): void {
       state.session = change.session ?? state.session;
       break;
     case "draft":
-      state.draft = change.draft ?? state.draft;
+      if (change.draft)
+        state.draft = change.keepAttachments ? { ...change.draft, attachments: state.draft.attachments } : change.draft;
       break;
     case "approval":
       if (change.approval) put(state.approvals, change.approval);

@@ -1,4 +1,4 @@
-import type { Change, Delivery, Draft } from "../protocol";
+import type { Attachment, Change, Delivery, Draft } from "../protocol";
 import { type Content, Publisher } from "../shared/publisher";
 import { call, report } from "./host";
 
@@ -12,6 +12,8 @@ const pauseMs = 50;
 export class SharedDraft {
   private readonly publisher: Publisher;
   private pause?: number;
+  /** The attachments that the server is known to have, which need not be sent again. */
+  private shared?: Attachment[];
 
   constructor(
     readonly sessionId: string,
@@ -32,6 +34,7 @@ export class SharedDraft {
   }
 
   async submit({ text, attachments }: Content, delivery: Delivery): Promise<void> {
+    this.shared = undefined;
     try {
       await call("chat/send", { sessionId: this.sessionId, draftSeq: this.publisher.submit(), text, attachments, delivery });
     } finally {
@@ -41,6 +44,7 @@ export class SharedDraft {
 
   /** Returns the draft to show, if another client wrote one and nothing typed here is on its way. */
   receive({ draft, own = false, snapshot }: Change): Draft | undefined {
+    if (snapshot ?? (draft && !own)) this.shared = undefined;
     if (draft) return this.publisher.receive(draft, own) ? draft : undefined;
     if (!snapshot) return undefined;
     const replaces = this.publisher.resync(snapshot.draft);
@@ -52,7 +56,9 @@ export class SharedDraft {
     const params = this.publisher.next();
     if (!params) return;
     clearTimeout(this.pause);
-    call("draft/update", { sessionId: this.sessionId, ...params }).then(
+    const kept = params.attachments === this.shared && { attachments: undefined, keepAttachments: true };
+    this.shared = params.attachments;
+    call("draft/update", { sessionId: this.sessionId, ...params, ...kept }).then(
       ({ version }) => {
         this.publisher.acknowledged(version);
         this.pause = setTimeout(() => {
@@ -63,6 +69,7 @@ export class SharedDraft {
       },
       (error: unknown) => {
         report(error);
+        this.shared = undefined;
         this.publisher.failed();
         this.publish();
       },
