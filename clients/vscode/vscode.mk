@@ -1,6 +1,6 @@
 # The tests in real VS Code are Go tests, in clients/vscode/test.
 
-APT_PACKAGES += chromium fonts-dejavu-core
+APT_PACKAGES += chromium fonts-dejavu-core procps
 
 VSCODE_NPM = $(call need,clients/vscode/node_modules/.bin/tsc,cd clients/vscode && npm $(1))
 
@@ -16,5 +16,7 @@ lint::
 test::
 	@$(call VSCODE_NPM,--silent test)
 
-bench::
+.PHONY: bench-vscode
+bench:: bench-vscode
+bench-vscode:
 	CGO_ENABLED=0 go test -run='^$$' -bench=. -benchtime=1x -timeout=20m ./clients/vscode/test

@@ -29,6 +29,6 @@ await Promise.all([
     packages: "external",
     outdir: "out",
     sourcemap: "inline",
-    entryPoints: ["test/unit.ts", "test/e2e.ts", "test/bench.ts"],
+    entryPoints: ["test/unit.ts", "test/e2e.ts", "test/bench.ts", "test/agent.ts"],
   }),
 ]);

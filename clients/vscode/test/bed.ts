@@ -1,7 +1,7 @@
 // The test bed and the scripted model that vscode_test.go has prepared.
 
 import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -31,13 +31,29 @@ export function use(name: string, args: object, text?: string): Reply {
   return { text, calls: [{ name, arguments: JSON.stringify(args) }] };
 }
 
+let scripts: { words: string; replies: Reply[] }[] = [];
+
+/** Sets the replies to every prompt. */
 export function script(...replies: Reply[]): void {
-  write(join(root, "replies.json"), JSON.stringify(replies));
+  scripts = [];
+  scriptFor("", ...replies);
+}
+
+/** Makes an exception for the prompts that hold some words. */
+export function scriptFor(words: string, ...replies: Reply[]): void {
+  scripts.unshift({ words, replies });
+  write(join(root, "scripts.json"), JSON.stringify(scripts));
+}
+
+/** Writes the user's agentls settings. */
+export function settle(toml: string): void {
+  write(join(root, "config/agentls/config.toml"), toml);
 }
 
 /** Returns the last message that the model was sent. */
 export function lastHeard(): { Text: string; Images: number } {
-  const messages = JSON.parse(read(join(root, "messages.json"))) as { Text: string; Images: number }[];
+  const file = join(root, "messages.json");
+  const messages = existsSync(file) ? (JSON.parse(read(file)) as { Text: string; Images: number }[]) : [];
   return messages.at(-1) ?? { Text: "", Images: 0 };
 }
 

@@ -7,7 +7,7 @@ import { Workbench } from "./workbench";
 const turns = 30;
 /** With its prompt and last reply, a turn has 80 items. */
 const steps = 39;
-const keys = 300;
+const keys = 200;
 const paragraph =
   "The loop at `main.go:12` has **two** faults:\n\n- it never ends\n- it leaks\n\n```go\nfor i := range n {\n\tgo work(i)\n}\n```\n\n";
 

@@ -1,11 +1,13 @@
 // The packaged extension in real VS Code, against the real server. VS Code starts once; each test gets a new session.
 
 import { after, before, test } from "node:test";
-import { fromBed, script } from "./bed";
+import { fromBed, script, settle } from "./bed";
 import { chatCases } from "./cases/chat";
+import { commandCases } from "./cases/commands";
 import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
 import { lifeCases } from "./cases/life";
+import { terminalCases } from "./cases/terminals";
 import { Workbench } from "./workbench";
 
 let code: Workbench;
@@ -16,14 +18,23 @@ before(async () => {
 });
 after(() => code.close());
 
-for (const [name, body] of Object.entries({ ...chatCases, ...draftCases, ...editCases, ...lifeCases })) {
+for (const [name, body] of Object.entries({
+  ...chatCases,
+  ...draftCases,
+  ...editCases,
+  ...commandCases,
+  ...terminalCases,
+  ...lifeCases,
+})) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
     script();
+    settle("");
     try {
       await code.switching(() => code.command("agentls: New Session"));
       await body(code);
     } catch (error) {
       await code.screenshot(`failed ${name}`);
+      await code.command("Terminal: Kill All Terminals"); // The next test counts them.
       throw error;
     }
   });

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -56,6 +57,8 @@ func run(t testing.TB, suite string) {
 
 	bed := testbed.New(t)
 	bed.Model(scriptIn(bed.Root))
+	bed.Setenv("SHELL", testbed.Need(t, "bash"))
+	bed.Setenv("BED_AGENTLS", testbed.Binary(t))
 	bed.Setenv("BED_ROOT", bed.Root)
 	bed.Setenv("BED_CODE_SERVER", codeServer)
 	bed.Setenv("BED_CHROMIUM", chromium)
@@ -70,19 +73,26 @@ func run(t testing.TB, suite string) {
 	}
 }
 
-// scriptIn answers each prompt with the replies in replies.json, and then with "Done."
+type cued struct {
+	Words   string
+	Replies []scripted.Reply
+}
+
+// scriptIn answers each prompt with the first replies in scripts.json whose words it holds, and then with "Done."
 // It leaves the latest request's messages in messages.json.
 func scriptIn(dir string) scripted.Script {
 	return func(request scripted.Request) scripted.Reply {
 		messages, encodeErr := json.Marshal(request.Messages)
-		script, readErr := os.ReadFile(filepath.Join(dir, "replies.json"))
-		var replies []scripted.Reply
-		err := errors.Join(encodeErr, readErr, json.Unmarshal(script, &replies), os.WriteFile(filepath.Join(dir, "messages.json"), messages, 0o600))
+		script, readErr := os.ReadFile(filepath.Join(dir, "scripts.json"))
+		var scripts []cued
+		err := errors.Join(encodeErr, readErr, json.Unmarshal(script, &scripts), os.WriteFile(filepath.Join(dir, "messages.json"), messages, 0o600))
 		if err != nil {
 			return scripted.Fail(http.StatusBadRequest, err.Error())
 		}
-		if _, step := request.Prompt(); step < len(replies) {
-			return replies[step]
+		prompt, step := request.Prompt()
+		i := slices.IndexFunc(scripts, func(s cued) bool { return strings.Contains(prompt, s.Words) })
+		if i >= 0 && step < len(scripts[i].Replies) {
+			return scripts[i].Replies[step]
 		}
 		return scripted.Say("Done.")
 	}

@@ -35,6 +35,14 @@ const settings = {
   "workbench.colorTheme": "Dark Modern",
   "files.autoSave": "off",
   "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "always",
+  "terminal.integrated.gpuAcceleration": "off",
+  "terminal.integrated.stickyScroll.enabled": false,
+  "terminal.integrated.showExitAlert": false,
+  // What moves or blinks costs a machine without a GPU most of its time.
+  "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
 };
 
 export function configure(machine: object): void {
@@ -45,6 +53,9 @@ export function configure(machine: object): void {
 export class Workbench {
   readonly chat: FrameLocator;
   readonly prompt: Locator;
+  readonly terminal: Locator;
+  /** The status bar's indicator of a failed command. */
+  readonly failure: Locator;
 
   private constructor(
     readonly page: Page,
@@ -54,6 +65,8 @@ export class Workbench {
   ) {
     this.chat = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
     this.prompt = this.chat.locator("textarea");
+    this.terminal = page.locator(".terminal-wrapper.active .xterm").first();
+    this.failure = page.locator(".statusbar-item", { hasText: "to fix" });
   }
 
   static async start(): Promise<Workbench> {
@@ -61,13 +74,7 @@ export class Workbench {
     write(join(root, "vscode/User/settings.json"), JSON.stringify(settings));
     configure({});
     await run(node, ...codeServer, "--install-extension", join(root, "agentls.vsix"));
-    const flags = [
-      "--auth=none",
-      "--bind-addr=127.0.0.1:0",
-      "--disable-workspace-trust",
-      "--disable-getting-started-override",
-      "--disable-proxy",
-    ];
+    const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-getting-started-override", "--disable-proxy"];
     const server = spawn(node, [...codeServer, ...flags], { cwd: root, detached: true, stdio: ["ignore", "pipe", "inherit"] });
     process.on("exit", () => endGroup(server));
     const url = await new Promise<string>((resolve, reject) => {
@@ -86,17 +93,33 @@ export class Workbench {
       "--disable-sync",
     ];
     const browser = await chromium.launch({ executablePath: fromBed("CHROMIUM"), args });
-    const page = await browser.newPage({
+    const context = await browser.newContext({
       viewport: { width: 1280, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
-    page.setDefaultTimeout(patience);
-    return new Workbench(page, browser, server, url);
+    context.setDefaultTimeout(patience);
+    return new Workbench(await context.newPage(), browser, server, url);
   }
 
-  /** Opens a folder or a workspace, and the chat. */
-  async load(query = `folder=${workspace}`): Promise<void> {
+  async newWindow(): Promise<Workbench> {
+    return new Workbench(await this.page.context().newPage(), this.browser, this.server, this.url);
+  }
+
+  /** Opens the workspace, and the chat. */
+  async load(): Promise<void> {
+    await this.visit(`folder=${workspace}`, "Yes");
+    await this.openChat();
+  }
+
+  async visit(query: string, trust: "Yes" | "No"): Promise<void> {
     await this.page.goto(`${this.url}?${query}`, { timeout: startPatience });
+    await this.page
+      .locator(".monaco-dialog-box")
+      .getByRole("button", { name: `${trust}, I` })
+      .click({ timeout: startPatience });
+  }
+
+  async openChat(): Promise<void> {
     await this.page.locator(".statusbar-item", { hasText: "agentls" }).click({ timeout: startPatience });
     await this.loaded();
   }
@@ -148,6 +171,26 @@ export class Workbench {
     await this.prompt.click();
     await this.page.keyboard.insertText(text);
     await this.page.keyboard.press(key);
+  }
+
+  async idle(): Promise<void> {
+    await this.chat.getByRole("button", { name: "Stop (Escape)" }).waitFor({ state: "hidden" });
+  }
+
+  async newTerminal(): Promise<void> {
+    await this.command("Terminal: Create New Terminal");
+    await this.prompted();
+  }
+
+  async prompted(): Promise<void> {
+    await this.terminal.locator(".xterm-rows", { hasText: /[$#]\s*$/ }).waitFor();
+  }
+
+  /** Types into the terminal. */
+  async type(text: string): Promise<void> {
+    await this.terminal.click();
+    await this.page.keyboard.insertText(text.trimEnd());
+    if (text.endsWith("\n")) await this.page.keyboard.press("Enter");
   }
 
   async press(label: string): Promise<void> {

@@ -54,9 +54,10 @@ async function notify(sessionId: string, approval: Approval, view: ChatView, rev
     diffs ? { title: "Review", run: () => review.open(approvalId, false) } : { title: "Show", run: () => view.compose() },
   ];
   // A command is allowed only where all of it can be read.
-  const allowable = kind !== "question" && options.some(({ id }) => id === OptionAllow) && title.includes(command);
-  if (allowable) buttons.push({ title: "Allow", run: answer(OptionAllow) });
-  if (kind !== "question") buttons.push({ title: "Deny", run: answer(OptionDeny) });
+  const readable = title.includes(command);
+  for (const { id, label } of kind === "question" ? [] : options) {
+    if (id === OptionDeny || (id === OptionAllow && readable)) buttons.push({ title: label, run: answer(id) });
+  }
   await (await vscode.window.showInformationMessage(withoutLinks(title), ...buttons))?.run();
 }
 

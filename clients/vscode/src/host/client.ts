@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
+import { CloseAction, ErrorAction, LanguageClient, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type { InitializeParams, LanguageClientOptions, MessageSignature } from "vscode-languageclient/node";
 import { type Experimental, Version } from "../protocol";
 import { messageOf } from "../shared/messages";
@@ -13,7 +13,18 @@ import { showError } from "./text";
 export class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { agentls: { version: Version, editor: true } } satisfies Experimental;
+    params.capabilities.experimental = { agentls: { version: Version, editor: true, terminals: true } } satisfies Experimental;
+  }
+
+  /** Answers a request. An error goes back in its own words, which a model or a person will read. */
+  answer(method: string, handle: (params: never) => unknown): void {
+    this.onRequest(method, async (params: unknown) => {
+      try {
+        return (await handle(params as never)) ?? null;
+      } catch (error) {
+        throw new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error));
+      }
+    });
   }
 
   /** A code action that fails says why. */

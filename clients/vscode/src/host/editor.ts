@@ -4,6 +4,9 @@ import { isAbsolute, resolve } from "node:path";
 import * as vscode from "vscode";
 import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SaveParams } from "../protocol";
 
+/** Marks the diagnostics that come from a terminal's output, which reaches a model only by the terminals' own rules. */
+export const terminalSource = "terminal";
+
 export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
 }
@@ -14,7 +17,7 @@ export async function diagnostics({ uri, waitMs }: DiagnosticsParams): Promise<D
   const files = only ? [[only, vscode.languages.getDiagnostics(only)] as const] : vscode.languages.getDiagnostics();
   return {
     diagnostics: files.flatMap(([file, found]) =>
-      found.map(({ range, severity, message, source }) => ({
+      found.filter(isFromLanguageServer).map(({ range, severity, message, source }) => ({
         uri: file.toString(),
         line: range.start.line,
         severity: severity + 1,
@@ -23,6 +26,10 @@ export async function diagnostics({ uri, waitMs }: DiagnosticsParams): Promise<D
       })),
     ),
   };
+}
+
+function isFromLanguageServer({ source }: vscode.Diagnostic): boolean {
+  return source !== terminalSource;
 }
 
 async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void> {
@@ -44,11 +51,11 @@ async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void>
 
 /** VS Code does not tell, but a language server gives itself away by findings or an outline. */
 async function hasLanguageServer(uri: vscode.Uri): Promise<boolean> {
-  if (vscode.languages.getDiagnostics(uri).length > 0) return true;
+  if (vscode.languages.getDiagnostics(uri).some(isFromLanguageServer)) return true;
   return Boolean(await vscode.commands.executeCommand<unknown[] | undefined>("vscode.executeDocumentSymbolProvider", uri));
 }
 
-export async function save({ uri, version }: SaveParams): Promise<null> {
+export async function save({ uri, version }: SaveParams): Promise<void> {
   const document = openDocument(vscode.Uri.parse(uri));
   if (!document) throw new Error("the document is not open");
   if (document.version !== version) throw new Error("the person has just typed in it");
@@ -57,7 +64,6 @@ export async function save({ uri, version }: SaveParams): Promise<null> {
     await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
   }
   if (document.isDirty && !(await document.save())) throw new Error("VS Code did not save it");
-  return null;
 }
 
 /** Returns an editor's selections, or its file when nothing is selected. */

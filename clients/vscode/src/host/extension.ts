@@ -1,14 +1,17 @@
 import * as vscode from "vscode";
-import { OptionAllow, OptionDeny, type Session } from "../protocol";
+import type { Session } from "../protocol";
+import { Actions } from "./actions";
 import { notifyWhenHidden, showStatus } from "./attention";
 import { type ChangedFile, Changes, revertFile } from "./changes";
+import { showFailures } from "./autofix";
 import { Chat } from "./chat";
-import { attachmentsOf } from "./editor";
+import { attachmentsOf, diagnostics, save } from "./editor";
 import { Prompts } from "./prompts";
 import { Review } from "./review";
 import { rewrite } from "./rewrite";
 import { Server } from "./server";
 import { Sessions } from "./sessions";
+import { Terminals } from "./terminals";
 import { showError } from "./text";
 import { scheme, Texts } from "./texts";
 import { ChatView } from "./view";
@@ -24,10 +27,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const chat = new Chat(server, context.workspaceState);
   const texts = new Texts(server);
   const prompts = new Prompts(server, chat);
-  const review = new Review(server, chat, texts);
+  const terminals = new Terminals(server, chat, log);
+  const review = new Review(server, chat, texts, new Actions(server, terminals));
   const view = new ChatView(context.extensionUri, chat, server, prompts, review);
   const sessions = new Sessions(server, chat);
   notifyWhenHidden(server, chat, view, review);
+  server.serve("editor/diagnostics", diagnostics);
+  server.serve("editor/save", save);
 
   const sessionOr = async (chosen?: Session): Promise<Session> => chosen ?? (await chat.current()).session;
   const attachFiles = (uris: vscode.Uri[] = []): Promise<void> =>
@@ -41,6 +47,8 @@ export function activate(context: vscode.ExtensionContext): void {
     sessions.view,
     new Changes(chat, texts).view,
     showStatus(chat),
+    terminals.watch(),
+    showFailures(chat, terminals),
     vscode.window.registerWebviewViewProvider("agentls.chat", view, { webviewOptions: { retainContextWhenHidden: true } }),
     vscode.workspace.registerFileSystemProvider(scheme, texts, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => {
@@ -60,8 +68,12 @@ export function activate(context: vscode.ExtensionContext): void {
         const { unsent, attachments } = await server.call("chat/cancel", { sessionId: (await sessionOr()).id });
         if (unsent.length > 0) await view.compose(unsent, attachments);
       },
-      allow: (uri?: vscode.Uri) => review.decide(OptionAllow, uri),
-      deny: (uri?: vscode.Uri) => review.decide(OptionDeny, uri),
+      fix: async () => {
+        await prompts.send({ sessionId: (await sessionOr()).id, text: "/fix", force: true });
+        await view.reveal();
+      },
+      allow: (uri?: vscode.Uri) => review.decide(true, uri),
+      deny: (uri?: vscode.Uri) => review.decide(false, uri),
 
       revert: () => prompts.pick("/revert "),
       revertFile: (file: ChangedFile) => revertFile(server, file),
@@ -69,6 +81,8 @@ export function activate(context: vscode.ExtensionContext): void {
       pickAgent: () => prompts.pick("/agent "),
       pickModel: () => prompts.pick("/model "),
       pickMode: () => prompts.pick("/mode "),
+      pickEffort: () => prompts.pick("/effort "),
+      editPrompt: () => prompts.pick("/edit ").then(() => view.compose()),
       pickSession: () => prompts.pick("/sessions "),
       setUp: () => prompts.setUp(),
       trust: () => prompts.trust(),

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { OptionDeny, type RespondParams } from "../protocol";
+import { OptionAllow, OptionDeny, OptionInsert, type RespondParams } from "../protocol";
+import type { Actions } from "./actions";
 import type { Chat } from "./chat";
 import { openDocument } from "./editor";
 import { reasonOf, type Server } from "./server";
@@ -31,6 +32,7 @@ export class Review {
     private readonly server: Server,
     private readonly chat: Chat,
     private readonly texts: Texts,
+    private readonly actions: Actions,
   ) {
     chat.onChanged(() => this.tidy());
   }
@@ -51,12 +53,17 @@ export class Review {
     this.tidy();
   }
 
-  /** Answers the approval of a diff editor, or else the oldest permission that waits. */
-  async decide(optionId: string, uri?: vscode.Uri): Promise<void> {
+  /** Answers the approval of a diff editor, or else the oldest one that is no question. */
+  async decide(yes: boolean, uri?: vscode.Uri): Promise<void> {
     const { session, approvals } = await this.chat.current();
     const side = sideOf(uri ?? vscode.window.activeTextEditor?.document.uri);
-    const approvalId = side?.approvalId ?? approvals.find(({ options }) => options.some(({ id }) => id === optionId))?.id;
-    if (approvalId) await this.respond({ sessionId: side?.approvalId ? side.sessionId : session.id, approvalId, optionId });
+    if (side?.approvalId) {
+      await this.respond({ sessionId: side.sessionId, approvalId: side.approvalId, optionId: yes ? OptionAllow : OptionDeny });
+      return;
+    }
+    const oldest = approvals.find(({ kind }) => kind !== "question");
+    if (oldest)
+      await this.respond({ sessionId: session.id, approvalId: oldest.id, optionId: yes ? oldest.options[0]?.id : OptionDeny });
   }
 
   /** Wherever an edit is allowed from, the person's changes in the diff editor count. */
@@ -65,6 +72,7 @@ export class Review {
     if (content !== undefined && params.hunks) {
       throw new Error("You changed this edit in the diff editor. Tick all of its hunks, and revert the unwanted ones there.");
     }
+    this.actions.inserting = params.optionId === OptionInsert;
     return this.server.call("approval/respond", { ...params, content });
   }
 

@@ -1,15 +1,16 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Problem, Reason, Requests, Update } from "../protocol";
+import type { Notifications, Problem, Reason, Requests, ServerRequests, Update } from "../protocol";
 import { type Fault, messageOf } from "../shared/messages";
 import type { Client, Link } from "./client";
-import { diagnostics, save } from "./editor";
 
 // The pause before a reconnection doubles each time: about 6 s in all.
 const firstRetryMs = 50;
 const maxRetries = 7;
 /** How long a connection must have lasted for the pauses to start over. */
 const steadyMs = 10_000;
+
+type Result<M extends keyof ServerRequests> = ServerRequests[M]["result"] extends null ? unknown : ServerRequests[M]["result"];
 
 /** Returns the reason of an error that the server sent. */
 export function reasonOf(error: unknown): Reason | undefined {
@@ -27,6 +28,7 @@ export class Server {
   readonly onUpdate = this.updated.event;
   readonly onListChanged = this.listChanged.event;
 
+  private readonly handlers = new Map<string, (params: never) => unknown>();
   private link: Promise<Link>;
   /** The link whose end would be a crash. */
   private live?: Link;
@@ -49,6 +51,18 @@ export class Server {
     const { client } = await this.link;
     // A token that is undefined would be sent as a second param.
     return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+  }
+
+  async notify<M extends keyof Notifications>(method: M, params: Notifications[M]["params"]): Promise<void> {
+    await (await this.link).client.sendNotification(method, params);
+  }
+
+  /** Answers one of the server's requests. It must be called during the activation. */
+  serve<M extends keyof ServerRequests>(
+    method: M,
+    handle: (params: ServerRequests[M]["params"]) => Result<M> | Promise<Result<M>>,
+  ): void {
+    this.handlers.set(method, handle);
   }
 
   /** A call that is harmless to repeat, and is made again if a crash cut it off. */
@@ -124,7 +138,6 @@ export class Server {
   private listen(client: Client): void {
     client.onNotification("session/update", (update: Update) => this.updated.fire(update));
     client.onNotification("session/listChanged", () => this.listChanged.fire());
-    client.onRequest("editor/diagnostics", diagnostics);
-    client.onRequest("editor/save", save);
+    for (const [method, handle] of this.handlers) client.answer(method, handle);
   }
 }

@@ -25,7 +25,7 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
 
   async getChildren(): Promise<Session[]> {
     const lists = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
-      this.server.call("session/list", { cwd: uri.fsPath, query: this.query, used: true, watch: true }),
+      this.server.call("session/list", { cwd: uri.fsPath, query: this.query, used: true, external: true, watch: true }),
     );
     // A server that is down is reported once, and not by every view.
     const found = await Promise.all(lists).catch(() => []);
@@ -39,8 +39,8 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
     return {
       id: session.id,
       label: titleOf(session),
-      description: [shown && "open", status, folder].filter(Boolean).join(" · "),
-      tooltip: [titleOf(session), session.cwd, `${session.agent} · ${session.model}`].join("\n"),
+      description: [shown && "open", session.external && session.agent, status, folder].filter(Boolean).join(" · "),
+      tooltip: [titleOf(session), session.cwd, [session.agent, session.model].filter(Boolean).join(" · ")].join("\n"),
       iconPath: new vscode.ThemeIcon(
         statusIcons[session.status],
         shown ? new vscode.ThemeColor("textLink.foreground") : undefined,

@@ -43,6 +43,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       run: (command) => Object.hasOwn(viewCommands, command) && vscode.commands.executeCommand(command).then(() => null),
       review: ({ approvalId }) => review.open(approvalId, true),
       openFile: async (location) => showLocation((await chat.current()).session.cwd, location),
+      openSession: (sessionId) => chat.open(sessionId),
       openUrl: (url) => /^(https?|mailto):/i.test(url) && vscode.env.openExternal(vscode.Uri.parse(url)),
       copy: (text) => vscode.env.clipboard.writeText(text),
       insert: insertCode,
@@ -72,6 +73,11 @@ export class ChatView implements vscode.WebviewViewProvider {
       if (this.view === view) this.view = this.outbox = undefined;
     });
     this.shownOrHidden.fire();
+  }
+
+  /** Shows the view, and leaves the keyboard where it is. */
+  async reveal(): Promise<void> {
+    if (!this.visible) await vscode.commands.executeCommand("agentls.chat.focus", { preserveFocus: true });
   }
 
   /** Shows the view, adds to its composer and puts the caret there. */

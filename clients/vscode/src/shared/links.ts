@@ -1,7 +1,7 @@
 import type { Location } from "../protocol";
 
-/** Where a link may lead: to the web or to a file, and never to a command. */
-export type Target = { url: string } | Location;
+/** Where a link may lead: to the web, a file or a session, and never to a command. */
+export type Target = { url: string } | { sessionId: string } | Location;
 
 /** Finds path/file.ext:line in prose. The first group is what precedes it. */
 export const placePattern = /(^|[\s("'])([\w./@~-]{0,200}\w\.[a-z]\w{0,9}:\d+(?:[:-]\d+)?)\b/gi;

@@ -9,6 +9,7 @@ export const viewCommands = {
   "agentls.pickMode": "Mode",
   "agentls.attachFiles": "Attach Files",
   "agentls.stop": "Stop",
+  "agentls.fix": "Fix",
   "agentls.setUp": "Set Up…",
   "agentls.trust": "Trust Settings…",
   "agentls.restart": "Restart Server",
@@ -39,6 +40,7 @@ export interface Calls extends Pick<Requests, Relayed> {
   run: Action<ViewCommand>;
   review: Action<PreviewParams>;
   openFile: Action<Location>;
+  openSession: Action<string>;
   openUrl: Action<string>;
   copy: Action<string>;
   insert: Action<string>;

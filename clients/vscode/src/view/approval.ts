@@ -26,8 +26,8 @@ export function approvalCard(sessionId: string, approval: Approval, answered: ()
   const heading = h(
     "div",
     { className: "row heading" },
-    icon(kind === "question" ? "question" : "shield"),
-    span("grow", kind === "command" && command && title.startsWith("Run ") ? "Run this command?" : revealed(title)),
+    icon(kind === "question" || kind === "terminal" ? kind : "shield"),
+    span("grow", revealed(kind === "command" && command ? title.replace(/(^|: )Run .*/s, "$1Run this command?") : title)),
     diffs && tally(diffs),
     diffs && button("Open Diff", "flat link", () => act("review", { sessionId, approvalId })),
   );

@@ -24,7 +24,7 @@ function isChanged(line: string): boolean {
   return /^[+-]/.test(line);
 }
 
-function hunk(lines: string[]): HTMLElement {
+export function hunk(lines: string[]): HTMLElement {
   const rest = lines.length > maxLines && span("muted", `… ${lines.length - maxLines} more lines`);
   return h("pre", { className: "hunk" }, h("div", {}, ...lines.slice(0, maxLines).map(diffLine), rest));
 }

@@ -1,4 +1,4 @@
-import type { Item, Reason, Snapshot } from "../protocol";
+import type { Failure, Item, Reason, Snapshot } from "../protocol";
 import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
 import { approvalCard } from "./approval";
 import type { Composer } from "./composer";
@@ -8,10 +8,11 @@ import { isQueued } from "./transcript";
 
 const remedies: Partial<Record<Reason, ViewCommand[]>> = { noModel: ["agentls.setUp"], untrusted: ["agentls.trust"] };
 
-/** What waits above the composer: problems, approvals and queued prompts. */
+/** What waits above the composer: problems, a failed command, approvals and queued prompts. */
 export class Dock {
   private readonly fault = new Keyed();
   private readonly warnings = new Keyed();
+  private readonly failure = new Keyed();
   private readonly approvals = new Keyed();
   private readonly queue = new Keyed();
   readonly element = h(
@@ -19,6 +20,7 @@ export class Dock {
     { className: "dock" },
     this.fault.element,
     this.warnings.element,
+    this.failure.element,
     this.approvals.element,
     this.queue.element,
   );
@@ -38,6 +40,11 @@ export class Dock {
       session.warnings ?? [],
       ({ message }) => message,
       ({ message, reason }) => banner("warning", { message, remedies: remedies[reason] ?? [] }),
+    );
+    this.failure.draw(
+      session.failure && session.status === "idle" ? [session.failure] : [],
+      ({ command, exitCode }) => `${exitCode} ${command}`,
+      failureRow,
     );
     this.approvals.draw(
       approvals,
@@ -60,6 +67,17 @@ export class Dock {
       iconButton("discard", "Take Back", () => this.composer.takeBack(id)),
     );
   }
+}
+
+function failureRow({ command, exitCode }: Failure): HTMLElement {
+  return h(
+    "div",
+    { className: "row failure" },
+    icon("error", "Failed"),
+    h("span", { className: "grow title command", title: command }, command),
+    span("muted", `exit ${exitCode}`),
+    button(viewCommands["agentls.fix"], "secondary", () => act("run", "agentls.fix")),
+  );
 }
 
 function banner(severity: "error" | "warning", { message, remedies }: Fault): HTMLElement {

@@ -55,16 +55,14 @@ export function link(target: Target, ...children: Child[]): HTMLElement {
   const follow = (event: Event): void => {
     event.preventDefault();
     if ("url" in target) act("openUrl", target.url);
+    else if ("sessionId" in target) act("openSession", target.sessionId);
     else act("openFile", target);
   };
   const onkeydown = (event: KeyboardEvent): void => {
     if (event.key === "Enter") follow(event);
   };
-  return h(
-    "a",
-    { role: "link", tabIndex: 0, title: "url" in target ? target.url : target.path, onclick: follow, onkeydown },
-    ...children,
-  );
+  const title = "url" in target ? target.url : "path" in target ? target.path : "Open the session";
+  return h("a", { role: "link", tabIndex: 0, title, onclick: follow, onkeydown }, ...children);
 }
 
 /** Spells out the characters that could hide or reorder what a person is asked to allow. */

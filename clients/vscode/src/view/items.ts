@@ -1,6 +1,6 @@
 import type { Item, ItemStatus, Tool } from "../protocol";
 import { chip } from "./chips";
-import { hunksOf, tally } from "./diff";
+import { hunk, hunksOf, tally } from "./diff";
 import { fill, h, icon, link, span } from "./dom";
 import { kept } from "./host";
 import { Markdown } from "./markdown";
@@ -55,15 +55,24 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
       return ({ plan = [] }) =>
         fill(element, h("ul", {}, ...plan.map(({ text, status }) => h("li", { className: status }, stepIcon(status), text))));
     case "notice":
-      return ({ text, status }) =>
-        fill(
-          element,
-          status === "failed" ? icon("error", "Error") : icon("info"),
-          span(/\S {2,}\S/.test(text) ? "columns" : "", text),
-        );
+      return ({ text, status }) => fill(element, status === "failed" ? icon("error", "Error") : icon("info"), noticeBody(text));
     default: // A kind from a newer server.
       return () => (element.hidden = true);
   }
+}
+
+function noticeBody(text: string): HTMLElement {
+  if (text.includes("\n@@ -")) return span("grow", hunk(text.split("\n")));
+  return /\S {2,}\S/.test(text) ? table(text) : span("", ...withSessions(text));
+}
+
+/** Where text in columns is too wide, its last column goes below the others. */
+function table(text: string): HTMLElement {
+  const rows = text.split("\n").map((line) => {
+    const [, first = "", last = line] = /^(.*\S {2,})(\S.*)$/.exec(line) ?? [];
+    return h("div", {}, first && h("pre", {}, first), span("", last));
+  });
+  return h("div", { className: "columns grow" }, ...rows);
 }
 
 function stepIcon(status: ItemStatus): HTMLElement {
@@ -111,8 +120,13 @@ function toolHead(
     status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
     kind !== "command" && kind !== "question" && span("", name),
     h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
-    diffs ? tally(diffs) : span("outcome", summary ?? (exitCode ? `exit ${exitCode}` : "")),
+    diffs ? tally(diffs) : span("outcome", ...withSessions(summary ?? (exitCode ? `exit ${exitCode}` : ""))),
   ];
+}
+
+/** The server names a subagent's or a background session by the command that goes there. */
+function withSessions(text: string): (Node | string)[] {
+  return text.split(/\/sessions (\w{8,})/).map((part, i) => (i % 2 ? link({ sessionId: part }, `/sessions ${part}`) : part));
 }
 
 /** Drops escape sequences, and what a carriage return has overwritten. */

@@ -25,6 +25,7 @@ export class Transcript {
     icon("comment-discussion"),
     h("p", {}, "Ask about this folder, or describe a change."),
     h("p", {}, h("code", {}, "/"), " commands  ", h("code", {}, "@"), " files  ", h("code", {}, "!"), " shell"),
+    h("p", {}, h("code", {}, "?"), " delegate  ", h("code", {}, "&"), " background"),
   );
   readonly element = h("main", { tabIndex: 0 }, h("div", { className: "page" }, this.earlier, this.groups), this.welcome);
   private readonly rows: Row[] = [];

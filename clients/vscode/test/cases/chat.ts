@@ -142,7 +142,11 @@ export const chatCases: Cases = {
       input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
     });
     await code.chat.locator(".composer .chip img").waitFor();
-    await code.send("paint it");
+    await code.prompt.pressSequentially("paint ", { delay: 30 });
+    const session = await code.session();
+    await code.switching(() => code.command("agentls: New Session"));
+    await code.switching(() => code.send(`/sessions ${session}`));
+    await code.send("it");
     await code.shows(".approval", "Which colour?");
     assert.equal(lastHeard().Images, 1);
     await code.screenshot("question");

@@ -1,13 +1,17 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, read, root, run, script, use, write } from "../bed";
+import { eventually, fromBed, read, root, lastHeard, run, script, settle, use, workspace, write } from "../bed";
 import { type Cases, configure } from "../workbench";
+import { busyness, propose } from "./terminals";
 
 export const lifeCases: Cases = {
-  async "a reload in mid-turn comes back to the turn, its approval and the draft"(code) {
+  async "a reload in mid-turn comes back to the turn, its approval, the draft and a busy terminal"(code) {
     // If the workspace could set this, nothing would come back.
     write(".vscode/settings.json", JSON.stringify({ "agentls.path": "/bin/false" }));
+    await code.newTerminal();
+    await code.type("cat > swallowed\n");
+    await busyness(true);
     script(use("write", { path: "reloaded.txt", content: "survived\n" }, "Before the reload."));
     await code.send("write it");
     await code.page.locator(".tab", { hasText: "reloaded.txt (Proposed)" }).waitFor();
@@ -24,6 +28,23 @@ export const lifeCases: Cases = {
     await code.press("Allow");
     await code.shows(".assistant", "Done.");
     assert.equal(read("reloaded.txt"), "survived\n");
+
+    // VS Code has forgotten that a command runs.
+    await code.prompt.fill("");
+    await code.idle();
+    propose("touch typed");
+    await code.send("propose it");
+    await code.press("Run");
+    await code.shows(".tool[data-status=failed]", "a program is running");
+    await code.type("");
+    await code.page.keyboard.press("Control+d");
+    await code.prompted();
+    await code.idle();
+    await code.send("and now");
+    await code.press("Run");
+    await eventually(() => read("typed"));
+    assert.equal(read("swallowed"), "");
+    await code.type("exit\n");
   },
 
   async "a hidden view gets a badge and a notification, and a moved one loses nothing"(code) {
@@ -88,7 +109,7 @@ export const lifeCases: Cases = {
     await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "Trust" }).click();
     await code.shows(".picker", "edit");
     assert.equal(await code.chat.locator(".banner.warning").count(), 0);
-    write(".agentls/config.toml", "");
+    rmSync(join(workspace, ".agentls"), { recursive: true });
   },
 
   async "a crashed server comes back by itself, and a missing one by a button"(code) {
@@ -115,10 +136,9 @@ export const lifeCases: Cases = {
 
   async "the first run offers the models that it finds"(code) {
     const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
-    write("../config/agentls/config.toml", provider);
-    const agentls = (await run("which", "agentls")).trim();
+    settle(provider);
     const unset = "unset AGENTLS_MODEL OPENAI_API_KEY OPENAI_BASE_URL";
-    write("../keyless", `#!/bin/sh\nexport LAB_KEY=$OPENAI_API_KEY\n${unset}\nexec "${agentls}" "$@"\n`);
+    write("../keyless", `#!/bin/sh\nexport LAB_KEY=$OPENAI_API_KEY\n${unset}\nexec "${fromBed("AGENTLS")}" "$@"\n`);
     chmodSync(join(root, "keyless"), 0o700);
     configure({ "agentls.path": join(root, "keyless") });
     await code.press("Set Up…");
@@ -128,16 +148,49 @@ export const lifeCases: Cases = {
     await code.shows(".assistant", "Done.");
   },
 
-  // Last, because from here on a new session asks for its folder.
-  async "in a multi-root workspace, a session works in the chosen folder"(code) {
+  async "a second window is off in Restricted Mode, works in the chosen folder, and has terminals of its own"(first) {
     write("../second/where.txt", "in the second folder");
     write("../both.code-workspace", JSON.stringify({ folders: [{ path: "work" }, { path: "second" }] }));
-    await code.load(`workspace=${join(root, "both.code-workspace")}`);
-    await code.switching(async () => {
-      await code.command("agentls: New Session");
+    await first.send("the shared session");
+    await first.newTerminal();
+    await first.type("false\n");
+    await first.failure.waitFor();
+
+    const code = await first.newWindow();
+    try {
+      await code.visit(`workspace=${join(root, "both.code-workspace")}`, "No");
+      await code.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
+      const trust = code.page
+        .locator(".workspace-trust-editor")
+        .getByRole("button", { name: /^Trust/ })
+        .first();
+      await trust.waitFor();
+      assert.equal(await code.page.locator(".activitybar [aria-label^=agentls], .statusbar-item[id^=agentls]").count(), 0);
+      await trust.click();
+      await code.page.keyboard.press("Escape");
+      await code.openChat();
+      await code.switching(async () => {
+        await code.command("agentls: New Session");
+        await code.pick("second");
+      });
+      await code.send("!cat where.txt");
+      await code.shows(".tool[data-status=done] .output", "in the second folder");
+
+      await code.switching(async () => code.send(`/sessions ${await first.session()}`));
+      await code.shows(".failure", "false");
+      assert.equal(await code.failure.count(), 0);
+      await code.command("Terminal: Create New Terminal");
       await code.pick("second");
-    });
-    await code.send("!cat where.txt");
-    await code.shows(".tool[data-status=done] .output", "in the second folder");
+      await code.prompted();
+      propose("touch which");
+      await code.send("from the second window");
+      await first.press("Run");
+      await eventually(() => read("../second/which"));
+      await first.failure.waitFor({ state: "hidden" });
+      await eventually(() => assert.match(lastHeard().Text, /Exit code: 0/));
+    } catch (error) {
+      await code.screenshot("failed second window");
+      throw error;
+    }
   },
 };

@@ -1,0 +1,97 @@
+import { execFile } from "node:child_process";
+import { homedir } from "node:os";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import type { RegisterParams } from "../protocol";
+
+const maxOutput = 100_000;
+const shells = /(^|[\\/-])(bash|zsh|fish|pwsh|sh|dash|ash|ksh|t?csh|nu)$/;
+
+/** A command in a terminal, with the end of its output. VS Code may give none for one that ends at once. */
+export class Command {
+  private tail = "";
+  readonly read: Promise<void>;
+  /** Its line was known at its start. */
+  readonly announced: boolean;
+
+  constructor(readonly execution: vscode.TerminalShellExecution) {
+    this.announced = this.line !== "";
+    this.read = this.collect();
+  }
+
+  get line(): string {
+    return this.execution.commandLine.value.trim();
+  }
+
+  get output(): string {
+    return this.tail.replace(/^[\udc00-\udfff]/, ""); // The cut may have split a character.
+  }
+
+  private async collect(): Promise<void> {
+    for await (const data of this.execution.read()) this.tail = (this.tail + data).slice(-maxOutput);
+  }
+}
+
+/** One of the window's terminals. */
+export class Hosted {
+  running?: Command;
+  pid?: number;
+  /** What the server was last told of it. */
+  registered?: RegisterParams;
+  /** A command has been seen to end, so the shell's integration can be relied on. */
+  integrated = false;
+  private shell?: string;
+  private cwd: string;
+
+  constructor(
+    readonly terminal: vscode.Terminal,
+    readonly id: string,
+    /** Its first process is known to be no shell. */
+    private readonly program: boolean,
+  ) {
+    const { shellPath, cwd } = terminal.creationOptions as vscode.TerminalOptions;
+    this.shell = shellPath;
+    this.cwd = (typeof cwd === "string" ? cwd : cwd?.fsPath) ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+    this.look();
+  }
+
+  /** Notes the shell and its folder. While a command runs, VS Code tells of that instead. */
+  look(): void {
+    if (this.running) return;
+    this.shell ??= this.terminal.state.shell?.replace("gitbash", "bash");
+    this.cwd = this.terminal.shellIntegration?.cwd?.fsPath ?? this.cwd;
+  }
+
+  describe(sessionId: string | undefined): RegisterParams {
+    const { id: terminalId, shell = vscode.env.shell, cwd, pid } = this;
+    return { terminalId, sessionId, shell, cwd, pid };
+  }
+
+  get busy(): boolean {
+    return this.program || (this.running?.announced ?? false);
+  }
+
+  /** Fails unless the shell waits at its prompt. */
+  async requirePrompt(): Promise<void> {
+    // After a reload, and without shell integration, VS Code tells nothing of what runs.
+    const atPrompt = this.integrated || (await shellHasTheKeyboard(this.pid));
+    if (!atPrompt || this.program || this.running) throw new Error("a program is running in the terminal, so nothing was typed");
+  }
+}
+
+async function shellHasTheKeyboard(pid: number | undefined): Promise<boolean> {
+  const { stdout } = await promisify(execFile)("ps", ["-o", "tpgid=", "-o", "comm=", "-p", String(pid)], {
+    cwd: homedir(),
+  }).catch((cause: unknown) => {
+    throw new Error("VS Code cannot tell yet whether a program runs in the terminal; run any command in it first", { cause });
+  });
+  const [, foreground, name = ""] = /(\d+)\s+(.*\S)/.exec(stdout) ?? [];
+  return Number(foreground) === pid && shells.test(name);
+}
+
+/** Tells a person's terminal from a task's, and from those that extensions keep for themselves. */
+export function isPersonal({ creationOptions: options }: vscode.Terminal): boolean {
+  if ("pty" in options || options.hideFromUser) return false;
+  const words = typeof options.shellArgs === "string" ? options.shellArgs.split(" ") : (options.shellArgs ?? []);
+  return words.some((word) => /^(-noexit|\/k)$/i.test(word)) || !words.some((word) => /^(-c|-command|\/c)$/i.test(word));
+}

@@ -1,0 +1,128 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import * as vscode from "vscode";
+import { ExitInterrupted } from "../protocol";
+import { messageOf } from "../shared/messages";
+import type { Chat } from "./chat";
+import { Command, Hosted, isPersonal } from "./hosted";
+import type { Server } from "./server";
+
+/** A shell tells its folder just after a command's end. */
+const folderLagMs = 100;
+
+/** The window's terminals, each reported to the server under the chat's session. */
+export class Terminals {
+  private readonly all = new Map<vscode.Terminal, Hosted>();
+  /** Reports go out one at a time, in the order of their events. */
+  private reported = Promise.resolve();
+
+  constructor(
+    private readonly server: Server,
+    private readonly chat: Chat,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    server.onConnected(() => {
+      for (const hosted of this.all.values()) hosted.registered = undefined;
+      this.registerAll();
+    });
+    chat.onAttached(() => this.registerAll());
+  }
+
+  watch(): vscode.Disposable {
+    const { window } = vscode;
+    const adopt = (terminal: vscode.Terminal): void => {
+      if (!this.all.has(terminal) && isPersonal(terminal)) void this.add(new Hosted(terminal, crypto.randomUUID(), false));
+    };
+    window.terminals.forEach(adopt);
+    return vscode.Disposable.from(
+      window.onDidOpenTerminal(adopt),
+      window.onDidChangeTerminalState((terminal) => this.changed(terminal)),
+      window.onDidChangeTerminalShellIntegration(({ terminal }) => this.changed(terminal)),
+      window.onDidChangeActiveTerminal(() => this.focused()),
+      window.onDidStartTerminalShellExecution((event) => this.started(event)),
+      window.onDidEndTerminalShellExecution((event) => this.finished(event)),
+      window.onDidCloseTerminal((terminal) => this.closed(terminal)),
+    );
+  }
+
+  find(terminalId: string | undefined): Hosted | undefined {
+    return [...this.all.values()].find(({ id }) => id === terminalId);
+  }
+
+  /** Returns once the server knows the terminal. */
+  add(hosted: Hosted): Promise<void> {
+    this.all.set(hosted.terminal, hosted);
+    void hosted.terminal.processId.then((pid) => {
+      hosted.pid = pid;
+      this.changed(hosted.terminal);
+    });
+    this.report(hosted);
+    return this.reported;
+  }
+
+  private registerAll(): void {
+    for (const hosted of this.all.values()) this.report(hosted);
+    this.focused();
+  }
+
+  private changed(terminal: vscode.Terminal): void {
+    const hosted = this.all.get(terminal);
+    hosted?.look();
+    if (hosted) this.report(hosted);
+  }
+
+  private focused(): void {
+    const { activeTerminal } = vscode.window;
+    const hosted = activeTerminal && this.all.get(activeTerminal);
+    if (hosted) this.report(hosted, () => this.server.notify("terminal/focused", { terminalId: hosted.id }));
+  }
+
+  private started({ terminal, execution }: vscode.TerminalShellExecutionStartEvent): void {
+    const hosted = this.all.get(terminal);
+    if (!hosted) return;
+    const { line: command } = (hosted.running = new Command(execution));
+    if (command) this.report(hosted, () => this.server.notify("terminal/commandStarted", { terminalId: hosted.id, command }));
+  }
+
+  private finished({ terminal, execution, exitCode, shellIntegration }: vscode.TerminalShellExecutionEndEvent): void {
+    const hosted = this.all.get(terminal);
+    const command = hosted?.running;
+    if (!hosted || command?.execution !== execution) return;
+    hosted.running = undefined;
+    hosted.integrated = true;
+    if (!command.announced && exitCode === undefined) return; // An empty line.
+    this.report(hosted, async () => {
+      await Promise.all([command.read, exitCode && delay(folderLagMs)]);
+      await this.server.notify("terminal/commandFinished", {
+        terminalId: hosted.id,
+        command: command.line,
+        // An outcome that is not known must be neither a failure nor a success.
+        exitCode: exitCode ?? ExitInterrupted,
+        output: command.output,
+        cwd: shellIntegration.cwd?.fsPath,
+      });
+    });
+    this.changed(terminal);
+  }
+
+  private closed(terminal: vscode.Terminal): void {
+    const hosted = this.all.get(terminal);
+    this.all.delete(terminal);
+    if (hosted) this.report(hosted, () => this.server.notify("terminal/closed", { terminalId: hosted.id }));
+  }
+
+  /** Registers the terminal as it is now, if that is news, and then tells of an event. */
+  private report(hosted: Hosted, tell?: () => Promise<void>): void {
+    const description = hosted.describe(this.chat.state?.session.id);
+    const { busy } = hosted;
+    this.reported = this.reported
+      .then(async () => {
+        if (!isDeepStrictEqual(description, hosted.registered)) {
+          await this.server.call("terminal/register", { ...description, busy });
+          hosted.registered = description;
+        }
+        await tell?.();
+      })
+      .catch((error: unknown) => this.log.warn(`A terminal was not reported: ${messageOf(error)}`));
+  }
+}

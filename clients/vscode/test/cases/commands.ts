@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { resolve } from "node:path";
+import { eventually, lastHeard, script, scriptFor, settle, use } from "../bed";
+import type { Cases } from "../workbench";
+
+export const commandCases: Cases = {
+  async "subagents, jobs, background sessions and compaction show, and /edit and /fork go back"(code) {
+    script(use("task", { title: "Start the server", prompt: "as a subagent" }), { text: "It runs." });
+    scriptFor("as a subagent", use("shell", { command: "sleep 600", background: true }), { text: "Started job 1." });
+    await code.send("first prompt");
+    await code.shows(".approval", "Subagent: Run this command?");
+    await code.screenshot("subagent");
+    await code.press("Allow");
+    await code.shows(".assistant", "It runs.");
+    await code.idle();
+    await code.send("/jobs");
+    await code.shows(".notice", /running\s+sleep 600/);
+    await code.send("/jobs stop 1");
+    await code.shows(".notice", "Stopped job 1");
+
+    script();
+    await code.send("&count the files");
+    await code.shows(".notice", "“count the files” is done");
+    await code.send("/mcp");
+    await code.shows("main", /MCP servers/i);
+    await code.idle();
+    await code.send("/compact");
+    await code.shows(".tool[data-status=done]", "compact");
+    await code.idle();
+    await code.command("agentls: Choose Reasoning Effort");
+    await code.pick("high");
+    await code.shows(".notice", "Reasoning effort: high");
+    await code.screenshot("commands");
+
+    const original = await code.session();
+    await code.chat.locator(".tool summary").getByRole("link", { name: "/sessions" }).click();
+    await code.shows(".assistant", "Started job 1.");
+    await code.switching(() => code.send(`/sessions ${original}`));
+    await code.switching(() => code.send("/fork"));
+    await code.send("/edit");
+    await code.pick("first prompt");
+    await eventually(async () => assert.equal(await code.prompt.inputValue(), "first prompt"));
+    await code.prompt.fill("");
+    await code.send("/help");
+    await code.shows(".notice", "List the commands");
+    await code.screenshot("help");
+  },
+
+  async "a hosted agent is picked, with its own commands and options"(code) {
+    settle(`[agents.echo]\ncommand = ${JSON.stringify([process.execPath, resolve("out/agent.js")])}\n`);
+    const heard = lastHeard();
+    await code.press("Agent: native");
+    await code.pick("echo");
+    await code.shows(".picker", "echo");
+    await code.send("/option");
+    await code.pick("deep");
+    await code.shows(".notice", "deep");
+    await code.prompt.pressSequentially("/revi");
+    await code.shows("[role=option]", "Look over the branch");
+    await code.prompt.press("Enter");
+    await code.send("main");
+    await code.shows(".assistant", "deep: /review main");
+    assert.deepEqual(lastHeard(), heard);
+    await code.screenshot("hosted");
+  },
+};

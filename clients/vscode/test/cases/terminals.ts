@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, fromBed, lastHeard, read, run, script, settle, use, workspace, write } from "../bed";
+import type { Cases } from "../workbench";
+
+interface Listed {
+  id: string;
+  busy: boolean;
+}
+
+async function terminals(): Promise<Listed[]> {
+  return (JSON.parse(await run("agentls", "term", "list", "--json")) as { terminals: Listed[] }).terminals;
+}
+
+export function busyness(...want: boolean[]): Promise<void> {
+  return eventually(async () => assert.deepEqual((await terminals()).map(({ busy }) => busy).sort(), want));
+}
+
+export function propose(command: string): void {
+  script(use("run_command_in_current_shell", { summary: "Create the marker", reason: "the check looks for it", command }));
+}
+
+/** VS Code loses output that comes at once after a command's start, so this waits until the start is known. */
+const started = `until ${fromBed("AGENTLS")} term list --json | grep -q '"busy": *true'; do sleep .1; done`;
+
+export const terminalCases: Cases = {
+  async "a command fails, the indicator lights, /fix, Run, and it passes"(code) {
+    write("checked.txt", "fine\nwrong\n");
+    write("check.sh", `${started}\ntest -f marker || { echo 'checked.txt:2:1: no marker' >&2; exit 3; }\necho passed\n`);
+    await code.open("checked.txt");
+    await code.newTerminal();
+    const heard = lastHeard();
+    await code.type("sh check.sh\n");
+    await code.failure.filter({ hasText: "exit 3" }).waitFor();
+    await code.page.locator(".squiggly-error").waitFor();
+    await code.shows(".failure", "sh check.sh");
+    assert.deepEqual(lastHeard(), heard);
+    await code.screenshot("failed command");
+
+    script(use("diagnostics", {}), { text: "Looked." });
+    await code.send("any problems?");
+    await code.shows(".assistant", "Looked.");
+    assert.doesNotMatch(lastHeard().Text, /no marker/);
+
+    propose("touch marker && sh check.sh");
+    await code.type("half typed");
+    await code.page.keyboard.press("Control+Alt+x");
+    await code.shows(".approval", "touch marker && sh check.sh");
+    assert.match(lastHeard().Text, /bash command failed with exit code 3[^]*sh check.sh[^]*no marker/);
+    await code.screenshot("fix");
+    await code.press("Run");
+    await code.shows(".assistant", "Done.");
+    assert.match(lastHeard().Text, /Exit code: 0/);
+    assert.match(lastHeard().Text, /passed/);
+    await code.failure.waitFor({ state: "hidden" });
+    await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
+
+    // It ends too soon for VS Code to be sure of its output.
+    await code.type("nosuchprogram\n");
+    await code.failure.filter({ hasText: "exit 127" }).waitFor();
+    script({ text: "No fix." });
+    await code.press("Fix");
+    await code.shows(".notice", "No fix was proposed");
+    assert.match(lastHeard().Text, /exit code 127[^]*nosuchprogram/);
+    await code.type("exit\n");
+    await code.failure.waitFor({ state: "hidden" });
+    await code.command("View: Close All Editors");
+  },
+
+  async "Insert never executes, a busy terminal is read but not typed into, and Ctrl+C is no failure"(code) {
+    await code.newTerminal();
+    propose("echo one > inserted\necho two >> inserted");
+    await code.send("write two lines");
+    await code.press("Dismiss");
+    await code.shows(".tool[data-status=cancelled]", "echo one");
+    await code.idle();
+    await code.send("once more");
+    await code.press("Insert");
+    await code.terminal.filter({ hasText: /echo\stwo/ }).waitFor();
+    await code.idle();
+    assert.ok(!existsSync(join(workspace, "inserted")));
+    await code.page.locator(".xterm.focus").waitFor();
+    await code.page.keyboard.press("Enter");
+    await eventually(() => assert.equal(read("inserted"), "one\ntwo\n"));
+    await busyness(false);
+
+    write("serve.sh", `${started}\necho "listening on port 8123"\nsleep 600\n`);
+    await code.type("sh serve.sh\n");
+    await code.terminal.filter({ hasText: /port\s8123/ }).waitFor();
+    await code.send("try again");
+    await code.shows(".tool[data-status=failed]", "a program is running");
+    await code.idle();
+    script({ text: "I see." });
+    await code.send("what is in @terminal now");
+    await code.shows(".assistant", "I see.");
+    assert.match(lastHeard().Text, /sh serve.sh\s+listening on port 8123/);
+
+    await code.type("");
+    await code.page.keyboard.press("Control+c");
+    await busyness(false);
+    await code.send("/fix now");
+    await code.shows(".banner", "nothing to fix");
+    await code.type("exit\n");
+    await busyness();
+  },
+
+  async "terminals are opened, focused and closed, and a delegate gets its prompt as one argument"(code) {
+    write("delegate.sh", `printf '%s\\0' "$AGENTLS_DELEGATE_ID" "$@" > delegated\nexec sleep 600\n`);
+    settle(`[confirm]\ninput = "auto"\n[delegate]\ncommand = ["sh", "delegate.sh"]\n`);
+    await code.newTerminal();
+    write("sub/keep", "");
+    script(
+      use("create_workspace", { summary: "Where", placement: "new_split", working_directory: "sub", command: "pwd > here" }),
+    );
+    await code.send("open one");
+    await code.press("Open");
+    await eventually(() => assert.equal(read("sub/here"), `${workspace}/sub\n`));
+    await code.page.locator(".terminal-split-pane").nth(1).waitFor();
+    await code.idle();
+
+    const task = 'say "it\'s" $(touch owned) `id` $HOME ${env:HOME} ${workspaceFolder} ${a${env:HOME}} $${\n& 😀 \\';
+    await code.send(`?${task}`);
+    await eventually(() => assert.equal(read("delegated").split("\0").length, 3));
+    const [id = "", prompt = ""] = read("delegated").split("\0");
+    assert.equal(prompt.slice(0, task.length), task);
+    await code.command("Focus on Sessions View");
+    const row = code.page.getByRole("tree", { name: "Sessions" }).getByRole("treeitem").filter({ hasText: "say" });
+    await row.filter({ hasText: "running" }).waitFor();
+    await code.screenshot("delegate");
+
+    await run("agentls", "term", "focus", "--terminal", id);
+    await code.page.locator(".xterm.focus").waitFor();
+    for (const each of await terminals()) await run("agentls", "term", "close", "--terminal", each.id);
+    await row.filter({ hasText: "ended" }).waitFor();
+    await busyness();
+    await code.page.getByRole("button", { name: "Sessions Section" }).click();
+  },
+};
