@@ -18,7 +18,7 @@ const codeServer = [
   ],
 ];
 
-const startPatience = 3 * patience;
+export const startPatience = 3 * patience;
 
 const settings = {
   "telemetry.telemetryLevel": "off",

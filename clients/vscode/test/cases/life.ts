@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, fromBed, read, root, lastHeard, run, script, settle, use, workspace, write } from "../bed";
-import { type Cases, configure } from "../workbench";
+import { type Cases, configure, startPatience } from "../workbench";
 import { busyness, propose } from "./terminals";
 
 export const lifeCases: Cases = {
@@ -30,6 +30,8 @@ export const lifeCases: Cases = {
     assert.equal(read("reloaded.txt"), "survived\n");
 
     // VS Code has forgotten that a command runs.
+    await code.terminal.filter({ hasText: "swallowed" }).waitFor({ timeout: startPatience });
+    await busyness(false);
     await code.prompt.fill("");
     await code.idle();
     propose("touch typed");

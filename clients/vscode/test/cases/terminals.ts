@@ -107,28 +107,29 @@ export const terminalCases: Cases = {
 
   async "terminals are opened, focused and closed, and a delegate gets its prompt as one argument"(code) {
     write("delegate.sh", `printf '%s\\0' "$AGENTLS_DELEGATE_ID" "$@" > delegated\nexec sleep 600\n`);
-    settle(`[confirm]\ninput = "auto"\n[delegate]\ncommand = ["sh", "delegate.sh"]\n`);
-    await code.newTerminal();
+    settle(`[delegate]\ncommand = ["sh", "${workspace}/delegate.sh"]\n`);
     write("sub/keep", "");
     script(
-      use("create_workspace", { summary: "Where", placement: "new_split", working_directory: "sub", command: "pwd > here" }),
+      use("create_workspace", { summary: "Where", placement: "new_tab", working_directory: "sub", command: "pwd > here" }),
     );
     await code.send("open one");
     await code.press("Open");
     await eventually(() => assert.equal(read("sub/here"), `${workspace}/sub\n`));
-    await code.page.locator(".terminal-split-pane").nth(1).waitFor();
     await code.idle();
 
     const task = 'say "it\'s" $(touch owned) `id` $HOME ${env:HOME} ${workspaceFolder} ${a${env:HOME}} $${\n& 😀 \\';
     await code.send(`?${task}`);
-    await eventually(() => assert.equal(read("delegated").split("\0").length, 3));
-    const [id = "", prompt = ""] = read("delegated").split("\0");
+    await eventually(() => assert.equal(read("sub/delegated").split("\0").length, 3));
+    const [id = "", prompt = ""] = read("sub/delegated").split("\0");
     assert.equal(prompt.slice(0, task.length), task);
     await code.command("Focus on Sessions View");
     const row = code.page.getByRole("tree", { name: "Sessions" }).getByRole("treeitem").filter({ hasText: "say" });
     await row.filter({ hasText: "running" }).waitFor();
     await code.screenshot("delegate");
 
+    settle(`[confirm]\ninput = "auto"\ncreate = "auto"\n`);
+    await run("agentls", "term", "open", "--split", "right", "--terminal", id);
+    await code.page.locator(".terminal-split-pane:visible").nth(1).waitFor();
     await run("agentls", "term", "focus", "--terminal", id);
     await code.page.locator(".xterm.focus").waitFor();
     for (const each of await terminals()) await run("agentls", "term", "close", "--terminal", each.id);
