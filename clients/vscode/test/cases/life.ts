@@ -136,20 +136,6 @@ export const lifeCases: Cases = {
     await code.shows(".assistant", "Mended.");
   },
 
-  async "the first run offers the models that it finds"(code) {
-    const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
-    settle(provider);
-    const unset = "unset AGENTLS_MODEL OPENAI_API_KEY OPENAI_BASE_URL";
-    write("../keyless", `#!/bin/sh\nexport LAB_KEY=$OPENAI_API_KEY\n${unset}\nexec "${fromBed("AGENTLS")}" "$@"\n`);
-    chmodSync(join(root, "keyless"), 0o700);
-    configure({ "agentls.path": join(root, "keyless") });
-    await code.press("Set Up…");
-    await code.pick("lab/scripted");
-    await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
-    await code.send("hello");
-    await code.shows(".assistant", "Done.");
-  },
-
   async "a second window is off in Restricted Mode, works in the chosen folder, and has terminals of its own"(first) {
     write("../second/where.txt", "in the second folder");
     write("../both.code-workspace", JSON.stringify({ folders: [{ path: "work" }, { path: "second" }] }));
@@ -169,7 +155,8 @@ export const lifeCases: Cases = {
       await trust.waitFor();
       assert.equal(await code.page.locator(".activitybar [aria-label^=agentls], .statusbar-item[id^=agentls]").count(), 0);
       await trust.click();
-      await code.page.keyboard.press("Escape");
+      await code.page.getByText("You trust this workspace").waitFor();
+      await code.page.locator(".monaco-modal-editor-block .codicon-close").first().click();
       await code.openChat();
       await code.switching(async () => {
         await code.command("agentls: New Session");
@@ -193,6 +180,23 @@ export const lifeCases: Cases = {
     } catch (error) {
       await code.screenshot("failed second window");
       throw error;
+    } finally {
+      await code.page.close({ runBeforeUnload: true });
     }
+  },
+
+  // Last, because it leaves the server without its model.
+  async "the first run offers the models that it finds"(code) {
+    const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
+    settle(provider);
+    const unset = "unset AGENTLS_MODEL OPENAI_API_KEY OPENAI_BASE_URL";
+    write("../keyless", `#!/bin/sh\nexport LAB_KEY=$OPENAI_API_KEY\n${unset}\nexec "${fromBed("AGENTLS")}" "$@"\n`);
+    chmodSync(join(root, "keyless"), 0o700);
+    configure({ "agentls.path": join(root, "keyless") });
+    await code.press("Set Up…");
+    await code.pick("lab/scripted");
+    await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
+    await code.send("hello");
+    await code.shows(".assistant", "Done.");
   },
 };

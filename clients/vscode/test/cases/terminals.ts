@@ -109,9 +109,7 @@ export const terminalCases: Cases = {
     write("delegate.sh", `printf '%s\\0' "$AGENTLS_DELEGATE_ID" "$@" > delegated\nexec sleep 600\n`);
     settle(`[delegate]\ncommand = ["sh", "${workspace}/delegate.sh"]\n`);
     write("sub/keep", "");
-    script(
-      use("create_workspace", { summary: "Where", placement: "new_tab", working_directory: "sub", command: "pwd > here" }),
-    );
+    script(use("create_workspace", { summary: "Where", placement: "new_tab", working_directory: "sub", command: "pwd > here" }));
     await code.send("open one");
     await code.press("Open");
     await eventually(() => assert.equal(read("sub/here"), `${workspace}/sub\n`));
