@@ -185,7 +185,7 @@ func (p *person) doEverything(cwd string) {
 	defer s.Release()
 	p.id = s.ID()
 	p.turn(func(s *session.Session) {
-		if _, err := s.UpdateDraft(p.client, 1, state.Draft{Text: "half a thought"}); p.ok(err) {
+		if _, err := s.UpdateDraft(p.client, 1, state.Draft{Text: "half a thought"}, false); p.ok(err) {
 			p.draft = "half a thought"
 		}
 		p.ok(errorOf(s.PromptHistory("", 0)))
