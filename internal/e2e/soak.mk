@@ -19,5 +19,6 @@ soak-faults:
 soak-fuzz:
 	@git grep -oE '^func Fuzz[A-Za-z]+' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
 		echo "$$target in $$file"; \
-		CGO_ENABLED=0 go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" </dev/null || exit 1; \
+		CGO_ENABLED=0 go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x \
+			"./$$(dirname "$$file")" </dev/null || exit 1; \
 	done

@@ -33,7 +33,7 @@ func BenchmarkStreams(b *testing.B) {
 func streamAtOnce(r *rig, sessions, clientCount int) (roundTrips []time.Duration) {
 	clients, ids := make([]*client, clientCount), make([]string, sessions)
 	for i := range clients {
-		clients[i] = r.connect()
+		clients[i] = r.newClient()
 	}
 	for i := range ids {
 		c := clients[i%clientCount]
@@ -63,7 +63,6 @@ func streamAtOnce(r *rig, sessions, clientCount int) (roundTrips []time.Duration
 			require.Equal(r.b, strings.Repeat(chunk, chunksAReply), view.Items[1].Text)
 			require.Equal(r.b, view.Items, stored)
 		}
-		clear(c.views)
 	}
 	return roundTrips
 }

@@ -108,10 +108,16 @@ func (r *rig) dial() net.Conn {
 	return near
 }
 
+// connect returns a client that stays until the test ends.
 func (r *rig) connect() *client {
+	c := r.newClient()
+	r.b.Cleanup(c.close)
+	return c
+}
+
+func (r *rig) newClient() *client {
 	c := &client{b: r.b, conn: rpc.NewConn(r.dial()), views: map[string]*state.Snapshot{}}
 	c.conn.Go(context.Background(), c.reduce)
-	r.b.Cleanup(c.close)
 	call(c, api.Request[map[string]any, any]("initialize"), map[string]any{"capabilities": struct{}{}})
 	return c
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,9 @@ import (
 
 // maxProse keeps lines readable in a wide window. Code and tables take all of it.
 const maxProse = 116
+
+// minNested is the room below which lists and quotes stop indenting.
+const minNested = 6
 
 // The parser leaves link definitions as text: the links that use them are drawn before they arrive.
 var sharedParser = sync.OnceValue(func() parser.Parser {
@@ -81,6 +85,9 @@ func (p *painter) block(node ast.Node, width int) []string {
 	case *ast.List:
 		return p.list(node, width)
 	case *ast.Blockquote:
+		if width-2 < minNested {
+			return p.children(node, width)
+		}
 		bar := p.theme.Border.Paint("▎") + " "
 		return styled.Hang(bar, bar, p.children(node, width-2))
 	case *ast.ThematicBreak:
@@ -117,6 +124,10 @@ func (p *painter) list(list *ast.List, width int) []string {
 			marker = strconv.Itoa(n) + ". "
 		}
 		indent := styled.Width(marker)
+		if min(width, maxProse)-indent < minNested {
+			rows = slices.Concat(rows, p.theme.Muted.Wrap(width, marker), p.children(item, width))
+			continue
+		}
 		body := p.children(item, min(width, maxProse)-indent)
 		if len(body) == 0 {
 			body = []string{""}
