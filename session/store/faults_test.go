@@ -202,7 +202,7 @@ func (p *person) doEverything(cwd string) {
 				if items, _, err := fork.Items("", 0); p.ok(err) {
 					p.told = append(p.told, fmt.Sprint(items))
 				}
-				p.ok(fork.Delete())
+				p.ok(fork.Delete(p.client))
 				fork.Release()
 			}
 		}
