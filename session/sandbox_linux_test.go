@@ -205,17 +205,16 @@ func TestTheSandboxOfAnOrdinaryUser(t *testing.T) {
 		t.Skip("the other tests have run as one")
 	}
 	const unused = 61234
-	cmd := exec.Command("/proc/self/exe", "-test.run", "^TestSandbox", "-test.v")
-	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin", "CI=" + os.Getenv("CI")}
+	// This user has no build cache, and would compile Go's library anew.
+	cmd := exec.Command("/proc/self/exe", "-test.run", "^TestSandbox", "-test.skip", "OrdinaryTests/go", "-test.v")
+	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "CI=" + os.Getenv("CI")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: unused, Gid: unused}}
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	assert.Contains(t, string(output), "--- PASS: TestSandboxKeepsGitsHooks")
 }
 
-func TestOrdinaryTestsPassInTheSandbox(t *testing.T) {
-	cache, err := exec.Command("go", "env", "GOCACHE").Output()
-	require.NoError(t, err)
+func TestSandboxLetsOrdinaryTestsPass(t *testing.T) {
 	for program, project := range map[string]struct{ line, file, source string }{
 		"go": {"go mod init m && echo 'package main; func main() {}' > m.go && go build && go test -vet=off", "m_test.go", `package main
 import ("net"; "testing")
@@ -239,9 +238,14 @@ class Test(unittest.TestCase):
             self.assertEqual(pool.map(abs, [-1]), [1])`},
 	} {
 		t.Run(program, func(t *testing.T) {
-			testbed.Need(t, program)
-			b := newBoxed(t, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOPROXY=off")
-			b.client.Env = b.client.Env.With("PATH", filepath.Dir(testbed.Need(t, "go"))+":"+b.client.Env.Get("PATH"))
+			path, b := testbed.Need(t, program), newBoxed(t)
+			if program == "go" {
+				cache, err := exec.Command(path, "env", "GOCACHE").Output()
+				require.NoError(t, err)
+				b.client.Env = append(b.client.Env, "PATH="+filepath.Dir(path)+":"+b.client.Env.Get("PATH"),
+					"GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOPROXY=off")
+				b.unconfined("go build net testing testing/internal/testdeps") // A cold cache could outlast the wait for the turn.
+			}
 			require.NoError(t, os.WriteFile(filepath.Join(b.cwd, project.file), []byte(project.source), 0o600))
 			b.works(project.line)
 		})
