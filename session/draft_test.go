@@ -24,7 +24,7 @@ func TestNoDraftWaits500msForTheDisk(t *testing.T) {
 			require.NoError(t, err)
 			return record.Draft.Text
 		}
-		for key := 0; key < 30; key++ {
+		for key := range 30 {
 			if stored := typeSteadily(key, key+1); key >= keysInTime {
 				require.Greater(t, stored, fmt.Sprintf("%03d", key-keysInTime))
 			}

@@ -2,10 +2,8 @@ package rpc
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -100,12 +98,14 @@ func readFrame(in *bufio.Reader) ([]byte, error) {
 	if length > MaxFrame {
 		return nil, state.ReasonTooLarge.Errorf("a frame of %d bytes is over the limit of %d MiB", length, MaxFrame>>20)
 	}
-	// The buffer grows with what arrives, not on the header's word.
-	body := bytes.NewBuffer(make([]byte, 0, min(length, 1<<16)+bytes.MinRead))
-	if _, err := io.CopyN(body, in, length); err != nil {
-		return nil, fmt.Errorf("reading a frame: %w", err)
+	// The header's word alone gets little memory. Once that is filled the rest follows in one step, not by doubling.
+	start := make([]byte, min(length, 1<<16))
+	if _, err := io.ReadFull(in, start); err != nil || int64(len(start)) == length {
+		return start, err
 	}
-	return body.Bytes(), nil
+	body := make([]byte, length)
+	_, err = io.ReadFull(in, body[copy(body, start):])
+	return body, err
 }
 
 func readHeader(in *bufio.Reader) (int64, error) {
