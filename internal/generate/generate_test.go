@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -22,6 +24,37 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 		if string(got) != want {
 			t.Errorf("%s is out of date; run `make generate`", name)
 		}
+	}
+}
+
+func broken(t *testing.T, promised []string, schema string) []string {
+	t.Helper()
+	stated, err := facts(schema)
+	require.NoError(t, err)
+	return slices.DeleteFunc(slices.Clone(promised), func(fact string) bool { return slices.Contains(stated, fact) })
+}
+
+func TestTheWireKeepsItsPromises(t *testing.T) {
+	files, err := generate(repo)
+	require.NoError(t, err)
+	assert.Empty(t, broken(t, lines(files[promisesFile]), files["docs/protocol.schema.json"]),
+		"released clients rely on these; add optional fields instead of changing or removing any")
+}
+
+func TestOnlyAdditionsAndWordingKeepAPromise(t *testing.T) {
+	const schema = `{"description": "old", "required": ["a"], "properties": {"a": {"enum": ["x", "y"]}, "title": {"type": "string"}}}`
+	promised, err := facts(schema)
+	require.NoError(t, err)
+	for _, test := range []struct{ from, to, broken string }{
+		{`"old"`, `"new"`, ""},
+		{`"y"`, `"y", "z"`, ""},
+		{`"title":`, `"b": {"type": "integer"}, "title":`, ""},
+		{`, "y"`, ``, "#/properties/a allows y"},
+		{`["a"]`, `["a", "title"]`, "#/required = [a]"},
+		{`"string"`, `"integer"`, "#/properties/title/type = string"},
+		{`"title"`, `"name"`, "#/properties/title/type = string"},
+	} {
+		assert.Equal(t, test.broken, strings.Join(broken(t, promised, strings.Replace(schema, test.from, test.to, 1)), "; "))
 	}
 }
 

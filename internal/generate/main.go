@@ -40,7 +40,16 @@ func generate(repo string) (map[string]string, error) {
 		return nil, err
 	}
 	schema, err := p.schema()
+	if err != nil {
+		return nil, err
+	}
+	promised, err := os.ReadFile(filepath.Join(repo, promisesFile))
+	if err != nil {
+		return nil, err
+	}
+	stated, err := facts(schema)
 	return map[string]string{
+		promisesFile:                            withFacts(string(promised), stated),
 		"docs/protocol.schema.json":             schema,
 		"clients/vscode/src/protocol.ts":        p.typeScript(),
 		"clients/nvim/lua/agentls/protocol.lua": p.lua(),
