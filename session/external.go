@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -94,7 +95,9 @@ func (m *Manager) ListAll(filter Filter) ([]state.Session, error) {
 	for _, entry := range m.externals.all {
 		entry.Title = cmp.Or(entry.Title, entry.Agent)
 		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(entry.Title), word) }
-		if cmp.Or(filter.Cwd, entry.Cwd) == entry.Cwd && !slices.ContainsFunc(strings.Fields(strings.ToLower(filter.Query)), lacks) {
+		// A delegate starts where its terminal is, which is often a subfolder.
+		below, _ := filepath.Rel(cmp.Or(filter.Cwd, entry.Cwd), entry.Cwd)
+		if filepath.IsLocal(below) && !slices.ContainsFunc(strings.Fields(strings.ToLower(filter.Query)), lacks) {
 			sessions = append(sessions, entry.Session)
 		}
 	}
