@@ -40,7 +40,7 @@ export class Actions {
   }
 
   private async open({ terminalId, near, placement, cwd, title, argv, env = [], text }: Opening): Promise<void> {
-    // VS Code splits only a terminal that an extension has opened, and otherwise makes a tab.
+    // VS Code 1.114 loses track of the parent, and makes a tab.
     const parentTerminal = placement === "new_split" ? this.terminals.find(near)?.terminal : undefined;
     const [shellPath, ...shellArgs] = argv?.map(literal) ?? [];
     const terminal = vscode.window.createTerminal({

@@ -88,7 +88,10 @@ export function activate(context: vscode.ExtensionContext): void {
       trust: () => prompts.trust(),
 
       newSession: () => sessions.create().then(() => view.compose()),
-      openSession: ({ id }: Session) => chat.open(id).then(() => view.compose()),
+      openSession: async ({ id, external }: Session) => {
+        if (external) await prompts.send({ sessionId: (await sessionOr()).id, text: `/sessions ${id}`, force: true });
+        else await chat.open(id).then(() => view.compose());
+      },
       searchSessions: () => sessions.search(),
       clearSearch: () => sessions.filter(""),
       renameSession: async (chosen?: Session) => sessions.rename(await sessionOr(chosen)),

@@ -29,7 +29,9 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
     );
     // A server that is down is reported once, and not by every view.
     const found = await Promise.all(lists).catch(() => []);
-    return found.flatMap(({ sessions }) => sessions).sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0));
+    // One folder may lie in another, and then both list its delegates.
+    const byId = new Map(found.flatMap(({ sessions }) => sessions).map((session) => [session.id, session]));
+    return [...byId.values()].sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0));
   }
 
   getTreeItem(session: Session): vscode.TreeItem {
@@ -45,9 +47,9 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
         statusIcons[session.status],
         shown ? new vscode.ThemeColor("textLink.foreground") : undefined,
       ),
-      // An agent that runs as a program of its own is only listed.
+      // An agent that runs as a program of its own can only be shown.
       contextValue: session.external ? "external" : "session",
-      command: session.external ? undefined : { command: "agentls.openSession", title: "Open", arguments: [session] },
+      command: { command: "agentls.openSession", title: "Open", arguments: [session] },
     };
   }
 

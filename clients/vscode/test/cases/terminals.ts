@@ -127,8 +127,8 @@ export const terminalCases: Cases = {
 
     settle(`[confirm]\ninput = "auto"\ncreate = "auto"\n`);
     await run("agentls", "term", "open", "--split", "right", "--terminal", id);
-    await code.page.locator(".terminal-split-pane:visible").nth(1).waitFor();
-    await run("agentls", "term", "focus", "--terminal", id);
+    await busyness(false, false, true);
+    await row.click();
     await code.page.locator(".xterm.focus").waitFor();
     for (const each of await terminals()) await run("agentls", "term", "close", "--terminal", each.id);
     await row.filter({ hasText: "ended" }).waitFor();
