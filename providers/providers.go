@@ -15,6 +15,8 @@ import (
 	"agentls/terminal"
 )
 
+var _ session.Roster = (*Providers)(nil)
+
 // Providers implements session.Providers.
 type Providers struct {
 	models  *registry.Registry

@@ -117,9 +117,9 @@ func (s *Session) adopt(g ground) {
 	})
 }
 
-// Refresh shows what the client's next turn would use. A turn that runs keeps its own.
+// refresh shows what the client's next turn would use. A turn that runs keeps its own.
 // The agent of a session in which nothing has been said is readied for that turn.
-func (s *Session) Refresh(client *Client) {
+func (s *Session) refresh(client *Client) {
 	g := s.survey(client, Chosen{})
 	s.mu.Lock()
 	unused := s.turn == nil && s.head == 0 && !s.lacksFolder()
@@ -171,7 +171,7 @@ func (s *Session) SetupOptions(ctx context.Context, client *Client) []state.Setu
 
 // ChooseSetup saves one of those options as the user's default.
 func (s *Session) ChooseSetup(ctx context.Context, client *Client, optionID, key string) error {
-	defer s.Refresh(client)
+	defer s.refresh(client)
 	return s.manager.providers.Choose(ctx, s.survey(client, Chosen{}).Config, optionID, key)
 }
 

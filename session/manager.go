@@ -235,7 +235,7 @@ func (m *Manager) Trust(client *Client, cwd string) ([]string, error) {
 	}
 	for _, s := range m.openSessions() {
 		if s.origin == cwd {
-			s.Refresh(client)
+			s.refresh(client)
 		}
 	}
 	return folder.Files, nil

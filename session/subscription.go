@@ -34,7 +34,7 @@ type Subscription struct {
 // subscription calls wake, which must not block, when there is something to take.
 func (s *Session) Attach(client *Client, limit int, wake func()) (*Subscription, state.Snapshot, error) {
 	if !client.FromAgent {
-		s.Refresh(client)
+		s.refresh(client)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -9,6 +9,8 @@ import (
 	"agentls/session/state"
 )
 
+var _ session.Resident = (*agent)(nil)
+
 // agent implements session.Resident, for one launch.
 type agent struct {
 	launch

@@ -57,13 +57,13 @@ func (t Target) readStream(response *http.Response, read func(*http.Response) (R
 	if gjson.GetBytes(text, "error").String() != "" {
 		return Reply{}, t.Refused(0, nil, text)
 	}
-	return Reply{}, t.NotAnAPI("it sent JSON, not a stream")
+	return Reply{}, t.notAnAPI("it sent JSON, not a stream")
 }
 
 // Unfinished explains a stream that ended, with err or without, before its last event.
 func (t Target) Unfinished(response *http.Response, started bool, err error) *Fault {
 	if kind := response.Header.Get("Content-Type"); !started && err == nil && !strings.Contains(kind, "event-stream") {
-		return t.NotAnAPI("it sent " + cmp.Or(kind, "nothing") + ", not a stream")
+		return t.notAnAPI("it sent " + cmp.Or(kind, "nothing") + ", not a stream")
 	}
 	return t.Broken(cmp.Or(err, errors.New("the reply was cut off")))
 }

@@ -79,7 +79,7 @@ func (t Target) Refused(status int, header http.Header, body []byte) *Fault {
 	case says("model_not_found", "not a valid model", "invalid model", "unknown model") || status == http.StatusNotFound && says("model"):
 		return fault(Permanent, fmt.Sprintf("%s has no model %q", t.Provider, t.ID), "Pick one with /model, or correct the model setting.")
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status/100 == 3:
-		return t.NotAnAPI(fmt.Sprint("HTTP ", status))
+		return t.notAnAPI(fmt.Sprint("HTTP ", status))
 	default:
 		return fault(Rejected, t.Provider+" refused the request", "Try again, or pick another model with /model.")
 	}
@@ -111,8 +111,8 @@ func (e Endpoint) badKey() *Fault {
 	return fault
 }
 
-// NotAnAPI explains an answer that no model server would give.
-func (e Endpoint) NotAnAPI(answer string) *Fault {
+// notAnAPI explains an answer that no model server would give.
+func (e Endpoint) notAnAPI(answer string) *Fault {
 	return &Fault{
 		Cause:  fmt.Sprintf("%s does not answer like a model API (%s)", e.address(), e.quote(answer)),
 		Advice: "Check the base URL of " + e.Provider + ", which usually ends in /v1.",

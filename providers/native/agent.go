@@ -21,6 +21,13 @@ type Models interface {
 	Open(ctx context.Context, config session.Config) (model.Sized, error)
 }
 
+// The session finds these by type assertion, so a method that drifted would go unnoticed.
+var _ interface {
+	session.Answerer
+	session.Compactor
+	session.Expander
+} = (*Agent)(nil)
+
 // Agent implements session.Agent.
 type Agent struct {
 	models  Models

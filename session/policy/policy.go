@@ -61,12 +61,6 @@ type Verdict struct {
 	Grants []string
 }
 
-// Check tells what is wrong with a rule.
-func Check(text string) error {
-	_, err := rule.Parse(text)
-	return err
-}
-
 // Judge decides on an action.
 func (p Policy) Judge(action Action) Verdict {
 	j, err := newJudge(p)

@@ -153,7 +153,6 @@ func TestABrokenRuleAllowsNothing(t *testing.T) {
 	p := newPolicy(t, state.ModeAuto)
 	p.Deny = []string{"shell(rm *"}
 	assert.Equal(t, Deny, p.Judge(Action{Kind: Shell, Target: "rm x"}).Decision)
-	assert.Error(t, Check(p.Deny[0]))
 }
 
 func TestAGrantCoversOneFile(t *testing.T) {

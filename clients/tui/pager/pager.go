@@ -14,8 +14,8 @@ import (
 
 // Pager shows finished rows and, below them, open ones. The zero value follows the end.
 type Pager struct {
-	// HasOlder tells that there are rows before the first, which Prepend will bring.
-	HasOlder bool
+	// hasOlder tells that there are rows before the first, which Prepend will bring.
+	hasOlder bool
 	// Query is the search being typed, or nil.
 	Query *editor.Editor
 
@@ -39,7 +39,7 @@ func (p *Pager) Append(finished, open []string) {
 
 // Prepend adds older rows, and goes on with what waited for them.
 func (p *Pager) Prepend(rows []string, hasOlder bool) {
-	p.finished, p.HasOlder = append(rows, p.finished...), hasOlder
+	p.finished, p.hasOlder = append(rows, p.finished...), hasOlder
 	p.top, p.match = p.top+len(rows), p.match+len(rows)
 	if p.rewinding {
 		p.top = 0
@@ -53,7 +53,7 @@ func (p *Pager) Prepend(rows []string, hasOlder bool) {
 func (p *Pager) Clear() { p.finished, p.open = nil, nil }
 
 // WantsOlder reports whether the view or a search has come to the first rows.
-func (p *Pager) WantsOlder() bool { return p.HasOlder && (p.seeking || p.first() < p.height) }
+func (p *Pager) WantsOlder() bool { return p.hasOlder && (p.seeking || p.first() < p.height) }
 
 // Search finds the nearest row, from the view's end upward, that holds the query.
 func (p *Pager) Search() {
@@ -110,7 +110,7 @@ func (p *Pager) Frame(theme *styled.Theme, width, height int) screen.Frame {
 		hints = theme.Warn.Paint("No further match for " + p.sought)
 	}
 	place := fmt.Sprintf("%d/%d", min(first+p.height, p.length()), p.length())
-	if p.HasOlder {
+	if p.hasOlder {
 		place += "+"
 	}
 	title := theme.Accent.With(styled.Bold).Paint("Transcript") + " " + theme.Muted.Paint(place)
@@ -148,7 +148,7 @@ func (p *Pager) find(from, step int) {
 			return
 		}
 	}
-	p.seeking = step < 0 && p.HasOlder
+	p.seeking = step < 0 && p.hasOlder
 	p.missed = !p.seeking
 }
 

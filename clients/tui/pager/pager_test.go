@@ -23,7 +23,7 @@ func TestItFollowsTheEndUntilScrolled(t *testing.T) {
 }
 
 func TestASearchGoesOnIntoOlderRows(t *testing.T) {
-	p := Pager{HasOlder: true}
+	p := Pager{hasOlder: true}
 	p.Append([]string{"a", "b", "c", "d", "e"}, nil)
 	view(&p)
 	assert.False(t, p.WantsOlder())

@@ -42,7 +42,7 @@ func (a diagnosticsArgs) run(ctx context.Context, c Call) (Result, error) {
 		}
 	}
 	if problems.n == 0 {
-		return Result{Summary: "no problems", Note: "The editor reports no problems."}, nil
+		return Result{summary: "no problems", Note: "The editor reports no problems."}, nil
 	}
 	return scope.result(&problems, "problem", "problems"), nil
 }

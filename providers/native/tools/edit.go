@@ -90,7 +90,7 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 // propose applies as much of an edit as is allowed.
 func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Result, error) {
 	if !edit.Created && bytes.Equal(edit.Before, edit.After) {
-		return Result{Summary: "no change", Note: "The file already has this text."}, nil
+		return Result{summary: "no change", Note: "The file already has this text."}, nil
 	}
 	request := c.request(policy.Edit, path)
 	request.Edits, request.Revisable = []workspace.Edit{edit}, true
@@ -112,27 +112,27 @@ func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Re
 func report(files *workspace.Workspace, applied workspace.Applied, consent session.Consent) Result {
 	diff := files.Diff(applied.Edit)
 	result := Result{
-		Summary: fmt.Sprintf("+%d -%d", diff.Added, diff.Removed), Diffs: []state.Diff{diff},
-		Locations: []state.Location{{Path: diff.Path, Line: applied.FirstLine()}},
+		summary: fmt.Sprintf("+%d -%d", diff.Added, diff.Removed), diffs: []state.Diff{diff},
+		locations: []state.Location{{Path: diff.Path, Line: applied.FirstLine()}},
 	}
-	notes := []string{fmt.Sprintf("Edited %s (%s).", diff.Path, result.Summary)}
+	notes := []string{fmt.Sprintf("Edited %s (%s).", diff.Path, result.summary)}
 	if diff.Created {
 		notes[0] = fmt.Sprintf("Created %s (%s).", diff.Path, count(diff.Added, "line", "lines"))
 	}
 	if consent.Revised {
-		result.Summary += ", revised"
+		result.summary += ", revised"
 		notes = append(notes, "The user did not accept your edit as it was. This is all that was applied:\n"+diff.Patch)
 	}
 	if applied.Merged {
 		notes = append(notes, "Other lines of the file changed in the meantime, and were kept. Read it before you rely on them.")
 	}
 	if applied.Unsaved {
-		result.Summary += ", not saved"
+		result.summary += ", not saved"
 		notes = append(notes, "The user has unsaved changes to this file, so the edit is in their editor's buffer alone. "+
 			"The disk differs, and commands do not see the edit until the user saves.")
 	}
 	if errs := applied.NewErrors; len(errs) > 0 {
-		result.Summary += ", " + count(len(errs), "new error", "new errors")
+		result.summary += ", " + count(len(errs), "new error", "new errors")
 		result.Text = "The editor reports new errors after this edit:\n" + describeAll(files, errs, maxNewErrors)
 	}
 	result.Note = paragraphs(append(notes, userNote(consent))...)

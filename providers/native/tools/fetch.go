@@ -129,7 +129,7 @@ func download(ctx context.Context, client *http.Client, address *url.URL) (page,
 }
 
 func (a fetchArgs) result(got page, note string) (Result, error) {
-	result := Result{Summary: humanize.Bytes(uint64(len(got.body))), Note: note}
+	result := Result{summary: humanize.Bytes(uint64(len(got.body))), Note: note}
 	if image := session.AsImage(got.body); image != nil {
 		return withImage(result, *image)
 	}
@@ -140,8 +140,8 @@ func (a fetchArgs) result(got page, note string) (Result, error) {
 	case a.Offset < 0 || a.Offset > len(text):
 		return Result{}, errors.New("the offset lies outside the text")
 	case got.status >= http.StatusBadRequest:
-		result.Summary, result.Failed = fmt.Sprintf("HTTP %d %s", got.status, http.StatusText(got.status)), true
-		result.Note = paragraphs(result.Summary, result.Note)
+		result.summary, result.Failed = fmt.Sprintf("HTTP %d %s", got.status, http.StatusText(got.status)), true
+		result.Note = paragraphs(result.summary, result.Note)
 	}
 	if result.Text = text[a.Offset:]; len(result.Text) > maxOutput {
 		end := cmp.Or(strings.LastIndexAny(result.Text[:maxOutput], " \n")+1, maxOutput)

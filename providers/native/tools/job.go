@@ -61,12 +61,12 @@ func startJob(ctx context.Context, c Call, command string, launch session.Launch
 	if launch.Box != nil {
 		note = paragraphs(confinedNote, note)
 	}
-	result.Summary, result.Note = fmt.Sprintf("job %d, %s", job.ID, result.Summary), paragraphs(result.Note, note)
+	result.summary, result.Note = fmt.Sprintf("job %d, %s", job.ID, result.summary), paragraphs(result.Note, note)
 	return result, nil
 }
 
 func lookAt(ctx context.Context, job *session.Job, patience time.Duration) Result {
 	job.Await(ctx, patience)
 	status := cmp.Or(job.Outcome(), "running") // Before the output, so that an ended job's is whole.
-	return Result{Text: job.Read(), Summary: status, Note: fmt.Sprintf("Job %d: %s", job.ID, status)}
+	return Result{Text: job.Read(), summary: status, Note: fmt.Sprintf("Job %d: %s", job.ID, status)}
 }

@@ -49,7 +49,7 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	content, err := c.Turn.Files.ReadText(path)
-	result := Result{Note: userNote(consent), Locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
+	result := Result{Note: userNote(consent), locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
 	if c.Turn.Files.Unsaved(path) {
 		c.Turn.Files.MarkSeen(path, content)
 		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
@@ -70,7 +70,7 @@ func withImage(result Result, image session.Image) (Result, error) {
 		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", MaxImage>>20)
 	}
 	result.Images = []session.Image{image}
-	result.Summary, result.Note = "image", paragraphs("The image is attached.", result.Note)
+	result.summary, result.Note = "image", paragraphs("The image is attached.", result.Note)
 	return result, nil
 }
 
@@ -85,17 +85,17 @@ func (a readArgs) withLines(result Result, text string) (Result, error) {
 		}
 	}
 	last := first + shown - 1
-	result.Text, result.Summary = out.String(), count(total, "line", "lines")
+	result.Text, result.summary = out.String(), count(total, "line", "lines")
 	switch {
 	case total == 0:
 		result.Note = paragraphs("The file is empty.", result.Note)
 	case shown == 0:
-		return Result{}, fmt.Errorf("offset %d is past the end; the file has %s", first, result.Summary)
+		return Result{}, fmt.Errorf("offset %d is past the end; the file has %s", first, result.summary)
 	case shown < total:
-		result.Summary = fmt.Sprintf("lines %d-%d of %d", first, last, total)
+		result.summary = fmt.Sprintf("lines %d-%d of %d", first, last, total)
 	}
 	if last < total {
-		result.Note = paragraphs(fmt.Sprintf("These are %s. Go on with offset %d.", result.Summary, last+1), result.Note)
+		result.Note = paragraphs(fmt.Sprintf("These are %s. Go on with offset %d.", result.summary, last+1), result.Note)
 	}
 	return result, nil
 }

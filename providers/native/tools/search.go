@@ -99,13 +99,13 @@ func (f *found) add(text string, at state.Location) bool {
 }
 
 func (s *scope) result(f *found, one, many string) Result {
-	result := Result{Text: f.text.String(), Locations: f.locations, Summary: count(f.n, one, many)}
+	result := Result{Text: f.text.String(), locations: f.locations, summary: count(f.n, one, many)}
 	switch {
 	case f.more:
-		result.Summary = "more than " + result.Summary
+		result.summary = "more than " + result.summary
 		result.Note = fmt.Sprintf("These are the first %s. Narrow the search to see the rest.", count(f.n, one, many))
 	case f.n == 0:
-		result.Summary = "no " + many
+		result.summary = "no " + many
 		result.Note = "No " + many + ". Files that git ignores are left out, unless the path names them."
 	}
 	if n := int(s.withheld.Load()); s.sifted && len(s.rules.Ask)+len(s.rules.Deny) > 0 {

@@ -72,16 +72,16 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	case err != nil || ctx.Err() != nil:
 		return result, cmp.Or(err, ctx.Err())
 	case ran.TimedOut:
-		result.Summary = fmt.Sprint("timed out after ", timeout)
-		result.Note = fmt.Sprintf("The command %s and was stopped. Give a longer timeout if it needs one.", result.Summary)
+		result.summary = fmt.Sprint("timed out after ", timeout)
+		result.Note = fmt.Sprintf("The command %s and was stopped. Give a longer timeout if it needs one.", result.summary)
 	case ran.ExitCode != 0:
-		result.ExitCode, result.Summary = &ran.ExitCode, fmt.Sprint("exit ", ran.ExitCode)
+		result.exitCode, result.summary = &ran.ExitCode, fmt.Sprint("exit ", ran.ExitCode)
 		result.Note = fmt.Sprint("Exit code: ", ran.ExitCode)
 	default:
-		result.ExitCode = &ran.ExitCode
+		result.exitCode = &ran.ExitCode
 	}
 	if launch.Hindered(ran.ExitCode, ran.Output) {
-		result.Summary, result.Note = result.Summary+" in the sandbox", paragraphs(result.Note, confinedNote)
+		result.summary, result.Note = result.summary+" in the sandbox", paragraphs(result.Note, confinedNote)
 	}
 	result.Note = paragraphs(result.Note, saved, unsaved, userNote(consent))
 	return result, nil

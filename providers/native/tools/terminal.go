@@ -66,20 +66,20 @@ func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	if !typed.Ran {
-		return Result{Summary: "inserted", Note: "The user chose Insert: the command is at their prompt and has not run."}, nil
+		return Result{summary: "inserted", Note: "The user chose Insert: the command is at their prompt and has not run."}, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, defaultTimeout*time.Second)
 	defer cancel()
 	ended, err := window.Outcome(limited, typed.After)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return Result{Summary: "still running", Note: "The user chose Run, and the command has not finished yet; read_terminal shows how it stands."}, nil
+		return Result{summary: "still running", Note: "The user chose Run, and the command has not finished yet; read_terminal shows how it stands."}, nil
 	case err != nil:
 		return Result{}, err
 	}
-	result := Result{Text: ended.Output, ExitCode: ended.ExitCode, Failed: *ended.ExitCode != 0}
+	result := Result{Text: ended.Output, exitCode: ended.ExitCode, Failed: *ended.ExitCode != 0}
 	if result.Note = fmt.Sprintf("The user chose Run. Exit code: %d. %s", *ended.ExitCode, untrustedOutput); result.Failed {
-		result.Summary = fmt.Sprint("exit ", *ended.ExitCode)
+		result.summary = fmt.Sprint("exit ", *ended.ExitCode)
 	}
 	return result, nil
 }
@@ -101,7 +101,7 @@ func opened(id string, err error) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Summary: "opened", Note: "Opened the terminal " + id + "."}, nil
+	return Result{summary: "opened", Note: "Opened the terminal " + id + "."}, nil
 }
 
 type workspaceArgs struct {
@@ -135,7 +135,7 @@ func (listTerminalsArgs) run(ctx context.Context, c Call) (Result, error) {
 	for _, t := range terminals {
 		fmt.Fprintf(&text, "%s: %s in %q, busy: %t, current: %t\n", t.ID, t.Shell, t.Cwd, t.Busy, t.Current)
 	}
-	return Result{Text: text.String(), Summary: count(len(terminals), "terminal", "terminals")}, nil
+	return Result{Text: text.String(), summary: count(len(terminals), "terminal", "terminals")}, nil
 }
 
 type readTerminalArgs struct{ ID string }

@@ -52,23 +52,23 @@ type Result struct {
 	Failed     bool
 
 	// These go into the item's state.Tool.
-	Summary   string
-	Diffs     []state.Diff
-	Locations []state.Location
-	ExitCode  *int
+	summary   string
+	diffs     []state.Diff
+	locations []state.Location
+	exitCode  *int
 }
 
 // For returns a turn's tools. A subagent neither plans nor has subagents of its own.
 func For(turn *session.Turn) []Tool {
-	all := append(Builtin(), jobTool(), fetchTool())
+	all := append(basic(), jobTool(), fetchTool())
 	if turn.Parent() == nil {
 		all = append(all, planTool(), proposeTool(), taskTool())
 	}
 	return all
 }
 
-// Builtin returns the tools that every session has, in a stable order.
-func Builtin() []Tool {
+// basic returns the tools that every session has, in a stable order.
+func basic() []Tool {
 	return []Tool{readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(), diagnosticsTool(), questionTool()}
 }
 
@@ -106,7 +106,7 @@ func run(ctx context.Context, tool Tool, call Call, callID string) session.Messa
 	}
 	if call.ToolRun != nil {
 		call.Describe(func(t *state.Tool) {
-			t.Summary, t.Diffs, t.Locations, t.ExitCode = result.Summary, result.Diffs, result.Locations, result.ExitCode
+			t.Summary, t.Diffs, t.Locations, t.ExitCode = result.summary, result.diffs, result.locations, result.exitCode
 		})
 		call.Finish(status, result.Text)
 	}
@@ -130,9 +130,9 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 	status := state.ItemDone
 	switch {
 	case err != nil && ctx.Err() != nil:
-		status, r.Summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
+		status, r.summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
 	case errors.Is(err, session.ErrDenied):
-		status, r.Summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
+		status, r.summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
 	case err != nil:
 		status, r.Text = state.ItemFailed, paragraphs(r.Text, "Error: "+err.Error())
 	case r.Failed:

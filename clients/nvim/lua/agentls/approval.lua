@@ -21,7 +21,7 @@ local ticked = setmetatable({}, { __mode = 'k' })
 ---@param asked agentls.Approval
 ---@param answer agentls.Answer
 ---@param done? function
-function M.respond(chat, asked, answer, done)
+local function respond(chat, asked, answer, done)
   chat:call('approval/respond', vim.tbl_extend('error', answer, { approvalId = asked.id }), done)
   -- Else the cursor would be on a choice of the next approval, for a second Enter to take.
   chat:follow()
@@ -63,7 +63,7 @@ local function tick_boxes(chat, asked)
     and {
       label = 'Send these',
       give = function()
-        M.respond(chat, asked, { optionIds = vim.tbl_keys(chosen) })
+        respond(chat, asked, { optionIds = vim.tbl_keys(chosen) })
       end,
     }
   return replies
@@ -78,17 +78,17 @@ function M.answers(chat, asked)
       return {
         label = option.label,
         give = function()
-          M.respond(chat, asked, { optionId = option.id })
+          respond(chat, asked, { optionId = option.id })
         end,
       }
     end, asked.options)
   if asked.kind ~= 'question' then
     replies[#replies + 1] = in_words('Deny, and say why', function(text)
-      M.respond(chat, asked, { optionId = 'deny', text = text })
+      respond(chat, asked, { optionId = 'deny', text = text })
     end)
   elseif asked.freeform then
     replies[#replies + 1] = in_words('Answer in your own words', function(text)
-      M.respond(chat, asked, { optionIds = vim.tbl_keys(ticked[asked] or {}), text = text })
+      respond(chat, asked, { optionIds = vim.tbl_keys(ticked[asked] or {}), text = text })
     end)
   end
   return replies
@@ -118,7 +118,7 @@ local function accept(chat, asked, diff, note)
   else
     answer.content = content
   end
-  M.respond(chat, asked, answer, function()
+  respond(chat, asked, answer, function()
     diff:close()
   end)
 end
@@ -134,13 +134,13 @@ local reviews = {}
 function M.allow(chat, asked, note)
   local diff = reviews[asked.id]
   if asked.kind == 'terminal' then
-    M.respond(chat, asked, { optionId = asked.options[1].id })
+    respond(chat, asked, { optionId = asked.options[1].id })
   elseif not reducer.find(asked.options, 'allow') then
     M.choose(chat, asked)
   elseif diff and diff:is_open() then
     accept(chat, asked, diff, note)
   else
-    M.respond(chat, asked, { optionId = 'allow', text = note })
+    respond(chat, asked, { optionId = 'allow', text = note })
   end
 end
 
@@ -151,7 +151,7 @@ function M.insert(chat, asked)
   if not reducer.find(asked.options, 'insert') then
     return notify.info('this request has no command to insert')
   end
-  M.respond(chat, asked, { optionId = 'insert' })
+  respond(chat, asked, { optionId = 'insert' })
 end
 
 ---@param chat agentls.Chat
@@ -159,7 +159,7 @@ end
 ---@param note? string
 function M.deny(chat, asked, note)
   local diff = reviews[asked.id]
-  M.respond(chat, asked, { optionId = 'deny', text = note }, function()
+  respond(chat, asked, { optionId = 'deny', text = note }, function()
     if diff then
       diff:close()
     end

@@ -33,27 +33,9 @@ function M.define()
   end
 end
 
---- Colours the code fences among some lines, by loading each language's syntax once.
----@param buf integer
----@param lines string[]
-function M.fences(buf, lines)
-  for _, line in ipairs(lines) do
-    local language = line:match('^ *```+(%w+)%s*$')
-    local loaded = language and (vim.b[buf].agentls_languages or {})
-    if loaded and not loaded[language] and vim.bo[buf].syntax == 'agentls' then
-      loaded[language] = true
-      vim.b[buf].agentls_languages = loaded
-      -- A syntax file takes milliseconds to load, which the text need not wait for.
-      vim.schedule(function()
-        M.load(buf, language)
-      end)
-    end
-  end
-end
-
 ---@param buf integer
 ---@param language string
-function M.load(buf, language)
+local function load_syntax(buf, language)
   local filetype = vim.filetype.match({ filename = 'code.' .. language }) or language
   local file = 'syntax/' .. filetype .. '.vim'
   if not vim.api.nvim_buf_is_loaded(buf) or #vim.api.nvim_get_runtime_file(file, false) == 0 then
@@ -72,6 +54,24 @@ function M.load(buf, language)
     -- The language's own rules for synchronising would apply to the whole transcript.
     vim.cmd('syntax sync clear | syntax sync match agentlsSync grouphere NONE /^[❯✓✗] /')
   end)
+end
+
+--- Colours the code fences among some lines, by loading each language's syntax once.
+---@param buf integer
+---@param lines string[]
+function M.fences(buf, lines)
+  for _, line in ipairs(lines) do
+    local language = line:match('^ *```+(%w+)%s*$')
+    local loaded = language and (vim.b[buf].agentls_languages or {})
+    if loaded and not loaded[language] and vim.bo[buf].syntax == 'agentls' then
+      loaded[language] = true
+      vim.b[buf].agentls_languages = loaded
+      -- A syntax file takes milliseconds to load, which the text need not wait for.
+      vim.schedule(function()
+        load_syntax(buf, language)
+      end)
+    end
+  end
 end
 
 return M

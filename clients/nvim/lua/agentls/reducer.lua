@@ -37,7 +37,7 @@ end
 --- Applies one change in place, and skips one of an unknown type.
 ---@param state agentls.Snapshot
 ---@param change agentls.Change
-function M.apply(state, change)
+local function apply(state, change)
   if change.type == 'item' then
     put(state.items, change.item)
   elseif change.type == 'append' then
@@ -69,7 +69,7 @@ end
 ---@param update agentls.Update
 function M.reduce(state, update)
   for _, change in ipairs(update.changes) do
-    M.apply(state, change)
+    apply(state, change)
   end
   state.seq = update.seq
 end
