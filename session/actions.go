@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/cut"
 	"agentls/internal/settings"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -75,7 +76,7 @@ func (p Proposal) card() card {
 		c.title = "A command for your terminal"
 	}
 	if reason := strings.Join(strings.Fields(p.Reason), " "); reason != "" {
-		c.title += ": " + strings.ToValidUTF8(reason[:min(len(reason), 400)], "")
+		c.title += ": " + cut.Head(reason, 400)
 	}
 	if p.InsertOnly {
 		c.options = c.options[1:]

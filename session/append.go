@@ -3,8 +3,8 @@ package session
 import (
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"agentls/internal/cut"
 	"agentls/session/state"
 )
 
@@ -56,18 +56,9 @@ func (s *Session) flushAppends() {
 		return
 	}
 	if item := s.view.Items[i]; item.Kind == state.ItemTool && len(item.Text)+len(text) > maxLiveOutput {
-		item.Text = "…" + lastBytes(item.Text+text, maxLiveOutput/2)
+		item.Text = "…" + cut.Tail(item.Text+text, maxLiveOutput/2)
 		s.broadcast(state.Change{Type: state.ChangeItem, Item: &item})
 		return
 	}
 	s.broadcast(state.Change{Type: state.ChangeAppend, ItemID: s.appends.itemID, Text: text})
-}
-
-// lastBytes returns the end of a text, from the start of a character.
-func lastBytes(text string, limit int) string {
-	start := max(0, len(text)-limit)
-	for start < len(text) && !utf8.RuneStart(text[start]) {
-		start++
-	}
-	return text[start:]
 }

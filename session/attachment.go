@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,9 +58,7 @@ func (t *Turn) mentions(p *prompt) (found []state.Attachment) {
 	}
 	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, maxAttachments) {
 		name := match[1] + strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[3], `'"`)
-		if rest, ok := strings.CutPrefix(name, "~/"); ok {
-			name = filepath.Join(t.Env.Home(), rest)
-		}
+		name = t.Env.ExpandHome(name)
 		path := t.Files.Resolve(name)
 		if seen[path] || !t.isFile(path) {
 			continue

@@ -55,7 +55,7 @@ func (w *Window) needsCard(command string) bool {
 	}
 	rules := w.run.turn.Policy()
 	return w.prompt.suggested || rules.Mode == state.ModePlan ||
-		command != "" && rules.Judge(policy.Action{Kind: policy.Shell, Target: command}).Decision == policy.Deny
+		command != "" && rules.Denies(policy.Action{Kind: policy.Shell, Target: command})
 }
 
 func (w *Window) confirmInput(ctx context.Context, c card) (string, error) {

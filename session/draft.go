@@ -2,8 +2,8 @@ package session
 
 import (
 	"strings"
-	"unicode/utf8"
 
+	"agentls/internal/cut"
 	"agentls/session/state"
 )
 
@@ -35,10 +35,7 @@ func (s *Session) setDraft(writer *Client, draft state.Draft) { s.changeDraft(wr
 
 func (s *Session) changeDraft(writer *Client, draft state.Draft, keepAttachments bool) {
 	draft.Version = s.view.Draft.Version + 1
-	draft.Cursor = min(max(draft.Cursor, 0), len(draft.Text))
-	for draft.Cursor < len(draft.Text) && !utf8.RuneStart(draft.Text[draft.Cursor]) {
-		draft.Cursor--
-	}
+	draft.Cursor = cut.Boundary(draft.Text, draft.Cursor)
 	wasEmpty := s.view.Draft.Empty()
 	s.draftWriter, s.touchedAt = writer, now()
 	s.publish(state.Change{Type: state.ChangeDraft, Draft: &draft, KeepAttachments: keepAttachments})

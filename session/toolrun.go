@@ -71,7 +71,7 @@ type Request struct {
 func (t *Turn) FileActions(kind policy.Kind, path string) []policy.Action {
 	actions := []policy.Action{{Kind: kind, Target: t.Files.Resolve(path)}}
 	written := policy.Action{Kind: kind, Target: path}
-	if v := t.Policy().Judge(written); v.Decision == policy.Deny || v.Decision == policy.Ask && len(v.Grants) == 0 {
+	if v := t.Policy().Judge(written); v.Decision == policy.Deny || v.AskedByRule() {
 		actions = append(actions, written)
 	}
 	return actions

@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentls/clients/tui/markdown"
+	"agentls/internal/cut"
 	"agentls/internal/safetext"
 	"agentls/session/state"
 )
@@ -71,7 +72,7 @@ func readImage(pasted string) (*state.Attachment, error) {
 func (a *app) copyReply() {
 	choices := []state.Choice{{Text: a.lastReply, Label: "The whole reply"}}
 	for i, code := range markdown.CodeBlocks(a.lastReply) {
-		first, _, _ := strings.Cut(strings.TrimSpace(code), "\n")
+		first := cut.FirstLine(code)
 		choices = append(choices, state.Choice{Text: code, Label: fmt.Sprint("Code block ", i+1), Detail: first})
 	}
 	switch {

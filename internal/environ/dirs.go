@@ -6,6 +6,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 )
 
 // Home returns the user's home folder.
@@ -17,6 +18,14 @@ func (e Env) Home() string {
 		return account.HomeDir
 	}
 	return os.TempDir()
+}
+
+// ExpandHome puts the home folder in place of a path's leading "~/".
+func (e Env) ExpandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(e.Home(), rest)
+	}
+	return path
 }
 
 // ConfigDir returns the folder of the user's settings.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"agentls/internal/cut"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -39,7 +40,7 @@ func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
 		known = 0
 	}
 	if link.ID != string(c.id) && c.lost != nil {
-		turn.Notice("The agent is given the transcript in place of its own memory: " + firstLine(c.lost.Error()))
+		turn.Notice("The agent is given the transcript in place of its own memory: " + cut.FirstLine(c.lost.Error()))
 	}
 	return newExchange(ctx, c, turn).run(history[known:])
 }

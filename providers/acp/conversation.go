@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/internal/cut"
 	"agentls/session/state"
 )
 
@@ -151,7 +152,7 @@ func (c *conversation) update(u sdk.SessionUpdate) {
 func commandChoices(commands []sdk.AvailableCommand) []state.Choice {
 	choices := []state.Choice{}
 	for _, command := range commands {
-		choice := state.Choice{Text: "/" + command.Name, Label: "/" + command.Name, Detail: firstLine(command.Description)}
+		choice := state.Choice{Text: "/" + command.Name, Label: "/" + command.Name, Detail: cut.FirstLine(command.Description)}
 		if input := command.Input; input != nil && input.Unstructured != nil {
 			choice.Label += " " + input.Unstructured.Hint
 		}

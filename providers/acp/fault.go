@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/internal/cut"
 	"agentls/terminal"
 )
 
@@ -50,9 +51,9 @@ func (w *lastWords) String() string {
 func (p *process) fault(cause, advice string) error {
 	text := p.redact(fmt.Sprintf("%s %s. %s", p.label, strings.TrimRight(cause, ". \n"), advice))
 	said := p.redact(p.said.String()) // Before the cut, which could leave half a key.
-	said = strings.TrimSpace(ansi.Strip(strings.ToValidUTF8(said[max(0, len(said)-maxSaidBytes):], "")))
-	if lines := strings.Split(said, "\n"); said != "" {
-		text += "\nIts last output:\n" + strings.Join(lines[max(0, len(lines)-maxSaidLines):], "\n")
+	said = strings.TrimSpace(ansi.Strip(cut.Tail(said, maxSaidBytes)))
+	if said != "" {
+		text += "\nIts last output:\n" + cut.LastLines(said, maxSaidLines)
 	}
 	return errors.New(text)
 }

@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentls/internal/bug"
+	"agentls/internal/cut"
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -110,7 +111,7 @@ func (j *job) output(context.Context) (any, error) {
 	default:
 	}
 	text := j.soFar()
-	reply.Output, reply.Truncated = strings.ToValidUTF8(text[max(0, len(text)-j.limit):], ""), len(text) > j.limit
+	reply.Output, reply.Truncated = cut.Tail(text, j.limit), len(text) > j.limit
 	return reply, nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/internal/cut"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -66,17 +67,12 @@ func head(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return cut.Head(text, limit) + "…"
 }
 
 func tail(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
+	return "…" + cut.Tail(text, limit)
 }

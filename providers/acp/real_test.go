@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/cut"
 	"agentls/internal/scripted"
 	"agentls/internal/testbed"
 	"agentls/session/state"
@@ -121,7 +122,7 @@ func (a realAgent) script(r *rig) scripted.Script {
 			if at < 0 || message.Role != "user" {
 				continue
 			}
-			switch verb, rest, _ := strings.Cut(firstLine(message.Text[at+3:]), " "); verb {
+			switch verb, rest, _ := strings.Cut(cut.FirstLine(message.Text[at+3:]), " "); verb {
 			case "run":
 				return a.shell(rest)
 			case "write":

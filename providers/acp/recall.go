@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/dustin/go-humanize"
 
+	"agentls/internal/cut"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -25,7 +26,7 @@ func (a *agent) Conversations(ctx context.Context, config session.Config) (choic
 		for {
 			page, err := ask[sdk.ListSessionsResponse](ctx, c.process, sdk.AgentMethodSessionList, params)
 			for _, info := range page.Sessions {
-				if title := firstLine(value(info.Title)); title != "" && info.SessionId != c.id {
+				if title := cut.FirstLine(value(info.Title)); title != "" && info.SessionId != c.id {
 					choices = append(choices, state.Choice{Text: string(info.SessionId), Label: title, Detail: age(value(info.UpdatedAt))})
 				}
 			}

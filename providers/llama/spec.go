@@ -43,9 +43,7 @@ func source(name, dir string, env environ.Env) ([]string, error) {
 		}
 		return []string{"--hf-repo", name}, nil
 	}
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = filepath.Join(env.Home(), rest)
-	} else if !filepath.IsAbs(name) {
+	if name = env.ExpandHome(name); !filepath.IsAbs(name) {
 		name = filepath.Join(dir, name)
 	}
 	if info, err := os.Stat(name); err != nil || info.IsDir() {

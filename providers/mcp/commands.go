@@ -63,7 +63,7 @@ func (p *Pool) Prompt(ctx context.Context, turn *session.Turn, command, argument
 	if s.err != nil {
 		return "", fmt.Errorf("the MCP server %s: %w", s.name, s.err)
 	}
-	known := []string{fmt.Sprintf("the MCP server %s has no such prompt; it has %s", s.name, count(len(s.offer.prompts), "prompt"))}
+	known := []string{fmt.Sprintf("the MCP server %s has no such prompt; it has %s", s.name, english.Plural(len(s.offer.prompts), "prompt", ""))}
 	for _, prompt := range s.offer.prompts {
 		if s.prefix()+word(prompt.Name) == command {
 			return s.prompt(ctx, prompt, library.Words(argument))
@@ -167,7 +167,7 @@ func (s standing) describe() string {
 	if s.err != nil {
 		return fmt.Sprintf("%s: not connected: %v", s.name, s.err)
 	}
-	text := fmt.Sprintf("%s: connected, with %s, %s", s.name, count(len(s.offer.tools), "tool"), count(len(s.offer.prompts), "prompt"))
+	text := fmt.Sprintf("%s: connected, with %s, %s", s.name, english.Plural(len(s.offer.tools), "tool", ""), english.Plural(len(s.offer.prompts), "prompt", ""))
 	if s.offer.resources {
 		text += " and resources"
 	}
@@ -177,5 +177,3 @@ func (s standing) describe() string {
 	}
 	return strings.TrimSpace(text + "\n  " + strings.Join(names, ", "))
 }
-
-func count(n int, thing string) string { return english.Plural(n, thing, "") }

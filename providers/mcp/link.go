@@ -16,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentls/internal/bug"
+	"agentls/internal/cut"
 	"agentls/terminal"
 )
 
@@ -171,9 +172,8 @@ func (l *link) explain(err error) error {
 		return refusal
 	}
 	if words := strings.TrimSpace(l.stderr.Take()); words != "" {
-		lines := strings.Split(l.server.redact(errors.New(words)).Error(), "\n")
-		last := strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
-		err = fmt.Errorf("%w; its last output:\n%s", err, strings.ToValidUTF8(last[max(0, len(last)-maxBytes):], ""))
+		last := cut.LastLines(l.server.redact(errors.New(words)).Error(), maxLines)
+		err = fmt.Errorf("%w; its last output:\n%s", err, cut.Tail(last, maxBytes))
 	}
 	return l.server.redact(err)
 }

@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentls/internal/cut"
 	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/policy"
@@ -72,7 +73,7 @@ func start(ctx context.Context, turn *session.Turn, servers []*server) []standin
 func (s standing) tools(rules policy.Policy, taken map[string]bool) (all []tools.Tool) {
 	add := func(own, description string, schema []byte, run func(context.Context, tools.Call) (tools.Result, error)) {
 		name := toolName(s.name, own, taken)
-		if rules.Judge(policy.Action{Kind: policy.Tool, Target: name}).Decision != policy.Deny {
+		if !rules.Denies(policy.Action{Kind: policy.Tool, Target: name}) {
 			all = append(all, gated(tools.Tool{Name: name, Description: shorten(description, maxDescription), Schema: schema, Run: run}))
 		}
 	}
@@ -184,5 +185,5 @@ func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
+	return fmt.Sprintf("%s… (%d more bytes)", cut.Head(text, limit), len(text)-limit)
 }

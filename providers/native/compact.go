@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"agentls/internal/cut"
 	"agentls/providers/model"
 	"agentls/session"
 )
@@ -174,7 +174,7 @@ func excerpt(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit/2]+"\n[… left out to make room …]\n"+text[len(text)-limit/2:], "")
+	return cut.Head(text, limit/2) + "\n[… left out to make room …]\n" + cut.Tail(text, limit/2)
 }
 
 // size estimates the tokens of messages.

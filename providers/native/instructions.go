@@ -34,7 +34,7 @@ func instructionsIn(turn *session.Turn, folder, root string) string {
 }
 
 func readDenied(turn *session.Turn, path string) bool {
-	return turn.Policy().Judge(policy.Action{Kind: policy.Read, Target: path}).Decision == policy.Deny
+	return turn.Policy().Denies(policy.Action{Kind: policy.Read, Target: path})
 }
 
 // nested gives the model the instructions of folders below the session's, along with

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agentls/internal/cut"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -21,12 +22,12 @@ func (r *Registry) commandKey(ctx context.Context, config session.Config, p prov
 	setting := "providers." + p.name + ".api_key_command"
 	output, complaint, err := r.run(ctx, config, p.settings.APIKeyCommand)
 	// Password managers print notes after the first line.
-	key, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
+	key := cut.FirstLine(output)
 	switch key = strings.TrimSpace(key); {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		complaint, _, _ = strings.Cut(strings.TrimSpace(complaint), "\n")
+		complaint = cut.FirstLine(complaint)
 		return "", state.ReasonBadSettings.Errorf("%s failed (%.300s). Try it in a terminal.", setting, strings.TrimSuffix(err.Error()+": "+complaint, ": "))
 	case key == "":
 		return "", state.ReasonBadSettings.Errorf("%s printed no key. Try it in a terminal.", setting)

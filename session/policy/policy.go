@@ -61,6 +61,12 @@ type Verdict struct {
 	Grants []string
 }
 
+// AskedByRule reports whether the person is asked whatever they have granted.
+func (v Verdict) AskedByRule() bool { return v.Decision == Ask && len(v.Grants) == 0 }
+
+// Denies reports whether an action is refused without asking.
+func (p Policy) Denies(action Action) bool { return p.Judge(action).Decision == Deny }
+
 // Judge decides on an action.
 func (p Policy) Judge(action Action) Verdict {
 	j, err := newJudge(p)

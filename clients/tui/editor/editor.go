@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"agentls/internal/cut"
 	"agentls/session/state"
 )
 
@@ -72,12 +73,8 @@ func (e *Editor) Draft() state.Draft {
 // SetDraft replaces everything, as one step to undo.
 func (e *Editor) SetDraft(draft state.Draft) {
 	chips := e.attachmentChips(draft.Attachments...)
-	cursor := min(max(draft.Cursor, 0), len(draft.Text))
-	for cursor > 0 && cursor < len(draft.Text) && !utf8.RuneStart(draft.Text[cursor]) {
-		cursor--
-	}
 	e.replace(0, len(e.text), chips+draft.Text)
-	e.cursor = len(chips) + cursor
+	e.cursor = len(chips) + cut.Boundary(draft.Text, draft.Cursor)
 }
 
 // SetText replaces everything by a text, with the caret at its end.

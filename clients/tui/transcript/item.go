@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/clients/tui/markdown"
 	"agentls/clients/tui/styled"
+	"agentls/internal/cut"
 	"agentls/session/state"
 )
 
@@ -120,17 +123,7 @@ func (l Look) plan(steps []state.PlanStep) []string {
 
 // lastLines returns the end of a text: at most so many lines and bytes.
 func lastLines(text string, lines, size int) string {
-	text = strings.ToValidUTF8(text[max(len(text)-size, 0):], "")
-	start := len(text)
-	for ; lines > 0 && start >= 0; lines-- {
-		start = strings.LastIndexByte(text[:start], '\n')
-	}
-	return text[start+1:]
+	return cut.LastLines(cut.Tail(text, size), lines)
 }
 
-func more(lines int) string {
-	if lines == 1 {
-		return "… 1 more line"
-	}
-	return fmt.Sprintf("… %d more lines", lines)
-}
+func more(lines int) string { return "… " + english.Plural(lines, "more line", "") }

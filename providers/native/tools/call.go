@@ -19,7 +19,7 @@ func (c Call) Path() string {
 
 // heedRules is the gate for what is free unless a deny or ask rule names it.
 func (c Call) heedRules(ctx context.Context, action policy.Action) (err error) {
-	if verdict := c.Turn.Policy().Judge(action); verdict.Decision == policy.Deny || askedByRule(verdict) {
+	if verdict := c.Turn.Policy().Judge(action); verdict.Decision == policy.Deny || verdict.AskedByRule() {
 		_, err = c.Authorize(ctx, session.Request{Actions: []policy.Action{action}})
 	}
 	return err

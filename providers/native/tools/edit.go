@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -117,7 +119,7 @@ func report(files *workspace.Workspace, applied workspace.Applied, consent sessi
 	}
 	notes := []string{fmt.Sprintf("Edited %s (%s).", diff.Path, result.summary)}
 	if diff.Created {
-		notes[0] = fmt.Sprintf("Created %s (%s).", diff.Path, count(diff.Added, "line", "lines"))
+		notes[0] = fmt.Sprintf("Created %s (%s).", diff.Path, english.Plural(diff.Added, "line", ""))
 	}
 	if consent.Revised {
 		result.summary += ", revised"
@@ -132,7 +134,7 @@ func report(files *workspace.Workspace, applied workspace.Applied, consent sessi
 			"The disk differs, and commands do not see the edit until the user saves.")
 	}
 	if errs := applied.NewErrors; len(errs) > 0 {
-		result.summary += ", " + count(len(errs), "new error", "new errors")
+		result.summary += ", " + english.Plural(len(errs), "new error", "")
 		result.Text = "The editor reports new errors after this edit:\n" + describeAll(files, errs, maxNewErrors)
 	}
 	result.Note = paragraphs(append(notes, userNote(consent))...)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dustin/go-humanize/english"
 	"github.com/sourcegraph/conc/stream"
 
 	"agentls/session/state"
@@ -68,7 +69,7 @@ func (a grepArgs) run(ctx context.Context, c Call) (Result, error) {
 		result = scope.result(&matches, "file", "files")
 	}
 	if tooLarge > 0 {
-		result.Note = paragraphs(result.Note, fmt.Sprintf("Not searched: %s over %d MiB.", count(tooLarge, "file", "files"), workspace.MaxFileSize>>20))
+		result.Note = paragraphs(result.Note, fmt.Sprintf("Not searched: %s over %d MiB.", english.Plural(tooLarge, "file", ""), workspace.MaxFileSize>>20))
 	}
 	return result, ctx.Err()
 }

@@ -28,13 +28,11 @@ func (c Call) request(kind policy.Kind, path string) session.Request {
 // refuseIfDenied lets a rule speak before anything is learnt about a file.
 func (c Call) refuseIfDenied(ctx context.Context, kind policy.Kind, path string) (err error) {
 	request, rules := c.request(kind, path), c.Turn.Policy()
-	if slices.ContainsFunc(request.Actions, func(a policy.Action) bool { return rules.Judge(a).Decision == policy.Deny }) {
+	if slices.ContainsFunc(request.Actions, rules.Denies) {
 		_, err = c.Authorize(ctx, request)
 	}
 	return err
 }
-
-func askedByRule(v policy.Verdict) bool { return v.Decision == policy.Ask && len(v.Grants) == 0 }
 
 func userNote(consent session.Consent) string {
 	if consent.Note == "" {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -49,7 +51,7 @@ func (a questionArgs) all() []questionArgs {
 
 func (a questionArgs) title(Call) string {
 	if all := a.all(); len(all) > 1 {
-		return count(len(all), "question", "questions")
+		return english.Plural(len(all), "question", "")
 	}
 	return a.all()[0].Question
 }

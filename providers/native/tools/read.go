@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -85,7 +87,7 @@ func (a readArgs) withLines(result Result, text string) (Result, error) {
 		}
 	}
 	last := first + shown - 1
-	result.Text, result.summary = out.String(), count(total, "line", "lines")
+	result.Text, result.summary = out.String(), english.Plural(total, "line", "")
 	switch {
 	case total == 0:
 		result.Note = paragraphs("The file is empty.", result.Note)

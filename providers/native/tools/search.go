@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -43,7 +45,7 @@ func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 		return nil, fmt.Errorf("%s does not exist", s.files.Display(s.path))
 	}
 	s.rules, s.note = c.Turn.Policy(), userNote(consent)
-	s.ruled = askedByRule(s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}))
+	s.ruled = s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}).AskedByRule()
 	return s, nil
 }
 
@@ -70,7 +72,7 @@ func (s *scope) permits(entry workspace.Entry) bool {
 		return true // To judge a path costs more than to search most files.
 	}
 	verdict := s.rules.Judge(policy.Action{Kind: policy.Read, Target: entry.Path})
-	if verdict.Decision == policy.Allow || inside && verdict.Decision == policy.Ask && (s.ruled || !askedByRule(verdict)) {
+	if verdict.Decision == policy.Allow || inside && verdict.Decision == policy.Ask && (s.ruled || !verdict.AskedByRule()) {
 		return true
 	}
 	s.withheld.Add(1)
@@ -99,11 +101,11 @@ func (f *found) add(text string, at state.Location) bool {
 }
 
 func (s *scope) result(f *found, one, many string) Result {
-	result := Result{Text: f.text.String(), locations: f.locations, summary: count(f.n, one, many)}
+	result := Result{Text: f.text.String(), locations: f.locations, summary: english.Plural(f.n, one, many)}
 	switch {
 	case f.more:
 		result.summary = "more than " + result.summary
-		result.Note = fmt.Sprintf("These are the first %s. Narrow the search to see the rest.", count(f.n, one, many))
+		result.Note = fmt.Sprintf("These are the first %s. Narrow the search to see the rest.", english.Plural(f.n, one, many))
 	case f.n == 0:
 		result.summary = "no " + many
 		result.Note = "No " + many + ". Files that git ignores are left out, unless the path names them."
@@ -111,7 +113,7 @@ func (s *scope) result(f *found, one, many string) Result {
 	if n := int(s.withheld.Load()); s.sifted && len(s.rules.Ask)+len(s.rules.Deny) > 0 {
 		result.Note = paragraphs(result.Note, "The user's permission rules may have kept paths out of this search.")
 	} else if n > 0 {
-		result.Note = paragraphs(result.Note, "The user's permission rules kept "+count(n, "path", "paths")+" out of this search.")
+		result.Note = paragraphs(result.Note, "The user's permission rules kept "+english.Plural(n, "path", "")+" out of this search.")
 	}
 	result.Note = paragraphs(result.Note, s.note)
 	return result

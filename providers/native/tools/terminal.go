@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -135,7 +137,7 @@ func (listTerminalsArgs) run(ctx context.Context, c Call) (Result, error) {
 	for _, t := range terminals {
 		fmt.Fprintf(&text, "%s: %s in %q, busy: %t, current: %t\n", t.ID, t.Shell, t.Cwd, t.Busy, t.Current)
 	}
-	return Result{Text: text.String(), summary: count(len(terminals), "terminal", "terminals")}, nil
+	return Result{Text: text.String(), summary: english.Plural(len(terminals), "terminal", "")}, nil
 }
 
 type readTerminalArgs struct{ ID string }

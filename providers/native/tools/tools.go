@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/cut"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -159,8 +160,7 @@ func find(tools []Tool, name string) Tool {
 // clip returns valid UTF-8 of about limit bytes at most, from the start and the end of text.
 func clip(text string, limit int) string {
 	if len(text) > limit {
-		head, tail := strings.ToValidUTF8(text[:limit/2], ""), strings.ToValidUTF8(text[len(text)-limit/2:], "")
-		return fmt.Sprintf("%s[… %d bytes left out …]%s", head, len(text)-limit, tail)
+		return fmt.Sprintf("%s[… %d bytes left out …]%s", cut.Head(text, limit/2), len(text)-limit, cut.Tail(text, limit/2))
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
@@ -171,11 +171,4 @@ func paragraphs(texts ...string) string {
 		texts[i] = strings.TrimRight(texts[i], "\n")
 	}
 	return strings.Join(texts, "\n\n")
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }
