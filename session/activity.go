@@ -38,20 +38,3 @@ func (a *activity) end() {
 		onIdle()
 	}
 }
-
-// watchers are told when the list of sessions may have changed.
-type watchers struct {
-	wakes sync.Map // Of *func().
-}
-
-// Watch calls wake, which must not block, whenever the list of sessions may have changed.
-func (m *Manager) Watch(wake func()) (stop func()) {
-	m.watchers.wakes.Store(&wake, nil)
-	return func() { m.watchers.wakes.Delete(&wake) }
-}
-
-func (w *watchers) notify() {
-	for wake := range w.wakes.Range {
-		(*wake.(*func()))()
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -109,15 +108,6 @@ func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, erro
 	}
 	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
 	return label + ":\n" + safetext.Fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil, nil
-}
-
-// AsImage returns nil unless content is a picture of a kind that models take.
-func AsImage(content []byte) *Image {
-	mimeType := http.DetectContentType(content)
-	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mimeType) {
-		return nil
-	}
-	return &Image{MimeType: mimeType, Data: base64.StdEncoding.EncodeToString(content)}
 }
 
 func (t *Turn) attachmentContent(attachment state.Attachment) ([]byte, error) {

@@ -141,13 +141,3 @@ func messageChoices(kinds ...state.ItemKind) func(context.Context, commandCall) 
 		return choices
 	}
 }
-
-// latestReply returns the id of the item that shows the newest reply of a turn, or "".
-func (s *Session) latestReply(turnID string) string {
-	for _, item := range slices.Backward(s.view.Items) {
-		if item.Kind == state.ItemAssistant && item.TurnID == turnID {
-			return item.ID
-		}
-	}
-	return ""
-}

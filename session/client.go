@@ -1,10 +1,13 @@
 package session
 
 import (
+	"cmp"
+	"errors"
 	"sync"
 	"sync/atomic"
 
 	"agentls/internal/environ"
+	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
@@ -37,4 +40,10 @@ func (c *Client) advance(sessionID string, draftSeq int64) bool {
 	}
 	c.draftSeqs[sessionID] = draftSeq
 	return true
+}
+
+// AsProblem gives any error a reason.
+func AsProblem(err error) state.Problem {
+	problem, _ := errors.AsType[state.Problem](err)
+	return state.Problem{Reason: cmp.Or(problem.Reason, state.ReasonFailed), Message: err.Error()}
 }

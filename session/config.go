@@ -2,38 +2,25 @@ package session
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"slices"
 	"strings"
 
+	"agentls/internal/environ"
 	"agentls/internal/settings"
 	"agentls/session/state"
 )
 
-// Chosen is what was picked for one session. What is empty follows the settings.
-type Chosen struct {
-	Agent  string     `json:"agent,omitzero"`
-	Model  string     `json:"model,omitzero"`
-	Mode   state.Mode `json:"mode,omitzero"`
-	Effort string     `json:"effort,omitzero"`
-}
-
-// over returns c with its gaps filled from older. A model does not carry over to another agent.
-func (c Chosen) over(older Chosen) Chosen {
-	if c.Agent == "" || c.Agent == older.Agent {
-		c.Model = cmp.Or(c.Model, older.Model)
-	}
-	c.Agent, c.Mode = cmp.Or(c.Agent, older.Agent), cmp.Or(c.Mode, older.Mode)
-	c.Effort = cmp.Or(c.Effort, older.Effort)
-	return c
-}
-
-func (c Chosen) check() error {
-	if c.Mode != "" && !slices.Contains(state.Modes(), c.Mode) {
-		return state.ReasonInvalidParams.Errorf("unknown mode %q; use ask, edit, plan or auto", c.Mode)
-	}
-	return nil
+// Config is the ground that an agent works on. It comes from the client that
+// sent the prompt, never from the daemon.
+type Config struct {
+	Cwd string
+	Env environ.Env
+	// Settings have the session's own choice of agent, model and mode in force.
+	// Settings.Model is the model of whichever agent that is, or "".
+	// The policy's deny rules are among its own.
+	Settings settings.Settings
+	Policy   settings.Policy
+	Seat     Seat
 }
 
 // ground is what a turn of one client would work with right now.
@@ -92,22 +79,6 @@ func (g *ground) obey(policyDir string) (err error) {
 	return g.Policy.CheckAgent(g.Settings.Agent)
 }
 
-func (s *Session) loadSettings(client *Client, warnings *[]state.Problem) (settings.Settings, error) {
-	folder, err := settings.ReadFolder(s.origin)
-	if err != nil {
-		return settings.Settings{}, err
-	}
-	if folder.Digest != "" {
-		trusted, err := s.manager.store.Trusted(s.origin)
-		if err != nil {
-			return settings.Settings{}, err
-		}
-		folder = folder.TrustedAs(s.origin, trusted)
-	}
-	*warnings = append(*warnings, folder.Skipped...)
-	return settings.Load(client.Env, folder)
-}
-
 // adopt shows a survey's outcome as the session's agent, model, mode and warnings.
 func (s *Session) adopt(g ground) {
 	s.describe(func(info *state.Session) {
@@ -130,53 +101,4 @@ func (s *Session) refresh(client *Client) {
 	if unused {
 		g.warm()
 	}
-}
-
-// Configure changes the session's choices. A mode counts at once, and the rest from the next turn.
-func (s *Session) Configure(client *Client, change Chosen) error {
-	if err := change.check(); err != nil {
-		return err
-	}
-	g := s.survey(client, change)
-	if g.err != nil && (change.Agent != "" || change.Model != "") {
-		return g.err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.chosen = change.over(s.chosen)
-	if s.turn != nil {
-		g.Settings.Mode = s.view.Session.Mode
-	}
-	s.adopt(g)
-	s.rejudge()
-	s.saveSoon()
-	return s.save()
-}
-
-// Rename sets the session's title.
-func (s *Session) Rename(title string) error {
-	if title = headline(title); title == "" {
-		return state.ReasonInvalidParams.Errorf("the title is empty")
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.describe(func(info *state.Session) { info.Title = title })
-	return s.save()
-}
-
-// SetupOptions lists the ways in which the client could get a first model.
-func (s *Session) SetupOptions(ctx context.Context, client *Client) []state.SetupOption {
-	return s.manager.providers.SetupOptions(ctx, s.survey(client, Chosen{}).Config)
-}
-
-// ChooseSetup saves one of those options as the user's default.
-func (s *Session) ChooseSetup(ctx context.Context, client *Client, optionID, key string) error {
-	defer s.refresh(client)
-	return s.manager.providers.Choose(ctx, s.survey(client, Chosen{}).Config, optionID, key)
-}
-
-// AsProblem gives any error a reason.
-func AsProblem(err error) state.Problem {
-	problem, _ := errors.AsType[state.Problem](err)
-	return state.Problem{Reason: cmp.Or(problem.Reason, state.ReasonFailed), Message: err.Error()}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentls/internal/safetext"
+	"agentls/internal/wholefile"
 	"agentls/session/state"
 )
 
@@ -63,4 +64,16 @@ func escapeMarkdown(line string) string {
 		escaped.WriteRune(r)
 	}
 	return escaped.String()
+}
+
+func exportSession(call commandCall) (outcome, error) {
+	markdown, err := call.Export()
+	if err != nil {
+		return outcome{}, err
+	}
+	path := call.manager.hub.Open(call.origin, nil).Resolve(cmp.Or(call.argument, "agentls-"+call.id+".md"))
+	if err := wholefile.Create(path, []byte(markdown), 0o600); err != nil {
+		return outcome{}, fmt.Errorf("cannot export: %w; name another file", err)
+	}
+	return outcome{notice: "Exported to " + path}, nil
 }

@@ -1,6 +1,10 @@
 package session
 
-import "slices"
+import (
+	"slices"
+
+	"agentls/session/state"
+)
 
 // openHistory readies the model's history for a new turn. Whatever ended the last
 // one, each of its calls has exactly one result afterwards.
@@ -56,4 +60,14 @@ func unansweredCalls(history []Message) []Call {
 		answered[message.CallID] = true
 	}
 	return nil
+}
+
+// latestReply returns the id of the item that shows the newest reply of a turn, or "".
+func (s *Session) latestReply(turnID string) string {
+	for _, item := range slices.Backward(s.view.Items) {
+		if item.Kind == state.ItemAssistant && item.TurnID == turnID {
+			return item.ID
+		}
+	}
+	return ""
 }

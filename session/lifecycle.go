@@ -6,6 +6,17 @@ import (
 	"agentls/session/state"
 )
 
+// Rename sets the session's title.
+func (s *Session) Rename(title string) error {
+	if title = headline(title); title == "" {
+		return state.ReasonInvalidParams.Errorf("the title is empty")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.describe(func(info *state.Session) { info.Title = title })
+	return s.save()
+}
+
 // Fork copies the conversation into a new session, without the draft and the session's grants.
 func (s *Session) Fork() (state.Session, error) {
 	s.mu.Lock()

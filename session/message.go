@@ -1,5 +1,11 @@
 package session
 
+import (
+	"encoding/base64"
+	"net/http"
+	"slices"
+)
+
 // Message is one entry of the model's history, in no provider's format. The
 // history is append-only: a recorded message never changes.
 type Message struct {
@@ -59,4 +65,13 @@ type Reasoning struct {
 	Provider string `json:"provider"`
 	// Data is that provider's own JSON.
 	Data string `json:"data"`
+}
+
+// AsImage returns nil unless content is a picture of a kind that models take.
+func AsImage(content []byte) *Image {
+	mimeType := http.DetectContentType(content)
+	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mimeType) {
+		return nil
+	}
+	return &Image{MimeType: mimeType, Data: base64.StdEncoding.EncodeToString(content)}
 }

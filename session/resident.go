@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"agentls/session/state"
 )
@@ -109,29 +107,4 @@ func (g ground) warm() {
 	if resident, ok := g.resident(); ok {
 		resident.Warm(g.Config)
 	}
-}
-
-// agentCommands returns the agent's slash commands that none of ours hides. It takes the lock.
-func (s *Session) agentCommands(client *Client) []state.Choice {
-	g := s.survey(client, Chosen{})
-	commander, ok := g.agent.(Commander)
-	if !ok || g.err != nil && g.Settings.Agent != NativeAgent {
-		return []state.Choice{}
-	}
-	return slices.DeleteFunc(slices.Clone(commander.Commands(g.Config)), func(choice state.Choice) bool {
-		_, ours := findCommand(choice.Text[1:])
-		return ours
-	})
-}
-
-// isAgentCommand tells whether a slash command goes to the agent as a prompt. It takes the lock.
-func (s *Session) isAgentCommand(client *Client, name string) bool {
-	if _, ours := findCommand(name); ours {
-		return false
-	}
-	known := s.agentCommands(client)
-	return known == nil || slices.ContainsFunc(known, func(choice state.Choice) bool {
-		own := strings.ToLower(choice.Text[1:])
-		return name == own || strings.HasSuffix(own, ":") && strings.HasPrefix(name, own)
-	})
 }

@@ -73,6 +73,39 @@ func (s *Session) Send(client *Client, sent Prompt) (state.Sent, error) {
 	return state.Sent{ItemID: p.itemID}, s.enqueue(p)
 }
 
+// handOver runs a composer's "?task" or "&task". It takes the lock.
+func (s *Session) handOver(p *prompt) (state.Sent, error) {
+	var d delegation
+	var notice string
+	var err error
+	switch task := strings.TrimSpace(p.Text[1:]); {
+	case task == "":
+		p.itemID = ""
+	case p.Text[0] == '&':
+		notice, err = s.startBackground(p, task)
+	case len(p.Attachments) > 0:
+		err = state.ReasonInvalidParams.Errorf("a delegate takes no attachments; name the files in the prompt")
+	default:
+		notice = "Delegating in a new terminal: " + headline(task)
+		d, err = s.window(p, nil).prepareDelegation(s.ctx, "", task, state.Place{})
+	}
+	if err != nil {
+		return state.Sent{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.accept(p); err != nil {
+		return state.Sent{}, err
+	}
+	if notice != "" {
+		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: notice, Status: state.ItemDone})
+	}
+	if d.Window != nil {
+		s.askHost(d.launch)
+	}
+	return state.Sent{ItemID: p.itemID}, nil
+}
+
 // admit recognises a resend and applies the send guard. It takes the lock.
 func (s *Session) admit(p *prompt) (itemID string, resent bool, err error) {
 	if p.MessageID != "" {

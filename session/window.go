@@ -1,13 +1,6 @@
 package session
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
 	"agentls/internal/settings"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -60,27 +53,6 @@ func (m *Manager) Window(caller *Client, id string, pid int) (*Window, error) {
 	}, nil
 }
 
-// Terminals lists every terminal for a script, but for those whose owners deny reading.
-func (m *Manager) Terminals(ctx context.Context, caller *Client, pid int) ([]state.Terminal, error) {
-	var listed []state.Terminal
-	var refusal error
-	for _, t := range m.terminals.matching(func(*hosted) bool { return true }) {
-		w, err := m.Window(caller, t.id, pid)
-		if err == nil {
-			err = w.confirmRead(ctx, "List your terminal")
-		}
-		if refusal = cmp.Or(refusal, err); err == nil {
-			info := w.describe(t)
-			info.Current = w.own
-			listed = append(listed, info)
-		}
-	}
-	if len(listed) == 0 {
-		return nil, refusal
-	}
-	return listed, nil
-}
-
 // terminalConfig returns the settings that govern a client's terminals. The session may be nil.
 func (m *Manager) terminalConfig(s *Session, owner *Client) (config Config, err error) {
 	config.Env = owner.Env
@@ -99,26 +71,6 @@ func (w *Window) config() (Config, error) {
 	return w.manager.terminalConfig(w.session, w.owner)
 }
 
-// secretsOf returns the keys that a client holds.
-func secretsOf(config Config) []string {
-	secrets, headers := terminal.Secrets(config.Env), []string{}
-	for _, provider := range config.Settings.Providers {
-		secrets = append(secrets, config.Env.Get(provider.APIKeyEnv))
-		headers = append(headers, provider.Headers...)
-	}
-	for _, agent := range config.Settings.Agents {
-		secrets = append(secrets, terminal.Secrets(agent.Env)...)
-	}
-	for _, server := range config.Settings.MCP {
-		secrets, headers = append(secrets, terminal.Secrets(server.Env)...), append(headers, server.Headers...)
-	}
-	for _, header := range headers {
-		_, value, _ := strings.Cut(header, ":")
-		secrets = append(secrets, value)
-	}
-	return secrets
-}
-
 func (w *Window) mask(text string) string {
 	config, _ := w.config() // Broken settings name no keys, and the environment's are still known.
 	return terminal.Mask(text, append(secretsOf(config), terminal.Secrets(w.caller.Env)...))
@@ -134,99 +86,4 @@ func (w *Window) current() (status, error) {
 		return now, state.ReasonNoTerminal.Errorf("the terminal has been closed")
 	}
 	return now, nil
-}
-
-// reachable are the owner's terminals, and the session's in other panes of tmux.
-func (w *Window) reachable(t *hosted) bool {
-	return t.owner == w.owner && t.session == nil || w.session != nil && t.session == w.session
-}
-
-func (w *Window) describe(t *hosted) state.Terminal {
-	now := w.registry.status(t)
-	info := state.Terminal{ID: t.id, Shell: terminal.ShellName(now.shell), Cwd: now.cwd, Busy: now.busy, Current: t == w.target}
-	if now.session != nil {
-		info.SessionID = now.session.id
-	}
-	return info
-}
-
-// List returns the window's terminals, the most recently active first.
-func (w *Window) List(ctx context.Context) (listed []state.Terminal, err error) {
-	if err := w.confirmRead(ctx, "List your terminals"); err != nil {
-		return nil, err
-	}
-	for _, t := range w.registry.matching(w.reachable) {
-		listed = append(listed, w.describe(t))
-	}
-	return listed, nil
-}
-
-// Read returns the end of the text of a terminal that List names, or else of the target.
-func (w *Window) Read(ctx context.Context, id string) (string, error) {
-	aimed := *w
-	if id != "" {
-		if aimed.target = w.registry.first(func(t *hosted) bool { return t.id == id && w.reachable(t) }); aimed.target == nil {
-			return "", state.ReasonNoTerminal.Errorf("this window has no terminal %q", id)
-		}
-		aimed.owner = aimed.target.owner
-	}
-	if err := aimed.confirmRead(ctx, "Read your terminal"); err != nil {
-		return "", err
-	}
-	return aimed.text(ctx)
-}
-
-// mentioned is Read for the person's own request, which needs no card.
-func (w *Window) mentioned(ctx context.Context) (string, error) {
-	config, err := w.config()
-	if err == nil && config.Settings.Confirm.Read == settings.ConfirmDeny {
-		err = deniedBy("read")
-	}
-	if err != nil {
-		return "", err
-	}
-	return w.text(ctx)
-}
-
-// text asks the host, and makes do with the recorded commands if that cannot tell.
-func (w *Window) text(ctx context.Context) (string, error) {
-	now, err := w.current()
-	if err != nil {
-		return "", err
-	}
-	text, err := w.owner.Host.Read(ctx, w.target.terminalID)
-	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-		return "", err
-	}
-	if text == "" {
-		var commands strings.Builder
-		for _, event := range now.events {
-			if event.Type == state.CommandFinished {
-				fmt.Fprintf(&commands, "$ %s\n%s\n[exit code %d]\n", event.Command, event.Output, *event.ExitCode)
-			}
-		}
-		text = commands.String()
-	}
-	return w.mask(terminal.Excerpt(text)), nil
-}
-
-// Events waits for the target's events after a seq. Without one it returns the latest at once.
-func (w *Window) Events(ctx context.Context, after *int64) (state.Terminal, []state.TerminalEvent, error) {
-	if err := w.confirmRead(ctx, "Watch your terminal"); err != nil {
-		return state.Terminal{}, nil, err
-	}
-	if after == nil {
-		now := w.registry.status(w.target)
-		return w.describe(w.target), w.eventsAfter(now, now.lastSeq()-1), nil
-	}
-	now, err := w.registry.await(ctx, w.target, func(now status) bool { return now.lastSeq() > *after })
-	return w.describe(w.target), w.eventsAfter(now, *after), err
-}
-
-func (w *Window) eventsAfter(now status, seq int64) []state.TerminalEvent {
-	events := slices.DeleteFunc(slices.Clone(now.events), func(event state.TerminalEvent) bool { return event.Seq <= seq })
-	for i, event := range events {
-		events[i].Command, events[i].Output = w.mask(event.Command), w.mask(event.Output)
-	}
-	return events
 }

@@ -3,15 +3,7 @@
 // checked, layered and given its variable with no further code.
 package settings
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/spf13/viper"
-
-	"agentls/internal/environ"
-	"agentls/session/state"
-)
+import "agentls/session/state"
 
 // Settings is the sum of all layers. The keys of its maps are in lower case.
 type Settings struct {
@@ -114,76 +106,3 @@ type UI struct {
 	// Keys maps an action to its keys.
 	Keys map[string][]string `mapstructure:"keys"`
 }
-
-// Load returns the settings for a client with this environment. Pass the zero
-// Folder unless the user trusts it. An error is a one-line state.Problem.
-func Load(env environ.Env, folder Folder) (Settings, error) {
-	layers, err := readLayers(env, folder)
-	if err != nil {
-		return Settings{}, err
-	}
-	return merge(layers, folder)
-}
-
-// layer is the checked settings of one source, with keys in lower case.
-type layer struct {
-	table map[string]any
-	// source names where the value at a trail of keys was set.
-	source func(trail []string) string
-}
-
-func readLayers(env environ.Env, folder Folder) (layers []layer, err error) {
-	user, err := readFile(env.ConfigDir())
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range []file{user, folder.file} {
-		table, err := f.parse()
-		if err != nil {
-			return nil, err
-		}
-		layers = append(layers, layer{table, f.placeOf})
-	}
-	variables, err := fromVariables(env)
-	return append(layers, layer{variables, variableName}), err
-}
-
-func merge(layers []layer, folder Folder) (Settings, error) {
-	// No key holds this delimiter, so a name such as [providers."llama.cpp"] stays whole.
-	v := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
-	rules := map[string][]string{}
-	for _, layer := range layers {
-		lists, _ := layer.table["permissions"].(map[string]any)
-		for name, list := range lists {
-			rules[name] = slices.Concat(rules[name], texts(list))
-		}
-		if err := v.MergeConfigMap(layer.table); err != nil {
-			return Settings{}, state.ReasonBadSettings.Errorf("settings: %v", err)
-		}
-	}
-	s := Settings{Agent: "native", Effort: DefaultEffort, Mode: state.ModeAsk, UI: UI{Theme: "auto", Notify: true}, Sandbox: Sandbox{Enabled: true}}
-	s.setTerminalDefaults()
-	if err := v.Unmarshal(&s); err != nil {
-		return Settings{}, state.ReasonBadSettings.Errorf("settings: %s", oneLine(err.Error()))
-	}
-	s.Permissions = Permissions{Allow: rules["allow"], Ask: rules["ask"], Deny: rules["deny"]}
-	s.MCP = folder.withServers(s.MCP)
-	// Names of tables lose their case, so what refers to them must too.
-	s.Agent, s.Delegate.Agent = strings.ToLower(s.Agent), strings.ToLower(s.Delegate.Agent)
-	if provider, model, ok := strings.Cut(s.Model, "/"); ok {
-		s.Model = strings.ToLower(provider) + "/" + model
-	}
-	return s, nil
-}
-
-func texts(list any) (all []string) {
-	items, _ := list.([]any)
-	for _, item := range items {
-		if text, ok := item.(string); ok {
-			all = append(all, text)
-		}
-	}
-	return all
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -104,76 +103,4 @@ func (s *server) prompt(ctx context.Context, prompt *sdk.Prompt, words []string)
 		return "", fmt.Errorf("the MCP server %s gave an empty prompt", s.name)
 	}
 	return out.text(), nil
-}
-
-// Manage is the command /mcp. It tries each server that has failed once more.
-func (p *Pool) Manage(ctx context.Context, turn *session.Turn, argument string) error {
-	servers := p.configured(turn.Config)
-	if argument != "" {
-		verb, name, _ := strings.Cut(strings.ToLower(argument), " ")
-		servers = slices.DeleteFunc(servers, func(s *server) bool { return s.name != strings.TrimSpace(name) })
-		if len(servers) == 0 {
-			return fmt.Errorf("use %s, with a name that /mcp lists", usage)
-		}
-		if err := servers[0].obey(ctx, turn, verb); err != nil {
-			return servers[0].redact(err)
-		}
-	}
-	for _, s := range servers {
-		if l := s.current(); l != nil && (l.err != nil || s.url != "" && l.list(ctx) != nil) {
-			s.reset()
-		}
-	}
-	var lines []string
-	for _, s := range survey(ctx, servers) {
-		lines = append(lines, s.describe())
-	}
-	for _, name := range slices.Sorted(maps.Keys(turn.Settings.MCP)) {
-		if turn.Settings.MCP[name].Disabled && argument == "" {
-			lines = append(lines, name+": disabled")
-		}
-	}
-	if len(lines) == 0 {
-		lines = []string{"No MCP servers. Add [mcp.NAME] to the settings, or .mcp.json to a trusted folder."}
-	}
-	if ctx.Err() == nil {
-		turn.Notice(strings.Join(lines, "\n"))
-	}
-	return ctx.Err()
-}
-
-func (s *server) obey(ctx context.Context, turn *session.Turn, verb string) error {
-	switch {
-	case verb == "restart":
-		s.reset()
-		return nil
-	case verb != "login" && verb != "logout":
-		return fmt.Errorf("use %s", usage)
-	case s.url == "":
-		return fmt.Errorf("%s is a program, and only a server with a url has a login", s.name)
-	}
-	defer s.reset()
-	if verb == "logout" {
-		return s.signOut(ctx)
-	}
-	_, _ = s.connect(ctx) // Its refusal tells where to sign in.
-	if err := s.signIn(ctx, turn.Notice); err != nil {
-		return fmt.Errorf("cannot sign in to %s: %w", s.name, err)
-	}
-	return nil
-}
-
-func (s standing) describe() string {
-	if s.err != nil {
-		return fmt.Sprintf("%s: not connected: %v", s.name, s.err)
-	}
-	text := fmt.Sprintf("%s: connected, with %s, %s", s.name, english.Plural(len(s.offer.tools), "tool", ""), english.Plural(len(s.offer.prompts), "prompt", ""))
-	if s.offer.resources {
-		text += " and resources"
-	}
-	var names []string
-	for _, tool := range s.offer.tools {
-		names = append(names, tool.Name)
-	}
-	return strings.TrimSpace(text + "\n  " + strings.Join(names, ", "))
 }

@@ -171,40 +171,6 @@ func (h *Hub) echoed(old buffer, text string, late bool) (<-chan struct{}, error
 	return nil, errors.New("the person typed in it just then; read it again to see whether the edit is there")
 }
 
-// Rebase returns the least changes that make, in current, the edit from base to edited.
-func Rebase(base, edited, current string) ([]Change, error) {
-	merged, err := merge(base, edited, current)
-	return minimalChanges(current, merged), err
-}
-
-// minimalChanges leaves out what the changed lines start and end with, so that
-// cursors and marks there stay.
-func minimalChanges(before, after string) []Change {
-	changes := lineChanges(before, after)
-	for i, c := range changes {
-		old := before[c.Start:c.End]
-		head := commonPrefix(old, c.New)
-		for !canSplit(old, head) || !canSplit(c.New, head) {
-			head--
-		}
-		old, c.New = old[head:], c.New[head:]
-		tail := 0
-		for tail < len(old) && tail < len(c.New) && old[len(old)-1-tail] == c.New[len(c.New)-1-tail] {
-			tail++
-		}
-		for !canSplit(old, len(old)-tail) || !canSplit(c.New, len(c.New)-tail) {
-			tail--
-		}
-		changes[i] = Change{Start: c.Start + head, End: c.End - tail, New: c.New[:len(c.New)-tail]}
-	}
-	return changes
-}
-
-// canSplit reports whether an offset lies inside neither a character nor a CRLF.
-func canSplit(text string, at int) bool {
-	return at == 0 || at == len(text) || utf8.RuneStart(text[at]) && text[at-1:at+1] != "\r\n"
-}
-
 // Save asks the editor whose buffer counts to save a file.
 func (w *Workspace) Save(ctx context.Context, abs string) error {
 	view, _ := w.view(abs)

@@ -122,47 +122,4 @@ func (e Edit) unified() udiff.UnifiedDiff {
 	return unified
 }
 
-func lineChanges(before, after string) []Change { return udiff.Lines(before, after) }
-
 var errConflict = errors.New("it changed in the meantime, in the same lines; nothing was written, so read it again")
-
-// merge makes the changes from base to ours in theirs, which also comes from base.
-func merge(base, ours, theirs string) (string, error) {
-	moved, err := moveChanges(Plain(base), Plain(ours), Plain(theirs))
-	if err != nil {
-		return "", err
-	}
-	return splice(theirs, moved), nil
-}
-
-// moveChanges returns the changes from base to ours, at their offsets in theirs.
-func moveChanges(base, ours, theirs string) (moved []Change, err error) {
-	others := lineChanges(base, theirs)
-	shift := 0
-	for _, change := range lineChanges(base, ours) {
-		for ; len(others) > 0 && precedes(others[0], change); others = others[1:] {
-			shift += len(others[0].New) - (others[0].End - others[0].Start)
-		}
-		switch {
-		case len(others) == 0 || precedes(change, others[0]):
-			moved = append(moved, Change{Start: change.Start + shift, End: change.End + shift, New: change.New})
-		case others[0] != change:
-			return nil, errConflict
-		}
-	}
-	return moved, nil
-}
-
-// precedes reports whether a lies wholly before b. Two changes that start at one
-// place have no order, and none can follow a last line that lost its ending.
-func precedes(a, b Change) bool {
-	return a.End <= b.Start && a.Start < b.Start && (a.New == "" || strings.HasSuffix(a.New, "\n"))
-}
-
-func commonPrefix(a, b string) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return n
-}

@@ -1,36 +1,17 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"agentls/session/state"
-	"agentls/terminal"
 )
 
 const (
 	maxTerminals = 256 // Of one client.
 	maxEvents    = 40  // Of one terminal.
 )
-
-// TerminalHost is a window with terminals, which it knows by its own ids.
-type TerminalHost interface {
-	Type(ctx context.Context, terminalID string, typing state.Typing) error
-	Open(ctx context.Context, opening state.Opening) error
-	Read(ctx context.Context, terminalID string) (string, error)
-	Focus(ctx context.Context, terminalID string) error
-	Close(ctx context.Context, terminalID string) error
-	Bind(ctx context.Context, terminalID, sessionID string) error
-}
-
-// Registration is what a host says of a terminal.
-type Registration struct {
-	TerminalID, SessionID, Shell, Cwd string
-	Pid                               int
-	Busy                              bool
-}
 
 // terminals knows every client's terminals, in memory only. Its lock guards them
 // too, and no other is taken under it.
@@ -67,27 +48,6 @@ func (s status) lastSeq() int64 {
 	return s.events[len(s.events)-1].Seq
 }
 
-// RegisterTerminal adds a terminal, or describes it anew.
-func (m *Manager) RegisterTerminal(owner *Client, r Registration) (err error) {
-	if owner.Host == nil {
-		return state.ReasonInvalidRequest.Errorf(`to host terminals, send "terminals": true beside the version in initialize`)
-	}
-	var bound *Session
-	if r.SessionID != "" {
-		if bound, err = m.Acquire(r.SessionID); err != nil {
-			return err
-		}
-	}
-	t, former, err := m.terminals.register(owner, r, bound)
-	if former != nil {
-		if former != bound {
-			former.forgetFailure(t)
-		}
-		former.Release()
-	}
-	return err
-}
-
 // register returns the session whose hold the caller must give up.
 func (ts *terminals) register(owner *Client, r Registration, bound *Session) (t *hosted, former *Session, err error) {
 	ts.mu.Lock()
@@ -119,67 +79,6 @@ func (ts *terminals) reserve() string {
 	id := newID()[:6]
 	ts.opened = append(ts.opened[max(0, len(ts.opened)-maxTerminals):], id)
 	return id
-}
-
-// FocusTerminal makes a terminal the active one.
-func (m *Manager) FocusTerminal(owner *Client, terminalID string) error {
-	_, _, err := m.terminals.change(owner, terminalID, m.terminals.activate)
-	return err
-}
-
-// CommandStarted marks a terminal as busy.
-func (m *Manager) CommandStarted(owner *Client, terminalID, command string) error {
-	_, _, err := m.terminals.change(owner, terminalID, func(t *hosted) {
-		m.terminals.activate(t)
-		t.busy = true
-		t.record(state.TerminalEvent{Type: state.CommandStarted, Command: terminal.Excerpt(command), Cwd: t.cwd})
-	})
-	return err
-}
-
-// CommandFinished records a command, after which the shell is in cwd.
-func (m *Manager) CommandFinished(owner *Client, terminalID, command string, exitCode int, output, cwd string) error {
-	event := state.TerminalEvent{
-		Type: state.CommandFinished, Command: terminal.Excerpt(command), ExitCode: &exitCode, Output: terminal.Excerpt(output),
-	}
-	t, now, err := m.terminals.change(owner, terminalID, func(t *hosted) {
-		if !t.busy { // Else it became active when the command started, and the person may have moved on.
-			m.terminals.activate(t)
-		}
-		event.Cwd, t.cwd, t.busy = t.cwd, cmp.Or(cwd, t.cwd), false
-		t.record(event)
-	})
-	m.logCommand(now.session, owner, event)
-	if err == nil && now.session != nil {
-		now.session.commandFinished(failure{terminal: t, shell: now.shell, TerminalEvent: event}, now.cwd)
-	}
-	return err
-}
-
-// CloseTerminal forgets a terminal.
-func (m *Manager) CloseTerminal(owner *Client, terminalID string) error {
-	t, now, err := m.terminals.change(owner, terminalID, func(t *hosted) {
-		m.terminals.remove(t)
-		t.closed, t.busy = true, false
-		t.record(state.TerminalEvent{Type: state.TerminalClosed})
-	})
-	if err != nil {
-		return err
-	}
-	if now.session != nil {
-		now.session.forgetFailure(t)
-		now.session.Release()
-	}
-	m.endExternal(t.id)
-	return nil
-}
-
-// CloseTerminals forgets the terminals of a client that has left.
-func (m *Manager) CloseTerminals(owner *Client) {
-	owner.left.Store(true)
-	for _, t := range m.terminals.matching(func(t *hosted) bool { return t.owner == owner }) {
-		_ = m.CloseTerminal(owner, t.terminalID) // Closed twice is closed.
-	}
 }
 
 func (ts *terminals) change(owner *Client, terminalID string, change func(*hosted)) (*hosted, status, error) {

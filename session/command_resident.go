@@ -9,35 +9,6 @@ import (
 	"agentls/session/state"
 )
 
-func chooseAgent(call commandCall) (outcome, error) {
-	id := strings.ToLower(call.argument)
-	if err := call.Configure(call.client, Chosen{Agent: id}); err != nil {
-		return outcome{}, err
-	}
-	call.survey(call.client, Chosen{}).warm()
-	return outcome{notice: "Agent: " + id}, nil
-}
-
-// agentChoices lists the agents that are ready, then the others with what stands in their way.
-func agentChoices(_ context.Context, call commandCall) []state.Choice {
-	g := call.survey(call.client, Chosen{})
-	all := []state.Choice{{Text: NativeAgent, Label: NativeAgent, Detail: "agentls's own, with any model"}}
-	if roster, ok := call.manager.providers.(Roster); ok {
-		all = append(all, roster.Agents(g.Config)...)
-	}
-	var ready, others []state.Choice
-	for _, choice := range all {
-		choice.Current = choice.Text == g.Settings.Agent
-		if err := call.survey(call.client, Chosen{Agent: choice.Text}).err; err != nil {
-			choice.Detail = err.Error()
-			others = append(others, choice)
-		} else {
-			ready = append(ready, choice)
-		}
-	}
-	return matching(slices.Concat(ready, others), call.argument)
-}
-
 // resident returns the session's agent, for a command that the native one has no use for.
 func (call commandCall) resident() (Resident, Config, error) {
 	g := call.survey(call.client, Chosen{})

@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentls/internal/cut"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// maxOutput bounds, in bytes, what one call adds to the model's context.
+const maxOutput = 50_000
+
+// maxProgress bounds the line by which a subagent's call shows in its parent.
+const maxProgress = 200
+
+// Start shows a call, and returns what authorizes and runs it. Every failure is an ordinary result.
+func Start(ctx context.Context, turn *session.Turn, tools []Tool, request session.Call) func() session.Message {
+	tool, call := find(tools, request.Name), Call{Turn: turn, Arguments: request.Arguments}
+	shown := state.Tool{Name: tool.Name, Kind: cmp.Or(tool.Kind, state.ToolOther)}
+	if tool.Title != nil {
+		shown.Title = tool.Title(call)
+	}
+	if parent := turn.Parent(); parent != nil {
+		parent.Output(clip(strings.Join(strings.Fields(shown.Name+" "+shown.Title), " "), maxProgress) + "\n")
+	}
+	if !tool.unlisted {
+		call.ToolRun = turn.StartTool(shown)
+	}
+	return func() session.Message { return run(ctx, tool, call, request.ID) }
+}
+
+func run(ctx context.Context, tool Tool, call Call, callID string) session.Message {
+	result, err := Result{}, ctx.Err()
+	if err == nil {
+		result, err = tool.Run(ctx, call)
+	}
+	result.spill(call.Turn)
+	status := result.conclude(ctx, err)
+	if tool.unlisted && (status == state.ItemFailed || errors.Is(err, session.ErrDenied)) {
+		call.ToolRun = call.Turn.StartTool(state.Tool{Name: tool.Name, Kind: state.ToolOther})
+	}
+	if call.ToolRun != nil {
+		call.Describe(func(t *state.Tool) {
+			t.Summary, t.Diffs, t.Locations, t.ExitCode = result.summary, result.diffs, result.locations, result.exitCode
+		})
+		call.Finish(status, result.Text)
+	}
+	return session.Message{
+		Role: session.RoleTool, CallID: callID, Images: result.Images, Failed: status != state.ItemDone,
+		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),
+	}
+}
+
+// spill saves a text that conclude will clip, and tells the model where.
+func (r *Result) spill(turn *session.Turn) {
+	if len(r.Text) > maxOutput {
+		whole := turn.Spill(maxOutput)
+		_, _ = whole.Write([]byte(r.Text)) // It never fails.
+		r.Note = paragraphs(whole.Finish(), r.Note)
+	}
+}
+
+// conclude puts an error into the result, and returns the item's status.
+func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
+	status := state.ItemDone
+	switch {
+	case err != nil && ctx.Err() != nil:
+		status, r.summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
+	case errors.Is(err, session.ErrDenied):
+		status, r.summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
+	case err != nil:
+		status, r.Text = state.ItemFailed, paragraphs(r.Text, "Error: "+err.Error())
+	case r.Failed:
+		status = state.ItemFailed
+	}
+	r.Text, r.Note = clip(r.Text, maxOutput), clip(r.Note, maxOutput)
+	return status
+}
+
+// find returns the tool of this name, or one that tells the model its mistake.
+func find(tools []Tool, name string) Tool {
+	var names []string
+	for _, tool := range tools {
+		if tool.Name == name {
+			return tool
+		}
+		names = append(names, tool.Name)
+	}
+	return Tool{Name: name, Run: func(context.Context, Call) (Result, error) {
+		return Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", name, strings.Join(names, ", "))
+	}}
+}
+
+// clip returns valid UTF-8 of about limit bytes at most, from the start and the end of text.
+func clip(text string, limit int) string {
+	if len(text) > limit {
+		return fmt.Sprintf("%s[… %d bytes left out …]%s", cut.Head(text, limit/2), len(text)-limit, cut.Tail(text, limit/2))
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+func paragraphs(texts ...string) string {
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	for i := range len(texts) - 1 {
+		texts[i] = strings.TrimRight(texts[i], "\n")
+	}
+	return strings.Join(texts, "\n\n")
+}

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentls/internal/rpc"
+	"agentls/server/api"
+	"agentls/session"
+	"agentls/session/state"
+)
+
+// host is a connection as a session.TerminalHost.
+type host struct{ conn *rpc.Conn }
+
+// hostOf returns nil for a client that hosts no terminals.
+func hostOf(conn *rpc.Conn, client protocol.ClientCapabilities) session.TerminalHost {
+	var ours api.Experimental
+	if rpc.Unmarshal(client.Experimental, &ours) != nil || ours.Agentls == nil || !ours.Agentls.Terminals {
+		return nil
+	}
+	return host{conn}
+}
+
+func (h host) Type(ctx context.Context, terminalID string, typing state.Typing) error {
+	return askHost(ctx, h, api.TerminalSend, api.TypeParams{TerminalID: terminalID, Typing: typing}, new(api.Null))
+}
+
+func (h host) Open(ctx context.Context, opening state.Opening) error {
+	return askHost(ctx, h, api.TerminalOpen, opening, new(api.Null))
+}
+
+func (h host) Read(ctx context.Context, terminalID string) (string, error) {
+	var screen api.ScreenResult
+	err := askHost(ctx, h, api.TerminalRead, api.TerminalParams{TerminalID: terminalID}, &screen)
+	return screen.Text, err
+}
+
+func (h host) Focus(ctx context.Context, terminalID string) error {
+	return askHost(ctx, h, api.TerminalFocus, api.TerminalParams{TerminalID: terminalID}, new(api.Null))
+}
+
+func (h host) Close(ctx context.Context, terminalID string) error {
+	return askHost(ctx, h, api.TerminalClose, api.TerminalParams{TerminalID: terminalID}, new(api.Null))
+}
+
+func (h host) Bind(ctx context.Context, terminalID, sessionID string) error {
+	return askHost(ctx, h, api.TerminalBind, api.BindParams{TerminalID: terminalID, SessionID: sessionID}, new(api.Null))
+}
+
+func askHost[P, R any](ctx context.Context, h host, method api.ServerRequest[P, R], params P, result *R) error {
+	ctx, cancel := context.WithTimeout(ctx, hostPatience)
+	defer cancel()
+	err := protocol.Call(ctx, h.conn, string(method), params, result)
+	switch wire, answered := errors.AsType[*jsonrpc2.Error](err); {
+	case answered && wire.Code == jsonrpc2.MethodNotFound:
+		return fmt.Errorf("%w: this window cannot do %s", errors.ErrUnsupported, method)
+	case answered:
+		return errors.New(wire.Message)
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("the window gave no answer to %s in %s", method, hostPatience)
+	}
+	return err
+}

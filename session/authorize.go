@@ -1,0 +1,125 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"agentls/session/policy"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// ErrDenied is wrapped by the error of an action that a rule or a person refused.
+// That error's text is written for the model.
+var ErrDenied = errors.New("denied")
+
+// Request is something that an agent wants to do.
+type Request struct {
+	// Actions must all be allowed. Most requests have one.
+	Actions []policy.Action
+	// Title replaces the question that would be made from the first action.
+	Title string
+	// Edits are shown as diffs.
+	Edits []workspace.Edit
+	// Revisable lets the person accept a single edit by hunk, or change it first.
+	Revisable bool
+}
+
+// FileActions asks for a file by its resolved path. A rule against a link's own name,
+// such as a .env that points elsewhere, holds too.
+func (t *Turn) FileActions(kind policy.Kind, path string) []policy.Action {
+	actions := []policy.Action{{Kind: kind, Target: t.Files.Resolve(path)}}
+	written := policy.Action{Kind: kind, Target: path}
+	if v := t.Policy().Judge(written); v.Decision == policy.Deny || v.AskedByRule() {
+		actions = append(actions, written)
+	}
+	return actions
+}
+
+// Consent is what a person added when they allowed a request.
+type Consent struct {
+	// Edits are the request's edits as they are to be applied.
+	Edits []workspace.Edit
+	// Revised tells that these are not the ones proposed.
+	Revised bool
+	// Note is for the model. It comes with a denial too.
+	Note string
+}
+
+// Authorize is the gate that every action passes. It asks the person if mode and
+// rules do not decide, and fails with ErrDenied or the error of ctx.
+func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, error) {
+	verdict := judge(r.turn.Policy(), request.Actions)
+	slog.Debug("judged", "item", r.itemID, "allowed", verdict.Decision == policy.Allow, "asks", verdict.Decision == policy.Ask)
+	switch verdict.Decision {
+	case policy.Allow:
+		return Consent{Edits: request.Edits}, ctx.Err()
+	case policy.Deny:
+		return Consent{}, fmt.Errorf("%w: %s", ErrDenied, verdict.Reason)
+	}
+	asked := r.permission(request, verdict.Grants)
+	if err := r.wait(ctx, asked); err != nil {
+		return Consent{}, err
+	}
+	if asked.answer.OptionID != state.OptionDeny {
+		return asked.consent, nil
+	}
+	if note := asked.answer.Text; note != "" {
+		return Consent{Note: note}, fmt.Errorf("%w by the user, who says: %s", ErrDenied, note)
+	}
+	return Consent{}, fmt.Errorf("%w by the user", ErrDenied)
+}
+
+// judge returns the strictest verdict on the actions, with the grants of all that ask.
+func judge(p policy.Policy, actions []policy.Action) policy.Verdict {
+	all, grantable := policy.Verdict{Decision: policy.Allow}, true
+	for _, action := range actions {
+		switch verdict := p.Judge(action); verdict.Decision {
+		case policy.Deny:
+			return verdict
+		case policy.Ask:
+			all.Decision, all.Grants = policy.Ask, append(all.Grants, verdict.Grants...)
+			grantable = grantable && len(verdict.Grants) > 0
+		}
+	}
+	if !grantable {
+		all.Grants = nil
+	}
+	return all
+}
+
+func (r *ToolRun) permission(request Request, grants []string) *approval {
+	a := &approval{request: request, grants: grants}
+	files, action := r.turn.Files, request.Actions[0]
+	switch action.Kind {
+	case policy.Shell:
+		a.Kind, a.Title, a.Command = state.ApprovalCommand, "Run "+headline(action.Target), action.Target
+	case policy.Edit:
+		a.Kind, a.Title = state.ApprovalEdit, "Edit "+files.Display(action.Target)
+		if len(request.Edits) == 1 && request.Edits[0].Created {
+			a.Title = "Create " + files.Display(action.Target)
+		}
+	case policy.Read:
+		a.Kind, a.Title = state.ApprovalTool, "Read "+files.Display(action.Target)
+	default:
+		a.Kind, a.Title = state.ApprovalTool, "Use "+action.Target
+	}
+	a.Title = cmp.Or(request.Title, a.Title)
+	a.Revisable = request.Revisable && len(request.Edits) == 1
+	for _, edit := range request.Edits {
+		a.Diffs = append(a.Diffs, files.Diff(edit))
+	}
+
+	a.Options = []state.Option{{ID: state.OptionAllow, Label: "Allow"}}
+	if rules := strings.Join(grants, ", "); rules != "" {
+		a.Options = append(a.Options,
+			state.Option{ID: state.OptionAllowSession, Label: "Allow for this session"},
+			state.Option{ID: state.OptionAllowAlways, Label: "Always allow " + rules})
+	}
+	a.Options = append(a.Options, state.Option{ID: state.OptionDeny, Label: "Deny"})
+	return a
+}
