@@ -118,7 +118,7 @@ func TestTheShellIsTransparent(t *testing.T) {
 	p.enter("less long")
 	p.await("the sixth")
 	p.press("F12")
-	p.await("Ask for a change")
+	p.await("Ask for a change", "ask mode")
 	p.press("-l", "a draft")
 	p.press("F12")
 	p.await("the sixth")

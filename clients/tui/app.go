@@ -156,6 +156,9 @@ func (a *app) begin() {
 func (a *app) end() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.composer == nil && a.failure == nil && !a.editor.Empty() {
+		a.awaitSession()
+	}
 	a.holding = a.composer == nil
 	a.publish()
 	a.client.Close()

@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"agentls/clients/conn"
 	"agentls/clients/tui/editor"
@@ -22,6 +23,29 @@ func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	}
 	a.bindShell()
 	a.release()
+}
+
+// sessionWait is how long a client that is quitting waits for its session to open.
+const sessionWait = 3 * time.Second
+
+// awaitSession makes a draft of what was typed before a quick quit. Prompts that were held back stay unsent.
+func (a *app) awaitSession() {
+	held := a.outbox
+	defer func() { a.outbox = held }()
+	for deadline := time.After(sessionWait); a.composer == nil; {
+		select {
+		case <-deadline:
+			return
+		case event := <-a.client.Events():
+			switch event := event.(type) {
+			case conn.Callback:
+				event()
+			case conn.Attached:
+				a.session, a.outbox = event.Snapshot.Session, nil
+				a.attached(event.Composer, event.Snapshot.Draft)
+			}
+		}
+	}
 }
 
 // receiveDraft shows a draft that was written elsewhere.

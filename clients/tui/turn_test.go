@@ -207,6 +207,23 @@ func TestANotificationComesOnlyWithoutFocus(t *testing.T) {
 	w.awaitBytes("\x1b]9;agentls waits for you")
 }
 
+func TestWhatIsTypedBeforeTheSessionOpensOutlastsAQuit(t *testing.T) {
+	bed, model := newBed(t)
+	bed.Editor()
+	daemon := bed.DaemonPID()
+	require.NoError(t, syscall.Kill(daemon, syscall.SIGSTOP))
+	w := open(t, bed.Command("a prompt"), 80, 30)
+	w.await("❯")
+	w.press("a draft")
+	w.awaitComposer("a draft")
+	w.press(ctrlQ)
+	require.NoError(t, syscall.Kill(daemon, syscall.SIGCONT))
+	require.Zero(t, w.exitCode())
+
+	chat(t, bed, "-c").awaitComposer("a draft")
+	assert.Empty(t, model.Requests(), "a prompt is not sent after a quit")
+}
+
 func TestItCarriesOnAfterTheDaemonIsKilled(t *testing.T) {
 	bed, _ := newBed(t, scripted.Say("One."), scripted.Say("Two."))
 	w := chat(t, bed, "go")
