@@ -68,10 +68,14 @@ func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, erro
 	if asked.answer.OptionID != state.OptionDeny {
 		return asked.consent, nil
 	}
-	if note := asked.answer.Text; note != "" {
-		return Consent{Note: note}, fmt.Errorf("%w by the user, who says: %s", ErrDenied, note)
+	return Consent{Note: asked.answer.Text}, deniedByUser(asked.answer)
+}
+
+func deniedByUser(answer state.Answer) error {
+	if answer.Text != "" {
+		return fmt.Errorf("%w by the user, who says: %s", ErrDenied, answer.Text)
 	}
-	return Consent{}, fmt.Errorf("%w by the user", ErrDenied)
+	return fmt.Errorf("%w by the user", ErrDenied)
 }
 
 // judge returns the strictest verdict on the actions, with the grants of all that ask.

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (s *Session) findPoint(itemID string) (point, error) {
 	if err := s.save(); err != nil {
 		return point{}, err
 	}
-	items, _, err := s.itemsBefore("", math.MaxInt32)
+	items, err := s.allItems()
 	if err != nil {
 		return point{}, err
 	}
@@ -122,7 +121,7 @@ func messageChoices(kinds ...state.ItemKind) func(context.Context, commandCall) 
 	return func(_ context.Context, call commandCall) (choices []state.Choice) {
 		call.mu.Lock()
 		defer call.mu.Unlock()
-		items, _, _ := call.itemsBefore("", math.MaxInt32) // A store that fails is reported by whatever saves next.
+		items, _ := call.allItems() // A store that fails is reported by whatever saves next.
 		query := strings.ToLower(call.argument)
 		for _, item := range slices.Backward(items) {
 			_, _, isCommand := parseCommand(item.Text)

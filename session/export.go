@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"agentls/internal/safetext"
@@ -16,7 +15,7 @@ import (
 func (s *Session) Export() (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	items, _, err := s.itemsBefore("", math.MaxInt32)
+	items, err := s.allItems()
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"agentls/session/state"
@@ -21,6 +22,11 @@ func (s *Session) Items(before string, limit int) (items []state.Item, hasMore b
 	items, hasMore, err = s.itemsBefore(before, pageSize(limit))
 	start := pageStart(items, len(items))
 	return items[start:], hasMore || start > 0, err
+}
+
+func (s *Session) allItems() ([]state.Item, error) {
+	items, _, err := s.itemsBefore("", math.MaxInt32)
+	return items, err
 }
 
 func (s *Session) itemsBefore(before string, limit int) ([]state.Item, bool, error) {

@@ -91,7 +91,7 @@ func (w *Window) proposeLater(p Proposal) error {
 	case err != nil:
 		return err
 	case config.Settings.Confirm.Input == settings.ConfirmDeny:
-		return deniedBy("input")
+		return deniedBySetting("input")
 	case w.session == nil:
 		return errTerminalBusy()
 	}

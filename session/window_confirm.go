@@ -20,7 +20,7 @@ func allowCard(title string) card {
 	return card{title: title, kind: state.ApprovalTool, options: []state.Option{{ID: state.OptionAllow, Label: "Allow"}}}
 }
 
-func deniedBy(setting string) error {
+func deniedBySetting(setting string) error {
 	return fmt.Errorf("%w by the setting confirm.%s", ErrDenied, setting)
 }
 
@@ -72,7 +72,7 @@ func (w *Window) confirm(ctx context.Context, setting, level string, c card) (st
 	case level == settings.ConfirmAuto:
 		return c.options[0].ID, nil
 	case level == settings.ConfirmDeny:
-		return "", deniedBy(setting)
+		return "", deniedBySetting(setting)
 	case w.session == nil:
 		return "", fmt.Errorf("%w: confirm.%s asks for consent, and the terminal has no session to ask in", ErrDenied, setting)
 	}
@@ -88,12 +88,10 @@ func (w *Window) confirm(ctx context.Context, setting, level string, c card) (st
 	switch {
 	case err != nil:
 		return "", err
-	case a.answer.OptionID != state.OptionDeny:
-		return a.answer.OptionID, nil
-	case a.answer.Text != "":
-		return "", fmt.Errorf("%w by the user, who says: %s", ErrDenied, a.answer.Text)
+	case a.answer.OptionID == state.OptionDeny:
+		return "", deniedByUser(a.answer)
 	}
-	return "", fmt.Errorf("%w by the user", ErrDenied)
+	return a.answer.OptionID, nil
 }
 
 // waitOutsideTurn opens a script's approval and returns once it is answered. It takes the lock.

@@ -93,7 +93,7 @@ func (w *Window) confirmDelegate(ctx context.Context, config Config, opening sta
 		return w.confirmCreate(ctx, opening, task)
 	}
 	if config.Settings.Confirm.Create == settings.ConfirmDeny {
-		return deniedBy("create")
+		return deniedBySetting("create")
 	}
 	return nil
 }

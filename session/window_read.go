@@ -78,7 +78,7 @@ func (w *Window) Read(ctx context.Context, id string) (string, error) {
 func (w *Window) mentioned(ctx context.Context) (string, error) {
 	config, err := w.config()
 	if err == nil && config.Settings.Confirm.Read == settings.ConfirmDeny {
-		err = deniedBy("read")
+		err = deniedBySetting("read")
 	}
 	if err != nil {
 		return "", err

@@ -100,7 +100,7 @@ func (a *app) typed() {
 }
 
 func (a *app) command(action keymap.Action) {
-	switch action { //nolint:exhaustive // The rest are the editor's and the dock's.
+	switch action { // The rest are the editor's and the dock's.
 	case keymap.Send, keymap.Steer:
 		a.submit(action == keymap.Steer)
 	case keymap.Newline:
@@ -139,7 +139,7 @@ func (a *app) command(action keymap.Action) {
 
 // edit applies a key to any text field, and reports whether it was a key for one.
 func edit(e *editor.Editor, key uv.Key, action keymap.Action) bool {
-	switch action { //nolint:exhaustive // The rest are commands.
+	switch action { // The rest are commands.
 	case "":
 		if key.Text == "" {
 			return false

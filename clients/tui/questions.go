@@ -46,7 +46,7 @@ func (a *app) heedWarnings() {
 		}
 		a.warned[warning] = nil
 		a.print(a.look().Warning(warning.Message))
-		switch warning.Reason { //nolint:exhaustive // The others are only shown.
+		switch warning.Reason { // The others are only shown.
 		case state.ReasonUntrusted:
 			a.askToTrust(warning)
 		case state.ReasonNoModel:

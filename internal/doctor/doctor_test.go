@@ -25,7 +25,7 @@ func newSite(t *testing.T, files map[string]string) Site {
 	home := t.TempDir()
 	write := func(name, text string) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(home, name), []byte(text), 0o700)) //nolint:gosec // Some are programs.
+		require.NoError(t, os.WriteFile(filepath.Join(home, name), []byte(text), 0o700))
 	}
 	write("bin/agentls", "")
 	write("bin/bash", "#!/bin/sh\necho v5.2")

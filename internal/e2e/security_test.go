@@ -24,7 +24,7 @@ func TestOurFilesArePrivateWhateverTheUmask(t *testing.T) {
 	w.Setenv("AGENTLS_LOG", "debug")
 	for _, dir := range []string{w.Env.DataDir(), w.Env.RuntimeDir()} { // as a restored backup may leave them
 		require.NoError(t, os.Mkdir(dir, 0o700))
-		require.NoError(t, os.Chmod(dir, 0o777)) //nolint:gosec // That is the case.
+		require.NoError(t, os.Chmod(dir, 0o777))
 	}
 	cmd := w.Command("-c", "umask 0; exec agentls run --mode auto go")
 	cmd.Path = "/bin/sh"

@@ -87,7 +87,7 @@ func (x *exchange) describe(c *call) state.Tool {
 		tool.Title = files.Display(files.Resolve(paths[0]))
 	}
 	for _, location := range c.locations {
-		tool.Locations = append(tool.Locations, state.Location{Path: files.Display(files.Resolve(location.Path)), Line: int(value(location.Line))})
+		tool.Locations = append(tool.Locations, state.Location{Path: files.Display(files.Resolve(location.Path)), Line: int(orZero(location.Line))})
 	}
 	added, removed := 0, 0
 	for _, edit := range slices.Concat(c.edits, c.fragments) {
@@ -95,7 +95,7 @@ func (x *exchange) describe(c *call) state.Tool {
 		tool.Diffs, added, removed = append(tool.Diffs, diff), added+diff.Added, removed+diff.Removed
 		tool.Summary = fmt.Sprintf("+%d -%d", added, removed)
 	}
-	if code := value(tool.ExitCode); code != 0 {
+	if code := orZero(tool.ExitCode); code != 0 {
 		tool.Summary = fmt.Sprint("exit ", code)
 	}
 	return tool
@@ -111,7 +111,7 @@ func (x *exchange) placeDiffs(c *call, content []sdk.ToolCallContent) {
 		}
 		edit := workspace.Edit{
 			Path: x.turn.Files.Resolve(entry.Diff.Path), Created: entry.Diff.OldText == nil,
-			Before: []byte(value(entry.Diff.OldText)), After: []byte(entry.Diff.NewText),
+			Before: []byte(orZero(entry.Diff.OldText)), After: []byte(entry.Diff.NewText),
 		}
 		switch i := slices.IndexFunc(c.edits, func(e workspace.Edit) bool { return e.Path == edit.Path }); {
 		case i >= placed: // A further hunk.

@@ -130,8 +130,8 @@ func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 	}
 	if u := reply.Usage; u != nil {
 		// Agents differ in whether input includes what was cached, but not in the total.
-		output := u.OutputTokens + value(u.ThoughtTokens)
-		x.turn.AddUsage(state.Usage{InputTokens: max(u.InputTokens, u.TotalTokens-output), CachedTokens: value(u.CachedReadTokens), OutputTokens: output})
+		output := u.OutputTokens + orZero(u.ThoughtTokens)
+		x.turn.AddUsage(state.Usage{InputTokens: max(u.InputTokens, u.TotalTokens-output), CachedTokens: orZero(u.CachedReadTokens), OutputTokens: output})
 	}
 	switch reply.StopReason {
 	case sdk.StopReasonMaxTokens, sdk.StopReasonMaxTurnRequests:
@@ -170,7 +170,7 @@ func (x *exchange) update(u sdk.SessionUpdate) {
 		x.showPlan(u.Plan.Entries)
 	case u.UsageUpdate != nil:
 		usage := state.Usage{ContextTokens: u.UsageUpdate.Used, ContextWindow: u.UsageUpdate.Size}
-		if cost := value(u.UsageUpdate.Cost); cost.Currency == "USD" {
+		if cost := orZero(u.UsageUpdate.Cost); cost.Currency == "USD" {
 			usage.Cost = cost.Amount
 		}
 		x.turn.AddUsage(usage)

@@ -38,7 +38,7 @@ func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) 
 		x.unsaved[path] = content
 	}
 	lines := strings.SplitAfter(string(content), "\n")
-	lines = lines[min(max(value(asked.Line)-1, 0), int64(len(lines))):]
+	lines = lines[min(max(orZero(asked.Line)-1, 0), int64(len(lines))):]
 	if asked.Limit != nil {
 		lines = lines[:min(max(*asked.Limit, 0), int64(len(lines)))]
 	}

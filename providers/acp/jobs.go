@@ -42,7 +42,7 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 	for _, variable := range slices.Backward(asked.Env) {
 		line = "export " + commandLine([]string{variable.Name + "=" + variable.Value}) + "; " + line
 	}
-	line = x.inFolder(value(asked.Cwd), line)
+	line = x.inFolder(orZero(asked.Cwd), line)
 	// ACP has no way to ask for outside but to ask permission first, or to try again.
 	x.mu.Lock()
 	outside := x.hindered[line] || x.allowed[policy.Action{Kind: policy.Shell, Target: line}]
@@ -55,7 +55,7 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 
 	c, id := x.conversation, sdk.TerminalId(rand.Text())
 	lasting, stop := context.WithCancel(x.lasting)
-	j := &job{stop: stop, limit: cmp.Or(max(int(value(asked.OutputByteLimit)), 0), maxOutput), done: make(chan struct{})}
+	j := &job{stop: stop, limit: cmp.Or(max(int(orZero(asked.OutputByteLimit)), 0), maxOutput), done: make(chan struct{})}
 	j.forget = func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -160,7 +160,7 @@ func (c *conversation) job(id sdk.TerminalId) *job {
 // jobOutput returns the output of the jobs that a call's content refers to.
 func (c *conversation) jobOutput(content []sdk.ToolCallContent) (output string) {
 	for _, entry := range content {
-		if j := c.job(value(entry.Terminal).TerminalId); j != nil {
+		if j := c.job(orZero(entry.Terminal).TerminalId); j != nil {
 			output += j.soFar()
 		}
 	}

@@ -45,7 +45,7 @@ func (c *conversation) adopt(o offer) {
 	if o.Modes != nil {
 		mode := option{name: optionMode, label: "Mode", current: string(o.Modes.CurrentModeId)}
 		for _, m := range o.Modes.AvailableModes {
-			mode.values = append(mode.values, state.Choice{Text: string(m.Id), Label: m.Name, Detail: value(m.Description)})
+			mode.values = append(mode.values, state.Choice{Text: string(m.Id), Label: m.Name, Detail: orZero(m.Description)})
 		}
 		c.options = append(c.options, mode)
 	}
@@ -68,7 +68,7 @@ func (c *conversation) mergeOptions(list []sdk.SessionConfigOption) {
 	for _, entry := range list {
 		if s := entry.Select; s != nil {
 			o := option{name: string(s.Id), label: s.Name, current: string(s.CurrentValue), values: selectChoices(s.Options), id: s.Id}
-			if category := string(value(s.Category)); (category == optionMode || category == optionModel) && indexOf(options, category) < 0 {
+			if category := string(orZero(s.Category)); (category == optionMode || category == optionModel) && indexOf(options, category) < 0 {
 				o.name = category
 			}
 			options = append(options, o)
@@ -83,12 +83,12 @@ func (c *conversation) mergeOptions(list []sdk.SessionConfigOption) {
 }
 
 func selectChoices(options sdk.SessionConfigSelectOptions) (choices []state.Choice) {
-	all := value(options.Ungrouped)
-	for _, group := range value(options.Grouped) {
+	all := orZero(options.Ungrouped)
+	for _, group := range orZero(options.Grouped) {
 		all = append(all, group.Options...)
 	}
 	for _, o := range all {
-		choices = append(choices, state.Choice{Text: string(o.Value), Label: o.Name, Detail: value(o.Description)})
+		choices = append(choices, state.Choice{Text: string(o.Value), Label: o.Name, Detail: orZero(o.Description)})
 	}
 	return choices
 }
@@ -181,8 +181,8 @@ func (c *conversation) tune(ctx context.Context, turn *session.Turn) error {
 	return nil
 }
 
-// value returns what a pointer leads to, or else the zero value.
-func value[T any](pointer *T) (v T) {
+// orZero returns what a pointer leads to, or else the zero value.
+func orZero[T any](pointer *T) (v T) {
 	if pointer != nil {
 		v = *pointer
 	}

@@ -26,11 +26,11 @@ func (a *agent) Conversations(ctx context.Context, config session.Config) (choic
 		for {
 			page, err := ask[sdk.ListSessionsResponse](ctx, c.process, sdk.AgentMethodSessionList, params)
 			for _, info := range page.Sessions {
-				if title := cut.FirstLine(value(info.Title)); title != "" && info.SessionId != c.id {
-					choices = append(choices, state.Choice{Text: string(info.SessionId), Label: title, Detail: age(value(info.UpdatedAt))})
+				if title := cut.FirstLine(orZero(info.Title)); title != "" && info.SessionId != c.id {
+					choices = append(choices, state.Choice{Text: string(info.SessionId), Label: title, Detail: age(orZero(info.UpdatedAt))})
 				}
 			}
-			if params.Cursor = page.NextCursor; value(params.Cursor) == "" || len(page.Sessions) == 0 || len(choices) >= maxConversations {
+			if params.Cursor = page.NextCursor; orZero(params.Cursor) == "" || len(page.Sessions) == 0 || len(choices) >= maxConversations {
 				return err
 			}
 		}

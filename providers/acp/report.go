@@ -34,7 +34,7 @@ func callChange(u sdk.SessionUpdate) (sdk.ToolCallUpdate, bool) {
 			RawInput: sdk.PatchSet(c.RawInput), RawOutput: sdk.PatchSet(c.RawOutput),
 		}, true
 	}
-	c := value(u.ToolCallUpdate)
+	c := orZero(u.ToolCallUpdate)
 	return sdk.ToolCallUpdate{
 		ToolCallId: c.ToolCallId, Name: c.Name, Title: c.Title, Kind: c.Kind, Status: c.Status,
 		Content: c.Content, Locations: c.Locations, RawInput: c.RawInput, RawOutput: c.RawOutput,

@@ -24,7 +24,7 @@ func (t Target) Exchange(
 	began := time.Now()
 	response, err := post(attempt)
 	if response != nil {
-		slog.Debug("a model answers", "model", t.Name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
+		slog.Debug("a model answers", "model", t.name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
 		defer func() { _ = response.Body.Close() }()
 	}
 	var reply Reply

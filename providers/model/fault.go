@@ -70,9 +70,9 @@ func (t Target) Refused(status int, header http.Header, body []byte) *Fault {
 	case status == http.StatusTooManyRequests || says("rate_limit") && status != http.StatusRequestEntityTooLarge:
 		return fault(transient, t.Provider+" is limiting your requests", adviceLater)
 	case status == http.StatusRequestEntityTooLarge || says(tooLongPhrases()...):
-		return fault(TooLong, "The conversation is too long for "+t.Name(), "Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
+		return fault(TooLong, "The conversation is too long for "+t.name(), "Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
 	case says("image input is not supported", "support image input"): // llama-server says so with 500, and OpenRouter with 404
-		return fault(Rejected, t.Name()+" takes no images", "Pick another model with /model.")
+		return fault(Rejected, t.name()+" takes no images", "Pick another model with /model.")
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || says("overloaded", "server_error") ||
 		status == 0 && says(`"api_error"`, "timeout_error") || status == http.StatusConflict || header.Get("X-Should-Retry") == "true":
 		return fault(transient, t.Provider+" failed", adviceLater)

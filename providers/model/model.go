@@ -73,5 +73,5 @@ type Target struct {
 	Vendor string
 }
 
-// Name returns provider/model.
-func (t Target) Name() string { return t.Provider + "/" + t.ID }
+// name returns provider/model.
+func (t Target) name() string { return t.Provider + "/" + t.ID }

@@ -1,0 +1,125 @@
+//go:build unix
+
+package terminal
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// startMark is the variable by which the watchdog finds a child whose id it has yet to be told.
+const startMark = "AGENTLS_START"
+
+// watchdog reads lists of session ids until its input ends, which the death of
+// this process brings about, and then kills those on the last list, with their descendants.
+// It stops them first, so that none ends and takes its ties with it. As a shell
+// it costs next to nothing, and is not hit by what kills agentls by name.
+// Before a colon, a list has the mark of a child that is being started. It is looked for
+// several times, since a process shows no environment in the midst of an exec.
+const watchdog = `
+trap '' HUP INT TERM
+while read -r line; do starting=${line%:*} ids=${line#*:}; done
+end() {
+	[ -n "$ids" ] || return 0
+	all= pids=
+	for id in $ids; do kill -s STOP -- "-$id"; done
+	for file in /proc/[0-9]*/stat; do
+		read -r stat <"$file" || continue
+		set -- ${stat##*) }
+		all="$all ${stat%% *}:$2:$3:$4"
+	done
+	groups=$ids found=first
+	until [ "$pids" = "$found" ]; do
+		found=$pids
+		for process in $all; do
+			IFS=:; set -- $process; unset IFS
+			case " $pids " in *" $1 "*) continue ;; esac
+			case " $ids $pids " in *" $2 "* | *" $4 "*) pids="$pids $1" groups="$groups $3" ;; esac
+		done
+	done
+	for id in $groups; do kill -s KILL -- "-$id"; done
+}
+end
+[ -z "$starting" ] || for pause in 0.05 0.3 1; do
+	sleep $pause
+	ids=
+	for file in $(grep -l "$starting" /proc/[0-9]*/environ); do
+		read -r stat <"${file%/*}/stat" && set -- ${stat##*) } && ids="$ids $4"
+	done
+	end
+done
+`
+
+// keeper starts families and keeps the watchdog told of them.
+type keeper struct {
+	families map[family]bool
+	watchdog *exec.Cmd
+	pipe     io.WriteCloser
+}
+
+func (k *keeper) start(cmd *exec.Cmd) (family, error) {
+	if err := k.announce(cmd); err != nil {
+		return 0, fmt.Errorf("cannot start the watchdog for commands: %w", err)
+	}
+	defer func() { _ = k.report("") }() // The next start tries again.
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	if k.families == nil {
+		k.families = map[family]bool{}
+	}
+	k.families[family(cmd.Process.Pid)] = true
+	return family(cmd.Process.Pid), nil
+}
+
+// announce readies a child so that the watchdog can find it from its first moment.
+func (k *keeper) announce(cmd *exec.Cmd) error {
+	mark := startMark + "=" + rand.Text()
+	cmd.Env, cmd.SysProcAttr = append(cmd.Env, mark), &syscall.SysProcAttr{Setsid: true}
+	return k.report(mark)
+}
+
+func (k *keeper) release(f family) {
+	delete(k.families, f)
+	_ = k.report("")
+}
+
+// report sends the list to the watchdog, which it starts if none runs.
+func (k *keeper) report(starting string) error {
+	var ids []string
+	for f := range k.families {
+		ids = append(ids, strconv.Itoa(int(f)))
+	}
+	line := starting + ":" + strings.Join(ids, " ") + "\n"
+	if k.watchdog != nil {
+		if _, err := io.WriteString(k.pipe, line); err == nil {
+			return nil
+		}
+		k.close()
+	}
+	cmd := exec.Command("/bin/sh", "-c", watchdog, "watchdog")
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	pipe, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	k.watchdog, k.pipe = cmd, pipe
+	_, err = io.WriteString(pipe, line)
+	return err
+}
+
+func (k *keeper) close() {
+	if k.watchdog != nil {
+		_ = k.pipe.Close()
+		_ = k.watchdog.Wait()
+		k.watchdog = nil
+	}
+}
