@@ -88,6 +88,14 @@ func TestAWorktreesResultIsAppliedFromItsDiff(t *testing.T) {
 	assert.Equal(t, "three\nauto", v.turn("grep three text"), "the next turn gets a fresh one")
 }
 
+func TestApplyingDeletesNoFileThatGitMerelyStopsTracking(t *testing.T) {
+	c := newCheckout(t)
+	v := c.inWorktree("")
+	v.turn("git diff --cached --quiet && git rm -q --cached text && printf 'text\\nuntracked\\n' >> .gitignore")
+	assert.Contains(t, v.turn("/worktree apply"), "Applied the changes in 1 file")
+	assert.Equal(t, "10\n1\n", c.run("tail -1 text; cat untracked"))
+}
+
 func TestUnappliedWorkIsNotRemoved(t *testing.T) {
 	c := newCheckout(t)
 	v := c.inWorktree("")

@@ -45,14 +45,9 @@ func (g Git) Result(ctx context.Context) (r Result, err error) {
 	if !g.Exists() {
 		return r, nil
 	}
-	r.tree, err = g.snapshot(ctx, g.Dir, func(scratch call) error {
-		entries, err := g.list(ctx, scratch, "ls-files", "--stage", "-z")
-		for _, entry := range entries {
-			if about, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, repository) {
-				if inside, _ := os.ReadDir(filepath.Join(g.Dir, path)); len(inside) > 0 {
-					r.Repositories = append(r.Repositories, path)
-				}
-			}
+	_, err = g.snapshot(ctx, g.Dir, func(scratch call) (err error) {
+		if r.tree, err = g.withNewlyIgnored(ctx, scratch); err == nil {
+			r.Repositories, err = g.repositories(ctx, scratch)
 		}
 		return err
 	})
@@ -65,6 +60,39 @@ func (g Git) Result(ctx context.Context) (r Result, err error) {
 		r.Files = append(r.Files, File{Path: entry[1], before: version{about[0], about[2]}, after: version{about[1], about[3]}})
 	}
 	return r, err
+}
+
+// withNewlyIgnored returns the index's tree, with the base's files that are still there though git now ignores them.
+// They would otherwise pass for deleted, as after `git rm --cached`.
+func (g Git) withNewlyIgnored(ctx context.Context, scratch call) (string, error) {
+	gone, err := g.list(ctx, scratch, "diff-index", "--cached", "--diff-filter=D", "--name-only", "-z", g.Base)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range gone {
+		path := filepath.Join(g.Dir, name)
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() && workspace.RealPath(filepath.Dir(path)) == filepath.Dir(path) {
+			scratch.input = append(scratch.input, name+"\x00"...)
+		}
+	}
+	if len(scratch.input) > 0 {
+		if _, err := g.run(ctx, scratch, "update-index", "--add", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	return g.line(ctx, scratch, "write-tree")
+}
+
+func (g Git) repositories(ctx context.Context, scratch call) (paths []string, err error) {
+	entries, err := g.list(ctx, scratch, "ls-files", "--stage", "-z")
+	for _, entry := range entries {
+		if about, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, repository) {
+			if inside, _ := os.ReadDir(filepath.Join(g.Dir, path)); len(inside) > 0 {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, err
 }
 
 // Ignored returns the files and folders in the worktree that git ignores.

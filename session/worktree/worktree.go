@@ -70,6 +70,9 @@ func (g Git) Make(ctx context.Context) error {
 	if err == nil {
 		_, err = g.run(ctx, call{dir: g.Dir}, "read-tree", "--reset", "-u", "--no-recurse-submodules", base)
 	}
+	if err == nil { // Staged, the person's untracked files would go with the agent's first commit, stash or reset.
+		_, err = g.run(ctx, call{dir: g.Dir}, "read-tree", "--reset", "HEAD")
+	}
 	if err != nil {
 		return errors.Join(err, g.Remove(context.WithoutCancel(ctx)))
 	}
