@@ -77,7 +77,7 @@ func (r *ToolRun) OfferToSave(ctx context.Context) (note string, err error) {
 	for _, path := range fresh {
 		if !agreed {
 			t.setBufferEdit(path, BufferEdit{Digest: edits[path].Digest, DeclinedIn: t.ID})
-		} else if err := t.Files.Save(ctx, path); err != nil {
+		} else if err := t.session.manager.checkpoints.Save(ctx, t.Files, path); err != nil {
 			t.Notice(err.Error())
 		}
 	}
@@ -102,7 +102,8 @@ func (r *ToolRun) askToSave(ctx context.Context, paths []string) (bool, error) {
 	if errors.Is(err, ErrDenied) {
 		return false, nil
 	}
-	return err == nil && question.answer.OptionID == state.OptionAllow, err
+	answer := question.answer
+	return err == nil && (answer.OptionID == state.OptionAllow || slices.Contains(answer.OptionIDs, state.OptionAllow)), err
 }
 
 func (t *Turn) displayAll(paths []string) string {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"agentls/session/checkpoint"
 	"agentls/session/state"
@@ -85,13 +86,14 @@ type watch struct {
 }
 
 // Watch counts what changes in the folder among the turn's changes, until done is called or the turn ends.
-func (t *Turn) Watch(ctx context.Context) (done func()) {
+// If the turn is cancelled before the first checkpoint is taken, nothing is counted.
+func (t *Turn) Watch() (done func()) {
 	t = t.root()
 	w := &t.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.users++; w.span == nil && !w.ended {
-		t.beginSpan(ctx)
+		t.beginSpan()
 	}
 	return func() {
 		w.mu.Lock()
@@ -110,14 +112,15 @@ func (t *Turn) endWatch() {
 	t.endSpan()
 }
 
-func (t *Turn) beginSpan(ctx context.Context) {
+func (t *Turn) beginSpan() {
+	defer t.showIfSlow()()
 	s := t.session
-	span, err := s.manager.checkpoints.Begin(ctx, t.scope(), t.journal)
+	span, err := s.manager.checkpoints.Begin(t.ctx, t.scope(), t.journal)
 	if t.watch.span = span; err == nil && !t.watch.gap {
 		// It stands if the server dies before the span ends.
 		err = s.manager.store.SetGap(s.id, t.ID, "the server stopped before the second checkpoint")
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && t.ctx.Err() == nil {
 		t.leaveGap(err)
 	}
 }
@@ -128,12 +131,39 @@ func (t *Turn) endSpan() {
 		return
 	}
 	t.watch.span = nil
+	defer t.showIfSlow()()
 	err := span.End()
 	if err == nil && !t.watch.gap {
 		err = t.session.manager.store.SetGap(t.session.id, t.ID, "")
 	}
 	if err != nil {
 		t.leaveGap(err)
+	}
+}
+
+// slowCheckpoint is how long a checkpoint may hold up a turn unexplained.
+const slowCheckpoint = 500 * time.Millisecond
+
+// showIfSlow shows a checkpoint as a running call, from when it has become slow until hide. It takes the lock.
+func (t *Turn) showIfSlow() (hide func()) {
+	var shown string // Guarded by the session's lock, like over.
+	over := false
+	timer := t.session.after(slowCheckpoint, func() {
+		t.update(func(s *Session) {
+			if !over {
+				shown = newID()
+				tool := &state.Tool{Name: "checkpoint", Kind: state.ToolOther, Title: "copying the folder's files for /undo"}
+				s.put(state.Item{ID: shown, Kind: state.ItemTool, Status: state.ItemRunning, TurnID: t.ID, Tool: tool})
+			}
+		})
+	})
+	return func() {
+		timer.Stop()
+		t.update(func(s *Session) {
+			if over = true; shown != "" {
+				s.remove(shown)
+			}
+		})
 	}
 }
 
@@ -146,7 +176,7 @@ func (t *Turn) leaveGap(cause error) {
 	_ = t.session.manager.store.SetGap(t.session.id, t.ID, cause.Error()) // The notice is all that is left then.
 	if errors.Is(cause, checkpoint.ErrOff) {
 		t.NoticeOnce("checkpoints", "Undo will not cover what commands and hosted agents change, because "+cause.Error()+
-			". Start in a project's folder, or list large folders in a .gitignore.")
+			". Start in a project's folder, or list large folders in its .gitignore.")
 	} else {
 		t.Notice("Undo will not cover all of this turn: " + cause.Error())
 	}

@@ -73,7 +73,7 @@ func (s *Session) showPrompt(p *prompt) {
 func (s *Session) beginTurn(p *prompt) {
 	// A turn that ends by itself leaves its background processes until the session closes.
 	ctx, cancel := context.WithCancel(s.ctx)
-	turn := &Turn{ID: newID(), session: s, prompt: p, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
+	turn := &Turn{ID: newID(), session: s, prompt: p, ctx: ctx, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
 	s.turn, s.usageBefore = turn, s.view.Session.Usage
 	s.announceWork(p)
 	if p.chore == nil {
@@ -127,7 +127,7 @@ func (t *Turn) run(ctx context.Context) error {
 		return err
 	}
 	if _, hosted := ground.resident(); hosted {
-		defer t.Watch(ctx)()
+		defer t.Watch()()
 	}
 	if err := ground.agent.Run(ctx, t); err != nil {
 		return err

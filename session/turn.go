@@ -22,6 +22,7 @@ type Turn struct {
 
 	session *Session
 	prompt  *prompt
+	ctx     context.Context
 	cancel  context.CancelFunc
 	watch   watch
 
@@ -135,7 +136,12 @@ func (t *Turn) tally(request state.Usage) {
 // RunCommand runs a command in the session's folder and the client's environment less
 // the providers' keys, unless the command names others. It does not ask: see Launch.
 func (t *Turn) RunCommand(ctx context.Context, command terminal.Command) (terminal.Result, error) {
-	defer t.Watch(ctx)()
+	if !policy.OnlyReads(command.Line) {
+		defer t.Watch()()
+	}
+	if err := t.root().ctx.Err(); err != nil { // A job's context outlives the turn, which may have been cancelled during the checkpoint.
+		return terminal.Result{}, err
+	}
 	command.Dir = cmp.Or(command.Dir, t.Cwd)
 	if command.Env == nil {
 		command.Env = t.Env.Without(t.Settings.KeyVariables()...)

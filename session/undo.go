@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/session/checkpoint"
+	"agentls/session/policy"
 	"agentls/session/state"
 )
 
@@ -49,11 +50,19 @@ func rewindTo(itemID string) chore {
 			return outcome{}, err
 		}
 		draft := point{item: undo.Items[0]}.prompt()
+		notice := "Undid " + undo.describe() + ". /redo brings it back." + describeUndone(undone)
+		if slices.ContainsFunc(undo.Items, mayHaveWritten) {
+			notice += notCovered
+		}
 		return outcome{
-			notice: "Undid " + undo.describe() + ". /redo brings it back." + describeUndone(undone),
+			notice: notice,
 			unsent: state.Unsent{Prompts: []string{draft.Text}, Attachments: draft.Attachments},
 		}, nil
 	}
+}
+
+func mayHaveWritten(item state.Item) bool {
+	return item.Tool != nil && item.Tool.Kind == state.ToolCommand && !policy.OnlyReads(item.Tool.Title)
 }
 
 func (u Undo) describe() string {

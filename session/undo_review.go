@@ -14,6 +14,8 @@ import (
 // maxTicks is how many files a question offers. Past it, the rest are one choice.
 const maxTicks = 300
 
+const notCovered = "\nWhat commands did to ignored files, files over 16 MiB, .git or anything outside the folder stays."
+
 const (
 	optionLeaveOut = "leaveOut"
 	optionShared   = "shared"
@@ -109,7 +111,7 @@ func (p preview) String() string {
 	if p.gap != "" {
 		text += "\nA checkpoint is missing, so other changes may stay: " + p.gap
 	}
-	return text + "\nWhat commands did to ignored files, files over 16 MiB, .git or anything outside the folder stays."
+	return text + notCovered
 }
 
 // confirmUndo shows the preview, and returns the files that the person leaves out and the shared ones that they add.

@@ -9,8 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -41,11 +44,13 @@ func act(ctx context.Context, turn *session.Turn) error {
 		case "job":
 			_, err = turn.StartJob(rest, nil)
 		case "watch": // For the rest of the turn, as for a hosted agent.
-			turn.Watch(ctx)
+			turn.Watch()
 		case "report":
 			turn.Changed(workspace.Edit{Path: turn.Files.Resolve(rest), Created: true})
 		case "pause":
 			_, err = turn.StartTool(state.Tool{}).Ask(ctx, session.Question{Text: "Go on?"})
+		case "offer":
+			_, err = turn.StartTool(state.Tool{}).OfferToSave(ctx)
 		case "delegate":
 			_, _, err = turn.StartTool(state.Tool{}).Delegate(ctx, rest)
 		case "chatter":
@@ -319,8 +324,8 @@ func TestUndoNeverTouchesGit(t *testing.T) {
 
 func TestAHugeFolderSaysThatCheckpointsAreOff(t *testing.T) {
 	b := newBench(t, "for n in $(seq 130); do dd of=f$n if=/dev/null bs=1024 seek=16384; done")
-	b.do("say nothing")
-	assert.Len(t, b.view.Items, 2, "a turn that runs nothing takes no checkpoint")
+	b.do("sh ls | wc -l")
+	assert.Len(t, b.view.Items, 2, "a turn that only reads takes no checkpoint")
 
 	b.do(`write tool "t"`, "sh echo x > made")
 	assert.Contains(t, b.view.Items[3].Text, "checkpoints are off in this folder: it has over 2 GiB")
@@ -332,7 +337,83 @@ func TestAHugeFolderSaysThatCheckpointsAreOff(t *testing.T) {
 	b.answer("Undo")
 	b.awaitIdle()
 	b.sh("test -e made -a ! -e tool")
+
+	b.sh("echo 'f*' > .gitignore") // As the notice advises.
+	b.do("sh rm made")
+	assert.Equal(t, []string{"made"}, b.mustUndo().Restored)
 }
+
+func TestAFileThatWasMovedInIsNotTakenForCreated(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file's age is not known there")
+	}
+	outside := filepath.Join(t.TempDir(), "download")
+	// The files must be older than the file system's clock can be behind.
+	b := newBench(t, "echo .env > .gitignore; echo key > .env; echo a > a; echo data > "+outside+"; sleep 0.1")
+	b.do("sh mv .env env.bak; mv " + outside + " .; mv a b; echo more >> b")
+	undone := b.mustUndo()
+	assert.Equal(t, state.Undone{Prompt: undone.Prompt, Restored: []string{"a"}, Removed: []string{"b"}, Left: []string{"download", "env.bak"}}, undone)
+	assert.Equal(t, "a\ndata\nkey\n", b.sh("cat *"))
+}
+
+// slowEditor has one buffer with unsaved changes. Its save sends on saving as it starts, and again before it ends.
+type slowEditor struct {
+	hub    *workspace.Hub
+	saving chan struct{}
+}
+
+// offerToSave starts a hosted turn that edits the person's unsaved line "mine", and returns while that is being saved.
+func (b *bench) offerToSave() (finish func()) {
+	editor := &slowEditor{hub: b.world.Hub(), saving: make(chan struct{})}
+	editor.hub.Sync(editor, workspace.Document{Path: filepath.Join(b.Info().Cwd, "a"), URI: "a", Version: 1, Text: "mine\n"})
+	b.client.Editor = editor
+	b.submit("watch\nwrite a \"mine\\nagent\\n\"\noffer")
+	b.answer("Save")
+	<-editor.saving
+	return func() {
+		<-editor.saving
+		b.awaitIdle()
+		editor.hub.Closed(editor, "a")
+	}
+}
+
+func (e *slowEditor) Change(_ context.Context, doc workspace.Document, _ []workspace.Change) error {
+	doc.Version, doc.Text = 2, "mine\nagent\n"
+	e.hub.Sync(e, doc)
+	return nil
+}
+
+func (e *slowEditor) Save(_ context.Context, doc workspace.Document) error {
+	e.saving <- struct{}{}
+	e.saving <- struct{}{}
+	return os.WriteFile(doc.Path, []byte(doc.Text), 0o600)
+}
+
+func (*slowEditor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {
+	return nil, nil
+}
+
+func TestUndoKeepsThePersonsWorkThatWasSavedForACommand(t *testing.T) {
+	b := newBench(t, "echo old > a")
+	b.offerToSave()()
+	b.mustUndo()
+	assert.Equal(t, "mine\n", b.sh("cat a"))
+}
+
+func TestASlowCheckpointShowsAndCanBeCancelled(t *testing.T) {
+	b := newBench(t, "echo old > a")
+	defer b.offerToSave()() // A checkpoint waits for the save.
+	other := b.world.bench(t, b.world.create())
+	for _, steps := range []string{"sh touch made", "job touch made\npause"} {
+		other.submit(steps)
+		other.await(func(s state.Snapshot) bool { return slices.ContainsFunc(s.Items, isCheckpoint) })
+		other.Cancel()
+		assert.False(t, slices.ContainsFunc(other.awaitIdle().Items, isCheckpoint))
+		b.sh("test ! -e made")
+	}
+}
+
+func isCheckpoint(item state.Item) bool { return item.Tool != nil && item.Tool.Name == "checkpoint" }
 
 func TestRewindAndRedoAcrossARestart(t *testing.T) {
 	b := newBench(t, "echo 0 > a")

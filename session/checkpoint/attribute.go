@@ -54,7 +54,7 @@ func (m *mirror) change(d difference, edited map[string]Version) (change Change,
 	switch {
 	case d.old.stamp == d.now.stamp && (d.old.presence == unknown || d.now.presence == unknown):
 		return Change{}, nil
-	case d.old.presence == unknown && !wasEdited, d.now.presence == unknown:
+	case (d.old.presence == unknown || d.arrived) && !wasEdited, d.now.presence == unknown:
 		return Change{Path: d.path, Origin: Uncovered}, nil
 	case !wasEdited:
 		if before, err = m.version(d.old); err != nil {
@@ -114,6 +114,23 @@ func (k *Keeper) Edit(ctx context.Context, files *workspace.Workspace, edit work
 		k.account(change)
 	}
 	return applied, changes, nil
+}
+
+// Save saves a buffer with the person's unsaved work, which no span must take for its own.
+func (k *Keeper) Save(ctx context.Context, files *workspace.Workspace, path string) error {
+	release, err := k.claim(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	before, errBefore := read(path)
+	if err := files.Save(ctx, path); err != nil {
+		return err
+	}
+	if after, err := read(path); err == nil && errBefore == nil {
+		k.account(Change{Path: path, Before: before, After: after})
+	}
+	return nil
 }
 
 func exists(path string) bool {

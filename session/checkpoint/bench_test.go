@@ -17,7 +17,7 @@ import (
 
 // BenchmarkCheckpoint compares a checkpoint with git status on one tree.
 func BenchmarkCheckpoint(b *testing.B) {
-	const files, perFolder, rounds = 100_000, 20, 15
+	const files, perFolder, rounds = 100_000, 20, 9
 	scope := Scope{Root: workspace.RealPath(b.TempDir()), Scratch: b.TempDir()}
 	path := func(n int) string {
 		return filepath.Join(scope.Root, fmt.Sprint("d", n/1000), fmt.Sprint("d", n/perFolder), fmt.Sprint("f", n, ".go"))

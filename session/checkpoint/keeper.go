@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// linger is how long a folder's mirror is kept after its last span.
+// linger is how long a folder's mirror is kept after its last span, and how long a refusal stands.
 const linger = 30 * time.Minute
 
 // Keeper takes the checkpoints of all sessions, so that it can tell their work apart. Its zero value is ready.
@@ -39,10 +39,26 @@ type Scope struct {
 // watch is what is known of one folder. It belongs to whoever has a claim on the root.
 type watch struct {
 	mirror *mirror
-	off    error
+	off    *refusal
 	expiry *time.Timer
 	// edited is what tools have made of paths since the last checkpoint. The keeper's lock guards it.
 	edited map[string]Version
+}
+
+// refusal is why a folder has no checkpoints. It spares each command from finding that out again.
+type refusal struct {
+	cause  error
+	until  time.Time
+	ignore Version
+}
+
+func ignoreFile(root string) Version {
+	version, _ := read(filepath.Join(root, ".gitignore")) // One that cannot be read ignores nothing.
+	return version
+}
+
+func (r *refusal) stands(root string) bool {
+	return r != nil && time.Now().Before(r.until) && r.ignore.Same(ignoreFile(root))
 }
 
 // Span is the time between two checkpoints.
@@ -63,8 +79,8 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) e
 	}
 	defer release()
 	w := k.watch(scope.Root)
-	if w.off != nil {
-		return nil, w.off
+	if w.off.stands(scope.Root) {
+		return nil, w.off.cause
 	}
 	if len(k.spansOn(scope.Root)) > 0 {
 		ctx = context.WithoutCancel(ctx) // Others depend on this checkpoint.
@@ -195,7 +211,7 @@ func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
 		k.fail(err, k.spansOn(m.Root)...)
 	}
 	if errors.Is(err, ErrOff) {
-		w.off = err
+		w.off = &refusal{cause: err, until: time.Now().Add(linger), ignore: ignoreFile(m.Root)}
 	}
 	return err
 }

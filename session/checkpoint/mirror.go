@@ -18,6 +18,7 @@ type mirror struct {
 	contents *os.File
 	end      atomic.Int64 // Of contents, which only grow.
 	live     int64        // How much of them the entries use.
+	taken    time.Time    // When the checkpoint began.
 }
 
 // stamp differs once a file has changed, unless the change came within one tick of the file system's clock.
@@ -27,9 +28,12 @@ type stamp struct {
 	mode                    fs.FileMode
 }
 
+// clockLag is how far the times of files may be behind the clock.
+const clockLag = 50 * time.Millisecond
+
 // racy reports whether a file that is read after this time could change again and keep its stamp.
 func (s stamp) racy(since time.Time) bool {
-	tick := 50 * time.Millisecond
+	tick := clockLag
 	if s.changed%int64(10*time.Millisecond) == 0 {
 		tick = 3 * time.Second // FAT counts in steps of two.
 	}

@@ -54,6 +54,8 @@ type difference struct {
 	path string
 	old  entry
 	now  *entry
+	// arrived marks a file that is not new, but has been moved here from where checkpoints do not look.
+	arrived bool
 }
 
 // refresh takes a checkpoint, and returns what differs from the last one, by path. It looks at all
@@ -75,7 +77,26 @@ func (m *mirror) refresh(ctx context.Context) ([]difference, error) {
 	m.live = s.bytes.Load()
 	differences := slices.DeleteFunc(s.differences, func(d difference) bool { return d.old.presence == unknown && d.old.stamp == stamp{} })
 	slices.SortFunc(differences, func(a, b difference) int { return strings.Compare(a.path, b.path) })
+	markArrivals(differences, m.taken)
+	m.taken = s.began
 	return differences, context.Cause(s.ctx)
+}
+
+// markArrivals finds the files with a new name that are older than the last checkpoint, which did not keep them.
+// To take such a file for created would delete its only copy.
+func markArrivals(differences []difference, last time.Time) {
+	keptInodes := map[uint64]bool{}
+	for _, d := range differences {
+		if d.old.presence == kept {
+			keptInodes[d.old.stamp.inode] = true
+		}
+	}
+	for i, d := range differences {
+		if d.old.presence == missing && d.now.presence == kept && d.now.folder == nil && !keptInodes[d.now.stamp.inode] {
+			birth, known := born(d.path)
+			differences[i].arrived = known && birth.Before(last.Add(-clockLag))
+		}
+	}
 }
 
 // enter looks at all that is in a folder. If it fails, it has changed nothing.
