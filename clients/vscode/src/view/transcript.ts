@@ -1,5 +1,6 @@
 import type { Item, Snapshot } from "../protocol";
 import { button, h, icon } from "./dom";
+import { Follower } from "./follower";
 import { call, report } from "./host";
 import { type ItemView, itemView } from "./items";
 
@@ -27,7 +28,9 @@ export class Transcript {
     h("p", {}, h("code", {}, "/"), " commands  ", h("code", {}, "@"), " files  ", h("code", {}, "!"), " shell"),
     h("p", {}, h("code", {}, "?"), " delegate  ", h("code", {}, "&"), " background"),
   );
-  readonly element = h("main", { tabIndex: 0 }, h("div", { className: "page" }, this.earlier, this.groups), this.welcome);
+  private readonly page = h("div", { className: "page" }, this.earlier, this.groups);
+  readonly element = h("main", { tabIndex: 0 }, this.page, this.welcome);
+  private readonly follower = new Follower(this.element, this.page);
   private readonly rows: Row[] = [];
   private state?: Snapshot;
 
@@ -48,9 +51,8 @@ export class Transcript {
     this.welcome.toggleAttribute("hidden", items.length > 0);
   }
 
-  /** The scroller is laid out from the bottom, so at 0 it follows what arrives. */
   follow(): void {
-    this.element.scrollTop = 0;
+    this.follower.follow();
   }
 
   private add(row: Row): Row {
@@ -79,7 +81,7 @@ export class Transcript {
     state.items.unshift(...items);
     state.hasMore = hasMore;
     this.draw(state);
-    first.view.element.scrollIntoView();
+    this.follower.show(first.view.element);
   }
 }
 

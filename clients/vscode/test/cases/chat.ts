@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { eventually, lastHeard, script, use, write } from "../bed";
+import { eventually, lastHeard, run, script, use, write } from "../bed";
 import type { Cases } from "../workbench";
 
 const richReply = `## Findings
@@ -45,6 +45,26 @@ export const chatCases: Cases = {
     await code.page.locator(".view-line", { hasText: /println\("hi"\)\s}three/ }).waitFor();
     await code.screenshot("markdown");
     await code.command("View: Revert and Close Editor");
+  },
+
+  async "the view follows a reply unless the person has scrolled up"(code) {
+    const lines = (word: string): string => `${word}\n\n`.repeat(80) + `End of ${word}.`;
+    const main = code.chat.locator("main");
+    const below = (): Promise<number> => main.evaluate((e) => Math.round(e.scrollHeight - e.scrollTop - e.clientHeight));
+    script({ text: lines("one"), chunk: 40, pace: 4e6 });
+    await code.send("first");
+    await code.idle();
+    await eventually(async () => assert.ok((await below()) <= 1 && (await main.evaluate((e) => e.scrollTop)) > 500));
+
+    await main.evaluate((e) => new Promise((scrolled) => ((e.onscrollend = scrolled), (e.scrollTop = 100))));
+    script({ text: lines("two"), chunk: 40, pace: 4e6 });
+    await run("agentls", "run", "-c", "second");
+    await code.shows(".assistant[data-status=done]", "End of two.");
+    assert.equal(await main.evaluate((e) => e.scrollTop), 100);
+
+    await code.send("third");
+    await eventually(async () => assert.ok((await below()) <= 1));
+    await code.idle();
   },
 
   async "hostile markdown stays text"(code) {

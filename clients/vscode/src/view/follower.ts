@@ -1,0 +1,38 @@
+/**
+ * Keeps a scroller at its end while the content grows, until the person scrolls up.
+ * A layout from the bottom needs no script, but moves every line with each new one.
+ */
+export class Follower {
+  private following = true;
+  private top = 0;
+
+  constructor(
+    private readonly scroller: HTMLElement,
+    content: HTMLElement,
+  ) {
+    const resized = new ResizeObserver(() => {
+      if (this.following) this.follow();
+    });
+    resized.observe(scroller);
+    resized.observe(content);
+    scroller.addEventListener("scroll", () => this.scrolled(), { passive: true });
+  }
+
+  follow(): void {
+    this.following = true;
+    this.scroller.scrollTop = this.scroller.scrollHeight;
+    this.top = this.scroller.scrollTop;
+  }
+
+  show(element: Element): void {
+    this.following = false;
+    element.scrollIntoView();
+  }
+
+  private scrolled(): void {
+    const { scrollTop, scrollHeight, clientHeight } = this.scroller;
+    if (scrollHeight - scrollTop - clientHeight < 2) this.following = true;
+    else if (scrollTop < this.top) this.following = false;
+    this.top = scrollTop;
+  }
+}
