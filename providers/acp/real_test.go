@@ -214,4 +214,13 @@ func exercise(t *testing.T, r *rig, model *scripted.Server) {
 	assert.Contains(t, string(last[len(last)-1].Body), "Said hello", "the agent must remember")
 	assert.NotContains(t, string(last[len(last)-1].Body), "conversation so far", "and not by a handover")
 	ask()
+
+	w.send("do:run mv new.txt moved.txt")
+	w.answer(state.OptionAllow)
+	w.finish()
+	require.FileExists(t, r.path("moved.txt"))
+	w.send("/undo")
+	w.answer(state.OptionAllow)
+	assert.Contains(t, textOf(w.finish(), state.ItemNotice), "Restored: new.txt\nRemoved: moved.txt")
+	assert.Equal(t, "written\n", r.read("new.txt"))
 }

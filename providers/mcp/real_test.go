@@ -168,6 +168,11 @@ func TestFiftySessionsShareTheServerOfATrustedFolder(t *testing.T) {
 	pids := running(bed, program)
 	require.Len(t, pids, 1)
 
+	writer := first.NewSession(api.NewParams{Mode: state.ModeAuto})
+	writer.Turn(fmt.Sprintf(`mcp__files__write_file {"path":%q,"content":"other"}`, bed.Path("a.txt")))
+	assert.Equal(t, []string{"a.txt"}, testbed.Call(first, api.SessionUndo, api.SessionParams{SessionID: writer.ID}).Restored)
+	assert.Equal(t, "content", bed.Read("a.txt"))
+
 	process, err := os.FindProcess(pids[0])
 	require.NoError(t, err)
 	require.NoError(t, process.Kill())
