@@ -134,7 +134,9 @@ func (t *Turn) applyResult(ctx context.Context, git worktree.Git, result worktre
 		return "", fmt.Errorf("nothing was applied: %w; the work stays in %s", err, git.Dir)
 	}
 	notice := fmt.Sprintf("Applied the changes in %s to %s", english.Plural(len(result.Files), "file", ""), git.Checkout)
-	if left, err := git.Result(ctx); err != nil || !left.Empty() {
+	if left, err := git.Result(ctx); err != nil {
+		return "", fmt.Errorf("the changes were applied, but the worktree stays: %w", err)
+	} else if !left.Empty() {
 		return notice + ". The worktree stays, since it holds more" + listed("Repositories of their own in it", left.Repositories), nil
 	}
 	if err := t.removeWorktree(ctx); err != nil {
