@@ -4,7 +4,7 @@
 //
 // The server holds a [Manager], which opens each [Session]. An agent holds a [Turn],
 // and a [ToolRun] for each of its calls. To follow one prompt, read send.go,
-// queue.go, turn.go, authorize.go and publish.go, in that order.
+// queue.go, turn_run.go, turn.go, authorize.go and publish.go, in that order.
 //
 // # Sessions and their clients
 //
@@ -25,9 +25,9 @@
 //
 // # A turn
 //
-//	send, queue              taking a prompt; starting and ending its turn
+//	send, queue, turn_run    taking a prompt; its wait; its turn, from start to end
 //	attachment               files and images that go with it
-//	turn, toolrun            what an agent sees, says and does
+//	turn, stream, toolrun    what an agent sees, says and does
 //	authorize, approval      the gate that every action passes, and waiting for the person
 //	question, plan           what else an agent asks
 //	message, history         the model's history

@@ -31,7 +31,7 @@ type Result struct {
 
 // File is one that has changed. Its path starts at the top of the worktree.
 type File struct {
-	Path          string
+	path          string
 	before, after version
 }
 
@@ -57,7 +57,7 @@ func (g Git) Result(ctx context.Context) (r Result, err error) {
 	entries, err := g.list(ctx, call{dir: g.Dir}, "diff-tree", "-r", "-z", "--ignore-submodules", g.Base, r.tree)
 	for entry := range slices.Chunk(entries, 2) {
 		about := strings.Fields(strings.TrimPrefix(entry[0], ":")) // Both modes, and then both objects.
-		r.Files = append(r.Files, File{Path: entry[1], before: version{about[0], about[2]}, after: version{about[1], about[3]}})
+		r.Files = append(r.Files, File{path: entry[1], before: version{about[0], about[2]}, after: version{about[1], about[3]}})
 	}
 	return r, err
 }
@@ -102,7 +102,7 @@ func (g Git) Ignored(ctx context.Context) ([]string, error) {
 
 // Edit returns a file's change for showing. A line stands for what is not text.
 func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) {
-	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.Path), Created: f.before.mode == absent}
+	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.path), Created: f.before.mode == absent}
 	if f.before.object == f.after.object {
 		edit.Before, edit.After = fmt.Appendf(nil, "(mode %s)\n", f.before.mode), fmt.Appendf(nil, "(mode %s)\n", f.after.mode)
 	} else if edit.Before, err = g.text(ctx, f.before); err == nil {
