@@ -30,6 +30,7 @@ func requireUsable(t *testing.T, reply model.Reply) {
 	}
 }
 
+//nolint:bodyclose // The bodies are strings.
 func FuzzStreamAssembly(f *testing.F) {
 	f.Add(delta(`"content":"a","reasoning_details":[{"type":"t","text":"b"}]`) + piece(0, "x", "read", `{"pa`) + piece(0, nil, nil, `th":1}`) +
 		delta(`"tool_calls":[{"id":"y","extra_content":{"s":1},"function":{"name":"ls"}}]`) + finish("stop") + done)
@@ -48,6 +49,8 @@ func FuzzStreamAssembly(f *testing.F) {
 }
 
 // No program survives the overflow of a stack.
+//
+//nolint:bodyclose // The bodies are strings.
 func TestDeepNestingTakesNoStack(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(16 << 20))
 	deep := strings.Repeat("[", 400_000)
