@@ -61,6 +61,7 @@ func (c *child) pump(deliver func([]byte)) <-chan struct{} {
 			if steps.Add(1); err != nil {
 				return
 			}
+			letGather(n)
 		}
 	}()
 	go func() {

@@ -148,6 +148,8 @@ func TestBashKeepsALineWithASpaceOutOfTheHistory(t *testing.T) {
 	p := d.shell()
 	p.enter(" echo private")
 	p.await("\nprivate")
+	p.enter("true")
+	p.enter(" # a private comment")
 	p.enter("history > past; echo done$((1))")
 	p.await("done1")
 	assert.NotContains(t, d.Read("past"), "private")

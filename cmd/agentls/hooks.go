@@ -58,7 +58,7 @@ func eachAgent(name, short string, act func(agent hooks.Agent, named bool) error
 func installHooks(agent hooks.Agent, named bool) error {
 	env := environ.Env(os.Environ())
 	if _, err := env.LookPath(agent.Name); err != nil && !named {
-		return nil //nolint:nilerr // An agent that is not there needs no hooks.
+		return nil // An agent that is not there needs no hooks.
 	}
 	policy, err := settings.LoadPolicy(settings.PolicyDir())
 	if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +32,7 @@ command Alt+R asks it for a fix. A line that starts with ? goes to the delegate 
 			if config.Launch, config.Integrated, err = shellLaunch(config.Env, args); err != nil {
 				return err
 			}
+			runtime.GOMAXPROCS(1) // A second processor would only take time from the shell's programs.
 			code, err := shell.Run(config)
 			if err == nil && code != 0 {
 				os.Exit(code)

@@ -1,5 +1,7 @@
 # agentls shell integration for bash 4.4 or later: OSC 133 marks and OSC 7.
 if [[ $- == *i* ]]; then
+  __agentls_marks=('') # Those that were printed since the last prompt.
+
   __agentls_encode() {
     local LC_ALL=C text=${1:0:4000} plain byte
     while [[ -n $text ]]; do
@@ -34,10 +36,12 @@ if [[ $- == *i* ]]; then
 
   __agentls_finish() {
     local status=${1-$?}
-    if [[ -n ${__agentls_ignorespace-} ]]; then
+    # Reading the history takes a subshell, which is spared when the last mark shows a line with no space before it.
+    if [[ -n ${__agentls_ignorespace-} && ${__agentls_marks[*]: -1} != *cmdline_url=[!%$'\a']* ]]; then
       __agentls_last_entry
       [[ $__agentls_line != ' '* ]] || builtin history -d "$__agentls_number"
     fi
+    __agentls_marks=('')
     printf '\e]7;file://%s' "${HOSTNAME-}"
     __agentls_encode "$PWD"
     printf '\a\e]133;D;%s;aid=%s\a' "$status" "$$"
@@ -56,7 +60,7 @@ if [[ $- == *i* ]]; then
     PS1=${PS1//"$start"/}
     PS1=$start${PS1//"$end"/}$end
     # shellcheck disable=SC2016
-    [[ ${PS0-} == *__agentls_start* ]] || PS0=${PS0-}'$(__agentls_start)'
+    [[ ${PS0-} == *__agentls_start* ]] || PS0=${PS0-}'${__agentls_marks[${#__agentls_marks[@]}]:=$(__agentls_start)}'
     # A line that starts with a space leaves the history after it has run, instead of before.
     if [[ ${HISTCONTROL-} == *ignorespace* || ${HISTCONTROL-} == *ignoreboth* ]]; then
       HISTCONTROL=${HISTCONTROL//ignorespace/}
