@@ -125,6 +125,7 @@ func (o *ordeal) round() {
 			editor.Post(string(api.SessionAttach), api.AttachParams{SessionID: p.id})
 		}
 		light()
+		inUse = nil // What the last kill lost in time does not grow older.
 	case 1: // With no prompt to take the draft to the disk.
 		steps, pause, typingOnly = 10+steps, 100*time.Millisecond, true
 		fallthrough
