@@ -14,26 +14,18 @@ const paragraph =
 interface Sample {
   /** From each key's time stamp to the end of the frame that shows it. */
   latencies: number[];
-  /** The main thread's share of that: all but the wait for the frame to begin. */
-  costs: number[];
   redrawn: Set<Element>;
 }
 
 function watch(body: HTMLElement): Sample {
-  const sample: Sample = { latencies: [], costs: [], redrawn: new Set() };
+  const sample: Sample = { latencies: [], redrawn: new Set() };
   let pressed = 0;
   body.onkeydown = ({ timeStamp }) => (pressed = timeStamp);
   body.oninput = () => {
-    const [began, handled] = [pressed, performance.now()];
-    requestAnimationFrame((frameBegan) => {
+    const began = pressed;
+    requestAnimationFrame(() => {
       // A task that is queued in a frame runs once that is painted.
-      void scheduler.postTask(
-        () => {
-          sample.latencies.push(performance.now() - began);
-          sample.costs.push(handled - began + performance.now() - Math.max(frameBegan, handled));
-        },
-        { priority: "user-blocking" },
-      );
+      void scheduler.postTask(() => sample.latencies.push(performance.now() - began), { priority: "user-blocking" });
     });
   };
   new MutationObserver((records) => {
@@ -57,11 +49,9 @@ async function measure(code: Workbench, name: string): Promise<void> {
     await code.page.keyboard.press(i % 6 === 5 ? "Space" : "e");
     await delay(30 + (i % 17)); // Out of step with the frames.
   }
-  const { latencies, costs, redrawn } = await handle.evaluate((sample) => ({ ...sample, redrawn: sample.redrawn.size }));
+  const { latencies, redrawn } = await handle.evaluate((sample) => ({ ...sample, redrawn: sample.redrawn.size }));
   const items = await code.chat.locator("article").count();
-  console.log(
-    `${name}, ${items} items: key to paint ${percentiles(latencies)}; without the wait for the frame ${percentiles(costs)}; items redrawn ${redrawn}`,
-  );
+  console.log(`${name}, ${items} items: key to paint ${percentiles(latencies)}; items redrawn ${redrawn}`);
   await code.prompt.fill("");
 }
 

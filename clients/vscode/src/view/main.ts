@@ -6,6 +6,9 @@ import { h } from "./dom";
 import { act, errorLine, kept, listen } from "./host";
 import { Transcript } from "./transcript";
 
+/** While someone types, streamed text is drawn this seldom, which leaves most frames to the keys. */
+const typingPauseMs = 150;
+
 const transcript = new Transcript();
 const composer = new Composer(transcript.follow.bind(transcript));
 const dock = new Dock(composer);
@@ -13,8 +16,11 @@ const dock = new Dock(composer);
 const announcer = h("div", { className: "unseen", ariaLive: "polite" });
 let state: Snapshot | undefined;
 let frame: number | undefined;
+let pause: number | undefined;
+let typedAt = -Infinity;
 
 document.body.append(transcript.element, dock.element, errorLine, composer.element, announcer);
+window.addEventListener("input", () => (typedAt = performance.now()));
 window.addEventListener("focus", () => {
   if (document.activeElement === document.body) composer.focus();
 });
@@ -31,6 +37,10 @@ listen((message) => {
       if (!state) return;
       reduce(state, message.update);
       for (const change of message.update.changes) react(state.session.id, change);
+      if (performance.now() - typedAt < typingPauseMs && message.update.changes.every(canWait)) {
+        pause ??= window.setTimeout(drawSoon, typingPauseMs);
+        return;
+      }
       break;
     case "fault":
       dock.showFault(message.fault);
@@ -40,8 +50,18 @@ listen((message) => {
       composer.focus();
       return;
   }
-  frame ??= requestAnimationFrame(draw);
+  drawSoon();
 });
+
+function canWait({ type }: Change): boolean {
+  return type === "append" || type === "draft";
+}
+
+function drawSoon(): void {
+  clearTimeout(pause);
+  pause = undefined;
+  frame ??= requestAnimationFrame(draw);
+}
 
 function react(sessionId: string, change: Change): void {
   const { item, approval } = change;
