@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -94,10 +93,7 @@ func (c Config) box() sandbox.Box {
 		}
 	}
 	for _, dir := range c.Settings.Sandbox.Writable {
-		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-			dir = filepath.Join(env.Home(), rest)
-		}
-		box.Writable = append(box.Writable, dir)
+		box.Writable = append(box.Writable, env.ExpandHome(dir))
 	}
 	return box
 }

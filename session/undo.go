@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -106,7 +105,7 @@ func (t *Turn) rewind(ctx context.Context, itemID string) (undo Undo, undone sta
 
 // cut finds what goes with a prompt's turn and the later ones.
 func (s *Session) cut(itemID string) (Undo, error) {
-	items, _, err := s.itemsBefore("", math.MaxInt32)
+	items, err := s.allItems()
 	if err != nil {
 		return Undo{}, err
 	}
@@ -193,7 +192,7 @@ func (s *Session) redoable() (Undo, error) {
 	if err != nil {
 		return undo, err
 	}
-	items, _, err := s.itemsBefore("", math.MaxInt32)
+	items, err := s.allItems()
 	switch {
 	case err != nil:
 	case undo.ID == "":
