@@ -41,6 +41,9 @@ test:: test-binary
 	@sort "$$AGENTLS_TEST_SKIPS"
 	@$(if $(RACE),,echo 'SKIPPED the race detector: it needs a C compiler')
 
+# A cache for each checkout: the linter replays findings under the paths where it first saw them, and looks
+# there for their nolint comments.
+lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
 # With the tests' flags, vet reuses their compiled packages.
 lint::
 	$(TEST_CGO) go vet $(RACE) $(PACKAGES)
