@@ -5,6 +5,8 @@ package terminal
 import (
 	"slices"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // family is the id of a child's session. A process group would be too narrow:
@@ -17,6 +19,8 @@ func (f family) survives() bool {
 	members := sessionMembers(int(f))
 	return len(members) > 0 && !slices.Contains(members, int(f))
 }
+
+func (f family) inhabited() bool { return len(sessionMembers(int(f))) > 0 }
 
 func (f family) end(force bool) {
 	signals := []syscall.Signal{syscall.SIGTERM, syscall.SIGCONT}
@@ -46,4 +50,17 @@ func withDescendants(pids []int) []int {
 		delete(below, pids[i])
 	}
 	return pids
+}
+
+// straysOf returns the sessions whose first process has a child's mark, and no longer descends from it.
+func straysOf(f family, mark string) (strays []family) {
+	tied := withDescendants(sessionMembers(int(f)))
+	for _, pids := range children() {
+		for _, pid := range pids {
+			if id, err := unix.Getsid(pid); err == nil && id == pid && !slices.Contains(tied, pid) && slices.Contains(EnvironmentOf(pid), mark) {
+				strays = append(strays, family(pid))
+			}
+		}
+	}
+	return strays
 }

@@ -17,7 +17,9 @@ type job struct {
 	handle windows.Handle // 0 once released
 }
 
-func (j *job) survives() bool {
+func (j *job) survives() bool { return j.inhabited() }
+
+func (j *job) inhabited() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var accounting struct { // JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
@@ -37,10 +39,13 @@ func (j *job) end(bool) {
 	_ = windows.TerminateJobObject(j.handle, 1)
 }
 
+// straysOf returns nothing, since no process leaves its job.
+func straysOf(*job, string) []family { return nil }
+
 // keeper starts families.
 type keeper struct{}
 
-func (k *keeper) start(cmd *exec.Cmd) (family, error) {
+func (k *keeper) start(cmd *exec.Cmd, _ string) (family, error) {
 	handle, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -89,3 +94,6 @@ func (*keeper) release(j family) {
 }
 
 func (*keeper) close() {}
+
+// EnvironmentOf returns nothing: Windows has no call that reads another process's environment.
+func EnvironmentOf(int) []string { return nil }

@@ -3,7 +3,6 @@
 package terminal
 
 import (
-	"crypto/rand"
 	"fmt"
 	"io"
 	"os/exec"
@@ -11,9 +10,6 @@ import (
 	"strings"
 	"syscall"
 )
-
-// startMark is the variable by which the watchdog finds a child whose id it has yet to be told.
-const startMark = "AGENTLS_START"
 
 // watchdog reads lists of session ids until its input ends, which the death of
 // this process brings about, and then kills those on the last list, with their descendants.
@@ -62,8 +58,10 @@ type keeper struct {
 	pipe     io.WriteCloser
 }
 
-func (k *keeper) start(cmd *exec.Cmd) (family, error) {
-	if err := k.announce(cmd); err != nil {
+func (k *keeper) start(cmd *exec.Cmd, mark string) (family, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// By its mark the watchdog can find the child from its first moment.
+	if err := k.report(mark); err != nil {
 		return 0, fmt.Errorf("cannot start the watchdog for commands: %w", err)
 	}
 	defer func() { _ = k.report("") }() // The next start tries again.
@@ -75,13 +73,6 @@ func (k *keeper) start(cmd *exec.Cmd) (family, error) {
 	}
 	k.families[family(cmd.Process.Pid)] = true
 	return family(cmd.Process.Pid), nil
-}
-
-// announce readies a child so that the watchdog can find it from its first moment.
-func (k *keeper) announce(cmd *exec.Cmd) error {
-	mark := startMark + "=" + rand.Text()
-	cmd.Env, cmd.SysProcAttr = append(cmd.Env, mark), &syscall.SysProcAttr{Setsid: true}
-	return k.report(mark)
 }
 
 func (k *keeper) release(f family) {

@@ -1,6 +1,10 @@
 package terminal
 
-import "golang.org/x/sys/unix"
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
 
 // sessionMembers returns the processes of a session that have not ended.
 func sessionMembers(session int) (pids []int) {
@@ -24,4 +28,10 @@ func children() map[int][]int {
 		all[parent] = append(all[parent], int(processes[i].Proc.P_pid))
 	}
 	return all
+}
+
+// EnvironmentOf returns what a process was started with, after its arguments, or nothing for another user's.
+func EnvironmentOf(pid int) []string {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return strings.Split(string(data), "\x00")
 }

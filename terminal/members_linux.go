@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -42,4 +43,10 @@ func children() map[int][]int {
 		}
 	}
 	return all
+}
+
+// EnvironmentOf returns what a process was started with, or nothing for another user's.
+func EnvironmentOf(pid int) []string {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	return strings.Split(string(data), "\x00")
 }

@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"crypto/rand"
 	"errors"
 	"maps"
 	"os/exec"
@@ -14,6 +15,9 @@ import (
 
 // Marker is the variable that every child carries. Its value names the Runner's owner.
 const Marker = "AGENTLS_CHILD_OF"
+
+// startMark is the variable whose value only one child has, and what that starts.
+const startMark = "AGENTLS_START"
 
 // grace is how long processes have to tidy up between being asked to end and being killed.
 const grace = time.Second
@@ -40,26 +44,29 @@ func NewRunner(owner string) *Runner {
 type Process struct {
 	runner *Runner
 	family family
+	mark   string
 	exited chan struct{}
 	err    error // set before exited is closed
 	stop   sync.Once
+	spared []family // Under the runner's lock.
 }
 
 // Start starts cmd with no controlling terminal, and waits for it: use the
 // Process's Wait, not cmd's. cmd.Env is the child's whole environment, also when nil.
 // The caller must call Stop.
 func (r *Runner) Start(cmd *exec.Cmd) (*Process, error) {
-	cmd.Env = append(slices.Clone(cmd.Env), Marker+"="+r.owner)
+	mark := startMark + "=" + rand.Text()
+	cmd.Env = append(slices.Clone(cmd.Env), Marker+"="+r.owner, mark)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.processes == nil {
 		return nil, ErrClosed
 	}
-	family, err := r.keeper.start(cmd)
+	family, err := r.keeper.start(cmd, mark)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{runner: r, family: family, exited: make(chan struct{})}
+	p := &Process{runner: r, family: family, mark: mark, exited: make(chan struct{})}
 	r.processes[p] = struct{}{}
 	go func() {
 		p.err = cmd.Wait()
@@ -77,12 +84,7 @@ func (p *Process) Wait() error {
 // Stop ends the child and what it started, first by asking, and returns once they are gone.
 func (p *Process) Stop() {
 	p.stop.Do(func() {
-		for _, force := range []bool{false, true} {
-			if p.running() {
-				p.family.end(force)
-				p.awaitFamily()
-			}
-		}
+		askThenKill(p.family.end, p.running)
 		p.runner.mu.Lock()
 		defer p.runner.mu.Unlock()
 		p.runner.keeper.release(p.family)
@@ -100,11 +102,17 @@ func (p *Process) running() bool {
 	}
 }
 
-// awaitFamily waits for up to the grace period. It has to poll, since only a parent can wait for a process.
-func (p *Process) awaitFamily() {
-	deadline := time.Now().Add(grace)
-	for pause := time.Millisecond; p.running() && time.Now().Before(deadline); pause = min(2*pause, grace/20) {
-		time.Sleep(pause)
+// askThenKill waits up to the grace period after each. It has to poll, since only a parent can wait for a process.
+func askThenKill(end func(force bool), running func() bool) {
+	for _, force := range []bool{false, true} {
+		if !running() {
+			return
+		}
+		end(force)
+		deadline := time.Now().Add(grace)
+		for pause := time.Millisecond; running() && time.Now().Before(deadline); pause = min(2*pause, grace/20) {
+			time.Sleep(pause)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -214,7 +215,9 @@ func TestAChildDiesWithAHostThatWasKilledWhileStartingIt(t *testing.T) {
 	}
 	var k keeper
 	cmd := exec.CommandContext(t.Context(), "sleep", "20")
-	require.NoError(t, k.announce(cmd))
+	mark := startMark + "=" + rand.Text()
+	cmd.Env, cmd.SysProcAttr = []string{mark}, &syscall.SysProcAttr{Setsid: true}
+	require.NoError(t, k.report(mark))
 	require.NoError(t, cmd.Start())
 	k.close()
 	assert.EqualError(t, cmd.Wait(), "signal: killed")

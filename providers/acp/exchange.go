@@ -128,6 +128,7 @@ func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 	if err != nil {
 		return err
 	}
+	p.child.SpareDaemons()
 	if u := reply.Usage; u != nil {
 		// Agents differ in whether input includes what was cached, but not in the total.
 		output := u.OutputTokens + orZero(u.ThoughtTokens)

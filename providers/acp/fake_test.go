@@ -196,6 +196,9 @@ func (f *fake) prompt(in frame) {
 		case "deaf":
 			say("waiting")
 			time.Sleep(time.Hour)
+		case "setsid":
+			said, _ := exec.Command("sh", "-c", `setsid sh -c 'echo $$; exec sleep 600 >&-' 2>&- &`).Output()
+			say(strings.TrimSpace(string(said)))
 		case "crash":
 			child := exec.Command("sleep", "600")
 			child.Stdout = os.Stdout

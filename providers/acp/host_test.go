@@ -198,6 +198,22 @@ func TestACrash(t *testing.T) {
 	assert.Equal(t, id, neighbour.turn("id"))
 }
 
+func TestACrashEndsTheTurnsCommandsAndSparesEarlierDaemons(t *testing.T) {
+	testbed.Need(t, "setsid")
+	w := newFakeRig(t, "").open()
+	id, err := strconv.Atoi(w.turn("setsid"))
+	require.NoError(t, err)
+	daemon, err := os.FindProcess(id)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = daemon.Kill() })
+
+	w.send("setsid\ncrash")
+	requireGone(t, strings.Fields(textOf(w.finish(), state.ItemAssistant))[0])
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(id) + "/stat")
+	require.NoError(t, err)
+	assert.NotContains(t, string(stat), ") Z ")
+}
+
 func TestCancel(t *testing.T) {
 	for verb, survives := range map[string]bool{"wait": true, "deaf": false} {
 		r := newFakeRig(t, "")

@@ -27,7 +27,8 @@ type process struct {
 	stop context.CancelFunc
 	said lastWords
 
-	ready chan struct{} // Closed once conn and can, or else err, are set.
+	ready chan struct{} // Closed once child, conn and can, or else err, are set.
+	child *terminal.Process
 	conn  *sdk.Connection
 	can   sdk.AgentCapabilities
 	err   error
@@ -87,6 +88,7 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 		return err
 	}
 
+	p.child = child
 	slog.Info("agent started", "agent", p.id, "program", p.argv[0], "child", cmd.Process.Pid)
 
 	messages, forward := io.Pipe()
@@ -112,6 +114,7 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	_ = stdin.Close()
 	child.Stop()
 	_ = child.Wait()
+	child.EndStrays()
 	p.exit = cmd.ProcessState.String()
 	slog.Info("agent ended", "agent", p.id, "child", cmd.Process.Pid, "how", p.exit)
 	select {

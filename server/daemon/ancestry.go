@@ -54,7 +54,7 @@ func (p place) startedByAgent(pid int, env environ.Env) bool {
 			continue
 		}
 		seen[ancestor] = true
-		if p.marks(environmentOf(ancestor)) || ancestor != pid && p.isHost(ancestor) {
+		if p.marks(terminal.EnvironmentOf(ancestor)) || ancestor != pid && p.isHost(ancestor) {
 			return true
 		}
 		if info, ok := inspect(ancestor); ok {

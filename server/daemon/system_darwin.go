@@ -1,12 +1,6 @@
 package daemon
 
-import (
-	"strings"
-
-	"golang.org/x/sys/unix"
-
-	"agentls/internal/environ"
-)
+import "golang.org/x/sys/unix"
 
 func credentials(fd int) (pid, uid int, err error) {
 	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
@@ -25,10 +19,4 @@ func inspect(pid int) (info process, running bool) {
 	}
 	leader, _ := unix.Getsid(pid)
 	return process{parent: int(kernel.Eproc.Ppid), leader: max(0, leader)}, kernel.Proc.P_stat != zombie
-}
-
-// environmentOf returns what a process was started with, after its arguments, or nothing for another user's.
-func environmentOf(pid int) environ.Env {
-	data, _ := unix.SysctlRaw("kern.procargs2", pid)
-	return strings.Split(string(data), "\x00")
 }

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"agentls/internal/environ"
 )
 
 func credentials(fd int) (pid, uid int, err error) {
@@ -29,10 +26,4 @@ func inspect(pid int) (info process, running bool) {
 	// The program's name, in parentheses, may hold anything.
 	_, err = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &info.parent, &group, &info.leader)
 	return info, err == nil && state != "Z"
-}
-
-// environmentOf returns what a process was started with, or nothing for another user's.
-func environmentOf(pid int) environ.Env {
-	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-	return strings.Split(string(data), "\x00")
 }

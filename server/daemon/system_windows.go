@@ -8,8 +8,6 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
-
-	"agentls/internal/environ"
 )
 
 func shortTempDir() string { return os.TempDir() }
@@ -63,6 +61,3 @@ func startTime(pid int) int64 {
 	}
 	return created.Nanoseconds()
 }
-
-// environmentOf returns nothing: Windows has no call that reads another process's environment.
-func environmentOf(int) environ.Env { return nil }
