@@ -84,7 +84,10 @@ func (s *Session) adopt(g ground) {
 	s.describe(func(info *state.Session) {
 		info.Agent, info.Model = g.Settings.Agent, cmp.Or(g.model, g.Settings.Model)
 		info.Mode, info.Warnings = cmp.Or(s.chosen.Mode, g.Settings.Mode), g.warnings
-		info.NoSandbox = g.noSandbox
+		info.NoSandbox, info.Effort = g.noSandbox, ""
+		if g.Settings.Agent == NativeAgent && g.Settings.Effort != settings.DefaultEffort {
+			info.Effort = g.Settings.Effort
+		}
 	})
 }
 

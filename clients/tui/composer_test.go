@@ -166,3 +166,13 @@ func TestKeysCanBeRebound(t *testing.T) {
 	w.awaitIdle("Done.")
 	assert.Equal(t, "one\ntwo", lastSent(model).Text)
 }
+
+func TestTheStatusLineShowsAnEffortThatIsSet(t *testing.T) {
+	bed, _ := newBed(t)
+	w := chat(t, bed)
+	w.press("/effort high", enter)
+	w.await(" · high effort")
+	w.press("/effort default", enter)
+	w.await("Reasoning effort: default")
+	assert.NotContains(t, w.screen(), " effort\n")
+}

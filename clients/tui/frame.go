@@ -138,6 +138,9 @@ func (a *app) statusLine() string {
 	if s.Model != "" {
 		who += " · " + s.Model
 	}
+	if s.Effort != "" {
+		who += " · " + s.Effort + " effort"
+	}
 	left, usage := "  "+mode.Paint(string(s.Mode)+" mode"), a.usage()
 	if s.Origin != "" {
 		left += theme.Muted.Paint(" · worktree")

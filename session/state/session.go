@@ -31,6 +31,8 @@ type Session struct {
 	Mode   Mode          `json:"mode"`
 	Status SessionStatus `json:"status"`
 	Usage  Usage         `json:"usage,omitzero"`
+	// Effort is how hard the native agent's model is asked to reason. It is absent where that is left to the provider.
+	Effort string `json:"effort,omitzero"`
 	// Origin is set for a session in a worktree: the folder of which Cwd is a copy. Cwd exists only while there is work.
 	Origin string `json:"origin,omitzero"`
 	// NoSandbox tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox".

@@ -304,6 +304,8 @@ export interface Session {
   mode: Mode;
   status: SessionStatus;
   usage?: Usage;
+  /** `effort` is how hard the native agent's model is asked to reason. It is absent where that is left to the provider. */
+  effort?: string;
   /** `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work. */
   origin?: string;
   /** `noSandbox` tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox". */

@@ -229,6 +229,7 @@
 ---@field mode agentls.Mode
 ---@field status agentls.SessionStatus
 ---@field usage? agentls.Usage
+---@field effort? string # `effort` is how hard the native agent's model is asked to reason. It is absent where that is left to the provider.
 ---@field origin? string # `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work.
 ---@field noSandbox? string # `noSandbox` tells, in mode edit, why commands cannot be confined and so ask. The status line says "no sandbox".
 ---@field warnings? agentls.Problem[] # `warnings` are standing problems, such as untrusted settings, for the client to show.
