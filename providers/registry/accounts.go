@@ -81,7 +81,7 @@ func CheckKey(config session.Config, name string) error {
 			return p.missingKey()
 		}
 	case !system.Available(config.Env):
-		return state.ReasonNoModel.Errorf("The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
+		return p.keyOutOfReach()
 	}
 	return nil
 }
@@ -89,9 +89,12 @@ func CheckKey(config session.Config, name string) error {
 // Login keeps the key that ask returns in the keyring, and returns what else the person
 // should know. Someone who has no model yet gets the provider's default.
 func (r *Registry) Login(ctx context.Context, config session.Config, name string, ask func() (string, error)) (note string, err error) {
-	p, err := r.keyed(config, name)
+	p, err := keyed(config, name)
 	if err != nil {
 		return "", err
+	}
+	if !r.keyring.available(config.Env) { // before the person has looked for the key
+		return "", p.noKeyring()
 	}
 	key, err := ask()
 	if err != nil {
@@ -113,9 +116,15 @@ func (r *Registry) Login(ctx context.Context, config session.Config, name string
 
 // Logout removes a provider's key from the keyring.
 func (r *Registry) Logout(config session.Config, name string) error {
-	p, err := r.keyed(config, name)
+	p, err := keyed(config, name)
 	if err != nil {
 		return err
+	}
+	if !r.keyring.available(config.Env) {
+		if _, err := os.Stat(p.loginMark(config.Env)); err == nil {
+			return state.ReasonFailed.Errorf("The key of %s is in the keyring, which this login cannot reach. Run this in your desktop session.", p.label)
+		}
+		return state.ReasonFailed.Errorf("There is no system keyring here, and so no key to remove. `agentls auth list` shows where each key comes from.")
 	}
 	removed := r.keyring.remove(p.account())
 	if removed != nil && !errors.Is(removed, system.ErrNotFound) {
@@ -131,15 +140,13 @@ func (r *Registry) Logout(config session.Config, name string) error {
 }
 
 // keyed returns a provider whose key can be in the keyring.
-func (r *Registry) keyed(config session.Config, name string) (provider, error) {
+func keyed(config session.Config, name string) (provider, error) {
 	all := known(config)
 	switch i := index(all, strings.ToLower(name)); {
 	case i < 0:
 		return provider{}, state.ReasonInvalidParams.Errorf("There is no provider %q. Use one of %s.", name, names(all))
 	case all[i].managed:
 		return provider{}, state.ReasonInvalidParams.Errorf("A local model needs no key.")
-	case !r.keyring.available(config.Env):
-		return provider{}, all[i].noKeyring()
 	default:
 		return all[i], nil
 	}
@@ -147,6 +154,10 @@ func (r *Registry) keyed(config session.Config, name string) (provider, error) {
 
 func (p provider) noKeyring() error {
 	return state.ReasonFailed.Errorf("There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
+}
+
+func (p provider) keyOutOfReach() error {
+	return state.ReasonNoModel.Errorf("The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
 }
 
 // keySetting names what to set for a provider to have a key.

@@ -34,6 +34,12 @@ func TestLoginAndLogout(t *testing.T) {
 	ask(t, r, config)
 	assert.Empty(t, elsewhere.Requests()[0].Header.Get("Authorization"), "a key stays with its address")
 
+	config.Settings.Model = "openai/m"
+	overSSH := newRegistry(t, nil)
+	_, err = overSSH.Open(t.Context(), config)
+	require.ErrorContains(t, err, "this login cannot reach. Set OPENAI_API_KEY")
+	require.ErrorContains(t, overSSH.Logout(config, "openai"), "this login cannot reach. Run this in your desktop session")
+
 	require.NoError(t, r.Logout(config, "openai"))
 	assert.NotContains(t, keys, "openai")
 	assert.Contains(t, Accounts(config), Account{"openai", ""})

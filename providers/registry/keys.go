@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,21 +51,27 @@ func (p provider) missingKey() error {
 
 // key returns a provider's key, which is "" where the server may need none.
 func (r *Registry) key(ctx context.Context, config session.Config, p provider) (string, error) {
+	saved := p.keySource(config.Env) != ""
 	switch key := p.envKey(config.Env); {
 	case key != "":
 		return key, checkKey(key, p.keyEnv)
 	case len(p.settings.APIKeyCommand) > 0:
 		return r.commandKey(ctx, config, p)
-	case !p.hosted && p.keySource(config.Env) == "":
+	case !p.hosted && !saved:
 		return "", nil
+	case !r.keyring.available(config.Env) && saved:
+		return "", p.keyOutOfReach()
 	case !r.keyring.available(config.Env):
 		return "", p.missingKey()
 	}
-	key, err := r.keyring.get(ctx, p.account())
-	if err != nil && ctx.Err() == nil {
+	switch key, err := r.keyring.get(ctx, p.account()); {
+	case err == nil || ctx.Err() != nil:
+		return key, err
+	case !saved || errors.Is(err, system.ErrNotFound):
 		return "", p.missingKey()
+	default: // The daemon asks on the bus of the login that started it, which may have ended.
+		return "", state.ReasonNoModel.Errorf("The system keyring did not give the key of %s (%v). Unlock it, or run `agentls daemon stop`, and try again.", p.label, err)
 	}
-	return key, err
 }
 
 func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key string) error {
