@@ -51,14 +51,8 @@ type boxed struct {
 	cwd, home string
 }
 
-func needSandbox(t testing.TB) {
-	if err := sandbox.Check(os.Getenv("PATH")); err != nil {
-		testbed.Missing(t, "a bubblewrap that works ("+err.Error()+")")
-	}
-}
-
 func newBoxed(t *testing.T, variables ...string) boxed {
-	needSandbox(t)
+	testbed.NeedSandbox(t)
 	w := newWorld(t, runLine)
 	b := boxed{window: w.create(), t: t, manager: w.Manager, cwd: w.cwd, home: t.TempDir()}
 	b.client.Env = append(environ.Env{"HOME=" + b.home, "PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "AGENTLS_MODE=edit", "GORACE=atexit_sleep_ms=0"}, variables...)
@@ -201,7 +195,7 @@ func TestSandboxPassesOverProgramsInTheWorkspace(t *testing.T) {
 
 // A root that runs the tests above runs them as an ordinary user too.
 func TestTheSandboxOfAnOrdinaryUser(t *testing.T) {
-	if needSandbox(t); os.Getuid() != 0 {
+	if testbed.NeedSandbox(t); os.Getuid() != 0 {
 		t.Skip("the other tests have run as one")
 	}
 	const unused = 61234
@@ -278,7 +272,7 @@ func TestCommandsGetNoKeys(t *testing.T) {
 
 // BenchmarkSandbox reports the median time of `true` in a repository, as an agent runs it.
 func BenchmarkSandbox(b *testing.B) {
-	needSandbox(b)
+	testbed.NeedSandbox(b)
 	times := map[bool][]time.Duration{}
 	w := openWorld(b, b.TempDir(), b.TempDir(), func(ctx context.Context, turn *session.Turn) error {
 		for _, outside := range slices.Repeat([]bool{true, false}, 100) {

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/environ"
+	"agentls/terminal/sandbox"
 )
 
 // Repo returns the root of the checkout.
@@ -41,18 +42,29 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
-// Missing skips a test for lack of something that `make tools` installs, and has
-// `make test` say so. Under CI=true it fails the test.
+// NeedSandbox calls Missing unless commands can be confined here.
+func NeedSandbox(t testing.TB) {
+	t.Helper()
+	if err := (sandbox.Box{Dir: t.TempDir(), Home: t.TempDir(), Path: os.Getenv("PATH")}).Check(); err != nil {
+		Missing(t, "a bubblewrap that works ("+err.Error()+")")
+	}
+}
+
+// Missing skips a test or a benchmark for lack of something that `make tools` installs, and has
+// `make test` or the benchmark say so. Under CI=true it fails instead.
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	message := what + " is missing; `make tools` installs it"
 	if os.Getenv("CI") == "true" {
 		t.Fatal(message)
 	}
-	if path := os.Getenv("AGENTLS_TEST_SKIPS"); path != "" {
+	note := fmt.Sprintf("SKIPPED %s: %s\n", t.Name(), message)
+	if _, isBenchmark := t.(*testing.B); isBenchmark {
+		fmt.Print(note) // Without -v, go test prints nothing of a skipped one.
+	} else if path := os.Getenv("AGENTLS_TEST_SKIPS"); path != "" {
 		file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 		require.NoError(t, err)
-		_, err = fmt.Fprintf(file, "SKIPPED %s: %s\n", t.Name(), message)
+		_, err = file.WriteString(note)
 		require.NoError(t, cmp.Or(err, file.Close()))
 	}
 	t.Skip(message)

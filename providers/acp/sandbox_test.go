@@ -8,14 +8,11 @@ import (
 
 	"agentls/internal/testbed"
 	"agentls/session/state"
-	"agentls/terminal/sandbox"
 )
 
 func TestTerminalsRunInTheSandboxAndAskToLeaveIt(t *testing.T) {
 	r := newFakeRig(t, "")
-	if sandbox.Check(r.env.Get("PATH")) != nil {
-		testbed.Missing(t, "a bubblewrap that works")
-	}
+	testbed.NeedSandbox(t)
 	w := r.open()
 	w.send("/mode edit")
 	const id = ` {"terminalId":"TERMINAL"}`

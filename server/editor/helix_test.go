@@ -25,7 +25,7 @@ type helix struct {
 func startHelix(t *testing.T, bed *testbed.Bed, file string) helix {
 	hx, unshare := testbed.Need(t, "hx"), testbed.Need(t, "unshare")
 	if exec.Command(unshare, "-rn", "true").Run() != nil {
-		t.Skip("this system does not allow the network namespace that keeps Helix offline")
+		testbed.Missing(t, "a network namespace (unshare and ip)")
 	}
 	manual, err := os.ReadFile(filepath.Join(testbed.Repo(), "docs", "editors.md"))
 	require.NoError(t, err)

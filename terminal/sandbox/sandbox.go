@@ -30,9 +30,6 @@ type Box struct {
 	Shown []string
 }
 
-// Check tells why this machine cannot confine commands, or returns nil. It looks for bubblewrap on path.
-func Check(path string) error { return Box{Path: path}.probe() }
-
 // Check tells why commands cannot be confined to the box, or returns nil.
 func (b Box) Check() error {
 	if err := b.probe(); err != nil {
