@@ -15,7 +15,6 @@ import (
 	"agentls/internal/settings"
 	"agentls/providers/registry"
 	"agentls/session"
-	"agentls/session/state"
 )
 
 // maxKey bounds what is read of a piped key.
@@ -23,23 +22,29 @@ const maxKey = 16 << 10
 
 func authCommand(f *flags) *cobra.Command {
 	// A keyring belongs to this login, so these commands need no daemon.
-	here := func(action func(cmd *cobra.Command, config session.Config, args []string) error) func(*cobra.Command, []string) error {
-		return func(cmd *cobra.Command, args []string) (err error) {
-			if f.Server != "" {
-				return state.ReasonInvalidParams.Errorf("auth takes no --server; run it on that host")
-			}
-			config := session.Config{Env: os.Environ()}
-			if config.Settings, err = settings.Load(config.Env, settings.Folder{}); err != nil {
+	here := func(cmd *cobra.Command, action func(cmd *cobra.Command, config session.Config, args []string) error) *cobra.Command {
+		cmd.PreRunE = f.refuseServer
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			config, err := ownConfig()
+			if err != nil {
 				return err
 			}
 			return action(cmd, config, args)
 		}
+		return cmd
 	}
-	list := &cobra.Command{Use: "list", Short: "Show where each provider's key comes from", Args: cobra.NoArgs, RunE: here(listAccounts)}
+	list := here(&cobra.Command{Use: "list", Short: "Show where each provider's key comes from", Args: cobra.NoArgs}, listAccounts)
 	list.Flags().Bool("json", false, "print JSON")
 	return group("auth", "Keep API keys in the system keyring", list,
-		&cobra.Command{Use: "login PROVIDER", Short: "Save a key, typed or piped in", Args: cobra.ExactArgs(1), RunE: here(login)},
-		&cobra.Command{Use: "logout PROVIDER", Short: "Remove a key", Args: cobra.ExactArgs(1), RunE: here(logout)})
+		here(&cobra.Command{Use: "login PROVIDER", Short: "Save a key, typed or piped in", Args: oneArg, ValidArgsFunction: completeProviders}, login),
+		here(&cobra.Command{Use: "logout PROVIDER", Short: "Remove a key", Args: oneArg, ValidArgsFunction: completeProviders}, logout))
+}
+
+// ownConfig has the user's settings, and no folder's.
+func ownConfig() (config session.Config, err error) {
+	config.Env = os.Environ()
+	config.Settings, err = settings.Load(config.Env, settings.Folder{})
+	return config, err
 }
 
 func listAccounts(cmd *cobra.Command, config session.Config, _ []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"strings"
 
@@ -39,11 +40,11 @@ func refuseMisspeltCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 || len(args) > 2 || root.ArgsLenAtDash() == 0 {
 		return nil
 	}
-	var names []string
-	for _, command := range root.Commands() {
-		names = append(names, command.Name())
+	meant := spelling.Nearest(args[0], subcommands(root))
+	if len(args) == 1 { // what other programs call these
+		meant = cmp.Or(map[string]string{"version": "--version", "login": "auth login", "logout": "auth logout"}[args[0]], meant)
 	}
-	if meant := spelling.Nearest(args[0], names); meant != "" {
+	if meant != "" {
 		return state.ReasonInvalidParams.Errorf("unknown command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], meant)
 	}
 	return nil

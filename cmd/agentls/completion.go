@@ -1,10 +1,15 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"agentls/clients/conn"
+	"agentls/internal/environ"
+	"agentls/internal/logs"
 	"agentls/internal/safetext"
+	"agentls/providers/registry"
 	"agentls/server/api"
 )
 
@@ -33,4 +38,16 @@ func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]co
 		ids = append(ids, cobra.CompletionWithDesc(session.ID, safetext.Line(session.Title)))
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+func completeProviders(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	config, _ := ownConfig() // Broken settings leave the built-in providers.
+	for _, account := range registry.Accounts(config) {
+		names = append(names, account.Provider)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeRoles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return logs.Roles(environ.Env(os.Environ()).StateDir()), cobra.ShellCompDirectiveNoFileComp
 }

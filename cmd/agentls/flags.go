@@ -2,11 +2,16 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentls/clients/conn"
+	"agentls/internal/settings"
 	"agentls/session/state"
 )
 
@@ -19,15 +24,15 @@ type flags struct {
 func (f *flags) addCommon(root *cobra.Command) {
 	set := root.PersistentFlags()
 	set.StringVar(&f.Cwd, "cwd", "", "work in `folder`; with --server, a path on that host")
-	set.StringVar(&f.Agent, "agent", "", "use this `agent`: native, copilot, claude, codex, gemini, opencode or custom:NAME")
+	set.StringVar(&f.Agent, "agent", "", "use this `agent`: "+strings.Join(settings.BuiltinAgents(), ", ")+" or custom:NAME")
 	set.StringVar(&f.Model, "model", "", "use this `model`, as provider/model")
-	set.Var((*modeFlag)(&f.Mode), "mode", "what needs no approval: plan, ask, edit or auto")
+	set.Var((*modeFlag)(&f.Mode), "mode", "what needs no approval: "+modeList())
 	set.BoolVar(&f.Standalone, "standalone", false, "run the server without the daemon")
 	set.StringVar(&f.Server, "server", "", "use a `command` that serves stdio, such as 'ssh box agentls serve'")
 	completeFlag(root, "cwd", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
-	completeFlag(root, "agent", completeWords("native", "copilot", "claude", "codex", "gemini", "opencode"))
+	completeFlag(root, "agent", completeWords(settings.BuiltinAgents()...))
 	completeFlag(root, "model", cobra.NoFileCompletions)
-	completeFlag(root, "mode", completeWords("plan", "ask", "edit", "auto"))
+	completeFlag(root, "mode", completeWords(modeNames()...))
 }
 
 // addTarget gives a command the flags that pick a session.
@@ -52,6 +57,27 @@ func (f *flags) addWorktree(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.target.Worktree, "worktree", false, "work in a new git worktree, whose result /worktree applies")
 }
 
+// folder returns the absolute form of --cwd.
+func (f *flags) folder() (string, error) {
+	cwd, err := filepath.Abs(f.Cwd)
+	if err != nil {
+		return "", fmt.Errorf("cannot find the working folder (%w); name one with --cwd", err)
+	}
+	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
+		return "", state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
+	}
+	return cwd, nil
+}
+
+func modeNames() (names []string) {
+	for _, mode := range state.Modes() {
+		names = append(names, string(mode))
+	}
+	return names
+}
+
+func modeList() string { return strings.Join(modeNames(), ", ") }
+
 type modeFlag state.Mode
 
 func (m *modeFlag) String() string { return string(*m) }
@@ -59,7 +85,7 @@ func (m *modeFlag) Type() string   { return "mode" }
 
 func (m *modeFlag) Set(value string) error {
 	if !slices.Contains(state.Modes(), state.Mode(value)) {
-		return errors.New("the modes are plan, ask, edit and auto")
+		return errors.ErrUnsupported // explainFlag has the words.
 	}
 	*m = modeFlag(value)
 	return nil

@@ -99,13 +99,13 @@ func sessionsCommand(f *flags) *cobra.Command {
 		&cobra.Command{
 			Use:   "export ID",
 			Short: "Print a session's transcript as markdown",
-			Args:  cobra.ExactArgs(1), ValidArgsFunction: f.completeSessions,
+			Args:  oneArg, ValidArgsFunction: f.completeSessions,
 			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Export(cmd.Context(), ids[0]) }),
 		},
 		&cobra.Command{
 			Use:   "delete ID...",
 			Short: "Stop and delete sessions",
-			Args:  cobra.MinimumNArgs(1), ValidArgsFunction: f.completeSessions,
+			Args:  someArgs, ValidArgsFunction: f.completeSessions,
 			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Delete(cmd.Context(), ids) }),
 		})
 	cmd.PersistentFlags().Bool("json", false, "print JSON")

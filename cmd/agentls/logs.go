@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -11,21 +12,20 @@ import (
 	"agentls/internal/environ"
 	"agentls/internal/logs"
 	"agentls/internal/safetext"
-	"agentls/internal/spelling"
 	"agentls/session/state"
 )
 
 func logsCommand(f *flags) *cobra.Command {
-	var count uint16
+	var count uint
 	cmd := &cobra.Command{
 		Use:   "logs [ROLE...]",
 		Short: "Print the end of each log, or of those named",
 		Long: `Print the end of each log, or of those named: daemon, client, standalone, crash, agent-NAME or mcp-NAME.
 To log more, start a client with AGENTLS_LOG=debug, or with trace to include prompts and output.`,
-		PreRunE: f.refuseServer,
-		RunE:    func(_ *cobra.Command, roles []string) error { return printLogs(roles, int(count)) },
+		PreRunE: f.refuseServer, ValidArgsFunction: completeRoles,
+		RunE: func(_ *cobra.Command, roles []string) error { return printLogs(roles, int(min(count, math.MaxInt32))) },
 	}
-	cmd.Flags().Uint16VarP(&count, "lines", "n", 20, "print this many lines of each")
+	cmd.Flags().UintVarP(&count, "lines", "n", 20, "print this many lines of each")
 	return cmd
 }
 
@@ -42,7 +42,7 @@ func printLogs(roles []string, count int) error {
 	var blocks []string
 	for _, role := range roles {
 		if role = strings.ToLower(role); !slices.Contains(present, role) {
-			return state.ReasonFailed.Errorf("nothing has been logged as %q; %s", role, spelling.Hint(role, present))
+			return state.ReasonFailed.Errorf("nothing has been logged as %q, only as %s", role, strings.Join(present, ", "))
 		}
 		path, lines, err := logs.Tail(dir, role, count)
 		if err != nil {
@@ -52,12 +52,4 @@ func printLogs(roles []string, count int) error {
 	}
 	_, err := fmt.Print(safetext.Text(strings.Join(blocks, "\n")))
 	return err
-}
-
-// refuseServer is for the commands that look at this machine alone.
-func (f *flags) refuseServer(cmd *cobra.Command, _ []string) error {
-	if f.Server != "" {
-		return state.ReasonInvalidParams.Errorf("`%s` takes no --server; run it on that host", cmd.CommandPath())
-	}
-	return nil
 }

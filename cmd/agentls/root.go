@@ -48,16 +48,9 @@ func rootCommand(f *flags) *cobra.Command {
 		delegateCommand(f),
 		hooksCommand(f),
 	)
+	root.SetFlagErrorFunc(explainFlag)
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	refuseOtherWords(completion) // A profile would run the help as a script.
 	return root
-}
-
-// group returns a command that only holds others. Unlike cobra's default, it
-// takes a misspelt subcommand for wrong usage.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: use, Short: short, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(commands...)
-	return cmd
 }

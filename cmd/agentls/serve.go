@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"syscall"
 
@@ -49,18 +47,6 @@ func serve(f *flags) error {
 	return asServer(peer.Env, "standalone", func(ctx context.Context) error {
 		return daemon.Standalone(ctx, func() (daemon.Backend, error) { return openBackend(peer.Env) }, stdio{stdin.Open(), os.Stdout}, peer)
 	})
-}
-
-// folder returns the absolute form of --cwd.
-func (f *flags) folder() (string, error) {
-	cwd, err := filepath.Abs(f.Cwd)
-	if err != nil {
-		return "", fmt.Errorf("cannot find the working folder (%w); name one with --cwd", err)
-	}
-	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
-		return "", state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
-	}
-	return cwd, nil
 }
 
 // asServer runs a server with a log, and lets it save its sessions whatever asks it to end.

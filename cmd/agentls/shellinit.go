@@ -22,7 +22,7 @@ func shellInitCommand() *cobra.Command {
 		Example: `  eval "$(agentls shell-init bash)"
   agentls shell-init fish | source
   agentls shell-init pwsh | Out-String | Invoke-Expression`,
-		Args:      cobra.ExactArgs(1),
+		Args:      oneArg,
 		ValidArgs: []string{"bash", "zsh", "fish", "pwsh"},
 		RunE: func(_ *cobra.Command, args []string) error {
 			if launch {

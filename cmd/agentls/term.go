@@ -40,7 +40,7 @@ func termCommand(f *flags) *cobra.Command {
 		return onTerminal(f, use, short, cobra.NoArgs, func(ctx context.Context, t cli.Term, _ string) error { return action(t, ctx) })
 	}
 	var insert bool
-	send := onTerminal(f, "send COMMAND", "Run a command at the terminal's prompt", cobra.MinimumNArgs(1),
+	send := onTerminal(f, "send COMMAND", "Run a command at the terminal's prompt", someArgs,
 		func(ctx context.Context, t cli.Term, command string) error { return t.Send(ctx, command, !insert) })
 	send.Flags().BoolVar(&insert, "insert", false, "type it, and leave Enter to the person")
 	return group("term", "Control the terminals of `agentls shell`, Neovim and VS Code",
@@ -56,7 +56,7 @@ func termCommand(f *flags) *cobra.Command {
 }
 
 func delegateCommand(f *flags) *cobra.Command {
-	return opener(f, "delegate PROMPT", "Hand a prompt to the delegate agent, in a new terminal", cobra.MinimumNArgs(1), api.TermDelegate)
+	return opener(f, "delegate PROMPT", "Hand a prompt to the delegate agent, in a new terminal", someArgs, api.TermDelegate)
 }
 
 func opener(f *flags, use, short string, args cobra.PositionalArgs, method api.Request[api.TermOpenParams, api.TermOpenResult]) *cobra.Command {

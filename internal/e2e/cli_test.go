@@ -233,15 +233,20 @@ func TestWrongUsage(t *testing.T) {
 	for args, word := range map[string]string{
 		"run":                    "no prompt",
 		"run --nope x":           "--nope",
-		"run --mode yolo x":      "plan, ask, edit and auto",
+		"run --mode yolo x":      `--mode takes one of plan, ask, edit, auto, not "yolo"`,
+		"run --max-time 5 x":     "--max-time takes a time such as 90s",
+		"logs -n -1":             "--lines takes a whole number",
+		"version":                `did you mean "--version"`,
+		"completion tcsh":        "use one of bash, fish, powershell, zsh",
+		"auth list --server x":   "takes no --server",
 		"run --cwd missing x":    "missing",
 		"run -c --session abc x": "--session",
 		"run --session= x":       "--session",
 		"send x":                 "--session",
 		"sesions":                `did you mean "sessions"`,
 		"deamon stop":            `did you mean "daemon"`,
-		"sessions lsit":          "lsit",
-		"sessions export":        "--help",
+		"sessions lsit":          `did you mean "list"`,
+		"sessions export":        "the usage is `agentls sessions export ID`",
 		"trust here":             "here",
 	} {
 		assertFails(t, w.Run(strings.Fields(args)...), 2, word)

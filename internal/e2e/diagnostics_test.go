@@ -24,7 +24,7 @@ func TestDoctorConfigAndLogs(t *testing.T) {
 	logged = w.Run("logs", "daemon", "-n", "500").Stdout
 	assert.Contains(t, logged, "traced-prompt [redacted]")
 	assert.Contains(t, logged, `\ntraced-output`)
-	assertFails(t, w.Run("logs", "demon"), 1, `did you mean "daemon"`)
+	assertFails(t, w.Run("logs", "demon"), 1, "only as client, daemon")
 
 	assert.Regexp(t, `\nmode = "plan" +# --mode\nmodel = "openai/\S+" +# AGENTLS_MODEL\n`, w.Run("config", "--mode", "plan").Stdout)
 	sound := w.Run("doctor")

@@ -174,7 +174,7 @@ func checkForm(form, text string) error {
 		}
 		return err
 	case "agent":
-		agents := []string{"native", "copilot", "claude", "codex", "gemini", "opencode"}
+		agents := BuiltinAgents()
 		if name := strings.ToLower(text); !slices.Contains(agents, name) && !strings.HasPrefix(name, "custom:") {
 			return fmt.Errorf("%q is unknown; %s", text, spelling.Hint(name, append(agents, "custom:NAME")))
 		}

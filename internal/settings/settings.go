@@ -28,6 +28,11 @@ type Settings struct {
 	Worktree    Worktree             `mapstructure:"worktree"`
 }
 
+// BuiltinAgents lists the agents that need no table in the settings.
+func BuiltinAgents() []string {
+	return []string{"native", "copilot", "claude", "codex", "gemini", "opencode"}
+}
+
 // DefaultEffort leaves the effort to the provider.
 const DefaultEffort = "default"
 

@@ -75,7 +75,7 @@ func (h *Host) Agent(config session.Config) (session.Agent, error) {
 		}
 		return &agent{host: h, launch: l, key: l.key(config)}, nil
 	}
-	return nil, state.ReasonBadSettings.Errorf("There is no agent %q; %s.", config.Settings.Agent, spelling.Hint(config.Settings.Agent, ids))
+	return nil, state.ReasonBadSettings.Errorf("There is no agent %q; %s", config.Settings.Agent, spelling.Hint(config.Settings.Agent, ids))
 }
 
 // Agents lists the agents, installed or not.

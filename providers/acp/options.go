@@ -153,7 +153,7 @@ func (o option) blame(to string, err error) error {
 	if slices.Contains(known, to) {
 		return err
 	}
-	return state.ReasonInvalidParams.Errorf("The agent has no %s %q; %s.", o.name, to, spelling.Hint(to, known))
+	return state.ReasonInvalidParams.Errorf("The agent has no %s %q; %s", o.name, to, spelling.Hint(to, known))
 }
 
 // tune sets the model, the options that the person chose, and else the mode in which the agent asks.

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"agentls/internal/spelling"
+	"agentls/session/state"
+)
+
+// group returns a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short}
+	cmd.AddCommand(commands...)
+	refuseOtherWords(cmd)
+	return cmd
+}
+
+// refuseOtherWords takes a misspelt subcommand for wrong usage. Cobra would print the help, and exit with 0.
+func refuseOtherWords(cmd *cobra.Command) {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		return state.ReasonInvalidParams.Errorf("`%s` has no command %q; %s", cmd.CommandPath(), args[0], spelling.Hint(args[0], subcommands(cmd)))
+	}
+}
+
+func subcommands(cmd *cobra.Command) (names []string) {
+	for _, command := range cmd.Commands() {
+		if !command.Hidden {
+			names = append(names, command.Name())
+		}
+	}
+	return names
+}
+
+func oneArg(cmd *cobra.Command, args []string) error { return usageUnless(len(args) == 1, cmd) }
+
+func someArgs(cmd *cobra.Command, args []string) error { return usageUnless(len(args) > 0, cmd) }
+
+func usageUnless(right bool, cmd *cobra.Command) error {
+	if right {
+		return nil
+	}
+	return fmt.Errorf("the usage is `%s %s`", cmd.Parent().CommandPath(), cmd.Use)
+}
+
+// explainFlag says what a flag takes, where pflag would quote Go's parser.
+func explainFlag(_ *cobra.Command, err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return err
+	}
+	takes, ok := map[string]string{
+		"int": "a whole number", "uint": "a whole number that is not negative", "float64": "a number such as 2.50",
+		"duration": "a time such as 90s or 30m", "bool": "true or false", "mode": "one of " + modeList(),
+	}[invalid.GetFlag().Value.Type()]
+	if !ok {
+		return err
+	}
+	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, takes, invalid.GetValue())
+}
+
+// refuseServer is for the commands that look at this machine alone.
+func (f *flags) refuseServer(cmd *cobra.Command, _ []string) error {
+	if f.Server != "" {
+		return state.ReasonInvalidParams.Errorf("`%s` takes no --server; run it on that host", cmd.CommandPath())
+	}
+	return nil
+}
