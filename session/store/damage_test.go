@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -76,6 +77,7 @@ func TestDamageThatShowsLaterEndsAllWriting(t *testing.T) {
 	clear(damaged[page*pageSize:][:pageSize])
 	require.NoError(t, os.WriteFile(path, damaged, 0o600))
 
+	assert.ErrorContains(t, open(t, filepath.Dir(path)).Check(), "is damaged")
 	s, err := Open(filepath.Dir(path))
 	require.NoError(t, err)
 	_, _, err = s.Items("a", "", 10)
@@ -85,4 +87,18 @@ func TestDamageThatShowsLaterEndsAllWriting(t *testing.T) {
 	assert.NoError(t, err, "what is whole can still be read")
 	require.NoError(t, s.Close())
 	assert.True(t, bytes.Equal(damaged, content(t, path)), "the file was changed")
+}
+
+func TestNoPromptIsAcceptedForADatabaseThatIsGone(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed there")
+	}
+	s, prompt := open(t, t.TempDir()), record(state.Session{ID: "b"})
+	prompt.Durable = true
+	require.NoError(t, s.Save(prompt))
+	require.NoError(t, s.Check())
+	require.NoError(t, os.Rename(s.path, s.path+".old"))
+	assert.ErrorContains(t, s.Save(prompt), "removed or replaced")
+	require.NoError(t, os.Rename(closedDatabase(t, "SELECT 1"), s.path))
+	assert.ErrorContains(t, s.Save(prompt), "removed or replaced")
 }

@@ -32,6 +32,9 @@ func (s *Store) write(durable bool, body func(q *script)) error {
 			return
 		}
 		if durable {
+			if q.err = s.checkInPlace(); q.err != nil {
+				return
+			}
 			// A pragma acts when it is prepared, so it must not be kept as a statement.
 			_, q.err = s.db.Exec("PRAGMA synchronous = FULL")
 			defer func() { _, _ = s.db.Exec("PRAGMA synchronous = NORMAL") }()

@@ -14,8 +14,6 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 
 	"agentls/session/state"
 )
@@ -32,6 +30,7 @@ var schema string
 // Store is a session.Store.
 type Store struct {
 	path, lockDir string
+	opened        os.FileInfo // The file that was at path then.
 
 	mu         sync.Mutex // Held for each use of the one connection.
 	db         *sql.DB
@@ -70,7 +69,7 @@ func (s *Store) open() error {
 	}
 
 	if isEmpty(s.path) && !isEmpty(s.path+"-wal") { // SQLite would delete that log, which is all that is left.
-		return errDamaged
+		return errForeign
 	}
 
 	options := url.Values{"_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "synchronous(NORMAL)"}}
@@ -80,6 +79,9 @@ func (s *Store) open() error {
 		return err
 	}
 	s.db.SetMaxOpenConns(1)
+	if s.opened, err = os.Stat(s.path); err != nil {
+		return err
+	}
 	if err := s.migrate(); err != nil {
 		return err
 	}
@@ -97,7 +99,7 @@ func (s *Store) migrate() error {
 	}
 	var tables int
 	if err := s.db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(&tables); err != nil || tables > 0 {
-		return cmp.Or(err, errDamaged)
+		return cmp.Or(err, errForeign)
 	}
 	_, err := s.db.Exec(fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, schemaVersion))
 	return err
@@ -105,30 +107,3 @@ func (s *Store) migrate() error {
 
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
-
-// explain names the file in an error that is not yet written for a person.
-func (s *Store) explain(err error) error {
-	if _, explained := errors.AsType[state.Problem](err); explained || err == nil {
-		return err
-	}
-	if isDamage(err) {
-		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); run `agentls daemon stop`, then restore a backup "+
-			"or move agentls.db* away to start afresh; sqlite3's .recover can salvage it", s.path, err)
-	}
-	return fmt.Errorf("cannot use %s: %w; check the file, its permissions and the free space", s.path, err)
-}
-
-var errDamaged = errors.New("it does not start as our databases do")
-
-func isDamage(err error) bool {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		primary := failure.Code() & 0xFF
-		return primary == codes.SQLITE_CORRUPT || primary == codes.SQLITE_NOTADB
-	}
-	return errors.Is(err, errDamaged)
-}
-
-func isEmpty(path string) bool {
-	info, err := os.Stat(path)
-	return err != nil || info.Size() == 0
-}

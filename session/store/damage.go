@@ -1,0 +1,61 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"agentls/session/state"
+)
+
+var (
+	errForeign = errors.New("it does not start as our databases do")
+	errUnsound = errors.New("it fails SQLite's quick_check")
+)
+
+// Check reads every page, and so finds the damage that would otherwise show only when it is met.
+func (s *Store) Check() error {
+	return s.read(func(q *script) {
+		if verdict := column[string](q, "PRAGMA quick_check(1)"); q.err == nil && verdict[0] != "ok" {
+			q.err = errUnsound
+		}
+	})
+}
+
+// checkInPlace notices a database that was deleted or replaced while open. SQLite would go on writing to the nameless file.
+func (s *Store) checkInPlace() error {
+	now, err := os.Stat(s.path)
+	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, s.opened) {
+		return state.ReasonFailed.Errorf("%s was removed or replaced while in use, so nothing can be saved; "+
+			"run `agentls daemon stop`, and start agentls again", s.path)
+	}
+	return err
+}
+
+// explain names the file in an error that is not yet written for a person.
+func (s *Store) explain(err error) error {
+	if _, explained := errors.AsType[state.Problem](err); explained || err == nil {
+		return err
+	}
+	if isDamage(err) {
+		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); run `agentls daemon stop`, then restore a backup "+
+			"or move agentls.db* away to start afresh; sqlite3's .recover can salvage it", s.path, err)
+	}
+	return fmt.Errorf("cannot use %s: %w; check the file, its permissions and the free space", s.path, err)
+}
+
+func isDamage(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		primary := failure.Code() & 0xFF
+		return primary == codes.SQLITE_CORRUPT || primary == codes.SQLITE_NOTADB
+	}
+	return errors.Is(err, errForeign) || errors.Is(err, errUnsound)
+}
+
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.Size() == 0
+}
