@@ -48,15 +48,16 @@ type exam struct {
 // Examine reports each finding as it is made.
 func (s Site) Examine(report func(Finding)) {
 	e := &exam{Site: s, report: report}
-	known, storeErr := s.stored()
+	known, _ := s.stored() // checkDaemon tells what is wrong with the database.
 	if e.topic = "settings"; e.checkSettings(known.trusted) {
+		e.check("settings", e.checkSkipped)
 		e.check("keys", e.checkKeys)
 		e.check("agents", e.checkAgents)
 		e.check("mcp", e.checkServers)
 		e.check("sandbox", e.checkSandbox)
 	}
 	e.check("shell", e.checkShell)
-	e.check("daemon", func() { e.checkDaemon(storeErr) })
+	e.check("daemon", e.checkDaemon)
 }
 
 func (e *exam) check(topic string, check func()) {
@@ -105,14 +106,24 @@ func (e *exam) checkSettings(trusted string) bool {
 	for _, problem := range folder.Skipped {
 		e.passes(problem, Doubtful)
 	}
-	_, err = keymap.New(e.config.Settings.UI.Keys)
+	return true
+}
+
+// checkSkipped finds what a turn goes on without.
+func (e *exam) checkSkipped() {
+	for _, stray := range settings.Strays(e.Env, e.Cwd) {
+		e.say(Doubtful, "%s", stray)
+	}
+	_, err := keymap.New(e.config.Settings.UI.Keys)
 	e.passes(err, Doubtful)
 	for _, name := range slices.Sorted(maps.Keys(e.config.Settings.Hooks)) {
-		if flaw := native.HookFlaw(policy, e.config.Settings.Hooks[name]); flaw != "" {
+		if flaw := native.HookFlaw(e.config.Policy, e.config.Settings.Hooks[name]); flaw != "" {
 			e.say(Doubtful, "[hooks.%s] is skipped: %s", name, flaw)
 		}
 	}
-	return true
+	for _, file := range native.Unusable(e.config) {
+		e.say(Doubtful, "%s is skipped: %v", file.Path, file.Err)
+	}
 }
 
 func (e *exam) checkKeys() {

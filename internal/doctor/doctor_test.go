@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"net/http"
@@ -17,6 +18,9 @@ import (
 
 	"agentls/internal/environ"
 	"agentls/internal/settings"
+	"agentls/providers/acp"
+	"agentls/session"
+	"agentls/session/state"
 	"agentls/session/store"
 )
 
@@ -55,6 +59,12 @@ func TestEachFaultIsNamedWithItsMend(t *testing.T) {
 		{"etc/policy.toml", "deny = 1", "", `broken settings: .*policy.toml:1`},
 		{"", "", "AGENTLS_LOG=loud", `broken settings: AGENTLS_LOG.*set it to`},
 		{".mcp.json", "{}", "", "warning settings: .*`agentls trust`"},
+		{config + ".txt", "mode = 'plan'", "", `warning settings: .*config.toml.txt is not read; name it config.toml`},
+		{".agentls/settings.json", "{}", "", `warning settings: .*settings.json is not read`},
+		{"", "", "AGENTLS_PERMISSION_DENY=[]", `warning settings: .*did you mean AGENTLS_PERMISSIONS_DENY`},
+		{"AGENTS.md", strings.Repeat("long ", 20_000), "", `warning settings: .*AGENTS.md is skipped: .*at most 64 KiB`},
+		{".agentls/skills/a/SKILL.md", "Do it.", "", `warning settings: .*SKILL.md is skipped: it has no description`},
+		{".agentls/commands/a.md", "---\nDo it.", "", `warning settings: .*a.md is skipped: .*close it`},
 		{config, "ui.keys.sned = ['f1']", "", `warning settings: ui.keys.sned`},
 		{config, "hooks.fmt.event = 'turn_end'", "", `warning settings: .hooks.fmt. is skipped: it has no command`},
 		{"", "", "OPENAI_API_KEY=", `broken keys: No model is set. Set`},
@@ -83,9 +93,39 @@ func TestEachFaultIsNamedWithItsMend(t *testing.T) {
 
 func TestASoundSiteIsLeftAsItWas(t *testing.T) {
 	site := newSite(t, nil)
+	site.Env = append(site.Env, "AGENTLS_MODE=plan", "AGENTLS_MODEL=openai/m", "AGENTLS_LOG=debug", "AGENTLS_TOOLS=/opt")
 	assert.Empty(t, complaints(site))
 	left, _ := filepath.Glob(site.Cwd + "/*")
 	assert.Equal(t, []string{site.Cwd + "/bin"}, left)
+}
+
+func TestDamageDeepInTheDatabaseIsFound(t *testing.T) {
+	site := newSite(t, nil)
+	db, err := store.Open(site.Env.DataDir())
+	require.NoError(t, err)
+	require.NoError(t, db.Save(session.Batch{
+		Record: session.Record{Session: state.Session{ID: "a", Title: "used"}}, Items: []state.Item{{ID: "1", Text: "a needle"}},
+	}))
+	require.NoError(t, db.Close())
+	assert.Empty(t, complaints(site))
+
+	const pageSize = 4096
+	path := filepath.Join(site.Env.DataDir(), store.FileName)
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	clear(data[bytes.Index(data, []byte("a needle"))/pageSize*pageSize:][:pageSize])
+	require.NoError(t, os.WriteFile(path, data, 0o600))
+	assert.Regexp(t, `^broken daemon: .*agentls.db is damaged`, strings.Join(complaints(site), "\n"))
+}
+
+func TestTheSettingsKnowEachAgentThatCanBeHosted(t *testing.T) {
+	host := acp.NewHost(nil, "")
+	defer host.Close()
+	ids := []string{session.NativeAgent}
+	for _, agent := range host.Agents(session.Config{}) {
+		ids = append(ids, agent.Text)
+	}
+	assert.Equal(t, ids, settings.BuiltinAgents())
 }
 
 func TestValuesFollowTrustAndApprovals(t *testing.T) {

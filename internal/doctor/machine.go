@@ -17,6 +17,7 @@ import (
 	"agentls/internal/logs"
 	"agentls/server/daemon"
 	"agentls/session/state"
+	"agentls/session/store"
 	"agentls/terminal"
 	"agentls/terminal/integration"
 )
@@ -72,10 +73,10 @@ func (e *exam) oldBash(path string) bool {
 	return err == nil && semver.Compare(strings.TrimSpace(string(version)), "v4.4") < 0
 }
 
-func (e *exam) checkDaemon(storeErr error) {
+func (e *exam) checkDaemon() {
 	e.checkFolder(e.Env.DataDir(), "XDG_DATA_HOME", Broken)
 	e.checkFolder(e.Env.StateDir(), "XDG_STATE_HOME", Doubtful)
-	e.passes(storeErr, Broken)
+	e.passes(e.withStore((*store.Store).Check), Broken)
 	switch status, err := daemon.StatusOf(e.Env); {
 	case !e.passes(err, Broken):
 	case !status.Running:

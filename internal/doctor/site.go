@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -34,19 +33,26 @@ type stored struct {
 	rules   []string
 }
 
-// stored creates no database where there is none.
-func (s Site) stored() (known stored, err error) {
+// withStore creates no database where there is none.
+func (s Site) withStore(use func(db *store.Store) error) error {
 	if _, err := os.Stat(filepath.Join(s.Env.DataDir(), store.FileName)); err != nil {
-		return stored{}, nil //nolint:nilerr // Nothing has been stored yet.
+		return nil //nolint:nilerr // Nothing has been stored yet.
 	}
 	db, err := store.Open(s.Env.DataDir())
 	if err != nil {
-		return stored{}, err
+		return err
 	}
-	if known.trusted, err = db.Trusted(s.Cwd); err == nil {
-		known.rules, err = db.Rules(s.Cwd)
-	}
-	return known, errors.Join(err, db.Close())
+	return cmp.Or(use(db), db.Close())
+}
+
+func (s Site) stored() (known stored, err error) {
+	err = s.withStore(func(db *store.Store) (err error) {
+		if known.trusted, err = db.Trusted(s.Cwd); err == nil {
+			known.rules, err = db.Rules(s.Cwd)
+		}
+		return err
+	})
+	return known, err
 }
 
 // config returns the settings as a new session would have them.

@@ -18,7 +18,10 @@ import (
 	"agentls/terminal/sandbox"
 )
 
-const maxHookFiles = 100
+const (
+	folderName   = ".agentls"
+	maxHookFiles = 100
+)
 
 // Folder is all in a workspace that can start a program or grant something, as it
 // was when read. Load uses the very bytes that Digest covers, whatever has happened since.
@@ -35,10 +38,10 @@ type Folder struct {
 
 // ReadFolder reads a workspace's settings, its .mcp.json and the scripts of its hooks.
 func ReadFolder(dir string) (folder Folder, err error) {
-	if folder.file, err = readFile(filepath.Join(dir, ".agentls")); err != nil {
+	if folder.file, err = readFile(filepath.Join(dir, folderName)); err != nil {
 		return Folder{}, err
 	}
-	scripts, err := folder.readScripts(filepath.Join(dir, ".agentls", "hooks"))
+	scripts, err := folder.readScripts(filepath.Join(dir, folderName, "hooks"))
 	if err != nil {
 		return Folder{}, err
 	}

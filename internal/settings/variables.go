@@ -11,6 +11,8 @@ import (
 	"agentls/session/state"
 )
 
+const variablePrefix = "AGENTLS_"
+
 // fromVariables returns the layer of AGENTLS_MODE, AGENTLS_UI_THEME and so on.
 // viper's own binding would read the daemon's environment, not the client's.
 func fromVariables(env environ.Env) (map[string]any, error) {
@@ -18,7 +20,7 @@ func fromVariables(env environ.Env) (map[string]any, error) {
 }
 
 func variableName(trail []string) string {
-	return "AGENTLS_" + strings.ToUpper(strings.Join(trail, "_"))
+	return variablePrefix + strings.ToUpper(strings.Join(trail, "_"))
 }
 
 func variableTable(env environ.Env, trail []string, t reflect.Type) (map[string]any, error) {

@@ -16,21 +16,19 @@ import (
 	"agentls/session/workspace"
 )
 
-// instructionsIn returns a folder's AGENTS.md, or else its CLAUDE.md, as the model
-// gets it. For a project's folder, root is where the project starts.
+// instructionsIn returns a folder's instructions as the model gets them.
 func instructionsIn(turn *session.Turn, folder, root string) string {
-	path := library.Find(folder, "AGENTS.md", "CLAUDE.md")
-	if path == "" || root != "" && readDenied(turn, path) {
+	file := library.Instructions(folder, root)
+	if file.Path == "" || root != "" && readDenied(turn, file.Path) {
 		return ""
 	}
-	text, err := library.ReadText(path, root)
-	if err != nil {
-		turn.NoticeOnce(path, fmt.Sprintf("The model was not given %s: %v.", turn.Files.Display(path), err))
+	if file.Err != nil {
+		turn.NoticeOnce(file.Path, fmt.Sprintf("The model was not given %s: %v.", turn.Files.Display(file.Path), file.Err))
 	}
-	if text == "" {
+	if file.Body == "" {
 		return ""
 	}
-	return fmt.Sprintf("\n<instructions path=%q>\n%s\n</instructions>\n", path, text)
+	return fmt.Sprintf("\n<instructions path=%q>\n%s\n</instructions>\n", file.Path, file.Body)
 }
 
 func readDenied(turn *session.Turn, path string) bool {

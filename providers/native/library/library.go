@@ -18,7 +18,7 @@ import (
 	"agentls/internal/environ"
 )
 
-// Entry is a skill or a command.
+// Entry is a skill, a command or a folder's instructions.
 type Entry struct {
 	Name, Path  string
 	Description string
@@ -38,10 +38,19 @@ type Library struct {
 	Folders []string
 }
 
+// Instructions returns a folder's AGENTS.md, or else its CLAUDE.md, or the zero Entry. For a project's
+// folder, root is where the project starts.
+func Instructions(folder, root string) (entry Entry) {
+	if entry.Path = find(folder, "AGENTS.md", "CLAUDE.md"); entry.Path != "" {
+		entry.Body, entry.Err = ReadText(entry.Path, root)
+	}
+	return entry
+}
+
 // Skills returns the entries of skills/NAME/SKILL.md, by name.
 func (l Library) Skills() []Entry {
 	return l.gather("skills", []string{"*"}, func(name, path, root string) Entry {
-		entry := load(name, Find(path, "SKILL.md"), root)
+		entry := load(name, find(path, "SKILL.md"), root)
 		if entry.Err == nil && entry.Description == "" {
 			entry.Err = errors.New(`it has no description; start it with the lines "---", "description: …" and "---"`)
 		}

@@ -17,8 +17,8 @@ import (
 
 const maxSize = 64 << 10
 
-// Find returns the path of the first of these files that a folder has, in any case, or "".
-func Find(folder string, names ...string) string {
+// find returns the path of the first of these files that a folder has, in any case, or "".
+func find(folder string, names ...string) string {
 	entries, _ := os.ReadDir(folder) // a folder that cannot be listed has none
 	for _, name := range names {
 		for _, entry := range entries {
