@@ -68,7 +68,7 @@ func (s *stream) read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 			return message, int64(len(frame)), nil
 		}
 		s.refuse(ctx, jsonrpc2.InvalidRequest, state.Problem{
-			Reason: state.ReasonInvalidRequest, Message: "the frame is not one JSON-RPC 2.0 message",
+			Reason: state.ReasonInvalidRequest, Message: `the frame is not one JSON-RPC message; send an object with "jsonrpc": "2.0", and no batch`,
 		})
 	}
 	return nil, 0, io.EOF
