@@ -57,6 +57,9 @@ func stopDaemon(*cobra.Command, []string) error {
 	default:
 		fmt.Println("Stopped the daemon.")
 	}
+	if status.Clients > 0 {
+		fmt.Println("A client that is still open starts another. To keep it stopped, close them all first.")
+	}
 	return nil
 }
 

@@ -81,6 +81,7 @@ func TestEachFaultIsNamedWithItsMend(t *testing.T) {
 		{"bin/bash", "#!/bin/sh\necho v3.2", "", `warning shell: .*needs bash 4.4`},
 		{".local/share", "a file", "", `broken daemon: cannot write.*XDG_DATA_HOME`},
 		{".local/share/agentls/agentls.db", strings.Repeat("not a database", 100), "", `broken daemon: .*agentls.db`},
+		{".local/share/agentls/daemon.lock/not-even-for-root", "", "", `broken daemon: cannot write to .*daemon.lock.*make it your own`},
 		{".local/state/agentls/crash.log", "panic", "", "warning daemon: .*`agentls logs crash"},
 	} {
 		site := newSite(t, map[string]string{cmp.Or(c.file, "unused"): c.text})

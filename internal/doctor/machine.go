@@ -76,6 +76,7 @@ func (e *exam) oldBash(path string) bool {
 func (e *exam) checkDaemon() {
 	e.checkFolder(e.Env.DataDir(), "XDG_DATA_HOME", Broken)
 	e.checkFolder(e.Env.StateDir(), "XDG_STATE_HOME", Doubtful)
+	e.checkDataFiles()
 	e.passes(e.withStore((*store.Store).Check), Broken)
 	switch status, err := daemon.StatusOf(e.Env); {
 	case !e.passes(err, Broken):
@@ -103,6 +104,21 @@ func (e *exam) checkFolder(dir, variable string, ifUnwritable Health) {
 		e.say(ifUnwritable, "cannot write to %s (%v); make it writable, free some space, or set %s", dir, errors.Unwrap(err), variable)
 	} else if nearest == dir && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
 		e.say(Doubtful, "others can look into %s; give it mode 700 with chmod", dir)
+	}
+}
+
+// checkDataFiles finds what a restored backup or a run under sudo has left unwritable.
+func (e *exam) checkDataFiles() {
+	for _, name := range append(daemon.Files(), store.FileName, store.FileName+"-wal", store.FileName+"-shm") {
+		path := filepath.Join(e.Env.DataDir(), name)
+		if _, err := os.Stat(path); err != nil {
+			continue
+		}
+		if file, err := os.OpenFile(path, os.O_WRONLY, 0); err != nil {
+			e.say(Broken, "cannot write to %s (%v); make it your own and writable", path, errors.Unwrap(err))
+		} else {
+			_ = file.Close()
+		}
 	}
 }
 

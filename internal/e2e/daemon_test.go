@@ -54,7 +54,9 @@ func TestStopReturnsOnceEverythingIsGone(t *testing.T) {
 	assert.True(t, w.daemonStatus().Busy)
 	pid := w.DaemonPID()
 
-	assert.Zero(t, w.Run("daemon", "stop").Code)
+	stopped := w.Run("daemon", "stop")
+	assert.Zero(t, stopped.Code)
+	assert.Regexp(t, `interrupted its work.\nA client that is still open starts another`, stopped.Stdout)
 	assert.False(t, w.running("sleep 602"))
 	assert.NotContains(t, w.Processes(), pid)
 	assert.Contains(t, s.Editor.Exited().Stderr, "the daemon was stopped")

@@ -27,6 +27,9 @@ const (
 	addressFile = "daemon.json" // written by the holder of daemonLock
 )
 
+// Files names those in the data folder without which no daemon starts.
+func Files() []string { return []string{daemonLock, startLock, addressFile} }
+
 // address tells where the daemon listens. Clients cannot work that out, since
 // a desktop and an ssh login may have different runtime folders.
 type address struct {

@@ -41,10 +41,10 @@ func (s *Store) explain(err error) error {
 		return err
 	}
 	if isDamage(err) {
-		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); run `agentls daemon stop`, then restore a backup "+
-			"or move agentls.db* away to start afresh; sqlite3's .recover can salvage it", s.path, err)
+		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); close agentls in each editor and terminal, run `agentls daemon stop` "+
+			"and move agentls.db* away; then start afresh, restore a backup, or salvage it with sqlite3's .recover", s.path, err)
 	}
-	return fmt.Errorf("cannot use %s: %w; check the file, its permissions and the free space", s.path, err)
+	return fmt.Errorf("cannot use %s: %w; check the permissions of agentls.db* and the free space", s.path, err)
 }
 
 func isDamage(err error) bool {
