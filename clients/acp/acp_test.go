@@ -70,6 +70,25 @@ func TestAnEditorChatsApprovesAndCancels(t *testing.T) {
 	assert.Contains(t, model.Requests()[0].Last().Text, "unsaved words")
 }
 
+func TestTheEditorsPickersFollowTheSession(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	model := bed.Model(scripted.List(scripted.Say("Done.")))
+	seen := drive(t, bed,
+		step{"new": true, "servers": []step{{"name": "theirs", "command": "true", "args": []string{}, "env": []step{}}}},
+		step{"option": "mode", "value": "plan"},
+		step{"option": "mode", "value": "reckless"},
+		step{"option": "colour", "value": "red"},
+		step{"option": "model", "value": "openai/gpt-4o"},
+		step{"prompt": "go"},
+		step{"prompt": "/mode edit", "until": "mode=edit"})
+
+	assertInOrder(t, seen, "opened mode=ask,model=", "agent=native", "set mode=plan", "error", "reckless", `error there is no option "colour"`,
+		"set mode=plan,model=openai/gpt-4o", "MCP servers are not used", "stop end_turn", "told mode=edit,model=openai/gpt-4o")
+	assert.Equal(t, 1, strings.Count(seen, "MCP servers are not used"))
+	assert.Equal(t, "gpt-4o", model.Requests()[0].Model)
+}
+
 func TestCancelAndFailureEndAPrompt(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)

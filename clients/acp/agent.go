@@ -63,33 +63,37 @@ func (a *agent) Initialize(context.Context, sdk.InitializeRequest) (sdk.Initiali
 	}, nil
 }
 
-func (a *agent) NewSession(_ context.Context, p sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
-	info, err := a.open(p.Cwd, conn.Target{}, false)
-	return sdk.NewSessionResponse{SessionId: sdk.SessionId(info.ID), Modes: modeState(info.Mode)}, err
+func (a *agent) NewSession(ctx context.Context, p sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
+	return a.open(ctx, opening{cwd: p.Cwd, bringsServers: len(p.McpServers) > 0})
 }
 
-func (a *agent) LoadSession(_ context.Context, p sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
-	info, err := a.open(p.Cwd, conn.Target{SessionID: string(p.SessionId), Limit: maxReplay}, true)
-	return sdk.LoadSessionResponse{Modes: modeState(info.Mode)}, err
+func (a *agent) LoadSession(ctx context.Context, p sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
+	target := conn.Target{SessionID: string(p.SessionId), Limit: maxReplay}
+	opened, err := a.open(ctx, opening{cwd: p.Cwd, target: target, replay: true, bringsServers: len(p.McpServers) > 0})
+	return sdk.LoadSessionResponse{Modes: opened.Modes, ConfigOptions: opened.ConfigOptions}, err
 }
 
-func (a *agent) ResumeSession(_ context.Context, p sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
-	info, err := a.open(p.Cwd, conn.Target{SessionID: string(p.SessionId)}, false)
-	return sdk.ResumeSessionResponse{Modes: modeState(info.Mode)}, err
+func (a *agent) ResumeSession(ctx context.Context, p sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
+	target := conn.Target{SessionID: string(p.SessionId)}
+	opened, err := a.open(ctx, opening{cwd: p.Cwd, target: target, bringsServers: len(p.McpServers) > 0})
+	return sdk.ResumeSessionResponse{Modes: opened.Modes, ConfigOptions: opened.ConfigOptions}, err
 }
 
-func (a *agent) open(cwd string, target conn.Target, replay bool) (state.Session, error) {
-	a.forget(sdk.SessionId(target.SessionID))
-	options := a.options
-	options.Cwd = cwd
-	b, info, err := openBridge(a.editor(), options, target, replay)
+func (a *agent) open(ctx context.Context, o opening) (sdk.NewSessionResponse, error) {
+	a.forget(sdk.SessionId(o.target.SessionID))
+	b, mode, err := openBridge(a.editor(), a.options, o)
 	if err != nil {
-		return info, wireError(err)
+		return sdk.NewSessionResponse{}, wireError(err)
+	}
+	options, err := b.options(ctx)
+	if err != nil {
+		b.close()
+		return sdk.NewSessionResponse{}, wireError(err)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.bridges[sdk.SessionId(info.ID)] = b
-	return info, nil
+	a.bridges[b.id] = b
+	return sdk.NewSessionResponse{SessionId: b.id, Modes: modeState(mode), ConfigOptions: options}, nil
 }
 
 func (a *agent) forget(id sdk.SessionId) {
@@ -170,10 +174,6 @@ func (*agent) Authenticate(context.Context, sdk.AuthenticateRequest) (sdk.Authen
 
 func (*agent) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse, error) {
 	return sdk.LogoutResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodLogout)
-}
-
-func (*agent) SetSessionConfigOption(context.Context, sdk.SetSessionConfigOptionRequest) (sdk.SetSessionConfigOptionResponse, error) {
-	return sdk.SetSessionConfigOptionResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodSessionSetConfigOption)
 }
 
 // wireError puts a problem's words where an editor shows them.

@@ -18,17 +18,29 @@ const maxReplay = 5000
 
 // bridge mirrors one session into the editor. One goroutine owns its state.
 type bridge struct {
+	id     sdk.SessionId
 	editor *sdk.AgentSideConnection
 	client *conn.Client
 	ctx    context.Context
 	stop   context.CancelFunc
 	work   chan func()
 	done   chan struct{}
+	// rechosen has a value once the agent, model or mode has changed.
+	rechosen chan struct{}
 
 	view    state.Snapshot
 	mirror  mirror
 	asking  map[string]context.CancelFunc // By approval id.
 	prompts []*prompt                     // Those that the editor waits for.
+	// bringsServers is set until the person has been told that the editor's MCP servers are not used.
+	bringsServers bool
+}
+
+// opening is what an editor asks for when it creates, loads or resumes a session.
+type opening struct {
+	cwd                   string
+	target                conn.Target
+	replay, bringsServers bool
 }
 
 // prompt is a session/prompt that has not been answered.
@@ -39,29 +51,34 @@ type prompt struct {
 	finish    func(sdk.StopReason, error)
 }
 
-func openBridge(editor *sdk.AgentSideConnection, options conn.Options, target conn.Target, replay bool) (*bridge, state.Session, error) {
+func openBridge(editor *sdk.AgentSideConnection, options conn.Options, o opening) (*bridge, state.Mode, error) {
+	options.Cwd = o.cwd
 	client, err := conn.Start(options)
 	if err != nil {
-		return nil, state.Session{}, err
+		return nil, "", err
 	}
-	b := &bridge{editor: editor, client: client, work: make(chan func()), done: make(chan struct{}), asking: map[string]context.CancelFunc{}}
+	b := &bridge{
+		editor: editor, client: client, work: make(chan func()), done: make(chan struct{}), rechosen: make(chan struct{}, 1),
+		asking: map[string]context.CancelFunc{}, bringsServers: o.bringsServers,
+	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
-	client.Open(target, func(cause error) { err = cause })
+	client.Open(o.target, func(cause error) { err = cause })
 	for b.view.Session.ID == "" {
 		if b.handle(<-client.Events()); err != nil {
 			b.stop()
 			client.Close()
-			return nil, state.Session{}, err
+			return nil, "", err
 		}
 	}
-	b.mirror = newMirror(b.view.Session)
-	if history := b.mirror.updates(b.view, nil); replay {
+	b.id, b.mirror = sdk.SessionId(b.view.Session.ID), newMirror(b.view.Session)
+	if history := b.mirror.updates(b.view, nil); o.replay {
 		b.send(history...)
 	}
-	info := b.view.Session
+	mode := b.view.Session.Mode
 	b.offerCommands()
 	go b.run()
-	return b, info, nil
+	go b.followOptions()
+	return b, mode, nil
 }
 
 func (b *bridge) run() {
@@ -105,7 +122,9 @@ func (b *bridge) handle(event conn.Event) {
 		}
 	case conn.Updated:
 		if event.Update.SessionID == b.view.Session.ID {
+			was := b.view.Session
 			b.view.Reduce(event.Update)
+			b.noteChoices(was, b.view.Session)
 		}
 	case conn.Disconnected:
 		if !event.Retrying {
@@ -120,7 +139,7 @@ func (b *bridge) handle(event conn.Event) {
 func (b *bridge) send(updates ...sdk.SessionUpdate) {
 	for _, update := range updates {
 		// It fails only once the editor is gone, which closes the bridge.
-		_ = b.editor.SessionUpdate(b.ctx, sdk.SessionNotification{SessionId: sdk.SessionId(b.view.Session.ID), Update: update})
+		_ = b.editor.SessionUpdate(b.ctx, sdk.SessionNotification{SessionId: b.id, Update: update})
 	}
 }
 
@@ -141,6 +160,10 @@ func (b *bridge) prompt(params api.SendParams) (reason sdk.StopReason, err error
 	// The editor's own input field is apart from the shared draft, which stays.
 	params.Force, params.MessageID = true, rand.Text()
 	b.do(func() {
+		if b.bringsServers { // An editor shows text only within a turn.
+			b.bringsServers = false
+			b.send(noticeUpdate("The editor's MCP servers are not used, since this session outlives it. Add them to .mcp.json; /mcp shows their state."))
+		}
 		b.prompts = append(b.prompts, p)
 		conn.Go(b.client, api.ChatSend, params, func(sent state.Sent, err error) { b.accepted(p, sent, err) })
 	})

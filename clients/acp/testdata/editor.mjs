@@ -10,11 +10,14 @@ const acp = await import(pathToFileURL(createRequire(import.meta.url).resolve(sd
 const child = spawn(binary, ["acp"], { stdio: ["pipe", "pipe", "inherit"] });
 const cwd = process.cwd();
 const { session } = acp.methods.agent;
-let agent, sessionId, answer;
+let agent, sessionId, answer, onOptions;
+
+const chosen = (options) => options?.map((option) => `${option.id}=${option.currentValue}`).join();
 
 const editor = {
   async sessionUpdate({ update }) {
     const detail = update.content?.text ?? update.status ?? update.currentModeId ?? update.availableCommands?.[0].name ?? update.title;
+    if (update.configOptions) onOptions?.(update.configOptions);
     console.log(update.sessionUpdate, JSON.stringify(detail));
   },
   async requestPermission({ toolCall, options }) {
@@ -34,7 +37,16 @@ const editor = {
 
 async function take(step) {
   answer = step.answer;
-  if (step.new) ({ sessionId } = await agent.request(session.new, { cwd, mcpServers: [] }));
+  if (step.new) {
+    const opened = await agent.request(session.new, { cwd, mcpServers: step.servers ?? [] });
+    console.log("opened", chosen(opened.configOptions));
+    ({ sessionId } = opened);
+  }
+  if (step.option) {
+    const { configOptions } = await agent.request(session.setConfigOption, { sessionId, configId: step.option, value: step.value });
+    console.log("set", chosen(configOptions));
+  }
+  const told = step.until && new Promise((resolve) => (onOptions = (options) => chosen(options).includes(step.until) && resolve(options)));
   if (step.list) {
     const { sessions } = await agent.request(session.list, { cwd });
     console.log("listed", sessions.length);
@@ -46,6 +58,7 @@ async function take(step) {
     const prompt = [{ type: "text", text: step.prompt }, ...(step.blocks ?? [])];
     console.log("stop", (await agent.request(session.prompt, { sessionId, prompt })).stopReason);
   }
+  if (told) console.log("told", chosen(await told));
 }
 
 await acp
