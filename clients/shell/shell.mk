@@ -1,4 +1,4 @@
-APT_PACKAGES += fish less zsh
+APT_PACKAGES += fish less vim zsh
 CONDA_PACKAGES += powershell=7.6.6
 
 .PHONY: bench-shell

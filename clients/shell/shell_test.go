@@ -142,6 +142,25 @@ func TestTheShellIsTransparent(t *testing.T) {
 	p.await("status 7")
 }
 
+func TestVimEditsThroughTheShell(t *testing.T) {
+	d := newDesk(t)
+	testbed.Need(t, "vim")
+	d.Write("notes", "first line\n")
+	p := d.shell()
+	p.enter("vim --clean notes; echo left$((1))")
+	p.await("first line\n~")
+	p.press("-l", "o?é")
+	p.await("?é", "INSERT")
+	p.press("F12")
+	p.await("ask mode")
+	p.press("F12")
+	p.await("first line\n?é", "INSERT")
+	p.press("Escape", "r", "e") // The first two may arrive as Alt+R, which is ours at a prompt.
+	p.enter(":wq")
+	p.await("left1")
+	assert.Equal(t, "first line\n?e\n", d.Read("notes"))
+}
+
 func TestBashKeepsALineWithASpaceOutOfTheHistory(t *testing.T) {
 	d := newDesk(t)
 	d.Write(filepath.Join(d.Env.Home(), ".bashrc"), "PS1='ready> '; HISTCONTROL=ignoreboth")

@@ -260,6 +260,7 @@ function Chat:update(update)
     self:announce_session()
   end
   if state.session.status == 'idle' and session.status ~= 'idle' then
+    vim.schedule(editor.reload) -- Hooks, hosted agents and /worktree change files outside any tool call.
     announce('AgentlsIdle', { session = state.session })
   end
   if state.approvals[1] and state.approvals[1].id ~= (asked and asked.id) then

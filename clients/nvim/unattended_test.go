@@ -1,0 +1,70 @@
+package nvim_test
+
+import (
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/scripted"
+	"agentls/internal/testbed"
+)
+
+func TestUndoLeavesOutWhatThePersonTicks(t *testing.T) {
+	bed, _ := stage(t, edit("a.txt", "old", "new"), shell("touch built saved"), scripted.Say("done"))
+	bed.Setenv("AGENTLS_MODE", "auto")
+	bed.Write("a.txt", "old\n")
+	n := start(t, bed, "a.txt")
+	n.command("Agentls ask go")
+	n.finish("done")
+
+	n.command("Agentls ask /undo")
+	n.see("Changed meanwhile")
+	n.enter("Leave out")
+	n.see("Which files keep")
+	n.enter("saved")
+	n.keys("ga")
+	n.choose("Send these")
+	n.await("T.prompt()", "go")
+	n.await("T.text(vim.fn.bufnr('a.txt'))", "old")
+	assert.Equal(t, "old\n", bed.Read("a.txt"))
+	assert.NoFileExists(t, bed.Path("built"))
+	assert.FileExists(t, bed.Path("saved"))
+}
+
+func TestAWorktreeIsReviewedAndApplied(t *testing.T) {
+	bed, _ := stage(t, edit("a.txt", "old", "new"), scripted.Say("done"))
+	testbed.Need(t, "git")
+	bed.Setenv("AGENTLS_MODE", "edit")
+	bed.Write("a.txt", "old\n")
+	git := exec.Command("sh", "-c", "git init -q && git add a.txt && git -c user.name=a -c user.email=a@example.com commit -qm first")
+	git.Dir, git.Env = bed.Dir, bed.Env
+	require.NoError(t, git.Run())
+	n := start(t, bed, "a.txt")
+	n.command("Agentls ask /worktree new")
+	n.await("T.transcript():find('agentls%-worktrees') ~= nil", true)
+	n.command("Agentls ask go")
+	n.finish("done")
+	assert.Equal(t, "old\n", bed.Read("a.txt"))
+
+	n.command("Agentls ask /worktree")
+	n.see("Apply the changes in 1 file")
+	n.command("Agentls review")
+	n.await("vim.wo.diff and vim.fn.getline('.')", "new")
+	n.keys("gy")
+	n.await("T.text(vim.fn.bufnr('a.txt'))", "new")
+	assert.Equal(t, "new\n", bed.Read("a.txt"))
+}
+
+func TestABudgetAsksBeforeTheTurnGoesOn(t *testing.T) {
+	look := scripted.Use("glob", scripted.Args{"pattern": "*"})
+	bed, model := stage(t, look, scripted.Say("done"))
+	bed.Configure("budget.steps = 1")
+	n := start(t, bed)
+	n.command("Agentls ask go")
+	n.see("The turn has reached")
+	assert.Len(t, model.Requests(), 1)
+	n.enter("Go on")
+	n.finish("done")
+}
