@@ -42,7 +42,7 @@ func (s *Store) explain(err error) error {
 	}
 	if isDamage(err) {
 		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); close agentls in each editor and terminal, run `agentls daemon stop` "+
-			"and move agentls.db* away; then start afresh, restore a backup, or salvage it with sqlite3's .recover", s.path, err)
+			"and move agentls.db* away; then start afresh or restore a backup. sqlite3's .dump prints what is left", s.path, err)
 	}
 	return fmt.Errorf("cannot use %s: %w; check the permissions of agentls.db* and the free space", s.path, err)
 }
