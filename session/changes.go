@@ -55,6 +55,9 @@ func (s *Session) compare(files *workspace.Workspace, history []Entry) (file cha
 
 // changedFiles calls visit for each file that still differs, by path, until it returns false. It takes no lock.
 func (s *Session) changedFiles(files *workspace.Workspace, match string, visit func(changedFile) bool) error {
+	if s.lacksFolder() { // Its files would look deleted.
+		return nil
+	}
 	histories, err := s.histories()
 	for _, path := range slices.Sorted(maps.Keys(histories)) {
 		if !strings.Contains(strings.ToLower(files.Display(path)), strings.ToLower(match)) {
@@ -79,7 +82,7 @@ func (f changedFile) hasLines() bool {
 // edit returns the session's change. Without lines, its sides are descriptions.
 func (f changedFile) edit(lines bool) workspace.Edit {
 	was, now := f.back.After, f.back.Before
-	edit := workspace.Edit{Path: f.back.Path, Before: was.Content, After: now.Content, Created: was.Kind == checkpoint.Absent}
+	edit := workspace.Edit{Path: f.back.Path, Before: was.Content, After: now.Content, Created: was.Kind == checkpoint.Absent, Deleted: now.Kind == checkpoint.Absent}
 	if !lines {
 		edit.Before, edit.After = describeVersion(was), describeVersion(now)
 	}
@@ -105,7 +108,6 @@ func (s *Session) Changes(client *Client) (changes []state.FileChange, err error
 	err = s.changedFiles(files, "", func(file changedFile) bool {
 		more := len(file.back.Before.Content) + len(file.back.After.Content)
 		change := files.FileChange(file.edit(file.hasLines() && size+more <= maxListedText))
-		change.Diff.Deleted = file.back.Before.Kind == checkpoint.Absent
 		changes, size = append(changes, change), size+len(change.Before)+len(change.After)
 		return true
 	})

@@ -78,6 +78,7 @@ func TestAWorktreesResultIsAppliedFromItsDiff(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, files, 4)
 	assert.Equal(t, []string{"gone", "né w", "(mode 100755)\n"}, []string{files[0].Diff.Path, review.Diffs[1].Path, files[3].After})
+	assert.True(t, review.Diffs[0].Deleted)
 	require.NoError(t, v.Configure(v.client, session.Chosen{Mode: state.ModeAuto}), "no mode answers it")
 	require.NoError(t, v.Respond(review.ID, state.Answer{OptionID: state.OptionAllow}))
 	v.awaitIdle()
@@ -85,6 +86,9 @@ func TestAWorktreesResultIsAppliedFromItsDiff(t *testing.T) {
 	assert.Equal(t, "one\n2\nthree\na\x00\r\n", c.run("head -3 text; cat 'né w'; test -x untracked -a ! -e gone -a ! -e built"))
 	assert.Equal(t, kept, c.run(gitsState+"; git for-each-ref refs/agentls; git worktree list | tail -n +2"))
 	assert.NoDirExists(t, v.Info().Cwd)
+	changes, err := v.Changes(v.client)
+	require.NoError(t, err)
+	assert.Empty(t, changes)
 	assert.Equal(t, "three\nauto", v.turn("grep three text"), "the next turn gets a fresh one")
 }
 

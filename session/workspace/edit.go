@@ -16,6 +16,7 @@ type Edit struct {
 	Path          string
 	Before, After []byte
 	Created       bool
+	Deleted       bool
 }
 
 // Change replaces the bytes from Start up to End with New.
@@ -24,7 +25,7 @@ type Change = udiff.Edit
 // Diff returns an edit as clients show it.
 func (w *Workspace) Diff(e Edit) state.Diff {
 	unified := e.unified()
-	diff := state.Diff{Path: w.Display(e.Path), Created: e.Created}
+	diff := state.Diff{Path: w.Display(e.Path), Created: e.Created, Deleted: e.Deleted}
 	for _, hunk := range unified.Hunks {
 		for i, line := range hunk.Lines {
 			hunk.Lines[i].Content = strings.ToValidUTF8(Plain(line.Content), "\uFFFD")

@@ -102,7 +102,7 @@ func (g Git) Ignored(ctx context.Context) ([]string, error) {
 
 // Edit returns a file's change for showing. A line stands for what is not text.
 func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) {
-	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.path), Created: f.before.mode == absent}
+	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.path), Created: f.before.mode == absent, Deleted: f.after.mode == absent}
 	if f.before.object == f.after.object {
 		edit.Before, edit.After = fmt.Appendf(nil, "(mode %s)\n", f.before.mode), fmt.Appendf(nil, "(mode %s)\n", f.after.mode)
 	} else if edit.Before, err = g.text(ctx, f.before); err == nil {
