@@ -8,6 +8,7 @@ import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
 import { lifeCases } from "./cases/life";
 import { terminalCases } from "./cases/terminals";
+import { unattendedCases } from "./cases/unattended";
 import { Workbench } from "./workbench";
 
 let code: Workbench;
@@ -24,6 +25,7 @@ for (const [name, body] of Object.entries({
   ...editCases,
   ...commandCases,
   ...terminalCases,
+  ...unattendedCases,
   ...lifeCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {

@@ -41,7 +41,9 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
     return {
       id: session.id,
       label: titleOf(session),
-      description: [shown && "open", session.external && session.agent, status, folder].filter(Boolean).join(" · "),
+      description: [shown && "open", session.external && session.agent, session.origin && "worktree", status, folder]
+        .filter(Boolean)
+        .join(" · "),
       tooltip: [titleOf(session), session.cwd, [session.agent, session.model].filter(Boolean).join(" · ")].join("\n"),
       iconPath: new vscode.ThemeIcon(
         statusIcons[session.status],

@@ -28,8 +28,12 @@ export function approvalCard(sessionId: string, approval: Approval, answered: ()
     { className: "row heading" },
     icon(kind === "question" || kind === "terminal" ? kind : "shield"),
     span("grow", revealed(kind === "command" && command ? title.replace(/(^|: )Run .*/s, "$1Run this command?") : title)),
-    diffs && tally(diffs),
-    diffs && button("Open Diff", "flat link", () => act("review", { sessionId, approvalId })),
+    diffs &&
+      span(
+        "row",
+        tally(diffs),
+        button("Open Diff", "flat link", () => act("review", { sessionId, approvalId })),
+      ),
   );
   return h(
     "section",
@@ -39,9 +43,12 @@ export function approvalCard(sessionId: string, approval: Approval, answered: ()
   );
 }
 
-function permission({ options, command, diffs = [], revisable }: Approval, respond: Respond): HTMLElement[] {
+function permission({ title, options, command, diffs = [], revisable }: Approval, respond: Respond): HTMLElement[] {
   const subject = h("div", { className: "subject" }, command && h("pre", { className: "command" }, revealed(command)));
-  for (const diff of diffs) subject.append(...(diffs.length > 1 ? [span("muted", diff.path)] : []), ...hunkRows(diff, revisable));
+  for (const diff of diffs) {
+    if (diffs.length > 1 || !title.endsWith(` ${diff.path}`)) subject.append(fileLabel(diff));
+    subject.append(...hunkRows(diff, revisable));
+  }
 
   const note = textField("Or say what to do instead", (text) => respond({ optionId: OptionDeny, text }));
   const choice = ({ id: optionId, label }: Option, style: string): HTMLElement =>
@@ -62,6 +69,10 @@ function permission({ options, command, diffs = [], revisable }: Approval, respo
   return [subject, h("div", { className: "buttons" }, ...once), h("div", { className: "grants" }, ...lasting), note];
 }
 
+function fileLabel({ path, created, deleted }: Diff): HTMLElement {
+  return h("div", { className: "muted" }, revealed(path), created && " (new)", deleted && " (deleted)");
+}
+
 function hunkRows(diff: Diff, revisable = false): HTMLElement[] {
   const hunks = hunksOf(diff);
   return hunks.flatMap(({ line, element }, i) =>
@@ -77,17 +88,18 @@ function question({ options, multiple, freeform }: Approval, respond: Respond): 
       multiple ? checkbox(label, false) : button(label, "secondary", () => respond({ optionId: id })),
     ),
   );
-  const answer = (): void => {
-    const boxes = checkboxes(choices);
-    const optionIds = options.filter((_, i) => boxes[i]?.checked).map(({ id }) => id);
-    if (optionIds.length > 0 || own.value) respond({ optionIds, text: own.value });
-  };
+  const boxes = checkboxes(choices);
+  const ticked = (): string[] => options.filter((_, i) => boxes[i]?.checked).map(({ id }) => id);
+  const answer = (): void => respond({ optionIds: ticked(), text: own.value });
   const own = textField("Your own answer", answer);
   own.hidden = !freeform;
+  const send = button("Answer", "primary", answer);
+  send.disabled = true;
+  choices.oninput = own.oninput = () => (send.disabled = ticked().length === 0 && !own.value.trim());
   const buttons = h(
     "div",
     { className: "buttons" },
-    (multiple ?? freeform) && button("Answer", "primary", answer),
+    (multiple ?? freeform) && send,
     !options.some(({ id }) => id === OptionDeny) && button("Dismiss", "secondary", () => respond({ optionId: OptionDeny })),
   );
   return [choices, own, buttons];

@@ -63,7 +63,8 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
 
 function noticeBody(text: string): HTMLElement {
   if (text.includes("\n@@ -")) return span("grow", hunk(text.split("\n")));
-  return /\S {2,}\S/.test(text) ? table(text) : span("", ...withSessions(text));
+  if (/\S {2,}\S/.test(text)) return table(text);
+  return h("div", { className: "lines" }, ...text.split("\n").map((line) => h("div", {}, ...withSessions(line))));
 }
 
 /** Where text in columns is too wide, its last column goes below the others. */

@@ -34,17 +34,17 @@ export class Toolbar {
     );
   }
 
-  draw({ agent, model, mode, noSandbox, status, usage }: Session): void {
+  draw({ agent, model, mode, origin, noSandbox, status, usage }: Session): void {
     this.agent.show(agent);
     this.model.show(model.slice(model.indexOf("/") + 1) || "model");
     this.mode.show(mode);
     this.stop.hidden = this.steer.hidden = status === "idle";
     fill(
       this.usage,
-      span("grow", { idle: "", ended: "", running: "Working…", waiting: "Waiting for you" }[status]),
-      noSandbox && h("span", { title: noSandbox }, "no sandbox"),
-      noSandbox && describeUsage(usage) && "\u00a0· ",
-      describeUsage(usage),
+      span("grow title", { idle: "", ended: "", running: "Working…", waiting: "Waiting for you" }[status]),
+      origin && h("span", { className: "fact", title: `A worktree of ${origin}; /worktree applies or discards it` }, "worktree"),
+      noSandbox && h("span", { className: "fact", title: noSandbox }, "no sandbox"),
+      describeUsage(usage) && span("fact", describeUsage(usage)),
     );
   }
 }

@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, read, run, script, settle, use, workspace, write } from "../bed";
+import type { Cases, Workbench } from "../workbench";
+
+const exists = (name: string): boolean => existsSync(join(workspace, name));
+
+async function allowAll(code: Workbench): Promise<void> {
+  await code.send("/mode auto");
+  await code.shows(".picker", "auto");
+}
+
+export const unattendedCases: Cases = {
+  async "undo shows a preview, and leaves out a file that changed meanwhile"(code) {
+    write("built.txt", "old\n");
+    write("mine.txt", "old\n");
+    await allowAll(code);
+    const command = "echo new > built.txt; until grep -q saved mine.txt; do sleep .1; done";
+    script(use("write", { path: "made.txt", content: "new\n" }), use("shell", { command }));
+    await code.send("build it");
+    await eventually(() => assert.equal(read("built.txt"), "new\n"));
+    write("mine.txt", "saved\n");
+    await code.shows(".assistant", "Done.");
+    await code.idle();
+
+    await code.send("/undo");
+    await code.shows(".notice", /tools: made.txt\s*Changed meanwhile.*: built.txt, mine.txt/);
+    await code.press("Leave out files that changed meanwhile…");
+    await code.chat.getByRole("button", { name: "Answer", disabled: true }).waitFor();
+    await code.chat.getByRole("checkbox", { name: "mine.txt" }).check();
+    await code.screenshot("undo");
+    await code.press("Answer");
+    await code.shows(".notice", "Not taken back: mine.txt");
+    assert.deepEqual([exists("made.txt"), read("built.txt"), read("mine.txt")], [false, "old\n", "saved\n"]);
+    await eventually(async () => assert.equal(await code.prompt.inputValue(), "build it"));
+    assert.equal(await code.chat.locator(".user").count(), 0);
+  },
+
+  async "a turn at its budget asks, goes on, and stops"(code) {
+    settle("[budget]\nsteps = 1\n");
+    write("long.txt", "one\ntwo\nthree\n");
+    script(...[1, 2, 3].map((limit) => use("read", { path: "long.txt", limit })));
+    const reads = code.chat.locator(".tool", { hasText: "long.txt" });
+    await code.send("read on");
+    await code.shows(".approval", "its limit of 1 step");
+    assert.equal(await reads.count(), 1);
+    await code.press("Go on, with as much again");
+    await reads.nth(1).waitFor();
+    await code.press("Stop the turn");
+    await code.shows(".notice", "The turn was stopped at its limit of 1 step");
+    await code.idle();
+    assert.equal(await reads.count(), 2);
+  },
+
+  async "a worktree's result is reviewed, then applied or discarded"(code) {
+    write("stale.txt", "stale\n");
+    try {
+      await run("git", "init", "--quiet");
+      await run("git", "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--allow-empty", "--message=Start");
+      await code.switching(() => code.send("/worktree new"));
+      await code.shows(".usage", "worktree");
+      await allowAll(code);
+      await review(code, "fresh.txt", "rm stale.txt", /fresh.txt \(new\)\+fresh.*stale.txt \(deleted\)-stale/s);
+      assert.deepEqual([exists("fresh.txt"), exists("stale.txt")], [false, true]);
+      await code.page.locator(".tab", { hasText: "stale.txt (Proposed)" }).waitFor();
+      await code.screenshot("worktree");
+      await code.press("Apply, and remove the worktree");
+      await code.shows(".notice", "Applied the changes in 2 files");
+      assert.deepEqual([read("fresh.txt"), exists("stale.txt")], ["fresh\n", false]);
+      await code.chat.getByRole("link", { name: "fresh.txt" }).click();
+      await code.page.locator(`.monaco-editor[data-uri$="${workspace}/fresh.txt"]`).waitFor();
+
+      await review(code, "unwanted.txt", "true", /unwanted.txt \(new\)/);
+      await code.press("Discard them, and remove the worktree");
+      await code.shows(".notice", "Discarded the worktree");
+      assert.ok(!exists("unwanted.txt"));
+      assert.equal((await run("git", "worktree", "list")).trim().split("\n").length, 1);
+      await eventually(async () => assert.equal(await code.page.locator(".tab", { hasText: "(Proposed)" }).count(), 0));
+      await code.command("View: Close All Editors");
+    } finally {
+      rmSync(join(workspace, ".git"), { recursive: true, force: true });
+    }
+  },
+};
+
+/** Has the agent write a file and run a command, and asks for the review. */
+async function review(code: Workbench, path: string, command: string, card: RegExp): Promise<void> {
+  script(use("write", { path, content: "fresh\n" }), use("shell", { command }), { text: `Wrote ${path}` });
+  await code.send(`write ${path}`);
+  await code.shows(".assistant", `Wrote ${path}`);
+  await code.idle();
+  await code.send("/worktree");
+  await code.shows(".approval", card);
+}
