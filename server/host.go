@@ -30,8 +30,10 @@ func (h host) Type(ctx context.Context, terminalID string, typing state.Typing) 
 	return askHost(ctx, h, api.TerminalSend, api.TypeParams{TerminalID: terminalID, Typing: typing}, new(api.Null))
 }
 
-func (h host) Open(ctx context.Context, opening state.Opening) error {
-	return askHost(ctx, h, api.TerminalOpen, opening, new(api.Null))
+func (h host) Open(ctx context.Context, opening state.Opening) (string, error) {
+	var placed api.PlacedResult
+	err := askHost(ctx, h, api.TerminalOpen, opening, &placed)
+	return placed.Note, err
 }
 
 func (h host) Read(ctx context.Context, terminalID string) (string, error) {

@@ -101,13 +101,13 @@ func sendToTerminal(ctx context.Context, w *session.Window, p api.TermSendParams
 }
 
 func openTerminal(ctx context.Context, w *session.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
-	id, err := w.Open(ctx, p.Text, p.Place, p.Text)
-	return api.TermOpenResult{ID: id}, err
+	opened, err := w.Open(ctx, p.Text, p.Place, p.Text)
+	return api.TermOpenResult(opened), err
 }
 
 func delegate(ctx context.Context, w *session.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
-	id, err := w.Delegate(ctx, "", p.Text, p.Place)
-	return api.TermOpenResult{ID: id}, err
+	opened, err := w.Delegate(ctx, "", p.Text, p.Place)
+	return api.TermOpenResult(opened), err
 }
 
 func terminalEvents(ctx context.Context, w *session.Window, p api.TermEventsParams) (api.TermEventsResult, error) {

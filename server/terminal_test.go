@@ -35,7 +35,7 @@ func openWindow(bed *testbed.Bed, sessionID string) window {
 	return w
 }
 
-func received[P any](editor *testbed.Editor, method api.ServerRequest[P, api.Null]) chan P {
+func received[P, R any](editor *testbed.Editor, method api.ServerRequest[P, R]) chan P {
 	all := make(chan P, 8)
 	editor.Handle(string(method), func(raw json.RawMessage) any {
 		var params P

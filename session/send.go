@@ -101,7 +101,10 @@ func (s *Session) handOver(p *prompt) (state.Sent, error) {
 		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: notice, Status: state.ItemDone})
 	}
 	if d.Window != nil {
-		s.askHost(d.launch)
+		s.askHost(func(ctx context.Context) error {
+			_, err := d.launch(ctx)
+			return err
+		})
 	}
 	return state.Sent{ItemID: p.itemID}, nil
 }

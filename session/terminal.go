@@ -11,7 +11,8 @@ import (
 // TerminalHost is a window with terminals, which it knows by its own ids.
 type TerminalHost interface {
 	Type(ctx context.Context, terminalID string, typing state.Typing) error
-	Open(ctx context.Context, opening state.Opening) error
+	// Open returns a note if the terminal may not be where it was asked for.
+	Open(ctx context.Context, opening state.Opening) (note string, err error)
 	Read(ctx context.Context, terminalID string) (string, error)
 	Focus(ctx context.Context, terminalID string) error
 	Close(ctx context.Context, terminalID string) error

@@ -27,9 +27,9 @@ func (h host) Type(_ context.Context, _ string, typing state.Typing) error {
 	return nil
 }
 
-func (h host) Open(_ context.Context, opening state.Opening) error {
+func (h host) Open(_ context.Context, opening state.Opening) (string, error) {
 	h.done <- opening.Argv
-	return nil
+	return "", nil
 }
 
 func (host) Read(context.Context, string) (string, error) { return "", nil }

@@ -123,21 +123,33 @@ func (w *Window) Outcome(ctx context.Context, after int64) (state.TerminalEvent,
 	return event, nil
 }
 
-// Open opens a terminal with the user's shell, which runs command if there is one, and returns its id.
-func (w *Window) Open(ctx context.Context, summary string, place state.Place, command string) (string, error) {
+// Opened is a terminal that its host has opened.
+type Opened struct {
+	ID string
+	// Note is the host's, where it could not place the terminal as asked.
+	Note string
+}
+
+// Open opens a terminal with the user's shell, which runs command if there is one.
+func (w *Window) Open(ctx context.Context, summary string, place state.Place, command string) (Opened, error) {
 	opening, err := w.opening(summary, place)
 	if err != nil {
-		return "", err
+		return Opened{}, err
 	}
 	if strings.TrimSpace(command) != "" {
 		if opening.Text, err = terminal.OneLine(w.owner.Env.Get("SHELL"), command); err != nil {
-			return "", state.ReasonInvalidParams.Errorf("%v", err)
+			return Opened{}, state.ReasonInvalidParams.Errorf("%v", err)
 		}
 	}
 	if err := w.confirmCreate(ctx, opening, command); err != nil {
-		return "", err
+		return Opened{}, err
 	}
-	return opening.TerminalID, w.owner.Host.Open(ctx, opening)
+	return w.open(ctx, opening)
+}
+
+func (w *Window) open(ctx context.Context, opening state.Opening) (Opened, error) {
+	note, err := w.owner.Host.Open(ctx, opening)
+	return Opened{ID: opening.TerminalID, Note: note}, err
 }
 
 // confirmCreate holds a terminal that comes with a command to the stricter of create and input.

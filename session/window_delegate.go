@@ -23,13 +23,13 @@ type delegation struct {
 	task    string
 }
 
-// Delegate starts the delegate agent's own program on a task in a new terminal, and returns that terminal's id.
-func (w *Window) Delegate(ctx context.Context, summary, task string, place state.Place) (string, error) {
+// Delegate starts the delegate agent's own program on a task in a new terminal.
+func (w *Window) Delegate(ctx context.Context, summary, task string, place state.Place) (Opened, error) {
 	d, err := w.prepareDelegation(ctx, summary, task, place)
 	if err != nil {
-		return "", err
+		return Opened{}, err
 	}
-	return d.opening.TerminalID, d.launch(ctx)
+	return d.launch(ctx)
 }
 
 // prepareDelegation does all that needs no word with the host.
@@ -66,7 +66,7 @@ func (m *Manager) checkDelegate(delegate settings.Delegate) error {
 	return err
 }
 
-func (d delegation) launch(ctx context.Context) error {
+func (d delegation) launch(ctx context.Context) (Opened, error) {
 	o, delegate := d.opening, d.ground.Settings.Delegate
 	brief := d.brief(ctx, d.ground, d.task)
 	// Codex runs all its sessions' hooks in one daemon, which would keep the first delegate's id. Its prompt tells which it is.
@@ -75,15 +75,15 @@ func (d delegation) launch(ctx context.Context) error {
 	}
 	if delegate.Agent == NativeAgent && len(delegate.Command) == 0 { // It will have a session of its own.
 		o.Env = []string{"AGENTLS_AGENT=" + NativeAgent}
-		return d.owner.Host.Open(ctx, o)
+		return d.open(ctx, o)
 	}
 	// The entry comes first, since the program may report or end before the host answers.
 	d.manager.putExternal(state.Report{ID: o.TerminalID, Agent: delegate.Agent, Cwd: o.Cwd, Title: o.Title, Status: state.SessionRunning}, brief)
-	err := d.owner.Host.Open(ctx, o)
+	opened, err := d.open(ctx, o)
 	if err != nil {
 		d.manager.endExternal(o.TerminalID)
 	}
-	return err
+	return opened, err
 }
 
 // confirmDelegate shows no card for what the person has just typed themselves.

@@ -70,6 +70,9 @@ func (t Term) Send(ctx context.Context, command string, run bool) error {
 // Open opens a terminal through term/open or term/delegate, and prints its id.
 func (t Term) Open(ctx context.Context, method api.Request[api.TermOpenParams, api.TermOpenResult], place state.Place, text string) error {
 	opened, err := conn.Call(ctx, t.Client, method, api.TermOpenParams{Aim: t.aim, Place: place, Text: text})
+	if opened.Note != "" && !t.JSON {
+		t.note("%s", opened.Note)
+	}
 	return t.result(opened, opened.ID+"\n", err)
 }
 

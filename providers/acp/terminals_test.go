@@ -36,9 +36,9 @@ func (h *terminals) Read(context.Context, string) (string, error) {
 	return "the screen of " + h.name, nil
 }
 
-func (h *terminals) Open(_ context.Context, opening state.Opening) error {
+func (h *terminals) Open(_ context.Context, opening state.Opening) (string, error) {
 	h.opened <- opening
-	return nil
+	return "", nil
 }
 
 func TestTerminalActionsReachTheWindowOfTheirSession(t *testing.T) {

@@ -18,7 +18,7 @@ const (
 	// TerminalSend asks the host to type into a terminal.
 	TerminalSend ServerRequest[TypeParams, Null] = "terminal/send"
 	// TerminalOpen asks the host for a new terminal.
-	TerminalOpen ServerRequest[state.Opening, Null] = "terminal/open"
+	TerminalOpen ServerRequest[state.Opening, PlacedResult] = "terminal/open"
 	// TerminalRead asks for a terminal's last 200 lines or so.
 	TerminalRead ServerRequest[TerminalParams, ScreenResult] = "terminal/read"
 	// TerminalFocus asks the host to show a terminal and give it the keyboard.
@@ -112,6 +112,12 @@ type ScreenResult struct {
 	Text string `json:"text"`
 }
 
+// PlacedResult is the result of terminal/open. A host with nothing to say may answer null.
+type PlacedResult struct {
+	// Note tells whoever asked, in a sentence, how the terminal's place may differ from the one asked for.
+	Note string `json:"note,omitzero"`
+}
+
 // Aim names a terminal for a script.
 type Aim struct {
 	// ID is one from term/list.
@@ -155,6 +161,8 @@ type TermOpenParams struct {
 type TermOpenResult struct {
 	// ID names the new terminal, once its host has registered it.
 	ID string `json:"id"`
+	// Note is the host's, where it could not place the terminal as asked.
+	Note string `json:"note,omitzero"`
 }
 
 // TermEventsParams are the params of term/events.

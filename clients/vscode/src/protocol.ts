@@ -845,6 +845,12 @@ export interface ScreenResult {
   text: string;
 }
 
+/** PlacedResult is the result of terminal/open. A host with nothing to say may answer null. */
+export interface PlacedResult {
+  /** `note` tells whoever asked, in a sentence, how the terminal's place may differ from the one asked for. */
+  note?: string;
+}
+
 /** Aim names a terminal for a script. */
 export interface Aim {
   /** `id` is one from term/list. */
@@ -897,6 +903,8 @@ export interface TermOpenParams {
 export interface TermOpenResult {
   /** `id` names the new terminal, once its host has registered it. */
   id: string;
+  /** `note` is the host's, where it could not place the terminal as asked. */
+  note?: string;
 }
 
 /** TermEventsParams are the params of term/events. */
@@ -1012,7 +1020,7 @@ export interface ServerRequests {
   /** `terminal/send` asks the host to type into a terminal. */
   "terminal/send": { params: TypeParams; result: null };
   /** `terminal/open` asks the host for a new terminal. */
-  "terminal/open": { params: Opening; result: null };
+  "terminal/open": { params: Opening; result: PlacedResult };
   /** `terminal/read` asks for a terminal's last 200 lines or so. */
   "terminal/read": { params: TerminalParams; result: ScreenResult };
   /** `terminal/focus` asks the host to show a terminal and give it the keyboard. */

@@ -99,11 +99,11 @@ func (a placeArgs) place() state.Place {
 	return state.Place{Placement: a.Placement, Direction: a.Direction, Cwd: a.Directory}
 }
 
-func opened(id string, err error) (Result, error) {
+func opened(terminal session.Opened, err error) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{summary: "opened", Note: "Opened the terminal " + id + "."}, nil
+	return Result{summary: "opened", Note: strings.TrimSpace("Opened the terminal " + terminal.ID + ". " + terminal.Note)}, nil
 }
 
 type workspaceArgs struct {

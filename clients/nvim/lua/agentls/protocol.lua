@@ -624,6 +624,10 @@
 ---@class agentls.ScreenResult
 ---@field text string
 
+--- PlacedResult is the result of terminal/open. A host with nothing to say may answer null.
+---@class agentls.PlacedResult
+---@field note? string # `note` tells whoever asked, in a sentence, how the terminal's place may differ from the one asked for.
+
 --- Aim names a terminal for a script.
 ---@class agentls.Aim
 ---@field id? string # `id` is one from term/list.
@@ -658,6 +662,7 @@
 --- TermOpenResult is the result of term/open and term/delegate.
 ---@class agentls.TermOpenResult
 ---@field id string # `id` names the new terminal, once its host has registered it.
+---@field note? string # `note` is the host's, where it could not place the terminal as asked.
 
 --- TermEventsParams are the params of term/events.
 ---@class agentls.TermEventsParams
@@ -721,7 +726,7 @@
 ---| "editor/diagnostics" # (agentls.DiagnosticsParams -> agentls.DiagnosticsResult) `editor/diagnostics` asks what the editor's language servers report.
 ---| "editor/save" # (agentls.SaveParams -> nil) `editor/save` asks the editor to save a document, without formatting it.
 ---| "terminal/send" # (agentls.TypeParams -> nil) `terminal/send` asks the host to type into a terminal.
----| "terminal/open" # (agentls.Opening -> nil) `terminal/open` asks the host for a new terminal.
+---| "terminal/open" # (agentls.Opening -> agentls.PlacedResult) `terminal/open` asks the host for a new terminal.
 ---| "terminal/read" # (agentls.TerminalParams -> agentls.ScreenResult) `terminal/read` asks for a terminal's last 200 lines or so.
 ---| "terminal/focus" # (agentls.TerminalParams -> nil) `terminal/focus` asks the host to show a terminal and give it the keyboard.
 ---| "terminal/close" # (agentls.TerminalParams -> nil) `terminal/close` asks the host to close a terminal.

@@ -1,8 +1,11 @@
-import * as vscode from "vscode";
-import type { Opening, TypeParams } from "../protocol";
-import { Hosted } from "./hosted";
+import type { Opening, PlacedResult, TypeParams } from "../protocol";
+import type { Hosted } from "./hosted";
+import type { Keyboard } from "./keyboard";
 import type { Server } from "./server";
 import type { Terminals } from "./terminals";
+
+const splitNote = "VS Code chooses a split's side itself: usually the right, or below where its panel is upright.";
+const tabNote = "There was no terminal to split, so it is a tab.";
 
 /** What the server asks of the window's terminals. It has the person's consent already. */
 export class Actions {
@@ -12,6 +15,7 @@ export class Actions {
   constructor(
     server: Server,
     private readonly terminals: Terminals,
+    private readonly keyboard: Keyboard,
   ) {
     server.serve("terminal/send", (params) => this.send(params));
     server.serve("terminal/open", (opening) => this.open(opening));
@@ -39,25 +43,13 @@ export class Actions {
     hosted.terminal.show(!takeKeyboard);
   }
 
-  private async open({ terminalId, near, placement, cwd, title, argv, env = [], text }: Opening): Promise<void> {
-    // VS Code 1.114 loses track of the parent, and makes a tab.
-    const parentTerminal = placement === "new_split" ? this.terminals.find(near)?.terminal : undefined;
-    const [shellPath, ...shellArgs] = argv?.map(literal) ?? [];
-    const terminal = vscode.window.createTerminal({
-      name: title,
-      cwd: cwd && vscode.Uri.file(cwd),
-      env: Object.fromEntries(env.map((entry) => entry.split(/=(.*)/s, 2) as [string, string])),
-      location: parentTerminal && { parentTerminal },
-      // VS Code would start a lasting terminal's program, and so its task, again after a restart.
-      ...(argv && { shellPath, shellArgs, isTransient: true }),
-    });
-    terminal.show(true);
-    await this.terminals.add(new Hosted(terminal, terminalId, argv !== undefined));
-    if (text) terminal.sendText(text);
+  private async open(opening: Opening): Promise<PlacedResult> {
+    const { terminalId, near, placement, text } = opening;
+    const parent = placement === "new_split" ? this.terminals.find(near)?.terminal : undefined;
+    const giveBack = parent && this.keyboard.borrow(parent);
+    await this.terminals.open(opening, parent);
+    await giveBack?.();
+    if (text) this.named(terminalId).terminal.sendText(text);
+    return placement === "new_split" ? { note: parent ? splitNote : tabNote } : {};
   }
-}
-
-/** VS Code fills in ${env:KEY} and the like in a terminal's arguments, and has no escape. An empty variable parts the two signs. */
-function literal(argument: string): string {
-  return argument.replaceAll("${", () => "$${env:AGENTLS_NEVER_SET}{");
 }

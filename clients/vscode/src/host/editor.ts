@@ -1,8 +1,9 @@
 // What the server and the chat ask of text editors.
 
+import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import * as vscode from "vscode";
-import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SaveParams } from "../protocol";
+import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SaveParams, Session } from "../protocol";
 
 /** Marks the diagnostics that come from a terminal's output, which reaches a model only by the terminals' own rules. */
 export const terminalSource = "terminal";
@@ -80,8 +81,9 @@ export function attachmentsOf({ document, selections }: vscode.TextEditor): Atta
   }));
 }
 
-export async function showLocation(cwd: string, { path, line }: Location): Promise<void> {
-  const uri = await findFile(cwd, path);
+export async function showLocation({ cwd, origin }: Session, { path, line }: Location): Promise<void> {
+  // A worktree goes once it has been applied.
+  const uri = await findFile(origin && !existsSync(cwd) ? origin : cwd, path);
   const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
   await vscode.commands.executeCommand("vscode.open", uri, { selection });
 }

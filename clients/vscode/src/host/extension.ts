@@ -6,6 +6,7 @@ import { showFailures } from "./autofix";
 import { type ChangedFile, Changes, revertFile } from "./changes";
 import { Chat } from "./chat";
 import { attachmentsOf, diagnostics, save } from "./editor";
+import { Keyboard } from "./keyboard";
 import { Prompts } from "./prompts";
 import { Review } from "./review";
 import { rewrite } from "./rewrite";
@@ -28,8 +29,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const texts = new Texts(server);
   const prompts = new Prompts(server, chat);
   const terminals = new Terminals(server, chat, log);
-  const review = new Review(server, chat, texts, new Actions(server, terminals));
-  const view = new ChatView(context.extensionUri, chat, server, prompts, review);
+  const keyboard = new Keyboard();
+  const review = new Review(server, chat, texts, new Actions(server, terminals, keyboard));
+  const view = new ChatView(context.extensionUri, chat, server, prompts, review, keyboard);
   const sessions = new Sessions(server, chat);
   notifyWhenHidden(server, chat, view, review);
   server.serve("editor/diagnostics", diagnostics);
@@ -48,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new Changes(chat, texts).view,
     showStatus(chat),
     terminals.watch(),
+    keyboard.watch(),
     showFailures(chat, terminals),
     vscode.window.registerWebviewViewProvider("agentls.chat", view, { webviewOptions: { retainContextWhenHidden: true } }),
     vscode.workspace.registerFileSystemProvider(scheme, texts, { isCaseSensitive: true }),

@@ -1,10 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { ExitInterrupted } from "../protocol";
+import { ExitInterrupted, type Opening } from "../protocol";
 import { messageOf } from "../shared/messages";
 import type { Chat } from "./chat";
 import { Command, Hosted, isPersonal } from "./hosted";
+import { isSplitFor, openSplit, openTab } from "./opening";
 import type { Server } from "./server";
 
 /** A shell tells its folder just after a command's end. */
@@ -13,6 +14,8 @@ const folderLagMs = 100;
 /** The window's terminals, each reported to the server under the chat's session. */
 export class Terminals {
   private readonly all = new Map<vscode.Terminal, Hosted>();
+  /** The splits that VS Code has been asked for, and has not yet announced. */
+  private readonly expected = new Set<Opening>();
   /** Reports go out one at a time, in the order of their events. */
   private reported = Promise.resolve();
 
@@ -31,7 +34,9 @@ export class Terminals {
   watch(): vscode.Disposable {
     const { window } = vscode;
     const adopt = (terminal: vscode.Terminal): void => {
-      if (!this.all.has(terminal) && isPersonal(terminal)) void this.add(new Hosted(terminal, crypto.randomUUID(), false));
+      const asked = [...this.expected].find((opening) => isSplitFor(opening, terminal));
+      if (asked && this.expected.delete(asked)) void this.add(terminal, asked);
+      else if (!this.all.has(terminal) && isPersonal(terminal)) void this.add(terminal, { terminalId: crypto.randomUUID() });
     };
     window.terminals.forEach(adopt);
     return vscode.Disposable.from(
@@ -49,12 +54,21 @@ export class Terminals {
     return [...this.all.values()].find(({ id }) => id === terminalId);
   }
 
-  /** Returns once the server knows the terminal. */
-  add(hosted: Hosted): Promise<void> {
-    this.all.set(hosted.terminal, hosted);
-    void hosted.terminal.processId.then((pid) => {
+  /** Splits the parent, or without one opens a tab. It returns once the server knows the terminal. */
+  async open(opening: Opening, parent?: vscode.Terminal): Promise<void> {
+    if (!parent) return this.add(openTab(opening), opening);
+    this.expected.add(opening);
+    await openSplit(opening, parent);
+    if (this.expected.delete(opening)) throw new Error("VS Code did not split the terminal; ask for a tab");
+    return this.reported;
+  }
+
+  private add(terminal: vscode.Terminal, { terminalId, argv }: Pick<Opening, "terminalId" | "argv">): Promise<void> {
+    const hosted = new Hosted(terminal, terminalId, argv !== undefined);
+    this.all.set(terminal, hosted);
+    void terminal.processId.then((pid) => {
       hosted.pid = pid;
-      this.changed(hosted.terminal);
+      this.changed(terminal);
     });
     this.report(hosted);
     return this.reported;

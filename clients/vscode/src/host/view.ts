@@ -3,6 +3,7 @@ import type { Attachment } from "../protocol";
 import { type Calls, type FromView, messageOf, type ToView, viewCommands } from "../shared/messages";
 import type { Chat } from "./chat";
 import { insertCode, showLocation } from "./editor";
+import type { Keyboard } from "./keyboard";
 import { Outbox } from "./outbox";
 import type { Prompts } from "./prompts";
 import type { Review } from "./review";
@@ -30,6 +31,7 @@ export class ChatView implements vscode.WebviewViewProvider {
     server: Server,
     prompts: Prompts,
     review: Review,
+    keyboard: Keyboard,
   ) {
     this.handlers = {
       "draft/update": (params) => server.persist("draft/update", this.counted(params)),
@@ -39,10 +41,11 @@ export class ChatView implements vscode.WebviewViewProvider {
       "chat/takeBack": (params) => server.call("chat/takeBack", params),
       "session/items": (params) => server.call("session/items", params),
       "approval/respond": (params) => review.respond(params),
+      focused: (focused) => (keyboard.inChat = focused),
       ready: this.greet.bind(this),
       run: (command) => Object.hasOwn(viewCommands, command) && vscode.commands.executeCommand(command).then(() => null),
       review: ({ approvalId }) => review.open(approvalId, true),
-      openFile: async (location) => showLocation((await chat.current()).session.cwd, location),
+      openFile: async (location) => showLocation((await chat.current()).session, location),
       openSession: (sessionId) => chat.open(sessionId),
       openUrl: (url) => /^(https?|mailto):/i.test(url) && vscode.env.openExternal(vscode.Uri.parse(url)),
       copy: (text) => vscode.env.clipboard.writeText(text),

@@ -37,6 +37,7 @@ interface Action<Params> {
 /** All that the view may ask for. */
 export interface Calls extends Pick<Requests, Relayed> {
   ready: Action<null>;
+  focused: Action<boolean>;
   run: Action<ViewCommand>;
   review: Action<PreviewParams>;
   openFile: Action<Location>;

@@ -23,7 +23,9 @@ document.body.append(transcript.element, dock.element, errorLine, composer.eleme
 window.addEventListener("input", () => (typedAt = performance.now()));
 window.addEventListener("focus", () => {
   if (document.activeElement === document.body) composer.focus();
+  act("focused", true);
 });
+window.addEventListener("blur", () => act("focused", false));
 
 listen((message) => {
   switch (message.type) {

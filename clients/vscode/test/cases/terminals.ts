@@ -105,15 +105,54 @@ export const terminalCases: Cases = {
     await busyness();
   },
 
+  async "a split opens beside its target, the agent is told, and the keyboard comes back"(code) {
+    const panes = code.page.locator(".terminal-split-pane .xterm-rows:visible");
+    const shell = "echo $PWD; env | grep -c AGENTLS_SPLIT";
+    write("sub/keep", "");
+    write("delegate.sh", `printf '%s' "$1" > "$AGENTLS_DELEGATE_ID"\nexec sleep 600\n`);
+    settle(`[confirm]\ninput = "auto"\ncreate = "auto"\n[delegate]\ncommand = ["sh", "${workspace}/delegate.sh"]\n`);
+    await code.newTerminal();
+    await busyness(false);
+    const [target] = await terminals();
+
+    const place = { summary: "Beside", placement: "new_split", split_direction: "left", working_directory: "sub" };
+    script(use("create_workspace", { ...place, command: `(${shell}) > beside` }));
+    await code.send("split it");
+    await code.shows(".assistant", "Done.");
+    assert.match(lastHeard().Text, /VS Code chooses a split's side/);
+    await eventually(() => assert.equal(read("sub/beside"), `${workspace}/sub\n0\n`));
+    await panes.nth(1).filter({ hasText: "beside" }).waitFor();
+    await code.page.keyboard.insertText("typed on");
+    assert.equal(await code.prompt.inputValue(), "typed on");
+    await code.screenshot("split");
+
+    // Another tab is in front now, and the person is in a file.
+    await run("agentls", "term", "open", "--terminal", target?.id ?? "");
+    await eventually(async () => assert.equal(await panes.count(), 1));
+    await code.open("delegate.sh");
+    const task = "keep ${env:HOME} as it is";
+    const opened = await run("agentls", "delegate", "--split", "down", "--terminal", target?.id ?? "", task);
+    await eventually(() => assert.ok(read(opened.trim()).startsWith(task)));
+    assert.equal(await panes.count(), 3);
+    await code.page.locator(".monaco-editor.focused").waitFor();
+    await busyness(false, false, false, true);
+    await code.command("Terminal: Kill All Terminals");
+    await code.command("View: Close All Editors");
+    await busyness();
+  },
+
   async "terminals are opened, focused and closed, and a delegate gets its prompt as one argument"(code) {
     write("delegate.sh", `printf '%s\\0' "$AGENTLS_DELEGATE_ID" "$@" > delegated\nexec sleep 600\n`);
     settle(`[delegate]\ncommand = ["sh", "${workspace}/delegate.sh"]\n`);
     write("sub/keep", "");
-    script(use("create_workspace", { summary: "Where", placement: "new_tab", working_directory: "sub", command: "pwd > here" }));
+    script(
+      use("create_workspace", { summary: "Where", placement: "new_split", working_directory: "sub", command: "pwd > here" }),
+    );
     await code.send("open one");
     await code.press("Open");
     await eventually(() => assert.equal(read("sub/here"), `${workspace}/sub\n`));
     await code.idle();
+    assert.match(lastHeard().Text, /no terminal to split, so it is a tab/);
 
     const task = 'say "it\'s" $(touch owned) `id` $HOME ${env:HOME} ${workspaceFolder} ${a${env:HOME}} $${\n& 😀 \\';
     await code.send(`?${task}`);
@@ -126,7 +165,7 @@ export const terminalCases: Cases = {
     await code.screenshot("delegate");
 
     settle(`[confirm]\ninput = "auto"\ncreate = "auto"\n`);
-    await run("agentls", "term", "open", "--split", "right", "--terminal", id);
+    await run("agentls", "term", "open", "--terminal", id);
     await busyness(false, false, true);
     await row.click();
     await code.page.locator(".xterm.focus").waitFor();

@@ -1,0 +1,24 @@
+import * as vscode from "vscode";
+
+/** Where the person types. VS Code does not tell, so this goes by where they were last seen. */
+export class Keyboard {
+  inChat = false;
+  private inEditor = false;
+
+  watch(): vscode.Disposable {
+    const { window } = vscode;
+    return vscode.Disposable.from(
+      window.onDidChangeActiveTextEditor((editor) => (this.inEditor = editor !== undefined)),
+      window.onDidChangeTextEditorSelection(({ kind }) => (this.inEditor ||= kind !== undefined)),
+      window.onDidChangeActiveTerminal(() => (this.inEditor = false)),
+      window.onDidStartTerminalShellExecution(() => (this.inEditor = false)),
+    );
+  }
+
+  /** Returns the way to give the keyboard back: to the chat, the editor or else this terminal. */
+  borrow(terminal: vscode.Terminal): () => unknown {
+    if (!this.inChat && !this.inEditor) return () => terminal.show();
+    const command = this.inChat ? "agentls.focus" : "workbench.action.focusActiveEditorGroup";
+    return () => vscode.commands.executeCommand(command);
+  }
+}
