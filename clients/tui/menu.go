@@ -17,12 +17,14 @@ type menu struct {
 	wanted, answered string
 	start            int
 	asking           bool
+	// early is a Tab that waits for the choices of the text before it.
+	early bool
 }
 
 func (m *menu) follow(beforeCaret string) {
 	word := beforeCaret[strings.LastIndexAny(beforeCaret, " \t\n")+1:]
 	if strings.HasPrefix(word, "@") || strings.HasPrefix(beforeCaret, "/") && !strings.Contains(beforeCaret, "\n") {
-		m.wanted = beforeCaret
+		m.wanted, m.early = beforeCaret, false
 	} else {
 		*m = menu{}
 	}
@@ -37,8 +39,12 @@ func (a *app) fetchCompletions() {
 	m.asking = true
 	// An error leaves the menu empty; the connection's state shows elsewhere.
 	conn.Go(a.client, api.ChatComplete, api.CompleteParams{SessionID: a.session.ID, Text: text}, func(found state.Completions, _ error) {
-		if m.asking = false; m.wanted == text {
-			m.offer(text, found)
+		if m.asking = false; m.wanted != text {
+			return
+		}
+		if m.offer(text, found); m.early {
+			m.early = false
+			a.pressInMenu(keymap.Choose)
 		}
 	})
 }
@@ -59,6 +65,11 @@ func (m *menu) isTyped(choice state.Choice) bool {
 // pressInMenu reports whether the menu used up the key.
 func (a *app) pressInMenu(action keymap.Action) bool {
 	m := &a.menu
+	// This Tab is meant to complete. In the dock it would select an answer, for the next Enter to give.
+	if action == keymap.Choose && m.wanted != m.answered {
+		m.early = true
+		return true
+	}
 	if len(m.choices) == 0 {
 		return false
 	}

@@ -258,3 +258,14 @@ func numbered(format string, n int) string {
 	}
 	return text.String()
 }
+
+func TestATabAheadOfItsCompletionsCompletesAndApprovesNothing(t *testing.T) {
+	bed, _ := newBed(t, shell("touch made"))
+	w := chat(t, bed, "go")
+	w.await("$ touch made")
+	w.press("/usa", tab)
+	w.awaitComposer("/usage")
+	w.press(ctrlU, "/usa", tab, enter)
+	w.await("there is no command /usa", "$ touch made")
+	assert.NoFileExists(t, bed.Path("made"))
+}
