@@ -102,7 +102,7 @@ func TestPickersAndSwitchingSessions(t *testing.T) {
 	w.press("apples", enter)
 	w.await("── apples ─")
 	w.press("/mode", enter)
-	w.await("Type to search", "plan")
+	w.await("Type to search", "\n  plan    no edits", "\n▸ ask   ✓ edits")
 	w.press("plan", enter)
 	w.await("plan mode ·")
 	w.press(shiftTab)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	"agentls/clients/tui/styled"
 	"agentls/session/state"
@@ -14,6 +15,8 @@ type list struct {
 	// wraps shows long labels in full, in more rows than were asked for.
 	wraps bool
 }
+
+func isCurrent(choice state.Choice) bool { return choice.Current }
 
 // move steps through the choices and wraps around. From no selection it goes to either end.
 func (l *list) move(by int) {
@@ -49,6 +52,8 @@ func (l *list) rows(theme *styled.Theme, width, height int) []string {
 		}
 		if choice.Current {
 			row += theme.Good.Paint("✓ ")
+		} else if choice.Detail != "" && slices.ContainsFunc(visible, isCurrent) {
+			row += "  "
 		}
 		rows = append(rows, row+theme.Muted.Paint(choice.Detail))
 	}

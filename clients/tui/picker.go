@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -66,6 +67,9 @@ func (a *app) search(p *picker) {
 	p.search(query, func(choices []state.Choice, err error) {
 		a.report(err)
 		p.searching, p.list = false, list{choices: choices}
+		if query == "" { // So that a second Enter changes nothing.
+			p.selected = max(slices.IndexFunc(choices, isCurrent), 0)
+		}
 		switch {
 		case a.picker != p:
 		case p.query.Text() != query:
@@ -117,6 +121,9 @@ func (a *app) pickerFrame(height int) screen.Frame {
 	}
 	if p.search != nil && !p.searching && len(choices) == 0 {
 		choices = []string{theme.Muted.Paint("  Nothing matches")}
+		if p.query.Empty() {
+			choices[0] = theme.Muted.Paint("  Nothing to choose from")
+		}
 	}
 	rows := []string{theme.Heading(theme.Accent.With(styled.Bold).Paint(p.title), a.width), theme.Accent.Paint("› ") + query[0]}
 	return screen.Frame{Rows: append(append(rows, choices...), theme.Rule(a.width), "  "+hints), Row: 1, Col: col + 2}
