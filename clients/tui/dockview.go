@@ -14,8 +14,8 @@ import (
 const (
 	// dockMargin is the width of the bar at the dock's left.
 	dockMargin = 2
-	// dockChrome counts the dock's empty rows and its hints.
-	dockChrome = 4
+	// roomyDock is the least height at which empty rows set the dock's parts apart.
+	roomyDock = 14
 )
 
 // dockRows draws the dock in about height rows. What it has to cut, it says.
@@ -25,13 +25,18 @@ func (a *app) dockRows(height int) []string {
 		return nil
 	}
 	title, choices := a.dockTitle(width), d.rows(theme, width, max(height/2, 2))
+	var gap []string
+	if height >= roomyDock {
+		gap = []string{""}
+	}
+	chrome := 2 + 2*len(gap) // The empty rows and the hints.
 	if len(a.subject) > 0 {
-		title = append(title, "")
-		if d.selected < 0 && len(title)+len(a.subject)+len(choices)+dockChrome > height {
+		title = append(title, gap...)
+		if d.selected < 0 && len(title)+len(a.subject)+len(choices)+chrome > height {
 			choices = []string{theme.Muted.Paint(d.labels())} // Until the person chooses, reading matters more.
 		}
 	}
-	room, length := max(height-len(choices)-dockChrome, 2), len(title)+len(a.subject)
+	room, length := max(height-len(choices)-chrome, 2), len(title)+len(a.subject)
 	body := slices.Concat(title, a.subject[:min(len(a.subject), room)])
 	if length > room {
 		cut := theme.Warn.Paint(fmt.Sprintf("… %d more lines  ", length-room+1)) + theme.Hints(a.keys.Key(keymap.Pager), "shows all")
@@ -41,7 +46,7 @@ func (a *app) dockRows(height int) []string {
 	if d.question.Kind == state.ApprovalQuestion {
 		bar = theme.Accent.Paint("▌") + " "
 	}
-	return append([]string{""}, styled.Hang(bar, bar, slices.Concat(body, []string{""}, choices, []string{"", a.dockHints()}))...)
+	return append([]string{""}, styled.Hang(bar, bar, slices.Concat(body, gap, choices, gap, []string{a.dockHints()}))...)
 }
 
 func (a *app) dockTitle(width int) []string {

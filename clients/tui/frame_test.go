@@ -60,3 +60,13 @@ func TestANarrowStatusLineKeepsTheMode(t *testing.T) {
 		require.Contains(t, detached(width, 10).statusLine(), "ask mode", "in %d columns", width)
 	}
 }
+
+func TestALowWindowShowsTheCommandWhileItsAnswerIsChosen(t *testing.T) {
+	options := []state.Option{{ID: state.OptionAllow}, {ID: state.OptionAllowSession}, {ID: state.OptionAllowAlways}, {ID: state.OptionDeny}}
+	a, v := detached(80, 15), view{}
+	v.snapshot = state.Snapshot{Session: a.session, Approvals: []state.Approval{{ID: "a", Title: "Run", Command: "reboot", Options: options}}}
+	_, a.shown = v.draw(a.look(), a.height)
+	a.dock.show(a.question(), true)
+	a.dock.move(1)
+	require.Contains(t, strings.Join(a.frame().Rows, "\n"), "reboot")
+}
