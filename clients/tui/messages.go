@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/styled"
 )
@@ -37,9 +39,22 @@ func (a *app) farewell() []string {
 	case a.config.Banner != "" || a.session.Title == "" && a.editor.Empty():
 		return nil
 	case a.busy() && !a.config.Conn.Standalone:
-		return say("The turn goes on. Come back with: agentls -c")
+		return say("The turn goes on. Come back with: " + a.wayBack())
 	default:
-		return say("Continue with: agentls -c")
+		return say("Continue with: " + a.wayBack())
+	}
+}
+
+// wayBack is the command that opens this session again from the folder in which the client was started.
+func (a *app) wayBack() string {
+	switch options := a.config.Conn; {
+	case options.Server != "":
+		server, _ := syntax.Quote(options.Server, syntax.LangBash) // It fails only for a NUL, which no argument holds.
+		return "agentls --server " + server + " --session " + a.session.ID
+	case options.Cwd != "" || a.session.Folder() != a.client.Cwd():
+		return "agentls --session " + a.session.ID
+	default:
+		return "agentls -c"
 	}
 }
 

@@ -199,3 +199,13 @@ func TestSlashExitQuitsAndLeavesNoDraft(t *testing.T) {
 	assert.Zero(t, w.exitCode())
 	assert.Contains(t, bed.Run("run", "-c", "hello").Stderr, "no session to continue")
 }
+
+func TestQuittingNamesAWayBackThatWorksFromHere(t *testing.T) {
+	bed, _ := newBed(t)
+	bed.Write("sub/file", "")
+	for flag, want := range map[string]string{"--mode=ask": "with: agentls -c", "--cwd=sub": "with: agentls --session "} {
+		w := chat(t, bed, flag)
+		w.press("half a thought", ctrlQ)
+		w.await(want)
+	}
+}
