@@ -28,6 +28,9 @@ func (p *painter) inline(node ast.Node, style styled.Style) []styled.Span {
 		if node.Level == 1 {
 			return p.inlines(node, style.With(styled.Italic))
 		}
+		if name := p.dunder(node); name != "" {
+			return []styled.Span{{Text: name, Style: style}}
+		}
 		return p.inlines(node, style.With(styled.Bold))
 	case *extast.Strikethrough:
 		return p.inlines(node, style.With(styled.Strike))
@@ -51,6 +54,20 @@ func (p *painter) inline(node ast.Node, style styled.Style) []styled.Span {
 	default:
 		return p.inlines(node, style)
 	}
+}
+
+// dunder returns a name such as __init__, which is meant as it is written and not as bold text, or "".
+func (p *painter) dunder(node *ast.Emphasis) string {
+	first, startsWithText := node.FirstChild().(*ast.Text)
+	last, endsWithText := node.LastChild().(*ast.Text)
+	if !startsWithText || !endsWithText || first.Segment.Start == 0 || p.source[first.Segment.Start-1] != '_' {
+		return ""
+	}
+	name := string(p.source[first.Segment.Start:last.Segment.Stop])
+	if strings.ContainsAny(name, " \n") {
+		return ""
+	}
+	return "__" + name + "__"
 }
 
 // text keeps the author's line breaks, as chats do.

@@ -23,6 +23,7 @@ func TestBlocks(t *testing.T) {
 		"1. a\n1. b\n\n1. c\n\ntext\n\n1. d":                "1. a\n2. b\n\n3. c\n\ntext\n\n1. d",
 		"1. run\n   ```sh\n   ls\n   ```\n2. done":          "1. run\n\n     ls\n\n2. done",
 		"> said\n\n[x](http://y) <b>":                       "▎ said\n\nx (http://y) <b>",
+		"__init__.py __a b__ **c**\n__set_name__":           "__init__.py a b c\n__set_name__",
 		"[1]: http://y":                                     "[1]: http://y",
 		"````\n```\n# not a title\n````\nafter":             "  ```\n  # not a title\n\nafter",
 		"| a | n |\n|---|--:|\n| 汉 | 1 |\n| b | 100 |":      "a      n\n──   ───\n汉     1\nb    100",
