@@ -75,3 +75,8 @@ func (t Target) Filtered() *Fault {
 		Advice: "Put it another way with /edit, or pick another model with /model.",
 	}
 }
+
+// Abandoned explains a reply that the provider gave up on, with only a code for a reason.
+func (t Target) Abandoned(reason string) *Fault {
+	return &Fault{Kind: Transient, Cause: t.Provider + " broke off the reply (" + reason + ")", Advice: adviceLater}
+}

@@ -31,7 +31,10 @@ func (c *calls) add(piece gjson.Result) {
 		return
 	}
 	current := c.continued(index, id, name)
-	if current == nil || current.endsAt(id, name, arguments) {
+	switch {
+	case current != nil && current.awaitsName(index, id, name):
+		current.name += strings.TrimPrefix(name, current.name)
+	case current == nil || current.endsAt(id, name, arguments):
 		current = &call{index: index}
 		*c = append(*c, current)
 	}
@@ -66,6 +69,11 @@ func (c calls) continued(index, id, name string) *call {
 		return c[len(c)-1]
 	}
 	return nil
+}
+
+// awaitsName reports whether a piece goes on with the name, which may be streamed like the arguments after it.
+func (c *call) awaitsName(index, id, name string) bool {
+	return name != "" && id == "" && c.id != "" && index != "" && index == c.index && c.arguments.Len() == 0
 }
 
 // endsAt reports whether a piece starts another call after all.

@@ -84,7 +84,7 @@ func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Repl
 			continue
 		case data == "[DONE]":
 			return reply.finish(c.target)
-		case events.Event().Type == "error" || chunk.Get("error").String() != "":
+		case events.Event().Type == "error" || isError(chunk):
 			return model.Reply{}, c.target.Refused(0, nil, []byte(data))
 		case !isJSON(data):
 			return model.Reply{}, c.target.Broken(errors.New("a chunk is not JSON"))
@@ -98,6 +98,11 @@ func (c *Chat) read(response *http.Response, show func(model.Delta)) (model.Repl
 		return reply.finish(c.target)
 	}
 	return model.Reply{}, c.target.Unfinished(response, started, events.Err())
+}
+
+// isError reports whether a chunk holds an error, or is one.
+func isError(chunk gjson.Result) bool {
+	return chunk.Get("error").String() != "" || strings.HasPrefix(chunk.Raw, `{"object":"error"`)
 }
 
 // Listed is a model that a server offers.

@@ -92,6 +92,8 @@ func TestFaults(t *testing.T) {
 		"ended early":     {scripted.Reply{Text: "some", Raw: "\n"}, model.Transient, "cut off"},
 		"dropped":         {scripted.Reply{Text: "some", Drop: true}, model.Transient, "Lost the connection to acme"},
 		"dropped at once": {scripted.Reply{Drop: true}, model.Transient, "Lost the connection to acme"},
+		"a bare error":    {inStream(`{"object":"error","message":"bad turn","code":400}`), model.Rejected, "(bad turn)"},
+		"given up":        {scripted.Reply{Text: "some", Raw: finish("error") + done}, model.Transient, "acme broke off the reply (error)"},
 		"filtered":        {scripted.Reply{Raw: finish("content_filter")}, model.Permanent, "content filter"},
 	} {
 		t.Run(name, func(t *testing.T) {

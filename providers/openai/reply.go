@@ -47,8 +47,11 @@ func (p *partial) add(chunk gjson.Result) model.Delta {
 }
 
 func (p *partial) finish(target model.Target) (model.Reply, error) {
-	if p.finishReason == "content_filter" {
+	switch p.finishReason {
+	case "content_filter":
 		return model.Reply{}, target.Filtered()
+	case "error", "abort", "insufficient_system_resource":
+		return model.Reply{}, target.Abandoned(p.finishReason)
 	}
 	message := session.Message{Role: session.RoleAssistant, Text: p.text.String(), Calls: p.calls.finish()}
 	r := reasoning{thoughts: thoughts{Content: p.reasoningContent.String(), Plain: p.reasoningPlain.String(), Details: p.details}}

@@ -59,6 +59,8 @@ func TestCallsInEveryShape(t *testing.T) {
 		"a new id for each piece":  {[]string{piece(0, "x", "read", `{"pa`), piece(0, "y", nil, `th":"a"}`)}, one},
 		"a new index for each":     {[]string{piece(0, "x", "read", `{"pa`), piece(1, nil, nil, `th":"a"}`)}, one},
 		"the name last":            {[]string{piece(0, "x", nil, a), piece(0, nil, "read", nil)}, one},
+		"the name in pieces":       {[]string{piece(0, "x", "re", ""), piece(0, nil, "ad", nil), piece(0, nil, nil, a)}, one},
+		"the name from zero":       {[]string{piece(0, "x", "re", ""), piece(0, nil, "read", a)}, one},
 		"the id last":              {[]string{piece(0, nil, "read", a), piece(0, "x", nil, nil)}, one},
 		"other types":              {[]string{piece("0", 7, "read", map[string]any{"path": "a"})}, one},
 		"the whole call again":     {[]string{piece(0, "x", "read", a), piece(0, "x", "read", a)}, one},
