@@ -61,22 +61,23 @@ func (e Edit) Revise(answer state.Answer) (Edit, error) {
 	case answer.Content != nil && answer.Hunks != nil:
 		return e, state.ReasonInvalidParams.Errorf("give hunks or content, not both")
 	case answer.Content != nil:
-		e.After = []byte(conform(keepInvalidBytes(*answer.Content, e), string(e.After)))
+		e.After = []byte(conform(keepInvalidBytes(*answer.Content, string(e.Before), string(e.After)), string(e.After)))
 	case answer.Hunks != nil:
 		return e.only(answer.Hunks)
 	}
 	return e, nil
 }
 
-// keepInvalidBytes restores the lines that a preview could not show as they are.
-func keepInvalidBytes(content string, e Edit) string {
+// keepInvalidBytes restores the lines of the sources that a preview or a model could not be shown as they are.
+func keepInvalidBytes(content string, sources ...string) string {
 	if !strings.Contains(content, "\uFFFD") {
 		return content
 	}
 	originals := map[string]string{}
-	for line := range strings.Lines(Plain(string(e.Before)) + "\n" + Plain(string(e.After))) {
-		line = strings.TrimSuffix(line, "\n")
-		originals[preview([]byte(line))] = line
+	for _, source := range sources {
+		for line := range strings.SplitSeq(Plain(source), "\n") {
+			originals[preview([]byte(line))] = line
+		}
 	}
 	lines := strings.Split(Plain(content), "\n")
 	for i, line := range lines {

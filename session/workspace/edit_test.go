@@ -44,14 +44,16 @@ func TestReplaceChangesTheMatchedBytesAndNoOthers(t *testing.T) {
 func TestReplaceSaysWhyItCannot(t *testing.T) {
 	for old, cause := range map[string]string{
 		"x": "2 times, first on line 1 and last on line 3", "aa": "2 times", "z": "does not occur", "    y": "other spaces", "": "empty",
+		"caf\uFFFD": "not UTF-8",
 	} {
-		_, err := Replace("x\n\ty\nx aaa\n", old, "new", false)
+		_, err := Replace("x\n\ty\nx aaa caf\xe9\n", old, "new", false)
 		assert.ErrorContains(t, err, cause)
 	}
 }
 
 func TestConform(t *testing.T) {
 	assert.Equal(t, "\xef\xbb\xbfa\r\nB\r\nc\r\n", Conform("a\nB\nc\n", "\xef\xbb\xbfa\r\nb\r\n"))
+	assert.Equal(t, "1\r\ncaf\xe9\r\n", Conform("1\ncaf\uFFFD\n", "one\r\ncaf\xe9\r\n"), "a line that was read and written back")
 	assert.Equal(t, "a\r\n", Conform("a\r\n", ""), "a new file is written as given")
 	assert.Equal(t, "a\r\n", Conform("a\r\n", "a\n"), "CRLF is never given by accident")
 }

@@ -32,13 +32,13 @@ func loadedFrom(text string, disk []byte) bool {
 }
 
 // Conform returns text with the byte order mark and the line endings of like.
-// The lines that the two share keep their bytes, also where endings are mixed.
+// The lines that the two share keep their bytes, also where endings are mixed or bytes are not UTF-8.
 // Models and previews see LF alone, so text with CRLF means it, and is left as it is.
 func Conform(text, like string) string {
 	if like == "" || strings.Contains(text, "\r\n") && !strings.Contains(like, "\r\n") {
 		return text
 	}
-	return conform(text, like)
+	return conform(keepInvalidBytes(text, like), like)
 }
 
 func conform(text, like string) string { return splice(like, lineChanges(Plain(like), Plain(text))) }
@@ -74,11 +74,14 @@ func Replace(content, old, replacement string, all bool) (string, error) {
 	}
 }
 
-// notFound points at the usual cause, which is indentation.
+// notFound points at the usual causes, such as indentation.
 func notFound(plain, old string) error {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	if squeeze(old) != "" && strings.Contains(squeeze(plain), squeeze(old)) {
 		return errors.New("the old text occurs only with other spaces, tabs or line breaks; read the file and copy it exactly")
+	}
+	if strings.Contains(old, "\uFFFD") && !utf8.ValidString(plain) {
+		return errors.New("the file has bytes that are not UTF-8, which you see as \uFFFD; edit the text on either side of them")
 	}
 	return errors.New("the old text does not occur; read the file and copy it exactly")
 }
