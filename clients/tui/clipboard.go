@@ -15,6 +15,7 @@ import (
 
 	"agentls/clients/tui/markdown"
 	"agentls/internal/cut"
+	"agentls/internal/environ"
 	"agentls/internal/safetext"
 	"agentls/session/state"
 )
@@ -30,7 +31,7 @@ func (a *app) paste(text string) {
 		a.picker.query.Insert(safetext.Line(text))
 		a.search(a.picker)
 	default:
-		image, err := readImage(text)
+		image, err := readImage(text, a.config.Env)
 		if a.report(err); image != nil {
 			a.editor.Attach(*image)
 		} else {
@@ -41,7 +42,7 @@ func (a *app) paste(text string) {
 }
 
 // readImage returns the image that a pasted or dropped path names, or nil when it names none.
-func readImage(pasted string) (*state.Attachment, error) {
+func readImage(pasted string, env environ.Env) (*state.Attachment, error) {
 	path := strings.Trim(strings.TrimSpace(pasted), `'"`)
 	if !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(path))) {
 		return nil, nil
@@ -51,6 +52,7 @@ func readImage(pasted string) (*state.Attachment, error) {
 	} else if filepath.Separator == '/' { // Terminals escape a dropped path for the shell.
 		path = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(path)
 	}
+	path = env.ExpandHome(path)
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, nil //nolint:nilerr // Then the paste is text.

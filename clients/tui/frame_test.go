@@ -2,6 +2,8 @@ package tui
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
+	"agentls/internal/environ"
 	"agentls/session/state"
 )
 
@@ -69,4 +72,13 @@ func TestALowWindowShowsTheCommandWhileItsAnswerIsChosen(t *testing.T) {
 	a.dock.show(a.question(), true)
 	a.dock.move(1)
 	require.Contains(t, strings.Join(a.frame().Rows, "\n"), "reboot")
+}
+
+func TestAPastedImagePathMayStartAtHome(t *testing.T) {
+	home := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(home, "shot.png"), nil, 0o600))
+	a := detached(80, 24)
+	a.config.Env = environ.Env{"HOME=" + home, "USERPROFILE=" + home}
+	a.paste("~/shot.png")
+	require.Len(t, a.editor.Draft().Attachments, 1)
 }
