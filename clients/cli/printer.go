@@ -82,7 +82,7 @@ func (p *printer) end() error {
 }
 
 func toolLine(item state.Item) string {
-	line := item.Tool.Name + " " + item.Tool.Title
+	line := strings.TrimSpace(item.Tool.Name + " " + item.Tool.Title)
 	// What follows the first sentence is advice for the model.
 	cause, _, _ := strings.Cut(item.Text, "\n")
 	cause, _, _ = strings.Cut(cause, ". ")

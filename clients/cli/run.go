@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"os"
 	"os/signal"
 	"slices"
@@ -66,7 +66,7 @@ func (c *CLI) Run(target conn.Target, words []string, prompt api.SendParams) err
 			r.stop(errCancelled)
 		}
 	}
-	return errors.Join(r.outcome, r.printer.end())
+	return cmp.Or(r.outcome, r.printer.end())
 }
 
 func (r *run) finish(outcome error) {
@@ -118,8 +118,6 @@ func (r *run) attached(snapshot state.Snapshot) {
 		switch r.itemID = sent.ItemID; {
 		case err != nil:
 			r.finish(err)
-		case sent.Pick != "":
-			r.finish(state.ReasonInvalidParams.Errorf("%s needs an argument when there is no screen to pick from", r.prompt.Text))
 		case sent.SwitchTo != "" && !r.JSON:
 			r.finish(r.print(sent.SwitchTo + "\n"))
 		case sent.ItemID == "" || sent.SwitchTo != "":

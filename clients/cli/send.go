@@ -50,6 +50,8 @@ func (c *CLI) submit(sessionID string, prompt *api.SendParams, done func(state.S
 	conn.Go(c.Client, api.ChatSend, *prompt, func(sent state.Sent, err error) {
 		if problem, _ := errors.AsType[state.Problem](err); problem.Reason == state.ReasonDraftNotEmpty {
 			err = problem.Reason.Errorf("someone has a draft in this session (%s); try again later, or send past it with --force", problem.Reason)
+		} else if sent.Pick != "" {
+			err = state.ReasonInvalidParams.Errorf("%s needs an argument when there is no screen to pick from", prompt.Text)
 		}
 		done(sent, err)
 	})

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -52,6 +53,9 @@ func usageUnless(right bool, cmd *cobra.Command) error {
 
 // explainFlag says what a flag takes, where pflag would quote Go's parser.
 func explainFlag(_ *cobra.Command, err error) error {
+	if isText(err) {
+		return errors.New("text that starts with a dash is taken for a flag; put -- before it")
+	}
 	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
 	if !ok {
 		return err
@@ -64,6 +68,15 @@ func explainFlag(_ *cobra.Command, err error) error {
 		return err
 	}
 	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, takes, invalid.GetValue())
+}
+
+// isText reports whether what pflag refused is no flag but, say, a markdown list or a file with front matter.
+func isText(err error) bool {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		return strings.ContainsAny(unknown.GetSpecifiedName()+unknown.GetSpecifiedShortnames(), " \n")
+	}
+	malformed, ok := errors.AsType[*pflag.InvalidSyntaxError](err)
+	return ok && strings.ContainsAny(malformed.GetSpecifiedFlag(), " \n")
 }
 
 // refuseServer is for the commands that look at this machine alone.

@@ -251,6 +251,9 @@ func TestWrongUsage(t *testing.T) {
 	} {
 		assertFails(t, w.Run(strings.Fields(args)...), 2, word)
 	}
+	assertFails(t, w.Run("run", "- one\n- two"), 2, "put -- before it")
+	assertFails(t, w.Run("run", "---\ntitle: x"), 2, "put -- before it")
+	assertFails(t, w.Run("send", "--session", strings.TrimSpace(w.Run("run", "/fork").Stdout), "/model"), 2, "needs an argument")
 	for _, prompt := range []string{"hello", "-- sesions", "rust is slow here"} {
 		assertFails(t, w.Run(strings.Fields(prompt)...), 1, "needs a terminal")
 	}
