@@ -34,7 +34,7 @@ func (l Look) tool(item state.Item) []string {
 	switch {
 	case quiet && item.Status == state.ItemDone && !l.Unfolded:
 		return rows
-	case item.TurnID == "": // The person ran it, to read its output.
+	case item.TurnID == "", tool.Kind == state.ToolQuestion: // The person ran it to read its output, or gave these answers.
 		return append(rows, l.output(item.Text, ownOutputLines)...)
 	default:
 		return append(rows, l.output(item.Text, outputLines)...)
@@ -105,8 +105,11 @@ func (l Look) output(text string, lines int) []string {
 	width, shown := l.Width-2*len(margin), text
 	if !l.Unfolded {
 		shown = lastLines(text, lines, lines*l.Width*4)
-		if hidden := strings.Count(text[:len(text)-len(shown)], "\n"); hidden > 0 {
+		before := text[:len(text)-len(shown)]
+		if hidden := strings.Count(before, "\n"); hidden > 0 {
 			rows = append(rows, l.Theme.Muted.Paint(more(hidden)))
+		} else if before != "" {
+			shown = "…" + shown
 		}
 	}
 	for line := range strings.SplitSeq(shown, "\n") {

@@ -59,3 +59,12 @@ func TestADiffIsNumberedAndMarksTheChange(t *testing.T) {
 	dark := styled.Dark(false)
 	assert.Contains(t, Look{Theme: dark, Width: 40}.Subject(approval)[2], dark.Added.With(dark.AddedPart).Paint("+"))
 }
+
+func TestFoldingMarksACutLineAndKeepsAnswers(t *testing.T) {
+	drawn := func(kind state.ToolKind, text string) string {
+		finished, _ := advance(NewFeed(look), state.Item{ID: "1", TurnID: "t", Kind: state.ItemTool, Status: state.ItemDone, Text: text, Tool: &state.Tool{Kind: kind}})
+		return finished
+	}
+	assert.Contains(t, drawn(state.ToolCommand, strings.Repeat("x", 5000)), "│ …xxx")
+	assert.Contains(t, drawn(state.ToolQuestion, "First?\nyes"+strings.Repeat("\n\nNext?\nno", 3)), "│ First?")
+}
