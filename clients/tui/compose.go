@@ -16,7 +16,7 @@ import (
 func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	a.closePager()
 	a.composer, a.published, a.history, a.dock = composer, draft, history{}, dock{}
-	if a.editor.Empty() {
+	if a.editor.Empty() && len(draft.Text) <= editor.MaxUnfolded {
 		a.editor.SetDraft(draft)
 	} else if !draft.Empty() {
 		a.editor.Prepend(state.Unsent{Prompts: []string{draft.Text}, Attachments: draft.Attachments})
@@ -158,16 +158,22 @@ func (a *app) commandAnswered(sent state.Sent) {
 	a.putBack(state.Unsent{Prompts: []string{a.handedBack.Text}, Attachments: a.handedBack.Attachments}, nil)
 	a.handedBack = state.Draft{}
 	if sent.SwitchTo != "" {
-		a.client.Open(conn.Target{SessionID: sent.SwitchTo}, func(err error) {
-			a.report(err)
-			a.release()
-		})
+		a.switchTo(conn.Target{SessionID: sent.SwitchTo})
 		return
 	}
 	if sent.Pick != "" {
 		a.pickForCommand(sent.Pick)
 	}
 	a.release()
+}
+
+// switchTo holds prompts back until the session is open, or has failed to.
+func (a *app) switchTo(target conn.Target) {
+	a.holding = true
+	a.client.Open(target, func(err error) {
+		a.report(err)
+		a.release()
+	})
 }
 
 func (a *app) stop() {

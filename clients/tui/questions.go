@@ -45,6 +45,11 @@ func (a *app) heedWarnings() {
 			continue
 		}
 		a.warned[warning] = nil
+		if warning.Reason == state.ReasonSessionNotFound { // It would take no command, not even /new.
+			a.print(a.look().Warning("This session was deleted"))
+			a.switchTo(conn.Target{})
+			continue
+		}
 		a.print(a.look().Warning(warning.Message))
 		switch warning.Reason { // The others are only shown.
 		case state.ReasonUntrusted:

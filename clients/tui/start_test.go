@@ -209,3 +209,15 @@ func TestQuittingNamesAWayBackThatWorksFromHere(t *testing.T) {
 		w.await(want)
 	}
 }
+
+func TestADeletedSessionGivesWayToANewOneWithTheDraft(t *testing.T) {
+	bed, _ := newBed(t, scripted.Say("First."), scripted.Say("Second."))
+	w := chat(t, bed, "go")
+	w.awaitIdle("First.")
+	w.press("half typed")
+	id := strings.Fields(strings.Split(bed.Run("sessions", "list").Stdout, "\n")[1])[0]
+	require.Zero(t, bed.Run("sessions", "delete", id).Code)
+	w.await("This session was deleted", "── New session", "❯ half typed")
+	w.press(enter)
+	w.awaitIdle("Second.")
+}

@@ -21,6 +21,9 @@ const (
 	pasteLines = 8
 	pasteBytes = 1000
 
+	// MaxUnfolded bounds a text that comes back, as from the history. Laying out a longer one would slow each key.
+	MaxUnfolded = 32 << 10
+
 	// Each step to undo holds a whole text, so a long one gets fewer.
 	maxUndo      = 200
 	maxUndoBytes = 8 << 20
@@ -78,7 +81,7 @@ func (e *Editor) SetDraft(draft state.Draft) {
 }
 
 // SetText replaces everything by a text, with the caret at its end.
-func (e *Editor) SetText(text string) { e.replace(0, len(e.text), text) }
+func (e *Editor) SetText(text string) { e.replace(0, len(e.text), e.foldHuge(text)) }
 
 // Type inserts a typed character. A word is one step to undo.
 func (e *Editor) Type(text string) {
@@ -100,14 +103,25 @@ func (e *Editor) Complete(start int, text string) {
 
 // Paste inserts pasted text, as a label when it is long.
 func (e *Editor) Paste(text string) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "\uFFFD"))
+	e.Insert(e.fold(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "\uFFFD"))))
+}
+
+func (e *Editor) foldHuge(text string) string {
+	if len(text) > MaxUnfolded {
+		return e.fold(text)
+	}
+	return text
+}
+
+// fold returns a chip for a long text, and a short one as it is.
+func (e *Editor) fold(text string) string {
 	switch lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1; {
 	case lines > pasteLines:
 		text = e.addChip(chip{label: fmt.Sprintf("[pasted %d lines]", lines), text: text})
 	case len(text) > pasteBytes:
 		text = e.addChip(chip{label: fmt.Sprintf("[pasted %d characters]", utf8.RuneCountInString(text)), text: text})
 	}
-	e.Insert(text)
+	return text
 }
 
 // Attach inserts an attachment's label.
@@ -115,7 +129,7 @@ func (e *Editor) Attach(attachment state.Attachment) { e.Insert(e.attachmentChip
 
 // Prepend puts prompts that came back before what is being typed.
 func (e *Editor) Prepend(unsent state.Unsent) {
-	text := strings.Join(unsent.Prompts, "\n\n") + e.attachmentChips(unsent.Attachments...)
+	text := e.foldHuge(strings.Join(unsent.Prompts, "\n\n")) + e.attachmentChips(unsent.Attachments...)
 	if text == "" {
 		return
 	}

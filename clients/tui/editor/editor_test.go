@@ -101,3 +101,15 @@ func TestTheCaretIsAlwaysInView(t *testing.T) {
 		})
 	})
 }
+
+func TestAHugeTextComesBackAsALabel(t *testing.T) {
+	huge := strings.Repeat("x", 40_000)
+	var recalled, returned Editor
+	recalled.SetText(huge)
+	returned.Prepend(state.Unsent{Prompts: []string{huge}})
+	for _, e := range []Editor{recalled, returned} {
+		rows, _, _ := e.View(80, 5, styled.Plain)
+		assert.Equal(t, []string{"[pasted 40000 characters]"}, rows)
+		assert.Equal(t, huge, e.Text())
+	}
+}
