@@ -16,6 +16,8 @@ import (
 const (
 	maxMenuRows   = 8
 	maxQueuedRows = 3
+	// roomyStatus is a width at which the whole status line fits, with a model's name of the usual length.
+	roomyStatus = 100
 )
 
 func (a *app) draw() {
@@ -139,6 +141,9 @@ func (a *app) statusLine() string {
 		who += " · " + s.Model
 	}
 	if s.Effort != "" {
+		if a.width < roomyStatus { // Only the native agent has an effort, so its name can make room.
+			who = cmp.Or(s.Model, s.Agent)
+		}
 		who += " · " + s.Effort + " effort"
 	}
 	left, usage := "  "+mode.Paint(string(s.Mode)+" mode"), a.usage()

@@ -82,3 +82,9 @@ func TestAPastedImagePathMayStartAtHome(t *testing.T) {
 	a.paste("~/shot.png")
 	require.Len(t, a.editor.Draft().Attachments, 1)
 }
+
+func TestTheEffortFitsBesideALongModelIn80Columns(t *testing.T) {
+	a := detached(80, 10)
+	a.session.Model, a.session.Effort, a.session.Usage.Cost = "anthropic/claude-sonnet-4-6", "medium", 1.25
+	require.Contains(t, a.statusLine(), "anthropic/claude-sonnet-4-6 · medium effort")
+}
