@@ -12,12 +12,19 @@ func showUsage(call commandCall) (outcome, error) {
 	call.mu.Lock()
 	defer call.mu.Unlock()
 	total := call.view.Session.Usage
-	text := fmt.Sprintf("Last turn  %s\nSession    %s\nContext    %s tokens",
-		spent(total, call.usageBefore), spent(total, state.Usage{}), humanize.Comma(total.ContextTokens))
-	if total.ContextWindow > 0 {
-		text += " of " + humanize.Comma(total.ContextWindow)
-	}
+	text := fmt.Sprintf("Last turn  %s\nSession    %s\nContext    %s", spent(total, call.usageBefore), spent(total, state.Usage{}), contextUsed(total))
 	return outcome{notice: text}, nil
+}
+
+func contextUsed(usage state.Usage) string {
+	if usage.ContextTokens == 0 {
+		return "not known until a reply tells it"
+	}
+	text := humanize.Comma(usage.ContextTokens) + " tokens"
+	if usage.ContextWindow > 0 {
+		text += " of " + humanize.Comma(usage.ContextWindow)
+	}
+	return text
 }
 
 // spent describes what was consumed between two readings.

@@ -28,9 +28,10 @@ func (s *Session) beginTurn(p *prompt) {
 	// A turn that ends by itself leaves its background processes until the session closes.
 	ctx, cancel := context.WithCancel(s.ctx)
 	turn := &Turn{ID: newID(), session: s, prompt: p, ctx: ctx, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
-	s.turn, s.usageBefore = turn, s.view.Session.Usage
+	s.turn = turn
 	s.announceWork(p)
 	if p.chore == nil {
+		s.usageBefore = s.view.Session.Usage
 		s.showPrompt(p)
 	}
 	s.start(func() {

@@ -195,4 +195,8 @@ func TestUsageOfTurnAndSession(t *testing.T) {
 	session.Turn("two")
 	assert.Contains(t, transcript(session.Turn("/usage")), "Last turn  1,000 tokens in (400 cached), 100 out, $0.0022\n"+
 		"    Session    2,000 tokens in (800 cached), 200 out, $0.0044\n    Context    1,100 tokens of 1,047,576")
+
+	testbed.Call(session.Editor, api.SessionUndo, api.SessionParams{SessionID: session.ID})
+	assert.Contains(t, transcript(session.Turn("/usage")), "Last turn  1,000 tokens in (400 cached), 100 out, $0.0022\n"+
+		"    Session    2,000 tokens in (800 cached), 200 out, $0.0044\n    Context    not known until a reply tells it")
 }
