@@ -1,6 +1,7 @@
 // Measures the packaged extension in its real web view.
 
 import { setTimeout as delay } from "node:timers/promises";
+import type { Locator } from "playwright-core";
 import { run, script, use, write } from "./bed";
 import { Workbench } from "./workbench";
 
@@ -8,6 +9,7 @@ const turns = 30;
 /** With its prompt and last reply, a turn has 80 items. */
 const steps = 39;
 const keys = 200;
+const starts = 5;
 const paragraph =
   "The loop at `main.go:12` has **two** faults:\n\n- it never ends\n- it leaks\n\n```go\nfor i := range n {\n\tgo work(i)\n}\n```\n\n";
 
@@ -37,22 +39,69 @@ function watch(body: HTMLElement): Sample {
   return sample;
 }
 
-function percentiles(values: number[]): string {
-  const sorted = values.toSorted((a, b) => a - b);
-  return [50, 95].map((p) => `p${p} ${sorted[Math.floor((sorted.length * p) / 100)]?.toFixed(1) ?? "?"} ms`).join(", ");
+function percentile(values: number[], p: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length * p) / 100)] ?? NaN;
 }
 
-async function measure(code: Workbench, name: string): Promise<void> {
-  await code.prompt.click();
-  const handle = await code.chat.locator("body").evaluateHandle(watch);
+/** The first p95 that is measured. */
+let floor: number | undefined;
+
+async function measure(name: string, field: Locator): Promise<void> {
+  const body = field.locator("xpath=ancestor::body");
+  await field.click();
+  const handle = await body.evaluateHandle(watch);
   for (let i = 0; i < keys; i++) {
-    await code.page.keyboard.press(i % 6 === 5 ? "Space" : "e");
+    await field.page().keyboard.press(i % 6 === 5 ? "Space" : "e");
     await delay(30 + (i % 17)); // Out of step with the frames.
   }
   const { latencies, redrawn } = await handle.evaluate((sample) => ({ ...sample, redrawn: sample.redrawn.size }));
-  const items = await code.chat.locator("article").count();
-  console.log(`${name}, ${items} items: key to paint ${percentiles(latencies)}; items redrawn ${redrawn}`);
-  await code.prompt.fill("");
+  const [p50, p95] = [percentile(latencies, 50), percentile(latencies, 95)];
+  floor ??= p95;
+  const figures = `p50 ${p50.toFixed(1)} ms, p95 ${p95.toFixed(1)} ms, ${(p95 / floor).toFixed(2)} of the floor`;
+  console.log(`${name}: key to paint ${figures}; ${redrawn} of ${await body.locator("article").count()} items redrawn`);
+  await field.fill("");
+}
+
+async function measureFloors(code: Workbench): Promise<void> {
+  const blank = await code.page.context().newPage();
+  await blank.setContent("<textarea></textarea>");
+  await measure("a bare textarea on a blank page", blank.locator("textarea"));
+  await blank.close();
+
+  const ours = await code.chat.locator("body").evaluateHandle((body) => {
+    const children = [...body.children];
+    body.replaceChildren(document.createElement("textarea"));
+    return children;
+  });
+  await measure("a bare textarea in the web view", code.prompt);
+  await ours.evaluate((children) => document.body.replaceChildren(...children));
+}
+
+/** Reloads the window, and returns VS Code's report of that start. */
+async function startAgain(code: Workbench): Promise<string> {
+  await code.command("View: Close All Editors");
+  await code.page.reload();
+  await code.page.locator(".statusbar-item", { hasText: "agentls" }).waitFor();
+  await code.command("Developer: Startup Performance");
+  await code.page.locator(".view-line", { hasText: /System\sInfo/ }).click();
+  await code.page.keyboard.press("Control+a");
+  await code.page.keyboard.press("Control+c");
+  return code.page.evaluate(() => navigator.clipboard.readText());
+}
+
+/** VS Code's figure counts the extensions that load ahead of ours at the same event. Its marks, where it has them, do not. */
+async function measureActivation(code: Workbench, name: string): Promise<void> {
+  const [reported, own]: [number[], number[]] = [[], []];
+  for (let i = 0; i < starts; i++) {
+    const report = await startAgain(code);
+    const [, loading, activating] = /\| agentls\.agentls +\| \w+ +\| (\d+) +\| (\d+)/.exec(report) ?? [];
+    const [, ownLoading] = /didLoadExtensionCode\/agentls\.agentls\t\S+\t(\S+)/.exec(report) ?? [];
+    if (!loading) throw new Error("VS Code's report does not list the extension");
+    reported.push(Number(loading) + Number(activating));
+    if (ownLoading) own.push(Number(ownLoading) + Number(activating));
+  }
+  const spread = (times: number[]): string => `${percentile(times, 50)} ms (${Math.min(...times)} to ${Math.max(...times)})`;
+  console.log(`activation, ${name}: ${spread(reported)}${own.length > 0 ? `, of which our own ${spread(own)}` : ""}`);
 }
 
 async function measureStreaming(code: Workbench, name: string, text: string): Promise<void> {
@@ -60,7 +109,7 @@ async function measureStreaming(code: Workbench, name: string, text: string): Pr
   await code.send("stream");
   const reply = code.chat.locator(".assistant[data-status=running]");
   await reply.waitFor();
-  await measure(code, name);
+  await measure(name, code.prompt);
   if ((await reply.count()) === 0) throw new Error("the reply ended before the typing did");
   await code.prompt.press("Escape");
   await reply.waitFor({ state: "detached" });
@@ -74,7 +123,8 @@ async function main(): Promise<void> {
   const code = await Workbench.start();
   try {
     await code.load();
-    await measure(code, "at rest");
+    await measureFloors(code);
+    await measure("the composer, at rest", code.prompt);
     await code.switching(async () => {
       await code.command("agentls: Switch Session");
       await code.pick("the long session");
@@ -88,11 +138,10 @@ async function main(): Promise<void> {
     await measureStreaming(code, "streaming markdown", paragraph.repeat(2000));
     await measureStreaming(code, "streaming one code block", "```go\n" + "go work(i) // and one more line\n".repeat(8000));
 
-    await code.command("Developer: Show Running Extensions");
-    const activation = code.page
-      .locator(".runtime-extensions-editor .extension", { hasText: "agentls" })
-      .locator(".activation-time");
-    console.log(await activation.textContent());
+    await code.switching(() => code.command("agentls: New Session"));
+    await measureActivation(code, "with the chat open");
+    await code.command("View: Show Explorer");
+    await measureActivation(code, "with the chat closed");
   } finally {
     await code.close();
   }

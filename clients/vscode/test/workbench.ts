@@ -33,6 +33,7 @@ const settings = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.colorTheme": "Dark Modern",
+  "workbench.quickOpen.closeOnFocusLost": false,
   "files.autoSave": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "always",
@@ -75,8 +76,10 @@ export class Workbench {
     configure({});
     await run(node, ...codeServer, "--install-extension", join(root, "agentls.vsix"));
     const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-getting-started-override", "--disable-proxy"];
-    const server = spawn(node, [...codeServer, ...flags], { cwd: root, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+    const server = spawn(node, [...codeServer, ...flags], { cwd: root, detached: true, stdio: ["ignore", "pipe", "pipe"] });
     process.on("exit", () => endGroup(server));
+    // code-server lacks the files that check Microsoft's signatures, and says so at each load.
+    createInterface(server.stderr).on("line", (line) => line.includes("/vsda/") || console.error(line));
     const url = await new Promise<string>((resolve, reject) => {
       server.on("exit", () => reject(new Error("code-server has ended")));
       createInterface(server.stdout).on("line", (line) => {
@@ -205,12 +208,12 @@ export class Workbench {
     await this.page.screenshot({ path: `out/screenshots/${name.replace(/\W+/g, "-")}.png` });
   }
 
-  /** The palette closes when something else takes the focus, as a view that is still loading does. */
+  /** F1 is lost while the focus is on its way, as to a view that is still loading. */
   private async quickOpen(query: string, label: string): Promise<void> {
     const timeout = patience / 6;
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(query, { timeout });
+      await this.page.locator(".quick-input-box input").fill(query, { timeout: timeout / 5 });
       await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
     });
   }

@@ -10,7 +10,8 @@ import type { Server } from "./server";
 import { showError, withoutLinks } from "./text";
 import type { ChatView } from "./view";
 
-export const statusIcons = { idle: "comment-discussion", running: "loading~spin", waiting: "bell-dot", ended: "circle-slash" };
+/** None spins: that would have the whole window drawn again, many times a second, for as long as a turn runs. */
+export const statusIcons = { idle: "comment-discussion", running: "pulse", waiting: "bell-dot", ended: "circle-slash" };
 
 export function showStatus(chat: Chat): vscode.StatusBarItem {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);

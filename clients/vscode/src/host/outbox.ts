@@ -1,24 +1,40 @@
 import type * as vscode from "vscode";
-import type { ToView } from "../shared/messages";
+import { canWait, type ToView, typingMs } from "../shared/messages";
 
 /** Posts to one page, a batch at a time: a busy window gets fewer and larger messages, and no backlog. */
 export class Outbox {
   private readonly queue: ToView[] = [];
   private posting = false;
+  private typedAt = -Infinity;
+  private pause?: NodeJS.Timeout;
 
   constructor(private readonly webview: vscode.Webview) {}
 
+  /** Each message costs the window's thread some time, so while someone types, what can wait goes with the next that cannot. */
+  typed(): void {
+    this.typedAt = performance.now();
+  }
+
   post(message: ToView): void {
     this.queue.push(message);
-    if (!this.posting) void this.drain();
+    if (performance.now() - this.typedAt < typingMs && canWait(message))
+      this.pause ??= setTimeout(() => void this.drain(), typingMs);
+    else void this.drain();
   }
 
   private async drain(): Promise<void> {
+    clearTimeout(this.pause);
+    this.pause = undefined;
+    if (this.posting) return;
     this.posting = true;
     try {
-      while (this.queue.length > 0) await this.webview.postMessage(this.queue.splice(0));
+      while (this.queue.length > 0 && !this.paused) await this.webview.postMessage(this.queue.splice(0));
     } finally {
       this.posting = false;
     }
+  }
+
+  private get paused(): boolean {
+    return this.pause !== undefined && this.queue.every(canWait);
   }
 }

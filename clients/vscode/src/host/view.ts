@@ -34,7 +34,10 @@ export class ChatView implements vscode.WebviewViewProvider {
     keyboard: Keyboard,
   ) {
     this.handlers = {
-      "draft/update": (params) => server.persist("draft/update", this.counted(params)),
+      "draft/update": (params) => {
+        this.outbox?.typed();
+        return server.persist("draft/update", this.counted(params));
+      },
       "chat/send": (params) => prompts.send(this.counted(params)),
       "chat/complete": (params) => server.call("chat/complete", params),
       "chat/history": (params) => server.call("chat/history", params),

@@ -61,6 +61,16 @@ export type ToView =
   | { type: "compose"; prompts: string[]; attachments: Attachment[] }
   | { type: "answer"; id: number; result?: unknown; error?: string };
 
+/** For this long after a key, someone is typing. */
+export const typingMs = 250;
+
+/** Reports whether a message holds only streamed text, or the echo of what was typed. */
+export function canWait(message: ToView): boolean {
+  return (
+    message.type === "update" && message.update.changes.every(({ type, own }) => type === "append" || (type === "draft" && own))
+  );
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

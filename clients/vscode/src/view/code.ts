@@ -4,6 +4,17 @@ import { act } from "./host";
 
 /** Highlighting more than this would hold up a key. */
 const maxHighlighted = 20_000;
+const partSize = 1000;
+
+/** Adds to a block's code. Whole lines go into boxes of their own, which the browser need not lay out again. */
+export function appendCode(code: Element, text: string): void {
+  const rest = code.lastChild instanceof Text ? code.lastChild : code.appendChild(new Text());
+  rest.appendData(text);
+  const end = rest.data.lastIndexOf("\n") + 1;
+  if (end < partSize) return;
+  rest.before(span("part", rest.data.slice(0, end)));
+  rest.deleteData(0, end);
+}
 
 export function codeBlock(text: string, info: string, highlight: boolean): HTMLElement {
   const language = /^[\w+#-]*/.exec(info.trim())?.[0] ?? "";

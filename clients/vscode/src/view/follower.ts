@@ -10,12 +10,14 @@ export class Follower {
     private readonly scroller: HTMLElement,
     content: HTMLElement,
   ) {
-    const resized = new ResizeObserver(() => {
-      if (this.following) this.follow();
-    });
+    const resized = new ResizeObserver(() => this.keepUp());
     resized.observe(scroller);
     resized.observe(content);
     scroller.addEventListener("scroll", () => this.scrolled(), { passive: true });
+  }
+
+  keepUp(): void {
+    if (this.following) this.follow();
   }
 
   follow(): void {

@@ -1,26 +1,22 @@
 import type { Change, Snapshot } from "../protocol";
+import { canWait } from "../shared/messages";
 import { reduce } from "../shared/reducer";
 import { Composer } from "./composer";
 import { Dock } from "./dock";
 import { h } from "./dom";
 import { act, errorLine, kept, listen } from "./host";
+import { Pacer } from "./pacer";
 import { Transcript } from "./transcript";
-
-/** While someone types, streamed text is drawn this seldom, which leaves most frames to the keys. */
-const typingPauseMs = 150;
 
 const transcript = new Transcript();
 const composer = new Composer(transcript.follow.bind(transcript));
 const dock = new Dock(composer);
 /** A screen reader is told of whole replies, and not of each piece. */
 const announcer = h("div", { className: "unseen", ariaLive: "polite" });
+const pacer = new Pacer(draw);
 let state: Snapshot | undefined;
-let frame: number | undefined;
-let pause: number | undefined;
-let typedAt = -Infinity;
 
 document.body.append(transcript.element, dock.element, errorLine, composer.element, announcer);
-window.addEventListener("input", () => (typedAt = performance.now()));
 window.addEventListener("focus", () => {
   if (document.activeElement === document.body) composer.focus();
   act("focused", true);
@@ -39,10 +35,6 @@ listen((message) => {
       if (!state) return;
       reduce(state, message.update);
       for (const change of message.update.changes) react(state.session.id, change);
-      if (performance.now() - typedAt < typingPauseMs && message.update.changes.every(canWait)) {
-        pause ??= window.setTimeout(drawSoon, typingPauseMs);
-        return;
-      }
       break;
     case "fault":
       dock.showFault(message.fault);
@@ -52,18 +44,9 @@ listen((message) => {
       composer.focus();
       return;
   }
-  drawSoon();
+  if (canWait(message)) pacer.drawBetweenKeys();
+  else pacer.drawSoon();
 });
-
-function canWait({ type }: Change): boolean {
-  return type === "append" || type === "draft";
-}
-
-function drawSoon(): void {
-  clearTimeout(pause);
-  pause = undefined;
-  frame ??= requestAnimationFrame(draw);
-}
 
 function react(sessionId: string, change: Change): void {
   const { item, approval } = change;
@@ -76,10 +59,10 @@ function react(sessionId: string, change: Change): void {
 }
 
 function draw(): void {
-  frame = undefined;
   if (!state) return;
   transcript.draw(state);
   dock.draw(state);
   composer.draw(state.session);
   if (document.body.dataset.session !== state.session.id) document.body.dataset.session = state.session.id;
+  transcript.keepUp();
 }

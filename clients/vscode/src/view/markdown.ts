@@ -1,7 +1,8 @@
 import markdownIt, { type Env, type Token } from "markdown-it";
 import { placePattern, targetOf, targetOfCode } from "../shared/links";
-import { codeBlock } from "./code";
+import { appendCode, codeBlock } from "./code";
 import { h, link } from "./dom";
+import { Groups } from "./groups";
 
 const parser = markdownIt({ html: false, linkify: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.py and README.md are no web sites.
@@ -9,10 +10,12 @@ parser.validateLink = () => true; // targetOf decides.
 
 /** An open code block longer than this is neither parsed nor highlighted again until it closes. */
 const longFence = 4000;
+const blocksInGroup = 12;
 
 /** Markdown that grows. Only its last blocks are parsed and drawn again. */
 export class Markdown {
   readonly element = h("div", { className: "markdown" });
+  private readonly blocks = new Groups(this.element, blocksInGroup);
   private env: Env = {};
   /** The text that is drawn. */
   private text = "";
@@ -27,7 +30,7 @@ export class Markdown {
     const mayCloseFence = /```|~~~/.test(text.slice(Math.max(0, this.text.length - 2)));
     this.text = text;
     if (grown && streaming && this.openFence && !mayCloseFence) {
-      this.openFence.append(added);
+      appendCode(this.openFence, added);
       return;
     }
     // A link's definition may have come after its use.
@@ -45,9 +48,11 @@ export class Markdown {
     const unclosed =
       streaming && last?.type === "fence" && last.content.length > longFence && tail.endsWith(last.content) ? last : undefined;
 
-    while (this.element.childElementCount > this.settled.blocks) this.element.lastElementChild?.remove();
-    build(this.element, tokens, unclosed);
-    this.openFence = unclosed && this.element.lastElementChild?.querySelector("code");
+    const built = h("div");
+    build(built, tokens, unclosed);
+    this.openFence = unclosed && built.lastElementChild?.querySelector("code");
+    this.blocks.truncate(this.settled.blocks);
+    for (const block of [...built.children]) this.blocks.push(block);
 
     // The last block may yet join the one before it, as "2" does once it is "2. two". A fence joins nothing.
     const firstOpen = blocks.length - (last?.type === "fence" || blocks.at(-2)?.type === "fence" ? 1 : 2);

@@ -1,11 +1,11 @@
 import type { Item, Snapshot } from "../protocol";
 import { button, h, icon } from "./dom";
 import { Follower } from "./follower";
+import { Groups } from "./groups";
 import { call, report } from "./host";
 import { type ItemView, itemView } from "./items";
 
-/** Items are grouped, so that the browser skips the layout of whole groups that are out of sight. */
-const groupSize = 40;
+const itemsInGroup = 40;
 
 export function isQueued({ kind, status }: Item): boolean {
   return kind === "user" && status === "pending";
@@ -18,7 +18,7 @@ interface Row {
 
 /** The conversation. It draws only the items that are new objects. */
 export class Transcript {
-  private readonly groups = h("div", { role: "log", ariaLive: "off", ariaLabel: "Conversation" });
+  private readonly groups = new Groups(h("div", { role: "log", ariaLive: "off", ariaLabel: "Conversation" }), itemsInGroup);
   private readonly earlier = button("Show Earlier", "secondary earlier", () => void this.showEarlier().catch(report));
   private readonly welcome = h(
     "div",
@@ -28,7 +28,7 @@ export class Transcript {
     h("p", {}, h("code", {}, "/"), " commands  ", h("code", {}, "@"), " files  ", h("code", {}, "!"), " shell"),
     h("p", {}, h("code", {}, "?"), " delegate  ", h("code", {}, "&"), " background"),
   );
-  private readonly page = h("div", { className: "page" }, this.earlier, this.groups);
+  private readonly page = h("div", { className: "page" }, this.earlier, this.groups.element);
   readonly element = h("main", { tabIndex: 0 }, this.page, this.welcome);
   private readonly follower = new Follower(this.element, this.page);
   private readonly rows: Row[] = [];
@@ -51,23 +51,25 @@ export class Transcript {
     this.welcome.toggleAttribute("hidden", items.length > 0);
   }
 
+  /** Lays out and scrolls now, rather than in a second pass of the next frame. */
+  keepUp(): void {
+    this.follower.keepUp();
+  }
+
   follow(): void {
     this.follower.follow();
   }
 
   private add(row: Row): Row {
-    if (this.rows.length % groupSize === 0) this.groups.append(h("div", { className: "group" }));
-    this.groups.lastElementChild?.append(row.view.element);
+    this.groups.push(row.view.element);
     this.rows.push(row);
     return row;
   }
 
   /** Takes out the rows from an index on. */
   private cut(from: number): Map<string, Row> {
-    const rows = this.rows.splice(from);
-    for (const { view } of rows) view.element.remove();
-    while (this.groups.lastElementChild?.childElementCount === 0) this.groups.lastElementChild.remove();
-    return new Map(rows.map((row) => [row.item.id, row]));
+    this.groups.truncate(from);
+    return new Map(this.rows.splice(from).map((row) => [row.item.id, row]));
   }
 
   private async showEarlier(): Promise<void> {

@@ -67,6 +67,25 @@ export const chatCases: Cases = {
     await code.idle();
   },
 
+  async "a long code block grows whole while someone types"(code) {
+    const source = Array.from({ length: 20_000 }, (_, i) => `line ${i}\n`).join("");
+    script({ text: "```\n" + source, chunk: 50, pace: 10e6 });
+    await code.send("stream");
+    const block = code.chat.locator(".assistant[data-status=running] code");
+    let [typed, shown] = ["", ""];
+    while (!shown.includes("line 1000\n")) {
+      await code.prompt.press("e");
+      typed += "e";
+      shown = (await block.textContent()) ?? "";
+    }
+    assert.equal(shown, source.slice(0, shown.length));
+    assert.equal(await code.prompt.inputValue(), typed);
+    await code.screenshot("long code");
+    await code.prompt.fill("");
+    await code.prompt.press("Escape");
+    await code.idle();
+  },
+
   async "hostile markdown stays text"(code) {
     const requested: string[] = [];
     code.page.context().on("request", (request) => requested.push(request.url()));
