@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -104,7 +105,14 @@ func BenchmarkShell(b *testing.B) {
 		report(name, with-without, 5, with-without < 5)
 	}
 	before := wrapped.peakMB()
-	without, with = compare(bare, wrapped, 7, 50, func(l *line) time.Duration { return l.time("cat bulk\r", "ready>") })
+	bulk := func(l *line) time.Duration { return l.time("cat bulk\r", "ready>") }
+	without, with = compare(bare, wrapped, 7, 50, bulk)
 	report("bulk-%-of-bare", 100*without/with, 80, without/with >= 0.8)
 	b.ReportMetric(wrapped.peakMB()-before, "MB-grown-over-140MB")
+
+	if runtime.GOOS == "linux" { // util-linux's script does nothing but pass a second PTY on.
+		relay := dial(b, bed, exec.Command(testbed.Need(b, "script"), "--quiet", "--command", "bash", os.DevNull))
+		without, with = compare(relay, wrapped, 7, 50, bulk)
+		b.ReportMetric(100*without/with, "bulk-%-of-script")
+	}
 }
