@@ -41,15 +41,14 @@ func TestLlamaServer(t *testing.T) {
 	testbed.Call(session.Editor, api.SetupChoose, api.SetupChooseParams{SessionID: session.ID, OptionID: options[i].ID})
 
 	prompt := session.Send("Use the read tool on colour.txt, then tell me the secret colour.")
-	// A small model may repeat its call for ever, so its second reply is the last that counts.
 	assert.Eventually(t, func() bool {
 		now := session.State()
-		return now.ItemIndex(prompt) >= 0 && now.Session.Status != state.SessionRunning || now.Session.Usage.InputTokens > now.Session.Usage.ContextTokens
+		return now.ItemIndex(prompt) >= 0 && now.Session.Status != state.SessionRunning
 	}, 8*time.Minute, time.Second, "a model on a CPU is slow, but not this slow")
 	final := session.State()
-	testbed.Call(session.Editor, api.ChatCancel, api.SessionParams{SessionID: session.ID})
 	t.Logf("\n%susage: %+v", transcript(final), final.Session.Usage)
 	assert.Contains(t, transcript(final), "\nread colour.txt:")
+	assert.Regexp(t, "\nassistant: .*turquoise", transcript(final))
 	assert.NotContains(t, transcript(final), "notice")
 	assert.EqualValues(t, 4096, final.Session.Usage.ContextWindow)
 	assert.Positive(t, final.Session.Usage.CachedTokens, "the second request must start as the first did")
