@@ -3,7 +3,6 @@ package mcp
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,10 +42,15 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	if err != nil {
 		return nil, release, err
 	}
-	return &sdk.IOTransport{Reader: newMessages(output, &l.stderr), Writer: input}, func() {
+	messages, sifted := sift(output, &l.stderr)
+	return &sdk.IOTransport{Reader: messages, Writer: input}, func() {
 		closeAll(input)
 		process.Stop()
-		_ = log.Close()
+		_ = errors.Join(log.Close(), messages.Close())
+		select {
+		case <-sifted:
+		case <-time.After(cmd.WaitDelay): // Something that it detached has the pipe.
+		}
 		closeAll(output)
 	}, nil
 }
@@ -54,34 +58,25 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 // maxMessage is the longest line that a server may write.
 const maxMessage = 64 << 20
 
-// messages reads a server's output without its banners and logs, at which the SDK would hang up.
-type messages struct {
-	io.Closer
-	lines  *bufio.Scanner
-	others io.Writer
-	unread []byte
-}
-
-func newMessages(output io.ReadCloser, others io.Writer) *messages {
-	lines := bufio.NewScanner(output)
-	lines.Buffer(nil, maxMessage)
-	return &messages{Closer: output, lines: lines, others: others}
-}
-
-func (m *messages) Read(p []byte) (int, error) {
-	for len(m.unread) == 0 {
-		if !m.lines.Scan() {
-			return 0, cmp.Or(m.lines.Err(), io.EOF)
+// sift parts a server's messages from its banners and logs, at which the SDK would hang up.
+// It reads on once messages is closed, since a program's last words may tell why it ended.
+func sift(output io.Reader, others io.Writer) (messages io.ReadCloser, done <-chan struct{}) {
+	reader, writer := io.Pipe()
+	sifted := make(chan struct{})
+	go func() {
+		defer close(sifted)
+		lines := bufio.NewScanner(output)
+		lines.Buffer(nil, maxMessage)
+		for lines.Scan() {
+			line, to := lines.Bytes(), others
+			if bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
+				to = writer
+			}
+			_, _ = fmt.Fprintf(to, "%s\n", line)
 		}
-		if line := m.lines.Bytes(); bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
-			m.unread = append(bytes.Clone(line), '\n')
-		} else {
-			_, _ = fmt.Fprintf(m.others, "%s\n", line)
-		}
-	}
-	n := copy(p, m.unread)
-	m.unread = m.unread[n:]
-	return n, nil
+		writer.CloseWithError(lines.Err())
+	}()
+	return reader, sifted
 }
 
 func (s *spec) program() (string, error) {
