@@ -54,6 +54,8 @@ func TestFakeLlama(t *testing.T) {
 		case r.URL.Path == "/props":
 			_, _ = fmt.Fprint(w, `{"default_generation_settings":{"n_ctx":32000}}`)
 		default:
+			// Or else the reply's start closes the request's body under the proxy, which then hangs up.
+			assert.NoError(t, http.NewResponseController(w).EnableFullDuplex())
 			httputil.NewSingleHostReverseProxy(origin).ServeHTTP(w, r)
 		}
 	})))
