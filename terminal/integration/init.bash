@@ -2,16 +2,18 @@
 if [[ $- == *i* ]]; then
   __agentls_marks=('') # Those that were printed since the last prompt.
 
-  __agentls_encode() {
-    local LC_ALL=C text=${1:0:4000} plain byte
+  # Prints a mark that ends in an encoded text, in one write: Neovim drops one whose end comes alone.
+  __agentls_mark() {
+    local LC_ALL=C mark=$1 text=${2:0:4000} plain byte
     while [[ -n $text ]]; do
       plain=${text%%[^a-zA-Z0-9/._~-]*}
       text=${text:${#plain}}
       byte=
       [[ -z $text ]] || printf -v byte '%%%02X' "'${text:0:1}"
-      printf '%s%s' "$plain" "$byte"
+      mark+=$plain$byte
       text=${text:1}
     done
+    printf '\e]%s\a' "$mark"
   }
 
   # The history is the only place where bash tells the whole command line.
@@ -29,9 +31,7 @@ if [[ $- == *i* ]]; then
     if [[ $__agentls_number != "${__agentls_next-}" && (-n ${HISTIGNORE-} || ! -o history) ]]; then
       __agentls_line=
     fi
-    printf '\e]133;C;aid=%s;cmdline_url=' "$$"
-    __agentls_encode "$__agentls_line"
-    printf '\a'
+    __agentls_mark "133;C;aid=$$;cmdline_url=" "$__agentls_line"
   }
 
   __agentls_finish() {
@@ -42,9 +42,8 @@ if [[ $- == *i* ]]; then
       [[ $__agentls_line != ' '* ]] || builtin history -d "$__agentls_number"
     fi
     __agentls_marks=('')
-    printf '\e]7;file://%s' "${HOSTNAME-}"
-    __agentls_encode "$PWD"
-    printf '\a\e]133;D;%s;aid=%s\a' "$status" "$$"
+    __agentls_mark "7;file://${HOSTNAME-}" "$PWD"
+    printf '\e]133;D;%s;aid=%s\a' "$status" "$$"
     return "$status"
   }
 

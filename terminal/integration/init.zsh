@@ -1,22 +1,20 @@
 # agentls shell integration for zsh: OSC 133 marks and OSC 7.
 if [[ -o interactive ]]; then
-  __agentls_encode() {
+  # Prints a mark that ends in an encoded text, in one write: Neovim drops one whose end comes alone.
+  __agentls_mark() {
     emulate -L zsh -o extended_glob -o no_multibyte
     local -a match mbegin mend
-    print -rn -- "${${1[1,4000]}//(#b)([^a-zA-Z0-9\/._~-])/%${(l:2::0:)$(( [##16] #match ))}}"
+    printf '\e]%s%s\a' "$1" "${${2[1,4000]}//(#b)([^a-zA-Z0-9\/._~-])/%${(l:2::0:)$(( [##16] #match ))}}"
   }
 
   __agentls_start() {
-    printf '\e]133;C;aid=%s;cmdline_url=' $$
-    __agentls_encode "${1:-${3-}}"
-    printf '\a'
+    __agentls_mark "133;C;aid=$$;cmdline_url=" "${1:-${3-}}"
   }
 
   __agentls_finish() {
     local code=$?
-    printf '\e]7;file://%s' "${HOST-}"
-    __agentls_encode "$PWD"
-    printf '\a\e]133;D;%s;aid=%s\a' $code $$
+    __agentls_mark "7;file://${HOST-}" "$PWD"
+    printf '\e]133;D;%s;aid=%s\a' $code $$
   }
 
   # It runs after the user's hooks, which may have set the prompt anew.
