@@ -29,7 +29,7 @@ func (f family) end(force bool) {
 	}
 	// By group, so that a process that forks meanwhile does not slip through.
 	groups := map[int]bool{int(f): true}
-	for _, pid := range withDescendants(sessionMembers(int(f))) {
+	for _, pid := range withDescendants(sessionMembers(int(f)), children()) {
 		if group, err := syscall.Getpgid(pid); err == nil && group > 1 {
 			groups[group] = true
 		}
@@ -42,9 +42,8 @@ func (f family) end(force bool) {
 }
 
 // withDescendants adds those that have a session of their own, as hosted agents' commands
-// do. A daemon has also left its parent, and so is spared.
-func withDescendants(pids []int) []int {
-	below := children()
+// do. A daemon has also left its parent, and so is spared. It takes those that it adds out of below.
+func withDescendants(pids []int, below map[int][]int) []int {
 	for i := 0; i < len(pids); i++ {
 		pids = append(pids, below[pids[i]]...)
 		delete(below, pids[i])
@@ -54,8 +53,9 @@ func withDescendants(pids []int) []int {
 
 // straysOf returns the sessions whose first process has a child's mark, and no longer descends from it.
 func straysOf(f family, mark string) (strays []family) {
-	tied := withDescendants(sessionMembers(int(f)))
-	for _, pids := range children() {
+	members, below := sessionMembers(int(f)), children()
+	tied := withDescendants(members, below)
+	for _, pids := range below {
 		for _, pid := range pids {
 			if id, err := unix.Getsid(pid); err == nil && id == pid && !slices.Contains(tied, pid) && slices.Contains(EnvironmentOf(pid), mark) {
 				strays = append(strays, family(pid))
