@@ -50,7 +50,7 @@ func (t Target) readStream(response *http.Response, read func(*http.Response) (R
 	// The SDKs' decoders drop a last event that no empty line follows.
 	body := bufio.NewReader(io.MultiReader(response.Body, strings.NewReader("\n\n")))
 	if first, _ := body.Peek(1); string(first) != "{" {
-		return read(&http.Response{Header: response.Header, Body: io.NopCloser(body)})
+		return read(&http.Response{Header: response.Header, Body: io.NopCloser(&standardEvents{lines: body})})
 	}
 	// Some servers send their errors with a status of 200.
 	text, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a part will do

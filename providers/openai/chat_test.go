@@ -94,6 +94,8 @@ func TestFaults(t *testing.T) {
 		"dropped at once": {scripted.Reply{Drop: true}, model.Transient, "Lost the connection to acme"},
 		"a bare error":    {inStream(`{"object":"error","message":"bad turn","code":400}`), model.Rejected, "(bad turn)"},
 		"given up":        {scripted.Reply{Text: "some", Raw: finish("error") + done}, model.Transient, "acme broke off the reply (error)"},
+		"aborted":         {scripted.Reply{Text: "some", Raw: finish("aborted") + done}, model.Transient, "(aborted)"},
+		"an error field":  {scripted.Reply{Text: "some", Raw: `error: {"code":400,"message":"bad turn"}` + "\n\n" + done}, model.Rejected, "(bad turn)"},
 		"filtered":        {scripted.Reply{Raw: finish("content_filter")}, model.Permanent, "content filter"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -50,7 +50,7 @@ func (p *partial) finish(target model.Target) (model.Reply, error) {
 	switch p.finishReason {
 	case "content_filter":
 		return model.Reply{}, target.Filtered()
-	case "error", "abort", "insufficient_system_resource":
+	case "error", "abort", "aborted", "insufficient_system_resource": // vLLM's two, and DeepSeek's
 		return model.Reply{}, target.Abandoned(p.finishReason)
 	}
 	message := session.Message{Role: session.RoleAssistant, Text: p.text.String(), Calls: p.calls.finish()}

@@ -126,6 +126,15 @@ func TestTheLastEventNeedsNoEmptyLine(t *testing.T) {
 	}
 }
 
+func TestErrorInALongLineIsText(t *testing.T) {
+	for shift := range len("error:") {
+		text := strings.Repeat(" ", shift) + strings.Repeat("error:", 2000)
+		reply, err := answer(t, scripted.Reply{Raw: delta(`"content":"`+text+`"`) + done})
+		require.NoError(t, err)
+		assert.Equal(t, text, reply.Message.Text)
+	}
+}
+
 func TestOutputLimit(t *testing.T) {
 	reply, err := answer(t, scripted.Reply{Text: "so far", Truncated: true})
 	require.NoError(t, err)
