@@ -24,6 +24,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+
+	"agentls/internal/testbed"
 )
 
 func TestMain(m *testing.M) {
@@ -96,9 +98,7 @@ func TestResults(t *testing.T) {
 }
 
 func TestGitOpensNoEditor(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is missing")
-	}
+	testbed.Need(t, "git")
 	result := run(t, "git init -q && git -c user.name=a -c user.email=a@example.com -c core.editor='sleep 900;' commit --allow-empty")
 	assert.Equal(t, 1, result.ExitCode)
 	assert.Contains(t, result.Output, "-m or -F")

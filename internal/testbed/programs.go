@@ -50,14 +50,19 @@ func NeedSandbox(t testing.TB) {
 	}
 }
 
-// Missing skips a test or a benchmark for lack of something that `make tools` installs, and has
-// `make test` or the benchmark say so. Under CI=true it fails instead.
+// Missing is Skip for lack of something that `make tools` installs. Under CI=true it fails instead.
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	message := what + " is missing; `make tools` installs it"
 	if os.Getenv("CI") == "true" {
 		t.Fatal(message)
 	}
+	Skip(t, message)
+}
+
+// Skip skips a test or a benchmark, and has `make test` or the benchmark say why.
+func Skip(t testing.TB, message string) {
+	t.Helper()
 	note := fmt.Sprintf("SKIPPED %s: %s\n", t.Name(), message)
 	if _, isBenchmark := t.(*testing.B); isBenchmark {
 		fmt.Print(note) // Without -v, go test prints nothing of a skipped one.

@@ -9,13 +9,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"agentls/internal/testbed"
 )
 
 func TestAnotherUsersFolderAndConnectionAreRefused(t *testing.T) {
 	const nobody = 65534
 	dir := t.TempDir()
 	if os.Geteuid() != 0 || os.Chown(dir, nobody, nobody) != nil {
-		t.Skip("only root can play another user")
+		testbed.Skip(t, "only root can play another user")
 	}
 	_, err := listenIn(dir)
 	assert.ErrorContains(t, err, "belongs to another user")

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"agentls/internal/testbed"
 )
 
 // folder returns a workspace with these files.
@@ -76,9 +78,7 @@ func TestReadTextNamesWhatItRefuses(t *testing.T) {
 }
 
 func TestWalkIgnoresWhatGitIgnores(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("needs git")
-	}
+	testbed.Need(t, "git")
 	files := map[string]string{
 		".gitignore":     "\xef\xbb\xbf*.log\r\n!keep.log\r\n\r\n# note\r\n/top\nbuild/\ndocs/**\n!docs/kept\na/**/z\n{x,y}\n\\#hash\n[!k]eep.txt\ntrailing  \n[\n",
 		"sub/.gitignore": "!again.log\n/local\ndeep/only\n",
