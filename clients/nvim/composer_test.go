@@ -116,3 +116,25 @@ func TestQueueingSteeringAndStopping(t *testing.T) {
 	n.await("T.idle", "go")
 	assert.Regexp(t, `(?s)first step.*❯ turn left.*second step[^…]*$`, n.text("T.transcript()"))
 }
+
+func TestWhatIsTypedAheadOfACommandsAnswerFollowsItsSwitch(t *testing.T) {
+	bed, model := stage(t, scripted.Say("r1"), scripted.Say("r2"), scripted.Say("r3"))
+	n := start(t, bed)
+	n.open()
+	n.keys("before<CR>")
+	n.finish("r1")
+	old := n.observer()
+
+	// Neovim takes keys that are waiting before it reads from the server.
+	n.keys("/new<CR>ahead<CR>half typ")
+	n.finish("r2")
+	assert.NotEqual(t, old.ID, n.text("T.chat().id"))
+	assert.NotContains(t, string(model.Requests()[1].Body), "before\"")
+	n.keys("ed")
+	n.observer().Await("the draft", func(now state.Snapshot) bool { return now.Draft.Text == "half typed" })
+	old.Await("no draft", func(now state.Snapshot) bool { return now.Draft.Text == "" })
+
+	n.keys("<C-u>/nope<CR>all the same<CR>")
+	n.finish("r3")
+	assert.Equal(t, "/nope", n.text("T.prompt()"))
+}

@@ -51,6 +51,11 @@ function Composer:text()
   return table.concat(api.nvim_buf_get_lines(self.buf, 0, -1, true), '\n')
 end
 
+---@return boolean
+function Composer:empty()
+  return not self:text():find('%S') and #self.attachments == 0
+end
+
 --- Returns the caret's offset in bytes.
 ---@return integer
 function Composer:cursor()
@@ -206,27 +211,39 @@ function Composer:receive(change)
   self:publish()
 end
 
---- Sends the content and empties the buffer. If that fails, the content comes back.
----@param delivery agentls.Delivery
----@param context agentls.Attachment[] What goes along without being part of the draft.
----@param done fun(sent: agentls.Sent)
-function Composer:submit(delivery, context, done)
+--- Empties the buffer, and returns what it held.
+---@return string text
+---@return agentls.Attachment[] attachments
+function Composer:take()
   local text, attachments = self:text(), self.attachments
-  local draft_seq = self.publisher:submit()
   self:set_text('')
-  self:set_attachments({})
-  local all = vim.list_extend(vim.list_slice(context), attachments)
-  self.chat:send({ text = text, attachments = all, delivery = delivery, draftSeq = draft_seq }, function(sent, failure)
+  self.attachments = {}
+  vim.cmd('redrawstatus!')
+  return text, attachments
+end
+
+--- Sends content that was taken, as the draft's end. If that fails, the content comes back.
+---@param content { text: string, attachments: agentls.Attachment[], delivery: agentls.Delivery }
+---@param context agentls.Attachment[] What goes along without being part of the draft.
+---@param done fun(sent: agentls.Sent?)
+function Composer:submit(content, context, done)
+  local all = vim.list_extend(vim.list_slice(context), content.attachments)
+  local params = { text = content.text, attachments = all, delivery = content.delivery }
+  params.draftSeq = self.publisher:submit()
+  self.chat:send(params, function(sent, failure)
     self.publisher:submit_answered()
-    if not failure then
+    if failure then
+      notify.failure(failure)
+    end
+    if not api.nvim_buf_is_loaded(self.buf) then
+      return done(sent)
+    elseif failure then
+      self:restore({ content.text }, content.attachments)
+    else
       -- A command such as /stop leaves a draft, which may have come while this one waited.
       self:receive({ type = 'draft', draft = self.chat.state.draft })
-      return done(sent)
     end
-    notify.failure(failure)
-    if api.nvim_buf_is_loaded(self.buf) then
-      self:restore({ text }, attachments)
-    end
+    done(sent)
   end)
 end
 

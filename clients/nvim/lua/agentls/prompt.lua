@@ -19,18 +19,48 @@ local function pick_argument(chat, command)
   end)
 end
 
---- Returns what handles the outcome of something that is sent from the current tab page.
+--- Does what a command's answer asks for, and returns the chat in which the person goes on.
 ---@param chat agentls.Chat
----@return fun(sent: agentls.Sent)
-local function outcome(chat)
-  local tab = vim.api.nvim_get_current_tabpage()
-  return function(sent)
-    if sent.switchTo and vim.api.nvim_tabpage_is_valid(tab) then
-      pane.switch({ cwd = chat.state.session.cwd, id = sent.switchTo }, tab)
-    elseif sent.pick then
-      pick_argument(chat, sent.pick)
-    end
+---@param sent agentls.Sent
+---@param tab integer
+---@return agentls.Chat
+local function follow(chat, sent, tab)
+  if sent.switchTo and vim.api.nvim_tabpage_is_valid(tab) then
+    return pane.switch({ cwd = chat.state.session.cwd, id = sent.switchTo }, tab)
+  elseif sent.pick then
+    pick_argument(chat, sent.pick)
   end
+  return chat
+end
+
+--- What waits for the answer to a chat's command, which may name another session.
+---@type table<agentls.Chat, fun(chat: agentls.Chat)[]?>
+local held = {}
+
+--- Has post send a text, as soon as it is known to which chat. Its done returns the chat that is shown then.
+---@param chat agentls.Chat
+---@param text string
+---@param tab integer
+---@param post fun(chat: agentls.Chat, done: fun(sent: agentls.Sent?): agentls.Chat)
+local function in_order(chat, text, tab, post)
+  if held[chat] then
+    return table.insert(held[chat], function(shown)
+      in_order(shown, text, tab, post)
+    end)
+  end
+  local waiting = vim.startswith(text, '/') and {} or nil
+  held[chat] = waiting
+  post(chat, function(sent)
+    if not waiting then
+      return chat
+    end
+    held[chat] = nil
+    local shown = follow(chat, sent or {}, tab)
+    for _, resume in ipairs(waiting) do
+      resume(shown)
+    end
+    return shown
+  end)
 end
 
 --- Returns the active file, if a text is a prompt and the file is news.
@@ -54,16 +84,18 @@ end
 ---@param text string
 ---@param attachments agentls.Attachment[]
 function M.send(chat, text, attachments)
-  local follow_up = outcome(chat)
-  chat:send({ text = text, attachments = attachments, force = true }, function(sent, failure)
-    if not failure then
-      note_files(chat, attachments)
-      return follow_up(sent)
-    end
-    notify.failure(failure)
-    if chat:usable() and not vim.startswith(text, '/') then
-      chat.composer:restore({ text }, attachments)
-    end
+  in_order(chat, text, vim.api.nvim_get_current_tabpage(), function(target, done)
+    target:send({ text = text, attachments = attachments, force = true }, function(sent, failure)
+      if not failure then
+        note_files(target, attachments)
+      else
+        notify.failure(failure)
+        if target:usable() and not vim.startswith(text, '/') then
+          target.composer:restore({ text }, attachments)
+        end
+      end
+      done(sent)
+    end)
   end)
 end
 
@@ -71,15 +103,24 @@ end
 ---@param chat agentls.Chat
 ---@param delivery agentls.Delivery
 function M.submit(chat, delivery)
-  local composer = chat.composer
-  if not composer:text():find('%S') and #composer.attachments == 0 then
+  if chat.composer:empty() then
     return
   end
-  local active, follow_up = M.context(chat, composer:text()), outcome(chat)
-  local all = vim.list_extend(vim.list_slice(composer.attachments), active)
-  composer:submit(delivery, active, function(sent)
-    note_files(chat, all)
-    follow_up(sent)
+  local text, attachments = chat.composer:take()
+  in_order(chat, text, vim.api.nvim_get_current_tabpage(), function(target, done)
+    local composer, active = target.composer, M.context(target, text)
+    composer:submit({ text = text, attachments = attachments, delivery = delivery }, active, function(sent)
+      if sent then
+        note_files(target, vim.list_extend(vim.list_slice(attachments), active))
+      end
+      if sent and sent.switchTo and target:usable() and not composer:empty() then
+        -- What was typed since is meant for the other session.
+        local typed, added = composer:take()
+        done(sent).composer:restore({ typed }, added)
+      else
+        done(sent)
+      end
+    end)
   end)
 end
 
