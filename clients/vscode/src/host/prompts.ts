@@ -14,10 +14,10 @@ export class Prompts {
     private readonly chat: Chat,
   ) {}
 
-  /** Returns once the server has the prompt, and does not wait for a picker. */
+  /** Returns once the server has the prompt and a session that it names is shown. It does not wait for a picker. */
   async send(params: SendParams): Promise<Sent> {
     const sent = await this.server.persist("chat/send", { messageId: crypto.randomUUID(), ...params });
-    if (sent.switchTo) this.chat.open(sent.switchTo).catch(showError);
+    if (sent.switchTo) await this.chat.open(sent.switchTo).catch(showError);
     if (sent.pick) this.pick(sent.pick).catch(showError);
     return sent;
   }

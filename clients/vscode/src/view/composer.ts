@@ -30,6 +30,10 @@ export class Composer {
   private history?: History;
   /** An input method is at work, which any change to the text would break off. */
   private composing = false;
+  /** Submitted, and waiting for a command's answer. */
+  private readonly held: { content: Content; delivery: Delivery }[] = [];
+  /** Set while a command is unanswered. It may name another session, or hand text back through the draft, as /stop does. */
+  private command?: { handedBack?: Content };
 
   constructor(private readonly submitted: () => void) {
     const { input } = this;
@@ -59,10 +63,11 @@ export class Composer {
     this.menu.close();
     errorLine.replaceChildren();
     this.show(draft);
-    if (keep && !isEmpty(own)) this.add([own.text], own.attachments);
+    if ((keep || this.command) && !isEmpty(own)) this.add([own.text], own.attachments);
   }
 
   receive(change: Change): void {
+    if (this.command && change.draft && !change.own) this.command.handedBack = change.draft;
     const draft = this.composing ? undefined : this.draft?.receive(change);
     if (!draft) return;
     const { input } = this;
@@ -136,16 +141,37 @@ export class Composer {
   private submit(delivery: Delivery): void {
     const content = this.content();
     if (!this.draft || isEmpty(content)) return;
-    this.draft.submit(content, delivery).catch((error: unknown) => {
-      this.add([content.text], content.attachments);
-      report(error);
-    });
+    this.held.push({ content, delivery });
+    this.sendHeld();
     this.show(noContent);
     this.history = undefined;
     this.menu.close();
     errorLine.replaceChildren();
     this.focus();
     this.submitted();
+  }
+
+  private sendHeld(): void {
+    const next = !this.command && this.held.shift();
+    if (!next) return;
+    const { content, delivery } = next;
+    const sending = this.draft?.submit(content, delivery).catch((error: unknown) => {
+      this.add([content.text], content.attachments);
+      report(error);
+    });
+    if (content.text.startsWith("/")) {
+      this.command = {};
+      void sending?.then(() => this.commandAnswered());
+    }
+    this.sendHeld();
+  }
+
+  private commandAnswered(): void {
+    const { text, attachments } = this.command?.handedBack ?? noContent;
+    this.add(text ? [text] : [], attachments);
+    this.command = undefined;
+    this.sendHeld();
+    if (!isEmpty(this.content())) this.publish();
   }
 
   private typed(): void {
@@ -156,7 +182,7 @@ export class Composer {
   }
 
   private publish(): void {
-    this.draft?.edit(this.content());
+    if (!this.command) this.draft?.edit(this.content());
   }
 
   private content(): Content {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { eventually, root, run, workspace } from "../bed";
-import type { Cases } from "../workbench";
+import { eventually, root, run, script, workspace } from "../bed";
+import type { Cases, Workbench } from "../workbench";
 
 function tmux(...args: string[]): Promise<string> {
   return run("tmux", "-u", "-S", join(root, "tmux"), "-f", "/dev/null", ...args);
@@ -11,6 +11,17 @@ function terminalShows(text: RegExp): Promise<void> {
   return eventually(async () => {
     assert.match(await tmux("capture-pane", "-p"), text);
   });
+}
+
+/** Types lines with Enter between them, and lets no message of the server in meanwhile. */
+function typeAtOnce(code: Workbench, ...lines: string[]): Promise<void> {
+  return code.prompt.evaluate((input: HTMLTextAreaElement, lines) => {
+    lines.forEach((line, i) => {
+      if (i > 0) input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+      input.value = line;
+      input.dispatchEvent(new Event("input"));
+    });
+  }, lines);
 }
 
 export const draftCases: Cases = {
@@ -42,5 +53,28 @@ export const draftCases: Cases = {
     } finally {
       await tmux("kill-server");
     }
+  },
+
+  async "what is typed ahead of a command's answer follows its switch"(code) {
+    await code.send("before");
+    await code.shows(".assistant[data-status=done]", "Done.");
+    await code.switching(() => typeAtOnce(code, "/new", "ahead", "half typ"));
+    await code.shows(".user", "ahead");
+    assert.equal(await code.prompt.inputValue(), "half typ");
+
+    await code.idle();
+    await typeAtOnce(code, "/nope", "all the same", "");
+    await code.shows(".user", "all the same");
+    assert.equal(await code.prompt.inputValue(), "/nope");
+  },
+
+  async "/stop hands a queued prompt back, ahead of what was typed since"(code) {
+    script({ text: "and on ".repeat(10_000), chunk: 7, pace: 50e6 });
+    await code.send("go");
+    await code.shows(".assistant", "and on");
+    await typeAtOnce(code, "later", "/stop", "typed");
+    await eventually(async () => {
+      assert.equal(await code.prompt.inputValue(), "later\n\ntyped");
+    });
   },
 };
