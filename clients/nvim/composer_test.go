@@ -138,3 +138,16 @@ func TestWhatIsTypedAheadOfACommandsAnswerFollowsItsSwitch(t *testing.T) {
 	n.finish("r3")
 	assert.Equal(t, "/nope", n.text("T.prompt()"))
 }
+
+func TestStopHandsAQueuedPromptBackAheadOfWhatWasTypedSince(t *testing.T) {
+	reply := scripted.Say("and on")
+	reply.Gate = scripted.NewGate()
+	bed, _ := stage(t, reply)
+	n := start(t, bed)
+	n.open()
+	n.keys("go<CR>")
+	n.see("and on")
+	n.keys("later<CR>/stop<CR>typed")
+	n.await("T.prompt()", "later\n\ntyped")
+	n.observer().Await("the draft", func(now state.Snapshot) bool { return now.Draft.Text == "later\n\ntyped" })
+}

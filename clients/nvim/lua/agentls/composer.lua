@@ -16,6 +16,7 @@ local draft_counter = { seq = 0 }
 ---@field private chat agentls.Chat
 ---@field private publisher agentls.Publisher
 ---@field private pause? table Stands for the pause that is running.
+---@field private commanding? boolean A command is unanswered. The draft that it may leave, as /stop does, must not be replaced.
 local Composer = {}
 Composer.__index = Composer
 
@@ -155,7 +156,7 @@ end
 
 ---@private
 function Composer:publish()
-  local params = self.chat.attached and self.publisher:next()
+  local params = self.chat.attached and not self.commanding and self.publisher:next()
   if not params then
     return
   end
@@ -229,9 +230,12 @@ end
 function Composer:submit(content, context, done)
   local all = vim.list_extend(vim.list_slice(context), content.attachments)
   local params = { text = content.text, attachments = all, delivery = content.delivery }
-  params.draftSeq = self.publisher:submit()
+  local command = vim.startswith(content.text, '/')
+  params.draftSeq, self.commanding = self.publisher:submit(), command
   self.chat:send(params, function(sent, failure)
     self.publisher:submit_answered()
+    self.commanding = self.commanding and not command
+    local left = self.chat.state.draft
     if failure then
       notify.failure(failure)
     end
@@ -239,9 +243,11 @@ function Composer:submit(content, context, done)
       return done(sent)
     elseif failure then
       self:restore({ content.text }, content.attachments)
+    elseif command and not self:empty() and left.text ~= '' and left.version > self.publisher.shown.version then
+      self:restore({ left.text }, left.attachments)
     else
-      -- A command such as /stop leaves a draft, which may have come while this one waited.
-      self:receive({ type = 'draft', draft = self.chat.state.draft })
+      -- A draft may have come while this one waited.
+      self:receive({ type = 'draft', draft = left })
     end
     done(sent)
   end)
