@@ -20,7 +20,7 @@ type Pager struct {
 	Query *editor.Editor
 
 	finished, open []string
-	// top is the first row in view, and counts only when pinned.
+	// top is the first row in view, and counts only when pinned. It is negative after a move into rows that are yet to come.
 	top    int
 	pinned bool
 	height int
@@ -129,12 +129,12 @@ func (p *Pager) row(i int) string {
 func (p *Pager) first() int {
 	last := max(p.length()-p.height, 0)
 	if p.pinned {
-		return min(p.top, last)
+		return min(max(p.top, 0), last)
 	}
 	return last
 }
 
-func (p *Pager) scrollTo(top int) { p.top, p.pinned = max(top, 0), top < p.length()-p.height }
+func (p *Pager) scrollTo(top int) { p.top, p.pinned = top, top < p.length()-p.height }
 
 func (p *Pager) find(from, step int) {
 	p.seeking = false

@@ -36,3 +36,22 @@ func TestASearchGoesOnIntoOlderRows(t *testing.T) {
 	p.Press("n")
 	assert.Contains(t, p.Frame(styled.Monochrome(), 80, 3).Rows[2], "No further match")
 }
+
+func TestAMovePastTheFirstRowIsCompletedByOlderRows(t *testing.T) {
+	for name, move := range map[string]func(*Pager){
+		"a search": func(p *Pager) {
+			p.Press("/")
+			p.Query.Insert("a")
+			p.Search()
+		},
+		"a page up": func(p *Pager) { p.Press("pgup") },
+	} {
+		p := Pager{hasOlder: true}
+		p.Append([]string{"a", "b", "c"}, nil)
+		view(&p)
+		move(&p)
+		assert.Equal(t, "b", view(&p)[1], name)
+		p.Prepend([]string{"x", "y", "z"}, false)
+		assert.Equal(t, "z", view(&p)[0], name)
+	}
+}
