@@ -191,3 +191,27 @@ func TestOtherProgramsAreLeftAlone(t *testing.T) {
 	n.await("vim.trim(T.text())", "typed\ntyped")
 	assert.Empty(t, n.lua("vim.lsp.get_clients()"))
 }
+
+func TestMarksArePairedInWhateverOrderNeovimAnnouncesThem(t *testing.T) {
+	bed, _ := stage(t)
+	n := start(t, bed)
+	marks := strings.NewReplacer(
+		"idle", "D;9;aid=7;seq=0",
+		"start1", "C;aid=7;seq=1;cmdline_url=one", "end1", "D;1;aid=7;seq=1",
+		"start2", "C;aid=7;seq=2;cmdline_url=two", "end2", "D;2;aid=7;seq=2",
+		"nested", "C;aid=8;seq=2;cmdline_url=inner D;8;aid=8;seq=2",
+	)
+	for _, order := range []string{
+		"idle start1 nested end1 start2 end2",
+		"idle end1 start1 end2 start2",
+		"idle start1 start2 end1 end2",
+		"idle start1 start1 end1 start2 end2",
+	} {
+		n.lua(fmt.Sprintf(`T.told = {}
+			local marks = require('agentls.marks').new(vim.api.nvim_get_current_buf(), '/', function(_, params)
+				table.insert(T.told, params.command .. (params.exitCode or ''))
+			end)
+			for mark in vim.gsplit(%q, ' ') do marks:take({ sequence = '\27]133;' .. mark, cursor = { 1, 0 } }) end`, marks.Replace(order)))
+		n.await("table.concat(T.told, ' ')", "one one1 two two2")
+	}
+}

@@ -5,6 +5,8 @@ package shell_test
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -36,6 +38,32 @@ func TestEachMarkIsWrittenAtOnce(t *testing.T) {
 				written := string(buffer[:n])
 				assert.True(t, strings.HasPrefix(written, start) && strings.HasSuffix(written, "\a"), "%q", written)
 			}
+		})
+	}
+}
+
+func TestACommandsStartAndEndShareANumberOfTheirOwn(t *testing.T) {
+	numbered := regexp.MustCompile(`\]133;([CD]);[^\a]*;seq=(\d+)`)
+	for shell, profile := range profiles {
+		t.Run(shell, func(t *testing.T) {
+			d := newDesk(t)
+			d.Write(filepath.Join(d.Root, profile.path), profile.text)
+			p := d.start(testbed.Need(t, shell))
+			p.await("ready>")
+			d.Write("raw", "")
+			p.run("pipe-pane", "-t", p.id, "cat >> "+d.Path("raw"))
+			var marks [][]string
+			for count := 2; count <= 4; count += 2 {
+				p.awaitPrompt()
+				p.enter("echo ran")
+				p.until("its marks", func() bool {
+					marks = numbered.FindAllStringSubmatch(d.Read("raw"), -1)
+					return len(marks) == count
+				})
+				start, end := marks[count-2], marks[count-1]
+				assert.Equal(t, []string{"C", "D", start[2]}, []string{start[1], end[1], end[2]})
+			}
+			assert.NotEqual(t, marks[0][2], marks[2][2])
 		})
 	}
 }

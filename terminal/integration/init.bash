@@ -1,6 +1,7 @@
 # agentls shell integration for bash 4.4 or later: OSC 133 marks and OSC 7.
 if [[ $- == *i* ]]; then
   __agentls_marks=('') # Those that were printed since the last prompt.
+  __agentls_seq=${__agentls_seq-0}
 
   # Prints a mark that ends in an encoded text, in one write: Neovim drops one whose end comes alone.
   __agentls_mark() {
@@ -31,7 +32,7 @@ if [[ $- == *i* ]]; then
     if [[ $__agentls_number != "${__agentls_next-}" && (-n ${HISTIGNORE-} || ! -o history) ]]; then
       __agentls_line=
     fi
-    __agentls_mark "133;C;aid=$$;cmdline_url=" "$__agentls_line"
+    __agentls_mark "133;C;aid=$$;seq=$__agentls_seq;cmdline_url=" "$__agentls_line"
   }
 
   __agentls_finish() {
@@ -43,7 +44,7 @@ if [[ $- == *i* ]]; then
     fi
     __agentls_marks=('')
     __agentls_mark "7;file://${HOSTNAME-}" "$PWD"
-    printf '\e]133;D;%s;aid=%s\a' "$status" "$$"
+    printf '\e]133;D;%s;aid=%s;seq=%s\a' "$status" "$$" "$((__agentls_seq++))"
     return "$status"
   }
 

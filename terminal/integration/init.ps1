@@ -1,6 +1,6 @@
 # agentls shell integration for PowerShell: OSC 133 marks and OSC 7.
 if (-not (Test-Path variable:global:__agentls)) {
-    $global:__agentls = @{ Prompt = $function:prompt; ReadLine = $null; Error = $null }
+    $global:__agentls = @{ Prompt = $function:prompt; ReadLine = $null; Error = $null; Seq = 0 }
 
     function global:__agentls_mark([string] $Text) { "$([char]27)]$Text$([char]7)" }
 
@@ -21,7 +21,9 @@ if (-not (Test-Path variable:global:__agentls)) {
             $path = [uri]::EscapeDataString($PWD.ProviderPath.Replace([IO.Path]::DirectorySeparatorChar, '/')).Replace('%2F', '/')
             $marks = __agentls_mark "7;file://$([Environment]::MachineName)/$($path.TrimStart('/'))"
         }
-        [Console]::Write($marks + (__agentls_mark "133;D;$code;aid=$PID") + (__agentls_mark "133;A;aid=$PID"))
+        $marks += __agentls_mark "133;D;$code;aid=$PID;seq=$($__agentls.Seq)"
+        $__agentls.Seq++
+        [Console]::Write($marks + (__agentls_mark "133;A;aid=$PID"))
         # This gives the user's prompt the $? that it would have had.
         if (-not $succeeded) { Write-Error 'failed' -ErrorAction Ignore }
         "$(& $__agentls.Prompt)" + (__agentls_mark "133;B;aid=$PID")
@@ -34,7 +36,7 @@ if (-not (Test-Path variable:global:__agentls)) {
             if ("$line".Trim()) {
                 $__agentls.Error = __agentls_lastError
                 $encoded = [uri]::EscapeDataString($line.Substring(0, [Math]::Min($line.Length, 4000)))
-                [Console]::Write((__agentls_mark "133;C;aid=$PID;cmdline_url=$encoded"))
+                [Console]::Write((__agentls_mark "133;C;aid=$PID;seq=$($__agentls.Seq);cmdline_url=$encoded"))
             }
             $line
         }

@@ -1,5 +1,7 @@
 # agentls shell integration for zsh: OSC 133 marks and OSC 7.
 if [[ -o interactive ]]; then
+  typeset -gi __agentls_seq
+
   # Prints a mark that ends in an encoded text, in one write: Neovim drops one whose end comes alone.
   __agentls_mark() {
     emulate -L zsh -o extended_glob -o no_multibyte
@@ -8,13 +10,13 @@ if [[ -o interactive ]]; then
   }
 
   __agentls_start() {
-    __agentls_mark "133;C;aid=$$;cmdline_url=" "${1:-${3-}}"
+    __agentls_mark "133;C;aid=$$;seq=$__agentls_seq;cmdline_url=" "${1:-${3-}}"
   }
 
   __agentls_finish() {
     local code=$?
     __agentls_mark "7;file://${HOST-}" "$PWD"
-    printf '\e]133;D;%s;aid=%s\a' $code $$
+    printf '\e]133;D;%s;aid=%s;seq=%s\a' $code $$ $((__agentls_seq++))
   }
 
   # It runs after the user's hooks, which may have set the prompt anew.

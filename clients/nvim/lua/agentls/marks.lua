@@ -7,9 +7,17 @@ local MAX_OUTPUT_LINES = 1000
 
 local namespace = api.nvim_create_namespace('agentls.marks')
 
+--- A command's start or end.
+---@class agentls.Mark
+---@field sequence string
+---@field cursor [integer, integer]
+---@field aid? string Tells this shell's marks from those of a shell within it.
+---@field seq? string Pairs a start with its end: once output scrolls, Neovim may announce marks out of order.
+
 ---@class agentls.Running
 ---@field command string
----@field aid? string Tells this shell's marks from those of a shell within it.
+---@field aid? string
+---@field seq? string
 ---@field start integer An extmark, since rows shift once the scrollback is full.
 
 ---@class agentls.Marks
@@ -17,6 +25,8 @@ local namespace = api.nvim_create_namespace('agentls.marks')
 ---@field cwd string
 ---@field running? agentls.Running
 ---@field integrated? boolean Whether the shell has marked a prompt.
+---@field private early_start? agentls.Mark Came before the end of the running command.
+---@field private last_end? agentls.Mark May have come before its start.
 ---@field private widths table<integer, true?> Those at which lines may have been wrapped.
 ---@field private report fun(method: agentls.Notification, params: table)
 local Marks = {}
@@ -63,24 +73,27 @@ function Marks:later(run)
 end
 
 ---@private
----@param command string
----@param aid string?
----@param row integer From 1.
-function Marks:started(command, aid, row)
-  row = math.min(math.max(row, 1), api.nvim_buf_line_count(self.buf))
+---@param mark agentls.Mark
+function Marks:started(mark)
+  local command = vim.uri_decode(mark.sequence:match(';cmdline_url=([^;]*)') or '')
+  local row = math.min(math.max(mark.cursor[1], 1), api.nvim_buf_line_count(self.buf))
   local start = api.nvim_buf_set_extmark(self.buf, namespace, row - 1, 0, { right_gravity = false })
-  self.running = { command = command, aid = aid, start = start }
+  self.running = { command = command, aid = mark.aid, seq = mark.seq, start = start }
   self:later(function()
     self.report('terminal/commandStarted', { command = command })
   end)
+  local ended = self.last_end
+  if ended and ended.aid == mark.aid and ended.seq == mark.seq then
+    self:finished(ended)
+  end
 end
 
 ---@private
----@param code integer
----@param cursor [integer, integer]
-function Marks:finished(code, cursor)
-  local running, cwd = assert(self.running), self.cwd
-  self.running = nil
+---@param mark agentls.Mark
+function Marks:finished(mark)
+  local running, following, cwd = assert(self.running), self.early_start, self.cwd
+  local code, cursor = tonumber(mark.sequence:match('^\27%]133;D;(%-?%d+)')) or 0, mark.cursor
+  self.running, self.early_start = nil, nil
   self:later(function()
     local first = api.nvim_buf_get_extmark_by_id(self.buf, namespace, running.start, {})[1]
     local last = math.max(cursor[1] - (cursor[2] == 0 and 1 or 0), 0)
@@ -88,22 +101,31 @@ function Marks:finished(code, cursor)
     local output = self:text(first <= last and first or 0, last) -- The screen may have been cleared.
     self.report('terminal/commandFinished', { command = running.command, exitCode = code, output = output, cwd = cwd })
   end)
+  if following then
+    self:started(following)
+  end
 end
 
 ---@param request { sequence: string, cursor: [integer, integer] } The data of TermRequest.
 function Marks:take(request)
   local sequence, running = request.sequence, self.running
-  local folder, mark = sequence:match('^\27%]7;file://[^/]*(/.*)'), sequence:match('^\27%]133;(%u)')
-  local aid = sequence:match(';aid=([^;]*)')
+  local folder, kind = sequence:match('^\27%]7;file://[^/]*(/.*)'), sequence:match('^\27%]133;(%u)')
+  local aid, seq = sequence:match(';aid=([^;]*)'), sequence:match(';seq=(%d+)')
+  local mark = { sequence = sequence, cursor = request.cursor, aid = aid, seq = seq }
   self:note_widths()
   if folder then
     self.cwd = vim.uri_to_fname('file://' .. folder)
-  elseif mark == 'A' then
+  elseif kind == 'A' then
     self.integrated = true
-  elseif mark == 'C' and not (running and running.aid) then -- fish 4 sends marks of its own ahead of ours.
-    self:started(vim.uri_decode(sequence:match(';cmdline_url=([^;]*)') or ''), aid, request.cursor[1])
-  elseif mark == 'D' and running and running.aid == aid then
-    self:finished(tonumber(sequence:match('^\27%]133;D;(%-?%d+)')) or 0, request.cursor)
+  elseif kind == 'C' and not (running and running.aid) then -- fish 4 sends marks of its own ahead of ours.
+    self:started(mark)
+  elseif kind == 'C' and running and running.aid == aid and running.seq ~= seq then -- Pasted lines share one end.
+    self.early_start = mark
+  elseif kind == 'D' then
+    self.last_end = seq and mark or self.last_end
+    if running and running.aid == aid then
+      self:finished(mark)
+    end
   end
 end
 
