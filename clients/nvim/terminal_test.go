@@ -105,6 +105,7 @@ func TestInsertDismissAndABusyTerminal(t *testing.T) {
 
 	n.keys("; echo waits$?; cat<CR>")
 	n.see("waits0")
+	n.await("require('agentls.terminals').by_buffer[T.terminal()].busy", true)
 	n.command("Agentls ask again")
 	n.finish("busy.")
 	assert.Contains(t, told(model, 4), "a program is running")
