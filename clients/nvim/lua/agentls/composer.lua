@@ -218,7 +218,7 @@ end
 function Composer:take()
   local text, attachments = self:text(), self.attachments
   self:set_text('')
-  self.attachments = {}
+  self.attachments = {} -- set_attachments() would publish an empty draft ahead of the prompt.
   vim.cmd('redrawstatus!')
   return text, attachments
 end
@@ -229,19 +229,23 @@ end
 ---@param done fun(sent: agentls.Sent?)
 function Composer:submit(content, context, done)
   local all = vim.list_extend(vim.list_slice(context), content.attachments)
-  local params = { text = content.text, attachments = all, delivery = content.delivery }
+  local params =
+    { text = content.text, attachments = all, delivery = content.delivery, draftSeq = self.publisher:submit() }
   local command = vim.startswith(content.text, '/')
-  params.draftSeq, self.commanding = self.publisher:submit(), command
+  self.commanding = command
   self.chat:send(params, function(sent, failure)
     self.publisher:submit_answered()
-    self.commanding = self.commanding and not command
-    local left = self.chat.state.draft
+    if command then
+      self.commanding = false
+    end
     if failure then
       notify.failure(failure)
     end
     if not api.nvim_buf_is_loaded(self.buf) then
       return done(sent)
-    elseif failure then
+    end
+    local left = self.chat.state.draft
+    if failure then
       self:restore({ content.text }, content.attachments)
     elseif command and not self:empty() and left.text ~= '' and left.version > self.publisher.shown.version then
       self:restore({ left.text }, left.attachments)
