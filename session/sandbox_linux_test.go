@@ -26,7 +26,8 @@ import (
 
 // runLine runs the prompt as the shell tool would, and says how it ended. It may start with "outside " or "job ".
 func runLine(ctx context.Context, turn *session.Turn) error {
-	line, outside := strings.CutPrefix(lastPrompt(turn), "outside ")
+	parts := strings.Split(lastPrompt(turn), "\n\n") // Notes come first.
+	line, outside := strings.CutPrefix(parts[len(parts)-1], "outside ")
 	line, background := strings.CutPrefix(line, "job ")
 	launch := turn.Launch(line, outside)
 	if _, err := turn.StartTool(state.Tool{Name: "shell"}).Authorize(ctx, launch.Request); err != nil {
@@ -162,6 +163,7 @@ func TestSandboxHoldsWhatRunsInTheBackground(t *testing.T) {
 		assert.Empty(t, b.catchUp().Session.Warnings)
 		assert.Equal(t, "1\n", b.unconfined("echo > go; cat done; test ! -e ~/new -a ! -e .agentls/new"))
 	}
+	b.await(func(s state.Snapshot) bool { return strings.HasPrefix(s.Items[len(s.Items)-1].Text, "Job 1 has ended") })
 	b.works("sleep 600 &")
 	b.manager.Close()
 	assert.Eventually(t, func() bool { return b.unconfined("ls -A") == "done\ngo\n" }, testbed.Patience, 10*time.Millisecond)
