@@ -58,6 +58,13 @@ func (c *Composer) Receive(update state.Update) (draft state.Draft, replace bool
 	return c.publisher.shown, replace
 }
 
+// CatchUp belongs after each Callback. It returns the draft to show, if one that
+// Receive passed over has turned out to be the latest.
+func (c *Composer) CatchUp() (draft state.Draft, replace bool) {
+	replace = c.publisher.catchUp()
+	return c.publisher.shown, replace
+}
+
 func (c *Composer) publish() {
 	params, ok := c.publisher.next()
 	if !ok {

@@ -20,7 +20,7 @@
 //					show(draft)
 //				}
 //			case conn.Callback:
-//				event()
+//				event() // and then show what composer.CatchUp has
 //			}
 //		}
 //	}

@@ -13,6 +13,8 @@ type publisher struct {
 	seq *int64
 	// shown is the composer's content, with the last version that it is known to include.
 	shown state.Draft
+	// theirs is the last draft that came from elsewhere.
+	theirs state.Draft
 
 	pending  bool // shown has not been sent
 	held     bool // the last request failed, so only new input tries again
@@ -67,14 +69,22 @@ func (p *publisher) submitAnswered() { p.submits-- }
 
 // receive reports whether a draft from the server replaces the composer.
 func (p *publisher) receive(draft state.Draft, own bool) bool {
-	switch {
-	case own:
+	if own {
 		p.shown.Version = max(p.shown.Version, draft.Version)
-	case p.settled() && draft.Version > p.shown.Version:
-		p.shown = draft
-		return true
+		return false
 	}
-	return false
+	p.theirs = draft
+	return p.catchUp()
+}
+
+// catchUp reports whether the last draft from elsewhere replaces the composer now.
+// One that was written after ours can still overtake the answer to ours.
+func (p *publisher) catchUp() bool {
+	if !p.settled() || p.theirs.Version <= p.shown.Version {
+		return false
+	}
+	p.shown = p.theirs
+	return true
 }
 
 // resync is receive for a snapshot's draft. One that is older than the composer

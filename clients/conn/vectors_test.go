@@ -90,6 +90,8 @@ func (s step) take(t *testing.T, p *publisher) {
 		p.submitAnswered()
 	case "receive":
 		assert.Equal(t, s.Replaces, p.receive(draft, s.Own), "receive %q", s.Text)
+	case "catchUp":
+		assert.Equal(t, s.Replaces, p.catchUp(), "catchUp")
 	case "snapshot":
 		assert.Equal(t, s.Replaces, p.resync(draft), "snapshot %q", s.Text)
 	default:

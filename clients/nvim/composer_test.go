@@ -32,6 +32,23 @@ func TestTheDraftTravelsBothWays(t *testing.T) {
 	})
 }
 
+func TestADraftThatOvertakesTheAnswerToOursIsShown(t *testing.T) {
+	bed, _ := stage(t)
+	n := start(t, bed)
+	n.open()
+	other := n.observer()
+	n.lua(`local chat = T.chat(); function chat:request(method, params, done)
+		self.request = nil
+		self:request(method, params, function(result) T.answer = function() done(result) end end)
+	end`)
+	n.keys("a")
+	n.await("T.answer ~= nil", true)
+	testbed.Call(other.Editor, api.DraftUpdate, api.DraftParams{SessionID: other.ID, DraftSeq: 1, Text: "theirs"})
+	n.await("T.chat().state.draft.text", "theirs")
+	n.lua("T.answer()")
+	n.await("T.chat().composer:text()", "theirs")
+}
+
 func TestTheActiveFileGoesOnceAndSelectionsWhenAsked(t *testing.T) {
 	bed, model := stage(t, scripted.Say("r1"), scripted.Say("r2"), scripted.Say("r3"), scripted.Say("r4"))
 	bed.Write("a.txt", "one\ntwo\nthree\n")

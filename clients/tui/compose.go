@@ -53,8 +53,7 @@ func (a *app) receiveDraft(update state.Update) {
 	draft, replace := a.composer.Receive(update)
 	if !a.holding {
 		if replace {
-			a.editor.SetDraft(draft)
-			a.published = a.editor.Draft()
+			a.showDraft(draft)
 		}
 		return
 	}
@@ -64,6 +63,22 @@ func (a *app) receiveDraft(update state.Update) {
 			a.handedBack = *change.Draft
 		}
 	}
+}
+
+// catchUpDraft shows a draft that had to wait for an answer.
+func (a *app) catchUpDraft() {
+	if a.composer == nil || a.holding {
+		return
+	}
+	a.publish() // The answer may have put text back.
+	if draft, replace := a.composer.CatchUp(); replace {
+		a.showDraft(draft)
+	}
+}
+
+func (a *app) showDraft(draft state.Draft) {
+	a.editor.SetDraft(draft)
+	a.published = a.editor.Draft()
 }
 
 // release sends what was held back.

@@ -57,7 +57,7 @@ func (a *app) handleEvent(v *view, event conn.Event) {
 		a.mu.Lock()
 		event()
 		a.mu.Unlock()
-		a.update(func() {})
+		a.update(a.catchUpDraft)
 	case conn.Disconnected:
 		a.update(func() { a.disconnected(event) })
 	case conn.Reconnected:

@@ -18,6 +18,8 @@ local function take(publisher, step, name)
     same(step.draftSeq, publisher:submit(), name)
   elseif action == 'receive' then
     same(step.replaces, publisher:receive(draft, step.own), name)
+  elseif action == 'catchUp' then
+    same(step.replaces, publisher:catch_up(), name)
   elseif action == 'snapshot' then
     same(step.replaces, publisher:resync(draft), name)
   else

@@ -56,6 +56,7 @@ function take(publisher: Publisher, { do: action, text = "", version = 0, own = 
   else if (action === "submit") assert.equal(publisher.submit(), draftSeq);
   else if (action === "submitAnswered") publisher.submitAnswered();
   else if (action === "receive") assert.equal(publisher.receive(draft, own), replaces);
+  else if (action === "catchUp") assert.equal(publisher.catchUp() !== undefined, replaces);
   else if (action === "snapshot") assert.equal(publisher.resync(draft), replaces);
   else assert.fail(`unknown step ${action}`);
 }

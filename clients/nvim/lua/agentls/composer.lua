@@ -167,6 +167,7 @@ function Composer:publish()
     else
       self.publisher:acknowledged(result.version)
       self:start_pause()
+      self:catch_up()
     end
     self:publish()
   end)
@@ -205,11 +206,29 @@ function Composer:receive(change)
   self:look()
   local draft = change.draft or change.snapshot.draft
   if change.snapshot and self.publisher:resync(draft) or change.draft and self.publisher:receive(draft, change.own) then
-    self.attachments = draft.attachments
-    self:set_text(draft.text, draft.cursor)
-    vim.cmd('redrawstatus!')
+    self:show_shared()
   end
   self:publish()
+end
+
+--- Shows a draft that had to wait for an answer.
+---@private
+function Composer:catch_up()
+  if not api.nvim_buf_is_loaded(self.buf) then
+    return
+  end
+  self:look()
+  if self.publisher:catch_up() then
+    self:show_shared()
+  end
+end
+
+---@private
+function Composer:show_shared()
+  local draft = self.publisher.shown
+  self.attachments = draft.attachments
+  self:set_text(draft.text, draft.cursor)
+  vim.cmd('redrawstatus!')
 end
 
 --- Empties the buffer, and returns what it held.
@@ -250,8 +269,8 @@ function Composer:submit(content, context, done)
     elseif command and not self:empty() and left.text ~= '' and left.version > self.publisher.shown.version then
       self:restore({ left.text }, left.attachments)
     else
-      -- A draft may have come while this one waited.
-      self:receive({ type = 'draft', draft = left })
+      self:catch_up()
+      self:publish()
     end
     done(sent)
   end)

@@ -2,6 +2,7 @@
 --- clock and does no I/O: after each event its driver asks next().
 ---@class agentls.Publisher
 ---@field shown agentls.Draft The composer's content, with the last version that it is known to include.
+---@field private theirs agentls.Draft The last draft that came from elsewhere.
 ---@field private counter { seq: integer } The last draftSeq, shared by a connection's publishers.
 ---@field private pending boolean What is shown has not been sent.
 ---@field private held boolean The last request failed, so only new input tries again.
@@ -22,7 +23,7 @@ end
 ---@param version integer
 ---@return agentls.Publisher
 function Publisher.new(counter, version)
-  return setmetatable({ counter = counter, shown = blank(version), submits = 0 }, Publisher)
+  return setmetatable({ counter = counter, shown = blank(version), theirs = blank(0), submits = 0 }, Publisher)
 end
 
 ---@param text string
@@ -90,11 +91,21 @@ end
 function Publisher:receive(draft, own)
   if own then
     self.shown.version = math.max(self.shown.version, draft.version)
-  elseif self:settled() and draft.version > self.shown.version then
-    self.shown = vim.deepcopy(draft)
-    return true
+    return false
   end
-  return false
+  self.theirs = draft
+  return self:catch_up()
+end
+
+--- Reports whether the last draft from elsewhere replaces the composer now.
+--- One that was written after ours can still overtake the answer to ours.
+---@return boolean replaces
+function Publisher:catch_up()
+  if not self:settled() or self.theirs.version <= self.shown.version then
+    return false
+  end
+  self.shown = vim.deepcopy(self.theirs)
+  return true
 end
 
 --- Is receive() for a snapshot's draft. One that is older than the composer comes from

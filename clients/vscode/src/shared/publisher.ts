@@ -10,6 +10,8 @@ export const noContent: Content = { text: "", cursor: 0, attachments: [] };
  */
 export class Publisher {
   private content = noContent;
+  /** The last draft that came from elsewhere. */
+  private theirs?: Draft;
   /** The content has not been sent. */
   private pending = false;
   /** The last request failed, so only new input tries again. */
@@ -77,11 +79,25 @@ export class Publisher {
 
   /** Reports whether a draft from the server replaces the composer. */
   receive(draft: Draft, own: boolean): boolean {
+    if (own) {
+      this.version = Math.max(this.version, draft.version);
+      return false;
+    }
+    this.theirs = draft;
+    return this.catchUp() !== undefined;
+  }
+
+  /**
+   * Returns the last draft from elsewhere, if it replaces the composer now.
+   * One that was written after ours can still overtake the answer to ours.
+   */
+  catchUp(): Draft | undefined {
+    const { theirs } = this;
     const settled = !this.pending && !this.inFlight && this.submits === 0;
-    if (draft.version <= this.version || !(own || settled)) return false;
-    this.version = draft.version;
-    if (!own) this.content = draft;
-    return !own;
+    if (!settled || !theirs || theirs.version <= this.version) return undefined;
+    this.content = theirs;
+    this.version = theirs.version;
+    return theirs;
   }
 
   /**

@@ -1,4 +1,4 @@
-import type { Attachment, Change, Delivery, Session, Snapshot } from "../protocol";
+import type { Attachment, Change, Delivery, Draft, Session, Snapshot } from "../protocol";
 import { carry, toBytes, toIndex } from "../shared/offsets";
 import { type Content, noContent } from "../shared/publisher";
 import { chip } from "./chips";
@@ -58,7 +58,7 @@ export class Composer {
     const own = this.content();
     this.draft?.flush();
     this.draftSeq = Math.max(this.draftSeq, draftSeq);
-    this.draft = new SharedDraft(session.id, () => ++this.draftSeq, draft.version);
+    this.draft = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.catchUp.bind(this));
     this.history = undefined;
     this.menu.close();
     errorLine.replaceChildren();
@@ -68,14 +68,7 @@ export class Composer {
 
   receive(change: Change): void {
     if (this.command && change.draft && !change.own) this.command.handedBack = change.draft;
-    const draft = this.composing ? undefined : this.draft?.receive(change);
-    if (!draft) return;
-    const { input } = this;
-    const { value, selectionStart, selectionEnd } = input;
-    this.menu.close();
-    this.show(draft);
-    if (document.activeElement === input)
-      input.setSelectionRange(carry(selectionStart, value, input.value), carry(selectionEnd, value, input.value));
+    if (!this.composing) this.showShared(this.draft?.receive(change));
   }
 
   draw(session: Session): void {
@@ -162,6 +155,8 @@ export class Composer {
     if (content.text.startsWith("/")) {
       this.command = {};
       void sending?.then(() => this.commandAnswered());
+    } else {
+      void sending?.then(() => this.catchUp());
     }
     this.sendHeld();
   }
@@ -188,6 +183,22 @@ export class Composer {
   private content(): Content {
     const { value, selectionEnd } = this.input;
     return { text: value, cursor: toBytes(value, selectionEnd), attachments: this.attachments };
+  }
+
+  /** Shows a draft that had to wait for an answer. */
+  private catchUp(): void {
+    if (!this.composing && !this.command) this.showShared(this.draft?.catchUp());
+  }
+
+  /** Shows a draft from elsewhere, with the caret kept beside its characters. */
+  private showShared(draft: Draft | undefined): void {
+    if (!draft) return;
+    const { input } = this;
+    const { value, selectionStart, selectionEnd } = input;
+    this.menu.close();
+    this.show(draft);
+    if (document.activeElement === input)
+      input.setSelectionRange(carry(selectionStart, value, input.value), carry(selectionEnd, value, input.value));
   }
 
   private show({ text, cursor, attachments }: Content): void {

@@ -19,6 +19,7 @@ export class SharedDraft {
     readonly sessionId: string,
     nextSeq: () => number,
     version: number,
+    private readonly acknowledged: () => void,
   ) {
     this.publisher = new Publisher(nextSeq, version);
   }
@@ -52,6 +53,11 @@ export class SharedDraft {
     return replaces ? snapshot.draft : undefined;
   }
 
+  /** Returns the draft to show, if one that receive passed over has turned out to be the latest. */
+  catchUp(): Draft | undefined {
+    return this.publisher.catchUp();
+  }
+
   private publish(): void {
     const params = this.publisher.next();
     if (!params) return;
@@ -65,6 +71,7 @@ export class SharedDraft {
           this.publisher.pauseOver();
           this.publish();
         }, pauseMs);
+        this.acknowledged();
         this.publish();
       },
       (error: unknown) => {

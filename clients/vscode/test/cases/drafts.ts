@@ -24,6 +24,22 @@ function typeAtOnce(code: Workbench, ...lines: string[]): Promise<void> {
   }, lines);
 }
 
+/** Keeps the extension's messages from the page until one holds a text, and then lets the answers come last. */
+function holdMessagesUntil(code: Workbench, text: string): Promise<void> {
+  return code.prompt.evaluate((_, text) => {
+    const held: { type: string }[] = [];
+    const hold = (event: MessageEvent<typeof held>): void => {
+      event.stopImmediatePropagation();
+      held.push(...event.data);
+      if (!JSON.stringify(event.data).includes(text)) return;
+      window.removeEventListener("message", hold, true);
+      const data = held.sort((a, b) => Number(a.type === "answer") - Number(b.type === "answer"));
+      window.dispatchEvent(new MessageEvent("message", { data }));
+    };
+    window.addEventListener("message", hold, true);
+  }, text);
+}
+
 export const draftCases: Cases = {
   async "a draft is shared with the terminal client, and spares the caret and the input method"(code) {
     const holds = (text: string): Promise<void> =>
@@ -50,6 +66,21 @@ export const draftCases: Cases = {
       await devtools.send("Input.insertText", { text: "日本" });
       await holds("from 😀 VScode and terminal日本");
       await terminalShows(/terminal日本/);
+    } finally {
+      await tmux("kill-server");
+    }
+  },
+
+  async "a draft that overtakes the answer to ours is shown"(code) {
+    await tmux("new", "-d", "-x", "100", "-y", "30", "-c", workspace, "agentls", "--session", await code.session());
+    try {
+      await holdMessagesUntil(code, "ours and theirs");
+      await code.prompt.fill("ours");
+      await terminalShows(/❯ ours/);
+      await tmux("send-keys", "-l", " and theirs");
+      await eventually(async () => {
+        assert.equal(await code.prompt.inputValue(), "ours and theirs");
+      });
     } finally {
       await tmux("kill-server");
     }
