@@ -28,15 +28,16 @@ function typeAtOnce(code: Workbench, ...lines: string[]): Promise<void> {
 function holdMessagesUntil(code: Workbench, text: string): Promise<void> {
   return code.prompt.evaluate((_, text) => {
     const held: { type: string }[] = [];
-    const hold = (event: MessageEvent<typeof held>): void => {
-      event.stopImmediatePropagation();
-      held.push(...event.data);
-      if (!JSON.stringify(event.data).includes(text)) return;
-      window.removeEventListener("message", hold, true);
-      const data = held.sort((a, b) => Number(a.type === "answer") - Number(b.type === "answer"));
-      window.dispatchEvent(new MessageEvent("message", { data }));
-    };
-    window.addEventListener("message", hold, true);
+    // A listener of ours would run after the page's.
+    const original = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data") ?? {};
+    Object.defineProperty(MessageEvent.prototype, "data", {
+      get() {
+        held.push(...(original.get?.call(this) as typeof held));
+        if (!JSON.stringify(held).includes(text)) return [];
+        Object.defineProperty(MessageEvent.prototype, "data", original);
+        return held.sort((a, b) => Number(a.type === "answer") - Number(b.type === "answer"));
+      },
+    });
   }, text);
 }
 
