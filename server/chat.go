@@ -47,6 +47,10 @@ func updateDraft(_ context.Context, c *connection, s *session.Session, p api.Dra
 	return api.DraftResult{Version: version}, err
 }
 
+func review(_ context.Context, c *connection, s *session.Session, p api.ReviewParams) (api.Null, error) {
+	return nil, s.Review(c.client, p.ApprovalID, p.ReviewChange)
+}
+
 func respond(_ context.Context, _ *connection, s *session.Session, p api.RespondParams) (api.Null, error) {
 	return nil, s.Respond(p.ApprovalID, p.Answer)
 }

@@ -50,6 +50,7 @@ func methodTable() map[string]method {
 		onSession(api.ChatComplete, complete),
 		onSession(api.ChatHistory, promptHistory),
 		onSession(api.DraftUpdate, updateDraft),
+		onSession(api.ApprovalReview, review),
 		onSession(api.ApprovalRespond, respond),
 		onSession(api.ApprovalPreview, preview),
 		onSession(api.TerminalRun, runShell),

@@ -1,12 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"agentls/session/policy"
+	"agentls/session/review"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -18,6 +21,12 @@ type approval struct {
 	grants  []string // The rules that allowSession and allowAlways add.
 	// confirmation marks one that the confirm settings raised, which no mode or rule answers.
 	confirmation bool
+	// passesNote tells that the call which waits gives the answer's note to the model.
+	passesNote bool
+	// noteReturned tells that the review's note has gone back to the person already.
+	noteReturned bool
+	review       review.Review
+	reviewer     *Client // Who last changed the review.
 
 	answered chan struct{} // Closed once answer and consent are set.
 	answer   state.Answer
@@ -67,6 +76,23 @@ func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
 	return ctx.Err()
 }
 
+// Review changes what the person has ticked, amended or noted on an approval.
+func (s *Session) Review(client *Client, approvalID string, change state.ReviewChange) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a, err := s.openApproval(approvalID)
+	if err != nil {
+		return err
+	}
+	changed, err := a.review.With(change)
+	if err != nil {
+		return err
+	}
+	a.review, a.reviewer = changed, client
+	s.publish(state.Change{Type: state.ChangeReview, ApprovalID: a.ID, Review: new(changed.State())})
+	return nil
+}
+
 // Respond answers an approval. Only the first answer counts.
 func (s *Session) Respond(approvalID string, answer state.Answer) error {
 	s.mu.Lock()
@@ -75,6 +101,7 @@ func (s *Session) Respond(approvalID string, answer state.Answer) error {
 	if err != nil {
 		return err
 	}
+	answer.Text = cmp.Or(answer.Text, a.review.State().Note)
 	if a.Kind == state.ApprovalQuestion {
 		err = checkReply(a.Approval, answer)
 	} else {
@@ -85,13 +112,29 @@ func (s *Session) Respond(approvalID string, answer state.Answer) error {
 	}
 	slog.Debug("answered", "session", s.id, "approval", approvalID, "kind", a.Kind)
 	s.settle(a, answer)
+	s.showNote(a, answer.Text)
 	if answer.OptionID == state.OptionAllowSession || answer.OptionID == state.OptionAllowAlways {
 		s.rejudge()
 	}
 	return nil
 }
 
-// Preview returns the whole texts behind an approval's diffs.
+// showNote puts an answer's note into the transcript, and sees that the model gets it.
+func (s *Session) showNote(a *approval, note string) {
+	if note == "" || a.Kind == state.ApprovalQuestion && a.passesNote { // A question's call shows its answer.
+		return
+	}
+	turnID := ""
+	if i := s.view.ItemIndex(a.ItemID); i >= 0 {
+		turnID = s.view.Items[i].TurnID
+	}
+	s.notice(turnID, state.ItemDone, "Your note: "+note)
+	if !a.passesNote {
+		s.note(fmt.Sprintf("Asked %q, the user added: %s", a.Title, note))
+	}
+}
+
+// Preview returns the whole texts behind an approval's diffs, as its review would apply them.
 func (s *Session) Preview(approvalID string) ([]state.FileChange, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,8 +142,12 @@ func (s *Session) Preview(approvalID string) ([]state.FileChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := make([]state.FileChange, len(a.request.Edits))
-	for i, edit := range a.request.Edits {
+	edits := a.request.Edits
+	if a.Revisable {
+		edits = []workspace.Edit{a.review.Accepted()}
+	}
+	files := make([]state.FileChange, len(edits))
+	for i, edit := range edits {
 		files[i] = s.turn.Files.FileChange(edit)
 	}
 	return files, nil
@@ -119,16 +166,15 @@ func (s *Session) consent(a *approval, answer state.Answer) error {
 		return unknownOption(a.Approval, answer.OptionID)
 	}
 	a.consent = Consent{Edits: a.request.Edits, Note: answer.Text}
-	if answer.OptionID != state.OptionDeny && (answer.Hunks != nil || answer.Content != nil) {
-		if !a.Revisable {
-			return state.ReasonInvalidParams.Errorf("this request can only be accepted whole")
-		}
-		proposed := a.request.Edits[0]
-		edit, err := proposed.Revise(answer)
+	if answer.OptionID != state.OptionDeny {
+		edit, err := a.review.Answered(answer)
 		if err != nil {
 			return state.ReasonInvalidParams.Errorf("%v", err)
 		}
-		a.consent.Edits, a.consent.Revised = []workspace.Edit{edit}, !slices.Equal(edit.After, proposed.After)
+		if a.Revisable {
+			a.consent.Edits = []workspace.Edit{edit}
+			a.consent.Revised = !slices.Equal(edit.After, a.request.Edits[0].After)
+		}
 	}
 	switch answer.OptionID {
 	case state.OptionAllowSession:
@@ -149,12 +195,16 @@ func (s *Session) rejudge() {
 		if a.Kind == state.ApprovalQuestion || a.confirmation {
 			continue
 		}
+		note := a.review.State().Note
 		switch verdict := judge(s.turn.policy(), a.request.Actions); verdict.Decision {
 		case policy.Allow:
-			a.consent = Consent{Edits: a.request.Edits}
-			s.settle(a, state.Answer{OptionID: state.OptionAllow})
+			answer := state.Answer{OptionID: state.OptionAllow, Text: note}
+			_ = s.consent(a, answer) // A plain allow is always offered, and stores nothing.
+			s.settle(a, answer)
+			s.showNote(a, note)
 		case policy.Deny:
-			s.settle(a, state.Answer{OptionID: state.OptionDeny, Text: verdict.Reason})
+			s.settle(a, state.Answer{OptionID: state.OptionDeny, Text: strings.TrimSpace(verdict.Reason + "\n" + note)})
+			s.showNote(a, note)
 		}
 	}
 }
@@ -165,12 +215,28 @@ func (s *Session) settle(a *approval, answer state.Answer) {
 	s.closeApproval(a.ID)
 }
 
+// closeApproval hands a note that no answer took back to the composer.
 func (s *Session) closeApproval(id string) {
-	if _, open := s.approvals[id]; open {
-		delete(s.approvals, id)
-		s.publish(state.Change{Type: state.ChangeApprovalClosed, ApprovalID: id})
-		s.announceStatus()
+	a, open := s.approvals[id]
+	if !open {
+		return
 	}
+	delete(s.approvals, id)
+	s.publish(state.Change{Type: state.ChangeApprovalClosed, ApprovalID: id})
+	if note := a.review.State().Note; note != "" && a.answer.Text == "" && !a.noteReturned {
+		s.handBack(state.Unsent{Prompts: []string{note}})
+	}
+	s.announceStatus()
+}
+
+// openNotes returns the notes that are being typed on approvals, oldest first.
+func (s *Session) openNotes() (notes []string) {
+	for _, a := range s.view.Approvals {
+		if a.Review.Note != "" {
+			notes = append(notes, a.Review.Note)
+		}
+	}
+	return notes
 }
 
 func (s *Session) denyApprovals() {

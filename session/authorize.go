@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentls/session/policy"
+	"agentls/session/review"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -97,7 +98,7 @@ func judge(p policy.Policy, actions []policy.Action) policy.Verdict {
 }
 
 func (r *ToolRun) permission(request Request, grants []string) *approval {
-	a := &approval{request: request, grants: grants}
+	a := &approval{request: request, grants: grants, passesNote: true}
 	files, action := r.turn.Files, request.Actions[0]
 	switch action.Kind {
 	case policy.Shell:
@@ -114,6 +115,9 @@ func (r *ToolRun) permission(request Request, grants []string) *approval {
 	}
 	a.Title = cmp.Or(request.Title, a.Title)
 	a.Revisable = request.Revisable && len(request.Edits) == 1
+	if a.Revisable {
+		a.review = review.Of(files, request.Edits[0])
+	}
 	for _, edit := range request.Edits {
 		a.Diffs = append(a.Diffs, files.Diff(edit))
 	}

@@ -28,7 +28,7 @@ func sendChore(verb string, work func(argument string) chore) func(*Session, *pr
 				t.cancelled = false // The notice says how it ended.
 				s.put(item)
 				if !p.Unattended {
-					s.offerDraft(result.unsent)
+					s.handBack(result.unsent)
 				}
 			})
 		}

@@ -88,16 +88,9 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 	if result.notice != "" {
 		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Status: state.ItemDone})
 	}
-	s.offerDraft(result.unsent)
+	s.handBack(result.unsent)
 	sent.ItemID, sent.SwitchTo = p.itemID, result.switchTo
 	return sent, nil
-}
-
-// offerDraft puts prompts back into the composer, unless something else is there.
-func (s *Session) offerDraft(unsent state.Unsent) {
-	if text := strings.Join(unsent.Prompts, "\n\n"); text != "" && s.view.Draft.Empty() {
-		s.setDraft(nil, state.Draft{Text: text, Cursor: len(text), Attachments: unsent.Attachments})
-	}
 }
 
 func (c command) usage() string { return strings.TrimSpace("/" + c.name + " " + c.argument) }

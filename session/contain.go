@@ -41,14 +41,14 @@ func (s *Session) abort(cause error) {
 		cancel()
 	}
 	clear(s.commands)
-	s.turn, s.queue = nil, nil
+	s.turn = nil
 	s.denyApprovals()
 	s.interrupt(turnID, cause)
 }
 
 // interrupt closes all that is open, and tells why.
 func (s *Session) interrupt(turnID string, cause error) {
-	s.closeItems(state.ItemCancelled, state.Item.Queued)
+	s.returnQueue()
 	s.closeItems(state.ItemFailed, state.Item.Open)
 	s.notice(turnID, state.ItemFailed, cause.Error())
 	s.announceStatus()

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"strings"
 
 	"agentls/internal/cut"
@@ -44,9 +45,26 @@ func (s *Session) changeDraft(writer *Client, draft state.Draft, keepAttachments
 	}
 }
 
+// handBack puts what the person typed, and the model never got, into the composer, ahead of what is there.
+func (s *Session) handBack(unsent state.Unsent) {
+	draft := s.view.Draft
+	texts := slices.DeleteFunc(append(slices.Clone(unsent.Prompts), draft.Text), func(text string) bool { return text == "" })
+	draft.Text = strings.Join(texts, "\n\n")
+	draft.Cursor = len(draft.Text)
+	draft.Attachments = slices.Concat(unsent.Attachments, draft.Attachments)
+	if draft.Text != s.view.Draft.Text || len(unsent.Attachments) > 0 {
+		s.setDraft(nil, draft)
+	}
+}
+
 // seenBy returns the change that has just been applied, as one client gets it.
 func (s *Session) seenBy(client *Client, change state.Change) state.Change {
-	change.Own = change.Type == state.ChangeDraft && client == s.draftWriter
+	switch change.Type {
+	case state.ChangeDraft:
+		change.Own = client == s.draftWriter
+	case state.ChangeReview:
+		change.Own = client == s.approvals[change.ApprovalID].reviewer
+	}
 	if change.KeepAttachments && !change.Own {
 		change.Draft, change.KeepAttachments = new(s.view.Draft), false
 	}

@@ -112,7 +112,7 @@ func (m *Manager) load(id string) (*Session, error) {
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.recover()
+	s.recover(record.OpenNotes)
 	return s, nil
 }
 

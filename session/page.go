@@ -59,6 +59,11 @@ func changeSize(change state.Change) int {
 		size += itemSize(*change.Item)
 	case change.Draft != nil:
 		size += len(change.Draft.Text) + attachmentsSize(change.Draft.Attachments)
+	case change.Review != nil:
+		size += len(change.Review.Note)
+		if change.Review.Amended != nil {
+			size += len(change.Review.Amended.Patch)
+		}
 	case change.Approval != nil:
 		size += len(change.Approval.Command) + diffsSize(change.Approval.Diffs)
 	}

@@ -17,7 +17,7 @@ func (t *Turn) Plan(steps []state.PlanStep) {
 // OfferToLeavePlan asks the person whether a plan is to be carried out, and in which
 // mode. It returns the mode in force afterwards, and what they said, if anything.
 func (r *ToolRun) OfferToLeavePlan(ctx context.Context) (state.Mode, string, error) {
-	question := &approval{Approval: state.Approval{
+	question := &approval{passesNote: true, Approval: state.Approval{
 		Kind: state.ApprovalQuestion, Title: "Carry out this plan?", Freeform: true,
 		Options: []state.Option{
 			{ID: string(state.ModeAsk), Label: "Yes, and ask before each edit"},

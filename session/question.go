@@ -28,7 +28,7 @@ type Reply struct {
 func (r *ToolRun) Ask(ctx context.Context, questions ...Question) ([]Reply, error) {
 	asked := make([]*approval, len(questions))
 	for i, question := range questions {
-		asked[i] = &approval{Approval: state.Approval{
+		asked[i] = &approval{passesNote: true, Approval: state.Approval{
 			Kind: state.ApprovalQuestion, Title: question.Text,
 			Multiple: question.Multiple, Freeform: question.Freeform || len(question.Choices) == 0,
 		}}

@@ -53,19 +53,40 @@ func (s *Session) dequeueSteering(turn *Turn) *prompt {
 	return p
 }
 
-// Cancel ends the turn and the user's commands, and returns the queued prompts.
+// returnQueue hands the prompts that will not run back to the composer. After a crash only their items are left of them.
+func (s *Session) returnQueue() {
+	s.queue = nil
+	var unsent state.Unsent
+	for _, item := range slices.Clone(s.view.Items) {
+		if item.Queued() {
+			unsent.Prompts = append(unsent.Prompts, item.Text)
+			unsent.Attachments = append(unsent.Attachments, item.Attachments...)
+			s.remove(item.ID)
+		}
+	}
+	s.handBack(unsent)
+}
+
+// Cancel ends the turn and the user's commands, and returns the queued prompts and the notes on its approvals.
 func (s *Session) Cancel() state.Unsent {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, cancel := range s.commands {
 		cancel()
 	}
+	var notes []string
 	if s.turn != nil {
 		s.turn.cancelled = true
 		s.turn.cancel()
+		notes = s.openNotes()
+		for _, a := range s.approvals {
+			a.noteReturned = true
+		}
 		s.denyApprovals()
 	}
-	return s.takeBack("")
+	unsent := s.takeBack("")
+	unsent.Prompts = append(notes, unsent.Prompts...)
+	return unsent
 }
 
 // TakeBack returns one queued prompt, or all if none is named.

@@ -98,6 +98,7 @@ func (s *Session) stored() Record {
 	return Record{
 		Session: info, Draft: s.view.Draft, Chosen: s.chosen, Grants: s.grants, Notes: s.notes, BufferEdits: s.bufferEdits, Head: s.head,
 		UsageBefore: s.usageBefore,
+		OpenNotes:   s.openNotes(),
 		Link:        s.link,
 		Worktree:    s.worktree,
 	}

@@ -52,6 +52,8 @@ type Record struct {
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.
 	Notes []string `json:"notes,omitzero"`
+	// OpenNotes are being typed on approvals. After a crash they go to the composer.
+	OpenNotes []string `json:"openNotes,omitzero"`
 	// BufferEdits are the edits that only an editor has, by path.
 	BufferEdits map[string]BufferEdit `json:"bufferEdits,omitzero"`
 	// Head is the id of the message that ends the history, or 0.

@@ -110,8 +110,7 @@ func (s *Session) endTurn(err error) {
 	slog.Debug("turn ended", "session", s.id, "status", status, "error", err)
 	s.closeItems(status, func(item state.Item) bool { return item.TurnID == turn.ID })
 	if s.ctx.Err() != nil {
-		s.queue = nil
-		s.closeItems(state.ItemCancelled, state.Item.Queued)
+		s.returnQueue()
 	}
 	if ending != "" {
 		s.notice(turn.ID, status, ending)
@@ -129,7 +128,8 @@ func (s *Session) endTurn(err error) {
 }
 
 // recover marks what a crash interrupted. Nothing is run or sent again.
-func (s *Session) recover() {
+func (s *Session) recover(openNotes []string) {
+	defer s.handBack(state.Unsent{Prompts: openNotes})
 	if s.view.Session.Status == state.SessionIdle && !slices.ContainsFunc(s.view.Items, state.Item.Open) {
 		return
 	}

@@ -123,9 +123,6 @@ func (t *Turn) reviewResult(ctx context.Context, git worktree.Git, result worktr
 		review.request.Edits, review.Diffs = append(review.request.Edits, edit), append(review.Diffs, t.Files.Diff(edit))
 	}
 	err := (&ToolRun{turn: t}).wait(ctx, review)
-	if note := review.answer.Text; err == nil && note != "" {
-		t.update(func(s *Session) { s.note("The user reviewed your changes, and says: " + note) })
-	}
 	return review.answer.OptionID, err
 }
 

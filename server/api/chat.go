@@ -17,6 +17,8 @@ const (
 	ChatHistory Request[HistoryParams, HistoryResult] = "chat/history"
 	// DraftUpdate publishes a composer's latest state.
 	DraftUpdate Request[DraftParams, DraftResult] = "draft/update"
+	// ApprovalReview publishes what the person has ticked, amended or noted on an open approval.
+	ApprovalReview Request[ReviewParams, Null] = "approval/review"
 	// ApprovalRespond answers an approval.
 	ApprovalRespond Request[RespondParams, Null] = "approval/respond"
 	// TerminalRun runs the user's own command into a tool item.
@@ -88,6 +90,13 @@ type DraftParams struct {
 // DraftResult is the result of draft/update.
 type DraftResult struct {
 	Version int64 `json:"version"`
+}
+
+// ReviewParams are the params of approval/review.
+type ReviewParams struct {
+	SessionID  string `json:"sessionId"`
+	ApprovalID string `json:"approvalId"`
+	state.ReviewChange
 }
 
 // RespondParams are the params of approval/respond.

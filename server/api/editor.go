@@ -4,7 +4,7 @@ import "agentls/session/state"
 
 // The methods between the server and a client that is an editor.
 const (
-	// ApprovalPreview returns the whole texts behind an edit approval's diffs.
+	// ApprovalPreview returns the whole texts behind an edit approval's diffs, as its review would apply them.
 	ApprovalPreview Request[PreviewParams, FilesResult] = "approval/preview"
 	// SessionChanges lists what the session has changed so far, one diff a file.
 	SessionChanges Request[SessionParams, FilesResult] = "session/changes"

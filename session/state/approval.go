@@ -16,7 +16,27 @@ type Approval struct {
 	// Multiple tells that a question takes several choices.
 	Multiple bool `json:"multiple,omitzero"`
 	// Freeform tells that a question takes text of the person's own.
-	Freeform bool `json:"freeform,omitzero"`
+	Freeform bool   `json:"freeform,omitzero"`
+	Review   Review `json:"review,omitzero"`
+}
+
+// Review is what the person has done to an approval so far. It counts whichever client answers.
+type Review struct {
+	// Amended is set once they have changed the proposed text. Show it in place of the approval's diff.
+	Amended *Diff `json:"amended,omitzero"`
+	// Unticked are the hunks that are left out, of Amended if that is set.
+	Unticked []int `json:"unticked,omitzero"`
+	// Note is a note to the model, or a question's free text.
+	Note string `json:"note,omitzero"`
+}
+
+// ReviewChange changes a review. What it leaves out stays as it is.
+type ReviewChange struct {
+	// Unticked replaces the review's. An empty list ticks all.
+	Unticked []int `json:"unticked,omitzero"`
+	// Content is the file's whole new text, as the person wants it. It ticks all hunks.
+	Content *string `json:"content,omitzero"`
+	Note    *string `json:"note,omitzero"`
 }
 
 // ApprovalKind tells what is asked for.
@@ -54,9 +74,9 @@ type Answer struct {
 	OptionID string `json:"optionId,omitzero"`
 	// OptionIDs are the choices for a question that takes several.
 	OptionIDs []string `json:"optionIds,omitzero"`
-	// Text is a question's free text, or a note to the model.
+	// Text is a question's free text, or a note to the model. Without it, the review's note is sent.
 	Text string `json:"text,omitzero"`
-	// Hunks accepts only these hunks of a revisable edit.
+	// Hunks accepts only these hunks of a revisable edit's own diff. Without Hunks and Content, the review counts.
 	Hunks []int `json:"hunks,omitzero"`
 	// Content accepts a revisable edit with this as the file's whole new text.
 	Content *string `json:"content,omitzero"`

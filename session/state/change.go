@@ -18,12 +18,13 @@ type Change struct {
 	ItemIDs []string   `json:"itemIds,omitzero"`
 	Session *Session   `json:"session,omitzero"`
 	Draft   *Draft     `json:"draft,omitzero"`
-	// Own marks a draft that the receiving client wrote itself.
+	// Own marks a draft or a review that the receiving client wrote itself.
 	Own bool `json:"own,omitzero"`
 	// KeepAttachments tells that the draft's attachments stay. Only the writer that asked for that gets it.
 	KeepAttachments bool      `json:"keepAttachments,omitzero"`
 	Approval        *Approval `json:"approval,omitzero"`
 	ApprovalID      string    `json:"approvalId,omitzero"`
+	Review          *Review   `json:"review,omitzero"`
 	Snapshot        *Snapshot `json:"snapshot,omitzero"`
 }
 
@@ -38,6 +39,7 @@ const (
 	ChangeSession        ChangeType = "session"        // session
 	ChangeDraft          ChangeType = "draft"          // draft, own, keepAttachments
 	ChangeApproval       ChangeType = "approval"       // approval: add, or replace by id
+	ChangeReview         ChangeType = "review"         // approvalId, review, own
 	ChangeApprovalClosed ChangeType = "approvalClosed" // approvalId
 	ChangeSnapshot       ChangeType = "snapshot"       // snapshot: start over
 )
@@ -71,6 +73,10 @@ func (s *Snapshot) Apply(c Change) {
 	case c.Type == ChangeApproval && c.Approval != nil:
 		i := slices.IndexFunc(s.Approvals, func(a Approval) bool { return a.ID == c.Approval.ID })
 		s.Approvals = put(s.Approvals, i, *c.Approval)
+	case c.Type == ChangeReview && c.Review != nil:
+		if i := slices.IndexFunc(s.Approvals, func(a Approval) bool { return a.ID == c.ApprovalID }); i >= 0 {
+			s.Approvals[i].Review = *c.Review
+		}
 	case c.Type == ChangeApprovalClosed:
 		s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.ID == c.ApprovalID })
 	case c.Type == ChangeSnapshot && c.Snapshot != nil:

@@ -104,6 +104,8 @@ type FileChange struct {
 	Diff   Diff   `json:"diff"`
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Uncertain marks, among a session's changes, one that may be the person's own or another program's.
+	Uncertain bool `json:"uncertain,omitzero"`
 }
 
 // Location is a place in a file, with its path as in Diff.

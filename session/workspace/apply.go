@@ -222,3 +222,19 @@ func (h *Hub) lock(ctx context.Context, path string) (unlock func(), err error) 
 	}
 	return nil, ctx.Err()
 }
+
+// Restore is Apply for an edit that takes others back, so it waits for no diagnostics.
+// With onDisk it passes by a buffer that has unsaved changes.
+func (w *Workspace) Restore(ctx context.Context, e Edit, onDisk bool) error {
+	unlock, err := w.hub.lock(ctx, e.Path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	w.hub.forgetNames()
+	if onDisk && w.Unsaved(e.Path) {
+		return writeDisk(e.Path, e.After)
+	}
+	_, err = w.apply(ctx, e)
+	return err
+}

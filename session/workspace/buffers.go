@@ -4,8 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // Editor is a connected editor. A method that it lacks returns errors.ErrUnsupported.
@@ -165,4 +168,18 @@ func (h *Hub) openPaths(dir string) []string {
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+// sameText ignores what editors hide or add on loading a file.
+func sameText(a, b string) bool {
+	return strings.TrimSuffix(Plain(a), "\n") == strings.TrimSuffix(Plain(b), "\n")
+}
+
+// loadedFrom reports whether text is what an editor makes of a file. They take one that is not UTF-8 for Latin-1.
+func loadedFrom(text string, disk []byte) bool {
+	if same := sameText(text, string(disk)); same || utf8.Valid(disk) {
+		return same
+	}
+	latin1, _ := charmap.ISO8859_1.NewDecoder().Bytes(disk) // Every byte is a character.
+	return sameText(text, string(latin1))
 }

@@ -6,8 +6,6 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -15,20 +13,6 @@ const byteOrderMark = "\xef\xbb\xbf"
 // Plain returns text as a model sees it: with LF endings and no byte order mark.
 func Plain(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
-}
-
-// sameText ignores what editors hide or add on loading a file.
-func sameText(a, b string) bool {
-	return strings.TrimSuffix(Plain(a), "\n") == strings.TrimSuffix(Plain(b), "\n")
-}
-
-// loadedFrom reports whether text is what an editor makes of a file. They take one that is not UTF-8 for Latin-1.
-func loadedFrom(text string, disk []byte) bool {
-	if same := sameText(text, string(disk)); same || utf8.Valid(disk) {
-		return same
-	}
-	latin1, _ := charmap.ISO8859_1.NewDecoder().Bytes(disk) // Every byte is a character.
-	return sameText(text, string(latin1))
 }
 
 // Conform returns text with the byte order mark and the line endings of like.

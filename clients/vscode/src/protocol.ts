@@ -32,6 +32,26 @@ export interface Approval {
   multiple?: boolean;
   /** `freeform` tells that a question takes text of the person's own. */
   freeform?: boolean;
+  review?: Review;
+}
+
+/** Review is what the person has done to an approval so far. It counts whichever client answers. */
+export interface Review {
+  /** `amended` is set once they have changed the proposed text. Show it in place of the approval's diff. */
+  amended?: Diff;
+  /** `unticked` are the hunks that are left out, of `amended` if that is set. */
+  unticked?: number[];
+  /** `note` is a note to the model, or a question's free text. */
+  note?: string;
+}
+
+/** ReviewChange changes a review. What it leaves out stays as it is. */
+export interface ReviewChange {
+  /** `unticked` replaces the review's. An empty list ticks all. */
+  unticked?: number[];
+  /** `content` is the file's whole new text, as the person wants it. It ticks all hunks. */
+  content?: string;
+  note?: string;
 }
 
 /** ApprovalKind tells what is asked for. */
@@ -54,9 +74,9 @@ export interface Answer {
   optionId?: string;
   /** `optionIds` are the choices for a question that takes several. */
   optionIds?: string[];
-  /** `text` is a question's free text, or a note to the model. */
+  /** `text` is a question's free text, or a note to the model. Without it, the review's note is sent. */
   text?: string;
-  /** `hunks` accepts only these hunks of a revisable edit. */
+  /** `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts. */
   hunks?: number[];
   /** `content` accepts a revisable edit with this as the file's whole new text. */
   content?: string;
@@ -88,12 +108,13 @@ export interface Change {
   itemIds?: string[];
   session?: Session;
   draft?: Draft;
-  /** `own` marks a draft that the receiving client wrote itself. */
+  /** `own` marks a draft or a review that the receiving client wrote itself. */
   own?: boolean;
   /** `keepAttachments` tells that the draft's attachments stay. Only the writer that asked for that gets it. */
   keepAttachments?: boolean;
   approval?: Approval;
   approvalId?: string;
+  review?: Review;
   snapshot?: Snapshot;
 }
 
@@ -111,6 +132,8 @@ export type ChangeType =
   | "draft"
   /** approval: add, or replace by id */
   | "approval"
+  /** approvalId, review, own */
+  | "review"
   /** approvalId */
   | "approvalClosed"
   /** snapshot: start over */
@@ -235,6 +258,8 @@ export interface FileChange {
   diff: Diff;
   before: string;
   after: string;
+  /** `uncertain` marks, among a session's changes, one that may be the person's own or another program's. */
+  uncertain?: boolean;
 }
 
 /** Location is a place in a file, with its path as in Diff. */
@@ -568,6 +593,17 @@ export interface DraftResult {
   version: number;
 }
 
+/** ReviewParams are the params of approval/review. */
+export interface ReviewParams {
+  sessionId: string;
+  approvalId: string;
+  /** `unticked` replaces the review's. An empty list ticks all. */
+  unticked?: number[];
+  /** `content` is the file's whole new text, as the person wants it. It ticks all hunks. */
+  content?: string;
+  note?: string;
+}
+
 /** RespondParams are the params of approval/respond. */
 export interface RespondParams {
   sessionId: string;
@@ -576,9 +612,9 @@ export interface RespondParams {
   optionId?: string;
   /** `optionIds` are the choices for a question that takes several. */
   optionIds?: string[];
-  /** `text` is a question's free text, or a note to the model. */
+  /** `text` is a question's free text, or a note to the model. Without it, the review's note is sent. */
   text?: string;
-  /** `hunks` accepts only these hunks of a revisable edit. */
+  /** `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts. */
   hunks?: number[];
   /** `content` accepts a revisable edit with this as the file's whole new text. */
   content?: string;
@@ -937,11 +973,13 @@ export interface Requests {
   "chat/history": { params: HistoryParams; result: HistoryResult };
   /** `draft/update` publishes a composer's latest state. */
   "draft/update": { params: DraftParams; result: DraftResult };
+  /** `approval/review` publishes what the person has ticked, amended or noted on an open approval. */
+  "approval/review": { params: ReviewParams; result: null };
   /** `approval/respond` answers an approval. */
   "approval/respond": { params: RespondParams; result: null };
   /** `terminal/run` runs the user's own command into a tool item. */
   "terminal/run": { params: RunParams; result: RunResult };
-  /** `approval/preview` returns the whole texts behind an edit approval's diffs. */
+  /** `approval/preview` returns the whole texts behind an edit approval's diffs, as its review would apply them. */
   "approval/preview": { params: PreviewParams; result: FilesResult };
   /** `session/changes` lists what the session has changed so far, one diff a file. */
   "session/changes": { params: SessionParams; result: FilesResult };

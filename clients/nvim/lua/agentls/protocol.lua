@@ -13,6 +13,19 @@
 ---@field revisable? boolean # `revisable` tells that an edit may be accepted by hunk or with other content.
 ---@field multiple? boolean # `multiple` tells that a question takes several choices.
 ---@field freeform? boolean # `freeform` tells that a question takes text of the person's own.
+---@field review? agentls.Review
+
+--- Review is what the person has done to an approval so far. It counts whichever client answers.
+---@class agentls.Review
+---@field amended? agentls.Diff # `amended` is set once they have changed the proposed text. Show it in place of the approval's diff.
+---@field unticked? integer[] # `unticked` are the hunks that are left out, of `amended` if that is set.
+---@field note? string # `note` is a note to the model, or a question's free text.
+
+--- ReviewChange changes a review. What it leaves out stays as it is.
+---@class agentls.ReviewChange
+---@field unticked? integer[] # `unticked` replaces the review's. An empty list ticks all.
+---@field content? string # `content` is the file's whole new text, as the person wants it. It ticks all hunks.
+---@field note? string
 
 --- ApprovalKind tells what is asked for.
 ---@alias agentls.ApprovalKind
@@ -31,8 +44,8 @@
 ---@class agentls.Answer
 ---@field optionId? string # `optionId` is absent only when a question is answered by `optionIds` or `text`.
 ---@field optionIds? string[] # `optionIds` are the choices for a question that takes several.
----@field text? string # `text` is a question's free text, or a note to the model.
----@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit.
+---@field text? string # `text` is a question's free text, or a note to the model. Without it, the review's note is sent.
+---@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts.
 ---@field content? string # `content` accepts a revisable edit with this as the file's whole new text.
 
 --- Budget limits a turn, with its subagents. What is absent follows the settings.
@@ -56,10 +69,11 @@
 ---@field itemIds? string[]
 ---@field session? agentls.Session
 ---@field draft? agentls.Draft
----@field own? boolean # `own` marks a draft that the receiving client wrote itself.
+---@field own? boolean # `own` marks a draft or a review that the receiving client wrote itself.
 ---@field keepAttachments? boolean # `keepAttachments` tells that the draft's attachments stay. Only the writer that asked for that gets it.
 ---@field approval? agentls.Approval
 ---@field approvalId? string
+---@field review? agentls.Review
 ---@field snapshot? agentls.Snapshot
 
 --- ChangeType tells what a change does.
@@ -70,6 +84,7 @@
 ---| "session" # session
 ---| "draft" # draft, own, keepAttachments
 ---| "approval" # approval: add, or replace by id
+---| "review" # approvalId, review, own
 ---| "approvalClosed" # approvalId
 ---| "snapshot" # snapshot: start over
 
@@ -170,6 +185,7 @@
 ---@field diff agentls.Diff
 ---@field before string
 ---@field after string
+---@field uncertain? boolean # `uncertain` marks, among a session's changes, one that may be the person's own or another program's.
 
 --- Location is a place in a file, with its path as in Diff.
 ---@class agentls.Location
@@ -422,14 +438,22 @@
 ---@class agentls.DraftResult
 ---@field version integer
 
+--- ReviewParams are the params of approval/review.
+---@class agentls.ReviewParams
+---@field sessionId string
+---@field approvalId string
+---@field unticked? integer[] # `unticked` replaces the review's. An empty list ticks all.
+---@field content? string # `content` is the file's whole new text, as the person wants it. It ticks all hunks.
+---@field note? string
+
 --- RespondParams are the params of approval/respond.
 ---@class agentls.RespondParams
 ---@field sessionId string
 ---@field approvalId string
 ---@field optionId? string # `optionId` is absent only when a question is answered by `optionIds` or `text`.
 ---@field optionIds? string[] # `optionIds` are the choices for a question that takes several.
----@field text? string # `text` is a question's free text, or a note to the model.
----@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit.
+---@field text? string # `text` is a question's free text, or a note to the model. Without it, the review's note is sent.
+---@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts.
 ---@field content? string # `content` accepts a revisable edit with this as the file's whole new text.
 
 --- RunParams are the params of terminal/run.
@@ -683,9 +707,10 @@
 ---| "chat/complete" # (agentls.CompleteParams -> agentls.Completions) `chat/complete` completes a slash command, its argument or an @ file.
 ---| "chat/history" # (agentls.HistoryParams -> agentls.HistoryResult) `chat/history` lists earlier prompts of the session's folder.
 ---| "draft/update" # (agentls.DraftParams -> agentls.DraftResult) `draft/update` publishes a composer's latest state.
+---| "approval/review" # (agentls.ReviewParams -> nil) `approval/review` publishes what the person has ticked, amended or noted on an open approval.
 ---| "approval/respond" # (agentls.RespondParams -> nil) `approval/respond` answers an approval.
 ---| "terminal/run" # (agentls.RunParams -> agentls.RunResult) `terminal/run` runs the user's own command into a tool item.
----| "approval/preview" # (agentls.PreviewParams -> agentls.FilesResult) `approval/preview` returns the whole texts behind an edit approval's diffs.
+---| "approval/preview" # (agentls.PreviewParams -> agentls.FilesResult) `approval/preview` returns the whole texts behind an edit approval's diffs, as its review would apply them.
 ---| "session/changes" # (agentls.SessionParams -> agentls.FilesResult) `session/changes` lists what the session has changed so far, one diff a file.
 ---| "editor/rewrite" # (agentls.RewriteParams -> nil) `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied.
 ---| "session/new" # (agentls.NewParams -> agentls.Snapshot) `session/new` starts a session and attaches the client.

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"context"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -57,20 +56,4 @@ func (e Edit) Hunks() (hunks []Hunk) {
 		hunks = append(hunks, h)
 	}
 	return hunks
-}
-
-// Restore is Apply for an edit that takes others back, so it waits for no diagnostics.
-// With onDisk it passes by a buffer that has unsaved changes.
-func (w *Workspace) Restore(ctx context.Context, e Edit, onDisk bool) error {
-	unlock, err := w.hub.lock(ctx, e.Path)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	w.hub.forgetNames()
-	if onDisk && w.Unsaved(e.Path) {
-		return writeDisk(e.Path, e.After)
-	}
-	_, err = w.apply(ctx, e)
-	return err
 }
