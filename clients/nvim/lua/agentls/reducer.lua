@@ -55,6 +55,11 @@ local function apply(state, change)
     state.draft = change.draft or state.draft
   elseif change.type == 'approval' then
     put(state.approvals, change.approval)
+  elseif change.type == 'review' then
+    local approval = M.find(state.approvals, change.approvalId)
+    if approval then
+      approval.review = change.review or approval.review
+    end
   elseif change.type == 'approvalClosed' then
     remove(state.approvals, change.approvalId)
   elseif change.type == 'snapshot' then
