@@ -9,7 +9,6 @@ require golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect
 require (
 	charm.land/catwalk v0.52.1
 	github.com/alecthomas/chroma/v2 v2.27.0
-	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/charmbracelet/colorprofile v0.4.3 // indirect
 	github.com/charmbracelet/ultraviolet v0.0.0-20261125122737-8ed499892fb4

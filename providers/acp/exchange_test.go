@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/diff"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -122,10 +122,10 @@ type editor struct {
 	hub *workspace.Hub
 }
 
-func (e *editor) Change(_ context.Context, doc workspace.Document, changes []workspace.Change) (err error) {
-	doc.Text, err = udiff.Apply(doc.Text, changes)
+func (e *editor) Change(_ context.Context, doc workspace.Document, changes []workspace.Change) error {
+	doc.Text = diff.Apply(doc.Text, changes)
 	e.hub.Sync(e, doc)
-	return err
+	return nil
 }
 
 func (e *editor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {

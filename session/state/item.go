@@ -91,12 +91,15 @@ type Diff struct {
 	// Path starts at the session's folder, or is absolute when it lies outside.
 	Path string `json:"path"`
 	// Patch is a unified diff without the file header, so it starts with "@@".
-	// Its hunks are numbered from 0.
-	Patch   string `json:"patch"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
-	Created bool   `json:"created,omitzero"`
-	Deleted bool   `json:"deleted,omitzero"`
+	// Its hunks are numbered from 0. It is for reading: of a long line it shows only the parts around the changes.
+	Patch string `json:"patch"`
+	// Added and Removed count all changed lines, also those that Patch lacks.
+	Added   int  `json:"added"`
+	Removed int  `json:"removed"`
+	Created bool `json:"created,omitzero"`
+	Deleted bool `json:"deleted,omitzero"`
+	// Cut tells that Patch lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers.
+	Cut bool `json:"cut,omitzero"`
 }
 
 // FileChange is a Diff with both whole texts, for an editor's own diff view.

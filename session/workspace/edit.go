@@ -2,11 +2,9 @@ package workspace
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"agentls/internal/diff"
 	"agentls/session/state"
 )
 
@@ -20,26 +18,18 @@ type Edit struct {
 }
 
 // Change replaces the bytes from Start up to End with New.
-type Change = udiff.Edit
+type Change = diff.Change
+
+// maxPatch bounds the patch of one file, at several thousand lines.
+const maxPatch = 256 << 10
 
 // Diff returns an edit as clients show it.
 func (w *Workspace) Diff(e Edit) state.Diff {
-	unified := e.unified()
-	diff := state.Diff{Path: w.Display(e.Path), Created: e.Created, Deleted: e.Deleted}
-	for _, hunk := range unified.Hunks {
-		for i, line := range hunk.Lines {
-			hunk.Lines[i].Content = strings.ToValidUTF8(Plain(line.Content), "\uFFFD")
-			switch line.Kind {
-			case udiff.Insert:
-				diff.Added++
-			case udiff.Delete:
-				diff.Removed++
-			case udiff.Equal:
-			}
-		}
+	patch := diff.Unified(string(e.Before), string(e.After), maxPatch)
+	return state.Diff{
+		Path: w.Display(e.Path), Patch: patch.Text, Cut: patch.Cut,
+		Added: patch.Added, Removed: patch.Removed, Created: e.Created, Deleted: e.Deleted,
 	}
-	diff.Patch = strings.TrimPrefix(unified.String(), "--- \n+++ \n")
-	return diff
 }
 
 // FileChange returns an edit with both whole texts, for an editor's diff view.
@@ -51,7 +41,7 @@ func preview(content []byte) string { return strings.ToValidUTF8(Plain(string(co
 
 // FirstLine returns the first line that the edit changes, counting from 1.
 func (e Edit) FirstLine() int {
-	return lineAt(string(e.Before), commonPrefix(string(e.Before), string(e.After)))
+	return lineAt(string(e.Before), diff.CommonPrefix(string(e.Before), string(e.After)))
 }
 
 // Revise returns what a person accepted of an edit: some of its hunks, content of
@@ -89,39 +79,23 @@ func keepInvalidBytes(content string, sources ...string) string {
 }
 
 func (e Edit) only(accepted []int) (Edit, error) {
-	hunks := e.unified().Hunks
+	before := string(e.Before)
+	hunks := diff.Hunks(before, string(e.After))
+	wanted := make([]bool, len(hunks))
 	for _, n := range accepted {
 		if n < 0 || n >= len(hunks) {
 			return e, state.ReasonInvalidParams.Errorf("the edit has no hunk %d; its %d are numbered from 0", n, len(hunks))
 		}
+		wanted[n] = true
 	}
-	lines := slices.Collect(strings.Lines(string(e.Before)))
-	var after []string
-	next := 0
+	var changes []Change
 	for n, hunk := range hunks {
-		if !slices.Contains(accepted, n) {
-			continue
-		}
-		after = append(after, lines[next:hunk.FromLine-1]...)
-		next = hunk.FromLine - 1
-		for _, line := range hunk.Lines {
-			if line.Kind != udiff.Delete {
-				after = append(after, line.Content)
-			}
-			if line.Kind != udiff.Insert {
-				next++
-			}
+		if wanted[n] {
+			changes = append(changes, hunk.Changes...)
 		}
 	}
-	e.After = []byte(strings.Join(append(after, lines[next:]...), ""))
+	e.After = []byte(diff.Apply(before, changes))
 	return e, nil
-}
-
-func (e Edit) unified() udiff.UnifiedDiff {
-	before := string(e.Before)
-	// The only error is for changes that overlap, which a diff's do not.
-	unified, _ := udiff.ToUnifiedDiff("", "", before, lineChanges(before, string(e.After)), udiff.DefaultContextLines)
-	return unified
 }
 
 var errConflict = errors.New("it changed in the meantime, in the same lines; nothing was written, so read it again")

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"agentls/internal/diff"
 	"agentls/session/state"
 )
 
@@ -177,13 +177,47 @@ func TestMergeKeepsBothSides(t *testing.T) {
 	})
 }
 
+func TestOneOfManyScatteredChangesIsTakenBackAndOthersMerge(t *testing.T) {
+	text := func(renamed func(line int) bool, typed int) []byte {
+		var out []byte
+		for line := 1; line <= 4000; line++ {
+			word := []string{"}", "old()", "", "return"}[line%4]
+			if renamed(line) {
+				word = "new()"
+			} else if line == typed {
+				word = "typed"
+			}
+			out = append(out, word+"\n"...)
+		}
+		return out
+	}
+	none, all := func(int) bool { return false }, func(line int) bool { return line%20 == 1 }
+	edit := Edit{Before: text(none, 0), After: text(all, 0)}
+	shown := folder(t, nil).Diff(edit)
+	assert.Equal(t, []int{200, 200}, []int{shown.Added, shown.Removed})
+
+	var others []int
+	for n, hunk := range edit.Hunks() {
+		if hunk.Line != 2001 {
+			others = append(others, n)
+		} else {
+			assert.Equal(t, Hunk{First: 1998, Last: 2004, Line: 2001, Gist: "-old()"}, hunk)
+		}
+	}
+	revised, err := edit.Revise(state.Answer{Hunks: others})
+	require.NoError(t, err)
+	assert.Equal(t, text(func(line int) bool { return all(line) && line != 2001 }, 0), revised.After)
+
+	undone, ok := Merge(edit.After, edit.Before, text(all, 2002))
+	require.True(t, ok)
+	assert.Equal(t, text(none, 2002), undone)
+}
+
 func TestMinimalChangesAreRightAndSplitNoCharacter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := texts().Draw(t, "before"), texts().Draw(t, "after")
 		changes := minimalChanges(before, after)
-		got, err := udiff.Apply(before, changes)
-		require.NoError(t, err)
-		assert.Equal(t, after, got)
+		assert.Equal(t, after, diff.Apply(before, changes))
 		for _, c := range changes {
 			assert.True(t, canSplit(before, c.Start) && canSplit(before, c.End) && utf8.ValidString(c.New))
 		}

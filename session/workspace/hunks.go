@@ -3,7 +3,8 @@ package workspace
 import (
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"agentls/internal/cut"
+	"agentls/internal/diff"
 )
 
 // IsText reports whether content has lines to compare.
@@ -19,8 +20,7 @@ func Merge(base, ours, theirs []byte) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	merged, err := udiff.ApplyBytes(theirs, moved)
-	return merged, err == nil
+	return []byte(diff.Apply(string(theirs), moved)), true
 }
 
 // Hunk is one part of an edit's diff.
@@ -34,26 +34,23 @@ type Hunk struct {
 
 // Hunks returns the parts of the edit, as Revise numbers them.
 func (e Edit) Hunks() (hunks []Hunk) {
-	grown := 0
-	for _, hunk := range e.unified().Hunks {
-		h := Hunk{First: hunk.FromLine + grown}
-		h.Last = h.First - 1
-		for _, line := range hunk.Lines {
-			sign, at := "", h.Last+1
-			switch line.Kind {
-			case udiff.Insert:
-				sign, grown, h.Last = "+", grown+1, h.Last+1
-			case udiff.Delete:
-				sign, grown = "-", grown-1
-			case udiff.Equal:
-				h.Last++
-			}
-			if h.Gist == "" && sign != "" {
-				h.Line, h.Gist = at, sign+strings.TrimSpace(preview([]byte(line.Content)))
-			}
-		}
-		h.Last = max(h.Last, h.Line)
-		hunks = append(hunks, h)
+	before := string(e.Before)
+	for _, hunk := range diff.Hunks(before, string(e.After)) {
+		first := hunk.Changes[0]
+		line := hunk.NewLine + strings.Count(before[hunk.Start:first.Start], "\n")
+		last := hunk.NewLine + hunk.Kept + hunk.Added - 1
+		hunks = append(hunks, Hunk{First: hunk.NewLine, Last: max(last, line), Line: line, Gist: gist(before, first)})
 	}
 	return hunks
+}
+
+const maxGist = 200
+
+func gist(before string, change Change) string {
+	sign, text := "-", before[change.Start:change.End]
+	if text == "" {
+		sign, text = "+", change.New
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return sign + cut.Head(strings.TrimSpace(Plain(line)), maxGist)
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
+	"agentls/internal/diff"
 )
 
 // Rebase returns the least changes that make, in current, the edit from base to edited.
@@ -16,18 +16,15 @@ func Rebase(base, edited, current string) ([]Change, error) {
 // minimalChanges leaves out what the changed lines start and end with, so that
 // cursors and marks there stay.
 func minimalChanges(before, after string) []Change {
-	changes := lineChanges(before, after)
+	changes := diff.Lines(before, after)
 	for i, c := range changes {
 		old := before[c.Start:c.End]
-		head := commonPrefix(old, c.New)
+		head := diff.CommonPrefix(old, c.New)
 		for !canSplit(old, head) || !canSplit(c.New, head) {
 			head--
 		}
 		old, c.New = old[head:], c.New[head:]
-		tail := 0
-		for tail < len(old) && tail < len(c.New) && old[len(old)-1-tail] == c.New[len(c.New)-1-tail] {
-			tail++
-		}
+		tail := diff.CommonSuffix(old, c.New)
 		for !canSplit(old, len(old)-tail) || !canSplit(c.New, len(c.New)-tail) {
 			tail--
 		}
@@ -41,8 +38,6 @@ func canSplit(text string, at int) bool {
 	return at == 0 || at == len(text) || utf8.RuneStart(text[at]) && text[at-1:at+1] != "\r\n"
 }
 
-func lineChanges(before, after string) []Change { return udiff.Lines(before, after) }
-
 // merge makes the changes from base to ours in theirs, which also comes from base.
 func merge(base, ours, theirs string) (string, error) {
 	moved, err := moveChanges(Plain(base), Plain(ours), Plain(theirs))
@@ -54,9 +49,9 @@ func merge(base, ours, theirs string) (string, error) {
 
 // moveChanges returns the changes from base to ours, at their offsets in theirs.
 func moveChanges(base, ours, theirs string) (moved []Change, err error) {
-	others := lineChanges(base, theirs)
+	others := diff.Lines(base, theirs)
 	shift := 0
-	for _, change := range lineChanges(base, ours) {
+	for _, change := range diff.Lines(base, ours) {
 		for ; len(others) > 0 && precedes(others[0], change); others = others[1:] {
 			shift += len(others[0].New) - (others[0].End - others[0].Start)
 		}
@@ -74,12 +69,4 @@ func moveChanges(base, ours, theirs string) (moved []Change, err error) {
 // place have no order, and none can follow a last line that lost its ending.
 func precedes(a, b Change) bool {
 	return a.End <= b.Start && a.Start < b.Start && (a.New == "" || strings.HasSuffix(a.New, "\n"))
-}
-
-func commonPrefix(a, b string) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return n
 }

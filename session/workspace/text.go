@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"agentls/internal/diff"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -25,7 +27,7 @@ func Conform(text, like string) string {
 	return conform(keepInvalidBytes(text, like), like)
 }
 
-func conform(text, like string) string { return splice(like, lineChanges(Plain(like), Plain(text))) }
+func conform(text, like string) string { return splice(like, diff.Lines(Plain(like), Plain(text))) }
 
 // Replace changes old to replacement in content, and no other byte. Line endings
 // and a byte order mark need not match. Unless all is set, old must occur once.
@@ -44,7 +46,7 @@ func Replace(content, old, replacement string, all bool) (string, error) {
 			max(2, strings.Count(plain, old)), lineAt(plain, first), lineAt(plain, last))
 	}
 	// Lines of context keep their own endings.
-	within := lineChanges(old, replacement)
+	within := diff.Lines(old, replacement)
 	var changes []Change
 	for at := 0; ; {
 		i := strings.Index(plain[at:], old)

@@ -245,12 +245,15 @@ export type ToolKind =
 export interface Diff {
   /** `path` starts at the session's folder, or is absolute when it lies outside. */
   path: string;
-  /** `patch` is a unified diff without the file header, so it starts with "@@". Its hunks are numbered from 0. */
+  /** `patch` is a unified diff without the file header, so it starts with "@@". Its hunks are numbered from 0. It is for reading: of a long line it shows only the parts around the changes. */
   patch: string;
+  /** `added` and `removed` count all changed lines, also those that `patch` lacks. */
   added: number;
   removed: number;
   created?: boolean;
   deleted?: boolean;
+  /** `cut` tells that `patch` lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers. */
+  cut?: boolean;
 }
 
 /** FileChange is a Diff with both whole texts, for an editor's own diff view. */

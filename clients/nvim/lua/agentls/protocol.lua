@@ -174,11 +174,12 @@
 --- Diff is a change to one file.
 ---@class agentls.Diff
 ---@field path string # `path` starts at the session's folder, or is absolute when it lies outside.
----@field patch string # `patch` is a unified diff without the file header, so it starts with "@@". Its hunks are numbered from 0.
----@field added integer
+---@field patch string # `patch` is a unified diff without the file header, so it starts with "@@". Its hunks are numbered from 0. It is for reading: of a long line it shows only the parts around the changes.
+---@field added integer # `added` and `removed` count all changed lines, also those that `patch` lacks.
 ---@field removed integer
 ---@field created? boolean
 ---@field deleted? boolean
+---@field cut? boolean # `cut` tells that `patch` lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers.
 
 --- FileChange is a Diff with both whole texts, for an editor's own diff view.
 ---@class agentls.FileChange
