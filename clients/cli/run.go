@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"agentls/clients/conn"
 	"agentls/server/api"
@@ -27,6 +29,9 @@ type run struct {
 	itemID string // The prompt's item, once the server has named it.
 	seen   bool   // That item has been in the transcript.
 	turnID string // Its turn, once that has started.
+	queued bool
+	// began is when the time limit began to run: with the command, and again with the turn.
+	began time.Time
 
 	reloading bool  // A longer snapshot is on its way.
 	stopping  error // Why the turn is being cancelled.
@@ -36,7 +41,7 @@ type run struct {
 
 // Run sends a prompt that nobody attends, and prints its turn. A signal cancels the
 // turn; a second one returns without waiting for that.
-func (c *CLI) Run(target conn.Target, words []string, prompt api.SendParams) error {
+func (c *CLI) Run(ctx context.Context, target conn.Target, words []string, prompt api.SendParams) error {
 	if err := prompt.Budget.Check(); err != nil {
 		return err
 	}
@@ -54,8 +59,13 @@ func (c *CLI) Run(target conn.Target, words []string, prompt api.SendParams) err
 	r := &run{CLI: c, prompt: prompt, printer: newPrinter(c)}
 	target.Limit = 1
 	c.Client.Open(target, r.finish)
+	r.began = time.Now()
 	for !r.finished {
 		select {
+		case <-ctx.Done():
+			r.abandon(context.Cause(ctx))
+		case <-r.silence():
+			r.abandon(r.errSilent())
 		case event := <-c.Client.Events():
 			r.handle(event)
 			r.advance()
@@ -154,7 +164,7 @@ func (r *run) advance() {
 	}
 	at := r.session.ItemIndex(r.itemID)
 	if at >= 0 {
-		r.seen, r.turnID = true, r.session.Items[at].TurnID
+		r.found(r.session.Items[at])
 	}
 	switch {
 	case at >= 0 && r.session.Items[at].Kind != state.ItemUser:
@@ -166,6 +176,14 @@ func (r *run) advance() {
 	case at >= 0 && !r.session.Items[at].Open():
 		r.finish(state.ReasonCancelled.Errorf("the prompt did not get its turn; send it again"))
 	}
+}
+
+// found notes where the prompt stands. Its time limit does not run while it waits in the queue.
+func (r *run) found(prompt state.Item) {
+	if prompt.TurnID != r.turnID {
+		r.began = time.Now()
+	}
+	r.seen, r.queued, r.turnID = true, prompt.Queued(), prompt.TurnID
 }
 
 // answered ends a slash command, whose whole result is one item.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 
@@ -11,7 +12,7 @@ import (
 
 // Send stores a prompt in a session. Only when there are no words does it read
 // stdin, which a calling program may have left open.
-func (c *CLI) Send(target conn.Target, words []string, prompt api.SendParams) (err error) {
+func (c *CLI) Send(ctx context.Context, target conn.Target, words []string, prompt api.SendParams) (err error) {
 	if target == (conn.Target{}) {
 		return state.ReasonInvalidParams.Errorf("name the session with --session ID or -c; `agentls sessions list` shows the ids")
 	}
@@ -26,7 +27,13 @@ func (c *CLI) Send(target conn.Target, words []string, prompt api.SendParams) (e
 	target.Limit = 1
 	c.Client.Open(target, func(failure error) { answered, err = true, failure })
 	for !answered {
-		switch event := (<-c.Client.Events()).(type) {
+		var event conn.Event
+		select {
+		case event = <-c.Client.Events():
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		switch event := event.(type) {
 		case conn.Callback:
 			event()
 		case conn.Attached:

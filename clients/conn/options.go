@@ -28,12 +28,17 @@ type Options struct {
 	Host func(method string, params []byte) (any, error)
 }
 
+// UsesDaemon reports whether the server is this machine's daemon.
+func (o Options) UsesDaemon() bool { return o.Server == "" && !o.Standalone }
+
 // launch tells how to start a server.
 type launch struct {
 	argv, env []string
 	dir       string
 	// custom marks a command that may need the terminal, as ssh does for a password.
 	custom bool
+	// forwards marks a process that passes bytes to and from the daemon.
+	forwards bool
 }
 
 // resolve returns how to start the server, and the working folder in its terms.
@@ -56,7 +61,7 @@ func (o Options) resolve() (l launch, cwd string, err error) {
 	if err != nil {
 		return l, "", state.ReasonFailed.Errorf("cannot find this program (%v); name a server with --server", err)
 	}
-	l = launch{argv: []string{self, "serve"}, env: o.Env, dir: cwd}
+	l = launch{argv: []string{self, "serve"}, env: o.Env, dir: cwd, forwards: o.UsesDaemon()}
 	if o.Standalone {
 		l.argv = append(l.argv, "--standalone")
 	}

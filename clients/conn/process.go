@@ -12,8 +12,10 @@ import (
 
 const (
 	// exitGrace is how long a server may take to end its work once its stdin is closed.
-	exitGrace  = 5 * time.Second
-	stderrTail = 2048
+	exitGrace = 5 * time.Second
+	// forwarderGrace is the same for one that only forwards to the daemon, and so has nothing to save.
+	forwarderGrace = time.Second
+	stderrTail     = 2048
 )
 
 // transport is a running server.
@@ -37,6 +39,9 @@ func (l launch) start(ctx context.Context) (transport, error) {
 	cmd := exec.CommandContext(ctx, l.argv[0], l.argv[1:]...)
 	p := &process{cmd: cmd, stop: stop}
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = l.dir, l.env, &p.stderr, exitGrace
+	if l.forwards {
+		cmd.WaitDelay = forwarderGrace
+	}
 	if !l.custom {
 		shieldFromKeyboard(cmd)
 	}

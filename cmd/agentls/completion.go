@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +14,9 @@ import (
 	"agentls/providers/registry"
 	"agentls/server/api"
 )
+
+// completionPatience is the longest that a Tab holds the person's shell up.
+const completionPatience = 5 * time.Second
 
 // completeFlag offers values for a flag in the scripts that `agentls completion` prints.
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
@@ -29,7 +34,9 @@ func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]co
 		return nil, cobra.ShellCompDirectiveError
 	}
 	defer client.Close()
-	listed, err := conn.Call(cmd.Context(), client, api.SessionList, api.ListParams{Cwd: client.Cwd()})
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+	defer cancel()
+	listed, err := conn.Call(ctx, client, api.SessionList, api.ListParams{Cwd: client.Cwd()})
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"time"
 
@@ -9,20 +10,57 @@ import (
 	"agentls/clients/cli"
 	"agentls/clients/conn"
 	"agentls/server/api"
+	"agentls/server/daemon"
 	"agentls/session/state"
 )
 
+// How long the daemon may fail to answer before a command gives up. A run has more to lose than the others.
+const (
+	commandPatience = 10 * time.Second
+	runPatience     = 30 * time.Second
+	minRunPatience  = 5 * time.Second
+)
+
+type headlessAction func(c *cli.CLI, cmd *cobra.Command, args []string) error
+
 // headless returns a command's action, which gets a connection and the standard streams.
-func headless(f *flags, action func(c *cli.CLI, cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+func headless(f *flags, action headlessAction) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		client, err := conn.Start(f.Options)
 		if err != nil {
 			return err
 		}
 		defer client.Close()
+		ctx, stop := f.whileDaemonAnswers(cmd.Context(), patienceOf(cmd))
+		defer stop()
+		cmd.SetContext(ctx)
 		asJSON, _ := cmd.Flags().GetBool("json") // False for a command without the flag.
-		return action(&cli.CLI{Client: client, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, JSON: asJSON}, cmd, args)
+		err = action(&cli.CLI{Client: client, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, JSON: asJSON}, cmd, args)
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return err
 	}
+}
+
+func patienceOf(cmd *cobra.Command) time.Duration {
+	switch maxTime, err := cmd.Flags().GetDuration("max-time"); {
+	case err != nil: // Only run has the flag.
+		return commandPatience
+	case maxTime > 0:
+		return min(max(maxTime, minRunPatience), runPatience)
+	default:
+		return runPatience
+	}
+}
+
+// whileDaemonAnswers returns a context that ends, with the cause, if the daemon freezes.
+func (f *flags) whileDaemonAnswers(ctx context.Context, patience time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	if f.UsesDaemon() {
+		go func() { cancel(daemon.Watch(ctx, os.Environ(), patience)) }()
+	}
+	return ctx, func() { cancel(nil) }
 }
 
 const forceUsage = "send even while someone has a draft in the session"
@@ -37,9 +75,9 @@ func runCommand(f *flags) *cobra.Command {
 Piped input is added to the prompt. What would need an approval is denied; see --mode.`,
 		Example: `  agentls run --mode edit "add a doc comment to each exported name"
   git diff | agentls run "review this"`,
-		RunE: headless(f, func(c *cli.CLI, _ *cobra.Command, args []string) error {
+		RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, args []string) error {
 			prompt.Budget.Seconds = maxTime.Seconds()
-			return c.Run(f.target, args, prompt)
+			return c.Run(cmd.Context(), f.target, args, prompt)
 		}),
 	}
 	f.addTarget(cmd)
@@ -60,11 +98,11 @@ func sendCommand(f *flags) *cobra.Command {
 		Short: "Send a prompt to a session, without waiting for the answer",
 		Long: `Send a prompt to a session, and return once it is stored. Without TEXT, it is read from stdin.
 It is refused while someone has a draft in the session.`,
-		RunE: headless(f, func(c *cli.CLI, _ *cobra.Command, args []string) error {
+		RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, args []string) error {
 			if steer {
 				prompt.Delivery = state.DeliverySteer
 			}
-			return c.Send(f.target, args, prompt)
+			return c.Send(cmd.Context(), f.target, args, prompt)
 		}),
 	}
 	f.addTarget(cmd)

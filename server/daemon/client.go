@@ -3,6 +3,7 @@ package daemon
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -36,9 +37,15 @@ func (c Client) Forward(in io.Reader, out io.Writer) error {
 		return err
 	}
 	defer l.Close()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
 	go func() {
 		_, _ = io.Copy(l, in) // Either side's failure shows below.
 		_ = l.CloseWrite()
+		// The editor has left, and a frozen daemon must not keep this process for good.
+		if Watch(ctx, c.Peer.Env, patience) != nil {
+			_ = l.Close()
+		}
 	}()
 	buffer := make([]byte, 64<<10)
 	for {
@@ -63,7 +70,7 @@ func (c Client) Forward(in io.Reader, out io.Writer) error {
 
 func (c Client) connect() (link, error) {
 	p, h := placeOf(c.Peer.Env), newHello(wishServe, c.Build, c.Peer)
-	l, _, err := p.call(h)
+	l, _, err := p.call(h, patience)
 	if !errors.Is(err, errAbsent) {
 		return l, err
 	}
@@ -73,14 +80,14 @@ func (c Client) connect() (link, error) {
 		return link{}, err
 	}
 	defer unlock()
-	if l, _, err = p.call(h); !errors.Is(err, errAbsent) {
+	if l, _, err = p.call(h, patience); !errors.Is(err, errAbsent) {
 		return l, err
 	}
 	if err := c.start(); err != nil {
 		slog.Error("no daemon", "error", err)
 		return link{}, err
 	}
-	l, _, err = p.call(h)
+	l, _, err = p.call(h, patience)
 	return l, err
 }
 
@@ -119,7 +126,7 @@ func (c Client) start() error {
 
 // StatusOf describes the daemon, and starts none.
 func StatusOf(env environ.Env) (Status, error) {
-	l, status, err := placeOf(env).call(newHello(wishStatus, Build{}, Peer{}))
+	l, status, err := placeOf(env).call(newHello(wishStatus, Build{}, Peer{}), statusPatience)
 	if errors.Is(err, errAbsent) {
 		return Status{}, nil
 	} else if err != nil {
@@ -140,7 +147,7 @@ func Stop(env environ.Env) (Status, error) {
 		return Status{}, err
 	}
 	defer unlock()
-	l, status, err := p.call(newHello(wishStop, Build{}, Peer{Env: env}))
+	l, status, err := p.call(newHello(wishStop, Build{}, Peer{Env: env}), stopPatience)
 	if err == nil {
 		_ = l.Close()
 	} else if !errors.Is(err, errAbsent) {

@@ -96,7 +96,7 @@ func (f *fixture) awaitEnd() {
 }
 
 func (f *fixture) call(build Build) (link, error) {
-	l, _, err := placeOf(f.env).call(newHello(wishServe, build, Peer{Env: f.env}))
+	l, _, err := placeOf(f.env).call(newHello(wishServe, build, Peer{Env: f.env}), patience)
 	if err == nil {
 		f.Cleanup(func() { _ = l.Close() })
 	}
@@ -151,7 +151,7 @@ func TestTheMarkerOfThisPlaceMakesAnAgent(t *testing.T) {
 	marked := f.env.With(terminal.Marker, f.env.DataDir())
 	_, err := Stop(marked)
 	assert.ErrorContains(t, err, "may not stop the daemon")
-	l, _, err := placeOf(f.env).call(newHello(wishServe, newBuild, Peer{Env: marked}))
+	l, _, err := placeOf(f.env).call(newHello(wishServe, newBuild, Peer{Env: marked}), patience)
 	require.NoError(t, err, "nor may it replace the daemon")
 	assert.NoError(t, l.Close())
 }

@@ -49,6 +49,12 @@ const farewell = 0
 // patience bounds each wait for the other side, which only a stopped or stuck process uses up.
 const patience = 30 * time.Second
 
+// A person waits for the status and for a stop, and the daemon greets both before it does anything else.
+const (
+	statusPatience = 5 * time.Second
+	stopPatience   = 10 * time.Second
+)
+
 func newHello(w wish, build Build, p Peer) hello {
 	return hello{
 		Wish: w, Build: build, PID: os.Getpid(),
@@ -115,9 +121,9 @@ func (l link) Read(p []byte) (int, error) { return l.unread.Read(p) }
 
 func (l link) send(message any) error { return json.NewEncoder(l).Encode(message) }
 
-func (l link) receive(message any) error {
+func (l link) receive(message any, wait time.Duration) error {
 	const maxLine = 16 << 20
-	_ = l.SetReadDeadline(time.Now().Add(patience))
+	_ = l.SetReadDeadline(time.Now().Add(wait))
 	defer func() { _ = l.SetReadDeadline(time.Time{}) }()
 	var line []byte
 	for more := true; more; {

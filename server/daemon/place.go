@@ -72,8 +72,10 @@ func (p place) unusable(err error) error {
 	return fmt.Errorf("cannot use the data folder: %w; make it writable, or set XDG_DATA_HOME", err)
 }
 
+var errStuck = errors.New("does not answer")
+
 func (p place) stuck() error {
-	return fmt.Errorf("the daemon (process %d) holds %s but does not answer; end that process, or use --standalone", p.address().PID, p)
+	return fmt.Errorf("the daemon (process %d) holds %s but %w; end that process, or use --standalone", p.address().PID, p, errStuck)
 }
 
 // listen opens the daemon's sockets and publishes their address. There are two
@@ -126,14 +128,14 @@ func closeAll(listeners []*net.UnixListener) {
 var errAbsent = errors.New("the daemon ended before it answered; try again, or use --standalone")
 
 // call greets the daemon.
-func (p place) call(h hello) (link, Status, error) {
+func (p place) call(h hello, wait time.Duration) (link, Status, error) {
 	l, err := p.dial()
 	if err != nil {
 		return link{}, Status{}, err
 	}
 	var reply greeting
 	if err = l.send(h); err == nil {
-		err = l.receive(&reply)
+		err = l.receive(&reply, wait)
 	}
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):

@@ -51,7 +51,7 @@ func (d *daemon) identify(v *visitor) error {
 	if err != nil {
 		return err
 	}
-	if err := v.receive(&v.hello); err != nil {
+	if err := v.receive(&v.hello, patience); err != nil {
 		return err
 	}
 	v.fromAgent = d.place.startedByAgent(cmp.Or(pid, v.hello.PID), v.hello.peer().Env)

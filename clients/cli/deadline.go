@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"time"
+
+	"agentls/session/state"
+)
+
+// The server keeps a turn's time limit and carries out its cancellation. This file is for one that has frozen.
+
+const (
+	// overrun is how long a server may be silent, past the turn's time limit, before it counts as stuck.
+	overrun = 10 * time.Second
+	// cancelWait is the same for a turn that was cancelled.
+	cancelWait = 5 * time.Second
+)
+
+func (r *run) timeLimit() time.Duration {
+	return time.Duration(r.prompt.Budget.Seconds * float64(time.Second))
+}
+
+// silence returns a channel that fires if the next event is too long in coming, or nil.
+// It counts from now, so that the time which a slow reader of stdout took is not the server's.
+func (r *run) silence() <-chan time.Time {
+	switch {
+	case r.stopping != nil:
+		return time.After(cancelWait)
+	case r.timeLimit() == 0 || r.queued:
+		return nil
+	default:
+		return time.After(max(r.timeLimit()-time.Since(r.began), 0) + overrun)
+	}
+}
+
+func (r *run) errSilent() error {
+	if r.stopping != nil {
+		return state.ReasonFailed.Errorf("the server has not confirmed that the turn is cancelled; see `agentls daemon status`")
+	}
+	return state.ReasonFailed.Errorf("the time limit of %v has passed, and the server does not answer", r.timeLimit())
+}
+
+// abandon returns at once. It leaves a cancellation behind, for a server that comes back to life.
+func (r *run) abandon(cause error) {
+	r.stop(cause)
+	r.finished, r.outcome = true, cause
+}
