@@ -19,7 +19,10 @@ import (
 type step = map[string]any
 
 // drive runs steps in an editor made from the official TypeScript SDK, and returns what that saw.
-func drive(t *testing.T, bed *testbed.Bed, steps ...step) string {
+func drive(t *testing.T, bed *testbed.Bed, steps ...step) string { return launch(t, bed, steps...)() }
+
+// launch starts what drive runs, and returns a function that waits for its end.
+func launch(t *testing.T, bed *testbed.Bed, steps ...step) (seen func() string) {
 	sdk := filepath.Join(testbed.Tools(), "agents/node_modules/@agentclientprotocol/sdk")
 	if _, err := os.Stat(sdk); err != nil {
 		testbed.Missing(t, "the ACP TypeScript SDK")
@@ -28,9 +31,12 @@ func drive(t *testing.T, bed *testbed.Bed, steps ...step) string {
 	require.NoError(t, err)
 	editor := bed.Command(filepath.Join(testbed.Repo(), "clients/acp/testdata/editor.mjs"), sdk, testbed.Binary(t), string(script))
 	editor.Path = testbed.Need(t, "node")
-	result := bed.Start(editor)()
-	require.Empty(t, result.Stderr)
-	return result.Stdout
+	wait := bed.Start(editor)
+	return func() string {
+		result := wait()
+		require.Empty(t, result.Stderr)
+		return result.Stdout
+	}
 }
 
 func assertInOrder(t *testing.T, seen string, events ...string) {

@@ -31,29 +31,58 @@ func (b *bridge) askForApprovals() {
 }
 
 // ask drops its errors: each means that the approval has closed, or still waits for another client.
+// If the edit was revised elsewhere while the editor showed it, a consent is asked for again.
 func (b *bridge) ask(ctx context.Context, session state.Session, approval state.Approval) {
-	call := sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(approval.ItemID), Title: sdk.PatchSet(safetext.Text(approval.Title))}
-	if approval.Command != "" {
-		call.Content = sdk.PatchSet([]sdk.ToolCallContent{codeContent("sh", approval.Command)})
-	}
-	if len(approval.Diffs) > 0 {
-		preview, err := conn.Call(ctx, b.client, api.ApprovalPreview, api.PreviewParams{SessionID: session.ID, ApprovalID: approval.ID})
+	var shown []state.FileChange
+	optionID := ""
+	for optionID != state.OptionDeny {
+		files, err := b.preview(ctx, session.ID, approval)
 		if err != nil {
 			return
 		}
-		call.Content = sdk.PatchSet(diffContent(session.Cwd, preview.Files))
+		if optionID != "" && slices.Equal(files, shown) {
+			break
+		}
+		shown = files
+		if optionID, err = b.requestPermission(ctx, session, approval, shown); err != nil {
+			return
+		}
+	}
+	params := api.RespondParams{SessionID: session.ID, ApprovalID: approval.ID, Answer: state.Answer{OptionID: optionID}}
+	_, _ = conn.Call(ctx, b.client, api.ApprovalRespond, params)
+}
+
+// preview returns what allowing an approval would write now.
+func (b *bridge) preview(ctx context.Context, sessionID string, approval state.Approval) ([]state.FileChange, error) {
+	if len(approval.Diffs) == 0 {
+		return nil, nil
+	}
+	params := api.PreviewParams{SessionID: sessionID, ApprovalID: approval.ID}
+	preview, err := conn.Call(ctx, b.client, api.ApprovalPreview, params)
+	return preview.Files, err
+}
+
+func (b *bridge) requestPermission(
+	ctx context.Context, session state.Session, approval state.Approval, files []state.FileChange,
+) (optionID string, err error) {
+	content := diffContent(session.Cwd, files)
+	if approval.Command != "" && len(files) == 0 {
+		content = append(content, codeContent("sh", approval.Command))
+	}
+	if note := approval.Review.Note; note != "" {
+		content = append(content, sdk.ToolContent(sdk.TextBlock("Your note goes with the answer: "+safetext.Text(note))))
+	}
+	call := sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(approval.ItemID), Title: sdk.PatchSet(safetext.Text(approval.Title))}
+	if len(content) > 0 {
+		call.Content = sdk.PatchSet(content)
 	}
 	response, err := b.editor.RequestPermission(ctx, sdk.RequestPermissionRequest{
 		SessionId: sdk.SessionId(session.ID), ToolCall: call, Options: permissionOptions(approval),
 	})
-	if err != nil {
-		return
+	if err != nil || response.Outcome.Selected == nil {
+		return state.OptionDeny, err
 	}
-	answer := state.Answer{OptionID: state.OptionDeny}
-	if selected := response.Outcome.Selected; selected != nil {
-		answer.OptionID = string(selected.OptionId)
-	}
-	_, _ = conn.Call(ctx, b.client, api.ApprovalRespond, api.RespondParams{SessionID: session.ID, ApprovalID: approval.ID, Answer: answer})
+	return string(response.Outcome.Selected.OptionId), nil
 }
 
 func permissionOptions(approval state.Approval) (options []sdk.PermissionOption) {

@@ -102,6 +102,27 @@ func TestAnApprovalAnsweredElsewhereIsTakenBack(t *testing.T) {
 	assert.Contains(t, b.Text(), "x := 1")
 }
 
+func TestAConsentToAnEditThatWasRevisedMeanwhileIsAskedForAgain(t *testing.T) {
+	bed, _, b := plainEditor(t, edit("0", "1"), done)
+	revised := make(chan struct{})
+	b.Handle("window/showMessageRequest", func(json.RawMessage) any {
+		<-revised
+		return object{"title": "Allow"}
+	})
+	started := b.execute(b.actions(0, nil)[comment])
+	b.notified("window/showMessageRequest", "+x := 1")
+
+	elsewhere := bed.Editor().Attach(started.SessionID)
+	change := state.ReviewChange{Content: new("// make it one\nx := 2\n"), Note: new("two is better")}
+	params := api.ReviewParams{SessionID: started.SessionID, ApprovalID: elsewhere.AwaitApproval().ID, ReviewChange: change}
+	testbed.Call(elsewhere.Editor, api.ApprovalReview, params)
+	b.notified("$/progress", "as you revised it")
+	close(revised)
+	assert.Contains(t, string(b.notified("window/showMessageRequest", "+x := 2").Params), "two is better")
+	b.notified("window/showMessage", "done")
+	assert.Contains(t, b.Text(), "x := 2")
+}
+
 func TestADismissedApprovalWaitsInTheCodeActions(t *testing.T) {
 	bed, _, b := plainEditor(t, edit("0", "1"), done)
 	b.Handle("window/showMessageRequest", func(json.RawMessage) any { return nil })

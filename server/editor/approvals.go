@@ -4,16 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 
 	"agentls/internal/safetext"
 	"agentls/session/state"
 )
-
-// maxDiffLines is how much of a diff a message holds. A command is always shown whole.
-const maxDiffLines = 30
 
 // approvals returns those of the follower's turn.
 func (f *follower) approvals() []state.Approval {
@@ -44,8 +40,30 @@ func (f *follower) askAbout(asked map[string]context.CancelFunc) {
 	}
 }
 
-// ask leaves an approval waiting if the person closes the message, or the editor has no such messages.
+// ask puts an approval to the person. If its edit was revised elsewhere meanwhile, a consent is asked for again.
 func (f *follower) ask(ctx context.Context, approval state.Approval) {
+	for {
+		shown, err := f.asReviewed(approval)
+		if err != nil { // It has closed.
+			return
+		}
+		optionID := f.prompt(ctx, shown)
+		if optionID == "" {
+			return
+		}
+		if _, now := f.findWaiting(approval.ID); optionID != state.OptionDeny && now != nil && !sameEdit(now.Review, shown.Review) {
+			approval = *now
+			continue
+		}
+		if err := f.session.Respond(approval.ID, state.Answer{OptionID: optionID}); err != nil {
+			f.showMessage(protocol.MessageTypeWarning, err.Error())
+		}
+		return
+	}
+}
+
+// prompt returns no option if the person closes the message, or the editor has no such messages.
+func (f *follower) prompt(ctx context.Context, approval state.Approval) (optionID string) {
 	// The refusal comes first: Eglot interrupts typing with the first answer filled in, for Enter to take.
 	options := choices(approval)
 	refusal := slices.IndexFunc(options, func(o state.Option) bool { return o.ID == state.OptionDeny })
@@ -61,10 +79,9 @@ func (f *follower) ask(ctx context.Context, approval state.Approval) {
 	case err != nil || i < 0:
 		f.showMessage(protocol.MessageTypeWarning, "agentls waits: "+oneLine(approval.Title)+". Answer in the code actions, or in `agentls -c`.")
 	default:
-		if err := f.session.Respond(approval.ID, state.Answer{OptionID: options[i].ID}); err != nil {
-			f.showMessage(protocol.MessageTypeWarning, err.Error())
-		}
+		return options[i].ID
 	}
+	return ""
 }
 
 // choices adds the way to dismiss a question.
@@ -73,24 +90,6 @@ func choices(approval state.Approval) []state.Option {
 		return approval.Options
 	}
 	return append(slices.Clip(approval.Options), state.Option{ID: state.OptionDeny, Label: "Dismiss"})
-}
-
-func describe(approval state.Approval) string {
-	parts := []string{approval.Title}
-	if !strings.Contains(approval.Title, approval.Command) {
-		parts = append(parts, approval.Command)
-	}
-	for _, diff := range approval.Diffs {
-		lines := strings.Split(strings.TrimSuffix(diff.Patch, "\n"), "\n")
-		if rest := len(lines) - maxDiffLines; rest > 0 {
-			lines = append(lines[:maxDiffLines], fmt.Sprintf("… and %d more lines, which the code actions show", rest))
-		}
-		parts = append(parts, strings.Join(lines, "\n"))
-	}
-	if approval.Freeform {
-		parts = append(parts, "To answer in your own words, run `agentls -c`.")
-	}
-	return strings.Join(parts, "\n\n")
 }
 
 func (c *Commands) waitingApprovals() (waiting []state.Approval, following bool) {
@@ -102,17 +101,31 @@ func (c *Commands) waitingApprovals() (waiting []state.Approval, following bool)
 	return waiting, len(c.followers) > 0
 }
 
+// findWaiting returns an open approval as it now stands, and its follower.
+func (c *Commands) findWaiting(id string) (*follower, *state.Approval) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, f := range c.followers {
+		for _, approval := range f.waiting {
+			if approval.ID == id {
+				return f, &approval
+			}
+		}
+	}
+	return nil, nil
+}
+
 // turnActions let any editor answer and stop a turn, also one such as Helix that
 // lacks window/showMessageRequest. The first of a menu is never a consent.
 func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 	const kind = protocol.CodeActionKindQuickFix
 	waiting, following := c.waitingApprovals()
 	if len(waiting) > 0 {
-		approval := waiting[0]
-		actions = append(actions, action(kind, "Show in full: "+oneLine(approval.Title), commandShow, argument{ApprovalID: approval.ID}))
+		approval, about := waiting[0], oneLine(title(waiting[0]))
+		actions = append(actions, action(kind, "Show in full: "+about, commandShow, argument{ApprovalID: approval.ID}))
 		for _, option := range choices(approval) {
-			title := oneLine(option.Label) + ": " + oneLine(approval.Title)
-			actions = append(actions, action(kind, title, commandRespond, argument{ApprovalID: approval.ID, OptionID: option.ID}))
+			label := oneLine(option.Label) + ": " + about
+			actions = append(actions, action(kind, label, commandRespond, argument{ApprovalID: approval.ID, OptionID: option.ID}))
 		}
 	}
 	if following {
@@ -123,13 +136,16 @@ func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 
 // showApproval opens the whole diff, command or question that waits.
 func (c *Commands) showApproval(id string) error {
-	waiting, _ := c.waitingApprovals()
-	i := slices.IndexFunc(waiting, func(a state.Approval) bool { return a.ID == id })
-	if i < 0 {
+	f, waiting := c.findWaiting(id)
+	if waiting == nil {
 		return state.ReasonApprovalClosed.Errorf("this approval has been answered or cancelled")
 	}
-	name, text := "approval-"+id+".txt", describe(waiting[i])+"\n"
-	if diffs := waiting[i].Diffs; len(diffs) > 0 {
+	approval, err := f.asReviewed(*waiting)
+	if err != nil {
+		return err
+	}
+	name, text := "approval-"+id+".txt", describe(approval)+"\n"
+	if diffs := approval.Diffs; len(diffs) > 0 {
 		name, text = "approval-"+id+".diff", ""
 		for _, diff := range diffs {
 			text += fmt.Sprintf("--- %s\n+++ %[1]s\n%s", diff.Path, diff.Patch)

@@ -88,7 +88,7 @@ func (f *follower) activity() string {
 		return "queued"
 	}
 	if approvals := f.approvals(); len(approvals) > 0 {
-		return "waiting for you: " + oneLine(approvals[0].Title)
+		return "waiting for you: " + oneLine(title(approvals[0]))
 	}
 	for _, item := range slices.Backward(f.items()) {
 		if item.Open() && item.Tool != nil {

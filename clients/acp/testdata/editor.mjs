@@ -1,6 +1,7 @@
 // An ACP editor on the official TypeScript SDK. It runs the steps of a JSON script
 // against `agentls acp`, and prints what it sees, one line an event.
 import { spawn } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { Readable, Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
@@ -10,7 +11,7 @@ const acp = await import(pathToFileURL(createRequire(import.meta.url).resolve(sd
 const child = spawn(binary, ["acp"], { stdio: ["pipe", "pipe", "inherit"] });
 const cwd = process.cwd();
 const { session } = acp.methods.agent;
-let agent, sessionId, answer, onOptions;
+let agent, sessionId, answer, gate, onOptions;
 
 const chosen = (options) => options?.map((option) => `${option.id}=${option.currentValue}`).join();
 
@@ -22,6 +23,8 @@ const editor = {
   },
   async requestPermission({ toolCall, options }) {
     console.log("permission", toolCall.title, options.map((option) => option.kind).join(), JSON.stringify(toolCall.content));
+    if (gate) await readFile(gate); // A named pipe, which the test holds open.
+    gate = undefined;
     if (answer === "quit") {
       child.stdin.end();
       child.on("exit", () => process.exit(0));
@@ -36,7 +39,7 @@ const editor = {
 };
 
 async function take(step) {
-  answer = step.answer;
+  ({ answer, gate } = step);
   if (step.new) {
     const opened = await agent.request(session.new, { cwd, mcpServers: step.servers ?? [] });
     console.log("opened", chosen(opened.configOptions));
