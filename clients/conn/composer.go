@@ -18,6 +18,10 @@ type Composer struct {
 	sessionID string
 	publisher publisher
 	pause     *time.Timer
+
+	reviews  []*Review // Of the open approvals, oldest first.
+	queued   []state.Item
+	returned state.Unsent
 }
 
 // Edit publishes the input field's new state.
@@ -26,16 +30,28 @@ func (c *Composer) Edit(draft state.Draft) {
 	c.publish()
 }
 
+// Settled reports whether the server has all that was typed in the input field.
+func (c *Composer) Settled() bool { return c.publisher.settled() }
+
 // Flush publishes without the usual pause, as on losing the focus. Open and Close flush too.
+// It must come before a call that closes an approval, so that the whole review counts.
 func (c *Composer) Flush() {
+	c.flushReviews()
 	c.publisher.flush()
 	c.publish()
+}
+
+func (c *Composer) flushReviews() {
+	for _, review := range c.reviews {
+		review.flush()
+	}
 }
 
 // Submit sends the input field's content and clears the draft; it fills in the
 // session, messageId and draftSeq. The prompt outlasts a reconnection. If done
 // gets an error, the caller puts the text back.
 func (c *Composer) Submit(prompt api.SendParams, done func(state.Sent, error)) {
+	c.flushReviews() // A command such as /stop closes approvals.
 	prompt.SessionID, prompt.MessageID, prompt.DraftSeq = c.sessionID, rand.Text(), new(c.publisher.submit())
 	Go(c.client, api.ChatSend, prompt, func(sent state.Sent, err error) {
 		c.publisher.submitAnswered()
@@ -51,10 +67,14 @@ func (c *Composer) Receive(update state.Update) (draft state.Draft, replace bool
 		case change.Type == state.ChangeDraft && change.Draft != nil:
 			replace = c.publisher.receive(*change.Draft, change.Own) || replace
 		case change.Type == state.ChangeSnapshot && change.Snapshot != nil:
-			replace = c.publisher.resync(change.Snapshot.Draft) || replace
+			replace = c.resync(change.Snapshot) || replace
+		default:
+			c.follow(change)
 		}
 	}
-	c.publish()
+	if len(c.returned.Prompts) == 0 { // Else the caller's Edit follows, with the whole text.
+		c.publish()
+	}
 	return c.publisher.shown, replace
 }
 

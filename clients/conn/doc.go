@@ -1,5 +1,5 @@
 // Package conn is the Go clients' connection to the server: it starts the server,
-// keeps calls and events in order, reconnects, and publishes drafts.
+// keeps calls and events in order, reconnects, and publishes drafts and reviews.
 //
 // A client with a screen has one loop, which nothing here blocks:
 //
@@ -19,6 +19,7 @@
 //				if draft, ok := composer.Receive(event.Update); ok {
 //					show(draft)
 //				}
+//				prepend(composer.Returned())
 //			case conn.Callback:
 //				event() // and then show what composer.CatchUp has
 //			}

@@ -85,6 +85,7 @@ func (c *Client) attached(snapshot state.Snapshot) {
 	c.emit(Callback(func() {
 		c.flush()
 		c.composer = composer
+		composer.followSnapshot(&snapshot)
 	}))
 	c.emit(Attached{Snapshot: snapshot, Composer: composer})
 }

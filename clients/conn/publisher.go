@@ -16,6 +16,9 @@ type publisher struct {
 	// theirs is the last draft that came from elsewhere.
 	theirs state.Draft
 
+	// wrote tells that shown was typed or submitted here.
+	wrote bool
+
 	pending  bool // shown has not been sent
 	held     bool // the last request failed, so only new input tries again
 	inFlight bool
@@ -26,7 +29,7 @@ type publisher struct {
 
 func (p *publisher) edit(draft state.Draft) {
 	draft.Version = p.shown.Version
-	p.shown, p.pending, p.held = draft, true, false
+	p.shown, p.pending, p.held, p.wrote = draft, true, false, true
 }
 
 // flush lets what is pending skip the pause.
@@ -60,6 +63,7 @@ func (p *publisher) failed() {
 // submit empties the composer, and returns the draftSeq for chat/send.
 func (p *publisher) submit() int64 {
 	p.shown, p.pending, p.flushing = state.Draft{Version: p.shown.Version}, false, false
+	p.wrote = true
 	p.submits++
 	*p.seq++
 	return *p.seq
@@ -83,7 +87,7 @@ func (p *publisher) catchUp() bool {
 	if !p.settled() || p.theirs.Version <= p.shown.Version {
 		return false
 	}
-	p.shown = p.theirs
+	p.shown, p.wrote = p.theirs, false
 	return true
 }
 
@@ -96,6 +100,15 @@ func (p *publisher) resync(draft state.Draft) bool {
 	}
 	return p.receive(draft, false)
 }
+
+// overrule has the composer sent in place of a snapshot's draft.
+func (p *publisher) overrule(draft state.Draft) {
+	p.theirs, p.shown.Version = draft, draft.Version
+	p.pending, p.held = true, false
+}
+
+// adopt shows a snapshot's draft, whatever its version.
+func (p *publisher) adopt(draft state.Draft) { p.theirs, p.shown, p.pending = draft, draft, false }
 
 // settled reports whether the server has all that was typed.
 func (p *publisher) settled() bool { return !p.pending && !p.inFlight && p.submits == 0 }

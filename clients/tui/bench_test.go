@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,8 +13,12 @@ func BenchmarkKey(b *testing.B) {
 		"idle":       func(*app) {},
 		"long draft": func(a *app) { a.editor.SetText(strings.Repeat(strings.Repeat("word ", 20)+"\n", 5000)) },
 		"approval": func(a *app) {
-			a.subject = slices.Repeat([]string{strings.Repeat("x", 150)}, 1000)
-			a.dock.show(&question{Approval: state.Approval{Title: "Edit", Options: []state.Option{{ID: state.OptionAllow, Label: "Allow"}}}}, true)
+			patch := strings.Repeat("@@ -1 +1 @@\n+"+strings.Repeat("x", 140)+"\n", 1000)
+			edit := state.Approval{
+				Title: "Edit", Revisable: true, Diffs: []state.Diff{{Patch: patch}},
+				Options: []state.Option{{ID: state.OptionAllow, Label: "Allow"}},
+			}
+			a.dock.show(&question{Approval: edit, subject: a.look().Subject(edit)}, true)
 		},
 	} {
 		b.Run(name, func(b *testing.B) {

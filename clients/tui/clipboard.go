@@ -30,6 +30,9 @@ func (a *app) paste(text string) {
 	case a.picker != nil:
 		a.picker.query.Insert(safetext.Line(text))
 		a.search(a.picker)
+	case a.dock.noting():
+		a.dock.note.Paste(text)
+		a.typed()
 	default:
 		image, err := readImage(text, a.config.Env)
 		if a.report(err); image != nil {

@@ -15,6 +15,9 @@ import (
 // attached takes a session's draft. What was typed while it opened goes after that.
 func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	a.closePager()
+	if a.history.at > 0 {
+		a.editor.SetDraft(a.draft())
+	}
 	a.composer, a.published, a.history, a.dock = composer, draft, history{}, dock{}
 	if a.editor.Empty() && len(draft.Text) <= editor.MaxUnfolded {
 		a.editor.SetDraft(draft)
@@ -51,6 +54,9 @@ func (a *app) awaitSession() {
 // receiveDraft shows a draft that was written elsewhere.
 func (a *app) receiveDraft(update state.Update) {
 	draft, replace := a.composer.Receive(update)
+	if returned := a.composer.Returned(); len(returned.Prompts) > 0 {
+		defer a.putBack(returned, nil)
+	}
 	if !a.holding {
 		if replace {
 			a.showDraft(draft)
@@ -78,7 +84,7 @@ func (a *app) catchUpDraft() {
 
 func (a *app) showDraft(draft state.Draft) {
 	a.editor.SetDraft(draft)
-	a.published = a.editor.Draft()
+	a.published, a.history = a.editor.Draft(), history{}
 }
 
 // release sends what was held back.
@@ -92,11 +98,12 @@ func (a *app) release() {
 }
 
 func (a *app) publish() {
+	a.dock.publishReview()
 	if !a.edited || a.holding {
 		return
 	}
 	a.edited = false
-	draft := a.editor.Draft()
+	draft := a.draft()
 	if draft.Text != a.published.Text || draft.Cursor != a.published.Cursor || !slices.Equal(draft.Attachments, a.published.Attachments) {
 		a.published = draft
 		a.composer.Edit(draft)
@@ -109,10 +116,14 @@ func (a *app) flushDraft() {
 	}
 }
 
-// takeText empties the composer, and returns what it held.
+// takeText returns what the composer held, and leaves it only the text that the history had put aside.
 func (a *app) takeText() state.Draft {
 	draft := a.editor.Draft()
-	a.editor, a.menu, a.history, a.edited = editor.Editor{}, menu{}, history{}, true
+	a.editor.Reset()
+	if aside := a.history.aside(draft); !aside.Empty() {
+		a.editor.SetDraft(aside)
+	}
+	a.menu, a.history, a.edited = menu{}, history{}, true
 	return draft
 }
 
@@ -145,6 +156,7 @@ func (a *app) submit(steer bool) {
 
 func (a *app) send(prompt api.SendParams) {
 	command := strings.HasPrefix(prompt.Text, "/")
+	a.dock.publishReview()
 	a.holding, a.published = command, state.Draft{}
 	a.unanswered = append(a.unanswered, &prompt)
 	a.composer.Submit(prompt, func(sent state.Sent, err error) {
@@ -193,15 +205,19 @@ func (a *app) switchTo(target conn.Target) {
 
 func (a *app) stop() {
 	if a.busy() || a.commandRuns {
+		a.flushDraft()
 		conn.Go(a.client, api.ChatCancel, a.sessionParams(), a.putBack)
 	}
 }
 
 func (a *app) interrupt() {
 	switch {
-	case !a.editor.Empty():
-		a.editor.SetText("")
+	case !a.field().Empty():
+		a.field().KillAll()
 		a.typed()
+		a.hint = "Cleared; " + a.keys.Key(keymap.Yank) + " brings it back"
+	case a.dock.noting() && !a.editor.Empty():
+		a.dock.deselect()
 	case a.quitArmed:
 		a.quit(nil)
 	default:
@@ -221,6 +237,7 @@ func (a *app) cycleMode() {
 	if a.composer == nil {
 		return
 	}
+	a.flushDraft() // The new mode may answer an approval.
 	modes := []state.Mode{state.ModeAsk, state.ModeEdit, state.ModePlan}
 	a.session.Mode = modes[(slices.Index(modes, a.session.Mode)+1)%len(modes)]
 	conn.Go(a.client, api.SessionConfigure, api.ConfigureParams{SessionID: a.session.ID, Mode: a.session.Mode}, func(_ api.Null, err error) {

@@ -5,21 +5,28 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"agentls/clients/conn"
+	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/transcript"
 	"agentls/session/state"
 )
 
 // The ids of the rows that the dock adds to a question's own options.
 const (
-	rowText = "\x00text"
-	rowDone = "\x00done"
+	rowText  = "\x00text"
+	rowDone  = "\x00done"
+	rowHunks = "\x00hunks"
 )
 
 // question is something that waits for the person: an approval, or a step of setting up.
 type question struct {
 	state.Approval
-	// note goes under the title.
-	note string
+	subject transcript.Subject
+	// review is nil for a step of setting up.
+	review *conn.Review
+	// remark goes under the title.
+	remark string
 	// details go with the options of the same index.
 	details []string
 	answer  func(state.Answer)
@@ -35,6 +42,11 @@ type dock struct {
 	ticked   []string
 	// answered hides the choices until the question is closed.
 	answered bool
+
+	// note and hunks are the approval's review. What is marked as edited has yet to be published.
+	note                    editor.Editor
+	hunks                   transcript.Ticks
+	noteEdited, hunksEdited bool
 }
 
 func (d *dock) show(q *question, composerEmpty bool) {
@@ -42,18 +54,17 @@ func (d *dock) show(q *question, composerEmpty bool) {
 		*d = dock{list: list{selected: -1, wraps: true}}
 		// Where the only answer is text, and none is half typed, typing is the answer.
 		if q != nil && q.Freeform && composerEmpty && !slices.ContainsFunc(q.Options, isChoice) {
-			d.selected = 0
+			d.choices, d.selected = []state.Choice{{Text: rowText}}, 0
 		}
 	}
-	if d.question = q; q != nil {
-		d.listChoices()
-	}
+	d.question = q
+	d.showReview()
 }
 
 func isChoice(option state.Option) bool { return option.ID != state.OptionDeny }
 
 func (d *dock) listChoices() {
-	q := d.question
+	q, selected := d.question, d.selectedID()
 	d.choices = nil
 	var refusal []state.Choice
 	for i, option := range q.Options {
@@ -69,6 +80,8 @@ func (d *dock) listChoices() {
 			choice.Label = "[x] " + choice.Label
 		case q.Multiple:
 			choice.Label = "[ ] " + choice.Label
+		case d.share() != "":
+			choice.Label += " (" + d.share() + ")"
 		}
 		d.choices = append(d.choices, choice)
 	}
@@ -78,11 +91,15 @@ func (d *dock) listChoices() {
 	if q.Freeform {
 		d.choices = append(d.choices, state.Choice{Text: rowText, Label: "Answer in your own words"})
 	}
+	if q.subject.HasBoxes(d.hunks) {
+		d.choices = slices.Insert(d.choices, 1, state.Choice{Text: rowHunks, Label: "Pick hunks"})
+	}
 	d.choices = append(d.choices, refusal...)
 	if q.Kind != state.ApprovalQuestion {
 		d.choices = append(d.choices, state.Choice{Text: rowText, Label: "Deny with a note"})
 	}
-	d.selected = min(d.selected, len(d.choices)-1)
+	// Rows come and go with the review, and Enter must still give the answer that was selected.
+	d.selected = slices.IndexFunc(d.choices, func(choice state.Choice) bool { return choice.Text == selected })
 }
 
 func (d *dock) selectedID() string {
@@ -92,11 +109,7 @@ func (d *dock) selectedID() string {
 	return d.choices[d.selected].Text
 }
 
-func (d *dock) typed() {
-	if d.selectedID() != rowText {
-		d.selected = -1
-	}
-}
+func (d *dock) deselect() { d.selected, d.hunks.Picking = -1, false }
 
 // pressInDock reports whether the dock used up the key.
 func (a *app) pressInDock(key uv.Key, action keymap.Action) bool {
@@ -106,6 +119,9 @@ func (a *app) pressInDock(key uv.Key, action keymap.Action) bool {
 	}
 	id := d.selectedID()
 	switch {
+	case d.hunks.Picking && a.pressInHunks(key, action):
+	case d.noting() && action == keymap.Up && d.note.MoveRows(-1, a.noteWidth()):
+	case d.noting() && action == keymap.Down && d.note.MoveRows(1, a.noteWidth()):
 	case action == keymap.Choose, action == keymap.Down && (id != "" || a.editor.Empty()):
 		d.move(1)
 	case action == keymap.Allow && q.Kind != state.ApprovalQuestion:
@@ -131,12 +147,10 @@ func (a *app) pressInDock(key uv.Key, action keymap.Action) bool {
 func (a *app) confirmRow(id string) {
 	d, q := &a.dock, a.dock.question
 	switch {
-	case id == rowText && a.editor.Text() == "":
-		a.hint = "Type it first"
-	case id == rowText && q.Kind != state.ApprovalQuestion:
-		a.answer(state.Answer{OptionID: state.OptionDeny, Text: a.takeWords()})
+	case id == rowHunks:
+		d.hunks.Picking = true
 	case id == rowText:
-		a.answer(state.Answer{OptionIDs: d.ticked, Text: a.takeWords()})
+		a.answerInWords()
 	case id == rowDone && len(d.ticked) == 0:
 		a.hint = "Tick at least one"
 	case id == rowDone:
@@ -152,14 +166,32 @@ func (a *app) confirmRow(id string) {
 	}
 }
 
-// takeWords takes the composer's text for an answer, and leaves the attachments that one cannot carry.
-func (a *app) takeWords() string {
-	draft := a.takeText()
-	a.editor.SetDraft(state.Draft{Attachments: draft.Attachments})
-	return draft.Text
+// answerInWords takes the composer's text if the note is empty, and leaves the attachments that it cannot carry.
+func (a *app) answerInWords() {
+	d := &a.dock
+	if d.note.Empty() && a.editor.Text() != "" {
+		draft := a.takeText()
+		a.editor.Prepend(state.Unsent{Attachments: draft.Attachments})
+		d.note.SetText(draft.Text)
+		d.noteEdited = true
+	}
+	switch {
+	case d.note.Empty():
+		a.hint = "Type it first"
+	case d.question.Kind == state.ApprovalQuestion:
+		a.answer(state.Answer{OptionIDs: d.ticked})
+	default:
+		a.answer(state.Answer{OptionID: state.OptionDeny})
+	}
 }
 
 func (a *app) answer(answer state.Answer) {
-	a.dock.answered, a.dock.selected = true, -1
-	a.dock.question.answer(answer)
+	d := &a.dock
+	if answer.OptionID != state.OptionDeny && d.leavesNothing() {
+		a.hint = "Nothing is left of this edit; tick a hunk, or deny it"
+		return
+	}
+	d.answered = true
+	d.deselect()
+	d.question.answer(answer)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
 	"agentls/session/state"
 )
@@ -18,35 +19,51 @@ const (
 	roomyDock = 14
 )
 
-// dockRows draws the dock in about height rows. What it has to cut, it says.
-func (a *app) dockRows(height int) []string {
+// dockFrame draws the dock in about height rows. What it has to cut, it says. Its caret is that of the note.
+func (a *app) dockFrame(height int) screen.Frame {
 	d, theme, width := &a.dock, a.theme, a.width-dockMargin
 	if d.question == nil {
-		return nil
+		return screen.Frame{}
 	}
 	title, choices := a.dockTitle(width), d.rows(theme, width, max(height/2, 2))
+	note, row, col := a.noteRows()
 	var gap []string
 	if height >= roomyDock {
 		gap = []string{""}
 	}
-	chrome := 2 + 2*len(gap) // The empty rows and the hints.
-	if len(a.subject) > 0 {
+	chrome := 2 + 2*len(gap) + len(note) // The empty rows, the hints and the note.
+	if length := d.question.subject.Height(d.hunks); length > 0 {
 		title = append(title, gap...)
-		if d.selected < 0 && len(title)+len(a.subject)+len(choices)+chrome > height {
-			choices = []string{theme.Muted.Paint(d.labels())} // Until the person chooses, reading matters more.
+		if d.selected < 0 && len(title)+length+len(choices)+chrome > height {
+			choices = theme.Muted.Wrap(width, d.labels()) // Until the person chooses, reading matters more.
 		}
 	}
-	room, length := max(height-len(choices)-chrome, 2), len(title)+len(a.subject)
-	body := slices.Concat(title, a.subject[:min(len(a.subject), room)])
-	if length > room {
-		cut := theme.Warn.Paint(fmt.Sprintf("… %d more lines  ", length-room+1)) + theme.Hints(a.keys.Key(keymap.Pager), "shows all")
-		body = append(body[:room-1], cut)
+	if d.hunks.Picking {
+		choices = []string{theme.Muted.Paint(cmp.Or(d.share(), "all hunks") + " ticked")}
 	}
+	above := slices.Concat(a.dockBody(title, max(height-len(choices)-chrome, 2)), gap, choices)
 	bar := theme.Warn.Paint("▌") + " "
 	if d.question.Kind == state.ApprovalQuestion {
 		bar = theme.Accent.Paint("▌") + " "
 	}
-	return append([]string{""}, styled.Hang(bar, bar, slices.Concat(body, gap, choices, gap, []string{a.dockHints()}))...)
+	rows := styled.Hang(bar, bar, slices.Concat(above, note, gap, []string{a.dockHints()}))
+	return screen.Frame{Rows: append([]string{""}, rows...), Row: 1 + len(above) + row, Col: dockMargin + col}
+}
+
+// dockBody fits the title and the subject into room rows, with the hunk that is being picked in view.
+func (a *app) dockBody(title []string, room int) []string {
+	subject, ticks := a.dock.question.subject, a.dock.hunks
+	length := subject.Height(ticks)
+	if len(title)+length <= room {
+		return slices.Concat(title, subject.Rows(ticks, 0, length))
+	}
+	first, count := 0, max(room-1-len(title), 0)
+	if ticks.Picking && subject.Top(ticks.Current+1, ticks) > count {
+		first = min(subject.Top(ticks.Current, ticks), length-count)
+	}
+	body := slices.Concat(title, subject.Rows(ticks, first, count))[:room-1]
+	cut := a.theme.Warn.Paint(fmt.Sprintf("… %d more lines  ", len(title)+length-len(body)))
+	return append(body, cut+a.theme.Hints(a.keys.Key(keymap.Pager), "shows all"))
 }
 
 func (a *app) dockTitle(width int) []string {
@@ -58,8 +75,8 @@ func (a *app) dockTitle(width int) []string {
 	if waiting := len(a.approvals) - 1; waiting > 0 {
 		title = append(title, styled.Span{Text: fmt.Sprintf("  %d more after this", waiting), Style: a.theme.Muted})
 	}
-	if q.note != "" {
-		title = append(title, styled.Span{Text: "\n" + q.note, Style: a.theme.Muted})
+	if q.remark != "" {
+		title = append(title, styled.Span{Text: "\n" + q.remark, Style: a.theme.Muted})
 	}
 	return styled.Wrap(width, title...)
 }
@@ -78,8 +95,12 @@ func (a *app) dockHints() string {
 	switch id := a.dock.selectedID(); {
 	case a.dock.answered:
 		return a.theme.Muted.Paint("Sending…")
+	case a.dock.hunks.Picking:
+		return a.theme.Hints("space", "tick", "↑↓", "move", key(keymap.Send), "done", key(keymap.Stop), "back")
+	case id == rowText && slices.ContainsFunc(q.Options, isChoice):
+		return a.theme.Hints(key(keymap.Send), "sends it", "↑↓", "add it to another answer", key(keymap.Stop), "back")
 	case id == rowText:
-		return a.theme.Hints("type below, then "+key(keymap.Send), "sends it", "↑↓", "move", key(keymap.Stop), "back")
+		return a.theme.Hints(key(keymap.Send), "sends it", key(keymap.Stop), "back")
 	case id != "" && q.Multiple:
 		return a.theme.Hints("space", "tick", key(keymap.Send), "confirm", "↑↓", "move", key(keymap.Stop), "back")
 	case id != "":

@@ -57,7 +57,10 @@ func (a *app) handleEvent(v *view, event conn.Event) {
 		a.mu.Lock()
 		event()
 		a.mu.Unlock()
-		a.update(a.catchUpDraft)
+		a.update(func() {
+			a.catchUpDraft()
+			a.dock.showReview()
+		})
 	case conn.Disconnected:
 		a.update(func() { a.disconnected(event) })
 	case conn.Reconnected:

@@ -42,12 +42,17 @@ func (a *app) draw() {
 // frame stacks the live parts. Each gets the height that those below it leave.
 func (a *app) frame() screen.Frame {
 	var frame screen.Frame
+	var dock screen.Frame
 	var above []string
 	if a.picker != nil {
 		frame, above = a.pickerFrame(a.height-1), []string{""}
 	} else {
 		frame, above = a.composerFrame(), append(a.queuedRows(), "")
-		above = append(a.dockRows(a.height-len(frame.Rows)-len(above)-1), above...)
+		dock = a.dockFrame(a.height - len(frame.Rows) - len(above) - 1)
+		above = slices.Concat(dock.Rows, above)
+	}
+	if a.picker == nil && a.dock.noting() {
+		frame.Row, frame.Col = dock.Row-len(above), dock.Col
 	}
 	room := max(a.height-len(frame.Rows)-len(above), 0)
 	rows := slices.Concat(a.open[max(len(a.open)-room, 0):], above, frame.Rows)
@@ -78,8 +83,6 @@ func (a *app) composerFrame() screen.Frame {
 
 func (a *app) placeholder() string {
 	switch {
-	case a.dock.selectedID() == rowText:
-		return "Type here"
 	case a.busy() && a.dock.question == nil:
 		return a.keys.Key(keymap.Send) + " queues a message, " + a.keys.Key(keymap.Steer) + " steers"
 	case a.busy():

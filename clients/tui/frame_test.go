@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"agentls/clients/conn"
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
@@ -21,6 +22,7 @@ import (
 func detached(width, height int) *app {
 	a := &app{canvas: screen.NewCanvas(io.Discard, width), theme: styled.Dark(true), width: width, height: height, holding: true}
 	a.keys, _ = keymap.New(nil)
+	a.composer = new(conn.Composer)
 	a.session = state.Session{ID: "s", Agent: "native", Model: "openai/model", Mode: state.ModeAsk, Usage: state.Usage{ContextTokens: 9000}}
 	return a
 }
@@ -46,6 +48,8 @@ func TestEverythingAtOnceFitsAnyWindow(t *testing.T) {
 				a, v := detached(width, height), view{snapshot: snapshot}
 				a.finished, a.shown = v.draw(a.look(), height)
 				a.dock.show(a.question(), false)
+				a.dock.note.SetText(long)
+				a.dock.move(-1)
 				a.editor.SetText(long)
 				a.menu.choices, a.picker = choices, p
 

@@ -85,18 +85,22 @@ func (a *app) press(key uv.Key) {
 	case a.picker != nil:
 		a.pressInPicker(key, action)
 	case a.pressInMenu(action), a.pressInDock(key, action):
-	case edit(&a.editor, key, action):
+	case edit(a.field(), key, action):
 		a.typed()
 	default:
 		a.command(action)
 	}
 }
 
-// typed follows every edit that the person makes in the composer.
+// typed follows every edit that the person makes in the composer or in a note.
 func (a *app) typed() {
+	if a.dock.noting() {
+		a.dock.noteEdited = true
+		return
+	}
 	a.edited = true
 	a.menu.follow(a.editor.BeforeCaret())
-	a.dock.typed()
+	a.dock.deselect()
 }
 
 func (a *app) command(action keymap.Action) {
@@ -104,14 +108,16 @@ func (a *app) command(action keymap.Action) {
 	case keymap.Send, keymap.Steer:
 		a.submit(action == keymap.Steer)
 	case keymap.Newline:
-		a.editor.Insert("\n")
+		a.field().Insert("\n")
 		a.typed()
 	case keymap.Stop:
 		a.stop()
 	case keymap.Interrupt:
 		a.interrupt()
 	case keymap.DeleteOrQuit:
-		a.quit(nil)
+		if a.editor.Empty() { // Else it was an empty note that had the keys.
+			a.quit(nil)
+		}
 	case keymap.Up:
 		a.up()
 	case keymap.Down:

@@ -40,7 +40,9 @@ func (a *app) editExternally() {
 	if runtime.GOOS == "windows" {
 		fallback = "notepad"
 	}
-	command, text := cmp.Or(a.config.Env.Get("VISUAL"), a.config.Env.Get("EDITOR"), fallback), a.editor.Text()
+	command := cmp.Or(a.config.Env.Get("VISUAL"), a.config.Env.Get("EDITOR"), fallback)
+	noting, composed := a.dock.noting(), a.editor.Text()
+	text, asked := a.field().Text(), a.dock.question
 	err := a.lend(func() (err error) {
 		text, err = editInFile(command, text)
 		return err
@@ -49,8 +51,20 @@ func (a *app) editExternally() {
 		a.report(fmt.Errorf("%s did not edit the prompt (%w); $VISUAL or $EDITOR names the editor", command, err))
 		return
 	}
-	a.editor.SetDraft(state.Draft{Text: text, Cursor: len(text), Attachments: a.editor.Draft().Attachments})
-	a.edited, a.menu = true, menu{}
+	// Events went on meanwhile: the approval may have closed, or text may have come into the composer.
+	switch {
+	case noting && a.dock.question != nil && a.dock.question.ID == asked.ID:
+		a.dock.note.SetText(text)
+		a.dock.noteEdited = true
+	case noting:
+		a.putBack(state.Unsent{Prompts: []string{text}}, nil)
+	default:
+		if arrived := strings.TrimSpace(strings.TrimSuffix(a.editor.Text(), composed)); arrived != "" {
+			text = arrived + "\n\n" + text
+		}
+		a.editor.SetDraft(state.Draft{Text: text, Cursor: len(text), Attachments: a.editor.Draft().Attachments})
+		a.edited, a.menu = true, menu{}
+	}
 }
 
 func editInFile(command, text string) (string, error) {

@@ -29,8 +29,11 @@ func (a *app) greet() {
 // farewell tells how to come back, and shows any text that no server has.
 func (a *app) farewell() []string {
 	unsent := a.unsent()
-	if !a.editor.Empty() && (a.holding || a.offline != "") {
-		unsent = append(unsent, a.editor.Text())
+	if text := a.draft().Text; text != "" && (a.holding || a.offline != "" || !a.composer.Settled()) {
+		unsent = append(unsent, text)
+	}
+	if q := a.dock.question; q != nil && q.review != nil && !q.review.Settled() && !a.dock.note.Empty() {
+		unsent = append(unsent, a.dock.note.Text())
 	}
 	say := func(text string) []string { return a.theme.Muted.Wrap(a.width, text) }
 	switch {

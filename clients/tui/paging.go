@@ -50,8 +50,10 @@ func (p *paging) draw(snapshot *state.Snapshot, look transcript.Look) func() {
 	}
 	finished, open := p.feed.Advance(snapshot)
 	if len(snapshot.Approvals) > 0 {
-		open = append(append(open, ""), look.Theme.Warn.With(styled.Bold).Wrap(look.Width, snapshot.Approvals[0].Title)...)
-		open = append(open, look.Subject(snapshot.Approvals[0])...)
+		approval := snapshot.Approvals[0]
+		subject, ticks := look.Subject(approval), transcript.Ticks{Unticked: approval.Review.Unticked}
+		open = append(append(open, ""), look.Theme.Warn.With(styled.Bold).Wrap(look.Width, approval.Title)...)
+		open = append(open, subject.Rows(ticks, 0, subject.Height(ticks))...)
 	}
 	var older []string
 	if page != nil {

@@ -30,6 +30,7 @@ const (
 	ctrlC, ctrlD, ctrlG, ctrlJ  = "\x03", "\x04", "\x07", "\n"
 	ctrlO, ctrlQ, ctrlR         = "\x0f", "\x11", "\x12"
 	ctrlS, ctrlU, ctrlZ         = "\x13", "\x15", "\x1a"
+	ctrlY                       = "\x19"
 	blur                        = "\x1b[O"
 )
 

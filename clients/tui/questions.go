@@ -14,7 +14,10 @@ import (
 func (a *app) question() *question {
 	if len(a.approvals) > 0 {
 		approval := a.approvals[0]
-		return &question{Approval: approval, answer: func(answer state.Answer) { a.respond(approval.ID, answer) }}
+		return &question{
+			Approval: approval, subject: a.subject, review: a.composer.Review(approval.ID),
+			answer: func(answer state.Answer) { a.respond(approval.ID, answer) },
+		}
 	}
 	for _, warning := range a.session.Warnings {
 		if q := a.warned[warning]; q != nil {
@@ -24,7 +27,9 @@ func (a *app) question() *question {
 	return nil
 }
 
+// respond leaves the ticks and the note to the review, which it publishes first.
 func (a *app) respond(approvalID string, answer state.Answer) {
+	a.flushDraft()
 	params := api.RespondParams{SessionID: a.session.ID, ApprovalID: approvalID, Answer: answer}
 	conn.Go(a.client, api.ApprovalRespond, params, func(_ api.Null, err error) {
 		if err == nil {
@@ -33,7 +38,7 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 		if problem, _ := errors.AsType[state.Problem](err); problem.Reason != state.ReasonApprovalClosed {
 			a.dock.answered = false
 		}
-		a.putBack(state.Unsent{Prompts: []string{answer.Text}}, err)
+		a.report(err)
 	})
 }
 
@@ -75,7 +80,7 @@ func (a *app) askToTrust(warning state.Problem) {
 			Title:   "Trust this folder's settings?",
 			Options: []state.Option{{ID: state.OptionAllow, Label: "Trust them as they are now"}, {ID: state.OptionDeny, Label: "Go on without them"}},
 		},
-		note: "They can run programs, and choose where prompts go.",
+		remark: "They can run programs, and choose where prompts go.",
 		answer: func(answer state.Answer) {
 			if a.ask(warning, nil); answer.OptionID == state.OptionAllow {
 				conn.Go(a.client, api.FolderTrust, api.TrustParams{Cwd: a.session.Cwd}, func(_ api.TrustResult, err error) { a.report(err) })
@@ -91,7 +96,7 @@ func (a *app) offerSetup(warning state.Problem) {
 		}
 		q := &question{
 			Approval: state.Approval{Title: "Choose who answers"},
-			note:     "The choice is remembered. For a tour without a model, run: agentls demo",
+			remark:   "The choice is remembered. For a tour without a model, run: agentls demo",
 		}
 		for _, option := range found.Options {
 			q.Options, q.details = append(q.Options, state.Option{ID: option.ID, Label: option.Label}), append(q.details, option.Detail)

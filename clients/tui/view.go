@@ -25,12 +25,13 @@ type view struct {
 	divider string
 
 	// subject is what the first approval would allow, as drawn for subjectOf.
-	subject   []string
+	subject   transcript.Subject
 	subjectOf subjectKey
 }
 
 type subjectKey struct {
 	approvalID string
+	amended    state.Diff
 	look       transcript.Look
 }
 
@@ -40,7 +41,7 @@ type shown struct {
 	open      []string
 	queued    []state.Item
 	approvals []state.Approval
-	subject   []string
+	subject   transcript.Subject
 	lastReply string
 	// commandRuns tells that a tool is running, which the person's own command does outside a turn.
 	commandRuns bool
@@ -109,7 +110,11 @@ func (v *view) draw(look transcript.Look, height int) (finished []string, s show
 	}
 	if len(s.approvals) > 0 {
 		look.Width -= dockMargin
-		if key := (subjectKey{s.approvals[0].ID, look}); key != v.subjectOf {
+		key := subjectKey{approvalID: s.approvals[0].ID, look: look}
+		if amended := s.approvals[0].Review.Amended; amended != nil {
+			key.amended = *amended
+		}
+		if key != v.subjectOf {
 			v.subject, v.subjectOf = look.Subject(s.approvals[0]), key
 		}
 		s.subject = v.subject

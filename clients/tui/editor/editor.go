@@ -83,6 +83,13 @@ func (e *Editor) SetDraft(draft state.Draft) {
 // SetText replaces everything by a text, with the caret at its end.
 func (e *Editor) SetText(text string) { e.replace(0, len(e.text), e.foldHuge(text)) }
 
+// Reset starts over with an empty text. What was cut can still be pasted.
+func (e *Editor) Reset() {
+	killed := e.expand(e.killed)
+	*e = Editor{}
+	e.killed = e.foldHuge(killed)
+}
+
 // Type inserts a typed character. A word is one step to undo.
 func (e *Editor) Type(text string) {
 	steps, joins := e.undo, e.content == e.typedTo && text != " " && len(e.undo) > 0

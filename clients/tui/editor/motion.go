@@ -37,6 +37,12 @@ func (e *Editor) Kill(to Motion) {
 	e.killedTo = e.content
 }
 
+// KillAll empties the editor, and keeps its text for Yank.
+func (e *Editor) KillAll() {
+	e.killed = e.text
+	e.replace(0, len(e.text), "")
+}
+
 // Yank inserts what was killed last.
 func (e *Editor) Yank() { e.Insert(e.killed) }
 

@@ -30,7 +30,19 @@ func (l Look) foldedDiff(diff state.Diff) []string {
 	return append(l.diff(diff, lines[:diffRows], l.Width-len(margin)), l.Theme.Muted.Paint(more(len(lines)-diffRows)))
 }
 
-func (l Look) diff(diff state.Diff, patch []string, width int) []string {
+func (l Look) diff(diff state.Diff, patch []string, width int) (rows []string) {
+	hunks, gap := l.hunks(diff, patch, width)
+	for n, hunk := range hunks {
+		if n > 0 {
+			rows = append(rows, gap)
+		}
+		rows = append(rows, hunk...)
+	}
+	return rows
+}
+
+// hunks draws each hunk of a patch, and the row that stands for the lines between two.
+func (l Look) hunks(diff state.Diff, patch []string, width int) (hunks [][]string, gap string) {
 	lines := parsePatch(patch)
 	pairLines(lines)
 	digits, widest := 1, 0
@@ -49,7 +61,7 @@ func (l Look) diff(diff state.Diff, patch []string, width int) []string {
 		switch line.sign {
 		case '@':
 			before, after = fresh, fresh
-			rows = append(rows, l.Theme.Muted.Paint(fmt.Sprintf(" %*s", digits, "⋮")))
+			hunks, rows = append(hunks, rows), nil
 			continue
 		case '+':
 			band, part, accent = l.Theme.Added, l.Theme.AddedPart, l.Theme.Good
@@ -69,7 +81,10 @@ func (l Look) diff(diff state.Diff, patch []string, width int) []string {
 		label := band.With(accent).Paint(fmt.Sprintf(" %*d %c ", digits, line.number, line.sign))
 		rows = append(rows, styled.Hang(label, band.Paint(strings.Repeat(" ", gutter)), banded(spans, band, room))...)
 	}
-	return rows
+	if len(rows) > 0 {
+		hunks = append(hunks, rows)
+	}
+	return hunks, l.Theme.Muted.Paint(fmt.Sprintf(" %*s", digits, "⋮"))
 }
 
 func banded(spans []styled.Span, band styled.Style, width int) []string {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"agentls/clients/tui/highlight"
 	"agentls/clients/tui/styled"
 	"agentls/session/state"
 )
@@ -120,23 +119,4 @@ func (l Look) output(text string, lines int) []string {
 	}
 	bar := margin + l.Theme.Border.Paint("│") + " "
 	return styled.Hang(bar, bar, rows)
-}
-
-// Subject draws, in full, what an approval would allow: a command, or diffs.
-func (l Look) Subject(approval state.Approval) []string {
-	var rows []string
-	if approval.Command != "" {
-		code := highlight.New("sh", l.Theme)
-		for line := range strings.SplitSeq(approval.Command, "\n") {
-			rows = append(rows, styled.Chop(l.Width-2, code.Line(line)...)...)
-		}
-		rows = styled.Hang(l.Theme.Muted.Paint("$ "), "  ", rows)
-	}
-	for _, diff := range approval.Diffs {
-		if len(approval.Diffs) > 1 || !strings.Contains(approval.Title, diff.Path) {
-			rows = append(rows, l.diffHeader(diff))
-		}
-		rows = append(rows, l.diff(diff, strings.Split(diff.Patch, "\n"), l.Width)...)
-	}
-	return rows
 }
