@@ -53,8 +53,8 @@ func TestQuestions(t *testing.T) {
 	n.choose("blue")
 	n.choose("Send these")
 	n.see("? Other?")
-	n.lua("T.input = 'mauve'")
 	n.enter("own words")
+	n.keys("mauve<CR>")
 	n.finish("done")
 
 	assert.Contains(t, told(model, 1), "green")
@@ -122,17 +122,4 @@ func TestAReviewClosesWhenAnotherClientAnswersAndChangesListsTheEdits(t *testing
 	n.keys("gH")
 	n.await("vim.fn.tabpagenr('$')", 1)
 	assert.NoFileExists(t, bed.Path("b.txt"))
-}
-
-func TestOneKeyDoesNotDiscardAChangedProposal(t *testing.T) {
-	bed, _ := stage(t, edit("a.txt", "old", "new"), scripted.Say("done"))
-	bed.Write("a.txt", "old\n")
-	n := start(t, bed)
-	n.command("Agentls ask go")
-	n.see("? Edit a.txt")
-	n.command("Agentls review")
-	n.see("proposed:")
-	n.keys("Aer<Esc>qgy")
-	n.finish("done")
-	assert.Equal(t, "newer\n", bed.Read("a.txt"))
 }

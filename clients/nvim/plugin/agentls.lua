@@ -28,7 +28,8 @@ vim.api.nvim_create_autocmd('TermOpen', {
   end,
 })
 
-local names = 'toggle ask add rewrite new sessions model mode changes stop allow insert deny answer review terminal fix'
+local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover stop'
+  .. ' allow insert deny answer review terminal fix'
 for name in names:gmatch('%a+') do
   vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', '<Cmd>Agentls ' .. name .. '<CR>', { noremap = true })
 end

@@ -14,7 +14,7 @@ syntax region agentlsFenced matchgroup=agentlsFence start=/^ *\z(```\+\)[^`]*$/ 
 syntax match agentlsPrompt /^❯ .*/
 syntax match agentlsMuted /^[·∴…\t].*/
 syntax match agentlsError /^‼ .*/
-syntax match agentlsWarning /^⚠ .*/
+syntax match agentlsWarning /^[⚠✎] .*/
 syntax match agentlsHeading /^≡ .*/
 syntax match agentlsTool /^ *[○●✓✗⊘] .*/ contains=agentlsDone,agentlsFailed,agentlsActive,agentlsToolName,agentlsSummary
 syntax match agentlsDone /✓/ contained

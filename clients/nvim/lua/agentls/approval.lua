@@ -1,9 +1,8 @@
 -- The ways to answer an approval. None of them starts unless the person asks for it.
-local Diff = require('agentls.diff')
-local api = vim.api
-local config = require('agentls.config')
+local note = require('agentls.note')
 local notify = require('agentls.notify')
 local pick = require('agentls.pick')
+local proposal = require('agentls.proposal')
 local reducer = require('agentls.reducer')
 
 ---@class agentls.Reply
@@ -14,31 +13,86 @@ local reducer = require('agentls.reducer')
 local M = {}
 
 --- The choices that are ticked so far, for each question that takes several.
----@type table<agentls.Approval, table<string, true?>>
+---@type table<agentls.SharedReview, table<string, true?>>
 local ticked = setmetatable({}, { __mode = 'k' })
 
+--- Reports whether the review has taken every change out of an edit.
+---@param review agentls.SharedReview
+---@param asked agentls.Approval
+---@return boolean
+local function leaves_nothing(review, asked)
+  local empty = proposal.is_empty(review)
+  if empty ~= nil and not review.outdated then
+    return empty
+  elseif not review:amended() and #review:unticked() == 0 then
+    return false
+  end
+  local diff = review:amended() or asked.diffs[1]
+  local _, hunks = ('\n' .. diff.patch):gsub('\n@@ ', '')
+  return not diff.cut and #review:unticked() >= hunks
+end
+
+---@param review agentls.SharedReview
+---@param words? string
+local function add_words(review, words)
+  if words then
+    review:set_note(review:note() == '' and words or review:note() .. '\n' .. words)
+  end
+end
+
+--- Leaves the ticks, the text and the note to the review, which it publishes first.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
 ---@param answer agentls.Answer
----@param done? function
-local function respond(chat, asked, answer, done)
-  chat:call('approval/respond', vim.tbl_extend('error', answer, { approvalId = asked.id }), done)
+---@param words? string They are added to the note.
+local function respond(chat, asked, answer, words)
+  local review = chat.reviews:of(asked)
+  add_words(review, words)
+  review:flush()
+  if asked.revisable and leaves_nothing(review, asked) then
+    answer = { optionId = 'deny' }
+  end
+  chat:call('approval/respond', vim.tbl_extend('error', answer, { approvalId = asked.id }), function()
+    proposal.close(review)
+  end)
   -- Else the cursor would be on a choice of the next approval, for a second Enter to take.
   chat:follow()
 end
 
+--- The keys that answer from a window of the approval's own.
+---@param chat agentls.Chat
+---@param asked agentls.Approval
+---@return { allow: function, deny: function }
+local function answering_keys(chat, asked)
+  return {
+    allow = function()
+      M.allow(chat, asked)
+    end,
+    deny = function()
+      M.deny(chat, asked)
+    end,
+  }
+end
+
+---@param chat agentls.Chat
+---@param asked agentls.Approval
 ---@param label string
----@param give fun(text: string)
+---@param answer? agentls.Answer What Enter gives. Without it, the note waits for any answer.
 ---@return agentls.Reply
-local function in_words(label, give)
+local function in_words(chat, asked, label, answer)
+  local review = chat.reviews:of(asked)
+  local function on_enter()
+    if answer and review:note():find('%S') then
+      respond(chat, asked, answer)
+    end
+  end
   return {
     label = label .. '…',
     give = function()
-      vim.ui.input({ prompt = label .. ': ' }, function(text)
-        if text and text:find('%S') then
-          give(text)
-        end
-      end)
+      if review:approval() then
+        local enter = answer and 'sends it' or 'keeps it for your answer'
+        note.open(review, { title = label, enter = enter, on_enter = on_enter, keys = answering_keys(chat, asked) })
+      end
     end,
   }
 end
@@ -47,8 +101,9 @@ end
 ---@param asked agentls.Approval
 ---@return agentls.Reply[]
 local function tick_boxes(chat, asked)
-  ticked[asked] = ticked[asked] or {}
-  local chosen, replies = ticked[asked], {}
+  local review = chat.reviews:of(asked)
+  ticked[review] = ticked[review] or {}
+  local chosen, replies = ticked[review], {}
   for i, option in ipairs(asked.options) do
     replies[i] = {
       label = (chosen[option.id] and '[x] ' or '[ ] ') .. option.label,
@@ -83,13 +138,13 @@ function M.answers(chat, asked)
       }
     end, asked.options)
   if asked.kind ~= 'question' then
-    replies[#replies + 1] = in_words('Deny, and say why', function(text)
-      respond(chat, asked, { optionId = 'deny', text = text })
-    end)
+    replies[#replies + 1] = in_words(chat, asked, 'Deny, and say why', { optionId = 'deny' })
   elseif asked.freeform then
-    replies[#replies + 1] = in_words('Answer in your own words', function(text)
-      respond(chat, asked, { optionIds = vim.tbl_keys(ticked[asked] or {}), text = text })
-    end)
+    local chosen = vim.tbl_keys(ticked[chat.reviews:of(asked)] or {})
+    replies[#replies + 1] = in_words(chat, asked, 'Answer in your own words', { optionIds = chosen })
+  end
+  if #asked.options > 0 then
+    replies[#replies + 1] = in_words(chat, asked, 'Add a note')
   end
   return replies
 end
@@ -106,41 +161,18 @@ function M.choose(chat, asked)
   end)
 end
 
---- Accepts what the review's right side holds now.
+--- Allows a request, as far as its review does.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
----@param diff agentls.DiffView
----@param note? string
-local function accept(chat, asked, diff, note)
-  local answer, content = { optionId = 'allow', text = note }, diff:revision()
-  if content and content == diff.files[1].before then
-    answer.optionId = 'deny'
-  else
-    answer.content = content
-  end
-  respond(chat, asked, answer, function()
-    diff:close()
-  end)
-end
-
---- The open reviews, by their approvals' ids.
----@type table<string, agentls.DiffView?>
-local reviews = {}
-
---- Allows a request; if it is under review, with the changes made there.
----@param chat agentls.Chat
----@param asked agentls.Approval
----@param note? string
-function M.allow(chat, asked, note)
-  local diff = reviews[asked.id]
+---@param words? string
+function M.allow(chat, asked, words)
   if asked.kind == 'terminal' then
-    respond(chat, asked, { optionId = asked.options[1].id })
-  elseif not reducer.find(asked.options, 'allow') then
-    M.choose(chat, asked)
-  elseif diff and diff:is_open() then
-    accept(chat, asked, diff, note)
+    respond(chat, asked, { optionId = asked.options[1].id }, words)
+  elseif reducer.find(asked.options, 'allow') then
+    respond(chat, asked, { optionId = 'allow' }, words)
   else
-    respond(chat, asked, { optionId = 'allow', text = note })
+    add_words(chat.reviews:of(asked), words)
+    M.choose(chat, asked)
   end
 end
 
@@ -156,56 +188,16 @@ end
 
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
----@param note? string
-function M.deny(chat, asked, note)
-  local diff = reviews[asked.id]
-  respond(chat, asked, { optionId = 'deny', text = note }, function()
-    if diff then
-      diff:close()
-    end
-  end)
-end
-
---- Closes the review of an approval that has been answered, unless that would lose the person's changes.
----@param chat agentls.Chat
-function M.close_reviews(chat)
-  for id, diff in pairs(reviews) do
-    if diff.chat == chat and not reducer.find(chat.state.approvals, id) then
-      reviews[id] = nil
-      if not diff:revision() then
-        diff:close()
-      end
-    end
-  end
+---@param words? string
+function M.deny(chat, asked, words)
+  respond(chat, asked, { optionId = 'deny' }, words)
 end
 
 --- Shows an edit in diff mode, where hunks can be dropped and the text changed.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
 function M.review(chat, asked)
-  local open = reviews[asked.id]
-  if open and open:is_open() then
-    return api.nvim_set_current_tabpage(open.tab)
-  elseif not asked.diffs then
-    return notify.info('this request has no diff')
-  end
-  chat:call('approval/preview', { approvalId = asked.id }, function(result)
-    local function allow()
-      accept(chat, asked, assert(open))
-    end
-    open = Diff.open(chat, result.files, {
-      label = 'proposed',
-      hints = config.hints('allow', 'deny') .. (asked.revisable and ' · do drop hunk' or ''),
-      on_write = asked.revisable and allow or nil,
-      keys = {
-        allow = allow,
-        deny = function()
-          M.deny(chat, asked)
-        end,
-      },
-    })
-    reviews[asked.id] = open
-  end)
+  proposal.open(chat.reviews:of(asked), answering_keys(chat, asked))
 end
 
 return M

@@ -1,17 +1,18 @@
 local Composer = require('agentls.composer')
+local Reviews = require('agentls.reviews')
 local Transcript = require('agentls.transcript')
 local api = vim.api
-local approval = require('agentls.approval')
 local connection = require('agentls.connection')
 local dock = require('agentls.dock')
 local editor = require('agentls.editor')
+local exit = require('agentls.exit')
 local notify = require('agentls.notify')
+local proposal = require('agentls.proposal')
 local reducer = require('agentls.reducer')
+local returned = require('agentls.returned')
 
 -- The items of a snapshot, and the most that the server gives.
 local PAGE, MAX_ITEMS = 200, 5000
--- How long Neovim's exit waits for the last draft and prompt to be taken.
-local EXIT_WAIT_MS = 5000
 
 --- One session with its two buffers. It takes input at once, also while it is
 --- still being attached, or attached again after the server has restarted.
@@ -22,8 +23,10 @@ local EXIT_WAIT_MS = 5000
 ---@field attaching boolean
 ---@field transcript agentls.Transcript
 ---@field composer agentls.Composer
+---@field reviews agentls.Reviews
 ---@field known_file? string The active file that the agent has been given or spared.
----@field sending integer How many prompts the server has yet to acknowledge.
+---@field sending table<string, string> The prompts that the server has yet to acknowledge, by their message ids.
+---@field private synced? boolean The composer has seen the session's draft.
 ---@field private resume boolean
 ---@field private waiting fun(failure: agentls.Fault?)[]
 local Chat = {}
@@ -44,7 +47,7 @@ end
 ---@return agentls.Chat
 function Chat.open(target)
   opened = opened + 1
-  local self = setmetatable({ id = target.id, resume = target.resume, sending = 0, waiting = {} }, Chat)
+  local self = setmetatable({ id = target.id, resume = target.resume, sending = {}, waiting = {} }, Chat)
   self.state = {
     session = { id = '', title = '', cwd = target.cwd, agent = '', model = '', mode = 'ask', status = 'idle' },
     draft = { text = '', cursor = 0, attachments = {}, version = 0 },
@@ -55,6 +58,7 @@ function Chat.open(target)
   }
   self.transcript = Transcript.new(('agentls://%d/transcript'):format(opened))
   self.composer = Composer.new(self, ('agentls://%d/prompt'):format(opened))
+  self.reviews = Reviews.new(self)
   table.insert(Chat.all, self)
   editor.add_workspace(target.cwd)
   self:draw()
@@ -136,6 +140,9 @@ function Chat:settle(snapshot, failure)
     continue(failure)
   end
   self.composer:flush()
+  if self.attached then
+    self.reviews:flush()
+  end
   self:announce_session()
 end
 
@@ -185,10 +192,11 @@ end
 ---@param params table Those of chat/send.
 ---@param done agentls.Done
 function Chat:send(params, done)
+  self.reviews:flush() -- A command such as /stop closes approvals.
   params.messageId = vim.text.hexencode(assert(vim.uv.random(16)))
-  self.sending = self.sending + 1
+  self.sending[params.messageId] = params.text
   self:request('chat/send', params, function(...)
-    self.sending = self.sending - 1
+    self.sending[params.messageId] = nil
     done(...)
   end)
   self:follow()
@@ -239,23 +247,50 @@ function Chat:announce_session()
   announce('AgentlsSession', { session = self.state.session })
 end
 
+---@private
+---@param change agentls.Change A snapshot.
+---@param items agentls.Item[] Those before it.
+---@param closed agentls.SharedReview[]
+function Chat:resync_composer(change, items, closed)
+  local draft = change.snapshot.draft
+  local back = returned.by_snapshot(change.snapshot, items, closed)
+  if not self.synced and draft.text ~= '' and not self.composer:empty() then
+    -- What was typed while the session opened goes after its draft.
+    back = { prompts = { draft.text }, attachments = draft.attachments or {} }
+  end
+  self.synced = true
+  if #back.prompts > 0 then
+    self.composer:take_back(draft, back)
+  else
+    self.composer:receive(change)
+  end
+end
+
 ---@param update agentls.Update
 function Chat:update(update)
   if not self:usable() then
     return
   end
   local state = self.state
-  local session, asked = state.session, state.approvals[1]
+  local session, asked, items = state.session, state.approvals[1], state.items
   reducer.reduce(state, update)
+  local closed = self.reviews:follow(update.changes)
   self:draw_changes(update.changes)
   for _, change in ipairs(update.changes) do
-    if change.draft or change.snapshot then
+    if change.snapshot then
+      self:resync_composer(change, items, closed)
+      closed = {}
+    elseif change.draft then
       self.composer:receive(change)
     elseif change.item and change.item.kind == 'tool' and not reducer.open(change.item) then
       vim.schedule(editor.reload)
+      vim.schedule_wrap(proposal.call_ended)(change.item)
     end
   end
-  approval.close_reviews(self)
+  local unheard = returned.unheard(closed)
+  if #unheard > 0 then
+    self.composer:restore(unheard)
+  end
   if state.session ~= session and self.attached then
     self:announce_session()
   end
@@ -270,6 +305,7 @@ end
 
 --- Leaves the session, whose turn goes on, and deletes the buffers.
 function Chat:close()
+  self.reviews:flush()
   self.composer:flush()
   Chat.all = vim.tbl_filter(function(chat)
     return chat ~= self
@@ -309,12 +345,7 @@ connection.listener = { update = on_update, lost = on_lost }
 api.nvim_create_autocmd('ExitPre', {
   group = api.nvim_create_augroup('agentls.chat', {}),
   callback = function()
-    for _, chat in ipairs(Chat.all) do
-      chat.composer:flush()
-      vim.wait(EXIT_WAIT_MS, function()
-        return chat.composer:settled() and chat.sending == 0 or not chat.attached and not chat.attaching
-      end, 5)
-    end
+    exit.hand_over(Chat.all)
   end,
 })
 

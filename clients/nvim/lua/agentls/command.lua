@@ -1,8 +1,7 @@
 -- :Agentls and its completion.
-local Diff = require('agentls.diff')
 local approval = require('agentls.approval')
+local changes = require('agentls.changes')
 local context = require('agentls.context')
-local config = require('agentls.config')
 local notify = require('agentls.notify')
 local pane = require('agentls.pane')
 local prompt = require('agentls.prompt')
@@ -89,12 +88,10 @@ local function slash_command(name, call)
   prompt.send(pane.show(), vim.trim(('/%s %s'):format(name, call.text or '')), {})
 end
 
-function subcommands.sessions(call)
-  slash_command('sessions', call)
-end
-
-function subcommands.mode(call)
-  slash_command('mode', call)
+for _, name in ipairs({ 'sessions', 'mode', 'undo', 'redo', 'recover' }) do
+  subcommands[name] = function(call)
+    slash_command(name, call)
+  end
 end
 
 function subcommands.model(call)
@@ -119,45 +116,14 @@ function subcommands.terminal()
   require('agentls.actions').open_shell()
 end
 
----@param chat agentls.Chat
----@param path? string The file to start on.
-local function show_changes(chat, path)
-  chat:call('session/changes', {}, function(result)
-    if #result.files == 0 then
-      return notify.info('this session has changed no file')
-    end
-    local view ---@type agentls.DiffView
-    ---@param whole boolean
-    local function revert(whole)
-      local place = view:place()
-      chat:call('session/revert', { path = place.path, line = not whole and place.line or nil }, function()
-        view:close()
-        show_changes(chat, place.path)
-      end)
-    end
-    view = Diff.open(chat, result.files, {
-      label = 'now',
-      hints = 'gf edit · ' .. config.hints('revert', 'revert_file'),
-      first = path,
-      keys = {
-        revert = function()
-          revert(false)
-        end,
-        revert_file = function()
-          revert(true)
-        end,
-      },
-    })
-  end)
-end
-
 function subcommands.changes()
-  show_changes(pane.chat())
+  changes.show(pane.chat())
 end
 
 function subcommands.stop()
   rewrite.cancel()
   local chat = pane.chat()
+  chat.reviews:flush()
   chat:call('chat/cancel', {}, function(unsent)
     if #unsent.unsent > 0 and chat:usable() then
       chat.composer:restore(unsent.unsent, unsent.attachments)
@@ -239,7 +205,7 @@ function M.complete(word, line)
     return vim.tbl_map(function(path)
       return vim.fn.escape(path, ' ')
     end, vim.fn.getcompletion(word, 'file'))
-  elseif name == 'model' or name == 'mode' or name == 'sessions' then
+  elseif name == 'model' or name == 'mode' or name == 'sessions' or name == 'recover' then
     return ask_server(('/%s %s'):format(name, word))
   end
   return name == 'ask' and word:find('^[@/]') and ask_server(word) or {}

@@ -1,6 +1,7 @@
 local Publisher = require('agentls.publisher')
 local api = vim.api
 local config = require('agentls.config')
+local history = require('agentls.history')
 local notify = require('agentls.notify')
 
 -- The time between one draft's answer and the next request.
@@ -13,6 +14,7 @@ local draft_counter = { seq = 0 }
 ---@class agentls.Composer
 ---@field buf integer
 ---@field attachments agentls.Attachment[] Replaced, and never changed in place.
+---@field walk? agentls.Walk
 ---@field private chat agentls.Chat
 ---@field private publisher agentls.Publisher
 ---@field private pause? table Stands for the pause that is running.
@@ -50,6 +52,12 @@ end
 ---@return string
 function Composer:text()
   return table.concat(api.nvim_buf_get_lines(self.buf, 0, -1, true), '\n')
+end
+
+--- Returns the text, after any that a walk through the history has put aside.
+---@return string
+function Composer:draft()
+  return history.draft(self.walk, self:text())
 end
 
 ---@return boolean
@@ -141,9 +149,9 @@ end
 --- Hands the publisher what has been typed since it last looked.
 ---@private
 function Composer:look()
-  local text, shown = self:text(), self.publisher.shown
+  local text, shown = self:draft(), self.publisher.shown
   if text ~= shown.text or not vim.deep_equal(self.attachments, shown.attachments) then
-    self.publisher:edit(text, self:cursor(), self.attachments)
+    self.publisher:edit(text, self:cursor() + #text - #self:text(), self.attachments)
   end
 end
 
@@ -211,6 +219,20 @@ function Composer:receive(change)
   self:publish()
 end
 
+--- Takes a snapshot whose draft has text that was handed back. The client that typed last makes the draft.
+---@param draft agentls.Draft
+---@param returned agentls.Returned
+function Composer:take_back(draft, returned)
+  self:look()
+  if returned.noted or self.publisher.wrote then
+    self.publisher:overrule(draft)
+    self:restore(returned.prompts, returned.attachments)
+  else
+    self.publisher:adopt(draft)
+    self:show_shared()
+  end
+end
+
 --- Shows a draft that had to wait for an answer.
 ---@private
 function Composer:catch_up()
@@ -226,17 +248,18 @@ end
 ---@private
 function Composer:show_shared()
   local draft = self.publisher.shown
-  self.attachments = draft.attachments
+  self.attachments, self.walk = draft.attachments, nil
   self:set_text(draft.text, draft.cursor)
   vim.cmd('redrawstatus!')
 end
 
---- Empties the buffer, and returns what it held.
+--- Returns what the buffer held, and leaves it only the text that the history had put aside.
 ---@return string text
 ---@return agentls.Attachment[] attachments
 function Composer:take()
   local text, attachments = self:text(), self.attachments
-  self:set_text('')
+  self:set_text(history.aside(self.walk, text) or '')
+  self.walk = nil
   self.attachments = {} -- set_attachments() would publish an empty draft ahead of the prompt.
   vim.cmd('redrawstatus!')
   return text, attachments

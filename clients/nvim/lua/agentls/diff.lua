@@ -4,18 +4,27 @@ local notify = require('agentls.notify')
 local render = require('agentls.render')
 local windows = require('agentls.windows')
 
+local PAUSE_MS = 150
+
 ---@class agentls.DiffOptions
 ---@field label string What the right side shows.
 ---@field hints? string
 ---@field first? string The path of the file to start on.
 ---@field keys? table<string, function> By their actions' names.
----@field on_write? function Makes the right side editable, and runs on :write.
+---@field editing? agentls.DiffEditing Makes the right side editable.
+
+---@class agentls.DiffEditing
+---@field on_change function
+---@field on_write function
+---@field on_discard fun(text: string) Runs after :quit!, with the text from before the person's changes.
 
 --- A tab page that shows changed files in diff mode, one at a time.
 ---@class agentls.DiffView
 ---@field chat agentls.Chat
 ---@field files agentls.FileChange[]
 ---@field tab integer
+---@field unkept? boolean The person's changes are nowhere else.
+---@field private closing? boolean
 ---@field private options agentls.DiffOptions
 ---@field private origin integer The window that the person came from.
 ---@field private wins integer[] The left one and the right one.
@@ -76,10 +85,10 @@ end
 ---@private
 ---@return boolean
 function Diff:may_leave()
-  if self:revision() then
-    notify.info('you have changed the proposal; :w accepts it, and :q! discards your changes')
+  if self.unkept then
+    notify.info('the request has closed, and your version may be only here; :q! discards it')
   end
-  return not self:revision()
+  return not self.unkept
 end
 
 ---@private
@@ -107,6 +116,11 @@ function Diff:map_keys(buf)
   end, { buffer = buf, desc = 'agentls: edit the file' })
 end
 
+---@return agentls.FileChange
+function Diff:file()
+  return self.files[self.index]
+end
+
 --- Returns the file that is shown, and the cursor's line on its right side.
 ---@return agentls.Location
 function Diff:place()
@@ -114,33 +128,71 @@ function Diff:place()
 end
 
 ---@private
----@param index integer
-function Diff:show(index)
-  local file, options = self.files[index], self.options
-  local count = #self.files > 1 and (' (%d of %d, ]f next)'):format(index, #self.files) or ''
+function Diff:set_bars()
+  local file, options = self:file(), self.options
+  local count = #self.files > 1 and (' (%d of %d, ]f next)'):format(self.index, #self.files) or ''
+  local doubt = file.uncertain and ' · may be your own change' or ''
   local hints = (options.hints and options.hints .. ' · ' or '') .. config.hints('close')
   local bars = {
-    (' %s  +%d -%d%s'):format(file.diff.path, file.diff.added, file.diff.removed, count),
+    (' %s  +%d -%d%s%s'):format(file.diff.path, file.diff.added, file.diff.removed, doubt, count),
     (' %s: %s'):format(options.label, hints),
   }
+  for side, win in ipairs(self.wins) do
+    vim.wo[win][0].winbar = windows.literal(bars[side])
+  end
+end
+
+---@private
+---@param editing agentls.DiffEditing
+function Diff:make_editable(editing)
+  local buf = self.bufs[2]
+  local right = vim.bo[buf]
+  right.buftype, right.modifiable, right.modified = 'acwrite', true, false
+  -- Each change costs a pass over the whole file, so it is told once the person pauses.
+  local changes = 0
+  api.nvim_buf_attach(buf, false, {
+    on_lines = function()
+      changes = changes + 1
+      local change = changes
+      vim.defer_fn(function()
+        if change == changes then
+          editing.on_change()
+        end
+      end, PAUSE_MS)
+    end,
+  })
+  api.nvim_create_autocmd('BufWriteCmd', {
+    buffer = buf,
+    callback = function()
+      right.modified = false
+      editing.on_write()
+    end,
+  })
+  -- A changed buffer goes only by force. The changes stay if that is Neovim's own exit.
+  api.nvim_create_autocmd('BufUnload', {
+    buffer = buf,
+    callback = function()
+      if not self.closing and vim.v.exiting == vim.NIL and right.modified then
+        vim.schedule_wrap(editing.on_discard)(self:file().after)
+      end
+    end,
+  })
+end
+
+---@private
+---@param index integer
+function Diff:show(index)
+  local file = self.files[index]
   vim.cmd('diffoff!')
   self.index, self.bufs = index, { side_buffer(file.diff.path, file.before), side_buffer(file.diff.path, file.after) }
   for side, win in ipairs(self.wins) do
     api.nvim_win_set_buf(win, self.bufs[side])
     vim.fn.win_execute(win, 'diffthis')
-    vim.wo[win][0].winbar = windows.literal(bars[side])
     self:map_keys(self.bufs[side])
   end
-  if options.on_write then
-    local right = vim.bo[self.bufs[2]]
-    right.buftype, right.modifiable, right.modified = 'acwrite', true, false
-    api.nvim_create_autocmd('BufWriteCmd', {
-      buffer = self.bufs[2],
-      callback = function()
-        right.modified = false
-        options.on_write()
-      end,
-    })
+  self:set_bars()
+  if self.options.editing then
+    self:make_editable(self.options.editing)
   end
   api.nvim_set_current_win(self.wins[2])
   if vim.fn.diff_hlID(1, 1) == 0 and vim.fn.diff_filler(1) == 0 then
@@ -148,20 +200,40 @@ function Diff:show(index)
   end
 end
 
+--- Shows another text on the right side, as a step that can be undone.
+---@param file agentls.FileChange
+function Diff:replace(file)
+  local buf, lines = self.bufs[2], lines_of(file.after)
+  self.files[self.index] = file
+  if not vim.deep_equal(lines, self:lines()) then
+    api.nvim_buf_set_lines(buf, 0, -1, true, lines)
+  end
+  vim.bo[buf].modified = false
+  self:set_bars()
+end
+
 ---@return boolean
 function Diff:is_open()
   return api.nvim_buf_is_loaded(self.bufs[2])
 end
 
---- Returns the right side's text, if the person has changed it.
----@return string?
-function Diff:revision()
-  if not self:is_open() then
-    return nil
-  end
-  local file, lines = self.files[self.index], api.nvim_buf_get_lines(self.bufs[2], 0, -1, true)
+---@private
+---@return string[]
+function Diff:lines()
+  return api.nvim_buf_get_lines(self.bufs[2], 0, -1, true)
+end
+
+---@return boolean
+function Diff:is_changed()
+  return self:text() ~= self:file().after
+end
+
+--- Returns the right side's text.
+---@return string
+function Diff:text()
+  local file, lines = self:file(), self:lines()
   if vim.deep_equal(lines, lines_of(file.after)) then
-    return nil
+    return file.after
   elseif vim.deep_equal(lines, lines_of(file.before)) then
     return file.before
   end
@@ -169,6 +241,10 @@ function Diff:revision()
 end
 
 function Diff:close()
+  self.closing = true
+  if self.options.editing then
+    self.options.editing.on_change()
+  end
   local was_current = api.nvim_get_current_tabpage() == self.tab
   for _, buf in ipairs(self.bufs) do
     if api.nvim_buf_is_valid(buf) then

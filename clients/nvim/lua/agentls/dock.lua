@@ -108,19 +108,46 @@ local function hints(asked)
   return config.hints('answer', 'deny')
 end
 
+--- Draws the edit as its review has it. Where there are hunks to choose from, each has a box to tick.
+---@param chat agentls.Chat
+---@param asked agentls.Approval
+---@param rows agentls.Row[]
+local function add_diffs(chat, asked, rows)
+  local review = chat.reviews:of(asked)
+  local diffs = review:amended() and { review:amended() } or asked.diffs or {}
+  local lines = render.diffs(diffs)
+  local function starts_hunk(line)
+    return vim.startswith(line, '\t@@ ')
+  end
+  local count, seen = #vim.tbl_filter(starts_hunk, lines), 0
+  local boxed = asked.revisable and (count > 1 or #review:unticked() > 0)
+  local function open()
+    approval.review(chat, asked)
+  end
+  rows[#rows + 1] = review:amended() and { text = '✎ As you amended it', run = open } or nil
+  local left_out = false
+  for _, line in ipairs(lines) do
+    if boxed and starts_hunk(line) then
+      local hunk = seen
+      seen, left_out = seen + 1, vim.list_contains(review:unticked(), hunk)
+      local name = diffs[1].cut and seen or ('%d of %d'):format(seen, count)
+      local label = (left_out and '[ ] hunk %s, left out' or '[x] hunk %s'):format(name)
+      rows[#rows + 1] = choice(label, function()
+        review:toggle(hunk)
+        chat:draw()
+      end)
+    end
+    -- A space after the tab keeps the syntax from colouring a hunk that is left out.
+    rows[#rows + 1] = { text = left_out and '\t ' .. line:sub(2) or line, run = open }
+  end
+end
+
 --- The question comes after the diff, so that it is in view however long that is.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
 ---@param rows agentls.Row[]
 local function add_approval(chat, asked, rows)
-  for _, line in ipairs(render.diffs(asked.diffs or {})) do
-    rows[#rows + 1] = {
-      text = line,
-      run = function()
-        approval.review(chat, asked)
-      end,
-    }
-  end
+  add_diffs(chat, asked, rows)
   rows[#rows + 1] = { text = '' }
   for _, line in ipairs(asked.command and render.split(asked.command) or {}) do
     rows[#rows + 1] = { text = '$ ' .. line }
@@ -131,6 +158,10 @@ local function add_approval(chat, asked, rows)
   end
   for _, answer in ipairs(approval.answers(chat, asked)) do
     rows[#rows + 1] = choice(answer.label, answer.give)
+  end
+  local note = chat.reviews:of(asked):note()
+  for _, line in ipairs(note ~= '' and render.split(note) or {}) do
+    rows[#rows + 1] = { text = '✎ ' .. line }
   end
   local more = #chat.state.approvals - 1
   rows[#rows + 1] = { text = '\t' .. hints(asked) .. (more > 0 and (' · %d more'):format(more) or '') }

@@ -15,6 +15,14 @@ function M.info(message)
   vim.notify(line, vim.log.levels.INFO)
 end
 
+--- Shows a message of the server's in full.
+---@param type lsp.MessageType
+---@param message string
+function M.message(type, message)
+  local levels = vim.log.levels
+  vim.notify('agentls: ' .. message, ({ levels.ERROR, levels.WARN })[type] or levels.INFO)
+end
+
 --- Reports a request's failure. The connection reports its own, once for all requests.
 ---@param problem agentls.Fault
 function M.failure(problem)

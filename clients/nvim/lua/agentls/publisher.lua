@@ -2,6 +2,7 @@
 --- clock and does no I/O: after each event its driver asks next().
 ---@class agentls.Publisher
 ---@field shown agentls.Draft The composer's content, with the last version that it is known to include.
+---@field wrote boolean What is shown was typed or submitted here.
 ---@field private theirs agentls.Draft The last draft that came from elsewhere.
 ---@field private counter { seq: integer } The last draftSeq, shared by a connection's publishers.
 ---@field private pending boolean What is shown has not been sent.
@@ -31,7 +32,7 @@ end
 ---@param attachments agentls.Attachment[]
 function Publisher:edit(text, cursor, attachments)
   self.shown = { text = text, cursor = cursor, attachments = attachments, version = self.shown.version }
-  self.pending, self.held = true, false
+  self.pending, self.held, self.wrote = true, false, true
 end
 
 --- Lets what is pending skip the pause.
@@ -76,6 +77,7 @@ end
 ---@return integer draftSeq For chat/send.
 function Publisher:submit()
   self.shown, self.pending, self.flushing = blank(self.shown.version), false, false
+  self.wrote = true
   self.submits = self.submits + 1
   self.counter.seq = self.counter.seq + 1
   return self.counter.seq
@@ -104,7 +106,7 @@ function Publisher:catch_up()
   if not self:settled() or self.theirs.version <= self.shown.version then
     return false
   end
-  self.shown = vim.deepcopy(self.theirs)
+  self.shown, self.wrote = vim.deepcopy(self.theirs), false
   return true
 end
 
@@ -118,6 +120,19 @@ function Publisher:resync(draft)
     self.shown.version, self.pending = draft.version, true
   end
   return self:receive(draft, false)
+end
+
+--- Has the composer sent in place of a snapshot's draft.
+---@param draft agentls.Draft
+function Publisher:overrule(draft)
+  self.theirs, self.shown.version = draft, draft.version
+  self.pending, self.held = true, false
+end
+
+--- Shows a snapshot's draft, whatever its version.
+---@param draft agentls.Draft
+function Publisher:adopt(draft)
+  self.theirs, self.shown, self.pending = draft, vim.deepcopy(draft), false
 end
 
 --- Reports whether the server has all that was typed.

@@ -136,7 +136,8 @@ function kinds.tool(item)
     add(lines, item.text, '\t')
   end
   local own_command = not item.turnId
-  local unfolded = own_command or (diffs or item.status == 'failed') and #lines <= MAX_UNFOLDED_LINES
+  local own_answer = tool.kind == 'question'
+  local unfolded = own_command or own_answer or (diffs or item.status == 'failed') and #lines <= MAX_UNFOLDED_LINES
   return { lines = lines, fold = unfolded and 'open' or 'closed' }
 end
 

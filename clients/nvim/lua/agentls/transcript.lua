@@ -28,7 +28,7 @@ local Transcript = {}
 Transcript.__index = Transcript
 
 -- What a wrapped line is indented past: the first column of a notice's table, or else a mark or a bullet.
-local HANGING = [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠▸?✓✗○●⊘…$]\|\d\+\.\) \)]]
+local HANGING = [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠✎▸?✓✗○●⊘…$]\|\d\+\.\) \)]]
 
 ---@param name string
 ---@return agentls.Transcript

@@ -1,0 +1,50 @@
+-- Sees that what was typed outlasts Neovim, also when the server does not answer.
+local M = {}
+
+-- How long the exit waits for the last drafts, prompts and reviews to be taken.
+local WAIT_MS = 5000
+
+---@param chat agentls.Chat
+---@return boolean
+local function is_done(chat)
+  local settled = chat.composer:settled() and chat.reviews:settled() and next(chat.sending) == nil
+  return settled or not chat.attached and not chat.attaching
+end
+
+---@param chat agentls.Chat
+---@return string[]
+local function unsent(chat)
+  local texts = vim.list_extend(vim.tbl_values(chat.sending), chat.reviews:unheard())
+  if chat:usable() and not chat.composer:settled() and chat.composer:draft():find('%S') then
+    table.insert(texts, chat.composer:draft())
+  end
+  return texts
+end
+
+---@param texts string[]
+local function keep(texts)
+  local folder = vim.fn.stdpath('state') --[[@as string]]
+  local path = vim.fs.joinpath(folder, 'agentls-unsent.md')
+  vim.fn.mkdir(folder, 'p')
+  local file = assert(vim.uv.fs_open(path, 'a', tonumber('600', 8)))
+  vim.uv.fs_write(file, table.concat(texts, '\n\n') .. '\n\n')
+  vim.uv.fs_close(file)
+  vim.notify('agentls: the server does not answer; what you typed is in ' .. path, vim.log.levels.ERROR)
+end
+
+---@param chats agentls.Chat[]
+function M.hand_over(chats)
+  for _, chat in ipairs(chats) do
+    chat.reviews:flush()
+    chat.composer:flush()
+  end
+  vim.wait(WAIT_MS, function()
+    return vim.iter(chats):all(is_done)
+  end, 5)
+  local texts = vim.iter(chats):map(unsent):flatten():totable()
+  if #texts > 0 then
+    keep(texts)
+  end
+end
+
+return M
