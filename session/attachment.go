@@ -13,7 +13,9 @@ import (
 
 	"agentls/internal/safetext"
 	"agentls/session/policy"
+	"agentls/session/seen"
 	"agentls/session/state"
+	"agentls/session/workspace"
 )
 
 // maxAttachedText is how much of a file goes along with a prompt. The agent can read the rest.
@@ -34,16 +36,14 @@ func (t *Turn) recordPrompt(p *prompt) error {
 	}
 	parts = append(parts, t.terminalNotes(p)...)
 	for _, attachment := range slices.Concat(p.Attachments, t.mentions(p)) {
-		text, image, err := t.readAttachment(attachment)
-		switch {
-		case err != nil:
+		text, err := t.attach(attachment, &message)
+		if err != nil {
 			text = fmt.Sprintf("%s is not attached: %v", attachment.Path, err)
 			t.Notice(text)
-		case image != nil:
-			message.Images = append(message.Images, *image)
-			continue
 		}
-		parts = append(parts, text)
+		if text != "" {
+			parts = append(parts, text)
+		}
 	}
 	message.Text = strings.Join(append(parts, p.Text), "\n\n")
 	return t.Record(message)
@@ -51,20 +51,20 @@ func (t *Turn) recordPrompt(p *prompt) error {
 
 // mentions returns the files that a prompt's text names.
 func (t *Turn) mentions(p *prompt) (found []state.Attachment) {
-	seen := map[string]bool{}
+	named := map[string]bool{}
 	for _, attachment := range p.Attachments {
-		seen[t.Files.Resolve(attachment.Path)] = attachment.Kind != state.AttachmentSelection
+		named[t.Files.Resolve(attachment.Path)] = attachment.Kind != state.AttachmentSelection
 	}
 	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, maxAttachments) {
 		name := match[1] + strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[3], `'"`)
 		name = t.Env.ExpandHome(name)
 		path := t.Files.Resolve(name)
-		if seen[path] || !t.isFile(path) {
+		if named[path] || !t.isFile(path) {
 			continue
 		}
 		// A program's text may be anyone's, so it cannot attach what the agent would have to ask for.
 		if p.DraftSeq != nil || t.judgeRead(path).Decision != policy.Ask {
-			seen[path], found = true, append(found, state.Attachment{Kind: state.AttachmentFile, Path: name})
+			named[path], found = true, append(found, state.Attachment{Kind: state.AttachmentFile, Path: name})
 		}
 	}
 	return found
@@ -82,17 +82,18 @@ func (t *Turn) judgeRead(path string) policy.Verdict {
 	return t.Policy().Judge(policy.Action{Kind: policy.Read, Target: path})
 }
 
-// readAttachment returns an attachment as text for the model, or as an image.
-func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, error) {
+// attach returns an attachment as text for the model, or adds it to the message as an image.
+func (t *Turn) attach(attachment state.Attachment, message *Message) (string, error) {
 	content, err := t.attachmentContent(attachment)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	switch image := AsImage(content); {
 	case image != nil:
-		return "", image, nil
+		message.Images = append(message.Images, *image)
+		return "", nil
 	case attachment.Kind == state.AttachmentImage || bytes.IndexByte(content, 0) >= 0:
-		return "", nil, errors.New("it is neither text nor a PNG, JPEG, GIF or WebP image")
+		return "", errors.New("it is neither text nor a PNG, JPEG, GIF or WebP image")
 	}
 
 	label := "Attached"
@@ -106,8 +107,24 @@ func (t *Turn) readAttachment(attachment state.Attachment) (string, *Image, erro
 		label += fmt.Sprintf(" (the first %d of %d bytes)", maxAttachedText, len(content))
 		content = content[:maxAttachedText]
 	}
+	message.Seen = append(message.Seen, t.findInFile(attachment.Path, content)...)
 	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
-	return label + ":\n" + safetext.Fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil, nil
+	return label + ":\n" + safetext.Fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil
+}
+
+// findInFile returns where attached text lies in its file. A client may have sent text that the file no longer has.
+func (t *Turn) findInFile(name string, attached []byte) []seen.Record {
+	if name == "" {
+		return nil
+	}
+	path := t.Files.Resolve(name)
+	content, err := t.Files.Read(path)
+	text := workspace.Plain(string(attached))
+	start := strings.Index(workspace.Plain(string(content)), text)
+	if err != nil || start < 0 {
+		return nil
+	}
+	return []seen.Record{seen.Parts(path, content, seen.Span{Start: start, End: start + len(text)})}
 }
 
 func (t *Turn) attachmentContent(attachment state.Attachment) ([]byte, error) {
@@ -123,7 +140,6 @@ func (t *Turn) attachmentContent(attachment state.Attachment) ([]byte, error) {
 	}
 	content, err := t.Files.Read(path)
 	if err != nil || attachment.StartLine <= 0 {
-		t.Files.MarkSeen(path, content)
 		return content, err
 	}
 	lines := bytes.SplitAfter(content, []byte("\n"))

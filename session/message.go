@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"net/http"
 	"slices"
+
+	"agentls/session/seen"
 )
 
 // Message is one entry of the model's history, in no provider's format. The
@@ -24,6 +26,8 @@ type Message struct {
 	Role   Role    `json:"role"`
 	Text   string  `json:"text,omitzero"`
 	Images []Image `json:"images,omitzero"`
+	// Seen tells which text of files the model knows by this message. No provider is sent it.
+	Seen []seen.Record `json:"seen,omitzero"`
 
 	// Calls and Reasoning belong to an assistant message.
 	Calls     []Call     `json:"calls,omitzero"`

@@ -3,8 +3,10 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
+	"agentls/session/abridged"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -65,7 +67,29 @@ func (s *Session) Rewrite(ctx context.Context, client *Client, selection Selecti
 	if err != nil {
 		return "", err
 	}
-	return selection.fit(reply)
+	text, err := selection.fit(reply)
+	if err != nil {
+		return "", err
+	}
+	if err := selection.checkWhole(text, instruction); err != nil {
+		return "", err
+	}
+	return text, nil
+}
+
+// checkWhole refuses a reply that only stands for part of the selection. The person gets such text by quoting it.
+func (s Selection) checkWhole(text, instruction string) error {
+	for line := range strings.Lines(text) {
+		if quoted := strings.TrimSpace(line); strings.Contains(instruction, quoted) {
+			text = strings.Replace(text, quoted, "", 1)
+		}
+	}
+	edit := workspace.Edit{Path: s.Path, Before: []byte(s.Before + s.Text + s.After), After: []byte(s.Before + text + s.After)}
+	if finding, found := errors.AsType[abridged.Finding](abridged.Check(edit)); found {
+		return state.ReasonFailed.Errorf("the model's text holds %s, so nothing changed; ask again, "+
+			"or quote that line in the instruction if you want it", finding.What)
+	}
+	return nil
 }
 
 // check applies deny rules alone: the person has asked for this very edit.

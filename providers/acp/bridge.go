@@ -99,6 +99,7 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 				call := session.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
 				var result session.Message
 				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Start(ctx, x.turn, shared, call)() })
+				x.learnShown(result.Seen)
 				return toolResult(result), err
 			})
 	}

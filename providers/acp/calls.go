@@ -61,6 +61,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 		for _, edit := range c.edits {
 			x.turn.Changed(edit)
 		}
+		x.learn(c)
 		x.finish(c, state.ItemDone, cmp.Or(output, x.conversation.jobOutput(c.content)))
 	case sdk.ToolCallStatusFailed:
 		x.finish(c, state.ItemFailed, cmp.Or(output, x.conversation.jobOutput(c.content)))

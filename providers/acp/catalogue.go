@@ -34,6 +34,8 @@ type profile struct {
 	askingEnv []string
 	// missingIsEmpty tells that it cannot create a file unless reading that file succeeds.
 	missingIsEmpty bool
+	// readsToWrite tells that it has us read each file that it is about to write, without showing that to its model.
+	readsToWrite bool
 	// complete adds to the report of a call what the agent tells in a way of its own. It may be nil.
 	complete func(id sdk.ToolCallId, r *report)
 }
@@ -56,7 +58,7 @@ func builtin() []profile {
 	}, {
 		id: "gemini", label: "Gemini", command: []string{"gemini", "--acp"},
 		install: "npm install -g @google/gemini-cli", signIn: "run `gemini` and sign in, or set GEMINI_API_KEY",
-		variables: []string{"GEMINI_"}, askingMode: "default", missingIsEmpty: true, complete: completeGemini,
+		variables: []string{"GEMINI_"}, askingMode: "default", missingIsEmpty: true, readsToWrite: true, complete: completeGemini,
 		projectFiles: []string{".gemini/settings.json"},
 	}, {
 		id: "opencode", label: "OpenCode", command: []string{"opencode", "acp"},

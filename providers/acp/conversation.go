@@ -34,6 +34,8 @@ type conversation struct {
 	idle    *time.Timer
 	retired bool
 
+	known knownFiles
+
 	mu       sync.Mutex
 	listener listener // Nil between turns, so that a replay is not shown again.
 	options  []option

@@ -38,12 +38,15 @@ type exchange struct {
 	unsaved map[string][]byte
 	// remarks are what the person wrote with their answers, for which ACP has no field.
 	remarks []string
+	// explained are the refusals of edits that the agent has been told of.
+	explained map[string]bool
 }
 
 func newExchange(ctx context.Context, c *conversation, turn *session.Turn) *exchange {
 	x := &exchange{
 		conversation: c, process: c.process, turn: turn, lasting: ctx,
-		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, hindered: map[string]bool{}, unsaved: map[string][]byte{},
+		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, hindered: map[string]bool{},
+		unsaved: map[string][]byte{}, explained: map[string]bool{},
 	}
 	x.ctx, x.end = context.WithCancel(ctx)
 	return x
@@ -61,6 +64,7 @@ func (x *exchange) run(unseen []session.Message) error {
 	defer x.end()
 	x.conversation.listen(x)
 	defer x.conversation.listen(nil)
+	x.learnShown(unseen[len(unseen)-1].Seen)
 	for blocks := x.prompt(unseen); ; {
 		// Before it is sent, so that no crash can have it sent twice.
 		if err := x.link(); err != nil {

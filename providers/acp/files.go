@@ -32,6 +32,9 @@ func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) 
 	} else if err != nil && !missing {
 		return nil, err
 	}
+	if !x.process.readsToWrite {
+		x.conversation.known.read(path, content)
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if delete(x.unsaved, path); files.Unsaved(path) {
@@ -52,14 +55,22 @@ func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest
 	if err != nil || !edit.Created && bytes.Equal(edit.Before, edit.After) {
 		return struct{}{}, err
 	}
-	run, err := x.authorize(ctx,
-		state.Tool{Name: "write", Kind: state.ToolEdit, Title: files.Display(edit.Path), Diffs: []state.Diff{files.Diff(edit)}},
-		session.Request{Actions: x.turn.FileActions(policy.Edit, asked.Path), Edits: []workspace.Edit{edit}})
+	tool := state.Tool{Name: "write", Kind: state.ToolEdit, Title: files.Display(edit.Path)}
+	request := session.Request{Actions: x.turn.FileActions(policy.Edit, asked.Path), Edits: []workspace.Edit{edit}}
+	if err := x.checkWrite(request); err != nil {
+		settle(x.turn.StartTool(tool), "", err)
+		return nil, err
+	}
+	tool.Diffs = []state.Diff{files.Diff(edit)}
+	run, err := x.authorize(ctx, tool, request)
 	if err != nil {
 		return nil, err
 	}
 	applied, err := x.turn.Apply(ctx, edit)
 	settle(run, "", err)
+	if err == nil {
+		x.conversation.known.edited(edit)
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if applied.Unsaved {
@@ -80,7 +91,7 @@ func (x *exchange) editFor(path, content string) (workspace.Edit, error) {
 			before = disk
 		}
 	}
-	edit := workspace.Edit{Path: path, Before: before, After: []byte(workspace.Conform(content, string(before)))}
+	edit := workspace.Edit{Path: path, Before: before, After: workspace.Overwrite(before, content)}
 	if edit.Created = errors.Is(err, fs.ErrNotExist); edit.Created {
 		err = nil
 	}

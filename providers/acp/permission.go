@@ -28,9 +28,14 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 		x.track(asked.ToolCall)
 	}
 	run, request, ours := c.run, x.request(c), c.ours
+	// What a refusal says of a file is not for an agent that a rule keeps from it.
+	refused := !ours && !slices.ContainsFunc(request.Actions, x.turn.Policy().Denies) && x.refuseDamage(c)
 	x.mu.Unlock()
-	if ours {
+	switch {
+	case ours:
 		return allow, nil // The tool passes the gate as it runs.
+	case refused:
+		return pick(asked.Options, sdk.PermissionOptionKindRejectOnce), nil
 	}
 
 	consent, err := run.Authorize(ctx, request)

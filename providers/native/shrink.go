@@ -5,6 +5,7 @@ import (
 
 	"agentls/internal/cut"
 	"agentls/session"
+	"agentls/session/seen"
 )
 
 // recentStart returns where the end of the history starts that fits in keep tokens. It
@@ -27,7 +28,7 @@ func dropOutput(messages []session.Message) []session.Message {
 	lean := slices.Clone(messages)
 	for i := range lean {
 		if m := &lean[i]; m.Role == session.RoleTool && (len(m.Text) > 4*len(droppedOutput) || len(m.Images) > 0) {
-			m.ID, m.Text, m.Images = 0, droppedOutput, nil
+			m.ID, m.Text, m.Images, m.Seen = 0, droppedOutput, nil, seen.Own(m.Seen)
 		}
 	}
 	return lean
@@ -41,7 +42,7 @@ func shortenOutput(messages []session.Message, limit int64) []session.Message {
 	short, share := slices.Clone(messages), max(int(limit)*bytesPerToken/len(messages), 400)
 	for i := range short {
 		if m := &short[i]; m.Role == session.RoleTool && len(m.Text) > share {
-			m.ID, m.Text = 0, excerpt(m.Text, share)
+			m.ID, m.Text, m.Seen = 0, excerpt(m.Text, share), seen.Own(m.Seen)
 		}
 	}
 	return short

@@ -38,9 +38,6 @@ func (w *Workspace) Apply(ctx context.Context, e Edit) (Applied, error) {
 	if err != nil {
 		return Applied{}, w.explain("change", e.Path, err)
 	}
-	if w.hasSeen(e.Path, applied.Before) {
-		w.MarkSeen(e.Path, applied.After)
-	}
 	if applied.Created {
 		w.hub.forgetNames()
 	}

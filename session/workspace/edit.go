@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"agentls/internal/diff"
 	"agentls/session/state"
@@ -51,31 +53,28 @@ func (e Edit) Revise(answer state.Answer) (Edit, error) {
 	case answer.Content != nil && answer.Hunks != nil:
 		return e, state.ReasonInvalidParams.Errorf("give hunks or content, not both")
 	case answer.Content != nil:
-		e.After = []byte(conform(keepInvalidBytes(*answer.Content, string(e.Before), string(e.After)), string(e.After)))
+		return e.amend(*answer.Content)
 	case answer.Hunks != nil:
 		return e.only(answer.Hunks)
 	}
 	return e, nil
 }
 
-// keepInvalidBytes restores the lines of the sources that a preview or a model could not be shown as they are.
-func keepInvalidBytes(content string, sources ...string) string {
-	if !strings.Contains(content, "\uFFFD") {
-		return content
+// amend puts a person's own text in place of the proposed one.
+func (e Edit) amend(content string) (Edit, error) {
+	if Plain(content) == preview(e.After) {
+		return e, nil
 	}
-	originals := map[string]string{}
-	for _, source := range sources {
-		for line := range strings.SplitSeq(Plain(source), "\n") {
-			originals[preview([]byte(line))] = line
-		}
+	like := e.Before
+	if utf8.Valid(like) && !bytes.Contains(like, []byte("\n")) { // Only the proposal tells how lines end.
+		like = e.After
 	}
-	lines := strings.Split(Plain(content), "\n")
-	for i, line := range lines {
-		if original, ok := originals[line]; ok {
-			lines[i] = original
-		}
+	amended := e
+	amended.After = []byte(keepBytes(content, string(like)))
+	if err := amended.CheckEncoding(); err != nil {
+		return e, state.ReasonInvalidParams.Errorf("%v", err)
 	}
-	return strings.Join(lines, "\n")
+	return amended, nil
 }
 
 func (e Edit) only(accepted []int) (Edit, error) {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"sort"
@@ -24,7 +25,21 @@ func Conform(text, like string) string {
 	if like == "" || strings.Contains(text, "\r\n") && !strings.Contains(like, "\r\n") {
 		return text
 	}
-	return conform(keepInvalidBytes(text, like), like)
+	return keepBytes(text, like)
+}
+
+// Overwrite returns the content of a file whose whole text an agent gives. Unlike Conform, it never changes the endings
+// of lines that stay.
+func Overwrite(before []byte, text string) []byte {
+	if bytes.Contains(before, []byte("\n")) || !utf8.Valid(before) || bytes.HasPrefix(before, []byte(byteOrderMark)) {
+		text = keepBytes(text, string(before))
+	}
+	return []byte(text)
+}
+
+// keepBytes is conform for text that went through a model or a preview.
+func keepBytes(text, like string) string {
+	return conform(restoreInvalid(Plain(text), Plain(like)), like)
 }
 
 func conform(text, like string) string { return splice(like, diff.Lines(Plain(like), Plain(text))) }

@@ -34,7 +34,6 @@ type Workspace struct {
 	hub      *Hub
 	root     string
 	prompter Editor
-	seen     sync.Map // by path, the digest of the text that the agent knows
 }
 
 // Open returns a view of root in which the buffers of prompter, which may be nil,

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"agentls/session"
 	"agentls/session/policy"
+	"agentls/session/seen"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -20,14 +22,18 @@ const maxNewErrors = 20
 func writeTool() Tool {
 	return define[writeArgs](Tool{
 		Name: "write", Kind: state.ToolEdit,
-		Description: "Create a file and its folders, or replace all of a file's text. To change part of a file, use edit.",
+		Description: "Create a file and its folders, or replace all of a file that you have read. To change part of a file, use edit.",
 		Schema: []byte(`{"type":"object","required":["path","content"],"properties":{
 			"path":{"type":"string","description":"From the working folder, or absolute."},
-			"content":{"type":"string","description":"The file's whole text."}}}`),
+			"content":{"type":"string","description":"The file's whole text."},
+			"verbatim":{"type":"boolean","description":"Only when a refusal says so."}}}`),
 	})
 }
 
-type writeArgs struct{ Path, Content string }
+type writeArgs struct {
+	Path, Content string
+	Verbatim      bool
+}
 
 func (a writeArgs) title(c Call) string { return c.display(a.Path) }
 
@@ -41,11 +47,24 @@ func (a writeArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err != nil && !created {
 		return Result{}, err
 	}
-	if err := c.Turn.Files.CheckReplace(path, before); err != nil {
-		return Result{}, err
+	edit := workspace.Edit{Path: path, Before: before, After: workspace.Overwrite(before, a.Content), Created: created}
+	if !created && bytes.Equal(edit.Before, edit.After) {
+		result := noChange
+		result.seen = []seen.Record{seen.Written(path, before)}
+		return result, nil
 	}
-	after := workspace.Conform(a.Content, string(before))
-	return c.propose(ctx, a.Path, workspace.Edit{Path: path, Before: before, After: []byte(after), Created: created})
+	if err := cmp.Or(c.checkSeen(edit), checkText(edit, a.Verbatim)); err != nil {
+		return Result{}, c.unchanged(path, err)
+	}
+	result, err := c.propose(ctx, a.Path, edit)
+	result.seen = append(result.seen, seen.Written(path, edit.After))
+	return result, err
+}
+
+var noChange = Result{summary: "no change", Note: "The file already has this text."}
+
+func (c Call) unchanged(path string, cause error) error {
+	return fmt.Errorf("%s is unchanged: %w", c.Turn.Files.Display(path), cause)
 }
 
 func editTool() Tool {
@@ -57,13 +76,14 @@ func editTool() Tool {
 			"path":{"type":"string","description":"From the working folder, or absolute."},
 			"old":{"type":"string","description":"The text to replace."},
 			"new":{"type":"string","description":"The text to put in its place."},
-			"all":{"type":"boolean","description":"Replace every occurrence."}}}`),
+			"all":{"type":"boolean","description":"Replace every occurrence."},
+			"verbatim":{"type":"boolean","description":"Only when a refusal says so."}}}`),
 	})
 }
 
 type editArgs struct {
 	Path, Old, New string
-	All            bool
+	All, Verbatim  bool
 }
 
 func (a editArgs) title(c Call) string { return c.display(a.Path) }
@@ -84,16 +104,20 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 	}
 	after, err := workspace.Replace(string(before), a.Old, a.New, a.All)
 	if err != nil {
-		return Result{}, fmt.Errorf("%s is unchanged: %w", c.Turn.Files.Display(path), err)
+		return Result{}, c.unchanged(path, err)
 	}
-	return c.propose(ctx, a.Path, workspace.Edit{Path: path, Before: before, After: []byte(after)})
+	edit := workspace.Edit{Path: path, Before: before, After: []byte(after)}
+	if bytes.Equal(edit.Before, edit.After) {
+		return noChange, nil
+	}
+	if err := checkText(edit, a.Verbatim); err != nil {
+		return Result{}, c.unchanged(path, err)
+	}
+	return c.propose(ctx, a.Path, edit)
 }
 
 // propose applies as much of an edit as is allowed.
 func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Result, error) {
-	if !edit.Created && bytes.Equal(edit.Before, edit.After) {
-		return Result{summary: "no change", Note: "The file already has this text."}, nil
-	}
 	request := c.request(policy.Edit, path)
 	request.Edits, request.Revisable = []workspace.Edit{edit}, true
 	consent, err := c.Authorize(ctx, request)
@@ -116,6 +140,11 @@ func report(files *workspace.Workspace, applied workspace.Applied, consent sessi
 	result := Result{
 		summary: fmt.Sprintf("+%d -%d", diff.Added, diff.Removed), diffs: []state.Diff{diff},
 		locations: []state.Location{{Path: diff.Path, Line: applied.FirstLine()}},
+	}
+	// Of a revised edit the model learns from the patch below.
+	if record := seen.Edited(applied.Edit); !consent.Revised || !diff.Cut {
+		record.Own = !consent.Revised
+		result.seen = []seen.Record{record}
 	}
 	notes := []string{fmt.Sprintf("Edited %s (%s).", diff.Path, result.summary)}
 	if diff.Created {

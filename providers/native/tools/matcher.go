@@ -91,12 +91,5 @@ func (m *matcher) excerpt(line string) string {
 		start = max(0, at[0]-maxExcerpt/3)
 	}
 	end := min(len(line), start+maxExcerpt)
-	text := strings.ToValidUTF8(line[start:end], "")
-	if start > 0 {
-		text = "…" + text
-	}
-	if end < len(line) {
-		text += "…"
-	}
-	return text
+	return leftOut(start) + strings.ToValidUTF8(line[start:end], "") + leftOut(len(line)-end)
 }

@@ -5,19 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/session"
 	"agentls/session/policy"
+	"agentls/session/seen"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
 const (
 	defaultLines = 2000
-	maxLine      = 2000
 	// MaxImage is the size of the largest image for a model. It counts base64, as the strictest provider does.
 	MaxImage = 5 << 20
 )
@@ -30,20 +29,21 @@ func readTool() Tool {
 		Schema: []byte(`{"type":"object","required":["path"],"properties":{
 			"path":{"type":"string","description":"From the working folder, or absolute."},
 			"offset":{"type":"integer","description":"The first line to read, counting from 1."},
-			"limit":{"type":"integer","description":"How many lines to read. The default is 2000."}}}`),
+			"limit":{"type":"integer","description":"How many lines to read. The default is 2000."},
+			"column":{"type":"integer","description":"The byte to start at, in a line too long for one read."}}}`),
 	})
 }
 
 type readArgs struct {
-	Path          string
-	Offset, Limit int
+	Path                  string
+	Offset, Limit, Column int
 }
 
 func (a readArgs) title(c Call) string { return c.display(a.Path) }
 
 func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
-	if a.Offset < 0 || a.Limit < 0 {
-		return Result{}, errors.New("offset and limit cannot be negative")
+	if a.Offset < 0 || a.Limit < 0 || a.Column < 0 {
+		return Result{}, errors.New("offset, limit and column cannot be negative")
 	}
 	path := c.resolve(a.Path)
 	consent, err := c.Authorize(ctx, c.request(policy.Read, a.Path))
@@ -53,7 +53,6 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	content, err := c.Turn.Files.ReadText(path)
 	result := Result{Note: userNote(consent), locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
 	if c.Turn.Files.Unsaved(path) {
-		c.Turn.Files.MarkSeen(path, content)
 		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
 	}
 	switch image := session.AsImage(content); {
@@ -64,7 +63,7 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	}
-	return a.withLines(result, workspace.Plain(string(content)))
+	return a.withLines(result, path, content)
 }
 
 func withImage(result Result, image session.Image) (Result, error) {
@@ -76,28 +75,34 @@ func withImage(result Result, image session.Image) (Result, error) {
 	return result, nil
 }
 
-func (a readArgs) withLines(result Result, text string) (Result, error) {
-	first, limit := max(a.Offset, 1), cmp.Or(a.Limit, defaultLines)
-	var out strings.Builder
-	total, shown := 0, 0
-	for line := range strings.Lines(text) {
-		if total++; total >= first && shown < limit && out.Len() < maxOutput-2*maxLine {
-			fmt.Fprintf(&out, "%d\t%s\n", total, clip(strings.TrimSuffix(line, "\n"), maxLine))
-			shown++
-		}
-	}
-	last := first + shown - 1
-	result.Text, result.summary = out.String(), english.Plural(total, "line", "")
+func (a readArgs) withLines(result Result, path string, content []byte) (Result, error) {
+	first := max(a.Offset, 1)
+	lines, total := pickLines(workspace.Plain(string(content)), first, cmp.Or(a.Limit, defaultLines))
+	result.summary = english.Plural(total, "line", "")
 	switch {
 	case total == 0:
 		result.Note = paragraphs("The file is empty.", result.Note)
-	case shown == 0:
+		return result, nil
+	case len(lines) == 0:
 		return Result{}, fmt.Errorf("offset %d is past the end; the file has %s", first, result.summary)
-	case shown < total:
+	case a.Column > len(lines[0].text)+1:
+		return Result{}, fmt.Errorf("column %d is past the end; line %d has %d bytes", a.Column, first, len(lines[0].text))
+	}
+	var shown listing
+	if a.Limit == 1 || a.Column > 0 {
+		shown.addAlone(lines[0], max(a.Column, 1)-1)
+	} else {
+		shown.addAll(lines)
+	}
+	result.Text = shown.text.String()
+	result.seen = []seen.Record{seen.Parts(path, content, shown.spans...)}
+	last := first + shown.lines - 1
+	if shown.lines < total {
 		result.summary = fmt.Sprintf("lines %d-%d of %d", first, last, total)
 	}
 	if last < total {
 		result.Note = paragraphs(fmt.Sprintf("These are %s. Go on with offset %d.", result.summary, last+1), result.Note)
 	}
+	result.Note = paragraphs(shown.note, result.Note)
 	return result, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"agentls/internal/cut"
 	"agentls/session"
+	"agentls/session/seen"
 	"agentls/session/state"
 )
 
@@ -52,7 +53,7 @@ func run(ctx context.Context, tool Tool, call Call, callID string) session.Messa
 		call.Finish(status, result.Text)
 	}
 	return session.Message{
-		Role: session.RoleTool, CallID: callID, Images: result.Images, Failed: status != state.ItemDone,
+		Role: session.RoleTool, CallID: callID, Images: result.Images, Seen: result.seen, Failed: status != state.ItemDone,
 		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),
 	}
 }
@@ -79,6 +80,9 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 	case r.Failed:
 		status = state.ItemFailed
 	}
+	if len(r.Text) > maxOutput || len(r.Note) > maxOutput {
+		r.seen = seen.Own(r.seen)
+	}
 	r.Text, r.Note = clip(r.Text, maxOutput), clip(r.Note, maxOutput)
 	return status
 }
@@ -100,9 +104,17 @@ func find(tools []Tool, name string) Tool {
 // clip returns valid UTF-8 of about limit bytes at most, from the start and the end of text.
 func clip(text string, limit int) string {
 	if len(text) > limit {
-		return fmt.Sprintf("%s[… %d bytes left out …]%s", cut.Head(text, limit/2), len(text)-limit, cut.Tail(text, limit/2))
+		return cut.Head(text, limit/2) + leftOut(len(text)-limit) + cut.Tail(text, limit/2)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// leftOut marks a place where text is missing. Package abridged knows the mark, and keeps it out of files.
+func leftOut(size int) string {
+	if size == 0 {
+		return ""
+	}
+	return fmt.Sprintf("[… %d bytes left out …]", size)
 }
 
 func paragraphs(texts ...string) string {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"agentls/session"
+	"agentls/session/seen"
 	"agentls/session/state"
 )
 
@@ -39,6 +40,8 @@ type Result struct {
 	Text, Note string
 	Images     []session.Image
 	Failed     bool
+	// seen is what Text and Note, or the call itself, let the model know of files.
+	seen []seen.Record
 
 	// These go into the item's state.Tool.
 	summary   string

@@ -27,9 +27,13 @@ type turn struct {
 }
 
 func start(bed *testbed.Bed, mode state.Mode, calls ...scripted.Call) turn {
+	return startWith(bed, mode, "go", calls...)
+}
+
+func startWith(bed *testbed.Bed, mode state.Mode, prompt string, calls ...scripted.Call) turn {
 	model := bed.Model(scripted.List(scripted.Reply{Calls: calls}, scripted.Say("done")))
 	session := bed.Editor("--standalone").NewSession(api.NewParams{Mode: mode})
-	return turn{session, model, session.Send("go")}
+	return turn{session, model, session.Send(prompt)}
 }
 
 // finish returns what the model was told of each call, and the calls' items.
@@ -111,7 +115,7 @@ func TestEditsOfOneReplyAreAllApplied(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write("a", "\xef\xbb\xbfone\r\ntwo\r\ncaf\xe9 x x\r\n")
 	bed.Write("b", "old\r\n")
-	told, items := start(bed, state.ModeEdit,
+	told, items := startWith(bed, state.ModeEdit, "change @b",
 		call("edit", args{"path": "a", "old": "one\ntwo", "new": "1\n2"}), call("edit", args{"path": "a", "old": "x", "new": "y", "all": true}),
 		call("write", args{"path": "b", "content": "new\nlines\n"}), call("write", args{"path": "deep/er/c", "content": ""})).finish()
 
@@ -136,7 +140,7 @@ func TestTheModelIsToldWhatWasReallyApplied(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			bed := testbed.New(t)
 			bed.Write("f", "a\n"+gap+"b\n")
-			turn := start(bed, state.ModeAsk, call("write", args{"path": "f", "content": "A\n" + gap + "B\n"}))
+			turn := startWith(bed, state.ModeAsk, "change @f", call("write", args{"path": "f", "content": "A\n" + gap + "B\n"}))
 			c.answer.OptionID = state.OptionAllow
 			turn.Respond(turn.AwaitApproval(), c.answer)
 			told, _ := turn.finish()
@@ -187,7 +191,7 @@ func TestSearch(t *testing.T) {
 		"a.go\nsrc/b.go\n", "src/b.go\nsrc/c.txt\n", "src/\n",
 	}, told[:7])
 	assert.Equal(t, []state.Location{{Path: "a.go", Line: 2}}, items[0].Tool.Locations)
-	assert.Regexp(t, `^src/c.txt:1:…x{100}needlex{194}…\n$`, told[7])
+	assert.Regexp(t, `^src/c.txt:1:\[… 8900 bytes left out …\]x{100}needlex{194}\[… \d+ bytes left out …\]\n$`, told[7])
 	assert.Equal(t, "more than 200 matches", items[8].Tool.Summary)
 }
 

@@ -1,0 +1,125 @@
+package abridged
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// maxPlaceholder is longer than any placeholder, and spares long lines the patterns.
+const maxPlaceholder = 160
+
+// likelihood is how sure it is that a line is a placeholder.
+type likelihood int
+
+const (
+	unlikely likelihood = iota
+	// dotsOnly is a comment of nothing but an ellipsis.
+	dotsOnly
+	// possible could also be an honest comment.
+	possible
+	certain
+)
+
+// checkPlaceholders looks at the added lines of a hunk that makes the file so many lines shorter.
+// A placeholder stands for lines that go, so the more go, the less it takes.
+func (f *file) checkPlaceholders(added string, lost int) error {
+	needed := certain
+	switch {
+	case lost >= 5:
+		needed = dotsOnly
+	case lost >= 2:
+		needed = possible
+	}
+	for line := range strings.Lines(added) {
+		found := rate(strings.TrimSpace(line))
+		if f.kind == prose && lost < 1 {
+			found = min(found, possible)
+		}
+		if found >= needed && !f.holds(line) {
+			return Finding{
+				What:   quote(line) + ", a placeholder that would be stored instead of the text that it stands for",
+				Advice: "give that text in full, or edit only the lines that change",
+			}
+		}
+	}
+	return nil
+}
+
+const (
+	opener = `(?://+|#+|--+(?:\[\[)?|;+|%+|'|!|\{?/\*+|<!--|<%[#-]*|\{[#-]|\(\*|<#|(?i:rem)\b)`
+	closer = `(?:\*/\}?|-->|-*%>|[#-]\}|\*\)|#>|\]\])`
+
+	things = `(?: [\w'./-]+){1,4}?`
+	verb   = `(?: (?:is|are|remains?|stays?|goes|go|continues?|left|kept))?`
+	same   = `(?:unchanged|unmodified|untouched|(?:exactly )?the same(?: as before)?|same(?: as (?:before|above))?|` +
+		`as (?:before|above|is|it was)|omitted(?: for brevity)?|truncated(?: for brevity)?|not shown)`
+	rest = `(?:(?:keep )?(?:the )?(?:rest|remainder)(?: of` + things + `)?|` +
+		`(?:keep )?(?:all )?(?:the |your )?(?:existing|previous|original|remaining|other|unchanged)` + things + `|everything else)`
+)
+
+type patterns struct {
+	comment, trailing, bare, rest, same, code *regexp.Regexp
+	punctuation                               *strings.Replacer
+}
+
+var compiled = sync.OnceValue(func() patterns {
+	return patterns{
+		// In Vim script a quote opens a comment that it does not close.
+		comment:  regexp.MustCompile(`^(?:` + opener + `|" )\s*(.*?)\s*` + closer + `?$`),
+		trailing: regexp.MustCompile(`/\*\s*(.*?)\s*\*/|\s(?://|#)\s(.*)$`),
+		bare:     regexp.MustCompile(`^(?:\.\.\. |…|[(\[<] ?(?:\.\.\. |…|\pL))`),
+		rest:     regexp.MustCompile(`^` + rest + verb + `(?: (` + same + `)| here)?$`),
+		same:     regexp.MustCompile(`^(?:[\w'./-]+ ){0,4}?(?:` + same + `|no changes?(?: here| below| above)?|snip)$`),
+		code:     regexp.MustCompile(`\b(?:file|code|contents?|implementation)(?:$| (?:is|are|remains?|stays?|goes|here|un\w+|omitted|as|same)\b)`),
+
+		punctuation: strings.NewReplacer("...", " ", "…", " ", "(", " ", ")", " ", ",", " "),
+	}
+})
+
+// rate judges a line without its indentation.
+func rate(line string) likelihood {
+	if len(line) > maxPlaceholder {
+		return unlikely
+	}
+	p := compiled()
+	if match := p.comment.FindStringSubmatch(line); match != nil {
+		return rateRemark(match[1])
+	}
+	// One word in brackets is more likely a tag or a list.
+	if p.bare.MatchString(line) && strings.Contains(line, " ") {
+		return rateRemark(line)
+	}
+	if !strings.Contains(line, "/") && !strings.Contains(line, "#") {
+		return unlikely
+	}
+	if match := p.trailing.FindStringSubmatch(line); match != nil {
+		return min(rateRemark(match[1]+match[2]), possible)
+	}
+	return unlikely
+}
+
+// rateRemark judges a comment's text. All of it must fit a pattern, so a sentence that says anything more passes.
+func rateRemark(text string) likelihood {
+	dots := strings.Contains(text, "...") || strings.Contains(text, "…")
+	p := compiled()
+	spaced := strings.Trim(p.punctuation.Replace(text), " .[]<>-=*")
+	words := strings.ToLower(strings.Join(strings.Fields(spaced), " "))
+	match := p.rest.FindStringSubmatch(words)
+	switch {
+	case words == "" && dots:
+		return dotsOnly
+	case match == nil && dots && p.same.MatchString(words):
+		return possible
+	case match == nil:
+		return unlikely
+	}
+	saysSame, namesCode := match[1] != "", p.code.MatchString(words)
+	switch {
+	case dots && saysSame, dots && namesCode, saysSame && namesCode:
+		return certain
+	case dots, saysSame, namesCode && strings.HasPrefix(words, "rest of"):
+		return possible
+	}
+	return unlikely
+}
