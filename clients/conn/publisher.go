@@ -101,9 +101,10 @@ func (p *publisher) resync(draft state.Draft) bool {
 	return p.receive(draft, false)
 }
 
-// overrule has the composer sent in place of a snapshot's draft.
+// overrule has the composer sent in place of a snapshot's draft. It claims not to have seen
+// that, so that the server keeps in the history whatever it displaces.
 func (p *publisher) overrule(draft state.Draft) {
-	p.theirs, p.shown.Version = draft, draft.Version
+	p.theirs, p.shown.Version = draft, draft.Version-1
 	p.pending, p.held = true, false
 }
 

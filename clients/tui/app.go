@@ -88,6 +88,8 @@ type app struct {
 	outbox []api.SendParams
 	// unanswered holds the prompts that were sent and are not yet known to be on disk.
 	unanswered []*api.SendParams
+	// late tells that one of those has waited for long.
+	late bool
 	// holding tells that a session is being opened, or that a command may yet ask for another.
 	holding bool
 	// handedBack is a draft that the server wrote meanwhile.

@@ -154,13 +154,19 @@ func (a *app) submit(steer bool) {
 	}
 }
 
+// sendWait is how long a prompt may be out of sight before it is shown as being sent.
+const sendWait = 2 * time.Second
+
 func (a *app) send(prompt api.SendParams) {
 	command := strings.HasPrefix(prompt.Text, "/")
 	a.dock.publishReview()
 	a.holding, a.published = command, state.Draft{}
 	a.unanswered = append(a.unanswered, &prompt)
+	late := time.AfterFunc(sendWait, func() { a.update(func() { a.late = len(a.unanswered) > 0 }) })
 	a.composer.Submit(prompt, func(sent state.Sent, err error) {
+		late.Stop()
 		a.unanswered = slices.DeleteFunc(a.unanswered, func(p *api.SendParams) bool { return p == &prompt })
+		a.late = a.late && len(a.unanswered) > 0
 		if err != nil {
 			a.putBack(state.Unsent{Prompts: []string{prompt.Text}, Attachments: prompt.Attachments}, err)
 		}

@@ -202,7 +202,7 @@ func (a *app) queuedRows() []string {
 	if len(rows) > 0 {
 		rows = append(rows, "  "+a.theme.Hints(a.keys.Key(keymap.TakeBack), "takes back"))
 	}
-	if a.offline != "" || a.composer == nil {
+	if a.offline != "" || a.late || a.composer == nil {
 		for _, text := range a.unsent() {
 			add("sending", text)
 		}

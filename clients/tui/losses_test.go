@@ -92,7 +92,9 @@ func TestQuittingAFrozenDaemonShowsWhatItHasNotTaken(t *testing.T) {
 	daemon := bed.DaemonPID()
 	require.NoError(t, syscall.Kill(daemon, syscall.SIGSTOP))
 	defer func() { require.NoError(t, syscall.Kill(daemon, syscall.SIGCONT)) }()
+	w.press("a prompt", enter)
+	w.await("↳ sending a prompt")
 	w.press(esc, "my draft", ctrlQ)
 	assert.Zero(t, w.exitCode())
-	assert.Contains(t, w.text(), "Not sent:\nmy draft")
+	assert.Contains(t, w.text(), "Not sent:\na prompt\n\nmy draft")
 }

@@ -30,12 +30,20 @@ function M.close(review)
   views[review.id] = nil
 end
 
+--- Reports whether the next keys would go into another buffer, if the view closed now.
+---@param review agentls.SharedReview
+---@return boolean
+local function is_typed_in(review)
+  local view = view_of(review)
+  return view ~= nil and view.tab == api.nvim_get_current_tabpage() and vim.fn.mode() == 'i'
+end
+
 --- Closes the view of a tool call that has written the person's version.
 ---@param item agentls.Item It has ended.
 function M.call_ended(item)
   local review = outlived[item.id]
   outlived[item.id] = nil
-  if review and item.status == 'done' and review:settled() then
+  if review and item.status == 'done' and review:settled() and not is_typed_in(review) then
     M.close(review)
   end
 end
@@ -79,7 +87,7 @@ local function link(review, view)
       if review.outdated and review:settled() and view:is_open() then
         refresh()
       end
-    elseif view:is_open() and (view:is_changed() or review:amended()) then
+    elseif view:is_open() and (view:is_changed() or review:amended() or is_typed_in(review)) then
       view.unkept = true -- Unless the edit is made, this is the only copy of the person's version.
       outlived[item_id] = review
     else

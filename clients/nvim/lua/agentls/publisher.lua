@@ -122,10 +122,11 @@ function Publisher:resync(draft)
   return self:receive(draft, false)
 end
 
---- Has the composer sent in place of a snapshot's draft.
+--- Has the composer sent in place of a snapshot's draft. It claims not to have seen that,
+--- so that the server keeps in the history whatever it displaces.
 ---@param draft agentls.Draft
 function Publisher:overrule(draft)
-  self.theirs, self.shown.version = draft, draft.version
+  self.theirs, self.shown.version = draft, draft.version - 1
   self.pending, self.held = true, false
 end
 
