@@ -96,4 +96,8 @@ func TestQuittingAFrozenDaemonKeepsWhatItHasNotTaken(t *testing.T) {
 	n.await("T.prompt()", "a draft")
 	n.quit()
 	assert.Equal(t, "a prompt\n\na draft\n\n", bed.Read(filepath.Join(bed.Env.Get("XDG_STATE_HOME"), "nvim", "agentls-unsent.md")))
+
+	n = start(t, bed)
+	n.command("Agentls toggle")
+	n.await("(T.notes[1] or ''):match('agentls%-unsent.md')", "agentls-unsent.md")
 }

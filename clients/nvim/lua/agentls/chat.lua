@@ -47,6 +47,9 @@ end
 ---@return agentls.Chat
 function Chat.open(target)
   opened = opened + 1
+  if opened == 1 then
+    vim.schedule(exit.remind)
+  end
   local self = setmetatable({ id = target.id, resume = target.resume, sending = {}, waiting = {} }, Chat)
   self.state = {
     session = { id = '', title = '', cwd = target.cwd, agent = '', model = '', mode = 'ask', status = 'idle' },

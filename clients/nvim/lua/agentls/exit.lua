@@ -21,15 +21,25 @@ local function unsent(chat)
   return texts
 end
 
+---@return string
+local function unsent_file()
+  return vim.fs.joinpath(vim.fn.stdpath('state') --[[@as string]], 'agentls-unsent.md')
+end
+
 ---@param texts string[]
 local function keep(texts)
-  local folder = vim.fn.stdpath('state') --[[@as string]]
-  local path = vim.fs.joinpath(folder, 'agentls-unsent.md')
-  vim.fn.mkdir(folder, 'p')
-  local file = assert(vim.uv.fs_open(path, 'a', tonumber('600', 8)))
+  vim.fn.mkdir(vim.fs.dirname(unsent_file()), 'p')
+  local file = assert(vim.uv.fs_open(unsent_file(), 'a', tonumber('600', 8)))
   vim.uv.fs_write(file, table.concat(texts, '\n\n') .. '\n\n')
   vim.uv.fs_close(file)
-  vim.notify('agentls: the server does not answer; what you typed is in ' .. path, vim.log.levels.ERROR)
+end
+
+--- Tells of what an earlier exit has kept. At the exit itself, a message would vanish with the screen.
+function M.remind()
+  if vim.uv.fs_stat(unsent_file()) then
+    local message = 'agentls: unsent text is in %s; delete it once read'
+    vim.notify(message:format(vim.fn.fnamemodify(unsent_file(), ':~')), vim.log.levels.WARN)
+  end
 end
 
 ---@param chats agentls.Chat[]
