@@ -29,7 +29,8 @@ func TestAConsentToAnEditThatWasRevisedMeanwhileIsAskedForAgain(t *testing.T) {
 	other := bed.Editor()
 	session := other.Attach(testbed.Call(other, api.SessionList, api.ListParams{}).Sessions[0].ID)
 	change := state.ReviewChange{Content: new("three\n")}
-	testbed.Call(other, api.ApprovalReview, api.ReviewParams{SessionID: session.ID, ApprovalID: session.AwaitApproval().ID, ReviewChange: change})
+	params := api.ReviewParams{SessionID: session.ID, ApprovalID: session.AwaitApproval().ID, ReviewChange: change}
+	testbed.Call(other, api.ApprovalReview, params)
 	require.NoError(t, gate.Close())
 
 	assertInOrder(t, seen(), "permission", `"newText":"two\n"`, "permission", `"newText":"three\n"`, "stop end_turn")

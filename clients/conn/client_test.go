@@ -43,6 +43,28 @@ func TestAnswersAndUpdatesComeInWireOrder(t *testing.T) {
 	assert.Equal(t, problem, got)
 }
 
+func TestANoteThatItsApprovalClosedOnIsReturned(t *testing.T) {
+	f := newFake(t, Options{})
+	composer := f.attach()
+	receive := func(change state.Change) { composer.Receive(state.Update{Changes: []state.Change{change}}) }
+	receive(state.Change{Type: state.ChangeApproval, Approval: &state.Approval{ID: "a"}})
+	review := composer.Review("a")
+	review.SetNote("not")
+	review.SetNote("not this")
+	sent, reply := expect(f, api.ApprovalReview)
+	require.Equal(t, "not", *sent.Note)
+
+	receive(state.Change{Type: state.ChangeReview, ApprovalID: "a", Review: &state.Review{Note: "not"}, Own: true})
+	require.Equal(t, "not this", review.Shown().Note, "the echo overwrites nothing")
+	receive(state.Change{Type: state.ChangeApprovalClosed, ApprovalID: "a"})
+	require.Equal(t, []string{"not this"}, composer.Returned().Prompts)
+
+	reply(nil, nil)
+	next[Callback](t, f.client)()
+	_, reply = expect(f, api.ApprovalReview)
+	reply(nil, &state.Problem{Reason: state.ReasonApprovalClosed})
+}
+
 func TestReconnectionResendsOnlyWhatIsSafe(t *testing.T) {
 	f := newFake(t, Options{})
 	composer := f.attach()

@@ -77,7 +77,8 @@ func (a *app) up() {
 
 func (a *app) fetchHistory() {
 	h, before := &a.history, a.editor.Text()
-	conn.Go(a.client, api.ChatHistory, api.HistoryParams{SessionID: a.session.ID}, func(result api.HistoryResult, err error) {
+	params := api.HistoryParams{SessionID: a.session.ID}
+	conn.Go(a.client, api.ChatHistory, params, func(result api.HistoryResult, err error) {
 		a.report(err)
 		if err != nil || !h.fetched && a.editor.Text() != before {
 			return

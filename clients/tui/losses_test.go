@@ -53,6 +53,19 @@ func TestAClearedDraftCanBePastedAfterAnotherPrompt(t *testing.T) {
 	w.awaitComposer("my draft")
 }
 
+func TestTheExternalEditorWritesANote(t *testing.T) {
+	bed, _ := newBed(t, shell("touch made"))
+	bed.Write("edit.sh", `printf 'type: '; read -r more; printf ' %s\n' "$more" >> "$1"`)
+	bed.Setenv("EDITOR", "sh edit.sh")
+	w := chat(t, bed, "go")
+	w.await("$ touch made")
+	w.press("a draft", tab, up, "begun", ctrlG)
+	w.await("type:")
+	w.press("finished", enter)
+	w.await("✎ begun finished")
+	w.awaitComposer("a draft")
+}
+
 func TestAKilledDaemonHandsBackAllThatWasTyped(t *testing.T) {
 	// A frozen daemon misses the last keys, as one does that is killed before it has saved them.
 	for name, freeze := range map[string]bool{"heard": false, "unheard": true} {

@@ -64,6 +64,16 @@ func TestTypingEndsThePickingAndAnswersNothing(t *testing.T) {
 	assert.Equal(t, before, bed.Read("a.txt"))
 }
 
+func TestTheHunkThatIsPickedStaysInViewOfATallDiff(t *testing.T) {
+	bed, _, _ := threeHunks(t)
+	w := open(t, bed.Command("go"), 60, 18)
+	w.await("Pick hunks", "more lines")
+	w.press(tab, tab, enter, up)
+	w.await("▸ [x] hunk 3 of 3", "+ third")
+	w.press(up, " ")
+	w.await("▸ [ ] hunk 2 of 3  left out", "+ second")
+}
+
 func TestAReviewOutlastsTheClientAndCountsForAnother(t *testing.T) {
 	bed, model, before := threeHunks(t)
 	w := chat(t, bed, "go")

@@ -35,7 +35,8 @@ func headless(f *flags, action headlessAction) func(*cobra.Command, []string) er
 		defer stop()
 		cmd.SetContext(ctx)
 		asJSON, _ := cmd.Flags().GetBool("json") // False for a command without the flag.
-		err = action(&cli.CLI{Client: client, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, JSON: asJSON}, cmd, args)
+		c := &cli.CLI{Client: client, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, JSON: asJSON}
+		err = action(c, cmd, args)
 		if err != nil && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

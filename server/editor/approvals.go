@@ -51,7 +51,8 @@ func (f *follower) ask(ctx context.Context, approval state.Approval) {
 		if optionID == "" {
 			return
 		}
-		if _, now := f.findWaiting(approval.ID); optionID != state.OptionDeny && now != nil && !sameEdit(now.Review, shown.Review) {
+		_, now := f.findWaiting(approval.ID)
+		if optionID != state.OptionDeny && now != nil && !sameEdit(now.Review, shown.Review) {
 			approval = *now
 			continue
 		}
@@ -125,7 +126,8 @@ func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 		actions = append(actions, action(kind, "Show in full: "+about, commandShow, argument{ApprovalID: approval.ID}))
 		for _, option := range choices(approval) {
 			label := oneLine(option.Label) + ": " + about
-			actions = append(actions, action(kind, label, commandRespond, argument{ApprovalID: approval.ID, OptionID: option.ID}))
+			answer := argument{ApprovalID: approval.ID, OptionID: option.ID}
+			actions = append(actions, action(kind, label, commandRespond, answer))
 		}
 	}
 	if following {
