@@ -2,7 +2,10 @@ module agentls
 
 go 1.26.8
 
-require github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
+require (
+	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
+	github.com/restic/chunker v0.5.0
+)
 
 require golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect
 

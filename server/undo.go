@@ -25,5 +25,9 @@ func revert(ctx context.Context, c *connection, s *session.Session, p api.Revert
 		return nil, err
 	}
 	jsonrpc2.Async(ctx)
-	return nil, wait()
+	caveat, err := wait()
+	if caveat != "" {
+		c.commands.Inform(caveat)
+	}
+	return nil, err
 }

@@ -12,6 +12,7 @@ import (
 	"agentls/session/review"
 	"agentls/session/state"
 	"agentls/session/workspace"
+	"agentls/session/writer"
 )
 
 // approval is a state.Approval with the call that waits for it.
@@ -84,13 +85,16 @@ func (s *Session) Review(client *Client, approvalID string, change state.ReviewC
 	if err != nil {
 		return err
 	}
-	changed, err := a.review.With(change)
-	if err != nil {
+	if a.review, err = a.review.With(change); err != nil {
 		return err
 	}
-	a.review, a.reviewer = changed, client
-	s.publish(state.Change{Type: state.ChangeReview, ApprovalID: a.ID, Review: new(changed.State())})
-	return nil
+	a.reviewer = client
+	s.publish(state.Change{Type: state.ChangeReview, ApprovalID: a.ID, Review: new(a.review.State())})
+	if change.Content == nil {
+		return nil
+	}
+	// Their own text must outlast a denial, a cancelled turn and a crash.
+	return s.manager.store.Keep(writer.Batch{ID: a.ID, SessionID: s.id, Cause: "your version of a proposed edit", Files: a.review.Amended()})
 }
 
 // Respond answers an approval. Only the first answer counts.

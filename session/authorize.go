@@ -54,6 +54,11 @@ type Consent struct {
 // Authorize is the gate that every action passes. It asks the person if mode and
 // rules do not decide, and fails with ErrDenied or the error of ctx.
 func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, error) {
+	for _, action := range request.Actions {
+		if action.Kind == policy.Shell { // A hosted agent runs it itself.
+			r.turn.watchOperands(action.Target, r.turn.Cwd)
+		}
+	}
 	verdict := judge(r.turn.Policy(), request.Actions)
 	slog.Debug("judged", "item", r.itemID, "allowed", verdict.Decision == policy.Allow, "asks", verdict.Decision == policy.Ask)
 	switch verdict.Decision {

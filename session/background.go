@@ -9,16 +9,19 @@ import (
 
 // startBackground gives a task to a new session, and returns the notice of that. It takes the lock.
 func (s *Session) startBackground(p *prompt, task string) (string, error) {
-	child, err := s.sibling(p.client, s.survey(p.client, Chosen{}).Settings.Worktree.Background)
+	child, err := s.sibling(p.client, s.offspringOf(p), s.survey(p.client, Chosen{}).Settings.Worktree.Background)
 	if err != nil {
 		return "", err
 	}
 	defer child.Release()
-	child.locked(func() {
-		err = child.enqueue(&prompt{
-			Prompt: Prompt{Text: task, Attachments: p.Attachments}, itemID: newID(), client: p.client, aim: aim{window: p.window, terminal: p.terminal},
-		})
-	})
+	first := &prompt{
+		Prompt: Prompt{Text: task, Attachments: p.Attachments, MessageID: p.MessageID, Force: true},
+		itemID: newID(), client: p.client, aim: aim{window: p.window, terminal: p.terminal},
+	}
+	_, resent, err := child.admit(first)
+	if err == nil && !resent {
+		child.locked(func() { err = child.enqueue(first) })
+	}
 	if err != nil {
 		return "", err
 	}
@@ -32,15 +35,18 @@ func (s *Session) startBackground(p *prompt, task string) (string, error) {
 	return fmt.Sprintf("Started in the background as session %s: %s", child.id, headline(task)), nil
 }
 
-// sibling starts a session with this one's folder and choices. The caller must release it. It takes the lock.
-func (s *Session) sibling(client *Client, inWorktree bool) (*Session, error) {
+// sibling starts a session with this one's folder and choices, unless the id is taken. The caller must release it. It takes the lock.
+func (s *Session) sibling(client *Client, id string, inWorktree bool) (*Session, error) {
+	if s.manager.has(id) {
+		return s.manager.Acquire(id)
+	}
 	s.mu.Lock()
 	chosen := s.chosen
 	s.mu.Unlock()
 	if inWorktree {
-		return s.manager.CreateInWorktree(client, s.origin, chosen)
+		return s.manager.createInWorktree(client, id, s.origin, chosen)
 	}
-	return s.manager.Create(s.origin, chosen)
+	return s.manager.createIn(id, s.origin, chosen)
 }
 
 // watchBackground tells s whenever the other session needs an answer, and when its work ends.

@@ -97,14 +97,14 @@ func editPrompt(call commandCall) (outcome, error) {
 }
 
 // forkAt copies the conversation up to an item's point into a new session. It takes the lock.
-func (s *Session) forkAt(itemID string) (state.Session, error) {
+func (s *Session) forkAt(id, itemID string) (state.Session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at, err := s.findPoint(itemID)
 	if err != nil {
 		return state.Session{}, err
 	}
-	fork, err := s.fork()
+	fork, err := s.fork(id)
 	if err != nil {
 		return state.Session{}, err
 	}

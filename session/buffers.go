@@ -43,6 +43,12 @@ func (t *Turn) setBufferEdit(path string, edit BufferEdit) {
 	})
 }
 
+func (t *Turn) forgetBufferEdit(path string) {
+	if _, held := t.bufferEdits()[path]; held {
+		t.setBufferEdit(path, BufferEdit{})
+	}
+}
+
 // BufferNews tells the model, once, of its edits that may have gone with an editor's buffer.
 func (t *Turn) BufferNews() string {
 	var gone []string
@@ -77,7 +83,7 @@ func (r *ToolRun) OfferToSave(ctx context.Context) (note string, err error) {
 	for _, path := range fresh {
 		if !agreed {
 			t.setBufferEdit(path, BufferEdit{Digest: edits[path].Digest, DeclinedIn: t.ID})
-		} else if err := t.session.manager.checkpoints.Save(ctx, t.Files, path); err != nil {
+		} else if err := t.session.manager.writer.Save(ctx, t.root().session.id, t.Files, path); err != nil {
 			t.Notice(err.Error())
 		}
 	}

@@ -27,6 +27,9 @@ func sendChore(verb string, work func(argument string) chore) func(*Session, *pr
 				}
 				t.cancelled = false // The notice says how it ended.
 				s.put(item)
+				if result.retracted != "" && s.view.Draft.Text == result.retracted {
+					s.setDraft(nil, state.Draft{})
+				}
 				if !p.Unattended {
 					s.handBack(result.unsent)
 				}
@@ -34,7 +37,7 @@ func sendChore(verb string, work func(argument string) chore) func(*Session, *pr
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if err := s.readyForChore(verb); err != nil {
+		if err := s.requireIdle(verb); err != nil {
 			return state.Sent{}, err
 		}
 		if err := s.accept(p); err != nil {
@@ -50,7 +53,7 @@ func sendChore(verb string, work func(argument string) chore) func(*Session, *pr
 func (s *Session) startChore(client *Client, verb string, work chore) (wait func() error, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.readyForChore(verb); err != nil {
+	if err := s.requireIdle(verb); err != nil {
 		return nil, err
 	}
 	failure := errors.New("agentls has a bug; the log has the details") // It stands if the work panics.
@@ -61,13 +64,6 @@ func (s *Session) startChore(client *Client, verb string, work chore) (wait func
 		<-p.ended
 		return failure
 	}, nil
-}
-
-func (s *Session) readyForChore(verb string) error {
-	if s.view.Session.Status == state.SessionIdle && s.lacksFolder() {
-		return state.ReasonInvalidParams.Errorf("this session has no worktree now, and so no changes; its next prompt makes one")
-	}
-	return s.requireIdle(verb)
 }
 
 // choose asks a chore's question, and returns the ids that were chosen. Dismissing it cancels the chore.

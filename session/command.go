@@ -27,13 +27,18 @@ type commandCall struct {
 	*Session
 	client   *Client
 	argument string
+	// offspring is the id for a session that the command makes.
+	offspring string
 }
 
 // outcome is what a command leaves behind.
 type outcome struct {
 	notice   string
 	switchTo string
+	pick     string
 	unsent   state.Unsent // Goes into the draft.
+	// retracted is a prompt that an undo put into the draft, and that is out of date now.
+	retracted string
 }
 
 // parseCommand recognises "/name argument". A path such as /usr/bin is no command.
@@ -68,29 +73,36 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 		p.Delivery = state.DeliveryQueue
 		return state.Sent{ItemID: p.itemID}, s.enqueue(p)
 	case c.picks && argument == "":
-		sent.Pick = "/" + name + " "
+		result.pick = "/" + name + " "
 	case c.send != nil:
 		return c.send(s, p)
 	default:
-		if result, err = c.run(commandCall{Session: s, client: p.client, argument: argument}); err != nil {
+		if result, err = c.run(commandCall{Session: s, client: p.client, argument: argument, offspring: s.offspringOf(p)}); err != nil {
 			return sent, err
 		}
 	}
+	return s.conclude(p, result)
+}
 
+// conclude stores a command that has run, and shows its outcome. It takes the lock.
+func (s *Session) conclude(p *prompt, result outcome) (state.Sent, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if result.notice == "" {
 		p.itemID = ""
 	}
 	if err := s.accept(p); err != nil {
-		return state.Sent{}, err
+		if len(result.unsent.Prompts) == 0 {
+			return state.Sent{}, err
+		}
+		// The prompts have left the queue, so they must reach the composer even on a full disk.
+		s.clearSubmitted(p)
 	}
 	if result.notice != "" {
 		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Status: state.ItemDone})
 	}
 	s.handBack(result.unsent)
-	sent.ItemID, sent.SwitchTo = p.itemID, result.switchTo
-	return sent, nil
+	return state.Sent{ItemID: p.itemID, SwitchTo: result.switchTo, Pick: result.pick}, nil
 }
 
 func (c command) usage() string { return strings.TrimSpace("/" + c.name + " " + c.argument) }

@@ -13,7 +13,7 @@ import (
 )
 
 func startSession(call commandCall) (outcome, error) {
-	created, err := call.sibling(call.client, false)
+	created, err := call.sibling(call.client, call.offspring, false)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -68,11 +68,13 @@ func renameSession(call commandCall) (outcome, error) {
 
 func forkSession(call commandCall) (outcome, error) {
 	if call.argument != "" {
-		fork, err := call.forkAt(call.argument)
+		fork, err := call.forkAt(call.offspring, call.argument)
 		return outcome{switchTo: fork.ID}, err
 	}
-	fork, err := call.Fork()
-	return outcome{switchTo: fork.ID}, err
+	call.mu.Lock()
+	defer call.mu.Unlock()
+	fork, err := call.fork(call.offspring)
+	return outcome{switchTo: fork.Session.ID}, err
 }
 
 func stopTurn(call commandCall) (outcome, error) {

@@ -19,7 +19,7 @@ func commands() []command {
 		{name: "permissions", argument: "[revoke RULE]", help: "Show the rules in force, or revoke one", run: permissions, choices: revokeChoices},
 		{name: "changes", help: "Show what the agent has edited so far", run: showChanges},
 		{name: "undo", help: "Take back the last turn and what it did to files", send: sendChore("undo in", rewindTo)},
-		{name: "redo", help: "Bring back what was undone", send: sendChore("redo in", func(string) chore { return redo })},
+		{name: "redo", help: "Bring back what was undone or reverted", send: sendChore("redo in", func(string) chore { return redo })},
 		{
 			name: "rewind", argument: "[prompt]", help: "Undo an earlier prompt and all since",
 			send: sendChore("rewind", rewindTo), choices: messageChoices(state.ItemUser), picks: true,
@@ -28,6 +28,7 @@ func commands() []command {
 			name: "revert", argument: "[file[:line]]", help: "Take back the changes to one file, or one hunk",
 			send: sendChore("revert in", revertPlace), choices: revertChoices, picks: true,
 		},
+		{name: "recover", argument: "[version]", help: "Bring back a version of a file that was replaced or removed", send: sendRecover, choices: recoverChoices},
 		{
 			name: "worktree", argument: "[action]", help: "Start, apply or discard work in a git worktree",
 			send: (*Session).sendWorktree, choices: worktreeChoices,

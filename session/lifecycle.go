@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"os"
 
 	"agentls/session/state"
 )
@@ -21,11 +22,12 @@ func (s *Session) Rename(title string) error {
 func (s *Session) Fork() (state.Session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fork, err := s.fork()
+	fork, err := s.fork(newID())
 	return fork.Session, err
 }
 
-func (s *Session) fork() (Record, error) {
+// fork stores the copy under an id, unless an earlier attempt has.
+func (s *Session) fork(id string) (Record, error) {
 	if err := s.requireIdle("fork"); err != nil {
 		return Record{}, err
 	}
@@ -37,8 +39,11 @@ func (s *Session) fork() (Record, error) {
 	}
 	fork := s.stored()
 	fork.Draft, fork.Grants, fork.Link.ID = state.Draft{}, nil, ""
-	fork.Session.ID, fork.Session.UpdatedAt = newID(), now()
+	fork.Session.ID, fork.Session.UpdatedAt = id, now()
 	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
+	if s.manager.has(id) {
+		return fork, nil
+	}
 	defer s.manager.watchers.notify()
 	return fork, s.manager.store.Fork(s.id, fork)
 }
@@ -63,19 +68,25 @@ func (s *Session) Delete(client *Client) error {
 	if err != nil {
 		return err
 	}
+	// The store goes first: if it fails, the session goes on as it was.
+	m := s.manager
+	s.locked(func() {
+		if err = m.store.Delete(s.id); err == nil {
+			s.unsaved.retired = true
+		}
+	})
+	if err != nil {
+		return err
+	}
 	s.Cancel()
 	s.halt()
-	m := s.manager
+	_ = os.RemoveAll(m.store.Folder(s.id)) // Its commands may have written there as they ended.
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.saveOrWarn() // For the case that deleting fails.
 	s.retire()
 	delete(m.open, s.id)
-	if err := m.store.Delete(s.id); err != nil {
-		return err
-	}
 	s.describe(func(info *state.Session) {
 		info.Warnings = []state.Problem{{Reason: state.ReasonSessionNotFound, Message: "this session was deleted; start a new one"}}
 	})

@@ -12,6 +12,7 @@ import (
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
+	"agentls/session/writer"
 	"agentls/terminal"
 )
 
@@ -27,6 +28,7 @@ type Manager struct {
 	terminals   terminals
 	externals   externals
 	checkpoints checkpoint.Keeper
+	writer      *writer.Writer
 	// saving is where timed saves wait for each other, so that none holds its session's lock meanwhile.
 	saving sync.Mutex
 
@@ -37,9 +39,23 @@ type Manager struct {
 
 // NewManager returns a manager. Its caller closes the arguments, after the manager.
 func NewManager(store Store, providers Providers, runner *terminal.Runner) *Manager {
-	return &Manager{
+	m := &Manager{
 		store: store, providers: providers, runner: runner, hub: workspace.NewHub(),
 		policyDir: settings.PolicyDir(), open: map[string]*Session{},
+	}
+	m.writer = writer.New(store, &m.checkpoints)
+	m.hub.OnSave(m.checkpoints.Saved)
+	m.resumeWrites()
+	return m
+}
+
+// resumeWrites opens the sessions in which a kill cut a write short, so that their files do not stay half changed.
+func (m *Manager) resumeWrites() {
+	ids, _ := m.store.Interrupted() // What fails here is met again, and reported, when a client opens the session.
+	for _, id := range ids {
+		if s, err := m.Acquire(id); err == nil {
+			s.Release()
+		}
 	}
 }
 
@@ -48,11 +64,21 @@ func (m *Manager) Hub() *workspace.Hub { return m.hub }
 
 // Create starts a session in a folder. The caller must release it.
 func (m *Manager) Create(cwd string, chosen Chosen) (*Session, error) {
+	return m.createIn(newID(), cwd, chosen)
+}
+
+// has reports whether a session is stored. A store that fails is reported by whatever saves next.
+func (m *Manager) has(id string) bool {
+	_, err := m.store.Load(id)
+	return err == nil
+}
+
+func (m *Manager) createIn(id, cwd string, chosen Chosen) (*Session, error) {
 	cwd, err := realFolder(cwd)
 	if err != nil {
 		return nil, err
 	}
-	return m.create(Record{Session: state.Session{ID: newID(), Cwd: cwd}, Chosen: chosen})
+	return m.create(Record{Session: state.Session{ID: id, Cwd: cwd}, Chosen: chosen})
 }
 
 func (m *Manager) create(record Record) (*Session, error) {
@@ -96,6 +122,10 @@ func (m *Manager) load(id string) (*Session, error) {
 	if err == nil {
 		view.Items, view.HasMore, err = m.store.Items(id, "", defaultPage)
 	}
+	var resumed writer.Resumed
+	if err == nil {
+		resumed, err = m.writer.Resume(id, m.hub.Open(record.Session.Cwd, nil))
+	}
 	if err != nil {
 		unlock()
 		return nil, err
@@ -105,7 +135,7 @@ func (m *Manager) load(id string) (*Session, error) {
 		chosen: record.Chosen, grants: record.Grants, notes: record.Notes, bufferEdits: record.BufferEdits, head: record.Head,
 		usageBefore: record.UsageBefore,
 		link:        record.Link,
-		origin:      record.Session.Folder(), worktree: record.Worktree,
+		origin:      record.Session.Folder(), worktree: record.Worktree, applied: record.Applied,
 		subscribers: map[*Subscription]struct{}{}, unsaved: unsaved{items: map[string]bool{}},
 		approvals: map[string]*approval{}, commands: map[string]context.CancelFunc{},
 	}
@@ -113,6 +143,9 @@ func (m *Manager) load(id string) (*Session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.recover(record.OpenNotes)
+	if text := listed("Put back as they were", resumed.Restored) + listed("Left as they are; /recover has their earlier versions", resumed.Left); text != "" {
+		s.notice("", state.ItemDone, "The server stopped in the midst of changing files."+text)
+	}
 	return s, nil
 }
 

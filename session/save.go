@@ -101,6 +101,7 @@ func (s *Session) stored() Record {
 		OpenNotes:   s.openNotes(),
 		Link:        s.link,
 		Worktree:    s.worktree,
+		Applied:     s.applied,
 	}
 }
 

@@ -3,6 +3,8 @@ package session
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/base32"
 	"strings"
 
 	"agentls/session/state"
@@ -55,6 +57,7 @@ func (s *Session) Send(client *Client, sent Prompt) (state.Sent, error) {
 	if itemID, resent, err := s.admit(p); resent || err != nil {
 		return state.Sent{ItemID: itemID}, err
 	}
+	p.Text = s.withoutUndonePrompt(p)
 	if name, argument, ok := parseCommand(p.Text); ok {
 		if !s.isAgentCommand(client, name) {
 			return s.runCommand(p, name, argument)
@@ -151,12 +154,26 @@ func (s *Session) accept(p *prompt, items ...state.Item) error {
 	if err := s.commit(batch); err != nil {
 		return err
 	}
+	s.clearSubmitted(p)
+	s.touchedAt = now()
+	return nil
+}
+
+func (s *Session) clearSubmitted(p *prompt) {
 	if p.DraftSeq != nil {
 		p.client.advance(s.id, *p.DraftSeq)
 		s.setDraft(p.client, state.Draft{})
 	}
-	s.touchedAt = now()
-	return nil
+}
+
+// offspringOf returns the id for a session that a prompt makes. It is the same when the
+// prompt is sent again, since a kill may come between making that session and the receipt.
+func (s *Session) offspringOf(p *prompt) string {
+	if p.MessageID == "" {
+		return newID()
+	}
+	sum := sha256.Sum256([]byte(s.id + " " + p.MessageID))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:idLength])
 }
 
 // titleWith returns the session's title, which its first prompt gives it.

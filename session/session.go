@@ -39,6 +39,7 @@ type Session struct {
 
 	chosen      Chosen
 	link        Link
+	applied     map[string]worktree.Applied
 	grants      []string
 	notes       []string
 	bufferEdits map[string]BufferEdit
@@ -79,7 +80,9 @@ func (s *Session) start(work func()) {
 	})
 }
 
-func newID() string { return strings.ToLower(rand.Text()[:12]) }
+const idLength = 12
+
+func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
 
 func now() int64 { return time.Now().UnixMilli() }
 

@@ -1,8 +1,11 @@
 package session
 
 import (
+	"agentls/session/recovery"
 	"agentls/session/state"
+	"agentls/session/undo"
 	"agentls/session/worktree"
+	"agentls/session/writer"
 )
 
 // Store keeps sessions, and what the user has decided about folders.
@@ -26,7 +29,11 @@ type Store interface {
 	// Folder names a folder that is deleted with the session. It may not exist yet.
 	Folder(id string) string
 
-	Journal
+	undo.Store
+	writer.Store
+	recovery.Store
+	// Interrupted returns the sessions that have a write which has not ended.
+	Interrupted() ([]string, error)
 
 	// Prompts returns a folder's distinct prompts that contain query, newest first.
 	Prompts(cwd, query string, limit int) ([]string, error)
@@ -48,6 +55,8 @@ type Record struct {
 	Chosen   Chosen        `json:"chosen,omitzero"`
 	Link     Link          `json:"link,omitzero"`
 	Worktree worktree.Tree `json:"worktree,omitzero"`
+	// Applied tells, by turn, what was applied of the worktree.
+	Applied map[string]worktree.Applied `json:"applied,omitzero"`
 	// Grants are the rules allowed for this session.
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.
@@ -72,6 +81,8 @@ type Batch struct {
 	Items    []state.Item
 	Messages []Message
 	Prompts  []PastPrompt
+	// Files is set when the conversation changes together with files, as in an undo.
+	Files *undo.Update
 	// Durable asks that the batch outlive a power cut, and not only the process.
 	Durable bool
 }

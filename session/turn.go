@@ -143,6 +143,7 @@ func (t *Turn) RunCommand(ctx context.Context, command terminal.Command) (termin
 		return terminal.Result{}, err
 	}
 	command.Dir = cmp.Or(command.Dir, t.Cwd)
+	t.watchOperands(command.Line, command.Dir)
 	if command.Env == nil {
 		command.Env = t.Env.Without(t.Settings.KeyVariables()...)
 	}

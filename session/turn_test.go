@@ -91,9 +91,10 @@ func TestACrashLeavesAWholeSession(t *testing.T) {
 	assert.Equal(t, state.SessionIdle, listed[0].Status)
 	v = after.attach(v.ID())
 	assert.Equal(t, []string{
-		"user done: first", "tool failed: ", "user cancelled: queued",
+		"user done: first", "tool failed: ",
 		"notice failed: the turn was interrupted because the server stopped; send a prompt to go on",
 	}, transcript(v.view))
+	assert.Equal(t, "queued", v.view.Draft.Text, "the model never got it")
 	assert.Equal(t, "user assistant toola toolb user", v.turn("go on"))
 }
 

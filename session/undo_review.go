@@ -7,142 +7,60 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"agentls/session/checkpoint"
 	"agentls/session/state"
+	"agentls/session/undo"
 )
 
 // maxTicks is how many files a question offers. Past it, the rest are one choice.
 const maxTicks = 300
 
-const notCovered = "\nWhat commands did to ignored files, files over 16 MiB, .git or anything outside the folder stays."
-
 const (
 	optionLeaveOut = "leaveOut"
-	optionShared   = "shared"
+	optionAdd      = "shared"
 )
 
-// selection is what an undo takes back.
-type selection struct {
-	changes []checkpoint.Change
-	// left names the files whose changes stay.
-	left []string
+// review returns what an undo is about, and the files that the person leaves out or adds. It asks unless all is certain.
+func (t *Turn) review(ctx context.Context, u undo.Undo) (p undo.Preview, leftOut, added []string, err error) {
+	switch p, err = t.session.journal(t.Files).Preview(u.Turns); {
+	case err != nil:
+	case t.prompt.Unattended && p.Gap != "":
+		err = state.ReasonNoCheckpoint.Errorf(
+			"cannot undo: a checkpoint is missing (%s), so nothing was changed; /undo in a chat offers to take back what is known", p.Gap)
+	case !t.prompt.Unattended && !p.Certain():
+		leftOut, added, err = t.confirmUndo(ctx, u, p)
+	}
+	return p, leftOut, added, err
 }
 
-// preview is what the turns of an undo did, by how it is known.
-type preview struct {
-	exact, meanwhile, shared, uncovered []string
-	gap                                 string
-}
-
-// review picks the changes to take back. It asks the person unless all are known exactly.
-func (t *Turn) review(ctx context.Context, undo Undo) (selection, error) {
-	s := t.session
-	entries, err := s.standing()
-	if err != nil {
-		return selection{}, err
-	}
-	gaps, err := s.manager.store.Gaps(s.id)
-	if err != nil {
-		return selection{}, err
-	}
-	changes := changesOf(entries, func(e Entry) bool { return slices.Contains(undo.Turns, e.TurnID) })
-	p := preview{
-		exact: t.pathsOf(changes, checkpoint.Exact, checkpoint.Unsaved), meanwhile: t.pathsOf(changes, checkpoint.Meanwhile),
-		shared: t.pathsOf(changes, checkpoint.Shared), uncovered: t.pathsOf(changes, checkpoint.Uncovered, checkpoint.Reported),
-	}
-	if i := slices.IndexFunc(undo.Turns, func(turnID string) bool { return gaps[turnID] != "" }); i >= 0 {
-		p.gap = gaps[undo.Turns[i]]
-	}
-	var leftOut, added []string
-	switch {
-	case t.prompt.Unattended && p.gap != "":
-		return selection{}, state.ReasonNoCheckpoint.Errorf(
-			"cannot undo: a checkpoint is missing (%s), so nothing was changed; /undo in a chat offers to take back what is known", p.gap)
-	case !t.prompt.Unattended && (len(p.meanwhile)+len(p.shared) > 0 || p.gap != ""):
-		if leftOut, added, err = t.confirmUndo(ctx, undo, p); err != nil {
-			return selection{}, err
-		}
-	}
-	return t.selected(changes, leftOut, added), nil
-}
-
-func (t *Turn) selected(changes []checkpoint.Change, leftOut, added []string) (chosen selection) {
-	for _, change := range changes {
-		path := t.Files.Display(change.Path)
-		taken := change.Origin == checkpoint.Exact || change.Origin == checkpoint.Unsaved ||
-			change.Origin == checkpoint.Meanwhile && !sortedHas(leftOut, path) ||
-			change.Origin == checkpoint.Shared && sortedHas(added, path)
-		if taken {
-			chosen.changes = append(chosen.changes, change)
-		} else if worthNaming(change) {
-			chosen.left = append(chosen.left, path)
-		}
-	}
-	slices.Sort(chosen.left)
-	chosen.left = slices.Compact(chosen.left)
-	return chosen
-}
-
-func sortedHas(paths []string, path string) bool {
-	_, found := slices.BinarySearch(paths, path)
-	return found
-}
-
-func worthNaming(c checkpoint.Change) bool {
-	return concernsFile(c) || c.Origin == checkpoint.Uncovered
-}
-
-// pathsOf returns the files of the changes with these origins, in order.
-func (t *Turn) pathsOf(changes []checkpoint.Change, origins ...checkpoint.Origin) (paths []string) {
-	for _, change := range changes {
-		if slices.Contains(origins, change.Origin) && worthNaming(change) {
-			paths = append(paths, t.Files.Display(change.Path))
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-func (p preview) String() string {
-	text := listed("Edited by the agent's tools", p.exact) +
-		listed("Changed meanwhile, by a command, a hosted agent or you", p.meanwhile) +
-		listed("Changed while another session worked here too, so left alone", p.shared) +
-		listed("Not covered", p.uncovered)
-	if p.gap != "" {
-		text += "\nA checkpoint is missing, so other changes may stay: " + p.gap
-	}
-	return text + notCovered
-}
-
-// confirmUndo shows the preview, and returns the files that the person leaves out and the shared ones that they add.
-func (t *Turn) confirmUndo(ctx context.Context, undo Undo, p preview) (leftOut, added []string, err error) {
+// confirmUndo shows the preview, and returns the files that the person leaves out and those that they add.
+func (t *Turn) confirmUndo(ctx context.Context, u undo.Undo, p undo.Preview) (leftOut, added []string, err error) {
 	var shown string
 	t.update(func(s *Session) {
-		shown = s.notice("", state.ItemDone, "Undo takes back "+undo.describe()+"."+p.String())
+		shown = s.notice("", state.ItemDone, "Undo takes back "+describeUndo(u)+"."+describePreview(p))
 	})
 	defer t.update(func(s *Session) { s.remove(shown) })
 	for {
 		options := []state.Option{{ID: state.OptionAllow, Label: "Undo"}}
-		if len(p.meanwhile) > 0 {
+		if len(p.Meanwhile) > 0 {
 			options = append(options, state.Option{ID: optionLeaveOut, Label: "Leave out files that changed meanwhile…"})
 		}
-		if len(p.shared) > 0 {
-			options = append(options, state.Option{ID: optionShared, Label: "Add files that may be another session's…"})
+		if len(p.Optional()) > 0 {
+			options = append(options, state.Option{ID: optionAdd, Label: "Add files that would be left…"})
 		}
-		title := "Undo " + undo.describe() + "?"
+		title := "Undo " + describeUndo(u) + "?"
 		if len(leftOut)+len(added) > 0 {
 			title += " With " + english.Plural(len(leftOut), "file", "") + " left out and " + strconv.Itoa(len(added)) + " added."
 		}
 		answer, err := t.choose(ctx, title, false, append(options, state.Option{ID: state.OptionDeny, Label: "Cancel"}))
 		switch {
 		case slices.Contains(answer, optionLeaveOut):
-			leftOut, err = t.tick(ctx, "Which files keep what changed meanwhile?", p.meanwhile)
-		case slices.Contains(answer, optionShared):
-			added, err = t.tick(ctx, "Which of these are taken back too?", p.shared)
+			leftOut, err = t.tick(ctx, "Which files keep what changed meanwhile?", p.Meanwhile)
+		case slices.Contains(answer, optionAdd):
+			added, err = t.tick(ctx, "Which of these are taken back too?", p.Optional())
 		default:
 			return leftOut, added, err
 		}
-		if err != nil || len(p.meanwhile) == 0 || len(p.shared) == 0 {
+		if err != nil || len(p.Meanwhile) == 0 || len(p.Optional()) == 0 {
 			return leftOut, added, err
 		}
 	}

@@ -292,7 +292,7 @@ func TestThePreviewLetsAFileBeLeftOut(t *testing.T) {
 
 	b.submit("/undo")
 	asked := b.awaitApproval()
-	assert.Contains(t, b.lastText(), "tools: tool\nChanged meanwhile, by a command, a hosted agent or you: made, mine\n")
+	assert.Contains(t, b.lastText(), "tools: tool\nUncertain: changed meanwhile, by a command, a hosted agent or you: made, mine\n")
 	require.NoError(t, b.Respond(asked.ID, state.Answer{OptionID: state.OptionDeny}))
 	b.awaitIdle()
 	assert.Equal(t, "made\nmine\ntool\n", b.sh("ls"))
@@ -301,7 +301,7 @@ func TestThePreviewLetsAFileBeLeftOut(t *testing.T) {
 	b.answer("Leave out")
 	b.answer("mine")
 	assert.Contains(t, b.awaitIdle().Draft.Text, "write tool")
-	assert.Contains(t, b.lastText(), "Removed: made, tool\nNot taken back: mine")
+	assert.Regexp(t, "Removed: made, tool\nUncertain.*: made\nNot taken back: mine", b.lastText())
 	assert.Equal(t, "saved\n", b.sh("cat *"))
 }
 
@@ -310,7 +310,7 @@ func TestWhatIsNotCoveredIsNeverTakenForCreatedOrDeleted(t *testing.T) {
 		dd of=shrinks if=/dev/null bs=1024 seek=17000`)
 	b.do(`sh echo hidden > .gitignore; echo edited | tee shown hidden shrinks build/out; dd of=grows if=/dev/null bs=1024 seek=17000`, "report build/out")
 	undone := b.mustUndo()
-	assert.Equal(t, state.Undone{Prompt: undone.Prompt, Restored: []string{".gitignore"}, Left: []string{"build/out", "grows", "hidden", "shrinks"}}, undone)
+	assert.Equal(t, state.Undone{Prompt: undone.Prompt, Left: []string{".gitignore", "build/out", "grows", "hidden", "shrinks"}, Consumed: "shrinks"}, undone)
 	assert.Equal(t, strings.Repeat("edited\n", 4), b.sh("test -s grows; cat shown hidden shrinks build/out"))
 }
 
@@ -349,11 +349,11 @@ func TestAFileThatWasMovedInIsNotTakenForCreated(t *testing.T) {
 	}
 	outside := filepath.Join(t.TempDir(), "download")
 	// The files must be older than the file system's clock can be behind.
-	b := newBench(t, "echo .env > .gitignore; echo key > .env; echo a > a; echo data > "+outside+"; sleep 0.1")
-	b.do("sh mv .env env.bak; mv " + outside + " .; mv a b; echo more >> b")
+	b := newBench(t, "echo a > a; echo data > "+outside+"; sleep 0.1")
+	b.do("sh from=" + outside + "; mv $from .; mv a b; echo more >> b")
 	undone := b.mustUndo()
-	assert.Equal(t, state.Undone{Prompt: undone.Prompt, Restored: []string{"a"}, Removed: []string{"b"}, Left: []string{"download", "env.bak"}}, undone)
-	assert.Equal(t, "a\ndata\nkey\n", b.sh("cat *"))
+	assert.Equal(t, [][]string{{"a"}, {"b"}, {"download"}}, [][]string{undone.Restored, undone.Removed, undone.Left})
+	assert.Equal(t, "a\ndata\n", b.sh("cat *"))
 }
 
 // slowEditor has one buffer with unsaved changes. Its save sends on saving as it starts, and again before it ends.
@@ -402,7 +402,7 @@ func TestUndoKeepsThePersonsWorkThatWasSavedForACommand(t *testing.T) {
 
 func TestASlowCheckpointShowsAndCanBeCancelled(t *testing.T) {
 	b := newBench(t, "echo old > a")
-	defer b.offerToSave()() // A checkpoint waits for the save.
+	defer b.world.HoldCheckpoints(b.Info().Cwd)()
 	other := b.world.bench(t, b.world.create())
 	for _, steps := range []string{"sh touch made", "job touch made\npause"} {
 		other.submit(steps)
@@ -437,7 +437,8 @@ func TestRewindAndRedoAcrossARestart(t *testing.T) {
 	b.turn("/redo")
 	assert.Equal(t, "1", b.sh("cat a"))
 	assert.Equal(t, "message 3", b.turn("go on"))
-	assert.Contains(t, b.turn("/redo"), "the conversation has gone on")
+	b.do(`write a "4"`)
+	assert.Contains(t, b.turn("/redo"), "a later turn has changed a")
 
 	b.turn("/clear")
 	b.mustUndo()

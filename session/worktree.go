@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -15,11 +16,15 @@ import (
 // CreateInWorktree starts a session that works on a copy of a folder, which its first turn makes.
 // Settings, trust and saved rules stay the folder's. The caller must release it.
 func (m *Manager) CreateInWorktree(client *Client, cwd string, chosen Chosen) (*Session, error) {
+	return m.createInWorktree(client, newID(), cwd, chosen)
+}
+
+func (m *Manager) createInWorktree(client *Client, id, cwd string, chosen Chosen) (*Session, error) {
 	origin, err := realFolder(cwd)
 	if err != nil {
 		return nil, err
 	}
-	record := Record{Session: state.Session{ID: newID(), Origin: origin}, Chosen: chosen}
+	record := Record{Session: state.Session{ID: id, Origin: origin}, Chosen: chosen}
 	record.Worktree, record.Session.Cwd, err = worktree.Plan(context.Background(), client.Env, origin, record.Session.ID)
 	if err != nil {
 		return nil, err
@@ -31,6 +36,8 @@ func (s *Session) git(env environ.Env) worktree.Git { return worktree.Git{Tree: 
 
 // lacksFolder reports whether the session's worktree is yet to be made, or has been removed.
 func (s *Session) lacksFolder() bool { return s.worktree.Dir != "" && !s.worktree.Exists() }
+
+var errNoWorktree = state.ReasonInvalidParams.Errorf("this session has no worktree now, and so no changes; its next prompt makes one")
 
 // makeWorktree gives a session that lacks its worktree one, and says so. It takes the lock.
 func (s *Session) makeWorktree(ctx context.Context, env environ.Env, turnID string) error {
@@ -50,7 +57,10 @@ func (s *Session) makeWorktree(ctx context.Context, env environ.Env, turnID stri
 
 // announceResult tells, as a turn ends, that there is something to apply.
 func (t *Turn) announceResult(ctx context.Context) {
-	if result, err := t.session.git(t.Env).Result(ctx); err == nil && len(result.Files) > 0 {
+	switch result, _ := t.session.git(t.Env).Result(ctx); { // /worktree says why it cannot be read.
+	case len(result.Files) == 0 && len(result.Ignored) > 0:
+		t.NoticeOnce("ignored", "The worktree has nothing to apply."+describeRest(result, t.session.worktree.Dir))
+	case len(result.Files) > 0:
 		t.Notice(fmt.Sprintf("The worktree of session %s has changes in %s; /worktree applies or discards them",
 			t.session.id, english.Plural(len(result.Files), "file", "")))
 	}
@@ -65,6 +75,10 @@ func (s *Session) dropWorktree(client *Client) error {
 		result, err := s.git(client.Env).Result(ctx)
 		if err != nil {
 			return outcome{}, s.unreadableWorktree(err)
+		}
+		if len(result.Files)+len(result.Repositories) == 0 && len(result.Ignored) > 0 {
+			return outcome{}, state.ReasonFailed.Errorf("session %s has files in %s that git ignores (%s); take what you need, and send it /worktree discard first",
+				s.id, s.worktree.Dir, strings.Join(firstOf(result.Ignored, 5), ", "))
 		}
 		if !result.Empty() {
 			return outcome{}, state.ReasonFailed.Errorf(
@@ -82,14 +96,19 @@ func (s *Session) unreadableWorktree(err error) error {
 	return fmt.Errorf("cannot tell what the worktree holds: %w; save what you need from %s, and delete that folder", err, s.worktree.Dir)
 }
 
-// removeWorktree first ends what works there. It takes the lock.
-func (t *Turn) removeWorktree(ctx context.Context) error {
-	s := t.session
+// stopJobs takes the lock.
+func (t *Turn) stopJobs() {
 	var jobs []*Job
 	t.update(func(s *Session) { jobs = s.runningJobs() })
 	for _, job := range jobs {
 		job.Stop()
 	}
+}
+
+// removeWorktree first ends what works there. It takes the lock.
+func (t *Turn) removeWorktree(ctx context.Context) error {
+	s := t.session
+	t.stopJobs()
 	g := s.survey(t.prompt.client, Chosen{})
 	if resident, hosted := g.resident(); hosted {
 		resident.Restart(g.Config)

@@ -45,6 +45,8 @@ func (s *Session) sendWorktree(p *prompt) (state.Sent, error) {
 		return state.Sent{}, state.ReasonInvalidParams.Errorf("use /worktree alone, or with new, diff, apply or discard")
 	case s.worktree.Dir == "":
 		return state.Sent{}, state.ReasonInvalidParams.Errorf("this session has no worktree; /worktree new starts one that has")
+	case s.lacksFolder() && s.Info().Status == state.SessionIdle:
+		return state.Sent{}, errNoWorktree
 	}
 	return sendChore("review the worktree of", func(string) chore {
 		return func(ctx context.Context, t *Turn) (outcome, error) {
@@ -55,7 +57,7 @@ func (s *Session) sendWorktree(p *prompt) (state.Sent, error) {
 }
 
 func (s *Session) switchToWorktree(p *prompt) (state.Sent, error) {
-	created, err := s.sibling(p.client, true)
+	created, err := s.sibling(p.client, s.offspringOf(p), true)
 	if err != nil {
 		return state.Sent{}, err
 	}
@@ -77,8 +79,10 @@ func (t *Turn) settleWorktree(ctx context.Context, verb string) (notice string, 
 	switch {
 	case err != nil:
 		return "", s.unreadableWorktree(err)
+	case result.Empty():
+		return "The worktree has no changes", nil
 	case len(result.Files) == 0:
-		return "The worktree has no changes" + listed("Repositories of their own in it", result.Repositories), nil
+		return "The worktree has nothing to apply." + describeRest(result, git.Dir), nil
 	case verb == verbApply:
 		return t.applyResult(ctx, git, result)
 	case verb == verbDiff || t.prompt.Unattended:
@@ -112,8 +116,8 @@ func (t *Turn) reviewResult(ctx context.Context, git worktree.Git, result worktr
 	if len(result.Files) > maxReviewFiles {
 		review.Title += fmt.Sprintf(" (the first %d are shown; /worktree diff has all)", maxReviewFiles)
 	}
-	if ignored, _ := git.Ignored(ctx); len(ignored) > 0 {
-		review.Title += "; git ignores " + strings.Join(firstOf(ignored, 3), ", ") + ", which would be lost"
+	if len(result.Ignored) > 0 {
+		review.Title += "; git ignores " + strings.Join(firstOf(result.Ignored, 3), ", ") + ", which would not come along"
 	}
 	for _, file := range result.Files[:min(len(result.Files), maxReviewFiles)] {
 		edit, err := git.Edit(ctx, file)
@@ -124,33 +128,4 @@ func (t *Turn) reviewResult(ctx context.Context, git worktree.Git, result worktr
 	}
 	err := (&ToolRun{turn: t}).wait(ctx, review)
 	return review.answer.OptionID, err
-}
-
-func (t *Turn) applyResult(ctx context.Context, git worktree.Git, result worktree.Result) (string, error) {
-	if err := git.Apply(ctx, result); err != nil {
-		return "", fmt.Errorf("nothing was applied: %w; the work stays in %s", err, git.Dir)
-	}
-	notice := fmt.Sprintf("Applied the changes in %s to %s", english.Plural(len(result.Files), "file", ""), git.Checkout)
-	if left, err := git.Result(ctx); err != nil {
-		return "", fmt.Errorf("the changes were applied, but the worktree stays: %w", err)
-	} else if !left.Empty() {
-		return notice + ". The worktree stays, since it holds more" + listed("Repositories of their own in it", left.Repositories), nil
-	}
-	if err := t.removeWorktree(ctx); err != nil {
-		return "", fmt.Errorf("the changes were applied, but the worktree stays: %w", err)
-	}
-	t.update(func(s *Session) {
-		s.note("The user applied your changes. The folder is now a fresh copy of theirs, without ignored files.")
-	})
-	return notice, nil
-}
-
-func (t *Turn) discardResult(ctx context.Context) (string, error) {
-	if err := t.removeWorktree(ctx); err != nil {
-		return "", err
-	}
-	t.update(func(s *Session) {
-		s.note("The user discarded your changes. The folder is now a fresh copy of theirs, without ignored files.")
-	})
-	return "Discarded the worktree", nil
 }

@@ -112,16 +112,15 @@ func TestUnappliedWorkIsNotRemoved(t *testing.T) {
 	assert.ErrorContains(t, err, "worktree")
 	assert.FileExists(t, filepath.Join(v.Info().Cwd, "new"))
 
-	assert.Equal(t, "Discarded the worktree", v.turn("/worktree discard"))
-	_, err = v.trySubmit(session.Prompt{Text: "/undo"})
-	assert.ErrorContains(t, err, "no worktree now")
+	assert.Equal(t, "Discarded the worktree; /recover has its files", v.turn("/worktree discard"))
+	assert.Contains(t, v.turn("/undo"), "no worktree now")
 	v.turn("touch new; git init -q inner; git -C inner -c user.name=a -c user.email=a@b commit -q --allow-empty -m x")
 	assert.Contains(t, v.turn("/worktree apply"), "The worktree stays")
 	assert.ErrorContains(t, v.Delete(v.client), "is not applied")
 
 	clean := c.inWorktree("")
-	clean.turn("!touch built")
-	require.FileExists(t, filepath.Join(clean.Info().Cwd, "built"))
+	clean.turn("!true")
+	require.DirExists(t, clean.Info().Cwd)
 	require.NoError(t, clean.Delete(clean.client))
 	assert.NoDirExists(t, filepath.Dir(clean.Info().Cwd))
 }

@@ -90,8 +90,8 @@ func TestAFileOverTheLimitIsNotRead(t *testing.T) {
 		_, err := files.Read(path)
 		return fmt.Sprint(err)
 	})
-	assertRefused(t, "cannot change new: it is larger than 16 MiB", mib, func() string {
-		_, err := files.Apply(t.Context(), edit)
+	assertRefused(t, "it is larger than 16 MiB", mib, func() string {
+		_, _, err := files.Fit(edit)
 		return fmt.Sprint(err)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write gives a file this content, or leaves it as it was. It follows symbolic links. A file that
@@ -27,6 +28,15 @@ func Write(path string, content []byte, perm fs.FileMode) error {
 	}
 	if err == nil {
 		err = change(target, content)
+	}
+	return about(path, err)
+}
+
+// WriteInPlace is Write for a file that exists, and needs no room for a copy. A kill may leave the file half written.
+func WriteInPlace(path string, content []byte) error {
+	old, err := os.ReadFile(path)
+	if err == nil {
+		_, err = rewrite(path, old, content)
 	}
 	return about(path, err)
 }
@@ -102,9 +112,22 @@ func fill(file *os.File, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
+const sparePrefix, spareLetters = ".agentls-", 10
+
 func spareName(path string) string {
 	dir, _ := filepath.Split(path)
-	return dir + ".agentls-" + rand.Text()[:10]
+	return dir + sparePrefix + rand.Text()[:spareLetters]
+}
+
+// Sweep removes the spare files that a kill has left in a folder.
+func Sweep(folder string) {
+	entries, _ := os.ReadDir(folder) // What stays does no harm.
+	for _, entry := range entries {
+		random, isOurs := strings.CutPrefix(entry.Name(), sparePrefix)
+		if isOurs && len(random) == spareLetters && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "" && !entry.IsDir() {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
 }
 
 // about makes an error name the file that the person knows, and not a spare one.

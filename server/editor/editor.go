@@ -21,7 +21,7 @@ import (
 
 // An editor that takes longer than this over a request has stopped, or shows a dialog.
 const (
-	editTimeout  = 30 * time.Second
+	showTimeout  = 30 * time.Second
 	queryTimeout = 3 * time.Second
 )
 
@@ -86,10 +86,9 @@ func (e *Editor) Change(ctx context.Context, doc workspace.Document, changes []w
 		}
 		edit = protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{versioned}}
 	}
-	// Once sent, the edit may be made, so a cancelled turn still waits to learn whether it was.
 	var result protocol.ApplyWorkspaceEditResult
 	params := &protocol.ApplyWorkspaceEditParams{Label: new("agentls"), Edit: edit}
-	err := e.call(context.WithoutCancel(ctx), editTimeout, protocol.MethodWorkspaceApplyEdit, params, &result)
+	err := e.ask(ctx, protocol.MethodWorkspaceApplyEdit, params, &result)
 	switch {
 	case err != nil || result.Applied:
 		return err
@@ -104,7 +103,7 @@ func (e *Editor) Save(ctx context.Context, doc workspace.Document) error {
 	if !e.extensions {
 		return errors.ErrUnsupported
 	}
-	return e.call(ctx, editTimeout, string(api.EditorSave), api.SaveParams{URI: doc.URI, Version: int(doc.Version)}, nil)
+	return e.ask(ctx, string(api.EditorSave), api.SaveParams{URI: doc.URI, Version: int(doc.Version)}, nil)
 }
 
 // Diagnostics implements workspace.Editor.
@@ -114,7 +113,7 @@ func (e *Editor) Diagnostics(ctx context.Context, doc workspace.Document, wait t
 	}
 	var result api.DiagnosticsResult
 	params := api.DiagnosticsParams{URI: doc.URI, WaitMs: int(wait.Milliseconds())}
-	err := e.call(ctx, wait+queryTimeout, string(api.EditorDiagnostics), params, &result)
+	err := e.ask(ctx, string(api.EditorDiagnostics), params, &result)
 	var found []workspace.Diagnostic
 	for _, d := range result.Diagnostics {
 		if name, err := uri.Parse(d.URI); err == nil && name.IsFile() {

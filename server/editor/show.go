@@ -14,6 +14,9 @@ import (
 // notify fails only when the connection has ended, and then nobody is left to tell.
 func (c *Commands) notify(method string, params any) { _ = c.editor.conn.Notify(c.ctx, method, params) }
 
+// Inform shows the person a message.
+func (c *Commands) Inform(text string) { c.showMessage(protocol.MessageTypeInfo, text) }
+
 func (c *Commands) showMessage(kind protocol.MessageType, text string) {
 	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: safetext.Text(text)})
 }
@@ -25,7 +28,7 @@ func (c *Commands) showAsDocument(name, text string) bool {
 	var result protocol.ShowDocumentResult
 	if err == nil {
 		params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(false)}
-		err = c.editor.call(c.ctx, editTimeout, protocol.MethodWindowShowDocument, params, &result)
+		err = c.editor.call(c.ctx, showTimeout, protocol.MethodWindowShowDocument, params, &result)
 	}
 	if err != nil {
 		slog.Debug("showing a document", "error", err)

@@ -23,7 +23,7 @@ func TestBuffersFollowAnUndo(t *testing.T) {
 	}
 
 	session.Turn("go")
-	assert.Equal(t, state.Undone{Prompt: "go", Restored: []string{"a.go"}, Removed: []string{"made"}}, undo())
+	assert.Equal(t, state.Undone{Prompt: "go", Restored: []string{"a.go"}, Removed: []string{"made"}, Uncertain: []string{"made"}}, undo())
 	assert.Equal(t, []string{original, "one\ntwo\n"}, []string{bed.Read("a.go"), b.Text()})
 
 	b.Type(span(2, 0, 0), "mine\n")

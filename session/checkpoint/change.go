@@ -1,16 +1,12 @@
-// Package checkpoint finds what changes in a folder while a command runs, and
-// takes changes back. It needs no git, and reads files as the bytes that they are.
+// Package checkpoint finds what changes in a folder while a command runs, and whose
+// change it is. It needs no git, and reads files as the bytes that they are.
 package checkpoint
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"syscall"
 
 	"agentls/session/workspace"
 )
@@ -38,7 +34,8 @@ type Version struct {
 	Content []byte `json:"-"`
 }
 
-func newVersion(mode fs.FileMode, content []byte) Version {
+// NewVersion describes a file, a link or a folder with this mode.
+func NewVersion(mode fs.FileMode, content []byte) Version {
 	switch {
 	case mode.IsDir():
 		return Version{Kind: Folder, Mode: mode & modeBits}
@@ -50,15 +47,19 @@ func newVersion(mode fs.FileMode, content []byte) Version {
 
 // With returns the version with other content.
 func (v Version) With(content []byte) Version {
+	if content == nil {
+		content = []byte{} // Nil stands for content that is not loaded.
+	}
 	sum := sha256.Sum256(content)
 	v.Digest, v.Content = hex.EncodeToString(sum[:]), content
 	return v
 }
 
 // Same reports whether two versions are alike in kind, content and mode.
-func (v Version) Same(other Version) bool { return v.holdsSame(other) && v.Mode == other.Mode }
+func (v Version) Same(other Version) bool { return v.HoldsSame(other) && v.Mode == other.Mode }
 
-func (v Version) holdsSame(other Version) bool {
+// HoldsSame is Same without the mode.
+func (v Version) HoldsSame(other Version) bool {
 	return v.Kind == other.Kind && v.Digest == other.Digest
 }
 
@@ -78,6 +79,8 @@ const (
 	Reported Origin = "reported"
 	// Uncovered is a change to something that checkpoints do not keep. It has no versions.
 	Uncovered Origin = "uncovered"
+	// Disowned is a save by an editor, which a checkpoint had already taken for part of the path's last change.
+	Disowned Origin = "disowned"
 )
 
 // Change is what happened at a path.
@@ -87,7 +90,18 @@ type Change struct {
 	Origin Origin  `json:"origin"`
 	Before Version `json:"before,omitzero"`
 	After  Version `json:"after,omitzero"`
+	// Consumed names what went missing in the same span and is not kept. This change may hold its only copy.
+	Consumed string `json:"consumed,omitzero"`
 }
+
+// Inverse returns the change that leads back.
+func (c Change) Inverse() Change {
+	c.Before, c.After = c.After, c.Before
+	return c
+}
+
+// ConcernsFile reports whether there is a file or a link on either side.
+func (c Change) ConcernsFile() bool { return c.Before.Digest != "" || c.After.Digest != "" }
 
 // FromEdit describes an edit that has been made.
 func FromEdit(edit workspace.Edit, origin Origin) Change {
@@ -95,9 +109,9 @@ func FromEdit(edit workspace.Edit, origin Origin) Change {
 	if info, err := os.Stat(edit.Path); err == nil {
 		mode = info.Mode() & modeBits
 	}
-	change := Change{Path: edit.Path, Origin: origin, After: newVersion(mode, edit.After)}
+	change := Change{Path: edit.Path, Origin: origin, After: NewVersion(mode, edit.After)}
 	if !edit.Created {
-		change.Before = newVersion(mode, edit.Before)
+		change.Before = NewVersion(mode, edit.Before)
 	}
 	return change
 }
@@ -112,61 +126,4 @@ func (c Change) Needs() (versions []Version) {
 		versions = append(versions, c.After)
 	}
 	return versions
-}
-
-var errSpecial = errors.New("it is a pipe, socket or device")
-
-// read returns what is at a path now. Nothing is there if a link or a file stands in for one of its folders.
-func read(path string) (Version, error) {
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || !direct(path) {
-		return Version{}, nil
-	} else if err != nil {
-		return Version{}, err
-	}
-	content, err := readContent(path, info.Mode(), info.Size())
-	return newVersion(info.Mode(), content), err
-}
-
-// direct reports whether the way to a path leads through no link.
-func direct(path string) bool {
-	dir := filepath.Dir(path)
-	return workspace.RealPath(dir) == dir
-}
-
-func readContent(path string, mode fs.FileMode, size int64) ([]byte, error) {
-	switch {
-	case mode.IsDir():
-		return nil, nil
-	case mode&fs.ModeSymlink != 0:
-		target, err := os.Readlink(path)
-		return []byte(target), err
-	case !mode.IsRegular():
-		return nil, errSpecial
-	case size > workspace.MaxFileSize:
-		return nil, workspace.ErrTooLarge
-	}
-	file, err := os.OpenFile(path, readFlags, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content := make([]byte, size+1)
-	n, err := io.ReadFull(file, content)
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return content[:n], nil
-	case err != nil:
-		return nil, err
-	}
-	rest, err := io.ReadAll(io.LimitReader(file, workspace.MaxFileSize+1-int64(n))) // It has grown.
-	if n+len(rest) > workspace.MaxFileSize {
-		return nil, workspace.ErrTooLarge
-	}
-	return append(content, rest...), err
-}
-
-// asSaved returns a buffer's text as it would be on disk, with the byte order mark and line endings that editors hide.
-func asSaved(text []byte, disk Version) []byte {
-	return []byte(workspace.Conform(string(text), string(disk.Content)))
 }

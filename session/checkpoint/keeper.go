@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -22,6 +21,7 @@ type Keeper struct {
 	spans    []*Span           // The open ones.
 	claims   []string
 	released chan struct{} // Closed when a claim ends.
+	known    []Change      // Those that wait for a claim to end.
 }
 
 // Scope is a folder to take checkpoints of.
@@ -41,8 +41,9 @@ type watch struct {
 	mirror *mirror
 	off    *refusal
 	expiry *time.Timer
-	// edited is what tools have made of paths since the last checkpoint. The keeper's lock guards it.
+	// edited is what agentls and editors have made of paths since the last checkpoint. The keeper's lock guards it, and found.
 	edited map[string]Version
+	found  map[string]finding
 }
 
 // refusal is why a folder has no checkpoints. It spares each command from finding that out again.
@@ -53,7 +54,7 @@ type refusal struct {
 }
 
 func ignoreFile(root string) Version {
-	version, _ := read(filepath.Join(root, ".gitignore")) // One that cannot be read ignores nothing.
+	version, _ := Read(filepath.Join(root, ".gitignore")) // One that cannot be read ignores nothing.
 	return version
 }
 
@@ -66,11 +67,14 @@ type Span struct {
 	keeper *Keeper
 	root   string
 	record func([]Change) error
-	err    error // Guarded by the keeper's lock.
+
+	// Guarded by the keeper's lock.
+	err   error
+	named []string
 }
 
 // Begin takes a checkpoint. Until End, record is given what changes in the folder
-// but for edits that pass through Edit. It may be called on any goroutine.
+// but for what is given to Account. It may be called on any goroutine.
 func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) error) (*Span, error) {
 	k.flushAround(scope.Root)
 	release, err := k.claim(ctx, scope.Root)
@@ -141,7 +145,7 @@ func (k *Keeper) watch(root string) *watch {
 		if k.watches == nil {
 			k.watches = map[string]*watch{}
 		}
-		w = &watch{edited: map[string]Version{}, expiry: time.AfterFunc(linger, func() { k.forget(root) })}
+		w = &watch{edited: map[string]Version{}, found: map[string]finding{}, expiry: time.AfterFunc(linger, func() { k.forget(root) })}
 		k.watches[root] = w
 	}
 	w.expiry.Reset(linger)
@@ -198,13 +202,24 @@ func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
 	if m == nil {
 		return nil // The spans have the error that it was dropped for.
 	}
+	gone := k.namedAndGone(m)
 	differences, err := m.refresh(ctx)
+	for _, path := range gone {
+		differences = append(differences, difference{path: path, now: &entry{}, consumed: true})
+	}
+	consumed := m.firstConsumed(differences, m.takeStashes())
 	k.mu.Lock()
 	edited := w.edited
 	w.edited = map[string]Version{}
+	for _, d := range differences {
+		delete(w.found, d.path)
+	}
 	k.mu.Unlock()
-	if err == nil && len(k.spansOn(m.Root)) > 0 {
-		err = m.changes(differences, edited, func(changes []Change) { k.deliver(m.Root, changes) })
+	if spans := k.spansOn(m.Root); err == nil && len(spans) > 0 {
+		err = m.changes(differences, edited, consumed, func(changes []Change) {
+			k.deliver(m.Root, changes)
+			k.remember(w, changes, spans)
+		})
 	}
 	if err != nil {
 		w.drop()
@@ -224,40 +239,4 @@ func (k *Keeper) fail(err error, spans ...*Span) {
 			span.err = err
 		}
 	}
-}
-
-// claim waits until nobody works on a path, above it or below it. So a checkpoint never sees half an edit.
-func (k *Keeper) claim(ctx context.Context, path string) (release func(), err error) {
-	k.mu.Lock()
-	for slices.ContainsFunc(k.claims, func(held string) bool { return overlap(held, path) }) {
-		if k.released == nil {
-			k.released = make(chan struct{})
-		}
-		released := k.released
-		k.mu.Unlock()
-		select {
-		case <-released:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		k.mu.Lock()
-	}
-	k.claims = append(k.claims, path)
-	k.mu.Unlock()
-	return func() {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		k.claims = slices.DeleteFunc(k.claims, func(held string) bool { return held == path })
-		if k.released != nil {
-			close(k.released)
-			k.released = nil
-		}
-	}, nil
-}
-
-func overlap(a, b string) bool { return holds(a, b) || holds(b, a) }
-
-func holds(dir, path string) bool {
-	const separator = string(filepath.Separator)
-	return dir == path || strings.HasPrefix(path, strings.TrimSuffix(dir, separator)+separator)
 }

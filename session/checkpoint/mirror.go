@@ -19,6 +19,7 @@ type mirror struct {
 	end      atomic.Int64 // Of contents, which only grow.
 	live     int64        // How much of them the entries use.
 	taken    time.Time    // When the checkpoint began.
+	stashes  []string
 }
 
 // stamp differs once a file has changed, unless the change came within one tick of the file system's clock.
@@ -104,7 +105,7 @@ func (m *mirror) version(e entry) (Version, error) {
 		return Version{}, nil
 	}
 	content, err := m.content(e)
-	return newVersion(e.stamp.mode, content), err
+	return NewVersion(e.stamp.mode, content), err
 }
 
 func (m *mirror) keep(e *entry, content []byte) error {

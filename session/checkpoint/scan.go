@@ -47,6 +47,8 @@ type scan struct {
 
 	mu          sync.Mutex
 	differences []difference
+	// appeared holds the names of the ignored entries that are new.
+	appeared map[string]bool
 }
 
 // difference is an entry that may have changed.
@@ -56,6 +58,8 @@ type difference struct {
 	now  *entry
 	// arrived marks a file that is not new, but has been moved here from where checkpoints do not look.
 	arrived bool
+	// consumed marks what was not kept, and is now gone or cut short.
+	consumed bool
 }
 
 // refresh takes a checkpoint, and returns what differs from the last one, by path. It looks at all
@@ -63,7 +67,7 @@ type difference struct {
 func (m *mirror) refresh(ctx context.Context) ([]difference, error) {
 	ctx, stop := context.WithTimeoutCause(ctx, maxDuration, fmt.Errorf("%w: reading it takes over %v", ErrOff, maxDuration))
 	defer stop()
-	s := &scan{mirror: m, began: time.Now(), slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 16))}
+	s := &scan{mirror: m, began: time.Now(), appeared: map[string]bool{}, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 16))}
 	s.ctx, s.abort = context.WithCancelCause(ctx)
 	defer s.abort(nil)
 
@@ -75,28 +79,14 @@ func (m *mirror) refresh(ctx context.Context) ([]difference, error) {
 	s.workers.Wait()
 	iter.ForEach(s.differences, s.copy)
 	m.live = s.bytes.Load()
-	differences := slices.DeleteFunc(s.differences, func(d difference) bool { return d.old.presence == unknown && d.old.stamp == stamp{} })
+	s.markConsumed()
+	differences := slices.DeleteFunc(s.differences, func(d difference) bool {
+		return d.old.presence == unknown && d.old.stamp == stamp{} && !d.consumed
+	})
 	slices.SortFunc(differences, func(a, b difference) int { return strings.Compare(a.path, b.path) })
 	markArrivals(differences, m.taken)
 	m.taken = s.began
 	return differences, context.Cause(s.ctx)
-}
-
-// markArrivals finds the files with a new name that are older than the last checkpoint, which did not keep them.
-// To take such a file for created would delete its only copy.
-func markArrivals(differences []difference, last time.Time) {
-	keptInodes := map[uint64]bool{}
-	for _, d := range differences {
-		if d.old.presence == kept {
-			keptInodes[d.old.stamp.inode] = true
-		}
-	}
-	for i, d := range differences {
-		if d.old.presence == missing && d.now.presence == kept && d.now.folder == nil && !keptInodes[d.now.stamp.inode] {
-			birth, known := born(d.path)
-			differences[i].arrived = known && birth.Before(last.Add(-clockLag))
-		}
-	}
 }
 
 // enter looks at all that is in a folder. If it fails, it has changed nothing.
@@ -159,7 +149,13 @@ func (s *scan) list(path string, old entry, changed bool, above workspace.Ignore
 	rules := rulesFor(entries)
 	for i, name := range names {
 		child := filepath.Join(path, name.Name())
+		wasIgnored := entries[i].ignored
 		entries[i].ignored = name.Name() == ".git" || slices.Contains(s.Excluded, child) || rules.Ignores(child, name.Name(), name.IsDir())
+		if entries[i].ignored && !wasIgnored {
+			s.mu.Lock()
+			s.appeared[name.Name()] = true
+			s.mu.Unlock()
+		}
 	}
 	for _, e := range former {
 		if _, found := find(entries, e.name); !found {
@@ -236,7 +232,7 @@ func (s *scan) copy(d *difference) {
 	if e.presence != kept || e.folder != nil || s.ctx.Err() != nil {
 		return
 	}
-	content, err := readContent(d.path, e.stamp.mode, e.stamp.size)
+	content, err := readContent(d.path, e.stamp.mode, e.stamp.size, workspace.MaxFileSize)
 	if err != nil {
 		e.presence, e.size, e.racy = unknown, 0, true
 		return

@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"slices"
 
+	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
+	"agentls/session/writer"
 )
 
 // maxNote bounds a note, which travels to every client as it is typed.
@@ -34,8 +36,25 @@ func (r Review) State() state.Review { return r.shown }
 // Accepted returns the edit that an answer would apply now.
 func (r Review) Accepted() workspace.Edit { return r.accepted }
 
-// With returns the review after a change.
+// Amended returns the person's own version of the file, if they have made one.
+func (r Review) Amended() []writer.File {
+	if r.shown.Amended == nil {
+		return nil
+	}
+	version := checkpoint.NewVersion(0o600, r.amended.After)
+	return []writer.File{{Path: r.amended.Path, Version: version}}
+}
+
+// With returns the review after a change, or with an error as it was.
 func (r Review) With(change state.ReviewChange) (Review, error) {
+	changed, err := r.with(change)
+	if err != nil {
+		return r, err
+	}
+	return changed, nil
+}
+
+func (r Review) with(change state.ReviewChange) (Review, error) {
 	if change.Note != nil {
 		if len(*change.Note) > maxNote {
 			return r, state.ReasonTooLarge.Errorf("the note is over %d MiB; save it as a file and name that", maxNote>>20)

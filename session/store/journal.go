@@ -1,59 +1,51 @@
 package store
 
 import (
-	"time"
+	"cmp"
 
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/session/undo"
 )
 
-// The contents of all sessions are kept within these bounds, the oldest going first.
-const (
-	maxContentBytes = 1 << 30
-	maxContentDays  = 30
-	// trimEvery is how many bytes are added between two looks at the bounds.
-	trimEvery = 32 << 20
-	maxUndos  = 100
-)
+const maxUndos = 100
 
-// AddEntries implements session.Journal.
-func (s *Store) AddEntries(id string, entries []session.Entry) error {
-	return s.write(false, func(q *script) {
-		for _, e := range entries {
-			q.exec("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", id, e.TurnID, e.Undone, []byte(e.Path), q.encode(e.Change))
-			for _, v := range e.Needs() {
-				q.exec("INSERT INTO contents VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET used_at = excluded.used_at",
-					id, v.Digest, time.Now().UnixMilli(), len(v.Content), v.Content)
-				s.untilTrim -= len(v.Content)
-			}
-		}
-		if s.untilTrim < 0 {
-			s.untilTrim = trimEvery
-			q.trimJournal(maxContentBytes, time.Now().AddDate(0, 0, -maxContentDays))
-		}
-	})
+// Record implements undo.Store.
+func (s *Store) Record(id string, update undo.Update) error {
+	// After a power cut, a write whose end was not flushed would be taken back.
+	return s.write(update.WriteID != "", func(q *script) { q.record(id, update) })
 }
 
-// trimJournal also drops all else of the sessions that have rested since then, and leaves gaps in its place.
-func (q *script) trimJournal(size int64, since time.Time) {
-	const resting = " WHERE session IN (SELECT id FROM sessions WHERE updated_at < ?)"
-	q.exec("REPLACE INTO gaps SELECT DISTINCT session, turn, 'it is no longer kept' FROM entries"+resting, since.UnixMilli())
-	q.exec("DELETE FROM entries"+resting, since.UnixMilli())
-	q.exec("DELETE FROM undos"+resting, since.UnixMilli())
-	q.exec(`DELETE FROM contents WHERE rowid IN (
-		SELECT rowid FROM (SELECT rowid, used_at, sum(size) OVER (ORDER BY used_at DESC ROWS UNBOUNDED PRECEDING) AS total FROM contents)
-		WHERE total > ? OR used_at < ?)`, size, since.UnixMilli())
+func (q *script) record(id string, update undo.Update) {
+	for _, e := range update.Entries {
+		q.exec("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", id, e.TurnID, e.Undone, []byte(e.Path), q.encode(e))
+		for _, v := range e.Needs() {
+			q.hold(id, e.TurnID, v, now())
+		}
+	}
+	q.keep(update.Replaced)
+	if update.Push != nil {
+		q.pushUndo(id, *update.Push)
+	}
+	if update.Pop != nil {
+		q.popUndo(id, *update.Pop, update.RedoneAs)
+	}
+	if update.Drop != "" {
+		q.exec("DELETE FROM undos WHERE session = ? AND undo ->> 'id' = ?", id, update.Drop)
+	}
+	if update.WriteID != "" {
+		q.endWrite(update.WriteID)
+	}
+	q.trimIfDue()
 }
 
-// Entries implements session.Journal.
-func (s *Store) Entries(id string) (entries []session.Entry, err error) {
+// Entries implements undo.Store.
+func (s *Store) Entries(id string) (entries []undo.Entry, err error) {
 	err = s.read(func(q *script) {
-		var row session.Entry
+		var row undo.Entry
 		var path, change string
 		q.each("SELECT turn, undone, path, change FROM entries WHERE session = ? ORDER BY position",
 			[]any{id}, []any{&row.TurnID, &row.Undone, &path, &change}, func() bool {
 				entry := row
-				q.decode(change, &entry.Change)
+				q.decode(change, &entry)
 				entry.Path = path
 				entries = append(entries, entry)
 				return true
@@ -62,19 +54,7 @@ func (s *Store) Entries(id string) (entries []session.Entry, err error) {
 	return entries, err
 }
 
-// Content implements session.Journal.
-func (s *Store) Content(id, digest string) (content []byte, err error) {
-	err = s.read(func(q *script) {
-		if found := column[[]byte](q, "SELECT content FROM contents WHERE session = ? AND digest = ?", id, digest); len(found) > 0 {
-			content = found[0]
-		} else if q.err == nil {
-			q.err = state.ReasonNoCheckpoint.Errorf("its checkpoint is no longer kept")
-		}
-	})
-	return content, err
-}
-
-// SetGap implements session.Journal.
+// SetGap implements undo.Store.
 func (s *Store) SetGap(id, turnID, cause string) error {
 	return s.write(false, func(q *script) {
 		if cause == "" {
@@ -85,7 +65,7 @@ func (s *Store) SetGap(id, turnID, cause string) error {
 	})
 }
 
-// Gaps implements session.Journal.
+// Gaps implements undo.Store.
 func (s *Store) Gaps(id string) (map[string]string, error) {
 	gaps := map[string]string{}
 	return gaps, s.read(func(q *script) {
@@ -97,44 +77,36 @@ func (s *Store) Gaps(id string) (map[string]string, error) {
 	})
 }
 
-// PushUndo implements session.Journal.
-func (s *Store) PushUndo(id string, undo session.Undo) error {
-	return s.write(true, func(q *script) {
-		q.exec("INSERT INTO undos VALUES (NULL, ?, ?)", id, q.encode(undo))
-		q.exec("DELETE FROM undos WHERE position IN (SELECT position FROM undos WHERE session = ? ORDER BY position DESC LIMIT -1 OFFSET ?)", id, maxUndos)
-		q.markUndone(id, undo.Turns, true)
-	})
-}
-
-// PopUndo implements session.Journal.
-func (s *Store) PopUndo(id string, undo session.Undo) error {
-	return s.write(true, func(q *script) {
-		q.exec("DELETE FROM undos WHERE session = ? AND undo ->> 'id' = ?", id, undo.ID)
-		q.exec("DELETE FROM entries WHERE session = ? AND turn = ?", id, undo.ID)
-		q.markUndone(id, undo.Turns, false)
-	})
-}
-
-func (q *script) markUndone(id string, turns []string, undone bool) {
-	for _, turnID := range turns {
-		q.exec("UPDATE entries SET undone = ? WHERE session = ? AND turn = ?", undone, id, turnID)
+func (q *script) pushUndo(id string, u undo.Undo) {
+	q.exec("INSERT INTO undos VALUES (NULL, ?, ?)", id, q.encode(u))
+	q.exec("DELETE FROM undos WHERE position IN (SELECT position FROM undos WHERE session = ? ORDER BY position DESC LIMIT -1 OFFSET ?)", id, maxUndos)
+	for _, turnID := range u.Turns {
+		q.exec("UPDATE entries SET undone = TRUE WHERE session = ? AND turn = ?", id, turnID)
 	}
 }
 
-// LastUndo implements session.Journal.
-func (s *Store) LastUndo(id string) (undo session.Undo, err error) {
+func (q *script) popUndo(id string, u undo.Undo, redoneAs string) {
+	q.exec("DELETE FROM undos WHERE session = ? AND undo ->> 'id' = ?", id, u.ID)
+	q.exec("DELETE FROM entries WHERE session = ? AND turn = ?", id, u.ID)
+	for _, turnID := range u.Turns {
+		q.exec("UPDATE entries SET undone = FALSE, turn = ? WHERE session = ? AND turn = ?", cmp.Or(redoneAs, turnID), id, turnID)
+		q.exec("UPDATE OR REPLACE gaps SET turn = ? WHERE session = ? AND turn = ?", cmp.Or(redoneAs, turnID), id, turnID)
+	}
+}
+
+// LastUndo implements undo.Store.
+func (s *Store) LastUndo(id string) (found undo.Undo, err error) {
 	err = s.read(func(q *script) {
-		for _, last := range documents[session.Undo](q, "SELECT undo FROM undos WHERE session = ? ORDER BY position DESC LIMIT 1", id) {
-			undo = last
+		for _, last := range documents[undo.Undo](q, "SELECT undo FROM undos WHERE session = ? ORDER BY position DESC LIMIT 1", id) {
+			found = last
 		}
 	})
-	return undo, err
+	return found, err
 }
 
 // forkJournal lets a fork undo the turns that it shares with its origin.
 func (q *script) forkJournal(from, to string) {
 	q.exec("INSERT INTO entries SELECT NULL, ?, turn, undone, path, change FROM entries WHERE session = ? AND NOT undone ORDER BY position", to, from)
-	q.exec("INSERT INTO contents SELECT ?, digest, used_at, size, content FROM contents WHERE session = ?", to, from)
+	q.exec("INSERT INTO holds SELECT ?, version, turn, used_at, 0 FROM holds WHERE session = ?", to, from)
 	q.exec("INSERT INTO gaps SELECT ?, turn, cause FROM gaps WHERE session = ?", to, from)
-	q.store.untilTrim = 0
 }

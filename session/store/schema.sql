@@ -61,17 +61,6 @@ CREATE TABLE entries (
 ) STRICT;
 CREATE INDEX entries_by_turn ON entries (session, turn);
 
--- The versions of files that entries name. The oldest expire.
-CREATE TABLE contents (
-    session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
-    digest  TEXT NOT NULL,
-    used_at INTEGER NOT NULL,
-    size    INTEGER NOT NULL,
-    content BLOB,
-    PRIMARY KEY (session, digest)
-) STRICT;
-CREATE INDEX contents_by_age ON contents (used_at, size);
-
 -- Turns that lack a checkpoint.
 CREATE TABLE gaps (
     session TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,

@@ -77,6 +77,9 @@ func (s *Store) Save(batch session.Batch) error {
 		for _, m := range batch.Messages {
 			q.exec("INSERT INTO messages VALUES (?, ?, ?, ?, ?)", info.ID, m.ID, m.Parent, m.TurnID, q.encode(m))
 		}
+		if batch.Files != nil {
+			q.record(info.ID, *batch.Files)
+		}
 		for _, p := range batch.Prompts {
 			q.exec("INSERT INTO prompts (session, cwd, message_id, item_id, text) VALUES (?, ?, ?, ?, ?)",
 				info.ID, info.Folder(), p.MessageID, p.ItemID, p.Text)
@@ -124,11 +127,18 @@ func (s *Store) Fork(from string, to session.Record) error {
 
 // Delete implements session.Store.
 func (s *Store) Delete(id string) error {
-	if err := s.write(false, func(q *script) { q.exec("DELETE FROM sessions WHERE id = ?", id) }); err != nil {
+	err := s.write(false, func(q *script) {
+		q.exec("DELETE FROM sessions WHERE id = ?", id)
+		q.collect()
+	})
+	if err != nil {
 		return err
 	}
-	_ = os.Remove(s.lockPath(id)) // An empty file that stays does no harm.
-	return os.RemoveAll(s.Folder(id))
+	// The session is gone whatever becomes of the rest. The file shrinks once the log is written into it.
+	_ = s.read(func(q *script) { _, q.err = s.db.Exec("PRAGMA wal_checkpoint(TRUNCATE)") })
+	_ = os.Remove(s.lockPath(id))
+	_ = os.RemoveAll(s.Folder(id))
+	return nil
 }
 
 // Folder implements session.Store.

@@ -67,6 +67,13 @@ func (q *script) exec(query string, args ...any) {
 	}
 }
 
+// run is exec for several statements, or one that is used once.
+func (q *script) run(statements string) {
+	if q.err == nil {
+		_, q.err = q.store.db.Exec(statements)
+	}
+}
+
 // each scans row after row into columns, and calls next for each until that returns false.
 func (q *script) each(query string, args, columns []any, next func() bool) {
 	statement := q.prepare(query)

@@ -3,29 +3,19 @@
 package store
 
 import (
-	"cmp"
 	"database/sql"
-	_ "embed"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
-
-	"agentls/session/state"
 )
 
 // FileName is the database's name in its folder.
 const FileName = "agentls.db"
-
-// schemaVersion is the database's user_version.
-const schemaVersion = 1
-
-//go:embed schema.sql
-var schema string
 
 // Store is a session.Store.
 type Store struct {
@@ -35,7 +25,8 @@ type Store struct {
 	mu         sync.Mutex // Held for each use of the one connection.
 	db         *sql.DB
 	statements map[string]*sql.Stmt
-	untilTrim  int   // How many bytes of contents may be added before their bounds are checked.
+	untilTrim  int // How many bytes of contents may be added before their bounds are checked.
+	trimmedAt  time.Time
 	damage     error // Once the file is known to be damaged, nothing more is written to it.
 }
 
@@ -72,7 +63,7 @@ func (s *Store) open() error {
 		return errForeign
 	}
 
-	options := url.Values{"_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "synchronous(NORMAL)"}}
+	options := url.Values{"_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "synchronous(NORMAL)", "journal_size_limit(4194304)"}}
 	source := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path), RawQuery: options.Encode()}
 	var err error
 	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
@@ -86,23 +77,6 @@ func (s *Store) open() error {
 		return err
 	}
 	return s.prune()
-}
-
-func (s *Store) migrate() error {
-	var version int
-	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version == schemaVersion {
-		return err
-	}
-	if version > schemaVersion {
-		return state.ReasonFailed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); upgrade agentls",
-			s.path, version, schemaVersion)
-	}
-	var tables int
-	if err := s.db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(&tables); err != nil || tables > 0 {
-		return cmp.Or(err, errForeign)
-	}
-	_, err := s.db.Exec(fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, schemaVersion))
-	return err
 }
 
 // Close closes the database.

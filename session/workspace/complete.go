@@ -146,9 +146,9 @@ func (x *index) fill(w *Workspace) {
 	}
 }
 
-// forgetNames makes the next completion see a file that was just created.
-func (h *Hub) forgetNames() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	clear(h.indexes)
+// ForgetNames makes the next completion see a file that was just created or removed.
+func (w *Workspace) ForgetNames() {
+	w.hub.mu.Lock()
+	defer w.hub.mu.Unlock()
+	clear(w.hub.indexes)
 }

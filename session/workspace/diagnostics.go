@@ -37,7 +37,7 @@ func (w *Workspace) Describe(d Diagnostic) string {
 // all under a folder. The gravest come first.
 func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, error) {
 	for _, editor := range w.editors(abs) {
-		all, err := editor.Diagnostics(ctx, Document{}, 0)
+		all, err := w.diagnose(ctx, editor, Document{}, 0)
 		if errors.Is(err, errors.ErrUnsupported) {
 			continue
 		}
@@ -54,6 +54,11 @@ func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, 
 		return found, err
 	}
 	return nil, errors.New("no editor that reports diagnostics has a file of this workspace open; run the compiler or linter instead")
+}
+
+func (w *Workspace) diagnose(ctx context.Context, editor Editor, doc Document, wait time.Duration) ([]Diagnostic, error) {
+	request := func(ctx context.Context) ([]Diagnostic, error) { return editor.Diagnostics(ctx, doc, wait) }
+	return ask(ctx, w.hub, editor, request, func() {})
 }
 
 // editors returns those with a file of the workspace open, the likeliest to know abs first.
@@ -76,16 +81,16 @@ func (w *Workspace) editors(abs string) []Editor {
 	return editors
 }
 
-// watchErrors notes an open file's errors, and returns a function that gives those
+// WatchErrors notes an open file's errors, and returns a function that gives those
 // that have come since. Edits move lines, so errors are told apart by their words.
-func (w *Workspace) watchErrors(ctx context.Context, path string) func() []Diagnostic {
+func (w *Workspace) WatchErrors(ctx context.Context, path string) func() []Diagnostic {
 	none := func() []Diagnostic { return nil }
-	view, _ := w.view(path)
-	if len(view.buffers) == 0 {
+	buffers := w.Buffers(path)
+	if len(buffers) == 0 {
 		return none
 	}
-	b := view.buffers[0]
-	before, err := b.editor.Diagnostics(ctx, b.Document, 0)
+	b := buffers[0]
+	before, err := w.diagnose(ctx, b.editor, b.Document, 0)
 	if err != nil {
 		return none
 	}
@@ -94,7 +99,7 @@ func (w *Workspace) watchErrors(ctx context.Context, path string) func() []Diagn
 		known[d.Message]++
 	}
 	return func() (fresh []Diagnostic) {
-		after, _ := b.editor.Diagnostics(ctx, b.Document, diagnosticsWait) // The edit stands without them.
+		after, _ := w.diagnose(ctx, b.editor, b.Document, diagnosticsWait) // The edit stands without them.
 		for _, d := range after {
 			if known[d.Message]--; known[d.Message] < 0 && d.Severity <= 1 {
 				d.Path = path

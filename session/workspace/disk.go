@@ -7,9 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-
-	"agentls/internal/wholefile"
 )
 
 // MaxFileSize is the size of the largest file that is read or edited.
@@ -21,7 +18,7 @@ var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
 // Read returns a file's content: an editor's unsaved text, or else the disk's.
 func (w *Workspace) Read(abs string) ([]byte, error) {
 	view, err := w.view(abs)
-	return view.content, w.explain("read", abs, err)
+	return view.content, w.Explain("read", abs, err)
 }
 
 // ReadText is Read for a file that should be text. Of a binary one it returns
@@ -31,7 +28,7 @@ func (w *Workspace) ReadText(abs string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return content, w.explain("read", abs, checkText(content))
+	return content, w.Explain("read", abs, checkText(content))
 }
 
 // checkText judges as git does, by a zero byte near the start.
@@ -45,8 +42,8 @@ func checkText(content []byte) error {
 	return errors.New("it is a binary file")
 }
 
-// explain names a file once, by its short path.
-func (w *Workspace) explain(verb, abs string, err error) error {
+// Explain names a file once, by its short path.
+func (w *Workspace) Explain(verb, abs string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -91,15 +88,4 @@ func checkWritable(path string) error {
 		return errors.New("it is read-only")
 	}
 	return nil
-}
-
-// writeDisk gives a file this content, or leaves it as it was.
-func writeDisk(path string, content []byte) error {
-	if _, err := readDisk(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return wholefile.Write(path, content, 0o666)
 }

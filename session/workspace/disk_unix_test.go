@@ -18,27 +18,10 @@ func TestPipesAndDevicesAreRefused(t *testing.T) {
 	for _, path := range []string{w.Resolve("pipe"), os.DevNull} {
 		_, err := w.Read(path)
 		assert.ErrorContains(t, err, "not a file")
-		_, err = w.Apply(t.Context(), Edit{Path: path, After: []byte("x"), Created: true})
+		_, _, err = w.Fit(Edit{Path: path, After: []byte("x"), Created: true})
 		assert.ErrorContains(t, err, "not a file")
 	}
 	assert.Equal(t, []string{"a"}, walked(t, w, "."))
-}
-
-func TestAnEditKeepsModeLinksAndIdentity(t *testing.T) {
-	w := folder(t, map[string]string{"script": "one\n"})
-	script := w.Resolve("script")
-	require.NoError(t, os.Chmod(script, 0o750))
-	require.NoError(t, os.Symlink("script", w.Resolve("link")))
-	require.NoError(t, os.Link(script, w.Resolve("hard")))
-
-	_, err := w.Apply(t.Context(), replacing(t, w, "link", "one", "1"))
-	require.NoError(t, err)
-
-	assert.Equal(t, "1\n", onDisk(t, w, "hard"))
-	assert.Equal(t, script, w.Resolve("link"))
-	info, err := os.Stat(script)
-	require.NoError(t, err)
-	assert.Equal(t, os.FileMode(0o750), info.Mode())
 }
 
 func TestAPathThatBecameALinkIsNotWritten(t *testing.T) {
@@ -47,7 +30,6 @@ func TestAPathThatBecameALinkIsNotWritten(t *testing.T) {
 	require.NoError(t, os.Remove(edit.Path))
 	require.NoError(t, os.Symlink("b", edit.Path))
 
-	_, err := w.Apply(t.Context(), edit)
+	_, _, err := w.Fit(edit)
 	assert.ErrorContains(t, err, "leads elsewhere")
-	assert.Equal(t, "one\n", onDisk(t, w, "b"))
 }

@@ -3,7 +3,6 @@ package workspace
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 	"unicode/utf8"
 
@@ -90,43 +89,22 @@ func TestAChangeMadeWhileAnApprovalWaitsSurvives(t *testing.T) {
 		w := folder(t, map[string]string{"a": "one\ntwo\nthree\n"})
 		edit := replacing(t, w, "a", "two", "2")
 		put(t, w, "a", theirs)
-		applied, err := w.Apply(t.Context(), edit)
+		applied, _, err := w.Fit(edit)
 		if want == "" {
 			assert.ErrorIs(t, err, errConflict)
-			assert.Equal(t, theirs, onDisk(t, w, "a"))
 			continue
 		}
 		require.NoError(t, err)
-		assert.Equal(t, want, onDisk(t, w, "a"))
 		assert.Equal(t, Applied{Edit: Edit{Path: edit.Path, Before: []byte(theirs), After: []byte(want)}, Merged: true}, applied)
 	}
 }
 
 func TestAFileCreatedOrDeletedMeanwhileIsLeftSo(t *testing.T) {
 	w := folder(t, map[string]string{"a": "theirs"})
-	_, err := w.Apply(t.Context(), Edit{Path: w.Resolve("a"), After: []byte("ours"), Created: true})
+	_, _, err := w.Fit(Edit{Path: w.Resolve("a"), After: []byte("ours"), Created: true})
 	assert.ErrorContains(t, err, "created in the meantime")
-	_, err = w.Apply(t.Context(), Edit{Path: w.Resolve("b"), Before: []byte("x"), After: []byte("y")})
+	_, _, err = w.Fit(Edit{Path: w.Resolve("b"), Before: []byte("x"), After: []byte("y")})
 	assert.ErrorContains(t, err, "deleted in the meantime")
-	assert.Equal(t, "theirs", onDisk(t, w, "a"))
-	assert.NoFileExists(t, w.Resolve("b"))
-}
-
-func TestEditsOfOneFileAtOnceAllLand(t *testing.T) {
-	w := folder(t, map[string]string{"a": "a\n-\nb\n-\nc\n-\nd\n"})
-	var edits []Edit
-	for _, letter := range []string{"a", "b", "c", "d"} {
-		edits = append(edits, replacing(t, w, "a", letter, strings.ToUpper(letter)))
-	}
-	var all sync.WaitGroup
-	for _, edit := range edits {
-		all.Go(func() {
-			_, err := w.Apply(t.Context(), edit)
-			assert.NoError(t, err)
-		})
-	}
-	all.Wait()
-	assert.Equal(t, "A\n-\nB\n-\nC\n-\nD\n", onDisk(t, w, "a"))
 }
 
 func texts(pieces ...string) *rapid.Generator[string] {

@@ -1,14 +1,11 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"agentls/terminal/sandbox"
 )
 
 // ignoreRule is one line of a file in gitignore's format.
@@ -76,18 +73,6 @@ func (rules IgnoreRules) Entering(dir string, isRepository, hasIgnoreFile bool) 
 	return rules
 }
 
-// commonGitDir follows the pointers that worktrees and submodules have.
-func commonGitDir(repository string) string {
-	dir := filepath.Join(repository, ".git")
-	if pointer, err := readDisk(dir); err == nil {
-		dir = from(repository, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
-	}
-	if pointer, err := readDisk(filepath.Join(dir, "commondir")); err == nil {
-		dir = from(dir, strings.TrimSpace(string(pointer)))
-	}
-	return dir
-}
-
 // InheritedRules returns the rules that the folders above dir bring, up to its
 // repository, or outside one up to the workspace's root.
 func (w *Workspace) InheritedRules(dir string) IgnoreRules {
@@ -104,10 +89,4 @@ func (w *Workspace) InheritedRules(dir string) IgnoreRules {
 		rules = rules.Entering(parent, IsRepository(parent), true)
 	}
 	return rules
-}
-
-// IsRepository reports whether a folder is the top of a git work tree.
-func IsRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil && !sandbox.IsPlaceholder(filepath.Join(dir, ".git"))
 }

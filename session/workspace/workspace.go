@@ -12,11 +12,13 @@ import (
 // Hub holds what all sessions of a process share: open buffers and lists of file names.
 type Hub struct {
 	mu      sync.Mutex
-	buffers map[string][]*buffer     // by resolved path, one for each editor
-	clock   int64                    // counts changes to buffers
-	synced  chan struct{}            // closed and replaced whenever a buffer changes
-	editing map[string]chan struct{} // the paths being edited; closed when done
-	indexes map[string]*index        // by root
+	buffers map[string][]*buffer // by resolved path, one for each editor
+	clock   int64                // counts changes to buffers
+	synced  chan struct{}        // closed and replaced whenever a buffer changes
+	silent  map[Editor]bool      // those that have left a request unanswered
+	indexes map[string]*index    // by root
+
+	reportSave func(path string, before, after []byte)
 }
 
 // NewHub returns a hub with no editors.
@@ -24,8 +26,10 @@ func NewHub() *Hub {
 	return &Hub{
 		buffers: map[string][]*buffer{},
 		synced:  make(chan struct{}),
-		editing: map[string]chan struct{}{},
+		silent:  map[Editor]bool{},
 		indexes: map[string]*index{},
+
+		reportSave: func(string, []byte, []byte) {},
 	}
 }
 

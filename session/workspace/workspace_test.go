@@ -30,12 +30,6 @@ func put(t testing.TB, w *Workspace, name, content string) {
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 }
 
-func onDisk(t *testing.T, w *Workspace, name string) string {
-	content, err := os.ReadFile(filepath.Join(w.root, name))
-	require.NoError(t, err)
-	return string(content)
-}
-
 func walked(t *testing.T, w *Workspace, dir string) (names []string) {
 	for entry := range w.Walk(t.Context(), w.Resolve(dir)) {
 		if !entry.IsDir {
@@ -126,8 +120,8 @@ func TestComplete(t *testing.T) {
 	assert.Equal(t, []string{"cmd/", "cmd/main.go"}, w.Complete("./cmd/", 10))
 	assert.Empty(t, w.Complete("ignored", 10))
 
-	_, err := w.Apply(t.Context(), Edit{Path: w.Resolve("fresh.txt"), Created: true})
-	require.NoError(t, err)
+	put(t, w, "fresh.txt", "")
+	w.ForgetNames()
 	assert.Equal(t, []string{"fresh.txt"}, w.Complete("fresh", 10))
 }
 

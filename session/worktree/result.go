@@ -17,7 +17,7 @@ const (
 	// maxShown is the size of the largest file whose text is shown.
 	maxShown = 1 << 20
 	// Modes of git's.
-	absent, repository = "000000", "160000"
+	absent, executable, repository = "000000", "100755", "160000"
 )
 
 // Result is how the worktree differs from its base, at one moment.
@@ -25,6 +25,8 @@ type Result struct {
 	Files []File
 	// Repositories are those inside the worktree, such as submodules. Work in them cannot be carried over.
 	Repositories []string
+	// Ignored are the files and folders in it that git ignores. They are not carried over either.
+	Ignored []string
 
 	tree string
 }
@@ -37,8 +39,8 @@ type File struct {
 
 type version struct{ mode, object string }
 
-// Empty reports whether removing the worktree would lose nothing but ignored files.
-func (r Result) Empty() bool { return len(r.Files)+len(r.Repositories) == 0 }
+// Empty reports whether removing the worktree would lose nothing.
+func (r Result) Empty() bool { return len(r.Files)+len(r.Repositories)+len(r.Ignored) == 0 }
 
 // Result returns the work as it is now, whether or not the agent has committed it.
 func (g Git) Result(ctx context.Context) (r Result, err error) {
@@ -48,6 +50,9 @@ func (g Git) Result(ctx context.Context) (r Result, err error) {
 	_, err = g.snapshot(ctx, g.Dir, func(scratch call) (err error) {
 		if r.tree, err = g.withNewlyIgnored(ctx, scratch); err == nil {
 			r.Repositories, err = g.repositories(ctx, scratch)
+		}
+		if err == nil {
+			r.Ignored, err = g.list(ctx, scratch, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
 		}
 		return err
 	})
@@ -95,11 +100,6 @@ func (g Git) repositories(ctx context.Context, scratch call) (paths []string, er
 	return paths, err
 }
 
-// Ignored returns the files and folders in the worktree that git ignores.
-func (g Git) Ignored(ctx context.Context) ([]string, error) {
-	return g.list(ctx, call{dir: g.Dir}, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-}
-
 // Edit returns a file's change for showing. A line stands for what is not text.
 func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) {
 	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.path), Created: f.before.mode == absent, Deleted: f.after.mode == absent}
@@ -129,36 +129,4 @@ func (g Git) text(ctx context.Context, v version) (content []byte, err error) {
 // Diff returns the result as git shows it.
 func (g Git) Diff(ctx context.Context, r Result) (string, error) {
 	return g.line(ctx, call{dir: g.Dir}, "diff-tree", "-p", "--ignore-submodules", g.Base, r.tree)
-}
-
-// Apply merges a result into the checkout's files, and makes it the base. On a conflict it changes nothing.
-func (g Git) Apply(ctx context.Context, r Result) error {
-	var merged string
-	present, err := g.snapshot(ctx, g.Checkout, func(scratch call) error {
-		err := g.patch(ctx, scratch, g.Base, r.tree, "--cached", "--3way")
-		if err == nil {
-			merged, err = g.line(ctx, scratch, "write-tree")
-		} else if conflicts, _ := g.list(ctx, scratch, "diff", "--name-only", "--diff-filter=U", "-z"); len(conflicts) > 0 {
-			err = fmt.Errorf("it conflicts with changes made since in %s", strings.Join(conflicts, ", "))
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	// Git checks every file before it writes one, and must not be cut off halfway.
-	ctx = context.WithoutCancel(ctx)
-	if err := g.patch(ctx, call{dir: g.Checkout}, present, merged); err != nil {
-		return err
-	}
-	_, err = g.run(ctx, call{dir: g.Checkout}, "update-ref", g.Base, r.tree)
-	return err
-}
-
-// patch applies the difference between two trees.
-func (g Git) patch(ctx context.Context, c call, from, to string, options ...string) (err error) {
-	if c.input, err = g.run(ctx, c, "diff-tree", "--binary", "--full-index", "--ignore-submodules", from, to); len(c.input) > 0 {
-		_, err = g.run(ctx, c, append([]string{"apply", "--whitespace=nowarn"}, options...)...)
-	}
-	return err
 }

@@ -1,4 +1,4 @@
-// Package worktree keeps a session's work in a git worktree of its own, and carries it over.
+// Package worktree keeps a session's work in a git worktree of its own, and tells what that work is.
 // It never touches the index, stash or branches of the person's checkout.
 package worktree
 
@@ -62,8 +62,13 @@ func (g Git) Make(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return g.MakeFrom(ctx, base)
+}
+
+// MakeFrom makes the worktree with the files of one of git's trees.
+func (g Git) MakeFrom(ctx context.Context, base string) (err error) {
 	there := call{dir: g.Checkout}
-	if _, err = g.run(ctx, there, "update-ref", g.Base, base); err == nil {
+	if err = g.SetBase(ctx, base); err == nil {
 		// Forced, for when the person has deleted an earlier one by hand.
 		_, err = g.run(ctx, there, "worktree", "add", "--force", "--no-checkout", "--detach", g.Dir, "HEAD")
 	}
@@ -77,6 +82,17 @@ func (g Git) Make(ctx context.Context) error {
 		return errors.Join(err, g.Remove(context.WithoutCancel(ctx)))
 	}
 	return nil
+}
+
+// BaseTree returns the id of the tree that the work is compared with.
+func (g Git) BaseTree(ctx context.Context) (string, error) {
+	return g.line(ctx, call{dir: g.Checkout}, "rev-parse", "--verify", g.Base)
+}
+
+// SetBase has the work compared with another tree.
+func (g Git) SetBase(ctx context.Context, tree string) error {
+	_, err := g.run(ctx, call{dir: g.Checkout}, "update-ref", g.Base, tree)
+	return err
 }
 
 // Remove removes the worktree, whatever it holds.

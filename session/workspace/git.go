@@ -1,0 +1,41 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentls/terminal/sandbox"
+)
+
+// IsRepository reports whether a folder is the top of a git work tree.
+func IsRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil && !sandbox.IsPlaceholder(filepath.Join(dir, ".git"))
+}
+
+// commonGitDir follows the pointers that worktrees and submodules have.
+func commonGitDir(repository string) string {
+	dir := filepath.Join(repository, ".git")
+	if pointer, err := readDisk(dir); err == nil {
+		dir = from(repository, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
+	}
+	if pointer, err := readDisk(filepath.Join(dir, "commondir")); err == nil {
+		dir = from(dir, strings.TrimSpace(string(pointer)))
+	}
+	return dir
+}
+
+// Stashes returns the ids of the stashes of the repository that holds a folder.
+func Stashes(dir string) (ids []string) {
+	for !IsRepository(dir) && filepath.Dir(dir) != dir {
+		dir = filepath.Dir(dir)
+	}
+	log, _ := readDisk(filepath.Join(commonGitDir(dir), "logs", "refs", "stash")) // Without stashes there is none.
+	for line := range strings.Lines(string(log)) {
+		if fields := strings.Fields(line); len(fields) > 1 {
+			ids = append(ids, fields[1])
+		}
+	}
+	return ids
+}

@@ -1,0 +1,99 @@
+package writer
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"unicode/utf8"
+
+	"agentls/session/checkpoint"
+	"agentls/session/workspace"
+)
+
+// Edit makes a tool's edit, around what has changed in the file since the tool read it.
+func (w *Writer) Edit(ctx context.Context, job Job, edit workspace.Edit) (workspace.Applied, error) {
+	newErrors := job.Files.WatchErrors(ctx, edit.Path)
+	applied, err := w.edit(ctx, job, edit)
+	if err != nil {
+		return workspace.Applied{}, err
+	}
+	applied.NewErrors = newErrors()
+	return applied, nil
+}
+
+func (w *Writer) edit(ctx context.Context, job Job, edit workspace.Edit) (workspace.Applied, error) {
+	unlock, err := w.locks.lock(ctx, []string{edit.Path})
+	if err != nil {
+		return workspace.Applied{}, err
+	}
+	defer unlock()
+	applied, buffer, err := job.Files.Fit(edit)
+	if err != nil {
+		return applied, job.Files.Explain("change", edit.Path, err)
+	}
+	disk, err := checkpoint.Read(edit.Path)
+	if buffer != nil {
+		return applied, w.write(ctx, job, []Move{InBuffer(*buffer, disk, applied.After)})
+	} else if err != nil {
+		return applied, job.Files.Explain("change", edit.Path, err)
+	}
+	move := Move{Change: checkpoint.Change{Path: edit.Path, Origin: checkpoint.Exact}}
+	move.After = checkpoint.NewVersion(disk.Mode, applied.After)
+	if move.Fresh = disk.Kind == checkpoint.Absent && applied.Created; !move.Fresh {
+		move.Before = checkpoint.NewVersion(disk.Mode, applied.Before)
+	}
+	return applied, w.write(ctx, job, []Move{move})
+}
+
+// InBuffer returns the move that gives a buffer a text. Its versions are as they would be on disk.
+func InBuffer(b workspace.Buffer, disk checkpoint.Version, text []byte) Move {
+	return Move{Buffer: &b, Change: checkpoint.Change{
+		Path: b.Path, Origin: checkpoint.Unsaved,
+		Before: checkpoint.NewVersion(disk.Mode, checkpoint.AsSaved([]byte(b.Text), disk)),
+		After:  checkpoint.NewVersion(disk.Mode, checkpoint.AsSaved(text, disk)),
+	}}
+}
+
+// Save saves the buffer that counts of a file. It is the person's work, so it is among no session's changes.
+func (w *Writer) Save(ctx context.Context, sessionID string, files *workspace.Workspace, path string) error {
+	unlock, err := w.locks.lock(ctx, []string{path})
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	buffers := files.Buffers(path)
+	if len(buffers) == 0 || !buffers[0].Unsaved {
+		return nil
+	}
+	return files.Explain("save", path, w.save(ctx, sessionID, files, buffers[0]))
+}
+
+func (w *Writer) save(ctx context.Context, sessionID string, files *workspace.Workspace, b workspace.Buffer) error {
+	disk, err := checkpoint.Read(b.Path)
+	switch {
+	case err != nil:
+		return err
+	case disk.Kind != checkpoint.Absent && b.Behind:
+		return errors.New("it also changed on disk, and saving would lose that; settle it in the editor")
+	case disk.Kind != checkpoint.Absent && disk.Mode&0o222 == 0:
+		return errors.New("it is read-only")
+	}
+	job := Job{SessionID: sessionID, Files: files, Cause: "before it was saved for a command", Commit: w.End}
+	if disk.Kind == checkpoint.File {
+		if err := w.store.Keep(Batch{ID: rand.Text(), SessionID: sessionID, Cause: job.Cause, Files: []File{{b.Path, disk}}}); err != nil {
+			return err
+		}
+	}
+	switch err := files.SaveBuffer(ctx, b); {
+	case !errors.Is(err, errors.ErrUnsupported):
+		return err
+	case !utf8.Valid(disk.Content):
+		return errors.New("it is not in UTF-8, so save it in the editor")
+	}
+	text := checkpoint.NewVersion(disk.Mode, checkpoint.AsSaved([]byte(b.Text), disk))
+	move := Move{Change: checkpoint.Change{Path: b.Path, Before: disk, After: text}, Fresh: disk.Kind == checkpoint.Absent}
+	return w.write(ctx, job, []Move{move})
+}
+
+// End is the Commit of a job that records nothing.
+func (w *Writer) End(writeID string, _ []checkpoint.Change) error { return w.store.EndWrite(writeID) }
