@@ -172,6 +172,8 @@ func (a *app) send(prompt api.SendParams) {
 		}
 		if command {
 			a.commandAnswered(sent)
+		} else if sent.Pick != "" { // A command can follow the prompt that /undo handed back.
+			a.pickForCommand(sent.Pick)
 		}
 	})
 }

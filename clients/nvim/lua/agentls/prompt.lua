@@ -52,7 +52,7 @@ local function in_order(chat, text, tab, post)
   held[chat] = waiting
   post(chat, function(sent)
     if not waiting then
-      return chat
+      return follow(chat, sent or {}, tab) -- A command can follow the prompt that /undo handed back.
     end
     held[chat] = nil
     local shown = follow(chat, sent or {}, tab)
