@@ -20,7 +20,7 @@ func TestUndoLeavesOutWhatThePersonTicks(t *testing.T) {
 	n.finish("done")
 
 	n.command("Agentls ask /undo")
-	n.see("Changed meanwhile")
+	n.see("Uncertain: changed meanwhile")
 	n.enter("Leave out")
 	n.see("Which files keep")
 	n.enter("saved")
