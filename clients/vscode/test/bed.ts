@@ -72,6 +72,10 @@ export async function run(program: string, ...args: string[]): Promise<string> {
   return (await running).stdout;
 }
 
+export async function daemonPid(): Promise<number> {
+  return (JSON.parse(await run("agentls", "daemon", "status", "--json")) as { pid: number }).pid;
+}
+
 /** Repeats a check of something that announces no change, until it passes. */
 export async function eventually(check: () => unknown): Promise<void> {
   for (const deadline = Date.now() + patience; ;) {

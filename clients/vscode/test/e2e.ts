@@ -7,6 +7,7 @@ import { commandCases } from "./cases/commands";
 import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
 import { lifeCases } from "./cases/life";
+import { reviewCases } from "./cases/reviews";
 import { terminalCases } from "./cases/terminals";
 import { unattendedCases } from "./cases/unattended";
 import { Workbench } from "./workbench";
@@ -23,6 +24,7 @@ for (const [name, body] of Object.entries({
   ...chatCases,
   ...draftCases,
   ...editCases,
+  ...reviewCases,
   ...commandCases,
   ...terminalCases,
   ...unattendedCases,

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import type { Snapshot, Update } from "../src/protocol";
+import type { ReviewChange, Snapshot, Update } from "../src/protocol";
 import { targetOf, targetOfCode } from "../src/shared/links";
 import { carry, toBytes, toIndex } from "../src/shared/offsets";
 import { noContent, Publisher } from "../src/shared/publisher";
 import { reduce } from "../src/shared/reducer";
+import { ReviewPublisher } from "../src/shared/review";
 
 interface Step {
   do: string;
@@ -60,6 +61,28 @@ function take(publisher: Publisher, { do: action, text = "", version = 0, own = 
   else if (action === "snapshot") assert.equal(publisher.resync(draft), replaces);
   else assert.fail(`unknown step ${action}`);
 }
+
+test("a review has one request in flight, and the latest state of each field follows", async () => {
+  const sent: ReviewChange[] = [];
+  const publisher: ReviewPublisher = new ReviewPublisher((change) => {
+    if (sent.push(change) === 1) {
+      for (const later of [{ note: "ab" }, { unticked: [1] }, { note: "abc" }]) void publisher.change(later);
+    }
+    return Promise.resolve();
+  });
+  await publisher.change({ note: "a" });
+  assert.deepEqual(sent, [{ note: "a" }, { unticked: [1] }, { note: "abc" }]);
+});
+
+test("a review's refused text fails each flush until it is replaced, and refused ticks do not", async () => {
+  const publisher = new ReviewPublisher(({ content }) => (content === "fits" ? Promise.resolve() : Promise.reject(new Error())));
+  await assert.rejects(publisher.change({ unticked: [9] }));
+  await publisher.flush();
+  await assert.rejects(publisher.change({ content: "too large" }));
+  await assert.rejects(publisher.flush());
+  await publisher.change({ content: "fits" });
+  await publisher.flush();
+});
 
 test("a link leads to the web or to a file", () => {
   assert.deepEqual(targetOf("HTTPS://example.com/a:1"), { url: "HTTPS://example.com/a:1" });

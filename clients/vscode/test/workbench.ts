@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
@@ -54,6 +55,8 @@ export function configure(machine: object): void {
 export class Workbench {
   readonly chat: FrameLocator;
   readonly prompt: Locator;
+  /** The text field of an approval's card. */
+  readonly note: Locator;
   readonly terminal: Locator;
   /** The status bar's indicator of a failed command. */
   readonly failure: Locator;
@@ -66,6 +69,7 @@ export class Workbench {
   ) {
     this.chat = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
     this.prompt = this.chat.locator("textarea");
+    this.note = this.chat.locator(".approval input[type=text]");
     this.terminal = page.locator(".terminal-wrapper.active .xterm").first();
     this.failure = page.locator(".statusbar-item", { hasText: "to fix" });
   }
@@ -127,6 +131,13 @@ export class Workbench {
     await this.loaded();
   }
 
+  async reload(): Promise<void> {
+    await Promise.all([
+      this.page.waitForEvent("framenavigated", (frame) => frame === this.page.mainFrame()),
+      this.command("Developer: Reload Window"),
+    ]);
+  }
+
   async loaded(): Promise<void> {
     await this.chat.locator("body[data-session]").waitFor({ timeout: startPatience });
   }
@@ -174,6 +185,13 @@ export class Workbench {
     await this.prompt.click();
     await this.page.keyboard.insertText(text);
     await this.page.keyboard.press(key);
+  }
+
+  /** Waits until the composer, or another field, holds exactly a text. */
+  async holds(text: string, field = this.prompt): Promise<void> {
+    await eventually(async () => {
+      assert.equal(await field.inputValue(), text);
+    });
   }
 
   async idle(): Promise<void> {

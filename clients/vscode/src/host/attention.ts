@@ -4,8 +4,8 @@ import * as vscode from "vscode";
 import { type Approval, OptionAllow, OptionDeny } from "../protocol";
 import { type Fault, viewCommands } from "../shared/messages";
 import { describeUsage } from "../shared/usage";
+import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
-import type { Review } from "./review";
 import type { Server } from "./server";
 import { showError, withoutLinks } from "./text";
 import type { ChatView } from "./view";
@@ -32,14 +32,14 @@ export function showStatus(chat: Chat): vscode.StatusBarItem {
 }
 
 /** Tells of approvals and faults while the view is hidden. */
-export function notifyWhenHidden(server: Server, chat: Chat, view: ChatView, review: Review): void {
+export function notifyWhenHidden(server: Server, chat: Chat, view: ChatView, answers: Approvals): void {
   const told = new WeakSet<Approval>();
   const check = (): void => {
     if (!chat.state) return;
     const { session, approvals } = chat.state;
     view.badge = { value: view.visible ? 0 : approvals.length, tooltip: `${approvals.length} waiting for you` };
     for (const approval of approvals) {
-      if (!view.visible && !told.has(approval)) notify(session.id, approval, view, review).catch(showError);
+      if (!view.visible && !told.has(approval)) notify(session.id, approval, view, answers).catch(showError);
       told.add(approval);
     }
   };
@@ -48,11 +48,11 @@ export function notifyWhenHidden(server: Server, chat: Chat, view: ChatView, rev
   server.onFailed((fault) => view.visible || offerRemedies(fault));
 }
 
-async function notify(sessionId: string, approval: Approval, view: ChatView, review: Review): Promise<void> {
+async function notify(sessionId: string, approval: Approval, view: ChatView, answers: Approvals): Promise<void> {
   const { id: approvalId, title, kind, options, command = "", diffs } = approval;
-  const answer = (optionId: string) => () => review.respond({ sessionId, approvalId, optionId });
+  const answer = (optionId: string) => () => answers.respond({ sessionId, approvalId, optionId });
   const buttons: { title: string; run: () => Promise<unknown> }[] = [
-    diffs ? { title: "Review", run: () => review.open(approvalId, false) } : { title: "Show", run: () => view.compose() },
+    diffs ? { title: "Review", run: () => answers.open(approvalId, false) } : { title: "Show", run: () => view.compose() },
   ];
   // A command is allowed only where all of it can be read.
   const readable = title.includes(command);

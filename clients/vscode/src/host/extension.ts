@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Session } from "../protocol";
 import { Actions } from "./actions";
+import { Approvals } from "./approvals";
 import { notifyWhenHidden, showStatus } from "./attention";
 import { showFailures } from "./autofix";
 import { type ChangedFile, Changes, revertFile } from "./changes";
@@ -8,7 +9,7 @@ import { Chat } from "./chat";
 import { attachmentsOf, diagnostics, save } from "./editor";
 import { Keyboard } from "./keyboard";
 import { Prompts } from "./prompts";
-import { Review } from "./review";
+import { Reviews } from "./reviews";
 import { rewrite } from "./rewrite";
 import { Server } from "./server";
 import { Sessions } from "./sessions";
@@ -30,14 +31,19 @@ export function activate(context: vscode.ExtensionContext): void {
   const prompts = new Prompts(server, chat);
   const terminals = new Terminals(server, chat, log);
   const keyboard = new Keyboard();
-  const review = new Review(server, chat, texts, new Actions(server, terminals, keyboard));
-  const view = new ChatView(context.extensionUri, chat, server, prompts, review, keyboard);
+  const reviews = new Reviews(server, chat, texts);
+  const approvals = new Approvals(server, chat, texts, reviews, new Actions(server, terminals, keyboard));
+  const view = new ChatView(context.extensionUri, chat, server, prompts, approvals, reviews, keyboard);
   const sessions = new Sessions(server, chat);
-  notifyWhenHidden(server, chat, view, review);
+  notifyWhenHidden(server, chat, view, approvals);
   server.serve("editor/diagnostics", diagnostics);
   server.serve("editor/save", save);
 
   const sessionOr = async (chosen?: Session): Promise<Session> => chosen ?? (await chat.current()).session;
+  const runInChat = async (text: string): Promise<void> => {
+    await prompts.send({ sessionId: (await sessionOr()).id, text, force: true });
+    await view.reveal();
+  };
   const attachFiles = (uris: vscode.Uri[] = []): Promise<void> =>
     view.compose(
       [],
@@ -51,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatus(chat),
     terminals.watch(),
     keyboard.watch(),
+    reviews.watch(),
     showFailures(chat, terminals),
     vscode.window.registerWebviewViewProvider("agentls.chat", view, { webviewOptions: { retainContextWhenHidden: true } }),
     vscode.workspace.registerFileSystemProvider(scheme, texts, { isCaseSensitive: true }),
@@ -68,16 +75,17 @@ export function activate(context: vscode.ExtensionContext): void {
       attachFiles: async () => attachFiles(await vscode.window.showOpenDialog({ canSelectMany: true, openLabel: "Attach" })),
       rewrite: () => rewrite(server, chat, activeEditor()),
       stop: async () => {
+        await reviews.flushAll(); // The server hands their notes back.
         const { unsent, attachments } = await server.call("chat/cancel", { sessionId: (await sessionOr()).id });
         if (unsent.length > 0) await view.compose(unsent, attachments);
       },
-      fix: async () => {
-        await prompts.send({ sessionId: (await sessionOr()).id, text: "/fix", force: true });
-        await view.reveal();
-      },
-      allow: (uri?: vscode.Uri) => review.decide(true, uri),
-      deny: (uri?: vscode.Uri) => review.decide(false, uri),
+      fix: () => runInChat("/fix"),
+      allow: (uri?: vscode.Uri) => approvals.decide(true, uri),
+      deny: (uri?: vscode.Uri) => approvals.decide(false, uri),
 
+      undo: () => runInChat("/undo"),
+      redo: () => runInChat("/redo"),
+      recover: () => prompts.pick("/recover "),
       revert: () => prompts.pick("/revert "),
       revertFile: (file: ChangedFile) => revertFile(server, file),
 

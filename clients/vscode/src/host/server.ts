@@ -66,7 +66,7 @@ export class Server {
   }
 
   /** A call that is harmless to repeat, and is made again if a crash cut it off. */
-  async persist<M extends "chat/send" | "draft/update">(
+  async persist<M extends "chat/send" | "draft/update" | "approval/review">(
     method: M,
     params: Requests[M]["params"],
   ): Promise<Requests[M]["result"]> {

@@ -25,8 +25,10 @@ export function sideOf(uri: vscode.Uri | undefined): Side | undefined {
 
 /** The file system behind diff editors. A proposal that is saved stays in memory. */
 export class Texts implements vscode.FileSystemProvider {
-  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
   private readonly saved = new Map<string, Uint8Array>();
+  private replacedAt = Date.now();
 
   constructor(private readonly server: Server) {}
 
@@ -37,22 +39,27 @@ export class Texts implements vscode.FileSystemProvider {
     return files;
   }
 
-  /** Returns the sides of the proposals that have been opened. */
-  loaded(): vscode.Uri[] {
-    return [...this.saved.keys()].map((key) => vscode.Uri.parse(key));
+  /** Changes a proposal's file, as another program would. */
+  replace(uri: vscode.Uri, text: string): void {
+    this.saved.set(uri.toString(), Buffer.from(text));
+    this.replacedAt = Math.max(Date.now(), this.replacedAt + 1);
+    this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+  }
+
+  /** Drops all the texts of a side's approval. */
+  forget({ approvalId }: Side): void {
+    for (const key of this.saved.keys()) {
+      if (sideOf(vscode.Uri.parse(key))?.approvalId === approvalId) this.saved.delete(key);
+    }
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     const side = sideOf(uri);
     if (!side) return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
+    // VS Code refuses to save over a newer file of another size. A proposal must be savable, or its tab cannot close.
+    if (side.editable) return { type: vscode.FileType.File, ctime: 0, mtime: this.replacedAt, size: 0 };
     const { length } = await this.readFile(uri);
-    return {
-      type: vscode.FileType.File,
-      ctime: 0,
-      mtime: 0,
-      size: length,
-      permissions: side.editable ? undefined : vscode.FilePermission.Readonly,
-    };
+    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: length, permissions: vscode.FilePermission.Readonly };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {

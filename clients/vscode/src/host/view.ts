@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import type { Attachment } from "../protocol";
 import { type Calls, type FromView, messageOf, type ToView, viewCommands } from "../shared/messages";
+import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
 import { insertCode, showLocation } from "./editor";
 import type { Keyboard } from "./keyboard";
 import { Outbox } from "./outbox";
 import type { Prompts } from "./prompts";
-import type { Review } from "./review";
+import type { Reviews } from "./reviews";
 import { reasonOf, type Server } from "./server";
 
 type Handlers = { [M in keyof Calls]: (params: Calls[M]["params"]) => Calls[M]["result"] | Thenable<Calls[M]["result"]> };
@@ -30,7 +31,8 @@ export class ChatView implements vscode.WebviewViewProvider {
     private readonly chat: Chat,
     server: Server,
     prompts: Prompts,
-    review: Review,
+    approvals: Approvals,
+    reviews: Reviews,
     keyboard: Keyboard,
   ) {
     this.handlers = {
@@ -43,11 +45,15 @@ export class ChatView implements vscode.WebviewViewProvider {
       "chat/history": (params) => server.call("chat/history", params),
       "chat/takeBack": (params) => server.call("chat/takeBack", params),
       "session/items": (params) => server.call("session/items", params),
-      "approval/respond": (params) => review.respond(params),
+      "approval/review": (params) => {
+        this.outbox?.typed();
+        return reviews.change(params);
+      },
+      "approval/respond": (params) => approvals.respond(params),
       focused: (focused) => (keyboard.inChat = focused),
       ready: this.greet.bind(this),
       run: (command) => Object.hasOwn(viewCommands, command) && vscode.commands.executeCommand(command).then(() => null),
-      review: ({ approvalId }) => review.open(approvalId, true),
+      review: ({ approvalId }) => approvals.open(approvalId, true),
       openFile: async (location) => showLocation((await chat.current()).session, location),
       openSession: (sessionId) => chat.open(sessionId),
       openUrl: (url) => /^(https?|mailto):/i.test(url) && vscode.env.openExternal(vscode.Uri.parse(url)),

@@ -27,7 +27,14 @@ export interface Fault {
 }
 
 type Relayed =
-  "draft/update" | "chat/send" | "chat/complete" | "chat/history" | "chat/takeBack" | "session/items" | "approval/respond";
+  | "draft/update"
+  | "chat/send"
+  | "chat/complete"
+  | "chat/history"
+  | "chat/takeBack"
+  | "session/items"
+  | "approval/review"
+  | "approval/respond";
 
 interface Action<Params> {
   params: Params;
@@ -66,9 +73,7 @@ export const typingMs = 250;
 
 /** Reports whether a message holds only streamed text, or the echo of what was typed. */
 export function canWait(message: ToView): boolean {
-  return (
-    message.type === "update" && message.update.changes.every(({ type, own }) => type === "append" || (type === "draft" && own))
-  );
+  return message.type === "update" && message.update.changes.every(({ type, own }) => type === "append" || own);
 }
 
 export function messageOf(error: unknown): string {

@@ -27,6 +27,11 @@ export class Publisher {
     private version: number,
   ) {}
 
+  /** The server has all that the composer holds. */
+  get published(): boolean {
+    return !this.pending && !this.inFlight;
+  }
+
   edit(content: Content): void {
     this.content = content;
     this.pending = true;
@@ -93,7 +98,7 @@ export class Publisher {
    */
   catchUp(): Draft | undefined {
     const { theirs } = this;
-    const settled = !this.pending && !this.inFlight && this.submits === 0;
+    const settled = this.published && this.submits === 0;
     if (!settled || !theirs || theirs.version <= this.version) return undefined;
     this.content = theirs;
     this.version = theirs.version;

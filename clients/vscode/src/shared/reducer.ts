@@ -1,9 +1,13 @@
-import type { Change, Snapshot, Update } from "../protocol";
+import type { Change, Item, Snapshot, Update } from "../protocol";
 
 /** Applies an update in place. An item that changes becomes a new object. */
 export function reduce(state: Snapshot, update: Update): void {
   for (const change of update.changes) apply(state, change);
   state.seq = update.seq;
+}
+
+export function isQueued({ kind, status }: Item): boolean {
+  return kind === "user" && status === "pending";
 }
 
 function apply(state: Snapshot, change: Change): void {
@@ -29,6 +33,11 @@ function apply(state: Snapshot, change: Change): void {
     case "approval":
       if (change.approval) put(state.approvals, change.approval);
       break;
+    case "review": {
+      const approval = state.approvals.find(({ id }) => id === change.approvalId);
+      if (approval && change.review) approval.review = change.review;
+      break;
+    }
     case "approvalClosed":
       state.approvals = state.approvals.filter(({ id }) => id !== change.approvalId);
       break;

@@ -1,6 +1,7 @@
 import type { Attachment, Change, Delivery, Draft, Session, Snapshot } from "../protocol";
 import { carry, toBytes, toIndex } from "../shared/offsets";
 import { type Content, noContent } from "../shared/publisher";
+import { Backup } from "./backup";
 import { chip } from "./chips";
 import { fill, h } from "./dom";
 import { SharedDraft } from "./draft";
@@ -28,15 +29,21 @@ export class Composer {
   private draft?: SharedDraft;
   private draftSeq = 0;
   private history?: History;
+  /** The field shows a step through the history, and nothing has been typed since. */
+  private browsing = false;
+  private readonly backup = new Backup(this.unshared.bind(this));
   /** An input method is at work, which any change to the text would break off. */
   private composing = false;
   /** Submitted, and waiting for a command's answer. */
   private readonly held: { content: Content; delivery: Delivery }[] = [];
+  /** Sent, and not yet answered. */
+  private readonly sending = new Set<Content>();
   /** Set while a command is unanswered. It may name another session, or hand text back through the draft, as /stop does. */
   private command?: { handedBack?: Content };
 
   constructor(private readonly submitted: () => void) {
     const { input } = this;
+    input.value = this.backup.restore().join("\n\n");
     input.addEventListener("input", this.typed.bind(this));
     input.addEventListener("keydown", (event) => {
       if (!event.isComposing && (this.menu.press(event) || this.press(event))) event.preventDefault();
@@ -49,21 +56,23 @@ export class Composer {
     input.addEventListener("blur", () => {
       this.menu.close();
       this.draft?.flush();
+      this.backup.save();
     });
     input.addEventListener("paste", this.paste.bind(this));
   }
 
   /** With keep, what is in the field goes on into the session's draft. */
   attach({ session, draft }: Snapshot, draftSeq: number, keep: boolean): void {
+    this.add(this.leaveHistory());
     const own = this.content();
     this.draft?.flush();
     this.draftSeq = Math.max(this.draftSeq, draftSeq);
     this.draft = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.catchUp.bind(this));
-    this.history = undefined;
     this.menu.close();
     errorLine.replaceChildren();
     this.show(draft);
-    if ((keep || this.command) && !isEmpty(own)) this.add([own.text], own.attachments);
+    if ((keep || this.command) && !isEmpty(own)) this.merge(own);
+    this.backup.saveSoon();
   }
 
   receive(change: Change): void {
@@ -101,26 +110,48 @@ export class Composer {
     this.focus();
   }
 
+  /** Adds to the field what may be an earlier or a later state of its text. */
+  private merge({ text, attachments }: Content): void {
+    if (text.includes(this.input.value)) this.input.value = "";
+    this.add(this.input.value.includes(text) ? [] : [text], attachments);
+  }
+
   /** Reports whether the key has been handled. */
   private press({ key, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
     if (shiftKey || altKey) return false;
     const { value, selectionStart, selectionEnd } = this.input;
+    // Once something is typed, the arrows belong to the text, and reach the history only from its ends.
+    const atTop = this.browsing ? !value.slice(0, selectionEnd).includes("\n") : selectionEnd === 0;
+    const atBottom = this.browsing ? !value.includes("\n", selectionStart) : selectionStart === value.length;
     if (key === "Enter") this.submit(ctrlKey || metaKey ? "steer" : "queue");
     else if (key === "Escape" && this.session?.status !== "idle") act("run", "agentls.stop");
-    else if (key === "ArrowUp" && (selectionEnd === 0 || (this.history && !value.slice(0, selectionEnd).includes("\n"))))
-      this.recall(1).catch(report);
-    else if (key === "ArrowDown" && this.history && !value.includes("\n", selectionStart)) this.recall(-1).catch(report);
+    else if (key === "ArrowUp" && atTop) this.recall(1).catch(report);
+    else if (key === "ArrowDown" && this.history && atBottom) this.recall(-1).catch(report);
     else return false;
     return true;
   }
 
   private async recall(by: number): Promise<void> {
     if (!this.draft) return;
-    const history = (this.history ??= new History(this.draft.sessionId, this.input.value));
-    const text = await history.step(by);
-    if (text === undefined || history !== this.history) return;
+    const history = (this.history ??= new History(this.draft.sessionId));
+    this.browsing = true;
+    await history.loaded.catch((error: unknown) => {
+      this.history = undefined;
+      throw error;
+    });
+    const text = history === this.history ? history.step(by, this.input.value) : undefined;
+    if (text === undefined) return;
     this.input.value = text;
+    this.backup.save();
     this.publish();
+  }
+
+  /** Returns the typed texts that the history had taken out of the field. */
+  private leaveHistory(): string[] {
+    const aside = this.history?.aside ?? [];
+    this.history = undefined;
+    this.browsing = false;
+    return aside;
   }
 
   private paste(event: ClipboardEvent): void {
@@ -137,7 +168,8 @@ export class Composer {
     this.held.push({ content, delivery });
     this.sendHeld();
     this.show(noContent);
-    this.history = undefined;
+    this.add(this.leaveHistory());
+    this.backup.saveSoon();
     this.menu.close();
     errorLine.replaceChildren();
     this.focus();
@@ -148,17 +180,26 @@ export class Composer {
     const next = !this.command && this.held.shift();
     if (!next) return;
     const { content, delivery } = next;
-    const sending = this.draft?.submit(content, delivery).catch((error: unknown) => {
-      this.add([content.text], content.attachments);
-      report(error);
-    });
+    const sending = this.send(content, delivery);
     if (content.text.startsWith("/")) {
       this.command = {};
-      void sending?.then(() => this.commandAnswered());
+      void sending.then(() => this.commandAnswered());
     } else {
-      void sending?.then(() => this.catchUp());
+      void sending.then(() => this.catchUp());
     }
     this.sendHeld();
+  }
+
+  private async send(content: Content, delivery: Delivery): Promise<void> {
+    this.sending.add(content);
+    try {
+      await this.draft?.submit(content, delivery);
+    } catch (error) {
+      this.add([content.text], content.attachments);
+      report(error);
+    }
+    this.sending.delete(content);
+    this.backup.saveSoon();
   }
 
   private commandAnswered(): void {
@@ -170,7 +211,8 @@ export class Composer {
   }
 
   private typed(): void {
-    this.history = undefined;
+    this.browsing = false;
+    if (this.history?.aside.length === 0) this.leaveHistory();
     errorLine.replaceChildren();
     this.publish();
     if (this.draft && !this.composing) this.menu.update(this.draft.sessionId).catch(report);
@@ -178,6 +220,14 @@ export class Composer {
 
   private publish(): void {
     if (!this.command) this.draft?.edit(this.content());
+    this.backup.saveSoon();
+  }
+
+  /** Returns the typed texts that the server does not have. */
+  private unshared(): string[] {
+    const submitted = [...this.sending, ...this.held.map(({ content }) => content)];
+    const published = this.draft?.published && !this.command;
+    return [...submitted.map(({ text }) => text), ...(this.history?.aside ?? []), published ? "" : this.input.value];
   }
 
   private content(): Content {
@@ -187,6 +237,7 @@ export class Composer {
 
   /** Shows a draft that had to wait for an answer. */
   private catchUp(): void {
+    this.backup.saveSoon();
     if (!this.composing && !this.command) this.showShared(this.draft?.catchUp());
   }
 

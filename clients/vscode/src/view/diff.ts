@@ -10,13 +10,14 @@ export function tally(diffs: Diff[]): HTMLElement {
 }
 
 /** Returns a diff's hunks in the order in which the server numbers them, each with its first changed line. */
-export function hunksOf({ patch }: Diff): { line: number; element: HTMLElement }[] {
+export function hunksOf({ patch, cut }: Diff): { line: number; element: HTMLElement }[] {
   const parts = patch.split(/(?:^|\n)@@ -\S+ \+(\d+)[^\n]*/).slice(1);
   return Array.from({ length: parts.length / 2 }, (_, i) => {
     const lines = (parts[2 * i + 1] ?? "").split("\n").filter(Boolean);
     const [first, last] = [lines.findIndex(isChanged), lines.findLastIndex(isChanged)];
-    // A side bar has room for one line of context.
-    return { line: Number(parts[2 * i]) + first, element: hunk(lines.slice(Math.max(0, first - 1), last + 2)) };
+    // A side bar has room for one line of context. A cut patch ends with a line that says so.
+    const end = cut && 2 * i + 2 === parts.length ? lines.length : last + 2;
+    return { line: Number(parts[2 * i]) + Math.max(0, first), element: hunk(lines.slice(Math.max(0, first - 1), end)) };
   });
 }
 

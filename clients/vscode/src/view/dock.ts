@@ -1,10 +1,10 @@
 import type { Failure, Item, Reason, Snapshot } from "../protocol";
 import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
-import { approvalCard } from "./approval";
+import { isQueued } from "../shared/reducer";
+import type { Cards } from "./cards";
 import type { Composer } from "./composer";
 import { button, h, icon, iconButton, span } from "./dom";
 import { act } from "./host";
-import { isQueued } from "./transcript";
 
 const remedies: Partial<Record<Reason, ViewCommand[]>> = { noModel: ["agentls.setUp"], untrusted: ["agentls.trust"] };
 
@@ -13,19 +13,15 @@ export class Dock {
   private readonly fault = new Keyed();
   private readonly warnings = new Keyed();
   private readonly failure = new Keyed();
-  private readonly approvals = new Keyed();
   private readonly queue = new Keyed();
-  readonly element = h(
-    "div",
-    { className: "dock" },
-    this.fault.element,
-    this.warnings.element,
-    this.failure.element,
-    this.approvals.element,
-    this.queue.element,
-  );
+  readonly element = h("div", { className: "dock" });
 
-  constructor(private readonly composer: Composer) {}
+  constructor(
+    private readonly composer: Composer,
+    cards: Cards,
+  ) {
+    this.element.append(this.fault.element, this.warnings.element, this.failure.element, cards.element, this.queue.element);
+  }
 
   showFault(fault?: Fault): void {
     this.fault.draw(
@@ -35,7 +31,7 @@ export class Dock {
     );
   }
 
-  draw({ session, approvals, items }: Snapshot): void {
+  draw({ session, items }: Snapshot): void {
     this.warnings.draw(
       session.warnings ?? [],
       ({ message }) => message,
@@ -45,11 +41,6 @@ export class Dock {
       session.failure && session.status === "idle" ? [session.failure] : [],
       ({ command, exitCode }) => `${exitCode} ${command}`,
       failureRow,
-    );
-    this.approvals.draw(
-      approvals,
-      (approval) => approval.id,
-      (approval) => approvalCard(session.id, approval, () => this.composer.focus()),
     );
     this.queue.draw(
       items.filter(isQueued),
@@ -92,7 +83,7 @@ function banner(severity: "error" | "warning", { message, remedies }: Fault): HT
   );
 }
 
-/** A list whose elements, with what was typed or ticked in them, last as long as their keys. */
+/** A list whose elements last as long as their keys. */
 class Keyed {
   readonly element = h("div", { className: "list" });
   private readonly shown = new Map<string, HTMLElement>();

@@ -24,6 +24,10 @@ export class SharedDraft {
     this.publisher = new Publisher(nextSeq, version);
   }
 
+  get published(): boolean {
+    return this.publisher.published;
+  }
+
   edit(content: Content): void {
     this.publisher.edit(content);
     this.publish();

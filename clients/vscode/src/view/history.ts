@@ -1,18 +1,32 @@
 import { call } from "./host";
 
-/** A walk through earlier prompts, which starts from what was typed and can return to it. */
+/** A walk through earlier prompts. It holds on to what the person typed at each place, the draft being the first. */
 export class History {
-  private readonly entries: Promise<string[]>;
+  /** Resolves once steps can be taken. */
+  readonly loaded: Promise<void>;
+  private entries = [""];
+  private readonly typed = new Map<number, string>();
   private index = 0;
 
-  constructor(sessionId: string, typed: string) {
-    this.entries = call("chat/history", { sessionId }).then(({ prompts }) => [typed, ...prompts]);
+  constructor(sessionId: string) {
+    this.loaded = call("chat/history", { sessionId }).then(({ prompts }) => {
+      this.entries = ["", ...prompts];
+    });
   }
 
-  /** Goes back (1) or forward (-1). At either end it returns nothing. */
-  async step(by: number): Promise<string | undefined> {
-    const entry = (await this.entries)[this.index + by];
-    if (entry !== undefined) this.index += by;
-    return entry;
+  /** The typed texts that the walk has taken out of the composer. */
+  get aside(): string[] {
+    return [...this.typed.values()].filter((text) => text.trim() !== "");
+  }
+
+  /** Leaves the text that is shown, and goes back (1) or forward (-1). At either end it returns nothing. */
+  step(by: number, shown: string): string | undefined {
+    const next = this.index + by;
+    const text = this.typed.get(next) ?? this.entries[next];
+    if (text === undefined) return undefined;
+    if (shown !== this.entries[this.index]) this.typed.set(this.index, shown);
+    this.typed.delete(next);
+    this.index = next;
+    return text;
   }
 }

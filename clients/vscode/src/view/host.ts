@@ -4,9 +4,11 @@ import { type Calls, type FromView, messageOf, type ToView } from "../shared/mes
 
 /** What VS Code keeps for the page when the view is moved or the window reloaded. */
 interface Kept {
-  sessionId: string;
+  sessionId?: string;
   /** The items that the person has opened or folded. */
-  folds: Record<string, boolean>;
+  folds?: Record<string, boolean>;
+  /** Typed texts that the server does not have. */
+  typed?: string[];
 }
 
 type Answer = Extract<ToView, { type: "answer" }>;
@@ -15,7 +17,10 @@ const api = acquireVsCodeApi<Kept>();
 const waiting = new Map<number, (answer: Answer) => void>();
 let lastId = 0;
 
-export const kept = { get: api.getState.bind(api), set: api.setState.bind(api) };
+export const kept = {
+  get: (): Kept => api.getState() ?? {},
+  set: (change: Kept): void => void api.setState({ ...api.getState(), ...change }),
+};
 
 export async function call<M extends keyof Calls>(method: M, params: Calls[M]["params"]): Promise<Calls[M]["result"]> {
   const id = ++lastId;

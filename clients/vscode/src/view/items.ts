@@ -100,7 +100,9 @@ function toolPainter(fold: Fold): (item: Item) => void {
     if (!tool) return;
     fold.head(tool, () => toolHead(tool, status));
     // A command shows its output while it runs, when it fails, and when it is the person's own.
-    fold.draw(status === "failed" || (tool.kind === "command" && (status === "running" || !turnId)), () => {
+    const live = tool.kind === "command" && (status === "running" || !turnId);
+    const answered = tool.kind === "question" && status === "done";
+    fold.draw(status === "failed" || live || answered, () => {
       if (described !== tool) {
         const hunks = (tool.diffs ?? []).flatMap(hunksOf).map(({ element }) => element);
         const command = tool.kind === "command" && tool.title.length > 40 && h("pre", { className: "command" }, tool.title);
@@ -167,13 +169,12 @@ class Fold {
 
   draw(openByDefault: boolean, drawBody: () => void): void {
     this.drawBody = drawBody;
-    this.details.open = kept.get()?.folds[this.id] ?? openByDefault;
+    this.details.open = kept.get().folds?.[this.id] ?? openByDefault;
     if (this.details.open) drawBody();
   }
 
   private toggled(open: boolean): void {
-    const state = kept.get();
-    if (state) kept.set({ ...state, folds: { ...state.folds, [this.id]: open } });
+    kept.set({ folds: { ...kept.get().folds, [this.id]: open } });
     if (open) this.drawBody?.();
   }
 }

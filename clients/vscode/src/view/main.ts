@@ -1,6 +1,8 @@
-import type { Change, Snapshot } from "../protocol";
+import type { Change, Snapshot, Update } from "../protocol";
 import { canWait } from "../shared/messages";
 import { reduce } from "../shared/reducer";
+import { strandedBetween } from "../shared/stranded";
+import { Cards } from "./cards";
 import { Composer } from "./composer";
 import { Dock } from "./dock";
 import { h } from "./dom";
@@ -10,10 +12,11 @@ import { Transcript } from "./transcript";
 
 const transcript = new Transcript();
 const composer = new Composer(transcript.follow.bind(transcript));
-const dock = new Dock(composer);
+const pacer = new Pacer(draw);
+const cards = new Cards(composer.focus.bind(composer), pacer.drawBetweenKeys.bind(pacer));
+const dock = new Dock(composer, cards);
 /** A screen reader is told of whole replies, and not of each piece. */
 const announcer = h("div", { className: "unseen", ariaLive: "polite" });
-const pacer = new Pacer(draw);
 let state: Snapshot | undefined;
 
 document.body.append(transcript.element, dock.element, errorLine, composer.element, announcer);
@@ -27,14 +30,13 @@ listen((message) => {
   switch (message.type) {
     case "attached":
       state = message.snapshot;
-      if (kept.get()?.sessionId !== state.session.id) kept.set({ sessionId: state.session.id, folds: {} });
+      if (kept.get().sessionId !== state.session.id) kept.set({ sessionId: state.session.id, folds: {} });
       composer.attach(state, message.draftSeq, message.keepDraft);
       transcript.follow();
       break;
     case "update":
       if (!state) return;
-      reduce(state, message.update);
-      for (const change of message.update.changes) react(state.session.id, change);
+      update(state, message.update);
       break;
     case "fault":
       dock.showFault(message.fault);
@@ -48,9 +50,30 @@ listen((message) => {
   else pacer.drawSoon();
 });
 
-function react(sessionId: string, change: Change): void {
-  const { item, approval } = change;
-  composer.receive(change);
+function update(state: Snapshot, { changes, ...rest }: Update): void {
+  for (const change of changes) {
+    rescue(state, change);
+    reduce(state, { ...rest, changes: [change] });
+    composer.receive(change);
+    react(state.session.id, change);
+  }
+}
+
+/**
+ * Moves to the composer what a change would take off the screen. After a crash the server does so too,
+ * but with the draft that it had saved last, and the composer's is the later one.
+ */
+function rescue(state: Snapshot, { type, approvalId = "", snapshot }: Change): void {
+  if (snapshot) {
+    const { prompts, attachments } = strandedBetween(state, snapshot, (id) => cards.remove(id));
+    composer.add(prompts, attachments);
+  } else if (type === "approvalClosed") {
+    const note = cards.remove(approvalId);
+    if (note) composer.add([note]);
+  }
+}
+
+function react(sessionId: string, { item, approval }: Change): void {
   if (approval) announcer.textContent = `Waiting for you: ${approval.title}`;
   else if ((item?.kind === "assistant" || item?.kind === "notice") && item.status !== "running")
     announcer.textContent = item.text.slice(0, 2000);
@@ -62,6 +85,7 @@ function draw(): void {
   if (!state) return;
   transcript.draw(state);
   dock.draw(state);
+  cards.draw(state);
   composer.draw(state.session);
   if (document.body.dataset.session !== state.session.id) document.body.dataset.session = state.session.id;
   transcript.keepUp();

@@ -1,4 +1,5 @@
 import type { Item, Snapshot } from "../protocol";
+import { isQueued } from "../shared/reducer";
 import { button, h, icon } from "./dom";
 import { Follower } from "./follower";
 import { Groups } from "./groups";
@@ -6,10 +7,6 @@ import { call, report } from "./host";
 import { type ItemView, itemView } from "./items";
 
 const itemsInGroup = 40;
-
-export function isQueued({ kind, status }: Item): boolean {
-  return kind === "user" && status === "pending";
-}
 
 interface Row {
   item: Item;

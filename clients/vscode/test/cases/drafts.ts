@@ -1,17 +1,7 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { eventually, root, run, script, workspace } from "../bed";
+import { daemonPid, eventually, script, use } from "../bed";
+import { joinInTerminal, terminalShows, tmux } from "../tmux";
 import type { Cases, Workbench } from "../workbench";
-
-function tmux(...args: string[]): Promise<string> {
-  return run("tmux", "-u", "-S", join(root, "tmux"), "-f", "/dev/null", ...args);
-}
-
-function terminalShows(text: RegExp): Promise<void> {
-  return eventually(async () => {
-    assert.match(await tmux("capture-pane", "-p"), text);
-  });
-}
 
 /** Types lines with Enter between them, and lets no message of the server in meanwhile. */
 function typeAtOnce(code: Workbench, ...lines: string[]): Promise<void> {
@@ -43,19 +33,15 @@ function holdMessagesUntil(code: Workbench, text: string): Promise<void> {
 
 export const draftCases: Cases = {
   async "a draft is shared with the terminal client, and spares the caret and the input method"(code) {
-    const holds = (text: string): Promise<void> =>
-      eventually(async () => {
-        assert.equal(await code.prompt.inputValue(), text);
-      });
     await code.prompt.pressSequentially("from 😀 code");
-    await tmux("new", "-d", "-x", "100", "-y", "30", "-c", workspace, "agentls", "--session", await code.session());
+    await joinInTerminal(await code.session());
     try {
       await terminalShows(/from 😀 +code/);
       await code.prompt.press("Control+ArrowLeft");
       await tmux("send-keys", "-l", " and terminal");
-      await holds("from 😀 code and terminal");
+      await code.holds("from 😀 code and terminal");
       await code.page.keyboard.type("VS");
-      await holds("from 😀 VScode and terminal");
+      await code.holds("from 😀 VScode and terminal");
       await terminalShows(/VScode and terminal/);
 
       const devtools = await code.page.context().newCDPSession(code.page);
@@ -65,7 +51,7 @@ export const draftCases: Cases = {
       await tmux("send-keys", "C-e", "C-u", "sent elsewhere", "Enter");
       await code.shows(".user", "sent elsewhere");
       await devtools.send("Input.insertText", { text: "日本" });
-      await holds("from 😀 VScode and terminal日本");
+      await code.holds("from 😀 VScode and terminal日本");
       await terminalShows(/terminal日本/);
     } finally {
       await tmux("kill-server");
@@ -73,7 +59,7 @@ export const draftCases: Cases = {
   },
 
   async "a draft that overtakes the answer to ours is shown"(code) {
-    await tmux("new", "-d", "-x", "100", "-y", "30", "-c", workspace, "agentls", "--session", await code.session());
+    await joinInTerminal(await code.session());
     try {
       await holdMessagesUntil(code, "ours and theirs");
       await code.prompt.fill("ours");
@@ -108,5 +94,59 @@ export const draftCases: Cases = {
     await eventually(async () => {
       assert.equal(await code.prompt.inputValue(), "later\n\ntyped");
     });
+  },
+
+  async "a draft that the history displaced comes back by Down, after a send and after a switch"(code) {
+    const displace = async (): Promise<void> => {
+      await code.prompt.press("Control+Home");
+      await code.prompt.press("ArrowUp");
+      await eventually(async () => assert.match(await code.prompt.inputValue(), /^earlier/));
+      await code.page.keyboard.type("!");
+    };
+    await code.send("earlier");
+    await code.shows(".assistant[data-status=done]", "Done.");
+    await code.prompt.fill("my long\ndraft");
+    await displace();
+    await code.prompt.press("ArrowDown");
+    await code.holds("my long\ndraft");
+    await displace();
+    await code.prompt.press("Enter");
+    await code.shows(".user", "earlier!!");
+    await code.holds("my long\ndraft");
+
+    await displace();
+    const session = await code.session();
+    await code.switching(() => code.command("agentls: New Session"));
+    await code.holds("");
+    await code.switching(() => code.send(`/sessions ${session}`));
+    await code.holds("my long\ndraft\n\nearlier!!!");
+  },
+
+  async "a crash returns a note and a queued prompt, ahead of what is half typed"(code) {
+    script(use("shell", { command: "touch never" }));
+    await code.send("go");
+    await code.note.fill("a note");
+    await code.send("queued");
+    await code.shows(".queued", "queued");
+    await code.page.keyboard.type("half");
+    // What is typed while the daemon stands still never reaches its disk.
+    const pid = await daemonPid();
+    process.kill(pid, "SIGSTOP");
+    try {
+      await code.page.keyboard.type(" typed");
+      await code.note.press("End");
+      await code.page.keyboard.type(", longer");
+    } finally {
+      process.kill(pid, "SIGKILL");
+    }
+    await code.chat.locator(".approval").waitFor({ state: "detached" });
+    await code.holds("a note, longer\n\nqueued\n\nhalf typed");
+
+    // The server's draft is the same.
+    const session = await code.session();
+    await code.switching(() => code.command("agentls: New Session"));
+    await code.switching(() => code.send(`/sessions ${session}`));
+    await code.holds("a note, longer\n\nqueued\n\nhalf typed");
+    assert.deepEqual(await code.chat.locator(".user, .queued").allTextContents(), ["go"]);
   },
 };

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { eventually, lastHeard, read, script, use, write } from "../bed";
 import { type Cases, type Workbench } from "../workbench";
 
-const original = `package retry
+export const original = `package retry
 
 import "time"
 
@@ -20,11 +20,11 @@ func Do(f func() error) (err error) {
 	return err
 }
 `;
-const moreAttempts = (text: string): string => text.replace("= 3", "= 5");
-const backOff = (text: string): string => text.replace("Sleep(pause)\n", "Sleep(pause)\n\t\tpause *= 2\n");
-const proposal = ".monaco-diff-editor .editor.modified";
+export const moreAttempts = (text: string): string => text.replace("= 3", "= 5");
+export const backOff = (text: string): string => text.replace("Sleep(pause)\n", "Sleep(pause)\n\t\tpause *= 2\n");
+export const proposal = ".monaco-diff-editor .editor.modified";
 
-async function propose(code: Workbench): Promise<void> {
+export async function propose(code: Workbench): Promise<void> {
   write("retry.go", original);
   script(
     { reasoning: "Read it first.", ...use("read", { path: "retry.go" }) },
@@ -38,10 +38,10 @@ async function propose(code: Workbench): Promise<void> {
   await code.page.locator(`${proposal} .line-insert`).first().waitFor();
 }
 
-async function applied(code: Workbench, content: string): Promise<void> {
+export async function applied(code: Workbench, content: string): Promise<void> {
   await code.shows(".assistant", "Done.");
   assert.equal(read("retry.go"), content);
-  await code.page.locator(".tab", { hasText: "(Proposed)" }).waitFor({ state: "detached" });
+  await eventually(async () => assert.deepEqual(await code.page.locator(".tab", { hasText: "retry.go" }).allTextContents(), []));
 }
 
 function editorShows(code: Workbench, text: RegExp): Promise<void> {
@@ -73,26 +73,6 @@ export const editCases: Cases = {
     await code.page.getByText("This session has changed no files.").waitFor();
     await code.page.getByRole("button", { name: "Changed Files Section" }).click();
     await code.command("View: Close All Editors");
-  },
-
-  async "an edit is accepted after reverting a block and typing in the diff editor"(code) {
-    await propose(code);
-    await code.page.locator(`${proposal} .view-line`, { hasText: "*=" }).click();
-    // The gutter's items are in no order, so the second block's is known by its place.
-    const blocks = code.page.locator(".monaco-diff-editor .gutterItem");
-    await blocks.nth(1).waitFor({ state: "attached" });
-    const tops = await blocks.evaluateAll((items) => items.map((item) => item.getBoundingClientRect().top));
-    const lowest = blocks.nth(tops.indexOf(Math.max(...tops)));
-    await lowest.getByRole("button", { name: "Revert Block" }).click();
-    await code.page.locator(`${proposal} .view-line`, { hasText: "*=" }).waitFor({ state: "detached" });
-    await code.page.locator(`${proposal} .view-line`, { hasText: "package" }).click();
-    await code.page.keyboard.press("Control+End");
-    await code.page.keyboard.insertText("// mine");
-    await code.page
-      .locator(".editor-actions")
-      .getByRole("button", { name: /^Allow/ })
-      .click();
-    await applied(code, `${moreAttempts(original)}// mine`);
   },
 
   async "an unsaved buffer is read and edited, and its selection attached"(code) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, fromBed, read, root, lastHeard, run, script, settle, use, workspace, write } from "../bed";
+import { daemonPid, eventually, fromBed, read, root, lastHeard, run, script, settle, use, workspace, write } from "../bed";
 import { type Cases, configure, startPatience } from "../workbench";
 import { busyness, propose } from "./terminals";
 
@@ -15,11 +15,16 @@ export const lifeCases: Cases = {
     script(use("write", { path: "reloaded.txt", content: "survived\n" }, "Before the reload."));
     await code.send("write it");
     await code.page.locator(".tab", { hasText: "reloaded.txt (Proposed)" }).waitFor();
-    await code.prompt.pressSequentially("half a thought");
-    await Promise.all([
-      code.page.waitForEvent("framenavigated", (frame) => frame === code.page.mainFrame()),
-      code.command("Developer: Reload Window"),
-    ]);
+    await code.prompt.pressSequentially("half");
+    // The rest of the draft never reaches a daemon that stands still.
+    const pid = await daemonPid();
+    process.kill(pid, "SIGSTOP");
+    try {
+      await code.page.keyboard.type(" a thought");
+      await code.reload();
+    } finally {
+      process.kill(pid, "SIGCONT");
+    }
 
     await code.loaded();
     await code.shows(".assistant", "Before the reload.");
@@ -117,8 +122,7 @@ export const lifeCases: Cases = {
   async "a crashed server comes back by itself, and a missing one by a button"(code) {
     await code.send("before the crash");
     await code.shows(".assistant", "Done.");
-    const { pid } = JSON.parse(await run("agentls", "daemon", "status", "--json")) as { pid: number };
-    process.kill(pid, "SIGKILL");
+    process.kill(await daemonPid(), "SIGKILL");
     script({ text: "Back again." });
     await code.send("after the crash");
     await code.shows(".assistant", "Back again.");

@@ -1,0 +1,138 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { OptionAllow, OptionDeny, OptionInsert, type RespondParams } from "../protocol";
+import type { Actions } from "./actions";
+import type { Chat } from "./chat";
+import { openDocument } from "./editor";
+import type { Reviews } from "./reviews";
+import { reasonOf, type Server } from "./server";
+import { showError, withoutLinks } from "./text";
+import { type Side, sideOf, type Texts, uriOf } from "./texts";
+
+interface ProposalTab {
+  tab: vscode.Tab;
+  uri: vscode.Uri;
+  side: Side;
+}
+
+/** After a reload, VS Code gives a proposal with unsaved changes a plain tab beside its diff. */
+function proposalTabs(): ProposalTab[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .flatMap((tab) => {
+      const uri = uriIn(tab);
+      const side = sideOf(uri);
+      return uri && side?.approvalId ? [{ tab, uri, side }] : [];
+    });
+}
+
+function uriIn({ input }: vscode.Tab): vscode.Uri | undefined {
+  if (input instanceof vscode.TabInputTextDiff) return input.modified;
+  return input instanceof vscode.TabInputText ? input.uri : undefined;
+}
+
+/** Answers approvals, and opens and closes the diff editors of those that propose edits. */
+export class Approvals {
+  private closing = Promise.resolve();
+  /** The approvals that this window has allowed, until their editors have closed. */
+  private readonly allowed = new Set<string>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly chat: Chat,
+    private readonly texts: Texts,
+    private readonly reviews: Reviews,
+    private readonly actions: Actions,
+  ) {
+    chat.onChanged(() => this.tidy());
+  }
+
+  async open(approvalId: string, preserveFocus: boolean): Promise<void> {
+    const { session, approvals } = await this.chat.current();
+    const { diffs = [], revisable } = approvals.find(({ id }) => id === approvalId) ?? {};
+    for (const { path } of diffs) {
+      const side = { sessionId: session.id, approvalId, path };
+      const before = uriOf(session.cwd, { ...side, text: "before" });
+      const after = uriOf(session.cwd, { ...side, text: "after", editable: revisable });
+      await vscode.commands.executeCommand("vscode.diff", before, after, `${basename(path)} (Proposed)`, {
+        preserveFocus,
+        preview: false,
+      });
+    }
+    // The approval may have been answered while its editor opened.
+    this.tidy();
+  }
+
+  /** Answers the approval of a diff editor, or else the oldest one that is no question. */
+  async decide(yes: boolean, uri?: vscode.Uri): Promise<void> {
+    const { session, approvals } = await this.chat.current();
+    const side = sideOf(uri ?? vscode.window.activeTextEditor?.document.uri);
+    if (side?.approvalId) {
+      await this.respond({ sessionId: side.sessionId, approvalId: side.approvalId, optionId: yes ? OptionAllow : OptionDeny });
+      return;
+    }
+    const oldest = approvals.find(({ kind }) => kind !== "question");
+    if (oldest)
+      await this.respond({ sessionId: session.id, approvalId: oldest.id, optionId: yes ? oldest.options[0]?.id : OptionDeny });
+  }
+
+  /** The server adds the review to the answer, so it must have all of that first. */
+  async respond(params: RespondParams): Promise<null> {
+    const { approvalId, optionId } = params;
+    const denies = optionId === OptionDeny;
+    await this.reviews.flush(approvalId).catch((error: unknown) => {
+      if (!denies) throw error;
+    });
+    if (!denies && this.reviews.proposals.has(approvalId)) this.allowed.add(approvalId);
+    this.actions.inserting = optionId === OptionInsert;
+    return this.server.call("approval/respond", params).catch((error: unknown) => {
+      // A second click fails too, after the first has counted.
+      if (reasonOf(error) !== "approvalClosed") this.allowed.delete(approvalId);
+      throw error;
+    });
+  }
+
+  private tidy(): void {
+    this.closing = this.closing.then(() => this.closeAnswered()).catch(showError);
+  }
+
+  private async closeAnswered(): Promise<void> {
+    const answered: ProposalTab[] = [];
+    for (const each of proposalTabs()) {
+      if (await this.answered(each.side)) answered.push(each);
+    }
+    for (const { uri } of answered) {
+      // Otherwise VS Code would ask whether to save it.
+      const document = openDocument(uri);
+      if (document?.isDirty) await document.save();
+    }
+    const tabs = proposalTabs().filter(({ side }) => answered.some((each) => each.side.approvalId === side.approvalId));
+    await vscode.window.tabGroups.close(
+      tabs.map(({ tab }) => tab),
+      true,
+    );
+    for (const { side } of answered) this.texts.forget(side);
+
+    for (const [approvalId, { side, amended }] of this.reviews.proposals) {
+      if (!(await this.answered(side))) continue;
+      this.reviews.forget(approvalId);
+      this.texts.forget(side);
+      const applied = this.allowed.delete(approvalId);
+      if (amended !== undefined && !applied) offerBack(side.path, amended).catch(showError);
+    }
+  }
+
+  private async answered(side: Side): Promise<boolean> {
+    const { state } = this.chat;
+    if (side.sessionId === state?.session.id) return !state.approvals.some(({ id }) => id === side.approvalId);
+    const reason = await this.texts.changes(side).then(() => undefined, reasonOf);
+    return reason === "approvalClosed" || reason === "sessionNotFound";
+  }
+}
+
+/** A denial, a stop or a crash closes a proposal's editor, with what the person typed there. */
+async function offerBack(path: string, content: string): Promise<void> {
+  const message = withoutLinks(`The proposal for ${path}, which you had changed, is closed.`);
+  if (!(await vscode.window.showInformationMessage(message, "Open Your Version"))) return;
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
+}
