@@ -9,7 +9,10 @@ import { type Texts, uriOf } from "./texts";
 export interface ChangedFile {
   session: Session;
   diff: Diff;
+  uncertain?: boolean;
 }
+
+const doubt = "It changed while a command ran, so the change may be yours or another program's.";
 
 /** The tree of the files that the session has changed. */
 export class Changes implements vscode.TreeDataProvider<ChangedFile> {
@@ -32,30 +35,40 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
     this.view.message = undefined;
     if (!session) return [];
     try {
-      return (await this.texts.changes({ sessionId: session.id })).map(({ diff }) => ({ session, diff }));
+      return (await this.texts.changes({ sessionId: session.id })).map(({ diff, uncertain }) => ({ session, diff, uncertain }));
     } catch (error) {
       this.view.message = messageOf(error);
       return [];
     }
   }
 
-  getTreeItem({ session, diff: { path, added, removed, deleted } }: ChangedFile): vscode.TreeItem {
+  getTreeItem({ session, diff: { path, added, removed, deleted }, uncertain }: ChangedFile): vscode.TreeItem {
     const file = vscode.Uri.file(resolve(session.cwd, path));
     const before = uriOf(session.cwd, { sessionId: session.id, path, text: "before" });
     const after = deleted ? uriOf(session.cwd, { sessionId: session.id, path, text: "after" }) : file;
+    const folder = dirname(path) === "." ? "" : dirname(path);
+    const title = `${basename(path)} (${uncertain ? "Session, Uncertain" : "Session"})`;
     return {
       resourceUri: file,
-      description: `${dirname(path) === "." ? "" : dirname(path)} +${added} −${removed}`.trim(),
-      command: { command: "vscode.diff", title: "Show Changes", arguments: [before, after, `${basename(path)} (Session)`] },
+      iconPath: uncertain ? new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground")) : undefined,
+      description: [uncertain && "uncertain", folder, `+${added} −${removed}`].filter(Boolean).join(" "),
+      tooltip: uncertain ? `${path}: uncertain. ${doubt}` : path,
+      command: { command: "vscode.diff", title: "Show Changes", arguments: [before, after, title] },
     };
   }
 }
 
 /** Takes back what the session did to a file, once the person has confirmed it. */
-export async function revertFile(server: Server, { session, diff: { path, created } }: ChangedFile): Promise<void> {
-  const question = created ? `Delete ${path}, which this session created?` : `Revert this session's changes to ${path}?`;
-  if (await vscode.window.showWarningMessage(question, { modal: true }, "Revert"))
-    await server.call("session/revert", { sessionId: session.id, path });
+export async function revertFile(server: Server, file: ChangedFile): Promise<void> {
+  const wayBack = "/redo takes the revert back, and /recover keeps the file as it is now for 30 days.";
+  const detail = file.uncertain ? `${doubt} ${wayBack}` : wayBack;
+  if (await vscode.window.showWarningMessage(revertQuestion(file), { modal: true, detail }, "Revert"))
+    await server.call("session/revert", { sessionId: file.session.id, path: file.diff.path });
+}
+
+function revertQuestion({ diff: { path, created }, uncertain }: ChangedFile): string {
+  if (uncertain) return created ? `Delete ${path}, which may be yours?` : `Revert the changes to ${path}, which may be yours?`;
+  return created ? `Delete ${path}, which this session created?` : `Revert this session's changes to ${path}?`;
 }
 
 function mayChangeFiles({ type, item, session }: Change): boolean {
