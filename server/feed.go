@@ -8,6 +8,7 @@ import (
 	"agentls/internal/rpc"
 	"agentls/server/api"
 	"agentls/session"
+	"agentls/session/bound"
 )
 
 // feed carries the changes of a connection's sessions to its client. It alone
@@ -53,7 +54,7 @@ func (f *feed) flush(ctx context.Context) {
 	defer f.mu.Unlock()
 	for _, subscription := range f.subscriptions {
 		if update, ok := subscription.Take(); ok {
-			_ = f.rpc.Notify(ctx, string(api.SessionUpdate), update)
+			_ = f.rpc.Notify(ctx, string(api.SessionUpdate), bound.Update(update))
 		}
 	}
 	if f.listChanged.Swap(false) {

@@ -38,6 +38,7 @@ func methodTable() map[string]method {
 		onSession(api.SessionAttach, attach).openToAgents(),
 		onSession(api.SessionItems, pageItems).openToAgents(),
 		onSession(api.SessionExport, export).openToAgents(),
+		onSession(api.SessionExportMore, exportMore).openToAgents(),
 		onSession(api.SessionConfigure, configure),
 		onSession(api.SessionFork, fork),
 		onSession(api.SessionUndo, undo),

@@ -6,6 +6,7 @@ import (
 
 	"agentls/server/api"
 	"agentls/session"
+	"agentls/session/bound"
 	"agentls/session/state"
 )
 
@@ -35,7 +36,7 @@ func attach(_ context.Context, c *connection, s *session.Session, p api.AttachPa
 	c.feed.replace(s.ID(), nil)
 	// No update may overtake the snapshot that it follows.
 	c.rpc.AfterReply(func() { c.feed.replace(s.ID(), subscription) })
-	return snapshot, nil
+	return bound.Snapshot(snapshot), nil
 }
 
 func detach(_ context.Context, c *connection, p api.SessionParams) (api.Null, error) {
@@ -46,7 +47,7 @@ func detach(_ context.Context, c *connection, p api.SessionParams) (api.Null, er
 
 func pageItems(_ context.Context, _ *connection, s *session.Session, p api.ItemsParams) (api.ItemsResult, error) {
 	items, hasMore, err := s.Items(p.Before, p.Limit)
-	return api.ItemsResult{Items: items, HasMore: hasMore}, err
+	return api.ItemsResult{Items: bound.Items(items), HasMore: hasMore}, err
 }
 
 func listSessions(_ context.Context, c *connection, p api.ListParams) (api.ListResult, error) {
@@ -85,7 +86,15 @@ func deleteSession(_ context.Context, c *connection, s *session.Session, _ api.S
 	return nil, s.Delete(c.client)
 }
 
-func export(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (api.ExportResult, error) {
-	markdown, err := s.Export()
-	return api.ExportResult{Markdown: markdown}, err
+func export(ctx context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.ExportResult, error) {
+	return exportMore(ctx, c, s, api.ExportMoreParams{})
+}
+
+func exportMore(_ context.Context, _ *connection, s *session.Session, p api.ExportMoreParams) (api.ExportResult, error) {
+	transcript, err := s.Export()
+	if err != nil {
+		return api.ExportResult{}, err
+	}
+	markdown, next, err := transcript.Part(p.Cursor, bound.Frame)
+	return api.ExportResult{Markdown: markdown, Next: next}, err
 }

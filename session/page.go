@@ -5,13 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"agentls/session/bound"
 	"agentls/session/state"
 )
 
 const (
 	defaultPage = 200
 	maxPage     = 5000
-	// maxPageBytes keeps a page of very large items inside a frame.
+	// maxPageBytes ends a page of very large items early. A single item may be over it.
 	maxPageBytes = 16 << 20
 )
 
@@ -41,8 +42,11 @@ func pageSize(limit int) int { return min(cmp.Or(max(limit, 0), defaultPage), ma
 // pageStart returns where the newest page of items starts.
 func pageStart(items []state.Item, limit int) int {
 	start := len(items)
-	for size := 0; start > 0 && len(items)-start < limit && size < maxPageBytes; start-- {
-		size += itemSize(items[start-1])
+	for size := 0; start > 0 && len(items)-start < limit; start-- {
+		size += bound.ItemSize(items[start-1])
+		if size > maxPageBytes && start < len(items) {
+			break
+		}
 	}
 	if open := slices.IndexFunc(items[:start], state.Item.Open); open >= 0 {
 		return open
@@ -50,44 +54,11 @@ func pageStart(items []state.Item, limit int) int {
 	return start
 }
 
-// changeSize estimates a change's bytes on the wire.
-func changeSize(change state.Change) int {
-	const envelope = 256
-	size := envelope + len(change.Text)
-	switch {
-	case change.Item != nil:
-		size += itemSize(*change.Item)
-	case change.Draft != nil:
-		size += len(change.Draft.Text) + attachmentsSize(change.Draft.Attachments)
-	case change.Review != nil:
-		size += len(change.Review.Note)
-		if change.Review.Amended != nil {
-			size += len(change.Review.Amended.Patch)
-		}
-	case change.Approval != nil:
-		size += len(change.Approval.Command) + diffsSize(change.Approval.Diffs)
-	}
-	return size
-}
-
-func itemSize(item state.Item) int {
-	size := len(item.Text) + attachmentsSize(item.Attachments)
-	if item.Tool != nil {
-		size += len(item.Tool.Title) + diffsSize(item.Tool.Diffs)
-	}
-	return size
-}
+func changeSize(change state.Change) int { return bound.ChangeSize(change) }
 
 func attachmentsSize(attachments []state.Attachment) (size int) {
 	for _, attachment := range attachments {
 		size += len(attachment.Path) + len(attachment.Text) + len(attachment.Data)
-	}
-	return size
-}
-
-func diffsSize(diffs []state.Diff) (size int) {
-	for _, diff := range diffs {
-		size += len(diff.Patch)
 	}
 	return size
 }

@@ -1,6 +1,9 @@
 package session
 
-import "agentls/session/state"
+import (
+	"agentls/session/bound"
+	"agentls/session/state"
+)
 
 // ToolRun is one tool call in the transcript.
 type ToolRun struct {
@@ -11,6 +14,7 @@ type ToolRun struct {
 // StartTool shows a call as running.
 func (t *Turn) StartTool(tool state.Tool) *ToolRun {
 	run := &ToolRun{turn: t, itemID: newID()}
+	tool = bound.Tool(tool)
 	t.update(func(s *Session) {
 		s.put(state.Item{ID: run.itemID, Kind: state.ItemTool, Status: state.ItemRunning, TurnID: t.ID, Tool: &tool})
 	})
@@ -21,8 +25,9 @@ func (t *Turn) StartTool(tool state.Tool) *ToolRun {
 func (r *ToolRun) Describe(change func(tool *state.Tool)) {
 	r.turn.update(func(s *Session) {
 		s.revise(r.itemID, func(item *state.Item) {
-			item.Tool = new(*item.Tool)
-			change(item.Tool)
+			tool := *item.Tool
+			change(&tool)
+			item.Tool = new(bound.Tool(tool))
 		})
 	})
 }
@@ -34,6 +39,7 @@ func (r *ToolRun) Output(text string) {
 
 // Finish closes the call. Its output replaces the live one.
 func (r *ToolRun) Finish(status state.ItemStatus, output string) {
+	output = bound.Clip(output, bound.Output)
 	r.turn.update(func(s *Session) {
 		s.revise(r.itemID, func(item *state.Item) { item.Status, item.Text = status, output })
 	})

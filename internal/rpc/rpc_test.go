@@ -39,6 +39,22 @@ func converse(input string) (bodies []string) {
 	}
 }
 
+func TestAnAnswerThatIsTooLargeBecomesAnError(t *testing.T) {
+	near, far := net.Pipe()
+	server, client := NewConn(near), NewConn(far)
+	defer server.Close()
+	defer client.Close()
+	server.Go(t.Context(), func(_ context.Context, request *jsonrpc2.Request) (any, error) {
+		return strings.Repeat("x", map[string]int{"large": MaxFrame, "small": 1}[request.Method()]), nil
+	})
+	client.Go(t.Context(), jsonrpc2.MethodNotFoundHandler)
+	var answer string
+	_, err := client.Call(t.Context(), "large", nil, &answer)
+	assert.ErrorContains(t, err, "the answer is over the limit of 64 MiB")
+	_, err = client.Call(t.Context(), "small", nil, &answer)
+	assert.NoError(t, err, "the connection lives on")
+}
+
 func TestBadInputIsAnswered(t *testing.T) {
 	const pong = "\"result\":\"caf\uFFFD\""
 	for input, want := range map[string][]string{

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -17,6 +18,9 @@ import (
 
 // MaxFrame is the most bytes that one message may have.
 const MaxFrame = 64 << 20
+
+// codeRequestFailed is LSP's code for a valid request that failed.
+const codeRequestFailed jsonrpc2.Code = -32803
 
 // stream is a jsonrpc2.Stream that answers what it cannot decode.
 type stream struct {
@@ -81,7 +85,26 @@ func (s *stream) refuse(ctx context.Context, code jsonrpc2.Code, problem state.P
 
 func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
 	body := jsonrpc2.AppendMessage(nil, message)
+	if len(body) > MaxFrame {
+		body = refuseIfAnswer(body)
+	}
 	return int64(len(body)), s.outbox.put(ctx, body)
+}
+
+// refuseIfAnswer puts an error in place of an answer that is too large. The peer would end the connection over it,
+// and fail all its other calls too.
+func refuseIfAnswer(body []byte) []byte {
+	// The library keeps the type of its own answers to itself, so the id comes from the bytes.
+	message, _ := jsonrpc2.DecodeMessage(body)
+	answer, isAnswer := message.(*jsonrpc2.Response)
+	if !isAnswer {
+		return body
+	}
+	problem := state.Problem{
+		Reason:  state.ReasonTooLarge,
+		Message: fmt.Sprintf("the answer is over the limit of %d MiB; ask for less", MaxFrame>>20),
+	}
+	return jsonrpc2.AppendMessage(nil, jsonrpc2.NewResponse(answer.ID(), nil, Error(codeRequestFailed, problem)))
 }
 
 func (s *stream) Close() error {

@@ -24,8 +24,10 @@ const (
 	SessionRevert Request[RevertParams, Null] = "session/revert"
 	// SessionDelete stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work.
 	SessionDelete Request[SessionParams, Null] = "session/delete"
-	// SessionExport returns the whole transcript as markdown.
+	// SessionExport returns the transcript as markdown: all of it, or the first part of one that is too large for a frame.
 	SessionExport Request[SessionParams, ExportResult] = "session/export"
+	// SessionExportMore returns the next part of an export.
+	SessionExportMore Request[ExportMoreParams, ExportResult] = "session/exportMore"
 
 	// SessionUpdate carries the changes to an attached session.
 	SessionUpdate ServerNotification[state.Update] = "session/update"
@@ -107,4 +109,13 @@ type ConfigureParams struct {
 // ExportResult is the result of session/export.
 type ExportResult struct {
 	Markdown string `json:"markdown"`
+	// Next is set when more follows. Pass it to session/exportMore, and join the parts as they are.
+	Next string `json:"next,omitzero"`
+}
+
+// ExportMoreParams are the params of session/exportMore.
+type ExportMoreParams struct {
+	SessionID string `json:"sessionId"`
+	// Cursor is the next of the part before.
+	Cursor string `json:"cursor"`
 }

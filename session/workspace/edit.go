@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"agentls/internal/diff"
+	"agentls/session/bound"
 	"agentls/session/state"
 )
 
@@ -22,12 +23,9 @@ type Edit struct {
 // Change replaces the bytes from Start up to End with New.
 type Change = diff.Change
 
-// maxPatch bounds the patch of one file, at several thousand lines.
-const maxPatch = 256 << 10
-
 // Diff returns an edit as clients show it.
 func (w *Workspace) Diff(e Edit) state.Diff {
-	patch := diff.Unified(string(e.Before), string(e.After), maxPatch)
+	patch := diff.Unified(string(e.Before), string(e.After), bound.Patch)
 	return state.Diff{
 		Path: w.Display(e.Path), Patch: patch.Text, Cut: patch.Cut,
 		Added: patch.Added, Removed: patch.Removed, Created: e.Created, Deleted: e.Deleted,

@@ -795,6 +795,15 @@ export interface ConfigureParams {
 /** ExportResult is the result of session/export. */
 export interface ExportResult {
   markdown: string;
+  /** `next` is set when more follows. Pass it to session/exportMore, and join the parts as they are. */
+  next?: string;
+}
+
+/** ExportMoreParams are the params of session/exportMore. */
+export interface ExportMoreParams {
+  sessionId: string;
+  /** `cursor` is the next of the part before. */
+  cursor: string;
 }
 
 /** TrustParams are the params of folder/trust. */
@@ -1012,8 +1021,10 @@ export interface Requests {
   "session/revert": { params: RevertParams; result: null };
   /** `session/delete` stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work. */
   "session/delete": { params: SessionParams; result: null };
-  /** `session/export` returns the whole transcript as markdown. */
+  /** `session/export` returns the transcript as markdown: all of it, or the first part of one that is too large for a frame. */
   "session/export": { params: SessionParams; result: ExportResult };
+  /** `session/exportMore` returns the next part of an export. */
+  "session/exportMore": { params: ExportMoreParams; result: ExportResult };
   /** `folder/trust` trusts a folder's settings as they are now. */
   "folder/trust": { params: TrustParams; result: TrustResult };
   /** `setup/options` lists the models and agents that this machine offers. */

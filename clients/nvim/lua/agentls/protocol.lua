@@ -584,6 +584,12 @@
 --- ExportResult is the result of session/export.
 ---@class agentls.ExportResult
 ---@field markdown string
+---@field next? string # `next` is set when more follows. Pass it to session/exportMore, and join the parts as they are.
+
+--- ExportMoreParams are the params of session/exportMore.
+---@class agentls.ExportMoreParams
+---@field sessionId string
+---@field cursor string # `cursor` is the next of the part before.
 
 --- TrustParams are the params of folder/trust.
 ---@class agentls.TrustParams
@@ -726,7 +732,8 @@
 ---| "session/undo" # (agentls.SessionParams -> agentls.Undone) `session/undo` takes the last turn out of the conversation and restores its files, or changes nothing.
 ---| "session/revert" # (agentls.RevertParams -> nil) `session/revert` takes back what the session did to one file, or one hunk of that.
 ---| "session/delete" # (agentls.SessionParams -> nil) `session/delete` stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work.
----| "session/export" # (agentls.SessionParams -> agentls.ExportResult) `session/export` returns the whole transcript as markdown.
+---| "session/export" # (agentls.SessionParams -> agentls.ExportResult) `session/export` returns the transcript as markdown: all of it, or the first part of one that is too large for a frame.
+---| "session/exportMore" # (agentls.ExportMoreParams -> agentls.ExportResult) `session/exportMore` returns the next part of an export.
 ---| "folder/trust" # (agentls.TrustParams -> agentls.TrustResult) `folder/trust` trusts a folder's settings as they are now.
 ---| "setup/options" # (agentls.SessionParams -> agentls.SetupOptionsResult) `setup/options` lists the models and agents that this machine offers.
 ---| "setup/choose" # (agentls.SetupChooseParams -> nil) `setup/choose` saves one of them as the user's default.

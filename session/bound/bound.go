@@ -1,0 +1,184 @@
+// Package bound keeps what travels to clients small enough for a frame, whatever an agent or an older version stored.
+// What it cuts, it marks. It never changes its arguments, which others may be reading.
+package bound
+
+import (
+	"fmt"
+	"slices"
+
+	"agentls/internal/cut"
+	"agentls/internal/diff"
+	"agentls/session/state"
+)
+
+// The limits, in bytes or entries.
+const (
+	// Frame is what one message may take on the wire, with room to spare for its envelope.
+	Frame = 60 << 20
+	// Patch is for the diff of one file, and Patches for all those of an item or an approval.
+	Patch   = 256 << 10
+	Patches = 1 << 20
+	// Output is for a tool's output, and for the command of an approval.
+	Output = 1 << 20
+	// Text is for any other item. No prompt is longer.
+	Text = 8 << 20
+	// Title is for what names something: a title, a summary, a path, a label or a step.
+	Title = 64 << 10
+	// Entries is for each list of an item or an approval. Each entry's text has an even share of Output.
+	Entries = 1000
+
+	// slack is what a cut text may be over its limit by, for the mark. So cutting it again changes nothing.
+	slack = 200
+)
+
+// Clip returns a text, or its start and its end with a mark between them.
+func Clip(text string, limit int) string {
+	if len(text) <= limit+slack {
+		return text
+	}
+	return fmt.Sprintf("%s[… %d bytes left out …]%s", cut.Head(text, limit/2), len(text)-limit, cut.Tail(text, limit/2))
+}
+
+// Tool returns a tool call within the limits.
+func Tool(tool state.Tool) state.Tool {
+	tool.Name, tool.Title, tool.Summary = Clip(tool.Name, Title), Clip(tool.Title, Title), Clip(tool.Summary, Title)
+	tool.Diffs = Diffs(tool.Diffs)
+	tool.Locations = list(tool.Locations, func(location *state.Location) *string { return &location.Path })
+	return tool
+}
+
+// list returns the first entries of a list, each with its share of text.
+func list[T any](entries []T, text func(*T) *string) []T {
+	entries = slices.Clone(entries[:min(len(entries), Entries)])
+	for i := range entries {
+		field := text(&entries[i])
+		*field = Clip(*field, min(Title, Output/len(entries)))
+	}
+	return entries
+}
+
+// Diffs returns diffs within the limits. Small ones stay whole, and the others share what room is left.
+func Diffs(diffs []state.Diff) []state.Diff {
+	if len(diffs) > Entries {
+		diffs = append(slices.Clip(diffs[:Entries-1]), summarize(diffs[Entries-1:]))
+	}
+	diffs = list(diffs, func(d *state.Diff) *string { return &d.Path })
+	share := patchShare(diffs)
+	for i, d := range diffs {
+		if len(d.Patch) > share+slack {
+			short := diff.Shorten(d.Patch, share)
+			diffs[i].Patch, diffs[i].Cut = short.Text, d.Cut || short.Cut
+		}
+	}
+	return diffs
+}
+
+// patchShare returns the largest size for a patch at which all fit in Patches.
+func patchShare(diffs []state.Diff) int {
+	sizes := make([]int, len(diffs))
+	for i, d := range diffs {
+		sizes[i] = len(d.Patch)
+	}
+	slices.Sort(sizes)
+	room := Patches
+	for i, size := range sizes {
+		if share := room / (len(sizes) - i); size > share {
+			return min(share, Patch)
+		}
+		room -= size
+	}
+	return Patch
+}
+
+// summarize returns one diff that stands for many.
+func summarize(diffs []state.Diff) state.Diff {
+	sum := state.Diff{Path: fmt.Sprintf("(%d more files)", len(diffs)), Cut: true}
+	for _, d := range diffs {
+		sum.Added += d.Added
+		sum.Removed += d.Removed
+	}
+	return sum
+}
+
+// Item returns an item within the limits.
+func Item(item state.Item) state.Item {
+	limit := Text
+	if item.Tool != nil {
+		item.Tool, limit = new(Tool(*item.Tool)), Output
+	}
+	item.Text = Clip(item.Text, limit)
+	item.Plan = list(item.Plan, func(step *state.PlanStep) *string { return &step.Text })
+	// Only text that is mostly control characters, each of which takes six bytes, gets this far.
+	if ItemSize(item) > Frame*2/3 {
+		return shrink(item, Output)
+	}
+	return item
+}
+
+// shrink cuts an item to far below the usual limits. Its attachments keep only their names.
+func shrink(item state.Item, limit int) state.Item {
+	if ItemSize(item) <= limit {
+		return item
+	}
+	item.Text = Clip(item.Text, limit)
+	item.Attachments = slices.Clone(item.Attachments)
+	for i, attachment := range item.Attachments {
+		attachment.Path, attachment.Text, attachment.Data = Clip(attachment.Path, Output/Entries), "", ""
+		item.Attachments[i] = attachment
+	}
+	if item.Tool != nil {
+		tool := state.Tool{Name: Clip(item.Tool.Name, limit), Kind: item.Tool.Kind, Title: Clip(item.Tool.Title, limit)}
+		item.Tool = &tool
+	}
+	return item
+}
+
+// Items returns each item within the limits.
+func Items(items []state.Item) []state.Item {
+	items = slices.Clone(items)
+	for i, item := range items {
+		items[i] = Item(item)
+	}
+	return items
+}
+
+// Approval returns an approval within the limits.
+func Approval(approval state.Approval) state.Approval {
+	approval.Title, approval.Command = Clip(approval.Title, Title), Clip(approval.Command, Output)
+	approval.Diffs = Diffs(approval.Diffs)
+	approval.Options = list(approval.Options, func(option *state.Option) *string { return &option.Label })
+	return approval
+}
+
+// Snapshot returns a snapshot that fits a frame. Where a large draft, queue and page come together, the items give way:
+// the draft goes back to the server as the client has it, so it must be whole.
+func Snapshot(snapshot state.Snapshot) state.Snapshot {
+	snapshot.Items, snapshot.Approvals = Items(snapshot.Items), slices.Clone(snapshot.Approvals)
+	room := Frame - DraftSize(snapshot.Draft)
+	for i, approval := range snapshot.Approvals {
+		snapshot.Approvals[i] = Approval(approval)
+		room -= ApprovalSize(snapshot.Approvals[i])
+	}
+	for limit := Text; limit > slack && itemsSize(snapshot.Items) > room; limit /= 4 {
+		for i, item := range snapshot.Items {
+			snapshot.Items[i] = shrink(item, limit)
+		}
+	}
+	return snapshot
+}
+
+// Update returns an update whose changes are within the limits.
+func Update(update state.Update) state.Update {
+	update.Changes = slices.Clone(update.Changes)
+	for i := range update.Changes {
+		switch change := &update.Changes[i]; {
+		case change.Item != nil:
+			change.Item = new(Item(*change.Item))
+		case change.Approval != nil:
+			change.Approval = new(Approval(*change.Approval))
+		case change.Snapshot != nil:
+			change.Snapshot = new(Snapshot(*change.Snapshot))
+		}
+	}
+	return update
+}
