@@ -23,7 +23,7 @@ func (f Finding) Error() string { return "the new text holds " + f.What + "; " +
 // Check returns a Finding if an edit adds such text.
 func Check(edit workspace.Edit) error {
 	before, after := workspace.Plain(string(edit.Before)), workspace.Plain(string(edit.After))
-	f := file{kind: kindOf(edit.Path), before: before, numbered: hasRows(before)}
+	f := file{kind: kindOf(edit.Path), before: before, numbered: sync.OnceValue(func() bool { return hasRows(before) })}
 	if err := f.checkMarks(after); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ type file struct {
 	kind   kind
 	before string
 	// numbered tells that it holds numbered data already.
-	numbered bool
+	numbered func() bool
 	// lines are those of before without their indentation, once they are needed.
 	lines map[string]bool
 }
@@ -62,7 +62,7 @@ func (f *file) checkHunk(hunk diff.Hunk) error {
 		if err := f.checkNumbers(change, line); err != nil {
 			return err
 		}
-		if err := f.checkPlaceholders(change.New, hunk.Removed-hunk.Added); err != nil {
+		if err := f.checkPlaceholders(change.New, hunk); err != nil {
 			return err
 		}
 		line += strings.Count(change.New, "\n")

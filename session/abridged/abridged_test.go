@@ -52,6 +52,7 @@ func TestDoubtfulCommentsAreRefusedOnlyWhereLinesGo(t *testing.T) {
 		// other methods unchanged
 		# ... other fields
 		// rest of the file
+		// Original file unchanged.
 		// ... unchanged ...
 		// ... two and three as before
 		func two() { /* ... unchanged ... */ }`) {
@@ -70,6 +71,9 @@ func TestHonestTextPasses(t *testing.T) {
 		// The rest of the code assumes UTF-8
 		// Keep existing files if the user asks
 		// Wait for it...
+		//     ...
+		r1 uint32 /* ... */
+		res := v // keep original v unchanged
 		# Other changes
 		## Existing code
 		The rest of the file is unchanged.

@@ -63,7 +63,7 @@ func (f *file) isListing(rows []row, line int) bool {
 	switch {
 	case f.repeats(rows):
 		return inPlace || rows[0].tabbed && (len(rows) > 1 || f.kind == source)
-	case !inPlace || !rows[0].tabbed || f.numbered:
+	case !inPlace || !rows[0].tabbed || f.numbered():
 		return false
 	}
 	return f.kind == source || len(rows) > 2 && isRagged(rows)

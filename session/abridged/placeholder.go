@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"agentls/internal/diff"
 )
 
 // maxPlaceholder is longer than any placeholder, and spares long lines the patterns.
@@ -21,12 +23,12 @@ const (
 	certain
 )
 
-// checkPlaceholders looks at the added lines of a hunk that makes the file so many lines shorter.
-// A placeholder stands for lines that go, so the more go, the less it takes.
-func (f *file) checkPlaceholders(added string, lost int) error {
-	needed := certain
+// checkPlaceholders looks at lines that a hunk adds. A placeholder stands for lines that go, so the more go,
+// the less it takes.
+func (f *file) checkPlaceholders(added string, hunk diff.Hunk) error {
+	needed, lost := certain, hunk.Removed-hunk.Added
 	switch {
-	case lost >= 5:
+	case lost >= max(5, hunk.Added):
 		needed = dotsOnly
 	case lost >= 2:
 		needed = possible
@@ -66,7 +68,7 @@ type patterns struct {
 var compiled = sync.OnceValue(func() patterns {
 	return patterns{
 		// In Vim script a quote opens a comment that it does not close.
-		comment:  regexp.MustCompile(`^(?:` + opener + `|" )\s*(.*?)\s*` + closer + `?$`),
+		comment:  regexp.MustCompile(`^(?:` + opener + `|"\s) ?(.*?)\s*` + closer + `?$`),
 		trailing: regexp.MustCompile(`/\*\s*(.*?)\s*\*/|\s(?://|#)\s(.*)$`),
 		bare:     regexp.MustCompile(`^(?:\.\.\. |…|[(\[<] ?(?:\.\.\. |…|\pL))`),
 		rest:     regexp.MustCompile(`^` + rest + verb + `(?: (` + same + `)| here)?$`),
@@ -84,13 +86,16 @@ func rate(line string) likelihood {
 	}
 	p := compiled()
 	if match := p.comment.FindStringSubmatch(line); match != nil {
+		if match[1] == "..." || match[1] == "…" {
+			return dotsOnly
+		}
 		return rateRemark(match[1])
 	}
 	// One word in brackets is more likely a tag or a list.
 	if p.bare.MatchString(line) && strings.Contains(line, " ") {
 		return rateRemark(line)
 	}
-	if !strings.Contains(line, "/") && !strings.Contains(line, "#") {
+	if !hasDots(line) {
 		return unlikely
 	}
 	if match := p.trailing.FindStringSubmatch(line); match != nil {
@@ -99,26 +104,27 @@ func rate(line string) likelihood {
 	return unlikely
 }
 
+func hasDots(text string) bool { return strings.Contains(text, "...") || strings.Contains(text, "…") }
+
 // rateRemark judges a comment's text. All of it must fit a pattern, so a sentence that says anything more passes.
 func rateRemark(text string) likelihood {
-	dots := strings.Contains(text, "...") || strings.Contains(text, "…")
+	dots := hasDots(text)
 	p := compiled()
 	spaced := strings.Trim(p.punctuation.Replace(text), " .[]<>-=*")
 	words := strings.ToLower(strings.Join(strings.Fields(spaced), " "))
 	match := p.rest.FindStringSubmatch(words)
 	switch {
-	case words == "" && dots:
-		return dotsOnly
 	case match == nil && dots && p.same.MatchString(words):
 		return possible
 	case match == nil:
 		return unlikely
 	}
 	saysSame, namesCode := match[1] != "", p.code.MatchString(words)
+	restOfCode := namesCode && strings.Contains(words, "rest of")
 	switch {
-	case dots && saysSame, dots && namesCode, saysSame && namesCode:
+	case dots && saysSame, dots && namesCode, saysSame && restOfCode:
 		return certain
-	case dots, saysSame, namesCode && strings.HasPrefix(words, "rest of"):
+	case dots, saysSame, restOfCode:
 		return possible
 	}
 	return unlikely
