@@ -19,6 +19,8 @@ import (
 
 // realAgent is how one is kept offline, and what its model must call. ORIGIN stands for the scripted model's origin.
 type realAgent struct {
+	// read is set for an agent whose write replaces a file that exists.
+	read       func(path string) scripted.Reply
 	id, config string
 	env        []string
 	files      map[string]string
@@ -38,6 +40,10 @@ func writeTool(name, pathField, contentField string) func(string, string) script
 	}
 }
 
+func readTool(name, pathField string) func(string) scripted.Reply {
+	return func(path string) scripted.Reply { return scripted.Use(name, scripted.Args{pathField: path}) }
+}
+
 func realAgents() []realAgent {
 	return []realAgent{{
 		id: "copilot", shell: shellTool("bash"), write: writeTool("create", "path", "file_text"),
@@ -45,7 +51,8 @@ func realAgents() []realAgent {
 			"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=ORIGIN/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=gpt-4.1",
 		},
 	}, {
-		id: "claude", shell: shellTool("Bash"), write: writeTool("Write", "file_path", "content"),
+		id: "claude", read: readTool("Read", "file_path"),
+		shell: shellTool("Bash"), write: writeTool("Write", "file_path", "content"),
 		env: []string{
 			"ANTHROPIC_BASE_URL=ORIGIN", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "CLAUDECODE=1",
 			"DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1", "ENABLE_TOOL_SEARCH=false", "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false",
@@ -67,13 +74,15 @@ func realAgents() []realAgent {
 			features = { plugins = false, apps = false }
 			model_providers.mock = { name = "mock", base_url = "ORIGIN/v1", wire_api = "responses", env_key = "MOCK_KEY" }`},
 	}, {
-		id: "gemini", shell: shellTool("run_shell_command"), write: writeTool("write_file", "file_path", "content"),
+		id: "gemini", read: readTool("read_file", "file_path"),
+		shell: shellTool("run_shell_command"), write: writeTool("write_file", "file_path", "content"),
 		config: "agents.gemini.model = 'gemini-2.5-flash'",
 		env:    []string{"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=ORIGIN", "GEMINI_CLI_TRUST_WORKSPACE=true"},
 		files: map[string]string{".gemini/settings.json": `{"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
 			"privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}, "security": {"auth": {"selectedType": "gemini-api-key"}}}`},
 	}, {
-		id: "opencode", shell: shellTool("bash"), write: writeTool("write", "filePath", "content"),
+		id: "opencode", read: readTool("read", "filePath"),
+		shell: shellTool("bash"), write: writeTool("write", "filePath", "content"),
 		env: []string{
 			"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 			"OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1", "OPENCODE_PURE=1", "npm_config_offline=true",
@@ -107,6 +116,9 @@ func TestRealAgents(t *testing.T) {
 			}
 			r.configure("agent = '" + agent.id + "'\n" + agent.config)
 			exercise(t, r, model)
+			if agent.read != nil {
+				overwrite(t, r)
+			}
 		})
 	}
 }
@@ -127,6 +139,8 @@ func (a realAgent) script(r *rig) scripted.Script {
 				return a.shell(rest)
 			case "write":
 				return a.write(r.path(rest), "written\n")
+			case "read":
+				return a.read(r.path(rest))
 			case "ask":
 				return useOurs(request, rest, "request_user_input", scripted.Args{"question": "Which?", "choices": []string{"tea", "coffee"}})
 			case "propose":
@@ -223,4 +237,18 @@ func exercise(t *testing.T, r *rig, model *scripted.Server) {
 	w.answer(state.OptionAllow)
 	assert.Contains(t, textOf(w.finish(), state.ItemNotice), "Restored: new.txt\nRemoved: moved.txt")
 	assert.Equal(t, "written\n", r.read("new.txt"))
+}
+
+func overwrite(t *testing.T, r *rig) {
+	r.write(r.path("old.txt"), "one\n")
+	w := r.open()
+	w.send("/mode edit")
+	w.turn("do:read old.txt")
+	r.write(r.path("old.txt"), "one\nsaved\n")
+	w.turn("do:write old.txt")
+	assert.Equal(t, "one\nsaved\n", r.read("old.txt"), "%v", w)
+
+	w.turn("do:read old.txt")
+	w.turn("do:write old.txt")
+	assert.Equal(t, "written\n", r.read("old.txt"), "%v", w)
 }
