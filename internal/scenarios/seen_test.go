@@ -36,15 +36,15 @@ func newWriter(t *testing.T) *writer {
 }
 
 // do returns what the model is told of the last call.
-func (w *writer) do(prompt string, calls ...scripted.Call) string {
+func (w *writer) do(calls ...scripted.Call) string {
 	w.replies <- scripted.Reply{Calls: calls}
-	w.Turn(prompt)
+	w.Turn("go")
 	requests := w.model.Requests()
 	return requests[len(requests)-1].Last().Text
 }
 
 func (w *writer) call(name string, args scripted.Args) string {
-	return w.do("go", scripted.NewCall(name, args))
+	return w.do(scripted.NewCall(name, args))
 }
 
 func writeA(content string) scripted.Call {
@@ -56,21 +56,21 @@ var readA = scripted.NewCall("read", scripted.Args{"path": "a"})
 func TestAWriteNeverGoesOverUnseenText(t *testing.T) {
 	w := newWriter(t)
 	w.bed.Write("a", "one\ntwo\nthree\n")
-	assert.Contains(t, w.do("go", writeA("mine\n")), "a is unchanged: it holds text that you have not seen")
-	assert.Contains(t, w.do("go", readA, writeA("mine\n")), "have not seen", "the model wrote this before it had the text")
+	assert.Contains(t, w.do(writeA("mine\n")), "a is unchanged: it holds text that you have not seen")
+	assert.Contains(t, w.do(readA, writeA("mine\n")), "have not seen", "the model wrote this before it had the text")
 
 	w.bed.Write("a", "one\ntwo\nsaved\nthree\n")
-	assert.Contains(t, w.do("go", writeA("mine\n")), "it has changed since you saw it; read it first")
+	assert.Contains(t, w.do(writeA("mine\n")), "it has changed since you saw it; read it first")
 	w.call("edit", scripted.Args{"path": "a", "old": "one", "new": "1"})
-	assert.Contains(t, w.do("go", writeA("mine\n")), "is unchanged", "an edit shows nothing of the other lines")
+	assert.Contains(t, w.do(writeA("mine\n")), "is unchanged", "an edit shows nothing of the other lines")
 
 	w.call("read", scripted.Args{"path": "a", "limit": 2})
 	w.call("edit", scripted.Args{"path": "a", "old": "two", "new": "2\n2b"})
-	assert.Contains(t, w.do("go", writeA("mine\n")), "only part of it; read what you lack, from line 4")
+	assert.Contains(t, w.do(writeA("mine\n")), "only part of it; read what you lack, from line 4")
 	assert.Equal(t, "1\n2\n2b\nsaved\nthree\n", w.bed.Read("a"))
 
 	w.call("read", scripted.Args{"path": "a", "offset": 4})
-	w.do("go", writeA("mine\n"), scripted.NewCall("edit", scripted.Args{"path": "a", "old": "mine", "new": "ours"}), writeA("last\n"))
+	w.do(writeA("mine\n"), scripted.NewCall("edit", scripted.Args{"path": "a", "old": "mine", "new": "ours"}), writeA("last\n"))
 	assert.Equal(t, "last\n", w.bed.Read("a"))
 }
 
@@ -88,7 +88,7 @@ func TestWhatIsSeenLastsAsLongAsTheHistory(t *testing.T) {
 			}
 			w.Editor.Close()
 			w.Session = w.bed.Editor("--standalone").Attach(w.ID)
-			w.do("go", writeA("mine\n"))
+			w.do(writeA("mine\n"))
 			assert.Equal(t, want, w.bed.Read("a"))
 		})
 	}
@@ -98,16 +98,16 @@ func TestAnyLineCanBeReadWhole(t *testing.T) {
 	w := newWriter(t)
 	short, long := strings.Repeat("é", 1500), strings.Repeat("é", 30_000)
 	w.bed.Write("a", short+"\n"+long+"\n")
-	assert.Contains(t, w.do("go", readA), "Long lines are cut, first line 1. To see one whole, read it alone")
+	assert.Contains(t, w.do(readA), "Long lines are cut, first line 1. To see one whole, read it alone")
 	assert.Contains(t, w.call("read", scripted.Args{"path": "a", "limit": 1}), "1\t"+short+"\n")
 
 	start := w.call("read", scripted.Args{"path": "a", "offset": 2, "limit": 1})
 	require.Contains(t, start, "Read on with offset 2 and column 45901.")
-	assert.Contains(t, w.do("go", writeA("mine\n")), "from line 2")
+	assert.Contains(t, w.do(writeA("mine\n")), "from line 2")
 	rest := w.call("read", scripted.Args{"path": "a", "offset": 2, "column": 45901})
 	assert.Equal(t, 30_000, strings.Count(start+rest, "é"))
 
 	clipped, _, _ := strings.Cut(strings.TrimPrefix(start, "2\t"), "\n")
-	assert.Contains(t, w.do("go", writeA(clipped)), "a mark for text that was not shown")
-	assert.Contains(t, w.do("go", writeA("mine\n")), "Edited a")
+	assert.Contains(t, w.do(writeA(clipped)), "a mark for text that was not shown")
+	assert.Contains(t, w.do(writeA("mine\n")), "Edited a")
 }

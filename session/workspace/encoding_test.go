@@ -19,7 +19,7 @@ func TestAFileThatIsNotUTF8TakesOnlyASCII(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"ASCII":                 {strings.Replace(shown, "1", "3", 1), strings.Replace(shiftJIS, "1", "3", 1)},
 		"a U+FFFD for a byte":   {strings.ReplaceAll(shown, "\uFFFD", "\uFFFD\uFFFD") + "z\n", shiftJIS + "z\r\n"},
-		"a comment goes":        {strings.Replace(shown, "// \uFFFD\n", "", 1), shiftJIS[strings.Index(shiftJIS, "x"):]},
+		"a comment goes":        {strings.Replace(shown, "// \uFFFD\n", "", 1), strings.TrimPrefix(shiftJIS, "// \x93\xfa\r\n")},
 		"one of two alike":      {strings.Replace(shown, "// \uFFFD\nx = 1\n", "", 1), ""},
 		"Japanese":              {strings.Replace(shown, "1", "'語'", 1), ""},
 		"more of what is UTF-8": {shown + "±\n", ""},
