@@ -46,17 +46,8 @@ func NewManager(store Store, providers Providers, runner *terminal.Runner) *Mana
 	m.writer = writer.New(store, &m.checkpoints)
 	m.hub.OnSave(m.checkpoints.Saved)
 	m.resumeWrites()
+	checkpoint.Salvage(m.scratch(), m.keepSalvaged)
 	return m
-}
-
-// resumeWrites opens the sessions in which a kill cut a write short, so that their files do not stay half changed.
-func (m *Manager) resumeWrites() {
-	ids, _ := m.store.Interrupted() // What fails here is met again, and reported, when a client opens the session.
-	for _, id := range ids {
-		if s, err := m.Acquire(id); err == nil {
-			s.Release()
-		}
-	}
 }
 
 // Hub returns the place where editors keep their open documents.

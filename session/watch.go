@@ -129,7 +129,7 @@ func (t *Turn) leaveGap(cause error) {
 
 func (t *Turn) scope() checkpoint.Scope {
 	s := t.session
-	scope := checkpoint.Scope{Root: t.Files.Root(), Scratch: filepath.Dir(s.manager.store.Folder(s.id))}
+	scope := checkpoint.Scope{Root: t.Files.Root(), Scratch: s.manager.scratch(), Owner: s.id}
 	for _, own := range []string{t.Env.DataDir(), t.Env.StateDir(), t.Env.RuntimeDir(), filepath.Dir(scope.Scratch)} {
 		scope.Excluded = append(scope.Excluded, workspace.RealPath(own))
 	}

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -100,13 +101,35 @@ var binary = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", dir, "./cmd/agentls")
+	built := filepath.Join(dir, "built") + string(filepath.Separator)
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", built, "./cmd/agentls")
 	build.Dir = Repo()
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building agentls: %w\n%s", err, output)
 	}
-	return exec.LookPath(filepath.Join(dir, "agentls"))
+	return install(built, dir)
 })
+
+// install copies the binary unless it is the same. A build touches it even
+// then, and another package's running daemons would take it for a newer version.
+func install(built, dir string) (string, error) {
+	from, err := exec.LookPath(filepath.Join(built, "agentls"))
+	if err != nil {
+		return "", err
+	}
+	fresh, err := os.ReadFile(from)
+	if err != nil {
+		return "", err
+	}
+	to := filepath.Join(dir, filepath.Base(from))
+	if present, _ := os.ReadFile(to); bytes.Equal(present, fresh) {
+		return to, nil
+	}
+	if err := os.WriteFile(to+".new", fresh, 0o700); err != nil {
+		return "", err
+	}
+	return to, os.Rename(to+".new", to)
+}
 
 // dependOnSources reads every source folder, so that go test's cache, which cannot
 // see into the build, notices a change.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -34,6 +33,8 @@ type Scope struct {
 	Excluded []string
 	// Scratch is a private folder for the copy.
 	Scratch string
+	// Owner is what Salvage calls the span's owner. It has no spaces.
+	Owner string
 }
 
 // watch is what is known of one folder. It belongs to whoever has a claim on the root.
@@ -66,6 +67,7 @@ func (r *refusal) stands(root string) bool {
 type Span struct {
 	keeper *Keeper
 	root   string
+	owner  string
 	record func([]Change) error
 
 	// Guarded by the keeper's lock.
@@ -97,7 +99,10 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) e
 	if err := k.checkpoint(ctx, w); err != nil {
 		return nil, err
 	}
-	span := &Span{keeper: k, root: scope.Root, record: record}
+	span := &Span{keeper: k, root: scope.Root, owner: scope.Owner, record: record}
+	if err := w.mirror.copies.settle(append(k.spansOn(scope.Root), span)); err != nil {
+		return nil, err
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.spans = append(k.spans, span)
@@ -110,11 +115,16 @@ func (s *Span) End() error {
 	k.flushAround(s.root)
 	release, _ := k.claim(context.Background(), s.root) // Only a context ends the wait.
 	defer release()
-	_ = k.checkpoint(context.Background(), k.watch(s.root)) // Each open span is given the error.
+	w := k.watch(s.root)
+	_ = k.checkpoint(context.Background(), w) // Each open span is given the error.
 	k.mu.Lock()
-	defer k.mu.Unlock()
 	k.spans = slices.DeleteFunc(k.spans, func(open *Span) bool { return open == s })
-	return s.err
+	err := s.err
+	k.mu.Unlock()
+	if w.mirror != nil {
+		_ = w.mirror.copies.settle(k.spansOn(s.root)) // After a kill, Salvage would only keep more than it need.
+	}
+	return err
 }
 
 // flushAround takes a checkpoint for the spans above and below a folder, which marks where they overlap with one on it.
@@ -179,19 +189,16 @@ func (w *watch) open(scope Scope) error {
 	if w.mirror != nil {
 		return nil
 	}
-	if err := os.MkdirAll(scope.Scratch, 0o700); err != nil {
-		return err
-	}
-	contents, err := createScratch(scope.Scratch)
+	copies, err := createCopies(scope.Scratch)
 	if err == nil {
-		w.mirror = &mirror{Scope: scope, top: entry{presence: unknown}, contents: contents}
+		w.mirror = &mirror{Scope: scope, top: entry{presence: unknown}, copies: copies}
 	}
 	return err
 }
 
 func (w *watch) drop() {
 	if w.mirror != nil {
-		_ = w.mirror.contents.Close() // It holds only copies.
+		w.mirror.copies.remove()
 		w.mirror = nil
 	}
 }

@@ -87,6 +87,12 @@ func (k *Keeper) skip(w *watch, change Change) {
 	last, edited := w.edited[change.Path]
 	w.edited[change.Path] = change.After
 	k.mu.Unlock()
+	// Should the process be killed, this is the version that the command went over.
+	if change.After.Digest != "" {
+		if err := m.copies.addSettled(change, k.spansOn(m.Root)); err != nil {
+			k.fail(err, k.spansOn(m.Root)...)
+		}
+	}
 	if !edited {
 		e := m.lookup(change.Path)
 		if e.presence == unknown {

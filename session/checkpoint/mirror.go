@@ -2,24 +2,21 @@ package checkpoint
 
 import (
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"agentls/session/workspace"
 )
 
-// mirror is a folder as the latest checkpoint found it: names in memory, and contents in one scratch file.
+// mirror is a folder as the latest checkpoint found it: names in memory, and contents in one file.
 type mirror struct {
 	Scope
-	top      entry
-	contents *os.File
-	end      atomic.Int64 // Of contents, which only grow.
-	live     int64        // How much of them the entries use.
-	taken    time.Time    // When the checkpoint began.
-	stashes  []string
+	top     entry
+	copies  *copies
+	live    int64     // How much of the copies the entries use.
+	taken   time.Time // When the checkpoint began.
+	stashes []string
 }
 
 // stamp differs once a file has changed, unless the change came within one tick of the file system's clock.
@@ -54,11 +51,13 @@ const (
 type entry struct {
 	name          string
 	stamp         stamp
-	offset, size  int64   // In the mirror's contents.
+	offset, size  int64   // In the mirror's copies.
 	folder        *folder // Set on a kept folder.
 	presence      presence
 	ignored, racy bool
 }
+
+func (e entry) isCopied() bool { return e.presence == kept && e.folder == nil }
 
 type folder struct {
 	entries []entry // By name.
@@ -94,26 +93,13 @@ func (m *mirror) lookup(path string) entry {
 	return e
 }
 
-func (m *mirror) content(e entry) ([]byte, error) {
-	content := make([]byte, e.size)
-	_, err := m.contents.ReadAt(content, e.offset)
-	return content, err
-}
-
 func (m *mirror) version(e entry) (Version, error) {
 	if e.presence != kept {
 		return Version{}, nil
 	}
-	content, err := m.content(e)
+	content, err := m.copies.read(e.offset, e.size)
 	return NewVersion(e.stamp.mode, content), err
 }
 
-func (m *mirror) keep(e *entry, content []byte) error {
-	e.size = int64(len(content))
-	e.offset = m.end.Add(e.size) - e.size
-	_, err := m.contents.WriteAt(content, e.offset)
-	return err
-}
-
 // bloated reports whether old contents take so much room that it is better to start afresh.
-func (m *mirror) bloated() bool { return m.end.Load() > 2*m.live+256<<20 }
+func (m *mirror) bloated() bool { return m.copies.end.Load() > 2*m.live+256<<20 }

@@ -228,22 +228,35 @@ func (s *scan) differs(path string, old entry, now *entry) {
 
 // copy keeps a file's content, unless the mirror has it already.
 func (s *scan) copy(d *difference) {
+	if s.ctx.Err() != nil {
+		return
+	}
+	var content []byte
+	var err error
 	e := d.now
-	if e.presence != kept || e.folder != nil || s.ctx.Err() != nil {
-		return
-	}
-	content, err := readContent(d.path, e.stamp.mode, e.stamp.size, workspace.MaxFileSize)
-	if err != nil {
-		e.presence, e.size, e.racy = unknown, 0, true
-		return
-	}
-	if d.old.presence == kept && d.old.size == int64(len(content)) {
-		if former, err := s.content(d.old); err == nil && bytes.Equal(former, content) {
-			e.offset, e.size = d.old.offset, d.old.size
-			return
+	if e.isCopied() {
+		if content, err = readContent(d.path, e.stamp.mode, e.stamp.size, workspace.MaxFileSize); err != nil {
+			e.presence, e.size, e.racy, err = unknown, 0, true, nil
 		}
 	}
-	if err := s.keep(e, content); err != nil {
+	switch {
+	case e.isCopied() && s.has(d.old, content):
+		e.offset, e.size = d.old.offset, d.old.size
+	case e.isCopied():
+		e.size = int64(len(content))
+		e.offset, err = s.copies.add(copied, d.path, e.stamp.mode, content)
+	case d.old.isCopied():
+		_, err = s.copies.add(dropped, d.path, 0, nil)
+	}
+	if err != nil {
 		s.abort(err)
 	}
+}
+
+func (s *scan) has(old entry, content []byte) bool {
+	if !old.isCopied() || old.size != int64(len(content)) {
+		return false
+	}
+	former, err := s.copies.read(old.offset, old.size)
+	return err == nil && bytes.Equal(former, content)
 }

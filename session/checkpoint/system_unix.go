@@ -55,12 +55,3 @@ func fileMode(raw uint64) fs.FileMode {
 	}
 	return mode | fs.ModeIrregular
 }
-
-// createScratch returns a private file that goes with the process, however that ends.
-func createScratch(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, "checkpoint")
-	if err == nil {
-		_ = os.Remove(file.Name()) // A folder that lets us create lets us remove.
-	}
-	return file, err
-}

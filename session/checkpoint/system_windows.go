@@ -1,11 +1,8 @@
 package checkpoint
 
 import (
-	"crypto/rand"
 	"os"
 	"path/filepath"
-
-	"golang.org/x/sys/windows"
 )
 
 const readFlags = os.O_RDONLY
@@ -24,10 +21,4 @@ func (h handle) stamp(name string) (stamp, error) {
 	}
 	modified := info.ModTime().UnixNano()
 	return stamp{modified: modified, changed: modified, size: info.Size(), mode: info.Mode()}, nil
-}
-
-// createScratch returns a private file that goes with the process, however that ends.
-func createScratch(dir string) (*os.File, error) {
-	const flags = os.O_RDWR | os.O_CREATE | os.O_EXCL | windows.FILE_FLAG_DELETE_ON_CLOSE
-	return os.OpenFile(filepath.Join(dir, "checkpoint"+rand.Text()), flags, 0o600)
 }
