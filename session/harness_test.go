@@ -54,17 +54,25 @@ func askToRun(ctx context.Context, turn *session.Turn) error {
 	return say(turn, "allowed")
 }
 
-// faultyStore fails to save while full is set.
+// faultyStore fails to save while full is set, and for the session that fullFor names.
 type faultyStore struct {
 	session.Store
-	full atomic.Bool
+	full    atomic.Bool
+	fullFor atomic.Value
 }
 
 func (f *faultyStore) Save(batch session.Batch) error {
-	if f.full.Load() {
+	if f.full.Load() || f.fullFor.Load() == batch.Record.Session.ID {
 		return errors.New("the disk is full")
 	}
 	return f.Store.Save(batch)
+}
+
+func (f *faultyStore) Delete(id string) error {
+	if f.full.Load() {
+		return errors.New("the disk is full")
+	}
+	return f.Store.Delete(id)
 }
 
 type world struct {
