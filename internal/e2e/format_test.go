@@ -29,6 +29,14 @@ const (
 	fixtureCommand  = "cp notes.txt copy.txt"
 )
 
+const schema = "SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name"
+
+func newWorldsDatabase(t *testing.T) *sql.DB {
+	w := &world{Bed: testbed.New(t), t: t}
+	w.session()
+	return w.database()
+}
+
 // The fixtures are never changed: each is what a released version left behind.
 func TestWhatAnyReleaseStoredOpensWhole(t *testing.T) {
 	fixtures, err := filepath.Glob("testdata/format-*")
@@ -50,7 +58,12 @@ func TestWhatAnyReleaseStoredOpensWhole(t *testing.T) {
 			assert.Equal(t, want.Session.Usage, got.Session.Usage)
 			assert.Contains(t, history(s), "note the heron")
 
+			assert.Equal(t, column(t, newWorldsDatabase(t), schema), column(t, w.database(), schema), "a migration ends with the present tables")
 			draft(s, 1, "")
+			kept := testbed.Call(editor, api.ChatComplete, api.CompleteParams{SessionID: s.ID, Text: "/recover "}).Choices
+			require.Len(t, kept, 2)
+			assert.Equal(t, []string{"undone.txt", "notes.txt"}, []string{kept[0].Label, kept[1].Label})
+			assert.Equal(t, []string{"1"}, column(t, w.database(), "PRAGMA auto_vacuum"), "it gives space back")
 			s.Turn("/redo")
 			assert.Equal(t, "undone\r\n", w.Read("undone.txt"))
 
@@ -86,7 +99,6 @@ func TestThePresentFormatHasAFixture(t *testing.T) {
 	stored, err := sql.Open("sqlite", "file:"+fixture+"/agentls.db?immutable=1")
 	require.NoError(t, err)
 	defer stored.Close()
-	const schema = "SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name"
 	assert.Equal(t, column(t, stored, schema), column(t, w.database(), schema), "new tables need a new format and a migration")
 }
 
@@ -98,7 +110,8 @@ func (w *world) record(fixture string, s *testbed.Session) {
 	w.Write("notes.txt", "before\n")
 	testbed.Call(s.Editor, api.FolderTrust, api.TrustParams{})
 	image := []state.Attachment{{Kind: state.AttachmentImage, MimeType: "image/gif", Data: "R0lGODlhAQABAAAAACw="}}
-	prompt := testbed.Call(s.Editor, api.ChatSend, api.SendParams{SessionID: s.ID, Text: "note the heron", Attachments: image}).ItemID
+	attached := append([]state.Attachment{{Kind: state.AttachmentFile, Path: "notes.txt"}}, image...)
+	prompt := testbed.Call(s.Editor, api.ChatSend, api.SendParams{SessionID: s.ID, Text: "note the heron", Attachments: attached}).ItemID
 	s.Respond(s.AwaitApproval(), allow)
 	s.Respond(s.AwaitApproval(), state.Answer{OptionID: state.OptionAllowAlways})
 	s.AwaitIdle(prompt)
@@ -124,6 +137,14 @@ func (w *world) restore(fixture string) state.Snapshot {
 	w.Write(filepath.Join(w.Env.DataDir(), "agentls.db"), w.Read(fixture+"/agentls.db"))
 	db := w.database()
 	relocate(w.t, db, fixtureRoot, w.Root)
+	// Versions of files are kept for 30 days, and the fixture is older than that.
+	for _, update := range column(w.t, db, `SELECT format('UPDATE %s SET %s = unixepoch() * 1000', t.name, c.name)
+		FROM pragma_table_list t, pragma_table_info(t.name) c WHERE t.strict AND c.name IN ('used_at', 'kept_at')`) {
+		_, err := db.Exec(update)
+		require.NoError(w.t, err, update)
+	}
+	_, err = db.Exec("UPDATE sessions SET updated_at = unixepoch() * 1000")
+	require.NoError(w.t, err)
 	require.NoError(w.t, db.Close())
 	w.Write(".agentls/config.toml", fixtureSettings)
 	w.Write("notes.txt", "a grey heron\n")

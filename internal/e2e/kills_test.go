@@ -186,14 +186,26 @@ func (o *ordeal) reopen(editor *testbed.Editor, p *promised) *testbed.Session {
 	found := testbed.Call(editor, api.SessionAttach, api.AttachParams{SessionID: p.id, Limit: 5000})
 	require.Equal(o.t, state.SessionIdle, found.Session.Status)
 	require.False(o.t, slices.ContainsFunc(found.Items, state.Item.Open), "an item is still open")
+	draft := found.Draft.Text
 	for id, text := range p.prompts {
-		i := found.ItemIndex(id)
-		require.True(o.t, i >= 0 && found.Items[i].Text == text, "the prompt %q is lost", text)
+		if i := found.ItemIndex(id); i >= 0 {
+			require.Equal(o.t, text, found.Items[i].Text)
+			continue
+		}
+		require.Contains(o.t, draft+"\n", text+"\n", "a prompt is neither in the transcript nor back in the draft")
+		delete(p.prompts, id)
 	}
-	require.True(o.t, slices.ContainsFunc(p.drafts, func(d typed) bool { return d.text == found.Draft.Text }),
-		"the draft is %q, which is older than %q", found.Draft.Text, p.drafts[0].text)
+	// Prompts come back ahead of the draft, also one that was stored and not acknowledged.
+	require.True(o.t, slices.ContainsFunc(p.drafts, func(d typed) bool { return lastDraft(d.text) == lastDraft(draft) }),
+		"the draft is %q, which is older than %q", draft, p.drafts[0].text)
 	p.drafts = []typed{{text: found.Draft.Text}}
 	return &testbed.Session{Editor: editor, ID: p.id}
+}
+
+// lastDraft returns what was typed into a draft, without the prompts that came back.
+func lastDraft(text string) string {
+	_, number, _ := strings.Cut(text, "draft ")
+	return number
 }
 
 // takeTurn fails if the model refuses the history, as it does one with a call that has no result.

@@ -88,12 +88,14 @@ func TestAKilledDaemonLosesNoPromptAndRepeatsNothing(t *testing.T) {
 	s = w.Editor().Attach(s.ID)
 	found := s.State()
 	assert.Equal(t, state.SessionIdle, found.Session.Status)
-	assert.Equal(t, []string{"user done: one", "tool failed: " + command, "user cancelled: queued"}, outline(found)[:3])
+	assert.Equal(t, []string{"user done: one", "tool failed: " + command}, outline(found)[:2])
+	assert.Equal(t, "queued", found.Draft.Text)
 	assert.Equal(t, state.ItemFailed, last(found).Status)
 	assert.Contains(t, last(found).Text, "interrupted")
 	assert.Equal(t, found.Items[0].TurnID, last(found).TurnID)
 	assert.Len(t, w.model.Requests(), 1)
 
+	draft(s, 1, "")
 	assert.Equal(t, "recovered", last(s.Turn("go on")).Text)
 	assert.Equal(t, "run\n", w.Read("runs"))
 }
