@@ -47,8 +47,10 @@
 // # Files
 //
 //	buffers                  edits that only an editor has
-//	journal, changes         what each turn did to files, and the sum of it
-//	undo*, revert            taking back turns, files and hunks
+//	journal, watch           recording a turn's edits; the checkpoints around its commands
+//	changes, revert          the sum of those, and taking a file or a hunk out of it
+//	undo*, redo, recover     taking back turns; taking that back; bringing back a version
+//	restart                  what a kill left of a write or a command
 //	worktree*                a session in a git worktree, and applying its work
 //
 // # The person's terminals

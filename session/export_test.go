@@ -13,11 +13,13 @@ func (u *Subscription) FallBehind() {
 // HoldCheckpoints makes those of a folder wait, as a slow one does.
 func (m *Manager) HoldCheckpoints(folder string) (release func()) {
 	held, released := make(chan struct{}), make(chan struct{})
-	go m.checkpoints.Exclusively(context.Background(), folder, func() error { //nolint:errcheck // The work returns none.
-		close(held)
-		<-released
-		return nil
-	})
+	go func() {
+		_ = m.checkpoints.Exclusively(context.Background(), folder, func() error {
+			close(held)
+			<-released
+			return nil
+		})
+	}()
 	<-held
 	return func() { close(released) }
 }

@@ -59,10 +59,13 @@ func (c *CLI) Export(ctx context.Context, id string) error {
 		return c.exportSnapshot(ctx, id)
 	}
 	result, err := conn.Call(ctx, c.Client, api.SessionExport, api.SessionParams{SessionID: id})
-	if err != nil {
-		return err
+	for err == nil {
+		if err := c.print(result.Markdown); err != nil || result.Next == "" {
+			return err
+		}
+		result, err = conn.Call(ctx, c.Client, api.SessionExportMore, api.ExportMoreParams{SessionID: id, Cursor: result.Next})
 	}
-	return c.print(result.Markdown)
+	return err
 }
 
 func (c *CLI) exportSnapshot(ctx context.Context, id string) error {

@@ -58,7 +58,7 @@ func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, 
 
 func (w *Workspace) diagnose(ctx context.Context, editor Editor, doc Document, wait time.Duration) ([]Diagnostic, error) {
 	request := func(ctx context.Context) ([]Diagnostic, error) { return editor.Diagnostics(ctx, doc, wait) }
-	return ask(ctx, w.hub, editor, request, func() {})
+	return ask(ctx, w.hub, editor, patience, request, func() {})
 }
 
 // editors returns those with a file of the workspace open, the likeliest to know abs first.

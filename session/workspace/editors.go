@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// patience is how long an editor gets to answer. One that takes longer is suspended, or shows a dialog.
+	// patience is how long an editor gets to answer. One that takes longer may be suspended.
 	patience = 5 * time.Second
+	// dialogPatience is for an edit that has no other way to go. Eglot asks the person before it takes one.
+	dialogPatience = 30 * time.Second
 	// echoWait is how long an editor gets to report a change that it has accepted.
 	echoWait = time.Second
 )
@@ -20,7 +22,9 @@ var ErrNoAnswer = errors.New("it does not answer, and may be suspended")
 
 // ask waits for an editor's answer, but not for long. A request that is given up
 // may still be carried out, and late is called if it is.
-func ask[T any](ctx context.Context, h *Hub, editor Editor, request func(context.Context) (T, error), late func()) (none T, _ error) {
+func ask[T any](
+	ctx context.Context, h *Hub, editor Editor, limit time.Duration, request func(context.Context) (T, error), late func(),
+) (none T, _ error) {
 	if err := ctx.Err(); err != nil {
 		return none, err
 	}
@@ -34,7 +38,7 @@ func ask[T any](ctx context.Context, h *Hub, editor Editor, request func(context
 		result, err = request(context.WithoutCancel(ctx))
 		answered <- err
 	}()
-	timeout := time.NewTimer(patience)
+	timeout := time.NewTimer(limit)
 	defer timeout.Stop()
 	cause := ErrNoAnswer
 	select {
@@ -81,7 +85,11 @@ func (w *Workspace) Show(ctx context.Context, b Buffer, text string) (Buffer, er
 	change := func(ctx context.Context) (struct{}, error) {
 		return struct{}{}, b.editor.Change(ctx, b.Document, minimalChanges(b.Text, text))
 	}
-	if _, err := ask(ctx, w.hub, b.editor, change, func() { w.afterLateEdit(b, text) }); err != nil {
+	limit := patience
+	if b.Unsaved {
+		limit = dialogPatience
+	}
+	if _, err := ask(ctx, w.hub, b.editor, limit, change, func() { w.afterLateEdit(b, text) }); err != nil {
 		return b, fmt.Errorf("the editor did not take the edit: %w", err)
 	}
 	return w.hub.awaitEcho(b, text)
@@ -148,7 +156,7 @@ func (h *Hub) echoed(old Buffer, text string, late bool) (Buffer, <-chan struct{
 // SaveBuffer has an editor save a buffer, unless something was typed in it since.
 func (w *Workspace) SaveBuffer(ctx context.Context, b Buffer) error {
 	save := func(ctx context.Context) (struct{}, error) { return struct{}{}, b.editor.Save(ctx, b.Document) }
-	_, err := ask(ctx, w.hub, b.editor, save, func() { w.afterLateSave(b) })
+	_, err := ask(ctx, w.hub, b.editor, patience, save, func() { w.afterLateSave(b) })
 	if err == nil {
 		w.hub.Saved(b.editor, b.Document) // Its own word of that may come later.
 	}
