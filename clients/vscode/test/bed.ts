@@ -66,6 +66,10 @@ export function read(name: string): string {
   return readFileSync(resolve(workspace, name), "utf8");
 }
 
+export function exists(name: string): boolean {
+  return existsSync(resolve(workspace, name));
+}
+
 export async function run(program: string, ...args: string[]): Promise<string> {
   const running = promisify(execFile)(program, args, { cwd: workspace });
   running.child.stdin?.end();

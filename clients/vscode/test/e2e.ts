@@ -2,6 +2,7 @@
 
 import { after, before, test } from "node:test";
 import { fromBed, script, settle } from "./bed";
+import { changeCases } from "./cases/changes";
 import { chatCases } from "./cases/chat";
 import { commandCases } from "./cases/commands";
 import { draftCases } from "./cases/drafts";
@@ -25,6 +26,7 @@ for (const [name, body] of Object.entries({
   ...draftCases,
   ...editCases,
   ...reviewCases,
+  ...changeCases,
   ...commandCases,
   ...terminalCases,
   ...unattendedCases,

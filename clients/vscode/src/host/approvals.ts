@@ -6,7 +6,7 @@ import type { Chat } from "./chat";
 import { openDocument } from "./editor";
 import type { Reviews } from "./reviews";
 import { reasonOf, type Server } from "./server";
-import { showError, withoutLinks } from "./text";
+import { showError } from "./text";
 import { type Side, sideOf, type Texts, uriOf } from "./texts";
 
 interface ProposalTab {
@@ -34,8 +34,6 @@ function uriIn({ input }: vscode.Tab): vscode.Uri | undefined {
 /** Answers approvals, and opens and closes the diff editors of those that propose edits. */
 export class Approvals {
   private closing = Promise.resolve();
-  /** The approvals that this window has allowed, until their editors have closed. */
-  private readonly allowed = new Set<string>();
 
   constructor(
     private readonly server: Server,
@@ -79,17 +77,11 @@ export class Approvals {
   /** The server adds the review to the answer, so it must have all of that first. */
   async respond(params: RespondParams): Promise<null> {
     const { approvalId, optionId } = params;
-    const denies = optionId === OptionDeny;
     await this.reviews.flush(approvalId).catch((error: unknown) => {
-      if (!denies) throw error;
+      if (optionId !== OptionDeny) throw error;
     });
-    if (!denies && this.reviews.proposals.has(approvalId)) this.allowed.add(approvalId);
     this.actions.inserting = optionId === OptionInsert;
-    return this.server.call("approval/respond", params).catch((error: unknown) => {
-      // A second click fails too, after the first has counted.
-      if (reasonOf(error) !== "approvalClosed") this.allowed.delete(approvalId);
-      throw error;
-    });
+    return this.server.call("approval/respond", params);
   }
 
   private tidy(): void {
@@ -97,29 +89,23 @@ export class Approvals {
   }
 
   private async closeAnswered(): Promise<void> {
-    const answered: ProposalTab[] = [];
-    for (const each of proposalTabs()) {
-      if (await this.answered(each.side)) answered.push(each);
+    const known = [...proposalTabs().map(({ side }) => side), ...this.reviews.sides];
+    for (const side of new Map(known.map((each) => [each.approvalId, each])).values()) {
+      if (await this.answered(side)) await this.close(side);
     }
-    for (const { uri } of answered) {
+  }
+
+  private async close(answered: Side): Promise<void> {
+    const itsTabs = (): ProposalTab[] => proposalTabs().filter(({ side }) => side.approvalId === answered.approvalId);
+    for (const { uri } of itsTabs()) {
       // Otherwise VS Code would ask whether to save it.
       const document = openDocument(uri);
       if (document?.isDirty) await document.save();
     }
-    const tabs = proposalTabs().filter(({ side }) => answered.some((each) => each.side.approvalId === side.approvalId));
-    await vscode.window.tabGroups.close(
-      tabs.map(({ tab }) => tab),
-      true,
-    );
-    for (const { side } of answered) this.texts.forget(side);
-
-    for (const [approvalId, { side, amended }] of this.reviews.proposals) {
-      if (!(await this.answered(side))) continue;
-      this.reviews.forget(approvalId);
-      this.texts.forget(side);
-      const applied = this.allowed.delete(approvalId);
-      if (amended !== undefined && !applied) offerBack(side.path, amended).catch(showError);
-    }
+    const tabs = itsTabs().map(({ tab }) => tab);
+    await vscode.window.tabGroups.close(tabs, true);
+    this.texts.forget(answered);
+    this.reviews.forget(answered);
   }
 
   private async answered(side: Side): Promise<boolean> {
@@ -128,11 +114,4 @@ export class Approvals {
     const reason = await this.texts.changes(side).then(() => undefined, reasonOf);
     return reason === "approvalClosed" || reason === "sessionNotFound";
   }
-}
-
-/** A denial, a stop or a crash closes a proposal's editor, with what the person typed there. */
-async function offerBack(path: string, content: string): Promise<void> {
-  const message = withoutLinks(`The proposal for ${path}, which you had changed, is closed.`);
-  if (!(await vscode.window.showInformationMessage(message, "Open Your Version"))) return;
-  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
 }

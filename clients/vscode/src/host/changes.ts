@@ -12,7 +12,7 @@ export interface ChangedFile {
   uncertain?: boolean;
 }
 
-const doubt = "It changed while a command ran, so the change may be yours or another program's.";
+const doubt = "It changed while a command or a hosted agent ran, so the change may be yours or another program's.";
 
 /** The tree of the files that the session has changed. */
 export class Changes implements vscode.TreeDataProvider<ChangedFile> {

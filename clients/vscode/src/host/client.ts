@@ -3,11 +3,19 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import type { InitializeParams, LanguageClientOptions, MessageSignature } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  LSPErrorCodes,
+  MessageType,
+  ResponseError,
+  ShowMessageNotification,
+} from "vscode-languageclient/node";
+import type { InitializeParams, LanguageClientOptions, MessageSignature, ShowMessageParams } from "vscode-languageclient/node";
 import { type Experimental, Version } from "../protocol";
 import { messageOf } from "../shared/messages";
-import { showError } from "./text";
+import { showError, withoutLinks } from "./text";
 
 /** A language client for one server process. */
 export class Client extends LanguageClient {
@@ -67,6 +75,7 @@ export async function launch(path: string, log: vscode.LogOutputChannel, prepare
 
   const streams = { reader: server.stdout, writer: server.stdin };
   const client = new Client("agentls", () => Promise.resolve(streams), options(log));
+  client.onNotification(ShowMessageNotification.type, showMessage);
   prepare(client);
   try {
     await Promise.race([client.start(), ended.then((cause) => Promise.reject(new Error(cause)))]);
@@ -78,6 +87,14 @@ export async function launch(path: string, log: vscode.LogOutputChannel, prepare
     throw new Error(lastWords ?? messageOf(error), { cause: error });
   }
   return { client, ended };
+}
+
+/** A message may name a file, and the library would let a name be a link. */
+function showMessage({ type, message }: ShowMessageParams): void {
+  const text = withoutLinks(message);
+  if (type === MessageType.Error) void vscode.window.showErrorMessage(text);
+  else if (type === MessageType.Warning) void vscode.window.showWarningMessage(text);
+  else void vscode.window.showInformationMessage(text);
 }
 
 function options(log: vscode.LogOutputChannel): LanguageClientOptions {

@@ -41,8 +41,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const sessionOr = async (chosen?: Session): Promise<Session> => chosen ?? (await chat.current()).session;
   const runInChat = async (text: string): Promise<void> => {
-    await prompts.send({ sessionId: (await sessionOr()).id, text, force: true });
     await view.reveal();
+    await prompts.send({ sessionId: (await sessionOr()).id, text, force: true });
   };
   const attachFiles = (uris: vscode.Uri[] = []): Promise<void> =>
     view.compose(
@@ -85,7 +85,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
       undo: () => runInChat("/undo"),
       redo: () => runInChat("/redo"),
-      recover: () => prompts.pick("/recover "),
+      recover: () => runInChat("/recover"),
       revert: () => prompts.pick("/revert "),
       revertFile: (file: ChangedFile) => revertFile(server, file),
 

@@ -5,8 +5,6 @@ import type { Side, Texts } from "./texts";
 
 /** Keeps the right side of a proposal's diff editor and the approval's review in step. */
 export class Proposal {
-  /** The person's own version, once they have one. */
-  amended?: string;
   /** The server's text, while it is on its way into the document. */
   private arriving?: string;
   /** The review has changed since the server was last asked for its text. */
@@ -14,7 +12,7 @@ export class Proposal {
   private fetching = false;
 
   constructor(
-    readonly uri: vscode.Uri,
+    private readonly uri: vscode.Uri,
     readonly side: Side,
     private readonly texts: Texts,
     private readonly publisher: ReviewPublisher,
@@ -25,10 +23,7 @@ export class Proposal {
     const content = document.getText();
     const arrived = sameLines(content) === this.arriving;
     this.arriving = undefined;
-    if (!arrived) {
-      this.amended = content;
-      await this.publisher.change({ content });
-    }
+    if (!arrived) await this.publisher.change({ content });
     await this.catchUp();
   }
 

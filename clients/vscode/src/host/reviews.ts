@@ -2,31 +2,35 @@ import * as vscode from "vscode";
 import type { Change, PreviewParams, ReviewParams } from "../protocol";
 import { ReviewPublisher } from "../shared/review";
 import type { Chat } from "./chat";
-import { openDocument } from "./editor";
 import { Proposal } from "./proposal";
 import { reasonOf, type Server } from "./server";
 import { showError } from "./text";
-import { sideOf, type Texts } from "./texts";
+import { type Side, sideOf, type Texts } from "./texts";
 
 /** Carries what the person does to open approvals, on cards and in diff editors, to the server and back. */
 export class Reviews {
   /** Both are by the approval's id. */
   private readonly publishers = new Map<string, ReviewPublisher>();
-  readonly proposals = new Map<string, Proposal>();
+  private readonly proposals = new Map<string, Proposal>();
 
   constructor(
     private readonly server: Server,
     private readonly chat: Chat,
     private readonly texts: Texts,
   ) {
-    chat.onAttached(() => this.resumeAll());
+    chat.onAttached(() => this.followAll());
     chat.onUpdate(({ changes }) => changes.forEach((change) => this.receive(change)));
   }
 
+  /** The right sides of the proposals that have been opened, whether or not they still have a tab. */
+  get sides(): Side[] {
+    return [...this.proposals.values()].map(({ side }) => side);
+  }
+
   watch(): vscode.Disposable {
-    for (const document of vscode.workspace.textDocuments) this.resume(this.proposalOf(document));
+    for (const document of vscode.workspace.textDocuments) this.follow(this.proposalOf(document));
     return vscode.Disposable.from(
-      vscode.workspace.onDidOpenTextDocument((document) => this.resume(this.proposalOf(document))),
+      vscode.workspace.onDidOpenTextDocument((document) => this.follow(this.proposalOf(document))),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.proposals.get(editedIn(uri) ?? "")?.closed()),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (contentChanges.length > 0) this.proposalOf(document)?.changed(document).catch(reportUnlessClosed);
@@ -50,28 +54,19 @@ export class Reviews {
     await Promise.allSettled([...this.publishers.values()].map((publisher) => publisher.flush()));
   }
 
-  forget(approvalId: string): void {
+  forget({ approvalId = "" }: Side): void {
     this.publishers.delete(approvalId);
     this.proposals.delete(approvalId);
   }
 
   private receive({ type, approvalId = "", own }: Change): void {
-    if (type === "snapshot") this.resumeAll();
+    if (type === "snapshot") this.followAll();
     else if (type === "review" && !own) this.follow(this.proposals.get(approvalId));
     else if (type === "approvalClosed") this.publishers.delete(approvalId);
   }
 
-  private resumeAll(): void {
-    for (const { id } of this.chat.state?.approvals ?? []) this.resume(this.proposals.get(id));
-  }
-
-  /** Takes up a review that may have begun before this editor opened. */
-  private resume(proposal?: Proposal): void {
-    if (!proposal) return;
-    const approval = this.chat.state?.approvals.find(({ id }) => id === proposal.side.approvalId);
-    const document = openDocument(proposal.uri);
-    if (approval?.review?.amended ?? document?.isDirty) proposal.amended ??= document?.getText();
-    this.follow(proposal);
+  private followAll(): void {
+    for (const { id } of this.chat.state?.approvals ?? []) this.follow(this.proposals.get(id));
   }
 
   private follow(proposal?: Proposal): void {

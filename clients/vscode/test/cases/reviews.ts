@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lastHeard, read, script, use } from "../bed";
+import { eventually, lastHeard, read, script, use } from "../bed";
 import { joinInTerminal, terminalShows, tmux } from "../tmux";
 import type { Cases, Workbench } from "../workbench";
 import { applied, backOff, moreAttempts, original, proposal, propose } from "./edits";
@@ -82,7 +82,7 @@ export const reviewCases: Cases = {
     assert.match(lastHeard().Text, /as I like it/);
   },
 
-  async "a denied proposal's tab closes, and the person's version can be had back"(code) {
+  async "a denied proposal's tab closes, and the person's version can be recovered"(code) {
     await propose(code);
     await typeAtEnd(code, "// worth keeping");
     await code.note.pressSequentially("not this way");
@@ -90,10 +90,10 @@ export const reviewCases: Cases = {
     await code.shows(".notice", "Your note: not this way");
     await applied(code, original);
     assert.match(lastHeard().Text, /not this way/);
-    await code.screenshot("denied");
-    await code.page.getByRole("button", { name: "Open Your Version" }).click();
-    await code.page.locator(".monaco-editor[data-uri^=untitled] .view-line", { hasText: /worth\skeeping/ }).waitFor();
-    await code.command("View: Revert and Close Editor");
+    await code.idle();
+    await code.command("agentls: Recover a File");
+    await code.pick("your version of a proposed edit");
+    await eventually(() => assert.equal(read("retry.go"), `${backOff(moreAttempts(original))}// worth keeping`));
   },
 
   async "a note goes with a plan's Yes, and returns to the composer at a stop"(code) {

@@ -1,18 +1,16 @@
 import assert from "node:assert/strict";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, read, run, script, settle, use, workspace, write } from "../bed";
+import { eventually, exists, read, run, script, settle, use, workspace, write } from "../bed";
 import type { Cases, Workbench } from "../workbench";
 
-const exists = (name: string): boolean => existsSync(join(workspace, name));
-
-async function allowAll(code: Workbench): Promise<void> {
+export async function allowAll(code: Workbench): Promise<void> {
   await code.send("/mode auto");
   await code.shows(".picker", "auto");
 }
 
 export const unattendedCases: Cases = {
-  async "undo shows a preview, and leaves out a file that changed meanwhile"(code) {
+  async "undo shows a preview, and leaves out a file that changed meanwhile; /redo follows its prompt"(code) {
     write("built.txt", "old\n");
     write("mine.txt", "old\n");
     await allowAll(code);
@@ -24,8 +22,8 @@ export const unattendedCases: Cases = {
     await code.shows(".assistant", "Done.");
     await code.idle();
 
-    await code.send("/undo");
-    await code.shows(".notice", /tools: made.txt\s*Changed meanwhile.*: built.txt, mine.txt/);
+    await code.command("agentls: Undo the Last Turn");
+    await code.shows(".notice", /tools: made.txt\s*Uncertain: changed meanwhile.*: built.txt, mine.txt/);
     await code.press("Leave out files that changed meanwhile…");
     await code.chat.getByRole("button", { name: "Answer", disabled: true }).waitFor();
     await code.chat.getByRole("checkbox", { name: "mine.txt" }).check();
@@ -35,6 +33,12 @@ export const unattendedCases: Cases = {
     assert.deepEqual([exists("made.txt"), read("built.txt"), read("mine.txt")], [false, "old\n", "saved\n"]);
     await eventually(async () => assert.equal(await code.prompt.inputValue(), "build it"));
     assert.equal(await code.chat.locator(".user").count(), 0);
+
+    await code.page.keyboard.type("/redo\n");
+    await code.shows(".notice", "Redid");
+    assert.deepEqual([read("made.txt"), read("built.txt")], ["new\n", "new\n"]);
+    assert.deepEqual(await code.chat.locator(".user").allTextContents(), ["build it"]);
+    await code.holds("");
   },
 
   async "a turn at its budget asks, goes on, and stops"(code) {

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import type { Locator } from "playwright-core";
+import { eventually, exists, read, script, use, write } from "../bed";
+import type { Cases, Workbench } from "../workbench";
+import { allowAll } from "./unattended";
+
+async function changedFiles(code: Workbench): Promise<Locator> {
+  await code.command("Focus on Changed Files View");
+  return code.page.getByRole("tree", { name: "Changed Files" }).getByRole("treeitem");
+}
+
+async function revert(code: Workbench, row: Locator, question: string): Promise<void> {
+  await row.hover();
+  await row.getByRole("button", { name: "Revert File…" }).click();
+  const dialog = code.page.locator(".monaco-dialog-box", { hasText: question });
+  await dialog.waitFor();
+  await code.screenshot(question);
+  await dialog.getByRole("button", { name: "Revert", exact: true }).click();
+  await row.waitFor({ state: "detached" });
+}
+
+async function tidy(code: Workbench): Promise<void> {
+  await code.page.getByRole("button", { name: "Changed Files Section" }).click();
+  await code.command("View: Close All Editors");
+}
+
+export const changeCases: Cases = {
+  async "during a command, a save is not listed, and a new file is uncertain and can be recovered"(code) {
+    write("saved.txt", "");
+    await code.open("saved.txt");
+    await allowAll(code);
+    script(use("shell", { command: "echo waiting; until test -e notes.txt; do sleep .1; done" }));
+    await code.send("wait for me");
+    await code.shows(".output", "waiting");
+    await code.open("saved.txt");
+    await code.page.keyboard.insertText("my save");
+    await code.page.keyboard.press("Control+s");
+    await eventually(() => assert.equal(read("saved.txt"), "my save"));
+    await code.page.locator(".tab.dirty").waitFor({ state: "detached" });
+    write("notes.txt", "my notes\n");
+    await code.shows(".assistant", "Done.");
+    await code.idle();
+
+    const rows = await changedFiles(code);
+    await rows.filter({ hasText: "notes.txt" }).click();
+    assert.deepEqual(await rows.allTextContents(), ["notes.txtuncertain +1 −0"]);
+    await code.page.locator(".tab", { hasText: "notes.txt (Session, Uncertain)" }).waitFor();
+    await revert(code, rows, "Delete notes.txt, which may be yours?");
+    assert.ok(!exists("notes.txt"));
+
+    await code.page.getByText("Recover a file", { exact: true }).click();
+    await code.page.locator(".quick-input-list", { hasText: "before /revert" }).waitFor();
+    await code.screenshot("recover");
+    await code.pick("notes.txt");
+    await code.shows(".notice", "notes.txt");
+    assert.equal(read("notes.txt"), "my notes\n");
+    await code.screenshot("recovered");
+    await tidy(code);
+  },
+
+  async "a revert in a buffer with unsaved changes is said, and its row goes"(code) {
+    write("list.txt", "old\n1\n2\n3\n4\n5\n6\n7\n");
+    await allowAll(code);
+    script(use("edit", { path: "list.txt", old: "old", new: "new" }));
+    await code.send("edit it");
+    await code.shows(".assistant", "Done.");
+    await code.open("list.txt");
+    await code.page.keyboard.press("Control+End");
+    await code.page.keyboard.insertText("unsaved");
+
+    await revert(code, await changedFiles(code), "Revert this session's changes to list.txt?");
+    await code.page.locator(".notification-toast", { hasText: "the disk follows when you save" }).waitFor();
+    await code.screenshot("reverted in a buffer");
+    await code.command("File: Save All");
+    await eventually(() => assert.equal(read("list.txt"), "old\n1\n2\n3\n4\n5\n6\n7\nunsaved"));
+    await code.command("agentls: Redo");
+    await eventually(() => assert.equal(read("list.txt"), "new\n1\n2\n3\n4\n5\n6\n7\nunsaved"));
+    await tidy(code);
+  },
+};
