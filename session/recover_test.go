@@ -220,3 +220,10 @@ func TestAWriteDoesNotMakeARenamedFolderAgain(t *testing.T) {
 	assert.Contains(t, b.lastText(), "is gone")
 	assert.NoDirExists(t, b.world.cwd)
 }
+
+func TestAHostedAgentsEditIsCertainIfItIsAllThatChanged(t *testing.T) {
+	b := newBench(t, "")
+	b.do("watch", "sh : > same; echo mine > more", "report same", "report more")
+	changes := b.listChanges()
+	assert.Equal(t, []bool{true, false}, []bool{changes[0].Uncertain, changes[1].Uncertain})
+}

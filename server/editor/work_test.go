@@ -88,8 +88,8 @@ func TestARevertInAnUnsavedBufferIsSaidAndSettled(t *testing.T) {
 	assert.Empty(t, changes(s))
 	assert.Contains(t, testbed.Refused(b.Editor, api.SessionRevert, revert).Message, "not among")
 	assert.Equal(t, []string{"1\ntwo\n", "one\ntwo\nmine\n"}, []string{bed.Read("a.go"), b.Text()})
-	b.save()
-	assert.Empty(t, changes(s))
+	b.Notify("textDocument/didClose", object{"textDocument": object{"uri": b.uri}})
+	assert.Len(t, changes(s), 1, "closed unsaved, the file has the edit again")
 }
 
 func TestAnEditIsUndoneInTheEditorWhereItWasMade(t *testing.T) {

@@ -42,7 +42,8 @@ type Extent string
 
 // The extents.
 const (
-	OneHunk   Extent = "hunk"
+	// InPart is one hunk, or all in a buffer that may yet be closed unsaved.
+	InPart    Extent = "part"
 	WholeFile Extent = "file"
 )
 
@@ -135,21 +136,26 @@ func withoutSaves(entries []Entry) []Entry {
 	})
 }
 
-// withReports uses a hosted agent's reports of its edits. A report shows that the agent changed the
-// file. A checkpoint, where there is one, shows better what the change was.
+// withReports uses a hosted agent's reports of its edits. A report shows that the agent changed the file, and a
+// checkpoint, where there is one, what the change was. If the two agree, nobody else had a part in it.
 func withReports(entries []Entry) []Entry {
 	type place struct{ turnID, path string }
-	reported, seen := map[place]bool{}, map[place]bool{}
+	reports, seen := map[place][]Entry{}, map[place]bool{}
 	for _, e := range entries {
-		if e.Origin == checkpoint.Reported {
-			reported[place{e.TurnID, e.Path}] = true
+		if at := (place{e.TurnID, e.Path}); e.Origin == checkpoint.Reported {
+			reports[at] = append(reports[at], e)
 		} else if e.Origin != checkpoint.Uncovered {
-			seen[place{e.TurnID, e.Path}] = true
+			seen[at] = true
 		}
 	}
 	for i, e := range entries {
-		if (e.Origin == checkpoint.Shared || e.Origin == checkpoint.Meanwhile) && reported[place{e.TurnID, e.Path}] {
-			entries[i].Origin, entries[i].Consumed = checkpoint.Meanwhile, ""
+		reported := joined(reports[place{e.TurnID, e.Path}])
+		if !e.uncertain() || reported == nil {
+			continue
+		}
+		entries[i].Origin, entries[i].Consumed = checkpoint.Meanwhile, ""
+		if len(reported) == 1 && reported[0].Before.HoldsSame(e.Before) && reported[0].After.HoldsSame(e.After) {
+			entries[i].Origin = checkpoint.Exact
 		}
 	}
 	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Origin == checkpoint.Reported && seen[place{e.TurnID, e.Path}] })

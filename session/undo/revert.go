@@ -70,6 +70,9 @@ func (j Journal) Revert(path string, line int) (Revert, error) {
 
 func (f changedFile) revert(name string, line int) (Revert, error) {
 	revert := Revert{Moves: f.moves, Extent: WholeFile, What: "the changes to " + name, Uncertain: f.uncertain}
+	if slices.ContainsFunc(f.moves, func(move writer.Move) bool { return move.Buffer != nil }) {
+		revert.Extent = InPart
+	}
 	edit := f.edit(f.hasLines())
 	hunks := edit.Hunks()
 	at := slices.IndexFunc(hunks, func(h workspace.Hunk) bool { return h.First <= line && line <= h.Last })
@@ -95,7 +98,7 @@ func (f changedFile) revert(name string, line int) (Revert, error) {
 	edit, err := edit.Revise(state.Answer{Hunks: others})
 	move := f.moves[slices.IndexFunc(f.moves, func(move writer.Move) bool { return !move.Before.Same(move.After) })]
 	move.After = move.Before.With(edit.After)
-	revert.Moves, revert.Extent = []writer.Move{move}, OneHunk
+	revert.Moves, revert.Extent = []writer.Move{move}, InPart
 	return revert, err
 }
 

@@ -18,7 +18,7 @@ const (
 )
 
 // ErrNoAnswer tells that an editor is not answering. It is asked nothing more until it does.
-var ErrNoAnswer = errors.New("it does not answer, and may be suspended")
+var ErrNoAnswer = errors.New("the editor does not answer, and may be suspended")
 
 // ask waits for an editor's answer, but not for long. A request that is given up
 // may still be carried out, and late is called if it is.
@@ -73,6 +73,14 @@ func (h *Hub) setSilent(editor Editor, silent bool) {
 	} else {
 		delete(h.silent, editor)
 	}
+}
+
+// Ping fails if a buffer's editor is known not to answer, or can be asked without a dialog and does not.
+func (w *Workspace) Ping(ctx context.Context, b Buffer) error {
+	if _, err := w.diagnose(ctx, b.editor, b.Document, 0); errors.Is(err, ErrNoAnswer) {
+		return fmt.Errorf("it has unsaved changes, and %w", err)
+	}
+	return ctx.Err()
 }
 
 // Show gives a buffer this text, and returns the buffer as it is then. If it fails and

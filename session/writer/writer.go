@@ -59,6 +59,12 @@ func (w *Writer) Write(ctx context.Context, job Job, moves []Move) error {
 	paths := make([]string, len(moves))
 	for i, move := range moves {
 		paths[i] = move.Path
+		if move.Buffer == nil {
+			continue
+		}
+		if err := job.Files.Ping(ctx, *move.Buffer); err != nil {
+			return pathError{job.Files.Display(move.Path), err}
+		}
 	}
 	unlock, err := w.locks.lock(ctx, paths)
 	if err != nil {
