@@ -29,7 +29,7 @@ export const changeCases: Cases = {
     write("saved.txt", "");
     await code.open("saved.txt");
     await allowAll(code);
-    script(use("shell", { command: "echo waiting; until test -e notes.txt; do sleep .1; done" }));
+    script(use("shell", { command: "echo waiting; until test -e ideas.txt; do sleep .1; done" }));
     await code.send("wait for me");
     await code.shows(".output", "waiting");
     await code.open("saved.txt");
@@ -37,23 +37,23 @@ export const changeCases: Cases = {
     await code.page.keyboard.press("Control+s");
     await eventually(() => assert.equal(read("saved.txt"), "my save"));
     await code.page.locator(".tab.dirty").waitFor({ state: "detached" });
-    write("notes.txt", "my notes\n");
+    write("ideas.txt", "my ideas\n");
     await code.shows(".assistant", "Done.");
     await code.idle();
 
     const rows = await changedFiles(code);
-    await rows.filter({ hasText: "notes.txt" }).click();
-    assert.deepEqual(await rows.allTextContents(), ["notes.txtuncertain +1 −0"]);
-    await code.page.locator(".tab", { hasText: "notes.txt (Session, Uncertain)" }).waitFor();
-    await revert(code, rows, "Delete notes.txt, which may be yours?");
-    assert.ok(!exists("notes.txt"));
+    await rows.filter({ hasText: "ideas.txt" }).click();
+    assert.deepEqual(await rows.allTextContents(), ["ideas.txtuncertain +1 −0"]);
+    await code.page.locator(".tab", { hasText: "ideas.txt (Session, Uncertain)" }).waitFor();
+    await revert(code, rows, "Delete ideas.txt, which may be yours?");
+    assert.ok(!exists("ideas.txt"));
 
     await code.page.getByText("Recover a file", { exact: true }).click();
     await code.page.locator(".quick-input-list", { hasText: "before /revert" }).waitFor();
     await code.screenshot("recover");
-    await code.pick("notes.txt");
-    await code.shows(".notice", "notes.txt");
-    assert.equal(read("notes.txt"), "my notes\n");
+    await code.pick("ideas.txt");
+    await code.shows(".notice", "ideas.txt");
+    assert.equal(read("ideas.txt"), "my ideas\n");
     await code.screenshot("recovered");
     await tidy(code);
   },
