@@ -12,7 +12,6 @@ import (
 	"agentls/session/review"
 	"agentls/session/state"
 	"agentls/session/workspace"
-	"agentls/session/writer"
 )
 
 // approval is a state.Approval with the call that waits for it.
@@ -77,26 +76,6 @@ func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
 	return ctx.Err()
 }
 
-// Review changes what the person has ticked, amended or noted on an approval.
-func (s *Session) Review(client *Client, approvalID string, change state.ReviewChange) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	a, err := s.openApproval(approvalID)
-	if err != nil {
-		return err
-	}
-	if a.review, err = a.review.With(change); err != nil {
-		return err
-	}
-	a.reviewer = client
-	s.publish(state.Change{Type: state.ChangeReview, ApprovalID: a.ID, Review: new(a.review.State())})
-	if change.Content == nil {
-		return nil
-	}
-	// Their own text must outlast a denial, a cancelled turn and a crash.
-	return s.manager.store.Keep(writer.Batch{ID: a.ID, SessionID: s.id, Cause: "your version of a proposed edit", Files: a.review.Amended()})
-}
-
 // Respond answers an approval. Only the first answer counts.
 func (s *Session) Respond(approvalID string, answer state.Answer) error {
 	s.mu.Lock()
@@ -121,40 +100,6 @@ func (s *Session) Respond(approvalID string, answer state.Answer) error {
 		s.rejudge()
 	}
 	return nil
-}
-
-// showNote puts an answer's note into the transcript, and sees that the model gets it.
-func (s *Session) showNote(a *approval, note string) {
-	if note == "" || a.Kind == state.ApprovalQuestion && a.passesNote { // A question's call shows its answer.
-		return
-	}
-	turnID := ""
-	if i := s.view.ItemIndex(a.ItemID); i >= 0 {
-		turnID = s.view.Items[i].TurnID
-	}
-	s.notice(turnID, state.ItemDone, "Your note: "+note)
-	if !a.passesNote {
-		s.note(fmt.Sprintf("Asked %q, the user added: %s", a.Title, note))
-	}
-}
-
-// Preview returns the whole texts behind an approval's diffs, as its review would apply them.
-func (s *Session) Preview(approvalID string) ([]state.FileChange, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	a, err := s.openApproval(approvalID)
-	if err != nil {
-		return nil, err
-	}
-	edits := a.request.Edits
-	if a.Revisable {
-		edits = []workspace.Edit{a.review.Accepted()}
-	}
-	files := make([]state.FileChange, len(edits))
-	for i, edit := range edits {
-		files[i] = s.turn.Files.FileChange(edit)
-	}
-	return files, nil
 }
 
 func (s *Session) openApproval(id string) (*approval, error) {
@@ -231,16 +176,6 @@ func (s *Session) closeApproval(id string) {
 		s.handBack(state.Unsent{Prompts: []string{note}})
 	}
 	s.announceStatus()
-}
-
-// openNotes returns the notes that are being typed on approvals, oldest first.
-func (s *Session) openNotes() (notes []string) {
-	for _, a := range s.view.Approvals {
-		if a.Review.Note != "" {
-			notes = append(notes, a.Review.Note)
-		}
-	}
-	return notes
 }
 
 func (s *Session) denyApprovals() {

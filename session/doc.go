@@ -28,7 +28,7 @@
 //	send, queue, turn_run    taking a prompt; its wait; its turn, from start to end
 //	attachment               files and images that go with it
 //	turn, stream, toolrun    what an agent sees, says and does
-//	authorize, approval      the gate that every action passes, and waiting for the person
+//	authorize, approval*     the gate that every action passes, and waiting for the person
 //	question, plan           what else an agent asks
 //	message, history         the model's history
 //	branch, compact          going back in that history, and shortening it

@@ -59,8 +59,8 @@ func inEditorAlone(revert undo.Revert) bool { return revert.Moves[0].Buffer != n
 
 func describeRevert(revert undo.Revert) string {
 	text := "Reverted " + revert.What
-	if inEditorAlone(revert) {
-		text += " in the editor, which has unsaved changes; the disk follows when you save"
+	if inEditorAlone(revert) { // An editor may show only the first words.
+		text = "Save to finish: reverted " + revert.What + " in the editor, which has unsaved changes"
 	}
 	if revert.Uncertain {
 		text += " (" + undo.UncertainMark + ")"

@@ -69,7 +69,7 @@ export const changeCases: Cases = {
     await code.page.keyboard.insertText("unsaved");
 
     await revert(code, await changedFiles(code), "Revert this session's changes to list.txt?");
-    await code.page.locator(".notification-toast", { hasText: "the disk follows when you save" }).waitFor();
+    await code.page.locator(".notification-toast", { hasText: "Save to finish" }).waitFor();
     await code.screenshot("reverted in a buffer");
     await code.command("File: Save All");
     await eventually(() => assert.equal(read("list.txt"), "old\n1\n2\n3\n4\n5\n6\n7\nunsaved"));
