@@ -22,6 +22,9 @@ const maxShownPatches = 100 << 10
 
 func showChanges(call commandCall) (outcome, error) {
 	changes, err := call.Changes(call.client)
+	if call.lacksFolder() {
+		return outcome{notice: errNoWorktree.Error()}, nil
+	}
 	var text strings.Builder
 	for i, change := range changes {
 		diff := change.Diff

@@ -70,7 +70,7 @@ func (t *Turn) write(ctx context.Context, cause string, moves []writer.Move, com
 type conversationChange struct {
 	removed, added []state.Item
 	head           *int64
-	applied        map[string]worktree.Applied
+	applied        map[string][]worktree.Applied
 	// note tells the model.
 	note string
 }
@@ -79,7 +79,7 @@ type conversationChange struct {
 func (t *Turn) commitFiles(update undo.Update, change conversationChange) error {
 	err := errStopped
 	t.update(func(s *Session) {
-		applied := map[string]worktree.Applied{}
+		applied := map[string][]worktree.Applied{}
 		maps.Copy(applied, s.applied)
 		maps.Copy(applied, change.applied)
 		batch := s.batch()

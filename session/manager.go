@@ -44,7 +44,7 @@ func NewManager(store Store, providers Providers, runner *terminal.Runner) *Mana
 		policyDir: settings.PolicyDir(), open: map[string]*Session{},
 	}
 	m.writer = writer.New(store, &m.checkpoints)
-	m.hub.OnSave(m.checkpoints.Saved)
+	m.hub.ReportSaves(&m.checkpoints)
 	m.resumeWrites()
 	checkpoint.Salvage(m.scratch(), m.keepSalvaged)
 	return m

@@ -30,7 +30,7 @@ func TestWhatWasReplacedCanBeRecoveredWhateverIsSentAfterwards(t *testing.T) {
 	assert.Equal(t, "/recover ", other.submit("/recover").Pick)
 	rows := other.recoverable(t, "")
 	require.Len(t, rows, 3, "the first text was replaced twice, and comes once")
-	assert.Regexp(t, `^\w+ \d+ \d\d:\d\d:\d\d · before the agent's edit · 6 B$`, rows[0].Detail)
+	assert.Regexp(t, `^\w+ \d+ \d\d:\d\d:\d\d · before the agent's edit · 6 B · version \d+$`, rows[0].Detail)
 	made := other.recoverable(t, "MADE undo")
 	require.Len(t, made, 1)
 	assert.Contains(t, other.turn("/recover "+made[0].Text), "Recovered made")
@@ -55,6 +55,9 @@ func TestUndoLeavesWhatACommandMadeOfSomethingThatIsNotKept(t *testing.T) {
 		".env":        {"echo .env > .gitignore; echo key > .env", "mv .env env.bak && sed -i s/key/KEY/ env.bak", "env.bak"},
 		"build/data":  {"echo build > .gitignore; mkdir build; echo d > build/data", "cd build && cat da* >> ../log && rm d?ta", "log"},
 		outside:       {"echo n > " + outside, "sort " + outside + " > sorted && rm " + outside, "sorted"},
+		"in/two":      {"echo in > .gitignore; mkdir in; echo 2 > in/two", "cp in/two copy\nsh rm in/two", "copy"},
+		"in/named":    {"echo in > .gitignore; mkdir in; echo n > in/named", "f=in/named; gzip -c $f > packed; rm $f", "packed"},
+		"emptied":     {"echo emptied > .gitignore; echo e > emptied", "cat emptied > merged; : > emptied", "merged"},
 		"a git stash": {"git init -q; git add .; G='git -c user.name=a -c user.email=a@b'; $G commit -qm 1; echo mine > log; $G stash -q", "git stash pop -q", "log"},
 	} {
 		t.Run(consumed, func(t *testing.T) {
@@ -226,4 +229,49 @@ func TestAHostedAgentsEditIsCertainIfItIsAllThatChanged(t *testing.T) {
 	b.do("watch", "sh : > same; echo mine > more", "report same", "report more")
 	changes := b.listChanges()
 	assert.Equal(t, []bool{true, false}, []bool{changes[0].Uncertain, changes[1].Uncertain})
+}
+
+func TestFilesThatGitTracksAreCoveredThoughAPatternMatches(t *testing.T) {
+	b := newBench(t, `git init -q; printf '*.log\nbuild/\n' > .gitignore; mkdir -p build/deep; echo 0 | tee kept.log build/deep/kept build/loose
+		git add -f kept.log build/deep/kept; echo mine | tee -a kept.log build/deep/kept`)
+	before := b.sh("cat kept.log build/deep/kept")
+	b.do("sh git checkout -q .; echo built > build/loose; echo built > build/deep/new")
+	assert.Equal(t, []string{"build/deep/kept", "kept.log"}, b.mustUndo().Restored)
+	assert.Equal(t, before+"built\nbuilt\n", b.sh("cat kept.log build/deep/kept build/loose build/deep/new"))
+
+	b.sh("git add -f build/loose")
+	b.do("sh rm build/loose")
+	assert.Equal(t, []string{"build/loose"}, b.mustUndo().Restored)
+}
+
+func TestAFileThatATurnFirstIgnoresAndThenReplacesCanBeRecovered(t *testing.T) {
+	b := newBench(t, "echo mine > notes")
+	b.do("sh echo notes > .gitignore", "sh echo bad > notes")
+	assert.Len(t, b.listChanges(), 1)
+	b.turn("/recover " + b.recoverable(t, "notes")[0].Text)
+	assert.Equal(t, "mine\n", b.sh("cat notes"))
+}
+
+func TestAReportedEditOfAnIgnoredFileIsUndone(t *testing.T) {
+	b := newBench(t, "echo .env > .gitignore; printf old > .env")
+	b.do("watch", "sh printf new > .env", "edited .env")
+	assert.Len(t, b.recoverable(t, ".env"), 1)
+	assert.Equal(t, []string{".env"}, b.mustUndo().Restored)
+	assert.Equal(t, "old", b.sh("cat .env"))
+}
+
+func TestACommandWithAnArgumentAfterThePromptThatCameBack(t *testing.T) {
+	b := newBench(t, "echo 0 > a")
+	b.do(`write a "1"`)
+	b.turn("/undo")
+	assert.Contains(t, b.turn(b.view.Draft.Text+"/recover undo"), "a · ")
+	assert.Equal(t, "0\n", b.sh("cat a"), "the undone prompt has not run again")
+}
+
+func TestAForkKeepsTheVersionsOfItsTurnsWhenTheOriginalIsDeleted(t *testing.T) {
+	b := newBench(t, "echo mine > a")
+	b.do("sh rm a")
+	fork := b.world.attach(b.submit("/fork").SwitchTo)
+	require.NoError(t, b.Delete(b.client))
+	assert.Len(t, fork.recoverable(t, ""), 1)
 }

@@ -25,7 +25,7 @@ func redo(ctx context.Context, t *Turn) (outcome, error) {
 	if _, overtaken := errors.AsType[undo.Overtaken](err); overtaken {
 		dropErr := s.manager.store.Record(s.id, undo.Update{Drop: u.ID}) // The one before it may still be redone.
 		return outcome{}, errors.Join(dropErr,
-			state.ReasonConflict.Errorf("cannot redo %s: %v; /recover has the versions from before", describeUndo(u), err))
+			state.ReasonConflict.Errorf("%s can no longer be redone: %v; /recover has its files", describeUndo(u), err))
 	}
 	if err == nil {
 		err = t.write(ctx, "before /redo", moves, func(writeID string, _ []checkpoint.Change) error { return t.commitRedo(u, writeID) })
@@ -34,7 +34,7 @@ func redo(ctx context.Context, t *Turn) (outcome, error) {
 		return outcome{}, refusal("redo", err)
 	}
 	t.resetBase(ctx, u.Base)
-	return outcome{notice: "Redid " + describeUndo(u) + "." + describeUndone(moved(t.Files, moves)), retracted: promptOf(u)}, nil
+	return outcome{notice: "Redid " + describeUndo(u) + "." + describeUndone(moved(t.shownFrom(u), moves)), retracted: promptOf(u)}, nil
 }
 
 // commitRedo puts turns back where they were. If the conversation has gone on, they
@@ -65,8 +65,8 @@ func (t *Turn) commitRedo(u undo.Undo, writeID string) error {
 	for i := range told.added {
 		told.added[i].TurnID = t.ID
 	}
-	if applied, found := t.appliedIn(u.Turns); found {
-		told.applied = map[string]worktree.Applied{t.ID: applied}
+	if applied := t.appliedIn(u.Turns); applied != nil {
+		told.applied = map[string][]worktree.Applied{t.ID: applied}
 	}
 	return t.commitFiles(update, told)
 }
@@ -80,8 +80,8 @@ func (s *Session) withoutUndonePrompt(p *prompt) string {
 	u, _ := s.manager.store.LastUndo(s.id) // A store that fails is reported by whatever saves next.
 	rest, follows := strings.CutPrefix(strings.TrimSpace(p.Text), strings.TrimSpace(promptOf(u)))
 	rest = strings.TrimSpace(rest)
-	if name, argument, _ := parseCommand(rest); follows && promptOf(u) != "" && strings.HasPrefix(rest, "/") &&
-		slices.Contains(commandsAfterUndo, name) && argument == "" {
+	if name, _, _ := parseCommand(rest); follows && promptOf(u) != "" && strings.HasPrefix(rest, "/") &&
+		slices.Contains(commandsAfterUndo, name) {
 		return rest
 	}
 	return p.Text

@@ -39,7 +39,7 @@ type Session struct {
 
 	chosen      Chosen
 	link        Link
-	applied     map[string]worktree.Applied
+	applied     map[string][]worktree.Applied
 	grants      []string
 	notes       []string
 	bufferEdits map[string]BufferEdit

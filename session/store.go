@@ -56,7 +56,7 @@ type Record struct {
 	Link     Link          `json:"link,omitzero"`
 	Worktree worktree.Tree `json:"worktree,omitzero"`
 	// Applied tells, by turn, what was applied of the worktree.
-	Applied map[string]worktree.Applied `json:"applied,omitzero"`
+	Applied map[string][]worktree.Applied `json:"applied,omitzero"`
 	// Grants are the rules allowed for this session.
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.

@@ -39,7 +39,7 @@ func rewindTo(itemID string) chore {
 		if slices.ContainsFunc(u.Items, mayHaveWritten) {
 			result.notice += notCovered
 		}
-		if _, isApply := t.appliedIn(u.Turns[:1]); !isApply {
+		if t.appliedIn(u.Turns[:1]) == nil {
 			draft := point{item: u.Items[0]}.prompt()
 			result.unsent = state.Unsent{Prompts: []string{draft.Text}, Attachments: draft.Attachments}
 		}
@@ -57,17 +57,16 @@ func (t *Turn) rewind(ctx context.Context, itemID string) (u undo.Undo, undone s
 	if err != nil {
 		return u, undone, err
 	}
-	applied, undoesApply := t.appliedIn(u.Turns)
-	if t.session.lacksFolder() && !undoesApply {
+	applied := t.appliedIn(u.Turns)
+	if t.session.lacksFolder() && applied == nil {
 		return u, undone, errNoWorktree
 	}
 	preview, leftOut, added, err := t.review(ctx, u)
 	if err != nil {
 		return u, undone, err
 	}
-	if undoesApply {
-		// Git may have dropped the trees by now. The work is then in /redo and /recover alone.
-		u.Base, _ = t.reopenWorktree(ctx, applied)
+	if applied != nil {
+		u.Base = t.reopenWorktree(ctx, applied)
 	}
 	plan, err := preview.Plan(leftOut, added)
 	if err == nil {
@@ -77,7 +76,7 @@ func (t *Turn) rewind(ctx context.Context, itemID string) (u undo.Undo, undone s
 		t.resetBase(ctx, u.Base)
 		return u, undone, refusal("undo", err)
 	}
-	undone = moved(t.Files, plan.Moves)
+	undone = moved(t.shownFrom(u), plan.Moves)
 	undone.Prompt, undone.Left, undone.Consumed, undone.Uncertain = promptOf(u), plan.Left, plan.Consumed, plan.Uncertain
 	return u, undone, nil
 }

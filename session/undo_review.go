@@ -25,7 +25,7 @@ func (t *Turn) review(ctx context.Context, u undo.Undo) (p undo.Preview, leftOut
 	case err != nil:
 	case t.prompt.Unattended && p.Gap != "":
 		err = state.ReasonNoCheckpoint.Errorf(
-			"cannot undo: a checkpoint is missing (%s), so nothing was changed; /undo in a chat offers to take back what is known", p.Gap)
+			"cannot undo: a checkpoint is missing (%s), so nothing was changed; /undo in a chat offers to take back what is known, and /recover lists earlier versions", p.Gap)
 	case !t.prompt.Unattended && !p.Certain():
 		leftOut, added, err = t.confirmUndo(ctx, u, p)
 	}

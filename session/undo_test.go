@@ -47,6 +47,8 @@ func act(ctx context.Context, turn *session.Turn) error {
 			turn.Watch()
 		case "report":
 			turn.Changed(workspace.Edit{Path: turn.Files.Resolve(rest), Created: true})
+		case "edited":
+			turn.Changed(workspace.Edit{Path: turn.Files.Resolve(rest), Before: []byte("old"), After: []byte("new")})
 		case "pause":
 			_, err = turn.StartTool(state.Tool{}).Ask(ctx, session.Question{Text: "Go on?"})
 		case "offer":
@@ -301,7 +303,7 @@ func TestThePreviewLetsAFileBeLeftOut(t *testing.T) {
 	b.answer("Leave out")
 	b.answer("mine")
 	assert.Contains(t, b.awaitIdle().Draft.Text, "write tool")
-	assert.Regexp(t, "Removed: made, tool\nUncertain.*: made\nNot taken back: mine", b.lastText())
+	assert.Contains(t, b.lastText(), "Removed: made (uncertain), tool\nNot taken back: mine")
 	assert.Equal(t, "saved\n", b.sh("cat *"))
 }
 
@@ -349,11 +351,11 @@ func TestAFileThatWasMovedInIsNotTakenForCreated(t *testing.T) {
 	}
 	outside := filepath.Join(t.TempDir(), "download")
 	// The files must be older than the file system's clock can be behind.
-	b := newBench(t, "echo a > a; echo data > "+outside+"; sleep 0.1")
-	b.do("sh from=" + outside + "; mv $from .; mv a b; echo more >> b")
+	b := newBench(t, "echo a > a; echo data > "+outside+"; echo mv "+outside+" . > fetch; sleep 0.1")
+	b.do("sh sh fetch; mv a b; echo more >> b")
 	undone := b.mustUndo()
 	assert.Equal(t, [][]string{{"a"}, {"b"}, {"download"}}, [][]string{undone.Restored, undone.Removed, undone.Left})
-	assert.Equal(t, "a\ndata\n", b.sh("cat *"))
+	assert.Equal(t, "a\ndata\n", b.sh("cat a download"))
 }
 
 // slowEditor has one buffer with unsaved changes. Its save sends on saving as it starts, and again before it ends.

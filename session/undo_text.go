@@ -54,11 +54,22 @@ func moved(files *workspace.Workspace, moves []writer.Move) (undone state.Undone
 }
 
 func describeUndone(u state.Undone) string {
-	text := listed("Restored", u.Restored) +
-		listed("Restored in the editor, which has unsaved changes", u.Unsaved) +
-		listed("Removed", u.Removed) +
-		listed("Uncertain, so they may have had changes of your own, which /recover has", u.Uncertain) +
+	marked := func(paths []string) []string {
+		paths = slices.Clone(paths)
+		for i, path := range paths {
+			if _, found := slices.BinarySearch(u.Uncertain, path); found {
+				paths[i] += " (uncertain)"
+			}
+		}
+		return paths
+	}
+	text := listed("Restored", marked(u.Restored)) +
+		listed("Restored in the editor, which has unsaved changes; the disk follows when you save", marked(u.Unsaved)) +
+		listed("Removed", marked(u.Removed)) +
 		listed("Not taken back", u.Left)
+	if len(u.Uncertain) > 0 {
+		text += "\nAn uncertain change may have been your own; /recover has it."
+	}
 	if u.Consumed != "" {
 		text += "\n" + whyLeft(u.Consumed) + "."
 	}
@@ -76,7 +87,7 @@ func describePreview(p undo.Preview) string {
 		listed(whyLeft(p.Consumed), p.Results) +
 		listed("Not covered", p.Uncovered)
 	if p.Gap != "" {
-		text += "\nA checkpoint is missing, so other changes may stay: " + p.Gap
+		text += "\nA checkpoint is missing, so other changes may stay: " + p.Gap + ". /recover lists earlier versions."
 	}
 	return text + notCovered
 }
@@ -86,7 +97,7 @@ func listed(heading string, paths []string) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	return "\n" + heading + ": " + strings.Join(firstOf(paths, 20), ", ")
+	return "\n" + heading + ": " + strings.ReplaceAll(strings.Join(firstOf(paths, 20), ", "), "\n", `\n`)
 }
 
 func firstOf(paths []string, limit int) []string {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
+	"agentls/session/worktree"
 )
 
 // watch is a turn's one span, which its commands, jobs and subagents share.
@@ -130,6 +132,8 @@ func (t *Turn) leaveGap(cause error) {
 func (t *Turn) scope() checkpoint.Scope {
 	s := t.session
 	scope := checkpoint.Scope{Root: t.Files.Root(), Scratch: s.manager.scratch(), Owner: s.id}
+	env, root := t.Env, scope.Root
+	scope.Tracked = func(ctx context.Context) ([]string, error) { return worktree.TrackedThoughIgnored(ctx, env, root) }
 	for _, own := range []string{t.Env.DataDir(), t.Env.StateDir(), t.Env.RuntimeDir(), filepath.Dir(scope.Scratch)} {
 		scope.Excluded = append(scope.Excluded, workspace.RealPath(own))
 	}

@@ -37,7 +37,7 @@ func (s *Session) git(env environ.Env) worktree.Git { return worktree.Git{Tree: 
 // lacksFolder reports whether the session's worktree is yet to be made, or has been removed.
 func (s *Session) lacksFolder() bool { return s.worktree.Dir != "" && !s.worktree.Exists() }
 
-var errNoWorktree = state.ReasonInvalidParams.Errorf("this session has no worktree now, and so no changes; its next prompt makes one")
+var errNoWorktree = state.ReasonInvalidParams.Errorf("this session has no worktree now, and so no changes; its next prompt makes one, and /recover has what an earlier one held")
 
 // makeWorktree gives a session that lacks its worktree one, and says so. It takes the lock.
 func (s *Session) makeWorktree(ctx context.Context, env environ.Env, turnID string) error {

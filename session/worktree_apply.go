@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/undo"
+	"agentls/session/workspace"
 	"agentls/session/worktree"
 	"agentls/session/writer"
 )
@@ -56,7 +56,7 @@ func (t *Turn) carryOver(ctx context.Context, git worktree.Git, result worktree.
 	prompt := state.Item{ID: newID(), Kind: state.ItemUser, Text: "/worktree " + verbApply, Status: state.ItemDone, TurnID: t.ID}
 	job := writer.Job{SessionID: s.id, Files: checkout, Cause: "before /worktree apply", Commit: func(writeID string, made []checkpoint.Change) error {
 		return t.commitFiles(undo.Update{WriteID: writeID, Entries: undo.EntriesOf(t.ID, made)}, conversationChange{
-			added: []state.Item{prompt}, applied: map[string]worktree.Applied{t.ID: applied},
+			added: []state.Item{prompt}, applied: map[string][]worktree.Applied{t.ID: {applied}},
 		})
 	}}
 	return moved(checkout, moves).Unsaved, s.manager.writer.Write(ctx, job, moves)
@@ -116,33 +116,38 @@ func describeRest(result worktree.Result, dir string) string {
 	return listed("Repositories of their own in "+dir, result.Repositories) + listed("Ignored by git in "+dir, result.Ignored)
 }
 
-// appliedIn returns the applying of a worktree in some turns as one, and whether there was any. It takes the lock.
-func (t *Turn) appliedIn(turns []string) (all worktree.Applied, found bool) {
-	var byTurn map[string]worktree.Applied
-	t.update(func(s *Session) { byTurn = maps.Clone(s.applied) })
-	for _, turnID := range turns {
-		if applied, ok := byTurn[turnID]; ok {
-			if !found {
-				all.Base = applied.Base
-			}
-			all.Result, found = applied.Result, true
+// appliedIn returns what was applied of the worktree in some turns, oldest first. It takes the lock.
+func (t *Turn) appliedIn(turns []string) (applied []worktree.Applied) {
+	t.update(func(s *Session) {
+		for _, turnID := range turns {
+			applied = append(applied, s.applied[turnID]...)
 		}
-	}
-	return all, found
+	})
+	return applied
 }
 
 // reopenWorktree gives the worktree back the work that an undo is about to take out of the checkout. It returns the base until then.
-func (t *Turn) reopenWorktree(ctx context.Context, applied worktree.Applied) (base string, err error) {
+// Git may have dropped its trees, or later work may be in the way. The work is then in /redo and /recover alone.
+func (t *Turn) reopenWorktree(ctx context.Context, applied []worktree.Applied) (base string) {
 	git := t.session.git(t.prompt.client.Env)
-	if !git.Exists() {
-		if err := git.MakeFrom(ctx, applied.Result); err != nil {
-			return "", err
+	if !git.Exists() && git.MakeFrom(ctx, applied[len(applied)-1].Result) != nil {
+		return ""
+	}
+	base, err := git.BaseTree(ctx)
+	for _, each := range slices.Backward(applied) {
+		if err == nil {
+			err = git.Unapply(ctx, each)
 		}
 	}
-	if base, err = git.BaseTree(ctx); err != nil {
-		return "", err
+	return base
+}
+
+// shownFrom returns the view in which to name the files of an undo. Those of an apply are in the checkout.
+func (t *Turn) shownFrom(u undo.Undo) *workspace.Workspace {
+	if t.appliedIn(u.Turns) == nil {
+		return t.Files
 	}
-	return base, git.SetBase(ctx, applied.Base)
+	return t.session.manager.hub.Open(t.session.worktree.Checkout, nil)
 }
 
 // resetBase undoes reopenWorktree. If it fails, work that the checkout has shows as not applied, and applying it changes nothing.

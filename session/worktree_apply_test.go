@@ -30,13 +30,14 @@ func TestApplyIsAllOrNothingWhereAFolderBecomesAFile(t *testing.T) {
 func TestApplyChangesOnlyTheChangedLines(t *testing.T) {
 	c := newCheckout(t)
 	c.run(`git config filter.strip.clean "sed /^output/d"; git config filter.code.clean "tr a-z n-za-m"; git config filter.code.smudge "tr a-z n-za-m"
-		printf 'book* filter=strip\ncoded filter=code\ndos text\n' > .gitattributes; printf 'one\noutput 1\ntwo\n' | tee book book2
+		printf 'book* filter=strip\ncoded filter=code\ndos text\n' > .gitattributes; printf 'one\noutput 1\ntwo\n' | tee book book2; printf 'three\noutput 3\n' > book3; chmod 600 book3
 		printf 'one\r\ntwo\r\n' > dos; printf 'one\ntwo\n' | tee coded private tool; chmod 600 private tool`)
 	v := c.inWorktree("")
-	v.turn("sed -i s/one/ONE/ book coded private; echo three >> dos; chmod +x tool; rm book2; echo key > new; chmod 600 new")
+	v.turn("sed -i s/one/ONE/ book coded private; echo three >> dos; chmod +x tool; rm book2; echo key > new; chmod 600 new; mv book3 book4")
 	assert.Contains(t, v.turn("/worktree apply"), "Applied")
 	assert.Equal(t, "ONE\noutput 1\ntwo\n"+"ONE\ntwo\n"+"one\r\ntwo\r\nthree\r\n"+"ONE\ntwo\n", c.run("cat book coded dos private; test ! -e book2"))
-	assert.Equal(t, "600\n700\n600\n", c.run("stat -c %a private tool new"))
+	assert.Equal(t, "600\n700\n600\n600\n", c.run("stat -c %a private tool new book4"))
+	assert.Equal(t, "three\noutput 3\n", c.run("cat book4"))
 }
 
 func TestApplyingIsUndoneLikeATurn(t *testing.T) {
@@ -85,4 +86,19 @@ func TestDiscardedWorkCanBeRecovered(t *testing.T) {
 	v.turn("/worktree discard")
 	v.turn("/recover " + v.recoverable(t, "discarded")[0].Text)
 	assert.Equal(t, "idea\n", c.run("cat sub/new"))
+}
+
+func TestUndoingAnApplyMakesNoneOfThePersonsChangesTheWorktrees(t *testing.T) {
+	c := newCheckout(t)
+	v := c.inWorktree("")
+	v.turn("sed -i 1s/1/agent/ text")
+	v.turn("/worktree apply")
+	c.run("echo passing >> staged; mv gone away")
+	v.turn("true") // It gets a fresh copy, with those.
+	v.turn("/undo")
+	assert.Contains(t, v.turn("/undo"), "Restored: text")
+	c.run("echo 2 > staged; mv away gone")
+
+	assert.Contains(t, v.turn("/worktree apply"), "the changes in 1 file")
+	assert.Equal(t, "agent\n2\n1\n", c.run("head -1 text; cat staged gone"))
 }

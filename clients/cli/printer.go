@@ -85,7 +85,9 @@ func toolLine(item state.Item) string {
 	line := strings.TrimSpace(item.Tool.Name + " " + item.Tool.Title)
 	// What follows the first sentence is advice for the model.
 	cause, _, _ := strings.Cut(item.Text, "\n")
-	cause, _, _ = strings.Cut(cause, ". ")
+	if end := strings.Index(strings.ReplaceAll(cause, "...", "___"), ". "); end >= 0 {
+		cause = cause[:end]
+	}
 	switch {
 	case item.Status == state.ItemCancelled:
 		return strings.TrimSuffix("⊘ "+line+": "+cause, ": ")

@@ -173,9 +173,19 @@ func (r *run) advance() {
 		r.follow(r.session.Items[at+1:])
 	case at < 0 && r.seen:
 		r.finish(state.ReasonCancelled.Errorf("the prompt was taken out of the queue before its turn"))
+	case at < 0 && r.session.Session.Status == state.SessionIdle:
+		r.finish(state.ReasonFailed.Errorf("the server stopped before it was done%s", r.lastNotice()))
 	case at >= 0 && !r.session.Items[at].Open():
 		r.finish(state.ReasonCancelled.Errorf("the prompt did not get its turn; send it again"))
 	}
+}
+
+// lastNotice returns, on a line of its own, what a restarted server said last.
+func (r *run) lastNotice() string {
+	if items := r.session.Items; len(items) > 0 && items[len(items)-1].Kind == state.ItemNotice {
+		return "\n" + items[len(items)-1].Text
+	}
+	return ""
 }
 
 // found notes where the prompt stands. Its time limit does not run while it waits in the queue.

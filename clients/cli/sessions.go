@@ -91,7 +91,7 @@ func (c *CLI) Delete(ctx context.Context, ids []string) error {
 		case c.JSON:
 			err = c.printJSON(params)
 		default:
-			err = c.print("Deleted " + id + "\n")
+			err = c.print("Deleted " + id + ", with the versions of files that it kept\n")
 		}
 		if err != nil {
 			return err

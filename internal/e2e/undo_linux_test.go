@@ -28,7 +28,7 @@ func TestAnUndoThatIsKilledIsTakenBackAndCanBeDoneAndRedone(t *testing.T) {
 		}
 		return n
 	}
-	s.Editor.Post(string(api.SessionUndo), params(s))
+	undoing := w.Start(w.Command("run", "-c", "/undo"))
 	for w.Read("1100") != "old\n" { //nolint:revive // The kill must come at once.
 	}
 	w.killDaemon()
@@ -38,6 +38,9 @@ func TestAnUndoThatIsKilledIsTakenBackAndCanBeDoneAndRedone(t *testing.T) {
 	if count("new") == 0 {
 		t.Skip("the undo was quicker than the kill")
 	}
+	ended := undoing()
+	assert.Equal(t, 1, ended.Code)
+	assert.Contains(t, ended.Stderr, "Put back as they were")
 	assert.Equal(t, 1500, count("new"), "before any session is opened")
 	s = editor.Attach(s.ID)
 	assert.Contains(t, last(s.State()).Text, "Put back as they were: 1000, ")

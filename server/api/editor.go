@@ -16,6 +16,8 @@ const (
 	EditorDiagnostics ServerRequest[DiagnosticsParams, DiagnosticsResult] = "editor/diagnostics"
 	// EditorSave asks the editor to save a document, without formatting it.
 	EditorSave ServerRequest[SaveParams, Null] = "editor/save"
+	// EditorFilesChanged tells that agentls has written files, so buffers without unsaved changes may need reloading.
+	EditorFilesChanged ServerNotification[struct{}] = "editor/filesChanged"
 )
 
 // PreviewParams are the params of approval/preview.

@@ -55,13 +55,18 @@ func (e *Editor) DidChange(params SyncParams) error {
 	return nil
 }
 
-// DidSave notes that a document has no unsaved changes.
+// DidSave notes that a document has no unsaved changes. An editor may also name a file that it has not opened.
 func (e *Editor) DidSave(params SyncParams) error {
-	doc, err := e.document(params.TextDocument.URI)
-	if doc.Path != "" {
-		e.hub.Saved(e, doc)
+	name, err := uri.Parse(params.TextDocument.URI)
+	if err != nil || !name.IsFile() {
+		return err
 	}
-	return err
+	if doc, err := e.document(params.TextDocument.URI); err == nil {
+		e.hub.Saved(e, doc)
+	} else {
+		e.hub.SavedUnopened(name.FsPath())
+	}
+	return nil
 }
 
 // DidClose lets the disk count again.

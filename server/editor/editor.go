@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -34,6 +35,9 @@ type Editor struct {
 	encoding                             encoding
 	versionedEdits, progress, extensions bool
 
+	telling atomic.Bool // Set while editor/filesChanged waits for its turn at sending.
+	sending sync.Mutex
+
 	mu   sync.Mutex
 	docs map[uri.URI]workspace.Document // Nil once closed.
 }
@@ -57,6 +61,9 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 	edits := orZero(orZero(client.Workspace).WorkspaceEdit)
 	e.versionedEdits = orZero(edits.DocumentChanges) || len(edits.ResourceOperations) > 0 || ours.Agentls != nil
 	e.progress, e.extensions = orZero(orZero(client.Window).WorkDoneProgress), orZero(ours.Agentls).Editor
+	if e.extensions {
+		e.hub.Follow(e, e.filesChanged)
+	}
 	if slices.Contains(orZero(client.General).PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		e.encoding = utf8Units
 	}
@@ -67,6 +74,18 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 		},
 		CodeActionProvider:     protocol.Boolean(true),
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()},
+	}
+}
+
+// filesChanged tells the editor without waiting for it. One that does not read is told once for all.
+func (e *Editor) filesChanged() {
+	if !e.telling.Swap(true) {
+		go func() {
+			e.sending.Lock()
+			defer e.sending.Unlock()
+			e.telling.Store(false)
+			_ = e.conn.Notify(context.Background(), string(api.EditorFilesChanged), struct{}{}) // It fails once the editor has gone.
+		}()
 	}
 }
 

@@ -73,6 +73,20 @@ func TestASaveThatIsReportedAfterTheCommandIsThePersonsToo(t *testing.T) {
 	assert.Equal(t, "one\nmine\n", bed.Read("a.go"))
 }
 
+func TestASaveThatIsQuickerThanTheServerIsThePersons(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write("a.go", "one\n")
+	bed.Model(scripted.List(scripted.Use("shell", args{"command": "echo mine >> a.go"}), done))
+	s := bed.Editor().NewSession(auto)
+	s.Turn("go")
+	// As with :cdo and :update, the file is written before the server has heard that it is open.
+	b := open(t, bed, withPlugin(), "a.go", "one\n")
+	b.Type(span(1, 0, 0), "mine\n")
+	b.Notify("textDocument/didSave", object{"textDocument": object{"uri": b.uri}})
+	b.settle()
+	assert.Empty(t, changes(s))
+}
+
 func TestARevertInAnUnsavedBufferIsSaidAndSettled(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write("a.go", "one\ntwo\n")

@@ -8,8 +8,14 @@ const (
 	batchChanges = 500
 )
 
+// sources is what the commands of a span may have made their results of, and checkpoints do not keep.
+type sources struct {
+	consumed string
+	given    []string
+}
+
 // changes turns differences into changes. One to a path that a tool has edited starts from that edit.
-func (m *mirror) changes(differences []difference, edited map[string]Version, consumed string, deliver func([]Change)) error {
+func (m *mirror) changes(differences []difference, edited map[string]Version, sources sources, deliver func([]Change)) error {
 	differing := map[string]bool{}
 	for _, d := range differences {
 		differing[d.path] = true
@@ -27,7 +33,7 @@ func (m *mirror) changes(differences []difference, edited map[string]Version, co
 			return err
 		}
 		if change.Origin == Meanwhile && change.After.Kind != Absent {
-			change.Consumed = consumed
+			change.Consumed, change.Given = sources.consumed, sources.given
 		}
 		if change.Origin == Uncovered || !change.Before.Same(change.After) {
 			batch, size = append(batch, change), size+len(change.Before.Content)+len(change.After.Content)
@@ -50,6 +56,9 @@ func (m *mirror) change(d difference, edited map[string]Version) (change Change,
 		return Change{Path: d.path, Origin: Uncovered}, nil
 	case d.old.stamp == d.now.stamp && (d.old.presence == unknown || d.now.presence == unknown):
 		return Change{}, nil
+	case d.now.presence == unknown && d.old.isCopied() && !wasEdited: // A later command may go over it unseen.
+		before, err = m.version(d.old)
+		return Change{Path: d.path, Origin: Uncovered, Before: before}, err
 	case (d.old.presence == unknown || d.arrived) && !wasEdited, d.now.presence == unknown:
 		return Change{Path: d.path, Origin: Uncovered}, nil
 	case !wasEdited:

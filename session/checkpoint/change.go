@@ -75,9 +75,9 @@ const (
 	Meanwhile Origin = "meanwhile"
 	// Shared is such a change while another session's command ran too.
 	Shared Origin = "shared"
-	// Reported is a hosted agent's own account of an edit. It may be wrong, so it is never taken back.
+	// Reported is a hosted agent's own account of an edit. It may be wrong, so it removes no file.
 	Reported Origin = "reported"
-	// Uncovered is a change to something that checkpoints do not keep. It has no versions.
+	// Uncovered is a change to something that checkpoints do not keep. It has no version after.
 	Uncovered Origin = "uncovered"
 	// Disowned is a save by an editor, which a checkpoint had already taken for part of the path's last change.
 	Disowned Origin = "disowned"
@@ -92,6 +92,8 @@ type Change struct {
 	After  Version `json:"after,omitzero"`
 	// Consumed names what went missing in the same span and is not kept. This change may hold its only copy.
 	Consumed string `json:"consumed,omitzero"`
+	// Given are paths that the span's commands named and that are not kept. Once one is gone, the same holds.
+	Given []string `json:"given,omitzero"`
 }
 
 // Inverse returns the change that leads back.

@@ -49,7 +49,7 @@ func (k *Keeper) tryClaim(path string) (release func(), released <-chan struct{}
 
 // release ends a claim, once it has accounted for the known changes that waited for it.
 func (k *Keeper) release(path string) {
-	waited := func(change Change) bool { return holds(path, change.Path) }
+	waited := func(change known) bool { return holds(path, change.Path) }
 	for {
 		k.mu.Lock()
 		i := slices.IndexFunc(k.known, waited)

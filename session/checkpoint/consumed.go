@@ -46,30 +46,39 @@ func (s *scan) markConsumed() {
 // Name tells the span of paths that a command is about to be given. Checkpoints look
 // neither outside the folder nor into ignored ones, so they would not miss a file there.
 func (s *Span) Name(paths []string) {
-	paths = slices.DeleteFunc(slices.Clone(paths), isGone)
+	paths = slices.DeleteFunc(slices.Clone(paths), IsUsedUp)
 	s.keeper.mu.Lock()
 	defer s.keeper.mu.Unlock()
 	s.named = append(s.named, paths...)
 }
 
-func isGone(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
+// IsUsedUp reports whether a path is gone, or is a file that holds nothing.
+func IsUsedUp(path string) bool {
+	info, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0
 }
 
-// namedAndGone returns the paths that a folder's spans were told of, that its mirror does not keep, and that are gone.
-func (k *Keeper) namedAndGone(m *mirror) (gone []string) {
+// maxGiven bounds what each change notes of the paths that its commands named.
+const maxGiven = 8
+
+// named returns the paths that a folder's spans were told of and that its mirror does not keep: those that
+// are used up, and some of the others.
+func (k *Keeper) named(m *mirror) (usedUp, given []string) {
 	for _, span := range k.spansOn(m.Root) {
 		k.mu.Lock()
 		named := span.named
 		k.mu.Unlock()
 		for _, path := range named {
-			if (!holds(m.Root, path) || m.lookup(path).presence == unknown) && isGone(path) {
-				gone = append(gone, path)
+			switch {
+			case holds(path, m.Root), holds(m.Root, path) && m.lookup(path).presence != unknown:
+			case IsUsedUp(path):
+				usedUp = append(usedUp, path)
+			case len(given) < maxGiven && !slices.Contains(given, path):
+				given = append(given, path)
 			}
 		}
 	}
-	return gone
+	return usedUp, given
 }
 
 // takeStashes notes the repository's stashes, and reports whether one of those noted before is gone.

@@ -20,7 +20,7 @@ type Keeper struct {
 	spans    []*Span           // The open ones.
 	claims   []string
 	released chan struct{} // Closed when a claim ends.
-	known    []Change      // Those that wait for a claim to end.
+	known    []known       // Those that wait for a claim to end.
 }
 
 // Scope is a folder to take checkpoints of.
@@ -33,6 +33,8 @@ type Scope struct {
 	Excluded []string
 	// Scratch is a private folder for the copy.
 	Scratch string
+	// Tracked, if set, returns the files that git tracks although a pattern ignores them, from the root. They are covered.
+	Tracked func(context.Context) ([]string, error)
 	// Owner is what Salvage calls the span's owner. It has no spaces.
 	Owner string
 }
@@ -209,12 +211,13 @@ func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
 	if m == nil {
 		return nil // The spans have the error that it was dropped for.
 	}
-	gone := k.namedAndGone(m)
+	since := m.taken
+	usedUp, given := k.named(m)
 	differences, err := m.refresh(ctx)
-	for _, path := range gone {
+	for _, path := range usedUp {
 		differences = append(differences, difference{path: path, now: &entry{}, consumed: true})
 	}
-	consumed := m.firstConsumed(differences, m.takeStashes())
+	sources := sources{consumed: m.firstConsumed(differences, m.takeStashes()), given: given}
 	k.mu.Lock()
 	edited := w.edited
 	w.edited = map[string]Version{}
@@ -223,9 +226,9 @@ func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
 	}
 	k.mu.Unlock()
 	if spans := k.spansOn(m.Root); err == nil && len(spans) > 0 {
-		err = m.changes(differences, edited, consumed, func(changes []Change) {
+		err = m.changes(differences, edited, sources, func(changes []Change) {
 			k.deliver(m.Root, changes)
-			k.remember(w, changes, spans)
+			k.remember(w, changes, finding{since: since, spans: spans})
 		})
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -100,8 +101,8 @@ func TestASaveIsCutOutOfWhatACommandDidAroundIt(t *testing.T) {
 	f := newProject(t, "printf 0 > a")
 	span := f.begin()
 	f.sh("printf 1+mine > a")
-	f.Saved(f.path("a"), []byte("1"), []byte("1+mine"))
-	f.Saved(f.path("a"), []byte("1"), []byte("1+mine")) // As the writer tells of its editor's save too.
+	f.Saved(f.path("a"), []byte("1"), time.Now(), []byte("1+mine"))
+	f.Saved(f.path("a"), []byte("1"), time.Now(), []byte("1+mine")) // As the writer tells of its editor's save too.
 	f.sh("printf 2+mine > a")
 	assert.Equal(t, []string{"meanwhile a file:0 file:1", "meanwhile a file:1+mine file:2+mine"}, span.end())
 }
@@ -111,11 +112,11 @@ func TestASaveWaitsForNoCheckpointAndCorrectsOneThatCameFirst(t *testing.T) {
 	span := f.begin()
 	f.sh("printf mine > a; printf mine > b")
 	require.NoError(t, f.Exclusively(t.Context(), f.scope.Root, func() error {
-		f.Saved(f.path("a"), []byte("0"), []byte("mine"))
+		f.Saved(f.path("a"), []byte("0"), time.Now(), []byte("mine"))
 		return nil
 	}))
 	assert.Equal(t, []string{"meanwhile b file:0 file:mine"}, span.end())
-	f.Saved(f.path("b"), []byte("0"), []byte("mine"))
+	f.Saved(f.path("b"), []byte("0"), time.Now(), []byte("mine"))
 	assert.Equal(t, "disowned b file:0 file:mine", span.lines[1])
 }
 
@@ -138,7 +139,7 @@ func TestSalvageFindsWhatAKilledSpanWentOver(t *testing.T) {
 	span.end()
 	span = f.begin()
 	f.sh("printf mine > saved")
-	f.Saved(f.path("saved"), []byte("saved"), []byte("mine"))
+	f.Saved(f.path("saved"), []byte("saved"), time.Now(), []byte("mine"))
 	f.sh("printf EDITED > edited; rm removed; printf gone > saved; printf new > new")
 
 	found := &recorder{project: f}
@@ -170,4 +171,24 @@ func TestNoCopiesStayBehind(t *testing.T) {
 	left, err := os.ReadDir(f.scope.Scratch)
 	require.NoError(t, err)
 	assert.Empty(t, left)
+}
+
+func TestASaveOverAVersionThatTheEditorNeverLoadedIsAllThePersons(t *testing.T) {
+	f := newProject(t, "printf loaded > a; printf loaded > late")
+	loaded := time.Now()
+	f.sh("printf newer > a; printf newer > late")
+	span := f.begin()
+	f.sh("printf mine | tee a late unshared")
+	f.Saved(f.path("a"), []byte("loaded"), loaded, []byte("mine"))
+	f.SavedUnseen(f.path("unshared"))
+	assert.Equal(t, []string{"meanwhile late file:newer file:mine"}, span.end())
+
+	var disowned []Change
+	span.Span.record = func(changes []Change) error {
+		disowned = changes
+		return nil
+	}
+	f.Saved(f.path("late"), []byte("loaded"), loaded, []byte("mine"))
+	require.Len(t, disowned, 1)
+	assert.Equal(t, NewVersion(0, []byte("newer")).Digest, disowned[0].Before.Digest)
 }

@@ -16,6 +16,7 @@ type mirror struct {
 	copies  *copies
 	live    int64     // How much of the copies the entries use.
 	taken   time.Time // When the checkpoint began.
+	tracked tracked
 	stashes []string
 }
 
@@ -55,13 +56,16 @@ type entry struct {
 	folder        *folder // Set on a kept folder.
 	presence      presence
 	ignored, racy bool
+	// onlyTracked marks what is ignored, and looked at for what git tracks of it.
+	onlyTracked bool
 }
 
 func (e entry) isCopied() bool { return e.presence == kept && e.folder == nil }
 
 type folder struct {
-	entries []entry // By name.
-	rules   workspace.IgnoreRules
+	entries     []entry // By name.
+	rules       workspace.IgnoreRules
+	onlyTracked bool
 }
 
 func find(entries []entry, name string) (entry, bool) {

@@ -41,6 +41,7 @@ type scan struct {
 	ctx            context.Context
 	abort          context.CancelCauseFunc
 	began          time.Time
+	retracked      bool // What git tracks has changed, so each folder is listed again.
 	entries, bytes atomic.Int64
 	workers        conc.WaitGroup
 	slots          chan struct{}
@@ -71,6 +72,7 @@ func (m *mirror) refresh(ctx context.Context) ([]difference, error) {
 	s.ctx, s.abort = context.WithCancelCause(ctx)
 	defer s.abort(nil)
 
+	s.retracked = m.tracked.refresh(ctx, m.Scope)
 	old := m.top
 	m.top.racy = true // It has no stamp, so it is listed each time.
 	if err := s.enter(m.Root, &m.top, old, workspace.NewHub().Open(m.Root, nil).InheritedRules(m.Root)); err != nil {
@@ -96,7 +98,7 @@ func (s *scan) enter(path string, e *entry, old entry, above workspace.IgnoreRul
 		return err
 	}
 	defer dir.close()
-	if e.folder, err = s.list(path, old, old.racy || old.stamp != e.stamp, above); err != nil {
+	if e.folder, err = s.list(path, old, e.onlyTracked, s.retracked || old.racy || old.stamp != e.stamp, above); err != nil {
 		return err
 	}
 	e.presence = kept
@@ -123,7 +125,7 @@ func (s *scan) count(entries int, size int64) {
 
 // list returns a folder's names, each with what was known of it. It reads them and
 // matches them against the rules only if the folder or the rules have changed.
-func (s *scan) list(path string, old entry, changed bool, above workspace.IgnoreRules) (*folder, error) {
+func (s *scan) list(path string, old entry, onlyTracked, changed bool, above workspace.IgnoreRules) (*folder, error) {
 	rulesFor := func(entries []entry) workspace.IgnoreRules {
 		_, hasGit := find(entries, ".git")
 		_, hasIgnoreFile := find(entries, ".gitignore")
@@ -131,7 +133,7 @@ func (s *scan) list(path string, old entry, changed bool, above workspace.Ignore
 	}
 	var former []entry
 	if old.folder != nil {
-		if former = old.folder.entries; !changed && slices.Equal(old.folder.rules, rulesFor(former)) {
+		if former = old.folder.entries; !changed && old.folder.onlyTracked == onlyTracked && slices.Equal(old.folder.rules, rulesFor(former)) {
 			return old.folder, nil
 		}
 	}
@@ -150,7 +152,9 @@ func (s *scan) list(path string, old entry, changed bool, above workspace.Ignore
 	for i, name := range names {
 		child := filepath.Join(path, name.Name())
 		wasIgnored := entries[i].ignored
-		entries[i].ignored = name.Name() == ".git" || slices.Contains(s.Excluded, child) || rules.Ignores(child, name.Name(), name.IsDir())
+		matched := onlyTracked || rules.Ignores(child, name.Name(), name.IsDir())
+		entries[i].onlyTracked = matched && s.tracked.paths[child]
+		entries[i].ignored = name.Name() == ".git" || slices.Contains(s.Excluded, child) || matched && !entries[i].onlyTracked
 		if entries[i].ignored && !wasIgnored {
 			s.mu.Lock()
 			s.appeared[name.Name()] = true
@@ -162,7 +166,7 @@ func (s *scan) list(path string, old entry, changed bool, above workspace.Ignore
 			s.differs(filepath.Join(path, e.name), e, &entry{})
 		}
 	}
-	return &folder{entries: entries, rules: rules}, nil
+	return &folder{entries: entries, rules: rules, onlyTracked: onlyTracked}, nil
 }
 
 // look brings an entry's stamp up to date, and returns the size of what is to be kept of it.
@@ -179,7 +183,7 @@ func (s *scan) look(dir handle, parent string, e *entry, rules workspace.IgnoreR
 		return e.size
 	}
 	path := filepath.Join(parent, e.name)
-	*e = entry{name: e.name, stamp: now, racy: now.racy(s.began), presence: unknown}
+	*e = entry{name: e.name, stamp: now, racy: now.racy(s.began), presence: unknown, onlyTracked: e.onlyTracked}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), now.mode&fs.ModeSticky != 0 && sandbox.IsPlaceholder(path):
 		*e = entry{name: e.name}

@@ -68,17 +68,18 @@ func (v Version) detail() string {
 }
 
 // find returns the newest versions that have the query for a number, or all of its words.
-// A text that was replaced several times comes once.
+// A text that was replaced several times for one cause comes once.
 func (s Shelf) find(query string, limit int) (found []Version, more bool, _ error) {
 	words := strings.Fields(strings.ToLower(query))
-	type text struct{ path, digest string }
+	type text struct{ path, digest, cause string }
 	seen := map[text]bool{}
 	var numbered []Version
 	err := s.Store.Kept(s.Files.Root(), func(v Version) bool {
 		v.Path, v.Name = s.place(v)
+		v.Name = strings.ReplaceAll(v.Name, "\n", `\n`)
 		if strconv.FormatInt(v.Number, 10) == query {
 			numbered = []Version{v}
-		} else if key := (text{v.Path, v.Version.Digest}); !seen[key] && hasAll(v.Name+" "+v.detail(), words) {
+		} else if key := (text{v.Path, v.Version.Digest, v.Cause}); !seen[key] && hasAll(v.Name+" "+v.detail(), words) {
 			seen[key] = true
 			found = append(found, v)
 		}
@@ -108,7 +109,8 @@ func IsNumber(argument string) bool {
 func (s Shelf) Choices(query string, limit int) (choices []state.Choice) {
 	found, _, _ := s.find(query, limit) // A store that fails is reported by whatever saves next.
 	for _, v := range found {
-		choices = append(choices, state.Choice{Text: strconv.FormatInt(v.Number, 10), Label: v.Name, Detail: v.detail()})
+		number := strconv.FormatInt(v.Number, 10)
+		choices = append(choices, state.Choice{Text: number, Label: v.Name, Detail: v.detail() + " · version " + number})
 	}
 	return choices
 }
@@ -122,7 +124,7 @@ func (s Shelf) List(query string) (string, error) {
 	case len(found) == 0 && query != "":
 		return fmt.Sprintf("No kept version fits %q; /recover alone lists them all", query), nil
 	case len(found) == 0:
-		return "There is nothing to recover: no file of this folder was replaced or removed in the last 30 days", nil
+		return "There is nothing to recover in this folder. Versions are kept for 30 days, or until their session is deleted.", nil
 	}
 	lines := []string{"/recover NUMBER brings a version back:"}
 	for _, v := range found {

@@ -27,6 +27,14 @@ func (q *script) keep(batch writer.Batch) {
 	}
 }
 
+// leaveToForks passes the versions of a session that is to be deleted to a fork that has their turns.
+func (q *script) leaveToForks(id string) {
+	q.exec(`UPDATE kept SET session = heir FROM (
+		SELECT theirs.session AS heir, ours.version AS shared FROM holds ours JOIN holds theirs USING (version, turn)
+		WHERE ours.session = ?1 AND theirs.session != ?1 AND turn != ''
+	) WHERE session = ?1 AND version = shared`, id)
+}
+
 // Kept implements recovery.Store.
 func (s *Store) Kept(folder string, visit func(recovery.Version) bool) error {
 	const separator = string(filepath.Separator)

@@ -128,6 +128,7 @@ func (s *Store) Fork(from string, to session.Record) error {
 // Delete implements session.Store.
 func (s *Store) Delete(id string) error {
 	err := s.write(false, func(q *script) {
+		q.leaveToForks(id)
 		q.exec("DELETE FROM sessions WHERE id = ?", id)
 		q.collect()
 	})

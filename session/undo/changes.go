@@ -33,7 +33,7 @@ type changedFile struct {
 func (j Journal) histories() (map[string][]Entry, error) {
 	entries, err := j.standing()
 	entries = slices.DeleteFunc(entries, func(e Entry) bool {
-		return e.Origin == checkpoint.Shared || !e.ConcernsFile() || slices.Contains(j.Unlisted, e.TurnID)
+		return e.Origin == checkpoint.Shared || e.Origin == checkpoint.Uncovered || !e.ConcernsFile() || slices.Contains(j.Unlisted, e.TurnID)
 	})
 	return byPath(entries), err
 }

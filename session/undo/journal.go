@@ -102,8 +102,7 @@ func EntriesOf(turnID string, changes []checkpoint.Change) []Entry {
 func (j Journal) Found(turnID string, changes []checkpoint.Change) error {
 	replaced := writer.Batch{ID: turnID, SessionID: j.SessionID, Cause: "before a command or a hosted agent ran"}
 	for _, change := range changes {
-		seen := change.Origin == checkpoint.Meanwhile || change.Origin == checkpoint.Shared
-		if seen && change.Before.Digest != "" && !change.Before.HoldsSame(change.After) {
+		if change.Origin != checkpoint.Disowned && change.Before.Digest != "" && !change.Before.HoldsSame(change.After) {
 			replaced.Files = append(replaced.Files, writer.File{Path: change.Path, Version: change.Before})
 		}
 	}
@@ -153,7 +152,7 @@ func withReports(entries []Entry) []Entry {
 		if !e.uncertain() || reported == nil {
 			continue
 		}
-		entries[i].Origin, entries[i].Consumed = checkpoint.Meanwhile, ""
+		entries[i].Origin, entries[i].Consumed, entries[i].Given = checkpoint.Meanwhile, "", nil
 		if len(reported) == 1 && reported[0].Before.HoldsSame(e.Before) && reported[0].After.HoldsSame(e.After) {
 			entries[i].Origin = checkpoint.Exact
 		}
@@ -187,4 +186,9 @@ func byPath(entries []Entry) map[string][]Entry {
 // uncertain reports whether a change may be the person's own, or another program's.
 func (e Entry) uncertain() bool {
 	return e.Origin == checkpoint.Meanwhile || e.Origin == checkpoint.Shared
+}
+
+// reportsEdit reports whether only a hosted agent's word is behind a change, and that names the text before it.
+func (e Entry) reportsEdit() bool {
+	return e.Origin == checkpoint.Reported && e.Before.Kind == checkpoint.File
 }

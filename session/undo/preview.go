@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"slices"
 
 	"agentls/session/checkpoint"
@@ -30,9 +31,10 @@ func (j Journal) Preview(turns []string) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
-	p, touched := Preview{journal: j}, map[string]bool{}
+	p, touched, usedUp := Preview{journal: j}, map[string]bool{}, map[string]bool{}
 	for _, e := range entries {
 		if slices.Contains(turns, e.TurnID) {
+			e.Consumed = cmp.Or(e.Consumed, j.firstUsedUp(e.Given, usedUp))
 			touched[e.Path] = true
 			p.list(e)
 		} else if e.Revert == "" || !touched[e.Path] {
@@ -49,6 +51,19 @@ func (j Journal) Preview(turns []string) (Preview, error) {
 	return p, nil
 }
 
+// firstUsedUp names one of the paths that is gone by now, or returns "". Known spares it a second look at any.
+func (j Journal) firstUsedUp(paths []string, known map[string]bool) string {
+	for _, path := range paths {
+		if _, looked := known[path]; !looked {
+			known[path] = checkpoint.IsUsedUp(path)
+		}
+		if known[path] {
+			return j.Files.Display(path)
+		}
+	}
+	return ""
+}
+
 func (p *Preview) list(e Entry) {
 	if !worthNaming(e) {
 		return
@@ -61,7 +76,7 @@ func (p *Preview) list(e Entry) {
 		paths = &p.Shared
 	case e.Consumed != "":
 		paths, p.Consumed = &p.Results, e.Consumed
-	case e.Origin == checkpoint.Meanwhile:
+	case e.Origin == checkpoint.Meanwhile, e.reportsEdit():
 		paths = &p.Meanwhile
 	}
 	*paths = append(*paths, p.journal.Files.Display(e.Path))
@@ -117,6 +132,8 @@ func takes(e Entry, leftOut, added bool) bool {
 	switch {
 	case e.Origin == checkpoint.Exact, e.Origin == checkpoint.Unsaved:
 		return true
+	case e.reportsEdit():
+		return !leftOut
 	case !e.uncertain():
 		return false
 	case !e.ConcernsFile() && e.Origin == checkpoint.Meanwhile: // A folder goes only if it is empty by then.

@@ -3,7 +3,6 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"os"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -44,9 +43,7 @@ type Buffer struct {
 // buffer is what the hub keeps of one. The hub's lock guards it.
 type buffer struct {
 	Buffer
-	// base is the file that the text started from, or nil for a new one. baseText is the text at that time.
-	base      []byte
-	baseText  string
+	base      base
 	changedAt int64
 	// lastLoad is set while the latest change looks like the loading of a newer file.
 	lastLoad *load
@@ -54,16 +51,32 @@ type buffer struct {
 	missed []byte
 }
 
-// load is a change that made a buffer equal to a newer file. Editors report typing
-// with a delay, so it may also be typing that was saved before it was reported.
-type load struct {
-	replaced []byte
-	modified time.Time
+// base is the file that a buffer's text started from.
+type base struct {
+	// content is nil for a new file.
+	content []byte
+	// text is the buffer's at that time.
+	text string
+	// seen is when the disk was known to have it, or zero if the buffer may have missed another version.
+	seen time.Time
 }
 
-// OnSave has the hub report each file that an editor saves. Before is nil for a new file.
-// It must be called before any editor connects, and report must not wait for one.
-func (h *Hub) OnSave(report func(path string, before, after []byte)) { h.reportSave = report }
+// Follow has the hub call changed, which must not block, whenever agentls has written files. Closed ends that.
+func (h *Hub) Follow(editor Editor, changed func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.followers[editor] = changed
+}
+
+// FilesChanged lets completion and editors see what a write has done.
+func (w *Workspace) FilesChanged() {
+	w.hub.mu.Lock()
+	defer w.hub.mu.Unlock()
+	clear(w.hub.indexes)
+	for _, changed := range w.hub.followers {
+		changed()
+	}
+}
 
 // Sync records a document that an editor opened or changed.
 func (h *Hub) Sync(editor Editor, doc Document) {
@@ -79,14 +92,18 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 		b = &buffer{Buffer: Buffer{editor: editor}}
 		h.buffers[doc.Path] = append(h.buffers[doc.Path], b)
 	}
+	wasUnsaved := b.Unsaved
 	b.Unsaved, b.lastLoad = !b.matches(doc.Text, disk), nil
-	if !opened && !b.Unsaved && !bytes.Equal(b.base, disk) {
+	if !opened && !b.Unsaved && (wasUnsaved || !bytes.Equal(b.base.content, disk)) {
 		b.lastLoad = &load{replaced: b.base, modified: modified(doc.Path)}
 	}
-	if opened || !b.Unsaved {
-		b.base, b.baseText = disk, doc.Text
-	} else if SameText(b.Text, string(disk)) {
-		b.base, b.baseText = disk, b.Text
+	switch {
+	case !b.Unsaved:
+		b.base = base{disk, doc.Text, time.Now()}
+	case opened: // The editor may have typed and saved since, so the disk need not be what it started from.
+		b.base = base{content: disk, text: doc.Text}
+	case SameText(b.Text, string(disk)):
+		b.base = base{disk, b.Text, time.Now()}
 	}
 	b.Document = doc
 	if !opened || b.Unsaved {
@@ -102,47 +119,10 @@ func (b *buffer) matches(text string, disk []byte) bool {
 	switch {
 	case utf8.Valid(disk):
 		return SameText(text, string(disk))
-	case bytes.Equal(b.base, disk):
-		return SameText(text, b.baseText)
+	case bytes.Equal(b.base.content, disk):
+		return SameText(text, b.base.text)
 	}
 	return !IsText(disk) || sameASCIILines(text, string(disk))
-}
-
-func modified(path string) time.Time {
-	if info, err := os.Stat(path); err == nil {
-		return info.ModTime()
-	}
-	return time.Time{}
-}
-
-// Saved records that an editor saved a document. Neovim also says so after writing a copy
-// elsewhere, so its word counts only for a file whose encoding rules out a comparison.
-func (h *Hub) Saved(editor Editor, doc Document) {
-	doc.Path = RealPath(doc.Path)
-	disk, err := readDisk(doc.Path)
-	if err != nil {
-		return
-	}
-	before, saved := h.markSaved(editor, doc, disk)
-	if saved && (before == nil || !bytes.Equal(before, disk)) {
-		h.reportSave(doc.Path, before, disk)
-	}
-}
-
-// markSaved returns the file that the save replaced.
-func (h *Hub) markSaved(editor Editor, doc Document, disk []byte) (before []byte, saved bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	b := h.find(editor, doc)
-	if b == nil || utf8.Valid(disk) && !SameText(b.Text, string(disk)) {
-		return nil, false
-	}
-	before = b.base
-	if b.lastLoad != nil && b.lastLoad.modified.Equal(modified(doc.Path)) { // Nothing was written since, so that was this save.
-		before = b.lastLoad.replaced
-	}
-	b.Unsaved, b.base, b.baseText, b.lastLoad = false, disk, b.Text, nil
-	return before, true
 }
 
 // Wrote records that agentls has put this content on disk, or with nil removed the file.
@@ -151,9 +131,9 @@ func (w *Workspace) Wrote(path string, content []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, b := range h.buffers[path] {
-		b.lastLoad, b.missed = nil, content
+		b.lastLoad, b.missed, b.base.seen = nil, content, time.Time{}
 		if content != nil && SameText(b.Text, string(content)) {
-			b.Unsaved, b.base, b.baseText, b.missed = false, content, b.Text, nil
+			b.Unsaved, b.base, b.missed = false, base{content, b.Text, time.Now()}, nil
 		}
 	}
 }
@@ -163,6 +143,9 @@ func (h *Hub) Closed(editor Editor, uri string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.silent, editor)
+	if uri == "" {
+		delete(h.followers, editor)
+	}
 	for path, buffers := range h.buffers {
 		h.buffers[path] = slices.DeleteFunc(buffers, func(b *buffer) bool {
 			return b.editor == editor && (uri == "" || b.URI == uri)

@@ -145,10 +145,3 @@ func (x *index) fill(w *Workspace) {
 		x.folded = append(x.folded, strings.ToLower(name))
 	}
 }
-
-// ForgetNames makes the next completion see a file that was just created or removed.
-func (w *Workspace) ForgetNames() {
-	w.hub.mu.Lock()
-	defer w.hub.mu.Unlock()
-	clear(w.hub.indexes)
-}

@@ -16,10 +16,7 @@ func IsRepository(dir string) bool {
 
 // commonGitDir follows the pointers that worktrees and submodules have.
 func commonGitDir(repository string) string {
-	dir := filepath.Join(repository, ".git")
-	if pointer, err := readDisk(dir); err == nil {
-		dir = from(repository, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
-	}
+	dir := gitDir(repository)
 	if pointer, err := readDisk(filepath.Join(dir, "commondir")); err == nil {
 		dir = from(dir, strings.TrimSpace(string(pointer)))
 	}
@@ -28,14 +25,29 @@ func commonGitDir(repository string) string {
 
 // Stashes returns the ids of the stashes of the repository that holds a folder.
 func Stashes(dir string) (ids []string) {
-	for !IsRepository(dir) && filepath.Dir(dir) != dir {
-		dir = filepath.Dir(dir)
-	}
-	log, _ := readDisk(filepath.Join(commonGitDir(dir), "logs", "refs", "stash")) // Without stashes there is none.
+	log, _ := readDisk(filepath.Join(commonGitDir(topOf(dir)), "logs", "refs", "stash")) // Without stashes there is none.
 	for line := range strings.Lines(string(log)) {
 		if fields := strings.Fields(line); len(fields) > 1 {
 			ids = append(ids, fields[1])
 		}
 	}
 	return ids
+}
+
+// GitIndex returns the path that the index of a folder's repository has, if there is one.
+func GitIndex(dir string) string { return filepath.Join(gitDir(topOf(dir)), "index") }
+
+func topOf(dir string) string {
+	for !IsRepository(dir) && filepath.Dir(dir) != dir {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+func gitDir(repository string) string {
+	dir := filepath.Join(repository, ".git")
+	if pointer, err := readDisk(dir); err == nil {
+		return from(repository, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
+	}
+	return dir
 }

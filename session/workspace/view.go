@@ -36,7 +36,7 @@ func (w *Workspace) view(path string) (view, error) {
 	})
 	for _, b := range open {
 		b.Unsaved = b.Unsaved && !SameText(b.Text, string(disk))
-		b.Behind = !bytes.Equal(b.base, disk)
+		b.Behind = !bytes.Equal(b.base.content, disk)
 		v.buffers = append(v.buffers, b.Buffer)
 	}
 	w.hub.mu.Unlock()

@@ -18,7 +18,8 @@ type Hub struct {
 	silent  map[Editor]bool      // those that have left a request unanswered
 	indexes map[string]*index    // by root
 
-	reportSave func(path string, before, after []byte)
+	followers map[Editor]func()
+	saves     Saves
 }
 
 // NewHub returns a hub with no editors.
@@ -29,7 +30,7 @@ func NewHub() *Hub {
 		silent:  map[Editor]bool{},
 		indexes: map[string]*index{},
 
-		reportSave: func(string, []byte, []byte) {},
+		followers: map[Editor]func(){},
 	}
 }
 

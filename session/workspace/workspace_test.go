@@ -121,7 +121,7 @@ func TestComplete(t *testing.T) {
 	assert.Empty(t, w.Complete("ignored", 10))
 
 	put(t, w, "fresh.txt", "")
-	w.ForgetNames()
+	w.FilesChanged()
 	assert.Equal(t, []string{"fresh.txt"}, w.Complete("fresh", 10))
 }
 

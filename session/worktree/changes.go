@@ -19,6 +19,31 @@ type Applied struct {
 	Result string `json:"result"`
 }
 
+// Unapply has the worktree's work include what was applied once, by taking that out of its base.
+func (g Git) Unapply(ctx context.Context, applied Applied) error {
+	temporary, err := os.MkdirTemp("", "agentls-index")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temporary)
+	scratch := call{dir: g.Dir, index: filepath.Join(temporary, "index")}
+	if _, err := g.run(ctx, scratch, "read-tree", g.Base); err != nil {
+		return err
+	}
+	patch := scratch
+	if patch.input, err = g.run(ctx, scratch, "diff-tree", "--binary", "--full-index", "--ignore-submodules", applied.Result, applied.Base); err != nil {
+		return err
+	}
+	if _, err := g.run(ctx, patch, "apply", "--cached", "--3way", "--whitespace=nowarn"); err != nil {
+		return err
+	}
+	tree, err := g.line(ctx, scratch, "write-tree")
+	if err != nil {
+		return err
+	}
+	return g.SetBase(ctx, tree)
+}
+
 // Tree returns the id of the result's tree.
 func (r Result) Tree() string { return r.tree }
 
@@ -37,6 +62,14 @@ func (g Git) Changes(ctx context.Context, r Result) ([]checkpoint.Change, error)
 	for _, f := range r.Files {
 		change := checkpoint.Change{Path: filepath.Join(g.Checkout, f.path), Origin: checkpoint.Exact, Before: before[f.path], After: after[f.path]}
 		changes[change.Path] = g.fitted(ctx, f, change)
+	}
+	renames, err := g.list(ctx, call{dir: g.Dir}, "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", g.Base, r.tree)
+	if err != nil {
+		return nil, err
+	}
+	for rename := range slices.Chunk(renames, 3) {
+		from, to := changes[filepath.Join(g.Checkout, rename[1])], filepath.Join(g.Checkout, rename[2])
+		changes[to] = renamed(changes[to], before[rename[1]], from.Before)
 	}
 	for _, f := range r.Files {
 		if f.after.mode == absent {
@@ -87,11 +120,31 @@ func (g Git) fitted(ctx context.Context, f File, change checkpoint.Change) check
 		if f.before.mode != f.after.mode {
 			change.After.Mode = withExecutable(ours.Mode, f.after.mode == executable)
 		}
-	case change.After.Kind == checkpoint.Absent && ours.Kind == checkpoint.File && !ours.HoldsSame(change.Before):
+	case change.After.Kind == checkpoint.Absent && ours.HoldsSame(change.Before):
+		change.Before = ours
+	case change.After.Kind == checkpoint.Absent && ours.Kind == checkpoint.File:
 		// It may differ only by what a filter strips.
 		if object, _ := g.line(ctx, call{dir: g.Checkout}, "hash-object", "--", f.path); object == f.before.object {
 			change.Before = ours
 		}
+	}
+	return change
+}
+
+// renamed has a file take along what git does not know of it: its mode, its line endings and what a filter strips.
+func renamed(change checkpoint.Change, inGit, ours checkpoint.Version) checkpoint.Change {
+	if ours.Kind != checkpoint.File || change.After.Kind != checkpoint.File {
+		return change
+	}
+	if inGit.HoldsSame(change.After) {
+		change.After = change.After.With(ours.Content)
+	} else if merged, ok := workspace.MergeText(inGit.Content, change.After.Content, ours.Content); ok && !inGit.HoldsSame(ours) {
+		change.After = change.After.With(merged)
+	}
+	if executable := change.After.Mode&0o100 != 0; executable != (ours.Mode&0o100 != 0) {
+		change.After.Mode = withExecutable(ours.Mode, executable)
+	} else {
+		change.After.Mode = ours.Mode
 	}
 	return change
 }

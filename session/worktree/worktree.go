@@ -50,6 +50,11 @@ func Plan(ctx context.Context, env environ.Env, folder, id string) (tree Tree, c
 	return Tree{Checkout: top, Dir: dir, Base: "refs/agentls/" + id}, filepath.Join(dir, below), nil
 }
 
+// TrackedThoughIgnored returns the files below a folder that git tracks although a pattern matches them.
+func TrackedThoughIgnored(ctx context.Context, env environ.Env, folder string) ([]string, error) {
+	return Git{Env: env}.list(ctx, call{dir: folder}, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+}
+
 // Exists reports whether the worktree has been made and not removed.
 func (t Tree) Exists() bool {
 	_, err := os.Lstat(t.Dir)

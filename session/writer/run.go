@@ -23,7 +23,6 @@ type run struct {
 }
 
 func (r *run) takeAll(ctx context.Context, steps []Move) error {
-	defer r.job.Files.ForgetNames()
 	for _, step := range steps {
 		err := ctx.Err()
 		if err != nil {

@@ -85,6 +85,7 @@ func (w *Writer) write(ctx context.Context, job Job, moves []Move) error {
 	if err := r.begin(moves, steps); err != nil {
 		return err
 	}
+	defer job.Files.FilesChanged()
 	err = r.takeAll(ctx, steps)
 	if err == nil {
 		err = job.Commit(r.id, asMade(moves))

@@ -1089,6 +1089,8 @@ export interface ServerRequests {
 
 /** The messages from the server that have no answer. */
 export interface ServerNotifications {
+  /** `editor/filesChanged` tells that agentls has written files, so buffers without unsaved changes may need reloading. */
+  "editor/filesChanged": { params: Record<string, never> };
   /** `session/update` carries the changes to an attached session. */
   "session/update": { params: Update };
   /** `session/listChanged` tells a client that listed with watch to list again. */

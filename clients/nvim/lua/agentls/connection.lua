@@ -170,6 +170,9 @@ local function handlers()
       return require('agentls.actions')[action](params) or vim.NIL
     end)
   end
+  all['editor/filesChanged'] = function()
+    editor.reload()
+  end
   all['window/showMessage'] = function(_, params)
     notify.message(params.type, params.message)
   end

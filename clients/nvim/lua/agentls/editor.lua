@@ -19,6 +19,9 @@ local unchecked = {}
 --- The versions before and after each buffer's last edit. Neovim may report one in between.
 ---@type table<integer, [integer, integer]?>
 local edited = {}
+--- The buffers whose file was there when they were last read or written.
+---@type table<integer, true?>
+local on_disk = {}
 
 ---@param buf integer
 ---@return boolean
@@ -52,6 +55,11 @@ local function reload(buf)
   if api.nvim_buf_is_loaded(buf) and not vim.bo[buf].modified and vim.o.autoread then
     vim.cmd('silent! checktime ' .. buf)
   end
+  local name = on_disk[buf] and api.nvim_buf_is_loaded(buf) and api.nvim_buf_get_name(buf)
+  if name and not vim.uv.fs_stat(name) then
+    on_disk[buf] = nil
+    notify.info(('%s was removed; only its buffer is left'):format(vim.fs.basename(name)))
+  end
 end
 
 --- Says why the server is not shown a buffer, if it is not.
@@ -72,6 +80,7 @@ local function attach(buf)
   if not (client and not client:is_stopped() and api.nvim_buf_is_loaded(buf) and is_file(buf)) then
     return
   end
+  on_disk[buf] = vim.uv.fs_stat(api.nvim_buf_get_name(buf)) and true
   local obstacle = M.unshared(buf)
   if not obstacle then
     vim.lsp.buf_attach_client(buf, client.id)
@@ -226,6 +235,16 @@ M.answers = {
   ['editor/diagnostics'] = diagnostics,
 }
 
+api.nvim_create_autocmd({ 'BufWritePost', 'FileWritePost', 'FileAppendPost' }, {
+  group = group,
+  desc = "Tell of the saves that Neovim's own didSave leaves out, so that no undo touches them",
+  callback = function(event)
+    local shared = client and client.attached_buffers[event.buf] and event.match == api.nvim_buf_get_name(event.buf)
+    if client and not shared then
+      client:notify('textDocument/didSave', { textDocument = { uri = vim.uri_from_fname(event.match) } })
+    end
+  end,
+})
 api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost', 'BufModifiedSet' }, {
   group = group,
   callback = function(event)

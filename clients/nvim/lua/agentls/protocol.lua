@@ -769,5 +769,6 @@
 
 --- The messages from the server that have no answer.
 ---@alias agentls.ServerNotification
+---| "editor/filesChanged" # (table) `editor/filesChanged` tells that agentls has written files, so buffers without unsaved changes may need reloading.
 ---| "session/update" # (agentls.Update) `session/update` carries the changes to an attached session.
 ---| "session/listChanged" # (table) `session/listChanged` tells a client that listed with watch to list again.
