@@ -105,6 +105,13 @@ func (e *editor) typeIn(path, text string) {
 	e.change(path, text)
 }
 
+// loaded returns the file that a buffer's text started from.
+func (e *editor) loaded(path string) string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.buffers[path].onDisk(e.buffers[path].loaded)
+}
+
 // save returns what it wrote.
 func (e *editor) save(path string) string {
 	e.mu.Lock()

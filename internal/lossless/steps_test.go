@@ -173,6 +173,7 @@ func (w *world) save() {
 	w.typeMark()
 	for _, path := range slices.Sorted(maps.Keys(w.editor.unsaved())) {
 		name, _ := filepath.Rel(w.Dir, path)
+		delete(w.owed, digest(w.editor.loaded(path))) // They have typed over that.
 		w.replacing(name, func() string { return w.editor.save(path) })
 	}
 	w.editor.settle()

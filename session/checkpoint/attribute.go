@@ -72,6 +72,9 @@ func (m *mirror) change(d difference, edited map[string]Version) (change Change,
 
 // deliver hands changes to a folder's open spans.
 func (k *Keeper) deliver(root string, changes []Change) {
+	if len(changes) == 0 {
+		return
+	}
 	for _, span := range k.spansOn(root) {
 		rivals := k.openSpans(func(other *Span) bool { return other != span })
 		own := slices.Clone(changes)

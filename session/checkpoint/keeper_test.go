@@ -181,7 +181,7 @@ func TestASaveOverAVersionThatTheEditorNeverLoadedIsAllThePersons(t *testing.T) 
 	f.sh("printf mine | tee a late unshared")
 	f.Saved(f.path("a"), []byte("loaded"), loaded, []byte("mine"))
 	f.SavedUnseen(f.path("unshared"))
-	assert.Equal(t, []string{"meanwhile late file:newer file:mine"}, span.end())
+	assert.Equal(t, []string{"unloaded a file:newer :", "meanwhile late file:newer file:mine"}, span.end())
 
 	var disowned []Change
 	span.Span.record = func(changes []Change) error {

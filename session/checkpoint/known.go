@@ -131,15 +131,25 @@ func (k *Keeper) skip(w *watch, change known) {
 	if !edited {
 		last, err = m.version(e)
 	}
+	if err == nil {
+		k.deliver(m.Root, change.before(last, m.taken))
+	}
 	if err == nil && change.After.Digest != "" { // Should the process be killed, this is what the command went over.
 		err = m.copies.addSettled(change.Change, k.spansOn(m.Root))
 	}
 	if err != nil {
 		k.fail(err, k.spansOn(m.Root)...)
-		return
 	}
-	// An edit that an editor saves for agentls is told of twice.
-	if before := change.from(last, m.taken); !last.Same(before) && !last.Same(change.After) {
-		k.deliver(m.Root, []Change{{Path: change.Path, Origin: Meanwhile, Before: last, After: before}})
+}
+
+// before returns what happened between the last version that a checkpoint knew and the change.
+func (c known) before(last Version, since time.Time) []Change {
+	switch from := c.from(last, since); {
+	case last.Same(c.After): // An edit that an editor saves for agentls is told of twice.
+	case !last.Same(from):
+		return []Change{{Path: c.Path, Origin: Meanwhile, Before: last, After: from}}
+	case last.Digest != "" && !last.HoldsSame(c.Before):
+		return []Change{{Path: c.Path, Origin: Unloaded, Before: last}}
 	}
+	return nil
 }

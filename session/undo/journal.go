@@ -106,7 +106,8 @@ func (j Journal) Found(turnID string, changes []checkpoint.Change) error {
 			replaced.Files = append(replaced.Files, writer.File{Path: change.Path, Version: change.Before})
 		}
 	}
-	return j.Store.Record(j.SessionID, Update{Entries: EntriesOf(turnID, changes), Replaced: replaced})
+	entries := slices.DeleteFunc(EntriesOf(turnID, changes), func(e Entry) bool { return e.Origin == checkpoint.Unloaded })
+	return j.Store.Record(j.SessionID, Update{Entries: entries, Replaced: replaced})
 }
 
 // standing returns the entries that count now, oldest first.
