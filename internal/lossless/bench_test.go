@@ -62,7 +62,12 @@ func BenchmarkEdits(b *testing.B) {
 			params, data := api.SessionParams{SessionID: s.ID}, bed.Env.DataDir()
 			empty := mibIn(b, data)
 			editing := timed(func() {
-				for _, n := range chance.Perm(lines)[:edits] {
+				for i, n := range chance.Perm(lines)[:edits] {
+					if i%100 == 99 { // The bed ends a process after some minutes.
+						earlier := s.Editor
+						s = bed.Editor().Attach(s.ID)
+						earlier.Close()
+					}
 					s.Turn(call("edit", scripted.Args{"path": "big", "old": fmt.Sprintf("line %06d:", n), "new": "edited:"}))
 					s.Turn("/clear")
 				}
