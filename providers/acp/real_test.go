@@ -235,7 +235,7 @@ func exercise(t *testing.T, r *rig, model *scripted.Server) {
 	require.FileExists(t, r.path("moved.txt"))
 	w.send("/undo")
 	w.answer(state.OptionAllow)
-	assert.Contains(t, textOf(w.finish(), state.ItemNotice), "Restored: new.txt\nRemoved: moved.txt")
+	assert.Contains(t, textOf(w.finish(), state.ItemNotice), "Restored: new.txt (uncertain)\nRemoved: moved.txt (uncertain)")
 	assert.Equal(t, "written\n", r.read("new.txt"))
 }
 
