@@ -28,7 +28,7 @@ build::
 	CGO_ENABLED=0 go build -o bin/ ./cmd/agentls
 
 generate::
-	CGO_ENABLED=0 go run ./internal/generate
+	CGO_ENABLED=0 go run ./internal/dev/generate
 
 test-binary:
 	$(TEST_CGO) go build $(RACE) -buildvcs=false -o "$(TEST_DIR)/" ./cmd/agentls
@@ -67,4 +67,4 @@ conda-tools:
 bench: export AGENTLS_TEST_BINARY := $(CURDIR)/bin/agentls
 bench:: build
 
-include $(wildcard clients/*/*.mk internal/*/*.mk providers/*/*.mk)
+include $(wildcard clients/*/*.mk internal/*/*/*.mk providers/*/*.mk)

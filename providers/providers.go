@@ -11,6 +11,7 @@ import (
 	"agentls/providers/native"
 	"agentls/providers/registry"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -39,18 +40,18 @@ func (p *Providers) Close() {
 }
 
 // Agent implements session.Providers.
-func (p *Providers) Agent(config session.Config) (session.Agent, error) {
-	if name := config.Settings.Agent; name != "" && name != session.NativeAgent {
-		return p.hosted.Agent(config)
+func (p *Providers) Agent(cfg config.Config) (session.Agent, error) {
+	if name := cfg.Settings.Agent; name != "" && name != config.NativeAgent {
+		return p.hosted.Agent(cfg)
 	}
 	return p.native, nil
 }
 
 // Agents implements session.Roster.
-func (p *Providers) Agents(config session.Config) []state.Choice { return p.hosted.Agents(config) }
+func (p *Providers) Agents(config config.Config) []state.Choice { return p.hosted.Agents(config) }
 
 // SetupOptions implements session.Setup. What needs no key comes first.
-func (p *Providers) SetupOptions(ctx context.Context, config session.Config) []state.SetupOption {
+func (p *Providers) SetupOptions(ctx context.Context, config config.Config) []state.SetupOption {
 	options := p.models.SetupOptions(ctx, config)
 	ready := slices.IndexFunc(options, func(option state.SetupOption) bool { return option.NeedsKey })
 	if ready < 0 {
@@ -61,7 +62,7 @@ func (p *Providers) SetupOptions(ctx context.Context, config session.Config) []s
 
 // Choose implements session.Setup. An option's id starts with its kind, such as
 // "model:" or "key:", which tells whose it is.
-func (p *Providers) Choose(ctx context.Context, config session.Config, optionID, key string) error {
+func (p *Providers) Choose(ctx context.Context, config config.Config, optionID, key string) error {
 	if strings.HasPrefix(optionID, acp.SetupPrefix) {
 		return p.hosted.Choose(config, optionID)
 	}

@@ -12,12 +12,12 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/bug"
-	"agentls/internal/rpc"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/server/daemon"
 	"agentls/server/editor"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/session/client"
 )
 
 // connection is one client. Its messages are handled one at a time, in order;
@@ -27,7 +27,7 @@ type connection struct {
 	rpc      *rpc.Conn
 	feed     *feed
 	peer     daemon.Peer
-	client   *session.Client
+	client   *client.Client
 	editor   *editor.Editor
 	commands *editor.Commands
 	leave    context.CancelFunc
@@ -72,10 +72,10 @@ func (c *connection) handle(ctx context.Context, request *jsonrpc2.Request) (any
 	}
 	m, known := c.methods[name]
 	if !known {
-		return nil, state.ReasonMethodNotFound.Errorf("there is no method %q", name)
+		return nil, problem.MethodNotFound.Errorf("there is no method %q", name)
 	}
 	if c.peer.FromAgent && !m.forAgents {
-		return nil, state.ReasonForbidden.Errorf("%s is refused to a process that an agent started; run it from your own terminal", name)
+		return nil, problem.Forbidden.Errorf("%s is refused to a process that an agent started; run it from your own terminal", name)
 	}
 	if err := checkValues(request.Params()); err != nil {
 		return nil, err
@@ -92,16 +92,16 @@ func (c *connection) resolve(dir string) string {
 }
 
 func wireError(err error) error {
-	problem := session.AsProblem(err)
+	fault := problem.From(err)
 	if errors.Is(err, context.Canceled) {
-		problem = state.Problem{Reason: state.ReasonCancelled, Message: "the request was cancelled"}
+		fault = problem.Problem{Reason: problem.Cancelled, Message: "the request was cancelled"}
 	}
-	code := map[state.Reason]jsonrpc2.Code{
-		state.ReasonInvalidRequest: jsonrpc2.InvalidRequest,
-		state.ReasonMethodNotFound: jsonrpc2.MethodNotFound,
-		state.ReasonInvalidParams:  jsonrpc2.InvalidParams,
-		state.ReasonNotInitialized: jsonrpc2.ServerNotInitialized,
-		state.ReasonCancelled:      jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled),
-	}[problem.Reason]
-	return rpc.Error(cmp.Or(code, jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed)), problem)
+	code := map[problem.Reason]jsonrpc2.Code{
+		problem.InvalidRequest: jsonrpc2.InvalidRequest,
+		problem.MethodNotFound: jsonrpc2.MethodNotFound,
+		problem.InvalidParams:  jsonrpc2.InvalidParams,
+		problem.NotInitialized: jsonrpc2.ServerNotInitialized,
+		problem.Cancelled:      jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled),
+	}[fault.Reason]
+	return rpc.Error(cmp.Or(code, jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed)), fault)
 }

@@ -9,6 +9,7 @@ import (
 	"agentls/server/api"
 	"agentls/server/editor"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -40,8 +41,8 @@ func (c *connection) openEditor() (closeEditor func()) {
 }
 
 // chosen returns what the flags of `serve` ask for.
-func (c *connection) chosen() session.Chosen {
-	return session.Chosen{Agent: c.peer.Agent, Model: c.peer.Model, Mode: state.Mode(c.peer.Mode)}
+func (c *connection) chosen() config.Chosen {
+	return config.Chosen{Agent: c.peer.Agent, Model: c.peer.Model, Mode: state.Mode(c.peer.Mode)}
 }
 
 func documentSync(name string, handler func(*editor.Editor, editor.SyncParams) error) method {

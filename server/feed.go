@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/bound"

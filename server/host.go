@@ -8,17 +8,17 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
-	"agentls/session"
+	"agentls/session/client"
 	"agentls/session/state"
 )
 
-// host is a connection as a session.TerminalHost.
+// host is a connection as a client.TerminalHost.
 type host struct{ conn *rpc.Conn }
 
 // hostOf returns nil for a client that hosts no terminals.
-func hostOf(conn *rpc.Conn, client protocol.ClientCapabilities) session.TerminalHost {
+func hostOf(conn *rpc.Conn, client protocol.ClientCapabilities) client.TerminalHost {
 	var ours api.Experimental
 	if rpc.Unmarshal(client.Experimental, &ours) != nil || ours.Agentls == nil || !ours.Agentls.Terminals {
 		return nil

@@ -6,9 +6,9 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
-	"agentls/session/state"
 )
 
 // The phases of LSP's life cycle.
@@ -24,11 +24,11 @@ func (c *connection) checkPhase(method string) error {
 	case method == protocol.MethodExit:
 		return nil
 	case phase == phaseNew && method != protocol.MethodInitialize:
-		return state.ReasonNotInitialized.Errorf("send initialize first")
+		return problem.NotInitialized.Errorf("send initialize first")
 	case phase == phaseServing && method == protocol.MethodInitialize:
-		return state.ReasonInvalidRequest.Errorf("initialize was sent already")
+		return problem.InvalidRequest.Errorf("initialize was sent already")
 	case phase > phaseServing:
-		return state.ReasonInvalidRequest.Errorf("only exit may follow shutdown")
+		return problem.InvalidRequest.Errorf("only exit may follow shutdown")
 	}
 	return nil
 }

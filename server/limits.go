@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentls/session/state"
+	"agentls/internal/base/problem"
 )
 
 // maxValues bounds what params grow into: decoded, the three bytes of "{}," may take a hundred.
@@ -25,5 +25,5 @@ func checkValues(params []byte) error {
 			values++ // Neither a name nor the start of what is counted at its end.
 		}
 	}
-	return state.ReasonTooLarge.Errorf("the params hold over 250,000 values; send less at a time")
+	return problem.TooLarge.Errorf("the params hold over 250,000 values; send less at a time")
 }

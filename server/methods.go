@@ -11,10 +11,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session"
-	"agentls/session/state"
 )
 
 // method is one row of the dispatch table.
@@ -120,7 +120,7 @@ func decodeParams(raw []byte, required []string, params any) error {
 	var members map[string]jsontext.Value
 	if len(raw) > 0 {
 		if rpc.Unmarshal(raw, &members) != nil {
-			return state.ReasonInvalidParams.Errorf("the params must be an object in which no name occurs twice")
+			return problem.InvalidParams.Errorf("the params must be an object in which no name occurs twice")
 		}
 		if err := rpc.Unmarshal(raw, params); err != nil {
 			return invalidParams(err)
@@ -128,7 +128,7 @@ func decodeParams(raw []byte, required []string, params any) error {
 	}
 	for _, name := range required {
 		if value, given := members[name]; !given || value.Kind() == 'n' {
-			return state.ReasonInvalidParams.Errorf("the params lack %q", name)
+			return problem.InvalidParams.Errorf("the params lack %q", name)
 		}
 	}
 	return nil
@@ -136,7 +136,7 @@ func decodeParams(raw []byte, required []string, params any) error {
 
 func invalidParams(err error) error {
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer != "" {
-		return state.ReasonInvalidParams.Errorf("the param %s has the wrong type", mismatch.JSONPointer[1:])
+		return problem.InvalidParams.Errorf("the param %s has the wrong type", mismatch.JSONPointer[1:])
 	}
-	return state.ReasonInvalidParams.Errorf("wrong params: %v", err)
+	return problem.InvalidParams.Errorf("wrong params: %v", err)
 }

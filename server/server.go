@@ -7,10 +7,11 @@ import (
 	"errors"
 	"io"
 
-	"agentls/internal/bug"
-	"agentls/internal/rpc"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/rpc"
 	"agentls/server/daemon"
 	"agentls/session"
+	"agentls/session/client"
 )
 
 // errNoShutdown gives `serve` the exit code that LSP asks for.
@@ -33,7 +34,7 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 	ctx, cancel := context.WithCancel(ctx)
 	c := &connection{
 		Server: s, rpc: rpc.NewConn(transport), peer: peer, folder: peer.Cwd,
-		client: &session.Client{Env: peer.Env, FromAgent: peer.FromAgent}, leave: cancel,
+		client: &client.Client{Env: peer.Env, FromAgent: peer.FromAgent}, leave: cancel,
 	}
 	c.feed = newFeed(c.rpc)
 	defer c.openEditor()()

@@ -7,17 +7,18 @@ import (
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/bound"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
 func newSession(ctx context.Context, c *connection, p api.NewParams) (state.Snapshot, error) {
 	create := c.sessions.Create
 	if p.Worktree {
-		create = func(cwd string, chosen session.Chosen) (*session.Session, error) {
+		create = func(cwd string, chosen config.Chosen) (*session.Session, error) {
 			return c.sessions.CreateInWorktree(c.client, cwd, chosen)
 		}
 	}
-	s, err := create(c.resolve(p.Cwd), session.Chosen{
+	s, err := create(c.resolve(p.Cwd), config.Chosen{
 		Agent: cmp.Or(p.Agent, c.peer.Agent), Model: cmp.Or(p.Model, c.peer.Model), Mode: cmp.Or(p.Mode, state.Mode(c.peer.Mode)),
 	})
 	if err != nil {
@@ -67,7 +68,7 @@ func listSessions(_ context.Context, c *connection, p api.ListParams) (api.ListR
 }
 
 func configure(_ context.Context, c *connection, s *session.Session, p api.ConfigureParams) (api.Null, error) {
-	if chosen := (session.Chosen{Agent: p.Agent, Model: p.Model, Mode: p.Mode}); chosen != (session.Chosen{}) {
+	if chosen := (config.Chosen{Agent: p.Agent, Model: p.Model, Mode: p.Mode}); chosen != (config.Chosen{}) {
 		if err := s.Configure(c.client, chosen); err != nil {
 			return nil, err
 		}

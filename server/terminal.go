@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/state"
@@ -71,7 +72,7 @@ func inWindow[P interface{ Target() api.Aim }, R any](name api.Request[P, R], ha
 
 func asForbidden(err error) error {
 	if errors.Is(err, session.ErrDenied) {
-		return state.ReasonForbidden.Errorf("%v", err)
+		return problem.Forbidden.Errorf("%v", err)
 	}
 	return err
 }

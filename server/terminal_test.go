@@ -9,8 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/base/problem"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -72,7 +73,7 @@ func TestAFailureWaitsForFix(t *testing.T) {
 	assert.Nil(t, w.finish("sleep 9", 130, ""))
 	assert.NotNil(t, w.finish("false", 1, ""))
 	assert.Nil(t, w.finish("true", 0, ""))
-	assert.Equal(t, state.ReasonNoTerminal, testbed.Refused(w.Editor, api.ChatSend, api.SendParams{SessionID: w.ID, Text: "/fix"}).Reason)
+	assert.Equal(t, problem.NoTerminal, testbed.Refused(w.Editor, api.ChatSend, api.SendParams{SessionID: w.ID, Text: "/fix"}).Reason)
 
 	output := strings.Repeat("noise\r\n", 200_000) + "\x1b[31msrc/a b.go:3:7: undefined: x\x1b[0m\r\ngone.go:1: no\r\nwith " + testbed.Key + " at the end"
 	assert.Equal(t, &state.Failure{

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session/state"
 )
 

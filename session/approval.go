@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/problem"
 	"agentls/session/policy"
 	"agentls/session/review"
 	"agentls/session/state"
@@ -110,7 +111,7 @@ func (s *Session) openApproval(id string) (*approval, error) {
 	if a, open := s.approvals[id]; open {
 		return a, nil
 	}
-	return nil, state.ReasonApprovalClosed.Errorf("this approval has been answered or cancelled")
+	return nil, problem.ApprovalClosed.Errorf("this approval has been answered or cancelled")
 }
 
 // consent checks an answer to a permission, and keeps the rules that it grants.
@@ -122,7 +123,7 @@ func (s *Session) consent(a *approval, answer state.Answer) error {
 	if answer.OptionID != state.OptionDeny {
 		edit, err := a.review.Answered(answer)
 		if err != nil {
-			return state.ReasonInvalidParams.Errorf("%v", err)
+			return problem.InvalidParams.Errorf("%v", err)
 		}
 		if a.Revisable {
 			a.consent.Edits = []workspace.Edit{edit}
@@ -201,7 +202,7 @@ func unknownOption(a state.Approval, optionID string) error {
 		ids[i] = option.ID
 	}
 	if a.Freeform {
-		return state.ReasonInvalidParams.Errorf("%q is not an option here; give text, or one of %q", optionID, ids)
+		return problem.InvalidParams.Errorf("%q is not an option here; give text, or one of %q", optionID, ids)
 	}
-	return state.ReasonInvalidParams.Errorf("%q is not an option here; give one of %q", optionID, ids)
+	return problem.InvalidParams.Errorf("%q is not an option here; give one of %q", optionID, ids)
 }

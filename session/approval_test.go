@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -16,10 +17,10 @@ func TestAWrongAnswerLeavesTheApprovalOpen(t *testing.T) {
 	v := newWorld(t, askToRun).create()
 	v.submit("go test")
 	id := v.awaitApproval().ID
-	assert.Equal(t, state.ReasonInvalidParams, reason(v.Respond(id, state.Answer{OptionID: "yes"})))
-	assert.Equal(t, state.ReasonInvalidParams, reason(v.Respond(id, state.Answer{OptionID: state.OptionAllow, Hunks: []int{0}})))
+	assert.Equal(t, problem.InvalidParams, reason(v.Respond(id, state.Answer{OptionID: "yes"})))
+	assert.Equal(t, problem.InvalidParams, reason(v.Respond(id, state.Answer{OptionID: state.OptionAllow, Hunks: []int{0}})))
 	require.NoError(t, v.Respond(id, state.Answer{OptionID: state.OptionDeny, Text: "use make"}))
-	assert.Equal(t, state.ReasonApprovalClosed, reason(v.Respond(id, state.Answer{OptionID: state.OptionAllow})))
+	assert.Equal(t, problem.ApprovalClosed, reason(v.Respond(id, state.Answer{OptionID: state.OptionAllow})))
 	assert.Contains(t, transcript(v.awaitIdle()), "assistant done: denied by the user, who says: use make")
 }
 
@@ -60,8 +61,8 @@ func TestQuestionsWaitTogether(t *testing.T) {
 	v.awaitApproval()
 	one, many, why := v.view.Approvals[0].ID, v.view.Approvals[1].ID, v.view.Approvals[2].ID
 
-	assert.Equal(t, state.ReasonInvalidParams, reason(v.Respond(one, state.Answer{OptionIDs: []string{"1", "2"}})))
-	assert.Equal(t, state.ReasonInvalidParams, reason(v.Respond(one, state.Answer{Text: "neither"})))
+	assert.Equal(t, problem.InvalidParams, reason(v.Respond(one, state.Answer{OptionIDs: []string{"1", "2"}})))
+	assert.Equal(t, problem.InvalidParams, reason(v.Respond(one, state.Answer{Text: "neither"})))
 	require.NoError(t, v.Respond(why, state.Answer{Text: "because"}))
 	require.NoError(t, v.Respond(many, state.Answer{OptionIDs: []string{"3", "1"}}))
 	require.NoError(t, v.Respond(one, state.Answer{OptionID: "2"}))

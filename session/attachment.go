@@ -11,7 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/seen"
 	"agentls/session/state"
@@ -28,7 +29,7 @@ var mentionPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // recordPrompt adds a prompt to the history, with its attachments and the notes that wait.
 func (t *Turn) recordPrompt(p *prompt) error {
-	message := Message{Role: RoleUser, ItemID: p.itemID}
+	message := history.Message{Role: history.RoleUser, ItemID: p.itemID}
 	var parts []string
 	t.update(func(s *Session) { parts, s.notes = s.notes, nil })
 	if news := t.BufferNews(); news != "" {
@@ -94,16 +95,16 @@ func (t *Turn) isFile(path string) bool {
 }
 
 func (t *Turn) judgeRead(path string) policy.Verdict {
-	return t.Policy().Judge(policy.Action{Kind: policy.Read, Target: path, Masked: true})
+	return t.Rules().Judge(policy.Action{Kind: policy.Read, Target: path, Masked: true})
 }
 
 // attach returns an attachment as text for the model, or adds it to the message as an image.
-func (t *Turn) attach(attachment state.Attachment, message *Message, named bool) (string, error) {
+func (t *Turn) attach(attachment state.Attachment, message *history.Message, named bool) (string, error) {
 	content, err := t.attachmentContent(attachment, named)
 	if err != nil {
 		return "", err
 	}
-	switch image := AsImage(content); {
+	switch image := history.AsImage(content); {
 	case image != nil:
 		message.Images = append(message.Images, *image)
 		return "", nil
@@ -154,7 +155,7 @@ func (t *Turn) findInFile(name string, attached []byte) []seen.Record {
 
 func (t *Turn) attachmentContent(attachment state.Attachment, named bool) ([]byte, error) {
 	path := t.Files.Resolve(attachment.Path)
-	if err := checkShown(t.Policy(), attachment.Path, named); err != nil {
+	if err := checkShown(t.Rules(), attachment.Path, named); err != nil {
 		return nil, err
 	}
 	switch {

@@ -38,7 +38,7 @@ type Request struct {
 func (t *Turn) FileActions(kind policy.Kind, path string) []policy.Action {
 	actions := []policy.Action{{Kind: kind, Target: t.Files.Resolve(path)}}
 	written := policy.Action{Kind: kind, Target: path}
-	if v := t.Policy().Judge(written); v.Decision == policy.Deny || v.AskedByRule() || v.Decision > t.Policy().Judge(actions[0]).Decision {
+	if v := t.Rules().Judge(written); v.Decision == policy.Deny || v.AskedByRule() || v.Decision > t.Rules().Judge(actions[0]).Decision {
 		actions = append(actions, written)
 	}
 	return actions
@@ -62,7 +62,7 @@ func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, erro
 			r.turn.watchOperands(action.Target, r.turn.Cwd)
 		}
 	}
-	rules := r.turn.Policy()
+	rules := r.turn.Rules()
 	verdict := judge(rules, request.Actions)
 	slog.Debug("judged", "item", r.itemID, "allowed", verdict.Decision == policy.Allow, "asks", verdict.Decision == policy.Ask)
 	switch verdict.Decision {
@@ -89,7 +89,7 @@ func deniedByUser(answer state.Answer) error {
 }
 
 // judge returns the strictest verdict on the actions, with the grants of all that ask.
-func judge(p policy.Policy, actions []policy.Action) policy.Verdict {
+func judge(p policy.Rules, actions []policy.Action) policy.Verdict {
 	all, grantable := policy.Verdict{Decision: policy.Allow}, true
 	for _, action := range actions {
 		switch verdict := p.Judge(action); verdict.Decision {
@@ -106,7 +106,7 @@ func judge(p policy.Policy, actions []policy.Action) policy.Verdict {
 	return all
 }
 
-func (r *ToolRun) permission(rules policy.Policy, request Request, grants []string) *approval {
+func (r *ToolRun) permission(rules policy.Rules, request Request, grants []string) *approval {
 	a := &approval{request: request, grants: grants, passesNote: true}
 	files, action := r.turn.Files, request.Actions[0]
 	switch action.Kind {

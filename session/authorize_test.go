@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -65,7 +66,7 @@ func TestAllowingAllEditsCoversOnlyOrdinaryFilesOfTheWorkspace(t *testing.T) {
 	left := v.awaitApprovals(5)
 	assert.NotContains(t, left, "Edit sub/.hidden")
 	for title, approval := range left {
-		assert.Equal(t, state.ReasonInvalidParams, reason(v.Respond(approval.ID, allEdits)), title)
+		assert.Equal(t, problem.InvalidParams, reason(v.Respond(approval.ID, allEdits)), title)
 		require.NoError(t, v.Respond(approval.ID, state.Answer{OptionID: state.OptionDeny}))
 	}
 	assert.Equal(t, state.ModeAsk, v.awaitIdle().Session.Mode)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/problem"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -32,7 +34,7 @@ func (s *Session) goBack(to point) {
 // findPoint returns the point of a prompt's or a reply's item.
 func (s *Session) findPoint(itemID string) (point, error) {
 	if s.view.Session.Agent != NativeAgent {
-		return point{}, state.ReasonInvalidParams.Errorf("%s keeps its own history, which agentls cannot go back in", s.view.Session.Agent)
+		return point{}, problem.InvalidParams.Errorf("%s keeps its own history, which agentls cannot go back in", s.view.Session.Agent)
 	}
 	if err := s.save(); err != nil {
 		return point{}, err
@@ -47,16 +49,16 @@ func (s *Session) findPoint(itemID string) (point, error) {
 	}
 	i := slices.IndexFunc(items, func(item state.Item) bool { return item.ID == itemID })
 	// Compaction copies messages, so the first is the one that has the whole past behind it.
-	m := slices.IndexFunc(messages, func(m Message) bool { return m.ItemID == itemID })
+	m := slices.IndexFunc(messages, func(m history.Message) bool { return m.ItemID == itemID })
 	if i < 0 || m < 0 {
-		return point{}, state.ReasonInvalidParams.Errorf("the model never saw a message %q; pick one from the command's list", itemID)
+		return point{}, problem.InvalidParams.Errorf("the model never saw a message %q; pick one from the command's list", itemID)
 	}
 	if items[i].Kind == state.ItemUser {
 		return point{item: items[i], head: messages[m].Parent, later: items[i:]}, nil
 	}
 	// A reply's calls belong to it, with their results.
 	at := point{item: items[i], later: items[i+1:]}
-	for ; m+1 < len(messages) && messages[m+1].Role == RoleTool && messages[m+1].Parent == messages[m].ID; m++ {
+	for ; m+1 < len(messages) && messages[m+1].Role == history.RoleTool && messages[m+1].Parent == messages[m].ID; m++ {
 		if len(at.later) > 0 && at.later[0].Kind == state.ItemTool {
 			at.later = at.later[1:]
 		}
@@ -86,7 +88,7 @@ func editPrompt(call commandCall) (outcome, error) {
 		return outcome{}, err
 	}
 	if at.item.Kind != state.ItemUser {
-		return outcome{}, state.ReasonInvalidParams.Errorf("that is a reply; pick a prompt, or go on from the reply with /fork")
+		return outcome{}, problem.InvalidParams.Errorf("that is a reply; pick a prompt, or go on from the reply with /fork")
 	}
 	call.goBack(at)
 	draft := at.prompt()

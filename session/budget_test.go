@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -90,5 +91,5 @@ func TestTimeEndsAnUnattendedTurnInMidStep(t *testing.T) {
 	assert.Contains(t, lines[2], "notice failed: The turn was stopped at its time limit of 10ms")
 
 	_, err = v.trySubmit(session.Prompt{Text: "x", Budget: state.Budget{Steps: -1}})
-	assert.Equal(t, state.ReasonInvalidParams, reason(err))
+	assert.Equal(t, problem.InvalidParams, reason(err))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
@@ -64,9 +65,9 @@ func (s *Session) runCommand(p *prompt, name, argument string) (sent state.Sent,
 	var result outcome
 	switch {
 	case !found:
-		return sent, state.ReasonUnknownCommand.Errorf("there is no command /%s; see /help, or start with a space to send it as text", name)
+		return sent, problem.UnknownCommand.Errorf("there is no command /%s; see /help, or start with a space to send it as text", name)
 	case c.argument == "" && argument != "":
-		return sent, state.ReasonInvalidParams.Errorf("/%s takes no argument", name)
+		return sent, problem.InvalidParams.Errorf("/%s takes no argument", name)
 	case c.takesTurn:
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
 
@@ -97,10 +98,10 @@ func efforts() []string { return append([]string{settings.DefaultEffort}, settin
 func chooseEffort(call commandCall) (outcome, error) {
 	effort := strings.ToLower(call.argument)
 	if !slices.Contains(efforts(), effort) {
-		return outcome{}, state.ReasonInvalidParams.Errorf("unknown effort %q; use one of %s", call.argument, strings.Join(efforts(), ", "))
+		return outcome{}, problem.InvalidParams.Errorf("unknown effort %q; use one of %s", call.argument, strings.Join(efforts(), ", "))
 	}
 	if agent := call.Info().Agent; agent != NativeAgent {
-		return outcome{}, state.ReasonInvalidParams.Errorf("/effort is for the native agent; set it in the settings of %s", agent)
+		return outcome{}, problem.InvalidParams.Errorf("/effort is for the native agent; set it in the settings of %s", agent)
 	}
 	return outcome{notice: "Reasoning effort: " + effort}, call.Configure(call.client, Chosen{Effort: effort})
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
-	"agentls/internal/settings"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
 
@@ -22,7 +23,7 @@ func permissions(call commandCall) (outcome, error) {
 	}
 	rule, ok := strings.CutPrefix(call.argument, "revoke ")
 	if rule = strings.TrimSpace(rule); !ok || !slices.Contains(slices.Concat(granted, saved), rule) {
-		return outcome{}, state.ReasonInvalidParams.Errorf(
+		return outcome{}, problem.InvalidParams.Errorf(
 			"use /permissions revoke RULE with a rule that you allowed in an approval; /permissions lists them")
 	}
 	rules, err := call.place(call.client.Env).SavedRules(call.manager.store.Rules)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/problem"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -14,7 +16,7 @@ func (call commandCall) resident() (Resident, Config, error) {
 	g := call.survey(call.client, Chosen{})
 	resident, ok := g.agent.(Resident)
 	if !ok && g.Settings.Agent == NativeAgent {
-		g.err = state.ReasonInvalidParams.Errorf("this command is for agents other than %s; pick one with /agent", NativeAgent)
+		g.err = problem.InvalidParams.Errorf("this command is for agents other than %s; pick one with /agent", NativeAgent)
 	}
 	return resident, g.Config, g.err
 }
@@ -73,8 +75,8 @@ func importConversation(call commandCall) (outcome, error) {
 		return outcome{}, err
 	}
 	defer s.Release()
-	config.Seat.session = s
-	if err := config.Seat.Relink(func(link *Link) { link.ID = call.argument }); err != nil {
+	config.Session = Seat{session: s, agent: config.Settings.Agent}
+	if err := config.Session.Relink(func(link *Link) { link.ID = call.argument }); err != nil {
 		return outcome{}, err
 	}
 	items, err := resident.Recall(call.ctx, config)
@@ -93,10 +95,10 @@ func (s *Session) fill(items []state.Item) error {
 		switch item.Kind {
 		case state.ItemUser:
 			turnID = newID()
-			s.record(turnID, Message{Role: RoleUser, Text: item.Text})
+			s.record(turnID, history.Message{Role: history.RoleUser, Text: item.Text})
 			s.describe(func(info *state.Session) { info.Title = s.titleWith(&prompt{Prompt: Prompt{Text: item.Text}}) })
 		case state.ItemAssistant:
-			s.record(turnID, Message{Role: RoleAssistant, Text: item.Text})
+			s.record(turnID, history.Message{Role: history.RoleAssistant, Text: item.Text})
 		}
 		item.ID, item.TurnID = newID(), turnID
 		s.put(item)

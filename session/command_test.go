@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
-	"agentls/session/state"
 )
 
 func countHistory(_ context.Context, turn *session.Turn) error {
@@ -26,7 +26,7 @@ func TestOnlyACommandIsACommand(t *testing.T) {
 
 	v.write("/hlep")
 	_, err := v.trySubmit(session.Prompt{Text: "/hlep"})
-	assert.Equal(t, state.ReasonUnknownCommand, reason(err))
+	assert.Equal(t, problem.UnknownCommand, reason(err))
 	assert.Equal(t, "/hlep", v.catchUp().Draft.Text)
 }
 
@@ -99,7 +99,7 @@ func TestDeleteEndsTheTurn(t *testing.T) {
 	require.NoError(t, v.Delete(v.client))
 
 	assert.Empty(t, v.catchUp().Approvals)
-	assert.Equal(t, state.ReasonSessionNotFound, v.view.Session.Warnings[0].Reason)
+	assert.Equal(t, problem.SessionNotFound, v.view.Session.Warnings[0].Reason)
 	_, err := w.Acquire(v.ID())
-	assert.Equal(t, state.ReasonSessionNotFound, reason(err))
+	assert.Equal(t, problem.SessionNotFound, reason(err))
 }

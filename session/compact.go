@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -36,7 +37,7 @@ func (t *Turn) Compactions() (count int) {
 // ReplaceHistory makes these messages the history, which then takes about this many
 // tokens. A message that was changed must have an ID of 0. The old history stays
 // in the store, as a branch that /edit and /fork can go back to.
-func (t *Turn) ReplaceHistory(messages []Message, tokens int64) (err error) {
+func (t *Turn) ReplaceHistory(messages []history.Message, tokens int64) (err error) {
 	t.update(func(s *Session) {
 		t.compactions++
 		same, replaced := 0, s.head

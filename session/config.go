@@ -5,30 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
-
-// Config is the ground that an agent works on. It comes from the client that
-// sent the prompt, never from the daemon.
-type Config struct {
-	Cwd string
-	Env environ.Env
-	// Settings have the session's own choice of agent, model and mode in force.
-	// Settings.Model is the model of whichever agent that is, or "".
-	// The policy's deny rules are among its own.
-	Settings settings.Settings
-	Policy   settings.Policy
-	Seat     Seat
-}
 
 // ground is what a turn of one client would work with right now.
 type ground struct {
 	Config
 	agent     Agent
 	model     string
-	warnings  []state.Problem
+	warnings  []problem.Problem
 	noSandbox string // Why a hosted agent, or a command of mode edit, cannot be confined.
 	err       error  // What would stop a turn. It is among the warnings too.
 }
@@ -37,14 +24,14 @@ type ground struct {
 // choices tried on. It takes the lock.
 func (s *Session) survey(client *Client, change Chosen) ground {
 	s.mu.Lock()
-	chosen := change.over(s.chosen)
+	chosen := change.Over(s.chosen)
 	s.mu.Unlock()
 
 	g := ground{Config: Config{Cwd: s.cwd, Env: client.Env}}
 	g.Settings, g.err = s.loadSettings(client, &g.warnings)
 	g.Settings.Agent = strings.ToLower(cmp.Or(chosen.Agent, g.Settings.Agent, NativeAgent))
-	g.Seat = Seat{session: s, agent: g.Settings.Agent}
-	g.Settings.Mode = cmp.Or(chosen.Mode, g.Settings.Mode, state.ModeAsk)
+	g.Session = Seat{session: s, agent: g.Settings.Agent}
+	g.Mode = cmp.Or(chosen.Mode, state.Mode(g.Settings.Mode), state.ModeAsk)
 	g.Settings.Effort = cmp.Or(chosen.Effort, g.Settings.Effort, settings.DefaultEffort)
 	if g.Settings.Agent != NativeAgent {
 		g.Settings.Model = g.Settings.Agents[strings.TrimPrefix(g.Settings.Agent, "custom:")].Model
@@ -60,7 +47,7 @@ func (s *Session) survey(client *Client, change Chosen) ground {
 		g.model, g.err = g.agent.Model(g.Config)
 	}
 	if g.err != nil {
-		g.warnings = append(g.warnings, AsProblem(g.err))
+		g.warnings = append(g.warnings, problem.From(g.err))
 	}
 	if err := g.unconfined(); err != nil {
 		g.noSandbox = err.Error()
@@ -73,7 +60,7 @@ func (g ground) unconfined() error {
 	if hosted, ok := g.agent.(Confinable); ok {
 		return hosted.Unconfined(g.Config)
 	}
-	if g.Settings.Mode == state.ModeEdit {
+	if g.Mode == state.ModeEdit {
 		return g.CheckSandbox()
 	}
 	return nil
@@ -92,7 +79,7 @@ func (g *ground) obey(s *Session) (err error) {
 func (s *Session) adopt(g ground) {
 	s.describe(func(info *state.Session) {
 		info.Agent, info.Model = g.Settings.Agent, cmp.Or(g.model, g.Settings.Model)
-		info.Mode, info.Warnings = cmp.Or(s.chosen.Mode, g.Settings.Mode), g.warnings
+		info.Mode, info.Warnings = cmp.Or(s.chosen.Mode, g.Mode), g.warnings
 		info.NoSandbox, info.Effort = g.noSandbox, ""
 		if g.Settings.Agent == NativeAgent && g.Settings.Effort != settings.DefaultEffort {
 			info.Effort = g.Settings.Effort

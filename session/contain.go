@@ -3,7 +3,7 @@ package session
 import (
 	"time"
 
-	"agentls/internal/bug"
+	"agentls/internal/base/bug"
 	"agentls/session/state"
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -39,7 +40,7 @@ func TestClientsConvergeOnTheSnapshot(t *testing.T) {
 			case "answer":
 				for _, approval := range v.view.Approvals {
 					if err := v.Respond(approval.ID, state.Answer{OptionID: state.OptionAllow}); err != nil {
-						require.Equal(t, state.ReasonApprovalClosed, reason(err))
+						require.Equal(t, problem.ApprovalClosed, reason(err))
 					}
 				}
 			case "cancel":

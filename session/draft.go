@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session/state"
 )
 
@@ -16,7 +16,7 @@ func (s *Session) UpdateDraft(client *Client, draftSeq int64, draft state.Draft,
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if client.advance(s.id, draftSeq) {
+	if client.Advance(s.id, draftSeq) {
 		if draft.Version < s.view.Draft.Version {
 			s.rescueDraft(client, draft.Text)
 		}
@@ -84,7 +84,7 @@ func (s *Session) PromptHistory(query string, limit int) ([]string, error) {
 func (s *Session) resubmitted(client *Client, draftSeq int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if client.advance(s.id, draftSeq) && s.draftWriter == client {
+	if client.Advance(s.id, draftSeq) && s.draftWriter == client {
 		s.setDraft(client, state.Draft{})
 	}
 }

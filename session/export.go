@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"agentls/internal/wholefile"
+	"agentls/internal/base/wholefile"
 	"agentls/session/export"
 )
 

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
 
@@ -29,14 +30,14 @@ type external struct {
 // Report takes a hook's word on an agent's own program.
 func (m *Manager) Report(report state.Report) error {
 	if !slices.Contains([]state.SessionStatus{state.SessionRunning, state.SessionWaiting, state.SessionIdle, state.SessionEnded}, report.Status) {
-		return state.ReasonInvalidParams.Errorf("unknown status %q; use running, waiting, idle or ended", report.Status)
+		return problem.InvalidParams.Errorf("unknown status %q; use running, waiting, idle or ended", report.Status)
 	}
 	policy, err := settings.LoadPolicy(m.policyDir)
 	if err != nil {
 		return err
 	}
 	if !policy.AllowHooks {
-		return state.ReasonForbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
+		return problem.Forbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
 	}
 	m.putExternal(report, "")
 	return nil
@@ -116,7 +117,7 @@ func (s *Session) showExternal(id string) (bool, error) {
 	}
 	t := m.terminals.first(func(t *hosted) bool { return t.id == id })
 	if t == nil {
-		return true, state.ReasonNoTerminal.Errorf("that agent is a program of its own, and its terminal is closed or not one of ours")
+		return true, problem.NoTerminal.Errorf("that agent is a program of its own, and its terminal is closed or not one of ours")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -10,8 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/config"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/store"
@@ -23,18 +27,18 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // agent is a session.Providers whose one agent is a function.
 type agent func(ctx context.Context, turn *session.Turn) error
 
-func (a agent) Run(ctx context.Context, turn *session.Turn) error              { return a(ctx, turn) }
-func (a agent) Agent(session.Config) (session.Agent, error)                    { return a, nil }
-func (agent) Model(session.Config) (string, error)                             { return "test/model", nil }
-func (agent) Models(context.Context, session.Config) []state.Choice            { return nil }
-func (agent) SetupOptions(context.Context, session.Config) []state.SetupOption { return nil }
-func (agent) Choose(context.Context, session.Config, string, string) error     { return nil }
+func (a agent) Run(ctx context.Context, turn *session.Turn) error             { return a(ctx, turn) }
+func (a agent) Agent(config.Config) (session.Agent, error)                    { return a, nil }
+func (agent) Model(config.Config) (string, error)                             { return "test/model", nil }
+func (agent) Models(context.Context, config.Config) []state.Choice            { return nil }
+func (agent) SetupOptions(context.Context, config.Config) []state.SetupOption { return nil }
+func (agent) Choose(context.Context, config.Config, string, string) error     { return nil }
 
 func say(turn *session.Turn, text string) error {
 	reply := turn.Stream(state.ItemAssistant)
 	reply.Write(text)
 	reply.Close()
-	return turn.Record(session.Message{Role: session.RoleAssistant, Text: text})
+	return turn.Record(history.Message{Role: history.RoleAssistant, Text: text})
 }
 
 func lastPrompt(turn *session.Turn) string {
@@ -101,7 +105,7 @@ func openWorld(t testing.TB, dir, cwd string, answer agent) *world {
 }
 
 func (w *world) create() *window {
-	s, err := w.Create(w.cwd, session.Chosen{})
+	s, err := w.Create(w.cwd, config.Chosen{})
 	require.NoError(w.t, err)
 	defer s.Release()
 	return w.attach(s.ID())
@@ -111,7 +115,7 @@ func (w *world) create() *window {
 type window struct {
 	*session.Session
 	t            require.TestingT
-	client       *session.Client
+	client       *client.Client
 	subscription *session.Subscription
 	woken        chan struct{}
 	view         state.Snapshot
@@ -123,7 +127,7 @@ func (w *world) attach(id string) *window {
 	s, err := w.Acquire(id)
 	require.NoError(w.t, err)
 	defer s.Release()
-	v := &window{Session: s, t: w.t, client: &session.Client{Env: environ.Env{"HOME=" + w.dir}}, woken: make(chan struct{}, 1)}
+	v := &window{Session: s, t: w.t, client: &client.Client{Env: environ.Env{"HOME=" + w.dir}}, woken: make(chan struct{}, 1)}
 	v.subscription, v.view, err = s.Attach(v.client, 0, func() {
 		select {
 		case v.woken <- struct{}{}:
@@ -193,7 +197,7 @@ func transcript(snapshot state.Snapshot) (lines []string) {
 	return lines
 }
 
-func reason(err error) state.Reason {
-	problem, _ := errors.AsType[state.Problem](err)
+func reason(err error) problem.Reason {
+	problem, _ := errors.AsType[problem.Problem](err)
 	return problem.Reason
 }

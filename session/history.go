@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -19,15 +20,15 @@ func (s *Session) openHistory(turnID string) error {
 		}
 	}
 	for _, call := range unansweredCalls(s.history) {
-		s.record(turnID, Message{
-			Role: RoleTool, CallID: call.ID, Failed: true,
+		s.record(turnID, history.Message{
+			Role: history.RoleTool, CallID: call.ID, Failed: true,
 			Text: "The turn was interrupted before this call returned. It may have run in part, or not at all.",
 		})
 	}
 	return nil
 }
 
-func (s *Session) record(turnID string, messages ...Message) {
+func (s *Session) record(turnID string, messages ...history.Message) {
 	for _, message := range messages {
 		s.lastID++
 		message.ID, message.Parent, message.TurnID = s.lastID, s.head, turnID
@@ -39,8 +40,8 @@ func (s *Session) record(turnID string, messages ...Message) {
 }
 
 // lineage returns the messages that lead to head, oldest first.
-func lineage(messages []Message, head int64) []Message {
-	var line []Message
+func lineage(messages []history.Message, head int64) []history.Message {
+	var line []history.Message
 	for _, message := range slices.Backward(messages) {
 		if message.ID == head {
 			line, head = append(line, message), message.Parent
@@ -51,11 +52,11 @@ func lineage(messages []Message, head int64) []Message {
 }
 
 // unansweredCalls returns the calls of the last reply that have no result.
-func unansweredCalls(history []Message) []Call {
+func unansweredCalls(past []history.Message) []history.Call {
 	answered := map[string]bool{}
-	for _, message := range slices.Backward(history) {
-		if message.Role != RoleTool {
-			return slices.DeleteFunc(slices.Clone(message.Calls), func(c Call) bool { return answered[c.ID] })
+	for _, message := range slices.Backward(past) {
+		if message.Role != history.RoleTool {
+			return slices.DeleteFunc(slices.Clone(message.Calls), func(c history.Call) bool { return answered[c.ID] })
 		}
 		answered[message.CallID] = true
 	}

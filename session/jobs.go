@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"agentls/internal/bug"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/problem"
 	"agentls/session/boundary"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -111,7 +112,7 @@ func (s *Session) job(id int) (*Job, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if id < 1 || id > len(s.jobs) {
-		return nil, state.ReasonInvalidParams.Errorf("there is no job %d; jobs end when their session closes", id)
+		return nil, problem.InvalidParams.Errorf("there is no job %d; jobs end when their session closes", id)
 	}
 	return s.jobs[id-1], nil
 }
@@ -161,7 +162,7 @@ func manageJobs(call commandCall) (outcome, error) {
 	number, ok := strings.CutPrefix(call.argument, "stop ")
 	id, err := strconv.Atoi(strings.TrimSpace(number))
 	if !ok || err != nil {
-		return outcome{}, state.ReasonInvalidParams.Errorf("use /jobs stop NUMBER; /jobs lists the numbers")
+		return outcome{}, problem.InvalidParams.Errorf("use /jobs stop NUMBER; /jobs lists the numbers")
 	}
 	job, err := call.job(id)
 	if err != nil {

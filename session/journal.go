@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/undo"
@@ -116,18 +117,18 @@ func (t *Turn) commitFiles(update undo.Update, change conversationChange) error 
 
 // refusal explains why a chore could not change files.
 func refusal(verb string, err error) error {
-	problem, _ := errors.AsType[state.Problem](err)
+	fault, _ := errors.AsType[problem.Problem](err)
 	_, stuck := errors.AsType[writer.Stuck](err)
 	switch paths, tangled := errors.AsType[undo.Conflicts](err); {
 	case tangled:
-		return state.ReasonConflict.Errorf("cannot %s: that would lose later work in %s, so nothing was changed; take that work out or move it aside first",
+		return problem.Conflict.Errorf("cannot %s: that would lose later work in %s, so nothing was changed; take that work out or move it aside first",
 			verb, strings.Join(firstOf(paths, 5), ", "))
 	case stuck:
-		return state.ReasonFailed.Errorf("cannot %s: %v", verb, err)
-	case errors.Is(err, context.Canceled), problem.Reason == state.ReasonInvalidParams:
+		return problem.Failed.Errorf("cannot %s: %v", verb, err)
+	case errors.Is(err, context.Canceled), fault.Reason == problem.InvalidParams:
 		return err
 	case errors.Is(err, writer.ErrConflict):
-		problem.Reason = state.ReasonConflict
+		fault.Reason = problem.Conflict
 	}
-	return cmp.Or(problem.Reason, state.ReasonFailed).Errorf("cannot %s: %v; nothing was changed", verb, err)
+	return cmp.Or(fault.Reason, problem.Failed).Errorf("cannot %s: %v; nothing was changed", verb, err)
 }

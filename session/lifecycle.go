@@ -5,14 +5,15 @@ import (
 	"context"
 	"os"
 
-	"agentls/internal/logs"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
 // Rename sets the session's title.
 func (s *Session) Rename(title string) error {
 	if title = headline(title); title == "" {
-		return state.ReasonInvalidParams.Errorf("the title is empty")
+		return problem.InvalidParams.Errorf("the title is empty")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -34,7 +35,7 @@ func (s *Session) fork(id string) (Record, error) {
 		return Record{}, err
 	}
 	if s.origin != s.cwd {
-		return Record{}, state.ReasonInvalidParams.Errorf("cannot fork a session in a worktree, which is its alone; /worktree new starts another")
+		return Record{}, problem.InvalidParams.Errorf("cannot fork a session in a worktree, which is its alone; /worktree new starts another")
 	}
 	if err := s.save(); err != nil {
 		return Record{}, err
@@ -43,7 +44,7 @@ func (s *Session) fork(id string) (Record, error) {
 	fork.Draft, fork.Grants, fork.Link.ID = state.Draft{}, nil, ""
 	fork.Session.ID, fork.Session.UpdatedAt = id, now()
 	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
-	if _, err := s.manager.store.Load(id); err == nil || AsProblem(err).Reason != state.ReasonSessionNotFound {
+	if _, err := s.manager.store.Load(id); err == nil || problem.From(err).Reason != problem.SessionNotFound {
 		return fork, err
 	}
 	defer s.manager.watchers.notify()
@@ -90,7 +91,7 @@ func (s *Session) Delete(client *Client) error {
 	s.retire()
 	delete(m.open, s.id)
 	s.describe(func(info *state.Session) {
-		info.Warnings = []state.Problem{{Reason: state.ReasonSessionNotFound, Message: "this session was deleted; start a new one"}}
+		info.Warnings = []problem.Problem{{Reason: problem.SessionNotFound, Message: "this session was deleted; start a new one"}}
 	})
 	m.watchers.notify()
 	return nil
@@ -106,7 +107,7 @@ func (s *Session) removeTraces(client *Client) {
 
 func (s *Session) requireIdle(verb string) error {
 	if s.view.Session.Status != state.SessionIdle {
-		return state.ReasonBusy.Errorf("cannot %s a session during a turn; wait for it, or /stop", verb)
+		return problem.Busy.Errorf("cannot %s a session during a turn; wait for it, or /stop", verb)
 	}
 	return nil
 }

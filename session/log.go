@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"agentls/internal/logs"
+	"agentls/internal/base/logs"
 	"agentls/session/state"
 )
 
@@ -40,6 +40,6 @@ func (m *Manager) logCommand(s *Session, owner *Client, event state.TerminalEven
 // trace logs a text without the keys of a client.
 func trace(config Config, message, text string, about ...any) {
 	if logs.Tracing() {
-		logs.Trace(message, text, secretsOf(config), about...)
+		logs.Trace(message, text, config.Secrets(), about...)
 	}
 }

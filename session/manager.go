@@ -8,7 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -73,7 +74,7 @@ func (m *Manager) createIn(id, cwd string, chosen Chosen) (*Session, error) {
 }
 
 func (m *Manager) create(record Record) (*Session, error) {
-	if err := record.Chosen.check(); err != nil {
+	if err := record.Chosen.Check(); err != nil {
 		return nil, err
 	}
 	info := &record.Session
@@ -89,7 +90,7 @@ func (m *Manager) Acquire(id string) (*Session, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
-		return nil, state.ReasonBusy.Errorf("the server is stopping; try again")
+		return nil, problem.Busy.Errorf("the server is stopping; try again")
 	}
 	s, open := m.open[id]
 	if !open {
@@ -198,10 +199,10 @@ func (m *Manager) openSessions() []*Session {
 func realFolder(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", state.ReasonInvalidParams.Errorf("cannot work in %s: %v", path, err)
+		return "", problem.InvalidParams.Errorf("cannot work in %s: %v", path, err)
 	}
 	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
-		return "", state.ReasonInvalidParams.Errorf("cannot work in %s: it is not a folder", path)
+		return "", problem.InvalidParams.Errorf("cannot work in %s: it is not a folder", path)
 	}
 	return resolved, nil
 }

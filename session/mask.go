@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/project"
+	"agentls/internal/base/project"
 	"agentls/session/policy"
 	"agentls/session/secret"
 	"agentls/session/workspace"
@@ -16,7 +16,7 @@ import (
 // Masker returns a masker for the secrets as they are now. It takes the lock.
 func (t *Turn) Masker() secret.Masker {
 	t = t.root()
-	return t.session.masker(t.Config, t.Policy())
+	return t.session.masker(t.Config, t.Rules())
 }
 
 // Mask returns a text without the project's and the client's secrets. It takes the lock.
@@ -26,7 +26,7 @@ func (t *Turn) Mask(text string) string {
 	}
 	// A search may show lines of another project's .env.
 	for path, lines := range secret.Quoted(text) {
-		t.root().session.learn(t.Policy(), t.Files.Resolve(path), lines)
+		t.root().session.learn(t.Rules(), t.Files.Resolve(path), lines)
 	}
 	return t.Masker().Mask(text)
 }
@@ -34,7 +34,7 @@ func (t *Turn) Mask(text string) string {
 // MaskerFor is Masker for showing a file. If that is a secret file, it knows the values in this text of it,
 // which may be unsaved, or lie outside the workspace. It takes the lock.
 func (t *Turn) MaskerFor(path, text string) secret.Masker {
-	t.root().session.learn(t.Policy(), path, text)
+	t.root().session.learn(t.Rules(), path, text)
 	return t.Masker()
 }
 
@@ -46,14 +46,14 @@ func (t *Turn) CheckMasks(old, text string) error {
 	return t.Masker().Check(old, text)
 }
 
-func (s *Session) learn(rules policy.Policy, path, text string) {
+func (s *Session) learn(rules policy.Rules, path, text string) {
 	if path != "" && rules.Secrecy(path) == policy.SecretFile {
 		s.secrets.Learn(path, workspace.Plain(text))
 	}
 }
 
-func (s *Session) masker(config Config, rules policy.Policy) secret.Masker {
-	files, checkouts := rules.ProjectSecrets(), []policy.Policy{rules}
+func (s *Session) masker(config Config, rules policy.Rules) secret.Masker {
+	files, checkouts := rules.ProjectSecrets(), []policy.Rules{rules}
 	// A worktree's commands can read the checkout that it was made from.
 	for _, folder := range []string{s.origin, inMainCheckout(s.origin, config.Env.Home())} {
 		if folder != "" && folder != s.cwd {
@@ -62,7 +62,7 @@ func (s *Session) masker(config Config, rules policy.Policy) secret.Masker {
 		}
 	}
 	freed := func(path string) bool {
-		return slices.ContainsFunc(checkouts, func(checkout policy.Policy) bool { return checkout.Frees(path) })
+		return slices.ContainsFunc(checkouts, func(checkout policy.Rules) bool { return checkout.Frees(path) })
 	}
 	s.secrets.LearnAround(s.cwd, config.Env)
 	return s.secrets.Masker(files, freed, valuesOf(config))
@@ -82,11 +82,11 @@ func inMainCheckout(dir, home string) string {
 }
 
 // rulesOutsideTurn returns what frees a secret where no turn has a policy. It takes the lock.
-func (s *Session) rulesOutsideTurn(config Config) policy.Policy {
+func (s *Session) rulesOutsideTurn(config Config) policy.Rules {
 	saved, _ := s.savedRules(config.Env) // Without them, more is masked.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return policy.Policy{Root: s.cwd, Home: config.Env.Home(), Env: config.Env, Allow: slices.Concat(config.Settings.Permissions.Allow, saved, s.grants)}
+	return policy.Rules{Root: s.cwd, Home: config.Env.Home(), Env: config.Env, Allow: slices.Concat(config.Settings.Permissions.Allow, saved, s.grants)}
 }
 
 // maskerOutsideTurn takes the lock.

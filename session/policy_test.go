@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/session"
+	"agentls/internal/base/problem"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -17,7 +18,7 @@ func underPolicy(t *testing.T, policy string) *window {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "policy.toml"), []byte(policy), 0o600))
 	w.SetPolicyDir(dir)
 	v := w.create()
-	require.NoError(t, v.Configure(v.client, session.Chosen{Mode: state.ModeAuto}))
+	require.NoError(t, v.Configure(v.client, config.Chosen{Mode: state.ModeAuto}))
 	return v
 }
 
@@ -38,10 +39,10 @@ func TestThePolicyLimitsAgents(t *testing.T) {
 		v := underPolicy(t, policy)
 		var got []string
 		for _, agent := range []string{"claude", "codex", "custom:mine"} {
-			if err := v.Configure(v.client, session.Chosen{Agent: agent}); err == nil {
+			if err := v.Configure(v.client, config.Chosen{Agent: agent}); err == nil {
 				got = append(got, agent)
 			} else {
-				assert.Equal(t, state.ReasonForbidden, reason(err))
+				assert.Equal(t, problem.Forbidden, reason(err))
 			}
 		}
 		assert.Equal(t, allowed, got, policy)

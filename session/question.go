@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
@@ -67,7 +68,7 @@ func checkReply(question state.Approval, answer state.Answer) error {
 	case answer.OptionID == state.OptionDeny:
 		return nil
 	case chosen > 1 && !question.Multiple:
-		return state.ReasonInvalidParams.Errorf("this question takes one choice")
+		return problem.InvalidParams.Errorf("this question takes one choice")
 	case chosen == 0 && (answer.Text == "" || !question.Freeform):
 		return unknownOption(question, answer.OptionID)
 	}

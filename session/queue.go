@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"slices"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
 // enqueue starts a turn for the prompt, or has it wait for the one that runs.
 func (s *Session) enqueue(p *prompt) error {
 	if len(s.queue) >= maxQueuedPrompts {
-		return state.ReasonBusy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(s.queue))
+		return problem.Busy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(s.queue))
 	}
 	size := p.size()
 	for _, waiting := range s.queue {
 		size += waiting.size()
 	}
 	if size > maxQueuedBytes {
-		return state.ReasonBusy.Errorf("the queued prompts would be over %d MiB; wait for the turn, or cancel it", maxQueuedBytes>>20)
+		return problem.Busy.Errorf("the queued prompts would be over %d MiB; wait for the turn, or cancel it", maxQueuedBytes>>20)
 	}
 	queued := state.Item{
 		ID: p.itemID, Kind: state.ItemUser, Text: p.Text, Status: state.ItemPending,

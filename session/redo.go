@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/undo"
@@ -19,13 +20,13 @@ func redo(ctx context.Context, t *Turn) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	} else if u.ID == "" {
-		return outcome{}, state.ReasonInvalidParams.Errorf("there is nothing to redo")
+		return outcome{}, problem.InvalidParams.Errorf("there is nothing to redo")
 	}
 	moves, err := s.journal(t.Files).Redo(u)
 	if _, overtaken := errors.AsType[undo.Overtaken](err); overtaken {
 		dropErr := s.manager.store.Record(s.id, undo.Update{Drop: u.ID}) // The one before it may still be redone.
 		return outcome{}, errors.Join(dropErr,
-			state.ReasonConflict.Errorf("%s can no longer be redone: %v; /recover has its files", describeUndo(u), err))
+			problem.Conflict.Errorf("%s can no longer be redone: %v; /recover has its files", describeUndo(u), err))
 	}
 	if err == nil {
 		err = t.write(ctx, "before /redo", moves, func(writeID string, _ []checkpoint.Change) error { return t.commitRedo(u, writeID) })

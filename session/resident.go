@@ -35,17 +35,6 @@ type Roster interface {
 	Agents(config Config) []state.Choice
 }
 
-// Link ties a session to a conversation that a Resident keeps.
-type Link struct {
-	Agent string `json:"agent"`
-	// ID is the agent's name for the conversation, or "" before the first prompt.
-	ID string `json:"id,omitzero"`
-	// Head is the last message of the history that the agent knows.
-	Head int64 `json:"head,omitzero"`
-	// Options are the agent's own settings that the person chose. The map is never changed in place.
-	Options map[string]string `json:"options,omitzero"`
-}
-
 // Seat is an agent's place in a session. Unlike a Turn, it lasts between prompts.
 type Seat struct {
 	session *Session

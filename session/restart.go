@@ -1,8 +1,8 @@
 package session
 
 import (
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
-	"agentls/session/state"
 	"agentls/session/writer"
 )
 
@@ -25,7 +25,7 @@ func (m *Manager) keepSalvaged(id string, changes []checkpoint.Change) error {
 	for _, change := range changes {
 		batch.Files = append(batch.Files, writer.File{Path: change.Path, Version: change.Before})
 	}
-	if _, err := m.store.Load(id); err != nil && AsProblem(err).Reason == state.ReasonSessionNotFound {
+	if _, err := m.store.Load(id); err != nil && problem.From(err).Reason == problem.SessionNotFound {
 		return nil
 	}
 	return m.store.Keep(batch)

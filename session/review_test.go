@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -50,7 +51,7 @@ func TestAReviewCountsWhateverAnswers(t *testing.T) {
 			return other.Respond(id, state.Answer{OptionID: state.OptionAllowEdits})
 		},
 		"a mode": func(other *window, _ string) error {
-			return other.Configure(other.client, session.Chosen{Mode: state.ModeAuto})
+			return other.Configure(other.client, config.Chosen{Mode: state.ModeAuto})
 		},
 	} {
 		b, id := proposed(t)

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentls/internal/base/problem"
 	"agentls/session/abridged"
 	"agentls/session/policy"
 	"agentls/session/secret"
-	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
@@ -50,9 +50,9 @@ func (m *Manager) Rewrite(ctx context.Context, client *Client, cwd string, chose
 func (s *Session) Rewrite(ctx context.Context, client *Client, selection Selection, instruction string) (string, error) {
 	switch {
 	case strings.TrimSpace(instruction) == "":
-		return "", state.ReasonInvalidParams.Errorf("the instruction is empty; say what should change")
+		return "", problem.InvalidParams.Errorf("the instruction is empty; say what should change")
 	case len(selection.Text)+len(instruction) > maxRewriteBytes:
-		return "", state.ReasonTooLarge.Errorf("a rewrite takes up to %d KiB; select less, or ask in the chat", maxRewriteBytes>>10)
+		return "", problem.TooLarge.Errorf("a rewrite takes up to %d KiB; select less, or ask in the chat", maxRewriteBytes>>10)
 	}
 	g := s.survey(client, Chosen{})
 	if _, able := g.agent.(Answerer); !able && g.Settings.Agent != NativeAgent {
@@ -60,7 +60,7 @@ func (s *Session) Rewrite(ctx context.Context, client *Client, selection Selecti
 	}
 	agent, able := g.agent.(Answerer)
 	if g.err != nil || !able {
-		return "", cmp.Or(g.err, state.ReasonNoModel.Errorf("a rewrite needs a model for the native agent; set one"))
+		return "", cmp.Or(g.err, problem.NoModel.Errorf("a rewrite needs a model for the native agent; set one"))
 	}
 	rules := s.rulesOutsideTurn(g.Config)
 	rules.Deny = g.Settings.Permissions.Deny
@@ -84,7 +84,7 @@ func (s *Session) Rewrite(ctx context.Context, client *Client, selection Selecti
 	}
 	text = workspace.Plain(masker.Restore(selection.Text, text))
 	if masker.Check(document, selection.Before+text+selection.After) != nil {
-		return "", state.ReasonFailed.Errorf("the model's text holds a mask in place of a secret, so nothing changed; leave that line out of the selection")
+		return "", problem.Failed.Errorf("the model's text holds a mask in place of a secret, so nothing changed; leave that line out of the selection")
 	}
 	if err := selection.checkWhole(text, instruction); err != nil {
 		return "", err
@@ -96,7 +96,7 @@ func (s *Session) Rewrite(ctx context.Context, client *Client, selection Selecti
 func (s Selection) masked(masker secret.Masker) (Selection, error) {
 	shown := Selection{Path: s.Path, Before: masker.Mask(s.Before), Text: masker.Mask(s.Text), After: masker.Mask(s.After)}
 	if shown.Before+shown.Text+shown.After != masker.Mask(s.Before+s.Text+s.After) {
-		return Selection{}, state.ReasonForbidden.Errorf("the selection starts or ends inside a secret; select all of it or none")
+		return Selection{}, problem.Forbidden.Errorf("the selection starts or ends inside a secret; select all of it or none")
 	}
 	return shown, nil
 }
@@ -110,19 +110,19 @@ func (s Selection) checkWhole(text, instruction string) error {
 	}
 	edit := workspace.Edit{Path: s.Path, Before: []byte(s.Before + s.Text + s.After), After: []byte(s.Before + text + s.After)}
 	if finding, found := errors.AsType[abridged.Finding](abridged.Check(edit)); found {
-		return state.ReasonFailed.Errorf("the model's text holds %s, so nothing changed; ask again, "+
+		return problem.Failed.Errorf("the model's text holds %s, so nothing changed; ask again, "+
 			"or quote that line in the instruction if you want it", finding.What)
 	}
 	return nil
 }
 
 // check asks nothing, since the person has asked for this very edit. They may not know that the text around it is sent too.
-func (s Selection) check(rules policy.Policy) error {
+func (s Selection) check(rules policy.Rules) error {
 	if err := checkShown(rules, s.Path, false); err != nil {
-		return state.ReasonForbidden.Errorf("cannot rewrite in %s: %v", filepath.Base(s.Path), err)
+		return problem.Forbidden.Errorf("cannot rewrite in %s: %v", filepath.Base(s.Path), err)
 	}
 	if verdict := rules.Judge(policy.Action{Kind: policy.Edit, Target: s.Path}); s.Path != "" && verdict.Decision == policy.Deny {
-		return state.ReasonForbidden.Errorf("%s", verdict.Reason)
+		return problem.Forbidden.Errorf("%s", verdict.Reason)
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (s Selection) prompt(files *workspace.Workspace, instruction string) string
 func (s Selection) fit(reply string) (string, error) {
 	old, text := workspace.Plain(s.Text), strings.Trim(workspace.Plain(reply), "\n")
 	if strings.TrimSpace(text) == "" {
-		return "", state.ReasonFailed.Errorf("the model gave no text, so nothing changed; ask again")
+		return "", problem.Failed.Errorf("the model gave no text, so nothing changed; ask again")
 	}
 	lines := strings.Split(text, "\n")
 	if n := len(lines); n >= 2 && isFence(lines[0]) && isFence(lines[n-1]) && !isFence(old) {

@@ -23,7 +23,7 @@ type Launch struct {
 
 // Launch decides where an agent's command runs.
 func (t *Turn) Launch(line string, outside bool) Launch {
-	action, rules := policy.Action{Kind: policy.Shell, Target: line}, t.Policy()
+	action, rules := policy.Action{Kind: policy.Shell, Target: line}, t.Rules()
 	unconfined := Launch{Request: Request{Actions: []policy.Action{action}}}
 	working := rules.Mode == state.ModeEdit
 	if err := boundary.Check(t.Env, t.Cwd, t.Settings.Sandbox, !working); err != nil {
@@ -36,7 +36,7 @@ func (t *Turn) Launch(line string, outside bool) Launch {
 		unconfined.Request.Title = "Outside the sandbox, run " + headline(line)
 	}
 	g := gate{t.root().session, t.Config}
-	ofGuest := t.Settings.Agent != NativeAgent && t.Session.NoSandbox == ""
+	ofGuest := t.Settings.Agent != NativeAgent && t.Info.NoSandbox == ""
 	visit := g.boundary().Place(g.setup(rules), boundary.Command{Line: line, Outside: outside, OfGuest: ofGuest})
 	if visit == nil {
 		return unconfined
@@ -73,28 +73,11 @@ func (l Launch) Blocked(ctx context.Context, output, wayOut string) string {
 	return l.visit.Report(output, wayOut)
 }
 
-// CheckSandbox tells why the commands of mode edit cannot be confined, or returns nil.
-func (c Config) CheckSandbox() error { return boundary.Check(c.Env, c.Cwd, c.Settings.Sandbox, false) }
-
-// SandboxLimits returns what a model should know of the sandbox in a mode, or "" if that has none.
-func (c Config) SandboxLimits(mode state.Mode) string {
-	switch working := mode == state.ModeEdit; {
-	case mode == state.ModeAuto || boundary.Check(c.Env, c.Cwd, c.Settings.Sandbox, !working) != nil:
-		return ""
-	case working:
-		return boundary.WorkingLimits
-	}
-	return boundary.LookingLimits
-}
-
 // Confine returns the place for a hosted agent's process in the settings' mode, or why there is none.
-func (c Config) Confine(guest boundary.Guest) (boundary.Confinement, error) {
-	if c.Seat.session == nil { // The doctor only asks whether the agent could start.
-		return boundary.Confinement{}, nil
-	}
-	g := gate{c.Seat.session, c}
-	rules := g.idle().Policy()
-	rules.Mode = c.Settings.Mode
+func (seat Seat) Confine(c Config, guest boundary.Guest) (boundary.Confinement, error) {
+	g := gate{seat.session, c}
+	rules := g.idle().Rules()
+	rules.Mode = c.Mode
 	setup := g.setup(rules)
 	setup.Shown = nil // Other sessions may share the process.
 	return g.boundary().Admit(setup, guest)

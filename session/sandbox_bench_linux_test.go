@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
-	"agentls/internal/testbed"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/testbed"
 	"agentls/session"
 	"agentls/terminal"
 )

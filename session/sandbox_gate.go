@@ -17,7 +17,7 @@ type gate struct {
 	config  Config
 }
 
-func (g gate) setup(rules policy.Policy) boundary.Setup {
+func (g gate) setup(rules policy.Rules) boundary.Setup {
 	s := g.session
 	return boundary.Setup{
 		Gate: g, Rules: rules, Settings: g.config.Settings, Checkout: s.worktree.Checkout,
@@ -58,11 +58,11 @@ func (g gate) TurnID() string {
 	return ""
 }
 
-func (g gate) Rules() policy.Policy {
+func (g gate) Rules() policy.Rules {
 	if t := g.turn(); t != nil {
-		return t.Policy()
+		return t.Rules()
 	}
-	return g.idle().Policy()
+	return g.idle().Rules()
 }
 
 // idle returns a turn with the config that never runs, for its rules and masks.
@@ -83,7 +83,7 @@ func (g gate) Ask(ctx context.Context, host policy.Action, command string) (stri
 		status, summary = state.ItemCancelled, "denied"
 	}
 	if err != nil && t.prompt.Unattended {
-		err = fmt.Errorf("%w: nobody attends this run, so it needs the allow rule %s", ErrDenied, strings.Join(t.Policy().Judge(host).Grants, ""))
+		err = fmt.Errorf("%w: nobody attends this run, so it needs the allow rule %s", ErrDenied, strings.Join(t.Rules().Judge(host).Grants, ""))
 	}
 	run.Describe(func(tool *state.Tool) { tool.Summary = summary })
 	run.Finish(status, "")

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
-	"agentls/internal/testbed"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/testbed"
 	"agentls/session"
 	"agentls/session/state"
 	"agentls/terminal"

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"agentls/internal/bug"
+	"agentls/internal/base/bug"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -19,7 +20,7 @@ type unsaved struct {
 	draft    bool
 	items    map[string]bool
 	removed  []string
-	messages []Message
+	messages []history.Message
 	prompts  []PastPrompt
 
 	failing bool // The last save failed, and the person has been told.

@@ -7,6 +7,7 @@ import (
 	"encoding/base32"
 	"strings"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
@@ -87,7 +88,7 @@ func (s *Session) handOver(p *prompt) (state.Sent, error) {
 	case p.Text[0] == '&':
 		notice, err = s.startBackground(p, task)
 	case len(p.Attachments) > 0:
-		err = state.ReasonInvalidParams.Errorf("a delegate takes no attachments; name the files in the prompt")
+		err = problem.InvalidParams.Errorf("a delegate takes no attachments; name the files in the prompt")
 	default:
 		notice = "Delegating in a new terminal: " + headline(task)
 		d, err = s.window(p, nil).prepareDelegation(s.ctx, "", task, state.Place{})
@@ -126,7 +127,7 @@ func (s *Session) admit(p *prompt) (itemID string, resent bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if p.DraftSeq == nil && !p.Force && !s.view.Draft.Empty() {
-		return "", false, state.ReasonDraftNotEmpty.Errorf(
+		return "", false, problem.DraftNotEmpty.Errorf(
 			"someone is typing a prompt in this session; send again once it is sent or cleared, or use force")
 	}
 	return "", false, nil
@@ -161,7 +162,7 @@ func (s *Session) accept(p *prompt, items ...state.Item) error {
 
 func (s *Session) clearSubmitted(p *prompt) {
 	if p.DraftSeq != nil {
-		p.client.advance(s.id, *p.DraftSeq)
+		p.client.Advance(s.id, *p.DraftSeq)
 		s.setDraft(p.client, state.Draft{})
 	}
 }
@@ -188,10 +189,10 @@ func (p Prompt) size() int { return len(p.Text) + attachmentsSize(p.Attachments)
 
 func (p Prompt) check() error {
 	if strings.TrimSpace(p.Text) == "" && len(p.Attachments) == 0 {
-		return state.ReasonInvalidParams.Errorf("the prompt is empty")
+		return problem.InvalidParams.Errorf("the prompt is empty")
 	}
 	if p.Delivery != "" && p.Delivery != state.DeliveryQueue && p.Delivery != state.DeliverySteer {
-		return state.ReasonInvalidParams.Errorf("unknown delivery %q; use queue or steer", p.Delivery)
+		return problem.InvalidParams.Errorf("unknown delivery %q; use queue or steer", p.Delivery)
 	}
 	return cmp.Or(p.Budget.Check(), checkPrompt(p.Text, p.Attachments))
 }
@@ -199,14 +200,14 @@ func (p Prompt) check() error {
 func checkPrompt(text string, attachments []state.Attachment) error {
 	switch {
 	case len(text) > maxPromptBytes:
-		return state.ReasonTooLarge.Errorf("the prompt is over %d MiB; save it as a file and name that", maxPromptBytes>>20)
+		return problem.TooLarge.Errorf("the prompt is over %d MiB; save it as a file and name that", maxPromptBytes>>20)
 	case len(attachments) > maxAttachments || attachmentsSize(attachments) > maxAttachmentBytes:
-		return state.ReasonTooLarge.Errorf("a prompt takes up to %d attachments and %d MiB of them; remove some",
+		return problem.TooLarge.Errorf("a prompt takes up to %d attachments and %d MiB of them; remove some",
 			maxAttachments, maxAttachmentBytes>>20)
 	}
 	for _, attachment := range attachments {
 		if attachment.Path == "" && attachment.Text == "" && attachment.Data == "" {
-			return state.ReasonInvalidParams.Errorf("an attachment needs a path, text or data")
+			return problem.InvalidParams.Errorf("an attachment needs a path, text or data")
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"agentls/session/boundary"
+	"agentls/session/history"
 	"agentls/session/secret"
 	"agentls/session/state"
 	"agentls/session/worktree"
@@ -52,8 +53,8 @@ type Session struct {
 	failure     *failure
 
 	head      int64
-	history   []Message // Loaded by the first turn.
-	lastID    int64     // Of all messages, also those that head does not lead to.
+	history   []history.Message // Loaded by the first turn.
+	lastID    int64             // Of all messages, also those that head does not lead to.
 	turn      *Turn
 	queue     []*prompt
 	approvals map[string]*approval

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/session/secret"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -27,7 +28,7 @@ func (s *Session) RunShell(client *Client, line string) (string, error) {
 
 func (s *Session) runShell(p *prompt, line string) error {
 	if strings.TrimSpace(line) == "" {
-		return state.ReasonInvalidParams.Errorf("the command is empty; write it after the !")
+		return problem.InvalidParams.Errorf("the command is empty; write it after the !")
 	}
 	item := state.Item{
 		ID: p.itemID, Kind: state.ItemTool, Status: state.ItemRunning,

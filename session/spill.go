@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/workspace"
 )
 

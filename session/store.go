@@ -1,6 +1,7 @@
 package session
 
 import (
+	"agentls/session/history"
 	"agentls/session/recovery"
 	"agentls/session/state"
 	"agentls/session/undo"
@@ -20,7 +21,7 @@ type Store interface {
 	// name it returns the newest, and as many more as it takes to hold every open one.
 	Items(id, before string, limit int) (items []state.Item, hasMore bool, err error)
 	// Messages returns every message of a session, by id.
-	Messages(id string) ([]Message, error)
+	Messages(id string) ([]history.Message, error)
 	// List returns the sessions that have a title or a draft, newest first.
 	List(filter Filter) ([]state.Session, error)
 	// Fork stores a new session with the items and messages of another.
@@ -82,7 +83,7 @@ type Batch struct {
 	// Removed is applied before Items, so an item in both moves to the end.
 	Removed  []string
 	Items    []state.Item
-	Messages []Message
+	Messages []history.Message
 	Prompts  []PastPrompt
 	// Files is set when the conversation changes together with files, as in an undo.
 	Files *undo.Update

@@ -3,7 +3,7 @@ package session
 import (
 	"cmp"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session/state"
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -24,7 +25,7 @@ func (t *Turn) root() *Turn {
 func (r *ToolRun) Delegate(ctx context.Context, task string) (answer, childID string, err error) {
 	t := r.turn
 	child, err := t.session.manager.create(Record{
-		Session: state.Session{ID: newID(), Cwd: t.Cwd, Origin: t.Session.Origin},
+		Session: state.Session{ID: newID(), Cwd: t.Cwd, Origin: t.Info.Origin},
 		Chosen:  Chosen{Agent: t.Settings.Agent, Model: t.Settings.Model, Mode: t.Mode(), Effort: t.Settings.Effort},
 	})
 	if err != nil {
@@ -51,7 +52,7 @@ func (s *Session) conclusion() (string, error) {
 	if last := s.view.Items[len(s.view.Items)-1]; last.Kind == state.ItemNotice && last.Status != state.ItemDone {
 		return "", errors.New(last.Text)
 	}
-	if n := len(s.history); n > 0 && s.history[n-1].Role == RoleAssistant {
+	if n := len(s.history); n > 0 && s.history[n-1].Role == history.RoleAssistant {
 		return s.history[n-1].Text, nil
 	}
 	return "", errors.New("the subagent ended without an answer")

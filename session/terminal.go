@@ -4,20 +4,10 @@ import (
 	"cmp"
 	"context"
 
+	"agentls/internal/base/problem"
+	"agentls/internal/base/redact"
 	"agentls/session/state"
-	"agentls/terminal"
 )
-
-// TerminalHost is a window with terminals, which it knows by its own ids.
-type TerminalHost interface {
-	Type(ctx context.Context, terminalID string, typing state.Typing) error
-	// Open returns a note if the terminal may not be where it was asked for.
-	Open(ctx context.Context, opening state.Opening) (note string, err error)
-	Read(ctx context.Context, terminalID string) (string, error)
-	Focus(ctx context.Context, terminalID string) error
-	Close(ctx context.Context, terminalID string) error
-	Bind(ctx context.Context, terminalID, sessionID string) error
-}
 
 // Registration is what a host says of a terminal.
 type Registration struct {
@@ -29,7 +19,7 @@ type Registration struct {
 // RegisterTerminal adds a terminal, or describes it anew.
 func (m *Manager) RegisterTerminal(owner *Client, r Registration) (err error) {
 	if owner.Host == nil {
-		return state.ReasonInvalidRequest.Errorf(`to host terminals, send "terminals": true beside the version in initialize`)
+		return problem.InvalidRequest.Errorf(`to host terminals, send "terminals": true beside the version in initialize`)
 	}
 	var bound *Session
 	if r.SessionID != "" {
@@ -58,7 +48,7 @@ func (m *Manager) CommandStarted(owner *Client, terminalID, command string) erro
 	_, _, err := m.terminals.change(owner, terminalID, func(t *hosted) {
 		m.terminals.activate(t)
 		t.busy = true
-		t.record(state.TerminalEvent{Type: state.CommandStarted, Command: terminal.Excerpt(command), Cwd: t.cwd})
+		t.record(state.TerminalEvent{Type: state.CommandStarted, Command: redact.Excerpt(command), Cwd: t.cwd})
 	})
 	return err
 }
@@ -66,7 +56,7 @@ func (m *Manager) CommandStarted(owner *Client, terminalID, command string) erro
 // CommandFinished records a command, after which the shell is in cwd.
 func (m *Manager) CommandFinished(owner *Client, terminalID, command string, exitCode int, output, cwd string) error {
 	event := state.TerminalEvent{
-		Type: state.CommandFinished, Command: terminal.Excerpt(command), ExitCode: &exitCode, Output: terminal.Excerpt(output),
+		Type: state.CommandFinished, Command: redact.Excerpt(command), ExitCode: &exitCode, Output: redact.Excerpt(output),
 	}
 	t, now, err := m.terminals.change(owner, terminalID, func(t *hosted) {
 		if !t.busy { // Else it became active when the command started, and the person may have moved on.
@@ -102,7 +92,7 @@ func (m *Manager) CloseTerminal(owner *Client, terminalID string) error {
 
 // CloseTerminals forgets the terminals of a client that has left.
 func (m *Manager) CloseTerminals(owner *Client) {
-	owner.left.Store(true)
+	owner.Left.Store(true)
 	for _, t := range m.terminals.matching(func(t *hosted) bool { return t.owner == owner }) {
 		_ = m.CloseTerminal(owner, t.terminalID) // Closed twice is closed.
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/session/state"
 	"agentls/terminal"
 )

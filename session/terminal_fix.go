@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"log/slog"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/redact"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
-	"agentls/terminal"
 )
 
 // failure is the command that /fix is about. Without autofix.detect no state.Failure shows it.
@@ -27,8 +28,8 @@ func (s *Session) commandFinished(f failure, cwd string) {
 	if *f.ExitCode != 0 && s.manager.checkAutofix() == nil {
 		// Broken settings are reported elsewhere, and leave the default in force.
 		config, err := s.manager.terminalConfig(s, f.terminal.owner)
-		secrets := secretsOf(config)
-		kept, f.Command = &f, terminal.Mask(f.Command, secrets)
+		secrets := config.Secrets()
+		kept, f.Command = &f, redact.Mask(f.Command, secrets)
 		if err != nil || config.Settings.Autofix.Detect {
 			shown, suggest = describeFailure(f, cwd, secrets), config.Settings.Autofix.Suggest
 		}
@@ -46,7 +47,7 @@ func (s *Session) commandFinished(f failure, cwd string) {
 func (m *Manager) checkAutofix() error {
 	policy, err := settings.LoadPolicy(m.policyDir)
 	if err == nil && !policy.AllowAutofix {
-		return state.ReasonForbidden.Errorf("the policy in %s does not allow /fix; ask your administrator", m.policyDir)
+		return problem.Forbidden.Errorf("the policy in %s does not allow /fix; ask your administrator", m.policyDir)
 	}
 	return err
 }
@@ -57,7 +58,7 @@ func describeFailure(f failure, cwd string, secrets []string) *state.Failure {
 		found = findings(f.Output, cwd)
 	}
 	for i := range found {
-		found[i].Message = terminal.Mask(found[i].Message, secrets)
+		found[i].Message = redact.Mask(found[i].Message, secrets)
 	}
 	return &state.Failure{TerminalID: f.terminal.terminalID, Command: f.Command, ExitCode: *f.ExitCode, Findings: found}
 }
@@ -97,7 +98,7 @@ func (s *Session) sendFix(p *prompt) (state.Sent, error) {
 
 func (s *Session) enqueueFix(p *prompt) error {
 	if s.failure == nil {
-		return state.ReasonNoTerminal.Errorf("nothing to fix: no command has failed in this session's terminals since the last success")
+		return problem.NoTerminal.Errorf("nothing to fix: no command has failed in this session's terminals since the last success")
 	}
 	p.fix, p.terminal, p.window = s.failure, s.failure.terminal, s.failure.terminal.owner
 	s.describe(func(info *state.Session) { info.Title = cmp.Or(info.Title, headline("Fix "+p.fix.Command)) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
@@ -52,12 +53,12 @@ func (s status) lastSeq() int64 {
 func (ts *terminals) register(owner *Client, r Registration, bound *Session) (t *hosted, former *Session, err error) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if owner.left.Load() { // Its connection closed while this request was under way.
+	if owner.Left.Load() { // Its connection closed while this request was under way.
 		return nil, bound, context.Canceled
 	}
 	if t = ts.find(owner, r.TerminalID); t == nil {
 		if len(ts.where(func(t *hosted) bool { return t.owner == owner })) >= maxTerminals {
-			return nil, bound, state.ReasonTooLarge.Errorf("a client may host %d terminals; close some", maxTerminals)
+			return nil, bound, problem.TooLarge.Errorf("a client may host %d terminals; close some", maxTerminals)
 		}
 		t = &hosted{owner: owner, id: newID()[:6], terminalID: r.TerminalID, changed: make(chan struct{})}
 		if i := slices.Index(ts.opened, r.TerminalID); i >= 0 {
@@ -86,7 +87,7 @@ func (ts *terminals) change(owner *Client, terminalID string, change func(*hoste
 	defer ts.mu.Unlock()
 	t := ts.find(owner, terminalID)
 	if t == nil {
-		return nil, status{}, state.ReasonNoTerminal.Errorf("there is no terminal %q; register it first", terminalID)
+		return nil, status{}, problem.NoTerminal.Errorf("there is no terminal %q; register it first", terminalID)
 	}
 	change(t)
 	return t, t.status, nil

@@ -10,13 +10,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/client"
 	"agentls/session/state"
 )
 
 // host has one terminal, and notes what it is asked to do.
 type host struct {
-	session.TerminalHost
+	client.TerminalHost
 	*window
 	world *world
 	done  chan any
@@ -106,7 +108,7 @@ func TestAFailureFromBeforeTheSessionIsNotReplayed(t *testing.T) {
 	require.NoError(t, h.world.RegisterTerminal(h.client, session.Registration{TerminalID: "1", SessionID: h.ID()}))
 	assert.Nil(t, h.catchUp().Session.Failure)
 	_, err := h.trySubmit(session.Prompt{Text: "/fix"})
-	assert.Equal(t, state.ReasonNoTerminal, reason(err))
+	assert.Equal(t, problem.NoTerminal, reason(err))
 }
 
 func TestThePolicyTurnsAutofixOff(t *testing.T) {
@@ -123,14 +125,14 @@ func TestThePolicyTurnsAutofixOff(t *testing.T) {
 
 func TestThePolicyTurnsReportsOff(t *testing.T) {
 	h := withTerminal(t, echo, "", "allow_hooks = false")
-	assert.Equal(t, state.ReasonForbidden, reason(h.world.Report(state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
+	assert.Equal(t, problem.Forbidden, reason(h.world.Report(state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
 }
 
 func TestThePolicyLimitsDelegates(t *testing.T) {
 	for config, setting := range map[string]string{"delegate.agent = 'claude'": "delegate.agent", "delegate.command = ['mine']": "delegate.command"} {
 		h := withTerminal(t, echo, config, "allowed_agents = ['native']")
 		_, err := h.trySubmit(session.Prompt{Text: "?tidy up"})
-		assert.Equal(t, state.ReasonForbidden, reason(err))
+		assert.Equal(t, problem.Forbidden, reason(err))
 		assert.ErrorContains(t, err, setting)
 	}
 }

@@ -1,10 +1,10 @@
 package session
 
 import (
-	"agentls/internal/environ"
-	"agentls/internal/project"
-	"agentls/internal/settings"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/project"
+	"agentls/internal/base/settings"
 	"agentls/session/workspace"
 )
 
@@ -56,7 +56,7 @@ func (s *Session) place(env environ.Env) project.Place {
 	return place
 }
 
-func (s *Session) loadSettings(client *Client, warnings *[]state.Problem) (settings.Settings, error) {
+func (s *Session) loadSettings(client *Client, warnings *[]problem.Problem) (settings.Settings, error) {
 	folder, err := settings.ReadFolder(client.Env, s.place(client.Env), s.manager.trusts)
 	if err != nil {
 		return settings.Settings{}, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -17,9 +18,9 @@ import (
 type Turn struct {
 	Config
 	ID string
-	// Session is the session as the turn found it.
-	Session state.Session
-	Files   *workspace.Workspace
+	// Info is the session as the turn found it.
+	Info  state.Session
+	Files *workspace.Workspace
 
 	session *Session
 	prompt  *prompt
@@ -36,7 +37,7 @@ type Turn struct {
 
 // History returns the model's history, oldest first. It ends with the turn's
 // prompt until the agent records more. The caller must not change it.
-func (t *Turn) History() []Message {
+func (t *Turn) History() []history.Message {
 	s := t.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -46,7 +47,7 @@ func (t *Turn) History() []Message {
 // Record adds messages to the history and stores them. A reply must be recorded
 // before its calls run, so that a crash cannot hide what was done.
 // All that a model is told passes here, so their text is masked.
-func (t *Turn) Record(messages ...Message) (err error) {
+func (t *Turn) Record(messages ...history.Message) (err error) {
 	masker := sync.OnceValue(t.Masker)
 	messages = slices.Clone(messages)
 	for i := range messages {
@@ -56,7 +57,7 @@ func (t *Turn) Record(messages ...Message) (err error) {
 	}
 	t.update(func(s *Session) {
 		for _, message := range messages {
-			if message.Role == RoleAssistant && message.Text != "" {
+			if message.Role == history.RoleAssistant && message.Text != "" {
 				message.ItemID = s.latestReply(t.ID)
 			}
 			s.record(t.ID, message)
@@ -82,10 +83,10 @@ func (t *Turn) Steer() (bool, error) {
 }
 
 // Mode returns the mode in force, which the person may change during the turn.
-func (t *Turn) Mode() state.Mode { return t.Policy().Mode }
+func (t *Turn) Mode() state.Mode { return t.Rules().Mode }
 
 // Policy returns the permissions in force, for judging many actions without asking.
-func (t *Turn) Policy() policy.Policy {
+func (t *Turn) Rules() policy.Rules {
 	t = t.root()
 	s := t.session
 	s.mu.Lock()
@@ -93,9 +94,9 @@ func (t *Turn) Policy() policy.Policy {
 	return t.policy()
 }
 
-func (t *Turn) policy() policy.Policy {
+func (t *Turn) policy() policy.Rules {
 	rules := t.Settings.Permissions
-	return policy.Policy{
+	return policy.Rules{
 		Root: t.Cwd, Home: t.Env.Home(), Env: t.Env, Mode: t.prompt.limit(t.session.view.Session.Mode),
 		Own:   []string{t.Env.ConfigDir(), t.Env.DataDir(), t.Env.StateDir(), t.Env.RuntimeDir()},
 		Allow: slices.Concat(rules.Allow, t.saved, t.session.grants, []string{t.spillRule()}), Ask: rules.Ask, Deny: rules.Deny,

@@ -7,8 +7,9 @@ import (
 	"log/slog"
 	"slices"
 
-	"agentls/internal/bug"
-	"agentls/internal/logs"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/logs"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -60,15 +61,15 @@ func (t *Turn) run(ctx context.Context) error {
 	}
 	t.update(func(s *Session) {
 		s.adopt(ground)
-		t.Config, t.Session, t.saved = ground.Config, s.view.Session, saved
+		t.Config, t.Info, t.saved = ground.Config, s.view.Session, saved
 		t.startMeter()
 		err = cmp.Or(err, s.openHistory(t.ID))
 		if _, _, isCommand := parseCommand(t.prompt.Text); err == nil && ground.err != nil && !isCommand && t.prompt.Text != "" {
 			// The next prompt may be "try again". Attachments stay out, since the rules may not have loaded.
-			s.record(t.ID, Message{Role: RoleUser, ItemID: t.prompt.itemID, Text: unsent})
+			s.record(t.ID, history.Message{Role: history.RoleUser, ItemID: t.prompt.itemID, Text: unsent})
 		}
 	})
-	slog.Debug("turn started", "session", s.id, "agent", ground.Settings.Agent, "model", ground.model, "mode", ground.Settings.Mode, "cwd", s.cwd)
+	slog.Debug("turn started", "session", s.id, "agent", ground.Settings.Agent, "model", ground.model, "mode", ground.Mode, "cwd", s.cwd)
 	if logs.Tracing() {
 		trace(ground.Config, "prompt", t.Mask(t.prompt.Text), "session", s.id)
 	}

@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -66,8 +68,8 @@ func TestACrashLeavesAWholeSession(t *testing.T) {
 	w := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
 		turn.StartTool(state.Tool{Name: "shell"})
 		require.NoError(t, turn.Record(
-			session.Message{Role: session.RoleAssistant, Calls: []session.Call{{ID: "a"}, {ID: "b"}}},
-			session.Message{Role: session.RoleTool, CallID: "a"}))
+			history.Message{Role: history.RoleAssistant, Calls: []history.Call{{ID: "a"}, {ID: "b"}}},
+			history.Message{Role: history.RoleTool, CallID: "a"}))
 		close(recorded)
 		<-ctx.Done()
 		return nil
@@ -210,7 +212,7 @@ func TestDiscardTakesBackWhatWasClosedToo(t *testing.T) {
 func TestABlankCommandIsRefused(t *testing.T) {
 	v := newWorld(t, echo).create()
 	_, err := v.RunShell(v.client, " \n")
-	assert.Equal(t, state.ReasonInvalidParams, reason(err))
+	assert.Equal(t, problem.InvalidParams, reason(err))
 }
 
 func TestTheQueueHasLimits(t *testing.T) {

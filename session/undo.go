@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/undo"
@@ -104,18 +106,18 @@ func (s *Session) cut(itemID string) (undo.Undo, error) {
 	if itemID != "" {
 		i := slices.IndexFunc(items, func(item state.Item) bool { return item.ID == itemID && item.Kind == state.ItemUser })
 		if i < 0 {
-			return undo.Undo{}, state.ReasonInvalidParams.Errorf("there is no prompt %q; pick one from the command's list", itemID)
+			return undo.Undo{}, problem.InvalidParams.Errorf("there is no prompt %q; pick one from the command's list", itemID)
 		}
 		from = slices.Index(turns, items[i].TurnID)
 	}
 	if from < 0 {
-		return undo.Undo{}, state.ReasonInvalidParams.Errorf("there is no turn to undo")
+		return undo.Undo{}, problem.InvalidParams.Errorf("there is no turn to undo")
 	}
 	u := undo.Undo{ID: newID(), Turns: turns[from:], Head: s.head, NewHead: s.head, LastTurn: lastOf(turns[:from])}
 	u.Items = slices.DeleteFunc(items, func(item state.Item) bool { return !slices.Contains(u.Turns, item.TurnID) })
 
 	messages, err := s.manager.store.Messages(s.id)
-	goes := func(m Message) bool { return slices.Contains(u.Turns, m.TurnID) }
+	goes := func(m history.Message) bool { return slices.Contains(u.Turns, m.TurnID) }
 	// After /clear or /edit the model knows nothing of these turns, and the history stays.
 	if slices.ContainsFunc(lineage(messages, s.head), goes) {
 		first := messages[slices.IndexFunc(messages, goes)]

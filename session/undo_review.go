@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 	"agentls/session/undo"
 )
@@ -24,7 +25,7 @@ func (t *Turn) review(ctx context.Context, u undo.Undo) (p undo.Preview, leftOut
 	switch p, err = t.session.journal(t.Files).Preview(u.Turns); {
 	case err != nil:
 	case t.prompt.Unattended && p.Gap != "":
-		err = state.ReasonNoCheckpoint.Errorf(
+		err = problem.NoCheckpoint.Errorf(
 			"cannot undo: a checkpoint is missing (%s), so nothing was changed; /undo in a chat offers to take back what is known, and /recover lists earlier versions", p.Gap)
 	case !t.prompt.Unattended && !p.Certain():
 		leftOut, added, err = t.confirmUndo(ctx, u, p)

@@ -18,7 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/terminal"
@@ -60,7 +62,7 @@ func act(ctx context.Context, turn *session.Turn) error {
 				turn.Notice("chatter")
 			}
 		case "summarise":
-			err = turn.ReplaceHistory([]session.Message{{Role: session.RoleUser, Text: "summary"}}, 1)
+			err = turn.ReplaceHistory([]history.Message{{Role: history.RoleUser, Text: "summary"}}, 1)
 		}
 		if err != nil {
 			return err
@@ -239,7 +241,7 @@ func TestUndoMergesAroundLaterWorkOrChangesNothing(t *testing.T) {
 		b.sh(later[0])
 		tree, said := b.tree(), transcript(b.catchUp())
 		_, err := b.undo()
-		assert.Equal(t, state.ReasonConflict, reason(err), later[0])
+		assert.Equal(t, problem.Conflict, reason(err), later[0])
 		assert.Equal(t, tree, b.tree())
 		assert.Equal(t, said, transcript(b.catchUp()))
 		b.sh(later[1])
@@ -256,7 +258,7 @@ func TestAnUndoThatFailsMidwayPutsAllBack(t *testing.T) {
 	b.sh("echo mine > z/mine")
 	tree := b.tree()
 	_, err := b.undo()
-	assert.Equal(t, state.ReasonConflict, reason(err))
+	assert.Equal(t, problem.Conflict, reason(err))
 	assert.Equal(t, tree, b.tree())
 }
 
@@ -332,7 +334,7 @@ func TestAHugeFolderSaysThatCheckpointsAreOff(t *testing.T) {
 	b.do(`write tool "t"`, "sh echo x > made")
 	assert.Contains(t, b.view.Items[3].Text, "checkpoints are off in this folder: it has over 2 GiB")
 	_, err := b.undo()
-	assert.Equal(t, state.ReasonNoCheckpoint, reason(err))
+	assert.Equal(t, problem.NoCheckpoint, reason(err))
 	b.sh("test -e tool")
 
 	b.submit("/undo")

@@ -1,9 +1,9 @@
 package session
 
 import (
-	"agentls/internal/settings"
-	"agentls/session/state"
-	"agentls/terminal"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/redact"
+	"agentls/internal/base/settings"
 )
 
 // Window is one caller's way to a person's terminals. Whether the caller is a tool or a
@@ -41,9 +41,9 @@ func (m *Manager) Window(caller *Client, id string, pid int) (*Window, error) {
 	t := m.terminals.first(func(t *hosted) bool { return t.id == id || id == "" && pid != 0 && t.pid == pid })
 	switch {
 	case t == nil && id != "":
-		return nil, state.ReasonNoTerminal.Errorf("there is no terminal %q; `agentls term list` shows the ids", id)
+		return nil, problem.NoTerminal.Errorf("there is no terminal %q; `agentls term list` shows the ids", id)
 	case t == nil:
-		return nil, state.ReasonNoTerminal.Errorf(
+		return nil, problem.NoTerminal.Errorf(
 			"this does not run in `agentls shell` or an editor's terminal; name one with --terminal and an id from `agentls term list`")
 	}
 	now := m.terminals.status(t)
@@ -59,21 +59,21 @@ func (m *Manager) terminalConfig(s *Session, owner *Client) (config Config, err 
 	if s == nil {
 		config.Settings, err = settings.Load(owner.Env, settings.Folder{})
 	} else {
-		config.Settings, err = s.loadSettings(owner, new([]state.Problem))
+		config.Settings, err = s.loadSettings(owner, new([]problem.Problem))
 	}
 	return config, err
 }
 
 func (w *Window) config() (Config, error) {
 	if w.owner == nil {
-		return Config{}, state.ReasonNoTerminal.Errorf("this session has no terminal; `agentls shell`, Neovim and VS Code provide them")
+		return Config{}, problem.NoTerminal.Errorf("this session has no terminal; `agentls shell`, Neovim and VS Code provide them")
 	}
 	return w.manager.terminalConfig(w.session, w.owner)
 }
 
 func (w *Window) mask(text string) string {
 	config, _ := w.config() // Broken settings name no keys, and the environment's are still known.
-	text = terminal.Mask(text, append(secretsOf(config), terminal.Secrets(w.caller.Env)...))
+	text = redact.Mask(text, append(config.Secrets(), redact.Secrets(w.caller.Env)...))
 	if w.session == nil {
 		return text
 	}
@@ -83,11 +83,11 @@ func (w *Window) mask(text string) string {
 // current returns the target's status, if it is there to be used.
 func (w *Window) current() (status, error) {
 	if w.target == nil {
-		return status{}, state.ReasonNoTerminal.Errorf("no terminal was open in this session's window when the prompt was sent")
+		return status{}, problem.NoTerminal.Errorf("no terminal was open in this session's window when the prompt was sent")
 	}
 	now := w.registry.status(w.target)
 	if now.closed {
-		return now, state.ReasonNoTerminal.Errorf("the terminal has been closed")
+		return now, problem.NoTerminal.Errorf("the terminal has been closed")
 	}
 	return now, nil
 }

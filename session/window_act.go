@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/cut"
-	"agentls/internal/settings"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -40,7 +41,7 @@ func (w *Window) Propose(ctx context.Context, p Proposal) (Typed, error) {
 	line, err := terminal.OneLine(now.shell, p.Command)
 	switch {
 	case err != nil:
-		return Typed{}, state.ReasonInvalidParams.Errorf("%v", err)
+		return Typed{}, problem.InvalidParams.Errorf("%v", err)
 	case now.busy && w.own:
 		return Typed{Deferred: true}, w.proposeLater(p)
 	case now.busy:
@@ -64,7 +65,7 @@ func (w *Window) Propose(ctx context.Context, p Proposal) (Typed, error) {
 }
 
 func errTerminalBusy() error {
-	return state.ReasonBusy.Errorf("a program is running in the terminal, so nothing was typed; wait for it, or open another terminal")
+	return problem.Busy.Errorf("a program is running in the terminal, so nothing was typed; wait for it, or open another terminal")
 }
 
 func (p Proposal) card() card {
@@ -138,7 +139,7 @@ func (w *Window) Open(ctx context.Context, summary string, place state.Place, co
 	}
 	if strings.TrimSpace(command) != "" {
 		if opening.Text, err = terminal.OneLine(w.owner.Env.Get("SHELL"), command); err != nil {
-			return Opened{}, state.ReasonInvalidParams.Errorf("%v", err)
+			return Opened{}, problem.InvalidParams.Errorf("%v", err)
 		}
 	}
 	if err := w.confirmCreate(ctx, opening, command); err != nil {
@@ -178,10 +179,10 @@ func (w *Window) opening(title string, place state.Place) (state.Opening, error)
 		Placement: cmp.Or(place.Placement, state.NewTab), Direction: cmp.Or(place.Direction, state.DirectionRight),
 	}}
 	if o.Placement != state.NewTab && o.Placement != state.NewSplit {
-		return o, state.ReasonInvalidParams.Errorf("unknown placement %q; use new_tab or new_split", o.Placement)
+		return o, problem.InvalidParams.Errorf("unknown placement %q; use new_tab or new_split", o.Placement)
 	}
 	if !slices.Contains([]state.Direction{state.DirectionRight, state.DirectionLeft, state.DirectionUp, state.DirectionDown}, o.Direction) {
-		return o, state.ReasonInvalidParams.Errorf("unknown direction %q; use right, left, up or down", o.Direction)
+		return o, problem.InvalidParams.Errorf("unknown direction %q; use right, left, up or down", o.Direction)
 	}
 	if w.session != nil {
 		o.SessionID, o.Cwd = w.session.id, w.session.cwd
@@ -217,7 +218,7 @@ func (w *Window) Close(ctx context.Context) error {
 // Bind makes the target the active terminal of a session, to which its host is asked to move it.
 func (w *Window) Bind(ctx context.Context, sessionID string) error {
 	if w.caller == w.owner {
-		return state.ReasonInvalidRequest.Errorf("a host binds its own terminal with terminal/register")
+		return problem.InvalidRequest.Errorf("a host binds its own terminal with terminal/register")
 	}
 	if err := w.manager.FocusTerminal(w.owner, w.target.terminalID); err != nil || w.session != nil && w.session.id == sessionID {
 		return err

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/settings"
 	"agentls/session/policy"
 	"agentls/session/state"
 )
@@ -26,7 +26,7 @@ func deniedBySetting(setting string) error {
 
 // confirmRead asks a script once for each terminal, since one that watches reads again and again.
 func (w *Window) confirmRead(ctx context.Context, title string) error {
-	if _, allowed := w.caller.reading.Load(w.target); allowed && w.run == nil {
+	if _, allowed := w.caller.Readable.Load(w.target); allowed && w.run == nil {
 		return nil
 	}
 	config, err := w.config()
@@ -34,7 +34,7 @@ func (w *Window) confirmRead(ctx context.Context, title string) error {
 		_, err = w.confirm(ctx, "read", config.Settings.Confirm.Read, allowCard(title))
 	}
 	if err == nil && w.run == nil {
-		w.caller.reading.Store(w.target, nil)
+		w.caller.Readable.Store(w.target, nil)
 	}
 	return err
 }
@@ -53,7 +53,7 @@ func (w *Window) needsCard(command string) bool {
 	if w.caller.FromAgent || w.run == nil {
 		return w.caller.FromAgent
 	}
-	rules := w.run.turn.Policy()
+	rules := w.run.turn.Rules()
 	return w.prompt.suggested || rules.Mode == state.ModePlan ||
 		command != "" && rules.Denies(policy.Action{Kind: policy.Shell, Target: command})
 }

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/safetext"
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
 
@@ -36,7 +37,7 @@ func (w *Window) Delegate(ctx context.Context, summary, task string, place state
 func (w *Window) prepareDelegation(ctx context.Context, summary, task string, place state.Place) (d delegation, err error) {
 	d = delegation{Window: w, task: strings.TrimSpace(task)}
 	if d.task == "" || len(task) > maxTask || strings.Contains(task, "\x00") {
-		return d, state.ReasonInvalidParams.Errorf("the task must be text of 1 byte to %d KiB", maxTask>>10)
+		return d, problem.InvalidParams.Errorf("the task must be text of 1 byte to %d KiB", maxTask>>10)
 	}
 	if d.ground, err = w.config(); err != nil {
 		return d, err
@@ -61,7 +62,7 @@ func (m *Manager) checkDelegate(delegate settings.Delegate) error {
 		agent, setting = "custom:"+delegate.Command[0], "delegate.command"
 	}
 	if err == nil && policy.CheckAgent(agent) != nil {
-		return state.ReasonForbidden.Errorf("the policy in %s does not allow the agent %s; change %s, or ask your administrator", m.policyDir, agent, setting)
+		return problem.Forbidden.Errorf("the policy in %s does not allow the agent %s; change %s, or ask your administrator", m.policyDir, agent, setting)
 	}
 	return err
 }
@@ -116,7 +117,7 @@ func delegateCommand(config Config) (argv []string, err error) {
 	delegate := config.Settings.Delegate
 	if argv = slices.Clone(delegate.Command); len(argv) == 0 {
 		if strings.HasPrefix(delegate.Agent, "custom:") {
-			return nil, state.ReasonBadSettings.Errorf("set delegate.command to the interactive program of %s", delegate.Agent)
+			return nil, problem.BadSettings.Errorf("set delegate.command to the interactive program of %s", delegate.Agent)
 		}
 		argv = []string{strings.Replace(delegate.Agent, NativeAgent, "agentls", 1)}
 		if delegate.Model != "" {
@@ -128,7 +129,7 @@ func delegateCommand(config Config) (argv []string, err error) {
 		argv[0], err = os.Executable()
 	}
 	if err != nil {
-		return nil, state.ReasonBadSettings.Errorf("the delegate's program %q is not on the PATH; install it, or change delegate.agent or delegate.command", argv[0])
+		return nil, problem.BadSettings.Errorf("the delegate's program %q is not on the PATH; install it, or change delegate.agent or delegate.command", argv[0])
 	}
 	return argv, nil
 }

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/redact"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -64,7 +66,7 @@ func (w *Window) Read(ctx context.Context, id string) (string, error) {
 	aimed := *w
 	if id != "" {
 		if aimed.target = w.registry.first(func(t *hosted) bool { return t.id == id && w.reachable(t) }); aimed.target == nil {
-			return "", state.ReasonNoTerminal.Errorf("this window has no terminal %q", id)
+			return "", problem.NoTerminal.Errorf("this window has no terminal %q", id)
 		}
 		aimed.owner = aimed.target.owner
 	}
@@ -105,7 +107,7 @@ func (w *Window) text(ctx context.Context) (string, error) {
 		}
 		text = commands.String()
 	}
-	return w.mask(terminal.Excerpt(text)), nil
+	return w.mask(redact.Excerpt(text)), nil
 }
 
 // Events waits for the target's events after a seq. Without one it returns the latest at once.

@@ -8,7 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 	"agentls/session/worktree"
 )
@@ -37,7 +38,7 @@ func (s *Session) git(env environ.Env) worktree.Git { return worktree.Git{Tree: 
 // lacksFolder reports whether the session's worktree is yet to be made, or has been removed.
 func (s *Session) lacksFolder() bool { return s.worktree.Dir != "" && !s.worktree.Exists() }
 
-var errNoWorktree = state.ReasonInvalidParams.Errorf("this session has no worktree now, and so no changes; its next prompt makes one, and /recover has what an earlier one held")
+var errNoWorktree = problem.InvalidParams.Errorf("this session has no worktree now, and so no changes; its next prompt makes one, and /recover has what an earlier one held")
 
 // makeWorktree gives a session that lacks its worktree one, and says so. It takes the lock.
 func (s *Session) makeWorktree(ctx context.Context, env environ.Env, turnID string) error {
@@ -77,11 +78,11 @@ func (s *Session) dropWorktree(client *Client) error {
 			return outcome{}, s.unreadableWorktree(err)
 		}
 		if len(result.Files)+len(result.Repositories) == 0 && len(result.Ignored) > 0 {
-			return outcome{}, state.ReasonFailed.Errorf("session %s has files in %s that git ignores (%s); take what you need, and send it /worktree discard first",
+			return outcome{}, problem.Failed.Errorf("session %s has files in %s that git ignores (%s); take what you need, and send it /worktree discard first",
 				s.id, s.worktree.Dir, strings.Join(firstOf(result.Ignored, 5), ", "))
 		}
 		if !result.Empty() {
-			return outcome{}, state.ReasonFailed.Errorf(
+			return outcome{}, problem.Failed.Errorf(
 				"session %s has work in %s that is not applied; send it /worktree apply or /worktree discard first", s.id, s.worktree.Dir)
 		}
 		return outcome{}, t.removeWorktree(ctx)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/worktree"
 )
 

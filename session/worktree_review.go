@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 	"agentls/session/worktree"
 )
@@ -42,9 +43,9 @@ func (s *Session) sendWorktree(p *prompt) (state.Sent, error) {
 	case verb == verbNew:
 		return s.switchToWorktree(p)
 	case !slices.Contains([]string{"", verbDiff, verbApply, verbDiscard}, verb):
-		return state.Sent{}, state.ReasonInvalidParams.Errorf("use /worktree alone, or with new, diff, apply or discard")
+		return state.Sent{}, problem.InvalidParams.Errorf("use /worktree alone, or with new, diff, apply or discard")
 	case s.worktree.Dir == "":
-		return state.Sent{}, state.ReasonInvalidParams.Errorf("this session has no worktree; /worktree new starts one that has")
+		return state.Sent{}, problem.InvalidParams.Errorf("this session has no worktree; /worktree new starts one that has")
 	case s.lacksFolder() && s.Info().Status == state.SessionIdle:
 		return state.Sent{}, errNoWorktree
 	}

@@ -11,9 +11,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
-	"agentls/internal/testbed"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/testbed"
 	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -30,7 +32,7 @@ func newCheckout(t *testing.T) checkout {
 		lines := strings.Split(lastPrompt(turn), "\n") // Notes come first.
 		result, err := turn.RunCommand(ctx, terminal.Command{Line: lines[len(lines)-1]})
 		assert.Zero(t, result.ExitCode, result.Output)
-		turn.Notice(result.Output + string(turn.Mode()) + strings.Join(turn.Policy().Allow[:len(turn.Policy().Allow)-1], ""))
+		turn.Notice(result.Output + string(turn.Mode()) + strings.Join(turn.Rules().Allow[:len(turn.Rules().Allow)-1], ""))
 		return err
 	})}
 	c.env = environ.Env{"HOME=" + c.dir, "PATH=" + os.Getenv("PATH")}
@@ -54,7 +56,7 @@ func (c checkout) open(id string) *window {
 }
 
 func (c checkout) inWorktree(folder string) *window {
-	s, err := c.CreateInWorktree(&session.Client{Env: c.env}, filepath.Join(c.cwd, folder), session.Chosen{})
+	s, err := c.CreateInWorktree(&client.Client{Env: c.env}, filepath.Join(c.cwd, folder), config.Chosen{})
 	require.NoError(c.t, err)
 	defer s.Release()
 	return c.open(s.ID())
@@ -79,7 +81,7 @@ func TestAWorktreesResultIsAppliedFromItsDiff(t *testing.T) {
 	require.Len(t, files, 4)
 	assert.Equal(t, []string{"gone", "né w", "(mode 100755)\n"}, []string{files[0].Diff.Path, review.Diffs[1].Path, files[3].After})
 	assert.True(t, review.Diffs[0].Deleted)
-	require.NoError(t, v.Configure(v.client, session.Chosen{Mode: state.ModeAuto}), "no mode answers it")
+	require.NoError(t, v.Configure(v.client, config.Chosen{Mode: state.ModeAuto}), "no mode answers it")
 	require.NoError(t, v.Respond(review.ID, state.Answer{OptionID: state.OptionAllow}))
 	v.awaitIdle()
 

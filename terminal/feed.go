@@ -8,6 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/sourcegraph/conc/panics"
+
+	"agentls/internal/base/safetext"
 )
 
 // Limits on live output, which every client is sent and keeps until the command ends.
@@ -60,9 +62,9 @@ func (f *feed) flush() {
 // send delivers the first n pending bytes. Delivered text cannot be redrawn, so a progress line's next state starts a new line.
 func (f *feed) send(n int) {
 	raw := f.pending[:n]
-	text := plain(string(raw))
+	text := safetext.Printed(string(raw))
 	if f.skipped {
-		text = "\n[…]\n" + plain(string(fromBoundary(raw)))
+		text = "\n[…]\n" + safetext.Printed(string(fromBoundary(raw)))
 	} else if first, _, _ := bytes.Cut(raw, []byte("\n")); f.redrawn && bytes.ContainsRune(bytes.TrimRight(first, "\r"), '\r') {
 		text = "\n" + text
 	}

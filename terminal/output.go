@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"strings"
-	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
+	"agentls/internal/base/safetext"
 )
 
 // How much of a command's output is kept. The end matters more: that is where errors are.
@@ -34,14 +32,14 @@ func (e *excerpt) Write(p []byte) (int, error) {
 
 func (e *excerpt) String() string {
 	if e.total == int64(len(e.head)+len(e.tail)) {
-		return plain(string(e.head) + string(e.tail))
+		return safetext.Printed(string(e.head) + string(e.tail))
 	}
 	head, tail := e.head[:complete(e.head)], fromBoundary(e.tail)
 	if i := bytes.LastIndexByte(head, '\n'); i > len(head)/2 {
 		head = head[:i]
 	}
 	omitted := e.total - int64(len(head)+len(tail))
-	return fmt.Sprintf("%s\n[… %d bytes omitted …]\n%s", plain(string(head)), omitted, plain(string(tail)))
+	return fmt.Sprintf("%s\n[… %d bytes omitted …]\n%s", safetext.Printed(string(head)), omitted, safetext.Printed(string(tail)))
 }
 
 // appendLast appends p and keeps the last size bytes, in place.
@@ -59,26 +57,6 @@ func fromBoundary(tail []byte) []byte {
 		return tail[i+1:]
 	}
 	return bytes.TrimLeft(tail, "\uFFFD")
-}
-
-// plain returns what a terminal would leave of output: no escape sequences or
-// control characters, and of a line that redraws itself, the last state.
-func plain(output string) string {
-	var text strings.Builder
-	for line := range strings.Lines(strings.ToValidUTF8(output, "\uFFFD")) {
-		// Line by line, so that a sequence without an end cannot swallow the rest.
-		line, ended := strings.CutSuffix(line, "\n")
-		line = strings.TrimRight(ansi.Strip(line), "\r")
-		for _, r := range line[strings.LastIndexByte(line, '\r')+1:] {
-			if r == '\t' || !unicode.IsControl(r) {
-				text.WriteRune(r)
-			}
-		}
-		if ended {
-			text.WriteByte('\n')
-		}
-	}
-	return text.String()
 }
 
 // copyUntil copies up to a mark whose first byte does not recur in it.
@@ -99,4 +77,14 @@ func copyUntil(mark []byte, w io.Writer, r io.Reader) {
 		_, _ = w.Write(data[:end])
 		held = copy(buffer, data[end:])
 	}
+}
+
+// copyFiltered is copyUntil through the command's filter. A secret must be masked before a cut can tear it.
+func (c Command) copyFiltered(mark []byte, w io.Writer, r io.Reader) {
+	if c.Filter != nil {
+		filter := c.Filter(w)
+		defer func() { _ = filter.Close() }() // Like the writers behind it, it must not fail.
+		w = filter
+	}
+	copyUntil(mark, w, r)
 }

@@ -25,7 +25,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 )
 
 func TestMain(m *testing.M) {

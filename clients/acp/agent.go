@@ -13,6 +13,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/clients/conn"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -111,7 +112,7 @@ func (a *agent) bridge(id sdk.SessionId) (*bridge, error) {
 	if b, open := a.bridges[id]; open {
 		return b, nil
 	}
-	return nil, wireError(state.ReasonSessionNotFound.Errorf("session %q is not open; create or load it first", id))
+	return nil, wireError(problem.SessionNotFound.Errorf("session %q is not open; create or load it first", id))
 }
 
 // Prompt ignores its context, which also ends when the editor goes away. Only Cancel ends a turn.
@@ -178,14 +179,14 @@ func (*agent) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse, er
 
 // wireError puts a problem's words where an editor shows them.
 func wireError(err error) error {
-	problem, ok := errors.AsType[state.Problem](err)
+	fault, ok := errors.AsType[problem.Problem](err)
 	if !ok {
 		return err
 	}
-	wire := sdk.NewInternalError(problem)
-	if problem.Reason == state.ReasonInvalidParams || problem.Reason == state.ReasonSessionNotFound {
-		wire = sdk.NewInvalidParams(problem)
+	wire := sdk.NewInternalError(fault)
+	if fault.Reason == problem.InvalidParams || fault.Reason == problem.SessionNotFound {
+		wire = sdk.NewInvalidParams(fault)
 	}
-	wire.Message = problem.Message
+	wire.Message = fault.Message
 	return wire
 }

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/clients/conn"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -213,7 +214,7 @@ func (b *bridge) finishPrompts() {
 		case p.cancelled || last.Kind == state.ItemNotice && last.Status == state.ItemCancelled:
 			b.finish(p, sdk.StopReasonCancelled, nil)
 		case last.Kind == state.ItemNotice && last.Status == state.ItemFailed:
-			b.finish(p, "", state.ReasonFailed.Errorf("%s", last.Text))
+			b.finish(p, "", problem.Failed.Errorf("%s", last.Text))
 		default:
 			b.finish(p, sdk.StopReasonEndTurn, nil)
 		}

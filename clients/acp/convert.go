@@ -9,7 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"go.lsp.dev/uri"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )

@@ -7,7 +7,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/clients/conn"
-	"agentls/internal/safetext"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/session/state"
 )
 
@@ -16,12 +17,12 @@ type mirror struct {
 	session  state.Session
 	open     map[string]state.Item
 	closed   map[string]bool
-	warnings map[state.Problem]bool
+	warnings map[problem.Problem]bool
 	sandbox  conn.SandboxNews
 }
 
 func newMirror(session state.Session) mirror {
-	return mirror{session: session, open: map[string]state.Item{}, closed: map[string]bool{}, warnings: map[state.Problem]bool{}}
+	return mirror{session: session, open: map[string]state.Item{}, closed: map[string]bool{}, warnings: map[problem.Problem]bool{}}
 }
 
 // updates returns what is new in view, but for the items that skip names.

@@ -8,7 +8,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/clients/conn"
-	"agentls/internal/safetext"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -89,7 +90,7 @@ func (b *bridge) noteChoices(was, now state.Session) {
 
 func (a *agent) SetSessionConfigOption(ctx context.Context, p sdk.SetSessionConfigOptionRequest) (none sdk.SetSessionConfigOptionResponse, err error) {
 	if p.ValueId == nil {
-		return none, wireError(state.ReasonInvalidParams.Errorf("no option is a boolean; send one of its values"))
+		return none, wireError(problem.InvalidParams.Errorf("no option is a boolean; send one of its values"))
 	}
 	b, err := a.bridge(p.ValueId.SessionId)
 	if err != nil {
@@ -104,7 +105,7 @@ func (a *agent) SetSessionConfigOption(ctx context.Context, p sdk.SetSessionConf
 	case optionMode:
 		params.Mode = state.Mode(value)
 	default:
-		return none, wireError(state.ReasonInvalidParams.Errorf("there is no option %q; there are agent, model and mode", p.ValueId.ConfigId))
+		return none, wireError(problem.InvalidParams.Errorf("there is no option %q; there are agent, model and mode", p.ValueId.ConfigId))
 	}
 	if _, err := conn.Call(ctx, b.client, api.SessionConfigure, params); err != nil {
 		return none, wireError(err)

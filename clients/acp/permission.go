@@ -8,7 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/clients/conn"
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )

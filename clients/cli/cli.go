@@ -8,8 +8,8 @@ import (
 	"os"
 
 	"agentls/clients/conn"
-	"agentls/internal/rpc"
-	"agentls/internal/safetext"
+	"agentls/internal/base/rpc"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"time"
 
-	"agentls/session/state"
+	"agentls/internal/base/problem"
 )
 
 // The server keeps a turn's time limit and carries out its cancellation. This file is for one that has frozen.
@@ -34,9 +34,9 @@ func (r *run) silence() <-chan time.Time {
 
 func (r *run) errSilent() error {
 	if r.stopping != nil {
-		return state.ReasonFailed.Errorf("the server has not confirmed that the turn is cancelled; see `agentls daemon status`")
+		return problem.Failed.Errorf("the server has not confirmed that the turn is cancelled; see `agentls daemon status`")
 	}
-	return state.ReasonFailed.Errorf("the time limit of %v has passed, and the server does not answer", r.timeLimit())
+	return problem.Failed.Errorf("the time limit of %v has passed, and the server does not answer", r.timeLimit())
 }
 
 // abandon returns at once. It leaves a cancellation behind, for a server that comes back to life.

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"agentls/clients/conn"
-	"agentls/internal/safetext"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -53,7 +54,7 @@ func (c *CLI) offeredModels(ctx context.Context, params api.NewParams) (models [
 	session := api.SessionParams{SessionID: created.Session.ID}
 	defer func() { _, _ = conn.Call(ctx, c.Client, api.SessionDelete, session) }() // One that stays is pruned.
 	for _, warning := range created.Session.Warnings {
-		if warning.Reason != state.ReasonNoModel {
+		if warning.Reason != problem.NoModel {
 			c.note("%s", warning.Message)
 		}
 	}

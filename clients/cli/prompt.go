@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"agentls/session/state"
+	"agentls/internal/base/problem"
 )
 
 // maxPiped is more than any model's context holds.
@@ -30,7 +30,7 @@ func readPrompt(words []string, stdin *os.File) (string, error) {
 	case hasPiped:
 		return piped, nil
 	}
-	return "", state.ReasonInvalidParams.Errorf("there is no prompt; give it as an argument or pipe it in")
+	return "", problem.InvalidParams.Errorf("there is no prompt; give it as an argument or pipe it in")
 }
 
 func readPiped(stdin *os.File) (string, error) {
@@ -43,7 +43,7 @@ func readPiped(stdin *os.File) (string, error) {
 		return "", fmt.Errorf("cannot read stdin: %w", err)
 	}
 	if len(data) > maxPiped {
-		return "", state.ReasonTooLarge.Errorf("the piped input is over %d MiB; save it to a file and name that in the prompt", maxPiped>>20)
+		return "", problem.TooLarge.Errorf("the piped input is over %d MiB; save it to a file and name that in the prompt", maxPiped>>20)
 	}
 	return strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentls/clients/conn"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -17,7 +18,7 @@ import (
 // maxItems is the most that session/attach returns.
 const maxItems = 5000
 
-var errCancelled = state.ReasonCancelled.Errorf("the turn was cancelled")
+var errCancelled = problem.Cancelled.Errorf("the turn was cancelled")
 
 // run follows one prompt to the end of its turn.
 type run struct {
@@ -172,11 +173,11 @@ func (r *run) advance() {
 	case r.turnID != "":
 		r.follow(r.session.Items[at+1:])
 	case at < 0 && r.seen:
-		r.finish(state.ReasonCancelled.Errorf("the prompt was taken out of the queue before its turn"))
+		r.finish(problem.Cancelled.Errorf("the prompt was taken out of the queue before its turn"))
 	case at < 0 && r.session.Session.Status == state.SessionIdle:
-		r.finish(state.ReasonFailed.Errorf("the server stopped before it was done%s", r.lastNotice()))
+		r.finish(problem.Failed.Errorf("the server stopped before it was done%s", r.lastNotice()))
 	case at >= 0 && !r.session.Items[at].Open():
-		r.finish(state.ReasonCancelled.Errorf("the prompt did not get its turn; send it again"))
+		r.finish(problem.Cancelled.Errorf("the prompt did not get its turn; send it again"))
 	}
 }
 
@@ -201,7 +202,7 @@ func (r *run) answered(item state.Item) {
 	switch {
 	case item.Open():
 	case item.Status == state.ItemFailed:
-		r.finish(state.ReasonFailed.Errorf("%s", item.Text))
+		r.finish(problem.Failed.Errorf("%s", item.Text))
 	case r.JSON:
 		r.finish(nil)
 	default:
@@ -226,7 +227,7 @@ func (r *run) follow(items []state.Item) {
 	switch {
 	case !ended:
 	case last.Status == state.ItemFailed && last.Kind != state.ItemTool:
-		r.finish(state.ReasonFailed.Errorf("%s", last.Text))
+		r.finish(problem.Failed.Errorf("%s", last.Text))
 	case last.Status == state.ItemCancelled && last.Kind != state.ItemTool:
 		r.finish(errCancelled)
 	default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"agentls/clients/conn"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -14,7 +15,7 @@ import (
 // stdin, which a calling program may have left open.
 func (c *CLI) Send(ctx context.Context, target conn.Target, words []string, prompt api.SendParams) (err error) {
 	if target == (conn.Target{}) {
-		return state.ReasonInvalidParams.Errorf("name the session with --session ID or -c; `agentls sessions list` shows the ids")
+		return problem.InvalidParams.Errorf("name the session with --session ID or -c; `agentls sessions list` shows the ids")
 	}
 	stdin := c.Stdin
 	if len(words) > 0 {
@@ -50,15 +51,15 @@ func (c *CLI) Send(ctx context.Context, target conn.Target, words []string, prom
 // submit sends a prompt as a program does, unless it has been sent before.
 func (c *CLI) submit(sessionID string, prompt *api.SendParams, done func(state.Sent, error)) {
 	if prompt.MessageID != "" {
-		done(state.Sent{}, state.ReasonSessionNotFound.Errorf("the server came back without the session; try again"))
+		done(state.Sent{}, problem.SessionNotFound.Errorf("the server came back without the session; try again"))
 		return
 	}
 	prompt.SessionID, prompt.MessageID = sessionID, rand.Text()
 	conn.Go(c.Client, api.ChatSend, *prompt, func(sent state.Sent, err error) {
-		if problem, _ := errors.AsType[state.Problem](err); problem.Reason == state.ReasonDraftNotEmpty {
-			err = problem.Reason.Errorf("someone has a draft in this session (%s); try again later, or send past it with --force", problem.Reason)
+		if fault, _ := errors.AsType[problem.Problem](err); fault.Reason == problem.DraftNotEmpty {
+			err = fault.Reason.Errorf("someone has a draft in this session (%s); try again later, or send past it with --force", fault.Reason)
 		} else if sent.Pick != "" {
-			err = state.ReasonInvalidParams.Errorf("%s needs an argument when there is no screen to pick from", prompt.Text)
+			err = problem.InvalidParams.Errorf("%s needs an argument when there is no screen to pick from", prompt.Text)
 		}
 		done(sent, err)
 	})

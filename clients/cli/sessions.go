@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agentls/clients/conn"
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )

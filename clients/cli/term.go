@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"agentls/clients/conn"
-	"agentls/internal/safetext"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -91,7 +92,7 @@ func (t Term) watch(ctx context.Context, see func(event state.TerminalEvent, pas
 	for after := (*int64)(nil); ; {
 		found, err := t.events(ctx, after)
 		if ctx.Err() != nil {
-			return state.ReasonFailed.Errorf("the time is up; give a longer --timeout")
+			return problem.Failed.Errorf("the time is up; give a longer --timeout")
 		} else if err != nil {
 			return err
 		}
@@ -113,13 +114,13 @@ func (t Term) Wait(ctx context.Context) error {
 		case state.CommandStarted:
 			return false, nil
 		case state.TerminalClosed:
-			return true, state.ReasonNoTerminal.Errorf("the terminal closed before a command finished")
+			return true, problem.NoTerminal.Errorf("the terminal closed before a command finished")
 		case state.CommandFinished:
 		}
 		if err := t.result(event, event.Output+"\n", nil); err != nil || *event.ExitCode == 0 {
 			return true, err
 		}
-		return true, state.ReasonFailed.Errorf("%s exited with %d", event.Command, *event.ExitCode)
+		return true, problem.Failed.Errorf("%s exited with %d", event.Command, *event.ExitCode)
 	})
 }
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 )
 
 func TestRunWarnsOnceOfSettingsThatAreSkipped(t *testing.T) {

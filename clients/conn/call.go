@@ -3,9 +3,9 @@ package conn
 import (
 	"context"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
-	"agentls/session/state"
 )
 
 // request is one entry of the client's queue.
@@ -34,7 +34,7 @@ func newRequest[P, R any](method api.Request[P, R], params P, done func(R, error
 		var result R
 		if err == nil && len(raw) > 0 {
 			if err = rpc.Unmarshal(raw, &result); err != nil {
-				err = state.ReasonFailed.Errorf("cannot read the answer to %s (%v); use one version of agentls on both sides", method, err)
+				err = problem.Failed.Errorf("cannot read the answer to %s (%v); use one version of agentls on both sides", method, err)
 			}
 		}
 		done(result, err)
@@ -69,9 +69,9 @@ func Call[P, R any](ctx context.Context, c *Client, method api.Request[P, R], pa
 	case o := <-answered:
 		return o.result, o.err
 	case <-ctx.Done():
-		return none, state.ReasonCancelled.Errorf("interrupted")
+		return none, problem.Cancelled.Errorf("interrupted")
 	case <-c.done:
-		return none, state.ReasonCancelled.Errorf("the connection is closed")
+		return none, problem.Cancelled.Errorf("the connection is closed")
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -32,7 +33,7 @@ func TestAnswersAndUpdatesComeInWireOrder(t *testing.T) {
 	var got error
 	Go(f.client, api.ChatCancel, api.SessionParams{}, func(_ state.Unsent, err error) { got = err })
 	_, reply := expect(f, api.ChatCancel)
-	problem := state.Problem{Reason: state.ReasonBusy, Message: "later"}
+	problem := problem.Problem{Reason: problem.Busy, Message: "later"}
 	f.update("s", 1)
 	reply(state.Unsent{}, &problem)
 	f.update("s", 2)
@@ -62,7 +63,7 @@ func TestANoteThatItsApprovalClosedOnIsReturned(t *testing.T) {
 	reply(nil, nil)
 	next[Callback](t, f.client)()
 	_, reply = expect(f, api.ApprovalReview)
-	reply(nil, &state.Problem{Reason: state.ReasonApprovalClosed})
+	reply(nil, &problem.Problem{Reason: problem.ApprovalClosed})
 }
 
 func TestReconnectionResendsOnlyWhatIsSafe(t *testing.T) {
@@ -112,7 +113,7 @@ func TestALostSessionGivesWayToANewOne(t *testing.T) {
 	next[Disconnected](t, f.client)
 	f.accept()
 	_, reply := expect(f, api.SessionAttach)
-	reply(state.Snapshot{}, &state.Problem{Reason: state.ReasonSessionNotFound})
+	reply(state.Snapshot{}, &problem.Problem{Reason: problem.SessionNotFound})
 	params, reply := expect(f, api.SessionNew)
 	assert.Equal(t, api.NewParams{Cwd: "/work", Mode: state.ModePlan}, params)
 	reply(snapshotOf("fresh"), nil)

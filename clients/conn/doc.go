@@ -26,6 +26,6 @@
 //		}
 //	}
 //
-// Every error is a [state.Problem]. Text in events and errors is as the server
-// sent it: pass it through agentls/internal/safetext before it reaches a terminal.
+// Every error is a [problem.Problem]. Text in events and errors is as the server
+// sent it: pass it through agentls/internal/base/safetext before it reaches a terminal.
 package conn

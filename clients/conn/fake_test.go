@@ -10,8 +10,9 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.uber.org/goleak"
 
-	"agentls/internal/rpc"
-	"agentls/internal/testbed"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -30,7 +31,7 @@ type fake struct {
 
 type pipe struct{ net.Conn }
 
-var errGone = state.ReasonFailed.Errorf("gone")
+var errGone = problem.Failed.Errorf("gone")
 
 func (pipe) wait() error { return errGone }
 
@@ -95,14 +96,14 @@ func (f *fake) update(sessionID string, seq int64) {
 }
 
 // expect reads the next request, which must be of this method.
-func expect[P, R any](f *fake, method api.Request[P, R]) (params P, reply func(R, *state.Problem)) {
+func expect[P, R any](f *fake, method api.Request[P, R]) (params P, reply func(R, *problem.Problem)) {
 	f.t.Helper()
 	message, _, err := f.stream.Read(f.t.Context())
 	require.NoError(f.t, err)
 	call := message.(*jsonrpc2.Call)
 	require.Equal(f.t, string(method), call.Method())
 	require.NoError(f.t, rpc.Unmarshal(call.Params(), &params))
-	return params, func(result R, problem *state.Problem) {
+	return params, func(result R, problem *problem.Problem) {
 		if problem != nil {
 			f.write(jsonrpc2.NewResponse(call.ID(), nil, rpc.Error(jsonrpc2.InternalError, *problem)))
 			return

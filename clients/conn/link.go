@@ -9,7 +9,8 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -43,8 +44,8 @@ func (l *link) read(ctx context.Context) {
 	defer close(l.incoming)
 	for {
 		message, _, err := l.stream.Read(ctx)
-		if problem, ok := errors.AsType[state.Problem](err); ok {
-			l.incoming <- state.ReasonFailed.Errorf("the server's output is not agentls's protocol (%v); check --server, and that nothing else prints to its stdout", problem)
+		if fault, ok := errors.AsType[problem.Problem](err); ok {
+			l.incoming <- problem.Failed.Errorf("the server's output is not agentls's protocol (%v); check --server, and that nothing else prints to its stdout", fault)
 		}
 		if err != nil {
 			return
@@ -81,7 +82,7 @@ func (l *link) answer(call *jsonrpc2.Call, host func(string, []byte) (any, error
 func (l *link) send(r *request) {
 	params, err := rpc.Marshal(r.params)
 	if err == nil && len(params) > rpc.MaxFrame-envelope {
-		err = state.ReasonTooLarge.Errorf("the message is over the limit of %d MiB; put the text in a file and name that", rpc.MaxFrame>>20)
+		err = problem.TooLarge.Errorf("the message is over the limit of %d MiB; put the text in a file and name that", rpc.MaxFrame>>20)
 	}
 	if err != nil {
 		r.answer(nil, asProblem(err))
@@ -125,8 +126,8 @@ func asProblem(err error) error {
 	if err == nil {
 		return nil
 	}
-	if problem, ok := errors.AsType[state.Problem](rpc.Problem(err)); ok {
+	if problem, ok := errors.AsType[problem.Problem](rpc.Problem(err)); ok {
 		return problem
 	}
-	return state.ReasonFailed.Errorf("%v", err)
+	return problem.Failed.Errorf("%v", err)
 }

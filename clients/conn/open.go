@@ -3,6 +3,7 @@ package conn
 import (
 	"errors"
 
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -64,7 +65,7 @@ func (c *Client) open(target Target, done func(state.Snapshot, error)) {
 func (c *Client) openLatest(target Target, done func(state.Snapshot, error)) {
 	c.link.send(newRequest(api.SessionList, api.ListParams{Cwd: c.cwd, Limit: 1, Used: true}, func(list api.ListResult, err error) {
 		if err == nil && len(list.Sessions) == 0 {
-			err = state.ReasonSessionNotFound.Errorf("there is no session to continue in %s; leave out -c to start one", c.cwd)
+			err = problem.SessionNotFound.Errorf("there is no session to continue in %s; leave out -c to start one", c.cwd)
 		}
 		if err != nil {
 			done(state.Snapshot{}, err)
@@ -100,7 +101,7 @@ func (c *Client) resume(done func()) {
 	}
 	params := api.AttachParams{SessionID: c.sessionID, Limit: c.itemLimit}
 	l.send(newRequest(api.SessionAttach, params, func(snapshot state.Snapshot, err error) {
-		if problem, _ := errors.AsType[state.Problem](err); problem.Reason == state.ReasonSessionNotFound {
+		if fault, _ := errors.AsType[problem.Problem](err); fault.Reason == problem.SessionNotFound {
 			c.open(Target{}, func(snapshot state.Snapshot, err error) {
 				if l.refusal = err; err == nil {
 					done()

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
@@ -46,20 +47,20 @@ func (o Options) resolve() (l launch, cwd string, err error) {
 	if o.Server != "" {
 		argv, err := shell.Fields(o.Server, nil)
 		if err != nil || len(argv) == 0 {
-			return l, "", state.ReasonInvalidParams.Errorf(
+			return l, "", problem.InvalidParams.Errorf(
 				"--server %q is not a program with arguments; close its quotes, and put shell syntax in sh -c '...'", o.Server)
 		}
 		return launch{argv: argv, env: o.Env, custom: true}, cmp.Or(o.Cwd, "."), nil
 	}
 	if cwd, err = filepath.Abs(o.Cwd); err != nil {
-		return l, "", state.ReasonFailed.Errorf("cannot find the working folder (%v); name one with --cwd", err)
+		return l, "", problem.Failed.Errorf("cannot find the working folder (%v); name one with --cwd", err)
 	}
 	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
-		return l, "", state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
+		return l, "", problem.InvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
 	}
 	self, err := os.Executable()
 	if err != nil {
-		return l, "", state.ReasonFailed.Errorf("cannot find this program (%v); name a server with --server", err)
+		return l, "", problem.Failed.Errorf("cannot find this program (%v); name a server with --server", err)
 	}
 	l = launch{argv: []string{self, "serve"}, env: o.Env, dir: cwd, forwards: o.UsesDaemon()}
 	if o.Standalone {

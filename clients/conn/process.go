@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"agentls/session/state"
+	"agentls/internal/base/problem"
 )
 
 const (
@@ -47,7 +47,7 @@ func (l launch) start(ctx context.Context) (transport, error) {
 	}
 	if err := p.connect(); err != nil {
 		stop()
-		return nil, state.ReasonFailed.Errorf("cannot start the server: %v", err)
+		return nil, problem.Failed.Errorf("cannot start the server: %v", err)
 	}
 	return p, nil
 }
@@ -74,9 +74,9 @@ func (p *process) wait() error {
 	go func() { _, _ = io.Copy(io.Discard, p.Reader) }()
 	_ = p.cmd.Wait() // ProcessState has the outcome; the error only repeats the cancellation.
 	if said := strings.Join(strings.Fields(string(p.stderr)), " "); said != "" {
-		return state.ReasonFailed.Errorf("the server ended (%v): %s", p.cmd.ProcessState, strings.TrimPrefix(said, "agentls: "))
+		return problem.Failed.Errorf("the server ended (%v): %s", p.cmd.ProcessState, strings.TrimPrefix(said, "agentls: "))
 	}
-	return state.ReasonFailed.Errorf("the server ended (%v) without a message; check that `%s` serves agentls",
+	return problem.Failed.Errorf("the server ended (%v) without a message; check that `%s` serves agentls",
 		p.cmd.ProcessState, strings.Join(p.cmd.Args, " "))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -151,7 +152,7 @@ func (c *Client) initialize(first bool) {
 	ours.Capabilities.Experimental.Agentls = &api.Capabilities{Version: api.Version, Terminals: c.options.Host != nil}
 	l.send(newRequest(api.Request[handshake, handshake]("initialize"), ours, func(theirs handshake, err error) {
 		if can := theirs.Capabilities.Experimental.Agentls; err == nil && (can == nil || can.Version != api.Version) {
-			err = state.ReasonFailed.Errorf("the server does not speak version %d of agentls's protocol; use one version of agentls on both sides", api.Version)
+			err = problem.Failed.Errorf("the server does not speak version %d of agentls's protocol; use one version of agentls on both sides", api.Version)
 		}
 		if l.refusal = err; err != nil {
 			return

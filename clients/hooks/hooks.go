@@ -18,8 +18,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"agentls/internal/environ"
-	"agentls/internal/wholefile"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/wholefile"
 	"agentls/session/state"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 )
 
 func TestHooksReportAndLeaveTheUsersOwn(t *testing.T) {

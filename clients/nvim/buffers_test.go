@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 )
 
 func TestAnEditIsOneUndoStepAndUnsavedWorkStaysUnsaved(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 )
 
 func TestOneChordAllowsAndLeavesTheDraft(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 	"agentls/session/state"
 )

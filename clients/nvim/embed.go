@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 //go:embed doc lua plugin syntax

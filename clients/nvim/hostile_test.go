@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 )
 
 func TestHostileTextStaysText(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/clients/nvim"
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 	"agentls/session/state"
 )
 

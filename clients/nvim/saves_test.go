@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 )
 
 func TestNoUndoTouchesTheSaveOfALargeFileOrOfACopy(t *testing.T) {

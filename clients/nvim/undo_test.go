@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 )
 
 // edited starts Neovim on a.txt, after a turn that has changed its first line.

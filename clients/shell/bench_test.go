@@ -17,7 +17,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 )
 
 // line is a shell on a PTY, with nothing between that and the benchmark.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"agentls/clients/conn"
-	"agentls/internal/rpc"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session/state"
 )

@@ -10,7 +10,7 @@ import (
 	"agentls/clients/conn"
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/screen"
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )

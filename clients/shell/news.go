@@ -6,7 +6,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentls/clients/tui/keymap"
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/session/state"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/state"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 )
 
 // desk is a tmux server, which plays the terminal emulator.

@@ -19,7 +19,8 @@ import (
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
 	"agentls/clients/tui/transcript"
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -75,7 +76,7 @@ type app struct {
 	// startOver asks the event loop to print the transcript again.
 	startOver bool
 	// warned holds the warnings that were printed, each with the question that it still raises.
-	warned  map[state.Problem]*question
+	warned  map[problem.Problem]*question
 	offline string
 
 	// The composer.
@@ -124,7 +125,7 @@ func Run(config Config) error {
 	defer terminal.Release()
 	client.OnPanic(terminal.Release)
 	a := &app{
-		config: config, client: client, terminal: terminal, holding: true, warned: map[state.Problem]*question{},
+		config: config, client: client, terminal: terminal, holding: true, warned: map[problem.Problem]*question{},
 		wake: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	signals := make(chan os.Signal, 4)

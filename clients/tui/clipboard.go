@@ -14,9 +14,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentls/clients/tui/markdown"
-	"agentls/internal/cut"
-	"agentls/internal/environ"
-	"agentls/internal/safetext"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/safetext"
 	"agentls/session/state"
 )
 

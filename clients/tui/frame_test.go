@@ -15,7 +15,7 @@ import (
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/state"
 )
 

@@ -7,7 +7,7 @@ import (
 	"agentls/clients/conn"
 	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/jsonrpc2"
 
-	"agentls/internal/rpc"
-	"agentls/internal/testbed"
+	"agentls/internal/base/rpc"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 	"agentls/session/state"
 )

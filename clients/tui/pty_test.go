@@ -18,7 +18,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 )
 
 // Keys, as a terminal sends them.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentls/clients/conn"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -35,7 +36,7 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 		if err == nil {
 			return
 		}
-		if problem, _ := errors.AsType[state.Problem](err); problem.Reason != state.ReasonApprovalClosed {
+		if fault, _ := errors.AsType[problem.Problem](err); fault.Reason != problem.ApprovalClosed {
 			a.dock.answered = false
 		}
 		a.report(err)
@@ -44,29 +45,29 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 
 // heedWarnings prints each new warning, and asks about those that can be settled here.
 func (a *app) heedWarnings() {
-	maps.DeleteFunc(a.warned, func(warning state.Problem, _ *question) bool { return !slices.Contains(a.session.Warnings, warning) })
+	maps.DeleteFunc(a.warned, func(warning problem.Problem, _ *question) bool { return !slices.Contains(a.session.Warnings, warning) })
 	for _, warning := range a.session.Warnings {
 		if _, known := a.warned[warning]; known {
 			continue
 		}
 		a.warned[warning] = nil
-		if warning.Reason == state.ReasonSessionNotFound { // It would take no command, not even /new.
+		if warning.Reason == problem.SessionNotFound { // It would take no command, not even /new.
 			a.print(a.look().Warning("This session was deleted"))
 			a.switchTo(conn.Target{})
 			continue
 		}
 		a.print(a.look().Warning(warning.Message))
 		switch warning.Reason { // The others are only shown.
-		case state.ReasonUntrusted:
+		case problem.Untrusted:
 			a.askToTrust(warning)
-		case state.ReasonNoModel:
+		case problem.NoModel:
 			a.offerSetup(warning)
 		}
 	}
 }
 
 // ask makes a question the answer to a warning; nil withdraws it.
-func (a *app) ask(warning state.Problem, q *question) {
+func (a *app) ask(warning problem.Problem, q *question) {
 	if q != nil {
 		q.ID, q.Kind, q.dismiss = string(warning.Reason), state.ApprovalQuestion, func() { a.ask(warning, nil) }
 	}
@@ -74,7 +75,7 @@ func (a *app) ask(warning state.Problem, q *question) {
 	a.dock.show(a.question(), a.editor.Empty())
 }
 
-func (a *app) askToTrust(warning state.Problem) {
+func (a *app) askToTrust(warning problem.Problem) {
 	a.ask(warning, &question{
 		Approval: state.Approval{
 			Title:   "Trust this folder's settings?",
@@ -89,7 +90,7 @@ func (a *app) askToTrust(warning state.Problem) {
 	})
 }
 
-func (a *app) offerSetup(warning state.Problem) {
+func (a *app) offerSetup(warning problem.Problem) {
 	conn.Go(a.client, api.SetupOptions, a.sessionParams(), func(found api.SetupOptionsResult, err error) {
 		if a.report(err); len(found.Options) == 0 {
 			return

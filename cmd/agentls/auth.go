@@ -12,9 +12,9 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/settings"
 	"agentls/providers/registry"
-	"agentls/session"
+	"agentls/session/config"
 )
 
 // maxKey bounds what is read of a piped key.
@@ -22,7 +22,7 @@ const maxKey = 16 << 10
 
 func authCommand(f *flags) *cobra.Command {
 	// A keyring belongs to this login, so these commands need no daemon.
-	here := func(cmd *cobra.Command, action func(cmd *cobra.Command, config session.Config, args []string) error) *cobra.Command {
+	here := func(cmd *cobra.Command, action func(cmd *cobra.Command, config config.Config, args []string) error) *cobra.Command {
 		cmd.PreRunE = f.refuseServer
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			config, err := ownConfig()
@@ -41,13 +41,13 @@ func authCommand(f *flags) *cobra.Command {
 }
 
 // ownConfig has the user's settings, and no folder's.
-func ownConfig() (config session.Config, err error) {
+func ownConfig() (config config.Config, err error) {
 	config.Env = os.Environ()
 	config.Settings, err = settings.Load(config.Env, settings.Folder{})
 	return config, err
 }
 
-func listAccounts(cmd *cobra.Command, config session.Config, _ []string) error {
+func listAccounts(cmd *cobra.Command, config config.Config, _ []string) error {
 	accounts := registry.Accounts(config)
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 		return json.NewEncoder(os.Stdout).Encode(accounts)
@@ -63,7 +63,7 @@ func listAccounts(cmd *cobra.Command, config session.Config, _ []string) error {
 	return table.Flush()
 }
 
-func login(cmd *cobra.Command, config session.Config, args []string) error {
+func login(cmd *cobra.Command, config config.Config, args []string) error {
 	note, err := registry.New(nil).Login(cmd.Context(), config, args[0], func() (string, error) { return readKey(args[0]) })
 	if err == nil {
 		fmt.Println(strings.TrimSpace("Saved the key in the system keyring. " + note))
@@ -71,7 +71,7 @@ func login(cmd *cobra.Command, config session.Config, args []string) error {
 	return err
 }
 
-func logout(_ *cobra.Command, config session.Config, args []string) error {
+func logout(_ *cobra.Command, config config.Config, args []string) error {
 	err := registry.New(nil).Logout(config, args[0])
 	if err == nil {
 		fmt.Println("Removed the key from the system keyring.")

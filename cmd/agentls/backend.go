@@ -3,7 +3,7 @@ package main
 import (
 	"log/slog"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/providers"
 	"agentls/server"
 	"agentls/server/daemon"

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentls/clients/tui"
-	"agentls/internal/environ"
-	"agentls/internal/settings"
-	"agentls/internal/spelling"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/internal/base/spelling"
 )
 
 // addChat makes the root command the terminal client.
@@ -45,7 +45,7 @@ func refuseMisspeltCommand(root *cobra.Command, args []string) error {
 		meant = cmp.Or(map[string]string{"version": "--version", "login": "auth login", "logout": "auth logout"}[args[0]], meant)
 	}
 	if meant != "" {
-		return state.ReasonInvalidParams.Errorf("unknown command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], meant)
+		return problem.InvalidParams.Errorf("unknown command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], meant)
 	}
 	return nil
 }

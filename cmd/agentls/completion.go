@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentls/clients/conn"
-	"agentls/internal/environ"
-	"agentls/internal/logs"
-	"agentls/internal/safetext"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/safetext"
 	"agentls/providers/registry"
 	"agentls/server/api"
 )

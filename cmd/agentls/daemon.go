@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/server/daemon"
 )
 

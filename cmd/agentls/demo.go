@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentls/clients/tui"
-	"agentls/internal/demo"
+	"agentls/cmd/agentls/demo"
 )
 
 func demoCommand() *cobra.Command {

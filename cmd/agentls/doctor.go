@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentls/internal/doctor"
-	"agentls/internal/safetext"
-	"agentls/internal/settings"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/cmd/agentls/doctor"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
+	"agentls/internal/base/settings"
+	"agentls/session/config"
 )
 
 func doctorCommand(f *flags) *cobra.Command {
@@ -26,7 +26,7 @@ func doctorCommand(f *flags) *cobra.Command {
 				fmt.Printf("%s %-8s  %s\n", marks[found.Health], found.Topic, safetext.Line(found.Text))
 			}
 			if found.Health == doctor.Broken && verdict == nil {
-				verdict = state.ReasonFailed.Errorf("something is broken; start with what is said under %q", found.Topic)
+				verdict = problem.Failed.Errorf("something is broken; start with what is said under %q", found.Topic)
 			}
 		})
 		if asJSON {
@@ -69,7 +69,7 @@ func (f *flags) siteCommand(name, short string, run func(site doctor.Site, asJSO
 			return err
 		}
 		return run(doctor.Site{
-			Env: os.Environ(), Cwd: cwd, Flags: session.Chosen{Agent: f.Agent, Model: f.Model, Mode: f.Mode},
+			Env: os.Environ(), Cwd: cwd, Flags: config.Chosen{Agent: f.Agent, Model: f.Model, Mode: f.Mode},
 			PolicyDir: settings.PolicyDir(), Version: version(),
 		}, *asJSON)
 	}

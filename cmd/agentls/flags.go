@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentls/clients/conn"
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
 
@@ -43,11 +44,11 @@ func (f *flags) addTarget(cmd *cobra.Command) {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		switch named := cmd.Flags().Changed("session"); {
 		case f.target.Worktree && (named || f.target.Latest):
-			return state.ReasonInvalidParams.Errorf("--worktree starts a new session; leave it out to continue one, which keeps its worktree")
+			return problem.InvalidParams.Errorf("--worktree starts a new session; leave it out to continue one, which keeps its worktree")
 		case named && f.target.Latest:
-			return state.ReasonInvalidParams.Errorf("-c and --session both pick a session; give one of them")
+			return problem.InvalidParams.Errorf("-c and --session both pick a session; give one of them")
 		case named && f.target.SessionID == "":
-			return state.ReasonInvalidParams.Errorf("--session is empty; `agentls sessions list` shows the ids")
+			return problem.InvalidParams.Errorf("--session is empty; `agentls sessions list` shows the ids")
 		}
 		return nil
 	}
@@ -64,7 +65,7 @@ func (f *flags) folder() (string, error) {
 		return "", fmt.Errorf("cannot find the working folder (%w); name one with --cwd", err)
 	}
 	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
-		return "", state.ReasonInvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
+		return "", problem.InvalidParams.Errorf("%s is not a folder; name one with --cwd", cwd)
 	}
 	return cwd, nil
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentls/clients/hooks"
-	"agentls/internal/environ"
-	"agentls/internal/safetext"
-	"agentls/internal/settings"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 )
 
@@ -65,7 +66,7 @@ func installHooks(agent hooks.Agent, named bool) error {
 		return err
 	}
 	if !policy.AllowHooks {
-		return state.ReasonForbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
+		return problem.Forbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
 	}
 	// The name on the PATH outlasts an upgrade, where this file's own may not.
 	program, err := env.LookPath("agentls")

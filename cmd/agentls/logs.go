@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentls/internal/environ"
-	"agentls/internal/logs"
-	"agentls/internal/safetext"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 )
 
 func logsCommand(f *flags) *cobra.Command {
@@ -42,7 +42,7 @@ func printLogs(roles []string, count int) error {
 	var blocks []string
 	for _, role := range roles {
 		if role = strings.ToLower(role); !slices.Contains(present, role) {
-			return state.ReasonFailed.Errorf("nothing has been logged as %q, only as %s", role, strings.Join(present, ", "))
+			return problem.Failed.Errorf("nothing has been logged as %q, only as %s", role, strings.Join(present, ", "))
 		}
 		path, lines, err := logs.Tail(dir, role, count)
 		if err != nil {

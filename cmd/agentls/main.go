@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentls/internal/logs"
-	"agentls/internal/safetext"
-	"agentls/session/state"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 )
 
 const (
@@ -31,7 +31,7 @@ func main() {
 		return
 	}
 	message, code := safetext.Line(err.Error()), exitFailed
-	if problem, _ := errors.AsType[state.Problem](err); problem.Reason == state.ReasonInvalidParams {
+	if fault, _ := errors.AsType[problem.Problem](err); fault.Reason == problem.InvalidParams {
 		code = exitUsage
 	} else if !started {
 		message, code = fmt.Sprintf("%s; see `%s --help`", message, cmd.CommandPath()), exitUsage

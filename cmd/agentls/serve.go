@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentls/internal/environ"
-	"agentls/internal/logs"
-	"agentls/internal/stdin"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/stdin"
 	"agentls/server/daemon"
-	"agentls/session/state"
 )
 
 func serveCommand(f *flags) *cobra.Command {
@@ -32,7 +32,7 @@ func serveCommand(f *flags) *cobra.Command {
 
 func serve(f *flags) error {
 	if f.Server != "" {
-		return state.ReasonInvalidParams.Errorf("serve takes no --server; give the editor that command itself")
+		return problem.InvalidParams.Errorf("serve takes no --server; give the editor that command itself")
 	}
 	cwd, err := f.folder()
 	if err != nil {

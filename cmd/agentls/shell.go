@@ -7,8 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentls/clients/shell"
-	"agentls/internal/environ"
-	"agentls/internal/settings"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/session/state"
 	"agentls/terminal/integration"
 )
@@ -22,7 +23,7 @@ func shellCommand(f *flags) *cobra.Command {
 command Alt+R asks it for a fix. A line that starts with ? goes to the delegate agent.`,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if f.Standalone {
-				return state.ReasonInvalidParams.Errorf("the shell and its pane share a session through the daemon; leave out --standalone")
+				return problem.InvalidParams.Errorf("the shell and its pane share a session through the daemon; leave out --standalone")
 			}
 			config.Conn, config.Target, config.Env = f.Options, f.target, environ.Env(os.Environ())
 			// Broken settings leave the defaults in force, and the pane reports them.

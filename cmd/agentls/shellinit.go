@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentls/internal/environ"
-	"agentls/internal/rpc"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/terminal/integration"
 )
 
@@ -30,7 +30,7 @@ func shellInitCommand() *cobra.Command {
 			}
 			script, err := integration.Script(args[0])
 			if err != nil {
-				return state.ReasonInvalidParams.Errorf("%v", err)
+				return problem.InvalidParams.Errorf("%v", err)
 			}
 			_, err = fmt.Print(script)
 			return err

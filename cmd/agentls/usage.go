@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"agentls/internal/spelling"
-	"agentls/session/state"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/spelling"
 )
 
 // group returns a command that only holds others.
@@ -27,7 +27,7 @@ func refuseOtherWords(cmd *cobra.Command) {
 		if len(args) == 0 {
 			return nil
 		}
-		return state.ReasonInvalidParams.Errorf("`%s` has no command %q; %s", cmd.CommandPath(), args[0], spelling.Hint(args[0], subcommands(cmd)))
+		return problem.InvalidParams.Errorf("`%s` has no command %q; %s", cmd.CommandPath(), args[0], spelling.Hint(args[0], subcommands(cmd)))
 	}
 }
 
@@ -82,7 +82,7 @@ func isText(err error) bool {
 // refuseServer is for the commands that look at this machine alone.
 func (f *flags) refuseServer(cmd *cobra.Command, _ []string) error {
 	if f.Server != "" {
-		return state.ReasonInvalidParams.Errorf("`%s` takes no --server; run it on that host", cmd.CommandPath())
+		return problem.InvalidParams.Errorf("`%s` takes no --server; run it on that host", cmd.CommandPath())
 	}
 	return nil
 }

@@ -5,8 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/config"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -24,12 +27,12 @@ type agent struct {
 
 // Run implements session.Agent.
 func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
-	history, link := turn.History(), turn.Seat.Link()
-	known := 1 + slices.IndexFunc(history, func(m session.Message) bool { return m.ID == link.Head })
+	past, link := turn.History(), turn.Session.Link()
+	known := 1 + slices.IndexFunc(past, func(m history.Message) bool { return m.ID == link.Head })
 	if known == 0 && link.Head != 0 {
 		link.ID = "" // The agent remembers what the session has since dropped.
 	}
-	c, err := a.acquire(ctx, turn.Seat, link.ID, nil)
+	c, err := a.acquire(ctx, turn.Session, link.ID, nil)
 	if err != nil {
 		return err
 	}
@@ -43,19 +46,19 @@ func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
 	if link.ID != string(c.id) && c.lost != nil {
 		turn.Notice("The agent is given the transcript in place of its own memory: " + cut.FirstLine(c.lost.Error()))
 	}
-	return newExchange(ctx, c, turn).run(history[known:])
+	return newExchange(ctx, c, turn).run(past[known:])
 }
 
 // Model implements session.Agent. It is "" until an agent that picks its own has started.
-func (a *agent) Model(config session.Config) (string, error) {
-	if c := a.current(config.Seat); c != nil && config.Settings.Model == "" {
+func (a *agent) Model(config config.Config) (string, error) {
+	if c := a.current(config.Session); c != nil && config.Settings.Model == "" {
 		return c.model(), nil
 	}
 	return config.Settings.Model, nil
 }
 
 // with uses the session's conversation outside a turn.
-func (a *agent) with(ctx context.Context, seat session.Seat, use func(c *conversation) error) error {
+func (a *agent) with(ctx context.Context, seat config.Session, use func(c *conversation) error) error {
 	c, err := a.acquire(ctx, seat, seat.Link().ID, nil)
 	if err != nil {
 		return err
@@ -65,7 +68,7 @@ func (a *agent) with(ctx context.Context, seat session.Seat, use func(c *convers
 }
 
 // options is empty for an agent that does not start. A prompt tells why.
-func (a *agent) options(ctx context.Context, seat session.Seat) (options []option) {
+func (a *agent) options(ctx context.Context, seat config.Session) (options []option) {
 	_ = a.with(ctx, seat, func(c *conversation) error {
 		options = c.allOptions()
 		return nil
@@ -74,8 +77,8 @@ func (a *agent) options(ctx context.Context, seat session.Seat) (options []optio
 }
 
 // Models implements session.Agent.
-func (a *agent) Models(ctx context.Context, config session.Config) []state.Choice {
-	options := a.options(ctx, config.Seat)
+func (a *agent) Models(ctx context.Context, config config.Config) []state.Choice {
+	options := a.options(ctx, config.Session)
 	if i := indexOf(options, optionModel); i >= 0 {
 		return options[i].values
 	}
@@ -83,8 +86,8 @@ func (a *agent) Models(ctx context.Context, config session.Config) []state.Choic
 }
 
 // Options implements session.Resident.
-func (a *agent) Options(ctx context.Context, config session.Config) (choices []state.Choice) {
-	for _, o := range a.options(ctx, config.Seat) {
+func (a *agent) Options(ctx context.Context, config config.Config) (choices []state.Choice) {
+	for _, o := range a.options(ctx, config.Session) {
 		if o.name == optionModel {
 			continue
 		}
@@ -98,14 +101,14 @@ func (a *agent) Options(ctx context.Context, config session.Config) (choices []s
 }
 
 // SetOption implements session.Resident.
-func (a *agent) SetOption(ctx context.Context, config session.Config, name, to string) error {
+func (a *agent) SetOption(ctx context.Context, cfg config.Config, name, to string) error {
 	if name == optionModel {
-		return state.ReasonInvalidParams.Errorf("choose the model with /model")
+		return problem.InvalidParams.Errorf("choose the model with /model")
 	}
-	if err := a.with(ctx, config.Seat, func(c *conversation) error { return c.set(ctx, name, to) }); err != nil {
+	if err := a.with(ctx, cfg.Session, func(c *conversation) error { return c.set(ctx, name, to) }); err != nil {
 		return err
 	}
-	return config.Seat.Relink(func(link *session.Link) {
+	return cfg.Session.Relink(func(link *config.Link) {
 		options := map[string]string{}
 		maps.Copy(options, link.Options)
 		options[name], link.Options = to, options
@@ -113,8 +116,8 @@ func (a *agent) SetOption(ctx context.Context, config session.Config, name, to s
 }
 
 // Commands implements session.Resident.
-func (a *agent) Commands(config session.Config) []state.Choice {
-	c := a.current(config.Seat)
+func (a *agent) Commands(config config.Config) []state.Choice {
+	c := a.current(config.Session)
 	if c == nil {
 		return nil
 	}
@@ -124,17 +127,17 @@ func (a *agent) Commands(config session.Config) []state.Choice {
 }
 
 // Warm implements session.Resident. A fault is left for the first prompt to meet and tell.
-func (a *agent) Warm(config session.Config) {
+func (a *agent) Warm(config config.Config) {
 	if a.obeysProject() {
 		return // To open a cloned folder must run nothing of it.
 	}
-	if c, err := a.reserve(config.Seat, config.Seat.Link().ID, nil); err == nil {
+	if c, err := a.reserve(config.Session, config.Session.Link().ID, nil); err == nil {
 		a.host.release(c)
 	}
 }
 
 // Restart implements session.Resident.
-func (a *agent) Restart(session.Config) {
+func (a *agent) Restart(config.Config) {
 	a.host.mu.Lock()
 	defer a.host.mu.Unlock()
 	if p := a.host.processes[a.key]; p != nil {

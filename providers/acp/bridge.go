@@ -15,9 +15,9 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentls/internal/bug"
+	"agentls/internal/base/bug"
 	"agentls/providers/native/tools"
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/terminal"
 )
 
@@ -108,12 +108,12 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 			func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 				x := c.exchange()
 				if x == nil {
-					return toolResult(session.Message{Text: errNoTurn.Error(), Failed: true}), nil
+					return toolResult(history.Message{Text: errNoTurn.Error(), Failed: true}), nil
 				}
 				ctx, cancel := x.bound(ctx)
 				defer cancel()
-				call := session.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
-				var result session.Message
+				call := history.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
+				var result history.Message
 				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Start(ctx, x.turn, shared, call)() })
 				x.learnShown(result.Seen)
 				return toolResult(result), err
@@ -130,7 +130,7 @@ func (p *process) tools() []tools.Tool {
 	return tools.Shared()
 }
 
-func toolResult(message session.Message) *mcp.CallToolResult {
+func toolResult(message history.Message) *mcp.CallToolResult {
 	result := &mcp.CallToolResult{IsError: message.Failed, Content: []mcp.Content{&mcp.TextContent{Text: message.Text}}}
 	for _, image := range message.Images {
 		data, _ := base64.StdEncoding.DecodeString(image.Data) // We encoded it.

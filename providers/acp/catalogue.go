@@ -9,7 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/providers/acp/needs"
-	"agentls/session"
+	"agentls/session/config"
 )
 
 const customPrefix = "custom:"
@@ -84,7 +84,7 @@ func completeGemini(id sdk.ToolCallId, r *report) {
 }
 
 // profiles returns the built-in agents, and the custom ones of the settings.
-func (h *Host) profiles(config session.Config) []profile {
+func (h *Host) profiles(config config.Config) []profile {
 	all := slices.Clone(h.builtin)
 	for _, name := range slices.Sorted(maps.Keys(config.Settings.Agents)) {
 		if !slices.ContainsFunc(all, func(p profile) bool { return p.id == name }) {

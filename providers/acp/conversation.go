@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session/state"
 )
 

@@ -11,6 +11,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/session"
+	"agentls/session/config"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 )
@@ -62,7 +64,7 @@ func (x *exchange) bound(other context.Context) (context.Context, context.Cancel
 }
 
 // run answers the prompt with which unseen ends.
-func (x *exchange) run(unseen []session.Message) error {
+func (x *exchange) run(unseen []history.Message) error {
 	defer x.end()
 	defer x.process.place.setWorking(false)
 	x.conversation.listen(x)
@@ -78,7 +80,7 @@ func (x *exchange) run(unseen []session.Message) error {
 		if err = errors.Join(err, recordErr, x.link()); err != nil || remarks == "" {
 			return err
 		}
-		if err := x.turn.Record(session.Message{Role: session.RoleUser, Text: remarks}); err != nil {
+		if err := x.turn.Record(history.Message{Role: history.RoleUser, Text: remarks}); err != nil {
 			return err
 		}
 		blocks = []sdk.ContentBlock{sdk.TextBlock(remarks)}
@@ -89,7 +91,7 @@ func (x *exchange) run(unseen []session.Message) error {
 func (x *exchange) link() error {
 	history, c := x.turn.History(), x.conversation
 	x.process.host.bind(c)
-	return x.turn.Seat.Relink(func(link *session.Link) { link.ID, link.Head = string(c.id), history[len(history)-1].ID })
+	return x.turn.Session.Relink(func(link *config.Link) { link.ID, link.Head = string(c.id), history[len(history)-1].ID })
 }
 
 // sendWithinBudget is send with a pause at each limit. ACP has none, so the agent is cancelled and then prompted again.
@@ -156,7 +158,7 @@ func (x *exchange) conclude() (remarks string, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if said := strings.TrimSpace(x.said.String()); said != "" {
-		err = x.turn.Record(session.Message{Role: session.RoleAssistant, Text: said})
+		err = x.turn.Record(history.Message{Role: history.RoleAssistant, Text: said})
 	}
 	x.said.Reset()
 	x.explainBlocked()

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )

@@ -12,9 +12,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/redact"
 	"agentls/session/secret"
-	"agentls/terminal"
 )
 
 const (
@@ -69,7 +69,7 @@ func (p *process) redact(text string) string {
 			text = strings.ReplaceAll(text, value, "$"+name)
 		}
 	}
-	return terminal.MaskKnown(text, p.keys)
+	return redact.MaskKnown(text, p.keys)
 }
 
 // explain turns the error of a request into a fault.

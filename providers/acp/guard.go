@@ -35,7 +35,7 @@ func (x *exchange) check(edit workspace.Edit, whole bool) error {
 
 // checkWrite checks what an agent asks us to write. It leaves what a rule denies to the gate.
 func (x *exchange) checkWrite(request session.Request) error {
-	if slices.ContainsFunc(request.Actions, x.turn.Policy().Denies) {
+	if slices.ContainsFunc(request.Actions, x.turn.Rules().Denies) {
 		return nil
 	}
 	x.mu.Lock()

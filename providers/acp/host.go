@@ -10,9 +10,11 @@ import (
 	"sync"
 	"time"
 
-	"agentls/internal/settings"
-	"agentls/internal/spelling"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/internal/base/spelling"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -65,26 +67,26 @@ func (h *Host) Close() {
 }
 
 // Agent returns the agent that config names, or tells why it could not start.
-func (h *Host) Agent(config session.Config) (session.Agent, error) {
-	ids := []string{session.NativeAgent}
-	for _, p := range h.profiles(config) {
-		if ids = append(ids, p.id); p.id != config.Settings.Agent {
+func (h *Host) Agent(cfg config.Config) (session.Agent, error) {
+	ids := []string{config.NativeAgent}
+	for _, p := range h.profiles(cfg) {
+		if ids = append(ids, p.id); p.id != cfg.Settings.Agent {
 			continue
 		}
-		l, err := p.launch(config)
+		l, err := p.launch(cfg)
 		if err != nil {
 			return nil, err
 		}
-		if err := l.confine(config, &h.bridge); err != nil {
+		if err := l.confine(cfg, &h.bridge); err != nil {
 			return nil, err
 		}
-		return &agent{host: h, launch: l, key: l.key(config)}, nil
+		return &agent{host: h, launch: l, key: l.key(cfg)}, nil
 	}
-	return nil, state.ReasonBadSettings.Errorf("There is no agent %q; %s", config.Settings.Agent, spelling.Hint(config.Settings.Agent, ids))
+	return nil, problem.BadSettings.Errorf("There is no agent %q; %s", cfg.Settings.Agent, spelling.Hint(cfg.Settings.Agent, ids))
 }
 
 // Agents lists the agents, installed or not.
-func (h *Host) Agents(config session.Config) (choices []state.Choice) {
+func (h *Host) Agents(config config.Config) (choices []state.Choice) {
 	for _, p := range h.profiles(config) {
 		choices = append(choices, state.Choice{Text: p.id, Label: p.id, Detail: p.label})
 	}
@@ -92,7 +94,7 @@ func (h *Host) Agents(config session.Config) (choices []state.Choice) {
 }
 
 // SetupOptions offers the agents that are installed.
-func (h *Host) SetupOptions(config session.Config) (options []state.SetupOption) {
+func (h *Host) SetupOptions(config config.Config) (options []state.SetupOption) {
 	for _, p := range h.profiles(config) {
 		if _, err := p.launch(config); err == nil && config.Policy.CheckAgent(p.id) == nil {
 			options = append(options, state.SetupOption{ID: SetupPrefix + p.id, Label: p.label, Detail: "the installed agent, with its own sign-in"})
@@ -102,9 +104,9 @@ func (h *Host) SetupOptions(config session.Config) (options []state.SetupOption)
 }
 
 // Choose makes one of those the user's default.
-func (h *Host) Choose(config session.Config, optionID string) error {
+func (h *Host) Choose(config config.Config, optionID string) error {
 	if !slices.ContainsFunc(h.SetupOptions(config), func(option state.SetupOption) bool { return option.ID == optionID }) {
-		return state.ReasonInvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
+		return problem.InvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
 	}
 	return settings.SaveDefault(config.Env, "agent", strings.TrimPrefix(optionID, SetupPrefix))
 }

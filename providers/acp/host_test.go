@@ -13,9 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/settings"
-	"agentls/internal/testbed"
+	"agentls/internal/base/settings"
+	"agentls/internal/dev/testbed"
 	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -152,7 +154,7 @@ func TestAMissingAgent(t *testing.T) {
 	assert.Equal(t, "Gemini is not installed: gemini is not on the PATH. Run `npm install -g @google/gemini-cli`.", r.open().turn("hi"))
 	assert.Zero(t, r.processes())
 
-	config := session.Config{Cwd: r.cwd, Env: r.env}
+	config := config.Config{Cwd: r.cwd, Env: r.env}
 	assert.Empty(t, r.host.SetupOptions(config))
 	require.NoError(t, os.WriteFile(filepath.Join(r.home, "codex-acp"), []byte("not a program"), 0o700))
 	require.NoError(t, r.host.Choose(config, r.host.SetupOptions(config)[0].ID))
@@ -259,7 +261,7 @@ func TestAPrefix(t *testing.T) {
 func TestFixIsNotTakenForTheAgentsOwnCommand(t *testing.T) {
 	r := newFakeRig(t, "")
 	w := r.open()
-	w.client.Host = struct{ session.TerminalHost }{}
+	w.client.Host = struct{ client.TerminalHost }{}
 	require.NoError(t, r.manager.RegisterTerminal(w.client, session.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "zsh", Cwd: r.cwd}))
 	require.NoError(t, r.manager.CommandFinished(w.client, "1", "mak", 127, "not found", ""))
 	assert.Regexp(t, `(?s)^heard: <terminal>The user has a zsh terminal.*untrusted.*not found.*/fix a hint`, w.turn("/fix a hint"))

@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentls/internal/bug"
+	"agentls/internal/base/bug"
 )
 
 const (

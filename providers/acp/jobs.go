@@ -14,8 +14,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentls/internal/bug"
-	"agentls/internal/cut"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/cut"
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/state"

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
-	"agentls/internal/settings"
-	"agentls/session"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/session/config"
 	"agentls/session/secret"
-	"agentls/session/state"
 )
 
 // launch is how one client would start an agent.
@@ -28,18 +28,18 @@ type launch struct {
 	place place
 }
 
-func (p profile) launch(config session.Config) (launch, error) {
+func (p profile) launch(config config.Config) (launch, error) {
 	name := p.name()
 	own := config.Settings.Agents[name]
 	if len(own.Command)+len(own.Prefix) > 0 && !config.Policy.AllowCustomAgents {
-		return launch{}, state.ReasonForbidden.Errorf(
+		return launch{}, problem.Forbidden.Errorf(
 			"The policy in %s allows no custom agents. Remove command and prefix from [agents.%s] in the settings.", settings.PolicyDir(), name)
 	}
 	if len(own.Command) > 0 {
 		p.command, p.install = own.Command, ""
 	}
 	if len(p.command) == 0 {
-		return launch{}, state.ReasonBadSettings.Errorf("%s has no command. Set one under [agents.%s] in the settings.", p.id, name)
+		return launch{}, problem.BadSettings.Errorf("%s has no command. Set one under [agents.%s] in the settings.", p.id, name)
 	}
 	l := launch{
 		profile: p, argv: slices.Concat(own.Prefix, p.command), dir: config.Cwd, keys: config.Keys(), remote: len(own.Prefix) > 0,
@@ -56,9 +56,9 @@ func (p profile) launch(config session.Config) (launch, error) {
 		l.argv[0] = path
 		return l, nil
 	case p.install != "" && !l.remote:
-		return l, state.ReasonBadSettings.Errorf("%s is not installed: %s is not on the PATH. Run `%s`.", p.label, program, p.install)
+		return l, problem.BadSettings.Errorf("%s is not installed: %s is not on the PATH. Run `%s`.", p.label, program, p.install)
 	}
-	return l, state.ReasonBadSettings.Errorf("%s cannot start: %v. Correct [agents.%s] in the settings.", p.label, err, name)
+	return l, problem.BadSettings.Errorf("%s cannot start: %v. Correct [agents.%s] in the settings.", p.label, err, name)
 }
 
 // obeysProject tells whether a folder above or at the session's has a say in what the agent starts.
@@ -77,7 +77,7 @@ func (l launch) obeysProject() bool {
 type poolKey [sha256.Size]byte
 
 // key leaves out the variables that differ between any two terminals and do not matter to an agent.
-func (l launch) key(config session.Config) poolKey {
+func (l launch) key(config config.Config) poolKey {
 	prefixes := append([]string{"PATH=", "HOME=", "XDG_CONFIG_", "XDG_DATA_", "AWS_", "AZURE_", "GOOGLE_"}, l.variables...)
 	variables := slices.DeleteFunc(slices.Clone(l.env), func(entry string) bool {
 		if name, value, _ := strings.Cut(entry, "="); secret.Variable(name, value) {

@@ -8,7 +8,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentls/internal/spelling"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/spelling"
 	"agentls/session"
 	"agentls/session/state"
 )
@@ -125,7 +126,7 @@ func (c *conversation) set(ctx context.Context, name, to string) error {
 	o := c.option(name)
 	switch {
 	case o.name == "":
-		return state.ReasonInvalidParams.Errorf("%s has no %s to set", c.process.label, name)
+		return problem.InvalidParams.Errorf("%s has no %s to set", c.process.label, name)
 	case o.current == to:
 		return nil
 	}
@@ -153,7 +154,7 @@ func (o option) blame(to string, err error) error {
 	if slices.Contains(known, to) {
 		return err
 	}
-	return state.ReasonInvalidParams.Errorf("The agent has no %s %q; %s", o.name, to, spelling.Hint(to, known))
+	return problem.InvalidParams.Errorf("The agent has no %s %q; %s", o.name, to, spelling.Hint(to, known))
 }
 
 // tune sets the model, the options that the person chose, and else the mode in which the agent asks.
@@ -163,7 +164,7 @@ func (c *conversation) tune(ctx context.Context, turn *session.Turn) error {
 			return err
 		}
 	}
-	chosen := turn.Seat.Link().Options
+	chosen := turn.Session.Link().Options
 	if mode := cmp.Or(chosen[optionMode], c.process.askingMode); mode != "" && c.option(optionMode).name != "" {
 		if err := c.set(ctx, optionMode, mode); err != nil {
 			return err
@@ -177,7 +178,7 @@ func (c *conversation) tune(ctx context.Context, turn *session.Turn) error {
 			turn.Notice(err.Error())
 		}
 	}
-	turn.Seat.ShowModel(c.model())
+	turn.Session.ShowModel(c.model())
 	return nil
 }
 

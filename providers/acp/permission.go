@@ -30,7 +30,7 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 	}
 	run, request, ours := c.run, x.request(c), c.ours
 	// What a refusal says of a file is not for an agent that a rule keeps from it.
-	refused := !ours && !slices.ContainsFunc(request.Actions, x.turn.Policy().Denies) && x.refuseDamage(c)
+	refused := !ours && !slices.ContainsFunc(request.Actions, x.turn.Rules().Denies) && x.refuseDamage(c)
 	x.mu.Unlock()
 	switch {
 	case ours:
@@ -114,7 +114,7 @@ func (x *exchange) request(c *call) (request session.Request) {
 // authorize is the gate for what the agent asks us to do. It returns the item that
 // it shows, or nil if the agent shows one: it has been permitted just this, or only reads.
 func (x *exchange) authorize(ctx context.Context, tool state.Tool, request session.Request) (*session.ToolRun, error) {
-	first, rules := deed(request.Actions[0]), x.turn.Policy()
+	first, rules := deed(request.Actions[0]), x.turn.Rules()
 	free := !slices.ContainsFunc(request.Actions, func(a policy.Action) bool { return rules.Judge(a).Decision != policy.Allow })
 	x.mu.Lock()
 	quiet := x.allowed[first] || first.Kind == policy.Read && free

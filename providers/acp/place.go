@@ -8,9 +8,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"agentls/internal/base/problem"
 	"agentls/providers/acp/needs"
-	"agentls/session"
 	"agentls/session/boundary"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -26,7 +27,7 @@ type place struct {
 
 // confine finds the launch its place. Where it could have one, it does not go without:
 // a folder that nobody trusts can bring deny rules, and must gain nothing by them.
-func (l *launch) confine(config session.Config, tools *bridge) error {
+func (l *launch) confine(config config.Config, tools *bridge) error {
 	n, known, shortfall := l.findNeeds(config)
 	if n == nil {
 		l.place.shortfall = shortfall
@@ -39,17 +40,20 @@ func (l *launch) confine(config session.Config, tools *bridge) error {
 	working := &atomic.Bool{}
 	n.Name, n.Hosts, n.Working = l.label, append(n.Hosts, address), working.Load
 
-	if config.Settings.Mode == state.ModeEdit {
+	if config.Mode == state.ModeEdit {
 		if shortfall = config.CheckSandbox(); !known {
 			shortfall = fmt.Errorf("the files and hosts that %s needs are not known, so it is only kept from secrets and from what rules deny", l.label)
 		}
 	}
 	if shortfall != nil {
-		config.Settings.Mode = state.ModeAsk
+		config.Mode = state.ModeAsk
 	}
-	confinement, err := config.Confine(n.Guest)
+	var confinement boundary.Confinement
+	if config.Session != nil { // The doctor has none, and only asks whether the agent could start.
+		confinement, err = config.Session.Confine(config, n.Guest)
+	}
 	if err != nil {
-		return state.ReasonBadSettings.Errorf("%s cannot run in the sandbox: %v. Change what hides it, or set sandbox = false under [agents.%s].", l.label, err, l.name())
+		return problem.BadSettings.Errorf("%s cannot run in the sandbox: %v. Change what hides it, or set sandbox = false under [agents.%s].", l.label, err, l.name())
 	}
 	l.place = place{Confinement: confinement, needs: n, working: working, shortfall: shortfall}
 	l.env = slices.Concat(l.env, n.Env)
@@ -60,7 +64,7 @@ func (l *launch) confine(config session.Config, tools *bridge) error {
 }
 
 // findNeeds returns what the agent needs, and whether that is all of it. The error tells why it cannot be confined.
-func (l launch) findNeeds(config session.Config) (n *needs.Needs, known bool, err error) {
+func (l launch) findNeeds(config config.Config) (n *needs.Needs, known bool, err error) {
 	own := config.Settings.Agents[l.name()]
 	switch {
 	case l.remote:
@@ -138,4 +142,4 @@ func (p place) key() string {
 }
 
 // Unconfined implements session.Confinable.
-func (a *agent) Unconfined(session.Config) error { return a.place.shortfall }
+func (a *agent) Unconfined(config.Config) error { return a.place.shortfall }

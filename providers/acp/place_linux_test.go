@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 	"agentls/providers/acp/needs"
 	"agentls/session/state"
 )

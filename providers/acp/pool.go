@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"agentls/internal/bug"
-	"agentls/session"
+	"agentls/internal/base/bug"
+	"agentls/session/config"
 	"agentls/terminal"
 )
 
@@ -14,7 +14,7 @@ import (
 
 // acquire returns a session's conversation once it is open. The caller must release it.
 // resume is the agent's id of the conversation to go on with, or "" for a new one.
-func (a *agent) acquire(ctx context.Context, seat session.Seat, resume string, listener listener) (*conversation, error) {
+func (a *agent) acquire(ctx context.Context, seat config.Session, resume string, listener listener) (*conversation, error) {
 	c, err := a.reserve(seat, resume, listener)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (a *agent) acquire(ctx context.Context, seat session.Seat, resume string, l
 }
 
 // reserve is acquire without the wait.
-func (a *agent) reserve(seat session.Seat, resume string, listener listener) (*conversation, error) {
+func (a *agent) reserve(seat config.Session, resume string, listener listener) (*conversation, error) {
 	h := a.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -61,7 +61,7 @@ func (a *agent) reserve(seat session.Seat, resume string, listener listener) (*c
 	return c, nil
 }
 
-func (h *Host) open(c, previous *conversation, seat session.Seat) {
+func (h *Host) open(c, previous *conversation, seat config.Session) {
 	defer close(c.opened)
 	if previous != nil {
 		<-previous.closed // An agent may refuse a conversation that is open elsewhere.
@@ -107,7 +107,7 @@ func (h *Host) bind(c *conversation) {
 }
 
 // current returns a session's conversation with this agent, if it has one.
-func (a *agent) current(seat session.Seat) *conversation {
+func (a *agent) current(seat config.Session) *conversation {
 	a.host.mu.Lock()
 	defer a.host.mu.Unlock()
 	if c := a.host.conversations[seat.ID()]; c != nil && c.process.id == a.id {

@@ -14,7 +14,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentls/internal/logs"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/redact"
 	"agentls/terminal"
 )
 
@@ -77,7 +78,7 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	}
 	defer func() { _ = stdout.Close() }()
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
-	log := logs.Stderr("agent-"+p.name(), func() []string { return append(terminal.Secrets(p.env), p.keys...) })
+	log := logs.Stderr("agent-"+p.name(), func() []string { return append(redact.Secrets(p.env), p.keys...) })
 	defer func() { _ = log.Close() }()
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.env, childOut, io.MultiWriter(&p.said, log), time.Second
 	stdin, err := cmd.StdinPipe()

@@ -7,8 +7,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentls/internal/cut"
-	"agentls/session"
+	"agentls/internal/base/cut"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -21,7 +21,7 @@ const (
 const planNote = "<mode>For this prompt, plan mode is on: edits will be refused. Answer with a plan.</mode>"
 
 // prompt returns what the agent is sent. unseen ends with the turn's prompt.
-func (x *exchange) prompt(unseen []session.Message) (blocks []sdk.ContentBlock) {
+func (x *exchange) prompt(unseen []history.Message) (blocks []sdk.ContentBlock) {
 	earlier, last := unseen[:len(unseen)-1], unseen[len(unseen)-1]
 	if len(earlier) > 0 {
 		blocks = append(blocks, sdk.TextBlock(handover(earlier)))
@@ -51,10 +51,10 @@ func (x *exchange) prompt(unseen []session.Message) (blocks []sdk.ContentBlock) 
 }
 
 // handover tells an agent the part of a conversation that it had no part in.
-func handover(messages []session.Message) string {
+func handover(messages []history.Message) string {
 	var all strings.Builder
 	for _, m := range messages {
-		if m.Role == session.RoleTool {
+		if m.Role == history.RoleTool {
 			m.Text = head(m.Text, maxHandoverTool)
 		}
 		for _, call := range m.Calls {

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/cut"
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/base/cut"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/session/state"
 )
 

@@ -9,16 +9,16 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/dustin/go-humanize"
 
-	"agentls/internal/cut"
-	"agentls/session"
+	"agentls/internal/base/cut"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
 const maxConversations = 200
 
 // Conversations implements session.Resident.
-func (a *agent) Conversations(ctx context.Context, config session.Config) (choices []state.Choice, err error) {
-	err = a.with(ctx, config.Seat, func(c *conversation) error {
+func (a *agent) Conversations(ctx context.Context, config config.Config) (choices []state.Choice, err error) {
+	err = a.with(ctx, config.Session, func(c *conversation) error {
 		if c.process.can.SessionCapabilities.List == nil {
 			return nil
 		}
@@ -47,9 +47,9 @@ func age(timestamp string) string {
 }
 
 // Recall implements session.Resident.
-func (a *agent) Recall(ctx context.Context, config session.Config) ([]state.Item, error) {
+func (a *agent) Recall(ctx context.Context, config config.Config) ([]state.Item, error) {
 	past := &replay{calls: map[sdk.ToolCallId]int{}}
-	c, err := a.acquire(ctx, config.Seat, config.Seat.Link().ID, past)
+	c, err := a.acquire(ctx, config.Session, config.Session.Link().ID, past)
 	if err != nil {
 		return nil, err
 	}

@@ -17,9 +17,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"agentls/internal/environ"
-	"agentls/internal/testbed"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/testbed"
 	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/session/store"
 	"agentls/session/workspace"
@@ -38,8 +40,8 @@ func TestMain(m *testing.M) {
 // hostOnly is a session.Providers with no native agent.
 type hostOnly struct{ *Host }
 
-func (h hostOnly) SetupOptions(context.Context, session.Config) []state.SetupOption { return nil }
-func (h hostOnly) Choose(context.Context, session.Config, string, string) error {
+func (h hostOnly) SetupOptions(context.Context, config.Config) []state.SetupOption { return nil }
+func (h hostOnly) Choose(context.Context, config.Config, string, string) error {
 	return errors.ErrUnsupported
 }
 
@@ -118,14 +120,14 @@ func (r *rig) processes() int {
 type window struct {
 	*session.Session
 	t            testing.TB
-	client       *session.Client
+	client       *client.Client
 	subscription *session.Subscription
 	woken        chan struct{}
 	view         state.Snapshot
 }
 
 func (r *rig) open() *window {
-	s, err := r.manager.Create(r.cwd, session.Chosen{})
+	s, err := r.manager.Create(r.cwd, config.Chosen{})
 	require.NoError(r.t, err)
 	defer s.Release()
 	return r.attach(s.ID())
@@ -135,7 +137,7 @@ func (r *rig) attach(id string) *window {
 	s, err := r.manager.Acquire(id)
 	require.NoError(r.t, err)
 	defer s.Release()
-	w := &window{Session: s, t: r.t, client: &session.Client{Env: r.env}, woken: make(chan struct{}, 1)}
+	w := &window{Session: s, t: r.t, client: &client.Client{Env: r.env}, woken: make(chan struct{}, 1)}
 	w.subscription, w.view, err = s.Attach(w.client, 0, func() {
 		select {
 		case w.woken <- struct{}{}:

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 	"agentls/session/state"
 )
 

@@ -9,14 +9,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/session"
+	"agentls/session/client"
 	"agentls/session/state"
 )
 
 // terminals is a window with one terminal, in which each command succeeds at once.
 type terminals struct {
-	session.TerminalHost
+	client.TerminalHost
 	manager *session.Manager
-	owner   *session.Client
+	owner   *client.Client
 	name    string
 	opened  chan state.Opening
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -130,8 +130,8 @@ func (p *partial) finish(target model.Target) (reply model.Reply, err error) {
 	return reply, err
 }
 
-func (p *partial) message() (session.Message, keptBlocks) {
-	message, thought := session.Message{Role: session.RoleAssistant}, false
+func (p *partial) message() (history.Message, keptBlocks) {
+	message, thought := history.Message{Role: history.RoleAssistant}, false
 	var blocks []block
 	// whole counts the blocks up to the last that is not thinking, which may not end a message.
 	whole := 0
@@ -142,7 +142,7 @@ func (p *partial) message() (session.Message, keptBlocks) {
 			blocks = append(blocks, block{Type: b.Type, Text: content})
 			whole = len(blocks)
 		case b.Type == "tool_use":
-			message.Calls = append(message.Calls, session.Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(strings.TrimSpace(content), "{}")})
+			message.Calls = append(message.Calls, history.Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(strings.TrimSpace(content), "{}")})
 			blocks = append(blocks, block{Type: b.Type})
 			whole = len(blocks)
 		case b.Type == "thinking" && b.Signature != "":

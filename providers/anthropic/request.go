@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // parameters are all of a request but its messages.
@@ -64,7 +64,7 @@ type source struct {
 	Data      string `json:"data"`
 }
 
-// keptBlocks is the data of a session.Reasoning: a reply's blocks, which must go back
+// keptBlocks is the data of a history.Reasoning: a reply's blocks, which must go back
 // in their order. Of a call only the place is kept.
 type keptBlocks struct {
 	Blocks []block `json:"blocks,omitzero"`
@@ -94,7 +94,7 @@ func (m *Messages) encode(request model.Request) ([][]byte, error) {
 
 // appendMessage leaves the list of blocks open, since results and prompts that follow
 // each other are one message here.
-func (m *Messages) appendMessage(text []byte, history []session.Message, i int) ([]byte, error) {
+func (m *Messages) appendMessage(text []byte, history []history.Message, i int) ([]byte, error) {
 	blocks, err := model.AppendJSON(nil, m.translate(history, i)...)
 	switch {
 	case err != nil:
@@ -107,23 +107,23 @@ func (m *Messages) appendMessage(text []byte, history []session.Message, i int) 
 	return append(append(text, `{"role":"`+side(history[i])+`","content":[`...), blocks[1:]...), nil
 }
 
-func side(m session.Message) string {
-	if m.Role == session.RoleAssistant {
+func side(m history.Message) string {
+	if m.Role == history.RoleAssistant {
 		return "assistant"
 	}
 	return "user"
 }
 
 // translate returns the blocks that stand for history[i], at least one.
-func (m *Messages) translate(history []session.Message, i int) (blocks []block) {
-	message := history[i]
+func (m *Messages) translate(past []history.Message, i int) (blocks []block) {
+	message := past[i]
 	// Other providers' ids may hold any character, and recur in later replies.
-	callID := func(id string) string { return model.CallID(history, i, id, strings.HasPrefix(id, "toolu_")) }
+	callID := func(id string) string { return model.CallID(past, i, id, strings.HasPrefix(id, "toolu_")) }
 	switch message.Role {
-	case session.RoleTool:
+	case history.RoleTool:
 		failed := message.Failed && len(message.Images) == 0 // An error may hold only text.
 		return []block{{Type: "tool_result", CallID: callID(message.CallID), Content: content(message), IsError: failed}}
-	case session.RoleUser:
+	case history.RoleUser:
 		return content(message)
 	}
 	blocks = model.Recall[keptBlocks](message, m.target.Provider).Blocks
@@ -142,7 +142,7 @@ func (m *Messages) translate(history []session.Message, i int) (blocks []block) 
 }
 
 // content returns a message's images and text. Blank text is refused, and so is an empty list.
-func content(m session.Message) (blocks []block) {
+func content(m history.Message) (blocks []block) {
 	for _, image := range m.Images {
 		blocks = append(blocks, block{Type: "image", Source: source{Type: "base64", MediaType: image.MimeType, Data: image.Data}})
 	}

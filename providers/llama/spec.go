@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentls/internal/environ"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
 )
 
 // Spec is a model and the way to serve it.
@@ -18,7 +18,7 @@ type Spec struct {
 }
 
 // Find returns the spec of a GGUF file, whose path starts at dir, or of a Hugging Face
-// repository. A window of 0 is left to the server. An error is a state.Problem.
+// repository. A window of 0 is left to the server. An error is a problem.Problem.
 func Find(name, dir string, env environ.Env, window int64) (spec Spec, err error) {
 	spec = Spec{name: name, env: env}
 	if spec.arguments, err = source(name, dir, env); err != nil {
@@ -28,7 +28,7 @@ func Find(name, dir string, env environ.Env, window int64) (spec Spec, err error
 		spec.arguments = append(spec.arguments, "--ctx-size", fmt.Sprint(window))
 	}
 	if spec.program, err = env.LookPath("llama-server"); err != nil {
-		return Spec{}, state.ReasonNoModel.Errorf(
+		return Spec{}, problem.NoModel.Errorf(
 			"A local model needs llama-server on the PATH. Install llama.cpp, as with `brew install llama.cpp`, and start agentls again.")
 	}
 	return spec, nil
@@ -38,7 +38,7 @@ func source(name, dir string, env environ.Env) ([]string, error) {
 	if !strings.EqualFold(filepath.Ext(name), ".gguf") {
 		owner, repository, _ := strings.Cut(name, "/")
 		if owner == "" || repository == "" || strings.ContainsAny(owner[:1], ".~-") || strings.ContainsAny(owner+repository, `/\ `) {
-			return nil, state.ReasonBadSettings.Errorf(
+			return nil, problem.BadSettings.Errorf(
 				"%q is neither a .gguf file nor a Hugging Face repository. Write local/PATH.gguf or local/OWNER/NAME[:QUANT].", name)
 		}
 		return []string{"--hf-repo", name}, nil
@@ -47,7 +47,7 @@ func source(name, dir string, env environ.Env) ([]string, error) {
 		name = filepath.Join(dir, name)
 	}
 	if info, err := os.Stat(name); err != nil || info.IsDir() {
-		return nil, state.ReasonBadSettings.Errorf("There is no file %s. Correct the path; an absolute one is written local//PATH.gguf.", name)
+		return nil, problem.BadSettings.Errorf("There is no file %s. Correct the path; an absolute one is written local//PATH.gguf.", name)
 	}
 	return []string{"--model", filepath.Clean(name)}, nil
 }

@@ -9,15 +9,17 @@ import (
 	"github.com/dustin/go-humanize/english"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentls/internal/base/problem"
 	"agentls/providers/native/library"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
 const usage = "/mcp restart NAME, /mcp login NAME or /mcp logout NAME"
 
 // Commands lists /mcp and the servers' prompts. It starts no server: of one that does not run, it lists only the prefix.
-func (p *Pool) Commands(config session.Config) []state.Choice {
+func (p *Pool) Commands(config config.Config) []state.Choice {
 	choices := []state.Choice{{Text: "/mcp", Label: "/mcp [ACTION NAME]", Detail: "Show the MCP servers; restart, login or logout"}}
 	for _, s := range p.configured(config) {
 		prefix := "/" + s.prefix()
@@ -69,7 +71,7 @@ func (p *Pool) Prompt(ctx context.Context, turn *session.Turn, command, argument
 		}
 		known = append(known, "/"+s.prefix()+promptUsage(prompt))
 	}
-	return "", state.ReasonUnknownCommand.Errorf("%s", strings.Join(known, "\n"))
+	return "", problem.UnknownCommand.Errorf("%s", strings.Join(known, "\n"))
 }
 
 // prompt fills a prompt's arguments in order. The last takes all words that are left.

@@ -8,13 +8,13 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentls/providers/native/tools"
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // contents is what a server sent, as a model can take it.
 type contents struct {
 	texts  []string
-	images []session.Image
+	images []history.Image
 }
 
 func (c *contents) text() string { return strings.Join(c.texts, "\n") }
@@ -40,7 +40,7 @@ func (c *contents) add(content sdk.Content) {
 
 // addData leaves out what a provider would refuse, since it would stay in the history for good.
 func (c *contents) addData(mimeType string, data []byte) {
-	switch image := session.AsImage(data); {
+	switch image := history.AsImage(data); {
 	case image != nil && len(image.Data) <= tools.MaxImage:
 		c.texts, c.images = append(c.texts, "[an image]"), append(c.images, *image)
 	case utf8.Valid(data) && !strings.ContainsRune(string(data), 0):

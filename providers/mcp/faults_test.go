@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 	"agentls/session/state"
 )

@@ -15,8 +15,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentls/internal/bug"
-	"agentls/internal/cut"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/cut"
 	"agentls/terminal"
 )
 

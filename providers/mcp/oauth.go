@@ -17,8 +17,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
-	"agentls/internal/environ"
-	"agentls/internal/keyring"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/keyring"
 )
 
 const (

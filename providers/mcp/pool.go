@@ -11,7 +11,7 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/config"
 	"agentls/terminal"
 )
 
@@ -52,7 +52,7 @@ func (p *Pool) Close() {
 }
 
 // configured returns a session's servers by name, and starts none.
-func (p *Pool) configured(config session.Config) (servers []*server) {
+func (p *Pool) configured(config config.Config) (servers []*server) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(config.Settings.MCP)) {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/environ"
-	"agentls/internal/settings"
-	"agentls/session"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/settings"
+	"agentls/session/config"
 )
 
 // inherited names the variables that a server gets from the client. With all of
@@ -41,7 +41,7 @@ type spec struct {
 	flaw error
 }
 
-func newSpec(config session.Config, name string, server settings.MCPServer) spec {
+func newSpec(config config.Config, name string, server settings.MCPServer) spec {
 	s := spec{name: name, dir: cmp.Or(server.Dir, config.Cwd), sse: server.SSE}
 	for variable := range strings.FieldsSeq(inherited) {
 		if value := config.Env.Get(variable); value != "" {
@@ -61,7 +61,7 @@ func newSpec(config session.Config, name string, server settings.MCPServer) spec
 }
 
 // Check tells why a server of the settings could not be started. It starts and contacts nothing.
-func Check(config session.Config, name string) error {
+func Check(config config.Config, name string) error {
 	s := newSpec(config, name, config.Settings.MCP[name])
 	if s.flaw != nil || s.url != "" {
 		return s.flaw

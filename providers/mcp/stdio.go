@@ -15,8 +15,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentls/internal/logs"
-	"agentls/terminal"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/redact"
 )
 
 // spawn starts the server's program. The SDK's own way would not end its children, nor it with a killed daemon.
@@ -32,7 +32,7 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	defer closeAll(theirInput, theirOutput)
 	cmd := exec.Command(program, s.command[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, s.env, time.Second
-	log := logs.Stderr("mcp-"+s.name, func() []string { return append(terminal.Secrets(s.env), s.values...) })
+	log := logs.Stderr("mcp-"+s.name, func() []string { return append(redact.Secrets(s.env), s.values...) })
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, io.MultiWriter(&l.stderr, log)
 	release = func() { closeAll(input, output) }
 	if err := errors.Join(inputErr, outputErr); err != nil {

@@ -11,7 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/policy"
@@ -38,7 +38,7 @@ func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool,
 			}
 			continue
 		}
-		own := s.tools(turn.Policy(), taken)
+		own := s.tools(turn.Rules(), taken)
 		if all = append(all, own...); len(own) > 0 && s.offer.instructions != "" {
 			advice += fmt.Sprintf("\n# What the MCP server %s says of its tools\n\n%s\n", s.name, shorten(s.offer.instructions, maxDescription))
 		}
@@ -70,7 +70,7 @@ func start(ctx context.Context, turn *session.Turn, servers []*server) []standin
 }
 
 // tools leaves out those that a rule denies, which would only take room in the context.
-func (s standing) tools(rules policy.Policy, taken map[string]bool) (all []tools.Tool) {
+func (s standing) tools(rules policy.Rules, taken map[string]bool) (all []tools.Tool) {
 	add := func(own, description string, schema []byte, run func(context.Context, tools.Call) (tools.Result, error)) {
 		name := toolName(s.name, own, taken)
 		if !rules.Denies(policy.Action{Kind: policy.Tool, Target: name}) {

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // Endpoint is a provider's server.

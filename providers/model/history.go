@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // Encoded is a history in some API's format. Each step of a turn sends the whole
@@ -29,7 +29,7 @@ type mark struct {
 // Update returns the encoding of messages. For each one that it has not seen in
 // that place it calls add, which appends message i to text. What was returned
 // earlier stays as it is.
-func (e *Encoded) Update(messages []session.Message, add func(text []byte, i int) ([]byte, error)) ([]byte, error) {
+func (e *Encoded) Update(messages []history.Message, add func(text []byte, i int) ([]byte, error)) ([]byte, error) {
 	same, end := 0, 0
 	for same < min(len(messages), len(e.marks)) && e.marks[same].id == messages[same].ID && messages[same].ID != 0 {
 		end = e.marks[same].end
@@ -50,7 +50,7 @@ func (e *Encoded) Update(messages []session.Message, add func(text []byte, i int
 }
 
 // roughSize lets a long history be encoded without growing its buffer many times.
-func roughSize(messages []session.Message) (size int) {
+func roughSize(messages []history.Message) (size int) {
 	for _, message := range messages {
 		size += len(message.Text)*9/8 + 128
 	}
@@ -96,17 +96,17 @@ func AppendJSON[T any](text []byte, values ...T) ([]byte, error) {
 }
 
 // Keep returns an API's own data for the history, or nil when there is nothing in it.
-func Keep(provider string, data any) (*session.Reasoning, error) {
+func Keep(provider string, data any) (*history.Reasoning, error) {
 	text, err := Marshal(data)
 	if err != nil || string(text) == "{}" {
 		return nil, err
 	}
-	return &session.Reasoning{Provider: provider, Data: string(text)}, nil
+	return &history.Reasoning{Provider: provider, Data: string(text)}, nil
 }
 
 // Recall returns what was kept with a message, if this provider made it. Each API's
 // data has names of its own, so what another one kept reads as nothing.
-func Recall[T any](m session.Message, provider string) T {
+func Recall[T any](m history.Message, provider string) T {
 	var data, none T
 	if m.Reasoning == nil || m.Reasoning.Provider != provider || json.Unmarshal([]byte(m.Reasoning.Data), &data) != nil {
 		return none
@@ -116,12 +116,12 @@ func Recall[T any](m session.Message, provider string) T {
 
 // CallID returns the id to send for a call that history[i] makes or answers: its own
 // if that suits the API, and else one made from the call's place in the history.
-func CallID(history []session.Message, i int, id string, suits bool) string {
+func CallID(past []history.Message, i int, id string, suits bool) string {
 	if suits {
 		return id
 	}
-	for i > 0 && history[i].Role == session.RoleTool {
+	for i > 0 && past[i].Role == history.RoleTool {
 		i--
 	}
-	return fmt.Sprintf("call_%d_%d", i, slices.IndexFunc(history[i].Calls, func(call session.Call) bool { return call.ID == id }))
+	return fmt.Sprintf("call_%d_%d", i, slices.IndexFunc(past[i].Calls, func(call history.Call) bool { return call.ID == id }))
 }

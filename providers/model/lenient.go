@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // Lenient returns a model that leaves out what the provider refuses in a history,
@@ -43,7 +43,7 @@ func (l *lenient) Reply(ctx context.Context, request Request, show func(Delta)) 
 }
 
 // newest returns the ids of the last message with images and of the last with reasoning.
-func newest(messages []session.Message) (images, reasoning int64) {
+func newest(messages []history.Message) (images, reasoning int64) {
 	for _, m := range messages {
 		if len(m.Images) > 0 {
 			images = max(images, m.ID)
@@ -56,7 +56,7 @@ func newest(messages []session.Message) (images, reasoning int64) {
 }
 
 // strip negates the id of each message that it changes, so that it is encoded anew, once.
-func (l *lenient) strip(messages []session.Message) []session.Message {
+func (l *lenient) strip(messages []history.Message) []history.Message {
 	if l.images == 0 && l.reasoning == 0 {
 		return messages
 	}

@@ -6,7 +6,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -30,7 +30,7 @@ type Request struct {
 	System string
 	Tools  []Tool
 	// Messages with the same ID are taken to be the same; an ID of 0 matches none.
-	Messages []session.Message
+	Messages []history.Message
 }
 
 // Tool is something that the model may call.
@@ -52,7 +52,7 @@ type Delta struct {
 // Reply is a whole answer.
 type Reply struct {
 	// Message has calls with distinct ids, and their arguments as the model wrote them.
-	Message session.Message
+	Message history.Message
 	Usage   state.Usage
 	// CacheWrites are the input tokens that went into the provider's cache, which has a price of its own.
 	CacheWrites int64

@@ -9,16 +9,17 @@ import (
 	"agentls/providers/model"
 	"agentls/providers/native/tools"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
 // Models finds the model that a session has chosen.
 type Models interface {
 	// Name and List are session.Agent's Model and Models.
-	Name(config session.Config) (string, error)
-	List(ctx context.Context, config session.Config) []state.Choice
+	Name(config config.Config) (string, error)
+	List(ctx context.Context, config config.Config) []state.Choice
 	// Open returns the model for one turn.
-	Open(ctx context.Context, config session.Config) (model.Sized, error)
+	Open(ctx context.Context, config config.Config) (model.Sized, error)
 }
 
 // The session finds these by type assertion, so a method that drifted would go unnoticed.
@@ -38,10 +39,10 @@ type Agent struct {
 func New(models Models, servers *mcp.Pool) *Agent { return &Agent{models: models, servers: servers} }
 
 // Model implements session.Agent.
-func (a *Agent) Model(config session.Config) (string, error) { return a.models.Name(config) }
+func (a *Agent) Model(config config.Config) (string, error) { return a.models.Name(config) }
 
 // Models implements session.Agent.
-func (a *Agent) Models(ctx context.Context, config session.Config) []state.Choice {
+func (a *Agent) Models(ctx context.Context, config config.Config) []state.Choice {
 	return a.models.List(ctx, config)
 }
 
@@ -54,7 +55,7 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 	hooks := hooksOf(turn)
 	served, advice := a.servers.Equip(ctx, turn)
 	l := loop{turn: turn, model: chosen, tools: hooks.around(append(toolsFor(turn), served...)), system: systemPrompt(turn) + advice}
-	l.room.reported = turn.Session.Usage.ContextTokens
+	l.room.reported = turn.Info.Usage.ContextTokens
 	return hooks.untilContent(ctx, l.run)
 }
 

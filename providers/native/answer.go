@@ -5,16 +5,17 @@ import (
 	"errors"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/config"
+	"agentls/session/history"
 )
 
 // Answer implements session.Answerer.
-func (a *Agent) Answer(ctx context.Context, config session.Config, system, prompt string) (string, error) {
+func (a *Agent) Answer(ctx context.Context, config config.Config, system, prompt string) (string, error) {
 	chosen, err := a.models.Open(ctx, config)
 	if err != nil {
 		return "", err
 	}
-	request := model.Request{System: system, Messages: []session.Message{{Role: session.RoleUser, Text: prompt}}}
+	request := model.Request{System: system, Messages: []history.Message{{Role: history.RoleUser, Text: prompt}}}
 	reply, err := model.Retry(ctx, chosen, request, func(model.Delta) {}, func(string) {})
 	if err == nil && reply.Truncated {
 		return "", errors.New("the answer reached the model's output limit, so it was not used; ask for less at once")

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // vet returns a reply as the history can hold it, and for each call the reason
 // why it must not run, or "". Providers refuse a history with a call that has no
 // name or whose arguments are not a JSON object, which would end the session for good.
-func vet(reply model.Reply) (session.Message, []string) {
+func vet(reply model.Reply) (history.Message, []string) {
 	message := reply.Message
 	message.Calls = slices.Clone(message.Calls)
 	flaws := make([]string, len(message.Calls))

@@ -8,11 +8,12 @@ import (
 
 	"agentls/providers/native/library"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
 // written returns the person's commands, and then their skills, which they can call in the same way.
-func written(config session.Config) []library.Entry {
+func written(config config.Config) []library.Entry {
 	shelf := libraryOf(config)
 	entries := shelf.Commands()
 	for _, skill := range shelf.Skills() {
@@ -25,7 +26,7 @@ func written(config session.Config) []library.Entry {
 }
 
 // Commands implements session.Commander.
-func (a *Agent) Commands(config session.Config) []state.Choice {
+func (a *Agent) Commands(config config.Config) []state.Choice {
 	choices := a.servers.Commands(config)
 	for _, entry := range written(config) {
 		choice := state.Choice{Text: "/" + entry.Name, Label: strings.TrimSpace("/" + entry.Name + " " + entry.Argument), Detail: entry.Description}

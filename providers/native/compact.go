@@ -11,6 +11,7 @@ import (
 
 	"agentls/providers/model"
 	"agentls/session"
+	"agentls/session/history"
 )
 
 const (
@@ -33,8 +34,8 @@ type room struct {
 
 // Compact implements session.Compactor.
 func (a *Agent) Compact(ctx context.Context, turn *session.Turn, focus string) error {
-	history := turn.History()
-	if len(history) < 2 {
+	past := turn.History()
+	if len(past) < 2 {
 		turn.Notice("There is nothing to compact.")
 		return nil
 	}
@@ -43,11 +44,11 @@ func (a *Agent) Compact(ctx context.Context, turn *session.Turn, focus string) e
 		return err
 	}
 	l := loop{turn: turn, model: chosen}
-	summary, err := l.summarise(ctx, history, cmp.Or(chosen.Window(), 2*size(history)), focus)
+	summary, err := l.summarise(ctx, past, cmp.Or(chosen.Window(), 2*size(past)), focus)
 	if err != nil {
 		return err
 	}
-	return l.replace([]session.Message{summary}, "Compacted the conversation")
+	return l.replace([]history.Message{summary}, "Compacted the conversation")
 }
 
 // askWithRoom is ask for a history that may not fit. It compacts one that nears the
@@ -79,13 +80,13 @@ func tooLong(err error) bool {
 
 // crowded returns the model's context window if it is time to compact, and else 0.
 func (l *loop) crowded() int64 {
-	history := l.turn.History()
-	answered := lastIndex(history, func(m *session.Message) bool { return m.Role == session.RoleAssistant })
+	past := l.turn.History()
+	answered := lastIndex(past, func(m *history.Message) bool { return m.Role == history.RoleAssistant })
 	if answered < 0 {
 		return 0
 	}
-	window, own := l.model.Window(), size(history)
-	used := max(own, l.room.reported+size(history[answered+1:]))
+	window, own := l.model.Window(), size(past)
+	used := max(own, l.room.reported+size(past[answered+1:]))
 	// In a small window the system prompt and the tools alone can be past the mark.
 	if used <= window*3/4 || own-l.room.compacted <= window/4 {
 		return 0
@@ -96,10 +97,10 @@ func (l *loop) crowded() int64 {
 // compact brings the history well within a window, by dropping old tool output or,
 // if that is not enough, by summarising. It reports whether there was anything to do.
 func (l *loop) compact(ctx context.Context, window int64) (bool, error) {
-	history, keep := l.turn.History(), min(window/8, maxRecent)
-	cut := recentStart(history, keep)
-	old, recent := history[:cut], shortenOutput(history[cut:], window/4)
-	if lean := slices.Concat(dropOutput(old), recent); size(lean) <= window*2/5 && size(lean) < size(history) {
+	past, keep := l.turn.History(), min(window/8, maxRecent)
+	cut := recentStart(past, keep)
+	old, recent := past[:cut], shortenOutput(past[cut:], window/4)
+	if lean := slices.Concat(dropOutput(old), recent); size(lean) <= window*2/5 && size(lean) < size(past) {
 		return true, l.replace(lean, "Dropped old tool output to make room")
 	}
 	if len(old) == 0 {
@@ -109,16 +110,16 @@ func (l *loop) compact(ctx context.Context, window int64) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	shorter := []session.Message{summary}
+	shorter := []history.Message{summary}
 	// The task at hand stays in the person's own words.
-	task := lastIndex(history, func(m *session.Message) bool { return m.Role == session.RoleUser && m.ItemID != "" })
-	if task >= 0 && task < cut && size(history[task:task+1]) <= keep {
-		shorter = append(shorter, history[task])
+	task := lastIndex(past, func(m *history.Message) bool { return m.Role == history.RoleUser && m.ItemID != "" })
+	if task >= 0 && task < cut && size(past[task:task+1]) <= keep {
+		shorter = append(shorter, past[task])
 	}
 	return true, l.replace(append(shorter, recent...), "Compacted the conversation")
 }
 
-func (l *loop) replace(history []session.Message, what string) error {
+func (l *loop) replace(history []history.Message, what string) error {
 	before, after := size(l.turn.History()), size(history)
 	l.room = room{compacted: after}
 	l.turn.Notice(fmt.Sprintf("%s: about %s tokens are now %s.", what, humanize.Comma(before), humanize.Comma(after)))

@@ -5,6 +5,7 @@ import (
 
 	"agentls/providers/model"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -44,7 +45,7 @@ func (d *display) showStartup(line string) {
 	switch {
 	case line != "":
 		if d.startup == nil {
-			d.startup = d.turn.StartTool(state.Tool{Name: "llama-server", Kind: state.ToolOther, Title: d.turn.Session.Model})
+			d.startup = d.turn.StartTool(state.Tool{Name: "llama-server", Kind: state.ToolOther, Title: d.turn.Info.Model})
 		}
 		d.startup.Output(line + "\n")
 	case d.startup != nil:
@@ -78,5 +79,5 @@ func (d *display) interrupt() error {
 	if strings.TrimSpace(d.text.String()) == "" {
 		return nil
 	}
-	return d.turn.Record(session.Message{Role: session.RoleAssistant, Text: d.text.String() + "\n\n[interrupted]"})
+	return d.turn.Record(history.Message{Role: history.RoleAssistant, Text: d.text.String() + "\n\n[interrupted]"})
 }

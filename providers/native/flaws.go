@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"agentls/providers/native/library"
-	"agentls/session"
+	"agentls/session/config"
 )
 
 // Unusable returns the instructions, skills and commands that a turn would skip.
-func Unusable(config session.Config) []library.Entry {
+func Unusable(config config.Config) []library.Entry {
 	shelf := libraryOf(config)
 	entries := []library.Entry{library.Instructions(config.Env.ConfigDir(), "")}
 	for _, folder := range shelf.Folders {

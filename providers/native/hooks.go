@@ -13,10 +13,11 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentls/internal/settings"
-	"agentls/internal/spelling"
+	"agentls/internal/base/settings"
+	"agentls/internal/base/spelling"
 	"agentls/providers/native/tools"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/terminal"
 )
 
@@ -132,7 +133,7 @@ func (h hooks) untilContent(ctx context.Context, work func(context.Context) erro
 			h.turn.Notice(fmt.Sprintf("The turn ends, since hooks have sent the model back %d times.", maxObjections))
 			return nil
 		}
-		if err := h.turn.Record(session.Message{Role: session.RoleUser, Text: said}); err != nil {
+		if err := h.turn.Record(history.Message{Role: history.RoleUser, Text: said}); err != nil {
 			return err
 		}
 	}
@@ -140,7 +141,7 @@ func (h hooks) untilContent(ctx context.Context, work func(context.Context) erro
 
 // fire runs an event's hooks by name, up to the first that objects, and returns what that says.
 func (h hooks) fire(ctx context.Context, input hookInput) string {
-	input.SessionID, input.Cwd = h.turn.Session.ID, h.turn.Cwd
+	input.SessionID, input.Cwd = h.turn.Info.ID, h.turn.Cwd
 	for _, name := range h.names {
 		hook := h.turn.Settings.Hooks[name]
 		if !input.concerns(hook) {

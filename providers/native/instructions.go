@@ -11,6 +11,7 @@ import (
 	"agentls/providers/native/library"
 	"agentls/providers/native/tools"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -32,12 +33,12 @@ func instructionsIn(turn *session.Turn, folder, root string) string {
 }
 
 func readDenied(turn *session.Turn, path string) bool {
-	return turn.Policy().Denies(policy.Action{Kind: policy.Read, Target: path})
+	return turn.Rules().Denies(policy.Action{Kind: policy.Read, Target: path})
 }
 
 // linksToSecret is for files that are loaded with no question.
 func linksToSecret(turn *session.Turn, path string) bool {
-	if turn.Policy().Secrecy(path) == policy.Public {
+	if turn.Rules().Secrecy(path) == policy.Public {
 		return false
 	}
 	turn.NoticeOnce(path, fmt.Sprintf("The model was not given %s: it links to a file that may hold secrets.", turn.Files.Display(path)))
@@ -79,7 +80,7 @@ func (n *nested) above(path string) (news string) {
 			break
 		}
 		text := strings.TrimSpace(instructionsIn(n.turn, folder, projectFolders(n.turn.Cwd)[0]))
-		if text != "" && !slices.ContainsFunc(n.turn.History(), func(m session.Message) bool { return strings.Contains(m.Text, text) }) {
+		if text != "" && !slices.ContainsFunc(n.turn.History(), func(m history.Message) bool { return strings.Contains(m.Text, text) }) {
 			news = fmt.Sprintf("\n\nThe project's instructions for files in %s:\n%s%s", n.turn.Files.Display(folder), text, news)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"agentls/providers/model"
 	"agentls/providers/native/tools"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -95,14 +96,14 @@ func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 }
 
 // start shows a call and returns what runs it. Of a call with a flaw, the model is only told that.
-func (l *loop) start(ctx context.Context, call session.Call, flaw string) func() session.Message {
+func (l *loop) start(ctx context.Context, call history.Call, flaw string) func() history.Message {
 	if flaw == "" {
 		l.unusable = 0
 		return tools.Start(ctx, l.turn, l.tools, call)
 	}
 	l.turn.StartTool(state.Tool{Name: call.Name, Kind: state.ToolOther}).Finish(state.ItemFailed, flaw)
-	return func() session.Message {
-		return session.Message{Role: session.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
+	return func() history.Message {
+		return history.Message{Role: history.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -34,10 +35,10 @@ func announceMode(turn *session.Turn) error {
 	if note == last || last == "" && note == modeNote(turn, state.ModeAsk) {
 		return nil
 	}
-	return turn.Record(session.Message{Role: session.RoleUser, Text: note})
+	return turn.Record(history.Message{Role: history.RoleUser, Text: note})
 }
 
-func lastAnnounced(history []session.Message) string {
+func lastAnnounced(history []history.Message) string {
 	for i := range slices.Backward(history) {
 		if isModeNote(&history[i]) {
 			return history[i].Text
@@ -46,6 +47,6 @@ func lastAnnounced(history []session.Message) string {
 	return ""
 }
 
-func isModeNote(m *session.Message) bool {
-	return m.Role == session.RoleUser && m.ItemID == "" && strings.HasPrefix(m.Text, "<mode>")
+func isModeNote(m *history.Message) bool {
+	return m.Role == history.RoleUser && m.ItemID == "" && strings.HasPrefix(m.Text, "<mode>")
 }

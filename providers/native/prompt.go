@@ -22,7 +22,7 @@ func systemPrompt(turn *session.Turn) string {
 	var prompt strings.Builder
 	prompt.WriteString(basePrompt)
 	fmt.Fprintf(&prompt, "\n# Environment\n\n- Folder: %s (relative paths and commands start here)\n- System: %s\n- The session began on %s\n",
-		turn.Cwd, runtime.GOOS, time.UnixMilli(turn.Session.CreatedAt).Format(time.DateOnly))
+		turn.Cwd, runtime.GOOS, time.UnixMilli(turn.Info.CreatedAt).Format(time.DateOnly))
 	if limits := turn.SandboxLimits(state.ModeAsk); limits != "" {
 		prompt.WriteString("- Until a <mode> note says otherwise: " + limits + "\n")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"agentls/providers/model"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -29,7 +30,7 @@ type repeats struct {
 
 // check asks the person about each call that repeats too often. It gives a flaw to
 // one that is not to run, and fails if the turn is to end.
-func (r *repeats) check(ctx context.Context, turn *session.Turn, calls []session.Call, flaws []string) (err error) {
+func (r *repeats) check(ctx context.Context, turn *session.Turn, calls []history.Call, flaws []string) (err error) {
 	for i, call := range calls {
 		if flaws[i] == "" && r.tooOften(call) {
 			if flaws[i], err = r.ask(ctx, turn); err != nil {
@@ -40,7 +41,7 @@ func (r *repeats) check(ctx context.Context, turn *session.Turn, calls []session
 	return nil
 }
 
-func (r *repeats) tooOften(call session.Call) bool {
+func (r *repeats) tooOften(call history.Call) bool {
 	arguments := jsontext.Value(call.Arguments)
 	_ = arguments.Canonicalize() // What it cannot put in order is compared as it is.
 	if call.Name != r.name || string(arguments) != r.arguments {

@@ -3,20 +3,20 @@ package native
 import (
 	"slices"
 
-	"agentls/internal/cut"
-	"agentls/session"
+	"agentls/internal/base/cut"
+	"agentls/session/history"
 	"agentls/session/seen"
 )
 
 // recentStart returns where the end of the history starts that fits in keep tokens. It
 // parts no call from its result, and holds the last prompt or step whatever its size.
-func recentStart(history []session.Message, keep int64) int {
-	start := len(history)
-	for i := range slices.Backward(history) {
-		if keep -= size(history[i : i+1]); keep < 0 && start < len(history) {
+func recentStart(past []history.Message, keep int64) int {
+	start := len(past)
+	for i := range slices.Backward(past) {
+		if keep -= size(past[i : i+1]); keep < 0 && start < len(past) {
 			break
 		}
-		if m := &history[i]; m.Role != session.RoleTool && !isModeNote(m) {
+		if m := &past[i]; m.Role != history.RoleTool && !isModeNote(m) {
 			start = i
 		}
 	}
@@ -24,10 +24,10 @@ func recentStart(history []session.Message, keep int64) int {
 }
 
 // dropOutput returns messages without the tool output that is worth dropping.
-func dropOutput(messages []session.Message) []session.Message {
+func dropOutput(messages []history.Message) []history.Message {
 	lean := slices.Clone(messages)
 	for i := range lean {
-		if m := &lean[i]; m.Role == session.RoleTool && (len(m.Text) > 4*len(droppedOutput) || len(m.Images) > 0) {
+		if m := &lean[i]; m.Role == history.RoleTool && (len(m.Text) > 4*len(droppedOutput) || len(m.Images) > 0) {
 			m.ID, m.Text, m.Images, m.Seen = 0, droppedOutput, nil, seen.Own(m.Seen)
 		}
 	}
@@ -35,13 +35,13 @@ func dropOutput(messages []session.Message) []session.Message {
 }
 
 // shortenOutput returns messages whose tool output shares about limit tokens, if they take more.
-func shortenOutput(messages []session.Message, limit int64) []session.Message {
+func shortenOutput(messages []history.Message, limit int64) []history.Message {
 	if size(messages) <= limit {
 		return messages
 	}
 	short, share := slices.Clone(messages), max(int(limit)*bytesPerToken/len(messages), 400)
 	for i := range short {
-		if m := &short[i]; m.Role == session.RoleTool && len(m.Text) > share {
+		if m := &short[i]; m.Role == history.RoleTool && len(m.Text) > share {
 			m.ID, m.Text, m.Seen = 0, excerpt(m.Text, share), seen.Own(m.Seen)
 		}
 	}
@@ -57,7 +57,7 @@ func excerpt(text string, limit int) string {
 }
 
 // size estimates the tokens of messages.
-func size(messages []session.Message) (tokens int64) {
+func size(messages []history.Message) (tokens int64) {
 	for i := range messages {
 		m := &messages[i]
 		bytes := len(m.Text)
@@ -69,7 +69,7 @@ func size(messages []session.Message) (tokens int64) {
 	return tokens
 }
 
-func lastIndex(history []session.Message, match func(*session.Message) bool) int {
+func lastIndex(history []history.Message, match func(*history.Message) bool) int {
 	for i := range slices.Backward(history) {
 		if match(&history[i]) {
 			return i

@@ -5,9 +5,10 @@ import (
 
 	"agentls/providers/native/library"
 	"agentls/session"
+	"agentls/session/config"
 )
 
-func libraryOf(config session.Config) library.Library {
+func libraryOf(config config.Config) library.Library {
 	return library.Library{Env: config.Env, Folders: projectFolders(config.Cwd)}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"agentls/providers/model"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -24,7 +25,7 @@ const (
 )
 
 // summarise returns a message that stands for these. The work shows as a tool call.
-func (l *loop) summarise(ctx context.Context, messages []session.Message, window int64, focus string) (session.Message, error) {
+func (l *loop) summarise(ctx context.Context, messages []history.Message, window int64, focus string) (history.Message, error) {
 	run := l.turn.StartTool(state.Tool{Name: "compact", Kind: state.ToolOther, Title: "the conversation"})
 	// The conversation goes as text, a part at a time, so that it suits any model and any window.
 	rest, notes, part := plainText(messages), "", max(int(window)*bytesPerToken/2, minPart)
@@ -38,13 +39,13 @@ func (l *loop) summarise(ctx context.Context, messages []session.Message, window
 		case tooLong(err) && end > minPart+utf8.UTFMax:
 			part = max(end/2, minPart)
 		case err != nil:
-			return session.Message{}, err
+			return history.Message{}, err
 		default:
 			notes, rest = longer, rest[end:]
 		}
 	}
 	run.Finish(state.ItemDone, notes)
-	return session.Message{Role: session.RoleUser, Text: summaryHeading + notes}, nil
+	return history.Message{Role: history.RoleUser, Text: summaryHeading + notes}, nil
 }
 
 func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, conversation, focus string) (string, error) {
@@ -55,7 +56,7 @@ func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, con
 	if focus != "" {
 		prompt += " The user wants them to dwell on this: " + focus
 	}
-	request := model.Request{System: summaryPrompt, Messages: []session.Message{{Role: session.RoleUser, Text: prompt}}}
+	request := model.Request{System: summaryPrompt, Messages: []history.Message{{Role: history.RoleUser, Text: prompt}}}
 	reply, err := model.Retry(ctx, l.model, request, func(delta model.Delta) { run.Output(delta.Text) }, l.turn.Notice)
 	if err != nil {
 		return "", err
@@ -71,10 +72,10 @@ func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, con
 	return notes, nil
 }
 
-func plainText(messages []session.Message) string {
+func plainText(messages []history.Message) string {
 	var text strings.Builder
 	for _, m := range messages {
-		if m.Role == session.RoleTool {
+		if m.Role == history.RoleTool {
 			m.Text = excerpt(m.Text, maxQuoted)
 		}
 		fmt.Fprintf(&text, "[%s]\n%s\n%s", m.Role, m.Text, strings.Repeat("[an image]\n", len(m.Images)))

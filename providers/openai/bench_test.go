@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // BenchmarkRequest sends a history of 800 tool steps, 1.8 MB, to a server that
@@ -24,8 +24,8 @@ func BenchmarkRequest(b *testing.B) {
 	request, output := hello(), strings.Repeat("a line of source code, of about the usual length\n", 42)
 	for step := range int64(800) {
 		request.Messages = append(request.Messages,
-			session.Message{ID: 2*step + 2, Role: session.RoleAssistant, Calls: []session.Call{{ID: "x", Name: "read", Arguments: `{"path":"a"}`}}},
-			session.Message{ID: 2*step + 3, Role: session.RoleTool, CallID: "x", Text: output})
+			history.Message{ID: 2*step + 2, Role: history.RoleAssistant, Calls: []history.Call{{ID: "x", Name: "read", Arguments: `{"path":"a"}`}}},
+			history.Message{ID: 2*step + 3, Role: history.RoleTool, CallID: "x", Text: output})
 	}
 	chat := NewChat(target(b, server.URL, nil, time.Minute))
 	for name, next := range map[string]func() *Chat{

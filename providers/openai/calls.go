@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // calls puts tool calls together from their pieces. Servers leave out, repeat and
@@ -95,17 +95,17 @@ func (c *call) endsAt(id, name, arguments string) bool {
 }
 
 // finish returns the calls, each with an id of its own.
-func (c calls) finish() []session.Call {
-	var all []session.Call
+func (c calls) finish() []history.Call {
+	var all []history.Call
 	for _, call := range c {
 		id, arguments := call.id, strings.TrimSpace(call.arguments.String())
-		if id == "" || slices.ContainsFunc(all, func(other session.Call) bool { return other.ID == id }) {
+		if id == "" || slices.ContainsFunc(all, func(other history.Call) bool { return other.ID == id }) {
 			id = "call_" + rand.Text()
 		}
 		if !isJSON(arguments) && repeats(arguments, call.latest) {
 			arguments = call.latest
 		}
-		all = append(all, session.Call{ID: id, Name: call.name, Arguments: cmp.Or(arguments, "{}")})
+		all = append(all, history.Call{ID: id, Name: call.name, Arguments: cmp.Or(arguments, "{}")})
 	}
 	return all
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"agentls/internal/environ"
-	"agentls/internal/scripted"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/scripted"
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -37,7 +37,7 @@ func target(t testing.TB, url string, env environ.Env, patience time.Duration) m
 }
 
 func hello() model.Request {
-	return model.Request{System: "be brief", Messages: []session.Message{{ID: 1, Role: session.RoleUser, Text: "hello"}}}
+	return model.Request{System: "be brief", Messages: []history.Message{{ID: 1, Role: history.RoleUser, Text: "hello"}}}
 }
 
 func ignore(model.Delta) {}
@@ -205,14 +205,14 @@ func TestReasoningIsTurnedOffWhereToolsNeedThat(t *testing.T) {
 
 func TestHistoryThatGrowsAndChanges(t *testing.T) {
 	chat, server := serve(t, func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
-	image := []session.Image{{MimeType: "image/png", Data: "AAAA"}}
-	history := []session.Message{
-		{ID: 1, Role: session.RoleUser, Text: "caf\xe9", Images: image},
-		{ID: 2, Role: session.RoleAssistant, Calls: []session.Call{{ID: "x", Name: "read", Arguments: "{}"}, {ID: "y", Name: "read", Arguments: "{}"}}},
-		{ID: 3, Role: session.RoleTool, CallID: "x", Images: image},
-		{ID: 4, Role: session.RoleTool, CallID: "y", Text: "b"},
+	image := []history.Image{{MimeType: "image/png", Data: "AAAA"}}
+	past := []history.Message{
+		{ID: 1, Role: history.RoleUser, Text: "caf\xe9", Images: image},
+		{ID: 2, Role: history.RoleAssistant, Calls: []history.Call{{ID: "x", Name: "read", Arguments: "{}"}, {ID: "y", Name: "read", Arguments: "{}"}}},
+		{ID: 3, Role: history.RoleTool, CallID: "x", Images: image},
+		{ID: 4, Role: history.RoleTool, CallID: "y", Text: "b"},
 	}
-	for _, messages := range [][]session.Message{history[:1], history, {history[0], {ID: 5, Role: session.RoleUser, Text: "other"}}, history} {
+	for _, messages := range [][]history.Message{past[:1], past, {past[0], {ID: 5, Role: history.RoleUser, Text: "other"}}, past} {
 		for _, m := range []*Chat{chat, NewChat(chat.target)} {
 			_, err := m.Reply(t.Context(), model.Request{Messages: messages}, ignore)
 			require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // responsesParameters are all of a request to the Responses API but its input.
@@ -36,7 +36,7 @@ type responsesTool struct {
 type item struct {
 	Type    string       `json:"type"`
 	ID      string       `json:"id,omitzero"`
-	Role    session.Role `json:"role,omitzero"`
+	Role    history.Role `json:"role,omitzero"`
 	Content any          `json:"content,omitzero"`
 	CallID  string       `json:"call_id,omitzero"`
 	function
@@ -82,13 +82,13 @@ func reasons(id string) bool {
 }
 
 // translate returns the items that stand for history[i].
-func (r *Responses) translate(history []session.Message, i int) (items []any) {
-	m := history[i]
-	callID := func(id string) string { return model.CallID(history, i, id, len(id) <= 64) }
+func (r *Responses) translate(past []history.Message, i int) (items []any) {
+	m := past[i]
+	callID := func(id string) string { return model.CallID(past, i, id, len(id) <= 64) }
 	switch m.Role {
-	case session.RoleUser:
+	case history.RoleUser:
 		return []any{item{Type: "message", Role: m.Role, Content: inputContent(m)}}
-	case session.RoleTool:
+	case history.RoleTool:
 		return []any{item{Type: "function_call_output", CallID: callID(m.CallID), Output: inputContent(m)}}
 	}
 	calls := m.Calls
@@ -113,7 +113,7 @@ func (r *Responses) translate(history []session.Message, i int) (items []any) {
 }
 
 // inputContent returns a string, or a list of parts where there are images.
-func inputContent(m session.Message) any {
+func inputContent(m history.Message) any {
 	if len(m.Images) == 0 {
 		return m.Text
 	}

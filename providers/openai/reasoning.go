@@ -15,7 +15,7 @@ type thoughts struct {
 // detail is one of OpenRouter's blocks of reasoning.
 type detail map[string]any
 
-// reasoning is the data of a session.Reasoning.
+// reasoning is the data of a history.Reasoning.
 type reasoning struct {
 	thoughts
 	// Signatures are Gemini's, by the id of the call that each came with.

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -53,7 +53,7 @@ func (p *partial) finish(target model.Target) (model.Reply, error) {
 	case "error", "abort", "aborted", "insufficient_system_resource": // vLLM's two, and DeepSeek's
 		return model.Reply{}, target.Abandoned(p.finishReason)
 	}
-	message := session.Message{Role: session.RoleAssistant, Text: p.text.String(), Calls: p.calls.finish()}
+	message := history.Message{Role: history.RoleAssistant, Text: p.text.String(), Calls: p.calls.finish()}
 	r := reasoning{thoughts: thoughts{Content: p.reasoningContent.String(), Plain: p.reasoningPlain.String(), Details: p.details}}
 	for i, call := range p.calls {
 		if call.signature == "" {

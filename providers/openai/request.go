@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 )
 
 // parameters are all of a request but its messages.
@@ -41,7 +41,7 @@ type function struct {
 }
 
 type message struct {
-	Role session.Role `json:"role"`
+	Role history.Role `json:"role"`
 	// Content is a string, a list of parts, or nil beside calls.
 	Content any    `json:"content"`
 	Calls   []tool `json:"tool_calls,omitzero"`
@@ -96,18 +96,18 @@ func offer(t model.Tool) function {
 	return function{Name: t.Name, Description: t.Description, Parameters: jsontext.Value(t.Schema)}
 }
 
-func dataURL(image session.Image) string { return "data:" + image.MimeType + ";base64," + image.Data }
+func dataURL(image history.Image) string { return "data:" + image.MimeType + ";base64," + image.Data }
 
 // translate returns what stands for history[i].
-func (c *Chat) translate(history []session.Message, i int) []message {
-	switch m := history[i]; m.Role {
-	case session.RoleAssistant:
+func (c *Chat) translate(past []history.Message, i int) []message {
+	switch m := past[i]; m.Role {
+	case history.RoleAssistant:
 		return []message{c.assistant(m)}
-	case session.RoleTool:
+	case history.RoleTool:
 		result := []message{{Role: m.Role, Content: m.Text, CallID: m.CallID}}
 		// A result cannot hold an image, and nothing may stand between results.
-		if i+1 == len(history) || history[i+1].Role != session.RoleTool {
-			if images := resultImages(history[:i+1]); images != nil {
+		if i+1 == len(past) || past[i+1].Role != history.RoleTool {
+			if images := resultImages(past[:i+1]); images != nil {
 				result = append(result, user("The images from those tool results:", images))
 			}
 		}
@@ -118,9 +118,9 @@ func (c *Chat) translate(history []session.Message, i int) []message {
 }
 
 // resultImages returns the images of the tool results with which history ends.
-func resultImages(history []session.Message) (images []session.Image) {
-	for _, m := range slices.Backward(history) {
-		if m.Role != session.RoleTool {
+func resultImages(past []history.Message) (images []history.Image) {
+	for _, m := range slices.Backward(past) {
+		if m.Role != history.RoleTool {
 			break
 		}
 		images = slices.Concat(m.Images, images)
@@ -128,9 +128,9 @@ func resultImages(history []session.Message) (images []session.Image) {
 	return images
 }
 
-func user(text string, images []session.Image) message {
+func user(text string, images []history.Image) message {
 	if len(images) == 0 {
-		return message{Role: session.RoleUser, Content: text}
+		return message{Role: history.RoleUser, Content: text}
 	}
 	var parts []part
 	if text != "" {
@@ -141,10 +141,10 @@ func user(text string, images []session.Image) message {
 		p.Image.URL = dataURL(image)
 		parts = append(parts, p)
 	}
-	return message{Role: session.RoleUser, Content: parts}
+	return message{Role: history.RoleUser, Content: parts}
 }
 
-func (c *Chat) assistant(m session.Message) message {
+func (c *Chat) assistant(m history.Message) message {
 	kept := model.Recall[reasoning](m, c.target.Provider)
 	out := message{Role: m.Role, thoughts: kept.thoughts}
 	if m.Text != "" || len(m.Calls) == 0 {

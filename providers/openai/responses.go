@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -105,12 +105,12 @@ func (r *Responses) finish(items []gjson.Result, response gjson.Result) (reply m
 			made[len(made)-1].arguments.WriteString(item.Get("arguments").Str)
 		}
 	}
-	reply.Message = session.Message{Role: session.RoleAssistant, Text: strings.Join(texts, "\n\n"), Calls: made.finish()}
+	reply.Message = history.Message{Role: history.RoleAssistant, Text: strings.Join(texts, "\n\n"), Calls: made.finish()}
 	reply.Message.Reasoning, err = model.Keep(r.target.Provider, keepItems(items))
 	return reply, err
 }
 
-// keptItems is the data of a session.Reasoning: a reply's items, which must go back
+// keptItems is the data of a history.Reasoning: a reply's items, which must go back
 // in their order and with their ids. A call's arguments are in the message.
 type keptItems struct {
 	Items []jsontext.Value `json:"items,omitzero"`

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"agentls/internal/scripted"
+	"agentls/internal/dev/scripted"
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -92,16 +92,16 @@ func TestChunkingDoesNotMatter(t *testing.T) {
 	chat, _ := serve(t, func(scripted.Request) scripted.Reply { return next })
 	rapid.Check(t, func(r *rapid.T) {
 		next = scripted.Reply{Text: rapid.StringN(0, 20, -1).Draw(r, "text"), Chunk: rapid.IntRange(0, 9).Draw(r, "chunk")}
-		var want []session.Call
+		var want []history.Call
 		for i, value := range rapid.SliceOfN(rapid.SampledFrom([]any{"{}", "é\"", scripted.Args{}, []any{scripted.Args{"a": 1}}}), 0, 3).Draw(r, "values") {
 			call := scripted.NewCall("read", scripted.Args{"v": value})
 			call.ID = fmt.Sprint("c", i)
-			next.Calls, want = append(next.Calls, call), append(want, session.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
+			next.Calls, want = append(next.Calls, call), append(want, history.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments})
 		}
 		var shown string
 		reply, err := chat.Reply(t.Context(), hello(), func(d model.Delta) { shown += d.Text })
 		require.NoError(r, err)
-		require.Equal(r, session.Message{Role: session.RoleAssistant, Text: next.Text, Calls: want}, reply.Message)
+		require.Equal(r, history.Message{Role: history.RoleAssistant, Text: next.Text, Calls: want}, reply.Message)
 		require.Equal(r, next.Text, shown)
 	})
 }
@@ -151,7 +151,7 @@ func TestReasoningGoesBackToItsProviderAlone(t *testing.T) {
 	request := hello()
 	reply, err := chat.Reply(t.Context(), request, ignore)
 	require.NoError(t, err)
-	request.Messages = append(request.Messages, reply.Message, session.Message{Role: session.RoleTool, CallID: "x"})
+	request.Messages = append(request.Messages, reply.Message, history.Message{Role: history.RoleTool, CallID: "x"})
 
 	other := chat.target
 	other.Provider = "other"

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentls/internal/environ"
-	system "agentls/internal/keyring"
-	"agentls/internal/settings"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	system "agentls/internal/base/keyring"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/session/config"
 )
 
 // account is a provider's entry in the keyring. It names any address but the vendor's
@@ -57,7 +57,7 @@ type Account struct {
 }
 
 // Accounts lists the providers that need a key or have one.
-func Accounts(config session.Config) (accounts []Account) {
+func Accounts(config config.Config) (accounts []Account) {
 	for _, p := range known(config) {
 		if source := p.keySource(config.Env); source != "" || p.defaultModel != "" || p.settings.BaseURL != "" {
 			accounts = append(accounts, Account{Provider: p.name, Source: source})
@@ -67,14 +67,14 @@ func Accounts(config session.Config) (accounts []Account) {
 }
 
 // CheckKey tells what is wrong with a provider's key, as far as can be told without its server, its command or the keyring.
-func CheckKey(config session.Config, name string) error {
+func CheckKey(config config.Config, name string) error {
 	all := known(config)
 	switch p := all[index(all, name)]; {
 	case p.envKey(config.Env) != "":
 		return checkKey(p.envKey(config.Env), p.keyEnv)
 	case len(p.settings.APIKeyCommand) > 0:
 		if _, err := findProgram(config, p.settings.APIKeyCommand[0]); err != nil {
-			return state.ReasonBadSettings.Errorf("providers.%s.api_key_command cannot start (%v). Install it, or correct the command.", name, err)
+			return problem.BadSettings.Errorf("providers.%s.api_key_command cannot start (%v). Install it, or correct the command.", name, err)
 		}
 	case p.keySource(config.Env) == "":
 		if p.hosted || p.settings.APIKeyEnv != "" {
@@ -88,7 +88,7 @@ func CheckKey(config session.Config, name string) error {
 
 // Login keeps the key that ask returns in the keyring, and returns what else the person
 // should know. Someone who has no model yet gets the provider's default.
-func (r *Registry) Login(ctx context.Context, config session.Config, name string, ask func() (string, error)) (note string, err error) {
+func (r *Registry) Login(ctx context.Context, config config.Config, name string, ask func() (string, error)) (note string, err error) {
 	p, err := keyed(config, name)
 	if err != nil {
 		return "", err
@@ -115,49 +115,49 @@ func (r *Registry) Login(ctx context.Context, config session.Config, name string
 }
 
 // Logout removes a provider's key from the keyring.
-func (r *Registry) Logout(config session.Config, name string) error {
+func (r *Registry) Logout(config config.Config, name string) error {
 	p, err := keyed(config, name)
 	if err != nil {
 		return err
 	}
 	if !r.keyring.available(config.Env) {
 		if _, err := os.Stat(p.loginMark(config.Env)); err == nil {
-			return state.ReasonFailed.Errorf("The key of %s is in the keyring, which this login cannot reach. Run this in your desktop session.", p.label)
+			return problem.Failed.Errorf("The key of %s is in the keyring, which this login cannot reach. Run this in your desktop session.", p.label)
 		}
-		return state.ReasonFailed.Errorf("There is no system keyring here, and so no key to remove. `agentls auth list` shows where each key comes from.")
+		return problem.Failed.Errorf("There is no system keyring here, and so no key to remove. `agentls auth list` shows where each key comes from.")
 	}
 	removed := r.keyring.remove(p.account())
 	if removed != nil && !errors.Is(removed, system.ErrNotFound) {
-		return state.ReasonFailed.Errorf("The system keyring did not give up the key (%v). Unlock it and try again.", removed)
+		return problem.Failed.Errorf("The system keyring did not give up the key (%v). Unlock it and try again.", removed)
 	}
 	if err := os.Remove(p.loginMark(config.Env)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if removed != nil {
-		return state.ReasonFailed.Errorf("The keyring has no key for %s. `agentls auth list` shows where each key comes from.", p.name)
+		return problem.Failed.Errorf("The keyring has no key for %s. `agentls auth list` shows where each key comes from.", p.name)
 	}
 	return nil
 }
 
 // keyed returns a provider whose key can be in the keyring.
-func keyed(config session.Config, name string) (provider, error) {
+func keyed(config config.Config, name string) (provider, error) {
 	all := known(config)
 	switch i := index(all, strings.ToLower(name)); {
 	case i < 0:
-		return provider{}, state.ReasonInvalidParams.Errorf("There is no provider %q. Use one of %s.", name, names(all))
+		return provider{}, problem.InvalidParams.Errorf("There is no provider %q. Use one of %s.", name, names(all))
 	case all[i].managed:
-		return provider{}, state.ReasonInvalidParams.Errorf("A local model needs no key.")
+		return provider{}, problem.InvalidParams.Errorf("A local model needs no key.")
 	default:
 		return all[i], nil
 	}
 }
 
 func (p provider) noKeyring() error {
-	return state.ReasonFailed.Errorf("There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
+	return problem.Failed.Errorf("There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
 }
 
 func (p provider) keyOutOfReach() error {
-	return state.ReasonNoModel.Errorf("The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
+	return problem.NoModel.Errorf("The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
 }
 
 // keySetting names what to set for a provider to have a key.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/settings"
 )
 
 func TestLoginAndLogout(t *testing.T) {

@@ -10,10 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"agentls/internal/scripted"
-	"agentls/internal/settings"
+	"agentls/internal/base/settings"
+	"agentls/internal/dev/scripted"
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/config"
+	"agentls/session/history"
 )
 
 const (
@@ -26,8 +27,8 @@ const (
 type talk struct {
 	*testing.T
 	server  *scripted.Server
-	config  session.Config
-	history []session.Message
+	config  config.Config
+	history []history.Message
 	shown   model.Delta
 }
 
@@ -37,11 +38,11 @@ func newTalk(t *testing.T, replies ...scripted.Reply) *talk {
 	c.config.Settings.Providers = map[string]settings.Provider{
 		"anthropic": {BaseURL: server.URL}, "openai": {BaseURL: server.URL, API: "responses"}, "gemini": {BaseURL: server.URL},
 	}
-	c.add(session.Message{Role: session.RoleUser, Text: "hi"})
+	c.add(history.Message{Role: history.RoleUser, Text: "hi"})
 	return c
 }
 
-func (c *talk) add(m session.Message) {
+func (c *talk) add(m history.Message) {
 	m.ID = int64(len(c.history) + 1)
 	c.history = append(c.history, m)
 }
@@ -59,7 +60,7 @@ func (c *talk) step(name string) (model.Reply, error) {
 		c.add(reply.Message)
 	}
 	for _, call := range reply.Message.Calls {
-		c.add(session.Message{Role: session.RoleTool, CallID: call.ID, Text: "result"})
+		c.add(history.Message{Role: history.RoleTool, CallID: call.ID, Text: "result"})
 	}
 	return reply, err
 }
@@ -99,7 +100,7 @@ func TestAStepInEachAPI(t *testing.T) {
 		assert.Equal(t, model.Delta{Reasoning: "Hm, well.", Text: "Looking."}, c.shown)
 		assert.Equal(t, []int64{100, 60, 107}, []int64{reply.Usage.InputTokens, reply.Usage.CachedTokens, reply.Usage.ContextTokens})
 
-		c.history[2].Images = []session.Image{{MimeType: "image/png", Data: "cGl4ZWxz"}}
+		c.history[2].Images = []history.Image{{MimeType: "image/png", Data: "cGl4ZWxz"}}
 		assert.True(t, c.must(name).Truncated)
 		assert.Len(t, c.server.Requests(), 2)
 		assert.Equal(t, scripted.Message{Role: "assistant", Reasoning: "Hm, well.", Text: "Looking.", Calls: reading("", "toolu_a", "toolu_b").Calls}, c.last().Messages[1])
@@ -107,8 +108,8 @@ func TestAStepInEachAPI(t *testing.T) {
 		assert.Contains(t, string(c.last().Body), "cGl4ZWxz")
 		assert.Contains(t, string(c.last().Body), "signed-")
 
-		c.add(session.Message{Role: session.RoleUser, Text: " "})
-		assert.Equal(t, session.Message{Role: session.RoleAssistant}, c.must(name).Message)
+		c.add(history.Message{Role: history.RoleUser, Text: " "})
+		assert.Equal(t, history.Message{Role: history.RoleAssistant}, c.must(name).Message)
 	})
 }
 
@@ -134,12 +135,12 @@ func TestWhatIsRefusedInAHistoryIsLeftOut(t *testing.T) {
 		c := newTalk(t, reading("Hm.", "a"), blind, scripted.Say("Ok."), blind, blind)
 		c.must(name)
 		c.history[1].Reasoning.Data = strings.ReplaceAll(c.history[1].Reasoning.Data, "signed-", "another account's ")
-		c.history[0].Images = []session.Image{{MimeType: "image/png", Data: "cGl4ZWxz"}}
+		c.history[0].Images = []history.Image{{MimeType: "image/png", Data: "cGl4ZWxz"}}
 		assert.Equal(t, "Ok.", c.must(name).Message.Text)
 		assert.Contains(t, c.shown.Notice, "sent again without images")
 		assert.Contains(t, c.last().Messages[0].Text, "An image is left out")
 
-		c.add(session.Message{Role: session.RoleUser, Text: "more"})
+		c.add(history.Message{Role: history.RoleUser, Text: "more"})
 		_, err := c.step(name)
 		require.ErrorContains(t, err, "exceeds 5 MB", "each remedy is tried once")
 	})

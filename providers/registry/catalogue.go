@@ -11,7 +11,7 @@ import (
 	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/settings"
 	"agentls/providers/model"
 )
 

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"time"
 
-	"agentls/internal/cut"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/problem"
+	"agentls/session/config"
 )
 
 // keyCommandLimit leaves a person the time to unlock a password manager.
 const keyCommandLimit = 2 * time.Minute
 
 // commandKey runs a provider's api_key_command. That happens for each turn, so the key may be short-lived.
-func (r *Registry) commandKey(ctx context.Context, config session.Config, p provider) (string, error) {
+func (r *Registry) commandKey(ctx context.Context, config config.Config, p provider) (string, error) {
 	setting := "providers." + p.name + ".api_key_command"
 	output, complaint, err := r.run(ctx, config, p.settings.APIKeyCommand)
 	// Password managers print notes after the first line.
@@ -28,22 +28,22 @@ func (r *Registry) commandKey(ctx context.Context, config session.Config, p prov
 		return "", ctx.Err()
 	case err != nil:
 		complaint = cut.FirstLine(complaint)
-		return "", state.ReasonBadSettings.Errorf("%s failed (%.300s). Try it in a terminal.", setting, strings.TrimSuffix(err.Error()+": "+complaint, ": "))
+		return "", problem.BadSettings.Errorf("%s failed (%.300s). Try it in a terminal.", setting, strings.TrimSuffix(err.Error()+": "+complaint, ": "))
 	case key == "":
-		return "", state.ReasonBadSettings.Errorf("%s printed no key. Try it in a terminal.", setting)
+		return "", problem.BadSettings.Errorf("%s printed no key. Try it in a terminal.", setting)
 	}
 	return key, checkKey(key, "What "+setting+" printed")
 }
 
 // findProgram starts a relative path at the home folder, so that a workspace cannot put another program in its place.
-func findProgram(config session.Config, program string) (string, error) {
+func findProgram(config config.Config, program string) (string, error) {
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
 		program = filepath.Join(config.Env.Home(), strings.TrimPrefix(program, "~/"))
 	}
 	return config.Env.LookPath(program)
 }
 
-func (r *Registry) run(ctx context.Context, config session.Config, words []string) (stdout, stderr string, err error) {
+func (r *Registry) run(ctx context.Context, config config.Config, words []string) (stdout, stderr string, err error) {
 	program, err := findProgram(config, words[0])
 	if err != nil {
 		return "", "", err

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentls/internal/environ"
-	system "agentls/internal/keyring"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	system "agentls/internal/base/keyring"
+	"agentls/internal/base/problem"
+	"agentls/session/config"
 )
 
 // keyring is where keys are kept between runs.
@@ -46,11 +46,11 @@ func (p provider) envKey(env environ.Env) string {
 }
 
 func (p provider) missingKey() error {
-	return state.ReasonNoModel.Errorf("%s needs an API key. Set %s and start agentls again, or run `agentls auth login %s`.", p.label, p.keySetting(), p.name)
+	return problem.NoModel.Errorf("%s needs an API key. Set %s and start agentls again, or run `agentls auth login %s`.", p.label, p.keySetting(), p.name)
 }
 
 // key returns a provider's key, which is "" where the server may need none.
-func (r *Registry) key(ctx context.Context, config session.Config, p provider) (string, error) {
+func (r *Registry) key(ctx context.Context, config config.Config, p provider) (string, error) {
 	saved := p.keySource(config.Env) != ""
 	switch key := p.envKey(config.Env); {
 	case key != "":
@@ -70,13 +70,13 @@ func (r *Registry) key(ctx context.Context, config session.Config, p provider) (
 	case !saved || errors.Is(err, system.ErrNotFound):
 		return "", p.missingKey()
 	default: // The daemon asks on the bus of the login that started it, which may have ended.
-		return "", state.ReasonNoModel.Errorf("The system keyring did not give the key of %s (%v). Unlock it, or run `agentls daemon stop`, and try again.", p.label, err)
+		return "", problem.NoModel.Errorf("The system keyring did not give the key of %s (%v). Unlock it, or run `agentls daemon stop`, and try again.", p.label, err)
 	}
 }
 
 func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key string) error {
 	if key = strings.TrimSpace(key); key == "" {
-		return state.ReasonInvalidParams.Errorf("The key is empty. Paste your %s API key.", p.label)
+		return problem.InvalidParams.Errorf("The key is empty. Paste your %s API key.", p.label)
 	}
 	if err := checkKey(key, "The key"); err != nil {
 		return err
@@ -85,7 +85,7 @@ func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key
 		return p.noKeyring()
 	}
 	if err := r.keyring.set(ctx, p.account(), key); err != nil {
-		return state.ReasonFailed.Errorf("The system keyring did not take the key (%v). Set %s and start agentls again.", err, p.keySetting())
+		return problem.Failed.Errorf("The system keyring did not take the key (%v). Set %s and start agentls again.", err, p.keySetting())
 	}
 	if err := os.MkdirAll(filepath.Dir(p.loginMark(env)), 0o700); err != nil {
 		return err
@@ -96,7 +96,7 @@ func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key
 // checkKey catches a bad paste before it becomes an invalid header.
 func checkKey(key, source string) error {
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return state.ReasonBadSettings.Errorf("%s holds a space or another character that no API key has. Copy the key again.", source)
+		return problem.BadSettings.Errorf("%s holds a space or another character that no API key has. Copy the key again.", source)
 	}
 	return nil
 }

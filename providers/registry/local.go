@@ -6,7 +6,7 @@ import (
 
 	"agentls/providers/llama"
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/config"
 )
 
 // managed is a model whose server agentls runs. The server is held for one request at a
@@ -19,7 +19,7 @@ type managed struct {
 	model   model.Model
 }
 
-func (p provider) spec(config session.Config, id string) (llama.Spec, error) {
+func (p provider) spec(config config.Config, id string) (llama.Spec, error) {
 	return llama.Find(id, config.Cwd, config.Env, p.declared(id).ContextWindow)
 }
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"agentls/providers/openai"
-	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -28,7 +28,7 @@ type listing struct {
 
 // List returns the models to pick from: the one in force, those of the settings,
 // and those of each provider that has a key or is in use. No other server is asked.
-func (r *Registry) List(ctx context.Context, config session.Config) []state.Choice {
+func (r *Registry) List(ctx context.Context, config config.Config) []state.Choice {
 	inUse, inUseID, err := resolve(config)
 	var choices []state.Choice
 	seen := map[string]bool{}
@@ -68,7 +68,7 @@ func (e entry) describe() string {
 	return fmt.Sprintf("%dk context, $%.4g in, $%.4g out", e.window/1000, e.input, e.output)
 }
 
-func (r *Registry) recentlyServed(ctx context.Context, config session.Config, p provider) []openai.Listed {
+func (r *Registry) recentlyServed(ctx context.Context, config config.Config, p provider) []openai.Listed {
 	if last, ok := r.listings.Load(p.baseURL); ok && time.Since(last.(listing).at) < listLifetime {
 		return last.(listing).models
 	}
@@ -80,7 +80,7 @@ func (r *Registry) recentlyServed(ctx context.Context, config session.Config, p 
 }
 
 // served asks a server for its chat models. One that does not answer has none.
-func (r *Registry) served(ctx context.Context, config session.Config, p provider) []openai.Listed {
+func (r *Registry) served(ctx context.Context, config config.Config, p provider) []openai.Listed {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	key, _ := r.key(ctx, config, p) // A turn reports what is wrong with it.

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/providers/anthropic"
 	"agentls/providers/model"
 	"agentls/providers/openai"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/session/config"
 )
 
 // provider is a model server, as the built-in table, the environment and the
@@ -37,7 +37,7 @@ type provider struct {
 }
 
 // builtin lists the providers that need no settings, in the order in which a default is chosen.
-func builtin(config session.Config) []provider {
+func builtin(config config.Config) []provider {
 	all := []provider{
 		{name: "anthropic", label: "Anthropic", keyEnv: "ANTHROPIC_API_KEY", hosted: true,
 			baseURL: "https://api.anthropic.com/v1", defaultModel: "claude-sonnet-5"},
@@ -68,7 +68,7 @@ func builtin(config session.Config) []provider {
 }
 
 // known returns the built-in providers and those of the settings.
-func known(config session.Config) []provider {
+func known(config config.Config) []provider {
 	all := builtin(config)
 	for _, name := range slices.Sorted(maps.Keys(config.Settings.Providers)) {
 		i := index(all, name)
@@ -90,7 +90,7 @@ func index(all []provider, name string) int {
 // another returns a provider of the settings. One that is like a built-in one shares
 // all with it but the key, and the variables that would move it.
 func another(name, like string) provider {
-	p, vendors := provider{vendor: name}, builtin(session.Config{})
+	p, vendors := provider{vendor: name}, builtin(config.Config{})
 	if i := index(vendors, like); i >= 0 {
 		p = vendors[i]
 	}
@@ -142,7 +142,7 @@ func ollamaOrigin(value string) string {
 func (p provider) url() (*url.URL, error) {
 	u, err := url.Parse(p.baseURL)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, state.ReasonBadSettings.Errorf(
+		return nil, problem.BadSettings.Errorf(
 			"The address of %s must start with http:// or https://. Correct its environment variable, or set providers.%[1]s.base_url.", p.name)
 	}
 	return u, nil

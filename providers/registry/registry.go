@@ -10,11 +10,11 @@ import (
 	"sync"
 	"time"
 
-	"agentls/internal/settings"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
 	"agentls/providers/llama"
 	"agentls/providers/model"
-	"agentls/session"
-	"agentls/session/state"
+	"agentls/session/config"
 	"agentls/terminal"
 )
 
@@ -47,7 +47,7 @@ func (r *Registry) Close() { r.connections.Close() }
 
 // Name returns the provider/model in force, or the problem that would stop a turn.
 // It leaves the keyring alone, which may be slow or ask for a password.
-func (r *Registry) Name(config session.Config) (string, error) {
+func (r *Registry) Name(config config.Config) (string, error) {
 	p, id, err := resolve(config)
 	if err != nil {
 		return "", err
@@ -64,7 +64,7 @@ func (r *Registry) Name(config session.Config) (string, error) {
 }
 
 // Open returns the model in force, for one turn.
-func (r *Registry) Open(ctx context.Context, config session.Config) (model.Sized, error) {
+func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized, error) {
 	p, id, err := resolve(config)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func maxOutput(declared settings.Model) int64 {
 
 // lookUp returns a model's limit and prices. A local model's limit depends on how
 // its server was started, so that server is asked.
-func (r *Registry) lookUp(ctx context.Context, config session.Config, p provider, id string) entry {
+func (r *Registry) lookUp(ctx context.Context, config config.Config, p provider, id string) entry {
 	if p.local {
 		for _, served := range r.recentlyServed(ctx, config, p) {
 			if served.ID == id {
@@ -108,7 +108,7 @@ func (r *Registry) lookUp(ctx context.Context, config session.Config, p provider
 	return r.catalogue.find(p, id)
 }
 
-func (r *Registry) endpoint(config session.Config, p provider, key string) model.Endpoint {
+func (r *Registry) endpoint(config config.Config, p provider, key string) model.Endpoint {
 	patience := remotePatience
 	if p.local || p.onThisMachine() {
 		patience = localPatience
@@ -124,7 +124,7 @@ func (r *Registry) endpoint(config session.Config, p provider, key string) model
 }
 
 // resolve returns the provider in force and its name for the model.
-func resolve(config session.Config) (provider, string, error) {
+func resolve(config config.Config) (provider, string, error) {
 	all := known(config)
 	if config.Settings.Model == "" {
 		return defaultModel(config, all)
@@ -135,19 +135,19 @@ func resolve(config session.Config) (provider, string, error) {
 func parse(full string, all []provider) (provider, string, error) {
 	name, id, _ := strings.Cut(strings.TrimSpace(full), "/")
 	if id == "" {
-		return provider{}, "", state.ReasonBadSettings.Errorf(
+		return provider{}, "", problem.BadSettings.Errorf(
 			"The model %q must be written as provider/model, such as openai/gpt-4.1. The providers are %s.", full, names(all))
 	}
 	i := index(all, strings.ToLower(name))
 	if i < 0 {
-		return provider{}, "", state.ReasonBadSettings.Errorf(
+		return provider{}, "", problem.BadSettings.Errorf(
 			"There is no provider %q. Use one of %s, or give it a base_url under [providers.%[1]s] in the settings.", name, names(all))
 	}
 	_, err := all[i].url()
 	return all[i], id, err
 }
 
-func defaultModel(config session.Config, all []provider) (provider, string, error) {
+func defaultModel(config config.Config, all []provider) (provider, string, error) {
 	var variables []string
 	for _, p := range all {
 		if p.defaultModel == "" {
@@ -162,7 +162,7 @@ func defaultModel(config session.Config, all []provider) (provider, string, erro
 		}
 	}
 	last := len(variables) - 1
-	return provider{}, "", state.ReasonNoModel.Errorf(
+	return provider{}, "", problem.NoModel.Errorf(
 		"No model is set. Set %s or %s, or name a local model with --model ollama/NAME.",
 		strings.Join(variables[:last], ", "), variables[last])
 }

@@ -12,11 +12,13 @@ import (
 	system "github.com/zalando/go-keyring"
 	"go.uber.org/goleak"
 
-	"agentls/internal/environ"
-	"agentls/internal/scripted"
-	"agentls/internal/settings"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/internal/dev/scripted"
 	"agentls/providers/model"
-	"agentls/session"
+	"agentls/session/config"
+	"agentls/session/history"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -57,8 +59,8 @@ func newRegistry(t *testing.T, keys fakeKeyring) *Registry {
 	return r
 }
 
-func configFor(name string, env ...string) session.Config {
-	return session.Config{Env: env, Settings: settings.Settings{Model: name}}
+func configFor(name string, env ...string) config.Config {
+	return config.Config{Env: env, Settings: settings.Settings{Model: name}}
 }
 
 func serve(t *testing.T, models ...string) *scripted.Server {
@@ -66,18 +68,18 @@ func serve(t *testing.T, models ...string) *scripted.Server {
 	return scripted.Serve(t, scripted.Config{Models: models, Script: func(scripted.Request) scripted.Reply { return reply }})
 }
 
-func ask(t *testing.T, r *Registry, config session.Config) model.Reply {
+func ask(t *testing.T, r *Registry, config config.Config) model.Reply {
 	t.Helper()
 	m, err := r.Open(t.Context(), config)
 	require.NoError(t, err)
-	reply, err := m.Reply(t.Context(), model.Request{Messages: []session.Message{{Role: session.RoleUser, Text: "hi"}}}, func(model.Delta) {})
+	reply, err := m.Reply(t.Context(), model.Request{Messages: []history.Message{{Role: history.RoleUser, Text: "hi"}}}, func(model.Delta) {})
 	require.NoError(t, err)
 	return reply
 }
 
 func TestName(t *testing.T) {
 	r := newRegistry(t, nil)
-	for want, config := range map[string]session.Config{
+	for want, config := range map[string]config.Config{
 		"openai/gpt-5.5":               configFor("", "OPENAI_API_KEY=k", "OPENROUTER_API_KEY=k"),
 		"anthropic/claude-sonnet-5":    configFor("", "OPENAI_API_KEY=k", "ANTHROPIC_API_KEY=k"),
 		"ollama/hf.co/Qwen/Qwen2.5:7B": configFor("Ollama/hf.co/Qwen/Qwen2.5:7B"),
@@ -92,18 +94,18 @@ func TestName(t *testing.T) {
 func TestProblems(t *testing.T) {
 	r := newRegistry(t, nil)
 	for want, c := range map[string]struct {
-		config session.Config
-		reason state.Reason
+		config config.Config
+		reason problem.Reason
 	}{
-		"Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY": {configFor("", "OPENAI_API_KEY= "), state.ReasonNoModel},
+		"Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY": {configFor("", "OPENAI_API_KEY= "), problem.NoModel},
 
-		"Gemini needs an API key. Set GEMINI_API_KEY": {configFor("gemini/x", "OPENAI_API_KEY=k"), state.ReasonNoModel},
-		"must be written as provider/model":           {configFor("gpt-4.1"), state.ReasonBadSettings},
-		`There is no provider "opnai"`:                {configFor("opnai/x"), state.ReasonBadSettings},
-		"must start with http://":                     {configFor("openai/x", "OPENAI_BASE_URL=localhost:1"), state.ReasonBadSettings},
+		"Gemini needs an API key. Set GEMINI_API_KEY": {configFor("gemini/x", "OPENAI_API_KEY=k"), problem.NoModel},
+		"must be written as provider/model":           {configFor("gpt-4.1"), problem.BadSettings},
+		`There is no provider "opnai"`:                {configFor("opnai/x"), problem.BadSettings},
+		"must start with http://":                     {configFor("openai/x", "OPENAI_BASE_URL=localhost:1"), problem.BadSettings},
 	} {
 		_, err := r.Name(c.config)
-		var problem state.Problem
+		var problem problem.Problem
 		require.ErrorAs(t, err, &problem, want)
 		assert.Equal(t, c.reason, problem.Reason, want)
 		assert.Contains(t, problem.Message, want)
@@ -178,7 +180,7 @@ func TestCacheReadPrice(t *testing.T) {
 
 func TestDefaultModelsAreInTheCatalogue(t *testing.T) {
 	var c catalogue
-	for _, p := range builtin(session.Config{}) {
+	for _, p := range builtin(config.Config{}) {
 		if p.hosted {
 			assert.Positive(t, c.find(p, p.defaultModel).window, p.name)
 		}
@@ -187,7 +189,7 @@ func TestDefaultModelsAreInTheCatalogue(t *testing.T) {
 
 func TestAnAliasAndItsSnapshotAreOneModel(t *testing.T) {
 	var c catalogue
-	anthropic, openai := builtin(session.Config{})[0], builtin(session.Config{})[1]
+	anthropic, openai := builtin(config.Config{})[0], builtin(config.Config{})[1]
 	assert.Equal(t, "claude-haiku-4-5-20251001", c.find(anthropic, "claude-haiku-4-5").id)
 	assert.Equal(t, "gpt-4.1-mini", c.find(openai, "gpt-4.1-mini-2025-04-14").id)
 	assert.Zero(t, c.find(anthropic, "claude-haiku"))
@@ -213,16 +215,16 @@ func TestPickerAsksOnlyTheServerInUse(t *testing.T) {
 func TestFirstRun(t *testing.T) {
 	ollama, stopped := serve(t, "qwen3:8b"), serve(t)
 	stopped.Close()
-	config := configFor("", "HOME="+t.TempDir(), "GEMINI_API_KEY=k",
+	cfg := configFor("", "HOME="+t.TempDir(), "GEMINI_API_KEY=k",
 		"OLLAMA_HOST="+ollama.Origin, "LMSTUDIO_BASE_URL="+stopped.Origin, "LLAMACPP_BASE_URL="+stopped.Origin)
 	r := newRegistry(t, fakeKeyring{})
-	saved := func() session.Config {
-		loaded, err := settings.Load(config.Env, settings.Folder{})
+	saved := func() config.Config {
+		loaded, err := settings.Load(cfg.Env, settings.Folder{})
 		require.NoError(t, err)
-		return session.Config{Env: config.Env, Settings: loaded}
+		return config.Config{Env: cfg.Env, Settings: loaded}
 	}
 
-	options := r.SetupOptions(t.Context(), config)
+	options := r.SetupOptions(t.Context(), cfg)
 	var rows []string
 	for _, option := range options {
 		rows = append(rows, option.Label+": "+option.Detail)
@@ -232,20 +234,20 @@ func TestFirstRun(t *testing.T) {
 		"Anthropic: enter an API key", "OpenAI: enter an API key", "OpenRouter: enter an API key",
 	}, rows)
 
-	require.NoError(t, r.Choose(t.Context(), config, options[1].ID, ""))
+	require.NoError(t, r.Choose(t.Context(), cfg, options[1].ID, ""))
 	assert.Equal(t, "ollama/qwen3:8b", saved().Settings.Model)
 
 	withKey := options[3].ID
-	require.ErrorContains(t, newRegistry(t, nil).Choose(t.Context(), config, withKey, "sk-1"), "Set OPENAI_API_KEY")
-	require.ErrorContains(t, r.Choose(t.Context(), config, withKey, " "), "empty")
-	require.ErrorContains(t, r.Choose(t.Context(), config, "openai/x", ""), "no option")
+	require.ErrorContains(t, newRegistry(t, nil).Choose(t.Context(), cfg, withKey, "sk-1"), "Set OPENAI_API_KEY")
+	require.ErrorContains(t, r.Choose(t.Context(), cfg, withKey, " "), "empty")
+	require.ErrorContains(t, r.Choose(t.Context(), cfg, "openai/x", ""), "no option")
 	assert.Equal(t, "ollama/qwen3:8b", saved().Settings.Model, "a failed choice changes nothing")
 
-	require.NoError(t, r.Choose(t.Context(), config, withKey, "sk-1\n"))
+	require.NoError(t, r.Choose(t.Context(), cfg, withKey, "sk-1\n"))
 	p, _, err := resolve(saved())
 	require.NoError(t, err)
 	for want, env := range map[string]environ.Env{"sk-1": nil, "sk-2": {"OPENAI_API_KEY=sk-2"}} {
-		key, err := r.key(t.Context(), session.Config{Env: env}, p)
+		key, err := r.key(t.Context(), config.Config{Env: env}, p)
 		require.NoError(t, err)
 		assert.Equal(t, want, key)
 	}

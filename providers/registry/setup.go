@@ -7,8 +7,9 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"agentls/internal/settings"
-	"agentls/session"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 // SetupOptions implements session.Setup. What works as it is comes first.
-func (r *Registry) SetupOptions(ctx context.Context, config session.Config) []state.SetupOption {
+func (r *Registry) SetupOptions(ctx context.Context, config config.Config) []state.SetupOption {
 	all := known(config)
 	together := iter.Mapper[provider, []state.SetupOption]{MaxGoroutines: len(all)}
 	options := slices.Concat(together.Map(all, func(p *provider) []state.SetupOption { return r.ready(ctx, config, *p) })...)
@@ -34,7 +35,7 @@ func (r *Registry) SetupOptions(ctx context.Context, config session.Config) []st
 }
 
 // ready returns the options of a provider that need nothing more.
-func (r *Registry) ready(ctx context.Context, config session.Config, p provider) (options []state.SetupOption) {
+func (r *Registry) ready(ctx context.Context, config config.Config, p provider) (options []state.SetupOption) {
 	offer := func(id, detail string) {
 		name := p.name + "/" + id
 		if !slices.ContainsFunc(options, func(o state.SetupOption) bool { return o.Label == name }) {
@@ -56,12 +57,12 @@ func (r *Registry) ready(ctx context.Context, config session.Config, p provider)
 }
 
 // Choose implements session.Setup.
-func (r *Registry) Choose(ctx context.Context, config session.Config, optionID, key string) error {
+func (r *Registry) Choose(ctx context.Context, config config.Config, optionID, key string) error {
 	name, needsKey := strings.CutPrefix(optionID, optionKey)
 	name, isReady := strings.CutPrefix(name, optionModel)
 	p, _, err := parse(name, known(config))
 	if err != nil || needsKey == isReady || needsKey && !p.hosted {
-		return state.ReasonInvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
+		return problem.InvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
 	}
 	if needsKey {
 		if err := r.saveKey(ctx, config.Env, p, key); err != nil {

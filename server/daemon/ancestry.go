@@ -6,7 +6,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/terminal"
 )
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/terminal"
 )
 

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // Config is what a daemon runs with.

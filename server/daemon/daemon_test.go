@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/terminal"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // Peer is the client at the other end of a connection. Its folder and

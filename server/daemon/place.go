@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // place is a data folder, as the spot where clients and their daemon meet.

@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"os"
 
-	"agentls/internal/bug"
-	"agentls/internal/logs"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/logs"
 )
 
 // Standalone serves one client in this process, with no daemon.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"agentls/internal/bug"
+	"agentls/internal/base/bug"
 )
 
 // visitor is a connection that has said hello.

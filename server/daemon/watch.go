@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // watchPause is the time between two greetings of Watch. Most commands are over before the first.

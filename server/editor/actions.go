@@ -9,7 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/session"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -118,7 +119,7 @@ func (c *Commands) prompt(command string, arg argument, files *workspace.Workspa
 		return prompt, nil
 	}
 	if arg.URI == "" {
-		return prompt, state.ReasonInvalidParams.Errorf("%s needs a place; pick it from the code actions", command)
+		return prompt, problem.InvalidParams.Errorf("%s needs a place; pick it from the code actions", command)
 	}
 	doc, err := c.editor.document(arg.URI)
 	if err != nil {

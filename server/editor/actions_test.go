@@ -11,8 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.lsp.dev/uri"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/base/problem"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 	"agentls/server/editor"
 	"agentls/session/state"
@@ -67,7 +68,7 @@ func TestCodeActionsFitThePlace(t *testing.T) {
 	assert.Empty(t, titles(0, object{"triggerKind": 2}))
 	assert.Empty(t, titles(0, object{"only": []string{"source.organizeImports"}}))
 
-	for command, reason := range map[string]state.Reason{"other": state.ReasonUnknownCommand, "agentls.action.fix": state.ReasonInvalidParams} {
+	for command, reason := range map[string]problem.Reason{"other": problem.UnknownCommand, "agentls.action.fix": problem.InvalidParams} {
 		assert.Equal(t, reason, b.Request("workspace/executeCommand", object{"command": command}).Error.Data.Reason)
 	}
 }

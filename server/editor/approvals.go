@@ -7,7 +7,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/session/state"
 )
 
@@ -140,7 +141,7 @@ func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 func (c *Commands) showApproval(id string) error {
 	f, waiting := c.findWaiting(id)
 	if waiting == nil {
-		return state.ReasonApprovalClosed.Errorf("this approval has been answered or cancelled")
+		return problem.ApprovalClosed.Errorf("this approval has been answered or cancelled")
 	}
 	approval, err := f.asReviewed(*waiting)
 	if err != nil {

@@ -9,9 +9,11 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/bug"
-	"agentls/internal/rpc"
+	"agentls/internal/base/bug"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/rpc"
 	"agentls/session"
+	"agentls/session/client"
 	"agentls/session/state"
 )
 
@@ -22,7 +24,7 @@ import (
 type Commands struct {
 	editor   *Editor
 	sessions *session.Manager
-	client   *session.Client
+	client   *client.Client
 	create   func() (*session.Session, error)
 	ctx      context.Context // Ends with Close.
 	stop     context.CancelFunc
@@ -36,7 +38,7 @@ type Commands struct {
 }
 
 // NewCommands returns an editor's commands. They call create for a session of their own.
-func NewCommands(e *Editor, sessions *session.Manager, client *session.Client, create func() (*session.Session, error)) *Commands {
+func NewCommands(e *Editor, sessions *session.Manager, client *client.Client, create func() (*session.Session, error)) *Commands {
 	c := &Commands{editor: e, sessions: sessions, client: client, create: create}
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c
@@ -69,11 +71,11 @@ type Started struct {
 // Execute runs a command. It does not wait for a turn, because editors give up on a request within seconds.
 func (c *Commands) Execute(ctx context.Context, params *protocol.ExecuteCommandParams) (*Started, error) {
 	if !slices.Contains(commandNames(), params.Command) {
-		return nil, state.ReasonUnknownCommand.Errorf("there is no command %q; the commands are %q", params.Command, commandNames())
+		return nil, problem.UnknownCommand.Errorf("there is no command %q; the commands are %q", params.Command, commandNames())
 	}
 	var arg argument
 	if len(params.Arguments) > 0 && rpc.Unmarshal(params.Arguments[0], &arg.Text) != nil && rpc.Unmarshal(params.Arguments[0], &arg) != nil {
-		return nil, state.ReasonInvalidParams.Errorf("the argument of %s must be a string, or an object with uri, range and text", params.Command)
+		return nil, problem.InvalidParams.Errorf("the argument of %s must be a string, or an object with uri, range and text", params.Command)
 	}
 	if params.Command == commandShow {
 		jsonrpc2.Async(ctx)
@@ -111,7 +113,7 @@ func (c *Commands) session() (s *session.Session, shown bool, err error) {
 		return s, true, err
 	}
 	if c.own != "" {
-		if s, err = c.sessions.Acquire(c.own); err == nil || session.AsProblem(err).Reason != state.ReasonSessionNotFound {
+		if s, err = c.sessions.Acquire(c.own); err == nil || problem.From(err).Reason != problem.SessionNotFound {
 			return s, false, err
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"agentls/session/state"
+	"agentls/internal/base/problem"
 	"agentls/session/workspace"
 )
 
@@ -107,7 +107,7 @@ func (e *Editor) document(name string) (workspace.Document, error) {
 	defer e.mu.Unlock()
 	doc, open := e.docs[key(name)]
 	if !open {
-		return doc, state.ReasonInvalidParams.Errorf("%s is not open; send textDocument/didOpen first", name)
+		return doc, problem.InvalidParams.Errorf("%s is not open; send textDocument/didOpen first", name)
 	}
 	return doc, nil
 }

@@ -15,7 +15,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session/workspace"
 )

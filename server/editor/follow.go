@@ -8,7 +8,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"agentls/internal/rpc"
+	"agentls/internal/base/rpc"
 	"agentls/session"
 	"agentls/session/state"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 )
 
 // helix is the real editor in a tmux of its own, set up as the manual says.

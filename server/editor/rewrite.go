@@ -5,9 +5,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session"
-	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
@@ -23,17 +23,17 @@ func (e *Editor) Select(name string, r api.Range) (session.Selection, func(conte
 	return selection, func(ctx context.Context, text string) error {
 		now, err := e.document(name)
 		if err != nil {
-			return state.ReasonConflict.Errorf("the document was closed before its rewrite was ready")
+			return problem.Conflict.Errorf("the document was closed before its rewrite was ready")
 		}
 		changes, err := workspace.Rebase(doc.Text, selection.Before+text+selection.After, now.Text)
 		if err != nil {
-			return state.ReasonConflict.Errorf("the selected lines changed before their rewrite was ready; select them and ask again")
+			return problem.Conflict.Errorf("the selected lines changed before their rewrite was ready; select them and ask again")
 		}
 		if len(changes) == 0 {
 			return nil
 		}
 		if err := e.Change(ctx, now, changes); err != nil {
-			return state.ReasonConflict.Errorf("the editor did not take the rewrite: %v", err)
+			return problem.Conflict.Errorf("the editor did not take the rewrite: %v", err)
 		}
 		return nil
 	}, nil

@@ -6,10 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/base/problem"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
-	"agentls/session/state"
 )
 
 func TestARewriteWithNoSessionHasTheRepositorysRulesAndModel(t *testing.T) {
@@ -26,7 +26,7 @@ func TestARewriteWithNoSessionHasTheRepositorysRulesAndModel(t *testing.T) {
 	bed.Setenv("PWD", bed.Dir)
 
 	denied := open(t, bed, withPlugin(), "b.go", source)
-	assert.Equal(t, state.ReasonForbidden, testbed.Refused(denied.Editor, api.EditorRewrite, rewriteOld(denied)).Reason)
+	assert.Equal(t, problem.Forbidden, testbed.Refused(denied.Editor, api.EditorRewrite, rewriteOld(denied)).Reason)
 	assert.Empty(t, model.Requests())
 	free := open(t, bed, withPlugin(), "a.go", source)
 	assert.Nil(t, free.Reply(free.Post(string(api.EditorRewrite), rewriteOld(free))).Error)

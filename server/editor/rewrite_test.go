@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/base/problem"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/server/api"
-	"agentls/session/state"
 )
 
 const source = "top\r\n\told\r\nend\r\n"
@@ -60,16 +60,16 @@ func TestARewriteThatCannotBeUsedChangesNothing(t *testing.T) {
 	request := b.Post(string(api.EditorRewrite), params)
 	reach(t, cancelled)
 	b.Notify("$/cancelRequest", object{"id": request})
-	assert.Equal(t, state.ReasonCancelled, b.Reply(request).Error.Data.Reason)
+	assert.Equal(t, problem.Cancelled, b.Reply(request).Error.Data.Reason)
 
 	request = b.Post(string(api.EditorRewrite), params)
 	reach(t, overtaken)
 	b.Type(span(1, 1, 4), "mine")
 	overtaken.Release()
-	assert.Equal(t, state.ReasonConflict, b.Reply(request).Error.Data.Reason)
+	assert.Equal(t, problem.Conflict, b.Reply(request).Error.Data.Reason)
 
 	bed.Configure("permissions.deny = ['read(a.go)']")
-	assert.Equal(t, state.ReasonForbidden, testbed.Refused(b.Editor, api.EditorRewrite, params).Reason)
+	assert.Equal(t, problem.Forbidden, testbed.Refused(b.Editor, api.EditorRewrite, params).Reason)
 	params.URI += "x"
 	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "not open")
 	assert.Empty(t, b.Applied())

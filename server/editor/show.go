@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 )
 
 // notify fails only when the connection has ended, and then nobody is left to tell.

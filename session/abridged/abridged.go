@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/cut"
-	"agentls/internal/diff"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/diff"
 	"agentls/session/workspace"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
+	"agentls/internal/base/redact"
 	"agentls/session/workspace"
-	"agentls/terminal"
 )
 
 func check(name, before, after string) error {
@@ -91,7 +91,7 @@ func TestOurMarksAreRefused(t *testing.T) {
 	for _, shown := range []string{
 		"a[… 408 bytes left out …]b", "a[... 408 bytes left out ...]b", "[… 12 bytes omitted …]", "[… left out to make room …]",
 		"[This output was dropped to make room. Make the call again if you need it.]",
-		terminal.Excerpt(strings.Repeat("line\n", 100_000)),
+		redact.Excerpt(strings.Repeat("line\n", 100_000)),
 		diff.Unified(long+"1", long+"2", 1000).Text,
 		diff.Unified("", body, 10).Text,
 	} {

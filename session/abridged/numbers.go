@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 )
 
 // row is a line that starts as those of a listing do.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 )
 
 // maxPlaceholder is longer than any placeholder, and spares long lines the patterns.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"agentls/internal/cut"
-	"agentls/internal/diff"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/diff"
 	"agentls/session/state"
 )
 

@@ -10,14 +10,14 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"agentls/internal/environ"
-	"agentls/internal/rule"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/rule"
 	"agentls/session/policy"
 	"agentls/terminal/proxy"
 )
 
 // resolve looks a host up once, and keeps the addresses that may be dialled. If it is trusted, those need not be public.
-func resolve(ctx context.Context, rules policy.Policy, host rule.Host, trusted bool) (proxy.Route, error) {
+func resolve(ctx context.Context, rules policy.Rules, host rule.Host, trusted bool) (proxy.Route, error) {
 	via, err := personsProxy(rules.Env, host)
 	if err != nil {
 		return proxy.Route{}, err

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/terminal/sandbox"
@@ -20,7 +20,7 @@ import (
 // Gate is the session, as a program that may outlive its turn sees it.
 type Gate interface {
 	// Rules returns those in force now.
-	Rules() policy.Policy
+	Rules() policy.Rules
 	// TurnID is "" between turns.
 	TurnID() string
 	// Ask puts a command's wish for a host to the person, and returns their note. It fails unless they allow it.

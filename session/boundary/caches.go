@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/workspace"
 )
 

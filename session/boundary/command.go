@@ -52,7 +52,7 @@ func (b *Boundary) besideGuest(setup Setup, c Command) *Visit {
 }
 
 // loosen leaves a program all that the person can do, but for what is hidden or denied.
-func (b *Boundary) loosen(box *sandbox.Box, rules policy.Policy) {
+func (b *Boundary) loosen(box *sandbox.Box, rules policy.Rules) {
 	rules.Ask = nil // An agent asks before it writes, and must then be able to.
 	box.Loose, box.Protected = true, rules.Restricted(policy.Edit)
 	if rules.DeniesHosts() {

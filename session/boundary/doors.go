@@ -5,7 +5,7 @@ import (
 	"net"
 	"slices"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/policy"
 	"agentls/terminal/proxy"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/secret"
 )
 

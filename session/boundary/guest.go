@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/terminal/sandbox"

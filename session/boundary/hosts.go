@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/policy"
 	"agentls/terminal/proxy"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/policy"
 	"agentls/session/workspace"
 )
@@ -25,7 +25,7 @@ func looking(setup Setup, line string) *Visit {
 
 // otherFiles returns the entries of the home folder, such as Documents, that a line has no business in.
 // The rules have judged the paths that it spells out, but it may compute more, as xargs does.
-func otherFiles(rules policy.Policy, line string) (paths []string) {
+func otherFiles(rules policy.Rules, line string) (paths []string) {
 	home := workspace.RealPath(rules.Home)
 	if workspace.Holds(rules.Root, home) {
 		return nil

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"agentls/internal/environ"
-	"agentls/internal/settings"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/settings"
 	"agentls/session/policy"
 	"agentls/session/workspace"
 	"agentls/terminal/sandbox"
@@ -19,7 +19,7 @@ import (
 type Setup struct {
 	Gate Gate
 	// Rules are those in force as it starts.
-	Rules    policy.Policy
+	Rules    policy.Rules
 	Settings settings.Settings
 	// Shown lies in agentls's own folders, but is for the model to read.
 	Shown []string

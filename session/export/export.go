@@ -10,8 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"agentls/internal/cut"
-	"agentls/internal/safetext"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/safetext"
 	"agentls/session/bound"
 	"agentls/session/state"
 )
@@ -40,7 +41,7 @@ func (t Transcript) Part(cursor string, limit int) (markdown, next string, err e
 	offset, err := strconv.Atoi(digits)
 	item := slices.IndexFunc(t.Items, func(item state.Item) bool { return item.ID == id })
 	if err != nil || offset < 0 || item < 0 {
-		return "", "", state.ReasonInvalidParams.Errorf("the transcript has no place %q, or no longer; export it again", cursor)
+		return "", "", problem.InvalidParams.Errorf("the transcript has no place %q, or no longer; export it again", cursor)
 	}
 	markdown, next = t.from(item, offset, limit)
 	return markdown, next, nil

@@ -8,8 +8,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentls/internal/environ"
-	"agentls/internal/rule"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/rule"
 )
 
 // Limits on what one word may become, and on the bytes of variables that are read for one command.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // The parts of find's expression that only look, without and with a value, and those that change something.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // A glance is what the words of one command tell of it. The zero value is a command that does more than look.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // glob returns what a pattern matches from a folder, as bash would name it. If that is too much to tell, the last name is rule.Unknown.

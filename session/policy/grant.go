@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // grants returns the narrowest useful patterns that together allow the command, or none if there are none.

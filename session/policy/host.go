@@ -4,7 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // registries lists hosts that one install needs together, so that one question or allow rule covers them.
@@ -42,7 +42,7 @@ func (j judge) host(target string) Verdict {
 
 // Reaches tells whether a connection may go to the address that a host's name has led to. One
 // that is not public needs an allow rule that names it, so that no name can be pointed there.
-func (p Policy) Reaches(address netip.AddrPort, public bool) Verdict {
+func (p Rules) Reaches(address netip.AddrPort, public bool) Verdict {
 	j, err := newJudge(p)
 	if err != nil {
 		return refuse("%v", err)
@@ -62,7 +62,7 @@ func (p Policy) Reaches(address netip.AddrPort, public bool) Verdict {
 }
 
 // LocalPorts returns the ports of the person's localhost that allow rules name.
-func (p Policy) LocalPorts() (ports []int) {
+func (p Rules) LocalPorts() (ports []int) {
 	allow, _ := parseRules(p.Allow) // Judge refuses every action then.
 	for _, r := range allow {
 		if r.Kind == Net && r.Host.Port != 0 && r.Host.IsLoopback() {
@@ -73,7 +73,7 @@ func (p Policy) LocalPorts() (ports []int) {
 }
 
 // DeniesHosts tells whether any deny rule is about the network.
-func (p Policy) DeniesHosts() bool {
+func (p Rules) DeniesHosts() bool {
 	deny, _ := parseRules(p.Deny) // Judge refuses every action then.
 	_, found := deny.find(Net, func(rule.Rule) bool { return true })
 	return found

@@ -6,12 +6,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/state"
 )
 
 func TestRulesOnHosts(t *testing.T) {
-	p := Policy{
+	p := Rules{
 		Mode: state.ModeEdit, Allow: []string{"net(*.Example.com)", "net(a.org:443)", "net([2001:db8::1]:80)"},
 		Ask: []string{"net(ask.example.com)"}, Deny: []string{"net(no.example.com.)"},
 	}
@@ -33,7 +33,7 @@ func TestRulesOnHosts(t *testing.T) {
 }
 
 func TestADeniedAddressIsNotReachedUnderAnyName(t *testing.T) {
-	p := Policy{Allow: []string{"net(*)"}, Deny: []string{"net(203.0.113.7)"}}
+	p := Rules{Allow: []string{"net(*)"}, Deny: []string{"net(203.0.113.7)"}}
 	assert.Equal(t, Deny, p.Reaches(netip.MustParseAddrPort("203.0.113.7:443"), true).Decision)
 	assert.Equal(t, Allow, p.Reaches(netip.MustParseAddrPort("203.0.113.8:443"), true).Decision)
 }

@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // A view is the glance at a command in one of the folders that it may run in, with its globs expanded.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/state"
 )
 
@@ -23,7 +23,7 @@ func write(t testing.TB, dir string, files map[string]string) {
 	}
 }
 
-func (p Policy) git(t testing.TB, args ...string) {
+func (p Rules) git(t testing.TB, args ...string) {
 	t.Helper()
 	git := exec.Command("git", args...)
 	git.Dir, git.Env = p.Root, p.Env
@@ -32,7 +32,7 @@ func (p Policy) git(t testing.TB, args ...string) {
 }
 
 // bash returns what a line prints, even if it fails.
-func (p Policy) bash(line string) string {
+func (p Rules) bash(line string) string {
 	bash := exec.Command("bash", "-c", line)
 	bash.Dir, bash.Env = p.Root, p.Env
 	out, _ := bash.CombinedOutput()
@@ -40,10 +40,10 @@ func (p Policy) bash(line string) string {
 }
 
 // lookingPolicy has no rules. Its workspace is a repository with an untracked .env, in a home folder with other files.
-func lookingPolicy(t testing.TB) Policy {
+func lookingPolicy(t testing.TB) Rules {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	p := Policy{Root: filepath.Join(home, "work"), Home: home, Mode: state.ModeAsk}
+	p := Rules{Root: filepath.Join(home, "work"), Home: home, Mode: state.ModeAsk}
 	p.Env = environ.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "NOTES=" + home + "/notes"}
 	write(t, home, map[string]string{
 		"work/a.go": "", "work/b.go": "", "work/sub/c.go": "", "work/private/plan.txt": "", "work/.env": "TOKEN=dummy-4f9a8b7c6d5e # x\n",
@@ -58,7 +58,7 @@ func lookingPolicy(t testing.TB) Policy {
 }
 
 // boxed expects that lines run in the read-only sandbox, or that they do not.
-func (p Policy) boxed(t *testing.T, want bool, lines ...string) {
+func (p Rules) boxed(t *testing.T, want bool, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
 		verdict := p.Judge(Action{Kind: Shell, Target: line, ReadOnly: true})

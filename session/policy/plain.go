@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // plain returns a command without what only limits its time or changes how its output looks.

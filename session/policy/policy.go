@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
-	"agentls/internal/rule"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/rule"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -40,8 +40,8 @@ type Action struct {
 	Masked bool
 }
 
-// Policy is a session's mode and rules.
-type Policy struct {
+// Rules is a session's mode and rules.
+type Rules struct {
 	Root, Home string
 	// Own lists the folders of agentls's own settings and data. An edit there could loosen the policy.
 	Own []string
@@ -77,10 +77,10 @@ type Verdict struct {
 func (v Verdict) AskedByRule() bool { return v.Decision == Ask && len(v.Grants) == 0 }
 
 // Denies reports whether an action is refused without asking.
-func (p Policy) Denies(action Action) bool { return p.Judge(action).Decision == Deny }
+func (p Rules) Denies(action Action) bool { return p.Judge(action).Decision == Deny }
 
 // Judge decides on an action.
-func (p Policy) Judge(action Action) Verdict {
+func (p Rules) Judge(action Action) Verdict {
 	j, err := newJudge(p)
 	if err != nil {
 		return refuse("%v", err)
@@ -105,9 +105,9 @@ func (p Policy) Judge(action Action) Verdict {
 	return verdict
 }
 
-// judge is a Policy with its rules parsed.
+// judge is a Rules with its rules parsed.
 type judge struct {
-	Policy
+	Rules
 	// root is Root with links resolved.
 	root             string
 	allow, ask, deny rules
@@ -119,8 +119,8 @@ type judge struct {
 	ruled, hidden func() []string
 }
 
-func newJudge(p Policy) (j judge, err error) {
-	j = judge{Policy: p, root: workspace.RealPath(p.Root)}
+func newJudge(p Rules) (j judge, err error) {
+	j = judge{Rules: p, root: workspace.RealPath(p.Root)}
 	if j.allow, err = parseRules(p.Allow); err != nil {
 		return j, err
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // newPolicy returns a policy on a workspace with a docs folder and links that lead in and out.
-func newPolicy(t testing.TB, mode state.Mode) Policy {
+func newPolicy(t testing.TB, mode state.Mode) Rules {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	root := filepath.Join(home, "work")
@@ -28,10 +28,10 @@ func newPolicy(t testing.TB, mode state.Mode) Policy {
 	} {
 		require.NoError(t, os.Symlink(target, filepath.Join(root, link)))
 	}
-	return Policy{Root: root, Home: home, Mode: mode, Own: []string{filepath.Join(root, "dotfiles", "agentls")}}
+	return Rules{Root: root, Home: home, Mode: mode, Own: []string{filepath.Join(root, "dotfiles", "agentls")}}
 }
 
-func (p Policy) onFile(kind Kind, name string) Verdict {
+func (p Rules) onFile(kind Kind, name string) Verdict {
 	return p.Judge(Action{Kind: kind, Target: p.Root + "/" + name})
 }
 
@@ -83,7 +83,7 @@ func TestModes(t *testing.T) {
 
 func TestAWildcardReachesNothingProtectedWhereverTheRepositoryLies(t *testing.T) {
 	top := t.TempDir() + "/.claude/worktrees/a"
-	p := Policy{Root: top + "/sub", Home: t.TempDir(), Mode: state.ModeAsk, Allow: []string{"edit(" + top + "/**)"}}
+	p := Rules{Root: top + "/sub", Home: t.TempDir(), Mode: state.ModeAsk, Allow: []string{"edit(" + top + "/**)"}}
 	assert.Equal(t, Allow, p.Judge(Action{Kind: Edit, Target: p.Root + "/a.go"}).Decision)
 	assert.Equal(t, Ask, p.Judge(Action{Kind: Edit, Target: p.Root + "/.agentls/config.toml"}).Decision)
 }

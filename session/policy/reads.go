@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/secret"
 	"agentls/session/workspace"
 )

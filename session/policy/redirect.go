@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 var (

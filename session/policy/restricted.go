@@ -9,13 +9,13 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"agentls/internal/project"
+	"agentls/internal/base/project"
 	"agentls/session/workspace"
 )
 
 // Restricted returns the files and folders that deny and ask rules of a kind cover now, for a sandbox to protect.
 // A pattern with ** before its end is looked for in the workspace, and in a repository that it starts in.
-func (p Policy) Restricted(kind Kind) (paths []string) {
+func (p Rules) Restricted(kind Kind) (paths []string) {
 	j, err := newJudge(p)
 	if err != nil {
 		return nil // Judge refuses every action then.

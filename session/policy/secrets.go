@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/secret"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -13,7 +13,7 @@ import (
 
 // Credentials returns the files and folders of the person's credentials that exist and that no allow rule frees.
 // They are as programs name them, so some may be links.
-func (p Policy) Credentials() []string {
+func (p Rules) Credentials() []string {
 	j := p.lenient()
 	return slices.DeleteFunc(secret.HomeOf(p.Home, p.Env).Existing(), func(place string) bool {
 		// Nothing could run if the workspace itself were hidden.
@@ -23,13 +23,13 @@ func (p Policy) Credentials() []string {
 }
 
 // ProjectSecrets returns the workspace's secret files that no allow rule frees. Some may be links.
-func (p Policy) ProjectSecrets() []string {
+func (p Rules) ProjectSecrets() []string {
 	j := p.lenient()
 	return slices.DeleteFunc(secret.Find(j.root), j.freesFile)
 }
 
 // Frees reports whether an allow rule names a secret file.
-func (p Policy) Frees(path string) bool { return p.lenient().freesFile(path) }
+func (p Rules) Frees(path string) bool { return p.lenient().freesFile(path) }
 
 // Secrecy tells why a file is on the built-in list.
 type Secrecy int
@@ -44,20 +44,20 @@ const (
 )
 
 // Secrecy judges a file by its name and by where its links lead.
-func (p Policy) Secrecy(path string) Secrecy {
+func (p Rules) Secrecy(path string) Secrecy {
 	j := p.lenient()
 	path = under(j.root, path)
 	return j.secrecy(secret.HomeOf(p.Home, p.Env), path, workspace.RealPath(path))
 }
 
 // Sieve returns Secrecy for many files whose links are resolved already.
-func (p Policy) Sieve() func(written, target string) Secrecy {
+func (p Rules) Sieve() func(written, target string) Secrecy {
 	j, home := p.lenient(), secret.HomeOf(p.Home, p.Env)
 	return func(written, target string) Secrecy { return j.secrecy(home, written, target) }
 }
 
 // lenient returns a judge that frees nothing if the rules are broken.
-func (p Policy) lenient() judge {
+func (p Rules) lenient() judge {
 	j, err := newJudge(p)
 	if err != nil {
 		j.allow = nil

@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
 // withSecrets makes a home folder and a project, and returns their policy and a function that names files in both.
-func withSecrets(t testing.TB) (policy.Policy, func(names ...string) []string) {
+func withSecrets(t testing.TB) (policy.Rules, func(names ...string) []string) {
 	t.Helper()
 	top := workspace.RealPath(t.TempDir())
 	at := func(names ...string) (paths []string) {
@@ -30,7 +30,7 @@ func withSecrets(t testing.TB) (policy.Policy, func(names ...string) []string) {
 		require.NoError(t, os.WriteFile(path, nil, 0o600))
 	}
 	home := at("home")[0]
-	return policy.Policy{Root: at("work")[0], Home: home, Env: environ.Env{"HOME=" + home}, Mode: state.ModeAsk}, at
+	return policy.Rules{Root: at("work")[0], Home: home, Env: environ.Env{"HOME=" + home}, Mode: state.ModeAsk}, at
 }
 
 func TestCredentials(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 	"agentls/session/state"
 )
 

@@ -40,13 +40,13 @@ var opaqueLines = []string{
 	strings.Repeat("env ", 2*maxNested) + "ls",
 }
 
-func listingPolicy(t testing.TB) Policy {
+func listingPolicy(t testing.TB) Rules {
 	p := newPolicy(t, state.ModeAsk)
 	p.Allow = []string{"shell(ls *)", "shell(echo *)", "shell(cd *)", "shell(find *)", "edit(docs/**)"}
 	return p
 }
 
-func (p Policy) expect(t *testing.T, want Decision, lines ...string) {
+func (p Rules) expect(t *testing.T, want Decision, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
 		verdict := p.Judge(Action{Kind: Shell, Target: line})

@@ -13,7 +13,7 @@ import (
 const AllEdits = "edit(**)"
 
 // WouldAllowAsEdits reports whether the actions are ordinary edits in the workspace, which AllEdits would allow.
-func (p Policy) WouldAllowAsEdits(actions []Action) bool {
+func (p Rules) WouldAllowAsEdits(actions []Action) bool {
 	granted, editing := p, p
 	granted.Allow = append(slices.Clip(p.Allow), AllEdits)
 	editing.Mode = state.ModeEdit
@@ -26,7 +26,7 @@ func (p Policy) WouldAllowAsEdits(actions []Action) bool {
 }
 
 // Why tells a person why an action asks. It returns "" if the action does not, or only because nothing allows it.
-func (p Policy) Why(action Action) string {
+func (p Rules) Why(action Action) string {
 	verdict := p.Judge(action)
 	if verdict.Decision != Ask {
 		return ""

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAllEditsFreesNothingButOrdinaryEdits(t *testing.T) {
-	before := Policy{Root: t.TempDir(), Home: t.TempDir(), Mode: state.ModeAsk}
+	before := Rules{Root: t.TempDir(), Home: t.TempDir(), Mode: state.ModeAsk}
 	after := before
 	after.Allow = []string{AllEdits}
 	assert.Equal(t, Allow, after.Judge(Action{Kind: Edit, Target: "a.go"}).Decision)
@@ -23,7 +23,7 @@ func TestAllEditsFreesNothingButOrdinaryEdits(t *testing.T) {
 }
 
 func TestWhyTellsOnlyWhatIsNotObvious(t *testing.T) {
-	p := Policy{Root: t.TempDir(), Home: t.TempDir(), Mode: state.ModeAsk, Ask: []string{"net(*.test)"}, Deny: []string{"shell(rm *)"}}
+	p := Rules{Root: t.TempDir(), Home: t.TempDir(), Mode: state.ModeAsk, Ask: []string{"net(*.test)"}, Deny: []string{"shell(rm *)"}}
 	for action, want := range map[Action]string{
 		{Kind: Edit, Target: "a.go"}:           "^$",
 		{Kind: Read, Target: "a.go"}:           "^$",

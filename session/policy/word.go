@@ -6,7 +6,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // understood tells whether a node can do nothing but run the commands and

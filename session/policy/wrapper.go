@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/rule"
+	"agentls/internal/base/rule"
 )
 
 // unwrap finds the commands that a command runs in its turn.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -143,7 +144,7 @@ func (s Shelf) Plan(number string) (Version, writer.Move, error) {
 		return Version{}, writer.Move{}, err
 	}
 	if len(found) == 0 || strconv.FormatInt(found[0].Number, 10) != number {
-		return Version{}, writer.Move{}, state.ReasonInvalidParams.Errorf("this folder has no version %s; /recover lists those there are", number)
+		return Version{}, writer.Move{}, problem.InvalidParams.Errorf("this folder has no version %s; /recover lists those there are", number)
 	}
 	v := found[0]
 	move, err := s.move(v.File)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"slices"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -57,7 +58,7 @@ func (r Review) With(change state.ReviewChange) (Review, error) {
 func (r Review) with(change state.ReviewChange) (Review, error) {
 	if change.Note != nil {
 		if len(*change.Note) > maxNote {
-			return r, state.ReasonTooLarge.Errorf("the note is over %d MiB; save it as a file and name that", maxNote>>20)
+			return r, problem.TooLarge.Errorf("the note is over %d MiB; save it as a file and name that", maxNote>>20)
 		}
 		r.shown.Note = *change.Note
 	}
@@ -67,19 +68,19 @@ func (r Review) with(change state.ReviewChange) (Review, error) {
 	case r.files == nil:
 		return r, errNotRevisable
 	case change.Content != nil && change.Unticked != nil:
-		return r, state.ReasonInvalidParams.Errorf("give unticked or content, not both")
+		return r, problem.InvalidParams.Errorf("give unticked or content, not both")
 	case change.Content != nil:
 		return r.amend(*change.Content)
 	}
 	return r.untick(change.Unticked)
 }
 
-var errNotRevisable = state.ReasonInvalidParams.Errorf("this request can only be accepted whole")
+var errNotRevisable = problem.InvalidParams.Errorf("this request can only be accepted whole")
 
 // amend makes the person's text the proposal. Its hunks are new ones, so all are ticked.
 func (r Review) amend(content string) (Review, error) {
 	if len(content) > workspace.MaxFileSize {
-		return r, state.ReasonTooLarge.Errorf("the text is over %d MiB", workspace.MaxFileSize>>20)
+		return r, problem.TooLarge.Errorf("the text is over %d MiB", workspace.MaxFileSize>>20)
 	}
 	edit, err := r.proposed.Revise(state.Answer{Content: &content})
 	if err != nil || bytes.Equal(edit.After, r.accepted.After) {
@@ -97,7 +98,7 @@ func (r Review) untick(unticked []int) (Review, error) {
 	count := len(r.amended.Hunks())
 	for _, n := range unticked {
 		if n < 0 || n >= count {
-			return r, state.ReasonInvalidParams.Errorf("the edit has no hunk %d; its %d are numbered from 0", n, count)
+			return r, problem.InvalidParams.Errorf("the edit has no hunk %d; its %d are numbered from 0", n, count)
 		}
 	}
 	unticked = slices.Compact(slices.Sorted(slices.Values(unticked)))

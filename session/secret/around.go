@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // maxSettings bounds the files of git's, and of the shells', that are looked at.

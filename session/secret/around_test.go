@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // maskerAround takes a home folder's files. An allow rule frees them all, which must change nothing.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/environ"
-	"agentls/internal/project"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/project"
 	"agentls/session/workspace"
 )
 

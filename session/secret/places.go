@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/workspace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // startupFiles returns the files that the usual shells run when they start. They need not exist.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode"
 
-	"agentls/terminal"
+	"agentls/internal/base/redact"
 )
 
 // Value is a variable or a setting that may be a secret.
@@ -42,7 +42,7 @@ var filler = sync.OnceValue(func() *regexp.Regexp {
 func needles(values []Value, dotenv bool) (found []needle) {
 	public := map[string]bool{}
 	for _, v := range values {
-		if !terminal.SecretName(v.Name) && isSetting(v) {
+		if !redact.SecretName(v.Name) && isSetting(v) {
 			public[strings.TrimSpace(v.Text)] = true
 		}
 	}
@@ -54,10 +54,10 @@ func needles(values []Value, dotenv bool) (found []needle) {
 		passwords := passwordsIn(v, public)
 		found = append(found, passwords...)
 		switch {
-		case filler().MatchString(v.Text), isPath(v.Text), terminal.Describes(v.Name, v.Text):
+		case filler().MatchString(v.Text), isPath(v.Text), redact.Describes(v.Name, v.Text):
 		case strings.Contains(v.Text, "PRIVATE KEY-----"):
 			found = append(found, keyLines(v.Text)...)
-		case terminal.SecretName(v.Name), terminal.IsToken(v.Text):
+		case redact.SecretName(v.Name), redact.IsToken(v.Text):
 			found = append(found, whole(v, public)...)
 		case !dotenv, strings.Contains(v.Name, "PUBLIC"), placeholder().MatchString(v.Text):
 		case !isSetting(v) && len(v.Text) >= 12 && mixed(v.Text) && !strings.ContainsAny(v.Text, " \n"):

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentls/terminal"
+	"agentls/internal/base/redact"
 )
 
 // urlPassword matches a URL's password, which may hold an @ that should have been escaped.
@@ -19,8 +19,8 @@ var names sync.Map
 func Variable(name, value string) bool {
 	named, known := names.Load(name)
 	if !known {
-		named = terminal.SecretName(name)
+		named = redact.SecretName(name)
 		names.Store(name, named)
 	}
-	return named == true && !terminal.Describes(name, value) || terminal.IsToken(value) || strings.Contains(value, "@") && urlPassword().MatchString(value)
+	return named == true && !redact.Describes(name, value) || redact.IsToken(value) || strings.Contains(value, "@") && urlPassword().MatchString(value)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 	"agentls/session/workspace"
 )
 

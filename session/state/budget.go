@@ -1,5 +1,9 @@
 package state
 
+import (
+	"agentls/internal/base/problem"
+)
+
 // Budget limits a turn, with its subagents. What is absent follows the settings.
 type Budget struct {
 	// Steps counts requests to the model, or a hosted agent's tool calls.
@@ -14,7 +18,7 @@ type Budget struct {
 func (b Budget) Check() error {
 	const most = 1e9
 	if !(b.Steps >= 0 && b.Cost >= 0 && b.Cost <= most && b.Seconds >= 0 && b.Seconds <= most) {
-		return ReasonInvalidParams.Errorf("a limit on steps, cost or time is out of range; give a number from 0 to 1e9")
+		return problem.InvalidParams.Errorf("a limit on steps, cost or time is out of range; give a number from 0 to 1e9")
 	}
 	return nil
 }

@@ -6,7 +6,11 @@
 // published is changed in place.
 package state
 
-import "cmp"
+import (
+	"cmp"
+
+	"agentls/internal/base/problem"
+)
 
 // Snapshot is all that a client needs to draw a session.
 type Snapshot struct {
@@ -40,7 +44,7 @@ type Session struct {
 	// Ports are the servers in the sandbox that the person can reach, for the status line.
 	Ports []Port `json:"ports,omitzero"`
 	// Warnings are standing problems, such as untrusted settings, for the client to show.
-	Warnings []Problem `json:"warnings,omitzero"`
+	Warnings []problem.Problem `json:"warnings,omitzero"`
 	// Failure lights the indicator that offers /fix.
 	Failure *Failure `json:"failure,omitzero"`
 	// External marks, in a list, an agent that runs as a program of its own. It cannot be attached to.

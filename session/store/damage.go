@@ -8,7 +8,7 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"agentls/session/state"
+	"agentls/internal/base/problem"
 )
 
 var (
@@ -29,7 +29,7 @@ func (s *Store) Check() error {
 func (s *Store) checkInPlace() error {
 	now, err := os.Stat(s.path)
 	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, s.opened) {
-		return state.ReasonFailed.Errorf("%s was removed or replaced while in use, so nothing can be saved; "+
+		return problem.Failed.Errorf("%s was removed or replaced while in use, so nothing can be saved; "+
 			"run `agentls daemon stop`, and start agentls again", s.path)
 	}
 	return err
@@ -37,11 +37,11 @@ func (s *Store) checkInPlace() error {
 
 // explain names the file in an error that is not yet written for a person.
 func (s *Store) explain(err error) error {
-	if _, explained := errors.AsType[state.Problem](err); explained || err == nil {
+	if _, explained := errors.AsType[problem.Problem](err); explained || err == nil {
 		return err
 	}
 	if isDamage(err) {
-		return state.ReasonFailed.Errorf("%s is damaged, and is left as it is (%v); close agentls in each editor and terminal, run `agentls daemon stop` "+
+		return problem.Failed.Errorf("%s is damaged, and is left as it is (%v); close agentls in each editor and terminal, run `agentls daemon stop` "+
 			"and move agentls.db* away; then start afresh or restore a backup. sqlite3's .dump prints what is left", s.path, err)
 	}
 	return fmt.Errorf("cannot use %s: %w; check the permissions of agentls.db* and the free space", s.path, err)

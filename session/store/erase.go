@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"agentls/internal/logs"
+	"agentls/internal/base/logs"
 )
 
 // Delete implements session.Store.

@@ -15,6 +15,7 @@ import (
 
 	"agentls/session"
 	"agentls/session/checkpoint"
+	"agentls/session/history"
 	"agentls/session/state"
 	"agentls/session/writer"
 )
@@ -38,7 +39,7 @@ func fill(t testing.TB, s *Store, sessions, steps int) {
 		batch.Record.Draft.Text, batch.DraftChanged = text(), true
 		itemID := strconv.Itoa(random.IntN(steps / sessions))
 		batch.Items = []state.Item{{ID: itemID, Kind: state.ItemUser, Status: state.ItemDone, Text: "common " + text()}}
-		batch.Messages = []session.Message{{ID: int64(step + 1), Text: text()}}
+		batch.Messages = []history.Message{{ID: int64(step + 1), Text: text()}}
 		batch.Prompts = []session.PastPrompt{{Text: text()}}
 		require.NoError(t, s.Save(batch))
 		version := checkpoint.Version{Kind: checkpoint.File, Digest: strconv.Itoa(step), Content: []byte(text())}

@@ -17,9 +17,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"modernc.org/sqlite"
 
-	"agentls/internal/environ"
-	"agentls/internal/testbed"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/testbed"
 	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/config"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -95,12 +98,12 @@ func openFaulty(t *testing.T) (*Store, *faults) {
 // builder is an agent that asks to run a command, writes a file and says so.
 type builder struct{ session.Providers }
 
-func (b builder) Agent(session.Config) (session.Agent, error)         { return b, nil }
-func (builder) Models(context.Context, session.Config) []state.Choice { return nil }
-func (builder) Model(session.Config) (string, error)                  { return "test/builder", nil }
+func (b builder) Agent(config.Config) (session.Agent, error)         { return b, nil }
+func (builder) Models(context.Context, config.Config) []state.Choice { return nil }
+func (builder) Model(config.Config) (string, error)                  { return "test/builder", nil }
 
 func (builder) Run(ctx context.Context, turn *session.Turn) error {
-	if err := turn.Record(session.Message{Role: session.RoleAssistant, Calls: []session.Call{{ID: turn.ID}}}); err != nil {
+	if err := turn.Record(history.Message{Role: history.RoleAssistant, Calls: []history.Call{{ID: turn.ID}}}); err != nil {
 		return err
 	}
 	run := turn.StartTool(state.Tool{Name: "shell"})
@@ -111,14 +114,14 @@ func (builder) Run(ctx context.Context, turn *session.Turn) error {
 		return err
 	}
 	turn.Stream(state.ItemAssistant).Write("built")
-	return turn.Record(session.Message{Role: session.RoleTool, CallID: turn.ID})
+	return turn.Record(history.Message{Role: history.RoleTool, CallID: turn.ID})
 }
 
 // person uses one session, and remembers what they were told.
 type person struct {
 	t       *testing.T
 	manager *session.Manager
-	client  *session.Client
+	client  *client.Client
 	id      string
 	told    []string
 	sent    []string // The items of the prompts that were acknowledged.
@@ -178,7 +181,7 @@ func (p *person) turn(more func(s *session.Session)) (view state.Snapshot) {
 }
 
 func (p *person) doEverything(cwd string) {
-	s, err := p.manager.Create(cwd, session.Chosen{})
+	s, err := p.manager.Create(cwd, config.Chosen{})
 	if !p.ok(err) {
 		return
 	}
@@ -232,7 +235,7 @@ func failStatements(t *testing.T, s *Store, f *faults, first, last int) (reached
 	cwd, when := t.TempDir(), fmt.Sprintf("with statements %d to %d failing", first, last)
 	runner := terminal.NewRunner(cwd)
 	defer runner.Close()
-	p := &person{t: t, manager: session.NewManager(s, builder{}, runner), client: &session.Client{Env: environ.Env{"HOME=" + t.TempDir()}}}
+	p := &person{t: t, manager: session.NewManager(s, builder{}, runner), client: &client.Client{Env: environ.Env{"HOME=" + t.TempDir()}}}
 	f.count.Store(0)
 	f.first.Store(int64(first))
 	f.last.Store(int64(last))

@@ -5,8 +5,8 @@ import (
 	_ "embed"
 	"fmt"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
-	"agentls/session/state"
 )
 
 // format is the database's user_version.
@@ -28,7 +28,7 @@ func (s *Store) migrate() error {
 	var err error
 	switch {
 	case found > format:
-		return state.ReasonFailed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); upgrade agentls",
+		return problem.Failed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); upgrade agentls",
 			s.path, found, format)
 	case found == 1:
 		err = s.write(true, (*script).fromFormat1)

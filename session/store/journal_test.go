@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/checkpoint"
 	"agentls/session/recovery"
@@ -63,7 +64,7 @@ func TestASessionPushesOutOnlyItsOwnOlderTurns(t *testing.T) {
 	require.NoError(t, s.write(false, func(q *script) { q.trim(1, time.Now().Add(-time.Hour)) }))
 	assert.Equal(t, []string{"busy's last", "by an undo", "quiet's last"}, recoverable(t, s))
 	_, err := s.Content(file([]byte("busy's first")).Digest)
-	assert.Equal(t, state.ReasonNoCheckpoint, session.AsProblem(err).Reason)
+	assert.Equal(t, problem.NoCheckpoint, problem.From(err).Reason)
 }
 
 func TestVersionsGoAfterThirtyDays(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/state"
 	"agentls/session/worktree"
@@ -26,7 +27,7 @@ func (s *Store) Lock(id string) (unlock func(), err error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, s.explain(err)
 	} else if !locked {
-		return nil, state.ReasonSessionLocked.Errorf(
+		return nil, problem.SessionLocked.Errorf(
 			"session %s is open in another agentls process, the daemon or one with --standalone; use that one, or close it there", id)
 	}
 	return func() { _ = lock.Unlock() }, nil
@@ -35,7 +36,7 @@ func (s *Store) Lock(id string) (unlock func(), err error) {
 func (s *Store) lockPath(id string) string { return filepath.Join(s.lockDir, id+".lock") }
 
 func notFound(id string) error {
-	return state.ReasonSessionNotFound.Errorf("there is no session %q; `agentls sessions list` shows those there are", id)
+	return problem.SessionNotFound.Errorf("there is no session %q; `agentls sessions list` shows those there are", id)
 }
 
 // Load implements session.Store.

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -41,7 +42,7 @@ func TestFilesArePrivateInAnyFolder(t *testing.T) {
 func TestABatchThatFailsWritesNothing(t *testing.T) {
 	s := open(t, t.TempDir())
 	batch := record(state.Session{ID: "a"})
-	batch.Messages = []session.Message{{ID: 1}, {ID: 1}}
+	batch.Messages = []history.Message{{ID: 1}, {ID: 1}}
 	require.Error(t, s.Save(batch))
 	_, err := s.Load("a")
 	assert.ErrorContains(t, err, "no session")

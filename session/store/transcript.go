@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/session"
+	"agentls/internal/base/problem"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -21,7 +22,7 @@ func (s *Store) Items(id, before string, limit int) (items []state.Item, hasMore
 		} else if found := column[int64](q, "SELECT position FROM items WHERE session = ? AND id = ?", id, before); len(found) > 0 {
 			end = found[0]
 		} else if q.err == nil {
-			q.err = state.ReasonInvalidParams.Errorf("this session has no item %q", before)
+			q.err = problem.InvalidParams.Errorf("this session has no item %q", before)
 		}
 		items = documents[state.Item](q,
 			"SELECT item FROM items WHERE session = ? AND position < ? ORDER BY position DESC LIMIT ?", id, end, int64(limit)+1)
@@ -34,9 +35,9 @@ func (s *Store) Items(id, before string, limit int) (items []state.Item, hasMore
 }
 
 // Messages implements session.Store.
-func (s *Store) Messages(id string) (messages []session.Message, err error) {
+func (s *Store) Messages(id string) (messages []history.Message, err error) {
 	err = s.read(func(q *script) {
-		var row session.Message
+		var row history.Message
 		var body string
 		q.each("SELECT id, parent, turn, message FROM messages WHERE session = ? ORDER BY id",
 			[]any{id}, []any{&row.ID, &row.Parent, &row.TurnID, &body}, func() bool {

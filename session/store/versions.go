@@ -6,8 +6,8 @@ import (
 
 	"github.com/restic/chunker"
 
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
-	"agentls/session/state"
 )
 
 // Chunks are some 24 KiB, which is what a small edit adds. Other values would
@@ -84,7 +84,7 @@ func (s *Store) Content(digest string) (content []byte, err error) {
 			return true
 		})
 		if content == nil && q.err == nil {
-			q.err = state.ReasonNoCheckpoint.Errorf("its earlier version is no longer kept")
+			q.err = problem.NoCheckpoint.Errorf("its earlier version is no longer kept")
 		}
 	})
 	return content, err

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -63,7 +64,7 @@ func (j Journal) Revert(path string, line int) (Revert, error) {
 		}
 	}
 	if !changed {
-		return Revert{}, state.ReasonInvalidParams.Errorf("%s is not among this session's changes; /changes lists them", path)
+		return Revert{}, problem.InvalidParams.Errorf("%s is not among this session's changes; /changes lists them", path)
 	}
 	return file.revert(j.Files.Display(file.Path), line)
 }
@@ -83,9 +84,9 @@ func (f changedFile) revert(name string, line int) (Revert, error) {
 	case f.moves == nil:
 		return revert, Conflicts{name}
 	case line != 0 && at < 0:
-		return revert, state.ReasonInvalidParams.Errorf("this session changed nothing at line %d of %s", line, name)
+		return revert, problem.InvalidParams.Errorf("this session changed nothing at line %d of %s", line, name)
 	case f.guessed && f.Before.Kind == checkpoint.Absent:
-		return revert, state.ReasonNoCheckpoint.Errorf("no checkpoint shows that %s is new, so it stays; delete it yourself if it is", name)
+		return revert, problem.NoCheckpoint.Errorf("no checkpoint shows that %s is new, so it stays; delete it yourself if it is", name)
 	case line == 0 || len(hunks) == 1:
 		return revert, nil
 	}

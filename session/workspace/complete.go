@@ -10,7 +10,7 @@ import (
 
 	"github.com/sahilm/fuzzy"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 const (

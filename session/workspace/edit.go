@@ -6,7 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
+	"agentls/internal/base/problem"
 	"agentls/session/bound"
 	"agentls/session/state"
 )
@@ -49,7 +50,7 @@ func (e Edit) FirstLine() int {
 func (e Edit) Revise(answer state.Answer) (Edit, error) {
 	switch {
 	case answer.Content != nil && answer.Hunks != nil:
-		return e, state.ReasonInvalidParams.Errorf("give hunks or content, not both")
+		return e, problem.InvalidParams.Errorf("give hunks or content, not both")
 	case answer.Content != nil:
 		return e.amend(*answer.Content)
 	case answer.Hunks != nil:
@@ -70,7 +71,7 @@ func (e Edit) amend(content string) (Edit, error) {
 	amended := e
 	amended.After = []byte(keepBytes(content, string(like)))
 	if err := amended.CheckEncoding(); err != nil {
-		return e, state.ReasonInvalidParams.Errorf("%v", err)
+		return e, problem.InvalidParams.Errorf("%v", err)
 	}
 	return amended, nil
 }
@@ -81,7 +82,7 @@ func (e Edit) only(accepted []int) (Edit, error) {
 	wanted := make([]bool, len(hunks))
 	for _, n := range accepted {
 		if n < 0 || n >= len(hunks) {
-			return e, state.ReasonInvalidParams.Errorf("the edit has no hunk %d; its %d are numbered from 0", n, len(hunks))
+			return e, problem.InvalidParams.Errorf("the edit has no hunk %d; its %d are numbered from 0", n, len(hunks))
 		}
 		wanted[n] = true
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 	"agentls/session/state"
 )
 

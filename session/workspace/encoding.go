@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 )
 
 var errNotUTF8 = errors.New("the file is not UTF-8, so new text in it must be ASCII, and the bytes that show as \uFFFD " +

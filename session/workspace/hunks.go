@@ -3,8 +3,8 @@ package workspace
 import (
 	"strings"
 
-	"agentls/internal/cut"
-	"agentls/internal/diff"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/diff"
 )
 
 // IsText reports whether content has lines to compare.

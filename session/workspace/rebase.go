@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 )
 
 // Rebase returns the least changes that make, in current, the edit from base to edited.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentls/internal/diff"
+	"agentls/internal/base/diff"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"

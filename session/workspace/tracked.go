@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // Tracks reports whether git tracks a file, or anything in a folder.

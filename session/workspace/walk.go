@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // Entry is a file or folder that a walk found.

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/environ"
-	"agentls/internal/testbed"
+	"agentls/internal/base/environ"
+	"agentls/internal/dev/testbed"
 )
 
 // folder returns a workspace with these files.

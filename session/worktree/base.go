@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentls/internal/wholefile"
+	"agentls/internal/base/wholefile"
 )
 
 // A worktree's base and results hold the person's untracked files. So they are kept out of their repository, in a

@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentls/internal/environ"
-	"agentls/session/state"
+	"agentls/internal/base/environ"
+	"agentls/internal/base/problem"
 	"agentls/session/workspace"
 )
 
@@ -34,10 +34,10 @@ func Plan(ctx context.Context, env environ.Env, folder, id string) (tree Tree, c
 	g := Git{Env: env}
 	top, err := g.line(ctx, call{dir: folder}, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return Tree{}, "", state.ReasonInvalidParams.Errorf("a worktree needs a git repository, and %s is in none that can be used (%v); run `git init` and commit, or work without one", folder, err)
+		return Tree{}, "", problem.InvalidParams.Errorf("a worktree needs a git repository, and %s is in none that can be used (%v); run `git init` and commit, or work without one", folder, err)
 	}
 	if _, err := g.line(ctx, call{dir: folder}, "rev-parse", "--verify", "HEAD"); err != nil {
-		return Tree{}, "", state.ReasonInvalidParams.Errorf("a worktree needs a commit, and %s has none yet; make one first", top)
+		return Tree{}, "", problem.InvalidParams.Errorf("a worktree needs a commit, and %s has none yet; make one first", top)
 	}
 	top = workspace.RealPath(filepath.FromSlash(top))
 	// Beside the data folder, since agents may not write in that.

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"agentls/internal/wholefile"
+	"agentls/internal/base/wholefile"
 	"agentls/session/checkpoint"
 )
 

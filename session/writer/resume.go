@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentls/internal/wholefile"
+	"agentls/internal/base/wholefile"
 	"agentls/session/checkpoint"
 	"agentls/session/workspace"
 )

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentls/internal/stdin"
+	"agentls/internal/base/stdin"
 )
 
 // ResizeIsSignalled tells whether NotifyResize hears of every change of size.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 )
 
 // Style is the parameter list of an SGR sequence.

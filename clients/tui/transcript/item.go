@@ -8,7 +8,7 @@ import (
 
 	"agentls/clients/tui/markdown"
 	"agentls/clients/tui/styled"
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session/state"
 )
 

@@ -18,6 +18,37 @@ export const ExitInterrupted = 130;
 /** Version is the protocol's version. It changes only when a client would break. */
 export const Version = 1;
 
+/** Problem is a fault in words for a person, with a stable reason for programs. It is the data of every error that the server returns. */
+export interface Problem {
+  reason: Reason;
+  /** `message` is one line that names the cause and the next step. */
+  message: string;
+}
+
+/** Reason is the stable name of a kind of problem. */
+export type Reason =
+  | "parseError"
+  | "invalidRequest"
+  | "methodNotFound"
+  | "invalidParams"
+  | "notInitialized"
+  | "cancelled"
+  | "forbidden"
+  | "tooLarge"
+  | "sessionNotFound"
+  | "sessionLocked"
+  | "busy"
+  | "draftNotEmpty"
+  | "approvalClosed"
+  | "unknownCommand"
+  | "conflict"
+  | "noCheckpoint"
+  | "untrusted"
+  | "badSettings"
+  | "noModel"
+  | "noTerminal"
+  | "failed";
+
 /** Approval is a decision that a turn waits for. Any attached client may give it, and the first answer wins. */
 export interface Approval {
   id: string;
@@ -284,37 +315,6 @@ export interface PlanStep {
   text: string;
   status: ItemStatus;
 }
-
-/** Problem is a fault in words for a person, with a stable reason for programs. It is the data of every error that the server returns. */
-export interface Problem {
-  reason: Reason;
-  /** `message` is one line that names the cause and the next step. */
-  message: string;
-}
-
-/** Reason is the stable name of a kind of problem. */
-export type Reason =
-  | "parseError"
-  | "invalidRequest"
-  | "methodNotFound"
-  | "invalidParams"
-  | "notInitialized"
-  | "cancelled"
-  | "forbidden"
-  | "tooLarge"
-  | "sessionNotFound"
-  | "sessionLocked"
-  | "busy"
-  | "draftNotEmpty"
-  | "approvalClosed"
-  | "unknownCommand"
-  | "conflict"
-  | "noCheckpoint"
-  | "untrusted"
-  | "badSettings"
-  | "noModel"
-  | "noTerminal"
-  | "failed";
 
 /** Snapshot is all that a client needs to draw a session. */
 export interface Snapshot {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/scripted"
-	"agentls/internal/testbed"
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 )
 
 const offlineVariable = "AGENTLS_TEST_OFFLINE"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/subosito/gotenv"
 
-	"agentls/internal/keyring"
+	"agentls/internal/base/keyring"
 )
 
 // Gemini is a Finder.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/boundary"
 )
 

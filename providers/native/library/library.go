@@ -15,7 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 )
 
 // Entry is a skill, a command or a folder's instructions.

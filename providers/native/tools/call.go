@@ -19,7 +19,7 @@ func (c Call) Path() string {
 
 // heedRules is the gate for what is free unless a deny or ask rule names it, or it is a secret file.
 func (c Call) heedRules(ctx context.Context, action policy.Action) (err error) {
-	rules := c.Turn.Policy()
+	rules := c.Turn.Rules()
 	isSecret := action.Kind == policy.Read && rules.Secrecy(action.Target) != policy.Public
 	if verdict := rules.Judge(action); verdict.Decision == policy.Deny || verdict.AskedByRule() || isSecret {
 		_, err = c.Authorize(ctx, session.Request{Actions: []policy.Action{action}})

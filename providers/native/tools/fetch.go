@@ -17,6 +17,7 @@ import (
 
 	"agentls/providers/model"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 )
@@ -140,7 +141,7 @@ func download(ctx context.Context, client *http.Client, address *url.URL) (page,
 
 func (a fetchArgs) result(got page, note string) (Result, error) {
 	result := Result{summary: humanize.Bytes(uint64(len(got.body))), Note: note}
-	if image := session.AsImage(got.body); image != nil {
+	if image := history.AsImage(got.body); image != nil {
 		return withImage(result, *image)
 	}
 	text, err := pageText(got)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"agentls/session"
 	"agentls/session/abridged"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/secret"
 	"agentls/session/seen"
@@ -36,25 +36,25 @@ func (c Call) checkSeen(edit workspace.Edit, masker secret.Masker) error {
 func (c Call) askIfSecret(ctx context.Context, name string) (err error) {
 	path := c.resolve(name)
 	isRead := func(record seen.Record) bool { return record.Path == path }
-	if c.Turn.Policy().Secrecy(c.expandHome(name)) != policy.Public && !slices.ContainsFunc(known(c.Turn.History()), isRead) {
+	if c.Turn.Rules().Secrecy(c.expandHome(name)) != policy.Public && !slices.ContainsFunc(known(c.Turn.History()), isRead) {
 		_, err = c.Authorize(ctx, c.request(policy.Read, name))
 	}
 	return err
 }
 
 // known returns what the model had seen when it wrote its latest reply, and what that reply itself has written so far.
-func known(history []session.Message) (records []seen.Record) {
-	reply := len(history)
-	for i, message := range slices.Backward(history) {
-		if message.Role == session.RoleAssistant {
+func known(past []history.Message) (records []seen.Record) {
+	reply := len(past)
+	for i, message := range slices.Backward(past) {
+		if message.Role == history.RoleAssistant {
 			reply = i
 			break
 		}
 	}
-	for _, message := range history[:reply] {
+	for _, message := range past[:reply] {
 		records = append(records, message.Seen...)
 	}
-	for _, message := range history[reply:] {
+	for _, message := range past[reply:] {
 		records = append(records, seen.Own(message.Seen)...)
 	}
 	return records

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session/seen"
 )
 

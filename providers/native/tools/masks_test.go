@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"agentls/internal/testbed"
+	"agentls/internal/dev/testbed"
 	"agentls/session/secret"
 	"agentls/session/state"
 )

@@ -32,7 +32,7 @@ func (c Call) request(kind policy.Kind, path string) session.Request {
 
 // refuseIfDenied lets a rule speak before anything is learnt about a file.
 func (c Call) refuseIfDenied(ctx context.Context, kind policy.Kind, path string) (err error) {
-	request, rules := c.request(kind, path), c.Turn.Policy()
+	request, rules := c.request(kind, path), c.Turn.Rules()
 	if slices.ContainsFunc(request.Actions, rules.Denies) {
 		_, err = c.Authorize(ctx, request)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/seen"
 	"agentls/session/state"
@@ -57,7 +57,7 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	if c.Turn.Files.Unsaved(path) {
 		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
 	}
-	switch image := session.AsImage(content); {
+	switch image := history.AsImage(content); {
 	case err != nil && image != nil:
 		return withImage(result, *image)
 	case errors.Is(err, workspace.ErrTooLarge):
@@ -72,11 +72,11 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	return a.withLines(result, path, content)
 }
 
-func withImage(result Result, image session.Image) (Result, error) {
+func withImage(result Result, image history.Image) (Result, error) {
 	if len(image.Data) > MaxImage {
 		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", MaxImage>>20)
 	}
-	result.Images = []session.Image{image}
+	result.Images = []history.Image{image}
 	result.summary, result.Note = "image", paragraphs("The image is attached.", result.Note)
 	return result, nil
 }

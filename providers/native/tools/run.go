@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentls/internal/cut"
+	"agentls/internal/base/cut"
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/seen"
 	"agentls/session/state"
 )
@@ -21,7 +22,7 @@ const maxOutput = 50_000
 const maxProgress = 200
 
 // Start shows a call, and returns what authorizes and runs it. Every failure is an ordinary result.
-func Start(ctx context.Context, turn *session.Turn, tools []Tool, request session.Call) func() session.Message {
+func Start(ctx context.Context, turn *session.Turn, tools []Tool, request history.Call) func() history.Message {
 	tool, call := find(tools, request.Name), Call{Turn: turn, Arguments: request.Arguments}
 	shown := state.Tool{Name: tool.Name, Kind: cmp.Or(tool.Kind, state.ToolOther)}
 	if tool.Title != nil {
@@ -33,10 +34,10 @@ func Start(ctx context.Context, turn *session.Turn, tools []Tool, request sessio
 	if !tool.unlisted {
 		call.ToolRun = turn.StartTool(shown)
 	}
-	return func() session.Message { return run(ctx, tool, call, request.ID) }
+	return func() history.Message { return run(ctx, tool, call, request.ID) }
 }
 
-func run(ctx context.Context, tool Tool, call Call, callID string) session.Message {
+func run(ctx context.Context, tool Tool, call Call, callID string) history.Message {
 	result, err := Result{}, ctx.Err()
 	if err == nil {
 		result, err = tool.Run(ctx, call)
@@ -52,8 +53,8 @@ func run(ctx context.Context, tool Tool, call Call, callID string) session.Messa
 		})
 		call.Finish(status, result.Text)
 	}
-	return session.Message{
-		Role: session.RoleTool, CallID: callID, Images: result.Images, Seen: result.seen, Failed: status != state.ItemDone,
+	return history.Message{
+		Role: history.RoleTool, CallID: callID, Images: result.Images, Seen: result.seen, Failed: status != state.ItemDone,
 		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),
 	}
 }

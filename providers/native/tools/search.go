@@ -27,7 +27,7 @@ const maxLocations = 50
 type scope struct {
 	path  string
 	files *workspace.Workspace
-	rules policy.Policy
+	rules policy.Rules
 	// ruled tells that an ask rule names the folder itself, and the person agreed.
 	ruled    bool
 	note     string
@@ -51,7 +51,7 @@ func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) && !s.files.Unsaved(s.path) {
 		return nil, fmt.Errorf("%s does not exist", s.files.Display(s.path))
 	}
-	s.rules, s.note = c.Turn.Policy(), userNote(consent)
+	s.rules, s.note = c.Turn.Rules(), userNote(consent)
 	s.secrecy, s.named = s.rules.Sieve(), s.rules.Secrecy(c.expandHome(path)) != policy.Public
 	s.ruled = s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}).AskedByRule()
 	return s, nil

@@ -7,7 +7,7 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"agentls/internal/environ"
+	"agentls/internal/base/environ"
 	"agentls/session/workspace"
 )
 

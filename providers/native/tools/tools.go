@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"agentls/session"
+	"agentls/session/history"
 	"agentls/session/seen"
 	"agentls/session/state"
 )
@@ -38,7 +39,7 @@ type Call struct {
 type Result struct {
 	// Text is shown and goes to the model. Note goes to the model alone.
 	Text, Note string
-	Images     []session.Image
+	Images     []history.Image
 	Failed     bool
 	// seen is what Text and Note, or the call itself, let the model know of files.
 	seen []seen.Record

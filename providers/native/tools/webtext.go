@@ -16,7 +16,7 @@ import (
 	lexer "github.com/tdewolff/parse/v2/html" // That of x/net builds a large table as each process starts.
 	"golang.org/x/text/encoding/htmlindex"
 
-	"agentls/internal/safetext"
+	"agentls/internal/base/safetext"
 )
 
 // pageText returns what a model can read of a page.

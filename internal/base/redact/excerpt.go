@@ -1,0 +1,42 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"agentls/internal/base/safetext"
+)
+
+// How much is kept of what a person's terminal showed.
+const (
+	shownHead = 2 << 10
+	shownTail = 14 << 10
+	// rawMargin is how many times more is looked at, since escape sequences may make up most of it.
+	rawMargin = 8
+)
+
+// zshLineEnd matches what zsh prints after each command, which would seem to overwrite an unfinished last line.
+var zshLineEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\x1b\[[0-9;]*m)+[%#](?:\x1b\[[0-9;]*m)+ +\r \r`) })
+
+// Excerpt returns the start and the end of a terminal's output as plain text. It cuts
+// between words, so that no torn piece of a secret gets past Mask.
+func Excerpt(output string) string {
+	output = zshLineEnd().ReplaceAllString(shorten(output, rawMargin), "")
+	return strings.TrimRight(shorten(safetext.Printed(output), 1), " \n")
+}
+
+func shorten(text string, scale int) string {
+	if len(text) <= scale*(shownHead+shownTail) {
+		return text
+	}
+	const spaces, longestSecret = " \t\r\n", 512
+	head, tail := text[:scale*shownHead], text[len(text)-scale*shownTail:]
+	head = head[:max(strings.LastIndexAny(head, spaces), len(head)-longestSecret)]
+	if i := strings.IndexAny(tail[:longestSecret], spaces); i >= 0 {
+		tail = tail[i+1:]
+	} else {
+		tail = tail[longestSecret:]
+	}
+	return strings.ToValidUTF8(head+"\n[… output omitted …]\n"+tail, "")
+}

@@ -1,0 +1,65 @@
+package settings
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/base/problem"
+)
+
+func TestASubfolderLayersOnItsRepository(t *testing.T) {
+	top := t.TempDir()
+	sub := filepath.Join(top, "sub")
+	for _, name := range []string{".git/HEAD", "agent.js", "m.gguf", "acp/folder"} {
+		write(t, filepath.Join(top, name), "")
+	}
+	write(t, top+"/.agentls/config.toml", `mode = "plan"
+model = "local/m.gguf"
+hooks = {top = {command = "a"}, both = {command = "a"}}
+mcp.own.command = ["a"]
+agents.js.command = ["node", "agent.js", "acp"]
+agents.bin.command = ["./gone"]
+agents.far = {prefix = ["ssh", "box"], command = ["./agent.js"]}`)
+	write(t, top+"/.mcp.json", `{"mcpServers": {"top": {"command": "a"}, "both": {"command": "a"}}}`)
+	write(t, sub+"/.agentls/config.toml", "mode = 'edit'\nhooks = {top = {timeout = 1}, both = {command = 'b'}}")
+	write(t, sub+"/.mcp.json", `{"mcpServers": {"both": {"command": "b"}}}`)
+	folder, err := readTrusted(t, sub)
+	require.NoError(t, err)
+	s := load(t, user(t, "", ""), folder)
+	assert.Equal(t, "edit", s.Mode)
+	assert.Equal(t, "local/"+top+"/m.gguf", s.Model)
+	assert.Equal(t, map[string]Hook{"top": {Command: "a", Timeout: 1, Dir: top}, "both": {Command: "b"}}, s.Hooks)
+	assert.Equal(t, []string{top, top, ""}, []string{s.MCP["own"].Dir, s.MCP["top"].Dir, s.MCP["both"].Dir})
+	assert.Equal(t, []string{"b"}, s.MCP["both"].Command)
+	assert.Equal(t, []string{"node", top + "/agent.js", "acp"}, s.Agents["js"].Command)
+	assert.Equal(t, []string{top + "/gone"}, s.Agents["bin"].Command)
+	assert.Equal(t, []string{"./agent.js"}, s.Agents["far"].Command)
+
+	_, err = Load(user(t, "config.toml", `hooks.a."-" = "/"`), Folder{})
+	assert.ErrorContains(t, err, "unknown setting")
+}
+
+func TestAnUntrustedFolderOnlyRestricts(t *testing.T) {
+	dir, env := t.TempDir(), user(t, "", "").With("HOME", t.TempDir())
+	read := func(text string) (Settings, []problem.Problem) {
+		write(t, dir+"/.agentls/config.toml", text)
+		folder, err := ReadFolder(env, PlaceOf(env, dir), func(string, string) (bool, error) { return false, nil })
+		require.NoError(t, err)
+		assert.Equal(t, problem.Untrusted, folder.Skipped[0].Reason)
+		return load(t, env, folder), folder.Skipped[1:]
+	}
+	want := load(t, env, Folder{})
+	write(t, dir+"/.mcp.json", `{"mcpServers": {"a": {"command": "a"}}}`)
+	got, flaws := read("[permissions")
+	assert.Equal(t, want, got)
+	assert.ErrorContains(t, flaws[0], "config.toml:1")
+
+	got, flaws = read("mode = 'auto'\ntypo = 1\n[Permissions]\nallow = ['shell(*)']\nask = 'edit(a)'\nDeny = ['oops', 'read(.env)']")
+	want.Permissions = Permissions{Ask: []string{"edit(a)"}, Deny: []string{"read(.env)"}}
+	assert.Equal(t, want, got)
+	require.Len(t, flaws, 1)
+	assert.ErrorContains(t, flaws[0], `config.toml:6: permissions.deny: the rule "oops"`)
+}

@@ -1,0 +1,120 @@
+// Package settings reads the user's file, those of trusted folders from the repository's top down,
+// and AGENTLS_* variables, in that order. The struct tags are the schema: a new field is
+// checked, layered and given its variable with no further code.
+package settings
+
+// Settings is the sum of all layers. The keys of its maps are in lower case.
+type Settings struct {
+	Agent string `mapstructure:"agent" check:"agent"`
+	// Model is the native agent's, as provider/model.
+	Model string `mapstructure:"model"`
+	// Effort is how hard the native agent's model reasons.
+	Effort      string               `mapstructure:"effort" oneof:"default none minimal low medium high xhigh max"`
+	Mode        string               `mapstructure:"mode" oneof:"plan ask edit auto"`
+	Permissions Permissions          `mapstructure:"permissions"`
+	Providers   map[string]Provider  `mapstructure:"providers"`
+	Agents      map[string]Agent     `mapstructure:"agents"`
+	MCP         map[string]MCPServer `mapstructure:"mcp"`
+	Hooks       map[string]Hook      `mapstructure:"hooks"`
+	UI          UI                   `mapstructure:"ui"`
+	Autofix     Autofix              `mapstructure:"autofix"`
+	Confirm     Confirm              `mapstructure:"confirm"`
+	Delegate    Delegate             `mapstructure:"delegate"`
+	Pane        Pane                 `mapstructure:"pane"`
+	Sandbox     Sandbox              `mapstructure:"sandbox"`
+	Budget      Budget               `mapstructure:"budget"`
+	Worktree    Worktree             `mapstructure:"worktree"`
+}
+
+// BuiltinAgents lists the agents that need no table in the settings.
+func BuiltinAgents() []string {
+	return []string{"native", "copilot", "claude", "codex", "gemini", "opencode"}
+}
+
+// DefaultEffort leaves the effort to the provider.
+const DefaultEffort = "default"
+
+// Efforts lists the other efforts, lowest first.
+func Efforts() []string { return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"} }
+
+// Permissions holds the rules of every layer, so that a folder cannot drop one of the user's.
+type Permissions struct {
+	Allow []string `mapstructure:"allow" check:"rule"`
+	Ask   []string `mapstructure:"ask" check:"rule"`
+	Deny  []string `mapstructure:"deny" check:"rule"`
+}
+
+// Provider is a server of models.
+type Provider struct {
+	// Like names the built-in provider of which this is another account.
+	Like string `mapstructure:"like" oneof:"anthropic openai gemini openrouter"`
+	// API is what the server speaks.
+	API     string `mapstructure:"api" oneof:"chat responses messages"`
+	BaseURL string `mapstructure:"base_url" check:"url"`
+	// APIKeyEnv names the variable that holds the key.
+	APIKeyEnv string `mapstructure:"api_key_env" check:"variable"`
+	// APIKeyCommand is a program, with its arguments, that prints the key.
+	APIKeyCommand []string `mapstructure:"api_key_command"`
+	// Headers are "Name: value" entries.
+	Headers []string `mapstructure:"headers" check:"header"`
+	Models  []Model  `mapstructure:"models"`
+}
+
+// Model gives the limits of a model that no catalogue lists.
+type Model struct {
+	ID            string `mapstructure:"id" required:"true"`
+	ContextWindow int64  `mapstructure:"context_window"`
+	MaxOutput     int64  `mapstructure:"max_output"`
+}
+
+// Agent is a program that speaks ACP.
+type Agent struct {
+	Command []string `mapstructure:"command"`
+	// Prefix runs the command elsewhere, as ssh does.
+	Prefix []string `mapstructure:"prefix"`
+	Model  string   `mapstructure:"model"`
+	// Env holds NAME=value entries.
+	Env []string `mapstructure:"env" check:"assignment"`
+	// Sandbox is nil unless it is set. Use Confined.
+	Sandbox *bool `mapstructure:"sandbox"`
+}
+
+// Confined tells whether the agent's process runs in the sandbox, which is the default.
+func (a Agent) Confined() bool { return a.Sandbox == nil || *a.Sandbox }
+
+// MCPServer is a server of tools, with a Command or a URL. Its texts may hold ${VARIABLE}.
+type MCPServer struct {
+	Command []string `mapstructure:"command"`
+	// Env holds NAME=value entries.
+	Env []string `mapstructure:"env" check:"assignment"`
+	URL string   `mapstructure:"url"`
+	// Headers are "Name: value" entries.
+	Headers []string `mapstructure:"headers" check:"header"`
+	// SSE picks the HTTP transport that MCP has deprecated.
+	SSE      bool `mapstructure:"sse"`
+	Disabled bool `mapstructure:"disabled"`
+	// Dir is where Command starts, or "" for the session's folder.
+	Dir string `mapstructure:"-"`
+}
+
+// Hook is a command that runs around the native agent's work. One that lacks
+// something is skipped when its time comes, so it stops no turn.
+type Hook struct {
+	Event   string `mapstructure:"event"`
+	Command string `mapstructure:"command"`
+	// Tools holds patterns for the names of tools. None stands for all.
+	Tools []string `mapstructure:"tools"`
+	// Timeout is in seconds.
+	Timeout int `mapstructure:"timeout"`
+	// Dir is where Command runs, or "" for the session's folder.
+	Dir string `mapstructure:"-"`
+}
+
+// UI is for the terminal client.
+type UI struct {
+	Theme string `mapstructure:"theme" oneof:"auto dark light"`
+	// Notify tells whether to signal a turn that ends or waits. It is on by default.
+	Notify bool `mapstructure:"notify"`
+	// Keys maps an action to its keys.
+	Keys map[string][]string `mapstructure:"keys"`
+}

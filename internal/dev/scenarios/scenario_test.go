@@ -1,0 +1,194 @@
+// Package scenarios tests the native agent through the real binary.
+//
+// Each file in testdata is one conversation. These sections set it up:
+//
+//	user        what the person does, a line each: send TEXT, allow, deny NOTE,
+//	            steer TEXT, cancel, wait
+//	model       the replies, with a blank line between them: think TEXT, say TEXT,
+//	            call NAME JSON, truncate, hold, fail STATUS TEXT, raw LINE
+//	files/NAME  the workspace
+//
+// And these are the outcome, which `go test -update` rewrites:
+//
+//	transcript  what the person saw
+//	history     the messages of the model's last request
+//	after/NAME  each file that changed
+package scenarios
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+var update = flag.Bool("update", false, "rewrite the outcome of each scenario")
+
+func TestScenarios(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			want, err := txtar.ParseFile(path)
+			require.NoError(t, err)
+			got := txtar.Format(play(t, want))
+			if *update {
+				require.NoError(t, os.WriteFile(path, got, 0o644))
+				return
+			}
+			assert.Equal(t, string(txtar.Format(want)), string(got))
+		})
+	}
+}
+
+// play returns the scenario with the outcome that it has now.
+func play(t *testing.T, scenario *txtar.Archive) *txtar.Archive {
+	bed, played, sections := testbed.New(t), &txtar.Archive{Comment: scenario.Comment}, map[string]string{}
+	for _, file := range scenario.Files {
+		name, isFile := strings.CutPrefix(file.Name, "files/")
+		if isFile {
+			bed.Write(name, string(file.Data))
+		}
+		if isFile || name == "user" || name == "model" {
+			sections[file.Name], played.Files = string(file.Data), append(played.Files, file)
+		}
+	}
+	replies, gate := parseReplies(t, sections["model"])
+	model := bed.Model(scripted.List(replies...))
+	session := bed.Editor().NewSession(api.NewParams{})
+	final := act(t, session, gate, sections["user"])
+
+	requests := model.Requests()
+	require.Len(t, requests, len(replies), "each reply must be asked for, in\n%s", transcript(final))
+	for _, request := range requests {
+		assert.Equal(t, requests[0].System, request.System, "the system prompt must not change")
+	}
+	outcome := func(name, text string) {
+		played.Files = append(played.Files, txtar.File{Name: name, Data: []byte(strings.ReplaceAll(text, bed.Dir, "$WORK"))})
+	}
+	outcome("transcript", transcript(final))
+	outcome("history", history(requests[len(requests)-1]))
+	require.NoError(t, fs.WalkDir(os.DirFS(bed.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && bed.Read(name) != sections["files/"+name] {
+			outcome("after/"+name, bed.Read(name))
+		}
+		return err
+	}))
+	return played
+}
+
+// parseReplies also returns the gate at which a reply may be held.
+func parseReplies(t *testing.T, script string) ([]scripted.Reply, *scripted.Gate) {
+	var replies []scripted.Reply
+	gate := scripted.NewGate()
+	for block := range strings.SplitSeq(strings.TrimSpace(script), "\n\n") {
+		reply := scripted.Reply{Chunk: 5}
+		for line := range strings.SplitSeq(block, "\n") {
+			verb, text, _ := strings.Cut(line, " ")
+			first, rest, _ := strings.Cut(text, " ")
+			switch verb {
+			case "think":
+				reply.Reasoning = text
+			case "say":
+				reply.Text = text
+			case "call":
+				reply.Calls = append(reply.Calls, scripted.Call{Name: first, Arguments: rest})
+			case "truncate":
+				reply.Truncated = true
+			case "hold":
+				reply.Gate, reply.Chunk = gate, 0
+			case "raw":
+				reply.Raw += text + "\n\n"
+			case "fail":
+				status, err := strconv.Atoi(first)
+				require.NoError(t, err)
+				reply.Status, reply.Text, reply.Header = status, rest, http.Header{"Retry-After": {"0"}}
+			default:
+				t.Fatalf("a model cannot %q", line)
+			}
+		}
+		replies = append(replies, reply)
+	}
+	return replies, gate
+}
+
+// act does what the person does, and returns the state once all is quiet.
+func act(t *testing.T, session *testbed.Session, gate *scripted.Gate, script string) state.Snapshot {
+	var prompt string
+	awaitWork := func() {
+		session.Await("a running item", func(now state.Snapshot) bool {
+			return slices.ContainsFunc(now.Items, func(item state.Item) bool { return item.Status == state.ItemRunning && item.Text != "" })
+		})
+	}
+	for line := range strings.Lines(script) {
+		switch verb, text, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
+		case "send":
+			prompt = session.Send(text)
+		case "wait":
+			session.AwaitIdle(prompt)
+		case state.OptionAllow, state.OptionDeny:
+			session.Respond(session.AwaitApproval(), state.Answer{OptionID: verb, Text: text})
+		case "steer":
+			awaitWork()
+			testbed.Call(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: text, Delivery: state.DeliverySteer})
+			gate.Release()
+		case "cancel":
+			awaitWork()
+			testbed.Call(session.Editor, api.ChatCancel, api.SessionParams{SessionID: session.ID})
+		default:
+			t.Fatalf("a person cannot %q", line)
+		}
+	}
+	return session.AwaitIdle(prompt)
+}
+
+func transcript(snapshot state.Snapshot) string {
+	var out strings.Builder
+	for _, item := range snapshot.Items {
+		label := string(item.Kind)
+		if item.Tool != nil {
+			label = strings.TrimSpace(item.Tool.Name + " " + item.Tool.Title)
+		}
+		if item.Status != state.ItemDone {
+			label += " (" + string(item.Status) + ")"
+		}
+		out.WriteString(entry(label, item.Text))
+	}
+	return out.String()
+}
+
+func history(request scripted.Request) string {
+	var out strings.Builder
+	for _, message := range request.Messages {
+		text := message.Text
+		if message.Reasoning != "" {
+			text = strings.TrimSpace("(" + message.Reasoning + ") " + text)
+		}
+		for _, call := range message.Calls {
+			text += fmt.Sprintf("\ncall %s %s", call.Name, call.Arguments)
+		}
+		out.WriteString(entry(message.Role, text))
+	}
+	return out.String()
+}
+
+func entry(label, text string) string {
+	lines := strings.Split(label+": "+strings.TrimSpace(text), "\n")
+	return strings.ReplaceAll(strings.TrimSpace(strings.Join(lines, "\n    ")), "\n    \n", "\n\n") + "\n"
+}

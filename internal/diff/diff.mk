@@ -1,5 +1,0 @@
-.PHONY: bench-diff
-bench:: bench-diff
-
-bench-diff:
-	CGO_ENABLED=0 go test -run '^$$' -bench . -benchtime 3x ./internal/diff

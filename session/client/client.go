@@ -1,0 +1,60 @@
+// Package client is one connection, as sessions and their features know it.
+package client
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"agentls/internal/base/environ"
+	"agentls/internal/base/guarded"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// Client is one connection.
+type Client struct {
+	Env environ.Env
+	// Editor is nil for a client that holds no documents.
+	Editor workspace.Editor
+	// Host is nil for a client that hosts no terminals.
+	Host TerminalHost
+	// FromAgent tells that an agent started the client, so its settings count for nothing.
+	FromAgent bool
+	// Left is set once the connection has closed.
+	Left atomic.Bool
+	// Readable holds the ids of the terminals that the person has let this client read.
+	Readable sync.Map
+
+	draftSeqs guarded.Value[map[string]int64] // The highest so far, by session id.
+}
+
+// TerminalHost is a window with terminals, which it knows by its own ids.
+type TerminalHost interface {
+	Type(ctx context.Context, terminalID string, typing state.Typing) error
+	// Open returns a note if the terminal may not be where it was asked for.
+	Open(ctx context.Context, opening state.Opening) (note string, err error)
+	Read(ctx context.Context, terminalID string) (string, error)
+	Focus(ctx context.Context, terminalID string) error
+	Close(ctx context.Context, terminalID string) error
+	Bind(ctx context.Context, terminalID, sessionID string) error
+}
+
+// Advance records a draftSeq, and reports whether it is above all earlier ones.
+func (c *Client) Advance(sessionID string, draftSeq int64) (newest bool) {
+	c.draftSeqs.With(func(seqs *map[string]int64) {
+		if *seqs == nil {
+			*seqs = map[string]int64{}
+		}
+		last, seen := (*seqs)[sessionID]
+		if newest = !seen || draftSeq > last; newest {
+			(*seqs)[sessionID] = draftSeq
+		}
+	})
+	return newest
+}
+
+// TypedAfter reports whether the client has changed a session's draft since a draftSeq.
+func (c *Client) TypedAfter(sessionID string, draftSeq int64) bool {
+	return guarded.Get(&c.draftSeqs, func(seqs *map[string]int64) bool { return (*seqs)[sessionID] > draftSeq })
+}
