@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/problem"
+	"agentls/session/answers"
 	"agentls/session/policy"
 	"agentls/session/review"
 	"agentls/session/state"
@@ -54,8 +55,7 @@ func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
 		}
 		s.revise(r.itemID, func(item *state.Item) { item.Status = state.ItemPending })
 		for _, a := range approvals {
-			s.approvals[a.ID] = a
-			s.publish(state.Change{Type: state.ChangeApproval, Approval: &a.Approval})
+			s.publishApproval(a)
 		}
 		s.announceStatus()
 	})
@@ -78,6 +78,12 @@ func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
 		}
 	})
 	return ctx.Err()
+}
+
+func (s *Session) publishApproval(a *approval) {
+	a.Answers = answers.For(a.Approval)
+	s.approvals[a.ID] = a
+	s.publish(state.Change{Type: state.ChangeApproval, Approval: &a.Approval})
 }
 
 // Respond answers an approval. Only the first answer counts.

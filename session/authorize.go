@@ -112,10 +112,12 @@ func (r *ToolRun) permission(rules policy.Rules, request Request, grants []strin
 	switch action.Kind {
 	case policy.Shell:
 		a.Kind, a.Title, a.Command = state.ApprovalCommand, "Run "+headline(action.Target), action.Target
+		a.Heading = "Run this command?"
 	case policy.Edit:
-		a.Kind, a.Title = state.ApprovalEdit, "Edit "+files.Display(action.Target)
+		a.Path = files.Display(action.Target)
+		a.Kind, a.Title = state.ApprovalEdit, "Edit "+a.Path
 		if len(request.Edits) == 1 && request.Edits[0].Created {
-			a.Title = "Create " + files.Display(action.Target)
+			a.Title = "Create " + a.Path
 		}
 	case policy.Read:
 		a.Kind, a.Title = state.ApprovalTool, "Read "+files.Display(action.Target)
@@ -124,7 +126,9 @@ func (r *ToolRun) permission(rules policy.Rules, request Request, grants []strin
 	default:
 		a.Kind, a.Title = state.ApprovalTool, "Use "+action.Target
 	}
-	a.Title = cmp.Or(request.Title, a.Title)
+	if request.Title != "" {
+		a.Title, a.Heading, a.Path = request.Title, "", ""
+	}
 	a.Revisable = request.Revisable && len(request.Edits) == 1
 	if a.Revisable {
 		a.review = review.Of(files, request.Edits[0])

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentls/session/notice"
 	"agentls/session/state"
 )
 
@@ -62,7 +63,7 @@ func (s *Session) watchBackground(child *Session) {
 		news, key, ended := child.news()
 		if news != "" && key != told {
 			told = key
-			s.tell(fmt.Sprintf("In the background, %s; /sessions %s goes there", news, child.id))
+			s.tell(notice.Link(fmt.Sprintf("In the background, %s; /sessions %s goes there", news, child.id), child.id))
 		}
 		if ended {
 			return
@@ -76,12 +77,12 @@ func (s *Session) watchBackground(child *Session) {
 }
 
 // tell adds a notice, after that of a prompt which is being taken. It takes the lock.
-func (s *Session) tell(text string) {
+func (s *Session) tell(item state.Item) {
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.notice("", state.ItemDone, text)
+	s.add(item)
 }
 
 // news tells how a background session stands, with a key that differs for each piece of news. It takes the lock.

@@ -19,7 +19,7 @@ func sendChore(verb string, work func(argument string) chore) func(*Session, *pr
 		p.chore = func(ctx context.Context, t *Turn) {
 			result, err := work(argument)(ctx, t)
 			t.update(func(s *Session) {
-				item := state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Status: state.ItemDone}
+				item := state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Notice: result.fields, Status: state.ItemDone}
 				if errors.Is(err, context.Canceled) {
 					item.Text, item.Status = "Nothing was changed", state.ItemCancelled
 				} else if err != nil {

@@ -35,12 +35,15 @@ type commandCall struct {
 // outcome is what a command leaves behind.
 type outcome struct {
 	notice   string
+	fields   *state.Notice // Of the notice.
 	switchTo string
 	pick     string
 	unsent   state.Unsent // Goes into the draft.
 	// retracted is a prompt that an undo put into the draft, and that is out of date now.
 	retracted string
 }
+
+func showing(notice state.Item) outcome { return outcome{notice: notice.Text, fields: notice.Notice} }
 
 // parseCommand recognises "/name argument". A path such as /usr/bin is no command.
 func parseCommand(text string) (name, argument string, ok bool) {
@@ -100,7 +103,7 @@ func (s *Session) conclude(p *prompt, result outcome) (state.Sent, error) {
 		s.clearSubmitted(p)
 	}
 	if result.notice != "" {
-		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Status: state.ItemDone})
+		s.put(state.Item{ID: p.itemID, Kind: state.ItemNotice, Text: result.notice, Notice: result.fields, Status: state.ItemDone})
 	}
 	s.handBack(result.unsent)
 	return state.Sent{ItemID: p.itemID, SwitchTo: result.switchTo, Pick: result.pick}, nil

@@ -1,9 +1,7 @@
 package session
 
 import (
-	"fmt"
-	"strings"
-
+	"agentls/session/notice"
 	"agentls/session/state"
 )
 
@@ -56,11 +54,15 @@ func commands() []command {
 }
 
 func showHelp(call commandCall) (outcome, error) {
-	var help strings.Builder
+	var rows [][]string
 	for _, choice := range append(commandChoices(), call.agentCommands(call.client)...) {
-		fmt.Fprintf(&help, "%-27s %s\n", choice.Label, headline(choice.Detail))
+		rows = append(rows, []string{choice.Label, headline(choice.Detail)})
 	}
-	fmt.Fprintf(&help, "%-28s%s\n%-28s%s", "@file", "Attach a file", "!command", "Run a command of your own")
-	fmt.Fprintf(&help, "\n%-28s%s\n%-28s%s", "?task", "Delegate it, in a new terminal", "&task", "Work on it in the background")
-	return outcome{notice: help.String()}, nil
+	rows = append(rows,
+		[]string{"@file", "Attach a file"},
+		[]string{"!command", "Run a command of your own"},
+		[]string{"?task", "Delegate it, in a new terminal"},
+		[]string{"&task", "Work on it in the background"},
+	)
+	return showing(notice.Table(rows...)), nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"agentls/session/notice"
 	"agentls/session/state"
 )
 
@@ -12,8 +13,11 @@ func showUsage(call commandCall) (outcome, error) {
 	call.mu.Lock()
 	defer call.mu.Unlock()
 	total := call.view.Session.Usage
-	text := fmt.Sprintf("Last turn  %s\nSession    %s\nContext    %s", spent(total, call.usageBefore), spent(total, state.Usage{}), contextUsed(total))
-	return outcome{notice: text}, nil
+	return showing(notice.Table(
+		[]string{"Last turn", spent(total, call.usageBefore)},
+		[]string{"Session", spent(total, state.Usage{})},
+		[]string{"Context", contextUsed(total)},
+	)), nil
 }
 
 func contextUsed(usage state.Usage) string {

@@ -12,6 +12,7 @@ import (
 	"agentls/internal/base/bug"
 	"agentls/internal/base/problem"
 	"agentls/session/boundary"
+	"agentls/session/notice"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -157,7 +158,7 @@ func (j *Job) Stop() {
 // manageJobs is the command that lists and stops jobs.
 func manageJobs(call commandCall) (outcome, error) {
 	if call.argument == "" {
-		return outcome{notice: call.describeJobs()}, nil
+		return showing(call.describeJobs()), nil
 	}
 	number, ok := strings.CutPrefix(call.argument, "stop ")
 	id, err := strconv.Atoi(strings.TrimSpace(number))
@@ -176,14 +177,17 @@ func manageJobs(call commandCall) (outcome, error) {
 }
 
 // describeJobs takes the lock.
-func (s *Session) describeJobs() string {
+func (s *Session) describeJobs() state.Item {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var lines []string
-	for _, job := range s.jobs {
-		lines = append(lines, fmt.Sprintf("%-3d%-10s%s", job.ID, cmp.Or(job.Outcome(), "running"), headline(job.Line)))
+	if len(s.jobs) == 0 {
+		return notice.Text("No background commands")
 	}
-	return cmp.Or(strings.Join(lines, "\n"), "No background commands")
+	var rows [][]string
+	for _, job := range s.jobs {
+		rows = append(rows, []string{strconv.Itoa(job.ID), cmp.Or(job.Outcome(), "running"), headline(job.Line)})
+	}
+	return notice.Table(rows...)
 }
 
 func jobChoices(_ context.Context, call commandCall) (choices []state.Choice) {

@@ -51,9 +51,14 @@ func (s *Session) closeItems(status state.ItemStatus, match func(item state.Item
 }
 
 func (s *Session) notice(turnID string, status state.ItemStatus, text string) string {
-	id := newID()
-	s.put(state.Item{ID: id, Kind: state.ItemNotice, Text: text, Status: status, TurnID: turnID})
-	return id
+	return s.add(state.Item{Kind: state.ItemNotice, Text: text, Status: status, TurnID: turnID})
+}
+
+// add puts a new item, and returns the id that it gave it.
+func (s *Session) add(item state.Item) string {
+	item.ID = newID()
+	s.put(item)
+	return item.ID
 }
 
 // describe changes the session's description, and announces it if it differs.

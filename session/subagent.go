@@ -62,6 +62,9 @@ func (s *Session) conclusion() (string, error) {
 func (r *ToolRun) askParent(ctx context.Context, approvals []*approval) error {
 	for _, a := range approvals {
 		a.Title = "Subagent: " + a.Title
+		if a.Heading != "" {
+			a.Heading = "Subagent: " + a.Heading
+		}
 	}
 	return r.turn.Parent().wait(ctx, approvals...)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/internal/base/problem"
+	"agentls/session/notice"
 	"agentls/session/state"
 	"agentls/session/undo"
 )
@@ -35,10 +36,10 @@ func (t *Turn) review(ctx context.Context, u undo.Undo) (p undo.Preview, leftOut
 
 // confirmUndo shows the preview, and returns the files that the person leaves out and those that they add.
 func (t *Turn) confirmUndo(ctx context.Context, u undo.Undo, p undo.Preview) (leftOut, added []string, err error) {
+	text := "Undo takes back " + describeUndo(u) + "." + describePreview(p)
+	preview := notice.Diffs(p.Diffs(), text, t.session.maskFor(t.prompt.client))
 	var shown string
-	t.update(func(s *Session) {
-		shown = s.notice("", state.ItemDone, "Undo takes back "+describeUndo(u)+"."+describePreview(p))
-	})
+	t.update(func(s *Session) { shown = s.add(preview) })
 	defer t.update(func(s *Session) { s.remove(shown) })
 	for {
 		options := []state.Option{{ID: state.OptionAllow, Label: "Undo"}}

@@ -98,8 +98,7 @@ func (w *Window) confirm(ctx context.Context, setting, level string, c card) (st
 func (s *Session) waitOutsideTurn(ctx context.Context, a *approval) error {
 	a.ID, a.answered = newID(), make(chan struct{})
 	s.mu.Lock()
-	s.approvals[a.ID] = a
-	s.publish(state.Change{Type: state.ChangeApproval, Approval: &a.Approval})
+	s.publishApproval(a)
 	s.announceStatus()
 	s.mu.Unlock()
 	select {

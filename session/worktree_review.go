@@ -13,11 +13,8 @@ import (
 	"agentls/session/worktree"
 )
 
-// Limits on what is shown of a result: an editor opens a tab for each file.
-const (
-	maxReviewFiles = 30
-	maxDiffBytes   = 4 << 20
-)
+// maxReviewFiles is how many files the question about a result shows. An editor opens a tab for each.
+const maxReviewFiles = 30
 
 const (
 	verbNew, verbDiff      = "new", "diff"
@@ -51,8 +48,11 @@ func (s *Session) sendWorktree(p *prompt) (state.Sent, error) {
 	}
 	return sendChore("review the worktree of", func(string) chore {
 		return func(ctx context.Context, t *Turn) (outcome, error) {
-			notice, err := t.settleWorktree(ctx, verb)
-			return outcome{notice: notice}, err
+			if verb == verbDiff || verb == "" && t.prompt.Unattended {
+				return t.showResult(ctx)
+			}
+			text, err := t.settleWorktree(ctx, verb)
+			return outcome{notice: text}, err
 		}
 	})(s, p)
 }
@@ -69,8 +69,30 @@ func (s *Session) switchToWorktree(p *prompt) (state.Sent, error) {
 	return state.Sent{SwitchTo: created.id}, s.accept(p)
 }
 
+func nothingToApply(result worktree.Result, dir string) string {
+	if result.Empty() {
+		return "The worktree has no changes"
+	}
+	return "The worktree has nothing to apply." + describeRest(result, dir)
+}
+
+// showResult is /worktree diff.
+func (t *Turn) showResult(ctx context.Context) (outcome, error) {
+	s := t.session
+	git := s.git(t.prompt.client.Env)
+	result, err := git.Result(ctx)
+	if err != nil {
+		return outcome{}, s.unreadableWorktree(err)
+	}
+	if len(result.Files) == 0 {
+		return outcome{notice: nothingToApply(result, git.Dir)}, nil
+	}
+	shown, err := git.Notice(ctx, result, t.Files, s.maskFor(t.prompt.client))
+	return showing(shown), err
+}
+
 // settleWorktree does what the verb says, or without one what the person picks from the diff.
-func (t *Turn) settleWorktree(ctx context.Context, verb string) (notice string, err error) {
+func (t *Turn) settleWorktree(ctx context.Context, verb string) (string, error) {
 	s := t.session
 	git := s.git(t.prompt.client.Env)
 	if verb == verbDiscard {
@@ -80,18 +102,10 @@ func (t *Turn) settleWorktree(ctx context.Context, verb string) (notice string, 
 	switch {
 	case err != nil:
 		return "", s.unreadableWorktree(err)
-	case result.Empty():
-		return "The worktree has no changes", nil
 	case len(result.Files) == 0:
-		return "The worktree has nothing to apply." + describeRest(result, git.Dir), nil
+		return nothingToApply(result, git.Dir), nil
 	case verb == verbApply:
 		return t.applyResult(ctx, git, result)
-	case verb == verbDiff || t.prompt.Unattended:
-		diff, err := git.Diff(ctx, result)
-		if len(diff) > maxDiffBytes {
-			diff = diff[:maxDiffBytes] + "\n… and more; see " + s.worktree.Dir
-		}
-		return strings.ToValidUTF8(diff, "\uFFFD"), err
 	}
 	switch picked, err := t.reviewResult(ctx, git, result); {
 	case err != nil:

@@ -37,7 +37,7 @@ func (p *printer) show(item state.Item) error {
 	case item.Open():
 	case item.Tool != nil:
 		p.progress(toolLine(item))
-		if item.Status == state.ItemCancelled && strings.HasPrefix(item.Text, "denied") && !p.advised {
+		if item.Tool.Denied && !p.advised {
 			p.advised = true
 			p.progress("To allow more, use --mode or the [permissions] settings.")
 		}

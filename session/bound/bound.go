@@ -42,9 +42,25 @@ func Clip(text string, limit int) string {
 // Tool returns a tool call within the limits.
 func Tool(tool state.Tool) state.Tool {
 	tool.Name, tool.Title, tool.Summary = Clip(tool.Name, Title), Clip(tool.Title, Title), Clip(tool.Summary, Title)
+	tool.Remark = Clip(tool.Remark, Title)
 	tool.Diffs = Diffs(tool.Diffs)
 	tool.Locations = list(tool.Locations, func(location *state.Location) *string { return &location.Path })
 	return tool
+}
+
+// notice returns a notice's fields within the limits.
+func notice(n state.Notice) state.Notice {
+	n.Text = Clip(n.Text, Output)
+	n.Diffs = Diffs(n.Diffs)
+	n.Rows = slices.Clone(n.Rows[:min(len(n.Rows), Entries)])
+	for i, row := range n.Rows {
+		cells := slices.Clone(row.Cells)
+		for c, cell := range cells {
+			cells[c] = Clip(cell, min(Title, Output/len(n.Rows)/len(cells)))
+		}
+		n.Rows[i].Cells = cells
+	}
+	return n
 }
 
 // list returns the first entries of a list, each with its share of text.
@@ -106,6 +122,9 @@ func Item(item state.Item) state.Item {
 	if item.Tool != nil {
 		item.Tool, limit = new(Tool(*item.Tool)), Output
 	}
+	if item.Notice != nil {
+		item.Notice = new(notice(*item.Notice))
+	}
 	item.Text = Clip(item.Text, limit)
 	item.Plan = list(item.Plan, func(step *state.PlanStep) *string { return &step.Text })
 	// Only text that is mostly control characters, each of which takes six bytes, gets this far.
@@ -121,6 +140,7 @@ func shrink(item state.Item, limit int) state.Item {
 		return item
 	}
 	item.Text = Clip(item.Text, limit)
+	item.Notice = nil // The text says the same.
 	item.Attachments = slices.Clone(item.Attachments)
 	for i, attachment := range item.Attachments {
 		attachment.Path, attachment.Text, attachment.Data = Clip(attachment.Path, Output/Entries), "", ""
@@ -143,10 +163,10 @@ func Items(items []state.Item) []state.Item {
 	return items
 }
 
-// Approval returns an approval within the limits.
+// Approval returns an approval within the limits. Its answer rows are made from options that are within them already.
 func Approval(approval state.Approval) state.Approval {
 	approval.Title, approval.Command = Clip(approval.Title, Title), Clip(approval.Command, Output)
-	approval.Reason = Clip(approval.Reason, Title)
+	approval.Reason, approval.Path = Clip(approval.Reason, Title), Clip(approval.Path, Title)
 	approval.Diffs = Diffs(approval.Diffs)
 	approval.Options = list(approval.Options, func(option *state.Option) *string { return &option.Label })
 	return approval

@@ -33,8 +33,14 @@ func ItemSize(item state.Item) int {
 	for _, step := range item.Plan {
 		size += fields + TextSize(step.Text)
 	}
+	if notice := item.Notice; notice != nil {
+		size += fields + TextSize(notice.Text) + diffsSize(notice.Diffs...)
+		for _, row := range notice.Rows {
+			size += fields + TextSize(row.Cells...)
+		}
+	}
 	if tool := item.Tool; tool != nil {
-		size += fields + TextSize(tool.Name, tool.Title, tool.Summary) + diffsSize(tool.Diffs...)
+		size += fields + TextSize(tool.Name, tool.Title, tool.Summary, tool.Remark) + diffsSize(tool.Diffs...)
 		for _, location := range tool.Locations {
 			size += fields + TextSize(location.Path)
 		}
@@ -56,7 +62,11 @@ func DraftSize(draft state.Draft) int {
 
 // ApprovalSize returns the most bytes that an approval takes in JSON.
 func ApprovalSize(approval state.Approval) int {
-	size := fields + TextSize(approval.Title, approval.Reason, approval.Command) + diffsSize(approval.Diffs...) + reviewSize(approval.Review)
+	size := fields + TextSize(approval.Title, approval.Reason, approval.Command, approval.Heading, approval.Path)
+	size += diffsSize(approval.Diffs...) + reviewSize(approval.Review)
+	for _, row := range approval.Answers {
+		size += fields + TextSize(row.Label, row.Hint)
+	}
 	for _, option := range approval.Options {
 		size += fields + TextSize(option.Label)
 	}
@@ -96,7 +106,7 @@ func attachmentsSize(attachments []state.Attachment) (size int) {
 
 func diffsSize(diffs ...state.Diff) (size int) {
 	for _, diff := range diffs {
-		size += fields + TextSize(diff.Path, diff.Patch)
+		size += fields + TextSize(diff.Path, diff.Patch, diff.Remark)
 	}
 	return size
 }

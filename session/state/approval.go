@@ -8,6 +8,12 @@ type Approval struct {
 	Title   string       `json:"title"`
 	ItemID  string       `json:"itemId,omitzero"`
 	Options []Option     `json:"options"`
+	// Answers are the rows to offer, in order. They cover Options, and add the rows for text and for dismissing.
+	Answers []AnswerRow `json:"answers,omitzero"`
+	// Heading replaces Title where Command is shown in full, since Title repeats the start of it.
+	Heading string `json:"heading,omitzero"`
+	// Path is the file that Title names. A lone diff of that file needs no heading of its own.
+	Path string `json:"path,omitzero"`
 	// Reason tells why the person is asked, where that is not obvious. Show it with the title.
 	Reason string `json:"reason,omitzero"`
 	// Command is the whole command of a command or terminal approval, or the running one that wants a host.
@@ -70,6 +76,42 @@ const (
 	OptionRun          = "run"    // Of a terminal approval.
 	OptionInsert       = "insert" // Of a terminal approval.
 	OptionDeny         = "deny"
+)
+
+// AnswerRow is one way to answer an approval: a row of a list, a button or a field.
+type AnswerRow struct {
+	Kind  RowKind `json:"kind"`
+	Label string  `json:"label"`
+	// OptionID is the option that the row gives or ticks. A row without one gives the ticked options.
+	OptionID string `json:"optionId,omitzero"`
+	// Key names the client's key that gives this answer at once.
+	Key AnswerKey `json:"key,omitzero"`
+	// Hint is a word or two to show beside that key.
+	Hint string `json:"hint,omitzero"`
+	// Lasting marks an answer that also allows later requests.
+	Lasting bool `json:"lasting,omitzero"`
+}
+
+// RowKind tells what choosing an answer row does.
+type RowKind string
+
+// The kinds of answer row.
+const (
+	RowOption RowKind = "option" // It answers with its option.
+	RowTick   RowKind = "tick"   // It ticks or unticks its option, and answers nothing.
+	RowSend   RowKind = "send"   // It answers with the ticked options.
+	RowText   RowKind = "text"   // It takes text for the review's note, and then answers.
+)
+
+// AnswerKey names a key by what it does. Each client binds it in its own way.
+type AnswerKey string
+
+// The keys that answer.
+const (
+	KeyAllow      AnswerKey = "allow"
+	KeyAllowEdits AnswerKey = "allowEdits"
+	KeyInsert     AnswerKey = "insert"
+	KeyDeny       AnswerKey = "deny"
 )
 
 // Answer is a person's decision on an approval.

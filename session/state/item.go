@@ -17,6 +17,22 @@ type Item struct {
 	Attachments []Attachment `json:"attachments,omitzero"`
 	Tool        *Tool        `json:"tool,omitzero"`
 	Plan        []PlanStep   `json:"plan,omitzero"`
+	// Notice is set on a notice that is more than plain text. Draw it in place of Text, which says the same.
+	Notice *Notice `json:"notice,omitzero"`
+}
+
+// Notice holds the parts of a notice, in the order in which to draw them.
+type Notice struct {
+	Diffs []Diff `json:"diffs,omitzero"`
+	Rows  []Row  `json:"rows,omitzero"`
+	Text  string `json:"text,omitzero"`
+	// SessionID names another session that the text is about.
+	SessionID string `json:"sessionId,omitzero"`
+}
+
+// Row is one line of a table. Only its last cell may be long.
+type Row struct {
+	Cells []string `json:"cells"`
 }
 
 // Open reports whether the item can still change. A closed one never does.
@@ -73,6 +89,12 @@ type Tool struct {
 	ExitCode  *int       `json:"exitCode,omitzero"`
 	// Outside marks an agent's command that ran outside the sandbox, where there is one.
 	Outside bool `json:"outside,omitzero"`
+	// Remark is what Summary says beyond the counts of Diffs, such as "not saved".
+	Remark string `json:"remark,omitzero"`
+	// Denied marks a call that was cancelled because a rule or the person refused it.
+	Denied bool `json:"denied,omitzero"`
+	// SessionID names the session of the subagent that the call ran.
+	SessionID string `json:"sessionId,omitzero"`
 }
 
 // ToolKind tells a client how to draw a call.
@@ -102,6 +124,8 @@ type Diff struct {
 	Deleted bool `json:"deleted,omitzero"`
 	// Cut tells that Patch lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers.
 	Cut bool `json:"cut,omitzero"`
+	// Remark goes beside the path of a notice's diff. It may say, for one, that the change is uncertain.
+	Remark string `json:"remark,omitzero"`
 }
 
 // FileChange is a Diff with both whole texts, for an editor's own diff view.

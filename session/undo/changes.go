@@ -133,3 +133,36 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 	})
 	return changes, err
 }
+
+// Diffs returns the diffs of changes, with a remark on each that is uncertain.
+func Diffs(changes []state.FileChange) (diffs []state.Diff) {
+	for _, change := range changes {
+		if change.Uncertain {
+			change.Diff.Remark = UncertainMark
+		}
+		diffs = append(diffs, change.Diff)
+	}
+	return diffs
+}
+
+// Diffs returns what the undo would do to each file that it takes back by default.
+func (p Preview) Diffs() []state.Diff {
+	j := p.journal
+	histories := byPath(slices.DeleteFunc(slices.Clone(p.entries), func(e Entry) bool {
+		return !e.ConcernsFile() || e.Revert == "" && !takes(e, false, false)
+	}))
+	var changes []state.FileChange
+	for _, name := range slices.Sorted(maps.Keys(histories)) {
+		shown := j.Files.Display(name)
+		if !has(p.Exact, shown) && !has(p.Meanwhile, shown) {
+			continue
+		}
+		// A file that cannot be read has nothing to show. The undo itself reports it.
+		if file, changed, _ := j.compare(histories[name]); changed {
+			file.Change = file.Inverse()
+			diff := j.Files.Diff(file.edit(file.hasLines()))
+			changes = append(changes, state.FileChange{Diff: diff, Uncertain: file.uncertain})
+		}
+	}
+	return Diffs(changes)
+}

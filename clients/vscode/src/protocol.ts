@@ -56,6 +56,12 @@ export interface Approval {
   title: string;
   itemId?: string;
   options: Option[];
+  /** `answers` are the rows to offer, in order. They cover `options`, and add the rows for text and for dismissing. */
+  answers?: AnswerRow[];
+  /** `heading` replaces `title` where `command` is shown in full, since `title` repeats the start of it. */
+  heading?: string;
+  /** `path` is the file that `title` names. A lone diff of that file needs no heading of its own. */
+  path?: string;
   /** `reason` tells why the person is asked, where that is not obvious. Show it with the title. */
   reason?: string;
   /** `command` is the whole command of a command or terminal approval, or the running one that wants a host. */
@@ -103,6 +109,38 @@ export interface Option {
   id: string;
   label: string;
 }
+
+/** AnswerRow is one way to answer an approval: a row of a list, a button or a field. */
+export interface AnswerRow {
+  kind: RowKind;
+  label: string;
+  /** `optionId` is the option that the row gives or ticks. A row without one gives the ticked options. */
+  optionId?: string;
+  /** `key` names the client's key that gives this answer at once. */
+  key?: AnswerKey;
+  /** `hint` is a word or two to show beside that key. */
+  hint?: string;
+  /** `lasting` marks an answer that also allows later requests. */
+  lasting?: boolean;
+}
+
+/** RowKind tells what choosing an answer row does. */
+export type RowKind =
+  /** It answers with its option. */
+  | "option"
+  /** It ticks or unticks its option, and answers nothing. */
+  | "tick"
+  /** It answers with the ticked options. */
+  | "send"
+  /** It takes text for the review's note, and then answers. */
+  | "text";
+
+/** AnswerKey names a key by what it does. Each client binds it in its own way. */
+export type AnswerKey =
+  | "allow"
+  | "allowEdits"
+  | "insert"
+  | "deny";
 
 /** Answer is a person's decision on an approval. */
 export interface Answer {
@@ -231,6 +269,22 @@ export interface Item {
   attachments?: Attachment[];
   tool?: Tool;
   plan?: PlanStep[];
+  /** `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same. */
+  notice?: Notice;
+}
+
+/** Notice holds the parts of a notice, in the order in which to draw them. */
+export interface Notice {
+  diffs?: Diff[];
+  rows?: Row[];
+  text?: string;
+  /** `sessionId` names another session that the text is about. */
+  sessionId?: string;
+}
+
+/** Row is one line of a table. Only its last cell may be long. */
+export interface Row {
+  cells: string[];
 }
 
 /** ItemKind tells who or what an item comes from. */
@@ -268,6 +322,12 @@ export interface Tool {
   exitCode?: number;
   /** `outside` marks an agent's command that ran outside the sandbox, where there is one. */
   outside?: boolean;
+  /** `remark` is what `summary` says beyond the counts of `diffs`, such as "not saved". */
+  remark?: string;
+  /** `denied` marks a call that was cancelled because a rule or the person refused it. */
+  denied?: boolean;
+  /** `sessionId` names the session of the subagent that the call ran. */
+  sessionId?: string;
 }
 
 /** ToolKind tells a client how to draw a call. */
@@ -292,6 +352,8 @@ export interface Diff {
   deleted?: boolean;
   /** `cut` tells that `patch` lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers. */
   cut?: boolean;
+  /** `remark` goes beside the path of a notice's diff. It may say, for one, that the change is uncertain. */
+  remark?: string;
 }
 
 /** FileChange is a Diff with both whole texts, for an editor's own diff view. */

@@ -97,9 +97,9 @@ func TestBackgroundCommands(t *testing.T) {
 	assert.Equal(t, "Job 1: running", told[1])
 	assert.Equal(t, []string{"news\n\nJob 1: exit 3", "Job 1: exit 3", "Job 2: stopped"}, told[5:8])
 	assert.Contains(t, told[8], "there is no job 9")
-	assert.Contains(t, transcript(session.Turn("/jobs")), "3  running   sleep 901")
+	assert.Contains(t, transcript(session.Turn("/jobs")), "3  running  sleep 901")
 	session.Turn("/jobs stop 3")
-	assert.Contains(t, transcript(session.Turn("/jobs")), "3  stopped   sleep 901")
+	assert.Contains(t, transcript(session.Turn("/jobs")), "3  stopped  sleep 901")
 }
 
 // delegating has the parent hand out one task, for which the child gives these replies.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -163,21 +164,26 @@ func report(files *workspace.Workspace, applied workspace.Applied, consent sessi
 	if diff.Created {
 		notes[0] = fmt.Sprintf("Created %s (%s).", diff.Path, english.Plural(diff.Added, "line", ""))
 	}
+	var remarks []string
 	if consent.Revised {
-		result.summary += ", revised"
+		remarks = append(remarks, "revised")
 		notes = append(notes, "The user did not accept your edit as it was. This is all that was applied:\n"+diff.Patch)
 	}
 	if applied.Merged {
 		notes = append(notes, "Other lines of the file changed in the meantime, and were kept. Read it before you rely on them.")
 	}
 	if applied.Unsaved {
-		result.summary += ", not saved"
+		remarks = append(remarks, "not saved")
 		notes = append(notes, "The user has unsaved changes to this file, so the edit is in their editor's buffer alone. "+
 			"The disk differs, and commands do not see the edit until the user saves.")
 	}
 	if errs := applied.NewErrors; len(errs) > 0 {
-		result.summary += ", " + english.Plural(len(errs), "new error", "")
+		remarks = append(remarks, english.Plural(len(errs), "new error", ""))
 		result.Text = "The editor reports new errors after this edit:\n" + describeAll(files, errs, maxNewErrors)
+	}
+	if len(remarks) > 0 {
+		result.remark = strings.Join(remarks, ", ")
+		result.summary += ", " + result.remark
 	}
 	result.Note = paragraphs(append(notes, userNote(consent))...)
 	return result

@@ -50,6 +50,7 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 	if call.ToolRun != nil {
 		call.Describe(func(t *state.Tool) {
 			t.Summary, t.Diffs, t.Locations, t.ExitCode = result.summary, result.diffs, result.locations, result.exitCode
+			t.Remark, t.Denied, t.SessionID = result.remark, result.denied, result.sessionID
 		})
 		call.Finish(status, result.Text)
 	}
@@ -79,6 +80,7 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 		status, r.summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
 	case errors.Is(err, session.ErrDenied):
 		status, r.summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
+		r.denied = true
 	case err != nil:
 		status, r.Text = state.ItemFailed, paragraphs(r.Text, "Error: "+err.Error())
 	case r.Failed:

@@ -38,5 +38,5 @@ func (a taskArgs) run(ctx context.Context, c Call) (Result, error) {
 	if childID == "" {
 		return Result{}, err
 	}
-	return Result{Text: answer, summary: "/sessions " + childID}, err
+	return Result{Text: answer, summary: "/sessions " + childID, sessionID: childID}, err
 }

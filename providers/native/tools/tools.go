@@ -46,6 +46,9 @@ type Result struct {
 
 	// These go into the item's state.Tool.
 	summary   string
+	remark    string
+	denied    bool
+	sessionID string
 	diffs     []state.Diff
 	locations []state.Location
 	exitCode  *int

@@ -37,6 +37,9 @@
 ---@field title string
 ---@field itemId? string
 ---@field options agentls.Option[]
+---@field answers? agentls.AnswerRow[] # `answers` are the rows to offer, in order. They cover `options`, and add the rows for text and for dismissing.
+---@field heading? string # `heading` replaces `title` where `command` is shown in full, since `title` repeats the start of it.
+---@field path? string # `path` is the file that `title` names. A lone diff of that file needs no heading of its own.
 ---@field reason? string # `reason` tells why the person is asked, where that is not obvious. Show it with the title.
 ---@field command? string # `command` is the whole command of a command or terminal approval, or the running one that wants a host.
 ---@field diffs? agentls.Diff[]
@@ -70,6 +73,29 @@
 ---@class agentls.Option
 ---@field id string
 ---@field label string
+
+--- AnswerRow is one way to answer an approval: a row of a list, a button or a field.
+---@class agentls.AnswerRow
+---@field kind agentls.RowKind
+---@field label string
+---@field optionId? string # `optionId` is the option that the row gives or ticks. A row without one gives the ticked options.
+---@field key? agentls.AnswerKey # `key` names the client's key that gives this answer at once.
+---@field hint? string # `hint` is a word or two to show beside that key.
+---@field lasting? boolean # `lasting` marks an answer that also allows later requests.
+
+--- RowKind tells what choosing an answer row does.
+---@alias agentls.RowKind
+---| "option" # It answers with its option.
+---| "tick" # It ticks or unticks its option, and answers nothing.
+---| "send" # It answers with the ticked options.
+---| "text" # It takes text for the review's note, and then answers.
+
+--- AnswerKey names a key by what it does. Each client binds it in its own way.
+---@alias agentls.AnswerKey
+---| "allow"
+---| "allowEdits"
+---| "insert"
+---| "deny"
 
 --- Answer is a person's decision on an approval.
 ---@class agentls.Answer
@@ -160,6 +186,18 @@
 ---@field attachments? agentls.Attachment[]
 ---@field tool? agentls.Tool
 ---@field plan? agentls.PlanStep[]
+---@field notice? agentls.Notice # `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same.
+
+--- Notice holds the parts of a notice, in the order in which to draw them.
+---@class agentls.Notice
+---@field diffs? agentls.Diff[]
+---@field rows? agentls.Row[]
+---@field text? string
+---@field sessionId? string # `sessionId` names another session that the text is about.
+
+--- Row is one line of a table. Only its last cell may be long.
+---@class agentls.Row
+---@field cells string[]
 
 --- ItemKind tells who or what an item comes from.
 ---@alias agentls.ItemKind
@@ -193,6 +231,9 @@
 ---@field locations? agentls.Location[]
 ---@field exitCode? integer
 ---@field outside? boolean # `outside` marks an agent's command that ran outside the sandbox, where there is one.
+---@field remark? string # `remark` is what `summary` says beyond the counts of `diffs`, such as "not saved".
+---@field denied? boolean # `denied` marks a call that was cancelled because a rule or the person refused it.
+---@field sessionId? string # `sessionId` names the session of the subagent that the call ran.
 
 --- ToolKind tells a client how to draw a call.
 ---@alias agentls.ToolKind
@@ -212,6 +253,7 @@
 ---@field created? boolean
 ---@field deleted? boolean
 ---@field cut? boolean # `cut` tells that `patch` lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers.
+---@field remark? string # `remark` goes beside the path of a notice's diff. It may say, for one, that the change is uncertain.
 
 --- FileChange is a Diff with both whole texts, for an editor's own diff view.
 ---@class agentls.FileChange
