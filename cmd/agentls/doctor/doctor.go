@@ -122,8 +122,8 @@ func (e *exam) listClaudeRules(rules []claude.Rule) {
 
 // checkSkipped finds what a turn goes on without.
 func (e *exam) checkSkipped() {
-	for _, stray := range settings.Strays(e.Env, e.Cwd) {
-		e.say(Doubtful, "%s", stray)
+	for _, note := range settings.MisspeltVariables(e.Env) {
+		e.say(Doubtful, "%s", note)
 	}
 	_, err := keymap.New(e.config.Settings.UI.Keys)
 	e.passes(err, Doubtful)

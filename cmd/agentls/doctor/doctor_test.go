@@ -60,8 +60,6 @@ func TestEachFaultIsNamedWithItsMend(t *testing.T) {
 		{"etc/policy.toml", "deny = 1", "", `broken settings: .*policy.toml:1`},
 		{"", "", "AGENTLS_LOG=loud", `broken settings: AGENTLS_LOG.*set it to`},
 		{".mcp.json", "{}", "", "warning settings: .*`agentls trust`"},
-		{config + ".txt", "mode = 'plan'", "", `warning settings: .*config.toml.txt is not read; name it config.toml`},
-		{".agentls/settings.json", "{}", "", `warning settings: .*settings.json is not read`},
 		{"", "", "AGENTLS_PERMISSION_DENY=[]", `warning settings: .*did you mean AGENTLS_PERMISSIONS_DENY`},
 		{"AGENTS.md", strings.Repeat("long ", 20_000), "", `warning settings: .*AGENTS.md is skipped: .*at most 64 KiB`},
 		{".agentls/skills/a/SKILL.md", "Do it.", "", `warning settings: .*SKILL.md is skipped: it has no description`},

@@ -9,18 +9,21 @@ import (
 
 // anchorRules rewrites a layer's rules, whose paths start at its folder, for the session's.
 func (folder *Folder) anchorRules(l layer) {
-	lists, _ := l.table["permissions"].(map[string]any)
 	dir := cmp.Or(l.dir, folder.place.Dir)
-	for name, list := range lists {
-		rules := texts(list)
-		if name == "allow" {
+	for _, list := range ruleLists {
+		key := keyOf("permissions", list)
+		rules := l.GetStringSlice(key)
+		if len(rules) == 0 {
+			continue
+		}
+		if list == "allow" {
 			for i, text := range rules {
 				rules[i] = folder.place.Grant(text, dir)
 			}
 		} else {
 			rules = folder.place.Restrictions(rules, dir)
 		}
-		lists[name] = entriesOf(rules)
+		l.Set(key, rules)
 	}
 }
 
@@ -32,8 +35,8 @@ func (folder *Folder) startIn(dir string) string {
 	return folder.place.Working(dir)
 }
 
-// anchorPrograms keeps what a folder above the session's names by a relative path. The
-// session's folder may have another file of that name, which nobody has trusted.
+// anchorPrograms makes each relative path start at the folder whose settings gave it, which setter names.
+// The session's folder may have another file of that name, which nobody has trusted.
 func (folder *Folder) anchorPrograms(s *Settings, setter func(trail ...string) string) {
 	for name, server := range s.MCP {
 		server.Dir = folder.startIn(setter("mcp", name, "command"))
@@ -50,8 +53,8 @@ func (folder *Folder) anchorPrograms(s *Settings, setter func(trail ...string) s
 			folder.anchorWords(agent.Command, setter("agents", name, "command"))
 		}
 	}
-	file, isLocal := strings.CutPrefix(s.Model, "local/")
-	if words := []string{"", file}; isLocal {
+	if file, isLocal := strings.CutPrefix(s.Model, "local/"); isLocal {
+		words := []string{"", file} // as an argument, with no program
 		folder.anchorWords(words, setter("model"))
 		s.Model = "local/" + words[1]
 	}
@@ -73,12 +76,4 @@ func (folder *Folder) anchorWords(words []string, dir string) {
 			words[i] = filepath.Join(start, word)
 		}
 	}
-}
-
-func entriesOf(texts []string) []any {
-	entries := make([]any, len(texts))
-	for i, text := range texts {
-		entries[i] = text
-	}
-	return entries
 }

@@ -3,7 +3,6 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"net/url"
 	"path/filepath"
@@ -28,8 +27,8 @@ func faultAt(trail []string, format string, args ...any) *fault {
 	return &fault{trail, fmt.Sprintf(format, args...)}
 }
 
-// check compares a decoded value with the field that it is for, and returns it
-// with keys in lower case. It is stricter than viper, which would make "yes" a list.
+// check compares a decoded value with the field that it is for, and returns it with keys in lower case.
+// viper would make "yes" a list and merge "Deny" with "deny", and its errors could not be given a line.
 func check(trail []string, value any, t reflect.Type, tag reflect.StructTag) (any, *fault) {
 	want := "a table of settings"
 	switch t.Kind() {
@@ -73,23 +72,28 @@ func check(trail []string, value any, t reflect.Type, tag reflect.StructTag) (an
 
 func isCount(value any) bool {
 	v := reflect.ValueOf(value)
-	return v.CanInt() && v.Int() >= 0 || v.CanFloat() && v.Float() >= 0 && v.Float() < math.MaxInt64 && v.Float() == math.Trunc(v.Float())
+	if v.CanFloat() {
+		return v.Float() >= 0 && v.Float() < math.MaxInt64 && v.Float() == math.Trunc(v.Float())
+	}
+	return v.CanInt() && v.Int() >= 0
 }
 
 func checkTable(trail []string, table map[string]any, t reflect.Type) (map[string]any, *fault) {
 	checked := map[string]any{}
-	for _, key := range slices.Sorted(maps.Keys(table)) {
-		name, here := strings.ToLower(key), append(slices.Clone(trail), key)
+	for _, key := range sortedKeys(table) {
+		name := strings.ToLower(key)
+		here := append(slices.Clone(trail), key)
+		dotted := strings.Join(here, ".")
 		field, ok := member(t, name)
 		if !ok {
-			return nil, faultAt(here, "unknown setting %q; %s", strings.Join(here, "."), hint(name, t))
+			return nil, faultAt(here, "unknown setting %q; %s", dotted, hint(name, t))
 		}
 		if _, twice := checked[name]; twice {
-			return nil, faultAt(here, "%s is set twice, in different case; remove one", strings.Join(here, "."))
+			return nil, faultAt(here, "%s is set twice, in different case; remove one", dotted)
 		}
 		if table[key] == nil { // YAML's "deny:" with every entry commented out
 			if field.Tag.Get("blank") == "ambiguous" {
-				return nil, faultAt(here, "%s has no value; give it one, or remove it to allow everything", strings.Join(here, "."))
+				return nil, faultAt(here, "%s has no value; give it one, or remove it to allow everything", dotted)
 			}
 			continue
 		}
@@ -149,16 +153,17 @@ func hint(name string, t reflect.Type) string {
 		return `keep the key in a variable, and name that in "api_key_env"`
 	}
 	// In TOML, a line added at the end of the file lands in the last table.
-	if _, ok := member(reflect.TypeFor[Settings](), name); ok {
+	if _, ok := member(schema, name); ok {
 		return fmt.Sprintf("move %q to the top level, above every table", name)
 	}
-	return spelling.Hint(name, slices.Sorted(maps.Keys(fields(t))))
+	return spelling.Hint(name, sortedKeys(fields(t)))
 }
 
 func checkText(trail []string, text string, tag reflect.StructTag) (any, *fault) {
 	key := strings.Join(trail, ".")
 	if choices := strings.Fields(tag.Get("oneof")); len(choices) > 0 {
-		if text = strings.TrimSpace(text); !slices.Contains(choices, strings.ToLower(text)) {
+		text = strings.TrimSpace(text)
+		if !slices.Contains(choices, strings.ToLower(text)) {
 			return nil, faultAt(trail, "unknown %s %q; %s", key, text, spelling.Hint(text, choices))
 		}
 		return strings.ToLower(text), nil
@@ -174,8 +179,9 @@ func checkForm(form, text string) error {
 	switch form {
 	case "rule":
 		parsed, err := rule.Parse(text)
-		// To a shell it is part of a word, so a deny rule copied from a web page would never match.
-		if parsed.Kind == rule.Shell && strings.ContainsFunc(parsed.Pattern, func(r rune) bool { return r != ' ' && unicode.In(r, unicode.Zs, unicode.Cf) }) {
+		invisible := func(r rune) bool { return r != ' ' && unicode.In(r, unicode.Zs, unicode.Cf) }
+		// To a shell such a character is part of a word, so a deny rule copied from a web page would never match.
+		if parsed.Kind == rule.Shell && strings.ContainsFunc(parsed.Pattern, invisible) {
 			return fmt.Errorf("the rule %+q has a no-break space or an invisible character; type it anew", text)
 		}
 		return err

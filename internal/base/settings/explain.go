@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,13 +20,13 @@ type Value struct {
 // Default is the source of what nobody has set.
 const Default = "default"
 
-// Explain returns what Load would, with flags as a last layer and then the policy of a folder, as a list of values.
+// Explain lists what Load would return, with flags as a last layer, and then the policy in policyDir.
 func Explain(env environ.Env, folder Folder, flags map[string]any, policyDir string) ([]Value, error) {
 	layers, err := readLayers(env, folder)
 	if err != nil {
 		return nil, err
 	}
-	layers = append(layers, layer{table: flags, source: func(trail []string) string { return "--" + trail[0] }})
+	layers = append(layers, newLayer(flags, func(trail []string) string { return "--" + trail[0] }))
 	all, err := merge(layers, folder)
 	if err != nil {
 		return nil, err
@@ -38,24 +37,12 @@ func Explain(env environ.Env, folder Folder, flags map[string]any, policyDir str
 	}
 	e := explainer{layers: layers, folder: folder}
 	e.walk(nil, reflect.ValueOf(all), "", false)
-	if len(decided.table) > 0 {
-		e.layers = []layer{{
-			table:  map[string]any{"policy": decided.table},
-			source: func(trail []string) string { return decided.source(trail[1:]) },
-		}}
+	if len(decided.AllKeys()) > 0 {
+		source := func(trail []string) string { return decided.source(trail[1:]) }
+		e.layers = []layer{newLayer(map[string]any{"policy": decided.AllSettings()}, source)}
 		e.walk([]string{"policy"}, reflect.ValueOf(policy), "", true)
 	}
 	return e.values, nil
-}
-
-func cloneTable(table map[string]any) map[string]any {
-	table = maps.Clone(table)
-	for key, value := range table {
-		if inner, ok := value.(map[string]any); ok {
-			table[key] = cloneTable(inner)
-		}
-	}
-	return table
 }
 
 type explainer struct {
@@ -64,7 +51,8 @@ type explainer struct {
 	values []Value
 }
 
-// walk adds the values below a trail. Of a named table it leaves out what is empty and was never set.
+// walk adds the values below a trail. In a named table, such as a provider's,
+// it leaves out what is empty and was never set.
 func (e *explainer) walk(trail []string, v reflect.Value, tag reflect.StructTag, named bool) {
 	below := func(key string) []string { return append(slices.Clone(trail), key) }
 	switch {
@@ -79,12 +67,13 @@ func (e *explainer) walk(trail []string, v reflect.Value, tag reflect.StructTag,
 			}
 		}
 	case v.Kind() == reflect.Map:
-		for _, key := range slices.SortedFunc(v.Seq(), func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) }) {
+		byName := func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) }
+		for _, key := range slices.SortedFunc(v.Seq(), byName) {
 			e.walk(below(key.String()), v.MapIndex(key), tag, true)
 		}
 	case trail[0] == "permissions" && v.Kind() == reflect.Slice && v.Len() > 0:
 		for _, l := range e.layers {
-			for _, rule := range texts(l.at(trail)) {
+			for _, rule := range l.GetStringSlice(keyOf(trail...)) {
 				e.add(trail, shown(reflect.ValueOf(rule), tag), l.source(trail))
 			}
 		}
@@ -110,13 +99,3 @@ func (e *explainer) source(trail []string, v reflect.Value) string {
 }
 
 func isEmpty(v reflect.Value) bool { return v.IsZero() || v.Kind() == reflect.Slice && v.Len() == 0 }
-
-// at returns what the layer sets at a trail, or nil.
-func (l layer) at(trail []string) any {
-	var value any = l.table
-	for _, key := range trail {
-		table, _ := value.(map[string]any)
-		value = table[key]
-	}
-	return value
-}

@@ -52,6 +52,15 @@ env = ["ODD=hush"]
 	}
 }
 
+func TestAnEmptyListOfAgentsAllowsNone(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir+"/policy.toml", "allowed_agents = []")
+	policy, err := LoadPolicy(dir)
+	require.NoError(t, err)
+	assert.Error(t, policy.CheckAgent("native"))
+	assert.Error(t, policy.CheckAgent("custom:mine"))
+}
+
 func TestABlankInThePolicyAllowsNothingInSilence(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir+"/policy.yaml", "deny:\nallowed_agents:\n#  - native\n")

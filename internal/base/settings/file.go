@@ -44,7 +44,8 @@ func UserFiles(env environ.Env) []string {
 	return nil
 }
 
-// readNamed reads the one file of a folder that has this name, in any format.
+// readNamed reads the one file of a folder that has this name, in any format and case.
+// viper's own search would take the first of two in silence.
 func readNamed(dir, name string) (file, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -53,8 +54,9 @@ func readNamed(dir, name string) (file, error) {
 		return file{}, unreadable(err)
 	}
 	var f file
+	names := []string{name + ".toml", name + ".yaml", name + ".yml", name + ".json"}
 	for _, entry := range entries {
-		if !slices.Contains([]string{name + ".toml", name + ".yaml", name + ".yml", name + ".json"}, strings.ToLower(entry.Name())) {
+		if !slices.Contains(names, strings.ToLower(entry.Name())) {
 			continue
 		}
 		if f.path != "" {
@@ -90,18 +92,18 @@ func (f file) format() string {
 func (f file) text() []byte { return bytes.TrimPrefix(f.data, []byte(byteOrderMark)) }
 
 // parse returns the file's checked settings, with keys in lower case.
-func (f file) parse() (map[string]any, error) { return f.parseAs(reflect.TypeFor[Settings]()) }
+func (f file) parse() (map[string]any, error) { return f.parseAs(schema) }
 
-func (f file) parseAs(schema reflect.Type) (map[string]any, error) {
+func (f file) parseAs(t reflect.Type) (map[string]any, error) {
 	raw, err := f.decode()
 	if err != nil {
 		return nil, err
 	}
-	layer, bad := checkTable(nil, raw, schema)
+	table, bad := checkTable(nil, raw, t)
 	if bad != nil {
 		return nil, f.errorf(f.lineOf(bad.trail), "%s", bad.message)
 	}
-	return layer, nil
+	return table, nil
 }
 
 func (f file) decode() (map[string]any, error) {

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"agentls/internal/base/claude"
@@ -95,40 +94,14 @@ func (folder *Folder) layers() (layers []layer, err error) {
 		} else if table, err = l.file.parse(); err != nil {
 			return nil, err
 		}
-		layers = append(layers, layer{table: table, source: l.file.placeOf, dir: l.dir})
+		next := newLayer(table, l.file.placeOf)
+		next.dir = l.dir
+		layers = append(layers, next)
 	}
 	for _, r := range folder.Claude {
-		layers = append(layers, layer{
-			table:  map[string]any{"permissions": map[string]any{"deny": entriesOf(r.Ours)}},
-			source: func([]string) string { return r.File + ", as " + r.Text },
-		})
+		next := newLayer(nil, func([]string) string { return r.File + ", as " + r.Text })
+		next.Set(keyOf("permissions", "deny"), r.Ours)
+		layers = append(layers, next)
 	}
 	return layers, nil
-}
-
-// withServers adds those of each .mcp.json to the servers of the settings, which win.
-func (folder *Folder) withServers(servers map[string]MCPServer) map[string]MCPServer {
-	for _, l := range slices.Backward(folder.levels) {
-		for name, server := range l.servers {
-			if _, taken := servers[name]; taken || !l.trusted {
-				continue
-			}
-			if servers == nil {
-				servers = map[string]MCPServer{}
-			}
-			server.Dir = folder.startIn(l.dir)
-			servers[name] = server
-		}
-	}
-	return servers
-}
-
-// serverSource names the .mcp.json that withServers took a server from.
-func (folder *Folder) serverSource(name string) string {
-	for _, l := range slices.Backward(folder.levels) {
-		if _, has := l.servers[name]; has && l.trusted {
-			return l.serversFile.placeOf([]string{name})
-		}
-	}
-	return Default
 }

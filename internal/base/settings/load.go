@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,16 +21,31 @@ func Load(env environ.Env, folder Folder) (Settings, error) {
 	return merge(layers, folder)
 }
 
-// layer is the checked settings of one source, with keys in lower case.
+// layer is the checked settings of one source. Each source has a viper of its own,
+// because a merged one does not remember where a value came from.
 type layer struct {
-	table map[string]any
+	*viper.Viper
 	// source names where the value at a trail of keys was set.
 	source func(trail []string) string
 	// dir is the folder whose settings these are, or "" for those of no folder.
 	dir string
 }
 
-func readLayers(env environ.Env, folder Folder) (layers []layer, err error) {
+// delimiter is in no key, so a name such as [providers."llama.cpp"] stays whole.
+const delimiter = "\x00"
+
+func keyOf(trail ...string) string { return strings.Join(trail, delimiter) }
+
+func newViper() *viper.Viper { return viper.NewWithOptions(viper.KeyDelimiter(delimiter)) }
+
+func newLayer(table map[string]any, source func(trail []string) string) layer {
+	l := layer{Viper: newViper(), source: source}
+	_ = l.MergeConfigMap(table) // It has no way to fail.
+	return l
+}
+
+// readLayers returns the user's file, the folders' files and the variables, in that order.
+func readLayers(env environ.Env, folder Folder) ([]layer, error) {
 	user, err := readFile(env.ConfigDir())
 	if err != nil {
 		return nil, err
@@ -42,36 +58,43 @@ func readLayers(env environ.Env, folder Folder) (layers []layer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	variables, err := fromVariables(env)
-	layers = slices.Concat([]layer{{table: table, source: user.placeOf}}, folders, []layer{{table: variables, source: variableName}})
+	variables, err := readVariables(env)
+	if err != nil {
+		return nil, err
+	}
+	layers := slices.Concat([]layer{newLayer(table, user.placeOf)}, folders, []layer{variables})
 	for _, l := range layers {
 		folder.anchorRules(l)
 	}
-	return layers, err
+	return layers, nil
 }
 
+var ruleLists = []string{"allow", "ask", "deny"}
+
 func merge(layers []layer, folder Folder) (Settings, error) {
-	// No key holds this delimiter, so a name such as [providers."llama.cpp"] stays whole.
-	v := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
-	rules := map[string][]string{}
-	for _, layer := range layers {
-		lists, _ := layer.table["permissions"].(map[string]any)
-		for name, list := range lists {
-			rules[name] = slices.Concat(rules[name], texts(list))
-		}
-		// Merging writes a later layer's keys into the tables of an earlier one.
-		if err := v.MergeConfigMap(cloneTable(layer.table)); err != nil {
-			return Settings{}, problem.BadSettings.Errorf("settings: %v", err)
-		}
+	v := newViper()
+	for key, value := range defaults {
+		v.SetDefault(keyOf(strings.Split(key, ".")...), value)
 	}
-	s := Settings{Agent: "native", Effort: DefaultEffort, Mode: "ask", UI: UI{Theme: "auto", Notify: true}, Sandbox: Sandbox{Enabled: true}}
-	s.setTerminalDefaults()
+	for _, l := range layers {
+		_ = v.MergeConfigMap(l.AllSettings())
+	}
+	// viper would keep only the last list, and so let a folder drop the user's rules.
+	for _, list := range ruleLists {
+		key := keyOf("permissions", list)
+		var rules []string
+		for _, l := range layers {
+			rules = append(rules, l.GetStringSlice(key)...)
+		}
+		v.Set(key, rules)
+	}
+	var s Settings
 	if err := v.Unmarshal(&s); err != nil {
 		return Settings{}, problem.BadSettings.Errorf("settings: %s", oneLine(err.Error()))
 	}
-	s.Permissions = Permissions{Allow: rules["allow"], Ask: rules["ask"], Deny: rules["deny"]}
 	// Names of tables lose their case, so what refers to them must too.
-	s.Agent, s.Delegate.Agent = strings.ToLower(s.Agent), strings.ToLower(s.Delegate.Agent)
+	s.Agent = strings.ToLower(s.Agent)
+	s.Delegate.Agent = strings.ToLower(s.Delegate.Agent)
 	if provider, model, ok := strings.Cut(s.Model, "/"); ok {
 		s.Model = strings.ToLower(provider) + "/" + model
 	}
@@ -83,21 +106,13 @@ func merge(layers []layer, folder Folder) (Settings, error) {
 // setter returns the last layer that sets something at a trail, or the zero layer.
 func setter(layers []layer, trail []string) layer {
 	for _, l := range slices.Backward(layers) {
-		if l.at(trail) != nil {
+		if l.IsSet(keyOf(trail...)) {
 			return l
 		}
 	}
 	return layer{}
 }
 
-func texts(list any) (all []string) {
-	items, _ := list.([]any)
-	for _, item := range items {
-		if text, ok := item.(string); ok {
-			all = append(all, text)
-		}
-	}
-	return all
-}
+func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -58,5 +58,6 @@ func maskValue(value string) string {
 // takesSecret reports whether a word of a command is a flag such as --token.
 func takesSecret(word string) bool {
 	flag := strings.HasPrefix(word, "-") && !strings.Contains(word, "=")
-	return flag && (word == "--header" || word == "-H" || redact.Secrets([]string{strings.ReplaceAll(word, "-", "_")}) != nil)
+	namedLikeSecret := redact.Secrets([]string{strings.ReplaceAll(word, "-", "_")}) != nil
+	return flag && (word == "--header" || word == "-H" || namedLikeSecret)
 }

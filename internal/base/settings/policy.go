@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-viper/mapstructure/v2"
-
 	"agentls/internal/base/problem"
 )
 
@@ -45,20 +43,23 @@ func readPolicy(dir string) (Policy, layer, error) {
 	if err != nil {
 		return Policy{}, layer{}, err
 	}
+	l := newLayer(table, f.placeOf)
 	// A list of agents would mean little if any command could stand beside them.
-	policy := Policy{AllowCustomAgents: table["allowed_agents"] == nil, AllowAutofix: true, AllowHooks: true}
-	err = mapstructure.Decode(table, &policy)
-	return policy, layer{table: table, source: f.placeOf}, err
+	policy := Policy{AllowCustomAgents: !l.IsSet("allowed_agents"), AllowAutofix: true, AllowHooks: true}
+	err = l.Unmarshal(&policy)
+	return policy, l, err
 }
 
 // CheckAgent tells why an agent may not be used.
 func (p Policy) CheckAgent(id string) error {
-	allowed := p.AllowedAgents == nil || slices.ContainsFunc(p.AllowedAgents, func(name string) bool { return strings.EqualFold(name, id) })
+	listed := slices.ContainsFunc(p.AllowedAgents, func(name string) bool { return strings.EqualFold(name, id) })
+	allowed := listed || p.AllowedAgents == nil
 	if strings.HasPrefix(strings.ToLower(id), "custom:") {
 		allowed = p.AllowCustomAgents
 	}
 	if allowed {
 		return nil
 	}
-	return problem.Forbidden.Errorf("the policy in %s does not allow the agent %s; pick another with /agent, or ask your administrator", PolicyDir(), id)
+	return problem.Forbidden.Errorf("the policy in %s does not allow the agent %s; "+
+		"pick another with /agent, or ask your administrator", PolicyDir(), id)
 }

@@ -15,6 +15,7 @@ import (
 )
 
 // SaveDefault sets a top-level key in the user's file, and leaves the rest of its text as it is.
+// viper's WriteConfig would lose the comments and the order.
 func SaveDefault(env environ.Env, key, value string) error {
 	f, err := readFile(env.ConfigDir())
 	if err != nil {
@@ -25,7 +26,7 @@ func SaveDefault(env environ.Env, key, value string) error {
 	if err != nil {
 		return err
 	}
-	change, bad := checkTable(nil, map[string]any{key: value}, reflect.TypeFor[Settings]())
+	change, bad := checkTable(nil, map[string]any{key: value}, schema)
 	if bad != nil {
 		return problem.BadSettings.Errorf("%s", bad.message)
 	}
@@ -53,7 +54,8 @@ func SaveDefault(env environ.Env, key, value string) error {
 // rewrites returns the texts that might set the key: each place that looks like
 // it replaced, then a new entry. The parser, not a pattern, decides which one is right.
 func rewrites(format, text, key, quoted string) (texts []string) {
-	entry := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(key) + `["']?[ \t]*[=:][ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s,}#]*)`)
+	const value = `("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s,}#]*)`
+	entry := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(key) + `["']?[ \t]*[=:][ \t]*` + value)
 	for _, match := range entry.FindAllStringSubmatchIndex(text, -1) {
 		before, after := text[:match[2]], text[match[3]:]
 		texts = append(texts, before+quoted+after, before+" "+quoted+after)

@@ -1,7 +1,27 @@
-// Package settings reads the user's file, those of trusted folders from the repository's top down,
-// and AGENTLS_* variables, in that order. The struct tags are the schema: a new field is
+// Package settings has viper layer the defaults, the user's file, those of trusted folders from the
+// repository's top down, and AGENTLS_* variables. The struct tags are the schema: a new field is
 // checked, layered and given its variable with no further code.
 package settings
+
+import "reflect"
+
+var schema = reflect.TypeFor[Settings]()
+
+// defaults holds those that are not zero.
+var defaults = map[string]any{
+	"agent":           "native",
+	"effort":          DefaultEffort,
+	"mode":            "ask",
+	"ui.theme":        "auto",
+	"ui.notify":       true,
+	"sandbox.enabled": true,
+	"autofix.detect":  true,
+	"confirm.read":    ConfirmAuto,
+	"confirm.create":  ConfirmPrompt,
+	"confirm.input":   ConfirmPrompt,
+	"delegate.agent":  "native",
+	"pane.side":       "right",
+}
 
 // Settings is the sum of all layers. The keys of its maps are in lower case.
 type Settings struct {
@@ -97,8 +117,8 @@ type MCPServer struct {
 	Dir string `mapstructure:"-"`
 }
 
-// Hook is a command that runs around the native agent's work. One that lacks
-// something is skipped when its time comes, so it stops no turn.
+// Hook is a command that runs around the native agent's work. An incomplete
+// one is skipped with a warning, and stops no turn.
 type Hook struct {
 	Event   string `mapstructure:"event"`
 	Command string `mapstructure:"command"`
@@ -113,7 +133,7 @@ type Hook struct {
 // UI is for the terminal client.
 type UI struct {
 	Theme string `mapstructure:"theme" oneof:"auto dark light"`
-	// Notify tells whether to signal a turn that ends or waits. It is on by default.
+	// Notify tells whether to signal a turn that ends or waits.
 	Notify bool `mapstructure:"notify"`
 	// Keys maps an action to its keys.
 	Keys map[string][]string `mapstructure:"keys"`

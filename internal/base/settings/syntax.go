@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -27,8 +25,8 @@ func (f file) checkNothingIsDropped() error {
 	switch f.format() {
 	case "json":
 		_, err := jsontext.NewDecoder(bytes.NewReader(f.text())).ReadValue()
-		if twice, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
-			return f.errorf(f.lineAt(int(twice.ByteOffset)), "%q is set twice; merge the two", twice.JSONPointer.LastToken())
+		if at, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
+			return f.errorf(f.lineAt(int(at.ByteOffset)), "%q is set twice; merge the two", at.JSONPointer.LastToken())
 		}
 	case "yaml":
 		documents := yaml.NewDecoder(bytes.NewReader(f.text()))
@@ -40,24 +38,9 @@ func (f file) checkNothingIsDropped() error {
 	return nil
 }
 
-// syntaxError adds to a decoder's words the likely cause, where that is one that the eye misses.
 func (f file) syntaxError(err error) error {
-	advice := "correct the file"
-	for _, odd := range [][2]string{
-		{`\r[^\n]`, "ends in CR alone; save the file with LF or CRLF"},
-		{`[\x{a0}\x{200b}\x{202f}\x{3000}]`, "has a no-break or other odd space; type a plain one"},
-		{`[“”‘’]`, "has curly quotes; type straight ones"},
-		{`(?m)^ *\t`, "is indented with a tab; use spaces"},
-	} {
-		at := regexp.MustCompile(odd[0]).FindIndex(f.text())
-		// YAML's errors may name a later line, and only YAML minds tabs.
-		if at != nil && (f.format() == "yaml" || f.lineAt(at[0]) == f.lineOfError(err) && f.text()[at[1]-1] != '\t') {
-			advice = fmt.Sprint("line ", f.lineAt(at[0]), " ", odd[1])
-			break
-		}
-	}
 	cause := strings.TrimPrefix(oneLine(err.Error()), f.format()+": ")
-	return f.errorf(f.lineOfError(err), "not valid %s (%s); %s", strings.ToUpper(f.format()), cause, advice)
+	return f.errorf(f.lineOfError(err), "not valid %s (%s); correct the file", strings.ToUpper(f.format()), cause)
 }
 
 // lineOfError returns the line of a syntax error, or 0. YAML's errors have it in their text.

@@ -33,8 +33,3 @@ type Pane struct {
 	// Side is where it goes in tmux.
 	Side string `mapstructure:"side" oneof:"right left up down"`
 }
-
-func (s *Settings) setTerminalDefaults() {
-	s.Autofix.Detect, s.Delegate.Agent, s.Pane.Side = true, "native", "right"
-	s.Confirm = Confirm{Read: ConfirmAuto, Create: ConfirmPrompt, Input: ConfirmPrompt}
-}

@@ -4,7 +4,6 @@ import "time"
 
 // Sandbox confines commands and hosted agents.
 type Sandbox struct {
-	// Enabled is on by default.
 	Enabled bool `mapstructure:"enabled"`
 	// Writable lists more folders that commands may write to.
 	Writable []string `mapstructure:"writable" check:"folder"`

@@ -2,9 +2,7 @@ package settings
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -19,7 +17,8 @@ func (f file) restrictions() (table map[string]any, flaws []error) {
 	for _, name := range []string{"ask", "deny"} {
 		var sound []any
 		for _, entry := range entriesAt(raw, "permissions", name) {
-			if _, bad := check([]string{"permissions", name}, entry, reflect.TypeFor[string](), `check:"rule"`); bad != nil {
+			_, bad := check([]string{"permissions", name}, entry, reflect.TypeFor[string](), `check:"rule"`)
+			if bad != nil {
 				flaws = append(flaws, fmt.Errorf("a rule of %w", f.errorf(f.lineOf(bad.trail), "%s", bad.message)))
 			} else {
 				sound = append(sound, entry)
@@ -41,7 +40,7 @@ func entriesAt(value any, trail ...string) (entries []any) {
 		return []any{value}
 	}
 	table, _ := value.(map[string]any)
-	for _, key := range slices.Sorted(maps.Keys(table)) {
+	for _, key := range sortedKeys(table) {
 		if strings.EqualFold(key, trail[0]) {
 			entries = append(entries, entriesAt(table[key], trail[1:]...)...)
 		}
