@@ -3,6 +3,7 @@ module agentls
 go 1.26.8
 
 require (
+	github.com/alecthomas/chroma/v3 v3.0.0-alpha.7
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/restic/chunker v0.5.0
@@ -13,7 +14,6 @@ require golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect
 
 require (
 	charm.land/catwalk v0.52.1
-	github.com/alecthomas/chroma/v2 v2.27.0
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/charmbracelet/colorprofile v0.4.3 // indirect
 	github.com/charmbracelet/ultraviolet v0.0.0-20261125122737-8ed499892fb4
@@ -32,7 +32,7 @@ require (
 	github.com/coder/websocket v1.8.15 // indirect
 	github.com/creack/pty v1.1.24
 	github.com/danieljoos/wincred v1.2.3 // indirect
-	github.com/dlclark/regexp2/v2 v2.2.1 // indirect
+	github.com/dlclark/regexp2/v2 v2.10.1 // indirect
 	github.com/dustin/go-humanize v1.1.0
 	github.com/fsnotify/fsnotify v1.9.0 // indirect
 	github.com/go-json-experiment/json v0.0.0-20260623181947-01eb4420fa68

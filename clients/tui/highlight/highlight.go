@@ -1,124 +1,118 @@
-// Package highlight colours code a line at a time, so that a block costs the same
-// however long it has grown. Lexers are built on first use: importing chroma's own
-// would add 19 ms to the start of every command.
+// Package highlight colours code with chroma's lexers. It works a line at a time, so that
+// a block costs the same however long it has grown.
 package highlight
 
 import (
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 
 	"agentls/clients/tui/styled"
 )
 
-const (
-	// maxLine is the longest line that is worth colouring.
-	maxLine = 1000
-	// stillInside, plus a region's index, marks a line's end within that region.
-	stillInside chroma.TokenType = 100_000
-)
+// maxLine is the longest line that is worth colouring.
+const maxLine = 1000
 
-var lexers sync.Map // by the language's names
+// byName keeps chroma's answers, since a search by file extension takes 10 ms.
+var byName sync.Map
 
-// Highlighter colours the consecutive lines of one piece of code.
+// Highlighter colours the consecutive lines of one piece of code. A copy goes on by itself.
 type Highlighter struct {
 	theme *styled.Theme
 	lexer chroma.Lexer
-	state string
+	// opening holds the lines that led into a comment or a string that is still open.
+	// chroma keeps no state between calls, so they are read again before the next line.
+	opening string
 }
 
 // New returns a highlighter for a language's name or file extension. An unknown one stays plain.
 func New(name string, theme *styled.Theme) Highlighter {
 	name = strings.ToLower(strings.TrimPrefix(name, "."))
-	h := Highlighter{theme: theme, state: "root"}
-	for _, l := range languages() {
-		if slices.Contains(strings.Fields(l.names), name) {
-			lexer, _ := lexers.LoadOrStore(l.names, chroma.MustNewLexer(&chroma.Config{CaseInsensitive: l.anyCase}, l.rules))
-			h.lexer = lexer.(chroma.Lexer)
-		}
+	found, known := byName.Load(name)
+	if !known && name != "" {
+		found = lexers.Get(name)
+		byName.Store(name, found)
 	}
-	return h
+	lexer, _ := found.(chroma.Lexer)
+	return Highlighter{theme: theme, lexer: lexer}
 }
 
 // Line colours the next line, which has no line feed.
 func (h *Highlighter) Line(line string) []styled.Span {
-	plain := []styled.Span{{Text: line}}
-	if h.lexer == nil || len(line) > maxLine {
-		return plain
-	}
-	tokens, err := chroma.Tokenise(h.lexer, &chroma.TokeniseOptions{State: h.state}, line+"\n")
-	if err != nil {
-		return plain
-	}
-	h.state = "root"
-	var spans []styled.Span
-	for _, token := range tokens {
-		text, style := strings.TrimSuffix(token.Value, "\n"), h.style(token.Type)
-		switch last := len(spans) - 1; {
-		case token.Type >= stillInside:
-			h.state = strconv.Itoa(int(token.Type - stillInside))
-		case last >= 0 && spans[last].Style == style:
-			spans[last].Text += text
-		default:
-			spans = append(spans, styled.Span{Text: text, Style: style})
+	if h.lexer != nil && len(line) <= maxLine {
+		if spans, ok := h.colour(line); ok {
+			return spans
 		}
 	}
-	return spans
+	return []styled.Span{{Text: line}}
+}
+
+func (h *Highlighter) colour(line string) (spans []styled.Span, ok bool) {
+	defer func() {
+		if recover() != nil { // chroma panics when a pattern has run for 250 ms.
+			h.lexer = nil
+		}
+	}()
+	text := h.opening + line + h.ending()
+	tokens, err := h.lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
+	if err != nil {
+		return nil, false
+	}
+	lineStart, lineEnd := len(h.opening), len(h.opening)+len(line)
+	end, codeEnd := 0, 0 // of the last token, and of the last that is no comment or string
+	for token := range tokens {
+		if !strings.HasPrefix(text[end:], token.Value) {
+			break // The lexer has changed the text, as it does bytes that are not UTF-8.
+		}
+		from := max(end, lineStart)
+		end += len(token.Value)
+		if to := min(end, lineEnd); from < to {
+			spans = append(spans, styled.Span{Text: text[from:to], Style: h.style(token.Type)})
+		}
+		if !token.Type.InCategory(chroma.Comment) && !token.Type.InSubCategory(chroma.String) {
+			codeEnd = end
+		}
+		if end > lineEnd+len("\n") {
+			switch {
+			case codeEnd > lineEnd:
+				h.opening = ""
+			case h.opening == "" || codeEnd > lineStart && lineEnd < maxLine:
+				h.opening += line + "\n"
+			}
+			return spans, true
+		}
+	}
+	return nil, false
+}
+
+// ending follows each line. Many lexers see a comment or a string only if its end is there, so it has the
+// usual ends. The token of its x tells whether the next line starts inside one.
+func (h *Highlighter) ending() string {
+	if h.lexer.Config().Name == "Go" {
+		return "\nx */ `\n"
+	}
+	return "\nx */ --> ]]\n"
 }
 
 func (h *Highlighter) style(token chroma.TokenType) styled.Style {
-	switch token {
-	case chroma.Keyword:
-		return h.theme.Keyword
-	case chroma.String:
-		return h.theme.Literal
-	case chroma.Number:
+	switch {
+	case token == chroma.KeywordConstant, token.InSubCategory(chroma.Number):
 		return h.theme.Number
-	case chroma.NameFunction:
+	case token == chroma.NameTag, token.InCategory(chroma.Keyword):
+		return h.theme.Keyword
+	case token.InSubCategory(chroma.String):
+		return h.theme.Literal
+	case token == chroma.NameFunction, token == chroma.NameBuiltin, token == chroma.NameAttribute:
 		return h.theme.Function
-	case chroma.Comment:
+	case token == chroma.GenericSubheading, token.InCategory(chroma.Comment):
 		return h.theme.Muted
-	case chroma.GenericInserted:
+	case token == chroma.GenericInserted:
 		return h.theme.Good
-	case chroma.GenericDeleted:
+	case token == chroma.GenericDeleted:
 		return h.theme.Bad
 	default:
 		return styled.Plain
 	}
-}
-
-func (l language) rules() chroma.Rules {
-	rules := chroma.Rules{}
-	root := slices.Clone(l.first)
-	for i, r := range l.regions {
-		state := strconv.Itoa(i)
-		root = append(root, chroma.Rule{Pattern: regexp.QuoteMeta(r.open), Type: r.token, Mutator: chroma.Push(state)})
-		rules[state] = []chroma.Rule{
-			{Pattern: regexp.QuoteMeta(r.shut), Type: r.token, Mutator: chroma.Push("root")},
-			rule(`\n`, stillInside+chroma.TokenType(i)),
-			rule(`[\w ]+|.`, r.token),
-		}
-	}
-	if l.comment != "" {
-		root = append(root, rule(l.comment+`.*`, chroma.Comment))
-	}
-	if l.keywords != "" {
-		root = append(root, rule(chroma.Words(``, `\b`, strings.Fields(l.keywords)...), chroma.Keyword))
-	}
-	rules["root"] = append(root,
-		rule(`\s+`, chroma.Text),
-		rule(`"(\\.|[^"\\\n])*"|(?<![&<])'(\\.|[^'\\\n])*'`, chroma.String),
-		rule(`\d[\w.]*|(true|false|null|nil|True|False|None)\b`, chroma.Number),
-		rule(`\w+(?=\()`, chroma.NameFunction),
-		rule(`\w+|.`, chroma.Text),
-	)
-	return rules
-}
-
-func rule(pattern string, token chroma.TokenType) chroma.Rule {
-	return chroma.Rule{Pattern: pattern, Type: token}
 }
