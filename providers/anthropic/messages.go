@@ -1,17 +1,18 @@
 // Package anthropic speaks Anthropic's Messages API.
 //
-// The SDK frames the events. The rest is done here: its types would encode the whole
-// history at each step, and its client would add 12 MB to the binary and work to each start.
+// It does without Anthropic's SDK, whose client would add 12 MB to the binary and work to each start.
 package anthropic
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 
 	"agentls/providers/model"
@@ -30,35 +31,25 @@ func New(target model.Target) *Messages { return &Messages{target: target} }
 
 // Reply implements model.Model.
 func (m *Messages) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
-	body, err := m.encode(request)
+	parameters, err := model.Marshal(m.parameters(request))
 	if err != nil {
 		return model.Reply{}, err
 	}
-	return m.target.Exchange(ctx,
-		func(ctx context.Context) (*http.Response, error) { return m.post(ctx, body) },
-		func(response *http.Response) (model.Reply, error) { return m.read(response, show) })
-}
-
-func (m *Messages) post(ctx context.Context, body [][]byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(m.target.BaseURL, "/v1")+"/v1/messages", nil)
+	messages, err := m.encode(request)
 	if err != nil {
-		return nil, err
+		return model.Reply{}, err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Anthropic-Version", "2023-06-01")
-	if m.target.Key != "" {
-		request.Header.Set("X-Api-Key", m.target.Key)
+	response, err := m.post(ctx, parameters, messages)
+	if err != nil {
+		return model.Reply{}, m.target.Unfinished(ctx, err)
 	}
-	maps.Copy(request.Header, m.target.Header)
-	return model.SendBody(body)(request, m.target.Client.Do)
-}
+	defer func() { _ = response.Body.Close() }()
 
-func (m *Messages) read(response *http.Response, show func(model.Delta)) (model.Reply, error) {
 	reply := partial{usage: map[string]int64{}}
-	events, started := ssestream.NewDecoder(response), false
+	events := ssestream.NewDecoder(response)
 	for events.Next() {
-		started = started || len(events.Event().Data) > 0
-		switch event := gjson.Parse(string(events.Event().Data)); event.Get("type").Str {
+		event := gjson.ParseBytes(events.Event().Data)
+		switch event.Get("type").Str {
 		case "message_start":
 			reply.count(event.Get("message.usage"))
 		case "content_block_start":
@@ -71,10 +62,26 @@ func (m *Messages) read(response *http.Response, show func(model.Delta)) (model.
 		case "message_stop":
 			return reply.finish(m.target)
 		case "error":
-			return model.Reply{}, m.target.Refused(0, nil, []byte(event.Raw))
+			return model.Reply{}, m.target.Refused(event.Raw)
 		}
 	}
-	return model.Reply{}, m.target.Unfinished(response, started, events.Err())
+	return model.Reply{}, m.target.Unfinished(ctx, events.Err())
+}
+
+func (m *Messages) post(ctx context.Context, parameters []byte, messages [][]byte) (*http.Response, error) {
+	address := strings.TrimSuffix(m.target.BaseURL, "/v1") + "/v1/messages"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(parameters))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Anthropic-Version", "2023-06-01")
+	if m.target.Key != "" {
+		request.Header.Set("X-Api-Key", m.target.Key)
+	}
+	maps.Copy(request.Header, m.target.Header)
+	send := m.target.Middleware("messages", messages...)
+	return send(request, m.target.Client.Do)
 }
 
 // partial is a reply that is still arriving, one block after another.
@@ -108,7 +115,8 @@ func (p *partial) extend(delta gjson.Result) model.Delta {
 	if len(p.blocks) == 0 {
 		return model.Delta{}
 	}
-	shown, last := model.Delta{Text: delta.Get("text").Str, Reasoning: delta.Get("thinking").Str}, p.blocks[len(p.blocks)-1]
+	shown := model.Delta{Text: delta.Get("text").Str, Reasoning: delta.Get("thinking").Str}
+	last := p.blocks[len(p.blocks)-1]
 	last.content.WriteString(shown.Text + shown.Reasoning + delta.Get("partial_json").Str)
 	last.Signature += delta.Get("signature").Str
 	return shown
@@ -119,11 +127,13 @@ func (p *partial) finish(target model.Target) (reply model.Reply, err error) {
 		return reply, target.Filtered()
 	}
 	reply.Truncated = p.stopReason == "max_tokens" || p.stopReason == "model_context_window_exceeded"
-	// input_tokens are only those after the last cache mark.
-	cached, written, output := p.usage["cache_read_input_tokens"], p.usage["cache_creation_input_tokens"], p.usage["output_tokens"]
-	input := p.usage["input_tokens"] + cached + written
-	reply.Usage = state.Usage{InputTokens: input, CachedTokens: cached, OutputTokens: output, ContextTokens: input + output}
-	reply.CacheWrites = written
+	cached := p.usage["cache_read_input_tokens"]
+	reply.CacheWrites = p.usage["cache_creation_input_tokens"]
+	input := p.usage["input_tokens"] + cached + reply.CacheWrites // input_tokens leaves out the other two.
+	output := p.usage["output_tokens"]
+	reply.Usage = state.Usage{
+		InputTokens: input, CachedTokens: cached, OutputTokens: output, ContextTokens: input + output,
+	}
 	var kept keptBlocks
 	reply.Message, kept = p.message()
 	reply.Message.Reasoning, err = model.Keep(target.Provider, kept)
@@ -131,29 +141,32 @@ func (p *partial) finish(target model.Target) (reply model.Reply, err error) {
 }
 
 func (p *partial) message() (history.Message, keptBlocks) {
-	message, thought := history.Message{Role: history.RoleAssistant}, false
+	message := history.Message{Role: history.RoleAssistant}
 	var blocks []block
-	// whole counts the blocks up to the last that is not thinking, which may not end a message.
-	whole := 0
 	for _, b := range p.blocks {
-		switch content := b.content.String(); {
+		content := b.content.String()
+		switch {
 		case b.Type == "text" && strings.TrimSpace(content) != "":
 			message.Text += content
 			blocks = append(blocks, block{Type: b.Type, Text: content})
-			whole = len(blocks)
 		case b.Type == "tool_use":
-			message.Calls = append(message.Calls, history.Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(strings.TrimSpace(content), "{}")})
+			arguments := cmp.Or(strings.TrimSpace(content), "{}")
+			message.Calls = append(message.Calls, history.Call{ID: b.ID, Name: b.Name, Arguments: arguments})
 			blocks = append(blocks, block{Type: b.Type})
-			whole = len(blocks)
 		case b.Type == "thinking" && b.Signature != "":
-			b.Thinking = &content
-			fallthrough
+			blocks = append(blocks, block{Type: b.Type, Thinking: &content, Signature: b.Signature})
 		case b.Type == "redacted_thinking":
-			blocks, thought = append(blocks, b.block), true
+			blocks = append(blocks, b.block)
 		}
 	}
-	if !thought {
+	// The API refuses a message that ends with thinking.
+	for len(blocks) > 0 && isThinking(blocks[len(blocks)-1]) {
+		blocks = blocks[:len(blocks)-1]
+	}
+	if !slices.ContainsFunc(blocks, isThinking) {
 		return message, keptBlocks{}
 	}
-	return message, keptBlocks{Blocks: blocks[:whole]}
+	return message, keptBlocks{Blocks: blocks}
 }
+
+func isThinking(b block) bool { return b.Type == "thinking" || b.Type == "redacted_thinking" }

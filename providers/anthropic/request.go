@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -65,56 +66,51 @@ type source struct {
 }
 
 // keptBlocks is the data of a history.Reasoning: a reply's blocks, which must go back
-// in their order. Of a call only the place is kept.
+// in their order. A call is kept as an empty block that marks its place.
 type keptBlocks struct {
 	Blocks []block `json:"blocks,omitzero"`
 }
 
 const cacheMark = `{"type":"ephemeral"}`
 
-// encode returns the parts of a request's body. The system prompt and the newest block
-// are marked for the cache, so each step reads what the one before it wrote.
+// encode returns the list of messages, in parts. The newest block is marked for the cache,
+// like the system prompt, so that each step reads what the one before it wrote.
 func (m *Messages) encode(request model.Request) ([][]byte, error) {
-	head, err := model.Marshal(m.parameters(request))
-	if err != nil {
-		return nil, err
-	}
-	history, err := m.history.Update(request.Messages, func(text []byte, i int) ([]byte, error) {
+	text, err := m.history.Update(request.Messages, func(text []byte, i int) ([]byte, error) {
 		return m.appendMessage(text, request.Messages, i)
 	})
-	if err != nil {
-		return nil, err
-	}
-	end := `}]}]}`
-	if len(request.Tools) > 0 { // Without tools no step follows that would read the cache.
+	// The end closes the newest block, its list and its message.
+	end := `}]}`
+	if len(request.Tools) > 0 { // Without tools, no step follows that would read the cache.
 		end = `,"cache_control":` + cacheMark + end
 	}
-	return [][]byte{head[:len(head)-1], []byte(`,"messages":[`), history[:max(0, len(history)-1)], []byte(end)}, nil
+	return [][]byte{bytes.TrimSuffix(text, []byte("}")), []byte(end)}, err
 }
 
 // appendMessage leaves the list of blocks open, since results and prompts that follow
 // each other are one message here.
-func (m *Messages) appendMessage(text []byte, history []history.Message, i int) ([]byte, error) {
-	blocks, err := model.AppendJSON(nil, m.translate(history, i)...)
+func (m *Messages) appendMessage(text []byte, past []history.Message, i int) ([]byte, error) {
+	blocks, err := model.AppendJSON(nil, m.translate(past, i)...)
 	switch {
 	case err != nil:
 		return nil, err
-	case i > 0 && side(history[i]) == side(history[i-1]):
+	case i > 0 && role(past[i]) == role(past[i-1]):
 		return append(text, blocks...), nil
 	case i > 0:
 		text = append(text, "]},"...)
 	}
-	return append(append(text, `{"role":"`+side(history[i])+`","content":[`...), blocks[1:]...), nil
+	text = append(text, `{"role":"`+role(past[i])+`","content":[`...)
+	return append(text, bytes.TrimPrefix(blocks, []byte(","))...), nil
 }
 
-func side(m history.Message) string {
+func role(m history.Message) string {
 	if m.Role == history.RoleAssistant {
 		return "assistant"
 	}
 	return "user"
 }
 
-// translate returns the blocks that stand for history[i], at least one.
+// translate returns the blocks that stand for past[i], at least one.
 func (m *Messages) translate(past []history.Message, i int) (blocks []block) {
 	message := past[i]
 	// Other providers' ids may hold any character, and recur in later replies.
@@ -122,7 +118,8 @@ func (m *Messages) translate(past []history.Message, i int) (blocks []block) {
 	switch message.Role {
 	case history.RoleTool:
 		failed := message.Failed && len(message.Images) == 0 // An error may hold only text.
-		return []block{{Type: "tool_result", CallID: callID(message.CallID), Content: content(message), IsError: failed}}
+		id := callID(message.CallID)
+		return []block{{Type: "tool_result", CallID: id, Content: content(message), IsError: failed}}
 	case history.RoleUser:
 		return content(message)
 	}
@@ -132,7 +129,8 @@ func (m *Messages) translate(past []history.Message, i int) (blocks []block) {
 	}
 	for _, call := range message.Calls {
 		use := block{Type: "tool_use", ID: callID(call.ID), Name: call.Name, Input: jsontext.Value(call.Arguments)}
-		if place := slices.IndexFunc(blocks, func(b block) bool { return b.Type == use.Type && b.ID == "" }); place >= 0 {
+		place := slices.IndexFunc(blocks, func(b block) bool { return b.Type == use.Type && b.ID == "" })
+		if place >= 0 {
 			blocks[place] = use
 		} else {
 			blocks = append(blocks, use)
@@ -144,7 +142,8 @@ func (m *Messages) translate(past []history.Message, i int) (blocks []block) {
 // content returns a message's images and text. Blank text is refused, and so is an empty list.
 func content(m history.Message) (blocks []block) {
 	for _, image := range m.Images {
-		blocks = append(blocks, block{Type: "image", Source: source{Type: "base64", MediaType: image.MimeType, Data: image.Data}})
+		data := source{Type: "base64", MediaType: image.MimeType, Data: image.Data}
+		blocks = append(blocks, block{Type: "image", Source: data})
 	}
 	switch {
 	case strings.TrimSpace(m.Text) != "":
@@ -157,11 +156,13 @@ func content(m history.Message) (blocks []block) {
 
 func (m *Messages) parameters(request model.Request) parameters {
 	p := parameters{Model: m.target.ID, Stream: true, MaxTokens: cmp.Or(m.target.MaxOutput, 32_000)}
-	switch effort := m.target.Effort; {
+	effort := m.target.Effort
+	switch {
 	case effort == "none":
 	case adaptive(m.target.ID):
 		p.MaxTokens = cmp.Or(m.target.MaxOutput, 64_000)
-		p.Thinking, p.Output.Effort = thinking{Type: "adaptive", Display: "summarized"}, strings.Replace(effort, "minimal", "low", 1)
+		p.Thinking = thinking{Type: "adaptive", Display: "summarized"}
+		p.Output.Effort = strings.Replace(effort, "minimal", "low", 1)
 	case effort != "":
 		// A budget is at least 1,024 tokens, and counts toward the reply's limit.
 		budgets := map[string]int64{"minimal": 1024, "low": 4000, "medium": 10_000, "high": 16_000}
@@ -178,9 +179,10 @@ func (m *Messages) parameters(request model.Request) parameters {
 	return p
 }
 
-// adaptive tells whether a model decides for itself how long to think, as Claude does
+// adaptive reports whether a model decides for itself how long to think, as Claude does
 // from 4.6 on. The others take a budget.
 func adaptive(id string) bool {
 	older := []string{"claude-3", "-4-0", "-4-1", "-4-2025", "-4-5"}
-	return strings.Contains(id, "claude") && !slices.ContainsFunc(older, func(mark string) bool { return strings.Contains(id, mark) })
+	isOlder := slices.ContainsFunc(older, func(mark string) bool { return strings.Contains(id, mark) })
+	return strings.Contains(id, "claude") && !isOlder
 }

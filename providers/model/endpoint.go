@@ -70,7 +70,7 @@ func (c *Connections) Client(env environ.Env, patience time.Duration) *http.Clie
 
 var errSilent = errors.New("it stopped sending")
 
-// route is one environment's way through the shared transport.
+// route is the shared transport, with one client's proxies and time limit.
 type route struct {
 	transport *http.Transport
 	proxy     proxyFunc
@@ -78,7 +78,8 @@ type route struct {
 }
 
 func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(context.WithValue(request.Context(), proxyKey{}, r.proxy))
+	ctx := context.WithValue(request.Context(), proxyKey{}, r.proxy)
+	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(r.patience, func() { cancel(errSilent) })
 	response, err := r.send(ctx, request)
 	if err != nil {
@@ -91,7 +92,7 @@ func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // send tries again at once when a kept connection turns out to be closed, as
-// llama-server's are after each stream. That is no fault to tell a person of.
+// llama-server's are after each stream. The person need not hear of that.
 func (r *route) send(ctx context.Context, request *http.Request) (*http.Response, error) {
 	var reused atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }}
@@ -106,7 +107,7 @@ func (r *route) send(ctx context.Context, request *http.Request) (*http.Response
 	return r.transport.RoundTrip(again)
 }
 
-// watchedBody winds the timer up again with each read.
+// watchedBody restarts the timer with each read.
 type watchedBody struct {
 	io.ReadCloser
 	timer    *time.Timer
@@ -120,6 +121,9 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 }
 
 func (b *watchedBody) Close() error {
+	// A connection can be used again once it is read to its end, which is not worth a long wait.
+	b.timer.Reset(200 * time.Millisecond)
+	_, _ = io.Copy(io.Discard, b.ReadCloser)
 	b.timer.Stop()
 	defer b.cancel(nil)
 	return b.ReadCloser.Close()

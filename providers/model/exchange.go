@@ -2,70 +2,100 @@ package model
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-// Exchange makes one request with post and reads its stream with read. It turns
-// whatever goes wrong into a *Fault or the error of ctx.
-func (t Target) Exchange(
-	ctx context.Context, post func(context.Context) (*http.Response, error), read func(*http.Response) (Reply, error),
-) (Reply, error) {
-	attempt, cancel := context.WithCancel(ctx)
-	defer cancel()
-	began := time.Now()
-	response, err := post(attempt)
-	if response != nil {
-		slog.Debug("a model answers", "model", t.name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
-		defer func() { _ = response.Body.Close() }()
+type roundTrip = func(*http.Request) (*http.Response, error)
+
+// Middleware stands between an API and the network, in the form that openai-go takes.
+//
+// It adds a list to the request's JSON under the name field. The list is the history, which is already encoded:
+// the SDK would encode and copy all of it at each step. A response is either a mended stream of events or a *Fault.
+func (t Target) Middleware(field string, list ...[]byte) func(*http.Request, roundTrip) (*http.Response, error) {
+	return func(request *http.Request, next roundTrip) (*http.Response, error) {
+		if err := addList(request, field, list); err != nil {
+			return nil, err
+		}
+		request.Header.Set("Accept", "text/event-stream")
+		began := time.Now()
+		response, err := next(request)
+		if err != nil {
+			return nil, err
+		}
+		slog.Debug("a model answers",
+			"model", t.name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
+		body := bufio.NewReader(response.Body)
+		if fault := t.notAStream(response, body); fault != nil {
+			_ = response.Body.Close()
+			return nil, fault
+		}
+		response.Body = t.mend(response, body)
+		return response, nil
 	}
-	var reply Reply
-	switch {
-	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
-		text, _ := io.ReadAll(response.Body) // the status alone will do
-		err = t.Refused(response.StatusCode, response.Header, text)
-	case err != nil:
-		err = t.Broken(err)
-	default:
-		reply, err = t.readStream(response, read)
-	}
-	if err != nil {
-		return Reply{}, cmp.Or(ctx.Err(), err)
-	}
-	// The connection can be used again once it is read to its end, which is not worth a long wait.
-	defer time.AfterFunc(200*time.Millisecond, cancel).Stop()
-	_, _ = io.Copy(io.Discard, response.Body)
-	return reply, nil
 }
 
-func (t Target) readStream(response *http.Response, read func(*http.Response) (Reply, error)) (Reply, error) {
-	// The SDKs' decoders drop a last event that no empty line follows.
-	body := bufio.NewReader(io.MultiReader(response.Body, strings.NewReader("\n\n")))
+func addList(request *http.Request, field string, list [][]byte) error {
+	object, err := io.ReadAll(request.Body)
+	if err != nil {
+		return err
+	}
+	start := append(bytes.TrimSuffix(object, []byte("}")), `,"`+field+`":[`...)
+	parts := slices.Concat([][]byte{start}, list, [][]byte{[]byte("]}")})
+	request.ContentLength = 0
+	for _, part := range parts {
+		request.ContentLength += int64(len(part))
+	}
+	request.GetBody = func() (io.ReadCloser, error) {
+		return io.NopCloser(new(net.Buffers(slices.Clone(parts)))), nil
+	}
+	request.Body, err = request.GetBody()
+	return err
+}
+
+// notAStream explains a response that is an error or plain JSON, and returns nil for any other.
+func (t Target) notAStream(response *http.Response, body *bufio.Reader) *Fault {
+	whole := func() string {
+		text, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a part will do
+		return string(text)
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return t.refused(response.StatusCode, response.Header, whole())
+	}
 	if first, _ := body.Peek(1); string(first) != "{" {
-		return read(&http.Response{Header: response.Header, Body: io.NopCloser(&standardEvents{lines: body})})
+		return nil
 	}
 	// Some servers send their errors with a status of 200.
-	text, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a part will do
-	if gjson.GetBytes(text, "error").String() != "" {
-		return Reply{}, t.Refused(0, nil, text)
+	if text := whole(); gjson.Get(text, "error").String() != "" {
+		return t.Refused(text)
 	}
-	return Reply{}, t.notAnAPI("it sent JSON, not a stream")
+	return t.notAnAPI("it sent JSON, not a stream")
 }
 
-// Unfinished explains a stream that ended, with err or without, before its last event.
-func (t Target) Unfinished(response *http.Response, started bool, err error) *Fault {
-	if kind := response.Header.Get("Content-Type"); !started && err == nil && !strings.Contains(kind, "event-stream") {
-		return t.notAnAPI("it sent " + cmp.Or(kind, "nothing") + ", not a stream")
+// Unfinished explains a stream that ended before its last event, with err or without.
+// It returns a *Fault or the error of ctx.
+func (t Target) Unfinished(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	return t.Broken(cmp.Or(err, errors.New("the reply was cut off")))
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return fault
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = errors.New("a chunk is not JSON")
+	}
+	return t.Broken(cmp.Or(err, errCutOff))
 }
 
 // Filtered explains a reply that the provider stopped because of what it was about.

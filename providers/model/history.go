@@ -1,10 +1,7 @@
 package model
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"net/http"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -30,13 +27,14 @@ type mark struct {
 // that place it calls add, which appends message i to text. What was returned
 // earlier stays as it is.
 func (e *Encoded) Update(messages []history.Message, add func(text []byte, i int) ([]byte, error)) ([]byte, error) {
-	same, end := 0, 0
+	var same, end int
 	for same < min(len(messages), len(e.marks)) && e.marks[same].id == messages[same].ID && messages[same].ID != 0 {
 		end = e.marks[same].end
 		same++
 	}
 	if same < len(e.marks) {
-		e.text, e.marks = slices.Clip(e.text[:end]), e.marks[:same]
+		e.text = slices.Clip(e.text[:end])
+		e.marks = e.marks[:same]
 	}
 	e.text = slices.Grow(e.text, roughSize(messages[same:]))
 	for i := same; i < len(messages); i++ {
@@ -44,7 +42,8 @@ func (e *Encoded) Update(messages []history.Message, add func(text []byte, i int
 		if err != nil {
 			return nil, err
 		}
-		e.text, e.marks = text, append(e.marks, mark{messages[i].ID, len(text)})
+		e.text = text
+		e.marks = append(e.marks, mark{messages[i].ID, len(text)})
 	}
 	return e.text, nil
 }
@@ -57,30 +56,10 @@ func roughSize(messages []history.Message) (size int) {
 	return size
 }
 
-type roundTrip = func(*http.Request) (*http.Response, error)
-
-// SendBody returns an SDK's middleware that makes these parts, one after another, the body of a request.
-func SendBody(parts [][]byte) func(*http.Request, roundTrip) (*http.Response, error) {
-	open := func() io.ReadCloser {
-		readers := make([]io.Reader, len(parts))
-		for i, part := range parts {
-			readers[i] = bytes.NewReader(part)
-		}
-		return io.NopCloser(io.MultiReader(readers...))
-	}
-	return func(request *http.Request, next roundTrip) (*http.Response, error) {
-		request.Body, request.ContentLength = open(), 0
-		request.GetBody = func() (io.ReadCloser, error) { return open(), nil }
-		for _, part := range parts {
-			request.ContentLength += int64(len(part))
-		}
-		return next(request)
-	}
-}
-
-// Marshal is deterministic, so that providers' caches hit, and takes the bytes of any file.
+// Marshal is deterministic, so that providers' caches hit, and accepts text that is not UTF-8.
 func Marshal(value any) ([]byte, error) {
-	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return json.Marshal(value,
+		json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 // AppendJSON appends each value after a comma.
@@ -114,7 +93,7 @@ func Recall[T any](m history.Message, provider string) T {
 	return data
 }
 
-// CallID returns the id to send for a call that history[i] makes or answers: its own
+// CallID returns the id to send for a call that past[i] makes or answers: its own
 // if that suits the API, and else one made from the call's place in the history.
 func CallID(past []history.Message, i int, id string, suits bool) string {
 	if suits {
@@ -123,5 +102,6 @@ func CallID(past []history.Message, i int, id string, suits bool) string {
 	for i > 0 && past[i].Role == history.RoleTool {
 		i--
 	}
-	return fmt.Sprintf("call_%d_%d", i, slices.IndexFunc(past[i].Calls, func(call history.Call) bool { return call.ID == id }))
+	place := slices.IndexFunc(past[i].Calls, func(call history.Call) bool { return call.ID == id })
+	return fmt.Sprintf("call_%d_%d", i, place)
 }

@@ -16,7 +16,7 @@ func Lenient(m Model) Model { return &lenient{Model: m} }
 
 type lenient struct {
 	Model
-	// The messages up to these ids go without.
+	// The messages up to these ids are sent without their images, and without their reasoning.
 	images, reasoning int64
 }
 
@@ -55,18 +55,22 @@ func newest(messages []history.Message) (images, reasoning int64) {
 	return images, reasoning
 }
 
-// strip negates the id of each message that it changes, so that it is encoded anew, once.
+// strip leaves out what was refused. A changed message gets its id negated, so that its old encoding is not reused.
 func (l *lenient) strip(messages []history.Message) []history.Message {
 	if l.images == 0 && l.reasoning == 0 {
 		return messages
 	}
 	messages = slices.Clone(messages)
 	for i := range messages {
-		switch m := &messages[i]; {
+		m := &messages[i]
+		switch {
 		case len(m.Images) > 0 && m.ID <= l.images:
-			m.ID, m.Images, m.Text = -m.ID, nil, strings.TrimSpace(m.Text+"\n\n[An image is left out: the provider refused it.]")
+			m.ID = -m.ID
+			m.Images = nil
+			m.Text = strings.TrimSpace(m.Text + "\n\n[An image is left out: the provider refused it.]")
 		case m.Reasoning != nil && m.ID <= l.reasoning:
-			m.ID, m.Reasoning = -m.ID, nil
+			m.ID = -m.ID
+			m.Reasoning = nil
 		}
 	}
 	return messages

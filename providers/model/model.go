@@ -40,7 +40,7 @@ type Tool struct {
 	Schema      json.RawMessage
 }
 
-// Delta is the next piece of a reply, or news from before it starts. It may be empty.
+// Delta is the next piece of a reply, or a line to show before it starts. It may be empty.
 type Delta struct {
 	Reasoning, Text string
 	// Notice is for the person alone.
@@ -69,7 +69,7 @@ type Target struct {
 	MaxOutput int64
 	// Effort is one of settings.Efforts, or "" to leave that to the provider.
 	Effort string
-	// Vendor is the built-in provider whose ways the server has, if any.
+	// Vendor is the built-in provider that the server behaves like, if any.
 	Vendor string
 }
 

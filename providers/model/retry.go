@@ -12,7 +12,7 @@ import (
 const (
 	maxRetries = 6
 	firstWait  = 500 * time.Millisecond
-	// maxWait is the longest Retry-After that a turn sits out.
+	// maxWait is the longest Retry-After that a turn waits for.
 	maxWait = 2 * time.Minute
 )
 
@@ -22,7 +22,7 @@ func Retry(ctx context.Context, m Model, request Request, show func(Delta), agai
 	for retries := 0; ; retries++ {
 		reply, err := m.Reply(ctx, request, show)
 		fault, ok := errors.AsType[*Fault](err)
-		if !ok || !fault.passes(retries) {
+		if !ok || !fault.worthRetrying(retries) {
 			return reply, err
 		}
 		wait := firstWait << retries
@@ -35,7 +35,8 @@ func Retry(ctx context.Context, m Model, request Request, show func(Delta), agai
 			return reply, fault
 		}
 		slog.Debug("retrying", "cause", fault.Cause, "in", wait)
-		again(fmt.Sprintf("%s. Retry %d of %d in %s.", fault.Cause, retries+1, maxRetries, wait.Round(100*time.Millisecond)))
+		rounded := wait.Round(100 * time.Millisecond)
+		again(fmt.Sprintf("%s. Retry %d of %d in %s.", fault.Cause, retries+1, maxRetries, rounded))
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
@@ -44,8 +45,7 @@ func Retry(ctx context.Context, m Model, request Request, show func(Delta), agai
 	}
 }
 
-// passes reports whether another try is worth its wait. A server that was never
-// there is reported at once, but one that has just gone away may be restarting.
-func (f *Fault) passes(retries int) bool {
+// worthRetrying is false for a server that was never there. One that has just gone away may be restarting.
+func (f *Fault) worthRetrying(retries int) bool {
 	return retries < maxRetries && (f.Kind == Transient || f.Kind == Unreachable && retries > 0)
 }

@@ -41,3 +41,15 @@ func BenchmarkRequest(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkChunks reads a reply of 1,000 chunks, each as long as OpenAI's.
+func BenchmarkChunks(b *testing.B) {
+	chunk := `data: {"id":"chatcmpl-0123456789","object":"chat.completion.chunk","created":1700000000,"model":"m",` +
+		`"choices":[{"index":0,"delta":{"content":" word"},"finish_reason":null}]}` + "\n\n"
+	chat := NewChat(streaming(strings.Repeat(chunk, 1000) + done))
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err := chat.Reply(b.Context(), hello(), ignore)
+		require.NoError(b, err)
+	}
+}

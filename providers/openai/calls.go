@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	sdk "github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 
 	"agentls/session/history"
@@ -24,9 +25,9 @@ type call struct {
 	latest string
 }
 
-func (c *calls) add(piece gjson.Result) {
-	index, id := piece.Get("index").String(), piece.Get("id").String()
-	name, arguments := piece.Get("function.name").String(), piece.Get("function.arguments").String()
+func (c *calls) add(piece sdk.ChatCompletionChunkChoiceDeltaToolCall) {
+	index := gjson.Parse(piece.JSON.Index.Raw()).String() // piece.Index would be 0 where there is none.
+	id, name, arguments := piece.ID, piece.Function.Name, piece.Function.Arguments
 	if id == "" && name == "" && arguments == "" && len(*c) == 0 {
 		return
 	}
@@ -38,9 +39,10 @@ func (c *calls) add(piece gjson.Result) {
 		current = &call{index: index}
 		*c = append(*c, current)
 	}
-	current.id, current.name = cmp.Or(current.id, id), cmp.Or(current.name, name)
-	if extra := piece.Get("extra_content"); extra.IsObject() {
-		current.signature = extra.Raw
+	current.id = cmp.Or(current.id, id)
+	current.name = cmp.Or(current.name, name)
+	if signature := extra(piece.JSON.ExtraFields, "extra_content"); signature.IsObject() {
+		current.signature = signature.Raw
 	}
 	if arguments == "" {
 		return
@@ -76,7 +78,7 @@ func (c *call) awaitsName(index, id, name string) bool {
 	return name != "" && id == "" && c.id != "" && index != "" && index == c.index && c.arguments.Len() == 0
 }
 
-// endsAt reports whether a piece starts another call after all.
+// endsAt reports whether a piece that seems to continue this call really starts the next.
 func (c *call) endsAt(id, name, arguments string) bool {
 	whole := func() bool { return isJSON(c.arguments.String()) }
 	switch {
@@ -89,8 +91,8 @@ func (c *call) endsAt(id, name, arguments string) bool {
 	case id == "" && c.id == "":
 		return arguments != "" && whole()
 	default:
-		sofar := c.arguments.String()
-		return strings.HasPrefix(arguments, "{") && arguments != sofar && sofar != "{}" && whole()
+		soFar := c.arguments.String()
+		return strings.HasPrefix(arguments, "{") && arguments != soFar && soFar != "{}" && whole()
 	}
 }
 
@@ -98,10 +100,11 @@ func (c *call) endsAt(id, name, arguments string) bool {
 func (c calls) finish() []history.Call {
 	var all []history.Call
 	for _, call := range c {
-		id, arguments := call.id, strings.TrimSpace(call.arguments.String())
+		id := call.id
 		if id == "" || slices.ContainsFunc(all, func(other history.Call) bool { return other.ID == id }) {
 			id = "call_" + rand.Text()
 		}
+		arguments := strings.TrimSpace(call.arguments.String())
 		if !isJSON(arguments) && repeats(arguments, call.latest) {
 			arguments = call.latest
 		}
@@ -110,8 +113,8 @@ func (c calls) finish() []history.Call {
 	return all
 }
 
-// repeats reports whether latest is a whole object that starts as the arguments
-// do, and so is no value inside them.
+// repeats reports whether the latest piece sends the arguments again from their start.
+// A whole object that starts differently is a value inside them.
 func repeats(arguments, latest string) bool {
 	before := strings.TrimSuffix(arguments, latest)
 	n := min(len(before), len(latest))

@@ -96,6 +96,8 @@ func TestFaults(t *testing.T) {
 		"given up":        {scripted.Reply{Text: "some", Raw: finish("error") + done}, model.Transient, "acme broke off the reply (error)"},
 		"aborted":         {scripted.Reply{Text: "some", Raw: finish("aborted") + done}, model.Transient, "(aborted)"},
 		"an error field":  {scripted.Reply{Text: "some", Raw: `error: {"code":400,"message":"bad turn"}` + "\n\n" + done}, model.Rejected, "(bad turn)"},
+		"an error event":  {scripted.Reply{Text: "some", Raw: "event: error\ndata: {\ndata: \"message\":\"bad turn\"}\n\n" + done}, model.Rejected, "(bad turn)"},
+		"a late error":    {scripted.Reply{Text: "some", Raw: finish("stop") + "error: bad turn\n\n"}, model.Rejected, "(bad turn)"},
 		"filtered":        {scripted.Reply{Raw: finish("content_filter")}, model.Permanent, "content filter"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -151,14 +153,29 @@ func TestCancelIsNoFault(t *testing.T) {
 func TestTheDaemonsOwnVariablesAreNotSent(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "sk-of-the-daemon")
 	t.Setenv("OPENAI_ORG_ID", "org-of-the-daemon")
-	server := scripted.Serve(t, scripted.Config{Script: scripted.List(scripted.Say("ok"))})
+	t.Setenv("OPENAI_ADMIN_KEY", "admin-of-the-daemon")
+	server := scripted.Serve(t, scripted.Config{Script: scripted.List(scripted.Say("ok"), scripted.Say("ok"))})
 	keyless := target(t, server.URL, nil, time.Minute)
 	keyless.Key = ""
-	_, err := NewChat(keyless).Reply(t.Context(), hello(), ignore)
-	require.NoError(t, err)
-	header := server.Requests()[0].Header
-	assert.Empty(t, header.Get("Authorization"))
-	assert.NotContains(t, fmt.Sprint(header), "of-the-daemon")
+	for i, m := range []model.Model{NewChat(keyless), NewResponses(keyless)} {
+		_, err := m.Reply(t.Context(), hello(), ignore)
+		require.NoError(t, err)
+		header := server.Requests()[i].Header
+		assert.Empty(t, header.Get("Authorization"))
+		assert.NotContains(t, fmt.Sprint(header), "of-the-daemon")
+	}
+}
+
+func TestParametersKeepTheirOrder(t *testing.T) {
+	chat, server := serve(t, func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
+	const properties = `"properties":{"path":{},"content":{}}`
+	request := hello()
+	request.Tools = []model.Tool{{Name: "write", Schema: []byte(`{"type":"object",` + properties + `}`)}}
+	for i, m := range []model.Model{chat, NewResponses(chat.target)} {
+		_, err := m.Reply(t.Context(), request, ignore)
+		require.NoError(t, err)
+		assert.Contains(t, string(server.Requests()[i].Body), properties)
+	}
 }
 
 func TestProxyComesFromTheClient(t *testing.T) {

@@ -14,8 +14,15 @@ import (
 	"agentls/providers/model"
 )
 
-func streamOf(events string) *http.Response {
-	return &http.Response{Header: http.Header{}, Body: io.NopCloser(strings.NewReader(events))}
+// canned answers each request with these events.
+type canned string
+
+func (c canned) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(string(c)))}, nil
+}
+
+func streaming(events string) model.Target {
+	return model.Target{Endpoint: model.Endpoint{BaseURL: "http://model.invalid", Client: &http.Client{Transport: canned(events)}}}
 }
 
 // requireUsable checks that a reply can be stored, and that each call can get a result of its own.
@@ -30,7 +37,6 @@ func requireUsable(t *testing.T, reply model.Reply) {
 	}
 }
 
-//nolint:bodyclose // The bodies are strings.
 func FuzzStreamAssembly(f *testing.F) {
 	f.Add(delta(`"content":"a","reasoning_details":[{"type":"t","text":"b"}]`) + piece(0, "x", "read", `{"pa`) + piece(0, nil, nil, `th":1}`) +
 		delta(`"tool_calls":[{"id":"y","extra_content":{"s":1},"function":{"name":"ls"}}]`) + finish("stop") + done)
@@ -38,25 +44,23 @@ func FuzzStreamAssembly(f *testing.F) {
 		`data: {"type":"response.completed","response":{"usage":{"input_tokens":1}}}` + "\n\n")
 	f.Fuzz(func(t *testing.T, events string) {
 		shown := ""
-		if reply, err := new(Chat).read(streamOf(events), func(d model.Delta) { shown += d.Text }); err == nil {
+		if reply, err := NewChat(streaming(events)).Reply(t.Context(), hello(), func(d model.Delta) { shown += d.Text }); err == nil {
 			require.Equal(t, shown, reply.Message.Text)
 			requireUsable(t, reply)
 		}
-		if reply, err := new(Responses).read(streamOf(events), ignore); err == nil {
+		if reply, err := NewResponses(streaming(events)).Reply(t.Context(), hello(), ignore); err == nil {
 			requireUsable(t, reply)
 		}
 	})
 }
 
 // No program survives the overflow of a stack.
-//
-//nolint:bodyclose // The bodies are strings.
 func TestDeepNestingTakesNoStack(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(16 << 20))
 	deep := strings.Repeat("[", 400_000)
-	_, err := new(Chat).read(streamOf("data: "+deep+"\n\n"), ignore)
+	_, err := NewChat(streaming("data: "+deep+"\n\n")).Reply(t.Context(), hello(), ignore)
 	require.ErrorContains(t, err, "not JSON")
-	reply, err := new(Chat).read(streamOf(piece(0, "x", "read", deep)+done), ignore)
+	reply, err := NewChat(streaming(piece(0, "x", "read", deep)+done)).Reply(t.Context(), hello(), ignore)
 	require.NoError(t, err)
 	require.Len(t, reply.Message.Calls, 1)
 }

@@ -1,26 +1,32 @@
 package openai
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json"
+	"maps"
+
+	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/tidwall/gjson"
 )
 
-// thoughts are the fields in which servers send reasoning. Each goes back as it came.
-type thoughts struct {
+// keptReasoning is the data of a history.Reasoning from Chat Completions. OpenAI sends none there, so the SDK
+// has no types for it. Other servers use these fields, and each goes back as it came.
+type keptReasoning struct {
 	Content string   `json:"reasoning_content,omitzero"`
 	Plain   string   `json:"reasoning,omitzero"`
 	Details []detail `json:"reasoning_details,omitzero"`
+	// Signatures are Gemini's, by the id of the call that each came with.
+	Signatures map[string]json.RawMessage `json:"signatures,omitzero"`
+}
+
+// fields returns what goes back in the assistant's message.
+func (k keptReasoning) fields() map[string]any {
+	fields := map[string]any{"reasoning_content": k.Content, "reasoning": k.Plain, "reasoning_details": k.Details}
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return param.IsOmitted(value) })
+	return fields
 }
 
 // detail is one of OpenRouter's blocks of reasoning.
 type detail map[string]any
-
-// reasoning is the data of a history.Reasoning.
-type reasoning struct {
-	thoughts
-	// Signatures are Gemini's, by the id of the call that each came with.
-	Signatures map[string]jsontext.Value `json:"signatures,omitzero"`
-}
 
 // addDetail joins the pieces of a block, whose signature is valid only for the whole.
 func addDetail(details []detail, piece gjson.Result) []detail {
@@ -28,7 +34,8 @@ func addDetail(details []detail, piece gjson.Result) []detail {
 	if !ok {
 		return details
 	}
-	kind, last := piece.Get("type").String(), len(details)-1
+	kind := piece.Get("type").String()
+	last := len(details) - 1
 	if last < 0 || kind == "reasoning.encrypted" || details[last]["type"] != kind || !sameIndex(details[last], fields) {
 		return append(details, fields)
 	}

@@ -2,12 +2,11 @@ package openai
 
 import (
 	"context"
-	"net/http"
+	"encoding/json"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/tidwall/gjson"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/sjson"
 
 	"agentls/providers/model"
@@ -20,89 +19,91 @@ import (
 type Responses struct {
 	target  model.Target
 	history model.Encoded
-	// noSummaries tells that the account may not have summaries of reasoning.
+	// noSummaries is set once the account has been refused summaries of reasoning.
 	noSummaries bool
 }
+
+type outputItem = responses.ResponseOutputItemUnion
 
 // NewResponses returns the model that target names.
 func NewResponses(target model.Target) *Responses { return &Responses{target: target} }
 
 // Reply implements model.Model.
 func (r *Responses) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
-	body, err := r.encode(request)
-	if err != nil {
-		return model.Reply{}, err
-	}
-	reply, err := r.target.Exchange(ctx, post(r.target.Endpoint, "responses", body), //nolint:bodyclose // Exchange closes it.
-		func(response *http.Response) (model.Reply, error) { return r.read(response, show) })
+	reply, err := r.ask(ctx, request, show)
 	if err != nil && !r.noSummaries && strings.Contains(err.Error(), "reasoning summar") {
 		r.noSummaries = true
-		return r.Reply(ctx, request, show)
+		return r.ask(ctx, request, show)
 	}
 	return reply, err
 }
 
-func (r *Responses) read(response *http.Response, show func(model.Delta)) (model.Reply, error) {
-	var items []gjson.Result
-	events, started, shown := ssestream.NewDecoder(response), false, map[string]bool{}
-	// A reply may have several parts of each kind, which are paragraphs.
-	gap := func(kind string) string {
-		defer func() { shown[kind] = true }()
-		if shown[kind] {
-			return "\n\n"
-		}
-		return ""
+func (r *Responses) ask(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
+	input, err := r.encode(request.Messages)
+	if err != nil {
+		return model.Reply{}, err
 	}
-	for events.Next() {
-		started = started || len(events.Event().Data) > 0
-		switch event := gjson.Parse(string(events.Event().Data)); event.Get("type").Str {
+	service := responses.NewResponseService(options(r.target.Endpoint)...)
+	withInput := option.WithMiddleware(r.target.Middleware("input", input))
+	stream := service.NewStreaming(ctx, r.parameters(request), withInput).WithEventsMode()
+	defer func() { _ = stream.Close() }()
+
+	var items []outputItem
+	var textGap, reasoningGap string // Each part after the first of its kind starts a paragraph.
+	for stream.Next() {
+		event := stream.Current()
+		switch event.Type {
 		case "response.output_text.delta", "response.refusal.delta":
-			show(model.Delta{Text: event.Get("delta").Str})
+			show(model.Delta{Text: event.Delta})
 		case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
-			show(model.Delta{Reasoning: event.Get("delta").Str})
+			show(model.Delta{Reasoning: event.Delta})
 		case "response.reasoning_summary_part.added":
-			show(model.Delta{Reasoning: gap("reasoning")})
+			show(model.Delta{Reasoning: reasoningGap})
+			reasoningGap = "\n\n"
 		case "response.content_part.added":
-			if event.Get("part.type").Str == "output_text" {
-				show(model.Delta{Text: gap("text")})
+			if event.Part.Type == "output_text" {
+				show(model.Delta{Text: textGap})
+				textGap = "\n\n"
 			}
 		case "response.output_item.done":
-			items = append(items, event.Get("item"))
+			items = append(items, event.Item)
 		case "response.completed", "response.incomplete":
-			return r.finish(items, event.Get("response"))
+			return r.finish(items, event.Response)
 		case "response.failed":
-			return model.Reply{}, r.target.Refused(0, nil, []byte(event.Get("response.error").Raw))
+			return model.Reply{}, r.target.Refused(event.Response.JSON.Error.Raw())
 		case "error":
-			return model.Reply{}, r.target.Refused(0, nil, []byte(event.Raw))
+			return model.Reply{}, r.target.Refused(event.RawJSON())
 		}
 	}
-	return model.Reply{}, r.target.Unfinished(response, started, events.Err())
+	return model.Reply{}, r.target.Unfinished(ctx, stream.Err())
 }
 
-func (r *Responses) finish(items []gjson.Result, response gjson.Result) (reply model.Reply, err error) {
-	if response.Get("incomplete_details.reason").Str == "content_filter" {
+func (r *Responses) finish(items []outputItem, response responses.Response) (reply model.Reply, err error) {
+	if response.IncompleteDetails.Reason == "content_filter" {
 		return reply, r.target.Filtered()
 	}
-	usage := response.Get("usage")
-	input, output := usage.Get("input_tokens").Int(), usage.Get("output_tokens").Int()
+	usage := response.Usage
 	reply.Usage = state.Usage{
-		InputTokens: input, OutputTokens: output, ContextTokens: input + output,
-		CachedTokens: usage.Get("input_tokens_details.cached_tokens").Int(),
+		InputTokens:   usage.InputTokens,
+		CachedTokens:  usage.InputTokensDetails.CachedTokens,
+		OutputTokens:  usage.OutputTokens,
+		ContextTokens: usage.InputTokens + usage.OutputTokens,
 	}
-	reply.CacheWrites = usage.Get("input_tokens_details.cache_write_tokens").Int()
-	reply.Truncated = response.Get("status").Str == "incomplete"
+	reply.CacheWrites = usage.InputTokensDetails.CacheWriteTokens
+	reply.Truncated = response.Status == responses.ResponseStatusIncomplete
 
 	var texts []string
 	var made calls
 	for _, item := range items {
-		switch item.Get("type").Str {
+		switch item.Type {
 		case "message":
-			for _, part := range item.Get("content").Array() {
-				texts = append(texts, part.Get("text").Str+part.Get("refusal").Str)
+			for _, part := range item.Content {
+				texts = append(texts, part.Text+part.Refusal)
 			}
 		case "function_call":
-			made = append(made, &call{id: item.Get("call_id").Str, name: item.Get("name").Str})
-			made[len(made)-1].arguments.WriteString(item.Get("arguments").Str)
+			whole := &call{id: item.CallID, name: item.Name}
+			whole.arguments.WriteString(item.Arguments.OfString)
+			made = append(made, whole)
 		}
 	}
 	reply.Message = history.Message{Role: history.RoleAssistant, Text: strings.Join(texts, "\n\n"), Calls: made.finish()}
@@ -113,21 +114,21 @@ func (r *Responses) finish(items []gjson.Result, response gjson.Result) (reply m
 // keptItems is the data of a history.Reasoning: a reply's items, which must go back
 // in their order and with their ids. A call's arguments are in the message.
 type keptItems struct {
-	Items []jsontext.Value `json:"items,omitzero"`
+	Items []json.RawMessage `json:"items,omitzero"`
 }
 
-func keepItems(items []gjson.Result) (kept keptItems) {
-	// Reasoning that nothing follows is refused.
-	for len(items) > 0 && items[len(items)-1].Get("type").Str == "reasoning" {
+func keepItems(items []outputItem) (kept keptItems) {
+	// The API refuses reasoning that nothing follows.
+	for len(items) > 0 && items[len(items)-1].Type == "reasoning" {
 		items = items[:len(items)-1]
 	}
 	for _, item := range items {
-		// So is reasoning that is not in the item, as if the provider had stored it.
-		if item.Get("type").Str == "reasoning" && item.Get("encrypted_content").Str == "" && !item.Get("content.0").Exists() {
+		// It would look up reasoning without content among stored items, and we store none.
+		if item.Type == "reasoning" && item.EncryptedContent == "" && len(item.Content) == 0 {
 			return keptItems{}
 		}
-		raw, _ := sjson.Delete(item.Raw, "arguments") // only a bad path fails
-		kept.Items = append(kept.Items, jsontext.Value(raw))
+		raw, _ := sjson.Delete(item.RawJSON(), "arguments") // only a bad path fails
+		kept.Items = append(kept.Items, json.RawMessage(raw))
 	}
 	return kept
 }

@@ -1,0 +1,79 @@
+// Package openai speaks OpenAI's Responses API, and Chat Completions to the many
+// servers that imitate that. Both go through openai-go, behind model.Target.Middleware.
+package openai
+
+import (
+	"context"
+	"encoding/json"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/packages/respjson"
+	"github.com/tidwall/gjson"
+
+	"agentls/providers/model"
+	"agentls/session/history"
+)
+
+// options are for a bare service: the SDK's NewClient would send the daemon's own OPENAI_API_KEY to any server.
+func options(endpoint model.Endpoint) []option.RequestOption {
+	all := []option.RequestOption{
+		option.WithBaseURL(endpoint.BaseURL),
+		option.WithHTTPClient(endpoint.Client),
+		option.WithMaxRetries(0), // The SDK retries in silence, even when the credit is used up.
+	}
+	if endpoint.Key != "" {
+		all = append(all, option.WithAPIKey(endpoint.Key))
+	}
+	for name := range endpoint.Header {
+		all = append(all, option.WithHeader(name, endpoint.Header.Get(name)))
+	}
+	return all
+}
+
+// Listed is a model that a server offers.
+type Listed struct {
+	ID string
+	// ContextWindow is 0 unless the server tells it, as llama-server does.
+	ContextWindow int64
+}
+
+// ListModels returns the models that a server offers.
+func ListModels(ctx context.Context, endpoint model.Endpoint) ([]Listed, error) {
+	service := sdk.NewModelService(options(endpoint)...)
+	page, err := service.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []Listed
+	for _, m := range page.Data {
+		all = append(all, Listed{ID: m.ID, ContextWindow: extra(m.JSON.ExtraFields, "meta").Get("n_ctx").Int()})
+	}
+	return all, nil
+}
+
+// extra reads a field that other servers add to one of OpenAI's types.
+func extra(fields map[string]respjson.Field, name string) gjson.Result {
+	return gjson.Parse(fields[name].Raw())
+}
+
+// optional leaves a zero value out of a request.
+func optional[T comparable](value T) param.Opt[T] {
+	if value == *new(T) {
+		return param.Opt[T]{}
+	}
+	return param.NewOpt(value)
+}
+
+// schema returns a tool's schema as the map that the SDK takes. Its values stay
+// encoded, so that the model sees the parameters in their author's order.
+func schema(tool model.Tool) map[string]any {
+	fields := map[string]any{}
+	for name, value := range gjson.ParseBytes(tool.Schema).ForEach {
+		fields[name.Str] = json.RawMessage(value.Raw)
+	}
+	return fields
+}
+
+func dataURL(image history.Image) string { return "data:" + image.MimeType + ";base64," + image.Data }
