@@ -4,7 +4,6 @@ go 1.26.8
 
 require (
 	github.com/alecthomas/chroma/v3 v3.0.0-alpha.7
-	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/restic/chunker v0.5.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f

@@ -90,17 +90,18 @@ func (m *Messages) encode(request model.Request) ([][]byte, error) {
 // appendMessage leaves the list of blocks open, since results and prompts that follow
 // each other are one message here.
 func (m *Messages) appendMessage(text []byte, past []history.Message, i int) ([]byte, error) {
-	blocks, err := model.AppendJSON(nil, m.translate(past, i)...)
-	switch {
-	case err != nil:
+	list, err := model.Marshal(m.translate(past, i))
+	if err != nil {
 		return nil, err
-	case i > 0 && role(past[i]) == role(past[i-1]):
-		return append(text, blocks...), nil
-	case i > 0:
-		text = append(text, "]},"...)
 	}
-	text = append(text, `{"role":"`+role(past[i])+`","content":[`...)
-	return append(text, bytes.TrimPrefix(blocks, []byte(","))...), nil
+	start := `{"role":"` + role(past[i]) + `","content":[`
+	if i > 0 && role(past[i]) == role(past[i-1]) {
+		start = ","
+	} else if i > 0 {
+		start = "]}," + start
+	}
+	blocks := list[1 : len(list)-1]
+	return append(append(text, start...), blocks...), nil
 }
 
 func role(m history.Message) string {

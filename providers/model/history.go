@@ -62,18 +62,6 @@ func Marshal(value any) ([]byte, error) {
 		json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
-// AppendJSON appends each value after a comma.
-func AppendJSON[T any](text []byte, values ...T) ([]byte, error) {
-	for _, value := range values {
-		encoded, err := Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		text = append(append(text, ','), encoded...)
-	}
-	return text, nil
-}
-
 // Keep returns an API's own data for the history, or nil when there is nothing in it.
 func Keep(provider string, data any) (*history.Reasoning, error) {
 	text, err := Marshal(data)

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -10,10 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"agentls/providers/model"
 	"agentls/session/history"
 )
 
-// BenchmarkRequest sends a history of 800 tool steps, 1.8 MB, to a server that
+// BenchmarkRequest sends 15 tools and a history of 800 tool steps, 1.8 MB, to a server that
 // does not parse it: as a turn's first step, which encodes it all, and as a later one.
 func BenchmarkRequest(b *testing.B) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -26,6 +28,11 @@ func BenchmarkRequest(b *testing.B) {
 		request.Messages = append(request.Messages,
 			history.Message{ID: 2*step + 2, Role: history.RoleAssistant, Calls: []history.Call{{ID: "x", Name: "read", Arguments: `{"path":"a"}`}}},
 			history.Message{ID: 2*step + 3, Role: history.RoleTool, CallID: "x", Text: output})
+	}
+	for i := range 15 {
+		parameter := `{"type":"string","description":"` + strings.Repeat("word ", 20) + `"}`
+		schema := `{"type":"object","required":["a"],"properties":{"a":` + parameter + `,"b":` + parameter + `}}`
+		request.Tools = append(request.Tools, model.Tool{Name: fmt.Sprint("tool", i), Description: output[:300], Schema: []byte(schema)})
 	}
 	chat := NewChat(target(b, server.URL, nil, time.Minute))
 	for name, next := range map[string]func() *Chat{

@@ -49,7 +49,7 @@ func (c *Chat) encode(request model.Request) ([][]byte, error) {
 		return nil, err
 	}
 	rest, err := c.history.Update(request.Messages, func(text []byte, i int) ([]byte, error) {
-		return model.AppendJSON(text, c.translate(request.Messages, i)...)
+		return appendJSON(text, c.translate(request.Messages, i))
 	})
 	return [][]byte{system, rest}, err
 }

@@ -66,6 +66,18 @@ func optional[T comparable](value T) param.Opt[T] {
 	return param.NewOpt(value)
 }
 
+// appendJSON appends each value after a comma.
+func appendJSON[T json.Marshaler](text []byte, values []T) ([]byte, error) {
+	for _, value := range values {
+		encoded, err := value.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		text = append(append(text, ','), encoded...)
+	}
+	return text, nil
+}
+
 // schema returns a tool's schema as the map that the SDK takes. Its values stay
 // encoded, so that the model sees the parameters in their author's order.
 func schema(tool model.Tool) map[string]any {

@@ -52,7 +52,7 @@ func reasons(id string) bool {
 // encode returns the list of input items.
 func (r *Responses) encode(past []history.Message) ([]byte, error) {
 	items, err := r.history.Update(past, func(text []byte, i int) ([]byte, error) {
-		return model.AppendJSON(text, r.translate(past, i)...)
+		return appendJSON(text, r.translate(past, i))
 	})
 	return bytes.TrimPrefix(items, []byte(",")), err
 }
