@@ -62,7 +62,10 @@ func (e *expander) fields(words []*syntax.Word) (fields []field) {
 
 func (e *expander) word(parts []syntax.WordPart) []field {
 	fields := e.parts(parts, false)
-	first := slices.IndexFunc(parts, func(part syntax.WordPart) bool { lit, ok := part.(*syntax.Lit); return !ok || lit.Value != "" })
+	first := slices.IndexFunc(parts, func(part syntax.WordPart) bool {
+		lit, ok := part.(*syntax.Lit)
+		return !ok || lit.Value != ""
+	})
 	if first < 0 {
 		return nil
 	}
@@ -88,7 +91,8 @@ func (e *expander) parts(parts []syntax.WordPart, inQuotes bool) []field {
 				longer = append(longer, field{start.text + end.text, start.pattern + end.pattern})
 			}
 		}
-		if fields = longer; len(fields) > maxFields || len(fields) == 0 || len(fields[0].text) > maxLine {
+		fields = longer
+		if len(fields) > maxFields || len(fields) == 0 || len(fields[0].text) > maxLine {
 			return []field{quoted(rule.Unknown)}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"agentls/session/workspace"
 )
 
+// file judges reading or changing a file, whose path is as the agent wrote it.
 func (j judge) file(kind Kind, written string) Verdict {
 	written = under(j.Root, written)
 	target := workspace.RealPath(written)
@@ -43,29 +44,26 @@ func (j judge) file(kind Kind, written string) Verdict {
 	case kind == Read && inside, j.confined:
 		return allowed()
 	}
-	guarded := kind == Edit && (j.guarded(target) || j.guarded(filepath.Clean(written)))
-	if j.Mode == state.ModeEdit && inside && !guarded {
+	protected := kind == Edit && j.protects(written, target)
+	if j.Mode == state.ModeEdit && inside && !protected {
 		return allowed()
 	}
-	if _, ok := j.allow.find(kind, func(r rule.Rule) bool { return j.permits(r, target, guarded) }); ok {
+	if j.allow.has(kind, func(r rule.Rule) bool { return j.permits(r, target, protected) }) {
 		return allowed()
 	}
 	return askFor(what, rule.Rule{Kind: kind, Pattern: rule.EscapePath(shown)})
 }
 
 // permits tells whether an allow rule covers a resolved path. A link in the
-// workspace does not stretch a rule, and no wildcard reaches into what is guarded.
-func (j judge) permits(r rule.Rule, target string, guarded bool) bool {
-	base, glob := j.anchor(r.Pattern)
-	if _, inside := workspace.Within(j.root, base); !inside {
-		base = workspace.RealPath(base)
-	}
+// workspace does not stretch a rule, and no wildcard reaches into what is protected.
+func (j judge) permits(r rule.Rule, target string, protected bool) bool {
+	base, glob := j.anchorAllow(r.Pattern)
 	// The workspace may itself lie below a protected name, as Claude Code's worktrees do.
-	_, above := workspace.Within(base, j.root)
-	return globs(base, glob, target) && (!guarded || !above && j.guarded(base))
+	return globs(base, glob, target) && (!protected || !workspace.Holds(base, j.root) && j.isProtected(base))
 }
 
-// restricts tells whether a deny or ask rule covers a file, or a folder above it, under any of its names and in any case.
+// restricts tells whether a deny or ask rule covers a file or a folder above it,
+// under any of its names and in any case.
 func (j judge) restricts(r rule.Rule, written, target string) bool {
 	base, glob := j.anchor(r.Pattern)
 	if rest, inside := workspace.Within(j.Root, written); inside {
@@ -98,6 +96,16 @@ func (j judge) anchor(pattern string) (base, glob string) {
 	}
 	base, glob = rule.SplitPath(path.Clean(pattern))
 	return filepath.Clean(under(start, filepath.FromSlash(base))), glob
+}
+
+// anchorAllow is anchor for an allow rule. It follows the links in a base outside the workspace, but not those
+// inside, which an agent could have made.
+func (j judge) anchorAllow(pattern string) (base, glob string) {
+	base, glob = j.anchor(pattern)
+	if !workspace.Holds(j.root, base) {
+		base = workspace.RealPath(base)
+	}
+	return base, glob
 }
 
 // under makes a path absolute without cleaning it: link/.. is not where the link is.

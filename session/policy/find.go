@@ -9,21 +9,23 @@ import (
 
 // The parts of find's expression that only look, without and with a value, and those that change something.
 const (
-	findFlags  = "( ) ! , -a -and -o -or -not -empty -executable -readable -writable -print -print0 -prune -quit -ls -true -false -depth -xdev"
-	findValued = `-name -iname -path -ipath -wholename -regex -iregex -regextype -type -size -maxdepth -mindepth -mtime -mmin -ctime -cmin
-		-newer -newermt -perm -user -group -printf`
+	findFlags = `( ) ! , -a -and -o -or -not -empty -executable -readable -writable
+	-print -print0 -prune -quit -ls -true -false -depth -xdev`
+	findValued = `-name -iname -path -ipath -wholename -regex -iregex -regextype -type -size -maxdepth -mindepth
+	-mtime -mmin -ctime -cmin -newer -newermt -perm -user -group -printf`
 	findChanges = "-delete -fprint -fprint0 -fprintf -fls -ok -okdir -files0-from"
 )
 
-func glanceAtFind(args []string) glance {
-	g := glance{looks: true, sure: true}
-	like := sight{role: listsNames, deep: true, follows: slices.Contains(args, "-L") || slices.Contains(args, "-follow")}
+func summarizeFind(args []string) summary {
+	sum := summary{looks: true, sure: true}
+	follows := slices.Contains(args, "-L") || slices.Contains(args, "-follow")
+	like := subject{role: listsNames, deep: true, follows: follows}
 	for len(args) > 0 && strings.IndexAny(args[0], "-(!") != 0 {
-		g.see(like, args[0])
+		sum.addSubjects(like, args[0])
 		args = args[1:]
 	}
-	if len(g.sights) == 0 {
-		g.see(like, ".")
+	if len(sum.subjects) == 0 {
+		sum.addSubjects(like, ".")
 	}
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
@@ -31,23 +33,26 @@ func glanceAtFind(args []string) glance {
 		case among(findValued, arg):
 			i++
 		case among(findChanges, arg):
-			return glance{}
+			return summary{}
 		case arg == "-exec" || arg == "-execdir":
-			length := slices.IndexFunc(args[i+1:], func(word string) bool { return word == ";" || word == "+" })
+			length := slices.IndexFunc(args[i+1:], endsExec)
 			if length < 0 {
-				return glance{}
+				return summary{}
 			}
-			g = g.running(filled(args[i+1:i+1+length], "{}"))
+			sum = sum.running(withUnknown(args[i+1:i+1+length], "{}"))
 			i += length + 1
 		default:
-			g.sure = false
-			g.see(like, arg) // After -L the folders are still to come.
+			sum.sure = false
+			sum.addSubjects(like, arg) // After -L the folders are still to come.
 		}
 	}
-	return g
+	return sum
 }
 
-func glanceAtXargs(args []string) glance {
+// endsExec tells whether a word ends the command after find's -exec.
+func endsExec(word string) bool { return word == ";" || word == "+" }
+
+func summarizeXargs(args []string) summary {
 	const options = "-0rtx -ILPdns= --null --no-run-if-empty --max-args= --max-procs= --delimiter="
 	var a arguments
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
@@ -57,18 +62,18 @@ func glanceAtXargs(args []string) glance {
 		}
 		args = args[1:]
 	}
-	g := glance{looks: !a.unknown}
+	sum := summary{looks: !a.unknown}
 	if marks := a.values("-I"); len(marks) > 0 {
-		return g.running(filled(args, marks[0]))
+		return sum.running(withUnknown(args, marks[0]))
 	}
 	if len(args) == 0 {
-		return g
+		return sum
 	}
-	return g.running(append(slices.Clone(args), rule.Unknown))
+	return sum.running(append(slices.Clone(args), rule.Unknown))
 }
 
-// filled marks where find or xargs puts a name into a command.
-func filled(words []string, mark string) []string {
+// withUnknown marks where find or xargs puts a name into a command.
+func withUnknown(words []string, mark string) []string {
 	words = slices.Clone(words)
 	for i, word := range words {
 		words[i] = strings.ReplaceAll(word, mark, rule.Unknown)
@@ -77,10 +82,14 @@ func filled(words []string, mark string) []string {
 }
 
 // running adds a command that this one runs.
-func (g glance) running(words []string) glance {
-	var inner glance
+func (sum summary) running(words []string) summary {
+	var inner summary
 	if len(words) > 0 && words[0] != "xargs" && words[0] != "find" { // A long chain of them would be costly.
-		inner = glanceAt(words)
+		inner = summarize(words)
 	}
-	return glance{looks: g.looks && inner.looks, sights: append(g.sights, inner.sights...), scripts: append(g.scripts, inner.scripts...)}
+	return summary{
+		looks:    sum.looks && inner.looks,
+		subjects: append(sum.subjects, inner.subjects...),
+		scripts:  append(sum.scripts, inner.scripts...),
+	}
 }

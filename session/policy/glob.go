@@ -9,7 +9,8 @@ import (
 	"agentls/internal/base/rule"
 )
 
-// glob returns what a pattern matches from a folder, as bash would name it. If that is too much to tell, the last name is rule.Unknown.
+// glob returns what a pattern matches from a folder, as bash would name it.
+// If that takes too much reading, it returns rule.Unknown.
 func glob(dir, pattern string) []string {
 	found, read := []string{""}, 0
 	for part := range strings.SplitAfterSeq(pattern, "/") {
@@ -20,7 +21,8 @@ func glob(dir, pattern string) []string {
 			names := []string{name}
 			if (field{name, part}).isGlob() {
 				entries, _ := os.ReadDir(under(dir, start)) // The shell finds nothing there either.
-				if read += 1 + len(entries); read > 5*maxOperands {
+				read += 1 + len(entries)
+				if read > 5*maxOperands {
 					return []string{rule.Unknown}
 				}
 				names = matching(part, entries)

@@ -34,8 +34,7 @@ func (j judge) granted(c command) bool {
 	plain := c.plain()
 	covers := func(words []string) bool {
 		joined := rule.Join(words)
-		_, found := j.allow.find(Shell, func(r rule.Rule) bool { return r.Words.Matches(joined) && !overreaches(r, words) })
-		return found
+		return j.allow.has(Shell, func(r rule.Rule) bool { return r.Words.Matches(joined) && !overreaches(r, words) })
 	}
 	if covers(c.words()) || covers(plain.words()) {
 		return true
@@ -47,7 +46,8 @@ func (j judge) granted(c command) bool {
 	})
 }
 
-// overreaches tells whether a rule for one routine goal would cover another by its wildcard, as shell(mvn test *) would `mvn test deploy`.
+// overreaches tells whether the wildcard in a rule for one routine goal would cover another goal,
+// as shell(mvn test *) would cover `mvn test deploy`.
 func overreaches(r rule.Rule, words []string) bool {
 	i := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
 	if i < 0 {
@@ -66,7 +66,8 @@ func overreaches(r rule.Rule, words []string) bool {
 	return false
 }
 
-// routines returns the starts of the command that may be granted with any arguments: one, or one for each goal of a build tool.
+// routines returns the starts of the command that may be granted with any arguments.
+// A build tool has one for each goal, and any other routine command has one.
 func (c command) routines() [][]string {
 	if len(c.args) == 0 {
 		return nil
@@ -90,7 +91,8 @@ func afterRoutine(args []string) (rest []string, found bool) {
 	if len(words) < 2 {
 		return nil, false
 	}
-	if rest, ok := afterAny(scriptRunners, words); ok && len(rest) > 0 && !strings.HasPrefix(rest[0], "-") && !publishes(rest[0]) {
+	rest, ok := afterAny(scriptRunners, words)
+	if ok && len(rest) > 0 && !strings.HasPrefix(rest[0], "-") && !publishes(rest[0]) {
 		return rest[1:], true
 	}
 	if rest, ok := afterAny(mixedRunners, words); ok && len(rest) > 0 && routineScript(rest[0]) {
@@ -100,7 +102,8 @@ func afterRoutine(args []string) (rest []string, found bool) {
 		return words[2:], true
 	}
 	if rest, ok := afterAny(launchers, words); ok {
-		if rest = afterOptions(leadingOptions[name], rest); len(rest) > 0 && !among(packageManagers, path.Base(rest[0])) {
+		rest = afterOptions(leadingOptions[name], rest)
+		if len(rest) > 0 && !among(packageManagers, path.Base(rest[0])) {
 			return afterRoutine(rest)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestGrantsCoverTheArgumentsOfTestsAndBuilds(t *testing.T) {
-	base := lookingPolicy(t)
+	base := lookingRules(t)
 	for _, c := range []struct{ approved, grants, covered, other string }{
 		{"pytest -q a.py", "pytest *", "timeout 60 pytest -k x", "pytests"},
 		{"timeout -k 5 1.5m pytest", "pytest *", "pytest a.py", "timeout 5 rm a"},
@@ -37,27 +37,27 @@ func TestGrantsCoverTheArgumentsOfTestsAndBuilds(t *testing.T) {
 		{"gradle build", "gradle build *", "gradle build -x test", "gradle build --scan"},
 		{"git add -A", "git add *,git commit *", "git add . && git commit -m \"$(cat <<'E'\nFix\nE\n)\"", "git push"},
 	} {
-		p := base
-		p.Allow = p.Judge(Action{Kind: Shell, Target: c.approved}).Grants
-		assert.Equal(t, "shell("+strings.ReplaceAll(c.grants, ",", "),shell(")+")", strings.Join(p.Allow, ","))
-		p.expect(t, Allow, c.approved, c.covered)
-		p.expect(t, Ask, c.other)
+		rules := base
+		rules.Allow = rules.Judge(Action{Kind: Shell, Target: c.approved}).Grants
+		assert.Equal(t, "shell("+strings.ReplaceAll(c.grants, ",", "),shell(")+")", strings.Join(rules.Allow, ","))
+		rules.expect(t, Allow, c.approved, c.covered)
+		rules.expect(t, Ask, c.other)
 	}
 }
 
 func TestWhatPublishesOrInterpretsIsGrantedAsWritten(t *testing.T) {
-	p := lookingPolicy(t)
+	rules := lookingRules(t)
 	for _, line := range []string{
 		"npm publish", "npm run deploy:prod", "pnpm run release", "yarn run node a.js", "yarn build-and-publish", "bun run a.ts", "npx tsx a.ts", "uv run python a.py",
 		"uv run a.py", "python -m http.server", "node -e 1", "cargo publish", "cargo run", "mvn clean deploy", "mvn -v", "mvn test exec:java", "./gradlew pub", "tox exec -- sh",
 	} {
-		p.Allow = nil
-		p.Allow = p.Judge(Action{Kind: Shell, Target: line}).Grants
-		assert.Equal(t, []string{"shell(" + line + ")"}, p.Allow)
-		p.expect(t, Allow, line)
+		rules.Allow = nil
+		rules.Allow = rules.Judge(Action{Kind: Shell, Target: line}).Grants
+		assert.Equal(t, []string{"shell(" + line + ")"}, rules.Allow)
+		rules.expect(t, Allow, line)
 	}
-	p.Allow = []string{"shell(mvn test *)"}
-	p.expect(t, Ask, "mvn test $GOAL", "mvn test clean")
-	p.Allow = []string{"shell(mvn *)"}
-	p.expect(t, Allow, "mvn test deploy")
+	rules.Allow = []string{"shell(mvn test *)"}
+	rules.expect(t, Ask, "mvn test $GOAL", "mvn test clean")
+	rules.Allow = []string{"shell(mvn *)"}
+	rules.expect(t, Allow, "mvn test deploy")
 }

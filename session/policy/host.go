@@ -29,11 +29,14 @@ func (j judge) host(target string) Verdict {
 		return verdict
 	}
 	names := []string{host.Name}
-	if i := slices.IndexFunc(registries, func(names []string) bool { return slices.Contains(names, host.Name) }); i >= 0 {
-		names = registries[i]
+	for _, registry := range registries {
+		if slices.Contains(registry, host.Name) {
+			names = registry
+		}
 	}
 	for _, name := range names {
-		if _, ok := j.allow.find(Net, func(r rule.Rule) bool { return r.Host.Matches(rule.Host{Name: name, Port: host.Port}) }); ok {
+		sibling := rule.Host{Name: name, Port: host.Port}
+		if j.allow.has(Net, func(r rule.Rule) bool { return r.Host.Matches(sibling) }) {
 			return allowed()
 		}
 	}
@@ -42,8 +45,8 @@ func (j judge) host(target string) Verdict {
 
 // Reaches tells whether a connection may go to the address that a host's name has led to. One
 // that is not public needs an allow rule that names it, so that no name can be pointed there.
-func (p Rules) Reaches(address netip.AddrPort, public bool) Verdict {
-	j, err := newJudge(p)
+func (rs Rules) Reaches(address netip.AddrPort, public bool) Verdict {
+	j, err := newJudge(rs)
 	if err != nil {
 		return refuse("%v", err)
 	}
@@ -55,15 +58,16 @@ func (p Rules) Reaches(address netip.AddrPort, public bool) Verdict {
 	if r, ok := j.deny.find(Net, named); ok {
 		return refuse("connecting to %s is denied by the rule %s", names[0].Name, r)
 	}
-	if _, ok := j.allow.find(Net, named); !ok && !public {
-		return refuse("%s is on the user's own machine or network, which needs the allow rule net(%s) in the settings", address.Addr(), names[0])
+	if !public && !j.allow.has(Net, named) {
+		return refuse("%s is on the user's own machine or network, which needs the allow rule net(%s) in the settings",
+			address.Addr(), names[0])
 	}
 	return allowed()
 }
 
 // LocalPorts returns the ports of the person's localhost that allow rules name.
-func (p Rules) LocalPorts() (ports []int) {
-	allow, _ := parseRules(p.Allow) // Judge refuses every action then.
+func (rs Rules) LocalPorts() (ports []int) {
+	allow, _ := parseRules(rs.Allow) // Judge refuses every action then.
 	for _, r := range allow {
 		if r.Kind == Net && r.Host.Port != 0 && r.Host.IsLoopback() {
 			ports = append(ports, r.Host.Port)
@@ -73,8 +77,7 @@ func (p Rules) LocalPorts() (ports []int) {
 }
 
 // DeniesHosts tells whether any deny rule is about the network.
-func (p Rules) DeniesHosts() bool {
-	deny, _ := parseRules(p.Deny) // Judge refuses every action then.
-	_, found := deny.find(Net, func(rule.Rule) bool { return true })
-	return found
+func (rs Rules) DeniesHosts() bool {
+	deny, _ := parseRules(rs.Deny) // Judge refuses every action then.
+	return deny.has(Net, anyRule)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestRulesOnHosts(t *testing.T) {
-	p := Rules{
+	rules := Rules{
 		Mode: state.ModeEdit, Allow: []string{"net(*.Example.com)", "net(a.org:443)", "net([2001:db8::1]:80)"},
 		Ask: []string{"net(ask.example.com)"}, Deny: []string{"net(no.example.com.)"},
 	}
@@ -20,11 +20,11 @@ func TestRulesOnHosts(t *testing.T) {
 		"a.org:443": Allow, "a.org:22": Ask, "[2001:db8:0::1]:80": Allow, "ask.example.com:443": Ask, "NO.example.com:443": Deny,
 		"a.org\x1b[2J:443": Deny, "*:443": Deny, "a.org:0": Deny,
 	} {
-		assert.Equal(t, want, p.Judge(Action{Kind: Net, Target: host}).Decision, host)
+		assert.Equal(t, want, rules.Judge(Action{Kind: Net, Target: host}).Decision, host)
 	}
-	assert.Equal(t, []string{"net(pypi.org)"}, p.Judge(Action{Kind: Net, Target: "files.pythonhosted.org:443"}).Grants)
-	p.Allow = []string{"net(pypi.org)"}
-	assert.Equal(t, Allow, p.Judge(Action{Kind: Net, Target: "files.pythonhosted.org:443"}).Decision)
+	assert.Equal(t, []string{"net(pypi.org)"}, rules.Judge(Action{Kind: Net, Target: "files.pythonhosted.org:443"}).Grants)
+	rules.Allow = []string{"net(pypi.org)"}
+	assert.Equal(t, Allow, rules.Judge(Action{Kind: Net, Target: "files.pythonhosted.org:443"}).Decision)
 
 	for _, text := range []string{"net(https://a.org)", "net(a.org/path)", "net(a*.org)", "net(*a.org)", "net(10.0.0.0/8)", "net(a.org:http)"} {
 		_, err := rule.Parse(text)
@@ -33,7 +33,7 @@ func TestRulesOnHosts(t *testing.T) {
 }
 
 func TestADeniedAddressIsNotReachedUnderAnyName(t *testing.T) {
-	p := Rules{Allow: []string{"net(*)"}, Deny: []string{"net(203.0.113.7)"}}
-	assert.Equal(t, Deny, p.Reaches(netip.MustParseAddrPort("203.0.113.7:443"), true).Decision)
-	assert.Equal(t, Allow, p.Reaches(netip.MustParseAddrPort("203.0.113.8:443"), true).Decision)
+	rules := Rules{Allow: []string{"net(*)"}, Deny: []string{"net(203.0.113.7)"}}
+	assert.Equal(t, Deny, rules.Reaches(netip.MustParseAddrPort("203.0.113.7:443"), true).Decision)
+	assert.Equal(t, Allow, rules.Reaches(netip.MustParseAddrPort("203.0.113.8:443"), true).Decision)
 }

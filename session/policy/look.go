@@ -9,9 +9,9 @@ import (
 	"agentls/internal/base/rule"
 )
 
-// A view is the glance at a command in one of the folders that it may run in, with its globs expanded.
+// A view is a command's summary for one of the folders that it may run in, with its globs expanded.
 type view struct {
-	glance
+	summary
 	dir string
 }
 
@@ -19,30 +19,32 @@ type view struct {
 func (j judge) views(c command, line effects) (views []view) {
 	for _, dir := range c.dirs {
 		e := expander{home: j.Home, dir: dir, env: j.Env, variables: line.variables}
-		v := view{glance: c.glance(&e), dir: dir}
+		v := view{summary: c.summarize(&e), dir: dir}
 		v.sure = v.sure && known(dir)
 		views = append(views, v)
 	}
 	return views
 }
 
-// glance looks at a command as the line has it.
-func (c command) glance(e *expander) glance {
+// summarize expands a command's variables and globs first.
+func (c command) summarize(e *expander) summary {
 	plain := c.plain()
 	if len(plain.args) == 0 || among("export local declare", plain.args[0]) {
 		// A variable that is not in capitals means nothing to any program.
-		return glance{looks: all(plain.words(), func(word string) bool { return !steers(word, e, len(plain.args) > 0) })}
+		exported := len(plain.args) > 0
+		return summary{looks: all(plain.words(), func(word string) bool { return !steers(word, e, exported) })}
 	}
-	var g glance
+	var sum summary
 	if len(c.source) == len(c.args) {
-		g = glanceAtFields(plain.args[0], e.fields(c.source[len(c.args)-len(plain.args)+1:]), e)
+		arguments := c.source[len(c.args)-len(plain.args)+1:]
+		sum = summarizeFields(plain.args[0], e.fields(arguments), e)
 	} else {
-		g = glanceAt(plain.args).unsure()
+		sum = summarize(plain.args).unsure()
 	}
 	if len(plain.assignments) > 0 { // What it names is still read.
-		g.looks, g.sure = false, false
+		sum.looks, sum.sure = false, false
 	}
-	return g
+	return sum
 }
 
 // steers tells whether an assignment could change what the line's commands do.
@@ -54,7 +56,7 @@ func steers(assignment string, e *expander, exported bool) bool {
 	return exported || among("PATH HOME IFS CDPATH PWD GLOBIGNORE", name) || e.env.Get(name) != ""
 }
 
-func glanceAtFields(name string, fields []field, e *expander) glance {
+func summarizeFields(name string, fields []field, e *expander) summary {
 	if name == "cd" && len(fields) == 0 {
 		fields = []field{quoted(e.home)}
 	}
@@ -62,34 +64,37 @@ func glanceAtFields(name string, fields []field, e *expander) glance {
 	for _, f := range fields {
 		words = append(words, f.text)
 	}
-	g := glanceAt(words)
-	g.sure = g.sure && !e.guessed && (name != "cd" || e.env.Get("CDPATH") == "")
+	sum := summarize(words)
+	sum.sure = sum.sure && !e.guessed && (name != "cd" || e.env.Get("CDPATH") == "")
 	for _, f := range fields {
-		if g.looks && f.isGlob() && known(f.text) {
-			g.expand(f, e.dir, name)
+		if sum.looks && f.isGlob() && known(f.text) {
+			sum.expand(f, e.dir, name)
 		}
 	}
-	return g
+	return sum
 }
 
-// expand adds what a glob matches. A match that is an option, or that pushes a word into another's place, changes what the command means.
-func (g *glance) expand(f field, dir, program string) {
+// expand adds what a glob matches. A match that is an option, or that pushes
+// a word into another's place, changes what the command means.
+func (sum *summary) expand(f field, dir, program string) {
 	if dir == "" { // There is no folder to look in.
-		g.sure = g.sure && strings.IndexAny(f.text, "*?[-") != 0 && programs[program].accepts == nil
+		sum.sure = sum.sure && strings.IndexAny(f.text, "*?[-") != 0 && programs[program].accepts == nil
 		return
 	}
-	g.globbed = true
+	sum.globbed = true
 	matches := glob(dir, f.pattern)
-	like, operand := sight{role: readsContent}, false
-	if i := slices.IndexFunc(g.sights, func(s sight) bool { return s.name == f.text || s.name == under(".", f.text) }); i >= 0 {
-		like, operand = g.sights[i], !strings.Contains(f.text, "**") && programs[program].accepts == nil && program != "cd"
+	like, operand := subject{role: readsContent}, false
+	isTheGlob := func(s subject) bool { return s.name == f.text || s.name == under(".", f.text) }
+	if i := slices.IndexFunc(sum.subjects, isTheGlob); i >= 0 {
+		like = sum.subjects[i]
+		operand = !strings.Contains(f.text, "**") && programs[program].accepts == nil && program != "cd"
 	}
 	if like.role == printsText {
 		like.role = listsNames
 	}
-	g.see(like, matches...)
+	sum.addSubjects(like, matches...)
 	harmless := func(name string) bool { return operand && known(name) && strings.IndexAny(name, "-(!") != 0 }
-	g.sure = g.sure && all(matches, harmless) && !strings.Contains(f.text, "**")
+	sum.sure = sum.sure && all(matches, harmless) && !strings.Contains(f.text, "**")
 }
 
 // inputViews returns the views of a redirection from a file.
@@ -139,6 +144,6 @@ func OnlyReads(line string) bool {
 		}
 		plain := c.plain()
 		inert := len(plain.assignments) == 0 && len(plain.args) > 0 && programs[plain.args[0]].inert
-		return inert || c.glance(&expander{}).sure
+		return inert || c.summarize(&expander{}).sure
 	})
 }

@@ -23,46 +23,46 @@ func write(t testing.TB, dir string, files map[string]string) {
 	}
 }
 
-func (p Rules) git(t testing.TB, args ...string) {
+func (rules Rules) git(t testing.TB, args ...string) {
 	t.Helper()
 	git := exec.Command("git", args...)
-	git.Dir, git.Env = p.Root, p.Env
+	git.Dir, git.Env = rules.Root, rules.Env
 	out, err := git.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 }
 
 // bash returns what a line prints, even if it fails.
-func (p Rules) bash(line string) string {
+func (rules Rules) bash(line string) string {
 	bash := exec.Command("bash", "-c", line)
-	bash.Dir, bash.Env = p.Root, p.Env
+	bash.Dir, bash.Env = rules.Root, rules.Env
 	out, _ := bash.CombinedOutput()
 	return string(out)
 }
 
-// lookingPolicy has no rules. Its workspace is a repository with an untracked .env, in a home folder with other files.
-func lookingPolicy(t testing.TB) Rules {
+// lookingRules has no rules. Its workspace is a repository with an untracked .env, in a home folder with other files.
+func lookingRules(t testing.TB) Rules {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	p := Rules{Root: filepath.Join(home, "work"), Home: home, Mode: state.ModeAsk}
-	p.Env = environ.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "NOTES=" + home + "/notes"}
+	rules := Rules{Root: filepath.Join(home, "work"), Home: home, Mode: state.ModeAsk}
+	rules.Env = environ.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "NOTES=" + home + "/notes"}
 	write(t, home, map[string]string{
 		"work/a.go": "", "work/b.go": "", "work/sub/c.go": "", "work/private/plan.txt": "", "work/.env": "TOKEN=dummy-4f9a8b7c6d5e # x\n",
 		"notes/diary.txt": "", ".ssh/id_ed25519": "", "go/pkg/mod/m/m.go": "", "venv/lib/site-packages/p.py": "",
 	})
-	require.NoError(t, os.Mkdir(filepath.Join(p.Root, "links"), 0o700))
-	require.NoError(t, os.Symlink("../../notes", filepath.Join(p.Root, "links/notes")))
-	require.NoError(t, os.Symlink("../.env", filepath.Join(p.Root, "links/settings")))
-	p.git(t, "init", "-q")
-	p.git(t, "add", "a.go", "b.go", "sub", "private")
-	return p
+	require.NoError(t, os.Mkdir(filepath.Join(rules.Root, "links"), 0o700))
+	require.NoError(t, os.Symlink("../../notes", filepath.Join(rules.Root, "links/notes")))
+	require.NoError(t, os.Symlink("../.env", filepath.Join(rules.Root, "links/settings")))
+	rules.git(t, "init", "-q")
+	rules.git(t, "add", "a.go", "b.go", "sub", "private")
+	return rules
 }
 
-// boxed expects that lines run in the read-only sandbox, or that they do not.
-func (p Rules) boxed(t *testing.T, want bool, lines ...string) {
+// sandboxed expects that lines run in the read-only sandbox, or that they do not.
+func (rules Rules) sandboxed(t *testing.T, want bool, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
-		verdict := p.Judge(Action{Kind: Shell, Target: line, ReadOnly: true})
-		assert.Equal(t, want, verdict.Looks, "%.80q in %s: %s", line, p.Mode, verdict.Reason)
+		verdict := rules.Judge(Action{Kind: Shell, Target: line, ReadOnly: true})
+		assert.Equal(t, want, verdict.Looks, "%.80q in %s: %s", line, rules.Mode, verdict.Reason)
 		assert.True(t, !verdict.Looks || verdict.Decision == Allow, line)
 	}
 }
@@ -104,34 +104,34 @@ var changingLines = []string{
 }
 
 func TestLookingIsFree(t *testing.T) {
-	p := lookingPolicy(t)
-	for _, p.Mode = range []state.Mode{state.ModeAsk, state.ModePlan} {
-		p.boxed(t, true, slices.Concat(sureLines, seemingLines)...)
-		p.boxed(t, false, slices.Concat(changingLines, touchingLines, opaqueLines)...)
+	rules := lookingRules(t)
+	for _, rules.Mode = range []state.Mode{state.ModeAsk, state.ModePlan} {
+		rules.sandboxed(t, true, slices.Concat(sureLines, seemingLines)...)
+		rules.sandboxed(t, false, slices.Concat(changingLines, touchingLines, opaqueLines)...)
 	}
 }
 
 func TestWithoutASandboxOnlyWhatIsSureIsFree(t *testing.T) {
-	p := lookingPolicy(t)
-	p.expect(t, Allow, sureLines...)
-	p.expect(t, Ask, slices.Concat(seemingLines, changingLines, touchingLines, opaqueLines)...)
-	p.expect(t, Ask, "sort --compress-prog=x a.go", "sort --o=out a.go", "wc --files0-from=a.go", "[ -v 'a[$(touch m)]' ]", "git log --format=%GG", "git log --show-signature",
+	rules := lookingRules(t)
+	rules.expect(t, Allow, sureLines...)
+	rules.expect(t, Ask, slices.Concat(seemingLines, changingLines, touchingLines, opaqueLines)...)
+	rules.expect(t, Ask, "sort --compress-prog=x a.go", "sort --o=out a.go", "wc --files0-from=a.go", "[ -v 'a[$(touch m)]' ]", "git log --format=%GG", "git log --show-signature",
 		"git diff --no-index . sub", "diff . sub", "grep -R x links", "find -L links", "rg -L x links", "rg -uu x", "rg -g '.e*' x", "rg -t sh x", "grep -r --include=* x .",
 		"grep .* a.go", "cat sub/**/*.go", "cd - && ls", "cd && ls", "cat $F", "cat < $NOTES/diary.txt", "cat < /etc/hosts", "head a.go -n .env")
 
-	write(t, p.Root, map[string]string{"--pre=x": "", ".gitignore": "\ufeff!.env\r\n"})
-	p.expect(t, Ask, "rg x *", "rg x")
-	p.expect(t, Allow, "rg x ./*.go")
-	assert.Equal(t, Ask, p.Judge(Action{Kind: Shell, Target: "cat a.go,.env", OtherShell: true}).Decision)
+	write(t, rules.Root, map[string]string{"--pre=x": "", ".gitignore": "\ufeff!.env\r\n"})
+	rules.expect(t, Ask, "rg x *", "rg x")
+	rules.expect(t, Allow, "rg x ./*.go")
+	assert.Equal(t, Ask, rules.Judge(Action{Kind: Shell, Target: "cat a.go,.env", OtherShell: true}).Decision)
 }
 
 func TestWhatIsSureChangesNothingAndShowsNoSecret(t *testing.T) {
-	p := lookingPolicy(t)
-	files := func() string { return p.bash(`find .. -name .git -prune -o -type f -exec cksum {} +`) }
-	require.Contains(t, p.bash("grep -r x ."), "dummy-4f9a")
+	rules := lookingRules(t)
+	files := func() string { return rules.bash(`find .. -name .git -prune -o -type f -exec cksum {} +`) }
+	require.Contains(t, rules.bash("grep -r x ."), "dummy-4f9a")
 	before := files()
 	for _, line := range sureLines {
-		assert.NotContains(t, p.bash(line), "dummy-4f9a", line)
+		assert.NotContains(t, rules.bash(line), "dummy-4f9a", line)
 	}
 	assert.Equal(t, before, files())
 }
@@ -140,47 +140,47 @@ func TestGitRunsNoProgramOfARepositorysUnasked(t *testing.T) {
 	for name, text := range map[string]string{
 		".git/config": "[core]\r\n\tFSMonitor = ./x\r\n", ".git/config.worktree": "[diff] external=./x", ".git/hooks/post-index-change": "", "sub/HEAD": "",
 	} {
-		p := lookingPolicy(t)
-		p.expect(t, Allow, "cd sub && git status")
-		write(t, p.Root, map[string]string{name: text})
-		p.expect(t, Ask, "cd sub && git status", "git -C sub diff")
+		rules := lookingRules(t)
+		rules.expect(t, Allow, "cd sub && git status")
+		write(t, rules.Root, map[string]string{name: text})
+		rules.expect(t, Ask, "cd sub && git status", "git -C sub diff")
 	}
-	p := lookingPolicy(t)
-	p.Mode = state.ModeEdit
-	p.git(t, "config", "branch.external.remote", "origin")
-	p.git(t, "config", "core.hooksPath", ".husky/_")
-	p.expect(t, Allow, "git diff > changes.patch")
-	p.expect(t, Ask, "echo x > sub/HEAD; git -C sub status", "echo x > ./--pre=sh; rg x *.go*", "echo '!.env' > .ignore; rg x")
+	rules := lookingRules(t)
+	rules.Mode = state.ModeEdit
+	rules.git(t, "config", "branch.external.remote", "origin")
+	rules.git(t, "config", "core.hooksPath", ".husky/_")
+	rules.expect(t, Allow, "git diff > changes.patch")
+	rules.expect(t, Ask, "echo x > sub/HEAD; git -C sub status", "echo x > ./--pre=sh; rg x *.go*", "echo '!.env' > .ignore; rg x")
 }
 
 func TestRulesHoldForCommandsThatLook(t *testing.T) {
-	p := lookingPolicy(t)
-	p.Deny, p.Ask = []string{"shell(git log *)"}, []string{"shell(wc *)"}
-	p.boxed(t, false, "git log", "ls | wc -l", "ls | xargs wc")
-	p.expect(t, Deny, "git log")
-	p.expect(t, Ask, "ls | wc -l")
+	rules := lookingRules(t)
+	rules.Deny, rules.Ask = []string{"shell(git log *)"}, []string{"shell(wc *)"}
+	rules.sandboxed(t, false, "git log", "ls | wc -l", "ls | xargs wc")
+	rules.expect(t, Deny, "git log")
+	rules.expect(t, Ask, "ls | wc -l")
 }
 
 func TestOnlyThePartThatChangesNeedsAGrant(t *testing.T) {
 	const line = `cd sub && go test ./... 2>&1 | grep -v ok | tail -20; echo "exit $?"`
-	p := lookingPolicy(t)
-	p.Allow = p.Judge(Action{Kind: Shell, Target: line}).Grants
-	assert.Equal(t, []string{"shell(go test *)"}, p.Allow)
-	p.boxed(t, false, line)
-	p.expect(t, Allow, line)
+	rules := lookingRules(t)
+	rules.Allow = rules.Judge(Action{Kind: Shell, Target: line}).Grants
+	assert.Equal(t, []string{"shell(go test *)"}, rules.Allow)
+	rules.sandboxed(t, false, line)
+	rules.expect(t, Allow, line)
 }
 
 func TestExpansionIsBounded(t *testing.T) {
 	many := func(name string) string { return strings.Repeat("$"+name, 5000) }
-	lookingPolicy(t).expect(t, Ask, "a=$a$a; cat $a", "a="+many("b")+"; b="+many("c")+"; c="+many("a")+"; cat "+many("a"), "cat {1..999999999}", "cat "+strings.Repeat("{a,b}", 500))
+	lookingRules(t).expect(t, Ask, "a=$a$a; cat $a", "a="+many("b")+"; b="+many("c")+"; c="+many("a")+"; cat "+many("a"), "cat {1..999999999}", "cat "+strings.Repeat("{a,b}", 500))
 }
 
 func BenchmarkLooking(b *testing.B) {
-	p := lookingPolicy(b)
+	rules := lookingRules(b)
 	for name, readOnly := range map[string]bool{"sandbox": true, "none": false} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				p.Judge(Action{Kind: Shell, Target: "cd sub && git status && grep -rn x . | head", ReadOnly: readOnly})
+				rules.Judge(Action{Kind: Shell, Target: "cd sub && git status && grep -rn x . | head", ReadOnly: readOnly})
 			}
 		})
 	}

@@ -12,9 +12,9 @@ type option struct{ name, value string }
 type arguments struct {
 	options  []option
 	operands []string
-	// strays are words that may be files too: the values of unknown options, and values
+	// maybeFiles are words that may be files too: the values of unknown options, and values
 	// after the first operand, where BSD's programs no longer look for options.
-	strays []string
+	maybeFiles []string
 	// unknown tells that an option is not in the list.
 	unknown bool
 }
@@ -27,7 +27,8 @@ func lookUp(list, name string) (found, valued bool) {
 	}
 	for entry := range strings.FieldsSeq(list) {
 		entry, valued := strings.CutSuffix(entry, "=")
-		if long && entry == name || !long && entry[0] == '-' && entry[1] != '-' && strings.Contains(entry[1:], name[1:]) {
+		isShortRun := strings.HasPrefix(entry, "-") && !strings.HasPrefix(entry, "--")
+		if long && entry == name || !long && isShortRun && strings.Contains(entry[1:], name[1:]) {
 			return true, valued
 		}
 	}
@@ -51,7 +52,7 @@ func parseArguments(list string, words []string) (a arguments) {
 			i++
 			a.options[len(a.options)-1].value = words[i]
 			if len(a.operands) > 0 {
-				a.strays = append(a.strays, words[i])
+				a.maybeFiles = append(a.maybeFiles, words[i])
 			}
 		}
 	}
@@ -66,7 +67,7 @@ func (a *arguments) add(list, word string) (wantsValue bool) {
 		a.options = append(a.options, option{name, value})
 		a.unknown = a.unknown || !found
 		if !found && attached {
-			a.strays = append(a.strays, value)
+			a.maybeFiles = append(a.maybeFiles, value)
 		}
 		return valued && !attached
 	}
@@ -95,7 +96,7 @@ func (a arguments) values(list string) (values []string) {
 	return values
 }
 
-// afterAny returns what follows the words of an entry, in a list that commas part.
+// afterAny finds an entry of a comma-separated list that words start with, and returns the words after it.
 func afterAny(list string, words []string) (rest []string, found bool) {
 	for entry := range strings.SplitSeq(list, ",") {
 		if prefix := strings.Fields(entry); len(prefix) <= len(words) && slices.Equal(prefix, words[:len(prefix)]) {
@@ -105,5 +106,5 @@ func afterAny(list string, words []string) (rest []string, found bool) {
 	return nil, false
 }
 
-// among tells whether a word is in a list that blanks part.
+// among tells whether a word is in a space-separated list.
 func among(list, word string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -9,7 +9,8 @@ import (
 
 // plain returns a command without what only limits its time or changes how its output looks.
 func (c command) plain() command {
-	assignments, args := slices.DeleteFunc(slices.Clone(c.assignments), quietAssignment), c.args
+	assignments := slices.DeleteFunc(slices.Clone(c.assignments), quietAssignment)
+	args := c.args
 	for len(args) > 1 {
 		rest := afterLauncher(args)
 		if len(rest) == 0 || strings.HasPrefix(rest[0], "-") || strings.Contains(rest[0], "=") {
@@ -28,7 +29,7 @@ func afterLauncher(args []string) []string {
 	rest := args[1:]
 	switch args[0] {
 	case "timeout":
-		if len(rest) > 2 && (rest[0] == "-k" && isDuration(rest[1]) || rest[0] == "-s" && among("KILL TERM INT 9", rest[1])) {
+		if len(rest) > 2 && isTimeoutOption(rest[0], rest[1]) {
 			rest = rest[2:]
 		}
 		if isDuration(rest[0]) {
@@ -41,6 +42,10 @@ func afterLauncher(args []string) []string {
 		return rest
 	}
 	return nil
+}
+
+func isTimeoutOption(name, value string) bool {
+	return name == "-k" && isDuration(value) || name == "-s" && among("KILL TERM INT 9", value)
 }
 
 func isDuration(word string) bool {

@@ -43,7 +43,7 @@ type Action struct {
 // Rules is a session's mode and rules.
 type Rules struct {
 	Root, Home string
-	// Own lists the folders of agentls's own settings and data. An edit there could loosen the policy.
+	// Own lists the folders of agentls's own settings and data. An edit there could loosen the rules.
 	Own []string
 	// Env tells where programs keep their credentials, as CODEX_HOME does.
 	Env              environ.Env
@@ -66,10 +66,12 @@ type Verdict struct {
 	Decision Decision
 	// Reason tells why the action is not simply allowed, in words for the model or a person.
 	Reason string
+	// Why tells a person why they are asked. It is empty if the only cause is that no rule allows the action.
+	Why string
 	// Grants are narrow allow rules that together would allow an action that asks.
 	// There are none where no rule could, as when an ask rule overrides them.
 	Grants []string
-	// Looks tells that a ReadOnly command line is allowed because it only looks. It must then run in the read-only sandbox.
+	// Looks tells that a ReadOnly line is allowed because it only looks. It must then run in the read-only sandbox.
 	Looks bool
 }
 
@@ -77,21 +79,23 @@ type Verdict struct {
 func (v Verdict) AskedByRule() bool { return v.Decision == Ask && len(v.Grants) == 0 }
 
 // Denies reports whether an action is refused without asking.
-func (p Rules) Denies(action Action) bool { return p.Judge(action).Decision == Deny }
+func (rs Rules) Denies(action Action) bool { return rs.Judge(action).Decision == Deny }
 
 // Judge decides on an action.
-func (p Rules) Judge(action Action) Verdict {
-	j, err := newJudge(p)
+func (rs Rules) Judge(action Action) Verdict {
+	j, err := newJudge(rs)
 	if err != nil {
 		return refuse("%v", err)
 	}
 	var verdict Verdict
 	switch action.Kind {
-	case Read, Edit:
+	case Read:
 		j.masked = action.Masked
-		verdict = j.file(action.Kind, action.Target)
+		verdict = j.file(Read, action.Target)
+	case Edit:
+		verdict = j.edit(action.Target)
 	case Shell:
-		j.confined = action.Confined && p.Mode == state.ModeEdit
+		j.confined = action.Confined && rs.Mode == state.ModeEdit
 		j.readOnly, j.otherShell = action.ReadOnly, action.OtherShell
 		verdict = j.script(action.Target)
 	case Net:
@@ -99,35 +103,36 @@ func (p Rules) Judge(action Action) Verdict {
 	default:
 		verdict = j.tool(action.Target)
 	}
-	if verdict.Decision == Ask && p.Mode == state.ModeAuto {
+	if verdict.Decision == Ask && rs.Mode == state.ModeAuto {
 		return allowed()
 	}
 	return verdict
 }
 
-// judge is a Rules with its rules parsed.
+// judge is Rules once parsed, with what is known of the action at hand.
 type judge struct {
 	Rules
 	// root is Root with links resolved.
 	root             string
-	allow, ask, deny rules
+	allow, ask, deny ruleList
 	confined         bool
 	masked           bool
 	readOnly         bool
 	otherShell       bool
-	// ruled returns the files that rules keep from being read, and hidden adds the secret ones. Each searches once for a line.
-	ruled, hidden func() []string
+	// restrictedFiles returns the files that rules keep from being read, and hiddenFiles adds the secret ones.
+	// Each searches the disk at most once for a line.
+	restrictedFiles, hiddenFiles func() []string
 }
 
-func newJudge(p Rules) (j judge, err error) {
-	j = judge{Rules: p, root: workspace.RealPath(p.Root)}
-	if j.allow, err = parseRules(p.Allow); err != nil {
+func newJudge(rs Rules) (j judge, err error) {
+	j = judge{Rules: rs, root: workspace.RealPath(rs.Root)}
+	if j.allow, err = parseRules(rs.Allow); err != nil {
 		return j, err
 	}
-	if j.ask, err = parseRules(p.Ask); err != nil {
+	if j.ask, err = parseRules(rs.Ask); err != nil {
 		return j, err
 	}
-	j.deny, err = parseRules(p.Deny)
+	j.deny, err = parseRules(rs.Deny)
 	return j, err
 }
 
@@ -137,7 +142,7 @@ func (j judge) tool(name string) Verdict {
 	if verdict, ok := j.restricted(Tool, "the tool "+name, matches); ok {
 		return verdict
 	}
-	if _, ok := j.allow.find(Tool, matches); ok {
+	if j.allow.has(Tool, matches) {
 		return allowed()
 	}
 	return askFor("the tool "+name, rule.Rule{Kind: Tool, Pattern: rule.Quote([]string{name})})
@@ -149,7 +154,7 @@ func (j judge) restricted(kind Kind, what string, matches func(rule.Rule) bool) 
 		return refuse("%s is denied by the rule %s", what, r), true
 	}
 	if r, ok := j.ask.find(kind, matches); ok {
-		return askAlways("%s needs approval by the rule %s", what, r), true
+		return askBecause("%s needs approval by the rule %s", what, r), true
 	}
 	return Verdict{}, false
 }
@@ -157,17 +162,18 @@ func (j judge) restricted(kind Kind, what string, matches func(rule.Rule) bool) 
 // doubt is the verdict on what a deny rule may or may not cover. A person can
 // tell; in mode auto nobody is asked, and the rule must still hold.
 func (j judge) doubt(what string, r rule.Rule) Verdict {
-	verdict := askAlways("%s cannot be checked against the deny rule %s; write it out in plain words", what, r)
+	verdict := askBecause("%s cannot be checked against the deny rule %s", what, r)
+	verdict.Reason += "; write it out in plain words"
 	if j.Mode == state.ModeAuto {
-		verdict.Decision = Deny
+		return refuse("%s", verdict.Reason)
 	}
 	return verdict
 }
 
-type rules []rule.Rule
+type ruleList []rule.Rule
 
-func parseRules(texts []string) (parsed rules, err error) {
-	parsed = make(rules, len(texts))
+func parseRules(texts []string) (parsed ruleList, err error) {
+	parsed = make(ruleList, len(texts))
 	for i, text := range texts {
 		if parsed[i], err = rule.Parse(text); err != nil {
 			return nil, err
@@ -176,8 +182,8 @@ func parseRules(texts []string) (parsed rules, err error) {
 	return parsed, nil
 }
 
-func (rs rules) find(kind Kind, matches func(rule.Rule) bool) (rule.Rule, bool) {
-	for _, r := range rs {
+func (l ruleList) find(kind Kind, matches func(rule.Rule) bool) (rule.Rule, bool) {
+	for _, r := range l {
 		if r.Kind == kind && matches(r) {
 			return r, true
 		}
@@ -185,18 +191,32 @@ func (rs rules) find(kind Kind, matches func(rule.Rule) bool) (rule.Rule, bool) 
 	return rule.Rule{}, false
 }
 
+func (l ruleList) has(kind Kind, matches func(rule.Rule) bool) bool {
+	_, found := l.find(kind, matches)
+	return found
+}
+
+func anyRule(rule.Rule) bool { return true }
+
 func allowed() Verdict { return Verdict{Decision: Allow} }
 
 func refuse(format string, args ...any) Verdict {
 	return Verdict{Decision: Deny, Reason: fmt.Sprintf(format, args...)}
 }
 
-func askAlways(format string, args ...any) Verdict {
-	return Verdict{Decision: Ask, Reason: fmt.Sprintf(format, args...)}
+// askFor asks because nothing allows an action yet. The grants would allow it.
+func askFor(what string, grants ...rule.Rule) Verdict {
+	verdict := Verdict{Decision: Ask, Reason: what + " needs approval"}
+	for _, grant := range grants {
+		verdict.Grants = append(verdict.Grants, grant.String())
+	}
+	return verdict
 }
 
-func askFor(what string, grant rule.Rule) Verdict {
-	return Verdict{Decision: Ask, Reason: what + " needs approval", Grants: []string{grant.String()}}
+// askBecause asks whatever the allow rules say, and tells the person why.
+func askBecause(format string, args ...any) Verdict {
+	reason := fmt.Sprintf(format, args...)
+	return Verdict{Decision: Ask, Reason: reason, Why: strings.ToUpper(reason[:1]) + reason[1:]}
 }
 
 // and returns the verdict on doing both things: the stricter one, with the grants of both.

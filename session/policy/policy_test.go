@@ -14,8 +14,8 @@ import (
 	"agentls/session/state"
 )
 
-// newPolicy returns a policy on a workspace with a docs folder and links that lead in and out.
-func newPolicy(t testing.TB, mode state.Mode) Rules {
+// newRules returns rules on a workspace with a docs folder and links that lead in and out.
+func newRules(t testing.TB, mode state.Mode) Rules {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	root := filepath.Join(home, "work")
@@ -31,8 +31,8 @@ func newPolicy(t testing.TB, mode state.Mode) Rules {
 	return Rules{Root: root, Home: home, Mode: mode, Own: []string{filepath.Join(root, "dotfiles", "agentls")}}
 }
 
-func (p Rules) onFile(kind Kind, name string) Verdict {
-	return p.Judge(Action{Kind: kind, Target: p.Root + "/" + name})
+func (rules Rules) onFile(kind Kind, name string) Verdict {
+	return rules.Judge(Action{Kind: kind, Target: rules.Root + "/" + name})
 }
 
 func TestModes(t *testing.T) {
@@ -69,23 +69,23 @@ func TestModes(t *testing.T) {
 		{Shell, "ls (", [4]Decision{Ask, Ask, Ask, Allow}},
 		{Tool, "files_move", [4]Decision{Ask, Ask, Ask, Allow}},
 	} {
-		p := newPolicy(t, "")
+		rules := newRules(t, "")
 		for i, mode := range state.Modes() {
-			p.Mode = mode
+			rules.Mode = mode
 			action := Action{Kind: c.kind, Target: c.target}
 			if c.kind == Read || c.kind == Edit {
-				action.Target = p.Root + "/" + c.target
+				action.Target = rules.Root + "/" + c.target
 			}
-			assert.Equal(t, c.want[i], p.Judge(action).Decision, "%s %s in %s", c.kind, c.target, mode)
+			assert.Equal(t, c.want[i], rules.Judge(action).Decision, "%s %s in %s", c.kind, c.target, mode)
 		}
 	}
 }
 
 func TestAWildcardReachesNothingProtectedWhereverTheRepositoryLies(t *testing.T) {
 	top := t.TempDir() + "/.claude/worktrees/a"
-	p := Rules{Root: top + "/sub", Home: t.TempDir(), Mode: state.ModeAsk, Allow: []string{"edit(" + top + "/**)"}}
-	assert.Equal(t, Allow, p.Judge(Action{Kind: Edit, Target: p.Root + "/a.go"}).Decision)
-	assert.Equal(t, Ask, p.Judge(Action{Kind: Edit, Target: p.Root + "/.agentls/config.toml"}).Decision)
+	rules := Rules{Root: top + "/sub", Home: t.TempDir(), Mode: state.ModeAsk, Allow: []string{"edit(" + top + "/**)"}}
+	assert.Equal(t, Allow, rules.Judge(Action{Kind: Edit, Target: rules.Root + "/a.go"}).Decision)
+	assert.Equal(t, Ask, rules.Judge(Action{Kind: Edit, Target: rules.Root + "/.agentls/config.toml"}).Decision)
 }
 
 func TestDenyRulesOnFiles(t *testing.T) {
@@ -100,21 +100,21 @@ func TestDenyRulesOnFiles(t *testing.T) {
 		"../outside":   {[]string{"out/a"}, []string{"a"}},
 		"*.{pem,key}":  {[]string{"a.key"}, []string{"docs/a.key"}},
 	} {
-		p := newPolicy(t, "")
-		p.Deny, p.Allow = []string{"read(" + pattern + ")"}, []string{"read(/**)"}
-		for _, p.Mode = range state.Modes() {
+		rules := newRules(t, "")
+		rules.Deny, rules.Allow = []string{"read(" + pattern + ")"}, []string{"read(/**)"}
+		for _, rules.Mode = range state.Modes() {
 			for _, name := range c.covered {
-				assert.Equal(t, Deny, p.onFile(Read, name).Decision, "%s on %s", pattern, name)
+				assert.Equal(t, Deny, rules.onFile(Read, name).Decision, "%s on %s", pattern, name)
 			}
 			for _, name := range c.free {
-				assert.Equal(t, Allow, p.onFile(Read, name).Decision, "%s on %s", pattern, name)
+				assert.Equal(t, Allow, rules.onFile(Read, name).Decision, "%s on %s", pattern, name)
 			}
 		}
 	}
 }
 
 func TestAllowRulesOnFiles(t *testing.T) {
-	p := newPolicy(t, state.ModeAsk)
+	rules := newRules(t, state.ModeAsk)
 	for _, c := range []struct {
 		pattern, name string
 		want          Decision
@@ -131,54 +131,54 @@ func TestAllowRulesOnFiles(t *testing.T) {
 		{".mcp.json", ".mcp.json", Allow},
 		{"~/outside/**", "out/a", Allow},
 	} {
-		p.Allow = []string{"edit(" + c.pattern + ")"}
-		assert.Equal(t, c.want, p.onFile(Edit, c.name).Decision, "%s on %s", c.pattern, c.name)
+		rules.Allow = []string{"edit(" + c.pattern + ")"}
+		assert.Equal(t, c.want, rules.onFile(Edit, c.name).Decision, "%s on %s", c.pattern, c.name)
 	}
 }
 
 func TestPrecedence(t *testing.T) {
-	p := newPolicy(t, state.ModeEdit)
-	p.Allow, p.Ask = []string{"edit(**)", "shell(git *)", "tool(*)"}, []string{"edit(go.mod)", "shell(git push *)", "tool(db_*)"}
-	for _, action := range []Action{{Kind: Edit, Target: p.Root + "/go.mod"}, {Kind: Shell, Target: "make && git push"}, {Kind: Shell, Target: "git $VERB"}, {Kind: Tool, Target: "db_drop"}} {
-		p.Mode, p.Deny = state.ModeEdit, nil
-		verdict := p.Judge(action)
+	rules := newRules(t, state.ModeEdit)
+	rules.Allow, rules.Ask = []string{"edit(**)", "shell(git *)", "tool(*)"}, []string{"edit(go.mod)", "shell(git push *)", "tool(db_*)"}
+	for _, action := range []Action{{Kind: Edit, Target: rules.Root + "/go.mod"}, {Kind: Shell, Target: "make && git push"}, {Kind: Shell, Target: "git $VERB"}, {Kind: Tool, Target: "db_drop"}} {
+		rules.Mode, rules.Deny = state.ModeEdit, nil
+		verdict := rules.Judge(action)
 		assert.Equal(t, Ask, verdict.Decision, action)
 		assert.Empty(t, verdict.Grants, "an ask rule would override a grant")
-		p.Mode = state.ModeAuto
-		assert.Equal(t, Allow, p.Judge(action).Decision, action)
-		p.Deny = p.Ask
-		assert.Equal(t, Deny, p.Judge(action).Decision, action)
+		rules.Mode = state.ModeAuto
+		assert.Equal(t, Allow, rules.Judge(action).Decision, action)
+		rules.Deny = rules.Ask
+		assert.Equal(t, Deny, rules.Judge(action).Decision, action)
 	}
-	p.Mode, p.Deny = state.ModePlan, nil
-	assert.Equal(t, Deny, p.onFile(Edit, "a").Decision, "no rule allows an edit in plan mode")
+	rules.Mode, rules.Deny = state.ModePlan, nil
+	assert.Equal(t, Deny, rules.onFile(Edit, "a").Decision, "no rule allows an edit in plan mode")
 }
 
 func TestReasons(t *testing.T) {
-	p := newPolicy(t, state.ModePlan)
-	p.Deny = []string{"shell(rm *)", "read(**/.env)"}
-	assert.Equal(t, "`rm -r x` is denied by the rule shell(rm *)", p.Judge(Action{Kind: Shell, Target: "ls; rm -r x"}).Reason)
-	assert.Equal(t, "reading a/.env is denied by the rule read(**/.env)", p.onFile(Read, "a/.env").Reason)
-	assert.Equal(t, "writing to a is denied in plan mode, which changes no files", p.onFile(Edit, "a").Reason)
-	assert.Equal(t, "reading "+p.Home+"/outside/deep/a needs approval", p.onFile(Read, "out/a").Reason)
+	rules := newRules(t, state.ModePlan)
+	rules.Deny = []string{"shell(rm *)", "read(**/.env)"}
+	assert.Equal(t, "`rm -r x` is denied by the rule shell(rm *)", rules.Judge(Action{Kind: Shell, Target: "ls; rm -r x"}).Reason)
+	assert.Equal(t, "reading a/.env is denied by the rule read(**/.env)", rules.onFile(Read, "a/.env").Reason)
+	assert.Equal(t, "writing to a is denied in plan mode, which changes no files", rules.onFile(Edit, "a").Reason)
+	assert.Equal(t, "reading "+rules.Home+"/outside/deep/a needs approval", rules.onFile(Read, "out/a").Reason)
 }
 
 func TestABrokenRuleAllowsNothing(t *testing.T) {
-	p := newPolicy(t, state.ModeAuto)
-	p.Deny = []string{"shell(rm *"}
-	assert.Equal(t, Deny, p.Judge(Action{Kind: Shell, Target: "rm x"}).Decision)
+	rules := newRules(t, state.ModeAuto)
+	rules.Deny = []string{"shell(rm *"}
+	assert.Equal(t, Deny, rules.Judge(Action{Kind: Shell, Target: "rm x"}).Decision)
 }
 
 func TestAGrantCoversOneFile(t *testing.T) {
-	base := newPolicy(t, state.ModeAsk)
+	base := newRules(t, state.ModeAsk)
 	part := rapid.StringOfN(rapid.SampledFrom([]rune(`ab *?[]{},\~()!é`)), 1, 4, -1)
 	name := rapid.Map(rapid.SliceOfN(part, 1, 2), func(parts []string) string { return strings.Join(parts, "/") })
 	rapid.Check(t, func(t *rapid.T) {
-		p, prefix := base, rapid.SampledFrom([]string{"", "../", ".agentls/"}).Draw(t, "prefix")
+		rules, prefix := base, rapid.SampledFrom([]string{"", "../", ".agentls/"}).Draw(t, "prefix")
 		granted, other := prefix+name.Draw(t, "granted"), prefix+name.Draw(t, "other")
-		p.Allow = slices.Clone(p.onFile(Edit, granted).Grants)
-		require.Equal(t, Allow, p.onFile(Edit, granted).Decision, p.Allow)
+		rules.Allow = slices.Clone(rules.onFile(Edit, granted).Grants)
+		require.Equal(t, Allow, rules.onFile(Edit, granted).Decision, rules.Allow)
 		if other != granted {
-			require.Equal(t, Ask, p.onFile(Edit, other).Decision, p.Allow)
+			require.Equal(t, Ask, rules.onFile(Edit, other).Decision, rules.Allow)
 		}
 	})
 }

@@ -14,22 +14,39 @@ import (
 func Protected() []string {
 	return []string{
 		".git", ".agentls", ".mcp.json", ".envrc",
-		".vscode", ".idea", ".zed", ".helix", ".devcontainer", ".nvim.lua", ".nvimrc", ".exrc", ".lazy.lua", ".dir-locals.el",
+		".vscode", ".idea", ".zed", ".helix", ".devcontainer",
+		".nvim.lua", ".nvimrc", ".exrc", ".lazy.lua", ".dir-locals.el",
 		".claude", ".codex", ".gemini", ".cursor", ".opencode", "opencode.json", "opencode.jsonc",
 		".github/hooks", ".github/copilot", ".github/mcp.json",
 	}
 }
 
-// guarded tells whether a file is protected, at any depth, or lies in one of agentls's own folders.
-func (j judge) guarded(file string) bool {
+// edit judges a change to a file. Where the person is asked about a protected one, it tells them so.
+func (j judge) edit(path string) Verdict {
+	path = under(j.Root, path)
+	verdict := j.file(Edit, path)
+	if verdict.Decision == Ask && verdict.Why == "" && j.protects(path, workspace.RealPath(path)) {
+		verdict.Why = "This file is protected: a change to it can loosen the rules, or run code later"
+	}
+	return verdict
+}
+
+// protects tells whether a path is protected as it is written, or where its links lead.
+func (j judge) protects(written, target string) bool {
+	return j.isProtected(target) || j.isProtected(filepath.Clean(written))
+}
+
+// isProtected tells whether a file has a protected name, at any depth, or lies in one of agentls's own folders.
+func (j judge) isProtected(file string) bool {
 	folders := slices.Clone(j.Own)
 	for _, name := range Protected() {
-		if path := filepath.Join(j.root, name); isLink(path) || strings.Contains(name, "/") && isLink(filepath.Dir(path)) {
+		path := filepath.Join(j.root, name)
+		if isLink(path) || strings.Contains(name, "/") && isLink(filepath.Dir(path)) {
 			folders = append(folders, path) // What it leads to is protected too.
 		}
 	}
 	for _, folder := range folders {
-		if _, inside := workspace.Within(fold(workspace.RealPath(folder)), fold(file)); inside {
+		if workspace.Holds(fold(workspace.RealPath(folder)), fold(file)) {
 			return true
 		}
 	}

@@ -11,17 +11,17 @@ import (
 	"agentls/session/workspace"
 )
 
-// maxSights bounds the files that are judged one by one for a command.
-const maxSights = 2000
+// maxSubjects bounds the files that are judged one by one for a command.
+const maxSubjects = 2000
 
-// locate returns a sight's absolute path. Of a name that is partly computed it returns the folder that is written out.
-func (j judge) locate(dir string, s sight) (file string, exact bool) {
+// locate returns a subject's absolute path. Of a partly computed name it returns the folder that is written out.
+func (j judge) locate(dir string, s subject) (file string, exact bool) {
 	exact = known(dir)
 	if !exact {
 		dir = j.Root // Each cd is judged on its own.
 	}
 	if s.repository != "" {
-		dir, _ = j.locate(dir, sight{name: s.repository})
+		dir, _ = j.locate(dir, subject{name: s.repository})
 		dir = workspace.Top(workspace.RealPath(dir))
 	}
 	if start, _, computed := strings.Cut(s.name, rule.Unknown); computed {
@@ -30,8 +30,8 @@ func (j judge) locate(dir string, s sight) (file string, exact bool) {
 	return under(dir, s.name), exact || filepath.IsAbs(s.name)
 }
 
-// read judges a sight as the read tool would. The name of a file is its folder's to show.
-func (j judge) read(dir string, s sight) Verdict {
+// read judges a subject as the read tool would. To list a file's name counts as reading its folder.
+func (j judge) read(dir string, s subject) Verdict {
 	file, _ := j.locate(dir, s)
 	switch {
 	case s.role == printsText, s.name == os.DevNull, s.name == "-", s.role == readsHistory && s.deep:
@@ -46,7 +46,7 @@ func (j judge) read(dir string, s sight) Verdict {
 func (j judge) reads(views []view) Verdict {
 	verdict := allowed()
 	for _, v := range views {
-		for _, s := range v.sights[:min(len(v.sights), maxSights)] {
+		for _, s := range v.subjects[:min(len(v.subjects), maxSubjects)] {
 			verdict = verdict.and(j.read(v.dir, s))
 		}
 	}
@@ -59,43 +59,42 @@ func (j judge) anywhere() judge {
 	return j
 }
 
-// checkable tells whether a command is sure to look at nothing but its sights, where no sandbox hides the rest.
+// checkable tells whether a command is sure to look at nothing but its subjects, so that it needs no sandbox.
 func (j judge) checkable(v view, line effects) bool {
 	// The line's own redirections could make a file for a glob to match, an ignore file, or a repository.
 	writes := len(line.writes) > 0
-	if !v.sure || j.otherShell || len(v.sights) > maxSights || writes && v.globbed {
+	if !v.sure || j.otherShell || len(v.subjects) > maxSubjects || writes && v.globbed {
 		return false
 	}
 	if v.repository != "" {
 		dir := workspace.RealPath(under(v.dir, v.repository))
-		if !quietRepository(dir) || writes && !workspace.IsRepository(dir) {
+		if !harmlessRepository(dir) || writes && !workspace.IsRepository(dir) {
 			return false
 		}
 	}
-	return all(v.sights, func(s sight) bool {
+	return all(v.subjects, func(s subject) bool {
 		if writes {
 			s.skips = nil
 		}
 		file, _ := j.locate(v.dir, s)
-		switch file = workspace.RealPath(file); {
+		file = workspace.RealPath(file)
+		switch {
 		case s.role == readsHistory && s.deep:
 			// Outside a repository, git diff compares folders.
-			return workspace.IsRepository(workspace.Top(file)) && !j.showsRuledHistory(file)
+			return workspace.IsRepository(workspace.Top(file)) && !j.showsRestrictedHistory(file)
 		case s.role == printsText || !secret.IsFolder(file):
 			return true
 		case !s.deep:
 			return s.role != readsContent || !v.comparesFolders
 		}
-		_, inside := workspace.Within(j.root, file)
-		return inside && (s.role == listsNames || !j.searchesHidden(file, s))
+		return workspace.Holds(j.root, file) && (s.role == listsNames || !j.searchesHidden(file, s))
 	})
 }
 
-// showsRuledHistory tells whether git tracks a file at or below a path that a rule keeps from being read. No sandbox hides what git has stored.
-func (j judge) showsRuledHistory(path string) bool {
-	ruled := slices.DeleteFunc(slices.Clone(j.ruled()), func(file string) bool {
-		_, inside := workspace.Within(path, file)
-		return !inside
-	})
-	return len(ruled) > 0 && j.tracksAny(workspace.Top(path), ruled)
+// showsRestrictedHistory tells whether git tracks a file at or below a path that a rule keeps from being read.
+// No sandbox hides what git has stored.
+func (j judge) showsRestrictedHistory(path string) bool {
+	elsewhere := func(file string) bool { return !workspace.Holds(path, file) }
+	files := slices.DeleteFunc(slices.Clone(j.restrictedFiles()), elsewhere)
+	return len(files) > 0 && j.tracksAny(workspace.Top(path), files)
 }

@@ -40,48 +40,48 @@ func linesReading(file string) []string {
 }
 
 func TestLookingIsNoWayAroundRead(t *testing.T) {
-	p := lookingPolicy(t)
+	rules := lookingRules(t)
 	secret := append(linesReading(".env"), "cat links/settings", "cat .e?v", "cat ~/.ssh/id_ed25519")
-	for _, p.Allow = range [][]string{nil, {"shell(*)"}} {
-		p.boxed(t, false, secret...)
-		p.expect(t, Ask, secret...)
+	for _, rules.Allow = range [][]string{nil, {"shell(*)"}} {
+		rules.sandboxed(t, false, secret...)
+		rules.expect(t, Ask, secret...)
 	}
-	p.Allow = p.Judge(Action{Kind: Shell, Target: "cat .env"}).Grants
-	assert.Equal(t, []string{"read(.env)"}, p.Allow)
-	p.boxed(t, true, "cat .env")
-	p.expect(t, Allow, "cat .env", "grep -r x .")
+	rules.Allow = rules.Judge(Action{Kind: Shell, Target: "cat .env"}).Grants
+	assert.Equal(t, []string{"read(.env)"}, rules.Allow)
+	rules.sandboxed(t, true, "cat .env")
+	rules.expect(t, Allow, "cat .env", "grep -r x .")
 
-	ruled := linesReading("private/plan.txt")
-	p.Allow, p.Ask = []string{"shell(*)"}, []string{"read(private)"}
-	p.boxed(t, false, ruled...)
-	p.expect(t, Ask, ruled...)
-	p.Ask, p.Deny = nil, p.Ask
-	for _, p.Mode = range state.Modes() {
-		p.boxed(t, false, ruled...)
-		p.expect(t, Deny, ruled...)
+	restrictedFiles := linesReading("private/plan.txt")
+	rules.Allow, rules.Ask = []string{"shell(*)"}, []string{"read(private)"}
+	rules.sandboxed(t, false, restrictedFiles...)
+	rules.expect(t, Ask, restrictedFiles...)
+	rules.Ask, rules.Deny = nil, rules.Ask
+	for _, rules.Mode = range state.Modes() {
+		rules.sandboxed(t, false, restrictedFiles...)
+		rules.expect(t, Deny, restrictedFiles...)
 	}
 }
 
 func TestGitShowsNoDeniedFileUnasked(t *testing.T) {
-	p := lookingPolicy(t)
+	rules := lookingRules(t)
 	whole := []string{"git diff", "git show", "git log -p", "git grep x", "git diff --stat -p", "git diff -- '*.txt'", "git diff -- ."}
-	p.Deny = []string{"read(.env)"}
-	p.boxed(t, true, whole...)
-	p.expect(t, Allow, whole...)
+	rules.Deny = []string{"read(.env)"}
+	rules.sandboxed(t, true, whole...)
+	rules.expect(t, Allow, whole...)
 
-	p.Deny = []string{"read(**/plan.txt)"}
-	p.boxed(t, false, whole...)
-	p.expect(t, Ask, whole...)
+	rules.Deny = []string{"read(**/plan.txt)"}
+	rules.sandboxed(t, false, whole...)
+	rules.expect(t, Ask, whole...)
 	parts := []string{"git status", "git log", "git diff --stat", "git diff HEAD -- sub", "git show HEAD:a.go"}
-	p.boxed(t, true, parts...)
-	p.expect(t, Allow, parts...)
+	rules.sandboxed(t, true, parts...)
+	rules.expect(t, Allow, parts...)
 
-	p.Mode = state.ModeEdit
-	assert.True(t, p.Denies(Action{Kind: Shell, Target: "git show HEAD:private/plan.txt", Confined: true}))
+	rules.Mode = state.ModeEdit
+	assert.True(t, rules.Denies(Action{Kind: Shell, Target: "git show HEAD:private/plan.txt", Confined: true}))
 }
 
 func TestLookingAtThePersonsOtherFilesAsks(t *testing.T) {
-	p := lookingPolicy(t)
+	rules := lookingRules(t)
 	lines := []string{
 		"cat ~/notes/diary.txt", `cat "$HOME/notes/diary.txt"`, "cat ${HOME}/notes/*", "cat $NOTES/diary.txt", "cat ../notes/diary.txt", "cat links/notes/diary.txt",
 		"ls ~", "ls ..", "cd ~ && cat notes/diary.txt", "cd; ls", "cd - && ls", "cd .. && ls", "cd links/notes && cat diary.txt", "cat ~/$X", "cat ~root/x", "cat < ~/notes/diary.txt",
@@ -89,16 +89,16 @@ func TestLookingAtThePersonsOtherFilesAsks(t *testing.T) {
 		"grep -r x /", "find / -name diary.txt", "grep -R x links", "find links | xargs cat", "for i in 1 2; do cd sub; cat ../../notes/diary.txt; done",
 		"cat /proc/self/cwd/../notes/diary.txt", "cat ~/go/pkg/mod/../../../notes/diary.txt",
 	}
-	p.boxed(t, false, lines...)
-	p.expect(t, Ask, lines...)
-	assert.Equal(t, []string{"read(" + p.Home + "/notes/diary.txt)"}, p.Judge(Action{Kind: Shell, Target: lines[0]}).Grants)
+	rules.sandboxed(t, false, lines...)
+	rules.expect(t, Ask, lines...)
+	assert.Equal(t, []string{"read(" + rules.Home + "/notes/diary.txt)"}, rules.Judge(Action{Kind: Shell, Target: lines[0]}).Grants)
 
-	p.Allow = []string{"read(~/notes/**)"}
-	p.boxed(t, true, lines[:6]...)
-	p.Allow = []string{"shell(cat *)"}
-	p.expect(t, Allow, lines[:6]...)
+	rules.Allow = []string{"read(~/notes/**)"}
+	rules.sandboxed(t, true, lines[:6]...)
+	rules.Allow = []string{"shell(cat *)"}
+	rules.expect(t, Allow, lines[:6]...)
 
-	p.Allow, p.Root = nil, filepath.Join(p.Root, "sub")
-	p.boxed(t, true, "cd .. && cat a.go", "git diff")
-	p.boxed(t, false, "cat ../.env", "ls ../..")
+	rules.Allow, rules.Root = nil, filepath.Join(rules.Root, "sub")
+	rules.sandboxed(t, true, "cd .. && cat a.go", "git diff")
+	rules.sandboxed(t, false, "cat ../.env", "ls ../..")
 }

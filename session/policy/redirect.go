@@ -1,18 +1,17 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/rule"
 )
 
 var (
-	descriptor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+-?|-)$`) })
-	stream     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/dev/(null|stdout|stderr|fd/[12])$`) })
+	descriptor = lazy.Regexp(`^(\d+-?|-)$`)
+	stream     = lazy.Regexp(`^/dev/(null|stdout|stderr|fd/[12])$`)
 )
 
 func (s *scanner) redirect(r *syntax.Redirect) {

@@ -5,26 +5,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"agentls/internal/base/lazy"
 	"agentls/session/workspace"
 )
 
 var (
 	// risky matches the settings by which a command that looks would run a program, fetch, or look elsewhere.
-	risky = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)\[\s*(include|filter|pager|gpg)|(^|\])\s*(fsmonitor|external|textconv|command|pager|showsignature|promisor|partialclone)\s*([=#;]|$)`)
-	})
-	hooksPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)hookspath\s*=[ \t]*(.*?)\s*$`) })
+	risky = lazy.Regexp(`(?im)\[\s*(include|filter|pager|gpg)|` +
+		`(^|\])\s*(fsmonitor|external|textconv|command|pager|showsignature|promisor|partialclone)\s*([=#;]|$)`)
+	hooksPath = lazy.Regexp(`(?im)hookspath\s*=[ \t]*(.*?)\s*$`)
 )
 
-// quietRepository tells whether git's looking commands run nothing else in a folder. A repository's own settings may
-// have come with an archive, and a clone may hold a bare repository as plain files. The person's global settings are their choice.
-func quietRepository(dir string) bool {
+// harmlessRepository tells whether git's looking commands run no other program in a folder.
+// A repository's own settings may have come with an archive, and a clone may hold a bare repository as plain files.
+// The person's global settings are their own choice, and are not checked.
+func harmlessRepository(dir string) bool {
 	for ; !workspace.IsRepository(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil {
 			return false
@@ -40,10 +39,10 @@ func quietRepository(dir string) bool {
 			folders = append(folders, filepath.Dir(under(own, head)))
 		}
 	}
-	return all(folders, func(folder string) bool { return quietGitFolder(dir, folder) })
+	return all(folders, func(folder string) bool { return harmlessGitFolder(dir, folder) })
 }
 
-func quietGitFolder(top, folder string) bool {
+func harmlessGitFolder(top, folder string) bool {
 	hooks := []string{under(folder, "hooks")}
 	for _, name := range []string{"config", "config.worktree"} {
 		config, _ := os.ReadFile(under(folder, name)) // Git cannot use what we cannot read.

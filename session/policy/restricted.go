@@ -15,8 +15,8 @@ import (
 
 // Restricted returns the files and folders that deny and ask rules of a kind cover now, for a sandbox to protect.
 // A pattern with ** before its end is looked for in the workspace, and in a repository that it starts in.
-func (p Rules) Restricted(kind Kind) (paths []string) {
-	j, err := newJudge(p)
+func (rs Rules) Restricted(kind Kind) (paths []string) {
+	j, err := newJudge(rs)
 	if err != nil {
 		return nil // Judge refuses every action then.
 	}
@@ -27,18 +27,20 @@ func (p Rules) Restricted(kind Kind) (paths []string) {
 			continue
 		}
 		base, glob := j.anchor(r.Pattern)
-		switch glob = strings.TrimSuffix(glob, "/**"); {
+		glob = strings.TrimSuffix(glob, "/**")
+		switch {
 		case glob == "" || glob == "**":
 			paths = append(append(paths, base), otherCases(base)...)
 		case strings.Contains(glob, "**"):
 			deep = append(deep, func(file string) bool {
 				return globs(strings.ToLower(base), strings.ToLower(glob), strings.ToLower(file))
 			})
-			if project.Top(base, p.Home) != "" {
+			if project.Top(base, rs.Home) != "" {
 				folders = append(folders, base)
 			}
 		default:
-			names, _ := doublestar.Glob(os.DirFS(base), glob, doublestar.WithCaseInsensitive()) // The rule has been checked.
+			// The rule has been checked, so its glob is well-formed.
+			names, _ := doublestar.Glob(os.DirFS(base), glob, doublestar.WithCaseInsensitive())
 			for _, name := range names {
 				paths = append(paths, filepath.Join(base, name))
 			}
@@ -67,11 +69,7 @@ func otherCases(path string) (paths []string) {
 // outermost drops the folders that lie in another.
 func outermost(folders []string) (kept []string) {
 	for _, folder := range slices.Sorted(slices.Values(folders)) {
-		holds := func(outer string) bool {
-			_, inside := workspace.Within(outer, folder)
-			return inside
-		}
-		if !slices.ContainsFunc(kept, holds) {
+		if !slices.ContainsFunc(kept, func(outer string) bool { return workspace.Holds(outer, folder) }) {
 			kept = append(kept, folder)
 		}
 	}

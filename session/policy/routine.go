@@ -12,17 +12,19 @@ import (
 const routine = `ls,cat,head,tail,wc,echo,pwd,grep,diff,stat,du,df,which,cut,tr,jq,basename,dirname,sleep,
 git status,git diff,git log,git show,git blame,git grep,git ls-files,git rev-parse,git add,git commit,
 go test,go build,go vet,go list,go doc,go fmt,gofmt,golangci-lint run,
-cargo test,cargo build,cargo check,cargo clippy,cargo fmt,cargo bench,cargo doc,cargo nextest run,cargo nextest list,rustfmt,
+	cargo test,cargo build,cargo check,cargo clippy,cargo fmt,cargo bench,cargo doc,
+	cargo nextest run,cargo nextest list,rustfmt,
 npm test,npm t,bun test,node --test,deno test,deno check,deno lint,
 tsc,tsgo,vue-tsc,eslint,prettier,biome check,biome lint,jest,vitest,mocha,playwright test,vite build,next build,
 pytest,py.test,ruff check,ruff format,mypy,pyright,flake8,pylint,black,isort,python manage.py test,
-python -m pytest,python -m unittest,python -m mypy,python -m ruff check,python -m ruff format,python -m flake8,python -m pylint,
-python -m black,python -m py_compile,
+	python -m pytest,python -m unittest,python -m mypy,python -m ruff check,python -m ruff format,
+	python -m flake8,python -m pylint,python -m black,python -m py_compile,
 javac,dotnet test,dotnet build,swift test,swift build,zig build,mix test,mix compile,mix format,rspec,rubocop,ctest`
 
 const (
 	// launchers run a tool of the project's, which is routine if that tool is.
-	launchers = "uv run,uvx,poetry run,pipenv run,pdm run,hatch run,bundle exec,npx,bunx,pnpm exec,yarn exec,yarn run,pnpm,yarn"
+	launchers = `uv run,uvx,poetry run,pipenv run,pdm run,hatch run,bundle exec,
+	npx,bunx,pnpm exec,yarn exec,yarn run,pnpm,yarn`
 	// Behind a launcher these do not count, which also ends a chain of launchers.
 	packageManagers = "uv uvx poetry pipenv pdm hatch bundle npx bunx npm pnpm yarn bun"
 	// scriptRunners run only the scripts of package.json. Each that does not publish is routine.
@@ -42,7 +44,8 @@ const (
 var leadingOptions = map[string]string{
 	"cargo":  "-qv --frozen --locked --offline --quiet",
 	"python": "-Bu -WX=",
-	"uv":     "-q --all-extras --dev --directory= --extra= --frozen --group= --locked --no-sync --package= --project= --python= --quiet --with=",
+	"uv": `-q --all-extras --dev --directory= --extra= --frozen --group= --locked --no-sync --package= --project=
+	--python= --quiet --with=`,
 	"poetry": "-q -C=",
 	"node":   "--experimental-strip-types --experimental-test-coverage --import= --no-warnings",
 	"npx":    "-y --no-install --yes",
@@ -62,12 +65,14 @@ type builder struct {
 
 var builders = map[string]builder{
 	"mvn": {
-		goals:  "clean validate compile test-compile test package verify install surefire:test checkstyle:check spotless:check spotless:apply dependency:tree",
+		goals: `clean validate compile test-compile test package verify install
+		surefire:test checkstyle:check spotless:check spotless:apply dependency:tree`,
 		valued: "-pl -rf -f -P -T -D --projects --resume-from --file --activate-profiles --threads --define",
 	},
 	"gradle": {
-		goals: `clean test check build assemble classes testClasses compileJava compileTestJava compileKotlin compileTestKotlin integrationTest jar
-			assembleDebug testDebugUnitTest lint spotlessCheck spotlessApply dependencies tasks`,
+		goals: `clean test check build assemble classes testClasses compileJava compileTestJava compileKotlin
+		compileTestKotlin integrationTest jar assembleDebug testDebugUnitTest lint spotlessCheck spotlessApply
+		dependencies tasks`,
 		valued: "-p -x -D -P --tests --project-dir --exclude-task --console --max-workers --configuration",
 		risky:  "--scan -I --init-script",
 	},

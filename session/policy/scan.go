@@ -64,7 +64,8 @@ func (s *scanner) script(text string) {
 	if strings.Contains(text, "\r") {
 		s.unreadable("it holds a carriage return")
 	}
-	for stmt, err := range syntax.NewParser(syntax.Variant(syntax.LangBash)).StmtsSeq(shallowReader{strings.NewReader(text)}) {
+	parser := syntax.NewParser(syntax.Variant(syntax.LangBash))
+	for stmt, err := range parser.StmtsSeq(shallowReader{strings.NewReader(text)}) {
 		if err != nil {
 			s.unreadable("it does not parse as bash (" + err.Error() + ")")
 			continue // StmtsSeq yields its error again even after a break, which panics.
@@ -131,7 +132,8 @@ func (s *scanner) statement(stmt *syntax.Stmt) {
 		}
 		s.statement(link)
 		visited = union(visited, s.dirs)
-		if call, ok := link.Cmd.(*syntax.CallExpr); ok && !link.Negated && len(call.Args) > 0 && call.Args[0].Lit() == "cd" {
+		call, ok := link.Cmd.(*syntax.CallExpr)
+		if ok && !link.Negated && len(call.Args) > 0 && call.Args[0].Lit() == "cd" {
 			s.dirs = s.destinations(before, s.texts(call.Args[1:]))
 		}
 	}
@@ -146,7 +148,8 @@ func chain(stmt *syntax.Stmt) []*syntax.Stmt {
 		if !ok || and.Op != syntax.AndStmt || len(links) > 0 && (stmt.Negated || len(stmt.Redirs) > 0) {
 			break
 		}
-		links, stmt = append(links, and.Y), and.X
+		links = append(links, and.Y)
+		stmt = and.X
 	}
 	links = append(links, stmt)
 	slices.Reverse(links)
@@ -167,13 +170,15 @@ func (s *scanner) run(c command) {
 	if len(c.args) == 0 {
 		return
 	}
-	if name := c.args[0]; name == "cd" || name == "pushd" {
+	if name := c.args[0]; changesFolder(name) {
 		s.dirs = union(s.dirs, s.destinations(s.dirs, c.args[1:]))
 	} else if name == "popd" {
 		s.dirs = union(s.dirs, []string{rule.Unknown})
 	}
 	s.unwrap(c)
 }
+
+func changesFolder(program string) bool { return program == "cd" || program == "pushd" }
 
 // destinations returns where cd with these arguments leads from each of dirs.
 func (s *scanner) destinations(dirs, args []string) (next []string) {
@@ -189,10 +194,10 @@ func (s *scanner) destinations(dirs, args []string) (next []string) {
 	return next
 }
 
-// repeated gives up on the folder where a loop or a function changes it.
+// repeated marks the folder as unknown if a loop or a function changes it.
 func (s *scanner) repeated(body syntax.Node) {
 	for node := range syntax.Preorder(body) {
-		if call, ok := node.(*syntax.CallExpr); ok && slices.ContainsFunc(s.texts(call.Args), func(arg string) bool { return arg == "cd" || arg == "pushd" }) {
+		if call, ok := node.(*syntax.CallExpr); ok && slices.ContainsFunc(s.texts(call.Args), changesFolder) {
 			s.dirs = union(s.dirs, []string{rule.Unknown})
 			return
 		}

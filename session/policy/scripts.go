@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"agentls/internal/base/lazy"
 )
 
-// The checks of the small languages that programs take as arguments. Each accepts a part of its language that only prints.
+// These check the small languages that programs take as arguments. Each accepts only a subset that just prints.
 
 func anyPattern(string) bool { return true }
 
@@ -18,9 +20,10 @@ var sedScript = sync.OnceValue(func() *regexp.Regexp {
 		pattern     = `(?:[^~[\\\n]|\\[^\n]|\[\^?` + member + `(?:` + member + `|\^)*\])*`
 		replacement = `(?:[^~\\\n]|\\[^\n])*`
 	)
+	const substitution = "s~" + pattern + "~" + replacement + "~[gpiI0-9]*" // ~ stands for the delimiter.
 	var substitutions []string
 	for _, delimiter := range []string{"/", `\|`, "#", ",", "@"} {
-		substitutions = append(substitutions, strings.ReplaceAll("s~"+pattern+"~"+replacement+"~[gpiI0-9]*", "~", delimiter))
+		substitutions = append(substitutions, strings.ReplaceAll(substitution, "~", delimiter))
 	}
 	address := `(?:\d+(?:~\d+)?|\+\d+|\$|` + strings.ReplaceAll("~"+pattern+"~I?", "~", "/") + `)`
 	addresses := `(?:` + address + `(?: *, *` + address + `)?)? *!? *`
@@ -39,9 +42,7 @@ func awkPrints(script string) bool {
 	return !strings.ContainsAny(strings.NewReplacer(">=", "", "||", "").Replace(rest), ">|")
 }
 
-var jqReaches = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^.\w])(env|strenv|ENV|import|include|modulemeta|load\w*)\b`)
-})
+var jqReaches = lazy.Regexp(`(^|[^.\w])(env|strenv|ENV|import|include|modulemeta|load\w*)\b`)
 
 func jqPrints(filter string) bool { return !jqReaches().MatchString(filter) }
 

@@ -12,13 +12,13 @@ import (
 )
 
 // searchesHidden tells whether a search of a folder would come to a file that is not free to read.
-func (j judge) searchesHidden(folder string, s sight) bool {
+func (j judge) searchesHidden(folder string, s subject) bool {
 	if j.Env.Get("RIPGREP_CONFIG_PATH") != "" || j.Env.Get("GREP_OPTIONS") != "" {
 		s.skips = nil
 	}
-	return slices.ContainsFunc(j.hidden(), func(file string) bool {
+	return slices.ContainsFunc(j.hiddenFiles(), func(file string) bool {
 		file = workspace.RealPath(file)
-		_, inside := workspace.Within(fold(folder), fold(file))
+		inside := workspace.Holds(fold(folder), fold(file))
 		return inside && exists(file) && (s.skips == nil || secret.IsFolder(file) || !s.skips(file))
 	})
 }
@@ -27,12 +27,14 @@ func (j judge) searchesHidden(folder string, s sight) bool {
 func skipped(program string, a arguments) func(file string) bool {
 	switch included := a.values("--include"); {
 	case program == "rg" && !a.has("--iglob"):
-		globs := slices.DeleteFunc(a.values("-g --glob"), func(glob string) bool { return strings.HasPrefix(glob, "!") })
+		excludes := func(glob string) bool { return strings.HasPrefix(glob, "!") }
+		globs := slices.DeleteFunc(a.values("-g --glob"), excludes)
 		if len(globs) > 0 {
 			return matchesNone(globs)
 		}
-		// A type brings back hidden files, and sh has .env.
-		if !a.has("-u. --hidden") && !slices.ContainsFunc(a.values("-t --type"), func(name string) bool { return among("sh all", name) }) {
+		// A file type brings back hidden files, and the type sh includes .env.
+		includesEnv := func(fileType string) bool { return among("sh all", fileType) }
+		if !a.has("-u. --hidden") && !slices.ContainsFunc(a.values("-t --type"), includesEnv) {
 			return func(file string) bool { return strings.HasPrefix(filepath.Base(file), ".env") && !unignored(file) }
 		}
 	case len(included) > 0 && !a.has("--exclude"):

@@ -13,23 +13,22 @@ import (
 
 // Credentials returns the files and folders of the person's credentials that exist and that no allow rule frees.
 // They are as programs name them, so some may be links.
-func (p Rules) Credentials() []string {
-	j := p.lenient()
-	return slices.DeleteFunc(secret.HomeOf(p.Home, p.Env).Existing(), func(place string) bool {
+func (rs Rules) Credentials() []string {
+	j := rs.lenient()
+	return slices.DeleteFunc(secret.HomeOf(rs.Home, rs.Env).Existing(), func(place string) bool {
 		// Nothing could run if the workspace itself were hidden.
-		_, holdsRoot := workspace.Within(place, p.Root)
-		return holdsRoot || j.freesCredential(place)
+		return workspace.Holds(place, rs.Root) || j.freesCredential(place)
 	})
 }
 
 // ProjectSecrets returns the workspace's secret files that no allow rule frees. Some may be links.
-func (p Rules) ProjectSecrets() []string {
-	j := p.lenient()
+func (rs Rules) ProjectSecrets() []string {
+	j := rs.lenient()
 	return slices.DeleteFunc(secret.Find(j.root), j.freesFile)
 }
 
 // Frees reports whether an allow rule names a secret file.
-func (p Rules) Frees(path string) bool { return p.lenient().freesFile(path) }
+func (rs Rules) Frees(path string) bool { return rs.lenient().freesFile(path) }
 
 // Secrecy tells why a file is on the built-in list.
 type Secrecy int
@@ -44,21 +43,21 @@ const (
 )
 
 // Secrecy judges a file by its name and by where its links lead.
-func (p Rules) Secrecy(path string) Secrecy {
-	j := p.lenient()
+func (rs Rules) Secrecy(path string) Secrecy {
+	j := rs.lenient()
 	path = under(j.root, path)
-	return j.secrecy(secret.HomeOf(p.Home, p.Env), path, workspace.RealPath(path))
+	return j.secrecy(secret.HomeOf(rs.Home, rs.Env), path, workspace.RealPath(path))
 }
 
 // Sieve returns Secrecy for many files whose links are resolved already.
-func (p Rules) Sieve() func(written, target string) Secrecy {
-	j, home := p.lenient(), secret.HomeOf(p.Home, p.Env)
+func (rs Rules) Sieve() func(written, target string) Secrecy {
+	j, home := rs.lenient(), secret.HomeOf(rs.Home, rs.Env)
 	return func(written, target string) Secrecy { return j.secrecy(home, written, target) }
 }
 
 // lenient returns a judge that frees nothing if the rules are broken.
-func (p Rules) lenient() judge {
-	j, err := newJudge(p)
+func (rs Rules) lenient() judge {
+	j, err := newJudge(rs)
 	if err != nil {
 		j.allow = nil
 	}
@@ -81,27 +80,23 @@ func (j judge) secrecy(home *secret.Home, written, target string) Secrecy {
 	return Public
 }
 
-// freesCredential tells whether an allow rule covers a path and spells out a place of credentials, as read(~/.aws/**) does and read(~/**) does not.
+// freesCredential tells whether an allow rule covers a path and spells out a place of credentials,
+// as read(~/.aws/**) does and read(~/**) does not.
 func (j judge) freesCredential(path string) bool {
-	_, found := j.allow.find(Read, func(r rule.Rule) bool {
-		base, glob := j.anchor(r.Pattern)
-		if _, inside := workspace.Within(j.root, base); !inside { // A link in the workspace does not stretch a rule.
-			base = workspace.RealPath(base)
-		}
-		names := secret.HomeOf(j.Home, j.Env).Holds(base)
-		return names && globs(base, glob, workspace.RealPath(path))
+	return j.allow.has(Read, func(r rule.Rule) bool {
+		base, glob := j.anchorAllow(r.Pattern)
+		return secret.HomeOf(j.Home, j.Env).Holds(base) && globs(base, glob, workspace.RealPath(path))
 	})
-	return found
 }
 
-// freesFile tells whether an allow rule covers a secret file by its name, as read(.env) and read(**/*.pem) do and read(**) does not.
+// freesFile tells whether an allow rule covers a secret file by its name,
+// as read(.env) and read(**/*.pem) do and read(**) does not.
 func (j judge) freesFile(path string) bool {
-	_, found := j.allow.find(Read, func(r rule.Rule) bool {
+	return j.allow.has(Read, func(r rule.Rule) bool {
 		base, glob := j.anchor(r.Pattern)
 		named := glob == "" || strings.Trim(glob[strings.LastIndexByte(glob, '/')+1:], "*?.") != ""
 		return named && (globs(base, glob, path) || j.permits(r, workspace.RealPath(path), false))
 	})
-	return found
 }
 
 // secret is the verdict on reading a file that is on the built-in list. It reports whether the file is.
@@ -115,16 +110,16 @@ func (j judge) secret(written, target, shown string) (Verdict, bool) {
 		grant.Pattern += "/**"
 	}
 	masked := j.masked && secrecy == SecretFile
-	verdict := Verdict{Decision: Ask, Grants: []string{grant.String()}}
+	why := shown + " may hold secrets, which the model would see"
 	switch {
-	case j.Mode != state.ModeAuto && masked:
-		verdict.Reason = shown + " may hold secrets. They stay masked if you allow this once, and most do not if you allow it for the session or always"
-	case j.Mode != state.ModeAuto:
-		verdict.Reason = shown + " may hold secrets, which the model would see"
-	case masked && (secret.Dotenv(written) || secret.Dotenv(target)):
-		verdict = allowed()
-	default: // Nobody is asked in this mode.
-		verdict = refuse("reading %s is denied, since it may hold secrets; the user can free it with the allow rule %s", shown, grant)
+	case j.Mode == state.ModeAuto && masked && (secret.Dotenv(written) || secret.Dotenv(target)):
+		return allowed(), true
+	case j.Mode == state.ModeAuto: // Nobody is asked in this mode.
+		const format = "reading %s is denied, since it may hold secrets; the user can free it with the allow rule %s"
+		return refuse(format, shown, grant), true
+	case masked:
+		why = shown + " may hold secrets. They stay masked if you allow this once, " +
+			"and most do not if you allow it for the session or always"
 	}
-	return verdict, true
+	return Verdict{Decision: Ask, Reason: why, Why: why, Grants: []string{grant.String()}}, true
 }

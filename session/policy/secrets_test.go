@@ -14,7 +14,7 @@ import (
 	"agentls/session/workspace"
 )
 
-// withSecrets makes a home folder and a project, and returns their policy and a function that names files in both.
+// withSecrets makes a home folder and a project, and returns their rules and a function that names files in both.
 func withSecrets(t testing.TB) (policy.Rules, func(names ...string) []string) {
 	t.Helper()
 	top := workspace.RealPath(t.TempDir())
@@ -34,68 +34,68 @@ func withSecrets(t testing.TB) (policy.Rules, func(names ...string) []string) {
 }
 
 func TestCredentials(t *testing.T) {
-	p, at := withSecrets(t)
+	rules, at := withSecrets(t)
 	usual := at("home/.aws", "home/.codex/auth.json", "home/.ssh")
-	assert.Equal(t, usual, p.Credentials())
+	assert.Equal(t, usual, rules.Credentials())
 
-	p.Allow = []string{"read(**)", "read(/**)", "read(~/**)", "read(~/.codex/**)", "edit(~/.ssh/**)"}
-	assert.Equal(t, usual, p.Credentials(), "no rule names them")
-	p.Allow = []string{"read(~/.aws/**)", "read(~/.codex/auth.json)"}
-	assert.Equal(t, at("home/.ssh"), p.Credentials())
+	rules.Allow = []string{"read(**)", "read(/**)", "read(~/**)", "read(~/.codex/**)", "edit(~/.ssh/**)"}
+	assert.Equal(t, usual, rules.Credentials(), "no rule names them")
+	rules.Allow = []string{"read(~/.aws/**)", "read(~/.codex/auth.json)"}
+	assert.Equal(t, at("home/.ssh"), rules.Credentials())
 
 	moved := at("moved")[0]
-	p.Env = append(p.Env, "CODEX_HOME="+moved, "XDG_CONFIG_HOME="+moved, "KUBECONFIG="+filepath.Join(moved, "cluster"), "HISTFILE=/dev/null", "GNUPGHOME="+p.Home)
-	assert.Equal(t, at("home/.ssh", "moved/auth.json", "moved/cluster", "moved/gh/hosts.yml"), p.Credentials())
+	rules.Env = append(rules.Env, "CODEX_HOME="+moved, "XDG_CONFIG_HOME="+moved, "KUBECONFIG="+filepath.Join(moved, "cluster"), "HISTFILE=/dev/null", "GNUPGHOME="+rules.Home)
+	assert.Equal(t, at("home/.ssh", "moved/auth.json", "moved/cluster", "moved/gh/hosts.yml"), rules.Credentials())
 }
 
 func TestProjectSecrets(t *testing.T) {
-	p, at := withSecrets(t)
+	rules, at := withSecrets(t)
 	for rule, want := range map[string][]string{
 		"read(**)":       at("work/.env", "work/web/.env.local"),
 		"read(web/)":     at("work/.env", "work/web/.env.local"),
 		"read(.env)":     at("work/web/.env.local"),
 		"read(**/.env*)": nil,
 	} {
-		p.Allow = []string{rule}
-		assert.ElementsMatch(t, want, p.ProjectSecrets(), rule)
+		rules.Allow = []string{rule}
+		assert.ElementsMatch(t, want, rules.ProjectSecrets(), rule)
 	}
 }
 
 func TestReadingASecret(t *testing.T) {
-	p, at := withSecrets(t)
+	rules, at := withSecrets(t)
 	require.NoError(t, os.Symlink(at("home/.ssh")[0], at("work/docs")[0]))
 	require.NoError(t, os.Symlink(at("moved")[0], at("home/.kube")[0]))
-	p.Allow = []string{"read(**)", "read(/**)", "read(docs/**)"}
+	rules.Allow = []string{"read(**)", "read(/**)", "read(docs/**)"}
 	for _, path := range at("work/.env", "work/.Env.Production", "work/docs/id_ed25519", "home/.AWS/config", "home/.aws", "moved/cluster", "other/.env") {
 		read := policy.Action{Kind: policy.Read, Target: path}
-		verdict := p.Judge(read)
+		verdict := rules.Judge(read)
 		require.Equal(t, policy.Ask, verdict.Decision, path)
 
-		unattended := p
+		unattended := rules
 		unattended.Mode = state.ModeAuto
 		assert.Contains(t, unattended.Judge(read).Reason, "the allow rule "+verdict.Grants[0])
 		unattended.Allow = verdict.Grants
 		assert.Equal(t, policy.Allow, unattended.Judge(read).Decision, "the grant frees %s", path)
 	}
 	for _, path := range at("work/.env.example", "work/main.go", "home/.codex/config.toml") {
-		assert.Equal(t, policy.Allow, p.Judge(policy.Action{Kind: policy.Read, Target: path}).Decision, path)
+		assert.Equal(t, policy.Allow, rules.Judge(policy.Action{Kind: policy.Read, Target: path}).Decision, path)
 	}
 }
 
 func TestRestrictionsIgnoreCaseAndReachAcrossTheRepository(t *testing.T) {
-	p, at := withSecrets(t)
+	rules, at := withSecrets(t)
 	require.NoError(t, os.Mkdir(at("work/.git")[0], 0o700))
-	p.Root, p.Deny = at("work/web")[0], []string{"read(" + filepath.ToSlash(at("work")[0]) + "/**/MAIN.*)", "read(.ENV.local)"}
+	rules.Root, rules.Deny = at("work/web")[0], []string{"read(" + filepath.ToSlash(at("work")[0]) + "/**/MAIN.*)", "read(.ENV.local)"}
 	for _, path := range at("work/main.go", "work/web/.env.local") {
-		assert.True(t, p.Denies(policy.Action{Kind: policy.Read, Target: path}), path)
-		assert.Contains(t, p.Restricted(policy.Read), path)
+		assert.True(t, rules.Denies(policy.Action{Kind: policy.Read, Target: path}), path)
+		assert.Contains(t, rules.Restricted(policy.Read), path)
 	}
 }
 
 func BenchmarkCredentials(b *testing.B) {
-	p, _ := withSecrets(b)
-	p.Allow = []string{"read(~/notes/**)", "shell(go test *)"}
+	rules, _ := withSecrets(b)
+	rules.Allow = []string{"read(~/notes/**)", "shell(go test *)"}
 	for b.Loop() {
-		p.Credentials()
+		rules.Credentials()
 	}
 }

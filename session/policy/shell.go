@@ -11,9 +11,11 @@ import (
 // script judges a command line by everything in it.
 func (j judge) script(text string) Verdict {
 	line := scan(text, j.Root, j.Home)
-	j.ruled = sync.OnceValue(func() []string { return j.Restricted(Read) })
-	j.hidden = sync.OnceValue(func() []string { return slices.Concat(j.ruled(), j.ProjectSecrets(), j.Credentials()) })
-	if j.readOnly && all(line.commands, j.unrestricted) && j.freeInBox(line) {
+	j.restrictedFiles = sync.OnceValue(func() []string { return j.Restricted(Read) })
+	j.hiddenFiles = sync.OnceValue(func() []string {
+		return slices.Concat(j.restrictedFiles(), j.ProjectSecrets(), j.Credentials())
+	})
+	if j.readOnly && all(line.commands, j.unrestricted) && j.freeInSandbox(line) {
 		return Verdict{Decision: Allow, Looks: true}
 	}
 	verdict := allowed()
@@ -27,7 +29,7 @@ func (j judge) script(text string) Verdict {
 		verdict = verdict.and(j.input(in, line))
 	}
 	if line.unknown != "" && !j.confined {
-		verdict = verdict.and(askAlways("the command needs approval because %s", line.unknown))
+		verdict = verdict.and(askBecause("the command needs approval because %s", line.unknown))
 	}
 	return verdict
 }
@@ -36,28 +38,27 @@ func (j judge) command(c command, line effects) Verdict {
 	verdict, restricted := j.restrictedCommand(c)
 	views := j.views(c, line)
 	// What rules and the list of secrets keep from the read tool, they keep from cat too.
-	verdict = verdict.and(j.anywhere().reads(j.unhidden(views)))
+	verdict = verdict.and(j.anywhere().reads(j.notHidden(views)))
 	if restricted || c.wrapped || j.confined || j.granted(c) {
 		return verdict
 	}
 	if len(views) > 0 && all(views, func(v view) bool { return j.checkable(v, line) }) {
 		return j.reads(views)
 	}
-	patterns := c.grants()
-	if len(patterns) == 0 {
-		return verdict.and(askAlways("%s needs approval", c))
+	var grants []rule.Rule
+	for _, pattern := range c.grants() {
+		grants = append(grants, rule.Rule{Kind: Shell, Pattern: pattern})
 	}
-	for _, pattern := range patterns {
-		verdict = verdict.and(askFor(c.String(), rule.Rule{Kind: Shell, Pattern: pattern}))
-	}
-	return verdict
+	return verdict.and(askFor(c.String(), grants...))
 }
 
-// unhidden leaves out of some views what the sandbox of a confined command takes care of.
-func (j judge) unhidden(views []view) []view {
+// notHidden keeps only what the sandbox cannot hide from a confined command, which is git's history.
+func (j judge) notHidden(views []view) []view {
 	if j.confined {
 		for i := range views {
-			views[i].sights = slices.DeleteFunc(views[i].sights, func(s sight) bool { return s.role != readsHistory })
+			views[i].subjects = slices.DeleteFunc(views[i].subjects, func(s subject) bool {
+				return s.role != readsHistory
+			})
 		}
 	}
 	return views
@@ -65,12 +66,12 @@ func (j judge) unhidden(views []view) []view {
 
 // input judges a redirection from a file. If rules allow every command of the line, the file may lie anywhere.
 func (j judge) input(in input, line effects) Verdict {
-	views := j.unhidden(j.inputViews(in, line))
+	views := j.notHidden(j.inputViews(in, line))
 	if all(line.commands, func(c command) bool { return c.wrapped || j.granted(c) }) || j.confined {
 		return j.anywhere().reads(views)
 	}
 	if !all(views, func(v view) bool { return v.sure }) {
-		return j.reads(views).and(askAlways("a redirection from a computed path needs approval"))
+		return j.reads(views).and(askFor("a redirection from a computed path"))
 	}
 	return j.reads(views)
 }
@@ -97,7 +98,7 @@ func (j judge) restrictedCommand(c command) (Verdict, bool) {
 		return verdict, true
 	}
 	if r, ok := j.ask.find(Shell, mayMatch); ok {
-		return askAlways("%s may need approval by the rule %s", what, r), true
+		return askBecause("%s may need approval by the rule %s", what, r), true
 	}
 	return allowed(), false
 }
@@ -110,11 +111,11 @@ func (j judge) redirection(file string) Verdict {
 	if j.Mode == state.ModePlan {
 		return refuse("%s is denied in plan mode, which changes no files", what)
 	}
-	if r, ok := j.deny.find(Edit, func(rule.Rule) bool { return true }); ok {
+	if r, ok := j.deny.find(Edit, anyRule); ok {
 		return j.doubt(what, r)
 	}
-	if _, ok := j.ask.find(Edit, func(rule.Rule) bool { return true }); j.confined && !ok {
+	if j.confined && !j.ask.has(Edit, anyRule) {
 		return allowed()
 	}
-	return askAlways("%s needs approval", what)
+	return askFor(what)
 }

@@ -40,26 +40,26 @@ var opaqueLines = []string{
 	strings.Repeat("env ", 2*maxNested) + "ls",
 }
 
-func listingPolicy(t testing.TB) Rules {
-	p := newPolicy(t, state.ModeAsk)
-	p.Allow = []string{"shell(ls *)", "shell(echo *)", "shell(cd *)", "shell(find *)", "edit(docs/**)"}
-	return p
+func listingRules(t testing.TB) Rules {
+	rules := newRules(t, state.ModeAsk)
+	rules.Allow = []string{"shell(ls *)", "shell(echo *)", "shell(cd *)", "shell(find *)", "edit(docs/**)"}
+	return rules
 }
 
-func (p Rules) expect(t *testing.T, want Decision, lines ...string) {
+func (rules Rules) expect(t *testing.T, want Decision, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
-		verdict := p.Judge(Action{Kind: Shell, Target: line})
-		assert.Equal(t, want, verdict.Decision, "%.80q in %s: %s", line, p.Mode, verdict.Reason)
+		verdict := rules.Judge(Action{Kind: Shell, Target: line})
+		assert.Equal(t, want, verdict.Decision, "%.80q in %s: %s", line, rules.Mode, verdict.Reason)
 	}
 }
 
 func TestEveryCommandMustBeAllowed(t *testing.T) {
-	p := listingPolicy(t)
-	p.expect(t, Allow, allowedLines...)
-	p.expect(t, Ask, touchingLines...)
-	p.expect(t, Ask, opaqueLines...)
-	p.expect(t, Ask, "lsof", "ls$X", "'ls .'", "./ls", "sudo ls", "find . -delete",
+	rules := listingRules(t)
+	rules.expect(t, Allow, allowedLines...)
+	rules.expect(t, Ask, touchingLines...)
+	rules.expect(t, Ask, opaqueLines...)
+	rules.expect(t, Ask, "lsof", "ls$X", "'ls .'", "./ls", "sudo ls", "find . -delete",
 		"PATH=. ls", "PATH=.; ls", "export PATH=.; ls", "for PATH in .; do ls; done", "echo ${PATH:=.}", "ls {PATH}>/dev/null",
 		"echo $((x))", "echo ${x@P}", "echo ${!x}", "[[ $x -eq 1 ]]", "ls() { echo; }", "ls < /dev/tcp/example.invalid/80")
 }
@@ -71,35 +71,35 @@ func TestRedirectionsAreEdits(t *testing.T) {
 		"(cd docs) && echo x > m", "! cd docs && echo x > m", "cd docs && cd .. && echo x > m", "cd docs && ls; echo x > m",
 		"echo x > $F", "echo x > ?", "cd $D && echo x > docs/a", "cd - && echo x > docs/a", "for d in a b; do echo x > docs/a; cd ..; done",
 	}
-	p := listingPolicy(t)
-	p.expect(t, Ask, writes...)
-	p.expect(t, Ask, "cd .. && echo x > docs/a", "cd out; echo x > docs/a")
-	p.Mode = state.ModeEdit
-	p.expect(t, Allow, "echo x > m")
-	p.expect(t, Ask, "echo x > ../m", "cd .. && echo x > m", "echo x > out/../m", "echo x > .git/config", "echo x > /dev/sda")
-	p.Mode, p.Deny = state.ModeAuto, []string{"edit(m)"}
-	p.expect(t, Deny, append(writes, "sh -c 'echo x > m'")...)
-	p.expect(t, Allow, "cd docs && echo x > m", "source env.sh && ls > n")
+	rules := listingRules(t)
+	rules.expect(t, Ask, writes...)
+	rules.expect(t, Ask, "cd .. && echo x > docs/a", "cd out; echo x > docs/a")
+	rules.Mode = state.ModeEdit
+	rules.expect(t, Allow, "echo x > m")
+	rules.expect(t, Ask, "echo x > ../m", "cd .. && echo x > m", "echo x > out/../m", "echo x > .git/config", "echo x > /dev/sda")
+	rules.Mode, rules.Deny = state.ModeAuto, []string{"edit(m)"}
+	rules.expect(t, Deny, append(writes, "sh -c 'echo x > m'")...)
+	rules.expect(t, Allow, "cd docs && echo x > m", "source env.sh && ls > n")
 }
 
 func TestADenyRuleHoldsInEveryMode(t *testing.T) {
-	p := listingPolicy(t)
-	p.Allow, p.Deny = []string{"shell(*)"}, []string{"shell(touch *)", "shell(git push *)"}
-	for _, p.Mode = range state.Modes() {
-		p.expect(t, Deny, touchingLines...)
-		p.expect(t, Deny, "git  push -f", "git -C .. -c a=b --no-pager push")
-		p.expect(t, Allow, "echo touch", "touchy", "command -v touch", "sudo grep touch a", "git log push", "bash test.sh", "$GOBIN/lint", "git diff $REV", "[ -f a ]")
+	rules := listingRules(t)
+	rules.Allow, rules.Deny = []string{"shell(*)"}, []string{"shell(touch *)", "shell(git push *)"}
+	for _, rules.Mode = range state.Modes() {
+		rules.expect(t, Deny, touchingLines...)
+		rules.expect(t, Deny, "git  push -f", "git -C .. -c a=b --no-pager push")
+		rules.expect(t, Allow, "echo touch", "touchy", "command -v touch", "sudo grep touch a", "git log push", "bash test.sh", "$GOBIN/lint", "git diff $REV", "[ -f a ]")
 	}
-	p.Mode = state.ModeAuto
-	p.expect(t, Deny, opaqueLines...)
-	p.expect(t, Deny, "git $VERB", "echo push | xargs git")
-	p.expect(t, Allow, "echo $((1 + 1))", "[[ -f a ]] && ls", "A=$(pwd)")
-	p.Mode = state.ModeAsk
-	p.expect(t, Ask, opaqueLines...)
+	rules.Mode = state.ModeAuto
+	rules.expect(t, Deny, opaqueLines...)
+	rules.expect(t, Deny, "git $VERB", "echo push | xargs git")
+	rules.expect(t, Allow, "echo $((1 + 1))", "[[ -f a ]] && ls", "A=$(pwd)")
+	rules.Mode = state.ModeAsk
+	rules.expect(t, Ask, opaqueLines...)
 }
 
 func TestGrantsAreNarrow(t *testing.T) {
-	p := listingPolicy(t)
+	rules := listingRules(t)
 	for line, want := range map[string][]string{
 		"go test -run X ./... 2>&1 | tail -n $N": {"shell(go test *)", "shell(tail *)"},
 		"go test ./a && go test ./b && ls":       {"shell(go test *)"},
@@ -114,10 +114,10 @@ func TestGrantsAreNarrow(t *testing.T) {
 		"rm $X":                                  nil,
 		"make; echo $((x))":                      nil,
 	} {
-		assert.Equal(t, want, p.Judge(Action{Kind: Shell, Target: line}).Grants, line)
+		assert.Equal(t, want, rules.Judge(Action{Kind: Shell, Target: line}).Grants, line)
 	}
-	p.Allow = []string{"shell(rm -rf '*')", "shell(rm 'a b')"}
-	p.expect(t, Ask, "rm -rf /", "rm a b")
+	rules.Allow = []string{"shell(rm -rf '*')", "shell(rm 'a b')"}
+	rules.expect(t, Ask, "rm -rf /", "rm a b")
 }
 
 func FuzzJudge(f *testing.F) {
@@ -126,29 +126,29 @@ func FuzzJudge(f *testing.F) {
 			f.Add(line)
 		}
 	}
-	base := listingPolicy(f)
+	base := listingRules(f)
 	f.Fuzz(func(t *testing.T, line string) {
-		p := base
-		looks := p.Judge(Action{Kind: Shell, Target: line, ReadOnly: true}).Looks
-		require.False(t, looks && p.Judge(Action{Kind: Shell, Target: "touch m\n" + line, ReadOnly: true}).Looks)
-		verdict := p.Judge(Action{Kind: Shell, Target: line})
+		rules := base
+		looks := rules.Judge(Action{Kind: Shell, Target: line, ReadOnly: true}).Looks
+		require.False(t, looks && rules.Judge(Action{Kind: Shell, Target: "touch m\n" + line, ReadOnly: true}).Looks)
+		verdict := rules.Judge(Action{Kind: Shell, Target: line})
 		require.Equal(t, verdict.Decision == Allow, verdict.Reason == "")
 		if len(verdict.Grants) > 0 {
-			p.Allow = append(verdict.Grants, p.Allow...)
-			require.Equal(t, Verdict{Decision: Allow}, p.Judge(Action{Kind: Shell, Target: line}), "with %q", verdict.Grants)
+			rules.Allow = append(verdict.Grants, rules.Allow...)
+			require.Equal(t, Verdict{Decision: Allow}, rules.Judge(Action{Kind: Shell, Target: line}), "with %q", verdict.Grants)
 		}
-		p.Mode, p.Deny = state.ModeAuto, []string{"shell(touch *)"}
-		require.Equal(t, Deny, p.Judge(Action{Kind: Shell, Target: "touch m\n" + line}).Decision)
+		rules.Mode, rules.Deny = state.ModeAuto, []string{"shell(touch *)"}
+		require.Equal(t, Deny, rules.Judge(Action{Kind: Shell, Target: "touch m\n" + line}).Decision)
 	})
 }
 
 func BenchmarkJudge(b *testing.B) {
-	p := listingPolicy(b)
-	p.Deny = []string{"read(**/.env)", "shell(rm *)"}
-	for name, action := range map[string]Action{"read": {Kind: Read, Target: p.Root + "/docs"}, "shell": {Kind: Shell, Target: "cd docs && ls -l | grep a > b"}} {
+	rules := listingRules(b)
+	rules.Deny = []string{"read(**/.env)", "shell(rm *)"}
+	for name, action := range map[string]Action{"read": {Kind: Read, Target: rules.Root + "/docs"}, "shell": {Kind: Shell, Target: "cd docs && ls -l | grep a > b"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				p.Judge(action)
+				rules.Judge(action)
 			}
 		})
 	}

@@ -23,17 +23,20 @@ func TestAllEditsFreesNothingButOrdinaryEdits(t *testing.T) {
 }
 
 func TestWhyTellsOnlyWhatIsNotObvious(t *testing.T) {
-	p := Rules{Root: t.TempDir(), Home: t.TempDir(), Mode: state.ModeAsk, Ask: []string{"net(*.test)"}, Deny: []string{"shell(rm *)"}}
+	rules := Rules{Root: t.TempDir(), Home: t.TempDir(), Mode: state.ModeAsk, Ask: []string{"net(*.test)"}, Deny: []string{"shell(rm *)"}}
 	for action, want := range map[Action]string{
-		{Kind: Edit, Target: "a.go"}:           "^$",
-		{Kind: Read, Target: "a.go"}:           "^$",
-		{Kind: Shell, Target: "make"}:          "^$",
-		{Kind: Net, Target: "pypi.org:443"}:    "^$",
-		{Kind: Read, Target: ".env"}:           "secret",
-		{Kind: Edit, Target: ".git/config"}:    "protected",
-		{Kind: Net, Target: "a.test:443"}:      `by the rule net\(\*\.test\)$`,
-		{Kind: Shell, Target: "$program a.go"}: `the deny rule shell\(rm \*\)$`,
+		{Kind: Edit, Target: "a.go"}:                  "^$",
+		{Kind: Read, Target: "a.go"}:                  "^$",
+		{Kind: Shell, Target: "make"}:                 "^$",
+		{Kind: Net, Target: "pypi.org:443"}:           "^$",
+		{Kind: Read, Target: ".env"}:                  "secret",
+		{Kind: Read, Target: "id_rsa"}:                "^id_rsa may hold secrets",
+		{Kind: Shell, Target: "echo $((1)) > .envrc"}: "^The command needs approval because",
+		{Kind: Shell, Target: "echo 1 > .envrc"}:      "^$",
+		{Kind: Edit, Target: ".git/config"}:           "protected",
+		{Kind: Net, Target: "a.test:443"}:             `by the rule net\(\*\.test\)$`,
+		{Kind: Shell, Target: "$program a.go"}:        `the deny rule shell\(rm \*\)$`,
 	} {
-		assert.Regexp(t, want, p.Why(action), action)
+		assert.Regexp(t, want, rules.Judge(action).Why, action)
 	}
 }

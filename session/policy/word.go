@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -14,8 +15,9 @@ import (
 func understood(node syntax.Node) bool {
 	switch node := node.(type) {
 	case nil, *syntax.CallExpr, *syntax.DeclClause, *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell,
-		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem, *syntax.TimeClause,
-		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.Comment:
+		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem,
+		*syntax.TimeClause, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted,
+		*syntax.CmdSubst, *syntax.ProcSubst, *syntax.Comment:
 		return true
 	case *syntax.Redirect:
 		return node.N == nil || !strings.HasPrefix(node.N.Value, "{")
@@ -25,8 +27,9 @@ func understood(node syntax.Node) bool {
 		// A loop over PATH changes what every command in it means.
 		return node.Name.Value == strings.ToLower(node.Name.Value)
 	case *syntax.ParamExp:
-		return !node.Excl && node.Index == nil && node.Slice == nil && (node.Exp == nil ||
-			node.Exp.Op != syntax.AssignUnset && node.Exp.Op != syntax.AssignUnsetOrNull && node.Exp.Op != syntax.OtherParamOps)
+		acting := []syntax.ParExpOperator{syntax.AssignUnset, syntax.AssignUnsetOrNull, syntax.OtherParamOps}
+		acts := node.Exp != nil && slices.Contains(acting, node.Exp.Op)
+		return !node.Excl && node.Index == nil && node.Slice == nil && !acts
 	}
 	return false
 }

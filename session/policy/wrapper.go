@@ -42,7 +42,8 @@ func (s *scanner) unwrap(c command) {
 			}
 		}
 		s.launcher(args)
-	case "sudo", "doas", "exec", "builtin", "nice", "ionice", "nohup", "setsid", "stdbuf", "time", "timeout", "busybox", "caffeinate":
+	case "sudo", "doas", "exec", "builtin", "nice", "ionice", "nohup", "setsid", "stdbuf", "time", "timeout",
+		"busybox", "caffeinate":
 		s.launcher(args)
 	}
 }
@@ -61,7 +62,8 @@ func operands(args []string) (tails [][]string) {
 		option := strings.HasPrefix(arg, "-")
 		number := strings.IndexAny(arg, "0123456789") == 0
 		if !option && !number && !strings.Contains(arg, "=") {
-			if tails = append(tails, args[i:]); !afterOption {
+			tails = append(tails, args[i:])
+			if !afterOption {
 				break
 			}
 		}
@@ -84,7 +86,8 @@ func (s *scanner) shell(args []string) {
 			if !isOperand(arg) || i > 0 && strings.HasSuffix(args[i-1], "o") && !isOperand(args[i-1]) {
 				continue
 			}
-			if s.nestedScript(arg); slices.ContainsFunc(args[:i], func(arg string) bool { return !isOperand(arg) }) {
+			s.nestedScript(arg)
+			if !all(args[:i], isOperand) {
 				return
 			}
 		}
@@ -114,14 +117,11 @@ func (s *scanner) find(args []string, wrapped bool) {
 		case "-delete":
 			s.nestedCommand([]string{"rm", rule.Unknown}, wrapped)
 		case "-exec", "-execdir", "-ok", "-okdir":
-			var inner []string
-			for _, word := range args[i+1:] {
-				if word == ";" || word == "+" {
-					break
-				}
-				inner = append(inner, strings.ReplaceAll(word, "{}", rule.Unknown))
+			inner := args[i+1:]
+			if end := slices.IndexFunc(inner, endsExec); end >= 0 {
+				inner = inner[:end]
 			}
-			s.nestedCommand(inner, wrapped)
+			s.nestedCommand(withUnknown(inner, "{}"), wrapped)
 		}
 	}
 }
@@ -142,7 +142,8 @@ func (s *scanner) nestedScript(text string) {
 }
 
 func (s *scanner) descend() bool {
-	if s.nested++; s.nested == maxNested {
+	s.nested++
+	if s.nested == maxNested {
 		s.unreadable("it nests too many commands to check")
 	}
 	return s.nested < maxNested

@@ -12,11 +12,13 @@ import (
 // The places outside the repository where a command in the read-only sandbox may look unasked.
 const (
 	systemPlaces = `/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/store /snap /tmp /var/tmp /sys /dev/stdin /dev/null
-		/etc/os-release /etc/lsb-release /etc/debian_version /etc/alternatives /etc/hosts /proc/cpuinfo /proc/meminfo /proc/version`
+	/etc/os-release /etc/lsb-release /etc/debian_version /etc/alternatives /etc/hosts
+	/proc/cpuinfo /proc/meminfo /proc/version`
 	// These are in the home folder, and hold toolchains and the sources of dependencies.
-	toolchainPlaces = `go/pkg/mod go/bin sdk .cargo/registry .cargo/git/checkouts .cargo/bin .rustup/toolchains .m2/repository .gradle/caches/modules-2
-		.nvm/versions .volta/tools .bun/install .pyenv/versions .rbenv/versions .asdf/installs .sdkman/candidates .nuget/packages .pub-cache/hosted
-		.local/share/uv/python .local/share/mise/installs .local/share/pnpm/store .local/share/nvim/lazy .hex/packages`
+	toolchainPlaces = `go/pkg/mod go/bin sdk .cargo/registry .cargo/git/checkouts .cargo/bin .rustup/toolchains
+	.m2/repository .gradle/caches/modules-2 .nvm/versions .volta/tools .bun/install .pyenv/versions .rbenv/versions
+	.asdf/installs .sdkman/candidates .nuget/packages .pub-cache/hosted .hex/packages
+	.local/share/uv/python .local/share/mise/installs .local/share/pnpm/store .local/share/nvim/lazy`
 	toolchainVariables = "GOROOT GOMODCACHE JAVA_HOME"
 	// A folder of one of these names holds dependencies, wherever it is.
 	dependencyFolders = "site-packages dist-packages node_modules"
@@ -25,30 +27,33 @@ const (
 // maxWalk bounds the search for links in a folder.
 const maxWalk = 20_000
 
-// freeInBox tells whether a line may run unasked in the read-only sandbox. That hides secrets and what
-// rules cover, but not the person's other files, nor what git has stored.
-func (j judge) freeInBox(line effects) bool {
+// freeInSandbox tells whether a line may run unasked in the read-only sandbox. That hides secrets and what
+// ruleList cover, but not the person's other files, nor what git has stored.
+func (j judge) freeInSandbox(line effects) bool {
 	views, looks := j.lookingViews(line, 0)
 	if !looks {
 		return false
 	}
-	// If a computed name is read, any word of the line may be that name.
-	computed := slices.ContainsFunc(views, func(v view) bool {
-		return slices.ContainsFunc(v.sights, func(s sight) bool { return s.role == readsContent && (!known(s.name) || !known(v.dir)) })
-	})
+	// Where the name of a file to read is computed, any word of the line may become that name.
+	computed := slices.ContainsFunc(views, view.readsComputedName)
 	return all(views, func(v view) bool {
-		return len(v.sights) <= maxSights && all(v.sights, func(s sight) bool {
+		return len(v.subjects) <= maxSubjects && all(v.subjects, func(s subject) bool {
 			if computed && s.role == printsText {
 				s.role = readsContent
 			}
 			s.follows = s.follows || computed
 			s.deep = s.deep || computed && s.role == listsNames
-			return s.role == printsText || j.seenInBox(v.dir, s)
+			return s.role == printsText || j.visibleInSandbox(v.dir, s)
 		})
 	})
 }
 
-func (j judge) seenInBox(dir string, s sight) bool {
+func (v view) readsComputedName() bool {
+	computed := func(s subject) bool { return s.role == readsContent && !known(s.name, v.dir) }
+	return slices.ContainsFunc(v.subjects, computed)
+}
+
+func (j judge) visibleInSandbox(dir string, s subject) bool {
 	written, exact := j.locate(dir, s)
 	file := workspace.RealPath(written)
 	switch {
@@ -59,26 +64,27 @@ func (j judge) seenInBox(dir string, s sight) bool {
 	case strings.HasPrefix(filepath.Clean(written), "/proc/") && !among(systemPlaces, written):
 		return false // Its links lead elsewhere for the command than for us.
 	case s.role == readsHistory && s.deep:
-		return !j.showsRuledHistory(file)
+		return !j.showsRestrictedHistory(file)
 	}
-	_, holdsHome := workspace.Within(file, workspace.RealPath(j.Home))
-	if holdsHome && file != j.root && (s.deep || !exact) {
+	if j.holdsHome(file) && file != j.root && (s.deep || !exact) {
 		return false
 	}
-	if !j.open(file) && j.read(dir, s).Decision != Allow {
+	if !j.isOpenPlace(file) && j.read(dir, s).Decision != Allow {
 		return false
 	}
 	return !s.deep || !s.follows || j.linksStayOpen(file)
 }
 
-// open tells whether a resolved path lies in the workspace's repository, a toolchain or a folder of the system.
-func (j judge) open(file string) bool {
+func (j judge) holdsHome(folder string) bool {
+	return workspace.Holds(folder, workspace.RealPath(j.Home))
+}
+
+// isOpenPlace tells whether a resolved path lies in the workspace's repository, a toolchain or a folder of the system.
+func (j judge) isOpenPlace(file string) bool {
 	holds := func(place string) bool {
-		_, inside := workspace.Within(workspace.RealPath(place), file)
-		return inside && filepath.IsAbs(place)
+		return filepath.IsAbs(place) && workspace.Holds(workspace.RealPath(place), file)
 	}
-	repository := workspace.Top(j.root)
-	if _, holdsHome := workspace.Within(repository, workspace.RealPath(j.Home)); holds(j.root) || !holdsHome && holds(repository) {
+	if top := workspace.Top(j.root); holds(j.root) || !j.holdsHome(top) && holds(top) {
 		return true
 	}
 	for name := range strings.SplitSeq(filepath.ToSlash(file), "/") {
@@ -103,15 +109,15 @@ func (j judge) open(file string) bool {
 func (j judge) linksStayOpen(folder string) bool {
 	open, seen := true, 0
 	_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
-		switch seen++; {
+		seen++
+		switch {
 		case !open || seen > maxWalk:
 			return fs.SkipAll
 		case err == nil && entry.IsDir() && (entry.Name() == ".git" || among(dependencyFolders, entry.Name())):
 			return fs.SkipDir
 		case err == nil && entry.Type() == fs.ModeSymlink:
 			target := workspace.RealPath(file)
-			_, holdsHome := workspace.Within(target, workspace.RealPath(j.Home))
-			open = j.open(target) && !holdsHome
+			open = j.isOpenPlace(target) && !j.holdsHome(target)
 		}
 		return nil
 	})

@@ -8,11 +8,11 @@ import (
 	"agentls/internal/base/rule"
 )
 
-// A glance is what the words of one command tell of it. The zero value is a command that does more than look.
-type glance struct {
+// A summary is what one command's words tell about it. The zero value is a command that does more than look.
+type summary struct {
 	// looks tells that it seems only to look, and sure that its words prove it.
 	looks, sure bool
-	sights      []sight
+	subjects    []subject
 	// scripts are the shell scripts that it runs, which must only look too.
 	scripts []string
 	// repository is the folder in which it runs git, if it does.
@@ -23,8 +23,8 @@ type glance struct {
 	globbed bool
 }
 
-// A sight is a file or a folder that a command looks at.
-type sight struct {
+// A subject is a file or a folder that a command looks at.
+type subject struct {
 	// name is as the command has it.
 	name string
 	role role
@@ -36,70 +36,73 @@ type sight struct {
 	skips func(file string) bool
 }
 
-func (g *glance) see(like sight, names ...string) {
+// addSubjects adds a subject for each name, with the other fields of like.
+func (sum *summary) addSubjects(like subject, names ...string) {
 	for _, like.name = range names {
-		g.sights = append(g.sights, like)
+		sum.subjects = append(sum.subjects, like)
 	}
 }
 
-// seeming is the glance at a command that only the sandbox makes safe.
-func seeming(role role, names ...string) glance {
-	g := glance{looks: true}
-	g.see(sight{role: role}, names...)
-	return g
+// seeming summarizes a command that seems only to look, and so is safe only in the sandbox.
+func seeming(role role, names ...string) summary {
+	sum := summary{looks: true}
+	sum.addSubjects(subject{role: role}, names...)
+	return sum
 }
 
-func (g glance) unsure() glance {
-	g.sure = false
-	return g
+func (sum summary) unsure() summary {
+	sum.sure = false
+	return sum
 }
 
-func glanceAt(words []string) glance {
+// summarize takes a command's words, starting with the program.
+func summarize(words []string) summary {
 	if len(words) == 0 || !known(words[0]) {
-		return glance{}
+		return summary{}
 	}
 	name, args := words[0], words[1:]
 	if dir, base := path.Split(name); dir != "" {
 		if !among("/bin/ /usr/bin/ /usr/local/bin/", dir) {
-			return glance{} // It could be any program.
+			return summary{} // It could be any program.
 		}
-		return glanceAt(append([]string{base}, args...)).unsure()
+		return summarize(append([]string{base}, args...)).unsure()
 	}
-	var g glance
+	var sum summary
 	switch p, listed := programs[name]; {
 	case name != "echo" && asksForVersion(name, args):
-		g = seeming(printsText)
+		sum = seeming(printsText)
 	case name == "echo", name == "command" && len(args) == 2 && args[0] == "-v":
-		g = seeming(printsText, args...)
-		g.sure = true
+		sum = seeming(printsText, args...)
+		sum.sure = true
 	case name == "git":
-		g = glanceAtGit(args)
+		sum = summarizeGit(args)
 	case name == "find":
-		g = glanceAtFind(args)
+		sum = summarizeFind(args)
 	case listed:
-		g = p.glance(name, args)
+		sum = p.summarize(name, args)
 	default:
-		g = glanceAtOther(name, args)
+		sum = summarizeOther(name, args)
 	}
-	g.sure = g.sure && known(args...)
-	return g
+	sum.sure = sum.sure && known(args...)
+	return sum
 }
 
 func asksForVersion(name string, args []string) bool {
 	_, byV := afterAny(versionedByV, []string{name})
-	return len(args) == 1 && (among("--version -version --help -V", args[0]) || byV && args[0] == "-v") && programs[name].safe == ""
+	asks := len(args) == 1 && (among("--version -version --help -V", args[0]) || byV && args[0] == "-v")
+	return asks && programs[name].safe == ""
 }
 
-func (p program) glance(name string, args []string) glance {
+func (p program) summarize(name string, args []string) summary {
 	a := parseArguments(p.safe, args)
 	if name == "printf" && len(args) > 0 && args[0] != "--" { // Its options end at the format.
 		a = parseArguments("", args[:1])
 		a.operands = args
 	}
 	if a.has(p.changes) || p.accepts != nil && !p.accepts(a.operands) {
-		return glance{}
+		return summary{}
 	}
-	like := sight{role: p.role, deep: a.has(p.recurses), follows: a.has(p.follows), skips: skipped(name, a)}
+	like := subject{role: p.role, deep: a.has(p.recurses), follows: a.has(p.follows), skips: skipped(name, a)}
 	files := a.operands
 	if name == "rg" && a.has("--files") {
 		like.role = listsNames
@@ -110,7 +113,7 @@ func (p program) glance(name string, args []string) glance {
 		}
 		// What is computed in a script is most often a line's number.
 		if !all(scripts, func(script string) bool { return p.script(strings.ReplaceAll(script, rule.Unknown, "1")) }) {
-			return glance{}
+			return summary{}
 		}
 		if a.has("-f --file --from-file") {
 			files = a.operands
@@ -119,21 +122,21 @@ func (p program) glance(name string, args []string) glance {
 	if len(files) == 0 && (like.deep || name == "ls") {
 		files = []string{"."}
 	}
-	g := glance{looks: true, sure: !a.unknown && !p.boxed, comparesFolders: name == "diff"}
-	g.see(like, slices.Concat(files, a.strays)...)
-	if (name == "cd" || name == "pushd") && (len(files) == 0 || files[0] == "-") { // The environment may decide where it leads.
-		return glance{}
+	sum := summary{looks: true, sure: !a.unknown && !p.sandboxed, comparesFolders: name == "diff"}
+	sum.addSubjects(like, slices.Concat(files, a.maybeFiles)...)
+	if changesFolder(name) && (len(files) == 0 || files[0] == "-") { // The environment may decide where it leads.
+		return summary{}
 	}
-	return g
+	return sum
 }
 
-// glanceAtOther is for programs that run others, and those that have a subcommand that looks.
-func glanceAtOther(name string, args []string) glance {
+// summarizeOther is for programs that run others, and those that have a subcommand that looks.
+func summarizeOther(name string, args []string) summary {
 	words := append([]string{withoutVersion(name)}, args...)
-	if rest, ok := afterAny(boxedReaders, words); ok {
+	if rest, ok := afterAny(sandboxedReaders, words); ok {
 		return seeming(readsContent, rest...)
 	}
-	if _, ok := afterAny(boxedReporters, words); ok {
+	if _, ok := afterAny(sandboxedReporters, words); ok {
 		return seeming(printsText)
 	}
 	if rest, ok := afterAny("go env", words); ok && !parseArguments("", rest).has("-wu") {
@@ -141,17 +144,17 @@ func glanceAtOther(name string, args []string) glance {
 	}
 	switch name {
 	case "env", "hostname":
-		return glance{looks: len(args) == 0}
+		return summary{looks: len(args) == 0}
 	case "sh", "bash":
 		if len(args) > 1 && among("-c -lc -ec", args[0]) {
-			g := seeming(readsContent, args[2:]...)
-			g.scripts = args[1:2]
-			return g
+			sum := seeming(readsContent, args[2:]...)
+			sum.scripts = args[1:2]
+			return sum
 		}
 	case "xargs":
-		return glanceAtXargs(args)
+		return summarizeXargs(args)
 	}
-	return glance{}
+	return summary{}
 }
 
 // withoutVersion reads python3.12 as python, and pip3 as pip.
