@@ -2,13 +2,14 @@ package secret
 
 import (
 	"os"
-	"sync"
 	"time"
+
+	"agentls/internal/base/guarded"
 )
 
 const maxParsed = 4096
 
-// content is what a file's text tells.
+// content is what was found in a file.
 type content struct {
 	needles []needle
 	// includes are the files that it reads in turn, as it names them.
@@ -25,8 +26,7 @@ type parsed struct {
 // A cache parses the files of one format, each only when it has changed.
 type cache struct {
 	parse  func(path, text string) content
-	mu     sync.Mutex
-	byPath map[string]parsed
+	byPath guarded.Value[map[string]parsed]
 }
 
 var (
@@ -42,21 +42,19 @@ func (c *cache) of(path string) content {
 	if err != nil {
 		return content{}
 	}
-	c.mu.Lock()
-	last, known := c.byPath[path]
-	c.mu.Unlock()
-	if known && last.size == info.Size() && last.modified.Equal(info.ModTime()) {
+	last := guarded.Get(&c.byPath, func(byPath *map[string]parsed) parsed { return (*byPath)[path] })
+	if last.size == info.Size() && last.modified.Equal(info.ModTime()) {
 		return last.content
 	}
 	trusted := settled(info.ModTime())
 	found := c.parse(path, read(path))
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.byPath == nil || len(c.byPath) == maxParsed {
-		c.byPath = map[string]parsed{}
-	}
-	if trusted {
-		c.byPath[path] = parsed{content: found, size: info.Size(), modified: info.ModTime()}
-	}
+	c.byPath.With(func(byPath *map[string]parsed) {
+		if *byPath == nil || len(*byPath) == maxParsed {
+			*byPath = map[string]parsed{}
+		}
+		if trusted {
+			(*byPath)[path] = parsed{content: found, size: info.Size(), modified: info.ModTime()}
+		}
+	})
 	return found
 }

@@ -16,7 +16,7 @@ import (
 // maxRead is how much of a file is searched for secrets.
 const maxRead = 1 << 20
 
-// A suspicion is what a file's name tells.
+// A suspicion is how likely a file is to hold secrets, going by its name.
 type suspicion int
 
 const (
@@ -28,11 +28,13 @@ const (
 
 var examples = []string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema"}
 
+func marksExample(word string) bool { return slices.Contains(examples, word) }
+
 // suspect judges a name in any case. It runs for each file of a search, so it uses no patterns.
 func suspect(name string) suspicion {
 	name = strings.ToLower(strings.TrimRight(name, ". ")) // Windows ignores these at the end.
 	level := suspectLower(name)
-	if level != harmless && slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(examples, word) }) {
+	if level != harmless && slices.ContainsFunc(words(name), marksExample) {
 		return harmless
 	}
 	return level
@@ -56,12 +58,14 @@ func suspectLower(name string) suspicion {
 	case ".js", ".mjs", ".cjs", ".ts", ".md", ".pub":
 		return harmless
 	}
+	holds := func(part string) bool { return strings.Contains(name, part) }
+	likeKey := strings.HasPrefix(name, "id_") || strings.HasSuffix(name, "_key") || strings.HasSuffix(name, "_rsa")
 	switch {
-	case strings.HasPrefix(name, ".env") && !strings.HasPrefix(name, ".envi"), strings.HasSuffix(name, ".tfstate.backup"):
+	case strings.HasPrefix(name, ".env") && !strings.HasPrefix(name, ".envi"):
 		return certain
-	case extension == "" && (strings.HasPrefix(name, "id_") || strings.HasSuffix(name, "_key") || strings.HasSuffix(name, "_rsa")):
-		return ifFilled
-	case extension == ".json" && slices.ContainsFunc(accounts, func(part string) bool { return strings.Contains(name, part) }):
+	case strings.HasSuffix(name, ".tfstate.backup"):
+		return certain
+	case extension == "" && likeKey, extension == ".json" && slices.ContainsFunc(accounts, holds):
 		return ifFilled
 	}
 	return harmless
@@ -88,7 +92,8 @@ func File(path string) bool {
 // Dotenv reports whether a file is named like .env, so that all its secrets can be told from the rest of it.
 func Dotenv(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || slices.Contains([]string{".flaskenv", ".dev.vars", ".secrets"}, name)
+	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") ||
+		slices.Contains([]string{".flaskenv", ".dev.vars", ".secrets"}, name)
 }
 
 // IsFolder reports whether a path leads to a folder.

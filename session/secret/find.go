@@ -8,20 +8,21 @@ import (
 	"sync"
 	"time"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/workspace"
 )
 
 // The bounds of the search. It goes level by level, so what it leaves out lies deepest.
 const (
 	maxFolders = 20_000
-	// Each call looks again at maxNear folders of the first two levels, and at inTurn of all.
-	maxNear = 250
-	inTurn  = 100
+	// Each call looks again at maxNear folders of the first two levels, and at the next maxInTurn of all folders.
+	maxNear   = 250
+	maxInTurn = 100
 	// maxGone is how many removed folders may take up places before the search starts over.
 	maxGone = 2000
-	// patience is how long one call reads folders. The next call goes on from there.
-	patience = 150 * time.Millisecond
-	maxTrees = 16
+	// maxReadTime is how long one call reads new folders. The next call goes on from there.
+	maxReadTime = 150 * time.Millisecond
+	maxTrees    = 16
 )
 
 // foreign are the folders of dependencies and of what was built.
@@ -40,30 +41,28 @@ type folder struct {
 
 // tree is what is known of a workspace's folders.
 type tree struct {
-	mu      sync.Mutex
 	folders []*folder
 	// near are the folders that are looked at on each call, highest first.
 	near   []*folder
 	gone   int
 	known  map[string]bool
 	unread int // Where the folders start that were never read.
-	turn   int
+	turn   int // The folder that was last looked at in turn.
 	// suspects are the files whose names suggest a secret, by folder.
 	suspects map[string][]string
 }
 
 var trees = struct {
 	sync.Mutex
-	byRoot map[string]*tree
-}{byRoot: map[string]*tree{}}
+	byRoot map[string]*guarded.Value[tree]
+}{byRoot: map[string]*guarded.Value[tree]{}}
 
 // Find returns the secret files below a resolved folder, and those directly in the folders above it in its repository.
 func Find(root string) []string {
-	t := treeOf(root)
-	t.mu.Lock()
-	t.refresh(root)
-	suspects := slices.Concat(slices.Collect(maps.Values(t.suspects))...)
-	t.mu.Unlock()
+	suspects := guarded.Get(treeOf(root), func(t *tree) []string {
+		t.refresh(root)
+		return slices.Concat(slices.Collect(maps.Values(t.suspects))...)
+	})
 	slices.Sort(suspects)
 	return slices.DeleteFunc(suspects, func(path string) bool {
 		info, err := os.Stat(path)
@@ -71,14 +70,14 @@ func Find(root string) []string {
 	})
 }
 
-func treeOf(root string) *tree {
+func treeOf(root string) *guarded.Value[tree] {
 	trees.Lock()
 	defer trees.Unlock()
 	if trees.byRoot[root] == nil {
 		if len(trees.byRoot) == maxTrees {
 			clear(trees.byRoot)
 		}
-		trees.byRoot[root] = &tree{}
+		trees.byRoot[root] = new(guarded.Value[tree])
 	}
 	return trees.byRoot[root]
 }
@@ -88,9 +87,11 @@ func (t *tree) add(path string, depth int) {
 		return
 	}
 	f := &folder{path: path, depth: depth}
-	t.known[path], t.folders = true, append(t.folders, f)
+	t.known[path] = true
+	t.folders = append(t.folders, f)
 	if depth <= 2 {
-		i, _ := slices.BinarySearchFunc(t.near, depth+1, func(other *folder, depth int) int { return other.depth - depth })
+		byDepth := func(other *folder, depth int) int { return other.depth - depth }
+		i, _ := slices.BinarySearchFunc(t.near, depth+1, byDepth)
 		t.near = slices.Insert(t.near, i, f)
 		t.near = t.near[:min(len(t.near), maxNear)]
 	}
@@ -98,8 +99,7 @@ func (t *tree) add(path string, depth int) {
 
 func (t *tree) refresh(root string) {
 	if t.folders == nil || t.gone > maxGone {
-		t.folders, t.near, t.unread, t.gone = nil, nil, 0, 0
-		t.known, t.suspects = map[string]bool{}, map[string][]string{}
+		*t = tree{known: map[string]bool{}, suspects: map[string][]string{}, turn: t.turn}
 		t.add(root, 0)
 		for _, parent := range workspace.Above(root) {
 			t.add(parent, -1)
@@ -108,11 +108,11 @@ func (t *tree) refresh(root string) {
 	for _, f := range slices.Clone(t.near) {
 		t.check(f)
 	}
-	for range min(inTurn, t.unread) {
+	for range min(maxInTurn, t.unread) {
 		t.turn = (t.turn + 1) % t.unread
 		t.check(t.folders[t.turn])
 	}
-	for start := time.Now(); t.unread < len(t.folders) && time.Since(start) < patience; t.unread++ {
+	for start := time.Now(); t.unread < len(t.folders) && time.Since(start) < maxReadTime; t.unread++ {
 		t.check(t.folders[t.unread])
 	}
 }
@@ -136,7 +136,7 @@ func (t *tree) check(f *folder) {
 	}
 	entries, _ := os.ReadDir(f.path) // What we cannot read, no command can.
 	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == "pyvenv.cfg" }) && f.depth > 0 {
-		return
+		return // It is a virtual environment of Python's.
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {
@@ -148,7 +148,8 @@ func (t *tree) check(f *folder) {
 	}
 }
 
-// settled reports whether a further change would get another time. Some file systems count in steps of two seconds.
+// settled reports whether a file's time is old enough that a further change would alter it.
+// Some file systems count in steps of two seconds.
 func settled(modified time.Time) bool {
 	if modified.Nanosecond() == 0 {
 		return time.Since(modified).Abs() > 2*time.Second

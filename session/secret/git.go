@@ -3,11 +3,10 @@ package secret
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/project"
 	"agentls/session/workspace"
 )
@@ -24,7 +23,8 @@ func gitConfigs(dir string, env environ.Env) []string {
 			continue
 		}
 		own, common := workspace.GitDirs(folder)
-		paths = append(paths, filepath.Join(common, "config"), filepath.Join(own, "config.worktree"), filepath.Join(folder, ".gitmodules"))
+		paths = append(paths, filepath.Join(common, "config"), filepath.Join(own, "config.worktree"))
+		paths = append(paths, filepath.Join(folder, ".gitmodules"))
 		paths = appendModules(paths, filepath.Join(own, "modules"))
 		if common != own {
 			paths = appendModules(paths, filepath.Join(common, "modules"))
@@ -53,10 +53,9 @@ func appendModules(paths []string, folder string) []string {
 
 var (
 	// gitSetting also takes one that follows its section's name, or is commented out.
-	gitSetting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:\s*\[.*?\])?[ \t#;]*([\w-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\\n])*)"|([^#;\n]*))`)
-	})
-	helperPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bpassword=([^\s"'\\;$]+)(?:[\s"'\\;]|$)`) })
+	gitSetting = lazy.Regexp(`(?m)^(?:\s*\[.*?\])?[ \t#;]*([\w-]+)[ \t]*=[ \t]*` +
+		`(?:"((?:\\.|[^"\\\n])*)"|([^#;\n]*))`)
+	helperPassword = lazy.Regexp(`\bpassword=([^\s"'\\;$]+)(?:[\s"'\\;]|$)`)
 )
 
 func parseGitConfig(_, text string) (c content) {

@@ -12,7 +12,8 @@ const maskStart = "[secret: "
 
 func maskFor(name string) string { return maskStart + name + "]" }
 
-// Masker replaces secrets by masks such as [secret: STRIPE_KEY]. The zero value masks private keys and well-known tokens alone.
+// Masker replaces secrets by masks such as [secret: STRIPE_KEY].
+// The zero value masks private keys and well-known tokens alone.
 type Masker struct {
 	// byStart holds the needles by their first two bytes, longest first.
 	byStart map[[2]byte][]pattern
@@ -47,7 +48,8 @@ func newMasker(found []needle) Masker {
 			start := [2]byte{p.whole[0], p.whole[1]}
 			m.byStart[start] = append(m.byStart[start], p)
 			m.starts[pair(p.whole)] = true
-			m.names[n.name], added[p.whole] = true, true
+			m.names[n.name] = true
+			added[p.whole] = true
 			m.longest = max(m.longest, len(p.whole))
 		}
 	}

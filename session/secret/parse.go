@@ -2,20 +2,16 @@ package secret
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
+
+	"agentls/internal/base/lazy"
 )
 
 // assignment matches a name and the text after it, in .env and its like: INI, TOML, YAML and JSON.
 // It also takes a line that is commented out, since that often holds the key for production.
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[{,])[ \t#]*(?:export[ \t]+)?(?://\S*:)?["']?([\w.-]+)["']?[ \t]*[=:][ \t]*`)
-})
+var assignment = lazy.Regexp(`(?m)(?:^|[{,])[ \t#]*(?:export[ \t]+)?(?://\S*:)?["']?([\w.-]+)["']?[ \t]*[=:][ \t]*`)
 
-var quoted = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:"(?:\\[\s\S]|[^"\\])*"|'(?:\\[\s\S]|[^'\\])*'|` + "`[^`]*`)")
-})
+var quoted = lazy.Regexp(`^(?:"(?:\\[\s\S]|[^"\\])*"|'(?:\\[\s\S]|[^'\\])*'|` + "`[^`]*`)")
 
 var unescaper = strings.NewReplacer(`\n`, "\n", `\r`, "\n", `\"`, `"`, `\'`, `'`, `\$`, `$`, `\\`, `\`)
 
@@ -54,7 +50,7 @@ func readings(rest string) []string {
 	return []string{spaced, tight}
 }
 
-var netrcPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bpassword\s+(\S+)`) })
+var netrcPassword = lazy.Regexp(`\bpassword\s+(\S+)`)
 
 // parse returns the secrets in a file's text.
 func parse(path, text string) []needle {

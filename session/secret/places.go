@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/guarded"
 	"agentls/session/workspace"
 )
 
-// linksAge is how long it is trusted where the links among the places lead. A search asks about each file.
+// linksAge is how long the targets of links among the places are cached, since a search asks about each file.
 const linksAge = 2 * time.Second
 
 // Home is the places in which programs keep one person's credentials.
@@ -25,21 +26,19 @@ type Home struct {
 	spellings func() map[string]bool
 }
 
-var lastHome struct {
-	sync.Mutex
-	*Home
-}
+var lastHome guarded.Value[*Home]
 
 // HomeOf returns the places for a home folder, and the variables that move them.
 func HomeOf(folder string, env environ.Env) *Home {
-	lastHome.Lock()
-	defer lastHome.Unlock()
-	if h := lastHome.Home; h == nil || h.folder != folder || !slices.Equal(h.env, env) || time.Since(h.made) > linksAge {
-		h = &Home{folder: folder, env: slices.Clone(env), made: time.Now(), places: places(folder, env)}
-		h.spellings = sync.OnceValue(h.spell)
-		lastHome.Home = h
-	}
-	return lastHome.Home
+	return guarded.Get(&lastHome, func(last **Home) *Home {
+		h := *last
+		if h == nil || h.folder != folder || !slices.Equal(h.env, env) || time.Since(h.made) > linksAge {
+			h = &Home{folder: folder, env: slices.Clone(env), made: time.Now(), places: places(folder, env)}
+			h.spellings = sync.OnceValue(h.spell)
+			*last = h
+		}
+		return h
+	})
 }
 
 func (h *Home) spell() map[string]bool {
@@ -63,10 +62,12 @@ func (h *Home) spell() map[string]bool {
 // Holds reports whether an absolute path lies in one of the places, in any case.
 func (h *Home) Holds(path string) bool {
 	spellings := h.spellings()
-	for path = strings.ToLower(path); path != ""; path = path[:max(0, strings.LastIndexByte(path, filepath.Separator))] {
+	path = strings.ToLower(path)
+	for path != "" {
 		if spellings[path] {
 			return true
 		}
+		path = path[:max(0, strings.LastIndexByte(path, filepath.Separator))]
 	}
 	return false
 }
@@ -82,7 +83,8 @@ func (h *Home) Existing() []string {
 		}
 		return folders[path]
 	}
-	return slices.DeleteFunc(slices.Clone(h.places), func(place string) bool { return !isFolder(filepath.Dir(place)) || !exists(place) })
+	missing := func(place string) bool { return !isFolder(filepath.Dir(place)) || !exists(place) }
+	return slices.DeleteFunc(slices.Clone(h.places), missing)
 }
 
 func exists(path string) bool {

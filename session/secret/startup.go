@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/lazy"
 )
 
 // startupFiles returns the files that the usual shells run when they start. They need not exist.
@@ -22,8 +21,9 @@ func startupFiles(env environ.Env) (paths []string) {
 	config := filepath.Dir(env.ConfigDir())
 	add(env.Home(), ".profile .bash_profile .bash_login .bashrc .bash_aliases .kshrc .cshrc .tcshrc "+zsh)
 	add(env.Get("ZDOTDIR"), zsh)
-	add(config, "fish/config.fish powershell/Microsoft.PowerShell_profile.ps1")
-	add(filepath.Join(env.Home(), "Documents"), "PowerShell/Microsoft.PowerShell_profile.ps1 WindowsPowerShell/Microsoft.PowerShell_profile.ps1")
+	const profile = "Microsoft.PowerShell_profile.ps1"
+	add(config, "fish/config.fish powershell/"+profile)
+	add(filepath.Join(env.Home(), "Documents"), "PowerShell/"+profile+" WindowsPowerShell/"+profile)
 	for _, folder := range []string{filepath.Join(env.Home(), ".bashrc.d"), filepath.Join(config, "fish", "conf.d")} {
 		entries, _ := os.ReadDir(folder) // Most people have none.
 		for _, entry := range entries {
@@ -38,14 +38,10 @@ const wordPart = `'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s;&|<>()'"\\]+`
 
 var (
 	// shellVariable takes a name in lower case only if it is exported. The others are a script's own.
-	shellVariable = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:\bexport +(\w+)=|\b([A-Z][A-Z\d_]*)=|\bset(?:env|(?: +--?\w+)*) +([A-Z][A-Z\d_]*) +|\$[eE]nv:(\w+) *= *)` +
-			`((?:` + wordPart + `)+)`)
-	})
-	shellPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(wordPart) })
-	sourced   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^|[ \t;&])(?:source|\.)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?(/[^\s;&|"']+)`)
-	})
+	shellVariable = lazy.Regexp(`(?:\bexport +(\w+)=|\b([A-Z][A-Z\d_]*)=|` +
+		`\bset(?:env|(?: +--?\w+)*) +([A-Z][A-Z\d_]*) +|\$[eE]nv:(\w+) *= *)((?:` + wordPart + `)+)`)
+	shellPart = lazy.Regexp(wordPart)
+	sourced   = lazy.Regexp(`(?m)(?:^|[ \t;&])(?:source|\.)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?(/[^\s;&|"']+)`)
 )
 
 func parseStartup(_, text string) (c content) {

@@ -32,8 +32,9 @@ func (s *Stream) Add(piece string) {
 	lines := strings.LastIndexByte(text, '\n') + 1
 	s.send(text[:lines], &s.keys)
 	text = text[lines:]
-	if s.keys.patience > 0 || strings.Contains(text, "-----BEGIN") {
-		if s.held = text; len(text) > maxHeld {
+	if s.keys.linesLeft > 0 || strings.Contains(text, "-----BEGIN") {
+		s.held = text
+		if len(text) > maxHeld {
 			s.Flush()
 		}
 		return

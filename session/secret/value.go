@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/redact"
 )
 
@@ -30,15 +29,16 @@ type needle struct {
 }
 
 // settings are the last words of names whose values are no secrets, unless they look random.
-var settings = strings.Fields(`env environment mode host hostname port user username name db database schema model region zone url uri
-	endpoint origin origins domain dir path file version level bucket email from address locale lang tz timezone image tag project options`)
+var settings = strings.Fields(`env environment mode host hostname port user username name db database schema model
+	region zone url uri endpoint origin origins domain dir path file version level bucket email from address
+	locale lang tz timezone image tag project options`)
 
 // filler matches what people write where they have no secret, and references to other variables.
-var filler = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:true|false|null|none|\d{0,3}|[{\[|>]-?|<.*>|\$\{.*\}|\$\(.*|(?-i:\$[A-Z_][A-Z\d_]*)|x+|\*+|your[-_ ][a-z_ -]*|change[-_ ]?me)$`)
-})
+var filler = lazy.Regexp(`(?i)^(?:true|false|null|none|\d{0,3}|[{\[|>]-?|<.*>|x+|\*+|your[-_ ][a-z_ -]*|` +
+	`change[-_ ]?me|\$\{.*\}|\$\(.*|(?-i:\$[A-Z_][A-Z\d_]*))$`)
 
-// needles picks what is to be masked of values that belong together. In a dotenv file an odd value counts under any name.
+// needles picks what to mask among values that belong together.
+// In a dotenv file, a value that looks random is masked whatever its name.
 func needles(values []Value, dotenv bool) (found []needle) {
 	public := map[string]bool{}
 	for _, v := range values {
@@ -69,6 +69,9 @@ func needles(values []Value, dotenv bool) (found []needle) {
 	return found
 }
 
+// separators are what may stand between a name and its value.
+var separators = []string{`=`, `="`, `='`, ` = `, ` = "`, ` = '`, `: `, `: "`, `: '`, `": "`, `":"`, `': '`}
+
 // whole masks a secret wherever it stands, or, if that would blot out an ordinary word, only after its name.
 func whole(v Value, public map[string]bool) (found []needle) {
 	if strings.Contains(v.Text, "\n") {
@@ -88,7 +91,7 @@ func whole(v Value, public map[string]bool) (found []needle) {
 	if distinct(v.Text) && !public[v.Text] {
 		return []needle{{name: v.Name, text: v.Text}}
 	}
-	for _, between := range []string{`=`, `="`, `='`, ` = `, ` = "`, ` = '`, `: `, `: "`, `: '`, `": "`, `":"`, `': '`} {
+	for _, between := range separators {
 		found = append(found, needle{name: v.Name, text: v.Text, before: v.Name + between})
 	}
 	return found
@@ -121,8 +124,12 @@ func isSetting(v Value) bool {
 
 // isPath tells a path from a key in base64, which may start with a slash too.
 func isPath(text string) bool {
-	rooted := filepath.IsAbs(text) || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") || strings.HasPrefix(text, "~/")
-	return rooted && !strings.ContainsAny(text, "+=") && (strings.Contains(text, ".") || len(randomParts(Value{Text: text})) == 0)
+	start, _, hasSlash := strings.Cut(text, "/")
+	rooted := filepath.IsAbs(text) || hasSlash && (start == "." || start == ".." || start == "~")
+	if !rooted || strings.ContainsAny(text, "+=") {
+		return false
+	}
+	return strings.Contains(text, ".") || len(randomParts(Value{Text: text})) == 0
 }
 
 // distinct reports whether a text is unlikely to turn up by chance.
@@ -132,7 +139,7 @@ func distinct(text string) bool {
 	case len(text) >= 12:
 		return true
 	case plain:
-		return len(text) >= 8 && changes(text) >= 4
+		return len(text) >= 8 && classChanges(text) >= 4
 	case strings.Trim(text, "0123456789") == "":
 		return len(text) >= 10
 	}
@@ -143,22 +150,21 @@ func mixed(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsLetter) && strings.ContainsFunc(text, unicode.IsDigit)
 }
 
-var run = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]{8,}`)
-})
+var uuidOrWord = lazy.Regexp(`(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]{8,}`)
 
 // randomParts finds the tokens in a value such as a webhook's URL.
 func randomParts(v Value) (found []needle) {
-	for _, part := range run().FindAllString(v.Text, -1) {
-		if n := changes(part); mixed(part) && (n >= 4 || len(part) >= 20) || len(part) >= 12 && 5*n >= 2*len(part) {
+	for _, part := range uuidOrWord().FindAllString(v.Text, -1) {
+		n := classChanges(part)
+		if mixed(part) && (n >= 4 || len(part) >= 20) || len(part) >= 12 && 5*n >= 2*len(part) {
 			found = append(found, needle{name: v.Name, text: part})
 		}
 	}
 	return found
 }
 
-// changes counts how often a text goes between digits, upper case and the rest.
-func changes(text string) (n int) {
+// classChanges counts how often a text goes between digits, upper case and the rest.
+func classChanges(text string) (n int) {
 	var last [2]bool
 	for i, r := range text {
 		class := [2]bool{unicode.IsDigit(r), unicode.IsUpper(r)}

@@ -2,15 +2,15 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/redact"
 )
 
 // urlPassword matches a URL's password, which may hold an @ that should have been escaped.
-var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://([^\s/:@]*):([^\s/]+)@`) })
+var urlPassword = lazy.Regexp(`://([^\s/:@]*):([^\s/]+)@`)
 
 // names holds the verdict on each variable's name. The same ones come before every command.
 var names sync.Map
@@ -22,5 +22,6 @@ func Variable(name, value string) bool {
 		named = redact.SecretName(name)
 		names.Store(name, named)
 	}
-	return named == true && !redact.Describes(name, value) || redact.IsToken(value) || strings.Contains(value, "@") && urlPassword().MatchString(value)
+	return named == true && !redact.Describes(name, value) || redact.IsToken(value) ||
+		strings.Contains(value, "@") && urlPassword().MatchString(value)
 }

@@ -11,7 +11,7 @@ import (
 // MayHoldMask reports whether Check could object to a text.
 func MayHoldMask(text string) bool { return strings.Contains(text, maskStart) }
 
-// Check returns an error if a new text has more of some mask than the old one. The mask would take the place of the secret.
+// Check fails if a new text has more of some mask than the old one, since the mask would replace the secret.
 func (m Masker) Check(old, text string) error {
 	judged := map[string]bool{}
 	for _, rest := range strings.Split(text, maskStart)[1:] {
@@ -22,7 +22,8 @@ func (m Masker) Check(old, text string) error {
 		judged[name] = true
 		if mask := maskFor(name); strings.Count(text, mask) > strings.Count(old, mask) && m.isOurs(name, old) {
 			return fmt.Errorf("%s is a mask that stands for a secret, and is never written or run. "+
-				"Leave the secret where it is and edit only the text beside it, or have the program read it from its variable", mask)
+				"Leave the secret where it is and edit only the text beside it, "+
+				"or have the program read it from its variable", mask)
 		}
 	}
 	return nil
@@ -30,10 +31,11 @@ func (m Masker) Check(old, text string) error {
 
 // isOurs also takes a mask that the model has renamed along with its variable.
 func (m Masker) isOurs(name, old string) bool {
-	return m.names[name] || name == keyName || isTokenName(name) || len(m.names) > 0 && name == strings.ToUpper(name) || m.Mask(old) != old
+	mayBeRenamed := len(m.names) > 0 && name == strings.ToUpper(name)
+	return m.names[name] || name == keyName || isTokenName(name) || mayBeRenamed || m.Mask(old) != old
 }
 
-// Restore takes a text that was made from the masked form of old. It gives the lines that were left alone their secrets back.
+// Restore takes a text that was made from the masked form of old, and puts the secrets back in its unchanged lines.
 func (m Masker) Restore(old, text string) string {
 	if !MayHoldMask(text) {
 		return text
@@ -49,7 +51,8 @@ func (m Masker) Restore(old, text string) string {
 	for _, change := range diff.Lines(shown, workspace.Plain(text)+"\n") {
 		start := line + strings.Count(shown[done:change.Start], "\n")
 		out.WriteString(strings.Join(lines[line:start], "") + change.New)
-		line, done = start+strings.Count(shown[change.Start:change.End], "\n"), change.End
+		line = start + strings.Count(shown[change.Start:change.End], "\n")
+		done = change.End
 	}
 	out.WriteString(strings.Join(lines[line:], ""))
 	return workspace.Conform(strings.TrimSuffix(out.String(), "\n"), old)

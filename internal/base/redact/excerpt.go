@@ -1,10 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/safetext"
 )
 
@@ -17,7 +16,7 @@ const (
 )
 
 // zshLineEnd matches what zsh prints after each command, which would seem to overwrite an unfinished last line.
-var zshLineEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\x1b\[[0-9;]*m)+[%#](?:\x1b\[[0-9;]*m)+ +\r \r`) })
+var zshLineEnd = lazy.Regexp(`(?:\x1b\[[0-9;]*m)+[%#](?:\x1b\[[0-9;]*m)+ +\r \r`)
 
 // Excerpt returns the start and the end of a terminal's output as plain text. It cuts
 // between words, so that no torn piece of a secret gets past Mask.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"agentls/internal/base/lazy"
 )
 
 const (
@@ -15,31 +17,24 @@ const (
 	secretWord = `(?:api_?-?key|access_?-?key|private_?-?key|_key|secret|token|passw(?:or)?d|passphrase|credentials?)`
 )
 
-// tokenShape matches the keys of some well-known services.
-const tokenShape = `(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AIza)[\w-]{16,}`
+// word is a short word or a small number.
+const word = `(?:[A-Z]{0,13}[a-z]{0,19}(?:[A-Z][a-z]{2,12}){0,3}\d{0,3}|\d{1,12}|\d{1,6}[a-z]{1,7})`
 
 var (
-	token      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + tokenShape + `$`) })
-	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:(?:api|access|private|secret|_)key|secrets?|token|passw(?:or)?d|passphrase|credentials?)\d*(?:$|_)` +
+	secretName = lazy.Regexp(
+		`(?:(?:api|access|private|secret|_)key|secrets?|token|passw(?:or)?d|passphrase|credentials?)\d*(?:$|_)` +
 			`|(?:^|_)(?:pass|auth|authorization|cookie|salt|jwt|dsn|creds|webhook(?:_url)?)$|_(?:pwd|pw|pat|keys)$` +
-			`|^(?:key|sshpass|bw_session|op_session_.*|docker_auth_config|auth_header|.*_otlp_headers|.*_custom_headers)$`)
-	})
+			`|^(?:key|sshpass|bw_session|op_session_.*|docker_auth_config|auth_header|.*_(?:otlp|custom)_headers)$`)
 	// aboutSecret matches the names that only tell where a secret is, or how it is used.
-	aboutSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`_(?:file|path|dir|helper|command|cmd|name|type|limit|length|size|count|ttl|timeout|expiry|expires_in|prefix|enabled)$` +
-			`|^git_config_key_|(?:public|publishable)_key$`)
-	})
-	describing = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`_(?:header|url|uri|endpoint|route|name|file|filename|path|prefix|field|param|cookie_domain|location|region|arn|` +
-			`ttl|expires?|expiration|lifetime|age|interval|ms|seconds|minutes|hours|days|rounds|` +
-			`alg|algorithm|issuer|audience|scopes?|scheme|method|mode|format|version|policy|provider|backend|required)$`)
-	})
-	// plainWords matches words and small numbers, joined as in a header's name or a URL. It takes no user, query or space.
-	plainWords = sync.OnceValue(func() *regexp.Regexp {
-		const word = `(?:[A-Z]{0,13}[a-z]{0,19}(?:[A-Z][a-z]{2,12}){0,3}\d{0,3}|\d{1,12}|\d{1,6}[a-z]{1,7})`
-		return regexp.MustCompile(`^` + word + `(?:[-_./:,]` + word + `)*$`)
-	})
+	aboutSecret = lazy.Regexp(`_(?:file|path|dir|helper|command|cmd|name|type|limit|length|size|count|ttl|timeout|` +
+		`expiry|expires_in|prefix|enabled)$|^git_config_key_|(?:public|publishable)_key$`)
+	// describing matches the names that do so only if their value is plain words.
+	describing = lazy.Regexp(`_(?:header|url|uri|endpoint|route|name|file|filename|path|prefix|field|param|` +
+		`cookie_domain|location|region|arn|ttl|expires?|expiration|lifetime|age|interval|ms|seconds|minutes|hours|` +
+		`days|rounds|alg|algorithm|issuer|audience|scopes?|scheme|method|mode|format|version|policy|provider|` +
+		`backend|required)$`)
+	// plainWords matches words joined as in a header's name or a URL. It takes no user, query or space.
+	plainWords = lazy.Regexp(`^` + word + `(?:[-_./:,]` + word + `)*$`)
 )
 
 // SecretName reports whether a variable, a flag or a setting is named like a secret.
@@ -59,15 +54,12 @@ func Describes(name, value string) bool {
 	return describing().MatchString(name) && !strings.HasSuffix(name, "webhook_url") && plainWords().MatchString(value)
 }
 
-// IsToken reports whether a text is the key of a well-known service.
-func IsToken(text string) bool { return token().MatchString(text) }
-
 // secretShapes match a secret after a first group that stays.
 var secretShapes = sync.OnceValue(func() (shapes []*regexp.Regexp) {
 	for _, pattern := range []string{
 		`()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`,
 		`()(?:[A-Za-z0-9+/=]+\n)+-----END [A-Z ]*PRIVATE KEY-----`,
-		`()\b` + tokenShape,
+		`()\b` + looseToken(),
 		`()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
 		`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`,
 		`(://[^\s/:@]*:)[^\s/@]+(?P<kept>@)`,
@@ -105,7 +97,8 @@ func Mask(text string, known []string) string {
 func MaskKnown(text string, known []string) string {
 	longestFirst := func(a, b string) int { return len(b) - len(a) }
 	for _, secret := range slices.SortedFunc(slices.Values(known), longestFirst) {
-		if secret = strings.TrimSpace(secret); len(secret) >= minSecret {
+		secret = strings.TrimSpace(secret)
+		if len(secret) >= minSecret {
 			text = strings.ReplaceAll(text, secret, masked)
 		}
 	}

@@ -2,23 +2,25 @@ package secret
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/lazy"
 )
 
 // maxSettings bounds the files of git's, and of the shells', that are looked at.
 const maxSettings = 300
 
-// around is where a Memory keeps the secrets of files that anyone may read. No rule frees them, since no approval has told of them.
-const around = ""
+// settingsPath stands for a path in a Memory, under which it keeps the secrets of git's and the shells' settings.
+// Anyone may read those files without approval, so no allow rule frees their secrets.
+const settingsPath = ""
 
 // LearnAround takes in the secrets in git's settings for a folder, and in the person's shell start-up files.
 func (m *Memory) LearnAround(dir string, env environ.Env) {
-	m.add(around, slices.Concat(gitFiles.follow(gitConfigs(dir, env), env), shellFiles.follow(startupFiles(env), env)))
+	inGit := gitFiles.follow(gitConfigs(dir, env), env)
+	inShells := shellFiles.follow(startupFiles(env), env)
+	m.add(settingsPath, append(inGit, inShells...))
 }
 
 // follow returns the secrets in some files and in those that they include.
@@ -30,7 +32,8 @@ func (c *cache) follow(paths []string, env environ.Env) (found []needle) {
 		file := c.of(paths[i])
 		found = append(found, file.needles...)
 		for _, path := range file.includes {
-			if path = env.ExpandHome(path); !filepath.IsAbs(path) {
+			path = env.ExpandHome(path)
+			if !filepath.IsAbs(path) {
 				path = filepath.Join(filepath.Dir(paths[i]), path)
 			}
 			if !slices.Contains(paths, path) {
@@ -41,7 +44,7 @@ func (c *cache) follow(paths []string, env environ.Env) (found []needle) {
 	return found
 }
 
-var urlUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://([\w-]{20,})(?::[^\s/]*)?@`) })
+var urlUser = lazy.Regexp(`https?://([\w-]{20,})(?::[^\s/]*)?@`)
 
 // urlValues returns the URLs in a text that hold a password, and the tokens that stand in the place of a user.
 func urlValues(name, text string) (values []Value) {
@@ -58,9 +61,8 @@ func urlValues(name, text string) (values []Value) {
 	return values
 }
 
-var hit = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((?:[A-Z]:)?[^:\t]*\.env[\w.-]*):(?:\d+:)?(.*[=:].*)`)
-})
+// searchHit matches a line such as ".env:3:KEY=value" in the output of grep.
+var searchHit = lazy.Regexp(`^((?:[A-Z]:)?[^:\t]*\.env[\w.-]*):(?:\d+:)?(.*[=:].*)`)
 
 // Quoted returns the lines that a search's output shows of files named like .env, by their paths as it writes them.
 func Quoted(output string) map[string]string {
@@ -72,7 +74,7 @@ func Quoted(output string) map[string]string {
 		if !strings.Contains(line, ".env") || MayHoldMask(line) {
 			continue
 		}
-		if match := hit().FindStringSubmatch(line); match != nil && Dotenv(match[1]) && len(files) < maxSettings {
+		if match := searchHit().FindStringSubmatch(line); match != nil && Dotenv(match[1]) && len(files) < maxSettings {
 			files[match[1]] += match[2] + "\n"
 		}
 	}
