@@ -19,13 +19,13 @@ var (
 // Check reads every page, and so finds the damage that would otherwise show only when it is met.
 func (s *Store) Check() error {
 	return s.read(func(q *script) {
-		if verdict := column[string](q, "PRAGMA quick_check(1)"); q.err == nil && verdict[0] != "ok" {
+		if verdict, found := value[string](q, "PRAGMA quick_check(1)"); found && verdict != "ok" {
 			q.err = errUnsound
 		}
 	})
 }
 
-// checkInPlace notices a database that was deleted or replaced while open. SQLite would go on writing to the nameless file.
+// checkInPlace notices a database that was deleted or replaced while open. SQLite would go on writing to the old file.
 func (s *Store) checkInPlace() error {
 	now, err := os.Stat(s.path)
 	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, s.opened) {
@@ -41,8 +41,9 @@ func (s *Store) explain(err error) error {
 		return err
 	}
 	if isDamage(err) {
-		return problem.Failed.Errorf("%s is damaged, and is left as it is (%v); close agentls in each editor and terminal, run `agentls daemon stop` "+
-			"and move agentls.db* away; then start afresh or restore a backup. sqlite3's .dump prints what is left", s.path, err)
+		return problem.Failed.Errorf("%s is damaged, and is left as it is (%v); "+
+			"close agentls in each editor and terminal, run `agentls daemon stop` and move agentls.db* away; "+
+			"then start afresh or restore a backup. sqlite3's .dump prints what is left", s.path, err)
 	}
 	return fmt.Errorf("cannot use %s: %w; check the permissions of agentls.db* and the free space", s.path, err)
 }

@@ -67,18 +67,20 @@ func (q *script) clearGaps() {
 	var page []byte
 	var stale [][]int
 	// The first page holds the schema alone.
-	q.each(`SELECT pgno, data FROM dbstat CROSS JOIN sqlite_dbpage ON pgno = pageno
-		WHERE pagetype IN ('leaf', 'internal') AND pageno > 1`, nil, []any{&number, &page}, func() bool {
+	pages := q.query(`SELECT pgno, data FROM dbstat CROSS JOIN sqlite_dbpage ON pgno = pageno
+		WHERE pagetype IN ('leaf', 'internal') AND pageno > 1`)
+	for range pages.into(&number, &page) {
 		if start, end := gap(page); bytes.Count(page[start:end], []byte{0}) < end-start {
 			stale = append(stale, []int{number, start, end})
 		}
-		return true
-	})
-	q.exec(`UPDATE sqlite_dbpage SET data = CAST(substr(data, 1, head) || zeroblob(tail - head) || substr(data, tail + 1) AS BLOB)
-		FROM (SELECT value ->> 0 AS page, value ->> 1 AS head, value ->> 2 AS tail FROM json_each(?)) WHERE pgno = page`, q.encode(stale))
+	}
+	q.exec(`UPDATE sqlite_dbpage
+		SET data = CAST(substr(data, 1, head) || zeroblob(tail - head) || substr(data, tail + 1) AS BLOB)
+		FROM (SELECT value ->> 0 AS page, value ->> 1 AS head, value ->> 2 AS tail FROM json_each(?))
+		WHERE pgno = page`, q.encode(stale))
 }
 
-// gap returns the space between a b-tree page's cell pointers and its cells. See "B-tree Pages" in SQLite's file format.
+// gap returns the space between a page's cell pointers and its cells. See "B-tree Pages" in SQLite's file format.
 func gap(page []byte) (start, end int) {
 	headers := [...]int{2: 12, 5: 12, 10: 8, 13: 8} // Their sizes, by the kind of page.
 	if int(page[0]) >= len(headers) || headers[page[0]] == 0 {
@@ -98,13 +100,15 @@ func (s *Store) prune() error {
 	var id string
 	var hadText, thorough bool
 	err := s.read(func(q *script) {
-		q.each(`SELECT id, EXISTS (SELECT 1 FROM drafts WHERE session = sessions.id) OR EXISTS (SELECT 1 FROM items WHERE session = sessions.id)
+		old := q.query(`SELECT id, EXISTS (SELECT 1 FROM drafts WHERE session = sessions.id)
+				OR EXISTS (SELECT 1 FROM items WHERE session = sessions.id)
 			FROM sessions WHERE title = '' AND NOT has_draft AND updated_at < ?
 			AND NOT EXISTS (SELECT 1 FROM prompts WHERE session = sessions.id)`,
-			[]any{time.Now().AddDate(0, 0, -7).UnixMilli()}, []any{&id, &hadText}, func() bool {
-				unused, thorough = append(unused, id), thorough || hadText
-				return true
-			})
+			time.Now().AddDate(0, 0, -7).UnixMilli())
+		for range old.into(&id, &hadText) {
+			unused = append(unused, id)
+			thorough = thorough || hadText
+		}
 	})
 	unused = slices.DeleteFunc(unused, s.isOpen)
 	if err != nil || len(unused) == 0 {

@@ -1,11 +1,8 @@
 package store
 
-import "strings"
-
 // Rules implements session.Store.
-func (s *Store) Rules(cwd string) (rules []string, err error) {
-	err = s.read(func(q *script) { rules = column[string](q, "SELECT rule FROM rules WHERE cwd = ? ORDER BY rule", cwd) })
-	return rules, err
+func (s *Store) Rules(cwd string) ([]string, error) {
+	return readAll(s, column[string], "SELECT rule FROM rules WHERE cwd = ? ORDER BY rule", cwd)
 }
 
 // AddRules implements session.Store.
@@ -24,9 +21,7 @@ func (s *Store) RemoveRule(cwd, rule string) error {
 
 // Trusted implements session.Store.
 func (s *Store) Trusted(cwd string) (digest string, err error) {
-	err = s.read(func(q *script) {
-		digest = strings.Join(column[string](q, "SELECT digest FROM trust WHERE cwd = ?", cwd), "")
-	})
+	err = s.read(func(q *script) { digest, _ = value[string](q, "SELECT digest FROM trust WHERE cwd = ?", cwd) })
 	return digest, err
 }
 

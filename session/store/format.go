@@ -28,8 +28,8 @@ func (s *Store) migrate() error {
 	var err error
 	switch {
 	case found > format:
-		return problem.Failed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); upgrade agentls",
-			s.path, found, format)
+		return problem.Failed.Errorf("%s was written by a newer agentls (format %d, and this one reads %d); "+
+			"upgrade agentls", s.path, found, format)
 	case found == 1:
 		err = s.write(true, (*script).fromFormat1)
 	case found < 1:
@@ -46,8 +46,8 @@ func (s *Store) create() error {
 	if err := s.db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(&tables); err != nil || tables > 0 {
 		return cmp.Or(err, errForeign)
 	}
-	_, err := s.db.Exec(fmt.Sprintf("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; %s %s PRAGMA user_version = %d; COMMIT",
-		sessionTables, versionTables, format))
+	const setUp = "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; BEGIN; %s %s PRAGMA user_version = %d; COMMIT"
+	_, err := s.db.Exec(fmt.Sprintf(setUp, sessionTables, versionTables, format))
 	return err
 }
 
@@ -67,13 +67,17 @@ func (q *script) fromFormat1() {
 		var id string
 		var v checkpoint.Version
 		var usedAt int64
-		q.each("SELECT session, digest, used_at, content FROM contents WHERE rowid = ?",
-			[]any{row}, []any{&id, &v.Digest, &usedAt, &v.Content}, func() bool { return false })
+		content := q.query("SELECT session, digest, used_at, content FROM contents WHERE rowid = ?", row)
+		for range content.into(&id, &v.Digest, &usedAt, &v.Content) {
+			break // There is one row, and the connection is needed again.
+		}
 		q.hold(id, "", v, usedAt)
 		q.exec("DELETE FROM contents WHERE rowid = ?", row) // Its pages make room for the next one's chunks.
 	}
 	q.run(`INSERT INTO kept
-		SELECT NULL, e.session, 'format 1', h.used_at, iif(e.change ->> 'origin' IN ('meanwhile', 'shared'), 'before a command or a hosted agent ran', 'before an edit or an undo'),
+		SELECT NULL, e.session, 'format 1', h.used_at,
+			iif(e.change ->> 'origin' IN ('meanwhile', 'shared'),
+				'before a command or a hosted agent ran', 'before an edit or an undo'),
 			e.path, e.change ->> '$.before.kind', coalesce(e.change ->> '$.before.mode', 0), v.number
 		FROM entries e
 		JOIN versions v ON v.digest = e.change ->> '$.before.digest'

@@ -42,14 +42,13 @@ func (s *Store) Entries(id string) (entries []undo.Entry, err error) {
 	err = s.read(func(q *script) {
 		var row undo.Entry
 		var path, change string
-		q.each("SELECT turn, undone, path, change FROM entries WHERE session = ? ORDER BY position",
-			[]any{id}, []any{&row.TurnID, &row.Undone, &path, &change}, func() bool {
-				entry := row
-				q.decode(change, &entry)
-				entry.Path = path
-				entries = append(entries, entry)
-				return true
-			})
+		rows := q.query("SELECT turn, undone, path, change FROM entries WHERE session = ? ORDER BY position", id)
+		for range rows.into(&row.TurnID, &row.Undone, &path, &change) {
+			entry := row
+			q.decode(change, &entry)
+			entry.Path = path
+			entries = append(entries, entry)
+		}
 	})
 	return entries, err
 }
@@ -70,16 +69,16 @@ func (s *Store) Gaps(id string) (map[string]string, error) {
 	gaps := map[string]string{}
 	return gaps, s.read(func(q *script) {
 		var turnID, cause string
-		q.each("SELECT turn, cause FROM gaps WHERE session = ?", []any{id}, []any{&turnID, &cause}, func() bool {
+		for range q.query("SELECT turn, cause FROM gaps WHERE session = ?", id).into(&turnID, &cause) {
 			gaps[turnID] = cause
-			return true
-		})
+		}
 	})
 }
 
 func (q *script) pushUndo(id string, u undo.Undo) {
 	q.exec("INSERT INTO undos VALUES (NULL, ?, ?)", id, q.encode(u))
-	q.exec("DELETE FROM undos WHERE position IN (SELECT position FROM undos WHERE session = ? ORDER BY position DESC LIMIT -1 OFFSET ?)", id, maxUndos)
+	q.exec(`DELETE FROM undos WHERE position IN
+		(SELECT position FROM undos WHERE session = ? ORDER BY position DESC LIMIT -1 OFFSET ?)`, id, maxUndos)
 	for _, turnID := range u.Turns {
 		q.exec("UPDATE entries SET undone = TRUE WHERE session = ? AND turn = ?", id, turnID)
 	}
@@ -89,24 +88,24 @@ func (q *script) popUndo(id string, u undo.Undo, redoneAs string) {
 	q.exec("DELETE FROM undos WHERE session = ? AND undo ->> 'id' = ?", id, u.ID)
 	q.exec("DELETE FROM entries WHERE session = ? AND turn = ?", id, u.ID)
 	for _, turnID := range u.Turns {
-		q.exec("UPDATE entries SET undone = FALSE, turn = ? WHERE session = ? AND turn = ?", cmp.Or(redoneAs, turnID), id, turnID)
-		q.exec("UPDATE OR REPLACE gaps SET turn = ? WHERE session = ? AND turn = ?", cmp.Or(redoneAs, turnID), id, turnID)
+		redone := cmp.Or(redoneAs, turnID)
+		q.exec("UPDATE entries SET undone = FALSE, turn = ? WHERE session = ? AND turn = ?", redone, id, turnID)
+		q.exec("UPDATE OR REPLACE gaps SET turn = ? WHERE session = ? AND turn = ?", redone, id, turnID)
 	}
 }
 
 // LastUndo implements undo.Store.
 func (s *Store) LastUndo(id string) (found undo.Undo, err error) {
 	err = s.read(func(q *script) {
-		for _, last := range documents[undo.Undo](q, "SELECT undo FROM undos WHERE session = ? ORDER BY position DESC LIMIT 1", id) {
-			found = last
-		}
+		found, _ = document[undo.Undo](q, "SELECT undo FROM undos WHERE session = ? ORDER BY position DESC LIMIT 1", id)
 	})
 	return found, err
 }
 
 // forkJournal lets a fork undo the turns that it shares with its origin.
 func (q *script) forkJournal(from, to string) {
-	q.exec("INSERT INTO entries SELECT NULL, ?, turn, undone, path, change FROM entries WHERE session = ? AND NOT undone ORDER BY position", to, from)
+	q.exec(`INSERT INTO entries SELECT NULL, ?, turn, undone, path, change FROM entries
+		WHERE session = ? AND NOT undone ORDER BY position`, to, from)
 	q.exec("INSERT INTO holds SELECT ?, version, turn, used_at, 0 FROM holds WHERE session = ?", to, from)
 	q.exec("INSERT INTO gaps SELECT ?, turn, cause FROM gaps WHERE session = ?", to, from)
 }

@@ -22,8 +22,8 @@ func (s *Store) Keep(batch writer.Batch) error {
 func (q *script) keep(batch writer.Batch) {
 	for _, file := range batch.Files {
 		number, _ := q.putVersion(file.Version)
-		q.exec("INSERT INTO kept VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-			batch.SessionID, batch.ID, now(), batch.Cause, []byte(file.Path), string(file.Version.Kind), int64(file.Version.Mode), number)
+		q.exec("INSERT INTO kept VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", batch.SessionID, batch.ID, now(), batch.Cause,
+			[]byte(file.Path), string(file.Version.Kind), int64(file.Version.Mode), number)
 	}
 }
 
@@ -38,19 +38,22 @@ func (q *script) leaveToForks(id string) {
 // Kept implements recovery.Store.
 func (s *Store) Kept(folder string, visit func(recovery.Version) bool) error {
 	const separator = string(filepath.Separator)
+	prefix := []byte(strings.TrimSuffix(folder, separator) + separator)
 	return s.read(func(q *script) {
 		var v recovery.Version
 		var keptAt int64
-		q.each(`SELECT kept.number, kept_at, cause, path, kind, mode, digest, size,
+		rows := q.query(`SELECT kept.number, kept_at, cause, path, kind, mode, digest, size,
 				coalesce(record ->> '$.worktree.dir', ''), coalesce(record ->> '$.worktree.checkout', '')
 			FROM kept CROSS JOIN sessions ON id = session CROSS JOIN versions ON versions.number = version
 			WHERE (cwd = ?1 OR substr(path, 1, length(?2)) = ?2) AND kept_at >= ?3 ORDER BY kept.number DESC`,
-			[]any{folder, []byte(strings.TrimSuffix(folder, separator) + separator), time.Now().Add(-keptFor).UnixMilli()},
-			[]any{&v.Number, &keptAt, &v.Cause, &v.Path, &v.Version.Kind, &v.Version.Mode, &v.Version.Digest, &v.Size, &v.Worktree.Dir, &v.Worktree.Checkout},
-			func() bool {
-				v.Time = time.UnixMilli(keptAt)
-				return visit(v)
-			})
+			folder, prefix, time.Now().Add(-keptFor).UnixMilli())
+		for range rows.into(&v.Number, &keptAt, &v.Cause, &v.Path, &v.Version.Kind, &v.Version.Mode,
+			&v.Version.Digest, &v.Size, &v.Worktree.Dir, &v.Worktree.Checkout) {
+			v.Time = time.UnixMilli(keptAt)
+			if !visit(v) {
+				break
+			}
+		}
 	})
 }
 
@@ -59,7 +62,8 @@ func (s *Store) BeginWrite(replaced writer.Batch, steps []checkpoint.Change) err
 	return s.write(true, func(q *script) {
 		q.keep(replaced)
 		for _, step := range steps {
-			q.exec("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)", replaced.SessionID, replaced.ID, []byte(step.Path), q.encode(step))
+			q.exec("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)",
+				replaced.SessionID, replaced.ID, []byte(step.Path), q.encode(step))
 		}
 	})
 }
@@ -84,18 +88,17 @@ func (s *Store) Unfinished(sessionID string) (map[string][]checkpoint.Change, er
 	writes := map[string][]checkpoint.Change{}
 	return writes, s.read(func(q *script) {
 		var id, path, change string
-		q.each("SELECT write, path, change FROM steps WHERE session = ? ORDER BY position", []any{sessionID}, []any{&id, &path, &change}, func() bool {
+		rows := q.query("SELECT write, path, change FROM steps WHERE session = ? ORDER BY position", sessionID)
+		for range rows.into(&id, &path, &change) {
 			var step checkpoint.Change
 			q.decode(change, &step)
 			step.Path = path
 			writes[id] = append(writes[id], step)
-			return true
-		})
+		}
 	})
 }
 
 // Interrupted implements session.Store.
-func (s *Store) Interrupted() (ids []string, err error) {
-	err = s.read(func(q *script) { ids = column[string](q, "SELECT DISTINCT session FROM steps") })
-	return ids, err
+func (s *Store) Interrupted() ([]string, error) {
+	return readAll(s, column[string], "SELECT DISTINCT session FROM steps")
 }

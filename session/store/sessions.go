@@ -16,8 +16,8 @@ import (
 // Lock implements session.Store.
 func (s *Store) Lock(id string) (unlock func(), err error) {
 	// Only the id of a stored session may become a file's name.
-	var found []string
-	if err := s.read(func(q *script) { found = column[string](q, "SELECT id FROM sessions WHERE id = ?", id) }); err != nil {
+	found, err := readAll(s, column[string], "SELECT id FROM sessions WHERE id = ?", id)
+	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
@@ -27,8 +27,8 @@ func (s *Store) Lock(id string) (unlock func(), err error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, s.explain(err)
 	} else if !locked {
-		return nil, problem.SessionLocked.Errorf(
-			"session %s is open in another agentls process, the daemon or one with --standalone; use that one, or close it there", id)
+		return nil, problem.SessionLocked.Errorf("session %s is open in another agentls process, "+
+			"the daemon or one with --standalone; use that one, or close it there", id)
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
@@ -42,13 +42,12 @@ func notFound(id string) error {
 // Load implements session.Store.
 func (s *Store) Load(id string) (record session.Record, err error) {
 	err = s.read(func(q *script) {
-		records := documents[session.Record](q, "SELECT record FROM sessions WHERE id = ?", id)
-		if len(records) == 0 {
+		var found bool
+		record, found = document[session.Record](q, "SELECT record FROM sessions WHERE id = ?", id)
+		if !found {
 			q.err = cmp.Or(q.err, notFound(id))
-			return
 		}
-		record = records[0]
-		for _, draft := range documents[state.Draft](q, "SELECT draft FROM drafts WHERE session = ?", id) {
+		if draft, found := document[state.Draft](q, "SELECT draft FROM drafts WHERE session = ?", id); found {
 			record.Draft = draft
 		}
 	})
@@ -69,9 +68,11 @@ func (s *Store) Save(batch session.Batch) error {
 		for _, item := range batch.Items {
 			searchable := !item.Open() && (item.Kind == state.ItemUser || item.Kind == state.ItemAssistant)
 			q.exec(`INSERT INTO items VALUES (
-					coalesce((SELECT max(position) + 1 FROM items WHERE session = ?1), (SELECT number << 32 FROM sessions WHERE id = ?1)),
+					coalesce((SELECT max(position) + 1 FROM items WHERE session = ?1),
+						(SELECT number << 32 FROM sessions WHERE id = ?1)),
 					?1, ?2, ?3, ?4, ?5)
-				ON CONFLICT (session, id) DO UPDATE SET open = excluded.open, searchable = excluded.searchable, item = excluded.item`,
+				ON CONFLICT (session, id) DO UPDATE
+				SET open = excluded.open, searchable = excluded.searchable, item = excluded.item`,
 				info.ID, item.ID, item.Open(), searchable, q.encode(item))
 		}
 		for _, m := range batch.Messages {
@@ -90,27 +91,29 @@ func (s *Store) Save(batch session.Batch) error {
 func (q *script) putRecord(record session.Record) {
 	info := record.Session
 	q.exec(`INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-		SET title = excluded.title, has_draft = excluded.has_draft, updated_at = excluded.updated_at, record = excluded.record`,
+		SET title = excluded.title, has_draft = excluded.has_draft, updated_at = excluded.updated_at,
+			record = excluded.record`,
 		info.ID, info.Folder(), info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
 }
 
 // List implements session.Store.
-func (s *Store) List(filter session.Filter) (sessions []state.Session, err error) {
+func (s *Store) List(filter session.Filter) ([]state.Session, error) {
 	const maxWords = 16
-	query, args := "SELECT record -> 'session' FROM sessions WHERE (title != '' OR has_draft)", []any{}
+	query := "SELECT record -> 'session' FROM sessions WHERE (title != '' OR has_draft)"
+	var args []any
 	if filter.Cwd != "" {
-		query, args = query+" AND cwd = ?", append(args, filter.Cwd)
+		query += " AND cwd = ?"
+		args = append(args, filter.Cwd)
 	}
 	words := strings.Fields(strings.ReplaceAll(filter.Query, "\x00", " "))
 	for _, word := range words[:min(len(words), maxWords)] {
-		query += " AND (instr(lower(title), lower(?)) OR id = ? OR number IN (SELECT rowid >> 32 FROM words WHERE words MATCH ?))"
+		query += ` AND (instr(lower(title), lower(?)) OR id = ?
+			OR number IN (SELECT rowid >> 32 FROM words WHERE words MATCH ?))`
 		// Quoted, a word is text and not FTS syntax.
 		args = append(args, word, word, `"`+strings.ReplaceAll(word, `"`, `""`)+`"*`)
 	}
-	err = s.read(func(q *script) {
-		sessions = documents[state.Session](q, query+" ORDER BY updated_at DESC, number DESC LIMIT ?", append(args, filter.Limit)...)
-	})
-	return sessions, err
+	query += " ORDER BY updated_at DESC, number DESC LIMIT ?"
+	return readAll(s, documents[state.Session], query, append(args, filter.Limit)...)
 }
 
 // Fork implements session.Store.
@@ -118,17 +121,17 @@ func (s *Store) Fork(from string, to session.Record) error {
 	return s.write(true, func(q *script) {
 		q.putRecord(to)
 		q.exec(`INSERT INTO items
-			SELECT (SELECT number << 32 FROM sessions WHERE id = ?1) | (position & 0xFFFFFFFF), ?1, id, open, searchable, item
+			SELECT (SELECT number << 32 FROM sessions WHERE id = ?1) | (position & 0xFFFFFFFF),
+				?1, id, open, searchable, item
 			FROM items WHERE session = ?2 ORDER BY position`, to.Session.ID, from)
-		q.exec("INSERT INTO messages SELECT ?, id, parent, turn, message FROM messages WHERE session = ?", to.Session.ID, from)
+		q.exec("INSERT INTO messages SELECT ?, id, parent, turn, message FROM messages WHERE session = ?",
+			to.Session.ID, from)
 		q.forkJournal(from, to.Session.ID)
 	})
 }
 
 // WorktreesWithRefs implements session.Store.
-func (s *Store) WorktreesWithRefs() (trees []worktree.Tree, err error) {
-	err = s.read(func(q *script) {
-		trees = documents[worktree.Tree](q, "SELECT record -> 'worktree' FROM sessions WHERE record ->> '$.worktree.base' != ''")
-	})
-	return trees, err
+func (s *Store) WorktreesWithRefs() ([]worktree.Tree, error) {
+	const query = "SELECT record -> 'worktree' FROM sessions WHERE record ->> '$.worktree.base' != ''"
+	return readAll(s, documents[worktree.Tree], query)
 }

@@ -19,22 +19,30 @@ func (s *Store) read(body func(q *script)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	q := &script{store: s}
-	if body(q); isDamage(q.err) {
+	body(q)
+	if isDamage(q.err) {
 		s.damage = q.err
 	}
 	return s.explain(q.err)
 }
 
+// readAll is read for one query, whose values get returns: column or documents.
+func readAll[T any](s *Store, get func(*script, string, ...any) []T, query string, args ...any) (all []T, err error) {
+	err = s.read(func(q *script) { all = get(q, query, args...) })
+	return all, err
+}
+
 // write runs statements in one transaction. A durable one is flushed to the disk.
 func (s *Store) write(durable bool, body func(q *script)) error {
 	return s.read(func(q *script) {
-		if q.err = s.damage; q.err != nil {
+		q.err = s.damage
+		if durable && q.err == nil {
+			q.err = s.checkInPlace()
+		}
+		if q.err != nil {
 			return
 		}
 		if durable {
-			if q.err = s.checkInPlace(); q.err != nil {
-				return
-			}
 			// A pragma acts when it is prepared, so it must not be kept as a statement.
 			_, q.err = s.db.Exec("PRAGMA synchronous = FULL")
 			defer func() { _, _ = s.db.Exec("PRAGMA synchronous = NORMAL") }()
@@ -74,20 +82,33 @@ func (q *script) run(statements string) {
 	}
 }
 
-// each scans row after row into columns, and calls next for each until that returns false.
-func (q *script) each(query string, args, columns []any, next func() bool) {
-	statement := q.prepare(query)
-	if q.err != nil {
-		return
-	}
-	rows, err := statement.Query(args...)
-	if q.err = err; err != nil {
-		return
-	}
-	defer func() { q.err = errors.Join(q.err, rows.Err(), rows.Close()) }()
-	for q.err == nil && rows.Next() {
-		if q.err = rows.Scan(columns...); q.err == nil && !next() {
+// rows is a query that has not run yet.
+type rows struct {
+	q     *script
+	query string
+	args  []any
+}
+
+func (q *script) query(query string, args ...any) rows { return rows{q, query, args} }
+
+// into runs the query. It scans each row into columns before that row's pass of the loop.
+func (r rows) into(columns ...any) func(yield func() bool) {
+	return func(yield func() bool) {
+		q := r.q
+		statement := q.prepare(r.query)
+		if q.err != nil {
 			return
+		}
+		result, err := statement.Query(r.args...)
+		if err != nil {
+			q.err = err
+			return
+		}
+		defer func() { q.err = errors.Join(q.err, result.Err(), result.Close()) }()
+		for q.err == nil && result.Next() {
+			if q.err = result.Scan(columns...); q.err == nil && !yield() {
+				return
+			}
 		}
 	}
 }
@@ -95,11 +116,27 @@ func (q *script) each(query string, args, columns []any, next func() bool) {
 // column returns the values of a query with one column.
 func column[T any](q *script, query string, args ...any) (values []T) {
 	var value T
-	q.each(query, args, []any{&value}, func() bool {
+	for range q.query(query, args...).into(&value) {
 		values = append(values, value)
-		return true
-	})
+	}
 	return values
+}
+
+// value is column for a query with at most one row.
+func value[T any](q *script, query string, args ...any) (value T, found bool) {
+	for range q.query(query, args...).into(&value) {
+		found = true
+	}
+	return value, found
+}
+
+// document is value for a column of JSON.
+func document[T any](q *script, query string, args ...any) (document T, found bool) {
+	text, found := value[string](q, query, args...)
+	if found {
+		q.decode(text, &document)
+	}
+	return document, found
 }
 
 // documents returns the values of a query with one column of JSON.

@@ -32,7 +32,10 @@ type Store struct {
 
 // Open opens the database in a folder, and creates both if need be.
 func Open(dir string) (*Store, error) {
-	s := &Store{path: filepath.Join(dir, FileName), lockDir: filepath.Join(dir, "locks"), statements: map[string]*sql.Stmt{}}
+	s := &Store{
+		path: filepath.Join(dir, FileName), lockDir: filepath.Join(dir, "locks"),
+		statements: map[string]*sql.Stmt{},
+	}
 	if err := s.open(); err != nil {
 		if s.db != nil {
 			_ = s.db.Close() // The first error is the cause.
@@ -63,7 +66,10 @@ func (s *Store) open() error {
 		return errForeign
 	}
 
-	options := url.Values{"_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "secure_delete(1)", "synchronous(NORMAL)", "journal_size_limit(4194304)"}}
+	options := url.Values{"_pragma": {
+		"busy_timeout(10000)", "foreign_keys(1)", "secure_delete(1)", "synchronous(NORMAL)",
+		"journal_size_limit(4194304)",
+	}}
 	source := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path), RawQuery: options.Encode()}
 	var err error
 	if s.db, err = sql.Open("sqlite", source.String()); err != nil {

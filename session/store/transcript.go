@@ -15,19 +15,21 @@ func (s *Store) Items(id, before string, limit int) (items []state.Item, hasMore
 	err = s.read(func(q *script) {
 		end := int64(math.MaxInt64)
 		if before == "" {
-			for _, sinceOpen := range column[int](q, `SELECT count(*) FROM items WHERE session = ?1
-				AND position >= (SELECT min(position) FROM items WHERE session = ?1 AND open)`, id) {
-				limit = max(limit, sinceOpen)
+			sinceOpen, _ := value[int](q, `SELECT count(*) FROM items WHERE session = ?1
+				AND position >= (SELECT min(position) FROM items WHERE session = ?1 AND open)`, id)
+			limit = max(limit, sinceOpen)
+		} else {
+			var found bool
+			end, found = value[int64](q, "SELECT position FROM items WHERE session = ? AND id = ?", id, before)
+			if !found && q.err == nil {
+				q.err = problem.InvalidParams.Errorf("this session has no item %q", before)
 			}
-		} else if found := column[int64](q, "SELECT position FROM items WHERE session = ? AND id = ?", id, before); len(found) > 0 {
-			end = found[0]
-		} else if q.err == nil {
-			q.err = problem.InvalidParams.Errorf("this session has no item %q", before)
 		}
-		items = documents[state.Item](q,
-			"SELECT item FROM items WHERE session = ? AND position < ? ORDER BY position DESC LIMIT ?", id, end, int64(limit)+1)
+		const query = "SELECT item FROM items WHERE session = ? AND position < ? ORDER BY position DESC LIMIT ?"
+		items = documents[state.Item](q, query, id, end, int64(limit)+1)
 	})
-	if hasMore = len(items) > limit; hasMore {
+	hasMore = len(items) > limit
+	if hasMore {
 		items = items[:limit]
 	}
 	slices.Reverse(items)
@@ -39,13 +41,12 @@ func (s *Store) Messages(id string) (messages []history.Message, err error) {
 	err = s.read(func(q *script) {
 		var row history.Message
 		var body string
-		q.each("SELECT id, parent, turn, message FROM messages WHERE session = ? ORDER BY id",
-			[]any{id}, []any{&row.ID, &row.Parent, &row.TurnID, &body}, func() bool {
-				message := row
-				q.decode(body, &message)
-				messages = append(messages, message)
-				return true
-			})
+		rows := q.query("SELECT id, parent, turn, message FROM messages WHERE session = ? ORDER BY id", id)
+		for range rows.into(&row.ID, &row.Parent, &row.TurnID, &body) {
+			message := row
+			q.decode(body, &message)
+			messages = append(messages, message)
+		}
 	})
 	return messages, err
 }
@@ -57,13 +58,17 @@ func (s *Store) Prompts(cwd, query string, limit int) (prompts []string, err err
 	err = s.read(func(q *script) {
 		var text string
 		size := 0
-		q.each("SELECT text FROM prompts WHERE cwd = ? AND text != '' ORDER BY position DESC", []any{cwd}, []any{&text}, func() bool {
+		rows := q.query("SELECT text FROM prompts WHERE cwd = ? AND text != '' ORDER BY position DESC", cwd)
+		for range rows.into(&text) {
 			// SQLite's own lower() knows ASCII alone.
 			if strings.Contains(strings.ToLower(text), query) && !slices.Contains(prompts, text) {
-				prompts, size = append(prompts, text), size+len(text)
+				prompts = append(prompts, text)
+				size += len(text)
 			}
-			return len(prompts) < limit && size < maxBytes
-		})
+			if len(prompts) >= limit || size >= maxBytes {
+				break
+			}
+		}
 	})
 	return prompts, err
 }
@@ -71,9 +76,8 @@ func (s *Store) Prompts(cwd, query string, limit int) (prompts []string, err err
 // Receipt implements session.Store.
 func (s *Store) Receipt(id, messageID string) (itemID string, found bool, err error) {
 	err = s.read(func(q *script) {
-		for _, itemID = range column[string](q, "SELECT item_id FROM prompts WHERE session = ? AND message_id = ?", id, messageID) {
-			found = true
-		}
+		const query = "SELECT item_id FROM prompts WHERE session = ? AND message_id = ?"
+		itemID, found = value[string](q, query, id, messageID)
 	})
 	return itemID, found, err
 }

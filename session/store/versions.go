@@ -32,20 +32,21 @@ func now() int64 { return time.Now().UnixMilli() }
 
 // putVersion stores a version's content unless it is there. It returns its number, and the bytes that it added.
 func (q *script) putVersion(v checkpoint.Version) (number int64, added int) {
-	if found := column[int64](q, "SELECT number FROM versions WHERE digest = ?", v.Digest); len(found) > 0 {
-		return found[0], 0
+	if number, found := value[int64](q, "SELECT number FROM versions WHERE digest = ?", v.Digest); found {
+		return number, 0
 	}
-	number = first(column[int64](q, "INSERT INTO versions VALUES (NULL, ?, ?) RETURNING number", v.Digest, len(v.Content)))
-	cutter := chunker.NewBase(polynomial, chunker.WithBaseBoundaries(minChunk, maxChunk), chunker.WithBaseAverageBits(chunkBoundaryInBits))
+	number, _ = value[int64](q, "INSERT INTO versions VALUES (NULL, ?, ?) RETURNING number", v.Digest, len(v.Content))
+	cutter := chunker.NewBase(polynomial,
+		chunker.WithBaseBoundaries(minChunk, maxChunk), chunker.WithBaseAverageBits(chunkBoundaryInBits))
 	for position, rest := 0, v.Content; len(rest) > 0; position++ {
 		end := cutter.NextSplitPoint(rest)
 		if end < 0 {
 			end = len(rest)
 		}
 		digest := sha256.Sum256(rest[:end])
-		chunk := first(column[int64](q, "SELECT number FROM chunks WHERE digest = ?", digest[:]))
-		if chunk == 0 {
-			chunk = first(column[int64](q, "INSERT INTO chunks VALUES (NULL, ?, ?) RETURNING number", digest[:], rest[:end]))
+		chunk, found := value[int64](q, "SELECT number FROM chunks WHERE digest = ?", digest[:])
+		if !found {
+			chunk, _ = value[int64](q, "INSERT INTO chunks VALUES (NULL, ?, ?) RETURNING number", digest[:], rest[:end])
 			added += end
 		}
 		q.exec("INSERT INTO parts VALUES (?, ?, ?)", number, position, chunk)
@@ -55,17 +56,11 @@ func (q *script) putVersion(v checkpoint.Version) (number int64, added int) {
 	return number, added
 }
 
-func first(numbers []int64) int64 {
-	if len(numbers) == 0 {
-		return 0
-	}
-	return numbers[0]
-}
-
 // hold keeps a version for a session's entries.
 func (q *script) hold(id, turnID string, v checkpoint.Version, usedAt int64) {
 	number, added := q.putVersion(v)
-	q.exec("INSERT INTO holds VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET turn = excluded.turn, used_at = excluded.used_at",
+	q.exec(`INSERT INTO holds VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET turn = excluded.turn, used_at = excluded.used_at`,
 		id, number, turnID, usedAt, added)
 }
 
@@ -75,14 +70,15 @@ func (s *Store) Content(digest string) (content []byte, err error) {
 		// One statement, so that another process cannot drop the version halfway.
 		var size int
 		var chunk []byte
-		q.each(`SELECT size, bytes FROM versions LEFT JOIN parts ON version = versions.number LEFT JOIN chunks ON chunk = chunks.number
-			WHERE versions.digest = ? ORDER BY position`, []any{digest}, []any{&size, &chunk}, func() bool {
+		chunks := q.query(`SELECT size, bytes FROM versions
+			LEFT JOIN parts ON version = versions.number LEFT JOIN chunks ON chunk = chunks.number
+			WHERE versions.digest = ? ORDER BY position`, digest)
+		for range chunks.into(&size, &chunk) {
 			if content == nil {
 				content = make([]byte, 0, size)
 			}
 			content = append(content, chunk...)
-			return true
-		})
+		}
 		if content == nil && q.err == nil {
 			q.err = problem.NoCheckpoint.Errorf("its earlier version is no longer kept")
 		}
@@ -92,24 +88,27 @@ func (s *Store) Content(digest string) (content []byte, err error) {
 
 func (q *script) trimIfDue() {
 	if s := q.store; s.untilTrim < 0 || time.Since(s.trimmedAt) > trimAfter {
-		s.untilTrim, s.trimmedAt = trimAfterBytes, time.Now()
+		s.untilTrim = trimAfterBytes
+		s.trimmedAt = time.Now()
 		q.trim(maxSessionBytes, time.Now().Add(-keptFor))
 	}
 }
 
-// trim drops the versions from before a time, and the journals of the sessions that have rested since, with gaps in
+// trim drops the versions from before a time. Sessions that were not used since lose their journals, and get gaps in
 // their place. A session that has added more than size loses its oldest turns' versions, but never its last turn's.
 // What agentls itself replaced stays in the list of /recover whatever the size.
 func (q *script) trim(size int64, since time.Time) {
-	const resting = " WHERE session IN (SELECT id FROM sessions WHERE updated_at < ?)"
-	q.exec("REPLACE INTO gaps SELECT DISTINCT session, turn, 'it is no longer kept' FROM entries"+resting, since.UnixMilli())
-	q.exec("DELETE FROM entries"+resting, since.UnixMilli())
-	q.exec("DELETE FROM undos"+resting, since.UnixMilli())
-	q.exec("DELETE FROM holds WHERE used_at < ?", since.UnixMilli())
-	q.exec("DELETE FROM kept WHERE kept_at < ?", since.UnixMilli())
+	const unused = " WHERE session IN (SELECT id FROM sessions WHERE updated_at < ?)"
+	limit := since.UnixMilli()
+	q.exec("REPLACE INTO gaps SELECT DISTINCT session, turn, 'it is no longer kept' FROM entries"+unused, limit)
+	q.exec("DELETE FROM entries"+unused, limit)
+	q.exec("DELETE FROM undos"+unused, limit)
+	q.exec("DELETE FROM holds WHERE used_at < ?", limit)
+	q.exec("DELETE FROM kept WHERE kept_at < ?", limit)
 
 	const surplus = `(SELECT session, turn FROM (
-		SELECT session, turn, sum(sum(added)) OVER newest AS total, row_number() OVER newest AS age FROM holds GROUP BY session, turn
+		SELECT session, turn, sum(sum(added)) OVER newest AS total, row_number() OVER newest AS age
+		FROM holds GROUP BY session, turn
 		WINDOW newest AS (PARTITION BY session ORDER BY max(used_at) DESC ROWS UNBOUNDED PRECEDING)
 	) WHERE total > ? AND age > 1)`
 	q.exec("DELETE FROM kept WHERE (session, batch) IN "+surplus, size)
