@@ -77,8 +77,9 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	mark := []byte("\x00" + rand.Text())
 	output, live := &excerpt{}, &feed{deliver: c.Live}
 	copied := make(chan struct{})
+	all := io.MultiWriter(output, live, cmp.Or(c.Whole, io.Discard))
 	go func() {
-		live.caught.Try(func() { c.copyFiltered(mark, io.MultiWriter(output, live, cmp.Or(c.Whole, io.Discard)), reader) })
+		live.caught.Try(func() { c.copyFiltered(mark, all, reader) })
 		close(copied)
 		_, _ = io.Copy(io.Discard, reader) // spares that job a SIGPIPE
 		_ = reader.Close()
@@ -134,7 +135,8 @@ func (c Command) shell() (*exec.Cmd, error) {
 	cmd.Dir = c.Dir
 	cmd.Env = slices.Concat(c.Env, unattended(), []string{"PWD=" + c.Dir})
 	if c.Input != "" {
-		cmd.Stdin, cmd.WaitDelay = strings.NewReader(c.Input), grace
+		cmd.Stdin = strings.NewReader(c.Input)
+		cmd.WaitDelay = grace
 	}
 	return cmd, nil
 }
@@ -158,8 +160,8 @@ func unattended() []string {
 	return []string{
 		"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false", "GIT_MERGE_AUTOEDIT=no",
 		"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
-		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive",
-		"TERM=dumb", "NO_COLOR=1",
+		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+		"DEBIAN_FRONTEND=noninteractive", "TERM=dumb", "NO_COLOR=1",
 		"CDPATH=", // cd must go where the permission rules saw it go
 	}
 }

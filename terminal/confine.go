@@ -7,7 +7,7 @@ import (
 	"agentls/terminal/sandbox"
 )
 
-// emptying is how long what a confined shell has started may take to end after it, before it counts as left running.
+// emptying is how long a confined shell's children may outlast it before they count as left running.
 const emptying = 100 * time.Millisecond
 
 // Leftover is what a confined command has left running. No later command can see or signal it.
@@ -44,7 +44,7 @@ func (r *Runner) StartIn(box *sandbox.Box, cmd *exec.Cmd) (*Process, error) {
 	return process, nil
 }
 
-// settle waits, once the child has exited, until its box is tidied away. If something still runs there, it returns that.
+// settle waits, once the child has exited, until its box is tidied away. It returns what still runs there, if anything.
 func (p *Process) settle() *Leftover {
 	for p.emptied != nil {
 		select {

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// family is the id of a child's session. A process group would be too narrow:
-// `timeout` and shells with job control make groups of their own.
+// family is a child with all that it starts. It is the id of the child's Unix session. A process
+// group would be too narrow: `timeout` and shells with job control make groups of their own.
 type family int
 
 // survives tells whether the family outlives its first process. If that one's id
@@ -20,7 +20,7 @@ func (f family) survives() bool {
 	return len(members) > 0 && !slices.Contains(members, int(f))
 }
 
-func (f family) inhabited() bool { return len(sessionMembers(int(f))) > 0 }
+func (f family) hasMembers() bool { return len(sessionMembers(int(f))) > 0 }
 
 func (f family) size() int { return len(withDescendants(sessionMembers(int(f)), children())) }
 
@@ -43,8 +43,8 @@ func (f family) end(force bool) {
 	}
 }
 
-// withDescendants adds those that have a session of their own, as hosted agents' commands
-// do. A daemon has also left its parent, and so is spared. It takes those that it adds out of below.
+// withDescendants adds the descendants of some processes, and removes them from below. That finds those with a
+// session of their own, as hosted agents' commands have. A daemon has also left its parent, and so is spared.
 func withDescendants(pids []int, below map[int][]int) []int {
 	for i := 0; i < len(pids); i++ {
 		pids = append(pids, below[pids[i]]...)
@@ -59,7 +59,9 @@ func straysOf(f family, mark string) (strays []family) {
 	tied := withDescendants(members, below)
 	for _, pids := range below {
 		for _, pid := range pids {
-			if id, err := unix.Getsid(pid); err == nil && id == pid && !slices.Contains(tied, pid) && slices.Contains(EnvironmentOf(pid), mark) {
+			id, err := unix.Getsid(pid)
+			leadsSession := err == nil && id == pid
+			if leadsSession && !slices.Contains(tied, pid) && slices.Contains(EnvironmentOf(pid), mark) {
 				strays = append(strays, family(pid))
 			}
 		}

@@ -17,9 +17,9 @@ type job struct {
 	handle windows.Handle // 0 once released
 }
 
-func (j *job) survives() bool { return j.inhabited() }
+func (j *job) survives() bool { return j.hasMembers() }
 
-func (j *job) inhabited() bool {
+func (j *job) hasMembers() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var accounting struct { // JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
@@ -72,7 +72,8 @@ func (j *job) adopt(pid int) error {
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		return err
 	}
-	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(pid))
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME
+	process, err := windows.OpenProcess(access, false, uint32(pid))
 	if err != nil {
 		return err
 	}
@@ -80,7 +81,8 @@ func (j *job) adopt(pid int) error {
 	if err := windows.AssignProcessToJobObject(j.handle, process); err != nil {
 		return err
 	}
-	if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
+	resume := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+	if status, _, _ := resume.Call(uintptr(process)); status != 0 {
 		return windows.NTStatus(status)
 	}
 	return nil

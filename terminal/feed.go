@@ -59,21 +59,25 @@ func (f *feed) flush() {
 	}
 }
 
-// send delivers the first n pending bytes. Delivered text cannot be redrawn, so a progress line's next state starts a new line.
+// send delivers the first n pending bytes.
+// Delivered text cannot be redrawn, so a progress line's next state starts a new line.
 func (f *feed) send(n int) {
 	raw := f.pending[:n]
 	text := safetext.Printed(string(raw))
+	firstLine, _, _ := bytes.Cut(raw, []byte("\n"))
 	if f.skipped {
 		text = "\n[…]\n" + safetext.Printed(string(fromBoundary(raw)))
-	} else if first, _, _ := bytes.Cut(raw, []byte("\n")); f.redrawn && bytes.ContainsRune(bytes.TrimRight(first, "\r"), '\r') {
+	} else if f.redrawn && bytes.ContainsRune(bytes.TrimRight(firstLine, "\r"), '\r') {
 		text = "\n" + text
 	}
-	f.skipped, f.redrawn = false, !bytes.HasSuffix(raw, []byte("\n"))
+	f.skipped = false
+	f.redrawn = !bytes.HasSuffix(raw, []byte("\n"))
 	f.pending = append(f.pending[:0], f.pending[n:]...)
 	if text != "" {
 		f.deliver(text)
 	}
-	if f.sent += len(text); f.sent >= feedTotal {
+	f.sent += len(text)
+	if f.sent >= feedTotal {
 		f.deliver("\n[… the end follows when the command is done]\n")
 		f.deliver = nil
 	}

@@ -11,11 +11,13 @@ import (
 	"syscall"
 )
 
-// watchdog reads lists of session ids until its input ends, which the death of
-// this process brings about, and then kills those on the last list, with their descendants.
-// It stops them first, so that none ends and takes its ties with it. As a shell
-// it costs next to nothing, and is not hit by what kills agentls by name.
-// Before a colon, a list has the mark of a child that is being started. It is looked for
+// watchdog kills the children when this process dies. It is a shell script, which costs next to nothing
+// and is not hit by what kills agentls by name.
+//
+// It reads lines of session ids until its input ends, and then kills the sessions of the last line, with their
+// descendants. It stops them first, since a parent that ends takes the link to its children with it.
+//
+// Before a colon, a line has the mark of a child that is being started. The script looks for that mark
 // several times, since a process shows no environment in the midst of an exec.
 const watchdog = `
 trap '' HUP INT TERM
@@ -94,7 +96,9 @@ func (k *keeper) report(starting string) error {
 		k.close()
 	}
 	cmd := exec.Command("/bin/sh", "-c", watchdog, "watchdog")
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = "/"
+	cmd.Env = []string{}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	pipe, err := cmd.StdinPipe()
 	if err != nil {
 		return err

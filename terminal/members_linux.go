@@ -23,7 +23,8 @@ func sessionMembers(session int) (pids []int) {
 			continue
 		}
 		// A container's first process may never collect an orphan's zombie.
-		if stat, err := os.ReadFile("/proc/" + entry.Name() + "/stat"); err == nil && !bytes.Contains(stat, []byte(") Z ")) {
+		stat, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		if err == nil && !bytes.Contains(stat, []byte(") Z ")) {
 			pids = append(pids, pid)
 		}
 	}
@@ -37,7 +38,8 @@ func children() map[int][]int {
 	for _, path := range paths {
 		stat, _ := os.ReadFile(path) // It may have ended since.
 		var parent int
-		if _, err := fmt.Sscanf(string(stat[bytes.LastIndexByte(stat, ')')+1:]), " %c %d", new(rune), &parent); err == nil {
+		afterName := string(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if _, err := fmt.Sscanf(afterName, " %c %d", new(rune), &parent); err == nil {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
 			all[parent] = append(all[parent], pid)
 		}

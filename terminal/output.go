@@ -39,7 +39,8 @@ func (e *excerpt) String() string {
 		head = head[:i]
 	}
 	omitted := e.total - int64(len(head)+len(tail))
-	return fmt.Sprintf("%s\n[… %d bytes omitted …]\n%s", safetext.Printed(string(head)), omitted, safetext.Printed(string(tail)))
+	gap := fmt.Sprintf("\n[… %d bytes omitted …]\n", omitted)
+	return safetext.Printed(string(head)) + gap + safetext.Printed(string(tail))
 }
 
 // appendLast appends p and keeps the last size bytes, in place.

@@ -16,7 +16,7 @@ import (
 // Marker is the variable that every child carries. Its value names the Runner's owner.
 const Marker = "AGENTLS_CHILD_OF"
 
-// startMark is the variable whose value only one child has, and what that starts.
+// startMark is a variable with another value for each child. What the child starts inherits it.
 const startMark = "AGENTLS_START"
 
 // grace is how long processes have to tidy up between being asked to end and being killed.

@@ -2,10 +2,10 @@ package terminal
 
 import "slices"
 
-// A hosted agent runs each command in a session of its own. Once the agent has died, such a
-// command looks like a daemon that it started, a browser perhaps. So those are noted beforehand.
+// A hosted agent runs each command in a Unix session of its own. Once the agent has died, such a command is a
+// stray, and looks like a daemon that the agent started on purpose, such as a browser. So daemons are noted beforehand.
 
-// SpareDaemons keeps EndStrays from what has left the child on purpose so far.
+// SpareDaemons notes the processes that have left the child so far, so that EndStrays leaves them alone.
 func (p *Process) SpareDaemons() {
 	daemons := straysOf(p.family, p.mark)
 	select {
@@ -27,5 +27,5 @@ func (p *Process) EndStrays() {
 		for _, stray := range strays {
 			stray.end(force)
 		}
-	}, func() bool { return slices.ContainsFunc(strays, family.inhabited) })
+	}, func() bool { return slices.ContainsFunc(strays, family.hasMembers) })
 }

@@ -39,7 +39,8 @@ func OneLine(shell, command string) (string, error) {
 		}
 	}
 	if strings.ContainsAny(line, "\n\t") {
-		if line = evaluated(ShellName(shell), line); line == "" {
+		line = evaluated(ShellName(shell), line)
+		if line == "" {
 			return "", fmt.Errorf("only a single line without tabs can be typed into %s", shell)
 		}
 	}
@@ -60,7 +61,8 @@ func evaluated(shell, text string) string {
 	case "fish":
 		return `eval '` + escape(`\`, `\\`, `'`, `\'`, "\n", `'\n'`, "\t", `'\t'`) + `'`
 	case "pwsh":
-		return `Invoke-Expression "` + escape("`", "``", `"`, "`\"", "“", "`“", "”", "`”", "„", "`„", "$", "`$", "\n", "`n", "\t", "`t") + `"`
+		quotes := []string{`"`, "`\"", "“", "`“", "”", "`”", "„", "`„"}
+		return `Invoke-Expression "` + escape(append(quotes, "`", "``", "$", "`$", "\n", "`n", "\t", "`t")...) + `"`
 	}
 	return ""
 }

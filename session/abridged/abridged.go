@@ -6,12 +6,12 @@ package abridged
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/diff"
+	"agentls/internal/base/lazy"
 	"agentls/session/workspace"
 )
 
@@ -72,11 +72,9 @@ func (f *file) checkHunk(hunk diff.Hunk) error {
 }
 
 // marks matches what agentls puts where it leaves out a part of a file, a patch or some output.
-var marks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[(?:…|\.\.\.) (?:\d+ bytes (?:left out|omitted)|left out to make room|output omitted|` +
-		`the rest of the change is too large to show|the end follows when the command is done)(?: …| \.\.\.)?\]|` +
-		`\[This output was dropped to make room[^\]\n]*\]`)
-})
+var marks = lazy.Regexp(`\[(?:…|\.\.\.) (?:\d+ bytes (?:left out|omitted)|left out to make room|output omitted|` +
+	`the rest of the change is too large to show|the end follows when the command is done)(?: …| \.\.\.)?\]|` +
+	`\[This output was dropped to make room[^\]\n]*\]`)
 
 func (f *file) checkMarks(after string) error {
 	found := marks().FindAllString(after, -1)

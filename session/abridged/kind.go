@@ -19,14 +19,16 @@ const (
 	prose
 )
 
+const sourceExtensions = `bash c cc cjs clj cpp cs css cxx dart el erl ex exs go gradle groovy h hpp hs html java jl js
+	json jsx kt less lua m mjs mk ml nix php pl proto ps1 py r rb rs scala scss sh sql svelte swift tf toml ts tsx
+	vim vue xml yaml yml zig zsh`
+
 func kindOf(path string) kind {
 	among := func(extensions string) bool {
 		return slices.Contains(strings.Fields(extensions), strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	}
 	switch {
-	case among(`bash c cc cjs clj cpp cs css cxx dart el erl ex exs go gradle groovy h hpp hs html java jl js json jsx kt
-		less lua m mjs mk ml nix php pl proto ps1 py r rb rs scala scss sh sql svelte swift tf toml ts tsx vim vue xml
-		yaml yml zig zsh`):
+	case among(sourceExtensions):
 		return source
 	case among("tsv tab csv"):
 		return table

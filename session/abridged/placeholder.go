@@ -1,11 +1,10 @@
 package abridged
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"agentls/internal/base/diff"
+	"agentls/internal/base/lazy"
 )
 
 // maxPlaceholder is longer than any placeholder, and spares long lines the patterns.
@@ -23,8 +22,8 @@ const (
 	certain
 )
 
-// checkPlaceholders looks at lines that a hunk adds. A placeholder stands for lines that go, so the more go,
-// the less it takes.
+// checkPlaceholders looks at the lines that a hunk adds. A placeholder stands for removed lines,
+// so the more lines the hunk removes, the less evidence is needed.
 func (f *file) checkPlaceholders(added string, hunk diff.Hunk) error {
 	needed, lost := certain, hunk.Removed-hunk.Added
 	switch {
@@ -57,48 +56,43 @@ const (
 	same   = `(?:unchanged|unmodified|untouched|(?:exactly )?the same(?: as before)?|same(?: as (?:before|above))?|` +
 		`as (?:before|above|is|it was)|omitted(?: for brevity)?|truncated(?: for brevity)?|not shown)`
 	rest = `(?:(?:keep )?(?:the )?(?:rest|remainder)(?: of` + things + `)?|` +
-		`(?:keep )?(?:all )?(?:the |your )?(?:existing|previous|original|remaining|other|unchanged)` + things + `|everything else)`
+		`(?:keep )?(?:all )?(?:the |your )?(?:existing|previous|original|remaining|other|unchanged)` + things +
+		`|everything else)`
 )
 
-type patterns struct {
-	comment, trailing, bare, rest, same, code *regexp.Regexp
-	punctuation                               *strings.Replacer
-}
+var (
+	// In Vim script a quote opens a comment that it does not close.
+	wholeComment    = lazy.Regexp(`^(?:` + opener + `|"\s) ?(.*?)\s*` + closer + `?$`)
+	trailingComment = lazy.Regexp(`/\*\s*(.*?)\s*\*/|\s(?://|#)\s(.*)$`)
+	// bareRemark matches the start of a remark without a comment's marks.
+	bareRemark = lazy.Regexp(`^(?:\.\.\. |…|[(\[<] ?(?:\.\.\. |…|\pL))`)
+	restPhrase = lazy.Regexp(`^` + rest + verb + `(?: (` + same + `)| here)?$`)
+	samePhrase = lazy.Regexp(`^(?:[\w'./-]+ ){0,4}?(?:` + same + `|no changes?(?: here| below| above)?|snip)$`)
+	codePhrase = lazy.Regexp(`\b(?:file|code|contents?|implementation)` +
+		`(?:$| (?:is|are|remains?|stays?|goes|here|un\w+|omitted|as|same)\b)`)
 
-var compiled = sync.OnceValue(func() patterns {
-	return patterns{
-		// In Vim script a quote opens a comment that it does not close.
-		comment:  regexp.MustCompile(`^(?:` + opener + `|"\s) ?(.*?)\s*` + closer + `?$`),
-		trailing: regexp.MustCompile(`/\*\s*(.*?)\s*\*/|\s(?://|#)\s(.*)$`),
-		bare:     regexp.MustCompile(`^(?:\.\.\. |…|[(\[<] ?(?:\.\.\. |…|\pL))`),
-		rest:     regexp.MustCompile(`^` + rest + verb + `(?: (` + same + `)| here)?$`),
-		same:     regexp.MustCompile(`^(?:[\w'./-]+ ){0,4}?(?:` + same + `|no changes?(?: here| below| above)?|snip)$`),
-		code:     regexp.MustCompile(`\b(?:file|code|contents?|implementation)(?:$| (?:is|are|remains?|stays?|goes|here|un\w+|omitted|as|same)\b)`),
-
-		punctuation: strings.NewReplacer("...", " ", "…", " ", "(", " ", ")", " ", ",", " "),
-	}
-})
+	punctuation = strings.NewReplacer("...", " ", "…", " ", "(", " ", ")", " ", ",", " ")
+)
 
 // rate judges a line without its indentation.
 func rate(line string) likelihood {
 	if len(line) > maxPlaceholder {
 		return unlikely
 	}
-	p := compiled()
-	if match := p.comment.FindStringSubmatch(line); match != nil {
+	if match := wholeComment().FindStringSubmatch(line); match != nil {
 		if match[1] == "..." || match[1] == "…" {
 			return dotsOnly
 		}
 		return rateRemark(match[1])
 	}
 	// One word in brackets is more likely a tag or a list.
-	if p.bare.MatchString(line) && strings.Contains(line, " ") {
+	if bareRemark().MatchString(line) && strings.Contains(line, " ") {
 		return rateRemark(line)
 	}
 	if !hasDots(line) {
 		return unlikely
 	}
-	if match := p.trailing.FindStringSubmatch(line); match != nil {
+	if match := trailingComment().FindStringSubmatch(line); match != nil {
 		return min(rateRemark(match[1]+match[2]), possible)
 	}
 	return unlikely
@@ -109,17 +103,16 @@ func hasDots(text string) bool { return strings.Contains(text, "...") || strings
 // rateRemark judges a comment's text. All of it must fit a pattern, so a sentence that says anything more passes.
 func rateRemark(text string) likelihood {
 	dots := hasDots(text)
-	p := compiled()
-	spaced := strings.Trim(p.punctuation.Replace(text), " .[]<>-=*")
+	spaced := strings.Trim(punctuation.Replace(text), " .[]<>-=*")
 	words := strings.ToLower(strings.Join(strings.Fields(spaced), " "))
-	match := p.rest.FindStringSubmatch(words)
+	match := restPhrase().FindStringSubmatch(words)
 	switch {
-	case match == nil && dots && p.same.MatchString(words):
+	case match == nil && dots && samePhrase().MatchString(words):
 		return possible
 	case match == nil:
 		return unlikely
 	}
-	saysSame, namesCode := match[1] != "", p.code.MatchString(words)
+	saysSame, namesCode := match[1] != "", codePhrase().MatchString(words)
 	restOfCode := namesCode && strings.Contains(words, "rest of")
 	switch {
 	case dots && saysSame, dots && namesCode, saysSame && restOfCode:

@@ -16,7 +16,7 @@ import (
 	"agentls/terminal/proxy"
 )
 
-// resolve looks a host up once, and keeps the addresses that may be dialled. If it is trusted, those need not be public.
+// resolve looks a host up once, and keeps the addresses that may be dialled. A trusted host's need not be public.
 func resolve(ctx context.Context, rules policy.Rules, host rule.Host, trusted bool) (proxy.Route, error) {
 	via, err := personsProxy(rules.Env, host)
 	if err != nil {
@@ -35,7 +35,7 @@ func resolve(ctx context.Context, rules policy.Rules, host rule.Host, trusted bo
 			err = errors.New(verdict.Reason)
 		}
 	}
-	// The person's proxy would pick an address by itself.
+	// The person's proxy picks an address by itself, so with one, all addresses must be allowed.
 	if len(route.Addresses) == 0 || via != nil && err != nil {
 		return proxy.Route{}, err
 	}
@@ -45,8 +45,10 @@ func resolve(ctx context.Context, rules policy.Rules, host rule.Host, trusted bo
 // personsProxy returns the one that the client's environment names for a host, or nil.
 func personsProxy(env environ.Env, host rule.Host) (*url.URL, error) {
 	first := func(names ...string) string {
-		if i := slices.IndexFunc(names, func(name string) bool { return env.Get(name) != "" }); i >= 0 {
-			return env.Get(names[i])
+		for _, name := range names {
+			if value := env.Get(name); value != "" {
+				return value
+			}
 		}
 		return ""
 	}
@@ -62,7 +64,7 @@ func personsProxy(env environ.Env, host rule.Host) (*url.URL, error) {
 	return config.ProxyFunc()(&url.URL{Scheme: scheme, Host: host.String()})
 }
 
-// isLocal tells whether a host is written as a place that only a rule can open, so that a question would be of no use.
+// isLocal tells whether a host is written as a local address. Only a rule opens those, so nobody is asked.
 func isLocal(host rule.Host) bool {
 	address, err := netip.ParseAddr(host.Name)
 	return host.IsLoopback() || err == nil && !isPublic(address)
@@ -77,7 +79,8 @@ func isPublic(address netip.Addr) bool {
 		address = netip.AddrFrom4([4]byte(bytes[12:])) // A translator will take it there.
 	}
 	inRange := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(address) }
-	return address.IsGlobalUnicast() && !address.IsPrivate() && !slices.ContainsFunc(notPublic, inRange) && !isOurs(address)
+	return address.IsGlobalUnicast() && !address.IsPrivate() &&
+		!slices.ContainsFunc(notPublic, inRange) && !isOurs(address)
 }
 
 // isOurs tells whether an address is this machine's. The person's servers answer there as they do on localhost.

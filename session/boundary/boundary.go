@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
-	"sync"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/guarded"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/terminal/sandbox"
@@ -23,7 +23,7 @@ type Gate interface {
 	Rules() policy.Rules
 	// TurnID is "" between turns.
 	TurnID() string
-	// Ask puts a command's wish for a host to the person, and returns their note. It fails unless they allow it.
+	// Ask asks the person whether a command may reach a host, and returns their note. It fails unless they allow it.
 	Ask(ctx context.Context, host policy.Action, command string) (note string, err error)
 	// Notice tells the person something.
 	Notice(text string)
@@ -37,10 +37,13 @@ type Boundary struct {
 	ctx    context.Context
 	shared *sandbox.Shared
 	ports  *ports
+	common guarded.Value[common]
+}
 
-	mu sync.Mutex
-	// doors are the ports of the sandbox's loopback that lead to the person's.
-	doors []net.Listener
+// common is what one program leaves for the next.
+type common struct {
+	// localPorts are the ports of the sandbox's loopback that lead to the person's.
+	localPorts []net.Listener
 	// late holds the hosts that were allowed once their command had given up. The next one may use them.
 	late []string
 	// denied holds why the person denied each host in the turn deniedIn. They are not asked again in it.
@@ -48,7 +51,7 @@ type Boundary struct {
 	deniedIn string
 }
 
-// New returns the boundary of a session in a project, which is given the forwarded ports as they change.
+// New returns the boundary of a session in a project. It calls show with the forwarded ports as they change.
 // It must be closed once ctx has ended.
 func New(ctx context.Context, env environ.Env, project string, show func([]state.Port)) *Boundary {
 	// Projects have their own layers, so that none can leave code in a cache for another.
@@ -61,9 +64,9 @@ func New(ctx context.Context, env environ.Env, project string, show func([]state
 func (b *Boundary) Close() {
 	b.shared.Close()
 	b.ports.refresh()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, door := range b.doors {
-		_ = door.Close()
-	}
+	b.common.With(func(c *common) {
+		for _, listener := range c.localPorts {
+			_ = listener.Close()
+		}
+	})
 }

@@ -15,7 +15,8 @@ import (
 type cache struct {
 	// variable moves it from its place in the home folder.
 	variable, inHome string
-	// programs use it, from the PATH or the workspace. For them it is made if it is missing, since only a folder can be overlaid.
+	// programs use it, from the PATH or the workspace. If one of them is installed, a missing cache
+	// is made, since only a folder that exists can be overlaid.
 	programs []string
 }
 
@@ -58,7 +59,8 @@ func caches(env environ.Env, dir string) (found []string) {
 	slices.Sort(found)
 	found = slices.Compact(found)
 	return slices.DeleteFunc(slices.Clone(found), func(path string) bool {
-		return slices.ContainsFunc(found, func(other string) bool { return other != path && workspace.Holds(other, path) })
+		inside := func(other string) bool { return other != path && workspace.Holds(other, path) }
+		return slices.ContainsFunc(found, inside)
 	})
 }
 
@@ -90,10 +92,12 @@ func temporaryFolder(env environ.Env) string {
 	return cmp.Or(dir, "/tmp")
 }
 
-// temporaryCaches returns where the person's Node.js and its tools keep compiled code. Confined ones have a TMPDIR of their own.
+// temporaryCaches returns where the person's Node.js and its tools keep compiled code.
+// Confined programs do not need them, since they have a TMPDIR of their own.
 func temporaryCaches(env environ.Env) (paths []string) {
 	uid := strconv.Itoa(os.Getuid())
-	for _, name := range []string{"node-compile-cache", "v8-compile-cache-" + uid, "tsx-" + uid, "jest_" + strconv.FormatInt(int64(os.Getuid()), 36)} {
+	jest := "jest_" + strconv.FormatInt(int64(os.Getuid()), 36)
+	for _, name := range []string{"node-compile-cache", "v8-compile-cache-" + uid, "tsx-" + uid, jest} {
 		paths = append(paths, filepath.Join(temporaryFolder(env), name))
 	}
 	return paths

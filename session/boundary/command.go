@@ -9,9 +9,9 @@ import (
 // Command is a line that an agent has agentls run.
 type Command struct {
 	Line string
-	// Outside is the agent's wish to leave the sandbox.
+	// Outside tells that the agent asks to run it outside the sandbox.
 	Outside bool
-	// OfGuest tells that the agent's own process is confined.
+	// OfGuest tells that it comes from a hosted agent whose own process is confined.
 	OfGuest bool
 }
 
@@ -19,24 +19,24 @@ type Command struct {
 func (b *Boundary) Place(setup Setup, c Command) *Visit {
 	switch mode := setup.Rules.Mode; {
 	case mode == state.ModeAuto && c.OfGuest:
-		return b.besideGuest(setup, c)
+		return b.placeForAgent(setup, c)
 	case mode == state.ModeAuto, c.Outside:
 		return nil
 	case mode == state.ModeEdit:
 		box := setup.box()
-		setup.letWork(&box)
+		setup.allowWork(&box)
 		setup.hideOthersSecrets(&box, c.Line)
 		box.Shared = b.shared
-		return newVisit(b, setup, box, c.Line)
+		return newProgram(b, setup, box, c.Line)
 	case setup.Rules.Judge(policy.Action{Kind: policy.Shell, Target: c.Line, ReadOnly: true}).Looks:
 		return looking(setup, c.Line)
 	}
 	return nil
 }
 
-// besideGuest keeps a hosted agent from reaching through us what its own sandbox hides.
+// placeForAgent keeps a hosted agent from reaching through us what its own sandbox hides.
 // Nobody is asked in mode auto, so only an allow rule lets its command out.
-func (b *Boundary) besideGuest(setup Setup, c Command) *Visit {
+func (b *Boundary) placeForAgent(setup Setup, c Command) *Visit {
 	asking := setup.Rules
 	asking.Mode = state.ModeAsk
 	if c.Outside && asking.Judge(policy.Action{Kind: policy.Shell, Target: c.Line}).Decision == policy.Allow {
@@ -44,17 +44,19 @@ func (b *Boundary) besideGuest(setup Setup, c Command) *Visit {
 	}
 	box := setup.box()
 	b.loosen(&box, setup.Rules)
-	visit := newVisit(b, setup, box, c.Line)
+	program := newProgram(b, setup, box, c.Line)
 	if c.Outside {
-		visit.tell("Leaving the sandbox was denied, so this ran inside. In mode auto it takes an allow rule of the user's, such as shell(git push *).")
+		program.tell("Leaving the sandbox was denied, so this ran inside. " +
+			"In mode auto it takes an allow rule of the user's, such as shell(git push *).")
 	}
-	return visit
+	return program
 }
 
-// loosen leaves a program all that the person can do, but for what is hidden or denied.
+// loosen lets a program do all that the person can, but for what is hidden or denied.
 func (b *Boundary) loosen(box *sandbox.Box, rules policy.Rules) {
 	rules.Ask = nil // An agent asks before it writes, and must then be able to.
-	box.Loose, box.Protected = true, rules.Restricted(policy.Edit)
+	box.Loose = true
+	box.Protected = rules.Restricted(policy.Edit)
 	if rules.DeniesHosts() {
 		box.Shared = b.shared
 	}

@@ -14,34 +14,36 @@ import (
 
 // route decides on a connection out of the sandbox. A name is resolved only
 // once it is allowed, since the lookup alone can carry data away.
-func (v *Visit) route(ctx context.Context, target string) (proxy.Route, error) {
+func (p *Visit) route(ctx context.Context, target string) (proxy.Route, error) {
 	host, err := rule.SplitHost(target)
 	if err != nil || host.Port == 0 {
 		return proxy.Route{}, fmt.Errorf("%q is not a host with its port", target)
 	}
-	rules, action := v.setup.Gate.Rules(), policy.Action{Kind: policy.Net, Target: host.String()}
+	rules := p.setup.Gate.Rules()
+	action := policy.Action{Kind: policy.Net, Target: host.String()}
 	verdict := rules.Judge(action)
 	switch {
-	case verdict.Decision != policy.Allow && v.guest.refuses(host):
+	case verdict.Decision != policy.Allow && p.agent.refuses(host):
 		return proxy.Route{}, fmt.Errorf("%s is not needed for the work", host.Name)
-	case v.guest.needs(host):
-		return resolve(ctx, rules, host, v.guest.names(host))
+	case p.agent.needs(host):
+		return resolve(ctx, rules, host, p.agent.names(host))
 	case verdict.Decision == policy.Deny:
 		err = errors.New(verdict.Reason)
-	case verdict.Decision == policy.Ask && !v.Box.Loose && !isLocal(host):
-		err = v.ask(action, host.Name, grantOf(verdict, host))
+	case verdict.Decision == policy.Ask && !p.Box.Loose && !isLocal(host):
+		err = p.ask(action, host.Name, grantOf(verdict, host))
 	}
 	var route proxy.Route
 	if err == nil {
-		route, err = resolve(ctx, rules, host, v.Box.Loose)
+		route, err = resolve(ctx, rules, host, p.Box.Loose)
 	}
 	if err != nil {
-		v.tellFailure(action.Target, err)
+		p.tellFailure(action.Target, err)
 	}
 	return route, err
 }
 
-// grantOf returns the rule that "once" stands for. A registry's hosts share one, and an ask rule offers none.
+// grantOf returns the rule that "Allow once" stands for. The hosts of a registry share one.
+// An ask rule offers none, so the host's own is used.
 func grantOf(verdict policy.Verdict, host rule.Host) string {
 	if len(verdict.Grants) > 0 {
 		return verdict.Grants[0]
@@ -50,95 +52,91 @@ func grantOf(verdict policy.Verdict, host rule.Host) string {
 }
 
 // ask has the person decide, unless they have done so for this program.
-func (v *Visit) ask(action policy.Action, name, own string) error {
-	gate := v.setup.Gate
-	if v.granted(own) {
+func (p *Visit) ask(action policy.Action, name, own string) error {
+	gate := p.setup.Gate
+	if p.granted(own) {
 		return nil
 	}
-	v.asking.Lock()
-	defer v.asking.Unlock()
-	verdict, turn, ctx := gate.Rules().Judge(action), gate.TurnID(), v.context()
-	if verdict.Decision == policy.Allow || v.granted(own) {
+	p.asking.Lock()
+	defer p.asking.Unlock()
+	verdict := gate.Rules().Judge(action)
+	turn, ctx := gate.TurnID(), p.context()
+	if verdict.Decision == policy.Allow || p.granted(own) {
 		return nil
 	}
-	if err := cmp.Or(ctx.Err(), v.boundary.denial(turn, name)); err != nil {
+	if err := cmp.Or(ctx.Err(), p.boundary.denial(turn, name)); err != nil {
 		return err
 	}
-	note, err := gate.Ask(ctx, action, v.command)
+	note, err := gate.Ask(ctx, action, p.command)
 	switch {
 	case err == nil:
-		v.grant(turn, name, own)
+		p.grant(turn, name, own)
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, ErrNoTurn) && v.guest == nil:
-		gate.Notice(fmt.Sprintf("A background command could not connect to %s, since only a turn can ask you. The rule %s allows it.", name, own))
+	case errors.Is(err, ErrNoTurn) && p.agent == nil:
+		gate.Notice(fmt.Sprintf("A background command could not connect to %s, since only a turn can ask you. "+
+			"The rule %s allows it.", name, own))
 		fallthrough
 	default:
-		v.boundary.deny(turn, name, err)
-		v.tellFailure(action.Target, err) // Its connection may be gone, and a call wait for the news.
+		p.boundary.deny(turn, name, err)
+		p.tellFailure(action.Target, err) // The connection may be gone by now, while a tool call waits for the report.
 	}
 	if err == nil && note != "" {
-		v.tell(fmt.Sprintf("The user allowed %s, and says: %s", name, note))
+		p.tell(fmt.Sprintf("The user allowed %s, and says: %s", name, note))
 	}
 	return err
 }
 
-func (v *Visit) tellFailure(host string, err error) {
-	if !errors.Is(err, context.Canceled) && (v.guest == nil || !errors.Is(err, ErrNoTurn)) {
-		v.tell(fmt.Sprintf("The connection to %s failed: %v.", host, err))
+func (p *Visit) tellFailure(host string, err error) {
+	if !errors.Is(err, context.Canceled) && (p.agent == nil || !errors.Is(err, ErrNoTurn)) {
+		p.tell(fmt.Sprintf("The connection to %s failed: %v.", host, err))
 	}
 }
 
-// granted tells whether "once" still covers a rule. It does to the end of a command, and of a guest's turn.
-func (v *Visit) granted(grant string) bool {
-	turn := v.setup.Gate.TurnID()
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.guest != nil && v.allowedIn != turn {
-		v.allowed = nil
+// granted tells whether "Allow once" still covers a rule. It lasts for a command, or for a hosted agent's turn.
+func (p *Visit) granted(grant string) bool {
+	turn := p.setup.Gate.TurnID()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.agent != nil && p.allowedIn != turn {
+		p.allowed = nil
 	}
-	return slices.Contains(v.allowed, grant)
+	return slices.Contains(p.allowed, grant)
 }
 
-func (v *Visit) grant(turn, name, grant string) {
-	v.mu.Lock()
-	v.allowed, v.allowedIn = append(v.allowed, grant), turn
-	gone := v.gone
-	v.mu.Unlock()
-	if gone {
-		v.boundary.keepLate(grant)
-		v.tell(fmt.Sprintf("The user allowed %s only after the command had ended. Run it again.", name))
+func (p *Visit) grant(turn, name, grant string) {
+	p.mu.Lock()
+	p.allowed = append(p.allowed, grant)
+	p.allowedIn = turn
+	ended := p.ended
+	p.mu.Unlock()
+	if ended {
+		p.boundary.common.With(func(c *common) { c.late = append(c.late, grant) })
+		p.tell(fmt.Sprintf("The user allowed %s only after the command had ended. Run it again.", name))
 	}
 }
 
-func (b *Boundary) keepLate(grant string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.late = append(b.late, grant)
-}
-
-func (b *Boundary) takeLate() []string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	late := b.late
-	b.late = nil
+func (c *common) takeLate() []string {
+	late := c.late
+	c.late = nil
 	return late
 }
 
 func (b *Boundary) deny(turn, name string, why error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.deniedIn != turn || b.denied == nil {
-		b.denied, b.deniedIn = map[string]error{}, turn
-	}
-	b.denied[name] = why
+	b.common.With(func(c *common) {
+		if c.deniedIn != turn || c.denied == nil {
+			c.denied, c.deniedIn = map[string]error{}, turn
+		}
+		c.denied[name] = why
+	})
 }
 
+// denial returns why a host was denied earlier in this turn, or nil.
 func (b *Boundary) denial(turn, name string) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.deniedIn != turn {
-		return nil
-	}
-	return b.denied[name]
+	return b.common.Try(func(c *common) error {
+		if c.deniedIn != turn {
+			return nil
+		}
+		return c.denied[name]
+	})
 }

@@ -20,17 +20,18 @@ func looking(setup Setup, line string) *Visit {
 	if !policy.OnlyReads(line) {
 		box.Hidden = append(box.Hidden, otherFiles(setup.Rules, line)...)
 	}
-	return newVisit(nil, setup, box, line)
+	return newProgram(nil, setup, box, line)
 }
 
-// otherFiles returns the entries of the home folder, such as Documents, that a line has no business in.
+// otherFiles returns the entries of the home folder, such as Documents, that a line does not need.
 // The rules have judged the paths that it spells out, but it may compute more, as xargs does.
 func otherFiles(rules policy.Rules, line string) (paths []string) {
 	home := workspace.RealPath(rules.Home)
 	if workspace.Holds(rules.Root, home) {
 		return nil
 	}
-	needed := append(policy.Operands(line, rules.Root, rules.Home), rules.Root, workspace.GitIndex(rules.Root), filepath.Join(home, "go"))
+	needed := policy.Operands(line, rules.Root, rules.Home)
+	needed = append(needed, rules.Root, workspace.GitIndex(rules.Root), filepath.Join(home, "go"))
 	for _, entry := range rules.Env.Without("OLDPWD") { // Toolchains are named by PATH, JAVA_HOME and the like.
 		_, value, _ := strings.Cut(entry, "=")
 		needed = append(needed, filepath.SplitList(value)...)

@@ -31,23 +31,24 @@ type Setup struct {
 	Mask func(text string) string
 }
 
-// Check tells why commands cannot be confined in a folder, or returns nil. Looking asks less of the folder.
+// Check tells why commands cannot be confined in a folder, or returns nil.
+// It is less strict for commands that only look.
 func Check(env environ.Env, dir string, config settings.Sandbox, looking bool) error {
 	if !config.Enabled {
 		return errors.New("the setting sandbox.enabled is false")
 	}
-	box := bare(env, dir, config)
+	box := baseBox(env, dir, config)
 	box.ReadOnly = looking
 	return box.Check()
 }
 
-// bare is the box as far as it is known without a look at the disk.
-func bare(env environ.Env, dir string, config settings.Sandbox) sandbox.Box {
+// baseBox is the box as far as it is known without a look at the disk.
+func baseBox(env environ.Env, dir string, config settings.Sandbox) sandbox.Box {
 	box := sandbox.Box{
 		Dir: dir, Home: env.Home(), Path: env.Get("PATH"), Writable: []string{"/tmp", "/var/tmp"},
-		// The last is where the daemon listens when the other paths are too long.
-		Hidden: []string{env.ConfigDir(), env.DataDir(), env.StateDir(), env.RuntimeDir(), "/tmp/agentls-" + strconv.Itoa(os.Getuid())},
 	}
+	fallbackSocketDir := "/tmp/agentls-" + strconv.Itoa(os.Getuid()) // For when the other paths are too long.
+	box.Hidden = []string{env.ConfigDir(), env.DataDir(), env.StateDir(), env.RuntimeDir(), fallbackSocketDir}
 	for _, name := range []string{"TMPDIR", "GOTMPDIR"} {
 		if dir := env.Get(name); filepath.IsAbs(dir) {
 			box.Writable = append(box.Writable, dir)
@@ -61,13 +62,14 @@ func bare(env environ.Env, dir string, config settings.Sandbox) sandbox.Box {
 
 // box hides what no confined program may read, but for the credentials that are its own.
 func (s Setup) box(own ...string) sandbox.Box {
-	box := bare(s.Rules.Env, s.Rules.Root, s.Settings.Sandbox)
+	box := baseBox(s.Rules.Env, s.Rules.Root, s.Settings.Sandbox)
 	for _, dir := range box.Hidden {
 		_ = os.MkdirAll(dir, 0o700) // A mount could not hide one that is made later.
 	}
-	box.Shown, box.Replaced, box.StandIns = slices.Clone(s.Shown), map[string][]byte{}, map[string][]byte{}
+	box.Shown = slices.Clone(s.Shown)
+	box.Replaced, box.StandIns = map[string][]byte{}, map[string][]byte{}
 	for _, path := range s.Rules.Credentials() {
-		if slices.ContainsFunc(own, func(place string) bool { return workspace.Holds(place, path) }) {
+		if anyHolds(own, path) {
 			continue
 		}
 		if public, ok := publicPart(path); ok && !s.Rules.Denies(policy.Action{Kind: policy.Read, Target: path}) {
@@ -82,15 +84,21 @@ func (s Setup) box(own ...string) sandbox.Box {
 	return box
 }
 
-// letWork adds the caches, and protects what lies among the writable places and would run later outside.
-func (s Setup) letWork(box *sandbox.Box) {
-	env, uid := s.Rules.Env, strconv.Itoa(os.Getuid())
+// anyHolds reports whether a path is one of the places, or lies in one.
+func anyHolds(places []string, path string) bool {
+	return slices.ContainsFunc(places, func(place string) bool { return workspace.Holds(place, path) })
+}
+
+// allowWork adds the caches, and protects what lies among the writable places and would run later outside.
+func (s Setup) allowWork(box *sandbox.Box) {
+	env := s.Rules.Env
 	box.Caches = caches(env, box.Dir)
 	box.ProtectedName = protectedName
-	// A command cannot connect to the sockets in the first four, and must not replace them either.
+	// A command cannot connect to the sockets in these, and must not replace them either.
+	tmux := "/tmp/tmux-" + strconv.Itoa(os.Getuid())
+	sockets := []string{env.Get("XDG_RUNTIME_DIR"), env.Get("SSH_AUTH_SOCK"), tmux, "/tmp/.X11-unix"}
 	box.Protected = slices.Concat(
-		[]string{env.Get("XDG_RUNTIME_DIR"), env.Get("SSH_AUTH_SOCK"), "/tmp/tmux-" + uid, "/tmp/.X11-unix", s.Checkout},
-		temporaryCaches(env), box.Unreadable, s.Rules.Restricted(policy.Edit))
+		sockets, []string{s.Checkout}, temporaryCaches(env), box.Unreadable, s.Rules.Restricted(policy.Edit))
 	for _, name := range policy.Protected() {
 		box.Protected = append(box.Protected, filepath.Join(box.Dir, name))
 	}
@@ -98,7 +106,7 @@ func (s Setup) letWork(box *sandbox.Box) {
 
 // unpacked are the folders that installers, builds and tests fill. Packages bring editors' settings
 // along, and tests make repositories, but nobody opens those.
-var unpacked = []string{"node_modules", "site-packages", "vendor", "target", "build", "_build", "deps", "tmp", ".venv", ".tox", ".next", ".yarn"}
+var unpacked = strings.Fields("node_modules site-packages vendor target build _build deps tmp .venv .tox .next .yarn")
 
 func protectedName(path string) bool {
 	names := strings.Split(path, "/")

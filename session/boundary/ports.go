@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// settling lets a server start to listen, and those of a test come and go unseen.
+	// settling gives a server time to start listening, and lets a test's servers come and go unseen.
 	settling = 100 * time.Millisecond
 	maxPorts = 32
 )
@@ -55,7 +55,7 @@ func (p *ports) add(owner *Visit, address netip.AddrPort) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	port := int(address.Port())
-	if port == 0 || owner.guest != nil && !p.published[owner] { // What an agent serves as it starts is its own API.
+	if port == 0 || owner.agent != nil && !p.published[owner] { // What an agent serves as it starts is its own API.
 		return
 	}
 	s := p.servers[port]
@@ -82,7 +82,7 @@ func (p *ports) refreshSoon() {
 func (p *ports) publish(owner *Visit) {
 	p.mu.Lock()
 	owner.mu.Lock()
-	if !owner.gone {
+	if !owner.ended {
 		p.published[owner] = true
 	}
 	owner.mu.Unlock()

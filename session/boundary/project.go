@@ -28,7 +28,7 @@ func (s Setup) hide(box *sandbox.Box, path string) {
 	}
 }
 
-// hideUntracked gives the surer protection to what can have it.
+// hideUntracked hides what git does not track in a folder, which is surer than making it unreadable.
 func (s Setup) hideUntracked(box *sandbox.Box, folder string) {
 	entries, _ := os.ReadDir(folder) // A file has none.
 	for _, entry := range entries {
@@ -62,19 +62,21 @@ func exclude(box *sandbox.Box, path string) bool {
 			return false
 		}
 	}
-	escaped := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(name)
-	box.StandIns[file] = append(content, "\n/"+escaped...)
+	box.StandIns[file] = append(content, "\n"+workspace.IgnorePattern(name)...)
 	return true
 }
 
 const standInNote = "# agentls's sandbox leaves out the secrets of this file.\n"
 
-// hideSecrets puts a stand-in in the place of each of the project's secret files. With settings, that of a .env has
-// its lines that hold no secret. A tracked file is left as it is, since tests rely on it and git would show it anyway.
+// hideSecrets puts a stand-in in the place of each of the project's secret files. With settings, the stand-in
+// for a .env keeps the lines that hold no secret.
+// A tracked file is left as it is, since tests rely on it and git would show it anyway.
 func (s Setup) hideSecrets(box *sandbox.Box, settings bool) {
 	for _, path := range s.Rules.ProjectSecrets() {
 		target := workspace.RealPath(path)
-		hidden := slices.ContainsFunc(box.Hidden, func(hidden string) bool { return workspace.Holds(workspace.RealPath(hidden), target) })
+		hidden := slices.ContainsFunc(box.Hidden, func(place string) bool {
+			return workspace.Holds(workspace.RealPath(place), target)
+		})
 		if hidden || s.tracked(target) {
 			continue
 		}
@@ -90,7 +92,7 @@ func (s Setup) hideSecrets(box *sandbox.Box, settings bool) {
 	}
 }
 
-// withoutSecretLines leaves no mask either, which a build could write to a file.
+// withoutSecretLines drops those lines whole. A build could write a mask to a file.
 func (s Setup) withoutSecretLines(path string) string {
 	data, _ := os.ReadFile(path)
 	if slices.Contains(data, 0) { // UTF-16 would pass the masks unseen.
@@ -107,11 +109,11 @@ func (s Setup) withoutSecretLines(path string) string {
 	return kept.String()
 }
 
-// hideOthersSecrets hides the secret files outside the project that a line names. Their values are not known to the masks.
+// hideOthersSecrets hides the secret files outside the project that a line names, since their values are not masked.
 func (s Setup) hideOthersSecrets(box *sandbox.Box, line string) {
 	for _, path := range policy.Operands(line, box.Dir, box.Home) {
 		// One in a temporary folder may be a test's, which an earlier command made.
-		temporary := !workspace.Holds(box.Home, path) && slices.ContainsFunc(box.Writable, func(dir string) bool { return workspace.Holds(dir, path) })
+		temporary := !workspace.Holds(box.Home, path) && anyHolds(box.Writable, path)
 		if !s.inProject(path) && !temporary && secret.File(path) && s.Rules.Secrecy(path) == policy.SecretFile {
 			box.Hidden = append(box.Hidden, path)
 		}

@@ -4,19 +4,17 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
-	"sync"
+
+	"agentls/internal/base/lazy"
 )
 
 // Some files of credentials also say which registry to use. Without that, an install
 // would fetch a private package's name from the public registry.
 var (
-	registryLines = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?mi)^[ \t]*(?:(?:@[\w.-]+:)?registry[ \t]*=[ \t]*"?https?://[^\s@?]+|` +
-			`(?:ignore-scripts|save-exact|legacy-peer-deps|min-release-age)[ \t]*=[ \t]*\w+)[ \t\r]*$`)
-	})
-	comments = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--.*?-->`) })
-	mirrors  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<mirrors>[^@]*?</mirrors>`) })
+	registryLines = lazy.Regexp(`(?mi)^[ \t]*(?:(?:@[\w.-]+:)?registry[ \t]*=[ \t]*"?https?://[^\s@?]+|` +
+		`(?:ignore-scripts|save-exact|legacy-peer-deps|min-release-age)[ \t]*=[ \t]*\w+)[ \t\r]*$`)
+	comments = lazy.Regexp(`(?s)<!--.*?-->`)
+	mirrors  = lazy.Regexp(`(?s)<mirrors>[^@]*?</mirrors>`)
 )
 
 // publicPart returns what such a file holds that is known to be no secret.

@@ -8,14 +8,16 @@ const (
 	batchChanges = 500
 )
 
-// sources is what the commands of a span may have made their results of, and checkpoints do not keep.
+// sources are the things that checkpoints do not keep, and that a span's commands may have made their results from.
 type sources struct {
 	consumed string
 	given    []string
 }
 
-// changes turns differences into changes. One to a path that a tool has edited starts from that edit.
-func (m *mirror) changes(differences []difference, edited map[string]Version, sources sources, deliver func([]Change)) error {
+// changes turns differences into changes. The change to a path that a tool has edited starts from that edit.
+func (m *mirror) changes(
+	differences []difference, edited map[string]Version, sources sources, deliver func([]Change),
+) error {
 	differing := map[string]bool{}
 	for _, d := range differences {
 		differing[d.path] = true
@@ -36,7 +38,8 @@ func (m *mirror) changes(differences []difference, edited map[string]Version, so
 			change.Consumed, change.Given = sources.consumed, sources.given
 		}
 		if change.Origin == Uncovered || !change.Before.Same(change.After) {
-			batch, size = append(batch, change), size+len(change.Before.Content)+len(change.After.Content)
+			batch = append(batch, change)
+			size += len(change.Before.Content) + len(change.After.Content)
 		}
 		if size > batchBytes || len(batch) == batchChanges {
 			deliver(batch)
@@ -56,7 +59,7 @@ func (m *mirror) change(d difference, edited map[string]Version) (change Change,
 		return Change{Path: d.path, Origin: Uncovered}, nil
 	case d.old.stamp == d.now.stamp && (d.old.presence == unknown || d.now.presence == unknown):
 		return Change{}, nil
-	case d.now.presence == unknown && d.old.isCopied() && !wasEdited: // A later command may go over it unseen.
+	case d.now.presence == unknown && d.old.isCopied() && !wasEdited: // A later command may overwrite it unseen.
 		before, err = m.version(d.old)
 		return Change{Path: d.path, Origin: Uncovered, Before: before}, err
 	case (d.old.presence == unknown || d.arrived) && !wasEdited, d.now.presence == unknown:
@@ -76,10 +79,11 @@ func (k *Keeper) deliver(root string, changes []Change) {
 		return
 	}
 	for _, span := range k.spansOn(root) {
-		rivals := k.openSpans(func(other *Span) bool { return other != span })
+		others := k.openSpans(func(other *Span) bool { return other != span })
 		own := slices.Clone(changes)
 		for i, change := range own {
-			if change.Origin == Meanwhile && slices.ContainsFunc(rivals, func(rival *Span) bool { return holds(rival.root, change.Path) }) {
+			covers := func(other *Span) bool { return holds(other.root, change.Path) }
+			if change.Origin == Meanwhile && slices.ContainsFunc(others, covers) {
 				own[i].Origin = Shared
 			}
 		}

@@ -81,7 +81,7 @@ const (
 	Uncovered Origin = "uncovered"
 	// Disowned is a save by an editor, which a checkpoint had already taken for part of the path's last change.
 	Disowned Origin = "disowned"
-	// Unloaded is a version that an editor never loaded and has saved over. A command may have replaced it first.
+	// Unloaded is a version that an editor overwrote without loading it. A command may have replaced it first.
 	Unloaded Origin = "unloaded"
 )
 

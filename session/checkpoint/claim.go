@@ -18,6 +18,12 @@ func (k *Keeper) Exclusively(ctx context.Context, path string, work func() error
 	return work()
 }
 
+// waitForClaim is claim for work that cannot be cancelled.
+func (k *Keeper) waitForClaim(path string) (release func()) {
+	release, _ = k.claim(context.Background(), path) // Only its context makes it fail.
+	return release
+}
+
 // claim waits until nobody works on a path, above it or below it.
 func (k *Keeper) claim(ctx context.Context, path string) (release func(), err error) {
 	for {
@@ -49,7 +55,7 @@ func (k *Keeper) tryClaim(path string) (release func(), released <-chan struct{}
 
 // release ends a claim, once it has accounted for the known changes that waited for it.
 func (k *Keeper) release(path string) {
-	waited := func(change known) bool { return holds(path, change.Path) }
+	waited := func(change knownChange) bool { return holds(path, change.Path) }
 	for {
 		k.mu.Lock()
 		i := slices.IndexFunc(k.known, waited)

@@ -23,7 +23,8 @@ func markArrivals(differences []difference, last time.Time) {
 		}
 	}
 	for i, d := range differences {
-		if d.old.presence == missing && d.now.presence == kept && d.now.folder == nil && !keptInodes[d.now.stamp.inode] {
+		isNewFile := d.old.presence == missing && d.now.isCopied()
+		if isNewFile && !keptInodes[d.now.stamp.inode] {
 			birth, known := born(d.path)
 			differences[i].arrived = known && birth.Before(last.Add(-clockLag))
 		}

@@ -71,7 +71,8 @@ func (c *copies) remove() {
 // add returns where the content starts. It may be called from several goroutines.
 func (c *copies) add(kind recordKind, name string, mode fs.FileMode, content []byte) (offset int64, err error) {
 	head, err := binary.Append(nil, binary.LittleEndian, header{
-		Kind: kind, Mode: uint32(mode), NameLength: uint32(len(name)), Size: int64(len(content)), Time: time.Now().UnixNano(),
+		Kind: kind, Mode: uint32(mode), NameLength: uint32(len(name)), Size: int64(len(content)),
+		Time: time.Now().UnixNano(),
 	})
 	if err != nil {
 		return 0, err

@@ -16,11 +16,11 @@ const linger = 30 * time.Minute
 // Keeper takes the checkpoints of all sessions, so that it can tell their work apart. Its zero value is ready.
 type Keeper struct {
 	mu       sync.Mutex
-	watches  map[string]*watch // By root.
-	spans    []*Span           // The open ones.
+	folders  map[string]*folderState // By root.
+	spans    []*Span                 // The open ones.
 	claims   []string
 	released chan struct{} // Closed when a claim ends.
-	known    []known       // Those that wait for a claim to end.
+	known    []knownChange // Those that wait for a claim to end.
 }
 
 // Scope is a folder to take checkpoints of.
@@ -33,20 +33,22 @@ type Scope struct {
 	Excluded []string
 	// Scratch is a private folder for the copy.
 	Scratch string
-	// Tracked, if set, returns the files that git tracks although a pattern ignores them, from the root. They are covered.
+	// Tracked, if set, returns the files that git tracks although a pattern ignores them. Their names start at Root.
 	Tracked func(context.Context) ([]string, error)
 	// Owner is what Salvage calls the span's owner. It has no spaces.
 	Owner string
 }
 
-// watch is what is known of one folder. It belongs to whoever has a claim on the root.
-type watch struct {
+// folderState is what is known of one folder. It belongs to whoever has a claim on the root.
+type folderState struct {
 	mirror *mirror
 	off    *refusal
 	expiry *time.Timer
 	// unwanted tells that the mirror is to go with the last open span.
 	unwanted bool
-	// edited is what agentls and editors have made of paths since the last checkpoint. The keeper's lock guards it, and found.
+
+	// The keeper's lock guards these two. edited is what agentls and editors
+	// have made of paths since the last checkpoint, and found what checkpoints have reported.
 	edited map[string]Version
 	found  map[string]finding
 }
@@ -67,7 +69,7 @@ func (r *refusal) stands(root string) bool {
 	return r != nil && time.Now().Before(r.until) && r.ignore.Same(ignoreFile(root))
 }
 
-// Span is the time between two checkpoints.
+// Span is the time between two checkpoints, in which a command or a hosted agent runs.
 type Span struct {
 	keeper *Keeper
 	root   string
@@ -79,8 +81,8 @@ type Span struct {
 	named []string
 }
 
-// Begin takes a checkpoint. Until End, record is given what changes in the folder
-// but for what is given to Account. It may be called on any goroutine.
+// Begin takes a checkpoint. Until End, record is called with the folder's changes, on any goroutine.
+// The changes that are given to Account are left out.
 func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) error) (*Span, error) {
 	k.flushAround(scope.Root)
 	release, err := k.claim(ctx, scope.Root)
@@ -88,23 +90,23 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) e
 		return nil, err
 	}
 	defer release()
-	w := k.watch(scope.Root)
-	if w.off.stands(scope.Root) {
-		return nil, w.off.cause
+	f := k.folderState(scope.Root)
+	if f.off.stands(scope.Root) {
+		return nil, f.off.cause
 	}
 	if len(k.spansOn(scope.Root)) > 0 {
 		ctx = context.WithoutCancel(ctx) // Others depend on this checkpoint.
-	} else if w.mirror != nil && w.mirror.bloated() {
-		w.drop()
+	} else if f.mirror != nil && f.mirror.bloated() {
+		f.drop()
 	}
-	if err := w.open(scope); err != nil {
+	if err := f.open(scope); err != nil {
 		return nil, err
 	}
-	if err := k.checkpoint(ctx, w); err != nil {
+	if err := k.checkpoint(ctx, f); err != nil {
 		return nil, err
 	}
 	span := &Span{keeper: k, root: scope.Root, owner: scope.Owner, record: record}
-	if err := w.mirror.copies.settle(append(k.spansOn(scope.Root), span)); err != nil {
+	if err := f.mirror.copies.settle(append(k.spansOn(scope.Root), span)); err != nil {
 		return nil, err
 	}
 	k.mu.Lock()
@@ -117,26 +119,25 @@ func (k *Keeper) Begin(ctx context.Context, scope Scope, record func([]Change) e
 func (s *Span) End() error {
 	k := s.keeper
 	k.flushAround(s.root)
-	release, _ := k.claim(context.Background(), s.root) // Only a context ends the wait.
-	defer release()
-	w := k.watch(s.root)
-	_ = k.checkpoint(context.Background(), w) // Each open span is given the error.
+	defer k.waitForClaim(s.root)()
+	f := k.folderState(s.root)
+	_ = k.checkpoint(context.Background(), f) // Each open span is given the error.
 	k.mu.Lock()
 	k.spans = slices.DeleteFunc(k.spans, func(open *Span) bool { return open == s })
 	err := s.err
 	k.mu.Unlock()
-	if w.mirror != nil {
-		_ = w.mirror.copies.settle(k.spansOn(s.root)) // After a kill, Salvage would only keep more than it need.
+	if f.mirror != nil {
+		_ = f.mirror.copies.settle(k.spansOn(s.root)) // After a kill, Salvage would only keep more than it need.
 	}
-	k.dropIfUnwanted(w, s.root)
+	k.dropIfUnwanted(f, s.root)
 	return err
 }
 
-// flushAround takes a checkpoint for the spans above and below a folder, which marks where they overlap with one on it.
+// flushAround takes a checkpoint for the spans on folders above and below root, to mark where they overlap with it.
 func (k *Keeper) flushAround(root string) {
 	for _, span := range k.openSpans(func(s *Span) bool { return s.root != root && overlap(s.root, root) }) {
-		release, _ := k.claim(context.Background(), span.root)
-		_ = k.checkpoint(context.Background(), k.watch(span.root))
+		release := k.waitForClaim(span.root)
+		_ = k.checkpoint(context.Background(), k.folderState(span.root))
 		release()
 	}
 }
@@ -151,67 +152,70 @@ func (k *Keeper) spansOn(root string) []*Span {
 	return k.openSpans(func(s *Span) bool { return s.root == root })
 }
 
-// watch returns a folder's watch, and puts off its expiry.
-func (k *Keeper) watch(root string) *watch {
+// folderState returns a folder's state, and puts off its expiry.
+func (k *Keeper) folderState(root string) *folderState {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	w := k.watches[root]
-	if w == nil {
-		if k.watches == nil {
-			k.watches = map[string]*watch{}
+	f := k.folders[root]
+	if f == nil {
+		if k.folders == nil {
+			k.folders = map[string]*folderState{}
 		}
-		w = &watch{edited: map[string]Version{}, found: map[string]finding{}, expiry: time.AfterFunc(linger, func() { k.forget(root) })}
-		k.watches[root] = w
+		f = &folderState{edited: map[string]Version{}, found: map[string]finding{}}
+		f.expiry = time.AfterFunc(linger, func() { k.forget(root) })
+		k.folders[root] = f
 	}
-	w.expiry.Reset(linger)
-	return w
+	f.expiry.Reset(linger)
+	return f
 }
 
 // forget frees what is kept of a folder, unless a span needs it.
 func (k *Keeper) forget(root string) {
-	release, _ := k.claim(context.Background(), root)
-	defer release()
-	if w := k.watch(root); len(k.spansOn(root)) == 0 {
-		w.expiry.Stop()
-		w.drop()
+	defer k.waitForClaim(root)()
+	if f := k.folderState(root); len(k.spansOn(root)) == 0 {
+		f.expiry.Stop()
+		f.drop()
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		delete(k.watches, root)
+		delete(k.folders, root)
 	}
 }
 
 // Close frees all that is kept, once the spans have ended.
 func (k *Keeper) Close() {
-	k.mu.Lock()
-	roots := slices.Collect(maps.Keys(k.watches))
-	k.mu.Unlock()
-	for _, root := range roots {
+	for _, root := range k.roots() {
 		k.forget(root)
 	}
 }
 
-func (w *watch) open(scope Scope) error {
-	if w.mirror != nil {
+func (k *Keeper) roots() []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Collect(maps.Keys(k.folders))
+}
+
+func (f *folderState) open(scope Scope) error {
+	if f.mirror != nil {
 		return nil
 	}
 	copies, err := createCopies(scope.Scratch)
 	if err == nil {
-		w.mirror = &mirror{Scope: scope, top: entry{presence: unknown}, copies: copies}
+		f.mirror = &mirror{Scope: scope, top: entry{presence: unknown}, copies: copies}
 	}
 	return err
 }
 
-func (w *watch) drop() {
-	if w.mirror != nil {
-		w.mirror.copies.remove()
-		w.mirror = nil
+func (f *folderState) drop() {
+	if f.mirror != nil {
+		f.mirror.copies.remove()
+		f.mirror = nil
 	}
-	w.unwanted = false
+	f.unwanted = false
 }
 
 // checkpoint tells the folder's open spans what has changed since the last one.
-func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
-	m := w.mirror
+func (k *Keeper) checkpoint(ctx context.Context, f *folderState) error {
+	m := f.mirror
 	if m == nil {
 		return nil // The spans have the error that it was dropped for.
 	}
@@ -223,24 +227,24 @@ func (k *Keeper) checkpoint(ctx context.Context, w *watch) error {
 	}
 	sources := sources{consumed: m.firstConsumed(differences, m.takeStashes()), given: given}
 	k.mu.Lock()
-	edited := w.edited
-	w.edited = map[string]Version{}
+	edited := f.edited
+	f.edited = map[string]Version{}
 	for _, d := range differences {
-		delete(w.found, d.path)
+		delete(f.found, d.path)
 	}
 	k.mu.Unlock()
 	if spans := k.spansOn(m.Root); err == nil && len(spans) > 0 {
 		err = m.changes(differences, edited, sources, func(changes []Change) {
 			k.deliver(m.Root, changes)
-			k.remember(w, changes, finding{since: since, spans: spans})
+			k.remember(f, changes, finding{since: since, spans: spans})
 		})
 	}
 	if err != nil {
-		w.drop()
+		f.drop()
 		k.fail(err, k.spansOn(m.Root)...)
 	}
 	if errors.Is(err, ErrOff) {
-		w.off = &refusal{cause: err, until: time.Now().Add(linger), ignore: ignoreFile(m.Root)}
+		f.off = &refusal{cause: err, until: time.Now().Add(linger), ignore: ignoreFile(m.Root)}
 	}
 	return err
 }

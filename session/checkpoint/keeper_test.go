@@ -152,7 +152,7 @@ func TestSalvageFindsWhatAKilledSpanWentOver(t *testing.T) {
 	salvage()
 	assert.Empty(t, found.lines, "its process lives")
 
-	copies := f.watch(f.scope.Root).mirror.copies
+	copies := f.folderState(f.scope.Root).mirror.copies
 	_, err := copies.add(copied, f.path("edited"), 0o600, []byte("EDITED")) // A checkpoint had begun.
 	require.NoError(t, err)
 	require.NoError(t, copies.lock.Unlock())

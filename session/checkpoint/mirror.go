@@ -69,7 +69,8 @@ type folder struct {
 }
 
 func find(entries []entry, name string) (entry, bool) {
-	i, found := slices.BinarySearchFunc(entries, name, func(e entry, name string) int { return strings.Compare(e.name, name) })
+	byName := func(e entry, name string) int { return strings.Compare(e.name, name) }
+	i, found := slices.BinarySearchFunc(entries, name, byName)
 	if !found {
 		return entry{}, false
 	}
@@ -89,8 +90,9 @@ func (m *mirror) lookup(path string) entry {
 		}
 		siblings := e.folder.entries
 		var found bool
+		e, found = find(siblings, name)
 		// The file system may take a name in another case for the same.
-		if e, found = find(siblings, name); !found && slices.ContainsFunc(siblings, func(e entry) bool { return strings.EqualFold(e.name, name) }) {
+		if !found && slices.ContainsFunc(siblings, func(e entry) bool { return strings.EqualFold(e.name, name) }) {
 			e.presence = unknown
 		}
 	}

@@ -14,8 +14,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Salvage looks through the copies that killed processes have left in a folder, and removes them. Where a span was
-// open, found is given what has changed since its checkpoint, without the versions after. If that fails, they stay.
+// Salvage looks through the copies that killed processes have left in a folder, and removes them.
+// For each span that was open, found gets the earlier versions of what has changed since its checkpoint.
+// If found fails, the copies stay.
 func Salvage(dir string, found func(owner string, changes []Change) error) {
 	entries, _ := os.ReadDir(dir) // Without the folder there are none.
 	for _, entry := range entries {
@@ -71,7 +72,8 @@ func (c *copies) salvage(found func(owner string, changes []Change) error) error
 		}
 		before := NewVersion(fs.FileMode(record.Mode), content)
 		if now, _ := Read(path); !now.HoldsSame(before) {
-			batch, size = append(batch, Change{Path: path, Before: before}), size+len(content)
+			batch = append(batch, Change{Path: path, Before: before})
+			size += len(content)
 		}
 		if size > batchBytes || len(batch) == batchChanges {
 			if err := deliver(); err != nil {
@@ -106,7 +108,8 @@ func (c *copies) replay() (known map[string]located, owners []string, since time
 			continue
 		}
 		for path, record := range pending {
-			if known[path] = record; record.Kind == dropped {
+			known[path] = record
+			if record.Kind == dropped {
 				delete(known, path)
 			}
 		}

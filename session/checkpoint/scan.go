@@ -65,9 +65,11 @@ type difference struct {
 // refresh takes a checkpoint, and returns what differs from the last one, by path. It looks at all
 // names before it copies anything, so a huge folder is refused quickly. After an error the mirror is useless.
 func (m *mirror) refresh(ctx context.Context) ([]difference, error) {
-	ctx, stop := context.WithTimeoutCause(ctx, maxDuration, fmt.Errorf("%w: reading it takes over %v", ErrOff, maxDuration))
+	tooSlow := fmt.Errorf("%w: reading it takes over %v", ErrOff, maxDuration)
+	ctx, stop := context.WithTimeoutCause(ctx, maxDuration, tooSlow)
 	defer stop()
-	s := &scan{mirror: m, began: time.Now(), appeared: map[string]bool{}, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 16))}
+	s := &scan{mirror: m, began: time.Now(), appeared: map[string]bool{}}
+	s.slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), 16))
 	s.ctx, s.abort = context.WithCancelCause(ctx)
 	defer s.abort(nil)
 
@@ -97,7 +99,8 @@ func (s *scan) enter(path string, e *entry, old entry, above workspace.IgnoreRul
 		return err
 	}
 	defer dir.close()
-	if e.folder, err = s.list(path, old, e.onlyTracked, s.retracked || old.racy || old.stamp != e.stamp, above); err != nil {
+	changed := s.retracked || old.racy || old.stamp != e.stamp
+	if e.folder, err = s.list(path, old, e.onlyTracked, changed, above); err != nil {
 		return err
 	}
 	e.presence = kept
@@ -132,7 +135,8 @@ func (s *scan) list(path string, old entry, onlyTracked, changed bool, above wor
 	}
 	var former []entry
 	if old.folder != nil {
-		if former = old.folder.entries; !changed && old.folder.onlyTracked == onlyTracked && old.folder.rules.Equal(rulesFor(former)) {
+		former = old.folder.entries
+		if !changed && old.folder.onlyTracked == onlyTracked && old.folder.rules.Equal(rulesFor(former)) {
 			return old.folder, nil
 		}
 	}
@@ -143,20 +147,22 @@ func (s *scan) list(path string, old entry, onlyTracked, changed bool, above wor
 	entries := make([]entry, len(names))
 	for i, name := range names {
 		entries[i], _ = find(former, name.Name())
-		if entries[i].name = name.Name(); old.presence == unknown {
+		entries[i].name = name.Name()
+		if old.presence == unknown {
 			entries[i].presence = unknown
 		}
 	}
 	rules := rulesFor(entries)
 	for i, name := range names {
-		child := filepath.Join(path, name.Name())
-		wasIgnored := entries[i].ignored
+		e := &entries[i]
+		child := filepath.Join(path, e.name)
+		wasIgnored := e.ignored
 		matched := onlyTracked || rules.Ignores(child, name.IsDir())
-		entries[i].onlyTracked = matched && s.tracked.paths[child]
-		entries[i].ignored = name.Name() == ".git" || slices.Contains(s.Excluded, child) || matched && !entries[i].onlyTracked
-		if entries[i].ignored && !wasIgnored {
+		e.onlyTracked = matched && s.tracked.paths[child]
+		e.ignored = e.name == ".git" || slices.Contains(s.Excluded, child) || matched && !e.onlyTracked
+		if e.ignored && !wasIgnored {
 			s.mu.Lock()
-			s.appeared[name.Name()] = true
+			s.appeared[e.name] = true
 			s.mu.Unlock()
 		}
 	}
@@ -172,7 +178,8 @@ func (s *scan) list(path string, old entry, onlyTracked, changed bool, above wor
 func (s *scan) look(dir handle, parent string, e *entry, rules workspace.IgnoreRules) int64 {
 	old := *e
 	if e.ignored {
-		if *e = (entry{name: e.name, presence: unknown, ignored: true}); old.presence == kept {
+		*e = entry{name: e.name, presence: unknown, ignored: true}
+		if old.presence == kept {
 			s.differs(filepath.Join(parent, e.name), old, e)
 		}
 		return 0
@@ -202,7 +209,10 @@ func (s *scan) look(dir handle, parent string, e *entry, rules workspace.IgnoreR
 // descend enters a folder, on another goroutine if there is room for one.
 func (s *scan) descend(path string, e *entry, old entry, rules workspace.IgnoreRules) {
 	visit := func() {
-		if s.ctx.Err() == nil && (s.enter(path, e, old, rules) != nil || old.presence != kept || old.stamp.mode != e.stamp.mode) {
+		if s.ctx.Err() != nil {
+			return
+		}
+		if err := s.enter(path, e, old, rules); err != nil || old.presence != kept || old.stamp.mode != e.stamp.mode {
 			s.differs(path, old, e)
 		}
 	}
@@ -239,7 +249,9 @@ func (s *scan) copy(d *difference) {
 	e := d.now
 	if e.isCopied() {
 		if content, err = readContent(d.path, e.stamp.mode, e.stamp.size, workspace.MaxFileSize); err != nil {
-			e.presence, e.size, e.racy, err = unknown, 0, true, nil
+			e.presence, e.size = unknown, 0
+			e.racy = true // The next checkpoint tries again.
+			err = nil
 		}
 	}
 	switch {

@@ -34,7 +34,8 @@ func (h handle) stamp(name string) (stamp, error) {
 		err = unix.Fstatat(int(h), name, &info, unix.AT_SYMLINK_NOFOLLOW)
 	}
 	return stamp{
-		modified: info.Mtim.Nano(), changed: info.Ctim.Nano(), size: info.Size, inode: info.Ino, mode: fileMode(uint64(info.Mode)),
+		modified: info.Mtim.Nano(), changed: info.Ctim.Nano(),
+		size: info.Size, inode: info.Ino, mode: fileMode(uint64(info.Mode)),
 	}, err
 }
 

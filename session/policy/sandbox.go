@@ -28,7 +28,7 @@ const (
 const maxWalk = 20_000
 
 // freeInSandbox tells whether a line may run unasked in the read-only sandbox. That hides secrets and what
-// ruleList cover, but not the person's other files, nor what git has stored.
+// rules cover, but not the person's other files, nor what git has stored.
 func (j judge) freeInSandbox(line effects) bool {
 	views, looks := j.lookingViews(line, 0)
 	if !looks {

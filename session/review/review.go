@@ -109,7 +109,8 @@ func (r Review) untick(unticked []int) (Review, error) {
 		}
 	}
 	edit, err := r.amended.Revise(state.Answer{Hunks: ticked})
-	r.accepted, r.shown.Unticked = edit, unticked
+	r.accepted = edit
+	r.shown.Unticked = unticked
 	return r, err
 }
 

@@ -54,7 +54,8 @@ func Parts(path string, content []byte, spans ...Span) Record {
 // Written records that the model gave a file's whole text.
 func Written(path string, content []byte) Record {
 	record := Parts(path, content)
-	record.Spans, record.Own = []Span{{0, record.Size}}, true
+	record.Spans = []Span{{0, record.Size}}
+	record.Own = true
 	return record
 }
 
@@ -64,9 +65,10 @@ func Edited(edit workspace.Edit) Record {
 		return Written(edit.Path, edit.After)
 	}
 	record := Parts(edit.Path, edit.After)
-	record.From, record.Own = Parts(edit.Path, edit.Before).Version, true
+	record.From = Parts(edit.Path, edit.Before).Version
+	record.Own = true
 	before := workspace.Plain(string(edit.Before))
-	changes, _ := workspace.Rebase(before, string(edit.After), before) // Nothing else has changed, so nothing conflicts.
+	changes, _ := workspace.Rebase(before, string(edit.After), before) // Onto its own base, nothing conflicts.
 	if len(changes) <= maxShifts {
 		for _, change := range changes {
 			record.Shifts = append(record.Shifts, Shift{Span{change.Start, change.End}, len(change.New)})
@@ -159,7 +161,8 @@ func (k knowledge) after(edit Record) (spans []Span) {
 }
 
 func join(spans []Span) (joined []Span) {
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.Start, b.Start) }) {
+	byStart := func(a, b Span) int { return cmp.Compare(a.Start, b.Start) }
+	for _, span := range slices.SortedFunc(slices.Values(spans), byStart) {
 		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
 			joined[last].End = max(joined[last].End, span.End)
 		} else {

@@ -31,8 +31,8 @@ type Document struct {
 // Buffer is a document in one editor, at one moment.
 type Buffer struct {
 	Document
-	// Unsaved tells that the text differed from the disk's when it last changed. A
-	// buffer that merely has not yet loaded a newer file holds nothing to protect.
+	// Unsaved tells that the text differed from the disk's when it last changed. It is false for a
+	// buffer that has merely not yet loaded a newer file, since that holds no work to protect.
 	Unsaved bool
 	// Behind tells that the file has changed on disk since the buffer was loaded or saved.
 	Behind bool
@@ -93,7 +93,8 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 		h.buffers[doc.Path] = append(h.buffers[doc.Path], b)
 	}
 	wasUnsaved := b.Unsaved
-	b.Unsaved, b.lastLoad = !b.matches(doc.Text, disk), nil
+	b.Unsaved = !b.matches(doc.Text, disk)
+	b.lastLoad = nil
 	if !opened && !b.Unsaved && (wasUnsaved || !bytes.Equal(b.base.content, disk)) {
 		b.lastLoad = &load{replaced: b.base, modified: modified(doc.Path)}
 	}
@@ -131,11 +132,22 @@ func (w *Workspace) Wrote(path string, content []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, b := range h.buffers[path] {
-		b.lastLoad, b.missed, b.base.seen = nil, content, time.Time{}
+		b.lastLoad = nil
 		if content != nil && SameText(b.Text, string(content)) {
-			b.Unsaved, b.base, b.missed = false, base{content, b.Text, time.Now()}, nil
+			b.markSaved(content)
+			b.missed = nil
+		} else {
+			b.missed = content
+			b.base.seen = time.Time{}
 		}
 	}
+}
+
+// markSaved records that the disk has the buffer's text, as this content.
+func (b *buffer) markSaved(content []byte) {
+	b.Unsaved = false
+	b.base = base{content, b.Text, time.Now()}
+	b.lastLoad = nil
 }
 
 // Closed forgets a document of an editor, or all of them for an empty uri.
@@ -177,7 +189,7 @@ func (h *Hub) openPaths(dir string) []string {
 	defer h.mu.Unlock()
 	var paths []string
 	for path := range h.buffers {
-		if _, ok := Within(dir, path); ok {
+		if Holds(dir, path) {
 			paths = append(paths, path)
 		}
 	}

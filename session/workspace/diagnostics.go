@@ -37,14 +37,14 @@ func (w *Workspace) Describe(d Diagnostic) string {
 // all under a folder. The gravest come first.
 func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, error) {
 	for _, editor := range w.editors(abs) {
-		all, err := w.diagnose(ctx, editor, Document{}, 0)
+		all, err := w.hub.diagnose(ctx, editor, Document{}, 0)
 		if errors.Is(err, errors.ErrUnsupported) {
 			continue
 		}
 		var found []Diagnostic
 		for _, d := range all {
 			d.Path = RealPath(d.Path)
-			if _, ok := Within(abs, d.Path); ok {
+			if Holds(abs, d.Path) {
 				found = append(found, d)
 			}
 		}
@@ -53,12 +53,13 @@ func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, 
 		})
 		return found, err
 	}
-	return nil, errors.New("no editor that reports diagnostics has a file of this workspace open; run the compiler or linter instead")
+	return nil, errors.New("no editor that reports diagnostics has a file of this workspace open; " +
+		"run the compiler or linter instead")
 }
 
-func (w *Workspace) diagnose(ctx context.Context, editor Editor, doc Document, wait time.Duration) ([]Diagnostic, error) {
+func (h *Hub) diagnose(ctx context.Context, editor Editor, doc Document, wait time.Duration) ([]Diagnostic, error) {
 	request := func(ctx context.Context) ([]Diagnostic, error) { return editor.Diagnostics(ctx, doc, wait) }
-	return ask(ctx, w.hub, editor, patience, request, func() {})
+	return ask(ctx, h, editor, answerWait, request, func() {})
 }
 
 // editors returns those with a file of the workspace open, the likeliest to know abs first.
@@ -90,7 +91,7 @@ func (w *Workspace) WatchErrors(ctx context.Context, path string) func() []Diagn
 		return none
 	}
 	b := buffers[0]
-	before, err := w.diagnose(ctx, b.editor, b.Document, 0)
+	before, err := w.hub.diagnose(ctx, b.editor, b.Document, 0)
 	if err != nil {
 		return none
 	}
@@ -99,9 +100,10 @@ func (w *Workspace) WatchErrors(ctx context.Context, path string) func() []Diagn
 		known[d.Message]++
 	}
 	return func() (fresh []Diagnostic) {
-		after, _ := w.diagnose(ctx, b.editor, b.Document, diagnosticsWait) // The edit stands without them.
+		after, _ := w.hub.diagnose(ctx, b.editor, b.Document, diagnosticsWait) // The edit stands without them.
 		for _, d := range after {
-			if known[d.Message]--; known[d.Message] < 0 && d.Severity <= 1 {
+			known[d.Message]--
+			if known[d.Message] < 0 && d.Severity <= 1 {
 				d.Path = path
 				fresh = append(fresh, d)
 			}

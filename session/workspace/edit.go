@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -95,5 +94,3 @@ func (e Edit) only(accepted []int) (Edit, error) {
 	e.After = []byte(diff.Apply(before, changes))
 	return e, nil
 }
-
-var errConflict = errors.New("it changed in the meantime, in the same lines; nothing was written, so read it again")

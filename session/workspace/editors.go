@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// patience is how long an editor gets to answer. One that takes longer may be suspended.
-	patience = 5 * time.Second
-	// dialogPatience is for an edit that has no other way to go. Eglot asks the person before it takes one.
-	dialogPatience = 30 * time.Second
+	// answerWait is how long an editor gets to answer. One that takes longer may be suspended.
+	answerWait = 5 * time.Second
+	// dialogWait is for an edit to an unsaved buffer, which only the editor can make. Eglot asks the person first.
+	dialogWait = 30 * time.Second
 	// echoWait is how long an editor gets to report a change that it has accepted.
 	echoWait = time.Second
 )
@@ -23,7 +23,8 @@ var ErrNoAnswer = errors.New("the editor does not answer, and may be suspended")
 // ask waits for an editor's answer, but not for long. A request that is given up
 // may still be carried out, and late is called if it is.
 func ask[T any](
-	ctx context.Context, h *Hub, editor Editor, limit time.Duration, request func(context.Context) (T, error), late func(),
+	ctx context.Context, h *Hub, editor Editor, limit time.Duration,
+	request func(context.Context) (T, error), late func(),
 ) (none T, _ error) {
 	if err := ctx.Err(); err != nil {
 		return none, err
@@ -77,14 +78,14 @@ func (h *Hub) setSilent(editor Editor, silent bool) {
 
 // Ping fails if a buffer's editor is known not to answer, or can be asked without a dialog and does not.
 func (w *Workspace) Ping(ctx context.Context, b Buffer) error {
-	if _, err := w.diagnose(ctx, b.editor, b.Document, 0); errors.Is(err, ErrNoAnswer) {
+	if _, err := w.hub.diagnose(ctx, b.editor, b.Document, 0); errors.Is(err, ErrNoAnswer) {
 		return fmt.Errorf("it has unsaved changes, and %w", err)
 	}
 	return ctx.Err()
 }
 
-// Show gives a buffer this text, and returns the buffer as it is then. If it fails and
-// the editor takes the text after all, later, the buffer is put right again.
+// Show gives a buffer this text, and returns the buffer as it is then.
+// If the editor takes the text only after Show has given up, the buffer is put right again.
 func (w *Workspace) Show(ctx context.Context, b Buffer, text string) (Buffer, error) {
 	text = conform(text, b.Text)
 	if text == b.Text {
@@ -93,9 +94,9 @@ func (w *Workspace) Show(ctx context.Context, b Buffer, text string) (Buffer, er
 	change := func(ctx context.Context) (struct{}, error) {
 		return struct{}{}, b.editor.Change(ctx, b.Document, minimalChanges(b.Text, text))
 	}
-	limit := patience
+	limit := answerWait
 	if b.Unsaved {
-		limit = dialogPatience
+		limit = dialogWait
 	}
 	if _, err := ask(ctx, w.hub, b.editor, limit, change, func() { w.afterLateEdit(b, text) }); err != nil {
 		return b, fmt.Errorf("the editor did not take the edit: %w", err)
@@ -154,7 +155,7 @@ func (h *Hub) echoed(old Buffer, text string, late bool) (Buffer, <-chan struct{
 		return b.Buffer, nil, nil
 	case !late:
 		return b.Buffer, h.synced, nil
-	case b.Version == old.Version: // An editor that is slow to report is taken at its word.
+	case b.Version == old.Version: // The editor accepted the edit, and is only slow to report it.
 		b.Text = text
 		return b.Buffer, nil, nil
 	}
@@ -164,19 +165,20 @@ func (h *Hub) echoed(old Buffer, text string, late bool) (Buffer, <-chan struct{
 // SaveBuffer has an editor save a buffer, unless something was typed in it since.
 func (w *Workspace) SaveBuffer(ctx context.Context, b Buffer) error {
 	save := func(ctx context.Context) (struct{}, error) { return struct{}{}, b.editor.Save(ctx, b.Document) }
-	_, err := ask(ctx, w.hub, b.editor, patience, save, func() { w.afterLateSave(b) })
+	_, err := ask(ctx, w.hub, b.editor, answerWait, save, func() { w.afterLateSave(b) })
 	if err == nil {
-		w.hub.Saved(b.editor, b.Document) // Its own word of that may come later.
+		w.hub.Saved(b.editor, b.Document) // The editor's own notification may come later.
 	}
 	return err
 }
 
-// afterLateSave brings back what agentls wrote while the editor was silent, and the save went over.
+// afterLateSave restores what agentls wrote while the editor was silent, which its late save overwrote.
 func (w *Workspace) afterLateSave(saved Buffer) {
 	w.hub.mu.Lock()
 	var now buffer
 	if b := w.hub.find(saved.editor, saved.Document); b != nil {
-		now, b.missed = *b, nil
+		now = *b
+		b.missed = nil
 	}
 	w.hub.mu.Unlock()
 	if now.missed != nil && utf8.Valid(now.missed) {

@@ -10,10 +10,11 @@ import (
 	"agentls/internal/base/diff"
 )
 
-var errNotUTF8 = errors.New("the file is not UTF-8, so new text in it must be ASCII, and the bytes that show as \uFFFD " +
-	"can only be kept as they are; edit the text beside them, or convert the file first, as with iconv")
+var errNotUTF8 = errors.New("the file is not UTF-8, so new text in it must be ASCII, " +
+	"and the bytes that show as \uFFFD can only be kept as they are; " +
+	"edit the text beside them, or convert the file first, as with iconv")
 
-// CheckEncoding refuses an edit that would put UTF-8 into a file in another encoding. Which one that is cannot be known.
+// CheckEncoding refuses an edit that would put UTF-8 into a file in another encoding, which cannot be known.
 func (e Edit) CheckEncoding() error {
 	if utf8.Valid(e.Before) {
 		return nil
@@ -40,8 +41,8 @@ func countNonASCII(content []byte) map[rune]int {
 	return counts
 }
 
-// restoreInvalid gives back their bytes to the lines of text that show those of original with U+FFFD. Many lines may
-// look alike that way, so they are told apart by their places. One that cannot be told keeps its U+FFFD.
+// restoreInvalid puts the bytes of original that are not UTF-8 back into text, which shows them as U+FFFD.
+// Many lines may look alike that way, so they are told apart by their places. A line in doubt keeps its U+FFFD.
 func restoreInvalid(text, original string) string {
 	if utf8.ValidString(original) {
 		return text
@@ -74,8 +75,8 @@ func restoreInvalid(text, original string) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-// mistakable returns a line that may be the one to go, in place of another between start and end that looks just
-// like it, or -1.
+// mistakable returns a line outside start to end that looks like one inside but has other bytes, or -1.
+// The edit may have meant to remove either of them.
 func mistakable(lines []string, start, end int) int {
 	size := end - start
 	for i := start - 1; size > 0 && i >= 0 && blur(lines[i]) == blur(lines[i+size]); i-- {

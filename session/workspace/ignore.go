@@ -87,9 +87,10 @@ func (w *Workspace) InheritedRules(dir string) IgnoreRules {
 // up to the workspace's root. They do not ignore dir itself, since it was asked for.
 func (w *Workspace) inherited(dir string, config gitConfig) (rules IgnoreRules) {
 	parents := Above(dir)
-	if _, inside := Within(w.root, dir); parents == nil && inside && !IsRepository(dir) {
-		for parent := dir; len(parent) > len(w.root); parents = append(parents, parent) {
+	if parents == nil && Holds(w.root, dir) && !IsRepository(dir) {
+		for parent := dir; len(parent) > len(w.root); {
 			parent = filepath.Dir(parent)
+			parents = append(parents, parent)
 		}
 	}
 	rules.config = config
@@ -102,9 +103,12 @@ func (w *Workspace) inherited(dir string, config gitConfig) (rules IgnoreRules) 
 	}
 	var exceptions strings.Builder
 	for ; len(dir) > len(rules.top); dir = filepath.Dir(dir) {
-		exceptions.WriteString("!/" + escaper.Replace(rules.relative(dir)) + "/\n")
+		exceptions.WriteString("!" + IgnorePattern(rules.relative(dir)) + "/\n")
 	}
 	return rules.withText(rules.top, exceptions.String())
 }
 
-var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+var escaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
+
+// IgnorePattern returns the line of an ignore file that matches one path, given from that file's folder.
+func IgnorePattern(path string) string { return "/" + escaper.Replace(path) }

@@ -1,11 +1,14 @@
 package workspace
 
 import (
+	"errors"
 	"strings"
 	"unicode/utf8"
 
 	"agentls/internal/base/diff"
 )
+
+var errConflict = errors.New("it changed in the meantime, in the same lines; nothing was written, so read it again")
 
 // Rebase returns the least changes that make, in current, the edit from base to edited.
 func Rebase(base, edited, current string) ([]Change, error) {
@@ -23,7 +26,8 @@ func minimalChanges(before, after string) []Change {
 		for !canSplit(old, head) || !canSplit(c.New, head) {
 			head--
 		}
-		old, c.New = old[head:], c.New[head:]
+		old = old[head:]
+		c.New = c.New[head:]
 		tail := diff.CommonSuffix(old, c.New)
 		for !canSplit(old, len(old)-tail) || !canSplit(c.New, len(c.New)-tail) {
 			tail--

@@ -39,8 +39,8 @@ func modified(path string) time.Time {
 	return time.Time{}
 }
 
-// Saved records that an editor saved a document. Neovim also says so after writing a copy
-// elsewhere, so its word counts only for a file whose encoding rules out a comparison.
+// Saved records that an editor saved a document. Neovim also says so after writing a copy elsewhere,
+// so the disk is compared with the buffer, unless the file's encoding rules that out.
 func (h *Hub) Saved(editor Editor, doc Document) {
 	doc.Path = RealPath(doc.Path)
 	disk, err := readDisk(doc.Path)
@@ -48,7 +48,8 @@ func (h *Hub) Saved(editor Editor, doc Document) {
 		return
 	}
 	before, saved := h.markSaved(editor, doc, disk)
-	if saved && h.saves != nil && (before.content == nil || before.seen.IsZero() || !bytes.Equal(before.content, disk)) {
+	unchanged := before.content != nil && !before.seen.IsZero() && bytes.Equal(before.content, disk)
+	if saved && !unchanged && h.saves != nil {
 		h.saves.Saved(doc.Path, before.content, before.seen, disk)
 	}
 }
@@ -62,9 +63,10 @@ func (h *Hub) markSaved(editor Editor, doc Document, disk []byte) (before base, 
 		return base{}, false
 	}
 	before = b.base
-	if b.lastLoad != nil && b.lastLoad.modified.Equal(modified(doc.Path)) { // Nothing was written since, so that was this save.
+	// If nothing was written since the last change looked like a load, that change was this save.
+	if b.lastLoad != nil && b.lastLoad.modified.Equal(modified(doc.Path)) {
 		before = b.lastLoad.replaced
 	}
-	b.Unsaved, b.base, b.lastLoad = false, base{disk, b.Text, time.Now()}, nil
+	b.markSaved(disk)
 	return before, true
 }

@@ -57,7 +57,8 @@ func Replace(content, old, replacement string, all bool) (string, error) {
 		return "", notFound(plain, old)
 	}
 	if last := strings.LastIndex(plain, old); last != first && !all {
-		return "", fmt.Errorf("the old text occurs %d times, first on line %d and last on line %d; include more of the lines around it, or set all",
+		return "", fmt.Errorf("the old text occurs %d times, first on line %d and last on line %d; "+
+			"include more of the lines around it, or set all",
 			max(2, strings.Count(plain, old)), lineAt(plain, first), lineAt(plain, last))
 	}
 	// Lines of context keep their own endings.
@@ -79,10 +80,12 @@ func Replace(content, old, replacement string, all bool) (string, error) {
 func notFound(plain, old string) error {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	if squeeze(old) != "" && strings.Contains(squeeze(plain), squeeze(old)) {
-		return errors.New("the old text occurs only with other spaces, tabs or line breaks; read the file and copy it exactly")
+		return errors.New("the old text occurs only with other spaces, tabs or line breaks; " +
+			"read the file and copy it exactly")
 	}
 	if strings.Contains(old, "\uFFFD") && !utf8.ValidString(plain) {
-		return errors.New("the file has bytes that are not UTF-8, which you see as \uFFFD; edit the text on either side of them")
+		return errors.New("the file has bytes that are not UTF-8, which you see as \uFFFD; " +
+			"edit the text on either side of them")
 	}
 	return errors.New("the old text does not occur; read the file and copy it exactly")
 }
@@ -106,10 +109,12 @@ func splice(content string, changes []Change) string {
 		start := change.Start + sort.SearchInts(crlfs, change.Start)
 		out.WriteString(body[done:start])
 		done = change.End + sort.SearchInts(crlfs, change.End)
-		crlf, replaced := len(crlfs) > 0 && endsInCRLF(body, start), body[start:done]
+		crlf := len(crlfs) > 0 && endsInCRLF(body, start)
+		replaced := body[start:done]
 		for line := range strings.Lines(change.New) {
 			if old, rest, ended := strings.Cut(replaced, "\n"); ended {
-				crlf, replaced = strings.HasSuffix(old, "\r"), rest
+				crlf = strings.HasSuffix(old, "\r")
+				replaced = rest
 			}
 			if text, ended := strings.CutSuffix(line, "\n"); ended && crlf {
 				line = text + "\r\n"

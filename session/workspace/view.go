@@ -13,7 +13,7 @@ import (
 // view is a file at one moment.
 type view struct {
 	content, disk []byte
-	// buffers has the one that counts first.
+	// buffers are in the order that Buffers describes.
 	buffers []Buffer
 }
 
@@ -47,13 +47,13 @@ func (w *Workspace) view(path string) (view, error) {
 	return v, err
 }
 
-// Buffers returns a file's buffers. The first is the one that counts: the prompter's, or else the last to change.
+// Buffers returns a file's buffers. Agents read the first: that of the prompt's editor, or else the last to change.
 func (w *Workspace) Buffers(abs string) []Buffer {
 	w.hub.mu.Lock()
 	open := len(w.hub.buffers[abs]) > 0
 	w.hub.mu.Unlock()
 	if !open {
-		return nil // A search asks this of each file, which must not read it.
+		return nil // A search calls this for each file, so it must not read the disk.
 	}
 	view, _ := w.view(abs)
 	return view.buffers

@@ -47,7 +47,7 @@ func (w *Workspace) Walk(ctx context.Context, env environ.Env, dir string) iter.
 type walker struct {
 	ctx   context.Context
 	yield func(Entry) bool
-	// trackedIn returns what tells which files git tracks in a folder's repository.
+	// trackedIn returns a function that lists, on first use, what git tracks in a folder's repository.
 	trackedIn func(dir string) func() *tracked
 }
 

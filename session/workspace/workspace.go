@@ -43,8 +43,8 @@ type Workspace struct {
 	prompter Editor
 }
 
-// Open returns a view of root in which the buffers of prompter, which may be nil,
-// win over those of other editors.
+// Open returns a view of root. prompter is the editor that sent the prompt, or nil.
+// Its buffers win over those of other editors.
 func (h *Hub) Open(root string, prompter Editor) *Workspace {
 	return &Workspace{hub: h, root: RealPath(root), prompter: prompter}
 }

@@ -107,6 +107,10 @@ func TestWalkIgnoresWhatGitIgnores(t *testing.T) {
 	inSub := slices.DeleteFunc(listed, func(name string) bool { return !strings.HasPrefix(name, "sub/") })
 	assert.ElementsMatch(t, inSub, walked(t, w, "sub"))
 	assert.Equal(t, []string{"build/a"}, walked(t, w, "build"), "a folder that is named is searched")
+	for _, dir := range []string{"a b.log", "[a]*.log", "two\nlines.log"} {
+		put(t, w, dir+"/a", "")
+		assert.Equal(t, []string{dir + "/a"}, walked(t, w, dir))
+	}
 }
 
 func TestWalkHeedsGlobalExcludesAndTrackedFiles(t *testing.T) {

@@ -30,7 +30,7 @@ func replace(step Move, now checkpoint.Version, takingBack bool) error {
 	return setMode(step)
 }
 
-// create starts a file or a folder with a mode of its own as a private one, since it may hold secrets.
+// create makes a file, a link or a folder. One with a mode of its own starts out private, since it may hold secrets.
 func create(step Move) (err error) {
 	perm := fs.FileMode(0o700)
 	if step.Fresh {
@@ -44,9 +44,10 @@ func create(step Move) (err error) {
 	default:
 		err = wholefile.Create(step.Path, step.After.Content, perm&0o666)
 	}
-	if step.After.Kind == checkpoint.Folder && errors.Is(err, fs.ErrExist) { // A write of another file in it was quicker.
-		return nil
-	} else if err != nil {
+	if step.After.Kind == checkpoint.Folder && errors.Is(err, fs.ErrExist) {
+		return nil // A write of another file in it was quicker.
+	}
+	if err != nil {
 		return err
 	}
 	if err := setMode(step); err != nil {

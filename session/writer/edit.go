@@ -39,7 +39,8 @@ func (w *Writer) edit(ctx context.Context, job Job, edit workspace.Edit) (worksp
 	}
 	move := Move{Change: checkpoint.Change{Path: edit.Path, Origin: checkpoint.Exact}}
 	move.After = checkpoint.NewVersion(disk.Mode, applied.After)
-	if move.Fresh = disk.Kind == checkpoint.Absent && applied.Created; !move.Fresh {
+	move.Fresh = disk.Kind == checkpoint.Absent && applied.Created
+	if !move.Fresh {
 		move.Before = checkpoint.NewVersion(disk.Mode, applied.Before)
 	}
 	return applied, w.write(ctx, job, []Move{move})
@@ -54,7 +55,7 @@ func InBuffer(b workspace.Buffer, disk checkpoint.Version, text []byte) Move {
 	}}
 }
 
-// Save saves the buffer that counts of a file. It is the person's work, so it is among no session's changes.
+// Save saves the buffer of a file that agents read. It is the person's work, so it is among no session's changes.
 func (w *Writer) Save(ctx context.Context, sessionID string, files *workspace.Workspace, path string) error {
 	unlock, err := w.locks.lock(ctx, []string{path})
 	if err != nil {
@@ -80,7 +81,8 @@ func (w *Writer) save(ctx context.Context, sessionID string, files *workspace.Wo
 	}
 	job := Job{SessionID: sessionID, Files: files, Cause: "before it was saved for a command", Commit: w.End}
 	if disk.Kind == checkpoint.File {
-		if err := w.store.Keep(Batch{ID: rand.Text(), SessionID: sessionID, Cause: job.Cause, Files: []File{{b.Path, disk}}}); err != nil {
+		replaced := Batch{ID: rand.Text(), SessionID: sessionID, Cause: job.Cause, Files: []File{{b.Path, disk}}}
+		if err := w.store.Keep(replaced); err != nil {
 			return err
 		}
 	}
@@ -91,7 +93,8 @@ func (w *Writer) save(ctx context.Context, sessionID string, files *workspace.Wo
 		return errors.New("it is not in UTF-8, so save it in the editor")
 	}
 	text := checkpoint.NewVersion(disk.Mode, checkpoint.AsSaved([]byte(b.Text), disk))
-	move := Move{Change: checkpoint.Change{Path: b.Path, Before: disk, After: text}, Fresh: disk.Kind == checkpoint.Absent}
+	move := Move{Change: checkpoint.Change{Path: b.Path, Before: disk, After: text}}
+	move.Fresh = disk.Kind == checkpoint.Absent
 	return w.write(ctx, job, []Move{move})
 }
 

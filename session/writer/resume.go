@@ -46,7 +46,8 @@ func (r *run) resume(steps []checkpoint.Change, resumed *Resumed) error {
 			original[step.Path] = step.Before
 		}
 		folders[filepath.Dir(step.Path)] = true
-		if now, err := checkpoint.Read(step.Path); err == nil && now.Digest != "" && now.HoldsSame(step.After) && !now.HoldsSame(step.Before) {
+		now, err := checkpoint.Read(step.Path)
+		if err == nil && now.Digest != "" && now.HoldsSame(step.After) && !now.HoldsSame(step.Before) {
 			taken.Files = append(taken.Files, File{step.Path, now})
 		}
 	}
@@ -79,7 +80,8 @@ func (r *run) reverse(step checkpoint.Change) error {
 			return errors.Join(err, errNotTaken)
 		}
 		back := step.Inverse()
-		if back.Before = now; now.HoldsSame(back.After) {
+		back.Before = now
+		if now.HoldsSame(back.After) {
 			back.After.Content = now.Content
 		}
 		if back.After, err = Loaded(r.store.Content, back.After); err != nil {

@@ -78,7 +78,7 @@ func (r *run) show(ctx context.Context, b workspace.Buffer, v checkpoint.Version
 // take makes one step on disk. Editors go first and save it themselves, or they would find the file changed under them.
 func (r *run) take(ctx context.Context, step Move) error {
 	if step.removesFolder() && !isEmpty(step.Path) {
-		return nil // It holds what is not ours to take.
+		return nil // It holds files that are not part of the plan.
 	}
 	shown, err := r.showInSavedBuffers(ctx, step)
 	if err != nil {
@@ -107,11 +107,12 @@ func (r *run) take(ctx context.Context, step Move) error {
 // One whose editor does not answer is left to load the file by itself.
 func (r *run) showInSavedBuffers(ctx context.Context, step Move) (shown []workspace.Buffer, _ error) {
 	buffers := r.job.Files.Buffers(step.Path)
-	if len(buffers) == 0 || step.After.Kind != checkpoint.File || step.Before.HoldsSame(step.After) || !editable(step.Before) || !editable(step.After) {
+	changesFile := step.After.Kind == checkpoint.File && !step.Before.HoldsSame(step.After)
+	if len(buffers) == 0 || !changesFile || !editable(step.Before) || !editable(step.After) {
 		return nil, nil
 	}
 	if now, err := checkpoint.Read(step.Path); err != nil || !now.HoldsSame(step.Before) {
-		return nil, err // The check on disk has the last word.
+		return nil, err // put will report the conflict.
 	}
 	for i, b := range buffers {
 		if b.Unsaved {
@@ -132,7 +133,7 @@ func (r *run) showInSavedBuffers(ctx context.Context, step Move) (shown []worksp
 func editable(v checkpoint.Version) bool { return utf8.Valid(v.Content) && workspace.IsText(v.Content) }
 
 // put makes a step on disk, unless its path has changed since the plan was made. It needs the keeper's claim.
-// After an editor's save the file may be as the editor sees fit, or cut short by a full disk.
+// After an editor's save, the file may have been reformatted, or cut short by a full disk.
 func (r *run) put(step Move, editorsWrote bool) error {
 	now, err := checkpoint.Read(step.Path)
 	switch {

@@ -53,18 +53,18 @@ func addParents(files *workspace.Workspace, planned map[string]Move, path string
 			}
 			move = Move{Change: checkpoint.Change{Path: dir, Origin: checkpoint.Exact, Before: now, After: now}}
 		}
-		_, holdsRoot := workspace.Within(dir, files.Root())
 		switch {
 		case move.After.Kind == checkpoint.Folder:
 			return nil
 		case move.After.Kind != checkpoint.Absent:
 			return fmt.Errorf("%w: %s is not a folder", ErrConflict, files.Display(dir))
-		case holdsRoot:
+		case workspace.Holds(dir, files.Root()):
 			return fmt.Errorf("the folder %s is gone; it may have been renamed", files.Root())
 		case move.Before.Kind == checkpoint.Folder:
 			move.After = move.Before
 		default:
-			move.After, move.Fresh = checkpoint.Version{Kind: checkpoint.Folder, Mode: fs.ModePerm}, true
+			move.After = checkpoint.Version{Kind: checkpoint.Folder, Mode: fs.ModePerm}
+			move.Fresh = true
 		}
 		planned[dir] = move
 	}
@@ -77,7 +77,9 @@ func checkEmptied(files *workspace.Workspace, planned map[string]Move, move Move
 		return nil
 	}
 	return filepath.WalkDir(move.Path, func(path string, _ fs.DirEntry, err error) error {
-		if inner, isPlanned := planned[path]; err == nil && path != move.Path && (!isPlanned || inner.After.Kind != checkpoint.Absent) {
+		inner, isPlanned := planned[path]
+		stays := !isPlanned || inner.After.Kind != checkpoint.Absent
+		if err == nil && path != move.Path && stays {
 			return inTheWay(files.Display(path))
 		}
 		return err
@@ -119,7 +121,8 @@ func stepsOf(moves []Move) []Move {
 			inBuffers = append(inBuffers, move)
 			continue
 		}
-		rewrites := move.Before.Kind == checkpoint.File && move.After.Kind == checkpoint.File && !move.Before.HoldsSame(move.After)
+		was, will := move.Before.Kind, move.After.Kind
+		rewrites := was == checkpoint.File && will == checkpoint.File && !move.Before.HoldsSame(move.After)
 		if open := unlocked(move.Before, rewrites); !open.Same(move.Before) {
 			unlocking = append(unlocking, step(move.Path, move.Before, open))
 			move.Before = open
@@ -128,7 +131,7 @@ func stepsOf(moves []Move) []Move {
 			locking = append(locking, step(move.Path, open, move.After))
 			move.After = open
 		}
-		if move.Before.Kind == checkpoint.Link || move.Before.Kind != checkpoint.Absent && move.Before.Kind != move.After.Kind {
+		if was == checkpoint.Link || was != checkpoint.Absent && was != will {
 			removing = append(removing, step(move.Path, move.Before, checkpoint.Version{}))
 			move.Before = checkpoint.Version{}
 		}

@@ -9,13 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/checkpoint"
 	"agentls/session/workspace"
 )
 
-// ErrConflict tells that a move would go over work that its plan did not know of.
+// ErrConflict tells that a move would overwrite work that its plan did not know of.
 var ErrConflict = errors.New("it has changed in the meantime")
 
 // Move is a change that is yet to be made. Both of its versions have their content.
@@ -43,10 +43,8 @@ type Writer struct {
 	store  Store
 	keeper *checkpoint.Keeper
 	locks  locks
-
-	mu sync.Mutex
 	// stale are writes that were taken back while the store could not be told.
-	stale []string
+	stale guarded.Value[[]string]
 }
 
 // New returns a writer, which keeps its changes out of the keeper's checkpoints.
@@ -98,7 +96,7 @@ func (w *Writer) write(ctx context.Context, job Job, moves []Move) error {
 
 // begin stores what the moves replace, and the steps for Resume, before any is taken.
 func (r *run) begin(moves, steps []Move) error {
-	if err := r.dropStale(); err != nil {
+	if err := r.stale.Try(r.dropStale); err != nil {
 		return err
 	}
 	replaced := Batch{ID: r.id, SessionID: r.job.SessionID, Cause: r.job.Cause}
@@ -127,22 +125,18 @@ func (r *run) abandon(ctx context.Context, cause error) error {
 		return Stuck{cause: cause, stuck: stuck}
 	}
 	if r.store.DropWrite(r.id) != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.stale = append(r.stale, r.id)
+		r.stale.With(func(stale *[]string) { *stale = append(*stale, r.id) })
 	}
 	return cause
 }
 
-// dropStale keeps Resume from taking a later write of the same files for the rest of an earlier one.
-func (w *Writer) dropStale() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for len(w.stale) > 0 {
-		if err := w.store.DropWrite(w.stale[0]); err != nil {
+// dropStale removes the stale writes from the store. Resume would otherwise take back a later write of the same files.
+func (w *Writer) dropStale(stale *[]string) error {
+	for len(*stale) > 0 {
+		if err := w.store.DropWrite((*stale)[0]); err != nil {
 			return err
 		}
-		w.stale = w.stale[1:]
+		*stale = (*stale)[1:]
 	}
 	return nil
 }
@@ -151,7 +145,8 @@ func (w *Writer) dropStale() error {
 type Stuck struct{ cause, stuck error }
 
 func (s Stuck) Error() string {
-	return fmt.Sprintf("%v; and not all that was written before could be put back (%v); /recover has the earlier versions", s.cause, s.stuck)
+	return fmt.Sprintf("%v; and not all that was written before could be put back (%v); "+
+		"/recover has the earlier versions", s.cause, s.stuck)
 }
 
 // asMade returns the moves with the modes that new files got, and without the folders that had to stay.

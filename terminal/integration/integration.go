@@ -50,16 +50,21 @@ type Launch struct {
 func Prepare(shell, dir, zdotdir string) (Launch, error) {
 	launch, init := Launch{Argv: []string{shell}}, scriptName(shell)
 	files := map[string]string{init: init}
-	switch path := filepath.Join(dir, init); terminal.ShellName(shell) {
+	path := filepath.Join(dir, init)
+	switch terminal.ShellName(shell) {
 	case "bash":
-		files["bashrc"], launch.Argv = "launch.bash", []string{shell, "--rcfile", filepath.Join(dir, "bashrc")}
+		files["bashrc"] = "launch.bash"
+		launch.Argv = append(launch.Argv, "--rcfile", filepath.Join(dir, "bashrc"))
 	case "zsh":
-		files[".zshenv"], launch.Env = "launch.zsh", []string{"ZDOTDIR=" + dir, "AGENTLS_ZDOTDIR=" + zdotdir}
+		files[".zshenv"] = "launch.zsh"
+		launch.Env = []string{"ZDOTDIR=" + dir, "AGENTLS_ZDOTDIR=" + zdotdir}
 	case "fish":
-		launch.Argv = append(launch.Argv, "--init-command", "source '"+strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(path)+"'")
+		quoted := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(path)
+		launch.Argv = append(launch.Argv, "--init-command", "source '"+quoted+"'")
 	case "pwsh":
 		// Not as a script file, which an execution policy may forbid.
-		launch.Argv = append(launch.Argv, "-NoExit", "-Command", "Get-Content -Raw -LiteralPath '"+strings.ReplaceAll(path, "'", "''")+"' | Invoke-Expression")
+		load := "Get-Content -Raw -LiteralPath '" + strings.ReplaceAll(path, "'", "''") + "' | Invoke-Expression"
+		launch.Argv = append(launch.Argv, "-NoExit", "-Command", load)
 	default:
 		return launch, nil
 	}

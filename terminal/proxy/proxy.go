@@ -81,7 +81,9 @@ func relay(w http.ResponseWriter, r *http.Request, way Route) {
 	if way.Via != nil {
 		transport.Proxy = http.ProxyURL(way.Via)
 	} else {
-		transport.DialContext = func(ctx context.Context, _, host string) (net.Conn, error) { return way.Open(ctx, host) }
+		transport.DialContext = func(ctx context.Context, _, host string) (net.Conn, error) {
+			return way.Open(ctx, host)
+		}
 	}
 	(&httputil.ReverseProxy{
 		Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),

@@ -26,14 +26,14 @@ type Route struct {
 }
 
 const (
-	patience = 30 * time.Second
+	dialTimeout = 30 * time.Second
 	// headStart is how long an address has before the next is tried too. IPv6 often leads nowhere.
 	headStart = 300 * time.Millisecond
 )
 
 // Open connects to the host.
 func (r Route) Open(ctx context.Context, host string) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	switch {
 	case r.Via == nil:
@@ -41,7 +41,7 @@ func (r Route) Open(ctx context.Context, host string) (net.Conn, error) {
 	case r.Via.Scheme == "http" || r.Via.Scheme == "https":
 		return connectVia(ctx, r.Via, host)
 	}
-	dialer, err := socks.FromURL(r.Via, &net.Dialer{Timeout: patience})
+	dialer, err := socks.FromURL(r.Via, &net.Dialer{Timeout: dialTimeout})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,8 @@ func dialFirst(ctx context.Context, addresses []netip.AddrPort) (net.Conn, error
 		conn net.Conn
 		err  error
 	}
-	outcomes, err := make(chan outcome), errors.New("the host has no address")
+	outcomes := make(chan outcome)
+	err := errors.New("the host has no address")
 	for next, pending := 0, 0; next < len(addresses) || pending > 0; {
 		if next < len(addresses) {
 			go func(address netip.AddrPort) {
@@ -67,7 +68,8 @@ func dialFirst(ctx context.Context, addresses []netip.AddrPort) (net.Conn, error
 					}
 				}
 			}(addresses[next])
-			next, pending = next+1, pending+1
+			next++
+			pending++
 		}
 		select {
 		case <-ctx.Done():
@@ -77,7 +79,8 @@ func dialFirst(ctx context.Context, addresses []netip.AddrPort) (net.Conn, error
 			if first.err == nil {
 				return first.conn, nil
 			}
-			pending, err = pending-1, first.err
+			pending--
+			err = first.err
 		}
 	}
 	return nil, err
@@ -96,13 +99,15 @@ func connectVia(ctx context.Context, via *url.URL, host string) (net.Conn, error
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: host}, Host: host, Header: http.Header{}}
 	if via.User != nil {
 		password, _ := via.User.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+		credentials := base64.StdEncoding.EncodeToString([]byte(via.User.Username() + ":" + password))
+		request.Header.Set("Proxy-Authorization", "Basic "+credentials)
 	}
 	if err := request.Write(conn); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	// The server's first bytes may follow the answer at once, and must not end up in a buffer.
-	response, err := http.ReadResponse(bufio.NewReader(byteWise{conn}), request) //nolint:bodyclose // The body is the tunnel.
+	unbuffered := bufio.NewReader(byteWise{conn})
+	response, err := http.ReadResponse(unbuffered, request) //nolint:bodyclose // The body is the tunnel.
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("the user's proxy %s answered %s", via.Host, response.Status)
 	}

@@ -55,7 +55,8 @@ func (s starter) link() (*os.File, error) {
 // --die-with-parent: what a command leaves in the background is found and ended by its session.
 func (s starter) arguments(b Box, plan *plan) ([]string, error) {
 	bwrap, _ := b.program("bwrap")
-	args := []string{bwrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--chdir", s.cmd.Dir}
+	args := []string{bwrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
+	args = append(args, "--chdir", s.cmd.Dir)
 	if b.Shared == nil && !b.Loose {
 		args = append(args, "--unshare-net")
 	}

@@ -27,7 +27,10 @@ func (c caller) read(address uint64, buffer []byte) ([]byte, error) {
 	local.SetLen(len(buffer))
 	// The kernel copies whole pieces only, so the first ends with its page.
 	first := min(len(buffer), os.Getpagesize()-int(address%uint64(os.Getpagesize())))
-	remote := []unix.RemoteIovec{{Base: uintptr(address), Len: first}, {Base: uintptr(address) + uintptr(first), Len: len(buffer) - first}}
+	remote := []unix.RemoteIovec{
+		{Base: uintptr(address), Len: first},
+		{Base: uintptr(address) + uintptr(first), Len: len(buffer) - first},
+	}
 	n, err := unix.ProcessVMReadv(int(c), []unix.Iovec{local}, remote, 0)
 	return buffer[:max(n, 0)], err
 }
@@ -80,10 +83,12 @@ func (c caller) resolve(at, rest string, followLast bool) (string, error) {
 			at = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", unix.ELOOP
 		}
-		if rest = strings.TrimSuffix(target+"/"+rest, "/"); filepath.IsAbs(target) {
+		rest = strings.TrimSuffix(target+"/"+rest, "/")
+		if filepath.IsAbs(target) {
 			at = "/"
 		}
 	}

@@ -34,7 +34,8 @@ func (b Box) probe() error {
 		}
 		defer await()
 		if output, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("bubblewrap does not work here (%s); it needs user namespaces, which containers and AppArmor may forbid",
+			return fmt.Errorf("bubblewrap does not work here (%s); "+
+				"it needs user namespaces, which containers and AppArmor may forbid",
 				cmp.Or(strings.TrimSpace(string(output)), err.Error()))
 		}
 		return nil
@@ -86,8 +87,8 @@ func (b Box) confine(cmd *exec.Cmd) (await func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.Visitor != nil {
-		cmd.Env = b.Visitor.Enter(cmd.Env, joined.temporary, joined.proxy)
+	if b.Observer != nil {
+		cmd.Env = b.Observer.Starts(cmd.Env, joined.temporary, joined.proxy)
 	}
 	start.wrap(b, slices.Concat(joined.prefix, args, []string{"--sync-fd", start.pass(alive)}))
 	return func() {
@@ -95,8 +96,8 @@ func (b Box) confine(cmd *exec.Cmd) (await func(), err error) {
 		_, _ = io.Copy(io.Discard, ended)
 		_ = ended.Close()
 		closeListener(joined.proxy)
-		if b.Visitor != nil {
-			b.Visitor.Leave()
+		if b.Observer != nil {
+			b.Observer.Ended()
 		}
 	}, nil
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// gitPatience is for a git that hangs, as on a pipe in the place of a file.
-const gitPatience = 10 * time.Second
+// gitTimeout is for a git that hangs, as on a pipe in the place of a file.
+const gitTimeout = 10 * time.Second
 
 // repository returns where git finds programs to run, the next time that the person uses it.
 // All of .git counts, since besides hooks and config a dozen files there can name one.
@@ -60,7 +60,8 @@ func (b Box) configFiles(config, top string) (files []string) {
 			continue
 		}
 		files = append(files, under(top, file))
-		if key, path, _ := strings.Cut(entry[1], "\n"); strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path") {
+		key, path, _ := strings.Cut(entry[1], "\n")
+		if strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path") {
 			if rest, ok := strings.CutPrefix(path, "~/"); ok {
 				path = filepath.Join(b.Home, rest)
 			}
@@ -76,10 +77,11 @@ func (b Box) git(env []string, args ...string) string {
 	if !found {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, git, args...)
-	cmd.Dir, cmd.Env = b.Dir, slices.DeleteFunc(slices.Clone(env), steersLoader)
+	cmd.Dir = b.Dir
+	cmd.Env = slices.DeleteFunc(slices.Clone(env), steersLoader)
 	output, _ := cmd.Output()
 	return string(output)
 }

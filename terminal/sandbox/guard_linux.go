@@ -54,8 +54,8 @@ func (b Box) guard(plan *plan) *guard {
 func (g *guard) judge(n notification) unix.Errno {
 	from := caller(n.thread)
 	if n.number == unix.SYS_LISTEN {
-		if address, ok := from.address(int(int32(n.arguments[0]))); ok && g.box.Visitor != nil {
-			g.box.Visitor.Listens(address)
+		if address, ok := from.address(int(int32(n.arguments[0]))); ok && g.box.Observer != nil {
+			g.box.Observer.Listens(address)
 		}
 		return 0
 	}
@@ -87,7 +87,11 @@ func (g *guard) pathsOf(n notification) []inside.Path {
 	case n.number == unix.SYS_OPENAT2:
 		return g.opened(call.Paths[0], caller(n.thread).word(n.arguments[2]))
 	case n.number == unix.SYS_RENAMEAT2 && n.arguments[4]&unix.RENAME_EXCHANGE != 0:
-		return append([]inside.Path{{Effect: inside.Places, Argument: 1, At: true}, {Effect: inside.Moves, Argument: 3, At: true}}, call.Paths...)
+		reverse := []inside.Path{
+			{Effect: inside.Places, Argument: 1, At: true},
+			{Effect: inside.Moves, Argument: 3, At: true},
+		}
+		return append(reverse, call.Paths...)
 	case call.Paths[0].Effect == inside.Reads && len(g.box.Unreadable) == 0:
 		return call.Paths[1:]
 	}
@@ -116,8 +120,8 @@ func (g *guard) withholds(from caller, effect inside.Effect, path string) bool {
 		}
 		return false
 	})
-	if withheld && g.box.Visitor != nil {
-		g.box.Visitor.Withheld(path)
+	if withheld && g.box.Observer != nil {
+		g.box.Observer.Withheld(path)
 	}
 	return withheld
 }
@@ -131,17 +135,19 @@ func (g *guard) refuses(from caller, effect inside.Effect, path string) bool {
 		return false
 	}
 	// These fail anyway, with an error that programs expect.
-	if exists := from.has(path); effect == inside.Makes && exists || (effect == inside.Removes || effect == inside.Moves) && !exists {
+	exists := from.has(path)
+	if effect == inside.Makes && exists || (effect == inside.Removes || effect == inside.Moves) && !exists {
 		return false
 	}
-	if g.box.Visitor != nil {
-		g.box.Visitor.Blocked(path)
+	if g.box.Observer != nil {
+		g.box.Observer.Blocked(path)
 	}
 	return protected
 }
 
 func (g *guard) protects(effect inside.Effect, path string) bool {
-	if rest, ok := strings.CutPrefix(path, g.box.Dir+"/"); ok && g.box.ProtectedName != nil && g.box.ProtectedName(rest) {
+	inWorkspace, ok := strings.CutPrefix(path, g.box.Dir+"/")
+	if ok && g.box.ProtectedName != nil && g.box.ProtectedName(inWorkspace) {
 		return true
 	}
 	// What is made writable inside a protected folder stays so.
@@ -149,8 +155,8 @@ func (g *guard) protects(effect inside.Effect, path string) bool {
 	if g.plan.at(path) == writable {
 		shortest = len(g.plan.mountOf(path))
 	}
-	// A folder that is moved into place may bring a protected name along. One that is
-	// moved away takes it out of the next box's sight, and a loose box pins none.
+	// A folder that is moved into place may bring a protected name along. One that is moved away would
+	// take it where the next box does not protect it. Mounts prevent that, but not in a loose box.
 	wholeFolder := effect == inside.Places || effect == inside.Moves && g.box.Loose
 	path = strings.ToLower(path)
 	return slices.ContainsFunc(g.protected, func(protected string) bool {

@@ -39,9 +39,11 @@ func (s *Shared) Listen(b Box, port int) (net.Listener, error) {
 
 // Dial connects to a server on the shared loopback. The kernel takes an unspecified address for the loopback's.
 func (s *Shared) Dial(server netip.AddrPort) (net.Conn, error) {
-	family, address := unix.AF_INET6, unix.Sockaddr(&unix.SockaddrInet6{Addr: server.Addr().As16(), Port: int(server.Port())})
+	family := unix.AF_INET6
+	var address unix.Sockaddr = &unix.SockaddrInet6{Addr: server.Addr().As16(), Port: int(server.Port())}
 	if server.Addr().Is4() {
-		family, address = unix.AF_INET, &unix.SockaddrInet4{Addr: server.Addr().As4(), Port: int(server.Port())}
+		family = unix.AF_INET
+		address = &unix.SockaddrInet4{Addr: server.Addr().As4(), Port: int(server.Port())}
 	}
 	fd, err := s.socket(family)
 	if err != nil {

@@ -67,7 +67,8 @@ func (b Box) plan(caches map[string]string) (*plan, error) {
 		p.pin()
 	}
 	if len(p.mounts) > maxMounts {
-		return nil, fmt.Errorf("the sandbox cannot protect more than %d places; have deny and ask rules name folders, not files", maxMounts)
+		return nil, fmt.Errorf("the sandbox cannot protect more than %d places; "+
+			"have deny and ask rules name folders, not files", maxMounts)
 	}
 	return p, nil
 }
@@ -143,7 +144,7 @@ func (p *plan) arguments() []string {
 		case p.mounts[path] == readOnly:
 			args = append(args, "--ro-bind", path, path)
 		case p.mounts[path] == scratch, err == nil && info.IsDir():
-			// The guard refuses writes to a hidden one. That saves a remount, for which bubblewrap reads all mounts again.
+			// The guard refuses writes to a hidden one. A remount would have bubblewrap read all mounts again.
 			args = append(args, "--tmpfs", path)
 		default: // A device cannot be opened on such a mount.
 			args = append(args, "--ro-bind", os.DevNull, path)

@@ -28,7 +28,8 @@ type (
 // serve takes the filter's descriptor from the last stage, and answers until the box is empty.
 func (g *guard) serve(link *os.File) {
 	fd, err := receive(link)
-	if _ = link.Close(); err != nil {
+	_ = link.Close()
+	if err != nil {
 		return // The stage has said why.
 	}
 	defer func() { _ = unix.Close(fd) }()
@@ -36,15 +37,20 @@ func (g *guard) serve(link *os.File) {
 	_ = unix.IoctlSetInt(fd, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for waitFor(fd) {
 		var n notification
-		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno != 0 {
+		if ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
 			continue // The caller was interrupted.
 		}
 		answer := response{id: n.id, errno: -int32(g.judge(n))}
 		if answer.errno == 0 {
 			answer.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
 		}
-		_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
+		_ = ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer))
 	}
+}
+
+func ioctl(fd int, request uintptr, argument unsafe.Pointer) unix.Errno {
+	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), request, uintptr(argument))
+	return errno
 }
 
 // waitFor reports whether a call waits, or else that none will come.

@@ -49,23 +49,23 @@ type Box struct {
 
 	// Shared is the session's loopback. Without it the program has one to itself.
 	Shared *Shared
-	// Visitor hears what the program does. It may be nil.
-	Visitor Visitor
+	// Observer hears what the program does. It may be nil.
+	Observer Observer
 }
 
-// Visitor follows the programs of a box. Its methods are called from any goroutine, and must not wait.
-type Visitor interface {
-	// Enter returns the environment of a program that starts. Where the box has Shared, it is given
+// Observer follows the programs of a box. Its methods are called from any goroutine, and must not wait.
+type Observer interface {
+	// Starts returns the environment of a program that starts. Where the box has Shared, it is given
 	// the program's temporary folder, and a listener on its loopback to serve a proxy on.
-	Enter(env []string, temporary string, proxy net.Listener) []string
+	Starts(env []string, temporary string, proxy net.Listener) []string
 	// Blocked tells of a path that the program tried to change and may not.
 	Blocked(path string)
 	// Withheld tells of an unreadable file that it tried to read.
 	Withheld(path string)
 	// Listens tells of a server that starts.
 	Listens(address netip.AddrPort)
-	// Leave tells that nothing of the program runs any more.
-	Leave()
+	// Ended tells that nothing of the program runs any more.
+	Ended()
 }
 
 // Check tells why programs cannot be confined to the box, or returns nil.
@@ -74,7 +74,8 @@ func (b Box) Check() error {
 		return err
 	}
 	if !b.ReadOnly && !b.Loose && within(b.Dir, resolve(b.Home)) {
-		return errors.New("this folder holds your home folder, with its shell and git settings; work in a project's folder")
+		return errors.New("this folder holds your home folder, with its shell and git settings; " +
+			"work in a project's folder")
 	}
 	for _, path := range b.Hidden {
 		if within(resolve(path), b.Dir) {

@@ -30,7 +30,7 @@ type Shared struct {
 // NewShared takes the folder that keeps a project's layers, and the one to make a temporary folder in.
 func NewShared(layers, temp string) *Shared { return &Shared{layersDir: layers, tempDir: temp} }
 
-// holder is the process of package inside.
+// holder is the small process that keeps the namespaces alive. Its code is in package inside.
 type holder struct {
 	pid       int
 	link      *os.File
@@ -58,7 +58,9 @@ func (s *Shared) join(b Box) (m membership, err error) {
 		return m, errors.Join(net.ErrClosed, m.proxy.Close())
 	}
 	nsenter, _ := b.program("nsenter")
-	m.prefix = []string{nsenter, "--target", strconv.Itoa(s.holder.pid), "--user", "--mount", "--net", "--preserve-credentials", "--"}
+	m.prefix = []string{
+		nsenter, "--target", strconv.Itoa(s.holder.pid), "--user", "--mount", "--net", "--preserve-credentials", "--",
+	}
 	m.temporary = s.holder.temporary
 	if m.caches, err = s.holder.layers.cover(s.holder, b.Caches); err == nil {
 		err = os.MkdirAll(m.temporary, 0o700) // A command may have emptied /tmp.
@@ -118,9 +120,12 @@ func (h *holder) start(b Box) (err error) {
 	defer func() { _ = output.Close() }()
 	// The kernel writes the whole file system to disk as an overlay goes. With a process
 	// namespace, bubblewrap leaves the wait for that to a process that is not our child.
-	cmd.Args = append(cmd.Args, "--unshare-user", "--unshare-net", "--unshare-pid", "--cap-add", "ALL", "--dev-bind", "/", "/",
-		"--info-fd", start.pass(printed), "--", selfPath, inside.Holder, h.temporary)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.SysProcAttr = "/", []string{"GOMAXPROCS=1"}, printed, &syscall.SysProcAttr{Setsid: true}
+	cmd.Args = append(cmd.Args, "--unshare-user", "--unshare-net", "--unshare-pid", "--cap-add", "ALL",
+		"--dev-bind", "/", "/", "--info-fd", start.pass(printed), "--", selfPath, inside.Holder, h.temporary)
+	cmd.Dir = "/"
+	cmd.Env = []string{"GOMAXPROCS=1"}
+	cmd.Stderr = printed
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -133,7 +138,8 @@ func (h *holder) start(b Box) (err error) {
 	if err = decoder.Decode(&info); err == nil {
 		_, err = h.ask(inside.Refresh)
 	}
-	if h.pid = info.PID; err != nil {
+	h.pid = info.PID
+	if err != nil {
 		_ = h.link.Close()
 		said, _ := io.ReadAll(io.MultiReader(decoder.Buffered(), output))
 		return errors.New(cmp.Or(strings.TrimSpace(string(said)), err.Error()))
@@ -156,12 +162,13 @@ func (h *holder) close() {
 	_ = os.RemoveAll(h.temporary)
 }
 
-// Close gives all up. Programs that still run keep their namespaces.
+// Close ends the holder. Programs that still run keep their namespaces.
 func (s *Shared) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.holder != nil {
 		s.holder.close()
 	}
-	s.holder, s.closed = nil, true
+	s.holder = nil
+	s.closed = true
 }

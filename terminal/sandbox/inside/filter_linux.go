@@ -38,7 +38,8 @@ func filterCalls(unixSockets, reads bool) (int, error) {
 
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	install := func(flags uintptr) (uintptr, unix.Errno) {
-		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+			uintptr(unsafe.Pointer(&program)))
 		return fd, errno
 	}
 	// The second flag keeps signals from interrupting a call that the guard is looking at. It came with Linux 5.19.
@@ -66,17 +67,21 @@ func socketFilter(unixSockets bool) []unix.SockFilter {
 			jump(unix.BPF_JEQ, unix.AF_UNIX, 0, 1), answer(unixVerdict),
 			answer(allow)),
 		// One of a pair of datagram sockets can send to any address.
-		on(unix.SYS_SOCKETPAIR, loadArgument(1), unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: socketType},
-			jump(unix.BPF_JEQ, unix.SOCK_STREAM, 2, 0), jump(unix.BPF_JEQ, unix.SOCK_SEQPACKET, 1, 0), answer(unixVerdict),
+		on(unix.SYS_SOCKETPAIR, loadArgument(1),
+			unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: socketType},
+			jump(unix.BPF_JEQ, unix.SOCK_STREAM, 2, 0),
+			jump(unix.BPF_JEQ, unix.SOCK_SEQPACKET, 1, 0), answer(unixVerdict),
 			answer(allow)))
 }
 
-// guardFilter sends the guarded calls to the server. Opening a file to read it is one only with reads.
+// guardFilter sends the guarded calls to the server. Unless reads is set, opening a file only to read it is not one.
 func guardFilter(reads bool) (filter []unix.SockFilter) {
 	for _, call := range Calls() {
 		steps := []unix.SockFilter{answer(notify)}
 		if call.Flags != 0 && !reads {
-			steps = []unix.SockFilter{loadArgument(call.Flags), jump(unix.BPF_JSET, WriteFlags, 0, 1), answer(notify), answer(allow)}
+			steps = []unix.SockFilter{
+				loadArgument(call.Flags), jump(unix.BPF_JSET, WriteFlags, 0, 1), answer(notify), answer(allow),
+			}
 		}
 		filter = append(filter, on(call.Number, steps...)...)
 	}

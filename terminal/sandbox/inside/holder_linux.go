@@ -20,7 +20,8 @@ const (
 	Refresh = "refresh"
 )
 
-// hold serves the server until that ends in any way. Only a process in the namespaces can do these things.
+// hold keeps the namespaces alive, and answers the server's requests until the server ends in any way.
+// Only a process in the namespaces can do these things.
 func hold(temporary string) {
 	defer func() { _ = os.RemoveAll(temporary) }()
 	buffer := make([]byte, 64<<10)
@@ -53,7 +54,8 @@ const overlayFlags = unix.MS_NOSUID | unix.MS_NODEV
 
 func overlay(cache, dir string) error {
 	escape := strings.NewReplacer(`\`, `\\`, ",", `\,`, ":", `\:`).Replace
-	options := "userxattr,lowerdir=" + escape(cache) + ",upperdir=" + escape(dir) + "/upper,workdir=" + escape(dir) + "/work"
+	options := "userxattr,lowerdir=" + escape(cache)
+	options += ",upperdir=" + escape(dir) + "/upper,workdir=" + escape(dir) + "/work"
 	return unix.Mount("overlay", dir+"/merged", "overlay", overlayFlags, options)
 }
 

@@ -16,13 +16,13 @@ const (
 	maxTold       = 5
 )
 
-// news is what the sandbox has stopped since the model was last told.
-type news struct{ paths, withheld, sentences []string }
+// stopped is what the sandbox has stopped since the model was last told.
+type stopped struct{ writes, reads, sentences []string }
 
-func (n *news) addPath(path string) {
+func (s *stopped) addWrite(path string) {
 	// Python and Java try these at each start, and do without.
 	if !strings.Contains(path, "/__pycache__") && !strings.Contains(path, "/hsperfdata_") {
-		n.paths = remember(n.paths, path)
+		s.writes = remember(s.writes, path)
 	}
 }
 
@@ -33,29 +33,30 @@ func remember(list []string, entry string) []string {
 	return append(list, entry)
 }
 
-func (v *Visit) tell(sentence string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.news.sentences = remember(v.news.sentences, sentence)
+func (p *Visit) tell(sentence string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stopped.sentences = remember(p.stopped.sentences, sentence)
 }
 
-// Report tells the model what the sandbox has stopped since the last call, or returns "". It takes the output
-// meanwhile, and the advice for where running outside would help. The exit code says nothing, since a pipe hides it.
-func (v *Visit) Report(output, wayOut string) string {
-	v.mu.Lock()
-	n := v.news
-	v.news = news{}
-	v.mu.Unlock()
+// Report tells the model what the sandbox has stopped since the last call, or returns "".
+// It takes the output since then, and advice to add where running outside would help.
+// It ignores the exit code, which a pipe hides.
+func (p *Visit) Report(output, wayOut string) string {
+	p.mu.Lock()
+	s := p.stopped
+	p.stopped = stopped{}
+	p.mu.Unlock()
 
-	sentences := n.sentences[:min(len(n.sentences), maxTold)]
-	if paths := slices.Concat(n.withheld, v.hiddenOperands()); len(paths) > 0 {
+	sentences := s.sentences[:min(len(s.sentences), maxTold)]
+	if paths := slices.Concat(s.reads, p.hiddenOperands()); len(paths) > 0 {
 		sentences = append(sentences, "The sandbox hides "+some(paths)+".")
 	}
 	hint := ""
-	if paths := slices.DeleteFunc(n.paths, func(path string) bool { return v.routine(path, output) }); len(paths) > 0 {
+	if paths := slices.DeleteFunc(s.writes, func(path string) bool { return p.routine(path, output) }); len(paths) > 0 {
 		hint = "The sandbox blocked writing to " + some(paths) + "."
 	} else if len(sentences) == 0 {
-		hint = v.hint(output)
+		hint = p.hint(output)
 	}
 	if hint != "" {
 		sentences = append(sentences, strings.TrimSpace(hint+" "+wayOut))
@@ -65,28 +66,28 @@ func (v *Visit) Report(output, wayOut string) string {
 
 // routine tells whether a program is likely to have done without a file: its own notes in the
 // home folder, say. To name those with each failing test would send the model outside for nothing.
-func (v *Visit) routine(path, output string) bool {
-	inHome, _ := strings.CutPrefix(path, filepath.Clean(v.Box.Home))
+func (p *Visit) routine(path, output string) bool {
+	inHome, _ := strings.CutPrefix(path, filepath.Clean(p.Box.Home))
 	switch {
-	case strings.Contains(output, inHome) || strings.Contains(v.command, inHome):
+	case strings.Contains(output, inHome) || strings.Contains(p.command, inHome):
 		return false
-	case v.guest != nil:
+	case p.agent != nil:
 		return !strings.Contains(output, filepath.Base(path))
 	case filepath.Base(path) == "index.lock": // Git's diff takes it if it can, and its stash fails in silence.
-		return !strings.Contains(v.command, "stash") && !strings.Contains(output, "index")
+		return !strings.Contains(p.command, "stash") && !strings.Contains(output, "index")
 	}
-	_, settings := v.Box.StandIns[path]
-	return strings.HasPrefix(inHome, "/.") && inHome != path && !workspace.Holds(v.Box.Dir, path) && !settings
+	_, settings := p.Box.StandIns[path]
+	return strings.HasPrefix(inHome, "/.") && inHome != path && !workspace.Holds(p.Box.Dir, path) && !settings
 }
 
-func (v *Visit) hiddenOperands() (paths []string) {
-	if v.guest != nil {
+func (p *Visit) hiddenOperands() (paths []string) {
+	if p.agent != nil {
 		return nil
 	}
-	operands := policy.Operands(v.command, v.Box.Dir, v.Box.Home)
-	for _, hidden := range v.Box.Hidden {
+	operands := policy.Operands(p.command, p.Box.Dir, p.Box.Home)
+	for _, hidden := range p.Box.Hidden {
 		named := func(path string) bool {
-			return workspace.Holds(hidden, path) && !slices.ContainsFunc(v.Box.Shown, func(shown string) bool { return workspace.Holds(shown, path) })
+			return workspace.Holds(hidden, path) && !anyHolds(p.Box.Shown, path)
 		}
 		if slices.ContainsFunc(operands, named) {
 			paths = append(paths, hidden)
@@ -100,8 +101,12 @@ var hints = []struct {
 	signs []string
 	text  string
 }{{
-	[]string{"network is unreachable", "enetunreach", "could not resolve host", "name resolution", "eai_again", "unknownhostexception", "correct access rights"},
-	"The sandbox has no direct network: only programs that use HTTPS_PROXY get out, and none of the commands that only look.",
+	[]string{
+		"network is unreachable", "enetunreach", "could not resolve host", "name resolution", "eai_again",
+		"unknownhostexception", "correct access rights",
+	},
+	"The sandbox has no direct network: only programs that use HTTPS_PROXY get out, " +
+		"and none of the commands that only look.",
 }, {
 	[]string{"connection refused", "econnrefused", "couldn't connect to server", "could not connect to server"},
 	"In the sandbox, localhost has only the servers that this session's commands started, and not the user's.",
@@ -110,14 +115,17 @@ var hints = []struct {
 	"The sandbox reaches no socket outside it.",
 }, {
 	[]string{"no such process", "address already in use", "eaddrinuse"},
-	"In the sandbox, ps and kill see only the processes of their own command. What an earlier command left running is a job.",
+	"In the sandbox, ps and kill see only the processes of their own command. " +
+		"What an earlier command left running is a job.",
 }, {
-	[]string{"read-only file system", "erofs", "device or resource busy", "no new privileges", "bwrap:", "cannot confine"},
+	[]string{
+		"read-only file system", "erofs", "device or resource busy", "no new privileges", "bwrap:", "cannot confine",
+	},
 	"The sandbox may have been in the way.",
 }}
 
-func (v *Visit) hint(output string) string {
-	if policy.OnlyReads(v.command) { // Its output is the text of files.
+func (p *Visit) hint(output string) string {
+	if policy.OnlyReads(p.command) { // Its output is the text of files.
 		return ""
 	}
 	output = strings.ToLower(output)

@@ -11,11 +11,10 @@ import (
 
 	"agentls/internal/base/rule"
 	"agentls/session/state"
-	"agentls/session/workspace"
 	"agentls/terminal/sandbox"
 )
 
-// Guest is what a hosted agent needs of the world. Paths are absolute, and those that do not exist are skipped.
+// Guest is what a hosted agent needs in the sandbox. Paths are absolute, and those that do not exist are skipped.
 type Guest struct {
 	// Name is shown when it wants a host.
 	Name string
@@ -29,13 +28,14 @@ type Guest struct {
 	Hosts []string
 	// Refused are hosts that it can do without. Nobody is asked or told about them.
 	Refused []string
-	// Chores are hosts that it calls for itself, and that its commands may need too. They are refused likewise, unless it is Working.
+	// Chores are hosts that it calls for itself, and that its commands may need too.
+	// They count as Refused unless it is Working.
 	Chores  []string
 	Working func() bool
 
 	// The rest counts in mode edit alone.
 
-	// Homes are its own folders. It reads what is there, and what it adds is lost, since that could be settings or code.
+	// Homes are its own folders. It can read them, but what it adds is lost, since that could be settings or code.
 	Homes []string
 	// State is what it really writes, such as transcripts. Protected are the places in there that it does not.
 	State, Protected []string
@@ -48,24 +48,24 @@ type Confinement struct {
 	*Visit
 	// Key is equal for the confinements that one process can serve.
 	Key string
-	// Tight tells that it holds the agent as the sandbox of mode edit holds a command.
+	// Tight tells that the agent is confined as strictly as a command in mode edit.
 	Tight bool
 }
 
 // Admit returns the place for a hosted agent, or why there is none. It starts nothing.
-func (b *Boundary) Admit(setup Setup, guest Guest) (Confinement, error) {
+func (b *Boundary) Admit(setup Setup, agent Guest) (Confinement, error) {
 	rules := setup.Rules
 	tight := rules.Mode == state.ModeEdit
 	if err := Check(rules.Env, rules.Root, setup.Settings.Sandbox, !tight); err != nil {
 		return Confinement{}, err
 	}
-	box := setup.box(guest.Credentials...)
-	box.Nests = guest.Nests
+	box := setup.box(agent.Credentials...)
+	box.Nests = agent.Nests
 	// What the agent reads by itself cannot be masked.
 	setup.hideSecrets(&box, true)
 	if tight {
-		setup.letWork(&box)
-		guest.moveIn(&box)
+		setup.allowWork(&box)
+		agent.addPlaces(&box)
 		box.Shared = b.shared
 	} else {
 		b.loosen(&box, rules)
@@ -73,17 +73,18 @@ func (b *Boundary) Admit(setup Setup, guest Guest) (Confinement, error) {
 	if err := box.Check(); err != nil {
 		return Confinement{}, err
 	}
-	visit := newVisit(b, setup, box, guest.Name)
-	visit.guest = &guest
-	return Confinement{Visit: visit, Key: visit.key(), Tight: tight}, nil
+	program := newProgram(b, setup, box, agent.Name)
+	program.agent = &agent
+	return Confinement{Visit: program, Key: program.key(), Tight: tight}, nil
 }
 
-func (g *Guest) moveIn(box *sandbox.Box) {
-	box.Writable = append(box.Writable, g.State...)
-	box.Protected = append(box.Protected, g.Protected...)
-	box.Scratch = slices.Clone(g.Homes)
-	for _, path := range g.Copies {
-		if slices.ContainsFunc(slices.Concat(box.Hidden, box.Unreadable), func(hidden string) bool { return workspace.Holds(hidden, path) }) {
+// addPlaces gives the agent its own files and folders in a box.
+func (a *Guest) addPlaces(box *sandbox.Box) {
+	box.Writable = append(box.Writable, a.State...)
+	box.Protected = append(box.Protected, a.Protected...)
+	box.Scratch = slices.Clone(a.Homes)
+	for _, path := range a.Copies {
+		if anyHolds(box.Hidden, path) || anyHolds(box.Unreadable, path) {
 			continue
 		}
 		if content, err := os.ReadFile(path); err == nil {
@@ -92,10 +93,10 @@ func (g *Guest) moveIn(box *sandbox.Box) {
 			box.Scratch = append(box.Scratch, path)
 		}
 	}
-	for _, home := range g.Homes {
+	for _, home := range a.Homes {
 		entries, _ := os.ReadDir(home)
 		for _, entry := range entries {
-			if path := filepath.Join(home, entry.Name()); !slices.Contains(g.Copies, path) {
+			if path := filepath.Join(home, entry.Name()); !slices.Contains(a.Copies, path) {
 				box.Shown = append(box.Shown, path)
 			}
 		}
@@ -104,11 +105,12 @@ func (g *Guest) moveIn(box *sandbox.Box) {
 
 // key sums up the rules that a process has been started under. A mount goes when the
 // file below it is replaced, as a sign-in is at times, so each hidden file counts by its identity.
-func (v *Visit) key() string {
-	box, sum := v.Box, sha256.New()
-	fmt.Fprintf(sum, "%v %p %q %q %q %q", box.Loose, box.Shared, box.Writable, box.Protected, v.guest.Hosts, v.setup.Settings.Sandbox.Env)
+func (p *Visit) key() string {
+	box, sum := p.Box, sha256.New()
+	fmt.Fprintf(sum, "%v %p %q %q ", box.Loose, box.Shared, box.Writable, box.Protected)
+	fmt.Fprintf(sum, "%q %q", p.agent.Hosts, p.setup.Settings.Sandbox.Env)
 	if box.Shared != nil {
-		fmt.Fprint(sum, v.setup.Rules.LocalPorts())
+		fmt.Fprint(sum, p.setup.Rules.LocalPorts())
 	}
 	fmt.Fprintf(sum, "%q %q", box.Unreadable, box.StandIns)
 	for _, path := range slices.Concat(box.Hidden, slices.Sorted(maps.Keys(box.StandIns))) {
@@ -117,34 +119,36 @@ func (v *Visit) key() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// These methods take a nil guest for a command, which has no hosts of its own.
+// For a command these methods are called on nil, which needs and refuses nothing.
 
-func (g *Guest) needs(host rule.Host) bool {
-	return g != nil && slices.ContainsFunc(patterns(g.Hosts), func(pattern rule.Host) bool { return pattern.Matches(host) })
+func (a *Guest) keeps(variable string) bool { return a != nil && a.Keeps != nil && a.Keeps(variable) }
+
+func (a *Guest) needs(host rule.Host) bool { return a != nil && matchesAny(a.Hosts, host) }
+
+// names tells whether the agent needs a host by its full name, and not by a wildcard.
+func (a *Guest) names(host rule.Host) bool {
+	names := func(pattern rule.Host) bool { return pattern.Names(host) }
+	return a != nil && slices.ContainsFunc(patterns(a.Hosts), names)
 }
 
-func (g *Guest) names(host rule.Host) bool {
-	return g != nil && slices.ContainsFunc(patterns(g.Hosts), func(pattern rule.Host) bool { return pattern.Names(host) })
+func (a *Guest) refuses(host rule.Host) bool {
+	return a != nil && (matchesAny(a.Refused, host) || matchesAny(a.Chores, host) && !a.Working())
 }
 
-func (g *Guest) refuses(host rule.Host) bool {
-	if g == nil {
-		return false
-	}
-	matches := func(pattern rule.Host) bool { return pattern.Matches(host) }
-	return slices.ContainsFunc(patterns(g.Refused), matches) || slices.ContainsFunc(patterns(g.Chores), matches) && !g.Working()
-}
-
-func (g *Guest) localPorts() (ports []int) {
-	if g == nil {
+func (a *Guest) localPorts() (ports []int) {
+	if a == nil {
 		return nil
 	}
-	for _, host := range patterns(g.Hosts) {
+	for _, host := range patterns(a.Hosts) {
 		if host.IsLoopback() && host.Port != 0 {
 			ports = append(ports, host.Port)
 		}
 	}
 	return ports
+}
+
+func matchesAny(texts []string, host rule.Host) bool {
+	return slices.ContainsFunc(patterns(texts), func(pattern rule.Host) bool { return pattern.Matches(host) })
 }
 
 func patterns(texts []string) (hosts []rule.Host) {
