@@ -22,7 +22,7 @@ TEST_CGO = CGO_ENABLED=$(if $(RACE),1,0)
 need = if PATH="$(PATH)" command -v $(1) >/dev/null; then $(2); else \
 	echo 'SKIPPED part of make $@: $(1) is missing; `make tools` installs it'; test "$(CI)" != true; fi
 
-.PHONY: build generate test test-binary lint tools apt-tools conda-tools bench
+.PHONY: build generate check test test-go test-binary lint tools apt-tools conda-tools bench
 
 build::
 	CGO_ENABLED=0 go build -o bin/ ./cmd/agentls
@@ -33,13 +33,20 @@ generate::
 test-binary:
 	$(TEST_CGO) go build $(RACE) -buildvcs=false -o "$(TEST_DIR)/" ./cmd/agentls
 
-test: export AGENTLS_TEST_BINARY := $(TEST_DIR)/agentls
-test: export AGENTLS_TEST_SKIPS := $(TEST_DIR)/skips
-test:: test-binary
+# With -short, internal/dev/testbed skips each test that asks for an outside program.
+check: RACE :=
+check: override TESTFLAGS += -short -vet=off
+check: lint test-go
+
+test:: test-go
+	@$(if $(RACE),,echo 'SKIPPED the race detector: it needs a C compiler')
+
+test-go: export AGENTLS_TEST_BINARY := $(TEST_DIR)/agentls
+test-go: export AGENTLS_TEST_SKIPS := $(TEST_DIR)/skips
+test-go: test-binary
 	@: > "$$AGENTLS_TEST_SKIPS"
 	$(TEST_CGO) go test $(RACE) -count=1 -timeout=20m $(TESTFLAGS) $(PACKAGES)
 	@sort "$$AGENTLS_TEST_SKIPS"
-	@$(if $(RACE),,echo 'SKIPPED the race detector: it needs a C compiler')
 
 # A cache for each checkout: the linter replays findings under the paths where it first saw them, and looks
 # there for their nolint comments.

@@ -13,6 +13,7 @@ import (
 // Offline reports whether the test runs where there is only loopback, with mounts of its own.
 // If not, it runs the test there.
 func Offline(t *testing.T) bool {
+	skipIfShort(t)
 	const marker = "AGENTLS_TEST_OFFLINE"
 	if os.Getenv(marker) != "" {
 		return true
@@ -23,8 +24,10 @@ func Offline(t *testing.T) bool {
 	self, err := os.Open("/proc/self/exe") // Another user may run the test, who cannot reach its folder.
 	require.NoError(t, err)
 	defer self.Close()
-	cmd := exec.Command("unshare", "-rnm", "sh", "-c", `ip link set lo up && exec "$@"`, "sh", "/proc/self/fd/3", "-test.run=^"+t.Name()+"$")
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), marker+"=1"), []*os.File{self}
+	const script = `ip link set lo up && exec /proc/self/fd/3 "$@"`
+	cmd := exec.Command("unshare", "-rnm", "sh", "-c", script, "sh", "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), marker+"=1")
+	cmd.ExtraFiles = []*os.File{self}
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return false
@@ -38,7 +41,8 @@ func Internet(t *testing.T, hosts ...string) {
 	file := filepath.Join(t.TempDir(), "hosts")
 	require.NoError(t, os.WriteFile(file, []byte("127.0.0.1 localhost\n"+strings.Join(hosts, "\n")+"\n"), 0o600))
 	// As a route, the address is not one of the machine's own.
-	output, err := exec.Command("sh", "-c", `ip route add local "$0" dev lo && mount --bind "$1" /etc/hosts`, Public, file).CombinedOutput()
+	const script = `ip route add local "$0" dev lo && mount --bind "$1" /etc/hosts`
+	output, err := exec.Command("sh", "-c", script, Public, file).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	t.Cleanup(func() { require.NoError(t, exec.Command("umount", "-l", "/etc/hosts").Run()) })
 }

@@ -36,6 +36,9 @@ func toolsPath() string {
 // Need returns the path of a program, from Tools or the PATH. If there is none it calls Missing.
 func Need(t testing.TB, program string) string {
 	t.Helper()
+	if program != "git" { // Whoever has the repository has git.
+		skipIfShort(t)
+	}
 	path, err := environ.Env{"PATH=" + toolsPath()}.LookPath(program)
 	if err != nil {
 		Missing(t, filepath.Base(program))
@@ -46,6 +49,7 @@ func Need(t testing.TB, program string) string {
 // NeedSandbox calls Missing unless commands can be confined here.
 func NeedSandbox(t testing.TB) {
 	t.Helper()
+	skipIfShort(t)
 	if err := (sandbox.Box{Dir: t.TempDir(), Home: t.TempDir(), Path: os.Getenv("PATH")}).Check(); err != nil {
 		Missing(t, "a bubblewrap that works ("+err.Error()+")")
 	}
@@ -54,11 +58,20 @@ func NeedSandbox(t testing.TB) {
 // Missing is Skip for lack of something that `make tools` installs. Under CI=true it fails instead.
 func Missing(t testing.TB, what string) {
 	t.Helper()
+	skipIfShort(t)
 	message := what + " is missing; `make tools` installs it"
 	if os.Getenv("CI") == "true" {
 		t.Fatal(message)
 	}
 	Skip(t, message)
+}
+
+// skipIfShort keeps the tests that need an outside program out of `make check`.
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs no outside program")
+	}
 }
 
 // Skip skips a test or a benchmark, and has `make test` or the benchmark say why.
@@ -135,9 +148,12 @@ func install(built, dir string) (string, error) {
 // see into the build, notices a change.
 func dependOnSources() error {
 	return filepath.WalkDir(Repo(), func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || entry.Name() == "bin") {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if name := entry.Name(); strings.HasPrefix(name, ".") || name == "node_modules" || name == "bin" {
 			return fs.SkipDir
 		}
-		return err
+		return nil
 	})
 }
