@@ -21,23 +21,13 @@ import (
 const maxKey = 16 << 10
 
 func authCommand(f *flags) *cobra.Command {
-	// A keyring belongs to this login, so these commands need no daemon.
-	here := func(cmd *cobra.Command, action func(cmd *cobra.Command, config config.Config, args []string) error) *cobra.Command {
-		cmd.PreRunE = f.refuseServer
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			config, err := ownConfig()
-			if err != nil {
-				return err
-			}
-			return action(cmd, config, args)
-		}
-		return cmd
-	}
-	list := here(&cobra.Command{Use: "list", Short: "Show where each provider's key comes from", Args: cobra.NoArgs}, listAccounts)
+	list := f.localCommand("list", "Show where each provider's key comes from", cobra.NoArgs, listAccounts)
 	list.Flags().Bool("json", false, "print JSON")
-	return group("auth", "Keep API keys in the system keyring", list,
-		here(&cobra.Command{Use: "login PROVIDER", Short: "Save a key, typed or piped in", Args: oneArg, ValidArgsFunction: completeProviders}, login),
-		here(&cobra.Command{Use: "logout PROVIDER", Short: "Remove a key", Args: oneArg, ValidArgsFunction: completeProviders}, logout))
+	in := f.localCommand("login PROVIDER", "Save a key, typed or piped in", oneArg, login)
+	in.ValidArgsFunction = completeProviders
+	out := f.localCommand("logout PROVIDER", "Remove a key", oneArg, logout)
+	out.ValidArgsFunction = completeProviders
+	return group("auth", "Keep API keys in the system keyring", list, in, out)
 }
 
 // ownConfig has the user's settings, and no folder's.
@@ -47,7 +37,11 @@ func ownConfig() (config config.Config, err error) {
 	return config, err
 }
 
-func listAccounts(cmd *cobra.Command, config config.Config, _ []string) error {
+func listAccounts(cmd *cobra.Command, _ []string) error {
+	config, err := ownConfig()
+	if err != nil {
+		return err
+	}
 	accounts := registry.Accounts(config)
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 		return json.NewEncoder(os.Stdout).Encode(accounts)
@@ -63,16 +57,25 @@ func listAccounts(cmd *cobra.Command, config config.Config, _ []string) error {
 	return table.Flush()
 }
 
-func login(cmd *cobra.Command, config config.Config, args []string) error {
-	note, err := registry.New(nil).Login(cmd.Context(), config, args[0], func() (string, error) { return readKey(args[0]) })
+func login(cmd *cobra.Command, args []string) error {
+	config, err := ownConfig()
+	if err != nil {
+		return err
+	}
+	ask := func() (string, error) { return readKey(args[0]) }
+	note, err := registry.New(nil).Login(cmd.Context(), config, args[0], ask)
 	if err == nil {
 		fmt.Println(strings.TrimSpace("Saved the key in the system keyring. " + note))
 	}
 	return err
 }
 
-func logout(_ *cobra.Command, config config.Config, args []string) error {
-	err := registry.New(nil).Logout(config, args[0])
+func logout(_ *cobra.Command, args []string) error {
+	config, err := ownConfig()
+	if err != nil {
+		return err
+	}
+	err = registry.New(nil).Logout(config, args[0])
 	if err == nil {
 		fmt.Println("Removed the key from the system keyring.")
 	}

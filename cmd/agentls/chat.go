@@ -26,7 +26,9 @@ Quitting or closing the terminal leaves a turn running; -c comes back to it.`
 	root.Flags().Lookup("pane").Hidden = true
 	root.RunE = func(_ *cobra.Command, args []string) error {
 		config := chatConfig()
-		config.Conn, config.Target, config.Prompt = f.Options, f.target, strings.TrimSpace(strings.Join(args, " "))
+		config.Conn = f.Options
+		config.Target = f.target
+		config.Prompt = strings.TrimSpace(strings.Join(args, " "))
 		config.PaneOf = *paneOf
 		return tui.Run(config)
 	}
@@ -42,20 +44,24 @@ func refuseMisspeltCommand(root *cobra.Command, args []string) error {
 	}
 	meant := spelling.Nearest(args[0], subcommands(root))
 	if len(args) == 1 { // what other programs call these
-		meant = cmp.Or(map[string]string{"version": "--version", "login": "auth login", "logout": "auth logout"}[args[0]], meant)
+		ours := map[string]string{"version": "--version", "login": "auth login", "logout": "auth logout"}
+		meant = cmp.Or(ours[args[0]], meant)
 	}
 	if meant != "" {
-		return problem.InvalidParams.Errorf("unknown command %q; did you mean %q? To send it as a prompt, put -- before it", args[0], meant)
+		return problem.InvalidParams.Errorf("unknown command %q; did you mean %q? "+
+			"To send it as a prompt, put -- before it", args[0], meant)
 	}
 	return nil
 }
 
-// chatConfig reads the user's own settings: no folder has a say in what a key does.
+// chatConfig reads the user's own settings: a folder's must not change what a key does.
 func chatConfig() tui.Config {
 	config := tui.Config{Env: environ.Env(os.Environ())}
 	// Broken settings leave the defaults in force, and the server's warning reports them.
 	if loaded, err := settings.Load(config.Env, settings.Folder{}); err == nil {
-		config.Theme, config.Quiet, config.Keys = loaded.UI.Theme, !loaded.UI.Notify, loaded.UI.Keys
+		config.Theme = loaded.UI.Theme
+		config.Quiet = !loaded.UI.Notify
+		config.Keys = loaded.UI.Keys
 	}
 	return config
 }

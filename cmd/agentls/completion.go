@@ -15,8 +15,8 @@ import (
 	"agentls/server/api"
 )
 
-// completionPatience is the longest that a Tab holds the person's shell up.
-const completionPatience = 5 * time.Second
+// completionTimeout is the longest that a Tab holds the person's shell up.
+const completionTimeout = 5 * time.Second
 
 // completeFlag offers values for a flag in the scripts that `agentls completion` prints.
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
@@ -28,13 +28,13 @@ func completeWords(words ...string) cobra.CompletionFunc {
 }
 
 // completeSessions offers this folder's sessions, by their titles.
-func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	client, err := conn.Start(f.Options)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
 	defer client.Close()
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
 	listed, err := conn.Call(ctx, client, api.SessionList, api.ListParams{Cwd: client.Cwd()})
 	if err != nil {

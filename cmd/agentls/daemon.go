@@ -17,11 +17,12 @@ import (
 const idleExit = 5 * time.Minute
 
 func daemonCommand(f *flags) *cobra.Command {
-	status := &cobra.Command{Use: "status", Short: "Tell whether the daemon runs", Args: cobra.NoArgs, PreRunE: f.refuseServer, RunE: printStatus}
+	status := f.localCommand("status", "Tell whether the daemon runs", cobra.NoArgs, printStatus)
 	status.Flags().Bool("json", false, "print JSON")
-	return group("daemon", "Inspect or stop the background server", status,
-		&cobra.Command{Use: "stop", Short: "Stop the daemon, its turns and their commands", Args: cobra.NoArgs, PreRunE: f.refuseServer, RunE: stopDaemon},
-		&cobra.Command{Use: "run", Short: "Be the daemon; serve starts this", Args: cobra.NoArgs, Hidden: true, RunE: runDaemon})
+	stop := f.localCommand("stop", "Stop the daemon, its turns and their commands", cobra.NoArgs, stopDaemon)
+	run := f.localCommand("run", "Be the daemon; serve starts this", cobra.NoArgs, runDaemon)
+	run.Hidden = true
+	return group("daemon", "Inspect or stop the background server", status, stop, run)
 }
 
 func printStatus(cmd *cobra.Command, _ []string) error {
@@ -40,8 +41,9 @@ func printStatus(cmd *cobra.Command, _ []string) error {
 	if status.Busy {
 		work = "a turn runs or waits"
 	}
-	fmt.Printf("pid      %d\nversion  %s\nstarted  %s\nclients  %d\nstate    %s\nsocket   %s\nlogs     %s\n", status.PID, status.Version,
-		status.StartedAt.Local().Format(time.DateTime), status.Clients, work, status.Socket, environ.Env(os.Environ()).StateDir())
+	fmt.Printf("pid      %d\nversion  %s\nstarted  %s\nclients  %d\nstate    %s\nsocket   %s\nlogs     %s\n",
+		status.PID, status.Version, status.StartedAt.Local().Format(time.DateTime), status.Clients,
+		work, status.Socket, environ.Env(os.Environ()).StateDir())
 	return nil
 }
 

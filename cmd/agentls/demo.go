@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"agentls/clients/conn"
 	"agentls/clients/tui"
 	"agentls/cmd/agentls/demo"
 )
@@ -14,13 +15,14 @@ func demoCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			config := chatConfig()
-			stage, err := demo.Start(config.Env)
+			tour, err := demo.Start(config.Env)
 			if err != nil {
 				return err
 			}
-			defer stage.Close()
-			config.Conn.Cwd, config.Conn.Env, config.Conn.Standalone = stage.Dir, stage.Env, true
-			config.Banner, config.Prompt = demo.Banner, demo.Prompt
+			defer tour.Close()
+			config.Conn = conn.Options{Cwd: tour.Dir, Env: tour.Env, Standalone: true}
+			config.Banner = demo.Banner
+			config.Prompt = demo.Prompt
 			return tui.Run(config)
 		},
 	}

@@ -25,7 +25,8 @@ type flags struct {
 func (f *flags) addCommon(root *cobra.Command) {
 	set := root.PersistentFlags()
 	set.StringVar(&f.Cwd, "cwd", "", "work in `folder`; with --server, a path on that host")
-	set.StringVar(&f.Agent, "agent", "", "use this `agent`: "+strings.Join(settings.BuiltinAgents(), ", ")+" or custom:NAME")
+	agents := strings.Join(settings.BuiltinAgents(), ", ")
+	set.StringVar(&f.Agent, "agent", "", "use this `agent`: "+agents+" or custom:NAME")
 	set.StringVar(&f.Model, "model", "", "use this `model`, as provider/model")
 	set.Var((*modeFlag)(&f.Mode), "mode", "what needs no approval: "+modeList())
 	set.BoolVar(&f.Standalone, "standalone", false, "run the server without the daemon")
@@ -42,9 +43,11 @@ func (f *flags) addTarget(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.target.SessionID, "session", "", "continue the session with this `id`")
 	completeFlag(cmd, "session", f.completeSessions)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		switch named := cmd.Flags().Changed("session"); {
+		named := cmd.Flags().Changed("session")
+		switch {
 		case f.target.Worktree && (named || f.target.Latest):
-			return problem.InvalidParams.Errorf("--worktree starts a new session; leave it out to continue one, which keeps its worktree")
+			return problem.InvalidParams.Errorf("--worktree starts a new session; " +
+				"leave it out to continue one, which keeps its worktree")
 		case named && f.target.Latest:
 			return problem.InvalidParams.Errorf("-c and --session both pick a session; give one of them")
 		case named && f.target.SessionID == "":
@@ -55,7 +58,8 @@ func (f *flags) addTarget(cmd *cobra.Command) {
 }
 
 func (f *flags) addWorktree(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.target.Worktree, "worktree", false, "work in a new git worktree, whose result /worktree applies")
+	const usage = "work in a new git worktree, whose result /worktree applies"
+	cmd.Flags().BoolVar(&f.target.Worktree, "worktree", false, usage)
 }
 
 // folder returns the absolute form of --cwd.

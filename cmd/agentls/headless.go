@@ -16,22 +16,22 @@ import (
 
 // How long the daemon may fail to answer before a command gives up. A run has more to lose than the others.
 const (
-	commandPatience = 10 * time.Second
-	runPatience     = 30 * time.Second
-	minRunPatience  = 5 * time.Second
+	commandTimeout = 10 * time.Second
+	runTimeout     = 30 * time.Second
+	minRunTimeout  = 5 * time.Second
 )
 
 type headlessAction func(c *cli.CLI, cmd *cobra.Command, args []string) error
 
 // headless returns a command's action, which gets a connection and the standard streams.
-func headless(f *flags, action headlessAction) func(*cobra.Command, []string) error {
+func headless(f *flags, action headlessAction) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		client, err := conn.Start(f.Options)
 		if err != nil {
 			return err
 		}
 		defer client.Close()
-		ctx, stop := f.whileDaemonAnswers(cmd.Context(), patienceOf(cmd))
+		ctx, stop := f.whileDaemonAnswers(cmd.Context(), timeoutOf(cmd))
 		defer stop()
 		cmd.SetContext(ctx)
 		asJSON, _ := cmd.Flags().GetBool("json") // False for a command without the flag.
@@ -44,22 +44,23 @@ func headless(f *flags, action headlessAction) func(*cobra.Command, []string) er
 	}
 }
 
-func patienceOf(cmd *cobra.Command) time.Duration {
-	switch maxTime, err := cmd.Flags().GetDuration("max-time"); {
+func timeoutOf(cmd *cobra.Command) time.Duration {
+	maxTime, err := cmd.Flags().GetDuration("max-time")
+	switch {
 	case err != nil: // Only run has the flag.
-		return commandPatience
+		return commandTimeout
 	case maxTime > 0:
-		return min(max(maxTime, minRunPatience), runPatience)
+		return min(max(maxTime, minRunTimeout), runTimeout)
 	default:
-		return runPatience
+		return runTimeout
 	}
 }
 
 // whileDaemonAnswers returns a context that ends, with the cause, if the daemon freezes.
-func (f *flags) whileDaemonAnswers(ctx context.Context, patience time.Duration) (context.Context, func()) {
+func (f *flags) whileDaemonAnswers(ctx context.Context, timeout time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	if f.UsesDaemon() {
-		go func() { cancel(daemon.Watch(ctx, os.Environ(), patience)) }()
+		go func() { cancel(daemon.Watch(ctx, os.Environ(), timeout)) }()
 	}
 	return ctx, func() { cancel(nil) }
 }
@@ -139,13 +140,17 @@ func sessionsCommand(f *flags) *cobra.Command {
 			Use:   "export ID",
 			Short: "Print a session's transcript as markdown",
 			Args:  oneArg, ValidArgsFunction: f.completeSessions,
-			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Export(cmd.Context(), ids[0]) }),
+			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error {
+				return c.Export(cmd.Context(), ids[0])
+			}),
 		},
 		&cobra.Command{
 			Use:   "delete ID...",
 			Short: "Stop and delete sessions",
 			Args:  someArgs, ValidArgsFunction: f.completeSessions,
-			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error { return c.Delete(cmd.Context(), ids) }),
+			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error {
+				return c.Delete(cmd.Context(), ids)
+			}),
 		})
 	cmd.PersistentFlags().Bool("json", false, "print JSON")
 	return cmd

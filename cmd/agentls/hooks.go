@@ -17,8 +17,8 @@ import (
 	"agentls/session/state"
 )
 
-// hookPatience is the longest that a hook holds its agent up.
-const hookPatience = 5 * time.Second
+// hookTimeout is the longest that a hook holds its agent up.
+const hookTimeout = 5 * time.Second
 
 func hooksCommand(f *flags) *cobra.Command {
 	return group("hooks", "Have other agents' own programs report to the session list",
@@ -29,7 +29,7 @@ func hooksCommand(f *flags) *cobra.Command {
 			Use: "report AGENT STATUS", Hidden: true, DisableFlagParsing: true,
 			// Whatever goes wrong, it prints nothing and exits 0: agents act on both.
 			Run: func(cmd *cobra.Command, args []string) {
-				time.AfterFunc(hookPatience, func() { os.Exit(0) })
+				time.AfterFunc(hookTimeout, func() { os.Exit(0) })
 				if len(args) == 2 {
 					_ = hooks.Report(cmd.Context(), f.Options, args[0], state.SessionStatus(args[1]), os.Stdin)
 				}
@@ -37,7 +37,7 @@ func hooksCommand(f *flags) *cobra.Command {
 		})
 }
 
-// eachAgent returns a command that acts on the named agents, or on all, and prints how each then stands.
+// eachAgent returns a command that acts on the named agents, or on all, and prints each one's status.
 func eachAgent(name, short string, act func(agent hooks.Agent, named bool) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " [AGENT...]", Short: short, Args: cobra.OnlyValidArgs}
 	for _, agent := range hooks.Agents(nil) {
@@ -45,11 +45,16 @@ func eachAgent(name, short string, act func(agent hooks.Agent, named bool) error
 	}
 	cmd.RunE = func(_ *cobra.Command, names []string) (err error) {
 		for _, agent := range hooks.Agents(os.Environ()) {
-			if named := slices.Contains(names, agent.Name); named || len(names) == 0 {
-				err = errors.Join(err, act(agent, named))
-				standing := map[bool]string{true: "installed", false: "not installed"}[agent.Installed()]
-				fmt.Printf("%-9s %-14s %s\n", agent.Name, standing, safetext.Line(agent.Path))
+			named := slices.Contains(names, agent.Name)
+			if !named && len(names) > 0 {
+				continue
 			}
+			err = errors.Join(err, act(agent, named))
+			status := "not installed"
+			if agent.Installed() {
+				status = "installed"
+			}
+			fmt.Printf("%-9s %-14s %s\n", agent.Name, status, safetext.Line(agent.Path))
 		}
 		return err
 	}

@@ -41,7 +41,8 @@ func printLogs(roles []string, count int) error {
 	}
 	var blocks []string
 	for _, role := range roles {
-		if role = strings.ToLower(role); !slices.Contains(present, role) {
+		role = strings.ToLower(role)
+		if !slices.Contains(present, role) {
 			return problem.Failed.Errorf("nothing has been logged as %q, only as %s", role, strings.Join(present, ", "))
 		}
 		path, lines, err := logs.Tail(dir, role, count)

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -30,11 +29,13 @@ func main() {
 	if err == nil {
 		return
 	}
-	message, code := safetext.Line(err.Error()), exitFailed
-	if fault, _ := errors.AsType[problem.Problem](err); fault.Reason == problem.InvalidParams {
+	message := safetext.Line(err.Error())
+	code := exitFailed
+	if problem.Is(err, problem.InvalidParams) {
 		code = exitUsage
 	} else if !started {
-		message, code = fmt.Sprintf("%s; see `%s --help`", message, cmd.CommandPath()), exitUsage
+		message += fmt.Sprintf("; see `%s --help`", cmd.CommandPath())
+		code = exitUsage
 	}
 	fmt.Fprintln(os.Stderr, "agentls:", message)
 	os.Exit(code)

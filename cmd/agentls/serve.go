@@ -45,7 +45,8 @@ func serve(f *flags) error {
 		return client.Forward(stdin.Open(), os.Stdout)
 	}
 	return asServer(peer.Env, "standalone", func(ctx context.Context) error {
-		return daemon.Standalone(ctx, func() (daemon.Backend, error) { return openBackend(peer.Env) }, stdio{stdin.Open(), os.Stdout}, peer)
+		open := func() (daemon.Backend, error) { return openBackend(peer.Env) }
+		return daemon.Standalone(ctx, open, stdio{stdin.Open(), os.Stdout}, peer)
 	})
 }
 

@@ -23,12 +23,16 @@ func shellCommand(f *flags) *cobra.Command {
 command Alt+R asks it for a fix. A line that starts with ? goes to the delegate agent.`,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if f.Standalone {
-				return problem.InvalidParams.Errorf("the shell and its pane share a session through the daemon; leave out --standalone")
+				return problem.InvalidParams.Errorf("the shell and its pane share a session through the daemon; " +
+					"leave out --standalone")
 			}
-			config.Conn, config.Target, config.Env = f.Options, f.target, environ.Env(os.Environ())
+			config.Conn = f.Options
+			config.Target = f.target
+			config.Env = os.Environ()
 			// Broken settings leave the defaults in force, and the pane reports them.
 			if loaded, err := settings.Load(config.Env, settings.Folder{}); err == nil {
-				config.Side, config.Keys = state.Direction(loaded.Pane.Side), loaded.UI.Keys
+				config.Side = state.Direction(loaded.Pane.Side)
+				config.Keys = loaded.UI.Keys
 			}
 			if config.Launch, config.Integrated, err = shellLaunch(config.Env, args); err != nil {
 				return err
@@ -45,11 +49,12 @@ command Alt+R asks it for a fix. A line that starts with ? goes to the delegate 
 	// With these, one shell starts another in tmux.
 	cmd.Flags().StringVar(&config.TerminalID, "terminal-id", "", "")
 	cmd.Flags().StringVar(&config.FirstLine, "first-line", "", "")
-	cmd.Flags().Lookup("terminal-id").Hidden, cmd.Flags().Lookup("first-line").Hidden = true, true
+	cmd.Flags().Lookup("terminal-id").Hidden = true
+	cmd.Flags().Lookup("first-line").Hidden = true
 	return cmd
 }
 
-// shellLaunch takes a program with arguments as it is.
+// shellLaunch adds the integration to a shell. A program with arguments runs as it is.
 func shellLaunch(env environ.Env, args []string) (launch integration.Launch, integrated bool, err error) {
 	if len(args) > 1 {
 		return integration.Launch{Argv: args}, false, nil

@@ -29,7 +29,8 @@ func onTerminal(f *flags, use, short string, args cobra.PositionalArgs, action t
 		}
 		return action(ctx, c.Term(id), strings.Join(words, " "))
 	})
-	cmd.Flags().StringVarP(&id, "terminal", "t", "", "use the terminal with this `id`, instead of the one that this runs in")
+	const usage = "use the terminal with this `id`, instead of the one that this runs in"
+	cmd.Flags().StringVarP(&id, "terminal", "t", "", usage)
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long, such as 30s")
 	cmd.Flags().Bool("json", false, "print JSON")
 	return cmd
@@ -37,7 +38,9 @@ func onTerminal(f *flags, use, short string, args cobra.PositionalArgs, action t
 
 func termCommand(f *flags) *cobra.Command {
 	plain := func(use, short string, action func(cli.Term, context.Context) error) *cobra.Command {
-		return onTerminal(f, use, short, cobra.NoArgs, func(ctx context.Context, t cli.Term, _ string) error { return action(t, ctx) })
+		return onTerminal(f, use, short, cobra.NoArgs, func(ctx context.Context, t cli.Term, _ string) error {
+			return action(t, ctx)
+		})
 	}
 	var insert bool
 	send := onTerminal(f, "send COMMAND", "Run a command at the terminal's prompt", someArgs,
@@ -47,19 +50,26 @@ func termCommand(f *flags) *cobra.Command {
 		plain("list", "List the terminals", cli.Term.List),
 		plain("read", "Print the end of the terminal's text", cli.Term.Read),
 		send,
-		opener(f, "open [COMMAND]", "Open a terminal in the same window, and print its id", cobra.ArbitraryArgs, api.TermOpen),
-		plain("focus", "Show the terminal", func(t cli.Term, ctx context.Context) error { return t.Act(ctx, api.TermFocus) }),
-		plain("close", "Close the terminal", func(t cli.Term, ctx context.Context) error { return t.Act(ctx, api.TermClose) }),
+		opener(f, "open [COMMAND]", "Open a terminal in the same window, and print its id", nil, api.TermOpen),
+		plain("focus", "Show the terminal", func(t cli.Term, ctx context.Context) error {
+			return t.Act(ctx, api.TermFocus)
+		}),
+		plain("close", "Close the terminal", func(t cli.Term, ctx context.Context) error {
+			return t.Act(ctx, api.TermClose)
+		}),
 		plain("wait", "Wait for the terminal's command, print its output, and fail if it did", cli.Term.Wait),
 		plain("events", "Print the terminal's commands as they start and finish", cli.Term.Events),
 	)
 }
 
 func delegateCommand(f *flags) *cobra.Command {
-	return opener(f, "delegate PROMPT", "Hand a prompt to the delegate agent, in a new terminal", someArgs, api.TermDelegate)
+	const short = "Hand a prompt to the delegate agent, in a new terminal"
+	return opener(f, "delegate PROMPT", short, someArgs, api.TermDelegate)
 }
 
-func opener(f *flags, use, short string, args cobra.PositionalArgs, method api.Request[api.TermOpenParams, api.TermOpenResult]) *cobra.Command {
+type openMethod = api.Request[api.TermOpenParams, api.TermOpenResult]
+
+func opener(f *flags, use, short string, args cobra.PositionalArgs, method openMethod) *cobra.Command {
 	var split string
 	cmd := onTerminal(f, use, short, args, func(ctx context.Context, t cli.Term, text string) error {
 		place := state.Place{Direction: state.Direction(split), Cwd: f.Cwd}
@@ -71,6 +81,7 @@ func opener(f *flags, use, short string, args cobra.PositionalArgs, method api.R
 		}
 		return t.Open(ctx, method, place, text)
 	})
-	cmd.Flags().StringVar(&split, "split", "", "split toward this `side` (right, left, up or down), instead of opening a tab")
+	const usage = "split toward this `side` (right, left, up or down), instead of opening a tab"
+	cmd.Flags().StringVar(&split, "split", "", usage)
 	return cmd
 }

@@ -27,7 +27,8 @@ func refuseOtherWords(cmd *cobra.Command) {
 		if len(args) == 0 {
 			return nil
 		}
-		return problem.InvalidParams.Errorf("`%s` has no command %q; %s", cmd.CommandPath(), args[0], spelling.Hint(args[0], subcommands(cmd)))
+		hint := spelling.Hint(args[0], subcommands(cmd))
+		return problem.InvalidParams.Errorf("`%s` has no command %q; %s", cmd.CommandPath(), args[0], hint)
 	}
 }
 
@@ -77,6 +78,14 @@ func isText(err error) bool {
 	}
 	malformed, ok := errors.AsType[*pflag.InvalidSyntaxError](err)
 	return ok && strings.ContainsAny(malformed.GetSpecifiedFlag(), " \n")
+}
+
+// runFunc is a command's action.
+type runFunc = func(cmd *cobra.Command, args []string) error
+
+// localCommand returns a command that needs no server.
+func (f *flags) localCommand(use, short string, args cobra.PositionalArgs, run runFunc) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, PreRunE: f.refuseServer, RunE: run}
 }
 
 // refuseServer is for the commands that look at this machine alone.

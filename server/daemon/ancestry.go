@@ -10,8 +10,8 @@ import (
 	"agentls/terminal"
 )
 
-// hostsFolder holds a lock for each running server, daemon or standalone, named by its process id.
-const hostsFolder = "hosts"
+// serverLock names the file that a running server, daemon or standalone, keeps locked.
+func serverLock(pid int) string { return "hosts/" + strconv.Itoa(pid) }
 
 // process is what the system tells of a running process.
 type process struct {
@@ -20,31 +20,31 @@ type process struct {
 	leader int
 }
 
-// host announces that this process's descendants are agents' until leave is called.
-func (p place) host() (leave func(), err error) {
-	name := hostsFolder + "/" + strconv.Itoa(os.Getpid())
-	unlock, err := p.lock(name, patience)
+// announce marks this process as a server until leave is called. Its descendants then count as agents'.
+func (dir dataDir) announce() (leave func(), err error) {
+	name := serverLock(os.Getpid())
+	unlock, err := dir.lock(name, timeout)
 	if err != nil {
 		return nil, err
 	}
 	return func() {
 		unlock()
-		_ = os.Remove(p.path(name))
+		_ = os.Remove(dir.path(name))
 	}, nil
 }
 
-func (p place) isHost(pid int) bool {
-	lock := flock.New(p.path(hostsFolder, strconv.Itoa(pid)), flock.SetFlag(os.O_RDONLY))
+func (dir dataDir) isServer(pid int) bool {
+	lock := flock.New(dir.path(serverLock(pid)), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	_ = lock.Unlock()
 	return err == nil && !free
 }
 
-// startedByAgent tells whether a process descends from a server of this place.
-// The marker alone is easily dropped, and ancestry alone is lost when a parent
-// exits, so either counts; so does the session's leader, which outlasts `( … &)`.
-func (p place) startedByAgent(pid int, env environ.Env) bool {
-	if p.marks(env) {
+// startedByAgent tells whether a process descends from a server of this data folder.
+// The marker variable is easily dropped, and ancestry is lost when a parent exits,
+// so either counts. So does the session's leader, which outlasts `( … &)`.
+func (dir dataDir) startedByAgent(pid int, env environ.Env) bool {
+	if dir.marks(env) {
 		return true
 	}
 	seen := map[int]bool{0: true}
@@ -54,7 +54,7 @@ func (p place) startedByAgent(pid int, env environ.Env) bool {
 			continue
 		}
 		seen[ancestor] = true
-		if p.marks(terminal.EnvironmentOf(ancestor)) || ancestor != pid && p.isHost(ancestor) {
+		if dir.marks(terminal.EnvironmentOf(ancestor)) || ancestor != pid && dir.isServer(ancestor) {
 			return true
 		}
 		if info, ok := inspect(ancestor); ok {
@@ -64,12 +64,13 @@ func (p place) startedByAgent(pid int, env environ.Env) bool {
 	return false
 }
 
-// marks ignores the marker of another data folder, so that an agent can test agentls itself.
-func (p place) marks(env environ.Env) bool {
+// marks reports whether an environment's marker names this data folder.
+// That of another does not count, so that an agent can test agentls itself.
+func (dir dataDir) marks(env environ.Env) bool {
 	marked, err := os.Stat(env.Get(terminal.Marker))
 	if err != nil {
 		return false
 	}
-	own, err := os.Stat(string(p))
+	own, err := os.Stat(string(dir))
 	return err == nil && os.SameFile(marked, own)
 }

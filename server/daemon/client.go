@@ -43,14 +43,14 @@ func (c Client) Forward(in io.Reader, out io.Writer) error {
 		_, _ = io.Copy(l, in) // Either side's failure shows below.
 		_ = l.CloseWrite()
 		// The editor has left, and a frozen daemon must not keep this process for good.
-		if Watch(ctx, c.Peer.Env, patience) != nil {
+		if Watch(ctx, c.Peer.Env, timeout) != nil {
 			_ = l.Close()
 		}
 	}()
 	buffer := make([]byte, 64<<10)
 	for {
 		n, readErr := l.Read(buffer)
-		data, last, ended := bytes.Cut(buffer[:n], []byte{farewell})
+		data, last, ended := bytes.Cut(buffer[:n], []byte{endMark})
 		if _, err := out.Write(data); err != nil {
 			return err
 		}
@@ -63,31 +63,33 @@ func (c Client) Forward(in io.Reader, out io.Writer) error {
 		}
 		if readErr != nil {
 			slog.Warn("lost the daemon", "error", readErr)
-			return fmt.Errorf("lost the daemon; connect again, and if this recurs see the logs in %s", c.Peer.Env.StateDir())
+			logs := c.Peer.Env.StateDir()
+			return fmt.Errorf("lost the daemon; connect again, and if this recurs see the logs in %s", logs)
 		}
 	}
 }
 
 func (c Client) connect() (link, error) {
-	p, h := placeOf(c.Peer.Env), newHello(wishServe, c.Build, c.Peer)
-	l, _, err := p.call(h, patience)
+	dir := dataDirOf(c.Peer.Env)
+	h := newHello(toServe, c.Build, c.Peer)
+	l, _, err := dir.call(h, timeout)
 	if !errors.Is(err, errAbsent) {
 		return l, err
 	}
 	// Of many clients at once, one starts the daemon and the others find it running.
-	unlock, err := p.lock(startLock, patience)
+	unlock, err := dir.lock(startLock, timeout)
 	if err != nil {
 		return link{}, err
 	}
 	defer unlock()
-	if l, _, err = p.call(h, patience); !errors.Is(err, errAbsent) {
+	if l, _, err = dir.call(h, timeout); !errors.Is(err, errAbsent) {
 		return l, err
 	}
 	if err := c.start(); err != nil {
 		slog.Error("no daemon", "error", err)
 		return link{}, err
 	}
-	l, _, err = p.call(h, patience)
+	l, _, err = dir.call(h, timeout)
 	return l, err
 }
 
@@ -126,7 +128,7 @@ func (c Client) start() error {
 
 // StatusOf describes the daemon, and starts none.
 func StatusOf(env environ.Env) (Status, error) {
-	l, status, err := placeOf(env).call(newHello(wishStatus, Build{}, Peer{}), statusPatience)
+	l, status, err := dataDirOf(env).call(newHello(toStatus, Build{}, Peer{}), statusTimeout)
 	if errors.Is(err, errAbsent) {
 		return Status{}, nil
 	} else if err != nil {
@@ -137,32 +139,38 @@ func StatusOf(env environ.Env) (Status, error) {
 
 // Stop ends the daemon, if one runs, and returns once it and its children are gone.
 func Stop(env environ.Env) (Status, error) {
-	p := placeOf(env)
-	if !p.has(daemonLock) && !p.has(startLock) { // No daemon has run here, and none is starting.
+	dir := dataDirOf(env)
+	if !dir.has(daemonLock) && !dir.has(startLock) { // No daemon has run here, and none is starting.
 		return Status{}, nil
 	}
 	// This waits for a daemon that is starting, and holds off the clients that will want another.
-	unlock, err := p.lock(startLock, patience)
+	unlock, err := dir.lock(startLock, timeout)
 	if err != nil {
 		return Status{}, err
 	}
 	defer unlock()
-	l, status, err := p.call(newHello(wishStop, Build{}, Peer{Env: env}), stopPatience)
+	l, status, err := dir.call(newHello(toStop, Build{}, Peer{Env: env}), stopTimeout)
 	if err == nil {
 		_ = l.Close()
 	} else if !errors.Is(err, errAbsent) {
 		return Status{}, err
 	}
-	free, err := p.lock(daemonLock, patience)
+	free, err := dir.lock(daemonLock, timeout)
 	if err != nil {
 		return Status{}, err
 	}
 	free()
-	// Giving up the lock is the last thing that it does, so this is a moment.
-	for deadline := time.Now().Add(time.Second); status.PID != os.Getpid() && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if _, running := inspect(status.PID); !running || !status.Running {
-			break
-		}
+	if status.Running && status.PID != os.Getpid() {
+		awaitExit(status.PID)
 	}
 	return status, nil
+}
+
+// awaitExit waits briefly, since giving up its lock is the last thing that a daemon does.
+func awaitExit(pid int) {
+	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if _, running := inspect(pid); !running {
+			return
+		}
+	}
 }

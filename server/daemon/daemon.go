@@ -30,11 +30,11 @@ const handoverDelay = 2 * time.Second
 // daemon's fields belong to the goroutine of its loop.
 type daemon struct {
 	Config
-	place   place
+	dir     dataDir
 	backend Backend
 	status  Status
 
-	arrivals   chan visitor
+	arrivals   chan caller
 	departures chan link
 	idle       chan struct{}
 	done       chan struct{}
@@ -44,18 +44,23 @@ type daemon struct {
 	outdated bool
 }
 
+func newDaemon(config Config) *daemon {
+	return &daemon{
+		Config: config, dir: dataDirOf(config.Env), clients: map[link]context.CancelCauseFunc{},
+		arrivals: make(chan caller), departures: make(chan link),
+		idle: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+}
+
 // Run is the daemon. It returns when ctx ends, when it is stopped, replaced or long idle.
 func Run(ctx context.Context, config Config) error {
-	d := &daemon{
-		Config: config, place: placeOf(config.Env), clients: map[link]context.CancelCauseFunc{},
-		arrivals: make(chan visitor), departures: make(chan link), idle: make(chan struct{}, 1), done: make(chan struct{}),
-	}
-	unlock, err := d.place.lock(daemonLock, patience/2) // The one before may still be leaving.
+	d := newDaemon(config)
+	unlock, err := d.dir.lock(daemonLock, timeout/2) // The one before may still be leaving.
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	leave, err := d.place.host()
+	leave, err := d.dir.announce()
 	if err != nil {
 		return err
 	}
@@ -64,11 +69,12 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer d.backend.Close()
-	listeners, err := d.place.listen(d.Env)
+	listeners, err := d.dir.listen(d.Env)
 	if err != nil {
 		return err
 	}
-	d.status = Status{Running: true, PID: os.Getpid(), Version: d.Build.Version, StartedAt: time.Now(), Socket: listeners[0].Addr().String()}
+	d.status = Status{Running: true, PID: os.Getpid(), Version: d.Build.Version, StartedAt: time.Now()}
+	d.status.Socket = listeners[0].Addr().String()
 	d.backend.OnIdle(func() {
 		select {
 		case d.idle <- struct{}{}:
@@ -104,8 +110,8 @@ func (d *daemon) loop(ctx context.Context) string {
 			if d.retire() {
 				return "idle"
 			}
-		case v := <-d.arrivals:
-			if why := d.answer(v); why != "" {
+		case c := <-d.arrivals:
+			if why := d.answer(c); why != "" {
 				return why
 			}
 		}
@@ -119,8 +125,8 @@ func (d *daemon) timeToLeave() (time.Duration, bool) {
 	return d.IdleExit, len(d.clients) == 0 && !d.backend.Busy()
 }
 
-// retire sends the clients away unless a turn runs, and tells whether the daemon may end.
-// One of them may start a turn just then; they reconnect, and the daemon stays.
+// retire disconnects the clients unless a turn runs, and tells whether the daemon may end.
+// If a client starts a turn at that moment, the daemon stays and the clients reconnect.
 func (d *daemon) retire() bool {
 	if d.backend.Busy() {
 		return false
@@ -138,43 +144,48 @@ func (d *daemon) dismiss(why error) {
 	}
 }
 
-// answer greets a visitor, and returns a reason if that ends the daemon.
-func (d *daemon) answer(v visitor) (end string) {
+// answer greets a caller, and returns a reason if that ends the daemon.
+func (d *daemon) answer(c caller) (end string) {
 	reply := greeting{Status: d.status}
-	reply.Status.Clients, reply.Status.Busy = len(d.clients), d.backend.Busy()
-	switch v.hello.Wish {
-	case wishServe:
-		if v.hello.Build.newerThan(d.Build) && !v.fromAgent {
-			d.outdated, reply.Leaving = true, d.retire()
+	reply.Status.Clients = len(d.clients)
+	reply.Status.Busy = d.backend.Busy()
+	switch c.hello.Purpose {
+	case toServe:
+		if c.hello.Build.newerThan(d.Build) && !c.fromAgent {
+			d.outdated = true
+			reply.Leaving = d.retire()
 		}
 		if !reply.Leaving {
-			d.admit(v, reply)
+			d.admit(c, reply)
 			return ""
 		}
-		end = "replaced by " + v.hello.Build.Version
-	case wishStop:
-		if end = "asked to"; v.fromAgent {
-			end, reply.Refusal = "", "a command that an agent started may not stop the daemon; run this in a terminal of your own"
+		end = "replaced by " + c.hello.Build.Version
+	case toStop:
+		if c.fromAgent {
+			reply.Refusal = "a command that an agent started may not stop the daemon; " +
+				"run this in a terminal of your own"
+		} else {
+			end = "asked to"
 		}
-	case wishStatus:
+	case toStatus:
 	default:
 		reply.Refusal = "the running daemon is too old for this; run `agentls daemon stop` and try again"
 	}
-	_ = v.send(reply) // It fits the socket's buffer, so this does not block.
-	_ = v.Close()
+	_ = c.send(reply) // It fits the socket's buffer, so this does not block.
+	_ = c.Close()
 	return end
 }
 
-func (d *daemon) admit(v visitor, reply greeting) {
-	peer := v.hello.peer()
-	peer.FromAgent = v.fromAgent
+func (d *daemon) admit(c caller, reply greeting) {
+	peer := c.hello.peer()
+	peer.FromAgent = c.fromAgent
 	ctx, cancel := context.WithCancelCause(context.Background())
-	d.clients[v.link] = cancel
+	d.clients[c.link] = cancel
 	go func() {
-		defer func() { d.departures <- v.link }()
+		defer func() { d.departures <- c.link }()
 		defer cancel(nil)
-		_ = v.send(reply) // If this fails, so does Serve's first read.
-		conn := &served{link: v.link}
+		_ = c.send(reply) // If this fails, so does Serve's first read.
+		conn := &served{link: c.link}
 		err := serve(ctx, d.backend, conn, peer)
 		conn.finish(cmp.Or(context.Cause(ctx), err))
 	}()

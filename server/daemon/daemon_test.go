@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -96,7 +97,7 @@ func (f *fixture) awaitEnd() {
 }
 
 func (f *fixture) call(build Build) (link, error) {
-	l, _, err := placeOf(f.env).call(newHello(wishServe, build, Peer{Env: f.env}), patience)
+	l, _, err := dataDirOf(f.env).call(newHello(toServe, build, Peer{Env: f.env}), timeout)
 	if err == nil {
 		f.Cleanup(func() { _ = l.Close() })
 	}
@@ -141,7 +142,7 @@ func TestAStrangerDisturbsNobody(t *testing.T) {
 	assert.True(t, f.status().Running)
 }
 
-func TestTheMarkerOfThisPlaceMakesAnAgent(t *testing.T) {
+func TestTheMarkerOfThisDataFolderMakesAnAgent(t *testing.T) {
 	f := newFixture(t).start(time.Hour)
 	for dir, want := range map[string]string{f.env.DataDir() + "/": "true", t.TempDir(): "false"} {
 		output, err := f.forward(Peer{Env: environ.Env{terminal.Marker + "=" + dir}}, "")
@@ -151,7 +152,7 @@ func TestTheMarkerOfThisPlaceMakesAnAgent(t *testing.T) {
 	marked := f.env.With(terminal.Marker, f.env.DataDir())
 	_, err := Stop(marked)
 	assert.ErrorContains(t, err, "may not stop the daemon")
-	l, _, err := placeOf(f.env).call(newHello(wishServe, newBuild, Peer{Env: marked}), patience)
+	l, _, err := dataDirOf(f.env).call(newHello(toServe, newBuild, Peer{Env: marked}), timeout)
 	require.NoError(t, err, "nor may it replace the daemon")
 	assert.NoError(t, l.Close())
 }
@@ -178,7 +179,7 @@ func TestStop(t *testing.T) {
 
 func TestStopWaitsForTheFirstDaemonToStart(t *testing.T) {
 	f := newFixture(t)
-	unlock, err := placeOf(f.env).lock(startLock, patience)
+	unlock, err := dataDirOf(f.env).lock(startLock, timeout)
 	require.NoError(t, err)
 	stopping, stopped := make(chan struct{}), make(chan Status)
 	go func() {
@@ -193,19 +194,40 @@ func TestStopWaitsForTheFirstDaemonToStart(t *testing.T) {
 	assert.True(t, (<-stopped).Running)
 }
 
+// The loop runs without sockets here, so that the bubble's clock can skip a year.
 func TestIdleExitWaitsForTurnsAndClients(t *testing.T) {
-	const idleExit = time.Millisecond
+	synctest.Test(t, func(t *testing.T) {
+		const year = 365 * 24 * time.Hour
+		backend := &echo{}
+		d := newDaemon(Config{IdleExit: time.Minute})
+		d.backend = backend
+		runFor := func(limit time.Duration) string {
+			ctx, cancel := context.WithTimeout(t.Context(), limit)
+			defer cancel()
+			return d.loop(ctx)
+		}
+
+		backend.busy.Store(true)
+		assert.Equal(t, "signalled", runFor(year), "a turn keeps it")
+		backend.busy.Store(false)
+		d.clients[link{}] = func(error) { t.Error("the client was disconnected") }
+		assert.Equal(t, "signalled", runFor(year), "a client keeps it")
+
+		began := time.Now()
+		time.AfterFunc(time.Hour, func() { d.departures <- link{} })
+		assert.Equal(t, "idle", runFor(year))
+		assert.Equal(t, time.Hour+time.Minute, time.Since(began), "the time counts from the client's leaving")
+	})
+}
+
+func TestIdleExitFollowsTheLastTurnAndClient(t *testing.T) {
 	f := newFixture(t)
 	f.backend.busy.Store(true)
-	f.start(idleExit)
-	time.Sleep(20 * idleExit)
-	client, err := f.call(oldBuild)
+	client, err := f.start(time.Millisecond).call(oldBuild)
 	require.NoError(t, err)
+	require.NoError(t, client.Close())
 	f.backend.busy.Store(false)
 	f.backend.onIdle()
-	time.Sleep(20 * idleExit)
-	assert.Equal(t, 1, f.status().Clients)
-	require.NoError(t, client.Close())
 	f.awaitEnd()
 }
 
@@ -265,6 +287,6 @@ func TestLongPaths(t *testing.T) {
 
 func TestALockThatIsNeverFreedNamesItsHolder(t *testing.T) {
 	f := newFixture(t).start(time.Hour)
-	_, err := placeOf(f.env).lock(daemonLock, time.Millisecond)
+	_, err := dataDirOf(f.env).lock(daemonLock, time.Millisecond)
 	assert.ErrorContains(t, err, fmt.Sprintf("the daemon (process %d) holds", os.Getpid()))
 }

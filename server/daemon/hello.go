@@ -13,11 +13,11 @@ import (
 )
 
 // A connection opens with one line of JSON each way: a hello and a greeting. For
-// a client that is served, LSP's bytes follow, and then the daemon's farewell.
+// a client that is served, LSP's bytes follow, and then the daemon's end mark.
 // Binaries of any age meet here, so fields may be added but never changed.
 type hello struct {
-	Wish  wish  `json:"wish"`
-	Build Build `json:"build"`
+	Purpose purpose `json:"wish"`
+	Build   Build   `json:"build"`
 	// PID counts only where the socket cannot tell.
 	PID int    `json:"pid"`
 	Cwd string `json:"cwd,omitzero"`
@@ -28,12 +28,12 @@ type hello struct {
 	Mode  string `json:"mode,omitzero"`
 }
 
-type wish string
+type purpose string
 
 const (
-	wishServe  wish = "serve"
-	wishStatus wish = "status"
-	wishStop   wish = "stop"
+	toServe  purpose = "serve"
+	toStatus purpose = "status"
+	toStop   purpose = "stop"
 )
 
 type greeting struct {
@@ -43,21 +43,21 @@ type greeting struct {
 	Refusal string `json:"refusal,omitzero"`
 }
 
-// farewell is a byte that no JSON holds. It ends LSP's stream, and the text of Serve's error, if any, follows it.
-const farewell = 0
+// endMark is a byte that no JSON holds. It ends LSP's stream, and the text of Serve's error, if any, follows it.
+const endMark = 0
 
-// patience bounds each wait for the other side, which only a stopped or stuck process uses up.
-const patience = 30 * time.Second
+// timeout bounds each wait for the other side. Only a stopped or stuck process takes so long.
+const timeout = 30 * time.Second
 
-// A person waits for the status and for a stop, and the daemon greets both before it does anything else.
+// These are shorter because a person is waiting, and the daemon answers both at once.
 const (
-	statusPatience = 5 * time.Second
-	stopPatience   = 10 * time.Second
+	statusTimeout = 5 * time.Second
+	stopTimeout   = 10 * time.Second
 )
 
-func newHello(w wish, build Build, p Peer) hello {
+func newHello(why purpose, build Build, p Peer) hello {
 	return hello{
-		Wish: w, Build: build, PID: os.Getpid(),
+		Purpose: why, Build: build, PID: os.Getpid(),
 		Cwd: p.Cwd, Env: []byte(strings.Join(p.Env, "\x00")), Agent: p.Agent, Model: p.Model, Mode: p.Mode,
 	}
 }
@@ -126,14 +126,17 @@ func (l link) receive(message any, wait time.Duration) error {
 	_ = l.SetReadDeadline(time.Now().Add(wait))
 	defer func() { _ = l.SetReadDeadline(time.Time{}) }()
 	var line []byte
-	for more := true; more; {
+	for {
 		part, isPrefix, err := l.unread.ReadLine()
 		if err != nil {
 			return err
 		}
-		if line, more = append(line, part...), isPrefix; len(line) > maxLine {
+		line = append(line, part...)
+		if len(line) > maxLine {
 			return io.ErrShortBuffer
 		}
+		if !isPrefix {
+			return json.Unmarshal(line, message)
+		}
 	}
-	return json.Unmarshal(line, message)
 }

@@ -12,9 +12,9 @@ import (
 
 // Standalone serves one client in this process, with no daemon.
 func Standalone(ctx context.Context, open func() (Backend, error), conn io.ReadWriteCloser, peer Peer) error {
-	p := placeOf(peer.Env)
-	peer.FromAgent = p.startedByAgent(os.Getpid(), peer.Env)
-	leave, err := p.host()
+	dir := dataDirOf(peer.Env)
+	peer.FromAgent = dir.startedByAgent(os.Getpid(), peer.Env)
+	leave, err := dir.announce()
 	if err != nil {
 		return err
 	}

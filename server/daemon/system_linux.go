@@ -24,6 +24,7 @@ func inspect(pid int) (info process, running bool) {
 	var state string
 	var group int
 	// The program's name, in parentheses, may hold anything.
-	_, err = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &info.parent, &group, &info.leader)
+	afterName := string(stat[bytes.LastIndexByte(stat, ')')+1:])
+	_, err = fmt.Sscan(afterName, &state, &info.parent, &group, &info.leader)
 	return info, err == nil && state != "Z"
 }

@@ -45,7 +45,8 @@ func inspect(pid int) (info process, running bool) {
 	}
 	defer func() { _ = windows.CloseHandle(handle) }()
 	var basic windows.PROCESS_BASIC_INFORMATION
-	err = windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basic), uint32(unsafe.Sizeof(basic)), nil)
+	size := uint32(unsafe.Sizeof(basic))
+	err = windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basic), size, nil)
 	// The id of a parent that has ended may since have gone to a younger process.
 	if parent := int(basic.InheritedFromUniqueProcessId); startTime(parent) <= startTime(pid) {
 		info.parent = parent

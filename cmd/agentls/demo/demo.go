@@ -42,8 +42,8 @@ base_url = %q
 `
 )
 
-// Stage is a running demo.
-type Stage struct {
+// Demo is a running demo.
+type Demo struct {
 	// Dir is the project's folder.
 	Dir string
 	// Env keeps a server away from the user's settings and sessions.
@@ -54,34 +54,35 @@ type Stage struct {
 }
 
 // Start starts the model and writes the project.
-func Start(env environ.Env) (*Stage, error) {
+func Start(env environ.Env) (*Demo, error) {
 	model, err := scripted.Start(scripted.Config{Script: tour, Forget: true})
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the scripted model: %w", err)
 	}
-	s := &Stage{model: model}
-	if err := s.write(); err != nil {
-		s.Close()
+	d := &Demo{model: model}
+	if err := d.write(); err != nil {
+		d.Close()
 		return nil, fmt.Errorf("cannot write the demo's folder: %w", err)
 	}
-	s.Env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "AGENTLS_") })
+	isSetting := func(entry string) bool { return strings.HasPrefix(entry, "AGENTLS_") }
+	d.Env = slices.DeleteFunc(slices.Clone(env), isSetting)
 	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
-		s.Env = s.Env.With(variable, s.root)
+		d.Env = d.Env.With(variable, d.root)
 	}
-	return s, nil
+	return d, nil
 }
 
-func (s *Stage) write() (err error) {
-	if s.root, err = os.MkdirTemp("", "agentls-demo-"); err != nil {
+func (d *Demo) write() (err error) {
+	if d.root, err = os.MkdirTemp("", "agentls-demo-"); err != nil {
 		return err
 	}
-	s.Dir = filepath.Join(s.root, "shop")
+	d.Dir = filepath.Join(d.root, "shop")
 	for name, content := range map[string]string{
 		"shop/price.sh":       priceScript,
 		"shop/test.sh":        testScript,
-		"agentls/config.toml": fmt.Sprintf(configFormat, scripted.Model, s.model.URL),
+		"agentls/config.toml": fmt.Sprintf(configFormat, scripted.Model, d.model.URL),
 	} {
-		path := filepath.Join(s.root, name)
+		path := filepath.Join(d.root, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return err
 		}
@@ -93,7 +94,7 @@ func (s *Stage) write() (err error) {
 }
 
 // Close stops the model and deletes the folder.
-func (s *Stage) Close() {
-	s.model.Close()
-	_ = os.RemoveAll(s.root) // What stays is in the system's temporary folder.
+func (d *Demo) Close() {
+	d.model.Close()
+	_ = os.RemoveAll(d.root) // What stays is in the system's temporary folder.
 }

@@ -23,7 +23,8 @@ For real work, run this in a project of yours. It offers the models that it find
 
 func tour(request scripted.Request) scripted.Reply {
 	reply := nextReply(request)
-	reply.Chunk, reply.Pace = 6, 15*time.Millisecond
+	reply.Chunk = 6
+	reply.Pace = 15 * time.Millisecond
 	return reply
 }
 
@@ -55,5 +56,6 @@ func nextReply(request scripted.Request) scripted.Reply {
 	if strings.Contains(request.Last().Text, "PASS") {
 		return scripted.Say("The test passes: four items at 250 cents now cost 1499 with shipping.\n\n" + nextSteps)
 	}
-	return scripted.Say("The test has not passed: nothing happens here without your consent. Press **↑** and **enter** to go again.\n\n" + nextSteps)
+	return scripted.Say("The test has not passed: nothing happens here without your consent. " +
+		"Press **↑** and **enter** to go again.\n\n" + nextSteps)
 }

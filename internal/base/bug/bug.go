@@ -16,7 +16,11 @@ func Catch(what string, work func() error) (err error) {
 		return err
 	}
 	// A group of goroutines passes on the panic of one of them, with the stack that matters.
-	for inner, ok := caught, true; ok; inner, ok = caught.Value.(*panics.Recovered) {
+	for {
+		inner, ok := caught.Value.(*panics.Recovered)
+		if !ok {
+			break
+		}
 		caught = inner
 	}
 	slog.Error(what+" panicked", "panic", caught.Value, "stack", string(caught.Stack))

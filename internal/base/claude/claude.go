@@ -25,7 +25,7 @@ const maxFileSize = 1 << 20
 type Rule struct {
 	// File holds the rule, as Text.
 	File, Text string
-	// Ours together cover at least as much. Their relative paths start at the session's folder.
+	// Ours are our rules that together cover as much. Their relative paths start at the session's folder.
 	Ours []string
 }
 
@@ -49,7 +49,7 @@ func Read(env environ.Env, place project.Place, managedDir string) (rules Rules)
 	for _, from := range sources(env, place, managedDir) {
 		entries, err := denyList(from.path)
 		if err != nil {
-			rules.Skipped = append(rules.Skipped, fmt.Errorf("the deny rules of %s: %w", from.path, err))
+			rules.skip("the deny rules of %s: %w", from.path, err)
 		}
 		for _, entry := range entries {
 			rules.add(from, entry)
@@ -58,15 +58,19 @@ func Read(env environ.Env, place project.Place, managedDir string) (rules Rules)
 	return rules
 }
 
+func (rules *Rules) skip(format string, args ...any) {
+	rules.Skipped = append(rules.Skipped, fmt.Errorf(format, args...))
+}
+
 func (rules *Rules) add(from source, entry any) {
 	text, isText := entry.(string)
 	if !isText {
-		rules.Skipped = append(rules.Skipped, fmt.Errorf("a deny rule of %s: %v is not text in quotes; correct it", from.path, entry))
+		rules.skip("a deny rule of %s: %v is not text in quotes; correct it", from.path, entry)
 		return
 	}
 	ours, err := from.translate(strings.TrimSpace(text))
 	if err != nil {
-		rules.Skipped = append(rules.Skipped, fmt.Errorf("the deny rule %q of %s: %w", text, from.path, err))
+		rules.skip("the deny rule %q of %s: %w", text, from.path, err)
 	}
 	if len(ours) > 0 {
 		rules.Deny = append(rules.Deny, Rule{File: from.path, Text: text, Ours: ours})
@@ -81,8 +85,8 @@ type source struct {
 	rooted, relative []string
 }
 
-// sources errs on the strict side. Claude Code starts most patterns where it was started, and whoever
-// wrote them had the project's top in mind, so they start at both.
+// sources lists the files to read. Claude Code starts most patterns in the folder where it was started, but
+// whoever wrote them had the project's top in mind. To be strict, they start at both.
 func sources(env environ.Env, place project.Place, managedDir string) (all []source) {
 	folders := place.Folders()
 	top := folders[0]
@@ -131,7 +135,8 @@ func denyList(path string) ([]any, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	}
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) { // It may be a link to a device or a pipe.
+	// It may be a link to a device or a pipe.
+	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
 		return nil, errors.New("it is not a plain file of at most 1 MiB; replace or remove it")
 	}
 	data, err := os.ReadFile(path)
@@ -149,7 +154,8 @@ func denyList(path string) ([]any, error) {
 	err = json.Unmarshal(data, &document)
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(data[:bad.Offset], []byte("\n"))
-		return nil, fmt.Errorf("line %d is not valid JSON, which has no comments and no comma before a bracket (%w); correct it", line, err)
+		return nil, fmt.Errorf("line %d is not valid JSON, which has "+
+			"no comments and no comma before a bracket (%w); correct it", line, err)
 	}
 	if err != nil {
 		return nil, errors.New(`it is not of the form {"permissions": {"deny": […]}}; correct it`)

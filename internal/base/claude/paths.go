@@ -9,19 +9,21 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/project"
 	"agentls/internal/base/rule"
 )
 
 var (
-	escapeOrBrace = lazy(`\\.|[{}]`)
-	drive         = lazy(`^/([a-zA-Z])(/.*)?$`)
+	escapeOrBrace = lazy.Regexp(`\\.|[{}]`)
+	drive         = lazy.Regexp(`^/([a-zA-Z])(/.*)?$`)
 )
 
 // paths returns rules of each kind for a pattern in the style of .gitignore.
 func (from source) paths(pattern string, kinds ...rule.Kind) (ours []string, err error) {
 	if strings.HasPrefix(pattern, "!") {
-		return nil, errors.New("agentls makes no exception to a deny rule, so these files stay denied; narrow the rule that covers them")
+		return nil, errors.New("agentls makes no exception to a deny rule, so these files stay denied; " +
+			"narrow the rule that covers them")
 	}
 	for _, kind := range kinds {
 		for _, each := range from.patterns(glob(pattern)) {
@@ -58,7 +60,8 @@ func (from source) patterns(pattern string) []string {
 	}
 	pattern = path.Clean(pattern)
 	// One name, or all in one folder, matches at any depth, even after "./".
-	if name := strings.TrimSuffix(pattern, "/**"); !strings.Contains(name, "/") && !slices.Contains([]string{".", "..", "**"}, name) {
+	name := strings.TrimSuffix(pattern, "/**")
+	if !strings.Contains(name, "/") && !slices.Contains([]string{".", "..", "**"}, name) {
 		pattern = "**/" + pattern
 	}
 	if strings.HasPrefix(pattern, "**/") { // The highest folder covers the others.

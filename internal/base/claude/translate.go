@@ -4,21 +4,20 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/idna"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/rule"
 )
 
 var (
-	notInNames = lazy(`[^a-z0-9*-]`)
-	parameter  = lazy(`^(command|description|timeout|run_in_background|dangerouslyDisableSandbox)\s*:`)
-	tilde      = lazy(`(^|\s)(~|\$HOME|\$\{HOME\})($|[/\s*])`)
-	quoted     = lazy(`\\.|"[^"]*"|'[^']*'`)
+	notInNames = lazy.Regexp(`[^a-z0-9*-]`)
+	parameter  = lazy.Regexp(`^(command|description|timeout|run_in_background|dangerouslyDisableSandbox)\s*:`)
+	tilde      = lazy.Regexp(`(^|\s)(~|\$HOME|\$\{HOME\})($|[/\s*])`)
+	quoted     = lazy.Regexp(`\\.|"[^"]*"|'[^']*'`)
 )
 
 // wholeTools gives our rules for each tool of Claude Code's that is denied whole. Any other is tool(NAME).
@@ -121,7 +120,8 @@ func hosts(specifier string) ([]string, error) {
 	}
 	fetch, connect := "tool(fetch:"+name+")", "net("+host+")"
 	if _, err := rule.Parse(connect); err != nil {
-		return []string{fetch}, errors.New("it holds for the fetch tool, but for commands a host can only start with a wildcard; add net(HOST) rules")
+		return []string{fetch}, errors.New("it holds for the fetch tool, " +
+			"but for commands a host can only start with a wildcard; add net(HOST) rules")
 	}
 	return []string{fetch, connect}, nil
 }
@@ -136,7 +136,8 @@ func commands(specifier, home string) ([]string, error) {
 	}
 	specifier = unquoteStars(specifier)
 	// Commands are judged with the home folder in place of ~.
-	expanded := tilde().ReplaceAllString(specifier, "${1}"+strings.ReplaceAll(rule.Quote([]string{home}), "$", "$$")+"${3}")
+	literalHome := strings.ReplaceAll(rule.Quote([]string{home}), "$", "$$")
+	expanded := tilde().ReplaceAllString(specifier, "${1}"+literalHome+"${3}")
 	return slices.Compact([]string{"shell(" + specifier + ")", "shell(" + expanded + ")"}), nil
 }
 
@@ -148,9 +149,4 @@ func unquoteStars(pattern string) string {
 		}
 		return part
 	})
-}
-
-// lazy keeps an expression from being compiled at each start of the program.
-func lazy(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -33,7 +33,8 @@ func anchors[E element](a, b []E) []run {
 	for place, hash := range windows(a, sample) {
 		if places := inB[hash]; len(places) == inA[hash] {
 			pairs = append(pairs, run{a: place, b: places[0]})
-			inA[hash], inB[hash] = len(places)-1, places[1:]
+			inA[hash]--
+			inB[hash] = places[1:]
 		}
 	}
 	return longestRising(pairs)

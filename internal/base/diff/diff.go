@@ -117,7 +117,8 @@ func alsoIn(lines, other []int32, distinct int) (shared, places []int32) {
 	shared, places = make([]int32, 0, len(lines)), make([]int32, 0, len(lines))
 	for i, line := range lines {
 		if occurs[line] {
-			shared, places = append(shared, line), append(places, int32(i))
+			shared = append(shared, line)
+			places = append(places, int32(i))
 		}
 	}
 	return shared, places

@@ -25,7 +25,9 @@ func Hunks(before, after string) []Hunk {
 		for n < len(changes) && strings.Count(before[changes[n-1].End:changes[n].Start], "\n") <= 2*contextLines {
 			n++
 		}
-		h := Hunk{Changes: changes[:n:n], Start: linesBack(before, changes[0].Start), End: linesOn(before, changes[n-1].End)}
+		h := Hunk{Changes: changes[:n:n]}
+		h.Start = linesBack(before, changes[0].Start)
+		h.End = linesOn(before, changes[n-1].End)
 		for _, change := range h.Changes {
 			h.Added += countLines(change.New)
 			h.Removed += countLines(before[change.Start:change.End])
@@ -34,7 +36,9 @@ func Hunks(before, after string) []Hunk {
 		line += countLines(before[counted:h.Start])
 		h.OldLine, h.NewLine = line, line+grown
 		hunks = append(hunks, h)
-		changes, counted, grown = changes[n:], h.Start, grown+h.Added-h.Removed
+		changes = changes[n:]
+		counted = h.Start
+		grown += h.Added - h.Removed
 	}
 	return hunks
 }

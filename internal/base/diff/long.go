@@ -79,7 +79,8 @@ func shorten(line string, offset int, spans []span) (shown string, whole bool) {
 		start := max(done, cut.Boundary(line, s.start-offset-surroundings))
 		end := max(start, cut.Boundary(line, s.end-offset+surroundings))
 		if room := max(0, maxShownLine-out.Len()); end-start > room {
-			end, whole = max(start, cut.Boundary(line, start+room)), false
+			end = max(start, cut.Boundary(line, start+room))
+			whole = false
 		}
 		leaveOut(start)
 		out.WriteString(line[start:end])

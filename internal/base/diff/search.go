@@ -59,13 +59,13 @@ func match[E element](a, b []E, depth int) path {
 		return direct
 	}
 	// A search loses its way in a block that is longer than its depth. Anchors lead past such blocks.
-	posts := anchors(a, b)
-	if len(posts) == 0 {
+	stops := anchors(a, b)
+	if len(stops) == 0 {
 		return direct
 	}
 	var anchored path
 	from := run{}
-	for _, to := range append(posts, run{a: len(a), b: len(b)}) {
+	for _, to := range append(stops, run{a: len(a), b: len(b)}) {
 		s.cross(gap{from.a, to.a, from.b, to.b}, &anchored)
 		from = to
 	}
@@ -140,7 +140,8 @@ func step(above []int32, i int) (x, from int) {
 	return int(above[i-1]) + 1, i - 1
 }
 
-// furthest returns the best entry of the last row. Of equals it takes the one that leaves the sides most alike in length.
+// furthest returns the best entry of the last row. Of equals, it takes the one that
+// leaves the sides most alike in length.
 func (s *search[E]) furthest(surplus int) (best int) {
 	bestProgress, bestSkew := -1, 0
 	for i, x := range s.row(s.depth) {

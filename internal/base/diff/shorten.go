@@ -37,7 +37,8 @@ func (h *Hunk) read(body string, before *strings.Builder) {
 	for body != "" {
 		var line string
 		line, body = nextLine(body)
-		switch sign, text := line[0], line[1:]; sign {
+		sign, text := line[0], line[1:]
+		switch sign {
 		case '-':
 			before.WriteString(text)
 			h.Removed++

@@ -6,10 +6,12 @@ import "slices"
 // line as an insertion here and a deletion far off, and neither could be taken back alone.
 func tidy(a, b []int32, gaps []gap) []gap { return join(a, b, alignInPlace(a, b, gaps)) }
 
-// alignInPlace compares line by line each stretch that has one length on both sides, where that is no longer a diff.
+// alignInPlace compares line by line each stretch that has the same length on both sides,
+// unless that makes the diff longer.
 func alignInPlace(a, b []int32, gaps []gap) []gap {
 	// closers[i] is the first gap after which the sides are as far apart as they were before gap i, or -1.
-	closers, byShift := make([]int32, len(gaps)), map[int]int32{}
+	closers := make([]int32, len(gaps))
+	byShift := map[int]int32{}
 	for i, g := range slices.Backward(gaps) {
 		byShift[g.a1-g.b1] = int32(i + 1)
 		closers[i] = byShift[g.a0-g.b0] - 1
@@ -51,7 +53,8 @@ func differing(a, b []int32, stretch gap) (lines int) {
 
 func appendInPlace(gaps []gap, a, b []int32, stretch gap) []gap {
 	for x, y := stretch.a0, stretch.b0; x < stretch.a1; x, y = x+1, y+1 {
-		switch last := len(gaps) - 1; {
+		last := len(gaps) - 1
+		switch {
 		case a[x] == b[y]:
 		case last >= 0 && gaps[last].a1 == x:
 			gaps[last].a1, gaps[last].b1 = x+1, y+1

@@ -27,10 +27,10 @@ func Level(env environ.Env) (level slog.Level, err error) {
 	return level, nil
 }
 
-var levels wishes
+var levels levelSet
 
-// wishes keeps the level at the lowest that anyone wants.
-type wishes struct {
+// levelSet keeps the level at the lowest that this process or a client wants.
+type levelSet struct {
 	now slog.LevelVar
 
 	mu  sync.Mutex
@@ -39,14 +39,12 @@ type wishes struct {
 	clients []slog.Level
 }
 
-func (w *wishes) change(edit func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+func (s *levelSet) change(edit func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	edit()
-	w.now.Set(slices.Min(append([]slog.Level{w.own}, w.clients...)))
+	s.now.Set(slices.Min(append([]slog.Level{s.own}, s.clients...)))
 }
-
-func (w *wishes) reset(own slog.Level) { w.change(func() { w.own = own }) }
 
 // Follow logs as much as a client asks for until it leaves, so that nobody has to restart a daemon to see more.
 func Follow(client environ.Env) (leave func()) {
@@ -69,5 +67,6 @@ func Tracing() bool { return levels.now.Level() <= levelTrace }
 // Trace logs a text of a person, a model or a program, which no other level may hold.
 // The known secrets in it are masked, as is whatever has the shape of one.
 func Trace(message, text string, secrets []string, args ...any) {
-	slog.Log(context.Background(), levelTrace, message, append(args, "text", redact.Mask(redact.Excerpt(text), secrets))...)
+	masked := redact.Mask(redact.Excerpt(text), secrets)
+	slog.Log(context.Background(), levelTrace, message, append(args, "text", masked)...)
 }

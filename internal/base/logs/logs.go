@@ -19,12 +19,11 @@ const Crash = "crash"
 // folder holds the logs of this process, once Start has been called.
 var folder atomic.Pointer[string]
 
-// Start makes a role's log the default of slog and, if the state folder is there, the crash
-// log the place of fatal errors. A log that cannot be written stops nothing. The error is
-// about AGENTLS_LOG, and leaves the default level in force.
+// Start sends slog's output to a role's log, and fatal errors to the crash log if the state folder exists.
+// A log that cannot be written stops nothing. The error is about AGENTLS_LOG; the default level then holds.
 func Start(env environ.Env, role string) error {
 	level, err := Level(env)
-	levels.reset(level)
+	levels.change(func() { levels.own = level })
 	dir := env.StateDir()
 	folder.Store(&dir)
 	slog.SetDefault(slog.New(panicCopier{newHandler(file{dir, role}), file{dir, Crash}}).With("pid", os.Getpid()))
@@ -36,12 +35,14 @@ func Start(env environ.Env, role string) error {
 }
 
 func newHandler(to file) slog.Handler {
-	return slog.NewTextHandler(to, &slog.HandlerOptions{Level: &levels.now, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
-		if a.Key == slog.LevelKey && a.Value.Any() == levelTrace {
-			a.Value = slog.StringValue("TRACE")
-		}
-		return a
-	}})
+	return slog.NewTextHandler(to, &slog.HandlerOptions{Level: &levels.now, ReplaceAttr: nameTrace})
+}
+
+func nameTrace(_ []string, a slog.Attr) slog.Attr {
+	if a.Key == slog.LevelKey && a.Value.Any() == levelTrace {
+		a.Value = slog.StringValue("TRACE")
+	}
+	return a
 }
 
 // panicCopier also puts an error with a "panic" attribute in the crash log, with its stack on lines of their own.
@@ -61,7 +62,8 @@ func (h panicCopier) Handle(ctx context.Context, record slog.Record) error {
 			values[a.Key] = a.Value.String()
 		}
 		if cause, panicked := values["panic"]; panicked {
-			_, _ = fmt.Fprintf(h.crashes, "%s %s\n%s\n%s\n", record.Time.Format(time.RFC3339), record.Message, cause, values["stack"])
+			when := record.Time.Format(time.RFC3339)
+			_, _ = fmt.Fprintf(h.crashes, "%s %s\n%s\n%s\n", when, record.Message, cause, values["stack"])
 		}
 	}
 	return h.Handler.Handle(ctx, record)

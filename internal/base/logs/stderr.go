@@ -62,18 +62,21 @@ func (s *stderr) Close() error {
 
 func (s *stderr) endLine() {
 	line := s.line
-	if s.line = s.line[:0]; len(line) == maxLine { // The cut may have left a part of a key, which no mask knows.
+	s.line = s.line[:0]
+	if len(line) == maxLine { // The cut may have left a part of a key, which no mask knows.
 		line = line[:max(0, bytes.LastIndexAny(line, " \t\",'"))]
 	}
 	if time.Since(s.minute) > time.Minute {
-		s.minute, s.spent = time.Now(), 0
+		s.minute = time.Now()
+		s.spent = 0
 	}
 	if s.spent > maxPerMinute || len(bytes.TrimSpace(line)) == 0 {
 		return
 	}
 	s.log.Info("stderr", "text", redact.Mask(strings.TrimRight(ansi.Strip(string(line)), "\r\n"), s.secrets()))
 	const overhead = 80 // of a line's time and level
-	if s.spent += len(line) + overhead; s.spent > maxPerMinute {
+	s.spent += len(line) + overhead
+	if s.spent > maxPerMinute {
 		s.log.Warn("too much output; leaving out the rest of this minute's")
 	}
 }

@@ -32,7 +32,8 @@ func SplitHost(text string) (Host, error) {
 		return host, nil
 	}
 	host.Name = strings.TrimSuffix(strings.ToLower(host.Name), ".")
-	if host.Name == "" || len(host.Name) > 253 || strings.Trim(host.Name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_."
+	if host.Name == "" || len(host.Name) > 253 || strings.Trim(host.Name, allowed) != "" {
 		return Host{}, errNoHost
 	}
 	return host, nil

@@ -65,7 +65,8 @@ func parse(text string) (r Rule, err error) {
 			err = errors.New(`has an unmatched [, { or \; close it, or put \ before it`)
 		}
 	default:
-		err = fmt.Errorf("has the unknown kind %q; %s", kind, spelling.Hint(kind, []string{"read", "edit", "shell", "net", "tool"}))
+		kinds := []string{"read", "edit", "shell", "net", "tool"}
+		err = fmt.Errorf("has the unknown kind %q; %s", kind, spelling.Hint(kind, kinds))
 	}
 	return r, err
 }
@@ -86,7 +87,7 @@ func EscapePath(path string) string {
 	return pattern.String()
 }
 
-// SplitPath splits a path pattern before its first part with a wildcard, and removes the escapes from what precedes that.
+// SplitPath splits a path pattern before its first part with a wildcard. The literal part loses its escapes.
 func SplitPath(pattern string) (literal, glob string) {
 	var text []byte
 	literalEnd, globStart := 0, 0

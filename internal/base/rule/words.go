@@ -57,11 +57,13 @@ func parseWords(pattern string) (Words, error) {
 			continue
 		}
 		if spaced {
-			words, spaced = append(words, gap), false
+			words = append(words, gap)
+			spaced = false
 		}
 		switch {
 		case escaped:
-			words, escaped = append(words, r), false
+			words = append(words, r)
+			escaped = false
 		case r == '\\' && quote != '\'':
 			escaped = true
 		case r == quote:
@@ -71,7 +73,8 @@ func parseWords(pattern string) (Words, error) {
 		case bare && r == '*':
 			words = append(words, wildcard)
 		case bare && strings.ContainsRune(operators, r):
-			return nil, errors.New("holds " + string(r) + ", but each command is judged alone; write one rule for each, or quote it")
+			return nil, errors.New("holds " + string(r) + ", but each command is judged alone; " +
+				"write one rule for each, or quote it")
 		default:
 			words = append(words, r)
 		}

@@ -19,16 +19,18 @@ import (
 func Inert(markdown string) string {
 	markdown = Text(markdown)
 	// A bar ends a code span in viewers that know tables, and not in others.
-	if onlyFormats(goldmark.New(), markdown) && onlyFormats(goldmark.New(goldmark.WithExtensions(extension.Table)), markdown) {
+	withTables := goldmark.New(goldmark.WithExtensions(extension.Table))
+	if onlyFormats(goldmark.New(), markdown) && onlyFormats(withTables, markdown) {
 		return markdown
 	}
 	return Fenced("markdown", markdown)
 }
 
 func onlyFormats(viewer goldmark.Markdown, markdown string) bool {
-	source, context := []byte(markdown+"\n\n***\n"), parser.NewContext()
+	source := []byte(markdown + "\n\n***\n") // An unclosed block would swallow this rule.
+	context := parser.NewContext()
 	root := viewer.Parser().Parse(text.NewReader(source), parser.WithContext(context))
-	// A definition would also serve another text of the same document, where ![this] is no image yet.
+	// A link definition could turn ![this] in another text of the same document into an image.
 	inert := root.LastChild().Kind() == ast.KindThematicBreak && len(context.References()) == 0
 	_ = ast.Walk(root, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {

@@ -20,7 +20,8 @@ func Nearest(word string, known []string) string {
 	word = strings.ToLower(word)
 	nearest, least := "", max(1, len(word)/3)+1
 	for _, candidate := range known {
-		if d := distance(word, candidate); d < least || d == least && nearest != "" && len(candidate) == len(word) {
+		d := distance(word, candidate)
+		if d < least || d == least && nearest != "" && len(candidate) == len(word) {
 			nearest, least = candidate, d
 		}
 	}

@@ -20,7 +20,8 @@ func Write(path string, content []byte, perm fs.FileMode) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		if next, err := os.Readlink(path); err == nil {
 			if !filepath.IsAbs(next) {
-				next = filepath.Dir(path) + string(filepath.Separator) + next // Join would drop a ".." that follows a link.
+				// Join would drop a ".." that follows a link.
+				next = filepath.Dir(path) + string(filepath.Separator) + next
 			}
 			return Write(next, content, perm)
 		}
@@ -112,7 +113,10 @@ func fill(file *os.File, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-const sparePrefix, spareLetters = ".agentls-", 10
+const (
+	sparePrefix  = ".agentls-"
+	spareLetters = 10
+)
 
 func spareName(path string) string {
 	dir, _ := filepath.Split(path)
@@ -124,7 +128,8 @@ func Sweep(folder string) {
 	entries, _ := os.ReadDir(folder) // What stays does no harm.
 	for _, entry := range entries {
 		random, isOurs := strings.CutPrefix(entry.Name(), sparePrefix)
-		if isOurs && len(random) == spareLetters && strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "" && !entry.IsDir() {
+		isBase32 := strings.Trim(random, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
+		if isOurs && isBase32 && len(random) == spareLetters && !entry.IsDir() {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}

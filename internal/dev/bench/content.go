@@ -49,12 +49,14 @@ const chunkSize = 16
 // until typed is closed, and then the ending.
 func (r rhythm) stream(typed <-chan struct{}, end ending) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		began, sent := time.Now(), 0
+		began := time.Now()
+		sent := 0
 		due := func() time.Duration { return time.Duration(sent/r.chunks) * r.pause }
 		for number := 1; due() < streamLength || !closed(typed); number++ {
 			for chunk := range slices.Chunk(fmt.Appendf(nil, section, number), chunkSize) {
 				time.Sleep(time.Until(began.Add(due())))
-				if sent++; !yield(string(chunk)) {
+				sent++
+				if !yield(string(chunk)) {
 					return
 				}
 			}

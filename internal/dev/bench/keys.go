@@ -36,7 +36,10 @@ func newRound(number int) *round {
 
 // observe takes a state of the screen. A key is visible once the line shows up to it.
 func (r *round) observe(screen string, at time.Time) {
-	for next := len(r.seen); next < len(r.sent) && at.After(r.sent[next]) && strings.Contains(screen, r.text[:next+1]); next++ {
+	for next := len(r.seen); next < len(r.sent); next++ {
+		if !at.After(r.sent[next]) || !strings.Contains(screen, r.text[:next+1]) {
+			return
+		}
 		r.seen = append(r.seen, at)
 	}
 }

@@ -95,7 +95,7 @@ func (o options) measure() (report.Run, error) {
 	var agentlsErr, peersErr error
 	o.agentls, agentlsErr = filepath.Abs(o.agentls)
 	o.peers, peersErr = filepath.Abs(o.peers)
-	if err := errors.Join(agentlsErr, peersErr, furnishNamespace()); err != nil {
+	if err := errors.Join(agentlsErr, peersErr, prepareNamespace()); err != nil {
 		return results, err
 	}
 	// Spare threads, so that the one that times output never queues behind the model or the emulator.
@@ -108,7 +108,8 @@ func (o options) measure() (report.Run, error) {
 		if err != nil {
 			return results, fmt.Errorf("%s: %w", p.name, err)
 		}
-		results.Programs, results.Seconds = append(results.Programs, result), time.Since(results.Started).Seconds()
+		results.Programs = append(results.Programs, result)
+		results.Seconds = time.Since(results.Started).Seconds()
 		if err := results.Save(o.json); err != nil { // After each, so that an interrupted run leaves what it has.
 			return results, err
 		}

@@ -9,7 +9,7 @@ import (
 	"agentls/internal/dev/scripted"
 )
 
-// program is a contestant. Each has its default settings, but for the model and its calls home.
+// program is one that is measured. Each has its default settings, but for the model and its calls home.
 type program struct {
 	name  string
 	setup func(site) setup
@@ -41,10 +41,13 @@ func programs() []program {
 		{name: report.Floor, setup: echo, clear: "\x1b[2J\x1b[H"},
 		{name: report.Ours, setup: agentls, clear: ctrlU, read: use("read", "path", "")},
 		{name: "pi", setup: pi, clear: ctrlU, read: use("read", "path", ""), unable: cannot(absent, absent)},
-		{name: "opencode", setup: opencode, clear: ctrlU, read: use("read", "filePath", ""), unable: cannot(modal, modal)},
-		{name: "codex", setup: codex, clear: ctrlU, read: use("exec_command", "cmd", "cat "), unable: cannot(modal, absent)},
+		{name: "opencode", setup: opencode, clear: ctrlU, read: use("read", "filePath", ""),
+			unable: cannot(modal, modal)},
+		{name: "codex", setup: codex, clear: ctrlU, read: use("exec_command", "cmd", "cat "),
+			unable: cannot(modal, absent)},
 		// Against a model that answers at once, Crush loses screen updates and leaves spinners running.
-		{name: report.Crush, setup: crush, clear: ctrlU, pause: 100 * time.Millisecond, read: use("view", "file_path", ""), unable: cannot(modal, absent)},
+		{name: report.Crush, setup: crush, clear: ctrlU, read: use("view", "file_path", ""),
+			unable: cannot(modal, absent), pause: 100 * time.Millisecond},
 	}
 }
 
@@ -69,12 +72,15 @@ max_output = 32000
 }
 
 func pi(s site) setup {
+	script := s.peer("npm/node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js")
 	return setup{
-		command: []string{s.peer("conda/bin/node"), s.peer("npm/node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js")},
+		command: []string{s.peer("conda/bin/node"), script},
 		env:     []string{"PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1"},
 		files: map[string]string{
-			"home/.pi/agent/settings.json": `{"defaultProvider": "bench", "defaultModel": "bench", "enableAnalytics": false}`,
-			"home/.pi/agent/models.json": `{"providers": {"bench": {"baseUrl": "$URL", "api": "openai-completions", "apiKey": "dummy",
+			"home/.pi/agent/settings.json": `{"defaultProvider": "bench", "defaultModel": "bench",
+				"enableAnalytics": false}`,
+			"home/.pi/agent/models.json": `{"providers": {"bench": {
+				"baseUrl": "$URL", "api": "openai-completions", "apiKey": "dummy",
 				"models": [{"id": "bench", "contextWindow": 1000000, "maxTokens": 32000}]}}}`,
 		},
 	}
@@ -88,9 +94,10 @@ func opencode(s site) setup {
 			"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 		},
 		files: map[string]string{
-			"config/opencode/opencode.json": `{"model": "bench/bench", "small_model": "bench/bench", "enabled_providers": ["bench"],
-				"autoupdate": false, "share": "disabled",
-				"provider": {"bench": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "$URL", "apiKey": "dummy"},
+			"config/opencode/opencode.json": `{"model": "bench/bench", "small_model": "bench/bench",
+				"enabled_providers": ["bench"], "autoupdate": false, "share": "disabled",
+				"provider": {"bench": {"npm": "@ai-sdk/openai-compatible",
+					"options": {"baseURL": "$URL", "apiKey": "dummy"},
 					"models": {"bench": {"limit": {"context": 1000000, "output": 32000}}}}}}`,
 			// These two keep it from installing its plugin package.
 			"config/opencode/node_modules/.keep": "",
@@ -136,10 +143,13 @@ func crush(s site) setup {
 		command: []string{s.peer("conda/bin/crush")},
 		env:     []string{"CRUSH_DISABLE_METRICS=1", "CRUSH_DISABLE_PROVIDER_AUTO_UPDATE=1"},
 		files: map[string]string{
-			"config/crush/crush.json": `{"options": {"disable_metrics": true, "disable_provider_auto_update": true, "disable_default_providers": true},
-				"models": {"large": {"provider": "bench", "model": "bench"}, "small": {"provider": "bench", "model": "bench"}},
+			"config/crush/crush.json": `{"options": {"disable_metrics": true,
+					"disable_provider_auto_update": true, "disable_default_providers": true},
+				"models": {"large": {"provider": "bench", "model": "bench"},
+					"small": {"provider": "bench", "model": "bench"}},
 				"providers": {"bench": {"type": "openai-compat", "base_url": "$URL", "api_key": "dummy",
-					"models": [{"id": "bench", "name": "bench", "context_window": 1000000, "default_max_tokens": 32000}]}}}`,
+					"models": [{"id": "bench", "name": "bench", "context_window": 1000000,
+						"default_max_tokens": 32000}]}}}`,
 			"project/.crush/init": "", // Its question about setting the project up counts as answered.
 		},
 	}

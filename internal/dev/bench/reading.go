@@ -25,7 +25,8 @@ func (t *trial) readUpTo(calls int) error {
 	if t.calls >= calls {
 		return nil
 	}
-	r := &reading{program: t.program, site: t.site, done: t.calls, goal: calls, ending: t.nextEnding(), over: make(chan bool, 2)}
+	r := &reading{program: t.program, site: t.site, done: t.calls, goal: calls, ending: t.nextEnding()}
+	r.over = make(chan bool, 2)
 	if err := t.prompt(r.step); err != nil {
 		return err
 	}
@@ -55,7 +56,8 @@ type reading struct {
 func (r *reading) outcome(t *trial, inTime bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	t.calls, t.steps = r.done, r.steps
+	t.calls = r.done
+	t.steps = r.steps
 	if r.err == nil && !inTime {
 		return fmt.Errorf("only %d of %d calls within %v", r.done, r.goal, t.callLimit)
 	}
@@ -69,7 +71,8 @@ func (r *reading) step(request scripted.Request) scripted.Reply {
 		r.steps = append(r.steps, request.Received.Sub(r.replied))
 		r.check(request.Messages[max(len(request.Messages)-r.asked, 0):])
 	}
-	r.done, r.asked = r.done+r.asked, 0
+	r.done += r.asked
+	r.asked = 0
 	if r.err != nil || r.done == r.goal {
 		select {
 		case r.over <- true:
@@ -77,7 +80,8 @@ func (r *reading) step(request scripted.Request) scripted.Reply {
 		}
 		return scripted.Reply{Pieces: r.ending.say}
 	}
-	if r.asked = 1; r.done >= shortHistory && r.done+batch <= r.goal-timedSteps {
+	r.asked = 1
+	if r.done >= shortHistory && r.done+batch <= r.goal-timedSteps {
 		r.asked = batch
 	}
 	var reply scripted.Reply
@@ -92,8 +96,10 @@ func (r *reading) step(request scripted.Request) scripted.Reply {
 // check makes sure that no program is quick by failing.
 func (r *reading) check(results []scripted.Message) {
 	for file := r.done; file < r.done+r.asked; file++ {
-		if !slices.ContainsFunc(results, func(m scripted.Message) bool { return strings.Contains(m.Text, lastLine(file)) }) {
-			r.err = fmt.Errorf("call %d did not return its file; the last result is %.200q", file+1, results[len(results)-1].Text)
+		holdsFile := func(m scripted.Message) bool { return strings.Contains(m.Text, lastLine(file)) }
+		if !slices.ContainsFunc(results, holdsFile) {
+			last := results[len(results)-1].Text
+			r.err = fmt.Errorf("call %d did not return its file; the last result is %.200q", file+1, last)
 		}
 	}
 }

@@ -99,7 +99,8 @@ var (
 )
 
 func (r rhythm) measure(t *trial) (report.Figures, error) {
-	typed, end := make(chan struct{}), t.nextEnding()
+	typed := make(chan struct{})
+	end := t.nextEnding()
 	err := t.prompt(func(scripted.Request) scripted.Reply {
 		return scripted.Reply{Pieces: r.stream(typed, end)}
 	})
@@ -134,7 +135,8 @@ func (t *trial) approval() (report.Figures, error) {
 }
 
 func (t *trial) question() (report.Figures, error) {
-	return t.waiting(scripted.Use("request_user_input", scripted.Args{"question": "Which design?", "choices": []string{"This", "That"}}))
+	args := scripted.Args{"question": "Which design?", "choices": []string{"This", "That"}}
+	return t.waiting(scripted.Use("request_user_input", args))
 }
 
 // waiting measures typing while a call waits in agentls's dock, and then stops the turn.

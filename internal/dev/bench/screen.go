@@ -63,7 +63,8 @@ func (s *screen) watchFor(text string) *time.Time {
 	shown := new(time.Time)
 	check := func(screen string, at time.Time) {
 		if strings.Contains(screen, text) {
-			*shown, s.watch = at, nil
+			*shown = at
+			s.watch = nil
 		}
 	}
 	s.watch = check

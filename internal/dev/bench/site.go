@@ -49,7 +49,7 @@ func (s site) env() []string {
 	return env
 }
 
-func (s site) furnish(settings map[string]string) error {
+func (s site) prepare(settings map[string]string) error {
 	for _, folder := range folders {
 		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
 			return err

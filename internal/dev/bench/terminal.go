@@ -41,7 +41,8 @@ func startTerminal(cmd *exec.Cmd) (*terminal, error) {
 	defer slave.Close()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
 	cmd.SysProcAttr = &unix.SysProcAttr{Setsid: true, Setctty: true}
-	if err := errors.Join(pty.Setsize(master, &pty.Winsize{Cols: columns, Rows: rows}), muteEcho(int(slave.Fd()))); err != nil {
+	size := &pty.Winsize{Cols: columns, Rows: rows}
+	if err := errors.Join(pty.Setsize(master, size), muteEcho(int(slave.Fd()))); err != nil {
 		return nil, errors.Join(err, master.Close())
 	}
 	t := &terminal{

@@ -36,22 +36,24 @@ type trial struct {
 	calls int
 	// steps holds, for each step of the last turn of reading, the time from the model's reply to the next request.
 	steps []time.Duration
-	// short is set once a turn of read calls has failed.
-	short error
+	// readErr is set once a turn of read calls has failed.
+	readErr error
 }
 
 func (o options) try(p program) (report.Program, error) {
 	result := report.Program{Name: p.name, Outcomes: map[string]report.Outcome{}}
 	t := &trial{program: p, callLimit: o.callLimit}
-	model, err := scripted.Start(scripted.Config{Script: scripted.WithAsides("Benchmark", t.answer), Models: []string{modelID}, Forget: true})
+	script := scripted.WithAsides("Benchmark", t.answer)
+	model, err := scripted.Start(scripted.Config{Script: script, Models: []string{modelID}, Forget: true})
 	if err != nil {
 		return result, err
 	}
 	defer model.Close()
 	defer t.stop()
-	t.site = site{root: filepath.Join(os.Getenv(scratchVariable), p.name), url: model.URL, agentls: o.agentls, peers: o.peers}
+	root := filepath.Join(os.Getenv(scratchVariable), p.name)
+	t.site = site{root: root, url: model.URL, agentls: o.agentls, peers: o.peers}
 	t.setup = p.setup(t.site)
-	if err := t.site.furnish(t.setup.files); err != nil {
+	if err := t.site.prepare(t.setup.files); err != nil {
 		return result, err
 	}
 	if _, err := os.Stat(t.setup.command[0]); err != nil {
@@ -83,8 +85,8 @@ func (t *trial) attempt(s scenario) report.Outcome {
 }
 
 func (t *trial) perform(s scenario) (report.Figures, error) {
-	if t.short != nil && s.calls >= longHistory {
-		return nil, t.short
+	if t.readErr != nil && s.calls >= longHistory {
+		return nil, t.readErr
 	}
 	if t.term == nil {
 		if _, err := t.launch(); err != nil {
@@ -95,7 +97,7 @@ func (t *trial) perform(s scenario) (report.Figures, error) {
 		}
 	}
 	if err := t.readUpTo(s.calls); err != nil {
-		t.short = err
+		t.readErr = err
 		return nil, err
 	}
 	t.round = s.firstRound
@@ -104,7 +106,8 @@ func (t *trial) perform(s scenario) (report.Figures, error) {
 
 func (t *trial) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(t.setup.command[0], append(t.setup.command[1:], args...)...)
-	cmd.Dir, cmd.Env = t.site.path("project"), append(t.site.env(), t.setup.env...)
+	cmd.Dir = t.site.path("project")
+	cmd.Env = append(t.site.env(), t.setup.env...)
 	return cmd
 }
 
@@ -153,5 +156,6 @@ func (t *trial) stop() {
 	if t.term != nil {
 		t.term.close()
 	}
-	t.term, t.calls = nil, 0
+	t.term = nil
+	t.calls = 0
 }

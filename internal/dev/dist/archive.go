@@ -25,7 +25,8 @@ type archiver struct {
 // writeArchive packs files and folders into one folder that is named as the archive is.
 func writeArchive(name string, format archiver, sources ...string) error {
 	// A tree in memory keeps the builder's user name and umask out of the archive.
-	now, top := time.Now(), filepath.Base(name)
+	now := time.Now()
+	top := filepath.Base(name)
 	tree := fstest.MapFS{top: {Mode: fs.ModeDir | 0o755, ModTime: now}}
 	for _, source := range sources {
 		parent := os.DirFS(filepath.Dir(source))
@@ -35,7 +36,8 @@ func writeArchive(name string, format archiver, sources ...string) error {
 			}
 			file := &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: now}
 			if !entry.IsDir() {
-				if file.Mode = 0o644; name == "agentls" {
+				file.Mode = 0o644
+				if name == "agentls" {
 					file.Mode = 0o755
 				}
 				file.Data, err = fs.ReadFile(parent, name)

@@ -41,7 +41,8 @@ func release(version string, names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.RemoveAll(out), os.Mkdir(out, 0o755), run(inExtension("npm", "run", "--silent", "build"))); err != nil {
+	buildExtension := inExtension("npm", "run", "--silent", "build")
+	if err := errors.Join(os.RemoveAll(out), os.Mkdir(out, 0o755), run(buildExtension)); err != nil {
 		return err
 	}
 	for _, p := range chosen {
@@ -61,19 +62,20 @@ func releaseFor(p platform, version, out string) error {
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	binary, notices := filepath.Join(scratch, p.binary()), filepath.Join(scratch, "NOTICES")
-	if err := run(p.goTool("build", "-trimpath", "-ldflags=-s -w -X main.release="+version, "-o", binary, program)); err != nil {
+	build := p.goTool("build", "-trimpath", "-ldflags=-s -w -X main.release="+version, "-o", binary, program)
+	if err := run(build); err != nil {
 		return err
 	}
 	if err := writeNotices(notices, p); err != nil {
 		return err
 	}
 	number := strings.TrimPrefix(version, "v")
-	name := fmt.Sprintf("agentls-%s-%s-%s", number, p.system, p.processor)
-	if err := writeArchive(filepath.Join(out, name), p.archiver(), binary, notices, "LICENSE", "README.md", "docs"); err != nil {
+	name := filepath.Join(out, fmt.Sprintf("agentls-%s-%s-%s", number, p.system, p.processor))
+	if err := writeArchive(name, p.archiver(), binary, notices, "LICENSE", "README.md", "docs"); err != nil {
 		return err
 	}
 	return run(inExtension("node", "scripts/package.mjs", "--target", p.vscode, "--version", number,
-		"--binary", binary, "--notices", notices, "--out", filepath.Join(out, name+".vsix")))
+		"--binary", binary, "--notices", notices, "--out", name+".vsix"))
 }
 
 func inExtension(name string, args ...string) *exec.Cmd {

@@ -14,7 +14,8 @@ var noticeName = regexp.MustCompile(`(?i)^((un)?licen[cs]e|copying|notice)`)
 
 // writeNotices gathers the licences of the modules in a platform's binary, which must travel with it.
 func writeNotices(name string, p platform) error {
-	const moduleAndFolder = `{{if .Standard}}Go {{.Root}}{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
+	const moduleAndFolder = `{{if .Standard}}Go {{.Root}}` +
+		`{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
 	listing, err := p.goTool("list", "-deps", "-f", moduleAndFolder, program).Output()
 	if err != nil {
 		return fmt.Errorf("go list: %w", err)

@@ -35,9 +35,7 @@ func write(repo string) error {
 
 // generate returns each file's content by its path in the repository.
 func generate(repo string) (map[string]string, error) {
-	p, err := parse(
-		filepath.Join(repo, "internal", "base", "problem"), filepath.Join(repo, "session", "state"), filepath.Join(repo, "server", "api"),
-	)
+	p, err := parse(repo+"/internal/base/problem", repo+"/session/state", repo+"/server/api")
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,8 @@ func parse(dirs ...string) (*protocol, error) {
 	// Types come first, since a constant may belong to one of another file.
 	for _, d := range declarations {
 		for _, spec := range d.Specs {
-			if spec, ok := spec.(*ast.TypeSpec); ok && spec.Name.IsExported() && spec.TypeParams == nil && spec.Assign == token.NoPos {
+			spec, ok := spec.(*ast.TypeSpec)
+			if ok && spec.Name.IsExported() && spec.TypeParams == nil && spec.Assign == token.NoPos {
 				r.readType(spec, prose(cmp.Or(spec.Doc, d.Doc)))
 			}
 		}
@@ -102,7 +103,8 @@ func (r *reader) readFields(object *ast.StructType) (fields []field) {
 		}
 		name, options, _ := strings.Cut(reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get("json"), ",")
 		wireNames[f.Names[0].Name] = name
-		fields = append(fields, field{name: name, doc: prose(cmp.Or(f.Doc, f.Comment)), typ: r.readRef(f.Type), optional: options == "omitzero"})
+		doc := prose(cmp.Or(f.Doc, f.Comment))
+		fields = append(fields, field{name: name, doc: doc, typ: r.readRef(f.Type), optional: options == "omitzero"})
 	}
 	for i := range fields {
 		fields[i].doc = rename(fields[i].doc, wireNames)

@@ -136,7 +136,9 @@ func (b *Bed) Command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*Patience)
 	b.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, Binary(b.t), args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = b.Dir, b.Env, Patience
+	cmd.Dir = b.Dir
+	cmd.Env = b.Env
+	cmd.WaitDelay = Patience
 	return cmd
 }
 

@@ -54,7 +54,8 @@ func (b *Bed) Processes() map[int]string {
 	found := map[int]string{}
 	for _, dir := range glob("/proc", "[0-9]*") {
 		pid, _ := strconv.Atoi(filepath.Base(dir))
-		if pid != os.Getpid() && slices.ContainsFunc(append(glob(dir, "fd/*"), filepath.Join(dir, "cwd")), b.linksInside) {
+		links := append(glob(dir, "fd/*"), filepath.Join(dir, "cwd"))
+		if pid != os.Getpid() && slices.ContainsFunc(links, b.linksInside) {
 			command, _ := os.ReadFile(filepath.Join(dir, "cmdline")) // Empty if it has just ended.
 			found[pid] = strings.TrimSpace(strings.ReplaceAll(string(command), "\x00", " "))
 		}

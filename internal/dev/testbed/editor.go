@@ -154,7 +154,8 @@ func (e *Editor) until(what func() string, holds func() bool) {
 	deadline := time.After(Patience)
 	for failure := ""; ; {
 		e.mu.Lock()
-		done, changed := holds(), e.changed
+		done := holds()
+		changed := e.changed
 		if !done && failure != "" {
 			failure += " waiting for " + what()
 		}
@@ -209,7 +210,8 @@ func (e *Editor) receive(message Message) {
 
 func (e *Editor) answer(request Message, handler func(json.RawMessage) any) {
 	if handler == nil {
-		e.send(Object{"id": request.ID, "error": Object{"code": -32601, "message": "the fake editor has no " + request.Method}})
+		failure := Object{"code": -32601, "message": "the fake editor has no " + request.Method}
+		e.send(Object{"id": request.ID, "error": failure})
 		return
 	}
 	e.send(Object{"id": request.ID, "result": handler(request.Params)})

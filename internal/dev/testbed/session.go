@@ -18,7 +18,8 @@ type view struct {
 }
 
 func (e *Editor) reduce(message Message) {
-	if id, err := strconv.Atoi(string(message.ID)); err == nil && message.Method == "" && message.Error == nil && id < len(e.methods) {
+	id, err := strconv.Atoi(string(message.ID))
+	if err == nil && message.answers(id) && message.Error == nil && id < len(e.methods) {
 		if method := e.methods[id]; method == string(api.SessionNew) || method == string(api.SessionAttach) {
 			v := new(view)
 			assert.NoError(e.t, json.Unmarshal(message.Result, &v.snapshot))

@@ -33,19 +33,24 @@ func panels() []panel {
 	}
 }
 
+const chartFormat = `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" ` +
+	`role="img" font-family="system-ui, sans-serif" font-size="13" fill="%s">
+<title>agentls beside other agents' terminals</title>
+%s<text y="%d" font-size="12">Shorter is better; a broken bar is off the scale. ` +
+	`Whole process trees, in one run. %s.</text>
+</svg>
+`
+
 // Chart returns the main figures as an SVG image.
 func (r Run) Chart() string {
 	panelHeight := (len(r.contestants()) + 2) * rowHeight
 	width, height := panelsAcross*panelWidth, len(panels())/panelsAcross*panelHeight+rowHeight
-	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" `+
-		`font-family="system-ui, sans-serif" font-size="13" fill="%s">`+"\n<title>agentls beside other agents' terminals</title>\n", width, height, neutral)
+	var drawn strings.Builder
 	for i, p := range panels() {
-		fmt.Fprintf(&svg, `<g transform="translate(%d %d)">`+"\n%s</g>\n", i%panelsAcross*panelWidth, i/panelsAcross*panelHeight, p.draw(r))
+		x, y := i%panelsAcross*panelWidth, i/panelsAcross*panelHeight
+		fmt.Fprintf(&drawn, `<g transform="translate(%d %d)">`+"\n%s</g>\n", x, y, p.draw(r))
 	}
-	fmt.Fprintf(&svg, `<text y="%d" font-size="12">Shorter is better; a broken bar is off the scale. Whole process trees, in one run. %s.</text>`+"\n</svg>\n",
-		height-8, html.EscapeString(r.Machine))
-	return svg.String()
+	return fmt.Sprintf(chartFormat, width, height, neutral, drawn.String(), height-8, html.EscapeString(r.Machine))
 }
 
 func (p panel) draw(r Run) string {
@@ -53,20 +58,25 @@ func (p panel) draw(r Run) string {
 	fmt.Fprintf(&svg, `<text y="16" font-size="14" font-weight="600">%s</text>`+"\n", p.label)
 	scale := p.scale(r)
 	for i, program := range r.contestants() {
-		label, length, style, dashes := p.text(program), 0.0, "", "none"
+		label := p.text(program)
+		length := 0.0
 		value, ok := p.of(program)
 		if ok && scale > 0 {
-			label, length = label+p.unit, min(max(1, barWidth*value/scale), barWidth)
+			label += p.unit
+			length = min(max(1, barWidth*value/scale), barWidth)
 		}
+		dashes := "none"
 		if value > scale {
 			dashes = fmt.Sprintf("%d 3 4 3 4 3 4", barWidth-21)
 		}
-		colour := neutral
+		colour, style := neutral, ""
 		if program.Name == Ours {
 			colour, style = accent, ` fill="`+accent+`" font-weight="700"`
 		}
-		fmt.Fprintf(&svg, `<g transform="translate(0 %d)"%s><text y="11">%s</text>`, (i+1)*rowHeight+8, style, html.EscapeString(program.Name))
-		fmt.Fprintf(&svg, `<path d="M%d 6.5h%.1f" stroke="%s" stroke-width="13" stroke-dasharray="%s"/>`, nameWidth, length, colour, dashes)
+		fmt.Fprintf(&svg, `<g transform="translate(0 %d)"%s><text y="11">%s</text>`,
+			(i+1)*rowHeight+8, style, html.EscapeString(program.Name))
+		fmt.Fprintf(&svg, `<path d="M%d 6.5h%.1f" stroke="%s" stroke-width="13" stroke-dasharray="%s"/>`,
+			nameWidth, length, colour, dashes)
 		fmt.Fprintf(&svg, `<text x="%.1f" y="11">%s</text></g>`+"\n", nameWidth+length+6, html.EscapeString(label))
 	}
 	return svg.String()

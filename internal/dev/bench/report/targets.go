@@ -41,7 +41,8 @@ type target struct {
 }
 
 func targets() []target {
-	nearIdle := goal{"1.25 × own idle, or +0.3", ownIdle, func(idle float64) float64 { return max(1.25*idle, idle+0.3) }}
+	nearIdle := goal{"1.25 × own idle, or +0.3", ownIdle,
+		func(idle float64) float64 { return max(1.25*idle, idle+0.3) }}
 	none := goal{"0", func(Run, measure) (float64, bool) { return 0, true }, func(float64) float64 { return 0 }}
 	ofCrush := goal{"2/3 of crush", func(r Run, m measure) (float64, bool) { return m.of(r.program(Crush)) },
 		func(crush float64) float64 { return crush * 2 / 3 }}
@@ -64,7 +65,8 @@ func targets() []target {
 }
 
 func ofBest(divisor float64) goal {
-	return goal{fmt.Sprintf("1/%g of best peer", divisor), bestPeer, func(best float64) float64 { return best / divisor }}
+	label := fmt.Sprintf("1/%g of best peer", divisor)
+	return goal{label, bestPeer, func(best float64) float64 { return best / divisor }}
 }
 
 func bestPeer(r Run, m measure) (best float64, found bool) {

@@ -17,10 +17,10 @@ import (
 	"agentls/internal/base/environ"
 )
 
-// place is a data folder, as the spot where clients and their daemon meet.
-type place string
+// dataDir is the folder in which clients find their daemon.
+type dataDir string
 
-// Files in a place.
+// Files in the data folder.
 const (
 	daemonLock  = "daemon.lock" // held by the daemon all its life
 	startLock   = "start.lock"  // held by the one client that starts or stops it
@@ -37,78 +37,83 @@ type address struct {
 	Sockets []string `json:"sockets"`
 }
 
-func placeOf(env environ.Env) place { return place(env.DataDir()) }
+func dataDirOf(env environ.Env) dataDir { return dataDir(env.DataDir()) }
 
-func (p place) path(names ...string) string { return filepath.Join(string(p), filepath.Join(names...)) }
+func (dir dataDir) path(name string) string { return filepath.Join(string(dir), name) }
 
-func (p place) has(name string) bool {
-	_, err := os.Stat(p.path(name))
+func (dir dataDir) has(name string) bool {
+	_, err := os.Stat(dir.path(name))
 	return err == nil
 }
 
 // address returns the latest daemon's address, which may be stale or empty.
-func (p place) address() (a address) {
-	if data, err := os.ReadFile(p.path(addressFile)); err == nil {
+func (dir dataDir) address() (a address) {
+	if data, err := os.ReadFile(dir.path(addressFile)); err == nil {
 		_ = json.Unmarshal(data, &a) // A half-written one counts as none.
 	}
 	return a
 }
 
 // lock waits for a lock, which the kernel frees if this process dies.
-func (p place) lock(name string, wait time.Duration) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(p.path(name)), 0o700); err != nil {
-		return nil, p.unusable(err)
+func (dir dataDir) lock(name string, wait time.Duration) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(dir.path(name)), 0o700); err != nil {
+		return nil, dir.unusable(err)
 	}
-	lock, taken := flock.New(p.path(name)), make(chan error, 1)
+	lock := flock.New(dir.path(name))
+	taken := make(chan error, 1)
 	go func() { taken <- lock.Lock() }()
 	select {
 	case err := <-taken:
 		if err != nil {
-			return nil, p.unusable(err)
+			return nil, dir.unusable(err)
 		}
 		return func() { _ = lock.Unlock() }, nil
 	case <-time.After(wait):
 		go func() { _ = lock.Unlock() }() // waits for Lock
-		return nil, p.stuck()
+		return nil, dir.stuck()
 	}
 }
 
-func (p place) unusable(err error) error {
+func (dir dataDir) unusable(err error) error {
 	return fmt.Errorf("cannot use the data folder: %w; make it writable, or set XDG_DATA_HOME", err)
 }
 
 var errStuck = errors.New("does not answer")
 
-func (p place) stuck() error {
-	return fmt.Errorf("the daemon (process %d) holds %s but %w; end that process, or use --standalone", p.address().PID, p, errStuck)
+func (dir dataDir) stuck() error {
+	return fmt.Errorf("the daemon (process %d) holds %s but %w; end that process, or use --standalone",
+		dir.address().PID, dir, errStuck)
 }
 
 // listen opens the daemon's sockets and publishes their address. There are two
 // where it can be, because a logout clears the runtime folder under a running turn.
-func (p place) listen(env environ.Env) (listeners []*net.UnixListener, err error) {
-	for _, stale := range p.address().Sockets {
+func (dir dataDir) listen(env environ.Env) (listeners []*net.UnixListener, err error) {
+	for _, stale := range dir.address().Sockets {
 		if info, err := os.Lstat(stale); err == nil && info.Mode()&fs.ModeSocket != 0 {
 			_ = os.Remove(stale)
 		}
 	}
 	a := address{PID: os.Getpid()}
-	// The last folder is for when the others' paths are too long for a socket.
-	for _, dir := range []string{env.RuntimeDir(), string(p), filepath.Join(shortTempDir(), "agentls-"+strconv.Itoa(os.Getuid()))} {
+	// This is for when the other folders' paths are too long for a socket.
+	short := filepath.Join(shortTempDir(), "agentls-"+strconv.Itoa(os.Getuid()))
+	for _, folder := range []string{env.RuntimeDir(), string(dir), short} {
 		var listener *net.UnixListener
-		if listener, err = listenIn(dir); err == nil {
-			listeners, a.Sockets = append(listeners, listener), append(a.Sockets, listener.Addr().String())
+		if listener, err = listenIn(folder); err == nil {
+			listeners = append(listeners, listener)
+			a.Sockets = append(a.Sockets, listener.Addr().String())
 		}
 		if len(listeners) == 2 {
 			break
 		}
 	}
 	if len(listeners) == 0 {
-		return nil, fmt.Errorf("cannot open a socket: %w; set XDG_RUNTIME_DIR to a folder of your own with a short path", err)
+		return nil, fmt.Errorf("cannot open a socket: %w; "+
+			"set XDG_RUNTIME_DIR to a folder of your own with a short path", err)
 	}
 	data, _ := json.Marshal(a) // Numbers and strings always encode.
-	if err := os.WriteFile(p.path(addressFile), data, 0o600); err != nil {
+	if err := os.WriteFile(dir.path(addressFile), data, 0o600); err != nil {
 		closeAll(listeners)
-		return nil, p.unusable(err)
+		return nil, dir.unusable(err)
 	}
 	return listeners, nil
 }
@@ -133,8 +138,8 @@ func closeAll(listeners []*net.UnixListener) {
 var errAbsent = errors.New("the daemon ended before it answered; try again, or use --standalone")
 
 // call greets the daemon.
-func (p place) call(h hello, wait time.Duration) (link, Status, error) {
-	l, err := p.dial()
+func (dir dataDir) call(h hello, wait time.Duration) (link, Status, error) {
+	l, err := dir.dial()
 	if err != nil {
 		return link{}, Status{}, err
 	}
@@ -144,7 +149,7 @@ func (p place) call(h hello, wait time.Duration) (link, Status, error) {
 	}
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		err = p.stuck()
+		err = dir.stuck()
 	case err != nil || reply.Leaving:
 		err = errAbsent
 	case reply.Refusal != "":
@@ -156,8 +161,8 @@ func (p place) call(h hello, wait time.Duration) (link, Status, error) {
 	return link{}, Status{}, err
 }
 
-func (p place) dial() (link, error) {
-	for _, socket := range p.address().Sockets {
+func (dir dataDir) dial() (link, error) {
+	for _, socket := range dir.address().Sockets {
 		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
 		if err != nil {
 			continue
@@ -165,7 +170,8 @@ func (p place) dial() (link, error) {
 		// The hello holds the user's keys.
 		if _, err := peerProcess(conn); err != nil {
 			_ = conn.Close()
-			return link{}, fmt.Errorf("will not use the socket %s: %w; set XDG_DATA_HOME to a folder of your own", socket, err)
+			return link{}, fmt.Errorf("will not use the socket %s: %w; "+
+				"set XDG_DATA_HOME to a folder of your own", socket, err)
 		}
 		return newLink(conn), nil
 	}

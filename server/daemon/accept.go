@@ -11,8 +11,8 @@ import (
 	"agentls/internal/base/bug"
 )
 
-// visitor is a connection that has said hello.
-type visitor struct {
+// caller is a connection that has said hello.
+type caller struct {
 	link
 	hello     hello
 	fromAgent bool
@@ -33,32 +33,32 @@ func (d *daemon) accept(listener *net.UnixListener) {
 }
 
 func (d *daemon) receive(l link) {
-	v := visitor{link: l}
-	if err := bug.Catch("a greeting", func() error { return d.identify(&v) }); err != nil {
+	c := caller{link: l}
+	if err := bug.Catch("a greeting", func() error { return d.identify(&c) }); err != nil {
 		slog.Warn("dropped a connection", "error", err)
 		_ = l.Close()
 		return
 	}
 	select {
-	case d.arrivals <- v:
+	case d.arrivals <- c:
 	case <-d.done:
 		_ = l.Close()
 	}
 }
 
-func (d *daemon) identify(v *visitor) error {
-	pid, err := peerProcess(v.UnixConn)
+func (d *daemon) identify(c *caller) error {
+	pid, err := peerProcess(c.UnixConn)
 	if err != nil {
 		return err
 	}
-	if err := v.receive(&v.hello, patience); err != nil {
+	if err := c.receive(&c.hello, timeout); err != nil {
 		return err
 	}
-	v.fromAgent = d.place.startedByAgent(cmp.Or(pid, v.hello.PID), v.hello.peer().Env)
+	c.fromAgent = d.dir.startedByAgent(cmp.Or(pid, c.hello.PID), c.hello.peer().Env)
 	return nil
 }
 
-// served is a link as the backend sees it: closing it leaves room for the farewell.
+// served is a link as the backend sees it: closing it leaves room for the end mark.
 type served struct {
 	link
 	writing  sync.Mutex
@@ -85,7 +85,7 @@ func (s *served) finish(err error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	s.finished = true
-	message := []byte{farewell}
+	message := []byte{endMark}
 	if err != nil {
 		message = append(message, err.Error()...)
 	}
