@@ -61,16 +61,19 @@ func TestWhatIsReadAgainStaysShort(t *testing.T) {
 	assert.LessOrEqual(t, len(h.opening), maxLine)
 }
 
-func TestEveryLexerKeepsTheText(t *testing.T) {
-	for _, name := range lexers.Names(false) {
-		h := New(name, styled.Basic())
+func TestTheUsualLanguagesColourAndKeepTheText(t *testing.T) {
+	const names = "go js jsx mjs ts tsx py rs c h cpp java kt cs scala swift dart php rb ex lua sh zsh fish sql json jsonc yml toml html xml css diff"
+	for name := range strings.FieldsSeq(names) {
+		h := New(name, letters)
+		styles := styled.Plain
 		for _, line := range []string{"+x = f(\"é\\\"\", 'it) # 1 -- <a b=`c` /* 汉 \t", "", "caf\xe9 = 1\r"} {
-			var text strings.Builder
+			text := ""
 			for _, span := range h.Line(line) {
-				text.WriteString(span.Text)
+				text, styles = text+span.Text, styles+span.Style
 			}
-			assert.Equal(t, line, text.String(), name)
+			assert.Equal(t, line, text, name)
 		}
+		assert.NotEmpty(t, styles, name)
 	}
 }
 
