@@ -17,12 +17,14 @@ import (
 )
 
 func doctorCommand(f *flags) *cobra.Command {
-	return f.siteCommand("doctor", "Check the set-up, and tell how to mend it", func(site doctor.Site, asJSON bool) error {
-		marks := map[doctor.Health]string{doctor.Fine: "✓", doctor.Absent: "-", doctor.Doubtful: "!", doctor.Broken: "✗"}
+	const short = "Check the set-up, and tell how to mend it"
+	marks := map[doctor.Health]string{doctor.Fine: "✓", doctor.Absent: "-", doctor.Doubtful: "!", doctor.Broken: "✗"}
+	return f.siteCommand("doctor", short, func(site doctor.Site, asJSON bool) error {
 		var findings []doctor.Finding
 		var verdict error
 		site.Examine(func(found doctor.Finding) {
-			if findings = append(findings, found); !asJSON {
+			findings = append(findings, found)
+			if !asJSON {
 				fmt.Printf("%s %-8s  %s\n", marks[found.Health], found.Topic, safetext.Line(found.Text))
 			}
 			if found.Health == doctor.Broken && verdict == nil {
@@ -37,7 +39,8 @@ func doctorCommand(f *flags) *cobra.Command {
 }
 
 func configCommand(f *flags) *cobra.Command {
-	return f.siteCommand("config", "Show each setting in force, and where it comes from", func(site doctor.Site, asJSON bool) error {
+	const short = "Show each setting in force, and where it comes from"
+	return f.siteCommand("config", short, func(site doctor.Site, asJSON bool) error {
 		values, ignored, err := site.Values()
 		if err != nil {
 			return err
@@ -56,9 +59,10 @@ func configCommand(f *flags) *cobra.Command {
 	})
 }
 
-// siteCommand returns a command that looks at this folder and environment without a server, which may be what is broken.
+// siteCommand returns a command that looks at this folder and environment.
+// It uses no server, which may be what is broken.
 func (f *flags) siteCommand(name, short string, run func(site doctor.Site, asJSON bool) error) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, PreRunE: f.refuseServer}
+	cmd := f.localCommand(name, short, cobra.NoArgs, nil)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		cwd, err := f.folder()

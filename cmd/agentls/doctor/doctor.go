@@ -19,7 +19,7 @@ import (
 	"agentls/session/config"
 )
 
-// Health is how a thing stands.
+// Health is the verdict on one thing.
 type Health string
 
 // The kinds of health.
@@ -50,7 +50,8 @@ type exam struct {
 func (s Site) Examine(report func(Finding)) {
 	e := &exam{Site: s, report: report}
 	known, _ := s.stored() // checkDaemon tells what is wrong with the database.
-	if e.topic = "settings"; e.checkSettings(known) {
+	e.topic = "settings"
+	if e.checkSettings(known) {
 		e.check("settings", e.checkSkipped)
 		e.check("keys", e.checkKeys)
 		e.check("agents", e.checkAgents)
@@ -78,7 +79,7 @@ func (e *exam) passes(err error, otherwise Health) bool {
 	return err == nil
 }
 
-// needed is the health of something missing, by whether the next turn would use it.
+// needed makes a missing thing Broken if the next turn would use it.
 func needed(inUse bool, otherwise Health) Health {
 	if inUse {
 		return Broken
@@ -162,7 +163,8 @@ func (e *exam) checkKeys() {
 func (e *exam) checkAgents() {
 	host := acp.NewHost(nil, e.Version)
 	defer host.Close()
-	ids, inUse := []string{e.config.Settings.Agent}, e.config.Settings.Agent
+	inUse := e.config.Settings.Agent
+	ids := []string{inUse}
 	for _, agent := range host.Agents(e.config) {
 		if agent.Text != inUse {
 			ids = append(ids, agent.Text)

@@ -54,7 +54,8 @@ func (e *exam) checkShell() {
 	case unknown != nil:
 		e.say(Doubtful, "%v; set SHELL to one, or run `agentls shell bash`", unknown)
 	case terminal.ShellName(shell) == "bash" && e.oldBash(path):
-		e.say(Doubtful, "the integration needs bash 4.4, and %s is older; install a newer one and set SHELL to it", path)
+		e.say(Doubtful, "the integration needs bash 4.4, and %s is older; "+
+			"install a newer one and set SHELL to it", path)
 	default:
 		e.say(Fine, "`agentls shell` and the editors add the integration to %s", path)
 	}
@@ -78,17 +79,20 @@ func (e *exam) checkDaemon() {
 	e.checkFolder(e.Env.StateDir(), "XDG_STATE_HOME", Doubtful)
 	e.checkDataFiles()
 	e.passes(e.withStore((*store.Store).Check), Broken)
-	switch status, err := daemon.StatusOf(e.Env); {
+	status, err := daemon.StatusOf(e.Env)
+	switch {
 	case !e.passes(err, Broken):
 	case !status.Running:
 		e.say(Fine, "none runs; the next client starts one")
 	case status.Version != e.Version:
-		e.say(Doubtful, "it is version %s, and this is %s; run `agentls daemon stop` when no turn runs", status.Version, e.Version)
+		e.say(Doubtful, "it is version %s, and this is %s; run `agentls daemon stop` when no turn runs",
+			status.Version, e.Version)
 	default:
 		e.say(Fine, "process %d answers on %s", status.PID, status.Socket)
 	}
 	if at := logs.LastWritten(e.Env.StateDir(), logs.Crash); time.Since(at) < recent {
-		e.say(Doubtful, "agentls crashed on %s; please report what `agentls logs crash -n 200` prints", at.Format(time.DateTime))
+		e.say(Doubtful, "agentls crashed on %s; please report what `agentls logs crash -n 200` prints",
+			at.Format(time.DateTime))
 	}
 }
 
@@ -101,7 +105,8 @@ func (e *exam) checkFolder(dir, variable string, ifUnwritable Health) {
 		info, err = os.Stat(nearest)
 	}
 	if err = cmp.Or(err, tryWriting(nearest)); err != nil {
-		e.say(ifUnwritable, "cannot write to %s (%v); make it writable, free some space, or set %s", dir, errors.Unwrap(err), variable)
+		e.say(ifUnwritable, "cannot write to %s (%v); make it writable, free some space, or set %s",
+			dir, errors.Unwrap(err), variable)
 	} else if nearest == dir && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
 		e.say(Doubtful, "others can look into %s; give it mode 700 with chmod", dir)
 	}
