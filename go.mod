@@ -3,6 +3,8 @@ module agentls
 go 1.26.8
 
 require (
+	github.com/JohannesKaufmann/dom v0.3.1
+	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2
 	github.com/alecthomas/chroma/v3 v3.0.0-alpha.7
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/restic/chunker v0.5.0
@@ -65,7 +67,6 @@ require (
 	github.com/spf13/viper v1.21.0
 	github.com/stretchr/testify v1.12.1
 	github.com/subosito/gotenv v1.6.0
-	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/tidwall/gjson v1.20.1
 	github.com/tidwall/match v1.1.1 // indirect
 	github.com/tidwall/pretty v1.2.1 // indirect

@@ -32,7 +32,8 @@ const (
 func fetchTool() Tool {
 	return define[fetchArgs](Tool{
 		Name: "fetch", Kind: state.ToolOther,
-		Description: "Get a web page as text, or another text file or image, from an http or https address. A long text comes in parts.",
+		Description: "Get a web page as text, or another text file or image, from an http or https address. " +
+			"A long text comes in parts.",
 		Schema: []byte(`{"type":"object","required":["url"],"properties":{
 			"url":{"type":"string"},
 			"offset":{"type":"integer","description":"How many bytes of the text to skip."}}}`),
@@ -55,7 +56,7 @@ func (a fetchArgs) run(ctx context.Context, c Call) (Result, error) {
 	defer connections.Close()
 	client := connections.Client(c.Turn.Env, fetchTimeout)
 	client.Timeout = fetchTimeout
-	allowed, note := "", ""
+	var allowed, note string
 	for range maxRedirects + 1 {
 		host, err := hostOf(address)
 		if err != nil {
@@ -69,7 +70,8 @@ func (a fetchArgs) run(ctx context.Context, c Call) (Result, error) {
 			if err != nil {
 				return Result{}, err
 			}
-			allowed, note = host, paragraphs(note, userNote(consent))
+			allowed = host
+			note = paragraphs(note, userNote(consent))
 		}
 		got, err := download(ctx, client, address)
 		switch {
@@ -106,7 +108,8 @@ func fetchRequest(address *url.URL, host, from string) session.Request {
 	if from != "" {
 		title = fmt.Sprintf("Follow a redirect from %s to %s", from, host)
 	}
-	return session.Request{Title: title + ": " + address.String(), Actions: []policy.Action{{Kind: policy.Tool, Target: "fetch:" + host}}}
+	action := policy.Action{Kind: policy.Tool, Target: "fetch:" + host}
+	return session.Request{Title: title + ": " + address.String(), Actions: []policy.Action{action}}
 }
 
 // page is the answer to one request.
@@ -133,7 +136,8 @@ func download(ctx context.Context, client *http.Client, address *url.URL) (page,
 	if target, err := response.Location(); err == nil && got.status/100 == 3 {
 		return page{movedTo: target}, nil
 	}
-	if got.body, err = io.ReadAll(io.LimitReader(response.Body, maxDownload+1)); len(got.body) > maxDownload {
+	got.body, err = io.ReadAll(io.LimitReader(response.Body, maxDownload+1))
+	if len(got.body) > maxDownload {
 		return page{}, fmt.Errorf("the answer is over %d MiB; download it with shell", maxDownload>>20)
 	}
 	return got, err
@@ -151,13 +155,16 @@ func (a fetchArgs) result(got page, note string) (Result, error) {
 	case a.Offset < 0 || a.Offset > len(text):
 		return Result{}, errors.New("the offset lies outside the text")
 	case got.status >= http.StatusBadRequest:
-		result.summary, result.Failed = fmt.Sprintf("HTTP %d %s", got.status, http.StatusText(got.status)), true
+		result.Failed = true
+		result.summary = fmt.Sprintf("HTTP %d %s", got.status, http.StatusText(got.status))
 		result.Note = paragraphs(result.summary, result.Note)
 	}
-	if result.Text = text[a.Offset:]; len(result.Text) > maxOutput {
+	result.Text = text[a.Offset:]
+	if len(result.Text) > maxOutput {
 		end := cmp.Or(strings.LastIndexAny(result.Text[:maxOutput], " \n")+1, maxOutput)
 		result.Text = result.Text[:end]
-		result.Note = paragraphs(fmt.Sprintf("The text has %d bytes. Go on with offset %d.", len(text), a.Offset+end), result.Note)
+		more := fmt.Sprintf("The text has %d bytes. Go on with offset %d.", len(text), a.Offset+end)
+		result.Note = paragraphs(more, result.Note)
 	}
 	return result, nil
 }

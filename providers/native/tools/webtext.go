@@ -4,19 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"html"
 	"mime"
 	"net/http"
-	"net/url"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"github.com/tdewolff/parse/v2"
-	lexer "github.com/tdewolff/parse/v2/html" // That of x/net builds a large table as each process starts.
+	"github.com/JohannesKaufmann/dom"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"golang.org/x/net/html"
 	"golang.org/x/text/encoding/htmlindex"
-
-	"agentls/internal/base/safetext"
 )
 
 // pageText returns what a model can read of a page.
@@ -34,137 +32,54 @@ func pageText(got page) (string, error) {
 	case !strings.Contains(kind, "html"):
 		return string(body), nil
 	}
-	out := prose{base: got.address}
-	out.read(lexer.NewLexer(parse.NewInputBytes(body)))
-	return out.String(), nil
+	text, err := markdown(body, got.address.String())
+	if err != nil {
+		return "", fmt.Errorf("the page cannot be converted (%w); download it with shell", err)
+	}
+	return string(text), nil
 }
 
-// prose writes HTML as rough Markdown.
-type prose struct {
-	strings.Builder
-	base *url.URL
-	// gap is the white space, and lead the mark, that go before the next word.
-	gap, lead string
-	// held is the element whose text is set aside until it ends: a link, code, or one that is not shown.
-	held, target string
-	aside        strings.Builder
+func markdown(source []byte, address string) ([]byte, error) {
+	document, err := parseHTML(source, address)
+	if err != nil {
+		return nil, err
+	}
+	c := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
+		base.NewBasePlugin(),
+		commonmark.NewCommonmarkPlugin(
+			commonmark.WithListEndComment(false),
+			commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip)),
+	))
+	for _, tag := range []string{"img", "svg", "select", "template"} {
+		c.Register.TagType(tag, converter.TagTypeRemove, converter.PriorityEarly)
+	}
+	c.Register.TagType("head", converter.TagTypeBlock, converter.PriorityEarly) // for the title
+	// The library's own tables take memory for every cell that a colspan claims.
+	c.Register.RendererFor("tr", converter.TagTypeBlock, around("", "|\n"), converter.PriorityEarly)
+	c.Register.RendererFor("th", converter.TagTypeBlock, around("| ", " "), converter.PriorityEarly)
+	c.Register.RendererFor("td", converter.TagTypeBlock, around("| ", " "), converter.PriorityEarly)
+	c.Register.RendererFor("a", converter.TagTypeInline, skipLinkWithinPage, converter.PriorityEarly)
+	// The library writes Vec<T> with entities. These two undo that, and nothing else.
+	protect := func(_ converter.Context, text string) string { return strings.ReplaceAll(text, "&", "&amp;") }
+	restore := func(_ converter.Context, text string) string { return html.UnescapeString(text) }
+	c.Register.TextTransformer(protect, converter.PriorityEarly)
+	c.Register.TextTransformer(restore, converter.PriorityLate)
+	return c.ConvertNode(document, converter.WithDomain(address))
 }
 
-func (p *prose) read(tokens *lexer.Lexer) {
-	for tag := ""; ; {
-		switch token, _ := tokens.Next(); token {
-		case lexer.ErrorToken:
-			p.release()
-			return
-		case lexer.StartTagToken:
-			tag = strings.ToLower(string(tokens.Text()))
-			p.open(tag)
-		case lexer.EndTagToken:
-			p.close(strings.ToLower(string(tokens.Text())))
-		case lexer.AttributeToken:
-			if tag == "a" && strings.EqualFold(string(tokens.AttrKey()), "href") {
-				p.target = html.UnescapeString(strings.Trim(string(tokens.AttrVal()), `"'`))
-			}
-		case lexer.TextToken:
-			if text := html.UnescapeString(string(tokens.Text())); p.held != "" {
-				p.aside.WriteString(text)
-			} else {
-				p.words(text)
-			}
-		default:
-		}
+func skipLinkWithinPage(ctx converter.Context, w converter.Writer, link *html.Node) converter.RenderStatus {
+	if !strings.HasPrefix(dom.GetAttributeOr(link, "href", "#"), "#") {
+		return converter.RenderTryNext
 	}
+	ctx.RenderChildNodes(ctx, w, link)
+	return converter.RenderSuccess
 }
 
-func (p *prose) open(tag string) {
-	if p.held == "a" && (tag == "a" || tag == "script" || tag == "style") {
-		p.release()
+func around(before, after string) converter.HandleRenderFunc {
+	return func(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+		_, _ = w.WriteString(before) // into memory
+		ctx.RenderChildNodes(ctx, w, node)
+		_, _ = w.WriteString(after)
+		return converter.RenderSuccess
 	}
-	if p.held != "" {
-		return
-	}
-	p.space(gapAround(tag))
-	switch tag {
-	case "a", "code", "pre", "script", "style", "noscript", "template", "iframe", "select":
-		p.held, p.target = tag, ""
-	case "h1", "h2", "h3", "h4", "h5", "h6":
-		p.lead = strings.Repeat("#", int(tag[1]-'0')) + " "
-	case "li":
-		p.lead = "- "
-	case "td", "th":
-		p.lead = "| "
-	}
-}
-
-func (p *prose) close(tag string) {
-	if tag == p.held {
-		p.release()
-	}
-	if p.held == "" {
-		p.space(gapAround(tag))
-	}
-}
-
-func gapAround(tag string) string {
-	switch tag {
-	case "td", "th":
-		return " "
-	case "br", "tr", "div", "dt", "dd", "li":
-		return "\n"
-	case "h1", "h2", "h3", "h4", "h5", "h6", "title", "p", "pre", "ul", "ol", "dl", "table", "blockquote", "hr",
-		"section", "article", "header", "footer", "nav":
-		return "\n\n"
-	}
-	return ""
-}
-
-// release writes the element that was held.
-func (p *prose) release() {
-	switch text := p.aside.String(); p.held {
-	case "pre":
-		p.write(safetext.Fenced("", text))
-	case "code":
-		p.write("`" + text + "`")
-	case "a":
-		p.link(text)
-	}
-	p.held = ""
-	p.aside.Reset()
-}
-
-func (p *prose) link(text string) {
-	label := strings.Join(strings.Fields(text), " ")
-	target, err := p.base.Parse(p.target)
-	if err != nil || label == "" || p.target == "" || p.target[0] == '#' || !strings.HasPrefix(target.Scheme, "http") {
-		p.words(text)
-		return
-	}
-	p.write(fmt.Sprintf("[%s](%s)", label, target))
-}
-
-func (p *prose) words(text string) {
-	if strings.TrimLeftFunc(text, unicode.IsSpace) != text {
-		p.space(" ")
-	}
-	if words := strings.Fields(text); len(words) > 0 {
-		p.write(strings.Join(words, " "))
-	}
-	if strings.TrimRightFunc(text, unicode.IsSpace) != text {
-		p.space(" ")
-	}
-}
-
-// space asks for a gap. Of several in a row the widest counts.
-func (p *prose) space(gap string) {
-	if p.gap == "" || strings.Count(gap, "\n") > strings.Count(p.gap, "\n") {
-		p.gap = gap
-	}
-}
-
-func (p *prose) write(text string) {
-	if p.Len() > 0 {
-		p.WriteString(p.gap)
-	}
-	p.WriteString(p.lead + text)
-	p.gap, p.lead = "", ""
 }
