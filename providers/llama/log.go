@@ -43,9 +43,10 @@ func (l *log) read(output io.Reader) {
 func (l *log) add(words []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	number, isShare := strings.CutSuffix(words[len(words)-1], "%")
-	if percent, err := strconv.Atoi(number); words[0] == "Downloading" && isShare && err == nil {
-		if l.download = ""; percent < 100 {
+	number, isPercent := strings.CutSuffix(words[len(words)-1], "%")
+	if percent, err := strconv.Atoi(number); words[0] == "Downloading" && isPercent && err == nil {
+		l.download = ""
+		if percent < 100 {
 			l.download = fmt.Sprintf("Downloading %s: %d%%", words[1], percent)
 		}
 		return
@@ -53,7 +54,8 @@ func (l *log) add(words []string) {
 	if len(words) > 2 && len(words[1]) == 1 && strings.Count(words[0], ".") == 3 { // a time and a level
 		words = words[2:]
 	}
-	if l.last = strings.Join(words, " "); l.firstError == "" && strings.Contains(l.last, "error") {
+	l.last = strings.Join(words, " ")
+	if l.firstError == "" && strings.Contains(l.last, "error") {
 		l.firstError = strings.TrimSuffix(l.last, ":")
 	}
 }
@@ -64,7 +66,7 @@ func (l *log) status() string {
 	return cmp.Or(l.download, "Loading the model")
 }
 
-// cause says why a server ended, which exit tells if the server did not.
+// cause says why a server ended: its first error, or else its exit status and last line.
 func (l *log) cause(exit error) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()

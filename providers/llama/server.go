@@ -44,7 +44,7 @@ func start(runner *terminal.Runner, spec Spec) (*server, error) {
 	if err != nil {
 		return nil, spec.failed(err.Error())
 	}
-	// The server shows its downloads only to a terminal, which Windows does not have in this form.
+	// The server reports its downloads only to a terminal. On Windows a pipe has to do.
 	output, screen, err := pty.Open()
 	if err != nil {
 		if output, screen, err = os.Pipe(); err != nil {
@@ -55,8 +55,10 @@ func start(runner *terminal.Runner, spec Spec) (*server, error) {
 
 	// The key keeps other users and web pages out.
 	s := &server{spec: spec, origin: "http://127.0.0.1:" + port, key: rand.Text(), ended: make(chan struct{})}
-	cmd := exec.Command(spec.program, append([]string{"--jinja", "--host", "127.0.0.1", "--port", port}, spec.arguments...)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = spec.env.With("LLAMA_API_KEY", s.key), screen, screen
+	cmd := exec.Command(spec.program, "--jinja", "--host", "127.0.0.1", "--port", port)
+	cmd.Args = append(cmd.Args, spec.arguments...)
+	cmd.Env = spec.env.With("LLAMA_API_KEY", s.key)
+	cmd.Stdout, cmd.Stderr = screen, screen
 	if s.process, err = runner.Start(cmd); err != nil {
 		return nil, spec.failed(errors.Join(err, output.Close()).Error())
 	}
@@ -94,9 +96,9 @@ func (s *server) hasEnded() bool {
 
 // await returns once the model is loaded. There is no time limit, since a download has none.
 func (s *server) await(ctx context.Context, progress func(string)) (Address, error) {
-	for told := ""; !s.ready.Load(); {
-		if status := s.log.status(); status != told {
-			told = status
+	for shown := ""; !s.ready.Load(); {
+		if status := s.log.status(); status != shown {
+			shown = status
 			progress(status)
 		}
 		select {
@@ -107,8 +109,7 @@ func (s *server) await(ctx context.Context, progress func(string)) (Address, err
 			return Address{}, s.spec.failed(s.log.cause(s.process.Wait()))
 		case <-time.After(pollInterval):
 		}
-		// This is refused until the model is loaded.
-		if props, ok := s.get(ctx, "/props"); ok {
+		if props, ok := s.props(ctx); ok {
 			s.window.Store(gjson.GetBytes(props, "default_generation_settings.n_ctx").Int())
 			s.ready.Store(true)
 			progress("Ready")
@@ -117,8 +118,9 @@ func (s *server) await(ctx context.Context, progress func(string)) (Address, err
 	return Address{BaseURL: s.origin + "/v1", Key: s.key}, nil
 }
 
-func (s *server) get(ctx context.Context, path string) ([]byte, bool) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.origin+path, nil)
+// props returns the server's properties, which it refuses until the model is loaded.
+func (s *server) props(ctx context.Context) ([]byte, bool) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.origin+"/props", nil)
 	if err != nil {
 		return nil, false
 	}

@@ -21,7 +21,7 @@ type Servers struct {
 	running map[string]*server
 }
 
-// New returns a set of no servers. They end with the runner.
+// New starts no server yet. Those that it starts later end with the runner.
 func New(runner *terminal.Runner) *Servers {
 	return &Servers{runner: runner, running: map[string]*server{}}
 }
@@ -29,21 +29,22 @@ func New(runner *terminal.Runner) *Servers {
 // Address is a server that is ready.
 type Address struct{ BaseURL, Key string }
 
-// Acquire returns a model's server, which stays until the caller calls release. While
-// one starts, progress gets a line for each step. It fails with a *model.Fault or the error of ctx.
-func (s *Servers) Acquire(ctx context.Context, spec Spec, progress func(string)) (address Address, release func(), err error) {
+// Acquire returns a model's server, and a function to call once it is no longer needed.
+// While a server starts, progress gets a line for each step. It fails with a *model.Fault or the error of ctx.
+func (s *Servers) Acquire(ctx context.Context, spec Spec, progress func(string)) (Address, func(), error) {
 	held, err := s.hold(spec)
 	if err != nil {
 		return Address{}, nil, err
 	}
-	release = func() { s.release(held) }
-	if address, err = held.await(ctx, progress); err != nil {
-		release()
+	address, err := held.await(ctx, progress)
+	if err != nil {
+		s.release(held)
+		return Address{}, nil, err
 	}
-	return address, release, err
+	return address, func() { s.release(held) }, nil
 }
 
-// Window returns the context of a model whose server is ready, and else 0.
+// Window returns the context window of a model whose server is ready, and else 0.
 func (s *Servers) Window(spec Spec) int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()

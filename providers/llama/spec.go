@@ -28,26 +28,34 @@ func Find(name, dir string, env environ.Env, window int64) (spec Spec, err error
 		spec.arguments = append(spec.arguments, "--ctx-size", fmt.Sprint(window))
 	}
 	if spec.program, err = env.LookPath("llama-server"); err != nil {
-		return Spec{}, problem.NoModel.Errorf(
-			"A local model needs llama-server on the PATH. Install llama.cpp, as with `brew install llama.cpp`, and start agentls again.")
+		return Spec{}, problem.NoModel.Errorf("A local model needs llama-server on the PATH. " +
+			"Install llama.cpp, as with `brew install llama.cpp`, and start agentls again.")
 	}
 	return spec, nil
 }
 
 func source(name, dir string, env environ.Env) ([]string, error) {
 	if !strings.EqualFold(filepath.Ext(name), ".gguf") {
-		owner, repository, _ := strings.Cut(name, "/")
-		if owner == "" || repository == "" || strings.ContainsAny(owner[:1], ".~-") || strings.ContainsAny(owner+repository, `/\ `) {
-			return nil, problem.BadSettings.Errorf(
-				"%q is neither a .gguf file nor a Hugging Face repository. Write local/PATH.gguf or local/OWNER/NAME[:QUANT].", name)
+		if !isRepository(name) {
+			return nil, problem.BadSettings.Errorf("%q is neither a .gguf file nor a Hugging Face repository. "+
+				"Write local/PATH.gguf or local/OWNER/NAME[:QUANT].", name)
 		}
 		return []string{"--hf-repo", name}, nil
 	}
-	if name = env.ExpandHome(name); !filepath.IsAbs(name) {
+	name = env.ExpandHome(name)
+	if !filepath.IsAbs(name) {
 		name = filepath.Join(dir, name)
 	}
 	if info, err := os.Stat(name); err != nil || info.IsDir() {
-		return nil, problem.BadSettings.Errorf("There is no file %s. Correct the path; an absolute one is written local//PATH.gguf.", name)
+		return nil, problem.BadSettings.Errorf(
+			"There is no file %s. Correct the path; an absolute one is written local//PATH.gguf.", name)
 	}
 	return []string{"--model", filepath.Clean(name)}, nil
+}
+
+// isRepository reports whether name is OWNER/NAME, and neither a path nor a flag.
+func isRepository(name string) bool {
+	owner, repository, _ := strings.Cut(name, "/")
+	return owner != "" && repository != "" &&
+		!strings.ContainsAny(owner[:1], ".~-") && !strings.ContainsAny(owner+repository, `/\ `)
 }

@@ -75,7 +75,10 @@ func Keep(provider string, data any) (*history.Reasoning, error) {
 // data has names of its own, so what another one kept reads as nothing.
 func Recall[T any](m history.Message, provider string) T {
 	var data, none T
-	if m.Reasoning == nil || m.Reasoning.Provider != provider || json.Unmarshal([]byte(m.Reasoning.Data), &data) != nil {
+	if m.Reasoning == nil || m.Reasoning.Provider != provider {
+		return none
+	}
+	if json.Unmarshal([]byte(m.Reasoning.Data), &data) != nil {
 		return none
 	}
 	return data

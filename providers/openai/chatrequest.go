@@ -12,7 +12,10 @@ import (
 	"agentls/session/history"
 )
 
-type chatMessage = sdk.ChatCompletionMessageParamUnion
+type (
+	chatMessage = sdk.ChatCompletionMessageParamUnion
+	chatCall    = sdk.ChatCompletionMessageToolCallUnionParam
+)
 
 // foreignSignature is what Gemini takes in place of a signature on a call that another model made.
 const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
@@ -94,7 +97,8 @@ func user(text string, images []history.Image) chatMessage {
 		parts = append(parts, sdk.TextContentPart(text))
 	}
 	for _, image := range images {
-		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}))
+		url := sdk.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}
+		parts = append(parts, sdk.ImageContentPart(url))
 	}
 	return sdk.UserMessage(parts)
 }
@@ -119,7 +123,7 @@ func (c *Chat) assistant(m history.Message) chatMessage {
 		if signature != nil {
 			sent.SetExtraFields(map[string]any{"extra_content": signature})
 		}
-		assistant.ToolCalls = append(assistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: &sent})
+		assistant.ToolCalls = append(assistant.ToolCalls, chatCall{OfFunction: &sent})
 	}
 	return message
 }

@@ -106,7 +106,8 @@ func (r *Responses) finish(items []outputItem, response responses.Response) (rep
 			made = append(made, whole)
 		}
 	}
-	reply.Message = history.Message{Role: history.RoleAssistant, Text: strings.Join(texts, "\n\n"), Calls: made.finish()}
+	text := strings.Join(texts, "\n\n")
+	reply.Message = history.Message{Role: history.RoleAssistant, Text: text, Calls: made.finish()}
 	reply.Message.Reasoning, err = model.Keep(r.target.Provider, keepItems(items))
 	return reply, err
 }

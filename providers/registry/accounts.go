@@ -17,10 +17,10 @@ import (
 	"agentls/session/config"
 )
 
-// account is a provider's entry in the keyring. It names any address but the vendor's
-// own, so that a key never follows a provider to another server.
+// account names a provider's entry in the keyring. The name includes the address, unless
+// that is the vendor's own, so that a key never follows a provider to another server.
 func (p provider) account() string {
-	if u, err := p.url(); err == nil && !p.hosted {
+	if u, err := p.url(); err == nil && !p.official {
 		return p.name + " " + u.Scheme + "://" + u.Host
 	}
 	if p.name != p.vendor {
@@ -29,8 +29,8 @@ func (p provider) account() string {
 	return p.name
 }
 
-// loginMark is an empty file which tells that the keyring has a key. To ask the
-// keyring itself may make the person unlock it.
+// loginMark is the path of an empty file that exists while the keyring has a key.
+// Asking the keyring itself could prompt the person to unlock it.
 func (p provider) loginMark(env environ.Env) string {
 	return filepath.Join(env.DataDir(), "logins", url.QueryEscape(p.account()))
 }
@@ -66,18 +66,20 @@ func Accounts(config config.Config) (accounts []Account) {
 	return accounts
 }
 
-// CheckKey tells what is wrong with a provider's key, as far as can be told without its server, its command or the keyring.
+// CheckKey returns what is wrong with a provider's key. It asks no server or keyring, and runs no command.
 func CheckKey(config config.Config, name string) error {
 	all := known(config)
-	switch p := all[index(all, name)]; {
+	p := all[index(all, name)]
+	switch {
 	case p.envKey(config.Env) != "":
 		return checkKey(p.envKey(config.Env), p.keyEnv)
 	case len(p.settings.APIKeyCommand) > 0:
 		if _, err := findProgram(config, p.settings.APIKeyCommand[0]); err != nil {
-			return problem.BadSettings.Errorf("providers.%s.api_key_command cannot start (%v). Install it, or correct the command.", name, err)
+			return problem.BadSettings.Errorf(
+				"providers.%s.api_key_command cannot start (%v). Install it, or correct the command.", name, err)
 		}
 	case p.keySource(config.Env) == "":
-		if p.hosted || p.settings.APIKeyEnv != "" {
+		if p.official || p.settings.APIKeyEnv != "" {
 			return p.missingKey()
 		}
 	case !system.Available(config.Env):
@@ -88,8 +90,10 @@ func CheckKey(config config.Config, name string) error {
 
 // Login keeps the key that ask returns in the keyring, and returns what else the person
 // should know. Someone who has no model yet gets the provider's default.
-func (r *Registry) Login(ctx context.Context, config config.Config, name string, ask func() (string, error)) (note string, err error) {
-	p, err := keyed(config, name)
+func (r *Registry) Login(
+	ctx context.Context, config config.Config, name string, ask func() (string, error),
+) (note string, err error) {
+	p, err := providerWithKey(config, name)
 	if err != nil {
 		return "", err
 	}
@@ -104,9 +108,9 @@ func (r *Registry) Login(ctx context.Context, config config.Config, name string,
 	if err := r.saveKey(ctx, config.Env, p, key); err != nil {
 		return "", err
 	}
-	switch source := p.keySource(config.Env); {
+	switch {
 	case p.envKey(config.Env) != "" || len(p.settings.APIKeyCommand) > 0:
-		return source + " is set, and is used instead.", nil
+		return p.keySource(config.Env) + " is set, and is used instead.", nil
 	case config.Settings.Model == "" && noModel != nil && p.defaultModel != "":
 		chosen := p.name + "/" + p.defaultModel
 		return "Your model is now " + chosen + ".", settings.SaveDefault(config.Env, "model", chosen)
@@ -116,33 +120,38 @@ func (r *Registry) Login(ctx context.Context, config config.Config, name string,
 
 // Logout removes a provider's key from the keyring.
 func (r *Registry) Logout(config config.Config, name string) error {
-	p, err := keyed(config, name)
+	p, err := providerWithKey(config, name)
 	if err != nil {
 		return err
 	}
+	const seeList = "`agentls auth list` shows where each key comes from."
 	if !r.keyring.available(config.Env) {
 		if _, err := os.Stat(p.loginMark(config.Env)); err == nil {
-			return problem.Failed.Errorf("The key of %s is in the keyring, which this login cannot reach. Run this in your desktop session.", p.label)
+			return problem.Failed.Errorf(
+				"The key of %s is in the keyring, which this login cannot reach. Run this in your desktop session.",
+				p.label)
 		}
-		return problem.Failed.Errorf("There is no system keyring here, and so no key to remove. `agentls auth list` shows where each key comes from.")
+		return problem.Failed.Errorf("There is no system keyring here, and so no key to remove. %s", seeList)
 	}
-	removed := r.keyring.remove(p.account())
-	if removed != nil && !errors.Is(removed, system.ErrNotFound) {
-		return problem.Failed.Errorf("The system keyring did not give up the key (%v). Unlock it and try again.", removed)
+	removeErr := r.keyring.remove(p.account())
+	if removeErr != nil && !errors.Is(removeErr, system.ErrNotFound) {
+		return problem.Failed.Errorf(
+			"The system keyring did not give up the key (%v). Unlock it and try again.", removeErr)
 	}
 	if err := os.Remove(p.loginMark(config.Env)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if removed != nil {
-		return problem.Failed.Errorf("The keyring has no key for %s. `agentls auth list` shows where each key comes from.", p.name)
+	if removeErr != nil {
+		return problem.Failed.Errorf("The keyring has no key for %s. %s", p.name, seeList)
 	}
 	return nil
 }
 
-// keyed returns a provider whose key can be in the keyring.
-func keyed(config config.Config, name string) (provider, error) {
+// providerWithKey returns the named provider, unless it takes no key.
+func providerWithKey(config config.Config, name string) (provider, error) {
 	all := known(config)
-	switch i := index(all, strings.ToLower(name)); {
+	i := index(all, strings.ToLower(name))
+	switch {
 	case i < 0:
 		return provider{}, problem.InvalidParams.Errorf("There is no provider %q. Use one of %s.", name, names(all))
 	case all[i].managed:
@@ -153,11 +162,13 @@ func keyed(config config.Config, name string) (provider, error) {
 }
 
 func (p provider) noKeyring() error {
-	return problem.Failed.Errorf("There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
+	return problem.Failed.Errorf(
+		"There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
 }
 
 func (p provider) keyOutOfReach() error {
-	return problem.NoModel.Errorf("The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
+	return problem.NoModel.Errorf(
+		"The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
 }
 
 // keySetting names what to set for a provider to have a key.

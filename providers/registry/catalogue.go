@@ -33,7 +33,7 @@ type catalogue struct {
 	entries map[string][]entry
 }
 
-// list returns a provider's models, and for a loopback server of one's own, none.
+// list returns a provider's models. The catalogue knows none of a server that the person runs.
 func (c *catalogue) list(p provider) []entry {
 	if p.local || p.defaultModel == "" && p.onThisMachine() {
 		return nil
@@ -49,13 +49,14 @@ func (c *catalogue) list(p provider) []entry {
 	return c.entries[p.vendor]
 }
 
-// find returns the zero entry for a model that is not listed, with or without the date of its snapshot.
+// find looks a model up with or without the date of its snapshot. An unlisted one gets the zero entry.
 func (c *catalogue) find(p provider, id string) entry {
 	entries := c.list(p)
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.id == id }); i >= 0 {
 		return entries[i]
 	}
-	if i := slices.IndexFunc(entries, func(e entry) bool { return isSnapshot(e.id, id) || isSnapshot(id, e.id) }); i >= 0 {
+	sameButForDate := func(e entry) bool { return isSnapshot(e.id, id) || isSnapshot(id, e.id) }
+	if i := slices.IndexFunc(entries, sameButForDate); i >= 0 {
 		return entries[i]
 	}
 	return entry{}
@@ -77,8 +78,9 @@ func load(name string) (entries []entry) {
 		}
 		for _, m := range listed.Models {
 			entries = append(entries, entry{
-				id: m.ID, window: m.ContextWindow, input: m.CostPer1MIn, cached: cacheReadPrice(m), output: m.CostPer1MOut,
-				written: max(m.CostPer1MIn, m.CostPer1MInCached), reasons: m.CanReason, efforts: m.ReasoningLevels,
+				id: m.ID, window: m.ContextWindow, reasons: m.CanReason, efforts: m.ReasoningLevels,
+				input: m.CostPer1MIn, output: m.CostPer1MOut,
+				cached: cacheReadPrice(m), written: max(m.CostPer1MIn, m.CostPer1MInCached),
 			})
 		}
 	}

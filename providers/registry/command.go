@@ -22,20 +22,20 @@ func (r *Registry) commandKey(ctx context.Context, config config.Config, p provi
 	setting := "providers." + p.name + ".api_key_command"
 	output, complaint, err := r.run(ctx, config, p.settings.APIKeyCommand)
 	// Password managers print notes after the first line.
-	key := cut.FirstLine(output)
-	switch key = strings.TrimSpace(key); {
+	key := strings.TrimSpace(cut.FirstLine(output))
+	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		complaint = cut.FirstLine(complaint)
-		return "", problem.BadSettings.Errorf("%s failed (%.300s). Try it in a terminal.", setting, strings.TrimSuffix(err.Error()+": "+complaint, ": "))
+		cause := strings.TrimSuffix(err.Error()+": "+cut.FirstLine(complaint), ": ")
+		return "", problem.BadSettings.Errorf("%s failed (%.300s). Try it in a terminal.", setting, cause)
 	case key == "":
 		return "", problem.BadSettings.Errorf("%s printed no key. Try it in a terminal.", setting)
 	}
 	return key, checkKey(key, "What "+setting+" printed")
 }
 
-// findProgram starts a relative path at the home folder, so that a workspace cannot put another program in its place.
+// findProgram resolves a relative path in the home folder, so that a workspace cannot put another program in its place.
 func findProgram(config config.Config, program string) (string, error) {
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
 		program = filepath.Join(config.Env.Home(), strings.TrimPrefix(program, "~/"))
@@ -50,7 +50,10 @@ func (r *Registry) run(ctx context.Context, config config.Config, words []string
 	}
 	var output, complaint bytes.Buffer
 	cmd := exec.Command(program, words[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = config.Env.Home(), config.Env, &output, &complaint, time.Second
+	cmd.Dir = config.Env.Home()
+	cmd.Env = config.Env
+	cmd.Stdout, cmd.Stderr = &output, &complaint
+	cmd.WaitDelay = time.Second
 	process, err := r.runner.Start(cmd)
 	if err != nil {
 		return "", "", err
@@ -59,7 +62,8 @@ func (r *Registry) run(ctx context.Context, config config.Config, words []string
 	ctx, cancel := context.WithTimeoutCause(ctx, keyCommandLimit, errors.New("it did not end in time"))
 	defer cancel()
 	defer context.AfterFunc(ctx, process.Stop)()
-	if err = process.Wait(); ctx.Err() != nil {
+	err = process.Wait()
+	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	} else if errors.Is(err, exec.ErrWaitDelay) { // It left a helper behind, with its output open.
 		err = nil

@@ -33,11 +33,14 @@ func (r *Registry) List(ctx context.Context, config config.Config) []state.Choic
 	var choices []state.Choice
 	seen := map[string]bool{}
 	add := func(p provider, id string) {
-		if name := p.name + "/" + id; !seen[name] {
-			seen[name] = true
-			current := p.name == inUse.name && id == inUseID
-			choices = append(choices, state.Choice{Text: name, Label: name, Detail: r.catalogue.find(p, id).describe(), Current: current})
+		name := p.name + "/" + id
+		if seen[name] {
+			return
 		}
+		seen[name] = true
+		detail := r.catalogue.find(p, id).describe()
+		current := p.name == inUse.name && id == inUseID
+		choices = append(choices, state.Choice{Text: name, Label: name, Detail: detail, Current: current})
 	}
 	if err == nil {
 		add(inUse, inUseID)
@@ -48,7 +51,7 @@ func (r *Registry) List(ctx context.Context, config config.Config) []state.Choic
 		}
 		switch {
 		case p.managed:
-		case p.name == inUse.name && !p.hosted:
+		case p.name == inUse.name && !p.official:
 			for _, served := range r.recentlyServed(ctx, config, p) {
 				add(p, served.ID)
 			}
@@ -89,5 +92,7 @@ func (r *Registry) served(ctx context.Context, config config.Config, p provider)
 	if err != nil {
 		slog.Debug("no list of models", "provider", p.name, "cause", endpoint.Broken(err).Cause)
 	}
-	return slices.DeleteFunc(models, func(m openai.Listed) bool { return m.ID == "" || strings.Contains(strings.ToLower(m.ID), "embed") })
+	return slices.DeleteFunc(models, func(m openai.Listed) bool {
+		return m.ID == "" || strings.Contains(strings.ToLower(m.ID), "embed")
+	})
 }

@@ -26,11 +26,11 @@ type provider struct {
 	vendor string
 	// keyEnv is the variable that holds the key.
 	keyEnv string
-	// hosted tells that baseURL is a vendor's own, which needs a key.
-	hosted bool
+	// official tells that baseURL is a vendor's own, which needs a key.
+	official bool
 	// local tells that this is a program that people run themselves.
 	local bool
-	// managed tells that agentls runs the server, whose address is not known before.
+	// managed tells that agentls runs the server, so its address is not known in advance.
 	managed      bool
 	defaultModel string
 	settings     settings.Provider
@@ -39,17 +39,18 @@ type provider struct {
 // builtin lists the providers that need no settings, in the order in which a default is chosen.
 func builtin(config config.Config) []provider {
 	all := []provider{
-		{name: "anthropic", label: "Anthropic", keyEnv: "ANTHROPIC_API_KEY", hosted: true,
+		{name: "anthropic", label: "Anthropic", keyEnv: "ANTHROPIC_API_KEY", official: true,
 			baseURL: "https://api.anthropic.com/v1", defaultModel: "claude-sonnet-5"},
-		{name: "openai", label: "OpenAI", keyEnv: "OPENAI_API_KEY", hosted: true,
+		{name: "openai", label: "OpenAI", keyEnv: "OPENAI_API_KEY", official: true,
 			baseURL: "https://api.openai.com/v1", defaultModel: "gpt-5.5"},
-		{name: "gemini", label: "Gemini", keyEnv: "GEMINI_API_KEY", hosted: true,
+		{name: "gemini", label: "Gemini", keyEnv: "GEMINI_API_KEY", official: true,
 			baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", defaultModel: "gemini-3.7-flash"},
-		{name: "openrouter", label: "OpenRouter", keyEnv: "OPENROUTER_API_KEY", hosted: true,
+		{name: "openrouter", label: "OpenRouter", keyEnv: "OPENROUTER_API_KEY", official: true,
 			baseURL: "https://openrouter.ai/api/v1", defaultModel: "anthropic/claude-sonnet-4.6"},
 		{name: "ollama", label: "Ollama", local: true, baseURL: "http://127.0.0.1:11434/v1"},
 		{name: "lmstudio", label: "LM Studio", local: true, baseURL: "http://127.0.0.1:1234/v1"},
-		{name: "llamacpp", label: "llama-server", keyEnv: "LLAMA_API_KEY", local: true, baseURL: "http://127.0.0.1:8080/v1"},
+		{name: "llamacpp", label: "llama-server", keyEnv: "LLAMA_API_KEY", local: true,
+			baseURL: "http://127.0.0.1:8080/v1"},
 		{name: "local", label: "llama-server", managed: true, baseURL: "http://127.0.0.1/v1"},
 	}
 	env := config.Env
@@ -62,7 +63,7 @@ func builtin(config config.Config) []provider {
 	}
 	for i := range all {
 		all[i].vendor = all[i].name
-		all[i].moveTo(addresses[all[i].name])
+		all[i].setAddress(addresses[all[i].name])
 	}
 	return all
 }
@@ -73,12 +74,13 @@ func known(config config.Config) []provider {
 	for _, name := range slices.Sorted(maps.Keys(config.Settings.Providers)) {
 		i := index(all, name)
 		if i < 0 {
-			i, all = len(all), append(all, another(name, config.Settings.Providers[name].Like))
+			i = len(all)
+			all = append(all, custom(name, config.Settings.Providers[name].Like))
 		}
 		p := &all[i]
 		p.settings = config.Settings.Providers[name]
 		p.keyEnv = cmp.Or(p.settings.APIKeyEnv, p.keyEnv)
-		p.moveTo(p.settings.BaseURL)
+		p.setAddress(p.settings.BaseURL)
 	}
 	return all
 }
@@ -87,31 +89,36 @@ func index(all []provider, name string) int {
 	return slices.IndexFunc(all, func(p provider) bool { return p.name == name })
 }
 
-// another returns a provider of the settings. One that is like a built-in one shares
-// all with it but the key, and the variables that would move it.
-func another(name, like string) provider {
-	p, vendors := provider{vendor: name}, builtin(config.Config{})
+// custom returns a provider that only the settings name. If it is like a built-in one, it
+// copies that one, but takes neither its key nor its address from the environment.
+func custom(name, like string) provider {
+	p := provider{vendor: name}
+	vendors := builtin(config.Config{})
 	if i := index(vendors, like); i >= 0 {
 		p = vendors[i]
 	}
-	p.name, p.label, p.keyEnv = name, name, ""
+	p.name, p.label = name, name
+	p.keyEnv = ""
 	return p
 }
 
 // connect returns a model in the API that its server speaks. Few imitators of OpenAI have Responses.
 func (p provider) connect(target model.Target) model.Model {
-	switch api := p.settings.API; {
+	api := p.settings.API
+	switch {
 	case api == "messages" || api == "" && p.vendor == "anthropic":
 		return model.Lenient(anthropic.New(target))
-	case api == "responses" || api == "" && p.vendor == "openai" && p.hosted:
+	case api == "responses" || api == "" && p.vendor == "openai" && p.official:
 		return model.Lenient(openai.NewResponses(target))
 	}
 	return model.Lenient(openai.NewChat(target))
 }
 
-func (p *provider) moveTo(baseURL string) {
-	if baseURL = strings.TrimRight(strings.TrimSpace(baseURL), "/"); baseURL != "" && baseURL != p.baseURL {
-		p.baseURL, p.hosted, p.managed = baseURL, false, false
+func (p *provider) setAddress(baseURL string) {
+	baseURL = strings.TrimRight(strings.TrimSpace(baseURL), "/")
+	if baseURL != "" && baseURL != p.baseURL {
+		p.baseURL = baseURL
+		p.official, p.managed = false, false
 	}
 }
 
@@ -142,8 +149,8 @@ func ollamaOrigin(value string) string {
 func (p provider) url() (*url.URL, error) {
 	u, err := url.Parse(p.baseURL)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, problem.BadSettings.Errorf(
-			"The address of %s must start with http:// or https://. Correct its environment variable, or set providers.%[1]s.base_url.", p.name)
+		return nil, problem.BadSettings.Errorf("The address of %s must start with http:// or https://. "+
+			"Correct its environment variable, or set providers.%[1]s.base_url.", p.name)
 	}
 	return u, nil
 }

@@ -39,7 +39,9 @@ type Registry struct {
 // New returns a registry. It reads nothing and connects to nothing yet. The runner is
 // for key commands and local servers, which Login and Logout do without.
 func New(runner *terminal.Runner) *Registry {
-	return &Registry{connections: model.NewConnections(), keyring: systemKeyring{}, runner: runner, servers: llama.New(runner)}
+	return &Registry{
+		connections: model.NewConnections(), keyring: systemKeyring{}, runner: runner, servers: llama.New(runner),
+	}
 }
 
 // Close closes idle connections.
@@ -54,7 +56,7 @@ func (r *Registry) Name(config config.Config) (string, error) {
 	}
 	if p.managed {
 		_, err = p.spec(config, id)
-	} else if p.hosted && p.keySource(config.Env) == "" && !r.keyring.available(config.Env) {
+	} else if p.official && p.keySource(config.Env) == "" && !r.keyring.available(config.Env) {
 		err = p.missingKey()
 	}
 	if err != nil {
@@ -74,7 +76,8 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 		return nil, err
 	}
 	declared := p.declared(id)
-	target := model.Target{Endpoint: r.endpoint(config, p, key), ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
+	endpoint := r.endpoint(config, p, key)
+	target := model.Target{Endpoint: endpoint, ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
 	if effort := config.Settings.Effort; slices.Contains(settings.Efforts(), effort) {
 		target.Effort = r.catalogue.find(p, id).nearest(effort)
 	}
@@ -136,12 +139,14 @@ func parse(full string, all []provider) (provider, string, error) {
 	name, id, _ := strings.Cut(strings.TrimSpace(full), "/")
 	if id == "" {
 		return provider{}, "", problem.BadSettings.Errorf(
-			"The model %q must be written as provider/model, such as openai/gpt-4.1. The providers are %s.", full, names(all))
+			"The model %q must be written as provider/model, such as openai/gpt-4.1. The providers are %s.",
+			full, names(all))
 	}
 	i := index(all, strings.ToLower(name))
 	if i < 0 {
 		return provider{}, "", problem.BadSettings.Errorf(
-			"There is no provider %q. Use one of %s, or give it a base_url under [providers.%[1]s] in the settings.", name, names(all))
+			"There is no provider %q. Use one of %s, or give it a base_url under [providers.%[1]s] in the settings.",
+			name, names(all))
 	}
 	_, err := all[i].url()
 	return all[i], id, err

@@ -181,7 +181,7 @@ func TestCacheReadPrice(t *testing.T) {
 func TestDefaultModelsAreInTheCatalogue(t *testing.T) {
 	var c catalogue
 	for _, p := range builtin(config.Config{}) {
-		if p.hosted {
+		if p.official {
 			assert.Positive(t, c.find(p, p.defaultModel).window, p.name)
 		}
 	}

@@ -23,11 +23,13 @@ const (
 func (r *Registry) SetupOptions(ctx context.Context, config config.Config) []state.SetupOption {
 	all := known(config)
 	together := iter.Mapper[provider, []state.SetupOption]{MaxGoroutines: len(all)}
-	options := slices.Concat(together.Map(all, func(p *provider) []state.SetupOption { return r.ready(ctx, config, *p) })...)
+	ready := together.Map(all, func(p *provider) []state.SetupOption { return r.ready(ctx, config, *p) })
+	options := slices.Concat(ready...)
 	for _, p := range all {
-		if p.hosted && p.keySource(config.Env) == "" {
+		if p.official && p.keySource(config.Env) == "" {
+			id := optionKey + p.name + "/" + p.defaultModel
 			options = append(options, state.SetupOption{
-				ID: optionKey + p.name + "/" + p.defaultModel, Label: p.label, Detail: "enter an API key", NeedsKey: true,
+				ID: id, Label: p.label, Detail: "enter an API key", NeedsKey: true,
 			})
 		}
 	}
@@ -61,7 +63,7 @@ func (r *Registry) Choose(ctx context.Context, config config.Config, optionID, k
 	name, needsKey := strings.CutPrefix(optionID, optionKey)
 	name, isReady := strings.CutPrefix(name, optionModel)
 	p, _, err := parse(name, known(config))
-	if err != nil || needsKey == isReady || needsKey && !p.hosted {
+	if err != nil || needsKey == isReady || needsKey && !p.official {
 		return problem.InvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
 	}
 	if needsKey {

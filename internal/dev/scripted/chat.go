@@ -65,7 +65,8 @@ func (chatFormat) parse(request *Request) error {
 	if err := json.Unmarshal(request.Body, &body); err != nil {
 		return err
 	}
-	request.Model, request.Stream = body.Model, body.Stream
+	request.Model = body.Model
+	request.Stream = body.Stream
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, tool.Function.Name)
 	}
@@ -74,12 +75,15 @@ func (chatFormat) parse(request *Request) error {
 			request.System += m.Content.text
 			continue
 		}
-		message := Message{Role: m.Role, Text: m.Content.text, Images: m.Content.images, Reasoning: m.Reasoning, CallID: m.CallID}
+		message := Message{
+			Role: m.Role, Text: m.Content.text, Images: m.Content.images, Reasoning: m.Reasoning, CallID: m.CallID,
+		}
 		for _, call := range m.Calls {
-			if call.ID == "" || call.Function.Name == "" || !jsontext.Value(call.Function.Arguments).IsValid() {
+			made := Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments}
+			if made.ID == "" || made.Name == "" || !jsontext.Value(made.Arguments).IsValid() {
 				return fmt.Errorf("a tool call needs an id, a name and JSON arguments: %+v", call)
 			}
-			message.Calls = append(message.Calls, Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
+			message.Calls = append(message.Calls, made)
 		}
 		request.Messages = append(request.Messages, message)
 	}
@@ -143,7 +147,8 @@ func (e *chatEncoder) finish(reply Reply) {
 	for i, call := range reply.Calls {
 		calls = append(calls, chatCallObject(i, call))
 	}
-	last["object"], choice["message"] = "chat.completion", object{"role": "assistant", "content": reply.Text, "tool_calls": calls}
+	last["object"] = "chat.completion"
+	choice["message"] = object{"role": "assistant", "content": reply.Text, "tool_calls": calls}
 	writeJSON(e.out.w, http.StatusOK, last)
 }
 
@@ -152,7 +157,8 @@ func (e *chatEncoder) delta(delta object) {
 		return
 	}
 	if !e.started {
-		e.started, delta["role"] = true, "assistant"
+		e.started = true
+		delta["role"] = "assistant"
 	}
 	e.out.event("", e.envelope(object{"index": 0, "delta": delta, "finish_reason": nil}))
 }
@@ -165,5 +171,6 @@ func (e *chatEncoder) envelope(choice object) object {
 }
 
 func chatCallObject(index int, call Call) object {
-	return object{"index": index, "id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}}
+	function := object{"name": call.Name, "arguments": call.Arguments}
+	return object{"index": index, "id": call.ID, "type": "function", "function": function}
 }

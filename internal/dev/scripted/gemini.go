@@ -38,7 +38,8 @@ func (geminiFormat) parse(request *Request) error {
 		return err
 	}
 	model, method, _ := strings.Cut(path.Base(request.Path), ":")
-	request.Model, request.Stream = model, method == "streamGenerateContent"
+	request.Model = model
+	request.Stream = method == "streamGenerateContent"
 	for _, part := range body.SystemInstruction.Parts {
 		request.System += part.Text
 	}
@@ -57,15 +58,15 @@ func (geminiFormat) parse(request *Request) error {
 func (c geminiContent) addTo(request *Request) {
 	message := Message{Role: strings.Replace(cmp.Or(c.Role, "user"), "model", "assistant", 1)}
 	for _, part := range c.Parts {
-		switch message.Text += part.Text; {
+		message.Text += part.Text
+		switch {
 		case part.InlineData != nil:
 			message.Images++
 		case part.FunctionCall != nil:
 			call := part.FunctionCall
 			message.Calls = append(message.Calls, Call{ID: call.Name, Name: call.Name, Arguments: string(call.Args)})
 		case part.FunctionResponse != nil:
-			result := part.FunctionResponse
-			request.Messages = append(request.Messages, Message{Role: "tool", CallID: result.Name, Text: string(result.Response)})
+			request.addResult(part.FunctionResponse.Name, string(part.FunctionResponse.Response))
 		}
 	}
 	request.add(message)
@@ -98,11 +99,13 @@ func (e *geminiEncoder) part(part object) {
 }
 
 func (e *geminiEncoder) call(_ int, call Call, _ iter.Seq[string]) {
-	e.held = append(e.held, object{"functionCall": object{"id": call.ID, "name": call.Name, "args": json.RawMessage(call.Arguments)}})
+	function := object{"id": call.ID, "name": call.Name, "args": json.RawMessage(call.Arguments)}
+	e.held = append(e.held, object{"functionCall": function})
 }
 
 func (e *geminiEncoder) finish(reply Reply) {
-	candidate := object{"content": object{"role": "model", "parts": append([]object{}, e.held...)}, "finishReason": "STOP"}
+	content := object{"role": "model", "parts": append([]object{}, e.held...)}
+	candidate := object{"content": content, "finishReason": "STOP"}
 	if reply.Truncated {
 		candidate["finishReason"] = "MAX_TOKENS"
 	}

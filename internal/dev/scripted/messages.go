@@ -41,7 +41,9 @@ func (messagesFormat) parse(request *Request) error {
 	if err := json.Unmarshal(request.Body, &body); err != nil {
 		return err
 	}
-	request.Model, request.Stream, request.System = body.Model, body.Stream, body.System.text
+	request.Model = body.Model
+	request.Stream = body.Stream
+	request.System = body.System.text
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, tool.Name)
 	}
@@ -54,14 +56,16 @@ func (messagesFormat) parse(request *Request) error {
 		}
 		message := Message{Role: m.Role}
 		for _, block := range blocks {
-			message.Text, message.Reasoning = message.Text+block.Text, message.Reasoning+block.Thinking
+			message.Text += block.Text
+			message.Reasoning += block.Thinking
 			switch block.Type {
 			case "image":
 				message.Images++
 			case "tool_use":
-				message.Calls = append(message.Calls, Call{ID: block.ID, Name: block.Name, Arguments: string(block.Input)})
+				call := Call{ID: block.ID, Name: block.Name, Arguments: string(block.Input)}
+				message.Calls = append(message.Calls, call)
 			case "tool_result":
-				request.Messages = append(request.Messages, Message{Role: "tool", CallID: block.CallID, Text: block.Content.text})
+				request.addResult(block.CallID, block.Content.text)
 			}
 		}
 		request.add(message)
@@ -119,14 +123,16 @@ func (e *messagesEncoder) finish(reply Reply) {
 		reason = "tool_use"
 	}
 	e.event("message_delta", object{"delta": object{"stop_reason": reason}, "usage": object{
-		"input_tokens": reply.Usage.Input - reply.Usage.Cached, "cache_read_input_tokens": reply.Usage.Cached, "output_tokens": reply.Usage.Output,
+		"input_tokens": reply.Usage.Input - reply.Usage.Cached, "cache_read_input_tokens": reply.Usage.Cached,
+		"output_tokens": reply.Usage.Output,
 	}})
 	e.event("message_stop", object{})
 }
 
 func (e *messagesEncoder) start(kind string, block object) {
 	e.stop()
-	e.open, block["type"] = kind, kind
+	e.open = kind
+	block["type"] = kind
 	e.event("content_block_start", object{"index": e.index, "content_block": block})
 }
 
@@ -140,7 +146,8 @@ func (e *messagesEncoder) stop() {
 	}
 	if e.open != "" {
 		e.event("content_block_stop", object{"index": e.index})
-		e.open, e.index = "", e.index+1
+		e.open = ""
+		e.index++
 	}
 }
 

@@ -48,6 +48,10 @@ func (r *Request) add(message Message) {
 	}
 }
 
+func (r *Request) addResult(callID, text string) {
+	r.Messages = append(r.Messages, Message{Role: "tool", CallID: callID, Text: text})
+}
+
 // Last returns the newest message. A request that reaches a script has one.
 func (r Request) Last() Message { return r.Messages[len(r.Messages)-1] }
 

@@ -43,7 +43,9 @@ func (responsesFormat) parse(request *Request) error {
 	if err := json.Unmarshal(request.Body, &body); err != nil {
 		return err
 	}
-	request.Model, request.Stream, request.System = body.Model, body.Stream, body.Instructions
+	request.Model = body.Model
+	request.Stream = body.Stream
+	request.System = body.Instructions
 	for _, tool := range body.Tools {
 		request.Tools = append(request.Tools, cmp.Or(tool.Name, tool.Type))
 	}
@@ -64,9 +66,10 @@ func (item responsesItem) addTo(request *Request) {
 			request.Messages = append(request.Messages, Message{Role: "assistant"})
 		}
 		last := &request.Messages[len(request.Messages)-1]
-		last.Calls = append(last.Calls, Call{ID: item.CallID, Name: item.Name, Namespace: item.Namespace, Arguments: item.Arguments})
+		call := Call{ID: item.CallID, Name: item.Name, Namespace: item.Namespace, Arguments: item.Arguments}
+		last.Calls = append(last.Calls, call)
 	case item.Type == "function_call_output":
-		request.Messages = append(request.Messages, Message{Role: "tool", CallID: item.CallID, Text: item.Output.text})
+		request.addResult(item.CallID, item.Output.text)
 	case item.Role == "system" || item.Role == "developer":
 		request.System += item.Content.text
 	case item.Role != "":
@@ -117,7 +120,8 @@ func (e *responsesEncoder) finish(reply Reply) {
 	e.closeText()
 	response := e.response("completed")
 	if reply.Truncated {
-		response["status"], response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
+		response["status"] = "incomplete"
+		response["incomplete_details"] = object{"reason": "max_output_tokens"}
 	}
 	response["usage"] = object{
 		"input_tokens": reply.Usage.Input, "output_tokens": reply.Usage.Output,
@@ -155,7 +159,8 @@ func (e *responsesEncoder) textItem() object {
 			"summary": []object{{"type": "summary_text", "text": e.sent.String()}},
 		}
 	}
-	return object{"type": e.open, "id": e.itemID(), "role": "assistant", "content": []object{{"type": "output_text", "text": e.sent.String()}}}
+	content := []object{{"type": "output_text", "text": e.sent.String()}}
+	return object{"type": e.open, "id": e.itemID(), "role": "assistant", "content": content}
 }
 
 func (e *responsesEncoder) complete(item object) {
@@ -169,7 +174,8 @@ func (e *responsesEncoder) itemID() string {
 
 // at marks an event as being about the current item.
 func (e *responsesEncoder) at(event object) object {
-	event["output_index"], event["item_id"] = len(e.done), e.itemID()
+	event["output_index"] = len(e.done)
+	event["item_id"] = e.itemID()
 	return event
 }
 

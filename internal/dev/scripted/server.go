@@ -59,12 +59,7 @@ type format interface {
 }
 
 func formats() []format {
-	return []format{
-		chatFormat{},
-		responsesFormat{},
-		messagesFormat{},
-		geminiFormat{},
-	}
+	return []format{chatFormat{}, responsesFormat{}, messagesFormat{}, geminiFormat{}}
 }
 
 // Start listens on a free port of the loopback address.
@@ -178,7 +173,8 @@ func (s *Server) choose(request Request, invalid error) Reply {
 		return Fail(http.StatusBadRequest, err.Error())
 	}
 	if len(s.config.Models) > 0 && !slices.Contains(s.config.Models, request.Model) {
-		return Fail(http.StatusNotFound, fmt.Sprintf("The model `%s` does not exist or you do not have access to it.", request.Model))
+		message := fmt.Sprintf("The model `%s` does not exist or you do not have access to it.", request.Model)
+		return Fail(http.StatusNotFound, message)
 	}
 	return s.config.Script(request)
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"agentls/internal/base/lazy"
 )
 
 // This file holds what the hosted APIs refuse beyond a broken history, as their
@@ -26,13 +26,14 @@ func checkTools(request *Request) error {
 		if function := tool.Get("function"); function.Exists() {
 			tool = function
 		}
-		name, schema := tool.Get("name").Str, tool.Get("[input_schema,parameters].0")
+		name := tool.Get("name").Str
+		schema := tool.Get("[input_schema,parameters].0")
 		switch {
 		case !schema.Exists(): // It is one of the provider's own.
 		case names[name] || len(name) > 64 || !identifier().MatchString(name):
 			return fmt.Errorf("tools.%d: the name %q must be unique and match '^[a-zA-Z0-9_-]{1,64}$'", i, name)
 		case schema.Get("type").Str != "object" || schema.Get("[oneOf,anyOf,allOf].0").Exists():
-			return fmt.Errorf("tools.%d: the schema must be an object, without oneOf, allOf or anyOf at the top level", i)
+			return fmt.Errorf("tools.%d: the schema must be an object, without a top-level oneOf, allOf or anyOf", i)
 		case tool.Get("parameters").Exists() && lacksItems(schema):
 			return fmt.Errorf("tools.%d: array schema missing items", i)
 		}
@@ -41,14 +42,15 @@ func checkTools(request *Request) error {
 	return nil
 }
 
-var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+$`) })
+var identifier = lazy.Regexp(`^[\w-]+$`)
 
 func lacksItems(schema gjson.Result) bool {
 	if schema.Type != gjson.JSON {
 		return false
 	}
+	saysArray := func(kind gjson.Result) bool { return kind.Str == "array" }
 	for key, child := range schema.ForEach {
-		isArray := key.Str == "type" && slices.ContainsFunc(child.Array(), func(kind gjson.Result) bool { return kind.Str == "array" })
+		isArray := key.Str == "type" && slices.ContainsFunc(child.Array(), saysArray)
 		if isArray && !schema.Get("items").Exists() || lacksItems(child) {
 			return true
 		}
@@ -58,7 +60,9 @@ func lacksItems(schema gjson.Result) bool {
 
 func checkMessages(request *Request) error {
 	body := gjson.ParseBytes(request.Body)
-	limit, budget, thinking := body.Get("max_tokens").Int(), body.Get("thinking.budget_tokens").Int(), body.Get("thinking.type").Str
+	limit := body.Get("max_tokens").Int()
+	budget := body.Get("thinking.budget_tokens").Int()
+	thinking := body.Get("thinking.type").Str
 	switch {
 	case request.Header.Get("Anthropic-Version") == "":
 		return errors.New("anthropic-version: header is required")
@@ -66,7 +70,8 @@ func checkMessages(request *Request) error {
 		return errors.New("max_tokens: Field required")
 	case thinking == "enabled" && (budget < 1024 || budget >= limit):
 		return errors.New("thinking.budget_tokens must be at least 1024 and less than max_tokens")
-	case thinking == "enabled" && strings.Contains(request.Model, "sonnet-5"), thinking == "adaptive" && strings.Contains(request.Model, "-4-5"):
+	case thinking == "enabled" && strings.Contains(request.Model, "sonnet-5"),
+		thinking == "adaptive" && strings.Contains(request.Model, "-4-5"):
 		return fmt.Errorf("thinking.type.%s is not supported for this model", thinking)
 	case strings.Count(string(request.Body), `"cache_control":`) > 4:
 		return errors.New("a maximum of 4 blocks with cache_control may be provided")
@@ -87,18 +92,21 @@ func checkBlocks(blocks []gjson.Result, ids map[string]bool) error {
 		return errors.New("all messages must have non-empty content")
 	}
 	for i, block := range blocks {
-		switch kind, id := block.Get("type").Str, block.Get("id").Str; {
+		kind := block.Get("type").Str
+		thought := block.Get("thinking")
+		switch {
 		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
 			return errors.New("text content blocks must contain non-whitespace text")
-		case kind == "thinking" && (!block.Get("thinking").Exists() || block.Get("signature").Str != sign(block.Get("thinking").Str)):
+		case kind == "thinking" && (!thought.Exists() || block.Get("signature").Str != sign(thought.Str)):
 			return errors.New("invalid `signature` in `thinking` block")
 		case kind == "thinking" && i == len(blocks)-1:
 			return errors.New("the final block in an assistant message cannot be `thinking`")
 		case kind == "tool_result" && i > 0 && blocks[i-1].Get("type").Str != kind:
 			return errors.New("`tool_result` blocks must come first")
 		case kind == "tool_use":
+			id := block.Get("id").Str
 			if !identifier().MatchString(id) || ids[id] || !block.Get("input").IsObject() {
-				return errors.New("a `tool_use` needs a unique id that matches '^[a-zA-Z0-9_-]+$', and an object as its input")
+				return errors.New("a `tool_use` needs a unique id that matches '^[a-zA-Z0-9_-]+$', and an input object")
 			}
 			ids[id] = true
 		}
@@ -113,7 +121,8 @@ func checkResponses(request *Request) error {
 	}
 	items := body.Get("input").Array()
 	for i, item := range items {
-		switch kind := item.Get("type").Str; {
+		kind := item.Get("type").Str
+		switch {
 		case len(item.Get("call_id").Str) > 64:
 			return fmt.Errorf("invalid 'input[%d].call_id': string too long", i)
 		case kind == "reasoning" && item.Get("encrypted_content").Str != sign(item.Get("summary.0.text").Str):
