@@ -194,7 +194,7 @@ func TestFetchAsksForEachHost(t *testing.T) {
 	told := results(model)
 	require.Len(t, told, 6)
 	assert.EqualValues(t, 1, pages.Load())
-	assert.Equal(t, "## Café\n\nOne two [three](https://example.com/x)\n\n- a\n- b\n\n```\nx\n  y\n```", told[1])
+	assert.Equal(t, "## Café\n\nOne **two** [three](https://example.com/x)\n\n- a\n- b\n\n```\nx\n  y\n```", told[1])
 	for i, cause := range map[int]string{0: "denied", 2: "more than 10 redirects", 3: "over 5 MiB", 4: "HTTP 404", 5: "not an http or https address"} {
 		assert.Contains(t, told[i], cause)
 	}
