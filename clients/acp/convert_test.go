@@ -39,6 +39,6 @@ func TestTheEditorIsToldOfTheSandbox(t *testing.T) {
 
 func TestAnAnswerThatLastsIsNotOfferedAsOnce(t *testing.T) {
 	for _, id := range []string{state.OptionAllowSession, state.OptionAllowEdits, state.OptionAllowAlways} {
-		assert.EqualValues(t, "allow_always", permissionOptions(state.Approval{Options: []state.Option{{ID: id}}})[0].Kind)
+		assert.EqualValues(t, "allow_always", permissionOptions(state.Approval{Answers: []state.AnswerRow{{Kind: state.RowOption, OptionID: id}}})[0].Kind)
 	}
 }

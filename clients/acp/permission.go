@@ -89,19 +89,17 @@ func (b *bridge) requestPermission(
 }
 
 func permissionOptions(approval state.Approval) (options []sdk.PermissionOption) {
-	offered := approval.Options
-	if approval.Kind == state.ApprovalQuestion {
-		offered = append(slices.Clone(offered), state.Option{ID: state.OptionDeny, Label: "Skip"})
-	}
 	kinds := map[string]sdk.PermissionOptionKind{
 		state.OptionAllowSession: sdk.PermissionOptionKindAllowAlways,
 		state.OptionAllowEdits:   sdk.PermissionOptionKindAllowAlways,
 		state.OptionAllowAlways:  sdk.PermissionOptionKindAllowAlways,
 		state.OptionDeny:         sdk.PermissionOptionKindRejectOnce,
 	}
-	for _, option := range offered {
+	for _, option := range approval.Buttons() {
 		options = append(options, sdk.PermissionOption{
-			OptionId: sdk.PermissionOptionId(option.ID), Name: option.Label, Kind: cmp.Or(kinds[option.ID], sdk.PermissionOptionKindAllowOnce),
+			OptionId: sdk.PermissionOptionId(option.ID),
+			Name:     option.Label,
+			Kind:     cmp.Or(kinds[option.ID], sdk.PermissionOptionKindAllowOnce),
 		})
 	}
 	return options

@@ -51,7 +51,7 @@ func TestQuestions(t *testing.T) {
 	n.enter("red")
 	n.keys("ga")
 	n.choose("blue")
-	n.choose("Send these")
+	n.choose("Send the ticked answers")
 	n.see("? Other?")
 	n.enter("own words")
 	n.keys("mauve<CR>")

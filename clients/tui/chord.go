@@ -46,7 +46,8 @@ func (a *app) pauseChord() {
 	if a.chord.timer != nil {
 		a.chord.timer.Stop()
 	}
-	a.chord.armed, a.chord.timer = false, nil
+	a.chord.armed = false
+	a.chord.timer = nil
 	if a.chord.card.approvalID == "" {
 		return
 	}
@@ -65,31 +66,33 @@ func (a *app) typedIntoNewCard() bool {
 // pressChord gives the answer that the action stands for.
 func (a *app) pressChord(action keymap.Action) {
 	a.watchCard() // The pager may have closed since the last frame.
-	options := a.dock.question.Options
-	i := slices.IndexFunc(options, func(option state.Option) bool { return a.chordOf(option.ID) == action })
+	row, offered := a.dock.question.rowFor(action)
 	switch {
-	case i < 0:
+	case !offered:
 		a.hint = "That answer is not offered here"
 	case !a.chord.armed:
 		a.hint = "This request is new; read it, then press " + a.keys.Key(action) + " again"
 		a.pauseChord()
 	default:
-		a.answer(state.Answer{OptionID: options[i].ID})
+		a.answerWith(row)
 	}
 }
 
-// chordOf returns the action that gives one of the card's answers at once, or "".
-func (a *app) chordOf(optionID string) keymap.Action {
-	switch q := a.dock.question; {
-	case q.Kind == state.ApprovalQuestion:
-		return ""
-	case optionID == q.Options[0].ID:
-		return keymap.Allow
-	case optionID == state.OptionAllowEdits:
-		return keymap.AllowEdits
-	default:
-		return ""
+// answerKeys are the actions that give an answer at once.
+var answerKeys = map[state.AnswerKey]keymap.Action{
+	state.KeyAllow:      keymap.Allow,
+	state.KeyAllowEdits: keymap.AllowEdits,
+	state.KeyDeny:       keymap.Deny,
+}
+
+// rowFor returns the answer that an action gives.
+func (q *question) rowFor(action keymap.Action) (state.AnswerRow, bool) {
+	for _, row := range q.Answers {
+		if answerKeys[row.Key] == action {
+			return row, true
+		}
 	}
+	return state.AnswerRow{}, false
 }
 
 // keyedChoices returns the dock's list. An answer shows its chord once that counts.
@@ -99,8 +102,9 @@ func (a *app) keyedChoices() list {
 		return keyed
 	}
 	keyed.choices = slices.Clone(keyed.choices)
-	for i, choice := range keyed.choices {
-		if action := a.chordOf(choice.Text); action != "" && a.keys.Key(action) != "" {
+	for i, row := range a.dock.answers {
+		// The key that denies needs no pause, and is named among the hints.
+		if action := answerKeys[row.Key]; action != "" && action != keymap.Deny && a.keys.Key(action) != "" {
 			keyed.choices[i].Label += "  " + a.keys.Key(action)
 		}
 	}

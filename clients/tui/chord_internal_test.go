@@ -73,7 +73,7 @@ func TestAChordAllowsOnlyACardThatWasInView(t *testing.T) {
 				s := scene{app: a, press: func(keys string) { a.update(func() { a.feed([]byte(keys)) }) }}
 				s.card = func(id string) {
 					q := &question{answer: func(state.Answer) { allowed = append(allowed, id) }}
-					q.ID, q.Options = id, []state.Option{{ID: state.OptionAllow}, {ID: state.OptionDeny}}
+					q.ID, q.Answers = id, []state.AnswerRow{{Kind: state.RowOption, OptionID: state.OptionAllow, Key: state.KeyAllow}}
 					a.update(func() { a.dock.show(q, true) })
 				}
 				s.card("a")

@@ -12,12 +12,8 @@ import (
 	"agentls/session/state"
 )
 
-// The ids of the rows that the dock adds to a question's own options.
-const (
-	rowText  = "\x00text"
-	rowDone  = "\x00done"
-	rowHunks = "\x00hunks"
-)
+// rowHunks is the dock's own row, which starts the picking of hunks.
+const rowHunks state.RowKind = "hunks"
 
 // question is something that waits for the person: an approval, or a step of setting up.
 type question struct {
@@ -34,12 +30,25 @@ type question struct {
 	dismiss func()
 }
 
+// rows returns the ways to answer. A step of setting up has only its options.
+func (q *question) rows() []state.AnswerRow {
+	rows := slices.Clone(q.Answers)
+	if rows == nil {
+		for _, option := range q.Options {
+			rows = append(rows, state.AnswerRow{Kind: state.RowOption, Label: option.Label, OptionID: option.ID})
+		}
+	}
+	return rows
+}
+
 // dock shows a question above the composer. Nothing is selected until the person asks
 // for it, and typing deselects, so that text and a stray Enter never answer anything.
 type dock struct {
 	list
 	question *question
-	ticked   []string
+	// answers go with the list's choices of the same index.
+	answers []state.AnswerRow
+	ticked  []string
 	// answered hides the choices until the question is closed.
 	answered bool
 
@@ -52,64 +61,56 @@ type dock struct {
 func (d *dock) show(q *question, composerEmpty bool) {
 	if q == nil || d.question == nil || q.ID != d.question.ID {
 		*d = dock{list: list{selected: -1, wraps: true}}
-		// Where the only answer is text, and none is half typed, typing is the answer.
-		if q != nil && q.Freeform && composerEmpty && !slices.ContainsFunc(q.Options, isChoice) {
-			d.choices, d.selected = []state.Choice{{Text: rowText}}, 0
+		// Where the first answer is text, and none is half typed, typing is the answer.
+		if q != nil && composerEmpty && len(q.Answers) > 0 && q.Answers[0].Kind == state.RowText {
+			d.answers, d.selected = q.Answers, 0
 		}
 	}
 	d.question = q
 	d.showReview()
 }
 
-func isChoice(option state.Option) bool { return option.ID != state.OptionDeny }
-
 func (d *dock) listChoices() {
-	q, selected := d.question, d.selectedID()
-	d.choices = nil
-	var refusal []state.Choice
-	for i, option := range q.Options {
-		choice := state.Choice{Text: option.ID, Label: option.Label}
-		if i < len(q.details) {
-			choice.Detail = q.details[i]
-		}
-		switch {
-		case !isChoice(option):
-			refusal = append(refusal, choice)
-			continue
-		case slices.Contains(d.ticked, option.ID):
-			choice.Label = "[x] " + choice.Label
-		case q.Multiple:
-			choice.Label = "[ ] " + choice.Label
-		case d.share() != "":
-			choice.Label += " (" + d.share() + ")"
-		}
-		d.choices = append(d.choices, choice)
-	}
-	if q.Multiple {
-		d.choices = append(d.choices, state.Choice{Text: rowDone, Label: "Send the ticked answers"})
-	}
-	if q.Freeform {
-		d.choices = append(d.choices, state.Choice{Text: rowText, Label: "Answer in your own words"})
-	}
+	q, selected := d.question, d.selectedRow()
+	d.answers = q.rows()
 	if q.subject.HasBoxes(d.hunks) {
-		d.choices = slices.Insert(d.choices, 1, state.Choice{Text: rowHunks, Label: "Pick hunks"})
+		d.answers = slices.Insert(d.answers, 1, state.AnswerRow{Kind: rowHunks, Label: "Pick hunks"})
 	}
-	d.choices = append(d.choices, refusal...)
-	if q.Kind != state.ApprovalQuestion {
-		d.choices = append(d.choices, state.Choice{Text: rowText, Label: "Deny with a note"})
+	d.choices = make([]state.Choice, len(d.answers))
+	for i, row := range d.answers {
+		d.choices[i].Label = d.label(row)
+		if i < len(q.details) {
+			d.choices[i].Detail = q.details[i]
+		}
 	}
 	// Rows come and go with the review, and Enter must still give the answer that was selected.
-	d.selected = slices.IndexFunc(d.choices, func(choice state.Choice) bool { return choice.Text == selected })
+	d.selected = slices.Index(d.answers, selected)
 }
 
-func (d *dock) selectedID() string {
-	if d.question == nil || d.selected < 0 {
-		return ""
+func (d *dock) label(row state.AnswerRow) string {
+	switch {
+	case row.Kind == state.RowTick && slices.Contains(d.ticked, row.OptionID):
+		return "[x] " + row.Label
+	case row.Kind == state.RowTick:
+		return "[ ] " + row.Label
+	case row.Kind == state.RowOption && row.OptionID != state.OptionDeny && d.tickedHunks() != "":
+		return row.Label + " (" + d.tickedHunks() + ")"
 	}
-	return d.choices[d.selected].Text
+	return row.Label
 }
 
-func (d *dock) deselect() { d.selected, d.hunks.Picking = -1, false }
+// selectedRow returns the zero row if none is selected.
+func (d *dock) selectedRow() state.AnswerRow {
+	if d.question == nil || d.selected < 0 {
+		return state.AnswerRow{}
+	}
+	return d.answers[d.selected]
+}
+
+func (d *dock) deselect() {
+	d.selected = -1
+	d.hunks.Picking = false
+}
 
 // pressInDock reports whether the dock used up the key.
 func (a *app) pressInDock(key uv.Key, action keymap.Action) bool {
@@ -117,60 +118,63 @@ func (a *app) pressInDock(key uv.Key, action keymap.Action) bool {
 	if q == nil || d.answered {
 		return false
 	}
-	id := d.selectedID()
+	row, selected := d.selectedRow(), d.selected >= 0
 	switch {
 	case d.hunks.Picking && a.pressInHunks(key, action):
 	case d.noting() && action == keymap.Up && d.note.MoveRows(-1, a.noteWidth()):
 	case d.noting() && action == keymap.Down && d.note.MoveRows(1, a.noteWidth()):
-	case action == keymap.Choose, action == keymap.Down && (id != "" || a.editor.Empty()):
+	case action == keymap.Choose, action == keymap.Down && (selected || a.editor.Empty()):
 		d.move(1)
 	case (action == keymap.Allow || action == keymap.AllowEdits) && q.Kind != state.ApprovalQuestion:
 		a.pressChord(action)
 	case action == keymap.Deny && q.dismiss == nil:
 		a.answer(state.Answer{OptionID: state.OptionDeny})
-	case action == keymap.Stop && id == "" && q.dismiss != nil:
+	case action == keymap.Stop && !selected && q.dismiss != nil:
 		q.dismiss()
-	case id == "":
+	case !selected:
 		return false
 	case action == keymap.Up, action == keymap.CycleMode:
 		d.move(-1)
 	case action == keymap.Stop:
 		d.selected = -1
-	case action == keymap.Send, key.Text == " " && q.Multiple && id != rowText && id != rowDone && id != state.OptionDeny:
-		a.confirmRow(id)
+	case action == keymap.Send, key.Text == " " && row.Kind == state.RowTick:
+		a.confirmRow(row)
 	default:
 		return false
 	}
 	return true
 }
 
-func (a *app) confirmRow(id string) {
-	d, q := &a.dock, a.dock.question
+func (a *app) confirmRow(row state.AnswerRow) {
+	d := &a.dock
 	switch {
-	case id == rowHunks:
+	case row.Kind == rowHunks:
 		d.hunks.Picking = true
-	case id == rowText:
-		a.answerInWords()
-	case id == rowDone && len(d.ticked) == 0:
+	case row.Kind == state.RowText:
+		a.answerInWords(row)
+	case row.Kind == state.RowTick:
+		d.ticked = toggled(d.ticked, row.OptionID)
+		d.listChoices()
+	case row.Kind == state.RowSend && len(d.ticked) == 0:
 		a.hint = "Tick at least one"
-	case id == rowDone:
-		a.answer(state.Answer{OptionIDs: d.ticked})
-	case id != state.OptionDeny && a.typedIntoNewCard():
+	case row.OptionID != state.OptionDeny && a.typedIntoNewCard():
 		a.hint = "This request is new; read it, then choose again"
 		d.deselect()
-	case !q.Multiple || id == state.OptionDeny:
-		a.answer(state.Answer{OptionID: id})
-	case slices.Contains(d.ticked, id):
-		d.ticked = slices.DeleteFunc(d.ticked, func(ticked string) bool { return ticked == id })
-		d.listChoices()
 	default:
-		d.ticked = append(d.ticked, id)
-		d.listChoices()
+		a.answerWith(row)
 	}
 }
 
+// toggled returns a copy of a list without a value if it had it, and else with it.
+func toggled[T comparable](list []T, value T) []T {
+	if i := slices.Index(list, value); i >= 0 {
+		return slices.Concat(list[:i], list[i+1:])
+	}
+	return append(slices.Clone(list), value)
+}
+
 // answerInWords takes the composer's text if the note is empty, and leaves the attachments that it cannot carry.
-func (a *app) answerInWords() {
+func (a *app) answerInWords(row state.AnswerRow) {
 	d := &a.dock
 	if d.note.Empty() && a.editor.Text() != "" {
 		draft := a.takeText()
@@ -178,13 +182,18 @@ func (a *app) answerInWords() {
 		d.note.SetText(draft.Text)
 		d.noteEdited = true
 	}
-	switch {
-	case d.note.Empty():
+	if d.note.Empty() {
 		a.hint = "Type it first"
-	case d.question.Kind == state.ApprovalQuestion:
-		a.answer(state.Answer{OptionIDs: d.ticked})
-	default:
-		a.answer(state.Answer{OptionID: state.OptionDeny})
+		return
+	}
+	a.answerWith(row)
+}
+
+func (a *app) answerWith(row state.AnswerRow) {
+	if row.OptionID == "" {
+		a.answer(state.Answer{OptionIDs: a.dock.ticked})
+	} else {
+		a.answer(state.Answer{OptionID: row.OptionID})
 	}
 }
 

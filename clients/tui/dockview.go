@@ -26,7 +26,8 @@ func (a *app) dockFrame(height int) screen.Frame {
 		return screen.Frame{}
 	}
 	keyed := a.keyedChoices()
-	title, choices := a.dockTitle(width), keyed.rows(theme, width, max(height/2, 2))
+	title := a.dockTitle(width)
+	choices := keyed.rows(theme, width, max(height/2, 2))
 	note, row, col := a.noteRows()
 	var gap []string
 	if height >= roomyDock {
@@ -36,11 +37,12 @@ func (a *app) dockFrame(height int) screen.Frame {
 	if length := d.question.subject.Height(d.hunks); length > 0 {
 		title = append(title, gap...)
 		if d.selected < 0 && len(title)+length+len(choices)+chrome > height {
-			choices = theme.Muted.Wrap(width, labels(keyed.choices)) // Until the person chooses, reading matters more.
+			// Until the person starts to choose, the subject gets the room.
+			choices = theme.Muted.Wrap(width, labels(keyed.choices))
 		}
 	}
 	if d.hunks.Picking {
-		choices = []string{theme.Muted.Paint(cmp.Or(d.share(), "all hunks") + " ticked")}
+		choices = []string{theme.Muted.Paint(cmp.Or(d.tickedHunks(), "all hunks") + " ticked")}
 	}
 	above := slices.Concat(a.dockBody(title, max(height-len(choices)-chrome, 2)), gap, choices)
 	bar := theme.Warn.Paint("▌") + " "
@@ -69,10 +71,7 @@ func (a *app) dockBody(title []string, room int) []string {
 
 func (a *app) dockTitle(width int) []string {
 	q := a.dock.question
-	title := []styled.Span{{Text: q.Title, Style: styled.Bold}}
-	if q.Kind == state.ApprovalCommand && q.Command != "" && strings.HasPrefix(q.Title, "Run ") {
-		title[0].Text = "Run this command" // It follows in full.
-	}
+	title := []styled.Span{{Text: cmp.Or(q.Heading, q.Title), Style: styled.Bold}}
 	if waiting := len(a.approvals) - 1; waiting > 0 {
 		title = append(title, styled.Span{Text: fmt.Sprintf("  %d more after this", waiting), Style: a.theme.Muted})
 	}
@@ -96,24 +95,23 @@ func labels(choices []state.Choice) string {
 func (a *app) dockHints() string {
 	q, key := a.dock.question, a.keys.Key
 	choose := cmp.Or(key(keymap.Choose), key(keymap.Down)) + " then " + key(keymap.Send)
-	switch id := a.dock.selectedID(); {
+	row := a.dock.selectedRow()
+	switch {
 	case a.dock.answered:
 		return a.theme.Muted.Paint("Sending…")
 	case a.dock.hunks.Picking:
 		return a.theme.Hints("space", "tick", "↑↓", "move", key(keymap.Send), "done", key(keymap.Stop), "back")
-	case id == rowText && slices.ContainsFunc(q.Options, isChoice):
+	case row.Kind == state.RowText && len(q.Options) > 0:
 		return a.theme.Hints(key(keymap.Send), "sends it", "↑↓", "add it to another answer", key(keymap.Stop), "back")
-	case id == rowText:
+	case row.Kind == state.RowText:
 		return a.theme.Hints(key(keymap.Send), "sends it", key(keymap.Stop), "back")
-	case id != "" && q.Multiple:
+	case row.Kind == state.RowTick:
 		return a.theme.Hints("space", "tick", key(keymap.Send), "confirm", "↑↓", "move", key(keymap.Stop), "back")
-	case id != "":
+	case row.Kind != "":
 		return a.theme.Hints(key(keymap.Send), "confirm", "↑↓", "move", key(keymap.Stop), "back")
 	case q.dismiss != nil:
 		return a.theme.Hints(choose, "to answer", key(keymap.Stop), "not now")
-	case q.Kind == state.ApprovalQuestion:
-		return a.theme.Hints(choose, "to answer", key(keymap.Deny), "skip", key(keymap.Stop), "stop the turn")
-	default:
-		return a.theme.Hints(choose, "to answer", key(keymap.Deny), "deny", key(keymap.Stop), "stop the turn")
 	}
+	refusal, _ := q.rowFor(keymap.Deny)
+	return a.theme.Hints(choose, "to answer", key(keymap.Deny), refusal.Hint, key(keymap.Stop), "stop the turn")
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -16,34 +15,26 @@ func (a *app) pressInHunks(key uv.Key, action keymap.Action) bool {
 	count := d.question.subject.Hunks()
 	switch {
 	case key.Text == " ":
-		d.toggleHunk()
+		d.hunks.Unticked = toggled(d.hunks.Unticked, d.hunks.Current)
+		d.hunksEdited = true
+		d.listChoices()
 	case action == keymap.Down, action == keymap.Choose:
 		d.hunks.Current = (d.hunks.Current + 1) % count
 	case action == keymap.Up, action == keymap.CycleMode:
 		d.hunks.Current = (d.hunks.Current + count - 1) % count
 	case action == keymap.Send:
-		d.hunks.Picking, d.selected = false, 0
+		d.hunks.Picking = false
+		d.selected = 0
 	case action == keymap.Stop:
-		d.hunks.Picking, d.selected = false, -1
+		d.deselect()
 	default:
 		return false
 	}
 	return true
 }
 
-func (d *dock) toggleHunk() {
-	unticked := slices.Clone(d.hunks.Unticked)
-	if i := slices.Index(unticked, d.hunks.Current); i >= 0 {
-		unticked = slices.Delete(unticked, i, i+1)
-	} else {
-		unticked = append(unticked, d.hunks.Current)
-	}
-	d.hunks.Unticked, d.hunksEdited = unticked, true
-	d.listChoices()
-}
-
-// share tells how much of an edit is ticked, unless all is.
-func (d *dock) share() string {
+// tickedHunks tells how much of an edit is ticked, unless all is.
+func (d *dock) tickedHunks() string {
 	if len(d.hunks.Unticked) == 0 {
 		return ""
 	}

@@ -4,13 +4,14 @@ import (
 	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/styled"
+	"agentls/session/state"
 )
 
 // maxNoteRows is the most of a note that the dock shows at once.
 const maxNoteRows = 4
 
 // noting reports whether typing goes into the dock's note.
-func (d *dock) noting() bool { return d.selectedID() == rowText }
+func (d *dock) noting() bool { return d.selectedRow().Kind == state.RowText }
 
 // field returns the text that typing goes into.
 func (a *app) field() *editor.Editor {
@@ -40,7 +41,7 @@ func (d *dock) showReview() {
 	d.listChoices()
 }
 
-// publishReview hands over what was ticked and typed. Like the draft, it follows the echo.
+// publishReview sends what was ticked and typed to the server. Like the draft, it goes after the key has been drawn.
 func (d *dock) publishReview() {
 	if d.question == nil || d.question.review == nil {
 		return

@@ -67,7 +67,7 @@ func (f *follower) ask(ctx context.Context, approval state.Approval) {
 // prompt returns no option if the person closes the message, or the editor has no such messages.
 func (f *follower) prompt(ctx context.Context, approval state.Approval) (optionID string) {
 	// The refusal comes first: Eglot interrupts typing with the first answer filled in, for Enter to take.
-	options := choices(approval)
+	options := approval.Buttons()
 	refusal := slices.IndexFunc(options, func(o state.Option) bool { return o.ID == state.OptionDeny })
 	options = slices.Concat(options[refusal:], options[:refusal])
 	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: safetext.Text(describe(approval))}
@@ -84,14 +84,6 @@ func (f *follower) prompt(ctx context.Context, approval state.Approval) (optionI
 		return options[i].ID
 	}
 	return ""
-}
-
-// choices adds the way to dismiss a question.
-func choices(approval state.Approval) []state.Option {
-	if slices.ContainsFunc(approval.Options, func(o state.Option) bool { return o.ID == state.OptionDeny }) {
-		return approval.Options
-	}
-	return append(slices.Clip(approval.Options), state.Option{ID: state.OptionDeny, Label: "Dismiss"})
 }
 
 func (c *Commands) waitingApprovals() (waiting []state.Approval, following bool) {
@@ -125,7 +117,7 @@ func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 	if len(waiting) > 0 {
 		approval, about := waiting[0], oneLine(title(waiting[0]))
 		actions = append(actions, action(kind, "Show in full: "+about, commandShow, argument{ApprovalID: approval.ID}))
-		for _, option := range choices(approval) {
+		for _, option := range approval.Buttons() {
 			label := oneLine(option.Label) + ": " + about
 			answer := argument{ApprovalID: approval.ID, OptionID: option.ID}
 			actions = append(actions, action(kind, label, commandRespond, answer))

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,11 +40,12 @@ func title(approval state.Approval) string {
 }
 
 func describe(approval state.Approval) string {
+	approval.Title = cmp.Or(approval.Heading, approval.Title)
 	parts := []string{title(approval)}
 	if approval.Reason != "" {
 		parts = append(parts, approval.Reason)
 	}
-	if !strings.Contains(approval.Title, approval.Command) {
+	if approval.Command != "" {
 		parts = append(parts, approval.Command)
 	}
 	for _, diff := range approval.Diffs {

@@ -26,12 +26,15 @@ func TestSizesAreNeverTooLow(t *testing.T) {
 		assert.GreaterOrEqual(t, TextSize(text), encodedSize(t, text)-len(`""`))
 		item := state.Item{
 			Text: text, Attachments: []state.Attachment{{Path: text, Text: text, Data: text}}, Plan: []state.PlanStep{{Text: text}},
+			Notice: &state.Notice{Text: text, Diffs: []state.Diff{{Remark: text}}, Rows: []state.TableRow{{Cells: []string{text, text}}}},
 			Tool: &state.Tool{
-				Name: text, Title: text, Summary: text,
+				Name: text, Title: text, Summary: text, Remark: text,
 				Diffs: []state.Diff{{Path: text, Patch: text}}, Locations: []state.Location{{Path: text}},
 			},
 		}
 		assert.GreaterOrEqual(t, ItemSize(item), encodedSize(t, item))
+		approval := state.Approval{Heading: text, Path: text, Answers: []state.AnswerRow{{Label: text, Hint: text}}}
+		assert.GreaterOrEqual(t, ApprovalSize(approval), encodedSize(t, approval))
 	})
 }
 

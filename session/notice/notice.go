@@ -37,7 +37,7 @@ func Table(rows ...[]string) state.Item {
 		for i, cell := range row {
 			cells[i] = strings.Join(strings.Fields(cell), " ")
 		}
-		fields.Rows = append(fields.Rows, state.Row{Cells: cells})
+		fields.Rows = append(fields.Rows, state.TableRow{Cells: cells})
 		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t")) // A Builder takes every write.
 	}
 	_ = columns.Flush()

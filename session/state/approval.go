@@ -28,6 +28,16 @@ type Approval struct {
 	Review   Review `json:"review,omitzero"`
 }
 
+// Buttons returns the answers for a client that can offer only one press: no ticks and no text.
+func (a Approval) Buttons() (buttons []Option) {
+	for _, row := range a.Answers {
+		if row.Kind == RowOption || row.Kind == RowTick {
+			buttons = append(buttons, Option{ID: row.OptionID, Label: row.Label})
+		}
+	}
+	return buttons
+}
+
 // Review is what the person has done to an approval so far. It counts whichever client answers.
 type Review struct {
 	// Amended is set once they have changed the proposed text. Show it in place of the approval's diff.

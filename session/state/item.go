@@ -23,15 +23,15 @@ type Item struct {
 
 // Notice holds the parts of a notice, in the order in which to draw them.
 type Notice struct {
-	Diffs []Diff `json:"diffs,omitzero"`
-	Rows  []Row  `json:"rows,omitzero"`
-	Text  string `json:"text,omitzero"`
+	Diffs []Diff     `json:"diffs,omitzero"`
+	Rows  []TableRow `json:"rows,omitzero"`
+	Text  string     `json:"text,omitzero"`
 	// SessionID names another session that the text is about.
 	SessionID string `json:"sessionId,omitzero"`
 }
 
-// Row is one line of a table. Only its last cell may be long.
-type Row struct {
+// TableRow is one line of a table. Only its last cell may be long.
+type TableRow struct {
 	Cells []string `json:"cells"`
 }
 

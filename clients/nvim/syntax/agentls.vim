@@ -15,7 +15,7 @@ syntax match agentlsPrompt /^❯ .*/
 syntax match agentlsMuted /^[·∴…\t].*/
 syntax match agentlsError /^‼ .*/
 syntax match agentlsWarning /^[⚠✎] .*/
-syntax match agentlsHeading /^≡ .*/
+syntax match agentlsHeading /^[≡±] .*/
 syntax match agentlsTool /^ *[○●✓✗⊘] .*/ contains=agentlsDone,agentlsFailed,agentlsActive,agentlsToolName,agentlsOutside,agentlsSummary
 syntax match agentlsDone /✓/ contained
 syntax match agentlsFailed /[✗⊘]/ contained
@@ -24,10 +24,12 @@ syntax match agentlsToolName /\%(^. \)\@4<=\S\+/ contained
 syntax match agentlsOutside /\%(^. \)\@4<=Outside the sandbox:/ contained
 syntax match agentlsSummary / · [^·]*$/ contained
 
-syntax region agentlsDiff start=/^\t@@ / end=/^\t\@!/ keepend contains=agentlsAdded,agentlsRemoved,agentlsHunk
-syntax match agentlsAdded /^\t+.*/ contained
-syntax match agentlsRemoved /^\t-.*/ contained
-syntax match agentlsHunk /^\t\%(@@\|+++\) .*/ contained
+syntax region agentlsDiff start=/^\t@@ / end=/^\t\@!/ keepend contains=agentlsAdded,agentlsRemoved,agentlsKept,agentlsHunk
+syntax match agentlsAdded /^\t *\d\+ +.*/ contained contains=agentlsNumber
+syntax match agentlsRemoved /^\t *\d\+ -.*/ contained contains=agentlsNumber
+syntax match agentlsKept /^\t *\d\+  .*/ contained contains=agentlsNumber
+syntax match agentlsNumber /^\t *\d\+/ contained
+syntax match agentlsHunk /^\t@@ .*/ contained
 
 syntax match agentlsQuestion /^? .*/
 syntax match agentlsCommand /^\$ .*/

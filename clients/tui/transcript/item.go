@@ -51,10 +51,7 @@ func (l Look) item(item state.Item) []string {
 	case state.ItemPlan:
 		return l.plan(item.Plan)
 	case state.ItemNotice:
-		if item.Status == state.ItemFailed {
-			return l.Failure(item.Text)
-		}
-		return l.marked("·", l.Theme.Muted, item.Text)
+		return l.notice(item)
 	default:
 		return nil
 	}

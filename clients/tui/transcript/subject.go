@@ -31,7 +31,7 @@ func (l Look) Subject(approval state.Approval) Subject {
 		s.head = append(s.head, l.Theme.Warn.Paint("As you amended it")+"  "+l.diffCounts(*amended))
 	}
 	for _, diff := range diffs {
-		if len(diffs) > 1 || !strings.Contains(approval.Title, diff.Path) {
+		if len(diffs) > 1 || diff.Path != approval.Path {
 			s.head = append(s.head, l.diffHeader(diff))
 		}
 		patch := strings.Split(diff.Patch, "\n")

@@ -33,7 +33,7 @@ func (l Look) tool(item state.Item) []string {
 	switch {
 	case quiet && item.Status == state.ItemDone && !l.Unfolded:
 		return rows
-	case item.TurnID == "", tool.Kind == state.ToolQuestion: // The person ran it to read its output, or gave these answers.
+	case item.TurnID == "", tool.Kind == state.ToolQuestion: // The person's own command, or their own answers.
 		return append(rows, l.output(item.Text, ownOutputLines)...)
 	default:
 		return append(rows, l.output(item.Text, outputLines)...)
@@ -53,9 +53,9 @@ func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {
 		mark, outcome = l.Theme.Muted.Paint("⊘"), l.Theme.Muted.Paint(cmp.Or(tool.Summary, "cancelled"))
 	case state.ItemDone:
 		if len(tool.Diffs) == 1 {
-			counts := l.diffCounts(tool.Diffs[0])
-			if rest, ok := strings.CutPrefix(tool.Summary, ansi.Strip(counts)); ok || tool.Summary == "" {
-				outcome = counts + l.Theme.Warn.Paint(rest)
+			outcome = l.diffCounts(tool.Diffs[0])
+			if tool.Remark != "" {
+				outcome += l.Theme.Warn.Paint(", " + tool.Remark)
 			}
 		}
 	}
@@ -69,7 +69,8 @@ func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {
 	if tool.Outside { // It comes first, where no command can hide or fake it.
 		verb = styled.Span{Text: "Outside the sandbox: ", Style: l.Theme.Warn.With(styled.Bold)}
 	}
-	rows := styled.Hang(mark+" ", margin, styled.Wrap(l.Width-len(margin)-styled.Width(outcome), verb, styled.Span{Text: tool.Title}))
+	room := l.Width - len(margin) - styled.Width(outcome)
+	rows := styled.Hang(mark+" ", margin, styled.Wrap(room, verb, styled.Span{Text: tool.Title}))
 	if len(rows) > 3 && !l.Unfolded {
 		rows = append(rows[:2], margin+l.Theme.Muted.Paint(more(len(rows)-2)))
 	}

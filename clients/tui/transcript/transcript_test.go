@@ -51,9 +51,28 @@ func TestPlansAndUnknownKinds(t *testing.T) {
 	assert.Equal(t, "\n● Plan\n  ✓ read\n  ▸ fix\n  ○ test", finished)
 }
 
+func TestANoticeIsDrawnFromItsFieldsAlone(t *testing.T) {
+	const patch = "@@ -9 +9 @@\n-old\n+new\n"
+	draw := func(item state.Item) string {
+		item.Kind = state.ItemNotice
+		return ansi.Strip(strings.Join(Look{Theme: look.Theme, Width: 40}.item(item), "\n"))
+	}
+	diff := state.Diff{Path: "a.txt", Patch: patch, Added: 1, Removed: 1, Remark: "uncertain"}
+	assert.Equal(t, "· a.txt  +1 -1\n  uncertain\n   9 - old\n   9 + new\n\n· Below",
+		draw(state.Item{Text: "unused", Notice: &state.Notice{Diffs: []state.Diff{diff}, Text: "Below"}}))
+
+	rows := []state.TableRow{{Cells: []string{"/a", "the last cell wraps within its own column"}}, {Cells: []string{"/long", "b"}}}
+	assert.Equal(t, "· /a     the last cell wraps within its\n         own column\n  /long  b", draw(state.Item{Notice: &state.Notice{Rows: rows}}))
+	rows[1].Cells[0] = strings.Repeat("x", 30)
+	assert.Contains(t, draw(state.Item{Notice: &state.Notice{Rows: rows}}), "· /a\n    the last cell")
+
+	stored := "a.txt +1 -1\n" + strings.TrimSpace(patch)
+	assert.Equal(t, "· "+strings.ReplaceAll(stored, "\n", "\n  "), draw(state.Item{Text: stored}), "an earlier version's is plain")
+}
+
 func TestADiffIsNumberedAndMarksTheChange(t *testing.T) {
 	diff := state.Diff{Path: "a.txt", Patch: "@@ -9,2 +9,2 @@\n same\n-a - b\n+a + b\n@@ -20 +20,0 @@\n--- gone\n\\ No newline at end of file\n"}
-	approval := state.Approval{Title: "Edit a.txt", Diffs: []state.Diff{diff}}
+	approval := state.Approval{Title: "Edit a.txt", Path: "a.txt", Diffs: []state.Diff{diff}}
 	rows := look.Subject(approval).Rows(Ticks{}, 0, 99)
 	assert.Equal(t, "  9   same\n 10 - a - b\n 10 + a + b\n  ⋮\n 20 - -- gone", ansi.Strip(strings.Join(rows, "\n")))
 

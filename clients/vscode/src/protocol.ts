@@ -276,14 +276,14 @@ export interface Item {
 /** Notice holds the parts of a notice, in the order in which to draw them. */
 export interface Notice {
   diffs?: Diff[];
-  rows?: Row[];
+  rows?: TableRow[];
   text?: string;
   /** `sessionId` names another session that the text is about. */
   sessionId?: string;
 }
 
-/** Row is one line of a table. Only its last cell may be long. */
-export interface Row {
+/** TableRow is one line of a table. Only its last cell may be long. */
+export interface TableRow {
   cells: string[];
 }
 

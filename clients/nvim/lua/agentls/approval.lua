@@ -8,7 +8,7 @@ local reducer = require('agentls.reducer')
 ---@class agentls.Reply
 ---@field label string
 ---@field give function
----@field option? string The id of the option that it gives.
+---@field key? agentls.AnswerKey The key that gives it at once.
 ---@field ticks? boolean It only ticks a choice, so the question stays open.
 
 local M = {}
@@ -56,7 +56,7 @@ local function respond(chat, asked, answer, words)
   chat:call('approval/respond', vim.tbl_extend('error', answer, { approvalId = asked.id }), function()
     proposal.close(review)
   end)
-  -- Else the cursor would be on a choice of the next approval, for a second Enter to take.
+  -- Otherwise a second Enter would answer the next approval, whose rows come under the cursor.
   chat:follow()
 end
 
@@ -103,50 +103,43 @@ end
 
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
----@return agentls.Reply[]
-local function tick_boxes(chat, asked)
+---@param row agentls.AnswerRow
+---@return agentls.Reply?
+local function reply_for(chat, asked, row)
   local review = chat.reviews:of(asked)
   ticked[review] = ticked[review] or {}
-  local chosen, replies = ticked[review], {}
-  for i, option in ipairs(asked.options) do
-    replies[i] = {
-      label = (chosen[option.id] and '[x] ' or '[ ] ') .. option.label,
+  local chosen = ticked[review]
+  local answer = row.optionId and { optionId = row.optionId } or { optionIds = vim.tbl_keys(chosen) }
+  if row.kind == 'text' then
+    return in_words(chat, asked, row.label, answer)
+  elseif row.kind == 'tick' then
+    return {
+      label = (chosen[row.optionId] and '[x] ' or '[ ] ') .. row.label,
       ticks = true,
       give = function()
-        chosen[option.id] = not chosen[option.id] or nil
+        chosen[row.optionId] = not chosen[row.optionId] or nil
         chat:draw()
       end,
     }
-  end
-  replies[#replies + 1] = next(chosen)
-    and {
-      label = 'Send these',
+  elseif row.optionId or next(chosen) then
+    return {
+      label = row.label,
+      key = row.key,
       give = function()
-        respond(chat, asked, { optionIds = vim.tbl_keys(chosen) })
+        respond(chat, asked, answer)
       end,
     }
-  return replies
+  end
 end
 
+--- The server's rows, and one that opens the note's window without answering.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
 ---@return agentls.Reply[]
 function M.answers(chat, asked)
-  local replies = asked.multiple and tick_boxes(chat, asked)
-    or vim.tbl_map(function(option)
-      return {
-        label = option.label,
-        option = option.id,
-        give = function()
-          respond(chat, asked, { optionId = option.id })
-        end,
-      }
-    end, asked.options)
-  if asked.kind ~= 'question' then
-    replies[#replies + 1] = in_words(chat, asked, 'Deny, and say why', { optionId = 'deny' })
-  elseif asked.freeform then
-    local chosen = vim.tbl_keys(ticked[chat.reviews:of(asked)] or {})
-    replies[#replies + 1] = in_words(chat, asked, 'Answer in your own words', { optionIds = chosen })
+  local replies = {}
+  for _, row in ipairs(asked.answers or {}) do
+    replies[#replies + 1] = reply_for(chat, asked, row)
   end
   if #asked.options > 0 then
     replies[#replies + 1] = in_words(chat, asked, 'Add a note')
@@ -158,9 +151,9 @@ end
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
 function M.choose(chat, asked)
-  local title = asked.title
-  if asked.command and not title:find(asked.command, 1, true) then
-    title = title .. ': ' .. asked.command
+  local title = asked.heading or asked.title
+  if asked.command then
+    title = title .. ' $ ' .. asked.command
   end
   pick(title, M.answers(chat, asked), function(reply)
     reply.give()
@@ -175,10 +168,11 @@ end
 ---@param asked agentls.Approval
 ---@param words? string
 function M.allow(chat, asked, words)
-  if asked.kind == 'terminal' then
-    respond(chat, asked, { optionId = asked.options[1].id }, words)
-  elseif reducer.find(asked.options, 'allow') then
-    respond(chat, asked, { optionId = 'allow' }, words)
+  local row = vim.iter(asked.answers or {}):find(function(row)
+    return row.key == 'allow' or row.optionId == 'allow'
+  end)
+  if row then
+    respond(chat, asked, { optionId = row.optionId }, words)
   else
     add_words(chat.reviews:of(asked), words)
     M.choose(chat, asked)

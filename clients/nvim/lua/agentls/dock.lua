@@ -96,35 +96,31 @@ end
 
 --- Names the keys that allow with an answer, once they count.
 ---@param chat agentls.Chat
----@param asked agentls.Approval
----@param option? string
+---@param key? agentls.AnswerKey
 ---@return string
-local function allowing_keys(chat, asked, option)
+local function allowing_keys(chat, key)
   local keys, named = config.options.keys, {}
-  if asked.kind == 'question' or not chord.armed(chat) then
-    return ''
-  elseif option == asked.options[1].id then
+  if key == 'allow' then
     named[#named + 1] = keys.allow or nil
     named[#named + 1] = keys.allow_typing and keys.allow_typing .. ' while typing' or nil
-  elseif option == 'allowEdits' then
+  elseif key == 'allowEdits' then
     named[1] = keys.allow_edits or nil
   end
-  return #named > 0 and '  ' .. table.concat(named, ', or ') or ''
+  return chord.armed(chat) and #named > 0 and '  ' .. table.concat(named, ', or ') or ''
 end
 
+--- Names the other keys, which count at once.
 ---@param asked agentls.Approval
 ---@return string
 local function hints(asked)
-  if asked.kind == 'terminal' then
-    local named = vim.iter(asked.options):skip(1):map(function(option)
-      local key = config.options.keys[option.id]
-      return key and key .. ' ' .. option.label:lower() or nil
-    end)
-    return named:join(' · ')
-  elseif reducer.find(asked.options, 'allow') then
-    return config.hints('deny', 'answer', asked.diffs and 'review')
+  local named = {}
+  for _, row in ipairs(asked.answers or {}) do
+    local key = (row.key == 'insert' or row.key == 'deny') and config.options.keys[row.key]
+    named[#named + 1] = key and key .. ' ' .. row.hint or nil
   end
-  return config.hints('answer', 'deny')
+  local others = config.hints('answer', asked.diffs and 'review')
+  named[#named + 1] = others ~= '' and others or nil
+  return table.concat(named, ' · ')
 end
 
 --- Draws the edit as its review has it. Where there are hunks to choose from, each has a box to tick.
@@ -134,7 +130,7 @@ end
 local function add_diffs(chat, asked, rows)
   local review = chat.reviews:of(asked)
   local diffs = review:amended() and { review:amended() } or asked.diffs or {}
-  local lines = render.diffs(diffs)
+  local lines = render.diffs(diffs, #diffs > 1 or diffs[1] and diffs[1].path ~= asked.path)
   local function starts_hunk(line)
     return vim.startswith(line, '\t@@ ')
   end
@@ -156,8 +152,8 @@ local function add_diffs(chat, asked, rows)
         chat:draw()
       end)
     end
-    -- A space after the tab keeps the syntax from colouring a hunk that is left out.
-    rows[#rows + 1] = { text = left_out and '\t ' .. line:sub(2) or line, run = open }
+    -- The syntax colours no line that starts with two tabs.
+    rows[#rows + 1] = { text = left_out and '\t' .. line or line, run = open }
   end
 end
 
@@ -171,13 +167,12 @@ local function add_approval(chat, asked, rows)
   for _, line in ipairs(asked.command and render.split(asked.command) or {}) do
     rows[#rows + 1] = { text = '$ ' .. line }
   end
-  local repeats_command = asked.kind ~= 'terminal' and asked.command and vim.startswith(asked.title, 'Run ')
-  for _, line in ipairs(render.split(repeats_command and 'Run this command?' or asked.title)) do
+  for _, line in ipairs(render.split(asked.heading or asked.title)) do
     rows[#rows + 1] = { text = '? ' .. line }
   end
   rows[#rows + 1] = asked.reason and { text = '⚠ ' .. render.one_line(asked.reason) }
   for _, answer in ipairs(approval.answers(chat, asked)) do
-    rows[#rows + 1] = choice(answer.label .. allowing_keys(chat, asked, answer.option), answer.give)
+    rows[#rows + 1] = choice(answer.label .. allowing_keys(chat, answer.key), answer.give)
   end
   local note = chat.reviews:of(asked):note()
   for _, line in ipairs(note ~= '' and render.split(note) or {}) do

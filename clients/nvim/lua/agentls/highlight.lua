@@ -18,6 +18,7 @@ local links = {
   Keys = 'Comment',
   Link = 'Underlined',
   Muted = 'Comment',
+  Number = 'LineNr',
   Outside = 'DiagnosticWarn',
   Prompt = 'Identifier',
   Question = 'DiagnosticWarn',
@@ -47,12 +48,9 @@ local function load_syntax(buf, language)
     vim.b.current_syntax = nil
     vim.cmd(('silent! syntax include @agentls_%s %s'):format(language, file))
     vim.b.current_syntax = 'agentls'
-    vim.cmd(
-      ([[syntax region agentlsFenced matchgroup=agentlsFence start=/^ *\z(```\+\)%s\s*$/ end=/^ *\z1`*\s*$/ keepend contains=@agentls_%s]]):format(
-        language,
-        language
-      )
-    )
+    local fences = ([[start=/^ *\z(```\+\)%s\s*$/ end=/^ *\z1`*\s*$/]]):format(language)
+    local inside = 'keepend contains=@agentls_' .. language
+    vim.cmd(('syntax region agentlsFenced matchgroup=agentlsFence %s %s'):format(fences, inside))
     -- The language's own rules for synchronising would apply to the whole transcript.
     vim.cmd('syntax sync clear | syntax sync match agentlsSync grouphere NONE /^[❯✓✗] /')
   end)

@@ -191,12 +191,12 @@
 --- Notice holds the parts of a notice, in the order in which to draw them.
 ---@class agentls.Notice
 ---@field diffs? agentls.Diff[]
----@field rows? agentls.Row[]
+---@field rows? agentls.TableRow[]
 ---@field text? string
 ---@field sessionId? string # `sessionId` names another session that the text is about.
 
---- Row is one line of a table. Only its last cell may be long.
----@class agentls.Row
+--- TableRow is one line of a table. Only its last cell may be long.
+---@class agentls.TableRow
 ---@field cells string[]
 
 --- ItemKind tells who or what an item comes from.

@@ -64,17 +64,58 @@ function M.attachment(attachment)
   return M.one_line(label)
 end
 
+--- Adds a patch with line numbers: those of the old file for removed lines, and of the new one for the others.
+---@param lines string[]
+---@param patch string
+local function add_patch(lines, patch)
+  local before, after, digits = 0, 0, 1
+  for first, count in ('\n' .. patch):gmatch('\n@@ %S+ %+(%d+),?(%d*)') do
+    digits = math.max(digits, #tostring(first + (tonumber(count) or 1) - 1))
+  end
+  for _, line in ipairs(vim.split(patch, '\r?\n', { trimempty = true })) do
+    local sign, number = line:sub(1, 1), nil
+    local old, new = line:match('^@@ %-(%d+)%S* %+(%d+)')
+    if old then
+      before, after = tonumber(old) or 0, tonumber(new) or 0
+    elseif sign == '-' or sign == '+' or sign == ' ' then
+      number = sign == '-' and before or after
+      before = before + (sign == '+' and 0 or 1)
+      after = after + (sign == '-' and 0 or 1)
+    end
+    lines[#lines + 1] = number and ('\t%' .. digits .. 'd %s'):format(number, line) or '\t' .. line
+  end
+end
+
 ---@param diffs agentls.Diff[]
+---@param named? boolean Each diff is headed by its path.
 ---@return string[]
-function M.diffs(diffs)
+function M.diffs(diffs, named)
   local lines = {}
   for _, diff in ipairs(diffs) do
-    if #diffs > 1 then
-      lines[#lines + 1] = '\t+++ ' .. M.one_line(diff.path)
-    end
-    add(lines, diff.patch, '\t')
+    lines[#lines + 1] = named and ('± %s +%d -%d'):format(M.one_line(diff.path), diff.added, diff.removed) or nil
+    lines[#lines + 1] = diff.remark and '⚠ ' .. M.one_line(diff.remark)
+    add_patch(lines, diff.patch)
   end
   return lines
+end
+
+--- Returns a table's rows as lines, with their cells aligned.
+---@param rows agentls.TableRow[]
+---@return string[]
+local function aligned(rows)
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for i, cell in ipairs(row.cells) do
+      widths[i] = math.max(widths[i] or 0, vim.fn.strwidth(M.one_line(cell)))
+    end
+  end
+  return vim.tbl_map(function(row)
+    local line = ''
+    for i, cell in ipairs(vim.tbl_map(M.one_line, row.cells)) do
+      line = line .. cell .. (' '):rep(i < #row.cells and widths[i] + 2 - vim.fn.strwidth(cell) or 0)
+    end
+    return line
+  end, rows)
 end
 
 --- Returns the fence that a reply leaves open, which would turn all after it into code.
@@ -132,7 +173,7 @@ function kinds.tool(item)
   end
   local diffs = item.status == 'done' and tool.diffs
   if diffs then
-    vim.list_extend(lines, M.diffs(diffs))
+    vim.list_extend(lines, M.diffs(diffs, #diffs > 1))
   else
     add(lines, item.text, '\t')
   end
@@ -154,7 +195,10 @@ function kinds.notice(item)
   if item.status == 'failed' then
     return { lines = add({}, item.text, '‼ ') }
   end
-  return { lines = add({}, item.text, '· ', '\t') }
+  local notice = item.notice or { text = item.text }
+  local lines = M.diffs(notice.diffs or {}, true)
+  add(lines, table.concat(aligned(notice.rows or {}), '\n'), '· ', '\t')
+  return { lines = add(lines, notice.text or '', '· ', '\t') }
 end
 
 --- An item of an unknown kind has no lines.

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { OptionAllow, OptionAllowEdits, OptionDeny, OptionInsert, type RespondParams } from "../protocol";
+import { type AnswerKey, OptionDeny, OptionInsert, type RespondParams } from "../protocol";
 import type { Actions } from "./actions";
 import type { Chat } from "./chat";
 import { allTabs, isUnsaved, openDocument, uriIn } from "./editor";
@@ -69,15 +69,16 @@ export class Approvals {
     return state && oldest && { sessionId: state.session.id, approvalId: oldest.id, inEditor: false };
   }
 
-  /** Answers the target. To allow is to give its first answer, which for a terminal's command is to run it. */
-  async decide(optionId: string, uri?: vscode.Uri): Promise<void> {
+  /** Gives the target the answer that a key stands for. */
+  async decide(key: AnswerKey, uri?: vscode.Uri): Promise<void> {
     const target = this.target(uri);
     if (!target) return;
     const { sessionId, approvalId } = target;
-    const options = this.chat.state?.approvals.find(({ id }) => id === approvalId)?.options;
-    if (optionId === OptionAllowEdits && options?.every(({ id }) => id !== optionId))
-      throw new Error("Allowing all edits would not cover this request.");
-    await this.respond({ sessionId, approvalId, optionId: (optionId === OptionAllow && options?.[0]?.id) || optionId });
+    const answers = this.chat.state?.approvals.find(({ id }) => id === approvalId)?.answers;
+    // An edit of a session that is not shown has no rows here. Its options are named as its keys are.
+    const optionId = answers ? answers.find((row) => row.key === key)?.optionId : key;
+    if (!optionId) throw new Error("Allowing all edits would not cover this request.");
+    await this.respond({ sessionId, approvalId, optionId });
   }
 
   /** The server adds the review to the answer, so it must have all of that first. */

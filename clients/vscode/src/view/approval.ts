@@ -1,23 +1,11 @@
-import {
-  type Answer,
-  type Approval,
-  type Diff,
-  type Option,
-  OptionAllowAlways,
-  OptionAllowEdits,
-  OptionAllowSession,
-  OptionDeny,
-  type Review,
-} from "../protocol";
-import { hunksOf, tally } from "./diff";
+import type { Answer, AnswerKey, AnswerRow, Approval, Diff, Review } from "../protocol";
+import { fileLabel, hunksOf, tally } from "./diff";
 import { button, fill, h, icon, revealed, span } from "./dom";
 import { act } from "./host";
 import { SharedReview } from "./review";
 
-/** Options that outlast the request look like links. */
-const lastingOptions = [OptionAllowSession, OptionAllowEdits, OptionAllowAlways];
-
 const modifiers = navigator.userAgent.includes("Macintosh") ? "Ctrl+Cmd" : "Ctrl+Alt";
+const keyNames: Partial<Record<AnswerKey, string>> = { allow: "Y", allowEdits: "Shift+Y", deny: "N" };
 
 /** An approval's card. It never takes the focus, so that no key meant for the composer answers it. */
 export class Card {
@@ -25,7 +13,8 @@ export class Card {
   readonly review: SharedReview;
   private readonly tally = span("row");
   private readonly subject = h("div", { className: "subject" });
-  private readonly send = button("Answer", "primary", () => this.answerQuestion());
+  /** The button that sends ticks and text. It is off until there are some. */
+  private send?: HTMLButtonElement;
   /** The patch that the subject shows in place of the agent's. */
   private amended?: string;
   private unticked: number[] = [];
@@ -50,34 +39,35 @@ export class Card {
   }
 
   private heading(): HTMLElement {
-    const { id: approvalId, kind, title, diffs, command } = this.approval;
+    const { id: approvalId, kind, title, heading, diffs } = this.approval;
     const openDiff = button("Open Diff", "flat link", () => act("review", { sessionId: this.sessionId, approvalId }));
     return h(
       "div",
       { className: "row heading" },
       icon(kind === "question" || kind === "terminal" ? kind : "shield"),
-      span("grow", revealed(kind === "command" && command ? title.replace(/(^|: )Run .*/s, "$1Run this command?") : title)),
+      span("grow", revealed(heading ?? title)),
       diffs && span("row", this.tally, openDiff),
     );
   }
 
   private permission(): HTMLElement[] {
-    const { options } = this.approval;
     this.showSubject();
     this.subject.oninput = () => this.publishTicks();
-    const choice = ({ id: optionId, label }: Option, style: string): HTMLElement =>
-      button(label, style, () => this.respond({ optionId }));
-    const once = options
-      .filter(({ id }) => !lastingOptions.includes(id))
-      .map((option, i) => choice(option, i === 0 ? "primary" : "secondary"));
-    const lasting = options.filter(({ id }) => lastingOptions.includes(id)).map((option) => choice(option, "flat link"));
-    const note = this.noteField("Or say what to do instead", () => this.respond({ optionId: OptionDeny }));
-    const buttons = h("div", { className: "buttons" }, ...once);
-    return [this.subject, buttons, h("div", { className: "grants" }, ...lasting), note, keyHints(options)];
+    const options = this.rows("option");
+    const once = options.filter((row) => !row.lasting);
+    const buttons = once.map((row) => this.button(row, row.key === "allow" ? "primary" : "secondary"));
+    const links = options.filter((row) => row.lasting).map((row) => this.button(row, "flat link"));
+    return [
+      this.subject,
+      h("div", { className: "buttons" }, ...buttons),
+      h("div", { className: "grants" }, ...links),
+      ...this.rows("text").map((row) => this.noteField(row)),
+      h("div", { className: "keys muted" }, ...options.map(keyHint)),
+    ];
   }
 
   private showSubject(amended?: Diff): void {
-    const { title, command, diffs: proposed = [], revisable } = this.approval;
+    const { path, command, diffs: proposed = [], revisable } = this.approval;
     const diffs = amended ? [amended] : proposed;
     this.amended = amended?.patch;
     fill(this.tally, tally(diffs));
@@ -87,7 +77,7 @@ export class Card {
       amended && h("div", { className: "muted" }, amended.patch ? "Your version" : "Your version changes nothing"),
     );
     for (const diff of diffs) {
-      if (diffs.length > 1 || !title.endsWith(` ${diff.path}`)) this.subject.append(fileLabel(diff));
+      if (diffs.length > 1 || diff.path !== path) this.subject.append(fileLabel(diff));
       this.subject.append(...hunkRows(diff, revisable));
     }
   }
@@ -107,67 +97,61 @@ export class Card {
   }
 
   private question(): HTMLElement[] {
-    const { options, multiple, freeform } = this.approval;
+    const choices = this.rows("option").filter((row) => row.key !== "deny");
+    const refusals = this.rows("option").filter((row) => row.key === "deny");
     this.subject.classList.add("choices");
-    for (const { id: optionId, label } of options) {
-      this.subject.append(multiple ? checkbox(label, false) : button(label, "secondary", () => this.respond({ optionId })));
-    }
-    const own = this.noteField("Your own answer", () => this.answerQuestion());
-    own.hidden = !freeform;
-    this.subject.oninput = own.oninput = () => this.enableAnswer();
-    const dismiss = button("Dismiss", "secondary", () => this.respond({ optionId: OptionDeny }));
-    const buttons = h(
-      "div",
-      { className: "buttons" },
-      (multiple ?? freeform) && this.send,
-      !options.some(({ id }) => id === OptionDeny) && dismiss,
+    this.subject.append(
+      ...choices.map((row) => this.button(row, "secondary")),
+      ...this.rows("tick").map(({ label }) => checkbox(label, false)),
     );
-    return [this.subject, own, buttons];
+    const fields = this.rows("text").map((row) => this.noteField(row));
+    const [sending] = [...this.rows("send"), ...this.rows("text")];
+    this.send = sending && this.button({ ...sending, label: "Answer" }, "primary");
+    this.subject.oninput = this.review.note.oninput = () => this.enableAnswer();
+    const buttons = [this.send, ...refusals.map((row) => this.button(row, "secondary"))];
+    return [this.subject, ...fields, h("div", { className: "buttons" }, ...buttons)];
   }
 
   private enableAnswer(): void {
-    this.send.disabled = this.chosen().length === 0 && !this.review.note.value.trim();
+    if (this.send) this.send.disabled = this.ticked().length === 0 && !this.review.note.value.trim();
   }
 
-  private answerQuestion(): void {
-    this.respond({ optionIds: this.chosen() });
+  private rows(kind: AnswerRow["kind"]): AnswerRow[] {
+    return (this.approval.answers ?? []).filter((row) => row.kind === kind);
   }
 
-  private chosen(): string[] {
+  private button(row: AnswerRow, style: string): HTMLButtonElement {
+    return button(row.label, style, () => this.respond(row));
+  }
+
+  private ticked(): string[] {
     const boxes = this.boxes();
-    return this.approval.options.filter((_, i) => boxes[i]?.checked).map(({ id }) => id);
+    return this.rows("tick").flatMap(({ optionId }, i) => (optionId && boxes[i]?.checked ? [optionId] : []));
   }
 
   private boxes(): HTMLInputElement[] {
     return [...this.subject.querySelectorAll("input")];
   }
 
-  private noteField(label: string, enter: () => void): HTMLInputElement {
+  private noteField(row: AnswerRow): HTMLInputElement {
     const { note } = this.review;
-    note.placeholder = note.ariaLabel = label;
+    note.placeholder = note.ariaLabel = row.label;
     note.onkeydown = ({ key, isComposing }) => {
-      if (key === "Enter" && !isComposing && note.value.trim()) enter();
+      if (key === "Enter" && !isComposing && note.value.trim()) this.respond(row);
     };
     return note;
   }
 
-  private respond(answer: Answer): void {
+  private respond({ optionId }: AnswerRow): void {
+    const answer: Answer = optionId ? { optionId } : { optionIds: this.ticked() };
     act("approval/respond", { sessionId: this.sessionId, approvalId: this.approval.id, ...answer });
     this.answered();
   }
 }
 
-function keyHints(options: Option[]): HTMLElement {
-  const hints = options.map(({ id, label }, i) => {
-    if (id === OptionAllowEdits) return span("", `${modifiers}+Shift+Y all edits`);
-    const key = i === 0 ? "Y" : id === OptionDeny && "N";
-    return key && span("", `${modifiers}+${key} ${label.split(",")[0]?.toLowerCase() ?? ""}`);
-  });
-  return h("div", { className: "keys muted" }, ...hints);
-}
-
-function fileLabel({ path, created, deleted }: Diff): HTMLElement {
-  return h("div", { className: "muted" }, revealed(path), created && " (new)", deleted && " (deleted)");
+function keyHint({ key, hint = "" }: AnswerRow): HTMLElement | undefined {
+  const name = key && keyNames[key];
+  return name ? span("", `${modifiers}+${name} ${hint}`) : undefined;
 }
 
 function hunkRows(diff: Diff, revisable = false): HTMLElement[] {

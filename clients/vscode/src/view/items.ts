@@ -1,6 +1,6 @@
-import type { Item, ItemStatus, Tool } from "../protocol";
+import type { Item, ItemStatus, Notice, TableRow, Tool } from "../protocol";
 import { chip } from "./chips";
-import { hunk, hunksOf, tally } from "./diff";
+import { fileLabel, hunksOf, tally } from "./diff";
 import { fill, h, icon, link, span } from "./dom";
 import { kept } from "./host";
 import { Markdown } from "./markdown";
@@ -55,25 +55,31 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
       return ({ plan = [] }) =>
         fill(element, h("ul", {}, ...plan.map(({ text, status }) => h("li", { className: status }, stepIcon(status), text))));
     case "notice":
-      return ({ text, status }) => fill(element, status === "failed" ? icon("error", "Error") : icon("info"), noticeBody(text));
+      return ({ text, status, notice = { text } }) => {
+        const mark = status === "failed" ? icon("error", "Error") : icon("info");
+        fill(element, mark, noticeBody(notice));
+      };
     default: // A kind from a newer server.
       return () => (element.hidden = true);
   }
 }
 
-function noticeBody(text: string): HTMLElement {
-  if (text.includes("\n@@ -")) return span("grow", hunk(text.split("\n")));
-  if (/\S {2,}\S/.test(text)) return table(text);
-  return h("div", { className: "lines" }, ...text.split("\n").map((line) => h("div", {}, ...withSessions(line))));
+function noticeBody({ diffs = [], rows, text, sessionId }: Notice): HTMLElement {
+  const files = diffs.flatMap((diff) => [fileLabel(diff), ...hunksOf(diff).map(({ element }) => element)]);
+  const lines = text ? text.split("\n").map((line) => h("div", {}, line)) : [];
+  const open = sessionId && h("div", {}, link({ sessionId }, "Open the session"));
+  return h("div", { className: "parts grow" }, ...files, rows && table(rows), ...lines, open);
 }
 
-/** Where text in columns is too wide, its last column goes below the others. */
-function table(text: string): HTMLElement {
-  const rows = text.split("\n").map((line) => {
-    const [, first = "", last = line] = /^(.*\S {2,})(\S.*)$/.exec(line) ?? [];
-    return h("div", {}, first && h("pre", {}, first), span("", last));
+/** The last cell goes below the others where the row is too wide. */
+function table(rows: TableRow[]): HTMLElement {
+  const widths: number[] = [];
+  for (const { cells } of rows) cells.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, cell.length)));
+  const lines = rows.map(({ cells }) => {
+    const first = cells.slice(0, -1).map((cell, i) => cell.padEnd((widths[i] ?? 0) + 2));
+    return h("div", {}, h("pre", {}, ...first), span("", cells.at(-1)));
   });
-  return h("div", { className: "columns grow" }, ...rows);
+  return h("div", { className: "columns" }, ...lines);
 }
 
 function stepIcon(status: ItemStatus): HTMLElement {
@@ -115,22 +121,18 @@ function toolPainter(fold: Fold): (item: Item) => void {
 }
 
 function toolHead(
-  { name, kind, title, summary, diffs, locations, exitCode, outside }: Tool,
+  { name, kind, title, summary, diffs, locations, exitCode, outside, sessionId }: Tool,
   status: ItemStatus,
 ): (Node | false | undefined)[] {
   const place = locations?.length === 1 && (kind === "read" || kind === "edit") ? locations[0] : undefined;
+  const outcome = summary ?? (exitCode ? `exit ${exitCode}` : "");
   return [
     status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
     outside && h("span", { className: "outside", title: "This command was not confined" }, "Outside the sandbox:"),
     kind !== "command" && kind !== "question" && span("", name),
     h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
-    diffs ? tally(diffs) : span("outcome", ...withSessions(summary ?? (exitCode ? `exit ${exitCode}` : ""))),
+    diffs ? tally(diffs) : span("outcome", sessionId ? link({ sessionId }, outcome) : outcome),
   ];
-}
-
-/** The server names a subagent's or a background session by the command that goes there. */
-function withSessions(text: string): (Node | string)[] {
-  return text.split(/\/sessions (\w{8,})/).map((part, i) => (i % 2 ? link({ sessionId: part }, `/sessions ${part}`) : part));
 }
 
 /** Drops escape sequences, and what a carriage return has overwritten. */

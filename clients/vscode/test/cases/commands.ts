@@ -21,6 +21,7 @@ export const commandCases: Cases = {
     script();
     await code.send("&count the files");
     await code.shows(".notice", "“count the files” is done");
+    await code.chat.locator(".notice").getByRole("link", { name: "Open the session" }).waitFor();
     await code.send("/mcp");
     await code.shows("main", /MCP servers/i);
     await code.idle();
@@ -42,7 +43,7 @@ export const commandCases: Cases = {
     await eventually(async () => assert.equal(await code.prompt.inputValue(), "first prompt"));
     await code.prompt.fill("");
     await code.send("/help");
-    await code.shows(".notice", "List the commands");
+    await code.shows(".notice .columns span", "List the commands");
     await code.screenshot("help");
   },
 

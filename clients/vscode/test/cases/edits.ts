@@ -51,6 +51,7 @@ function editorShows(code: Workbench, text: RegExp): Promise<void> {
 export const editCases: Cases = {
   async "an edit is accepted by hunk, and listed as changed"(code) {
     await propose(code);
+    await code.chat.locator(".approval.keyed").waitFor();
     await code.screenshot("dark");
     await code.command("Preferences: Toggle between Light/Dark Themes");
     await code.chat.locator("body.vscode-light").waitFor();
@@ -65,7 +66,7 @@ export const editCases: Cases = {
     await code.page.locator(".tab", { hasText: "retry.go (Session)" }).waitFor();
     await code.page.locator(`${proposal} .line-insert`).first().waitFor();
     await code.send("/changes");
-    await code.shows(".notice ins", "pause *= 2");
+    await code.shows(".notice ins[data-line='15']", "pause *= 2");
     await code.screenshot("changes");
     await code.page.getByRole("treeitem").filter({ hasText: "+1 −0" }).hover();
     await code.page.getByRole("button", { name: "Revert File…" }).click();

@@ -24,6 +24,8 @@ export const unattendedCases: Cases = {
 
     await code.command("agentls: Undo the Last Turn");
     await code.shows(".notice", /tools: made.txt\s*Uncertain: changed meanwhile.*: built.txt, mine.txt/);
+    await code.shows(".notice del[data-line='1']", "-saved");
+    await code.screenshot("undo preview");
     await code.press("Leave out files that changed meanwhile…");
     await code.chat.getByRole("button", { name: "Answer", disabled: true }).waitFor();
     await code.chat.getByRole("checkbox", { name: "mine.txt" }).check();
@@ -65,7 +67,7 @@ export const unattendedCases: Cases = {
       await code.switching(() => code.send("/worktree new"));
       await code.shows(".usage", "worktree");
       await allowAll(code);
-      await review(code, "fresh.txt", "rm stale.txt", /fresh.txt \(new\)\+fresh.*stale.txt \(deleted\)-stale/s);
+      await review(code, "fresh.txt", "rm stale.txt", /fresh.txt \(new\)\+1 −0\+fresh.*stale.txt \(deleted\)\+0 −1-stale/s);
       assert.deepEqual([exists("fresh.txt"), exists("stale.txt")], [false, true]);
       await code.page.locator(".tab", { hasText: "stale.txt (Proposed)" }).waitFor();
       await code.screenshot("worktree");
