@@ -18,7 +18,7 @@ type printer struct {
 	printed map[string]int // Bytes of a reply, by item.
 	closed  map[string]bool
 	midLine bool
-	advised bool // The way past a denial has been named.
+	advised bool // The advice that follows a denial has been printed.
 	sandbox conn.SandboxNews
 }
 
@@ -68,7 +68,8 @@ func (p *printer) reply(item state.Item) error {
 		if !started && len(p.printed) > 0 {
 			lead = "\n"
 		}
-		p.printed[item.ID], p.midLine = from+len(text), !strings.HasSuffix(text, "\n")
+		p.printed[item.ID] = from + len(text)
+		p.midLine = !strings.HasSuffix(text, "\n")
 		if err := p.print(lead + text); err != nil {
 			return err
 		}

@@ -115,7 +115,7 @@ func TestJumpsAndFilesGoToTheEditingWindow(t *testing.T) {
 	n := start(t, bed)
 	n.command("Agentls ask go")
 	n.finish("See")
-	for text, want := range map[string]string{"See": "a7", "b.txt:3": "b3", "+changed": "changed", "b22": "b22"} {
+	for text, want := range map[string]string{"See": "a7", "b.txt:3": "b3", "+changed": "changed", "-b20": "changed", "b22": "b22"} {
 		n.enter(text)
 		n.await("vim.fn.winnr() .. vim.fn.getline('.')", "1"+want)
 	}

@@ -12,8 +12,8 @@ import (
 // It is longer than the usual wait before a held key repeats.
 const chordPause = 750 * time.Millisecond
 
-// chord keeps the keys that allow at once from answering a card that the person has not seen:
-// a key that is held down, or that was meant for a card which another client has just answered.
+// chord guards the keys that allow at once. They count only after a pause, so that a key which is held down,
+// or was meant for the card before, does not allow a card that the person has not seen.
 type chord struct {
 	card  cardKey
 	armed bool

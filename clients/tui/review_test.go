@@ -131,7 +131,7 @@ func TestANoteOnAPlanGoesWithYes(t *testing.T) {
 	bed, model := newBed(t, scripted.Use("propose_plan", scripted.Args{"plan": "Do it."}), scripted.Say("Starting."))
 	w := chat(t, bed, "--mode", "plan", "go")
 	w.await("Carry out this plan?")
-	w.press(tab, up, "tests first", down, enter)
+	w.press(tab, up, up, "tests first", down, down, enter)
 	w.awaitIdle("Starting.")
 	w.await("tests first", "ask mode")
 	assert.Contains(t, string(model.Requests()[1].Body), "tests first")

@@ -2,13 +2,12 @@ package editor
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.lsp.dev/protocol"
 
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/rpc"
 	"agentls/session"
@@ -30,7 +29,9 @@ const (
 )
 
 func commandNames() []string {
-	return []string{commandFix, commandExplain, commandTests, commandComment, commandAsk, commandRespond, commandShow, commandStop}
+	return []string{
+		commandFix, commandExplain, commandTests, commandComment, commandAsk, commandRespond, commandShow, commandStop,
+	}
 }
 
 const (
@@ -51,15 +52,12 @@ type argument struct {
 
 func action(kind protocol.CodeActionKind, title, command string, arg argument) protocol.CodeAction {
 	raw, _ := rpc.Marshal(arg) // Strings and numbers always encode.
-	return protocol.CodeAction{
-		Title: title, Kind: &kind, Command: protocol.Command{Title: title, Command: command, Arguments: []protocol.LSPAny{raw}},
-	}
+	run := protocol.Command{Title: title, Command: command, Arguments: []protocol.LSPAny{raw}}
+	return protocol.CodeAction{Title: title, Kind: &kind, Command: run}
 }
 
 // commentPattern finds a line that is a comment, or ends in one, in most languages.
-var commentPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(//|/\*|#+\s|--|;|%|<!--|\(\*|\*\s|""").*\pL|\s(//|/\*|#|--)\s.*\pL`)
-})
+var commentPattern = lazy.Regexp(`(?m)^\s*(//|/\*|#+\s|--|;|%|<!--|\(\*|\*\s|""").*\pL|\s(//|/\*|#|--)\s.*\pL`)
 
 // CodeActions returns what can be done at a place.
 func (c *Commands) CodeActions(params *protocol.CodeActionParams) []protocol.CodeAction {
@@ -71,9 +69,10 @@ func (c *Commands) CodeActions(params *protocol.CodeActionParams) []protocol.Cod
 	here := argument{URI: doc.URI, Range: params.Range}
 	for _, d := range params.Context.Diagnostics[:min(maxFixes, len(params.Context.Diagnostics))] {
 		problem := argument{URI: doc.URI, Range: d.Range, Text: diagnosticText(d)}
-		actions = append(actions, action(protocol.CodeActionKindQuickFix, "Fix with agentls: "+oneLine(problem.Text), commandFix, problem))
+		title := "Fix with agentls: " + oneLine(problem.Text)
+		actions = append(actions, action(protocol.CodeActionKindQuickFix, title, commandFix, problem))
 	}
-	// An editor asks by itself to draw a light bulb, which should not be on every line.
+	// An automatic request is for the editor's light bulb, which should not show on every line.
 	if params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic || params.Range.Start != params.Range.End {
 		const kind = protocol.CodeActionKindRefactor
 		if first, last := lineSpan(params.Range); commentPattern().MatchString(lines(doc.Text, first, last)) {
@@ -132,7 +131,8 @@ func (c *Commands) prompt(command string, arg argument, files *workspace.Workspa
 	first, last := lineSpan(arg.Range)
 	place := fmt.Sprintf("%s:%d-%d", name, first, last)
 	if first == last {
-		place, first, last = fmt.Sprintf("%s:%d", name, first), max(1, first-linesAround), last+linesAround
+		place = fmt.Sprintf("%s:%d", name, first)
+		first, last = max(1, first-linesAround), last+linesAround
 	}
 	if text := lines(doc.Text, first, last); text != "" {
 		prompt.Attachments = []state.Attachment{{

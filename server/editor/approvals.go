@@ -66,20 +66,23 @@ func (f *follower) ask(ctx context.Context, approval state.Approval) {
 
 // prompt returns no option if the person closes the message, or the editor has no such messages.
 func (f *follower) prompt(ctx context.Context, approval state.Approval) (optionID string) {
-	// The refusal comes first: Eglot interrupts typing with the first answer filled in, for Enter to take.
+	// The refusal comes first: Eglot interrupts typing with the first answer filled in, so a stray Enter gives it.
 	options := approval.Buttons()
 	refusal := slices.IndexFunc(options, func(o state.Option) bool { return o.ID == state.OptionDeny })
 	options = slices.Concat(options[refusal:], options[:refusal])
-	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: safetext.Text(describe(approval))}
+	message := safetext.Text(describe(approval))
+	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: message}
 	for _, option := range options {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: safetext.Text(option.Label)})
 	}
 	var picked protocol.MessageActionItem
 	err := f.editor.ask(ctx, protocol.MethodWindowShowMessageRequest, params, &picked)
-	switch i := slices.Index(params.Actions, picked); {
+	i := slices.Index(params.Actions, picked)
+	switch {
 	case ctx.Err() != nil:
 	case err != nil || i < 0:
-		f.showMessage(protocol.MessageTypeWarning, "agentls waits: "+oneLine(approval.Title)+". Answer in the code actions, or in `agentls -c`.")
+		const advice = ". Answer in the code actions, or in `agentls -c`."
+		f.showMessage(protocol.MessageTypeWarning, "agentls waits: "+oneLine(approval.Title)+advice)
 	default:
 		return options[i].ID
 	}
@@ -110,7 +113,7 @@ func (c *Commands) findWaiting(id string) (*follower, *state.Approval) {
 }
 
 // turnActions let any editor answer and stop a turn, also one such as Helix that
-// lacks window/showMessageRequest. The first of a menu is never a consent.
+// lacks window/showMessageRequest. The first action allows nothing, since a menu preselects it.
 func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 	const kind = protocol.CodeActionKindQuickFix
 	waiting, following := c.waitingApprovals()

@@ -38,7 +38,9 @@ type Commands struct {
 }
 
 // NewCommands returns an editor's commands. They call create for a session of their own.
-func NewCommands(e *Editor, sessions *session.Manager, client *client.Client, create func() (*session.Session, error)) *Commands {
+func NewCommands(
+	e *Editor, sessions *session.Manager, client *client.Client, create func() (*session.Session, error),
+) *Commands {
 	c := &Commands{editor: e, sessions: sessions, client: client, create: create}
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c
@@ -48,7 +50,8 @@ func NewCommands(e *Editor, sessions *session.Manager, client *client.Client, cr
 func (c *Commands) SetAttached(sessionID string, attached bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.attached = slices.DeleteFunc(c.attached, func(id string) bool { return id == sessionID }); attached {
+	c.attached = slices.DeleteFunc(c.attached, func(id string) bool { return id == sessionID })
+	if attached {
 		c.attached = append(c.attached, sessionID)
 	}
 }
@@ -70,12 +73,9 @@ type Started struct {
 
 // Execute runs a command. It does not wait for a turn, because editors give up on a request within seconds.
 func (c *Commands) Execute(ctx context.Context, params *protocol.ExecuteCommandParams) (*Started, error) {
-	if !slices.Contains(commandNames(), params.Command) {
-		return nil, problem.UnknownCommand.Errorf("there is no command %q; the commands are %q", params.Command, commandNames())
-	}
-	var arg argument
-	if len(params.Arguments) > 0 && rpc.Unmarshal(params.Arguments[0], &arg.Text) != nil && rpc.Unmarshal(params.Arguments[0], &arg) != nil {
-		return nil, problem.InvalidParams.Errorf("the argument of %s must be a string, or an object with uri, range and text", params.Command)
+	arg, err := argumentOf(params)
+	if err != nil {
+		return nil, err
 	}
 	if params.Command == commandShow {
 		jsonrpc2.Async(ctx)
@@ -104,6 +104,22 @@ func (c *Commands) Execute(ctx context.Context, params *protocol.ExecuteCommandP
 	return &Started{SessionID: s.ID(), ItemID: sent.ItemID}, err
 }
 
+// argumentOf checks a command, and returns its argument. A string stands for the argument's text.
+func argumentOf(params *protocol.ExecuteCommandParams) (arg argument, err error) {
+	name, known := params.Command, commandNames()
+	if !slices.Contains(known, name) {
+		return arg, problem.UnknownCommand.Errorf("there is no command %q; the commands are %q", name, known)
+	}
+	if len(params.Arguments) == 0 {
+		return arg, nil
+	}
+	if raw := params.Arguments[0]; rpc.Unmarshal(raw, &arg.Text) != nil && rpc.Unmarshal(raw, &arg) != nil {
+		const want = "a string, or an object with uri, range and text"
+		return arg, problem.InvalidParams.Errorf("the argument of %s must be %s", name, want)
+	}
+	return arg, nil
+}
+
 // session returns the session that commands go to, and whether the client shows it.
 func (c *Commands) session() (s *session.Session, shown bool, err error) {
 	c.mu.Lock()
@@ -113,11 +129,13 @@ func (c *Commands) session() (s *session.Session, shown bool, err error) {
 		return s, true, err
 	}
 	if c.own != "" {
-		if s, err = c.sessions.Acquire(c.own); err == nil || problem.From(err).Reason != problem.SessionNotFound {
+		s, err = c.sessions.Acquire(c.own)
+		if err == nil || problem.From(err).Reason != problem.SessionNotFound {
 			return s, false, err
 		}
 	}
-	if s, err = c.create(); err == nil {
+	s, err = c.create()
+	if err == nil {
 		c.own = s.ID()
 	}
 	return s, false, err

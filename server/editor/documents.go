@@ -69,7 +69,7 @@ func (e *Editor) DidSave(params SyncParams) error {
 	return nil
 }
 
-// DidClose lets the disk count again.
+// DidClose forgets a document, so that its file is read from the disk again.
 func (e *Editor) DidClose(params SyncParams) error {
 	doc, err := e.document(params.TextDocument.URI)
 	if err != nil {
@@ -112,7 +112,7 @@ func (e *Editor) document(name string) (workspace.Document, error) {
 	return doc, nil
 }
 
-// key is the same for all spellings of a URI, and empty for what is none.
+// key is the same for all spellings of a URI, and empty for an invalid one.
 func key(name string) uri.URI {
 	canonical, _ := uri.Parse(name)
 	return canonical

@@ -60,7 +60,8 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 	_ = rpc.Unmarshal(client.Experimental, &ours) // Without our key it is a plain editor.
 	edits := orZero(orZero(client.Workspace).WorkspaceEdit)
 	e.versionedEdits = orZero(edits.DocumentChanges) || len(edits.ResourceOperations) > 0 || ours.Agentls != nil
-	e.progress, e.extensions = orZero(orZero(client.Window).WorkDoneProgress), orZero(ours.Agentls).Editor
+	e.progress = orZero(orZero(client.Window).WorkDoneProgress)
+	e.extensions = orZero(ours.Agentls).Editor
 	if e.extensions {
 		e.hub.Follow(e, e.filesChanged)
 	}
@@ -77,21 +78,22 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 	}
 }
 
-// filesChanged tells the editor without waiting for it. One that does not read is told once for all.
+// filesChanged tells the editor without waiting for it. While the editor does not read, changes share one message.
 func (e *Editor) filesChanged() {
 	if !e.telling.Swap(true) {
 		go func() {
 			e.sending.Lock()
 			defer e.sending.Unlock()
 			e.telling.Store(false)
-			_ = e.conn.Notify(context.Background(), string(api.EditorFilesChanged), struct{}{}) // It fails once the editor has gone.
+			// It fails once the editor has gone.
+			_ = e.conn.Notify(context.Background(), string(api.EditorFilesChanged), struct{}{})
 		}()
 	}
 }
 
 // Change implements workspace.Editor. One workspace edit is one undo step.
 func (e *Editor) Change(ctx context.Context, doc workspace.Document, changes []workspace.Change) error {
-	// Not every editor checks the version, so what can be checked here is.
+	// Not every editor checks the version, so it is checked here too.
 	if now, err := e.document(doc.URI); err != nil || now.Version != doc.Version {
 		return errors.New("the buffer changed just then; read it again")
 	}
@@ -126,7 +128,9 @@ func (e *Editor) Save(ctx context.Context, doc workspace.Document) error {
 }
 
 // Diagnostics implements workspace.Editor.
-func (e *Editor) Diagnostics(ctx context.Context, doc workspace.Document, wait time.Duration) ([]workspace.Diagnostic, error) {
+func (e *Editor) Diagnostics(
+	ctx context.Context, doc workspace.Document, wait time.Duration,
+) ([]workspace.Diagnostic, error) {
 	if !e.extensions {
 		return nil, errors.ErrUnsupported
 	}

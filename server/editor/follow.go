@@ -103,7 +103,8 @@ func (f *follower) showOutcome() {
 	if len(items) == 0 {
 		return
 	}
-	switch last := items[len(items)-1]; {
+	last := items[len(items)-1]
+	switch {
 	case last.Status == state.ItemFailed && last.Kind == state.ItemNotice:
 		f.showMessage(protocol.MessageTypeError, last.Text)
 	case last.Kind == state.ItemAssistant || last.Kind == state.ItemNotice:
@@ -119,7 +120,8 @@ func (f *follower) showOutcome() {
 // beginProgress returns functions that do nothing in an editor that shows no progress.
 func (f *follower) beginProgress(message string) (report func(message string), end func()) {
 	create := &protocol.WorkDoneProgressCreateParams{Token: f.token()}
-	shown := f.editor.progress && f.editor.call(f.ctx, queryTimeout, protocol.MethodWindowWorkDoneProgressCreate, create, nil) == nil
+	shown := f.editor.progress &&
+		f.editor.call(f.ctx, queryTimeout, protocol.MethodWindowWorkDoneProgressCreate, create, nil) == nil
 	send := func(value any) {
 		if shown {
 			raw, _ := rpc.Marshal(value) // Strings always encode.

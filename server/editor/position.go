@@ -50,7 +50,8 @@ func (enc encoding) offset(text string, at protocol.Position) int {
 	length, _ := cutLine(text[start:])
 	column := 0
 	for i, r := range text[start : start+length] {
-		if column += enc.width(r); column > int(at.Character) {
+		column += enc.width(r)
+		if column > int(at.Character) {
 			return start + i
 		}
 	}
@@ -65,7 +66,8 @@ func (enc encoding) span(text string, r protocol.Range) (start, end int) {
 // advance returns the position that lies text after from.
 func (enc encoding) advance(from protocol.Position, text string) protocol.Position {
 	for _, next := cutLine(text); next >= 0; _, next = cutLine(text) {
-		from, text = protocol.Position{Line: from.Line + 1}, text[next:]
+		from = protocol.Position{Line: from.Line + 1}
+		text = text[next:]
 	}
 	for _, r := range text {
 		from.Character += uint32(enc.width(r))
@@ -80,7 +82,8 @@ func (enc encoding) textEdits(text string, changes []workspace.Change) []protoco
 	done := 0
 	for i, change := range changes {
 		start := enc.advance(at, text[done:change.Start])
-		at, done = enc.advance(start, text[change.Start:change.End]), change.End
+		at = enc.advance(start, text[change.Start:change.End])
+		done = change.End
 		edits[i] = protocol.TextEdit{Range: protocol.Range{Start: start, End: at}, NewText: change.New}
 	}
 	return edits

@@ -19,7 +19,9 @@ func (e *Editor) Select(name string, r api.Range) (session.Selection, func(conte
 		return session.Selection{}, nil, err
 	}
 	start, end := e.encoding.span(doc.Text, protocol.Range{Start: position(r.Start), End: position(r.End)})
-	selection := session.Selection{Path: doc.Path, Before: doc.Text[:start], Text: doc.Text[start:end], After: doc.Text[end:]}
+	selection := session.Selection{
+		Path: doc.Path, Before: doc.Text[:start], Text: doc.Text[start:end], After: doc.Text[end:],
+	}
 	return selection, func(ctx context.Context, text string) error {
 		now, err := e.document(name)
 		if err != nil {
@@ -27,7 +29,8 @@ func (e *Editor) Select(name string, r api.Range) (session.Selection, func(conte
 		}
 		changes, err := workspace.Rebase(doc.Text, selection.Before+text+selection.After, now.Text)
 		if err != nil {
-			return problem.Conflict.Errorf("the selected lines changed before their rewrite was ready; select them and ask again")
+			return problem.Conflict.Errorf(
+				"the selected lines changed before their rewrite was ready; select them and ask again")
 		}
 		if len(changes) == 0 {
 			return nil

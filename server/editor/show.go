@@ -39,7 +39,8 @@ func (c *Commands) showAsDocument(name, text string) bool {
 func (c *Commands) writeShown(name, text string) (path string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err = c.ctx.Err(); err == nil && c.shownDir == "" {
+	err = c.ctx.Err()
+	if err == nil && c.shownDir == "" {
 		c.shownDir, err = os.MkdirTemp(c.client.Env.Get("TMPDIR"), "agentls-")
 	}
 	if err != nil {

@@ -120,7 +120,8 @@ func summarize(diffs []state.Diff) state.Diff {
 func Item(item state.Item) state.Item {
 	limit := Text
 	if item.Tool != nil {
-		item.Tool, limit = new(Tool(*item.Tool)), Output
+		item.Tool = new(Tool(*item.Tool))
+		limit = Output
 	}
 	if item.Notice != nil {
 		item.Notice = new(notice(*item.Notice))
@@ -143,7 +144,8 @@ func shrink(item state.Item, limit int) state.Item {
 	item.Notice = nil // The text says the same.
 	item.Attachments = slices.Clone(item.Attachments)
 	for i, attachment := range item.Attachments {
-		attachment.Path, attachment.Text, attachment.Data = Clip(attachment.Path, Output/Entries), "", ""
+		attachment.Path = Clip(attachment.Path, Output/Entries)
+		attachment.Text, attachment.Data = "", ""
 		item.Attachments[i] = attachment
 	}
 	if item.Tool != nil {
@@ -172,8 +174,8 @@ func Approval(approval state.Approval) state.Approval {
 	return approval
 }
 
-// Snapshot returns a snapshot that fits a frame. Where a large draft, queue and page come together, the items give way:
-// the draft goes back to the server as the client has it, so it must be whole.
+// Snapshot returns a snapshot that fits a frame. If it is too large, its items are cut and never its draft:
+// a client sends the draft back as it got it, so a cut would lose text.
 func Snapshot(snapshot state.Snapshot) state.Snapshot {
 	snapshot.Items, snapshot.Approvals = Items(snapshot.Items), slices.Clone(snapshot.Approvals)
 	room := Frame - DraftSize(snapshot.Draft)
@@ -193,7 +195,8 @@ func Snapshot(snapshot state.Snapshot) state.Snapshot {
 func Update(update state.Update) state.Update {
 	update.Changes = slices.Clone(update.Changes)
 	for i := range update.Changes {
-		switch change := &update.Changes[i]; {
+		change := &update.Changes[i]
+		switch {
 		case change.Item != nil:
 			change.Item = new(Item(*change.Item))
 		case change.Approval != nil:

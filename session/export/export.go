@@ -41,7 +41,8 @@ func (t Transcript) Part(cursor string, limit int) (markdown, next string, err e
 	offset, err := strconv.Atoi(digits)
 	item := slices.IndexFunc(t.Items, func(item state.Item) bool { return item.ID == id })
 	if err != nil || offset < 0 || item < 0 {
-		return "", "", problem.InvalidParams.Errorf("the transcript has no place %q, or no longer; export it again", cursor)
+		err = problem.InvalidParams.Errorf("the transcript has no place %q, or no longer; export it again", cursor)
+		return "", "", err
 	}
 	markdown, next = t.from(item, offset, limit)
 	return markdown, next, nil
@@ -68,7 +69,8 @@ func (t Transcript) from(first, offset, room int) (markdown, next string) {
 			return out.String(), fmt.Sprint(offset+end, ":", t.Items[i].ID)
 		}
 		out.WriteString(text)
-		room, offset = room-size, 0
+		room -= size
+		offset = 0
 	}
 	return out.String(), ""
 }
@@ -86,7 +88,8 @@ func blocks(item state.Item) []string {
 		if item.Tool.Outside {
 			status += ", outside the sandbox"
 		}
-		parts := []string{fmt.Sprintf("### %s (%s)", escapeMarkdown(item.Tool.Name), status), safetext.Fenced("text", item.Tool.Title)}
+		heading := fmt.Sprintf("### %s (%s)", escapeMarkdown(item.Tool.Name), status)
+		parts := []string{heading, safetext.Fenced("text", item.Tool.Title)}
 		for _, diff := range bound.Diffs(item.Tool.Diffs) {
 			parts = append(parts, safetext.Fenced("diff", "--- "+diff.Path+"\n+++ "+diff.Path+"\n"+diff.Patch))
 		}

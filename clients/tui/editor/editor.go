@@ -21,7 +21,7 @@ const (
 	pasteLines = 8
 	pasteBytes = 1000
 
-	// MaxUnfolded bounds a text that comes back, as from the history. Laying out a longer one would slow each key.
+	// MaxUnfolded is the longest text that SetText and Prepend show in full. A longer one would slow each key.
 	MaxUnfolded = 32 << 10
 
 	// Each step to undo holds a whole text, so a long one gets fewer.
@@ -92,7 +92,8 @@ func (e *Editor) Reset() {
 
 // Type inserts a typed character. A word is one step to undo.
 func (e *Editor) Type(text string) {
-	steps, joins := e.undo, e.content == e.typedTo && text != " " && len(e.undo) > 0
+	steps := e.undo
+	joins := e.content == e.typedTo && text != " " && len(steps) > 0
 	e.Insert(text)
 	if joins {
 		e.undo = steps
@@ -110,7 +111,8 @@ func (e *Editor) Complete(start int, text string) {
 
 // Paste inserts pasted text, as a label when it is long.
 func (e *Editor) Paste(text string) {
-	e.Insert(e.fold(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "\uFFFD"))))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "\uFFFD"))
+	e.Insert(e.fold(text))
 }
 
 func (e *Editor) foldHuge(text string) string {
@@ -122,7 +124,8 @@ func (e *Editor) foldHuge(text string) string {
 
 // fold returns a chip for a long text, and a short one as it is.
 func (e *Editor) fold(text string) string {
-	switch lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1; {
+	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	switch {
 	case lines > pasteLines:
 		text = e.addChip(chip{label: fmt.Sprintf("[pasted %d lines]", lines), text: text})
 	case len(text) > pasteBytes:
@@ -164,7 +167,8 @@ func (e *Editor) travel(from, to *[]content) {
 func (e *Editor) replace(start, end int, text string) {
 	if e.text[start:end] != text {
 		steps := min(maxUndo, maxUndoBytes/(len(e.text)+1))
-		e.undo, e.redo = append(e.undo[max(len(e.undo)-steps, 0):], e.content), nil
+		e.undo = append(e.undo[max(len(e.undo)-steps, 0):], e.content)
+		e.redo = nil
 		e.text = e.text[:start] + text + e.text[end:]
 	}
 	e.cursor = start + len(text)

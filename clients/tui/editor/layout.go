@@ -36,7 +36,8 @@ func (e *Editor) MoveRows(by, width int) bool {
 	}
 	for e.cursor = target.start; e.cursor < target.end; {
 		size, cells := e.cell(e.cursor, width)
-		if col -= cells; col < 0 {
+		col -= cells
+		if col < 0 {
 			break
 		}
 		e.cursor += size
@@ -59,7 +60,8 @@ func (e *Editor) rowsAround(width, lines int) (rows []row, caret int) {
 		if r.end == end || len(rows) > caret+lines {
 			return rows, caret
 		}
-		if start = r.end; e.text[start] == '\n' {
+		start = r.end
+		if e.text[start] == '\n' {
 			start++
 		}
 	}
@@ -69,7 +71,8 @@ func (e *Editor) rowEnd(start, width int) int {
 	at, used, afterSpace := start, 0, 0
 	for at < len(e.text) && e.text[at] != '\n' {
 		size, cells := e.cell(at, width)
-		if used += cells; used > width && at > start {
+		used += cells
+		if used > width && at > start {
 			if afterSpace > 0 && cells == 1 {
 				return afterSpace
 			}
@@ -106,7 +109,8 @@ func (e *Editor) measure(r row, width int) int {
 	used := 0
 	for at := r.start; at < r.end; {
 		size, cells := e.cell(at, width)
-		at, used = at+size, used+cells
+		at += size
+		used += cells
 	}
 	return used
 }

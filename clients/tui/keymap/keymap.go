@@ -169,22 +169,28 @@ func (m *Map) rebind(action Action, written []string) error {
 		}
 		keys = append(keys, normal)
 	}
+	taken := func(key string) bool { return slices.Contains(keys, key) }
 	for i := range m.Bindings {
-		m.Bindings[i].Keys = slices.DeleteFunc(m.Bindings[i].Keys, func(key string) bool { return slices.Contains(keys, key) })
+		m.Bindings[i].Keys = slices.DeleteFunc(m.Bindings[i].Keys, taken)
 	}
 	binding.Keys = keys
 	return nil
 }
 
+const namedKeys = "enter tab backspace esc space up down left right home end pgup pgdown insert delete " +
+	"f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12"
+
 // normalize spells a key as the decoder does. It refuses one that types a character.
 func normalize(key string) (string, bool) {
-	const named = "enter tab backspace esc space up down left right home end pgup pgdown insert delete f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12"
 	parts := strings.Split(strings.ToLower(strings.TrimSpace(key)), "+")
 	name, written := parts[len(parts)-1], parts[:len(parts)-1]
-	modifiers := slices.DeleteFunc([]string{"ctrl", "alt", "shift", "super"}, func(m string) bool { return !slices.Contains(written, m) })
-	types := utf8.RuneCountInString(name) == 1 || name == "space"
-	if len(modifiers) != len(written) || !types && !slices.Contains(strings.Fields(named), name) ||
-		types && (len(modifiers) == 0 || modifiers[0] == "shift") {
+	absent := func(modifier string) bool { return !slices.Contains(written, modifier) }
+	modifiers := slices.DeleteFunc([]string{"ctrl", "alt", "shift", "super"}, absent)
+	valid := slices.Contains(strings.Fields(namedKeys), name)
+	if utf8.RuneCountInString(name) == 1 || name == "space" {
+		valid = len(modifiers) > 0 && modifiers[0] != "shift"
+	}
+	if !valid || len(modifiers) != len(written) {
 		return "", false
 	}
 	return strings.Join(append(modifiers, name), "+"), true

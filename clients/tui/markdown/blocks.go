@@ -40,7 +40,7 @@ type painter struct {
 	theme  *styled.Theme
 	width  int
 	source []byte
-	// number is what the next item would count if the last part ended in a numbered list.
+	// number is the next number of a numbered list that ended the last part. It is 0 if none did.
 	number int
 }
 
@@ -64,7 +64,8 @@ func (p *painter) document(source string) []string {
 func (p *painter) children(parent ast.Node, width int) []string {
 	var rows []string
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		if len(rows) > 0 && (node.HasBlankPreviousLines() || node.Kind() == ast.KindHeading || node.Kind() == extast.KindTable) {
+		setApart := node.HasBlankPreviousLines() || node.Kind() == ast.KindHeading || node.Kind() == extast.KindTable
+		if setApart && len(rows) > 0 {
 			rows = append(rows, "")
 		}
 		rows = append(rows, p.block(node, width)...)

@@ -32,7 +32,8 @@ func openFence(line string) *fence {
 
 func (f *fence) closedBy(line string) bool {
 	mark := strings.TrimSpace(line)
-	return strings.HasPrefix(mark, f.marker) && strings.Trim(mark, f.marker[:1]) == "" && strings.Index(line, mark) < f.indent+4
+	isFence := strings.HasPrefix(mark, f.marker) && strings.Trim(mark, f.marker[:1]) == ""
+	return isFence && strings.Index(line, mark) < f.indent+4
 }
 
 func (f *fence) dedent(line string) string {
@@ -59,7 +60,8 @@ func CodeBlocks(text string) []string {
 		case open == nil:
 			open = openFence(line)
 		case open.closedBy(line):
-			blocks, open = append(blocks, code.String()), nil
+			blocks = append(blocks, code.String())
+			open = nil
 			code.Reset()
 		default:
 			code.WriteString(open.dedent(line))

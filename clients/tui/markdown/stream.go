@@ -147,7 +147,8 @@ func (s *Stream) emit(rows []string) {
 	if s.gap && s.started {
 		s.rows = append(s.rows, "")
 	}
-	s.rows, s.started, s.gap = append(s.rows, rows...), true, false
+	s.rows = append(s.rows, rows...)
+	s.started, s.gap = true, false
 }
 
 // tableHeader returns the two lines that head the table in a block, or "".

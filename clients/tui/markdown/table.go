@@ -49,7 +49,8 @@ func squeeze(widths []int, room int) bool {
 	}
 	for ; room < 0; room++ {
 		widest := slices.Index(widths, slices.Max(widths))
-		if widths[widest]--; widths[widest] < minColumn {
+		widths[widest]--
+		if widths[widest] < minColumn {
 			return false
 		}
 	}

@@ -20,27 +20,31 @@ type Pager struct {
 	Query *editor.Editor
 
 	finished, open []string
-	// top is the first row in view, and counts only when pinned. It is negative after a move into rows that are yet to come.
+	// top is the first row in view, and counts only when pinned.
+	// It is negative after a move into older rows that have not arrived yet.
 	top    int
 	pinned bool
 	height int
 
 	sought string
 	match  int
-	// seeking is a search, and rewinding a jump to the start, that waits for older rows.
+	// seeking is set while a search waits for older rows, and rewinding while a jump to the start does.
 	seeking, rewinding bool
 	missed             bool
 }
 
 // Append adds finished rows and replaces the open ones.
 func (p *Pager) Append(finished, open []string) {
-	p.finished, p.open = append(p.finished, finished...), open
+	p.finished = append(p.finished, finished...)
+	p.open = open
 }
 
 // Prepend adds older rows, and goes on with what waited for them.
 func (p *Pager) Prepend(rows []string, hasOlder bool) {
-	p.finished, p.hasOlder = append(rows, p.finished...), hasOlder
-	p.top, p.match = p.top+len(rows), p.match+len(rows)
+	p.finished = append(rows, p.finished...)
+	p.hasOlder = hasOlder
+	p.top += len(rows)
+	p.match += len(rows)
 	if p.rewinding {
 		p.top = 0
 	}
@@ -57,7 +61,8 @@ func (p *Pager) WantsOlder() bool { return p.hasOlder && (p.seeking || p.first()
 
 // Search finds the nearest row, from the view's end upward, that holds the query.
 func (p *Pager) Search() {
-	p.sought, p.Query = strings.ToLower(p.Query.Text()), nil
+	p.sought = strings.ToLower(p.Query.Text())
+	p.Query = nil
 	p.find(min(p.first()+p.height, p.length())-1, -1)
 }
 
@@ -80,7 +85,8 @@ func (p *Pager) Press(key string) bool {
 	case "d", "ctrl+d":
 		p.scrollTo(p.first() + p.height/2)
 	case "home", "g":
-		p.top, p.pinned, p.rewinding = 0, true, true
+		p.top = 0
+		p.pinned, p.rewinding = true, true
 	case "end", "G":
 		p.pinned = false
 	case "/", "?":
@@ -134,7 +140,10 @@ func (p *Pager) first() int {
 	return last
 }
 
-func (p *Pager) scrollTo(top int) { p.top, p.pinned = top, top < p.length()-p.height }
+func (p *Pager) scrollTo(top int) {
+	p.top = top
+	p.pinned = top < p.length()-p.height
+}
 
 func (p *Pager) find(from, step int) {
 	p.seeking = false

@@ -42,7 +42,8 @@ func (c *Canvas) Resize(width int) {
 		}
 		c.row += above
 	}
-	c.width, c.shown, c.stale = width, nil, true
+	c.width = width
+	c.shown, c.stale = nil, true
 }
 
 // Draw prints finished rows, which are never touched again, and the frame below them, in one write.
@@ -85,7 +86,8 @@ func (c *Canvas) extend(frame Frame) bool {
 	if end >= c.width {
 		return false
 	}
-	c.buf, c.col = append(c.buf, added...), end
+	c.buf = append(c.buf, added...)
+	c.col = end
 	if frame.Col != end {
 		c.moveToCol(frame.Col)
 	}
@@ -129,7 +131,8 @@ func (c *Canvas) refit(rows []string) []string {
 	for _, row := range rows {
 		for styled.Width(row) > c.width && c.width > 1 {
 			head := ansi.Truncate(row, c.width, "")
-			fitted, row = append(fitted, head), ansi.TruncateLeft(row, styled.Width(head), "")
+			fitted = append(fitted, head)
+			row = ansi.TruncateLeft(row, styled.Width(head), "")
 		}
 		fitted = append(fitted, row)
 	}

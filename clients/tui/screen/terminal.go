@@ -45,7 +45,8 @@ func Open() (*Terminal, error) {
 		return t, err
 	}
 	// Until now the terminal has turned each Enter into Ctrl+J.
-	t.Reader = io.MultiReader(bytes.NewReader(bytes.ReplaceAll(typedAhead(), []byte("\n"), []byte("\r"))), t.Reader)
+	typed := bytes.ReplaceAll(typedAhead(), []byte("\n"), []byte("\r"))
+	t.Reader = io.MultiReader(bytes.NewReader(typed), t.Reader)
 	return t, nil
 }
 

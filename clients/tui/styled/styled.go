@@ -76,7 +76,8 @@ func Width(row string) int {
 			continue
 		}
 		cluster, cells := Next(row)
-		row, width = row[len(cluster):], width+cells
+		row = row[len(cluster):]
+		width += cells
 	}
 	return width
 }
@@ -115,7 +116,8 @@ func Widest(rows []string) int {
 // Hang prefixes the first row with first and the others with rest, in place.
 func Hang(first, rest string, rows []string) []string {
 	for i := range rows {
-		rows[i], first = first+rows[i], rest
+		rows[i] = first + rows[i]
+		first = rest
 	}
 	return rows
 }

@@ -39,7 +39,8 @@ func layOut(width int, words bool, spans []Span) []string {
 			start = stop
 		}
 		rows = append(rows, row.String())
-		if start += skip; start == len(text) {
+		start += skip
+		if start == len(text) {
 			return rows
 		}
 	}
@@ -59,7 +60,8 @@ func firstRow(text string, width int, words bool) (length, skip int) {
 		case words && cells > 1: // Scripts with wide characters break anywhere.
 			length, skip = at, 0
 		}
-		if used += cells; used > width && at > 0 {
+		used += cells
+		if used > width && at > 0 {
 			if length == 0 {
 				return at, 0
 			}

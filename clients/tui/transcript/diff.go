@@ -61,7 +61,8 @@ func (l Look) hunks(diff state.Diff, patch []string, width int) (hunks [][]strin
 		switch line.sign {
 		case '@':
 			before, after = fresh, fresh
-			hunks, rows = append(hunks, rows), nil
+			hunks = append(hunks, rows)
+			rows = nil
 			continue
 		case '+':
 			band, part, accent = l.Theme.Added, l.Theme.AddedPart, l.Theme.Good

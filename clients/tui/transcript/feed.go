@@ -62,7 +62,8 @@ func (f *Feed) Advance(snapshot *state.Snapshot) (finished, open []string) {
 		if i := snapshot.ItemIndex(f.reply.id); i >= 0 && strings.HasPrefix(snapshot.Items[i].Text, f.reply.text) {
 			finished, open = f.stream(snapshot.Items[i])
 		} else {
-			finished, f.reply = f.withdraw(), nil
+			finished = f.withdraw()
+			f.reply = nil
 		}
 	}
 	var below []state.Item
@@ -90,16 +91,20 @@ func (f *Feed) Advance(snapshot *state.Snapshot) (finished, open []string) {
 
 func (f *Feed) stream(item state.Item) (finished, open []string) {
 	r := f.reply
-	if r.text = item.Text; item.Open() {
+	r.text = item.Text
+	if item.Open() {
 		finished, open = r.stream.Advance(item.Text)
 	} else {
-		finished, f.reply, f.printed[item.ID] = r.stream.Finish(item.Text), nil, true
+		finished = r.stream.Finish(item.Text)
+		f.reply = nil
+		f.printed[item.ID] = true
 	}
 	finished, open = indent(finished), indent(open)
 	switch {
 	case r.begun:
 	case len(finished) > 0:
-		finished, r.begun, f.afterLine = append([]string{""}, finished...), true, false
+		finished = append([]string{""}, finished...)
+		r.begun, f.afterLine = true, false
 	case len(open) > 0:
 		open = append([]string{""}, open...)
 	}

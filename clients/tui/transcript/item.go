@@ -113,7 +113,8 @@ func (l Look) plan(steps []state.PlanStep) []string {
 			mark, style = l.Theme.Bad.Paint("✗"), l.Theme.Muted
 		case state.ItemPending:
 		}
-		rows = append(rows, styled.Hang(margin+mark+" ", margin+margin, style.Wrap(l.Width-2*len(margin), step.Text))...)
+		text := style.Wrap(l.Width-2*len(margin), step.Text)
+		rows = append(rows, styled.Hang(margin+mark+" ", margin+margin, text)...)
 	}
 	return rows
 }

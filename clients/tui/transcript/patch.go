@@ -23,19 +23,26 @@ func parsePatch(patch []string) []diffLine {
 		if line == "" {
 			continue
 		}
-		switch sign, text := line[0], strings.TrimSuffix(line[1:], "\r"); sign {
+		parsed := diffLine{sign: line[0], number: after, text: strings.TrimSuffix(line[1:], "\r")}
+		switch parsed.sign {
 		case '@':
 			before, after = hunkStart(line, " -"), hunkStart(line, " +")
-			if len(lines) > 0 {
-				lines = append(lines, diffLine{sign: sign})
+			if len(lines) == 0 {
+				continue
 			}
+			parsed = diffLine{sign: '@'}
 		case '-':
-			lines, before = append(lines, diffLine{sign: sign, number: before, text: text}), before+1
+			parsed.number = before
+			before++
 		case '+':
-			lines, after = append(lines, diffLine{sign: sign, number: after, text: text}), after+1
+			after++
 		case ' ':
-			lines, before, after = append(lines, diffLine{sign: sign, number: after, text: text}), before+1, after+1
+			before++
+			after++
+		default:
+			continue
 		}
+		lines = append(lines, parsed)
 	}
 	return lines
 }

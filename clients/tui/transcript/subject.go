@@ -87,7 +87,7 @@ func (s Subject) Top(hunk int, ticks Ticks) int {
 	return top
 }
 
-// Rows returns at most count rows, from the row first on. It draws no others, since a key waits for it.
+// Rows returns at most count rows, from the row first on. It runs on each key, so it draws no others.
 func (s Subject) Rows(ticks Ticks, first, count int) (rows []string) {
 	at := 0
 	inView := func(part []string) []string {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/dev/testbed"
+	"agentls/server/api"
 	"agentls/session/state"
 )
 
@@ -41,7 +42,8 @@ func TestNoticesShowDiffsWithoutTheirSecrets(t *testing.T) {
 	s.Respond(asked, state.Answer{OptionID: state.OptionAllow})
 	s.AwaitIdle(undo)
 
-	s = s.Editor.Attach(command(s, "/worktree new").SwitchTo)
+	start := api.SendParams{SessionID: s.ID, Text: "/worktree new", Force: true} // The undone prompt is the draft.
+	s = s.Editor.Attach(testbed.Call(s.Editor, api.ChatSend, start).SwitchTo)
 	s.Turn("change it")
 	shows(last(s.Turn("/worktree diff")), "-old\n+new\n")
 }

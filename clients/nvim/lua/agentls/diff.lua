@@ -48,7 +48,9 @@ local function side_buffer(path, text)
   local options = vim.bo[buf]
   options.undolevels = -1
   api.nvim_buf_set_lines(buf, 0, -1, true, lines_of(text))
-  options.undolevels, options.bufhidden, options.modeline, options.modifiable = vim.go.undolevels, 'wipe', false, false
+  options.undolevels = vim.go.undolevels
+  options.bufhidden = 'wipe'
+  options.modeline, options.modifiable = false, false
   options.filetype = vim.filetype.match({ filename = path, buf = buf }) or ''
   return buf
 end
@@ -81,7 +83,7 @@ function Diff.open(chat, files, options)
   return self
 end
 
---- Keeps one key from throwing away what the person has made of a proposal.
+--- Refuses to leave while the view holds the only copy of the person's version.
 ---@private
 ---@return boolean
 function Diff:may_leave()
@@ -147,7 +149,8 @@ end
 function Diff:make_editable(editing)
   local buf = self.bufs[2]
   local right = vim.bo[buf]
-  right.buftype, right.modifiable, right.modified = 'acwrite', true, false
+  right.buftype = 'acwrite'
+  right.modifiable, right.modified = true, false
   -- Each change costs a pass over the whole file, so it is told once the person pauses.
   local changes = 0
   api.nvim_buf_attach(buf, false, {
@@ -168,7 +171,7 @@ function Diff:make_editable(editing)
       editing.on_write()
     end,
   })
-  -- A changed buffer goes only by force. The changes stay if that is Neovim's own exit.
+  -- A changed buffer is unloaded only by force, which discards the changes unless Neovim is exiting.
   api.nvim_create_autocmd('BufUnload', {
     buffer = buf,
     callback = function()
@@ -184,7 +187,8 @@ end
 function Diff:show(index)
   local file = self.files[index]
   vim.cmd('diffoff!')
-  self.index, self.bufs = index, { side_buffer(file.diff.path, file.before), side_buffer(file.diff.path, file.after) }
+  self.index = index
+  self.bufs = { side_buffer(file.diff.path, file.before), side_buffer(file.diff.path, file.after) }
   for side, win in ipairs(self.wins) do
     api.nvim_win_set_buf(win, self.bufs[side])
     vim.fn.win_execute(win, 'diffthis')

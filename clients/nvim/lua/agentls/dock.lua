@@ -65,7 +65,8 @@ local function add_queue(chat, rows)
   for _, item in ipairs(chat.state.items) do
     if reducer.queued(item) then
       local label = item.delivery == 'steer' and 'steering' or 'queued'
-      rows[#rows + 1], gap = gap, nil
+      rows[#rows + 1] = gap
+      gap = nil
       rows[#rows + 1] = {
         text = ('… %s: %s'):format(label, vim.fn.strcharpart(render.one_line(item.text:sub(1, 800)), 0, 200)),
         run = function()
@@ -144,7 +145,8 @@ local function add_diffs(chat, asked, rows)
   for _, line in ipairs(lines) do
     if boxed and starts_hunk(line) then
       local hunk = seen
-      seen, left_out = seen + 1, vim.list_contains(review:unticked(), hunk)
+      seen = seen + 1
+      left_out = vim.list_contains(review:unticked(), hunk)
       local name = diffs[1].cut and seen or ('%d of %d'):format(seen, count)
       local label = (left_out and '[ ] hunk %s, left out' or '[x] hunk %s'):format(name)
       rows[#rows + 1] = choice(label, function()

@@ -37,10 +37,10 @@ local function open_window(chat, buf, options)
   })
 end
 
---- Leaves the cursor where the next keys do no harm.
+--- Closes the window. If the person was typing in it, their next keys go to the composer.
 ---@param chat agentls.Chat
 ---@param win integer
-local function close_under_the_person(chat, win)
+local function close_unasked(chat, win)
   local typing = api.nvim_get_current_win() == win and vim.fn.mode() == 'i'
   api.nvim_win_close(win, true)
   if typing and chat:usable() then
@@ -69,7 +69,7 @@ function M.open(review, options)
     if not api.nvim_win_is_valid(win) then
       return
     elseif not review:approval() then
-      close_under_the_person(chat, win)
+      close_unasked(chat, win)
     elseif review:note() ~= shown then
       shown = review:note()
       api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(shown, '\n', { plain = true }))

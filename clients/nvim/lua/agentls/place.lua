@@ -3,24 +3,36 @@ local windows = require('agentls.windows')
 
 local M = {}
 
+--- Returns the line of the new file that a line of a diff stands at. A removed one stands where it was.
+---@param lines string[]
+---@param index integer
+---@return integer?
+local function line_in_diff(lines, index)
+  local start = lines[index]:match('^\t@@ %S+ %+(%d+)')
+  local number, sign = lines[index]:match('^\t *(%d+) ([ +-])')
+  if sign ~= '-' then
+    return tonumber(start or number)
+  end
+  while lines[index]:find('^\t *%d+ %-') do
+    index = index - 1
+  end
+  local above = line_in_diff(lines, index)
+  return above and above + (vim.startswith(lines[index], '\t@@ ') and 0 or 1)
+end
+
 ---@param block agentls.Block
 ---@param index integer
 ---@return agentls.Location?
 local function in_diff(block, index)
-  local diffs = vim.tbl_get(block, 'item', 'tool', 'diffs')
-  local line, below = nil, 0
-  for i = index, diffs and 1 or index + 1, -1 do
-    local text = block.lines[i]
-    local path, start = text:match('^\t%+%+%+ (.*)'), text:match('^\t@@ %S+ %+(%d+)')
-    if path and #diffs > 1 then
-      return { path = path, line = line }
-    elseif start then
-      line = line or tonumber(start) + below
-    elseif i < index and text:find('^\t[ +]') then
-      below = below + 1
-    end
+  local diffs = vim.tbl_get(block, 'item', 'tool', 'diffs') or vim.tbl_get(block, 'item', 'notice', 'diffs')
+  local function is_heading(text)
+    return vim.startswith(text, '± ')
   end
-  return line and { path = diffs[1].path, line = line }
+  local line = diffs and line_in_diff(block.lines, index)
+  if line or diffs and is_heading(block.lines[index]) then
+    local headings = #vim.tbl_filter(is_heading, vim.list_slice(block.lines, 1, index))
+    return { path = diffs[math.max(headings, 1)].path, line = line }
+  end
 end
 
 --- Returns the file that is named at a column, or else the line's first file with a line number.
@@ -54,10 +66,8 @@ function M.at_cursor(chat)
     return nil
   end
   local of_tool = vim.tbl_get(block, 'item', 'tool', 'locations', 1)
-  if of_tool and not vim.startswith(text, '\t') then
-    return of_tool
-  end
-  return in_diff(block, index) or in_text(chat.state.session.cwd, text, column + 1) or of_tool
+  local is_heading = not vim.startswith(text, '\t')
+  return in_diff(block, index) or is_heading and of_tool or in_text(chat.state.session.cwd, text, column + 1) or of_tool
 end
 
 return M

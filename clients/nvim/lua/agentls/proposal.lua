@@ -126,7 +126,8 @@ function M.open(review, keys)
         end,
       } or nil,
     })
-    views[review.id], review.views.proposal = view, link(review, view)
+    views[review.id] = view
+    review.views.proposal = link(review, view)
   end)
 end
 

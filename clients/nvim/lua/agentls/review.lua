@@ -3,15 +3,15 @@ local reducer = require('agentls.reducer')
 
 --- A window that shows a review.
 ---@class agentls.ReviewView
----@field look function Hands over what has been typed since it last looked.
+---@field look function Passes to the review what was typed since the last call.
 ---@field show function Runs whenever there may be something new to show.
 
 --- Keeps what the person does to an open approval in step with its review in the server.
 ---@class agentls.SharedReview
 ---@field chat agentls.Chat
 ---@field id string The approval's.
----@field noted boolean The note was last typed here.
----@field outdated boolean The text that would be applied has changed, and not by amend().
+---@field noted boolean The note was last changed in this client.
+---@field outdated boolean The diff view must fetch its text again: ticks or another client changed it.
 ---@field views table<string, agentls.ReviewView>
 ---@field private stored agentls.Review As the server last told it.
 ---@field private ours agentls.ReviewChange What was changed here, until the server has all of it.
@@ -39,7 +39,7 @@ function Review:note()
   return self.ours.note or self.stored.note or ''
 end
 
---- Returns the note, if the server lacks some of it.
+--- Returns the note, unless the server has all of it.
 ---@return string?
 function Review:unheard_note()
   local note = self:note()
@@ -70,7 +70,8 @@ end
 
 ---@private
 function Review:send()
-  self.pending, self.in_flight = false, self.in_flight + 1
+  self.pending = false
+  self.in_flight = self.in_flight + 1
   self.chat:request(
     'approval/review',
     vim.tbl_extend('error', self.ours, { approvalId = self.id }),
@@ -107,7 +108,8 @@ end
 ---@param note string
 function Review:set_note(note)
   if note ~= self:note() then
-    self.ours.note, self.pending, self.noted = note, true, true
+    self.ours.note = note
+    self.pending, self.noted = true, true
     self:publish()
   end
 end
@@ -128,7 +130,8 @@ end
 
 ---@param content string The file's whole new text.
 function Review:amend(content)
-  self.ours.content, self.ours.unticked, self.pending = content, nil, true
+  self.ours.content, self.ours.unticked = content, nil
+  self.pending = true
   self:publish()
 end
 

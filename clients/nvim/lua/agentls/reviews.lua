@@ -33,7 +33,7 @@ function Reviews:flush()
   end
 end
 
---- Returns the notes of which the server lacks some.
+--- Returns the notes that have not wholly reached the server.
 ---@return string[]
 function Reviews:unheard()
   return returned.unheard(self.open)

@@ -38,7 +38,8 @@ function Transcript.new(name)
   vim.bo[buf].filetype = 'markdown'
   -- Tree-sitter's cost for each change grows with the buffer, and tool output is not markdown.
   vim.treesitter.stop(buf)
-  for option, value in pairs({ syntax = 'agentls', undolevels = -1, modifiable = false, modeline = false, tabstop = 2 }) do
+  local options = { syntax = 'agentls', undolevels = -1, modifiable = false, modeline = false, tabstop = 2 }
+  for option, value in pairs(options) do
     vim.bo[buf][option] = value
   end
   vim.bo[buf].formatlistpat = HANGING
@@ -116,7 +117,7 @@ function Transcript:show(index, item)
   block.item, block.drawn = item, #item.text
 end
 
---- Shows an item in its block, which is added if it is the dock's place.
+--- Shows an item in the block at an index. At the dock's index, a new block is inserted first.
 ---@private
 ---@param index integer
 ---@param item agentls.Item
