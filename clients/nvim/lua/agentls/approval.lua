@@ -168,8 +168,8 @@ end
 ---@param asked agentls.Approval
 ---@param words? string
 function M.allow(chat, asked, words)
-  local row = vim.iter(asked.answers or {}):find(function(row)
-    return row.key == 'allow' or row.optionId == 'allow'
+  local row = vim.iter(asked.answers or {}):find(function(offered)
+    return offered.key == 'allow' or offered.optionId == 'allow'
   end)
   if row then
     respond(chat, asked, { optionId = row.optionId }, words)

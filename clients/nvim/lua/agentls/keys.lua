@@ -22,7 +22,7 @@ end
 --- Goes to the file, or to the subagent's or the background session, that is named under the cursor.
 ---@param chat agentls.Chat
 local function jump(chat)
-  local session = api.nvim_get_current_line():match('/sessions (' .. ('%w'):rep(12) .. ')')
+  local session = place.session_at_cursor(chat)
   if session then
     return prompt.send(chat, '/sessions ' .. session, {})
   end

@@ -1,4 +1,4 @@
--- Finds the place in a file that a line of the transcript points to.
+-- Finds the place in a file, or the session, that a line of the transcript points to.
 local windows = require('agentls.windows')
 
 local M = {}
@@ -54,6 +54,16 @@ local function in_text(cwd, text, column)
     end
   end
   return first
+end
+
+--- Returns the session that the item under the cursor is about. A call's output may name files instead.
+---@param chat agentls.Chat
+---@return string?
+function M.session_at_cursor(chat)
+  local block = chat.transcript:at(vim.fn.line('.'))
+  local on_output = vim.startswith(vim.api.nvim_get_current_line(), '\t')
+  local of_tool = not on_output and vim.tbl_get(block, 'item', 'tool', 'sessionId')
+  return of_tool or vim.tbl_get(block, 'item', 'notice', 'sessionId')
 end
 
 ---@param chat agentls.Chat
