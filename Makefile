@@ -34,9 +34,9 @@ test-binary:
 	$(TEST_CGO) go build $(RACE) -buildvcs=false -o "$(TEST_DIR)/" ./cmd/agentls
 
 # With -short, internal/dev/testbed skips each test that asks for an outside program.
-check: RACE :=
-check: override TESTFLAGS += -short -vet=off
-check: lint test-go
+# The clients' linters use one core, so the tests run beside them.
+check:
+	@$(MAKE) --no-print-directory -j2 lint test-go RACE= TESTFLAGS="-short -vet=off $(TESTFLAGS)"
 
 test:: test-go
 	@$(if $(RACE),,echo 'SKIPPED the race detector: it needs a C compiler')
