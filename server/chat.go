@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -10,7 +11,10 @@ import (
 	"agentls/session/state"
 )
 
-func send(_ context.Context, c *connection, s *session.Session, p api.SendParams) (state.Sent, error) {
+func send(ctx context.Context, c *connection, s *session.Session, p api.SendParams) (state.Sent, error) {
+	if strings.HasPrefix(p.Text, "/") {
+		c.yield(ctx)
+	}
 	return s.Send(c.client, session.Prompt{
 		Text: p.Text, Attachments: p.Attachments, MessageID: p.MessageID,
 		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended, Budget: p.Budget,
@@ -30,7 +34,9 @@ func complete(ctx context.Context, c *connection, s *session.Session, p api.Comp
 	return s.Complete(ctx, c.client, p.Text), ctx.Err()
 }
 
-func promptHistory(_ context.Context, _ *connection, s *session.Session, p api.HistoryParams) (api.HistoryResult, error) {
+func promptHistory(
+	_ context.Context, _ *connection, s *session.Session, p api.HistoryParams,
+) (api.HistoryResult, error) {
 	prompts, err := s.PromptHistory(p.Query, p.Limit)
 	return api.HistoryResult{Prompts: prompts}, err
 }

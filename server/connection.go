@@ -15,13 +15,14 @@ import (
 	"agentls/internal/base/bug"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/rpc"
+	"agentls/server/api"
 	"agentls/server/daemon"
 	"agentls/server/editor"
 	"agentls/session/client"
 )
 
 // connection is one client. Its messages are handled one at a time, in order;
-// a handler that waits says so with jsonrpc2.Async.
+// a handler that waits says so with jsonrpc2.Async, or with yield.
 type connection struct {
 	*Server
 	rpc      *rpc.Conn
@@ -75,12 +76,28 @@ func (c *connection) handle(ctx context.Context, request *jsonrpc2.Request) (any
 		return nil, problem.MethodNotFound.Errorf("there is no method %q", name)
 	}
 	if c.peer.FromAgent && !m.forAgents {
-		return nil, problem.Forbidden.Errorf("%s is refused to a process that an agent started; run it from your own terminal", name)
+		return nil, refusedToAgents(name)
 	}
 	if err := checkValues(request.Params()); err != nil {
 		return nil, err
 	}
 	return m.handle(ctx, c, request.Params())
+}
+
+func refusedToAgents(method string) error {
+	return problem.Forbidden.Errorf(
+		"%s is refused to a process that an agent started; run it from your own terminal", method)
+}
+
+// yield lets the person type, cancel and answer approvals while this request runs. All else waits for it.
+func (c *connection) yield(ctx context.Context) {
+	c.rpc.Yield(ctx, rpc.Overtaking{
+		Methods: []string{
+			string(api.DraftUpdate), string(api.ChatCancel), string(api.ApprovalReview), string(api.ApprovalRespond),
+		},
+		// A cancel must find the work that was sent before it.
+		Barriers: []string{string(api.ChatSend), string(api.TerminalRun)},
+	})
 }
 
 // resolve returns the absolute form of a folder that the client named, or its own.

@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -80,6 +82,12 @@ func (f *feed) replace(sessionID string, subscription *session.Subscription) {
 	}
 }
 
+func (f *feed) sessionIDs() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Collect(maps.Keys(f.subscriptions))
+}
+
 func (f *feed) watchList(sessions *session.Manager) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -100,5 +108,6 @@ func (f *feed) close() {
 	if f.stopWatching != nil {
 		f.stopWatching()
 	}
-	f.subscriptions, f.closed = nil, true
+	f.subscriptions = nil
+	f.closed = true
 }

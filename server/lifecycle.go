@@ -20,7 +20,8 @@ const (
 )
 
 func (c *connection) checkPhase(method string) error {
-	switch phase := c.phase.Load(); {
+	phase := c.phase.Load()
+	switch {
 	case method == protocol.MethodExit:
 		return nil
 	case phase == phaseNew && method != protocol.MethodInitialize:
@@ -34,9 +35,11 @@ func (c *connection) checkPhase(method string) error {
 }
 
 func (c *connection) initialize(_ context.Context, params *protocol.InitializeParams) (any, error) {
-	if folders, _ := params.WorkspaceFolders.Get(); len(folders) > 0 && folders[0].URI.IsFile() {
+	folders, _ := params.WorkspaceFolders.Get()
+	root := params.RootURI //nolint:staticcheck // Some editors send nothing else.
+	if len(folders) > 0 && folders[0].URI.IsFile() {
 		c.folder = folders[0].URI.FsPath()
-	} else if root := params.RootURI; root != nil && root.IsFile() { //nolint:staticcheck // Some editors send nothing else.
+	} else if root != nil && root.IsFile() {
 		c.folder = root.FsPath()
 	}
 	experimental, err := rpc.Marshal(api.Experimental{Agentls: &api.Capabilities{Version: api.Version}})

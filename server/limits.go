@@ -15,14 +15,18 @@ func checkValues(params []byte) error {
 	if len(params) < 2*maxValues {
 		return nil
 	}
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(params), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(params),
+		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for values := 0; values <= maxValues; {
 		token, err := tokens.ReadToken()
 		if err != nil {
 			return nil //nolint:nilerr // It is the end, since the frame was valid.
 		}
-		if kind, length := tokens.StackIndex(tokens.StackDepth()); token.Kind() != '{' && token.Kind() != '[' && (kind != '{' || length%2 == 0) {
-			values++ // Neither a name nor the start of what is counted at its end.
+		container, length := tokens.StackIndex(tokens.StackDepth())
+		isName := container == '{' && length%2 == 1
+		opens := token.Kind() == '{' || token.Kind() == '[' // An object or an array is counted at its end.
+		if !isName && !opens {
+			values++
 		}
 	}
 	return problem.TooLarge.Errorf("the params hold over 250,000 values; send less at a time")

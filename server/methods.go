@@ -32,6 +32,7 @@ func methodTable() map[string]method {
 		lsp(protocol.MethodShutdown, (*connection).shutdown).openToAgents(),
 		lsp(protocol.MethodExit, (*connection).exit).openToAgents(),
 
+		serve(api.SessionOpen, open).openToAgents(),
 		serve(api.SessionNew, newSession),
 		serve(api.SessionList, listSessions).openToAgents(),
 		serve(api.SessionDetach, detach).openToAgents(),
@@ -58,6 +59,7 @@ func methodTable() map[string]method {
 
 		serve(api.FolderTrust, trust),
 		onSession(api.SetupOptions, setupOptions),
+		onSession(api.SetupDialog, setupDialog),
 		onSession(api.SetupChoose, chooseSetup),
 	) {
 		table[m.name] = m
@@ -96,7 +98,9 @@ func serve[P, R any](name api.Request[P, R], handler func(context.Context, *conn
 }
 
 // onSession makes a method whose params name a session, which is open while the handler runs.
-func onSession[P, R any](name api.Request[P, R], handler func(context.Context, *connection, *session.Session, P) (R, error)) method {
+func onSession[P, R any](
+	name api.Request[P, R], handler func(context.Context, *connection, *session.Session, P) (R, error),
+) method {
 	return serve(name, func(ctx context.Context, c *connection, params P) (result R, err error) {
 		s, err := c.sessions.Acquire(reflect.ValueOf(params).FieldByName("SessionID").String())
 		if err != nil {
@@ -109,7 +113,8 @@ func onSession[P, R any](name api.Request[P, R], handler func(context.Context, *
 
 func requiredFields(params reflect.Type) (names []string) {
 	for _, field := range reflect.VisibleFields(params) {
-		if name, options, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && options != "omitzero" {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && options != "omitzero" {
 			names = append(names, name)
 		}
 	}

@@ -56,7 +56,7 @@ func (m *mirror) sessionUpdates(now state.Session) (updates []sdk.SessionUpdate)
 	}
 	// An editor shows text only within a turn. Other warnings come back as the turn's error.
 	for _, warning := range now.Warnings {
-		if conn.StopsNoTurn(warning) && now.Status != state.SessionIdle && !m.warnings[warning] {
+		if warning.Skipped && now.Status != state.SessionIdle && !m.warnings[warning] {
 			m.warnings[warning], updates = true, append(updates, noticeUpdate(warning.Message))
 		}
 	}

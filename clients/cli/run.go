@@ -121,7 +121,7 @@ func (r *run) attached(snapshot state.Snapshot) {
 		return
 	}
 	for _, warning := range snapshot.Session.Warnings {
-		if conn.StopsNoTurn(warning) {
+		if warning.Skipped {
 			r.note("agentls: warning: %s", warning.Message)
 		}
 	}

@@ -46,7 +46,7 @@ func BenchmarkDraftSync(b *testing.B) {
 		composer.Edit(state.Draft{Text: "ab"})
 		submit += millis(func() {
 			answered := false
-			composer.Submit(api.SendParams{Text: "abc"}, func(_ state.Sent, err error) {
+			composer.Submit(api.SendParams{Text: "abc"}, func(_ state.Sent, _ state.Unsent, err error) {
 				require.NoError(b, err)
 				answered = true
 			})

@@ -34,7 +34,8 @@ func newRequest[P, R any](method api.Request[P, R], params P, done func(R, error
 		var result R
 		if err == nil && len(raw) > 0 {
 			if err = rpc.Unmarshal(raw, &result); err != nil {
-				err = problem.Failed.Errorf("cannot read the answer to %s (%v); use one version of agentls on both sides", method, err)
+				err = problem.Failed.Errorf(
+					"cannot read the answer to %s (%v); use one version of agentls on both sides", method, err)
 			}
 		}
 		done(result, err)
@@ -93,7 +94,8 @@ func (c *Client) dequeue() *request {
 		return nil
 	}
 	r := c.queue[0]
-	c.queue[0], c.queue = nil, c.queue[1:]
+	c.queue[0] = nil
+	c.queue = c.queue[1:]
 	return r
 }
 

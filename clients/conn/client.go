@@ -75,12 +75,17 @@ func start(options Options, cwd string, dial func(context.Context) (transport, e
 		options: options, cwd: cwd, dial: dial, stop: stop, stopped: ctx.Done(),
 		events: make(chan Event, eventBuffer), wake: make(chan struct{}, 1), done: make(chan struct{}),
 	}
+	c.composer = &Composer{client: c}
 	go c.run(ctx)
 	return c
 }
 
 // Cwd returns the working folder, as the server's methods take it.
 func (c *Client) Cwd() string { return c.cwd }
+
+// Composer returns the last Attached's composer. Before the first, it returns one that holds all input.
+// It belongs to the goroutine that receives events.
+func (c *Client) Composer() *Composer { return c.composer }
 
 // Events returns the client's events. One goroutine must receive them once it has
 // used Open or Go.
@@ -102,16 +107,10 @@ func (c *Client) guard() {
 // Close flushes the draft, waits briefly for outstanding answers, whose callbacks it
 // runs, and ends the server's process. It belongs to the goroutine that receives events.
 func (c *Client) Close() {
-	c.flush()
+	c.composer.Flush()
 	c.awaitAnswers()
 	c.stop()
 	<-c.done
-}
-
-func (c *Client) flush() {
-	if c.composer != nil {
-		c.composer.Flush()
-	}
 }
 
 func (c *Client) awaitAnswers() {

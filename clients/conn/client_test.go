@@ -71,7 +71,7 @@ func TestReconnectionResendsOnlyWhatIsSafe(t *testing.T) {
 	composer := f.attach()
 	var sent state.Sent
 	var cutOff error
-	composer.Submit(api.SendParams{Text: "hi"}, func(result state.Sent, _ error) { sent = result })
+	composer.Submit(api.SendParams{Text: "hi"}, func(result state.Sent, _ state.Unsent, _ error) { sent = result })
 	Go(f.client, api.TerminalRun, api.RunParams{Command: "deploy"}, func(_ api.RunResult, err error) { cutOff = err })
 	composer.Edit(state.Draft{Text: "next"})
 	first, _ := expect(f, api.ChatSend)
@@ -86,10 +86,10 @@ func TestReconnectionResendsOnlyWhatIsSafe(t *testing.T) {
 	assert.True(t, next[Disconnected](t, f.client).Retrying)
 
 	f.accept()
-	attach, replyAttach := expect(f, api.SessionAttach)
+	attach, replyAttach := expect(f, api.SessionOpen)
 	assert.Equal(t, "s", attach.SessionID)
-	stale := snapshotOf("s")
-	stale.Draft = state.Draft{Text: "h", Version: 1}
+	stale := opened("s")
+	stale.Snapshot.Draft = state.Draft{Text: "h", Version: 1}
 	replyAttach(stale, nil)
 	next[Reconnected](t, f.client)
 	update := next[Updated](t, f.client).Update
@@ -112,11 +112,11 @@ func TestALostSessionGivesWayToANewOne(t *testing.T) {
 	f.crash()
 	next[Disconnected](t, f.client)
 	f.accept()
-	_, reply := expect(f, api.SessionAttach)
-	reply(state.Snapshot{}, &problem.Problem{Reason: problem.SessionNotFound})
-	params, reply := expect(f, api.SessionNew)
-	assert.Equal(t, api.NewParams{Cwd: "/work", Mode: state.ModePlan}, params)
-	reply(snapshotOf("fresh"), nil)
+	params, reply := expect(f, api.SessionOpen)
+	assert.Equal(t, api.NewParams{Cwd: "/work", Mode: state.ModePlan}, params.NewParams)
+	assert.Equal(t, []problem.Reason{problem.SessionNotFound}, params.NewIf)
+	assert.False(t, params.Configure, "the flags must not undo a mode that was chosen since")
+	reply(opened("fresh"), nil)
 	next[Reconnected](t, f.client)
 	assert.Equal(t, "fresh", next[Attached](t, f.client).Snapshot.Session.ID)
 }
@@ -126,13 +126,12 @@ func TestSwitchingLeavesTheOldSession(t *testing.T) {
 	f.attach().Edit(state.Draft{Text: "old"})
 	old, _ := expect(f, api.DraftUpdate)
 	f.client.Open(Target{SessionID: "other"}, func(err error) { t.Error(err) })
-	_, reply := expect(f, api.SessionAttach)
-	reply(snapshotOf("other"), nil)
+	params, reply := expect(f, api.SessionOpen)
+	assert.True(t, params.Only)
+	reply(opened("other"), nil)
 	f.update("s", 1)
 	f.update("other", 2)
 
-	detach, _ := expect(f, api.SessionDetach)
-	assert.Equal(t, "s", detach.SessionID)
 	next[Attached](t, f.client).Composer.Edit(state.Draft{Text: "new"})
 	assert.Equal(t, "other", next[Updated](t, f.client).Update.SessionID)
 	draft, _ := expect(f, api.DraftUpdate)

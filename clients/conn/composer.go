@@ -47,15 +47,43 @@ func (c *Composer) flushReviews() {
 	}
 }
 
-// Submit sends the input field's content and clears the draft; it fills in the
-// session, messageId and draftSeq. The prompt outlasts a reconnection. If done
-// gets an error, the caller puts the text back.
-func (c *Composer) Submit(prompt api.SendParams, done func(state.Sent, error)) {
+// Answered gets the outcome of a Submit. It must put back ahead of the input field's text, and Open a SwitchTo.
+type Answered func(sent state.Sent, back state.Unsent, err error)
+
+// Submit sends the input field's content and clears the draft, or with Force sends past the draft. It fills
+// in the session, messageId and draftSeq. The prompt outlasts a reconnection. It waits while Holding.
+func (c *Composer) Submit(params api.SendParams, done Answered) {
+	c.publisher.submit(&prompt{params, done})
+	c.publish()
+}
+
+// Holding reports whether input waits for a slash command's answer, or for a session to open.
+func (c *Composer) Holding() bool { return c.publisher.holding }
+
+// HandOver gives up the prompts that wait, for the next session's composer. Their callbacks never run.
+func (c *Composer) HandOver() []api.SendParams { return paramsOf(c.publisher.handOver()) }
+
+// Unsent returns the prompts that no server has acknowledged, oldest first.
+func (c *Composer) Unsent() []api.SendParams { return paramsOf(c.publisher.unsent()) }
+
+func paramsOf(prompts []*prompt) (params []api.SendParams) {
+	for _, p := range prompts {
+		params = append(params, p.SendParams)
+	}
+	return params
+}
+
+func (c *Composer) send(p *prompt) {
 	c.flushReviews() // A command such as /stop closes approvals.
-	prompt.SessionID, prompt.MessageID, prompt.DraftSeq = c.sessionID, rand.Text(), new(c.publisher.submit())
-	Go(c.client, api.ChatSend, prompt, func(sent state.Sent, err error) {
-		c.publisher.submitAnswered()
-		done(sent, err)
+	p.SessionID = c.sessionID
+	p.MessageID = rand.Text()
+	Go(c.client, api.ChatSend, p.SendParams, func(sent state.Sent, err error) {
+		back := c.publisher.answered(p, sent, err != nil)
+		if err != nil && !p.Force {
+			back = state.Draft{Text: p.Text, Attachments: p.Attachments}
+		}
+		p.done(sent, state.Unsent{Prompts: []string{back.Text}, Attachments: back.Attachments}, err)
+		c.publish()
 	})
 }
 
@@ -86,7 +114,13 @@ func (c *Composer) CatchUp() (draft state.Draft, replace bool) {
 }
 
 func (c *Composer) publish() {
-	params, ok := c.publisher.next()
+	if c.sessionID == "" {
+		return
+	}
+	for p := c.publisher.nextPrompt(); p != nil; p = c.publisher.nextPrompt() {
+		c.send(p)
+	}
+	params, ok := c.publisher.nextDraft()
 	if !ok {
 		return
 	}

@@ -77,12 +77,14 @@ func (f *fake) crash() {
 func (f *fake) attach() *Composer {
 	f.client.Open(Target{}, func(err error) { f.t.Error(err) })
 	f.accept()
-	_, reply := expect(f, api.SessionNew)
-	reply(snapshotOf("s"), nil)
+	_, reply := expect(f, api.SessionOpen)
+	reply(opened("s"), nil)
 	return next[Attached](f.t, f.client).Composer
 }
 
-func snapshotOf(id string) state.Snapshot { return state.Snapshot{Session: state.Session{ID: id}} }
+func opened(id string) api.OpenResult {
+	return api.OpenResult{Snapshot: state.Snapshot{Session: state.Session{ID: id}}}
+}
 
 func (f *fake) write(message jsonrpc2.Message) {
 	_, err := f.stream.Write(f.t.Context(), message)

@@ -45,7 +45,8 @@ func (l *link) read(ctx context.Context) {
 	for {
 		message, _, err := l.stream.Read(ctx)
 		if fault, ok := errors.AsType[problem.Problem](err); ok {
-			l.incoming <- problem.Failed.Errorf("the server's output is not agentls's protocol (%v); check --server, and that nothing else prints to its stdout", fault)
+			l.incoming <- problem.Failed.Errorf("the server's output is not agentls's protocol (%v); "+
+				"check --server, and that nothing else prints to its stdout", fault)
 		}
 		if err != nil {
 			return
@@ -82,7 +83,8 @@ func (l *link) answer(call *jsonrpc2.Call, host func(string, []byte) (any, error
 func (l *link) send(r *request) {
 	params, err := rpc.Marshal(r.params)
 	if err == nil && len(params) > rpc.MaxFrame-envelope {
-		err = problem.TooLarge.Errorf("the message is over the limit of %d MiB; put the text in a file and name that", rpc.MaxFrame>>20)
+		err = problem.TooLarge.Errorf(
+			"the message is over the limit of %d MiB; put the text in a file and name that", rpc.MaxFrame>>20)
 	}
 	if err != nil {
 		r.answer(nil, asProblem(err))

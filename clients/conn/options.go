@@ -48,11 +48,13 @@ func (o Options) resolve() (l launch, cwd string, err error) {
 		argv, err := shell.Fields(o.Server, nil)
 		if err != nil || len(argv) == 0 {
 			return l, "", problem.InvalidParams.Errorf(
-				"--server %q is not a program with arguments; close its quotes, and put shell syntax in sh -c '...'", o.Server)
+				"--server %q is not a program with arguments; close its quotes, and put shell syntax in sh -c '...'",
+				o.Server)
 		}
 		return launch{argv: argv, env: o.Env, custom: true}, cmp.Or(o.Cwd, "."), nil
 	}
-	if cwd, err = filepath.Abs(o.Cwd); err != nil {
+	cwd, err = filepath.Abs(o.Cwd)
+	if err != nil {
 		return l, "", problem.Failed.Errorf("cannot find the working folder (%v); name one with --cwd", err)
 	}
 	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {

@@ -38,7 +38,10 @@ func (l launch) start(ctx context.Context) (transport, error) {
 	ctx, stop := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, l.argv[0], l.argv[1:]...)
 	p := &process{cmd: cmd, stop: stop}
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = l.dir, l.env, &p.stderr, exitGrace
+	cmd.Dir = l.dir
+	cmd.Env = l.env
+	cmd.Stderr = &p.stderr
+	cmd.WaitDelay = exitGrace
 	if l.forwards {
 		cmd.WaitDelay = forwarderGrace
 	}
@@ -57,8 +60,10 @@ func (p *process) connect() error {
 	if err != nil {
 		return err
 	}
-	p.Writer, p.cmd.Cancel = stdin, stdin.Close
-	if p.Reader, err = p.cmd.StdoutPipe(); err != nil {
+	p.Writer = stdin
+	p.cmd.Cancel = stdin.Close
+	p.Reader, err = p.cmd.StdoutPipe()
+	if err != nil {
 		return err
 	}
 	return p.cmd.Start()
@@ -74,7 +79,8 @@ func (p *process) wait() error {
 	go func() { _, _ = io.Copy(io.Discard, p.Reader) }()
 	_ = p.cmd.Wait() // ProcessState has the outcome; the error only repeats the cancellation.
 	if said := strings.Join(strings.Fields(string(p.stderr)), " "); said != "" {
-		return problem.Failed.Errorf("the server ended (%v): %s", p.cmd.ProcessState, strings.TrimPrefix(said, "agentls: "))
+		said = strings.TrimPrefix(said, "agentls: ")
+		return problem.Failed.Errorf("the server ended (%v): %s", p.cmd.ProcessState, said)
 	}
 	return problem.Failed.Errorf("the server ended (%v) without a message; check that `%s` serves agentls",
 		p.cmd.ProcessState, strings.Join(p.cmd.Args, " "))

@@ -39,7 +39,8 @@ func (c *Composer) follow(change state.Change) {
 	case change.Type == state.ChangeReview && change.Review != nil && review != nil:
 		review.receive(*change.Review, change.Own)
 	case change.Type == state.ChangeApprovalClosed && review != nil:
-		if note := review.Shown().Note; note != "" && note != review.stored.Note { // It closed before the last keys arrived.
+		// The approval may have closed before the last keys arrived.
+		if note := review.Shown().Note; note != "" && note != review.stored.Note {
 			c.returned.Prompts = append(c.returned.Prompts, note)
 		}
 		c.reviews = slices.DeleteFunc(c.reviews, func(r *Review) bool { return r == review })

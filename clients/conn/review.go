@@ -34,13 +34,15 @@ func (r *Review) Shown() state.Review {
 
 // SetNote publishes the note.
 func (r *Review) SetNote(note string) {
-	r.ours.Note, r.pending, r.noted = &note, true, true
+	r.ours.Note = &note
+	r.pending, r.noted = true, true
 	r.publish()
 }
 
 // SetUnticked publishes which hunks are left out.
 func (r *Review) SetUnticked(hunks []int) {
-	r.ours.Unticked, r.pending = append([]int{}, hunks...), true // A nil list would change nothing.
+	r.ours.Unticked = append([]int{}, hunks...) // A nil list would change nothing.
+	r.pending = true
 	r.publish()
 }
 

@@ -42,9 +42,11 @@ func (c *Client) run(ctx context.Context) {
 		var again <-chan time.Time
 		var called <-chan struct{}
 		if retrying {
-			again, retries = time.After(firstRetry<<retries), retries+1
+			again = time.After(firstRetry << retries)
+			retries++
 		} else {
-			called, retries = c.wake, 0
+			called = c.wake
+			retries = 0
 		}
 		select {
 		case <-again:
@@ -101,7 +103,8 @@ func (c *Client) exchange(ctx context.Context) {
 
 func (c *Client) sendQueued() {
 	for l := c.link; l.ready; {
-		switch r := c.dequeue(); {
+		r := c.dequeue()
+		switch {
 		case r == nil:
 			return
 		case r.steps != nil:
@@ -150,11 +153,15 @@ func (c *Client) initialize(first bool) {
 	l := c.link
 	var ours handshake
 	ours.Capabilities.Experimental.Agentls = &api.Capabilities{Version: api.Version, Terminals: c.options.Host != nil}
-	l.send(newRequest(api.Request[handshake, handshake]("initialize"), ours, func(theirs handshake, err error) {
-		if can := theirs.Capabilities.Experimental.Agentls; err == nil && (can == nil || can.Version != api.Version) {
-			err = problem.Failed.Errorf("the server does not speak version %d of agentls's protocol; use one version of agentls on both sides", api.Version)
+	const method api.Request[handshake, handshake] = "initialize"
+	l.send(newRequest(method, ours, func(theirs handshake, err error) {
+		can := theirs.Capabilities.Experimental.Agentls
+		if err == nil && (can == nil || can.Version != api.Version) {
+			err = problem.Failed.Errorf("the server does not speak version %d of agentls's protocol; "+
+				"use one version of agentls on both sides", api.Version)
 		}
-		if l.refusal = err; err != nil {
+		if err != nil {
+			l.refusal = err
 			return
 		}
 		l.write(jsonrpc2.NewNotification("initialized", []byte("{}")))

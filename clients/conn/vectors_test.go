@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/server/api"
 	"agentls/session/state"
 )
 
@@ -25,15 +27,19 @@ type vectors struct {
 }
 
 type step struct {
-	Do, Text          string
-	Version, DraftSeq int64
-	Own, Replaces     bool
-	Sends             *sent
+	Do, Text, SwitchTo, Returns  string
+	Version                      int64
+	Own, Replaces, Force, Failed bool
+	Attachments, Moves           []string
+	Prompts                      []sent
+	Sends                        *sent
 }
 
 type sent struct {
 	DraftSeq, BaseVersion int64
 	Text                  string
+	Attachments           []string
+	KeepAttachments       bool
 }
 
 func loadVectors(t *testing.T) (v vectors) {
@@ -62,9 +68,17 @@ func TestPublisherVectors(t *testing.T) {
 			p := &publisher{seq: new(int64), shown: state.Draft{Version: vector.Version}}
 			for i, step := range vector.Steps {
 				step.take(t, p)
+				var prompts []sent
+				for next := p.nextPrompt(); next != nil; next = p.nextPrompt() {
+					prompts = append(prompts, sent{DraftSeq: *cmp.Or(next.DraftSeq, new(int64)), Text: next.Text})
+				}
+				require.Equal(t, step.Prompts, prompts, "step %d: %s", i, step.Do)
 				var got *sent
-				if params, ok := p.next(); ok {
-					got = &sent{DraftSeq: params.DraftSeq, BaseVersion: *params.BaseVersion, Text: params.Text}
+				if params, ok := p.nextDraft(); ok {
+					got = &sent{DraftSeq: params.DraftSeq, BaseVersion: *params.BaseVersion, Text: params.Text, KeepAttachments: params.KeepAttachments}
+					for _, attachment := range params.Attachments {
+						got.Attachments = append(got.Attachments, attachment.Data)
+					}
 				}
 				require.Equal(t, step.Sends, got, "step %d: %s", i, step.Do)
 			}
@@ -73,7 +87,11 @@ func TestPublisherVectors(t *testing.T) {
 }
 
 func (s step) take(t *testing.T, p *publisher) {
-	switch draft := (state.Draft{Text: s.Text, Version: s.Version}); s.Do {
+	draft := state.Draft{Text: s.Text, Version: s.Version}
+	for _, name := range s.Attachments {
+		draft.Attachments = append(draft.Attachments, state.Attachment{Data: name})
+	}
+	switch s.Do {
 	case "edit":
 		p.edit(draft)
 	case "flush":
@@ -85,9 +103,17 @@ func (s step) take(t *testing.T, p *publisher) {
 	case "fail":
 		p.failed()
 	case "submit":
-		assert.Equal(t, s.DraftSeq, p.submit())
+		p.submit(&prompt{SendParams: api.SendParams{Text: s.Text, Force: s.Force}})
 	case "submitAnswered":
-		p.submitAnswered()
+		assert.Equal(t, s.Returns, p.answered(p.unsent()[0], state.Sent{SwitchTo: s.SwitchTo}, s.Failed).Text)
+	case "release":
+		p.release()
+	case "handOver":
+		var moves []string
+		for _, moved := range p.handOver() {
+			moves = append(moves, moved.Text)
+		}
+		assert.Equal(t, s.Moves, moves)
 	case "receive":
 		assert.Equal(t, s.Replaces, p.receive(draft, s.Own), "receive %q", s.Text)
 	case "catchUp":

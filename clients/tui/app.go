@@ -85,20 +85,12 @@ type app struct {
 	// edited tells that the editor may differ from what was published.
 	edited    bool
 	published state.Draft
-	// outbox holds prompts until it is known which session they belong to.
-	outbox []api.SendParams
-	// unanswered holds the prompts that were sent and are not yet known to be on disk.
-	unanswered []*api.SendParams
-	// late tells that one of those has waited for long.
-	late bool
-	// holding tells that a session is being opened, or that a command may yet ask for another.
-	holding bool
-	// handedBack is a draft that the server wrote meanwhile.
-	handedBack state.Draft
-	history    history
-	menu       menu
-	dock       dock
-	chord      chord
+	// late tells that a prompt has waited long for its answer.
+	late    bool
+	history history
+	menu    menu
+	dock    dock
+	chord   chord
 	// hint is a passing message, which the next key clears.
 	hint      string
 	quitArmed bool
@@ -125,8 +117,9 @@ func Run(config Config) error {
 	defer terminal.Release()
 	client.OnPanic(terminal.Release)
 	a := &app{
-		config: config, client: client, terminal: terminal, holding: true, warned: map[problem.Problem]*question{},
-		wake: make(chan struct{}, 1), done: make(chan struct{}),
+		config: config, client: client, terminal: terminal, composer: client.Composer(),
+		warned: map[problem.Problem]*question{},
+		wake:   make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT, os.Interrupt)
@@ -150,7 +143,7 @@ func (a *app) begin() {
 		a.print(a.look().Warning(err.Error()))
 	}
 	if a.config.Prompt != "" {
-		a.outbox = append(a.outbox, api.SendParams{Text: a.config.Prompt})
+		a.send(api.SendParams{Text: a.config.Prompt})
 	}
 	a.client.Open(a.config.Target, a.quit)
 	a.draw()
@@ -160,13 +153,16 @@ func (a *app) begin() {
 func (a *app) end() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.composer == nil && a.failure == nil && !a.editor.Empty() {
+	var withdrawn []api.SendParams
+	if !a.inSession() { // A quick quit starts no turn.
+		withdrawn = a.composer.HandOver()
+	}
+	if a.failure == nil && (!a.editor.Empty() || len(a.composer.Unsent()) > 0) {
 		a.awaitSession()
 	}
-	a.holding = a.composer == nil
 	a.publish()
 	a.client.Close()
-	a.print(a.farewell())
+	a.print(a.farewell(append(withdrawn, a.composer.Unsent()...)))
 	a.leaveCanvas()
 	return a.failure
 }
@@ -174,7 +170,8 @@ func (a *app) end() error {
 // quit ends the client; failure is nil when that is as it should be.
 func (a *app) quit(failure error) {
 	if !a.closed {
-		a.closed, a.failure = true, failure
+		a.closed = true
+		a.failure = failure
 		close(a.done)
 	}
 }
@@ -226,5 +223,8 @@ func (a *app) redrawTranscript() {
 }
 
 func (a *app) sessionParams() api.SessionParams { return api.SessionParams{SessionID: a.session.ID} }
+
+// inSession reports whether the first session has opened.
+func (a *app) inSession() bool { return a.session.ID != "" }
 
 func (a *app) busy() bool { return cmp.Or(a.session.Status, state.SessionIdle) != state.SessionIdle }

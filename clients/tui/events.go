@@ -101,7 +101,7 @@ func (a *app) show(v *view, change func()) {
 
 func (a *app) disconnected(event conn.Disconnected) {
 	switch {
-	case a.composer == nil: // Opening the first session fails too, and says why.
+	case !a.inSession(): // Opening the first session fails too, and says why.
 	case event.Retrying:
 		a.offline = "Reconnecting"
 	default:

@@ -143,8 +143,9 @@ func (a *app) queuedRows() []string {
 	if len(rows) > 0 {
 		rows = append(rows, "  "+a.theme.Hints(a.keys.Key(keymap.TakeBack), "takes back"))
 	}
-	if a.offline != "" || a.late || a.composer == nil {
-		for _, text := range a.unsent() {
+	if a.offline != "" || a.late || !a.inSession() {
+		for _, prompt := range a.composer.Unsent() {
+			text := prompt.Text
 			add("sending", text)
 		}
 	}

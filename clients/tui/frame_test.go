@@ -21,7 +21,7 @@ import (
 
 // detached returns an app with no terminal and no server.
 func detached(width, height int) *app {
-	a := &app{canvas: screen.NewCanvas(io.Discard, width), theme: styled.Dark(true), width: width, height: height, holding: true}
+	a := &app{canvas: screen.NewCanvas(io.Discard, width), theme: styled.Dark(true), width: width, height: height}
 	a.keys, _ = keymap.New(nil)
 	a.composer = new(conn.Composer)
 	a.session = state.Session{ID: "s", Agent: "native", Model: "openai/model", Mode: state.ModeAsk, Usage: state.Usage{ContextTokens: 9000}}

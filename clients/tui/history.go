@@ -70,7 +70,7 @@ func (a *app) up() {
 		a.takeBack()
 	case h.fetched || h.at+1 < len(h.stops):
 		a.recall(h.at + 1)
-	case a.composer != nil:
+	case a.inSession():
 		a.fetchHistory()
 	}
 }
@@ -118,7 +118,7 @@ func (a *app) recall(at int) {
 }
 
 func (a *app) searchHistory() {
-	if a.composer == nil {
+	if !a.inSession() {
 		return
 	}
 	a.openPicker(&picker{

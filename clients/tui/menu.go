@@ -33,7 +33,7 @@ func (m *menu) follow(beforeCaret string) {
 // fetchCompletions keeps one request in flight, for the latest text.
 func (a *app) fetchCompletions() {
 	m, text := &a.menu, a.menu.wanted
-	if m.asking || text == m.answered || a.composer == nil {
+	if m.asking || text == m.answered || !a.inSession() {
 		return
 	}
 	m.asking = true

@@ -8,6 +8,7 @@ import (
 
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/styled"
+	"agentls/server/api"
 )
 
 func (a *app) greet() {
@@ -27,9 +28,12 @@ func (a *app) greet() {
 }
 
 // farewell tells how to come back, and shows any text that no server has.
-func (a *app) farewell() []string {
-	unsent := a.unsent()
-	if text := a.draft().Text; text != "" && (a.holding || a.offline != "" || !a.composer.Settled()) {
+func (a *app) farewell(prompts []api.SendParams) []string {
+	var unsent []string
+	for _, prompt := range prompts {
+		unsent = append(unsent, prompt.Text)
+	}
+	if text := a.draft().Text; text != "" && (a.offline != "" || !a.composer.Settled()) {
 		unsent = append(unsent, text)
 	}
 	if q := a.dock.question; q != nil && q.review != nil && !q.review.Settled() && !a.dock.note.Empty() {

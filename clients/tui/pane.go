@@ -45,7 +45,7 @@ func (a *app) bindShell() {
 }
 
 func (a *app) fix() {
-	if a.composer != nil {
+	if a.inSession() {
 		params := api.SendParams{SessionID: a.session.ID, Text: "/fix", Force: true}
 		conn.Go(a.client, api.ChatSend, params, func(_ state.Sent, err error) { a.report(err) })
 	}

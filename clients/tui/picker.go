@@ -46,14 +46,7 @@ func (a *app) pickForCommand(command string) {
 			params := api.CompleteParams{SessionID: a.session.ID, Text: command + query}
 			conn.Go(a.client, api.ChatComplete, params, func(c state.Completions, err error) { found(c.Choices, err) })
 		},
-		choose: func(text string) {
-			a.holding = true
-			params := api.SendParams{SessionID: a.session.ID, Text: command + text, Force: true}
-			conn.Go(a.client, api.ChatSend, params, func(sent state.Sent, err error) {
-				a.report(err)
-				a.commandAnswered(sent)
-			})
-		},
+		choose: func(text string) { a.send(api.SendParams{Text: command + text, Force: true}) },
 	})
 }
 
@@ -66,7 +59,8 @@ func (a *app) search(p *picker) {
 	p.searching = true
 	p.search(query, func(choices []state.Choice, err error) {
 		a.report(err)
-		p.searching, p.list = false, list{choices: choices}
+		p.searching = false
+		p.list = list{choices: choices}
 		if query == "" { // So that a second Enter changes nothing.
 			p.selected = max(slices.IndexFunc(choices, isCurrent), 0)
 		}
@@ -81,7 +75,8 @@ func (a *app) search(p *picker) {
 }
 
 func (a *app) confirm(p *picker) {
-	switch p.confirmed = p.searching; {
+	p.confirmed = p.searching
+	switch {
 	case p.search == nil && !p.query.Empty():
 		a.picker = nil
 		p.choose(strings.TrimSpace(p.query.Text()))
@@ -115,7 +110,8 @@ func (a *app) pickerFrame(height int) screen.Frame {
 	switch {
 	case p.search == nil:
 		col = min(utf8.RuneCountInString(p.query.Text()), a.editorWidth())
-		query[0], hints = strings.Repeat("•", col), theme.Hints(a.keys.Key(keymap.Send), "save", a.keys.Key(keymap.Stop), "cancel")
+		query[0] = strings.Repeat("•", col)
+		hints = theme.Hints(a.keys.Key(keymap.Send), "save", a.keys.Key(keymap.Stop), "cancel")
 	case p.query.Empty():
 		query[0] = theme.Muted.Paint("Type to search")
 	}
@@ -125,6 +121,7 @@ func (a *app) pickerFrame(height int) screen.Frame {
 			choices[0] = theme.Muted.Paint("  Nothing to choose from")
 		}
 	}
-	rows := []string{theme.Heading(theme.Accent.With(styled.Bold).Paint(p.title), a.width), theme.Accent.Paint("› ") + query[0]}
+	title := theme.Accent.With(styled.Bold).Paint(p.title)
+	rows := []string{theme.Heading(title, a.width), theme.Accent.Paint("› ") + query[0]}
 	return screen.Frame{Rows: append(append(rows, choices...), theme.Rule(a.width), "  "+hints), Row: 1, Col: col + 2}
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
@@ -36,7 +35,7 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 		if err == nil {
 			return
 		}
-		if fault, _ := errors.AsType[problem.Problem](err); fault.Reason != problem.ApprovalClosed {
+		if !problem.Is(err, problem.ApprovalClosed) {
 			a.dock.answered = false
 		}
 		a.report(err)
@@ -45,7 +44,9 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 
 // heedWarnings prints each new warning, and asks about those that can be settled here.
 func (a *app) heedWarnings() {
-	maps.DeleteFunc(a.warned, func(warning problem.Problem, _ *question) bool { return !slices.Contains(a.session.Warnings, warning) })
+	maps.DeleteFunc(a.warned, func(warning problem.Problem, _ *question) bool {
+		return !slices.Contains(a.session.Warnings, warning)
+	})
 	for _, warning := range a.session.Warnings {
 		if _, known := a.warned[warning]; known {
 			continue
@@ -53,64 +54,56 @@ func (a *app) heedWarnings() {
 		a.warned[warning] = nil
 		if warning.Reason == problem.SessionNotFound { // It would take no command, not even /new.
 			a.print(a.look().Warning("This session was deleted"))
-			a.switchTo(conn.Target{})
+			a.client.Open(conn.Target{}, a.report)
 			continue
 		}
 		a.print(a.look().Warning(warning.Message))
-		switch warning.Reason { // The others are only shown.
-		case problem.Untrusted:
-			a.askToTrust(warning)
-		case problem.NoModel:
-			a.offerSetup(warning)
+		if warning.Remedy != "" {
+			a.offerDialog(warning)
 		}
 	}
 }
 
 // ask makes a question the answer to a warning; nil withdraws it.
 func (a *app) ask(warning problem.Problem, q *question) {
-	if q != nil {
-		q.ID, q.Kind, q.dismiss = string(warning.Reason), state.ApprovalQuestion, func() { a.ask(warning, nil) }
-	}
 	a.warned[warning] = q
 	a.dock.show(a.question(), a.editor.Empty())
 }
 
-func (a *app) askToTrust(warning problem.Problem) {
-	a.ask(warning, &question{
-		Approval: state.Approval{
-			Title:   "Trust this folder's settings?",
-			Options: []state.Option{{ID: state.OptionAllow, Label: "Trust them as they are now"}, {ID: state.OptionDeny, Label: "Go on without them"}},
-		},
-		remark: "They can run programs, and choose where prompts go.",
-		answer: func(answer state.Answer) {
-			if a.ask(warning, nil); answer.OptionID == state.OptionAllow {
-				conn.Go(a.client, api.FolderTrust, api.TrustParams{Cwd: a.session.Cwd}, func(_ api.TrustResult, err error) { a.report(err) })
-			}
-		},
-	})
-}
-
-func (a *app) offerSetup(warning problem.Problem) {
-	conn.Go(a.client, api.SetupOptions, a.sessionParams(), func(found api.SetupOptionsResult, err error) {
-		if a.report(err); len(found.Options) == 0 {
+func (a *app) offerDialog(warning problem.Problem) {
+	params := api.DialogParams{SessionID: a.session.ID, Reason: warning.Reason}
+	conn.Go(a.client, api.SetupDialog, params, func(dialog api.Dialog, err error) {
+		a.report(err)
+		if len(dialog.Options) == 0 {
 			return
 		}
 		q := &question{
-			Approval: state.Approval{Title: "Choose who answers"},
-			remark:   "The choice is remembered. For a tour without a model, run: agentls demo",
+			Approval: state.Approval{ID: string(warning.Reason), Kind: state.ApprovalQuestion, Title: dialog.Title},
+			remark:   dialog.Text,
+			dismiss:  func() { a.ask(warning, nil) },
 		}
-		for _, option := range found.Options {
-			q.Options, q.details = append(q.Options, state.Option{ID: option.ID, Label: option.Label}), append(q.details, option.Detail)
+		for _, option := range dialog.Options {
+			q.Options = append(q.Options, state.Option{ID: option.ID, Label: option.Label})
+			q.details = append(q.details, option.Detail)
+		}
+		if dialog.Decline != "" {
+			q.Options = append(q.Options, state.Option{ID: state.OptionDeny, Label: dialog.Decline})
+			q.details = append(q.details, "")
 		}
 		q.answer = func(answer state.Answer) {
-			a.setUp(found.Options[slices.IndexFunc(found.Options, func(o state.SetupOption) bool { return o.ID == answer.OptionID })])
+			chosen := func(option state.SetupOption) bool { return option.ID == answer.OptionID }
+			if i := slices.IndexFunc(dialog.Options, chosen); i >= 0 {
+				a.chooseOption(dialog.Options[i], dialog.KeyPrompt)
+			} else {
+				q.dismiss()
+			}
 		}
 		a.ask(warning, q)
 	})
 }
 
-// setUp leaves the question in the dock; it goes with its warning, once the choice has worked.
-func (a *app) setUp(option state.SetupOption) {
+// chooseOption leaves the question in the dock; it goes with its warning, once the choice has worked.
+func (a *app) chooseOption(option state.SetupOption, keyPrompt string) {
 	choose := func(key string) {
 		params := api.SetupChooseParams{SessionID: a.session.ID, OptionID: option.ID, Key: key}
 		conn.Go(a.client, api.SetupChoose, params, func(_ api.Null, err error) {
@@ -123,5 +116,5 @@ func (a *app) setUp(option state.SetupOption) {
 		return
 	}
 	a.dock.answered = false
-	a.openPicker(&picker{title: option.Label + ": paste the API key", choose: choose})
+	a.openPicker(&picker{title: option.Label + " · " + keyPrompt, choose: choose})
 }

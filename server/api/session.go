@@ -1,9 +1,14 @@
 package api
 
-import "agentls/session/state"
+import (
+	"agentls/internal/base/problem"
+	"agentls/session/state"
+)
 
 // The methods that manage sessions.
 const (
+	// SessionOpen attaches the client to a session: the one named, the folder's latest, or a new one.
+	SessionOpen Request[OpenParams, OpenResult] = "session/open"
 	// SessionNew starts a session and attaches the client.
 	SessionNew Request[NewParams, state.Snapshot] = "session/new"
 	// SessionAttach subscribes to a session. Attaching again replaces the subscription.
@@ -24,7 +29,7 @@ const (
 	SessionRevert Request[RevertParams, Null] = "session/revert"
 	// SessionDelete stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work.
 	SessionDelete Request[SessionParams, Null] = "session/delete"
-	// SessionExport returns the transcript as markdown: all of it, or the first part of one that is too large for a frame.
+	// SessionExport returns the transcript as markdown, or its first part if it is too large for a frame.
 	SessionExport Request[SessionParams, ExportResult] = "session/export"
 	// SessionExportMore returns the next part of an export.
 	SessionExportMore Request[ExportMoreParams, ExportResult] = "session/exportMore"
@@ -34,6 +39,31 @@ const (
 	// SessionListChanged tells a client that listed with watch to list again.
 	SessionListChanged ServerNotification[struct{}] = "session/listChanged"
 )
+
+// OpenParams are the params of session/open. Without sessionId and latest, the session is a new one.
+type OpenParams struct {
+	SessionID string `json:"sessionId,omitzero"`
+	// Latest picks the newest session that session/list has for cwd.
+	Latest bool `json:"latest,omitzero"`
+	// Used has latest pass over the sessions that are open but still empty.
+	Used bool `json:"used,omitzero"`
+	// NewIf lists the reasons for which a new session takes the place of the one asked for.
+	NewIf []problem.Reason `json:"newIf,omitzero"`
+	NewParams
+	// Configure applies agent, model and mode to a session that exists, too.
+	Configure bool `json:"configure,omitzero"`
+	// Only detaches the client from its other sessions, once this one is open.
+	Only bool `json:"only,omitzero"`
+	// Limit is as for session/attach.
+	Limit int `json:"limit,omitzero"`
+}
+
+// OpenResult is the result of session/open.
+type OpenResult struct {
+	Snapshot state.Snapshot `json:"snapshot"`
+	// Cause tells why the session is a new one, and not the one asked for.
+	Cause *problem.Problem `json:"cause,omitzero"`
+}
 
 // NewParams are the params of session/new. What is absent follows the settings.
 type NewParams struct {

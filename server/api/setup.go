@@ -1,6 +1,9 @@
 package api
 
-import "agentls/session/state"
+import (
+	"agentls/internal/base/problem"
+	"agentls/session/state"
+)
 
 // The methods that answer a session's warnings.
 const (
@@ -8,7 +11,9 @@ const (
 	FolderTrust Request[TrustParams, TrustResult] = "folder/trust"
 	// SetupOptions lists the models and agents that this machine offers.
 	SetupOptions Request[SessionParams, SetupOptionsResult] = "setup/options"
-	// SetupChoose saves one of them as the user's default.
+	// SetupDialog returns the dialog that settles a warning with a remedy.
+	SetupDialog Request[DialogParams, Dialog] = "setup/dialog"
+	// SetupChoose does what an option stands for. A model or an agent becomes the user's default.
 	SetupChoose Request[SetupChooseParams, Null] = "setup/choose"
 )
 
@@ -27,6 +32,25 @@ type TrustResult struct {
 // SetupOptionsResult is the result of setup/options.
 type SetupOptionsResult struct {
 	Options []state.SetupOption `json:"options"`
+}
+
+// DialogParams are the params of setup/dialog.
+type DialogParams struct {
+	SessionID string `json:"sessionId"`
+	// Reason is the warning's.
+	Reason problem.Reason `json:"reason"`
+}
+
+// Dialog is a question for the person. Answer it with setup/choose, or close it with no call.
+type Dialog struct {
+	Title string `json:"title"`
+	// Text goes under the title.
+	Text    string              `json:"text"`
+	Options []state.SetupOption `json:"options"`
+	// Decline, on a question of yes or no, labels the choice that only closes the dialog.
+	Decline string `json:"decline,omitzero"`
+	// KeyPrompt asks for the key of an option that needs one.
+	KeyPrompt string `json:"keyPrompt,omitzero"`
 }
 
 // SetupChooseParams are the params of setup/choose.

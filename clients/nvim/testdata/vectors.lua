@@ -8,14 +8,22 @@ end
 
 local function take(publisher, step, name)
   local draft = { text = step.text, version = step.version, cursor = 0, attachments = {} }
-  local plain = { flush = 'flush', wait = 'pause_over', fail = 'failed', submitAnswered = 'submit_answered' }
+  local plain = { flush = 'flush', wait = 'pause_over', fail = 'failed', release = 'release' }
   local action = step['do']
   if action == 'edit' then
-    publisher:edit(step.text, 0, {})
+    publisher:edit(step.text, 0, step.attachments or {})
   elseif action == 'ack' then
     publisher:acknowledged(step.version)
   elseif action == 'submit' then
-    same(step.draftSeq, publisher:submit(), name)
+    publisher:submit({ text = step.text, force = step.force })
+  elseif action == 'submitAnswered' then
+    local back = publisher:answered(publisher:unsent()[1], not step.failed and { switchTo = step.switchTo } or nil)
+    same(step.returns, back and back.text, name)
+  elseif action == 'handOver' then
+    local moves = vim.tbl_map(function(prompt)
+      return prompt.text
+    end, publisher:hand_over())
+    same(step.moves, moves, name)
   elseif action == 'receive' then
     same(step.replaces, publisher:receive(draft, step.own), name)
   elseif action == 'catchUp' then
@@ -40,8 +48,17 @@ return function(path)
     for i, step in ipairs(vector.steps) do
       local name = ('%s, step %d'):format(vector.name, i)
       take(publisher, step, name)
-      local sent = publisher:next()
-      same(step.sends, sent and { draftSeq = sent.draftSeq, text = sent.text, baseVersion = sent.baseVersion }, name)
+      local prompts = {}
+      for prompt in publisher.next_prompt, publisher do
+        table.insert(prompts, { draftSeq = prompt.draftSeq, text = prompt.text })
+      end
+      same(step.prompts or {}, prompts, name)
+      local sent = publisher:next_draft()
+      if sent then
+        sent.cursor = nil
+        sent.attachments = sent.attachments and #sent.attachments > 0 and sent.attachments or nil
+      end
+      same(step.sends, sent, name)
     end
   end
   return math.min(#vectors.reducer, #vectors.publisher)

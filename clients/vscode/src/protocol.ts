@@ -23,6 +23,10 @@ export interface Problem {
   reason: Reason;
   /** `message` is one line that names the cause and the next step. */
   message: string;
+  /** `skipped` marks a warning about something that is only left out. It stops no turn. */
+  skipped?: boolean;
+  /** `remedy` labels a button that opens this reason's setup/dialog. */
+  remedy?: string;
 }
 
 /** Reason is the stable name of a kind of problem. */
@@ -800,6 +804,37 @@ export interface SessionParams {
   sessionId: string;
 }
 
+/** OpenParams are the params of session/open. Without sessionId and latest, the session is a new one. */
+export interface OpenParams {
+  sessionId?: string;
+  /** `latest` picks the newest session that session/list has for cwd. */
+  latest?: boolean;
+  /** `used` has latest pass over the sessions that are open but still empty. */
+  used?: boolean;
+  /** `newIf` lists the reasons for which a new session takes the place of the one asked for. */
+  newIf?: Reason[];
+  /** `cwd` defaults to the first workspace folder. */
+  cwd?: string;
+  agent?: string;
+  model?: string;
+  mode?: Mode;
+  /** `worktree` has the session work in a git worktree of its own. */
+  worktree?: boolean;
+  /** `configure` applies agent, model and mode to a session that exists, too. */
+  configure?: boolean;
+  /** `only` detaches the client from its other sessions, once this one is open. */
+  only?: boolean;
+  /** `limit` is as for session/attach. */
+  limit?: number;
+}
+
+/** OpenResult is the result of session/open. */
+export interface OpenResult {
+  snapshot: Snapshot;
+  /** `cause` tells why the session is a new one, and not the one asked for. */
+  cause?: Problem;
+}
+
 /** NewParams are the params of session/new. What is absent follows the settings. */
 export interface NewParams {
   /** `cwd` defaults to the first workspace folder. */
@@ -900,6 +935,25 @@ export interface TrustResult {
 /** SetupOptionsResult is the result of setup/options. */
 export interface SetupOptionsResult {
   options: SetupOption[];
+}
+
+/** DialogParams are the params of setup/dialog. */
+export interface DialogParams {
+  sessionId: string;
+  /** `reason` is the warning's. */
+  reason: Reason;
+}
+
+/** Dialog is a question for the person. Answer it with setup/choose, or close it with no call. */
+export interface Dialog {
+  title: string;
+  /** `text` goes under the title. */
+  text: string;
+  options: SetupOption[];
+  /** `decline`, on a question of yes or no, labels the choice that only closes the dialog. */
+  decline?: string;
+  /** `keyPrompt` asks for the key of an option that needs one. */
+  keyPrompt?: string;
 }
 
 /** SetupChooseParams are the params of setup/choose. */
@@ -1080,6 +1134,8 @@ export interface Requests {
   "session/changes": { params: SessionParams; result: FilesResult };
   /** `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied. */
   "editor/rewrite": { params: RewriteParams; result: null };
+  /** `session/open` attaches the client to a session: the one named, the folder's latest, or a new one. */
+  "session/open": { params: OpenParams; result: OpenResult };
   /** `session/new` starts a session and attaches the client. */
   "session/new": { params: NewParams; result: Snapshot };
   /** `session/attach` subscribes to a session. Attaching again replaces the subscription. */
@@ -1100,7 +1156,7 @@ export interface Requests {
   "session/revert": { params: RevertParams; result: null };
   /** `session/delete` stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work. */
   "session/delete": { params: SessionParams; result: null };
-  /** `session/export` returns the transcript as markdown: all of it, or the first part of one that is too large for a frame. */
+  /** `session/export` returns the transcript as markdown, or its first part if it is too large for a frame. */
   "session/export": { params: SessionParams; result: ExportResult };
   /** `session/exportMore` returns the next part of an export. */
   "session/exportMore": { params: ExportMoreParams; result: ExportResult };
@@ -1108,7 +1164,9 @@ export interface Requests {
   "folder/trust": { params: TrustParams; result: TrustResult };
   /** `setup/options` lists the models and agents that this machine offers. */
   "setup/options": { params: SessionParams; result: SetupOptionsResult };
-  /** `setup/choose` saves one of them as the user's default. */
+  /** `setup/dialog` returns the dialog that settles a warning with a remedy. */
+  "setup/dialog": { params: DialogParams; result: Dialog };
+  /** `setup/choose` does what an option stands for. A model or an agent becomes the user's default. */
   "setup/choose": { params: SetupChooseParams; result: null };
   /** `terminal/register` announces a terminal. Registering it again binds it to another session. */
   "terminal/register": { params: RegisterParams; result: null };

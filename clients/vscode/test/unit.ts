@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import type { ReviewChange, Snapshot, Update } from "../src/protocol";
+import type { Attachment, ReviewChange, Snapshot, Update } from "../src/protocol";
 import { targetOf, targetOfCode } from "../src/shared/links";
 import { carry, toBytes, toIndex } from "../src/shared/offsets";
 import { noContent, Publisher } from "../src/shared/publisher";
@@ -12,7 +12,13 @@ interface Step {
   do: string;
   text?: string;
   version?: number;
-  draftSeq?: number;
+  attachments?: string[];
+  force?: boolean;
+  failed?: boolean;
+  switchTo?: string;
+  returns?: string;
+  moves?: string[];
+  prompts?: object[];
   own?: boolean;
   replaces?: boolean;
   sends?: object;
@@ -22,6 +28,7 @@ const vectors = JSON.parse(readFileSync("../testdata/vectors.json", "utf8")) as 
   reducer: { name: string; start: Snapshot; updates: Update[]; want: Snapshot }[];
   publisher: { name: string; version: number; steps: Step[] }[];
 };
+const images = ["image", "more"].map((data): Attachment => ({ kind: "image", data }));
 assert.ok(vectors.reducer.length > 0 && vectors.publisher.length > 0);
 
 for (const { name, start, updates, want } of vectors.reducer) {
@@ -37,25 +44,39 @@ for (const { name, version, steps } of vectors.publisher) {
     const publisher = new Publisher(() => ++seq, version);
     for (const [i, step] of steps.entries()) {
       take(publisher, step);
-      const sent = publisher.next();
-      assert.deepEqual(
-        sent && { draftSeq: sent.draftSeq, text: sent.text, baseVersion: sent.baseVersion },
-        step.sends,
-        `step ${i}`,
-      );
+      const prompts = [];
+      for (let next = publisher.nextPrompt(); next; next = publisher.nextPrompt()) prompts.push({ ...next, force: undefined });
+      assert.deepEqual(onWire(prompts), step.prompts ?? [], `step ${i}`);
+      const sent = publisher.nextDraft();
+      const names = sent?.attachments?.length ? sent.attachments.map(({ data }) => data) : undefined;
+      assert.deepEqual(sent && onWire({ ...sent, cursor: undefined, attachments: names }), step.sends, `step ${i}`);
     }
   });
 }
 
-function take(publisher: Publisher, { do: action, text = "", version = 0, own = false, replaces, draftSeq }: Step): void {
-  const draft = { ...noContent, text, version };
+function onWire(value: object): unknown {
+  return JSON.parse(JSON.stringify(value));
+}
+
+function take(publisher: Publisher, step: Step): void {
+  const { do: action, text = "", version = 0, own = false, replaces } = step;
+  const attachments = images.filter(({ data = "" }) => step.attachments?.includes(data));
+  const draft = { ...noContent, text, version, attachments };
   if (action === "edit") publisher.edit(draft);
   else if (action === "flush") publisher.flush();
   else if (action === "wait") publisher.pauseOver();
   else if (action === "ack") publisher.acknowledged(version);
   else if (action === "fail") publisher.failed();
-  else if (action === "submit") assert.equal(publisher.submit(), draftSeq);
-  else if (action === "submitAnswered") publisher.submitAnswered();
+  else if (action === "submit") publisher.submit({ text, force: step.force });
+  else if (action === "submitAnswered") {
+    const sent = step.failed ? undefined : { itemId: "", switchTo: step.switchTo };
+    assert.equal(publisher.answered(publisher.unsent[0] ?? assert.fail(), sent)?.text, step.returns);
+  } else if (action === "release") publisher.release();
+  else if (action === "handOver")
+    assert.deepEqual(
+      publisher.handOver().map((moved) => moved.text),
+      step.moves,
+    );
   else if (action === "receive") assert.equal(publisher.receive(draft, own), replaces);
   else if (action === "catchUp") assert.equal(publisher.catchUp() !== undefined, replaces);
   else if (action === "snapshot") assert.equal(publisher.resync(draft), replaces);

@@ -13,6 +13,10 @@ type Problem struct {
 	Reason Reason `json:"reason"`
 	// Message is one line that names the cause and the next step.
 	Message string `json:"message"`
+	// Skipped marks a warning about something that is only left out. It stops no turn.
+	Skipped bool `json:"skipped,omitzero"`
+	// Remedy labels a button that opens this reason's setup/dialog.
+	Remedy string `json:"remedy,omitzero"`
 }
 
 func (p Problem) Error() string { return p.Message }
@@ -47,13 +51,24 @@ const (
 
 // Errorf returns a Problem with this reason.
 func (r Reason) Errorf(format string, args ...any) error {
-	return Problem{Reason: r, Message: fmt.Sprintf(format, args...)}
+	return Problem{Reason: r, Message: fmt.Sprintf(format, args...), Remedy: r.remedy()}
+}
+
+// Skipping returns the warning about something that is left out for this reason.
+func (r Reason) Skipping(message string) Problem {
+	return Problem{Reason: r, Message: message, Skipped: true, Remedy: r.remedy()}
+}
+
+func (r Reason) remedy() string {
+	return map[Reason]string{NoModel: "Set Up…", Untrusted: "Trust Settings…"}[r]
 }
 
 // From gives any error a reason.
 func From(err error) Problem {
 	found, _ := errors.AsType[Problem](err)
-	return Problem{Reason: cmp.Or(found.Reason, Failed), Message: err.Error()}
+	found.Reason = cmp.Or(found.Reason, Failed)
+	found.Message = err.Error()
+	return found
 }
 
 // Is reports whether an error has this reason.

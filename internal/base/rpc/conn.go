@@ -42,14 +42,15 @@ func (c *Conn) Close() error {
 
 // Error returns the wire form of a problem.
 func Error(code jsonrpc2.Code, problem problem.Problem) *jsonrpc2.Error {
-	data, _ := Marshal(problem) // Two strings always encode.
+	data, _ := Marshal(problem) // Strings and flags always encode.
 	return &jsonrpc2.Error{Code: code, Message: problem.Message, Data: data}
 }
 
 // Problem returns the problem that an error from a call carries, or else the error itself.
 func Problem(err error) error {
 	var problem problem.Problem
-	if wire, ok := errors.AsType[*jsonrpc2.Error](err); ok && Unmarshal(wire.Data, &problem) == nil && problem.Reason != "" {
+	wire, ok := errors.AsType[*jsonrpc2.Error](err)
+	if ok && Unmarshal(wire.Data, &problem) == nil && problem.Reason != "" {
 		return problem
 	}
 	return err

@@ -29,7 +29,12 @@ type outbox struct {
 }
 
 func newOutbox(transport io.WriteCloser) *outbox {
-	o := &outbox{transport: transport, filled: make(chan struct{}, 1), closing: make(chan struct{}), closed: make(chan struct{})}
+	o := &outbox{
+		transport: transport,
+		filled:    make(chan struct{}, 1),
+		closing:   make(chan struct{}),
+		closed:    make(chan struct{}),
+	}
 	finish := sync.OnceFunc(func() {
 		_ = transport.Close() // Nobody is left to tell.
 		close(o.closed)

@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/jsonrpc2"
@@ -24,9 +24,22 @@ const codeRequestFailed jsonrpc2.Code = -32803
 
 // stream is a jsonrpc2.Stream that answers what it cannot decode.
 type stream struct {
-	in         *bufio.Reader
-	outbox     *outbox
-	afterReply []func() // Used by the read loop alone.
+	in     *bufio.Reader
+	outbox *outbox
+	slow   atomic.Pointer[slowRequest]
+
+	// Used by the read loop alone.
+	current    jsonrpc2.Message // The message that is being handled.
+	afterReply []func()
+	waiting    []incoming      // Read while a slow request ran, oldest first.
+	ahead      <-chan incoming // Set while another goroutine reads.
+}
+
+// incoming is the outcome of one read.
+type incoming struct {
+	message jsonrpc2.Message
+	size    int64
+	err     error
 }
 
 // NewStream returns the messages beneath a Conn, for a caller that needs their exact order.
@@ -36,51 +49,60 @@ func newStream(transport io.ReadWriteCloser) *stream {
 	return &stream{in: bufio.NewReader(transport), outbox: newOutbox(transport)}
 }
 
-// Read runs on the library's goroutine, where a panic would end the program.
-func (s *stream) Read(ctx context.Context) (message jsonrpc2.Message, size int64, err error) {
-	err = bug.Catch("reading a connection", func() (err error) {
-		message, size, err = s.read(ctx)
-		return err
+func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	in := caught(func() incoming {
+		// The read loop comes back here only once an inline handler's reply is queued.
+		for _, f := range s.afterReply {
+			f()
+		}
+		s.afterReply = nil
+		s.current = nil // Or a large frame would be kept while the connection rests.
+		return s.next(ctx)
 	})
-	if err != nil {
+	if in.err != nil {
 		s.outbox.close()
 	}
-	return message, size, err
+	s.current = in.message
+	return in.message, in.size, in.err
 }
 
-func (s *stream) read(ctx context.Context) (jsonrpc2.Message, int64, error) {
-	// The read loop comes back here only once an inline handler's reply is queued.
-	for _, f := range s.afterReply {
-		f()
-	}
-	s.afterReply = nil
+// caught turns a panic into a failed read. Nothing else would keep it from ending the program.
+func caught(read func() incoming) (in incoming) {
+	err := bug.Catch("reading a connection", func() error {
+		in = read()
+		return in.err
+	})
+	in.err = err
+	return in
+}
 
+// read returns the next message on the wire.
+func (s *stream) read(ctx context.Context) incoming {
 	for !s.outbox.isClosing() {
 		frame, err := readFrame(s.in)
-		if problem, ok := errors.AsType[problem.Problem](err); ok {
-			s.refuse(ctx, jsonrpc2.ParseError, problem)
+		if _, ok := errors.AsType[problem.Problem](err); ok {
+			s.refuse(ctx, jsonrpc2.ParseError, err)
 		}
 		if err != nil {
-			return nil, 0, err
+			return incoming{err: err}
 		}
 		if !jsontext.Value(frame).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
-			s.refuse(ctx, jsonrpc2.ParseError, problem.Problem{Reason: problem.ParseError, Message: "the frame is not valid JSON, or nests deeper than 10,000"})
+			err = problem.ParseError.Errorf("the frame is not valid JSON, or nests deeper than 10,000")
+			s.refuse(ctx, jsonrpc2.ParseError, err)
 			continue
 		}
-		message, err := jsonrpc2.DecodeMessage(frame)
-		if err == nil {
-			return message, int64(len(frame)), nil
+		if message, err := jsonrpc2.DecodeMessage(frame); err == nil {
+			return incoming{message: message, size: int64(len(frame))}
 		}
-		s.refuse(ctx, jsonrpc2.InvalidRequest, problem.Problem{
-			Reason: problem.InvalidRequest, Message: `the frame is not one JSON-RPC message; send an object with "jsonrpc": "2.0", and no batch`,
-		})
+		s.refuse(ctx, jsonrpc2.InvalidRequest, problem.InvalidRequest.Errorf(
+			`the frame is not one JSON-RPC message; send an object with "jsonrpc": "2.0", and no batch`))
 	}
-	return nil, 0, io.EOF
+	return incoming{err: io.EOF}
 }
 
-func (s *stream) refuse(ctx context.Context, code jsonrpc2.Code, problem problem.Problem) {
+func (s *stream) refuse(ctx context.Context, code jsonrpc2.Code, err error) {
 	// A write that fails closes the outbox, which ends the read loop.
-	_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, Error(code, problem)))
+	_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, Error(code, problem.From(err))))
 }
 
 func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
@@ -88,23 +110,28 @@ func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, er
 	if len(body) > MaxFrame {
 		body = refuseIfAnswer(body)
 	}
+	defer s.wrote(body)
 	return int64(len(body)), s.outbox.put(ctx, body)
 }
 
 // refuseIfAnswer puts an error in place of an answer that is too large. The peer would end the connection over it,
 // and fail all its other calls too.
 func refuseIfAnswer(body []byte) []byte {
-	// The library keeps the type of its own answers to itself, so the id comes from the bytes.
-	message, _ := jsonrpc2.DecodeMessage(body)
-	answer, isAnswer := message.(*jsonrpc2.Response)
-	if !isAnswer {
+	id, ok := answerID(body)
+	if !ok {
 		return body
 	}
-	problem := problem.Problem{
-		Reason:  problem.TooLarge,
-		Message: fmt.Sprintf("the answer is over the limit of %d MiB; ask for less", MaxFrame>>20),
+	err := problem.TooLarge.Errorf("the answer is over the limit of %d MiB; ask for less", MaxFrame>>20)
+	return jsonrpc2.AppendMessage(nil, jsonrpc2.NewResponse(id, nil, Error(codeRequestFailed, problem.From(err))))
+}
+
+// answerID reads an answer's id from its bytes, since the library keeps the type of its own answers to itself.
+func answerID(body []byte) (jsonrpc2.ID, bool) {
+	message, _ := jsonrpc2.DecodeMessage(body)
+	if answer, ok := message.(*jsonrpc2.Response); ok {
+		return answer.ID(), true
 	}
-	return jsonrpc2.AppendMessage(nil, jsonrpc2.NewResponse(answer.ID(), nil, Error(codeRequestFailed, problem)))
+	return jsonrpc2.ID{}, false
 }
 
 func (s *stream) Close() error {
@@ -121,7 +148,7 @@ func readFrame(in *bufio.Reader) ([]byte, error) {
 	if length > MaxFrame {
 		return nil, problem.TooLarge.Errorf("a frame of %d bytes is over the limit of %d MiB", length, MaxFrame>>20)
 	}
-	// The header's word alone gets little memory. Once that is filled the rest follows in one step, not by doubling.
+	// A header alone must not claim much memory. The whole body is allocated once its start has arrived.
 	start := make([]byte, min(length, 1<<16))
 	if _, err := io.ReadFull(in, start); err != nil || int64(len(start)) == length {
 		return start, err
@@ -133,7 +160,8 @@ func readFrame(in *bufio.Reader) ([]byte, error) {
 
 func readHeader(in *bufio.Reader) (int64, error) {
 	malformed := problem.Problem{Reason: problem.ParseError, Message: "a frame must start with a Content-Length header"}
-	length, started := int64(-1), false
+	length := int64(-1)
+	started := false
 	for {
 		raw, err := in.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
@@ -153,7 +181,8 @@ func readHeader(in *bufio.Reader) (int64, error) {
 			return 0, malformed
 		}
 		if strings.EqualFold(name, "Content-Length") {
-			if length, err = strconv.ParseInt(strings.TrimSpace(value), 10, 64); err != nil || length < 0 {
+			length, err = strconv.ParseInt(strings.TrimSpace(value), 10, 64)
+			if err != nil || length < 0 {
 				return 0, malformed
 			}
 		}

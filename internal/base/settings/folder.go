@@ -57,11 +57,9 @@ func ReadFolder(env environ.Env, place project.Place, trusts Trust) (Folder, err
 		}
 	}
 	if len(untrusted) > 0 {
-		folder.Skipped = append(folder.Skipped, problem.Problem{
-			Reason: problem.Untrusted,
-			Message: "ignoring " + strings.Join(untrusted, ", ") + ", which you have not trusted as it is now, " +
-				"but for its deny and ask rules; read it, then run `agentls trust` in " + place.Dir,
-		})
+		folder.Skipped = append(folder.Skipped, problem.Untrusted.Skipping(
+			"ignoring "+strings.Join(untrusted, ", ")+", which you have not trusted as it is now, "+
+				"but for its deny and ask rules; read it, then run `agentls trust` in "+place.Dir))
 	}
 	for _, l := range folder.levels {
 		if !l.trusted {
@@ -82,7 +80,7 @@ func (folder *Folder) skip(flaws []error) {
 }
 
 func skipping(err error) problem.Problem {
-	return problem.Problem{Reason: problem.BadSettings, Message: "skipping " + err.Error()}
+	return problem.BadSettings.Skipping("skipping " + err.Error())
 }
 
 // layers returns the folders' settings from the top down, and then Claude Code's rules.

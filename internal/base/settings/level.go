@@ -72,7 +72,7 @@ func (l *level) readScripts(dir string) (scripts []file, err error) {
 		script, err := file{path: path}.read()
 		if err != nil {
 			message := "trust does not cover a hook's file: " + err.Error()
-			l.skipped = append(l.skipped, problem.Problem{Reason: problem.BadSettings, Message: message})
+			l.skipped = append(l.skipped, problem.BadSettings.Skipping(message))
 		}
 		scripts = append(scripts, file{path: path, data: script.data})
 		return nil

@@ -150,7 +150,7 @@ func TestTheGoClientCarriesOnAcrossAKilledDaemon(t *testing.T) {
 	until(func() bool { return composer != nil })
 
 	w.killDaemon()
-	composer.Submit(api.SendParams{Text: "into the void"}, func(_ state.Sent, err error) { assert.NoError(t, err) })
+	composer.Submit(api.SendParams{Text: "into the void"}, func(_ state.Sent, _ state.Unsent, err error) { assert.NoError(t, err) })
 	composer.Edit(state.Draft{Text: "and more"})
 	until(func() bool { return len(view.Items) == 2 && !last(view).Open() && view.Draft.Text == "and more" })
 	assert.Equal(t, []string{"user done: into the void", "assistant done: answered"}, outline(view))

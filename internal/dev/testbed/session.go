@@ -20,10 +20,15 @@ type view struct {
 func (e *Editor) reduce(message Message) {
 	id, err := strconv.Atoi(string(message.ID))
 	if err == nil && message.answers(id) && message.Error == nil && id < len(e.methods) {
-		if method := e.methods[id]; method == string(api.SessionNew) || method == string(api.SessionAttach) {
-			v := new(view)
-			assert.NoError(e.t, json.Unmarshal(message.Result, &v.snapshot))
-			e.sessions[v.snapshot.Session.ID] = v
+		var opened api.OpenResult
+		switch e.methods[id] {
+		case string(api.SessionOpen):
+			assert.NoError(e.t, json.Unmarshal(message.Result, &opened))
+		case string(api.SessionNew), string(api.SessionAttach):
+			assert.NoError(e.t, json.Unmarshal(message.Result, &opened.Snapshot))
+		}
+		if id := opened.Snapshot.Session.ID; id != "" {
+			e.sessions[id] = &view{snapshot: opened.Snapshot}
 		}
 	}
 	if message.Method != string(api.SessionUpdate) {

@@ -26,7 +26,6 @@ local PAGE, MAX_ITEMS = 200, 5000
 ---@field composer agentls.Composer
 ---@field reviews agentls.Reviews
 ---@field known_file? string The active file that the agent has been given or spared.
----@field sending table<string, string> The prompts that the server has yet to acknowledge, by their message ids.
 ---@field private synced? boolean The composer has seen the session's draft.
 ---@field private resume boolean
 ---@field private waiting fun(failure: agentls.Fault?)[]
@@ -51,7 +50,7 @@ function Chat.open(target)
   if opened == 1 then
     vim.schedule(exit.remind)
   end
-  local self = setmetatable({ id = target.id, resume = target.resume, sending = {}, waiting = {} }, Chat)
+  local self = setmetatable({ id = target.id, resume = target.resume, waiting = {} }, Chat)
   self.state = {
     session = { id = '', title = '', cwd = target.cwd, agent = '', model = '', mode = 'ask', status = 'idle' },
     draft = { text = '', cursor = 0, attachments = {}, version = 0 },
@@ -84,44 +83,28 @@ function Chat:usable()
   return api.nvim_buf_is_loaded(self.transcript.buf) and api.nvim_buf_is_loaded(self.composer.buf)
 end
 
----@private
----@param done agentls.Done
-function Chat:fetch_snapshot(done)
-  local cwd = self.state.session.cwd
-  if self.id then
-    local limit = math.min(math.max(#self.state.items, PAGE), MAX_ITEMS)
-    connection.request('session/attach', { sessionId = self.id, limit = limit }, done)
-  elseif self.resume then
-    connection.request('session/list', { cwd = cwd, limit = 1 }, function(result, failure)
-      if failure then
-        return done(nil, failure)
-      end
-      self.id, self.resume = vim.tbl_get(result.sessions, 1, 'id'), false
-      self:fetch_snapshot(done)
-    end)
-  else
-    connection.request('session/new', { cwd = cwd }, done)
-  end
-end
-
 function Chat:attach()
   if self.attached or self.attaching then
     return
   end
   self.attaching = true
-  self:fetch_snapshot(function(snapshot, failure)
+  local params = {
+    sessionId = self.id,
+    latest = self.resume,
+    cwd = self.state.session.cwd,
+    newIf = { 'sessionNotFound', 'sessionLocked' },
+    limit = math.min(math.max(#self.state.items, PAGE), MAX_ITEMS),
+  }
+  connection.request('session/open', params, function(result, failure)
     self.attaching = false
-    local reason = failure and failure.reason
-    if reason == 'interrupted' then
-      return self:attach()
-    elseif failure and self.id and (reason == 'sessionNotFound' or reason == 'sessionLocked') then
-      if reason == 'sessionLocked' or #self.state.items > 0 then -- An empty session is not kept.
-        notify.error(failure.message)
-      end
-      self.id = nil
+    if failure and failure.reason == 'interrupted' then
       return self:attach()
     end
-    self:settle(snapshot, failure)
+    local cause = result and result.cause
+    if cause and (cause.reason == 'sessionLocked' or #self.state.items > 0) then -- An empty session is not kept.
+      notify.error(cause.message)
+    end
+    self:settle(result and result.snapshot, failure)
   end)
 end
 
@@ -191,19 +174,6 @@ function Chat:call(method, params, done)
       done(result)
     end
   end)
-end
-
----@param params table Those of chat/send.
----@param done agentls.Done
-function Chat:send(params, done)
-  self.reviews:flush() -- A command such as /stop closes approvals.
-  params.messageId = vim.text.hexencode(assert(vim.uv.random(16)))
-  self.sending[params.messageId] = params.text
-  self:request('chat/send', params, function(...)
-    self.sending[params.messageId] = nil
-    done(...)
-  end)
-  self:follow()
 end
 
 --- Has the transcript's windows follow the stream again.

@@ -101,7 +101,7 @@ function subcommands.model(call)
       return warning.reason == 'noModel'
     end)
     if first_run and not call.text then
-      setup.choose_model(chat)
+      setup.show(chat, 'noModel')
     else
       slash_command('model', call)
     end

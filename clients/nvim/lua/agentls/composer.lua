@@ -16,9 +16,8 @@ local draft_counter = { seq = 0 }
 ---@field attachments agentls.Attachment[] Replaced, and never changed in place.
 ---@field walk? agentls.Walk
 ---@field private chat agentls.Chat
----@field private publisher agentls.Publisher
+---@field publisher agentls.Publisher
 ---@field private pause? table Stands for the pause that is running.
----@field private commanding? boolean A command is unanswered. The draft that it may leave, as /stop does, must not be replaced.
 local Composer = {}
 Composer.__index = Composer
 
@@ -28,7 +27,9 @@ Composer.__index = Composer
 function Composer.new(chat, name)
   local buf = api.nvim_create_buf(false, true)
   api.nvim_buf_set_name(buf, name)
-  vim.bo[buf].modeline, vim.bo[buf].textwidth, vim.bo[buf].completeopt = false, 0, 'menuone,noselect'
+  vim.bo[buf].modeline = false
+  vim.bo[buf].textwidth = 0
+  vim.bo[buf].completeopt = 'menuone,noselect'
   vim.bo[buf].filetype = 'agentlsprompt'
   local publisher = Publisher.new(draft_counter, 0)
   local self = setmetatable({ buf = buf, chat = chat, attachments = {}, publisher = publisher }, Composer)
@@ -149,6 +150,9 @@ end
 --- Hands the publisher what has been typed since it last looked.
 ---@private
 function Composer:look()
+  if not api.nvim_buf_is_loaded(self.buf) then
+    return
+  end
   local text, shown = self:draft(), self.publisher.shown
   if text ~= shown.text or not vim.deep_equal(self.attachments, shown.attachments) then
     self.publisher:edit(text, self:cursor() + #text - #self:text(), self.attachments)
@@ -164,7 +168,10 @@ end
 
 ---@private
 function Composer:publish()
-  local params = self.chat.attached and not self.commanding and self.publisher:next()
+  for prompt in self.publisher.next_prompt, self.publisher do
+    self:send(prompt)
+  end
+  local params = self.chat.attached and self.publisher:next_draft()
   if not params then
     return
   end
@@ -195,17 +202,9 @@ end
 
 --- Publishes without the usual pause.
 function Composer:flush()
-  if api.nvim_buf_is_loaded(self.buf) then
-    self:look()
-  end
+  self:look()
   self.publisher:flush()
   self:publish()
-end
-
---- Reports whether the server has all that was typed.
----@return boolean
-function Composer:settled()
-  return self.publisher:settled()
 end
 
 --- Takes a draft or a snapshot change, and shows its draft unless that would overwrite typing.
@@ -236,11 +235,8 @@ end
 --- Shows a draft that had to wait for an answer.
 ---@private
 function Composer:catch_up()
-  if not api.nvim_buf_is_loaded(self.buf) then
-    return
-  end
   self:look()
-  if self.publisher:catch_up() then
+  if api.nvim_buf_is_loaded(self.buf) and self.publisher:catch_up() then
     self:show_shared()
   end
 end
@@ -248,7 +244,8 @@ end
 ---@private
 function Composer:show_shared()
   local draft = self.publisher.shown
-  self.attachments, self.walk = draft.attachments, nil
+  self.attachments = draft.attachments
+  self.walk = nil
   self:set_text(draft.text, draft.cursor)
   vim.cmd('redrawstatus!')
 end
@@ -265,38 +262,43 @@ function Composer:take()
   return text, attachments
 end
 
---- Sends content that was taken, as the draft's end. If that fails, the content comes back.
----@param content { text: string, attachments: agentls.Attachment[], delivery: agentls.Delivery }
----@param context agentls.Attachment[] What goes along without being part of the draft.
----@param done fun(sent: agentls.Sent?)
-function Composer:submit(content, context, done)
-  local all = vim.list_extend(vim.list_slice(context), content.attachments)
-  local params =
-    { text = content.text, attachments = all, delivery = content.delivery, draftSeq = self.publisher:submit() }
-  local command = vim.startswith(content.text, '/')
-  self.commanding = command
-  self.chat:send(params, function(sent, failure)
-    self.publisher:submit_answered()
-    if command then
-      self.commanding = false
-    end
+--- Sends a prompt, as soon as no slash command is unanswered.
+---@param prompt agentls.Prompt
+function Composer:submit(prompt)
+  self.publisher:submit(prompt)
+  self:publish()
+end
+
+--- If the prompt fails it lands in the buffer, unless it is a command that was not typed there.
+---@private
+---@param prompt agentls.Prompt
+function Composer:send(prompt)
+  local params = {
+    text = prompt.text,
+    attachments = vim.list_extend(vim.list_slice(prompt.context), prompt.attachments),
+    delivery = prompt.delivery,
+    force = prompt.force,
+    draftSeq = prompt.draftSeq,
+    messageId = vim.text.hexencode(assert(vim.uv.random(16))),
+  }
+  self.chat.reviews:flush() -- A command such as /stop closes approvals.
+  self.chat:request('chat/send', params, function(sent, failure)
+    self:look()
+    local back = self.publisher:answered(prompt, sent) ---@type agentls.Draft|agentls.Prompt|nil
     if failure then
       notify.failure(failure)
+      back = not (prompt.force and vim.startswith(prompt.text, '/')) and prompt or nil
     end
-    if not api.nvim_buf_is_loaded(self.buf) then
-      return done(sent)
+    if back and api.nvim_buf_is_loaded(self.buf) then
+      self:restore({ back.text ~= '' and back.text or nil }, back.attachments)
     end
-    local left = self.chat.state.draft
-    if failure then
-      self:restore({ content.text }, content.attachments)
-    elseif command and not self:empty() and left.text ~= '' and left.version > self.publisher.shown.version then
-      self:restore({ left.text }, left.attachments)
-    else
-      self:catch_up()
-      self:publish()
+    self:catch_up()
+    if sent then
+      prompt.done(sent)
     end
-    done(sent)
+    self:publish()
   end)
+  self.chat:follow()
 end
 
 return Composer

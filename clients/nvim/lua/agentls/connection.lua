@@ -71,7 +71,8 @@ end
 
 ---@param fault string
 local function give_up(fault)
-  starting, retries = false, 0
+  starting = false
+  retries = 0
   notify.error(fault)
   report_loss(false)
   for _, call in ipairs(vim.list_slice(calls)) do
@@ -83,13 +84,13 @@ end
 local function on_init(client)
   if vim.tbl_get(client.server_capabilities, 'experimental', 'agentls', 'version') ~= PROTOCOL_VERSION then
     client:stop(true)
-    return give_up(
-      ("the server does not speak version %d of the protocol; run `agentls install nvim` for the binary's own plugin"):format(
-        PROTOCOL_VERSION
-      )
-    )
+    local fault = 'the server does not speak version %d of the protocol; '
+      .. "run `agentls install nvim` for the binary's own plugin"
+    return give_up(fault:format(PROTOCOL_VERSION))
   end
-  M.client, starting, up_since = client, false, vim.uv.now()
+  M.client = client
+  starting = false
+  up_since = vim.uv.now()
   editor.connect(client)
   for _, call in ipairs(calls) do
     send(client, call)
@@ -114,7 +115,8 @@ local function on_exit(code)
     return give_up(('`%s` exited with code %d; its output is in %s'):format(command, code, vim.lsp.log.get_filename()))
   end
   vim.defer_fn(launch, FIRST_RETRY_MS * 2 ^ retries)
-  starting, retries = true, retries + 1
+  starting = true
+  retries = retries + 1
   local cut_off = vim.tbl_filter(function(call)
     return call.id ~= nil
   end, calls)

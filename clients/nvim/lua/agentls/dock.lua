@@ -51,10 +51,10 @@ end
 local function add_warnings(chat, rows)
   for _, warning in ipairs(chat.state.session.warnings or {}) do
     vim.list_extend(rows, { { text = '' }, { text = '⚠ ' .. render.one_line(warning.message) } })
-    local remedy = setup.remedies[warning.reason]
-    rows[#rows + 1] = remedy and choice(remedy.label, function()
-      remedy.run(chat)
-    end)
+    rows[#rows + 1] = warning.remedy
+      and choice(warning.remedy, function()
+        setup.show(chat, warning.reason)
+      end)
   end
 end
 

@@ -7,15 +7,19 @@ local WAIT_MS = 5000
 ---@param chat agentls.Chat
 ---@return boolean
 local function is_done(chat)
-  local settled = chat.composer:settled() and chat.reviews:settled() and next(chat.sending) == nil
+  local publisher = chat.composer.publisher
+  local settled = publisher:settled() and #publisher:unsent() == 0 and chat.reviews:settled()
   return settled or not chat.attached and not chat.attaching
 end
 
 ---@param chat agentls.Chat
 ---@return string[]
 local function unsent(chat)
-  local texts = vim.list_extend(vim.tbl_values(chat.sending), chat.reviews:unheard())
-  if chat:usable() and not chat.composer:settled() and chat.composer:draft():find('%S') then
+  local texts = vim.tbl_map(function(prompt)
+    return prompt.text
+  end, chat.composer.publisher:unsent())
+  vim.list_extend(texts, chat.reviews:unheard())
+  if chat:usable() and not chat.composer.publisher:settled() and chat.composer:draft():find('%S') then
     table.insert(texts, chat.composer:draft())
   end
   return texts

@@ -19,50 +19,6 @@ local function pick_argument(chat, command)
   end)
 end
 
---- Does what a command's answer asks for, and returns the chat in which the person goes on.
----@param chat agentls.Chat
----@param sent agentls.Sent
----@param tab integer
----@return agentls.Chat
-local function follow(chat, sent, tab)
-  if sent.switchTo and vim.api.nvim_tabpage_is_valid(tab) then
-    return pane.switch({ cwd = chat.state.session.cwd, id = sent.switchTo }, tab)
-  elseif sent.pick then
-    pick_argument(chat, sent.pick)
-  end
-  return chat
-end
-
---- What waits for the answer to a chat's command, which may name another session.
----@type table<agentls.Chat, fun(chat: agentls.Chat)[]?>
-local held = {}
-
---- Has post send a text, as soon as it is known to which chat. Its done returns the chat that is shown then.
----@param chat agentls.Chat
----@param text string
----@param tab integer
----@param post fun(chat: agentls.Chat, done: fun(sent: agentls.Sent?): agentls.Chat)
-local function in_order(chat, text, tab, post)
-  if held[chat] then
-    return table.insert(held[chat], function(shown)
-      in_order(shown, text, tab, post)
-    end)
-  end
-  local waiting = vim.startswith(text, '/') and {} or nil
-  held[chat] = waiting
-  post(chat, function(sent)
-    if not waiting then
-      return follow(chat, sent or {}, tab) -- A command can follow the prompt that /undo handed back.
-    end
-    held[chat] = nil
-    local shown = follow(chat, sent or {}, tab)
-    for _, resume in ipairs(waiting) do
-      resume(shown)
-    end
-    return shown
-  end)
-end
-
 --- Returns the active file, if a text is a prompt and the file is news.
 ---@param chat agentls.Chat
 ---@param text string
@@ -71,12 +27,45 @@ function M.context(chat, text)
   return { not text:find('^[/!?]') and context.active_file(chat) or nil }
 end
 
+--- Submits a prompt, and does what its answer asks for.
 ---@param chat agentls.Chat
----@param attachments agentls.Attachment[]
-local function note_files(chat, attachments)
-  for _, attachment in ipairs(attachments) do
-    chat.known_file = attachment.kind == 'file' and attachment.path or chat.known_file
+---@param prompt agentls.Prompt
+---@param tab integer
+local function submit(chat, prompt, tab)
+  local composer = chat.composer
+
+  --- Shows another session, which gets what was typed since the command.
+  ---@param id string
+  local function switch(id)
+    local waiting = composer.publisher:hand_over()
+    local typed, added
+    if not prompt.force and chat:usable() and not composer:empty() then
+      typed, added = composer:take()
+    end
+    local shown = pane.switch({ cwd = chat.state.session.cwd, id = id }, tab)
+    for _, later in ipairs(waiting) do
+      submit(shown, later, tab)
+    end
+    if typed then
+      shown.composer:restore({ typed }, added)
+    end
   end
+
+  prompt.context = prompt.force and {} or M.context(chat, prompt.text)
+  function prompt.done(sent)
+    for _, attachment in ipairs(vim.list_extend(vim.list_slice(prompt.attachments), prompt.context)) do
+      chat.known_file = attachment.kind == 'file' and attachment.path or chat.known_file
+    end
+    if sent.switchTo then
+      composer.publisher:release()
+    end
+    if sent.switchTo and vim.api.nvim_tabpage_is_valid(tab) then
+      switch(sent.switchTo)
+    elseif sent.pick then
+      pick_argument(chat, sent.pick)
+    end
+  end
+  composer:submit(prompt)
 end
 
 --- Sends text past the draft, which stays. If that fails, a prompt lands in the composer.
@@ -84,44 +73,17 @@ end
 ---@param text string
 ---@param attachments agentls.Attachment[]
 function M.send(chat, text, attachments)
-  in_order(chat, text, vim.api.nvim_get_current_tabpage(), function(target, done)
-    target:send({ text = text, attachments = attachments, force = true }, function(sent, failure)
-      if not failure then
-        note_files(target, attachments)
-      else
-        notify.failure(failure)
-        if target:usable() and not vim.startswith(text, '/') then
-          target.composer:restore({ text }, attachments)
-        end
-      end
-      done(sent)
-    end)
-  end)
+  submit(chat, { text = text, attachments = attachments, force = true }, vim.api.nvim_get_current_tabpage())
 end
 
 --- Sends what the composer holds.
 ---@param chat agentls.Chat
 ---@param delivery agentls.Delivery
 function M.submit(chat, delivery)
-  if chat.composer:empty() then
-    return
+  if not chat.composer:empty() then
+    local text, attachments = chat.composer:take()
+    submit(chat, { text = text, attachments = attachments, delivery = delivery }, vim.api.nvim_get_current_tabpage())
   end
-  local text, attachments = chat.composer:take()
-  in_order(chat, text, vim.api.nvim_get_current_tabpage(), function(target, done)
-    local composer, active = target.composer, M.context(target, text)
-    composer:submit({ text = text, attachments = attachments, delivery = delivery }, active, function(sent)
-      if sent then
-        note_files(target, vim.list_extend(vim.list_slice(attachments), active))
-      end
-      if sent and sent.switchTo and target:usable() and not composer:empty() then
-        -- What was typed since is meant for the other session.
-        local typed, added = composer:take()
-        done(sent).composer:restore({ typed }, added)
-      else
-        done(sent)
-      end
-    end)
-  end)
 end
 
 return M

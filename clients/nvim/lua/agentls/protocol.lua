@@ -5,6 +5,8 @@
 ---@class agentls.Problem
 ---@field reason agentls.Reason
 ---@field message string # `message` is one line that names the cause and the next step.
+---@field skipped? boolean # `skipped` marks a warning about something that is only left out. It stops no turn.
+---@field remedy? string # `remedy` labels a button that opens this reason's setup/dialog.
 
 --- Reason is the stable name of a kind of problem.
 ---@alias agentls.Reason
@@ -581,6 +583,26 @@
 ---@class agentls.SessionParams
 ---@field sessionId string
 
+--- OpenParams are the params of session/open. Without sessionId and latest, the session is a new one.
+---@class agentls.OpenParams
+---@field sessionId? string
+---@field latest? boolean # `latest` picks the newest session that session/list has for cwd.
+---@field used? boolean # `used` has latest pass over the sessions that are open but still empty.
+---@field newIf? agentls.Reason[] # `newIf` lists the reasons for which a new session takes the place of the one asked for.
+---@field cwd? string # `cwd` defaults to the first workspace folder.
+---@field agent? string
+---@field model? string
+---@field mode? agentls.Mode
+---@field worktree? boolean # `worktree` has the session work in a git worktree of its own.
+---@field configure? boolean # `configure` applies agent, model and mode to a session that exists, too.
+---@field only? boolean # `only` detaches the client from its other sessions, once this one is open.
+---@field limit? integer # `limit` is as for session/attach.
+
+--- OpenResult is the result of session/open.
+---@class agentls.OpenResult
+---@field snapshot agentls.Snapshot
+---@field cause? agentls.Problem # `cause` tells why the session is a new one, and not the one asked for.
+
 --- NewParams are the params of session/new. What is absent follows the settings.
 ---@class agentls.NewParams
 ---@field cwd? string # `cwd` defaults to the first workspace folder.
@@ -653,6 +675,19 @@
 --- SetupOptionsResult is the result of setup/options.
 ---@class agentls.SetupOptionsResult
 ---@field options agentls.SetupOption[]
+
+--- DialogParams are the params of setup/dialog.
+---@class agentls.DialogParams
+---@field sessionId string
+---@field reason agentls.Reason # `reason` is the warning's.
+
+--- Dialog is a question for the person. Answer it with setup/choose, or close it with no call.
+---@class agentls.Dialog
+---@field title string
+---@field text string # `text` goes under the title.
+---@field options agentls.SetupOption[]
+---@field decline? string # `decline`, on a question of yes or no, labels the choice that only closes the dialog.
+---@field keyPrompt? string # `keyPrompt` asks for the key of an option that needs one.
 
 --- SetupChooseParams are the params of setup/choose.
 ---@class agentls.SetupChooseParams
@@ -773,6 +808,7 @@
 ---| "approval/preview" # (agentls.PreviewParams -> agentls.FilesResult) `approval/preview` returns the whole texts behind an edit approval's diffs, as its review would apply them.
 ---| "session/changes" # (agentls.SessionParams -> agentls.FilesResult) `session/changes` lists what the session has changed so far, one diff a file.
 ---| "editor/rewrite" # (agentls.RewriteParams -> nil) `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied.
+---| "session/open" # (agentls.OpenParams -> agentls.OpenResult) `session/open` attaches the client to a session: the one named, the folder's latest, or a new one.
 ---| "session/new" # (agentls.NewParams -> agentls.Snapshot) `session/new` starts a session and attaches the client.
 ---| "session/attach" # (agentls.AttachParams -> agentls.Snapshot) `session/attach` subscribes to a session. Attaching again replaces the subscription.
 ---| "session/detach" # (agentls.SessionParams -> nil) `session/detach` ends the subscription. A turn goes on.
@@ -783,11 +819,12 @@
 ---| "session/undo" # (agentls.SessionParams -> agentls.Undone) `session/undo` takes the last turn out of the conversation and restores its files, or changes nothing.
 ---| "session/revert" # (agentls.RevertParams -> nil) `session/revert` takes back what the session did to one file, or one hunk of that.
 ---| "session/delete" # (agentls.SessionParams -> nil) `session/delete` stops a session's turn and deletes it. It fails for one whose worktree is in use or holds work.
----| "session/export" # (agentls.SessionParams -> agentls.ExportResult) `session/export` returns the transcript as markdown: all of it, or the first part of one that is too large for a frame.
+---| "session/export" # (agentls.SessionParams -> agentls.ExportResult) `session/export` returns the transcript as markdown, or its first part if it is too large for a frame.
 ---| "session/exportMore" # (agentls.ExportMoreParams -> agentls.ExportResult) `session/exportMore` returns the next part of an export.
 ---| "folder/trust" # (agentls.TrustParams -> agentls.TrustResult) `folder/trust` trusts a folder's settings as they are now.
 ---| "setup/options" # (agentls.SessionParams -> agentls.SetupOptionsResult) `setup/options` lists the models and agents that this machine offers.
----| "setup/choose" # (agentls.SetupChooseParams -> nil) `setup/choose` saves one of them as the user's default.
+---| "setup/dialog" # (agentls.DialogParams -> agentls.Dialog) `setup/dialog` returns the dialog that settles a warning with a remedy.
+---| "setup/choose" # (agentls.SetupChooseParams -> nil) `setup/choose` does what an option stands for. A model or an agent becomes the user's default.
 ---| "terminal/register" # (agentls.RegisterParams -> nil) `terminal/register` announces a terminal. Registering it again binds it to another session.
 ---| "term/list" # (agentls.Aim -> agentls.TermListResult) `term/list` lists the terminals.
 ---| "term/read" # (agentls.Aim -> agentls.ScreenResult) `term/read` returns the end of a terminal's text, with secrets masked.

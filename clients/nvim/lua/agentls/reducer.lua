@@ -52,7 +52,8 @@ local function apply(state, change)
   elseif change.type == 'session' then
     state.session = change.session or state.session
   elseif change.type == 'draft' then
-    state.draft = change.draft or state.draft
+    local kept = change.keepAttachments and { attachments = state.draft.attachments } or {}
+    state.draft = vim.tbl_extend('force', change.draft or state.draft, kept)
   elseif change.type == 'approval' then
     put(state.approvals, change.approval)
   elseif change.type == 'review' then

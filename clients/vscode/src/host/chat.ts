@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Snapshot, Update } from "../protocol";
+import type { OpenParams, Snapshot, Update } from "../protocol";
 import { type Fault, messageOf } from "../shared/messages";
 import { reduce } from "../shared/reducer";
-import { reasonOf, type Server } from "./server";
+import type { Server } from "./server";
 import { showError } from "./text";
 
 const sessionKey = "sessionId";
@@ -39,11 +39,11 @@ export class Chat {
   }
 
   async open(sessionId: string): Promise<void> {
-    if (sessionId !== this.state?.session.id) this.show(await this.server.call("session/attach", { sessionId }), false);
+    if (sessionId !== this.state?.session.id) await this.show({ sessionId }, false);
   }
 
   async create(folder: vscode.WorkspaceFolder): Promise<void> {
-    this.show(await this.server.call("session/new", { cwd: folder.uri.fsPath }), false);
+    await this.show({ cwd: folder.uri.fsPath }, false);
   }
 
   /** Attaches to the window's last session, or to a new one if that is gone. */
@@ -58,22 +58,18 @@ export class Chat {
 
   private async attachLast(): Promise<void> {
     const sessionId = this.state?.session.id ?? this.memory.get<string>(sessionKey);
-    if (sessionId) {
-      try {
-        this.show(await this.server.call("session/attach", { sessionId }), true);
-        return;
-      } catch (error) {
-        if (!reasonOf(error)) throw error;
-        if (reasonOf(error) !== "sessionNotFound") showError(error);
-      }
-    }
     const active = vscode.window.activeTextEditor?.document.uri;
     const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0];
-    if (folder) this.show(await this.server.call("session/new", { cwd: folder.uri.fsPath }), true);
-    else this.fail({ message: "Open a folder for the agent to work in.", remedies: ["workbench.action.files.openFolder"] });
+    if (!folder) {
+      this.fail({ message: "Open a folder for the agent to work in.", remedies: ["workbench.action.files.openFolder"] });
+      return;
+    }
+    await this.show({ sessionId, cwd: folder.uri.fsPath, newIf: ["sessionNotFound", "sessionLocked", "failed"] }, true);
   }
 
-  private show(snapshot: Snapshot, keepDraft: boolean): void {
+  private async show(params: OpenParams, keepDraft: boolean): Promise<void> {
+    const { snapshot, cause } = await this.server.call("session/open", { ...params, only: true });
+    if (cause && cause.reason !== "sessionNotFound") showError(cause.message);
     const sessionId = snapshot.session.id;
     const previous = this.state?.session.id;
     this.fault = undefined;
@@ -83,7 +79,6 @@ export class Chat {
     }
     this.state = snapshot;
     void this.memory.update(sessionKey, sessionId);
-    if (previous) this.server.call("session/detach", { sessionId: previous }).catch(showError);
     this.attached.fire({ keepDraft });
     this.changed.fire();
   }

@@ -100,8 +100,8 @@ export function activate(context: vscode.ExtensionContext): void {
       pickEffort: () => prompts.pick("/effort "),
       editPrompt: () => prompts.pick("/edit ").then(() => view.compose()),
       pickSession: () => prompts.pick("/sessions "),
-      setUp: () => prompts.setUp(),
-      trust: () => prompts.trust(),
+      setUp: () => prompts.settle("noModel"),
+      trust: () => prompts.settle("untrusted"),
 
       newSession: () => sessions.create().then(() => view.compose()),
       openSession: async ({ id, external }: Session) => {

@@ -1,7 +1,7 @@
 // Sending prompts, and the pickers that the server's answers call for.
 
 import * as vscode from "vscode";
-import type { Choice, SendParams, Sent } from "../protocol";
+import type { Choice, Dialog, Reason, SendParams, Sent, SetupOption } from "../protocol";
 import type { Chat } from "./chat";
 import type { Server } from "./server";
 import { showError, withoutIcons } from "./text";
@@ -31,29 +31,26 @@ export class Prompts {
     if (argument !== undefined) await this.send({ sessionId, text: command + argument, force: true });
   }
 
-  async setUp(): Promise<void> {
+  /** Shows the server's dialog for a warning. */
+  async settle(reason: Reason): Promise<void> {
     const sessionId = (await this.chat.current()).session.id;
-    const rows = this.server.call("setup/options", { sessionId }).then(({ options }) => options);
-    const option = await vscode.window.showQuickPick(rows, { title: "Choose a model or an agent", matchOnDetail: true });
+    const dialog = await this.server.call("setup/dialog", { sessionId, reason });
+    const option = await ask(dialog);
     if (!option) return;
-    const key = option.needsKey
-      ? await vscode.window.showInputBox({
-          title: option.label,
-          prompt: "The API key goes into the system keyring.",
-          password: true,
-          ignoreFocusOut: true,
-        })
-      : "";
+    const keyBox = { title: option.label, prompt: dialog.keyPrompt, password: true, ignoreFocusOut: true };
+    const key = option.needsKey ? await vscode.window.showInputBox(keyBox) : "";
     if (key !== undefined) await this.server.call("setup/choose", { sessionId, optionId: option.id, key: key.trim() });
   }
+}
 
-  async trust(): Promise<void> {
-    const { cwd } = (await this.chat.current()).session;
-    const detail = `The settings of ${cwd} can start programs, allow commands and choose where your code is sent. Read them first.`;
-    if (await vscode.window.showWarningMessage("Trust this folder's agentls settings?", { modal: true, detail }, "Trust")) {
-      await this.server.call("folder/trust", { cwd });
-    }
-  }
+/** A question of yes or no is a message with buttons, and any other is a picker. */
+async function ask({ title, text, options, decline }: Dialog): Promise<SetupOption | undefined> {
+  if (!decline) return vscode.window.showQuickPick(options, { title, placeHolder: text, matchOnDetail: true });
+  const buttons = [
+    ...options.map((option) => ({ title: option.label, option })),
+    { title: decline, option: undefined, isCloseAffordance: true },
+  ];
+  return (await vscode.window.showWarningMessage(title, { modal: true, detail: text }, ...buttons))?.option;
 }
 
 /** Shows a picker whose rows the server finds for what is typed. */

@@ -54,6 +54,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       focused: (focused) => (keyboard.inChat = focused),
       ready: this.greet.bind(this),
       run: (command) => Object.hasOwn(viewCommands, command) && vscode.commands.executeCommand(command).then(() => null),
+      settle: (reason) => prompts.settle(reason),
       review: ({ approvalId }) => approvals.open(approvalId, true),
       openFile: async (location) => showLocation((await chat.current()).session, location),
       openSession: (sessionId) => chat.open(sessionId),
@@ -145,7 +146,15 @@ export class ChatView implements vscode.WebviewViewProvider {
 function page(webview: vscode.Webview, dist: vscode.Uri): string {
   const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
   const nonce = crypto.randomUUID();
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
   return `<!DOCTYPE html>
 <html lang="en">
 <head>

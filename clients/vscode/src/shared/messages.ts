@@ -1,6 +1,6 @@
 // What the extension and its web view say to each other.
 
-import type { Attachment, Location, PreviewParams, Requests, Snapshot, Update } from "../protocol";
+import type { Attachment, Location, PreviewParams, Reason, Requests, Snapshot, Update } from "../protocol";
 
 /** The commands that a button of the view may run, by title. */
 export const viewCommands = {
@@ -10,8 +10,6 @@ export const viewCommands = {
   "agentls.attachFiles": "Attach Files",
   "agentls.stop": "Stop",
   "agentls.fix": "Fix",
-  "agentls.setUp": "Set Up…",
-  "agentls.trust": "Trust Settings…",
   "agentls.restart": "Restart Server",
   "agentls.useBundled": "Use Bundled Server",
   "agentls.showLog": "Show Log",
@@ -46,6 +44,7 @@ export interface Calls extends Pick<Requests, Relayed> {
   ready: Action<null>;
   focused: Action<boolean>;
   run: Action<ViewCommand>;
+  settle: Action<Reason>;
   review: Action<PreviewParams>;
   openFile: Action<Location>;
   openSession: Action<string>;

@@ -35,12 +35,6 @@ export class Composer {
   private readonly backup = new Backup(this.unshared.bind(this));
   /** An input method is at work, which any change to the text would break off. */
   private composing = false;
-  /** Submitted, and waiting for a command's answer. */
-  private readonly held: { content: Content; delivery: Delivery }[] = [];
-  /** Sent, and not yet answered. */
-  private readonly sending = new Set<Content>();
-  /** Set while a command is unanswered. It may name another session, or hand text back through the draft, as /stop does. */
-  private command?: { handedBack?: Content };
 
   constructor(private readonly submitted: () => void) {
     const { input } = this;
@@ -66,19 +60,22 @@ export class Composer {
   attach({ session, draft }: Snapshot, draftSeq: number, keep: boolean): void {
     this.add(this.leaveHistory());
     const own = this.content();
-    this.draft?.flush();
+    const holding = this.draft?.publisher.holding;
+    const waiting = this.draft?.leave() ?? [];
     this.draftSeq = Math.max(this.draftSeq, draftSeq);
-    this.draft = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.catchUp.bind(this));
+    this.draft = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.answered.bind(this));
     this.menu.close();
     errorLine.replaceChildren();
     this.show(draft);
-    if ((keep || this.command) && !isEmpty(own)) this.merge(own);
+    for (const prompt of waiting) this.draft.submit(prompt);
+    if ((keep || holding) && !isEmpty(own)) this.merge(own);
+    if (waiting.length > 0) this.publish(); // They clear the draft.
     this.backup.saveSoon();
   }
 
   receive(change: Change): void {
-    if (this.command && change.draft && !change.own) this.command.handedBack = change.draft;
-    if (!this.composing) this.showShared(this.draft?.receive(change));
+    // While a command is unanswered, no draft is shown.
+    if (!this.composing || this.draft?.publisher.holding) this.showShared(this.draft?.receive(change));
   }
 
   draw(session: Session): void {
@@ -166,8 +163,7 @@ export class Composer {
   private submit(delivery: Delivery): void {
     const content = this.content();
     if (!this.draft || isEmpty(content)) return;
-    this.held.push({ content, delivery });
-    this.sendHeld();
+    this.draft.submit({ text: content.text, attachments: content.attachments, delivery });
     this.show(noContent);
     this.add(this.leaveHistory());
     this.backup.saveSoon();
@@ -175,40 +171,6 @@ export class Composer {
     errorLine.replaceChildren();
     this.focus();
     this.submitted();
-  }
-
-  private sendHeld(): void {
-    const next = !this.command && this.held.shift();
-    if (!next) return;
-    const { content, delivery } = next;
-    const sending = this.send(content, delivery);
-    if (content.text.startsWith("/")) {
-      this.command = {};
-      void sending.then(() => this.commandAnswered());
-    } else {
-      void sending.then(() => this.catchUp());
-    }
-    this.sendHeld();
-  }
-
-  private async send(content: Content, delivery: Delivery): Promise<void> {
-    this.sending.add(content);
-    try {
-      await this.draft?.submit(content, delivery);
-    } catch (error) {
-      this.add([content.text], content.attachments);
-      report(error);
-    }
-    this.sending.delete(content);
-    this.backup.saveSoon();
-  }
-
-  private commandAnswered(): void {
-    const { text, attachments } = this.command?.handedBack ?? noContent;
-    this.add(text ? [text] : [], attachments);
-    this.command = undefined;
-    this.sendHeld();
-    if (!isEmpty(this.content())) this.publish();
   }
 
   private typed(): void {
@@ -220,15 +182,15 @@ export class Composer {
   }
 
   private publish(): void {
-    if (!this.command) this.draft?.edit(this.content());
+    this.draft?.edit(this.content());
     this.backup.saveSoon();
   }
 
   /** Returns the typed texts that the server does not have. */
   private unshared(): string[] {
-    const submitted = [...this.sending, ...this.held.map(({ content }) => content)];
-    const published = this.draft?.published && !this.command;
-    return [...submitted.map(({ text }) => text), ...(this.history?.aside ?? []), published ? "" : this.input.value];
+    const publisher = this.draft?.publisher;
+    const submitted = publisher?.unsent.map(({ text }) => text) ?? [];
+    return [...submitted, ...(this.history?.aside ?? []), publisher?.published ? "" : this.input.value];
   }
 
   private content(): Content {
@@ -236,10 +198,11 @@ export class Composer {
     return { text: value, cursor: toBytes(value, selectionEnd), attachments: this.attachments };
   }
 
-  /** Shows a draft that had to wait for an answer. */
-  private catchUp(): void {
+  /** Shows what an answer hands back, or a draft that had to wait for it. */
+  private answered(back?: { text: string; attachments?: Attachment[] }): void {
+    if (back) this.add([back.text], back.attachments);
     this.backup.saveSoon();
-    if (!this.composing && !this.command) this.showShared(this.draft?.catchUp());
+    if (!this.composing) this.showShared(this.draft?.publisher.catchUp());
   }
 
   /** Shows a draft from elsewhere, with the caret kept beside its characters. */

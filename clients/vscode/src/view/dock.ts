@@ -1,12 +1,10 @@
-import type { Failure, Item, Reason, Snapshot } from "../protocol";
-import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
+import type { Failure, Item, Problem, Snapshot } from "../protocol";
+import { type Fault, viewCommands } from "../shared/messages";
 import { isQueued } from "../shared/reducer";
 import type { Cards } from "./cards";
 import type { Composer } from "./composer";
 import { button, h, icon, iconButton, span } from "./dom";
 import { act } from "./host";
-
-const remedies: Partial<Record<Reason, ViewCommand[]>> = { noModel: ["agentls.setUp"], untrusted: ["agentls.trust"] };
 
 /** What waits above the composer: problems, a failed command, approvals and queued prompts. */
 export class Dock {
@@ -24,19 +22,11 @@ export class Dock {
   }
 
   showFault(fault?: Fault): void {
-    this.fault.draw(
-      fault ? [fault] : [],
-      ({ message }) => message,
-      (shown) => banner("error", shown),
-    );
+    this.fault.draw(fault ? [fault] : [], ({ message }) => message, faultBanner);
   }
 
   draw({ session, items }: Snapshot): void {
-    this.warnings.draw(
-      session.warnings ?? [],
-      ({ message }) => message,
-      ({ message, reason }) => banner("warning", { message, remedies: remedies[reason] ?? [] }),
-    );
+    this.warnings.draw(session.warnings ?? [], ({ message }) => message, warningBanner);
     this.failure.draw(
       session.failure && session.status === "idle" ? [session.failure] : [],
       ({ command, exitCode }) => `${exitCode} ${command}`,
@@ -71,10 +61,18 @@ function failureRow({ command, exitCode }: Failure): HTMLElement {
   );
 }
 
-function banner(severity: "error" | "warning", { message, remedies }: Fault): HTMLElement {
+function faultBanner({ message, remedies }: Fault): HTMLElement {
   const buttons = remedies.map((command, i) =>
     button(viewCommands[command], i === 0 ? "primary" : "secondary", () => act("run", command)),
   );
+  return banner("error", message, buttons);
+}
+
+function warningBanner({ message, reason, remedy }: Problem): HTMLElement {
+  return banner("warning", message, remedy ? [button(remedy, "primary", () => act("settle", reason))] : []);
+}
+
+function banner(severity: "error" | "warning", message: string, buttons: HTMLElement[]): HTMLElement {
   return h(
     "div",
     { className: `banner ${severity}`, role: "alert" },

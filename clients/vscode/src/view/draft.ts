@@ -1,5 +1,5 @@
-import type { Attachment, Change, Delivery, Draft } from "../protocol";
-import { type Content, Publisher } from "../shared/publisher";
+import type { Attachment, Change, Draft, Sent } from "../protocol";
+import { type Content, type Prompt, Publisher } from "../shared/publisher";
 import { call, report } from "./host";
 
 /** The time between one request's answer and the next request. */
@@ -10,22 +10,19 @@ const pauseMs = 50;
  * only there can no key come between the decision to show a draft and showing it.
  */
 export class SharedDraft {
-  private readonly publisher: Publisher;
+  readonly publisher: Publisher;
   private pause?: number;
-  /** The attachments that the server is known to have, which need not be sent again. */
-  private shared?: Attachment[];
+  /** Another session has taken its place. */
+  private left = false;
 
   constructor(
     readonly sessionId: string,
     nextSeq: () => number,
     version: number,
-    private readonly acknowledged: () => void,
+    /** Runs after each answer, with what the composer must put ahead of its text. */
+    private readonly answered: (back?: { text: string; attachments?: Attachment[] }) => void,
   ) {
     this.publisher = new Publisher(nextSeq, version);
-  }
-
-  get published(): boolean {
-    return this.publisher.published;
   }
 
   edit(content: Content): void {
@@ -38,18 +35,20 @@ export class SharedDraft {
     this.publish();
   }
 
-  async submit({ text, attachments }: Content, delivery: Delivery): Promise<void> {
-    this.shared = undefined;
-    try {
-      await call("chat/send", { sessionId: this.sessionId, draftSeq: this.publisher.submit(), text, attachments, delivery });
-    } finally {
-      this.publisher.submitAnswered();
-    }
+  submit(prompt: Prompt): void {
+    this.publisher.submit(prompt);
+    this.publish();
+  }
+
+  /** Returns the prompts that wait, which belong to the next session. */
+  leave(): Prompt[] {
+    this.flush();
+    this.left = true;
+    return this.publisher.handOver();
   }
 
   /** Returns the draft to show, if another client wrote one and nothing typed here is on its way. */
   receive({ draft, own = false, snapshot }: Change): Draft | undefined {
-    if (snapshot ?? (draft && !own)) this.shared = undefined;
     if (draft) return this.publisher.receive(draft, own) ? draft : undefined;
     if (!snapshot) return undefined;
     const replaces = this.publisher.resync(snapshot.draft);
@@ -57,30 +56,37 @@ export class SharedDraft {
     return replaces ? snapshot.draft : undefined;
   }
 
-  /** Returns the draft to show, if one that receive passed over has turned out to be the latest. */
-  catchUp(): Draft | undefined {
-    return this.publisher.catchUp();
+  private async send(prompt: Prompt): Promise<void> {
+    let sent: Sent | undefined;
+    try {
+      sent = await call("chat/send", { sessionId: this.sessionId, ...prompt });
+    } catch (error) {
+      report(error);
+    }
+    const handedBack = this.publisher.answered(prompt, sent);
+    // The extension answers once it has tried to open the other session.
+    if (sent?.switchTo && !this.left) this.publisher.release();
+    this.answered(sent ? handedBack : prompt);
+    if (!this.left) this.publish();
   }
 
   private publish(): void {
-    const params = this.publisher.next();
+    for (let prompt = this.publisher.nextPrompt(); prompt; prompt = this.publisher.nextPrompt()) void this.send(prompt);
+    const params = this.publisher.nextDraft();
     if (!params) return;
     clearTimeout(this.pause);
-    const kept = params.attachments === this.shared && { attachments: undefined, keepAttachments: true };
-    this.shared = params.attachments;
-    call("draft/update", { sessionId: this.sessionId, ...params, ...kept }).then(
+    call("draft/update", { sessionId: this.sessionId, ...params }).then(
       ({ version }) => {
         this.publisher.acknowledged(version);
         this.pause = setTimeout(() => {
           this.publisher.pauseOver();
           this.publish();
         }, pauseMs);
-        this.acknowledged();
+        this.answered();
         this.publish();
       },
       (error: unknown) => {
         report(error);
-        this.shared = undefined;
         this.publisher.failed();
         this.publish();
       },
