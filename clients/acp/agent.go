@@ -29,7 +29,7 @@ type agent struct {
 	bridges map[sdk.SessionId]*bridge
 }
 
-// Serve speaks ACP until the editor closes in. Turns that run then go on.
+// Serve speaks ACP until the editor closes the input. Running turns go on after that.
 func Serve(options conn.Options, version string, in io.Reader, out io.Writer) error {
 	control, err := conn.Start(options)
 	if err != nil {
@@ -69,7 +69,7 @@ func (a *agent) NewSession(ctx context.Context, p sdk.NewSessionRequest) (sdk.Ne
 }
 
 func (a *agent) LoadSession(ctx context.Context, p sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
-	target := conn.Target{SessionID: string(p.SessionId), Limit: maxReplay}
+	target := conn.Target{SessionID: string(p.SessionId), Limit: conn.MaxItems}
 	opened, err := a.open(ctx, opening{cwd: p.Cwd, target: target, replay: true, bringsServers: len(p.McpServers) > 0})
 	return sdk.LoadSessionResponse{Modes: opened.Modes, ConfigOptions: opened.ConfigOptions}, err
 }
@@ -136,7 +136,8 @@ func (a *agent) Cancel(_ context.Context, p sdk.CancelNotification) error {
 func (a *agent) SetSessionMode(ctx context.Context, p sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
 	b, err := a.bridge(p.SessionId)
 	if err == nil {
-		_, err = conn.Call(ctx, b.client, api.SessionConfigure, api.ConfigureParams{SessionID: string(p.SessionId), Mode: state.Mode(p.ModeId)})
+		params := api.ConfigureParams{SessionID: string(p.SessionId), Mode: state.Mode(p.ModeId)}
+		_, err = conn.Call(ctx, b.client, api.SessionConfigure, params)
 	}
 	return sdk.SetSessionModeResponse{}, wireError(err)
 }

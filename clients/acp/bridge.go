@@ -14,9 +14,6 @@ import (
 	"agentls/session/state"
 )
 
-// maxReplay is the most items that session/attach returns.
-const maxReplay = 5000
-
 // bridge mirrors one session into the editor. One goroutine owns its state.
 type bridge struct {
 	id     sdk.SessionId
@@ -59,20 +56,23 @@ func openBridge(editor *sdk.AgentSideConnection, options conn.Options, o opening
 		return nil, "", err
 	}
 	b := &bridge{
-		editor: editor, client: client, work: make(chan func()), done: make(chan struct{}), rechosen: make(chan struct{}, 1),
-		asking: map[string]context.CancelFunc{}, bringsServers: o.bringsServers,
+		editor: editor, client: client, work: make(chan func()), done: make(chan struct{}),
+		rechosen: make(chan struct{}, 1), asking: map[string]context.CancelFunc{}, bringsServers: o.bringsServers,
 	}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	client.Open(o.target, func(cause error) { err = cause })
 	for b.view.Session.ID == "" {
-		if b.handle(<-client.Events()); err != nil {
+		b.handle(<-client.Events())
+		if err != nil {
 			b.stop()
 			client.Close()
 			return nil, "", err
 		}
 	}
-	b.id, b.mirror = sdk.SessionId(b.view.Session.ID), newMirror(b.view.Session)
-	if history := b.mirror.updates(b.view, nil); o.replay {
+	b.id = sdk.SessionId(b.view.Session.ID)
+	b.mirror = newMirror(b.view.Session)
+	history := b.mirror.updates(b.view, nil)
+	if o.replay {
 		b.send(history...)
 	}
 	mode := b.view.Session.Mode
@@ -144,10 +144,11 @@ func (b *bridge) send(updates ...sdk.SessionUpdate) {
 	}
 }
 
-// isOwn tells the items that the editor gets by another way: its prompt, and the error of its turn.
+// isOwn reports whether the editor gets an item in another way: its prompt, and the error of its turn.
 func (b *bridge) isOwn(item state.Item) bool {
+	turnError := item.Kind == state.ItemNotice && item.TurnID != "" && item.Status != state.ItemDone
 	return slices.ContainsFunc(b.prompts, func(p *prompt) bool {
-		return item.Kind == state.ItemUser && item.Text == p.text || item.Kind == state.ItemNotice && item.TurnID != "" && item.Status != state.ItemDone
+		return item.Kind == state.ItemUser && item.Text == p.text || turnError
 	})
 }
 
@@ -159,11 +160,13 @@ func (b *bridge) prompt(params api.SendParams) (reason sdk.StopReason, err error
 		close(finished)
 	}}
 	// The editor's own input field is apart from the shared draft, which stays.
-	params.Force, params.MessageID = true, rand.Text()
+	params.Force = true
+	params.MessageID = rand.Text()
 	b.do(func() {
 		if b.bringsServers { // An editor shows text only within a turn.
 			b.bringsServers = false
-			b.send(noticeUpdate("The editor's MCP servers are not used, since this session outlives it. Add them to .mcp.json; /mcp shows their state."))
+			b.send(noticeUpdate("The editor's MCP servers are not used, since this session outlives it. " +
+				"Add them to .mcp.json; /mcp shows their state."))
 		}
 		b.prompts = append(b.prompts, p)
 		conn.Go(b.client, api.ChatSend, params, func(sent state.Sent, err error) { b.accepted(p, sent, err) })
@@ -210,7 +213,8 @@ func (b *bridge) finishPrompts() {
 		if !p.accepted || b.view.Session.Status != state.SessionIdle {
 			continue
 		}
-		switch last := b.view.Items[len(b.view.Items)-1]; {
+		last := b.view.Items[len(b.view.Items)-1]
+		switch {
 		case p.cancelled || last.Kind == state.ItemNotice && last.Status == state.ItemCancelled:
 			b.finish(p, sdk.StopReasonCancelled, nil)
 		case last.Kind == state.ItemNotice && last.Status == state.ItemFailed:
@@ -247,6 +251,7 @@ func (b *bridge) offerCommands() {
 				commands = append(commands, command)
 			}
 		}
-		b.send(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
+		update := &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}
+		b.send(sdk.SessionUpdate{AvailableCommandsUpdate: update})
 	})
 }

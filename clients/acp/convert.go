@@ -22,7 +22,8 @@ func sendParams(request sdk.PromptRequest) api.SendParams {
 		case block.Text != nil:
 			params.Text += block.Text.Text
 		case block.Image != nil:
-			attach(state.Attachment{Kind: state.AttachmentImage, Data: block.Image.Data, MimeType: block.Image.MimeType})
+			image := block.Image
+			attach(state.Attachment{Kind: state.AttachmentImage, Data: image.Data, MimeType: image.MimeType})
 		case block.ResourceLink != nil && filePath(block.ResourceLink.Uri) != "":
 			params.Text += block.ResourceLink.Name
 			attach(state.Attachment{Kind: state.AttachmentFile, Path: filePath(block.ResourceLink.Uri)})
@@ -58,7 +59,8 @@ func absolute(cwd, path string) string {
 func modeState(current state.Mode) *sdk.SessionModeState {
 	modes := &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(current)}
 	for _, mode := range state.Modes() {
-		modes.AvailableModes = append(modes.AvailableModes, sdk.SessionMode{Id: sdk.SessionModeId(mode), Name: string(mode)})
+		available := sdk.SessionMode{Id: sdk.SessionModeId(mode), Name: string(mode)}
+		modes.AvailableModes = append(modes.AvailableModes, available)
 	}
 	return modes
 }
@@ -88,14 +90,17 @@ func toolUpdate(cwd string, item state.Item) sdk.SessionUpdate {
 		locations = append(locations, location)
 	}
 	kind := map[state.ToolKind]sdk.ToolKind{
-		state.ToolRead: sdk.ToolKindRead, state.ToolSearch: sdk.ToolKindSearch, state.ToolEdit: sdk.ToolKindEdit, state.ToolCommand: sdk.ToolKindExecute,
+		state.ToolRead: sdk.ToolKindRead, state.ToolSearch: sdk.ToolKindSearch,
+		state.ToolEdit: sdk.ToolKindEdit, state.ToolCommand: sdk.ToolKindExecute,
 	}[item.Tool.Kind]
 	status := map[state.ItemStatus]sdk.ToolCallStatus{
-		state.ItemPending: sdk.ToolCallStatusPending, state.ItemRunning: sdk.ToolCallStatusInProgress, state.ItemDone: sdk.ToolCallStatusCompleted,
+		state.ItemPending: sdk.ToolCallStatusPending, state.ItemRunning: sdk.ToolCallStatusInProgress,
+		state.ItemDone: sdk.ToolCallStatusCompleted,
 	}[item.Status]
 	return sdk.UpdateToolCall(sdk.ToolCallId(item.ID),
 		sdk.WithUpdateTitle(toolTitle(*item.Tool)), sdk.WithUpdateKind(cmp.Or(kind, sdk.ToolKindOther)),
-		sdk.WithUpdateStatus(cmp.Or(status, sdk.ToolCallStatusFailed)), sdk.WithUpdateContent(content), sdk.WithUpdateLocations(locations))
+		sdk.WithUpdateStatus(cmp.Or(status, sdk.ToolCallStatusFailed)),
+		sdk.WithUpdateContent(content), sdk.WithUpdateLocations(locations))
 }
 
 func planUpdate(plan []state.PlanStep) sdk.SessionUpdate {
@@ -104,9 +109,8 @@ func planUpdate(plan []state.PlanStep) sdk.SessionUpdate {
 	}
 	entries := make([]sdk.PlanEntry, len(plan))
 	for i, step := range plan {
-		entries[i] = sdk.PlanEntry{
-			Content: step.Text, Priority: sdk.PlanEntryPriorityMedium, Status: cmp.Or(statuses[step.Status], sdk.PlanEntryStatusPending),
-		}
+		status := cmp.Or(statuses[step.Status], sdk.PlanEntryStatusPending)
+		entries[i] = sdk.PlanEntry{Content: step.Text, Priority: sdk.PlanEntryPriorityMedium, Status: status}
 	}
 	return sdk.UpdatePlan(entries...)
 }

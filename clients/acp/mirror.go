@@ -22,7 +22,10 @@ type mirror struct {
 }
 
 func newMirror(session state.Session) mirror {
-	return mirror{session: session, open: map[string]state.Item{}, closed: map[string]bool{}, warnings: map[problem.Problem]bool{}}
+	return mirror{
+		session: session,
+		open:    map[string]state.Item{}, closed: map[string]bool{}, warnings: map[problem.Problem]bool{},
+	}
 }
 
 // updates returns what is new in view, but for the items that skip names.
@@ -34,7 +37,9 @@ func (m *mirror) updates(view state.Snapshot, skip func(state.Item) bool) (updat
 		if skip == nil || !skip(item) {
 			updates = append(updates, itemUpdates(view.Session.Cwd, m.open[item.ID], item)...)
 		}
-		if m.open[item.ID] = item; !item.Open() {
+		if item.Open() {
+			m.open[item.ID] = item
+		} else {
 			m.closed[item.ID] = true
 			delete(m.open, item.ID)
 		}
@@ -44,10 +49,12 @@ func (m *mirror) updates(view state.Snapshot, skip func(state.Item) bool) (updat
 
 func (m *mirror) sessionUpdates(now state.Session) (updates []sdk.SessionUpdate) {
 	if now.Mode != m.session.Mode {
-		updates = append(updates, sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(now.Mode)}})
+		mode := &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(now.Mode)}
+		updates = append(updates, sdk.SessionUpdate{CurrentModeUpdate: mode})
 	}
 	if now.Title != m.session.Title {
-		updates = append(updates, sdk.SessionUpdate{SessionInfoUpdate: &sdk.SessionSessionInfoUpdate{Title: sdk.PatchSet(safetext.Line(now.Title))}})
+		info := &sdk.SessionSessionInfoUpdate{Title: sdk.PatchSet(safetext.Line(now.Title))}
+		updates = append(updates, sdk.SessionUpdate{SessionInfoUpdate: info})
 	}
 	if usage := now.Usage; usage != m.session.Usage && usage.ContextWindow > 0 {
 		updates = append(updates, sdk.SessionUpdate{UsageUpdate: &sdk.SessionUsageUpdate{
@@ -57,7 +64,8 @@ func (m *mirror) sessionUpdates(now state.Session) (updates []sdk.SessionUpdate)
 	// An editor shows text only within a turn. Other warnings come back as the turn's error.
 	for _, warning := range now.Warnings {
 		if warning.Skipped && now.Status != state.SessionIdle && !m.warnings[warning] {
-			m.warnings[warning], updates = true, append(updates, noticeUpdate(warning.Message))
+			m.warnings[warning] = true
+			updates = append(updates, noticeUpdate(warning.Message))
 		}
 	}
 	if now.Status != state.SessionIdle {
@@ -75,7 +83,8 @@ func itemUpdates(cwd string, was, now state.Item) []sdk.SessionUpdate {
 	var update sdk.SessionUpdate
 	switch {
 	case now.Kind == state.ItemTool && was.ID == "":
-		return append([]sdk.SessionUpdate{sdk.StartToolCall(sdk.ToolCallId(now.ID), toolTitle(*now.Tool))}, toolUpdate(cwd, now))
+		start := sdk.StartToolCall(sdk.ToolCallId(now.ID), toolTitle(*now.Tool))
+		return []sdk.SessionUpdate{start, toolUpdate(cwd, now)}
 	case now.Kind == state.ItemTool && (now.Text != was.Text || now.Status != was.Status || now.Tool != was.Tool):
 		update = toolUpdate(cwd, now)
 	case now.Kind == state.ItemPlan && !slices.Equal(was.Plan, now.Plan):

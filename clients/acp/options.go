@@ -14,7 +14,7 @@ import (
 	"agentls/session/state"
 )
 
-// The editor's pickers. One that shows options ignores the session's modes, so those are an option too.
+// The editor's pickers. An editor that shows options ignores ACP's modes, so the mode is an option too.
 const (
 	optionAgent = "agent"
 	optionModel = "model"
@@ -31,13 +31,16 @@ func (b *bridge) options(ctx context.Context) (options []sdk.SessionConfigOption
 		{optionModel, "Model", new(sdk.SessionConfigOptionCategoryModel)},
 		{optionAgent, "Agent", nil},
 	} {
-		found, err := conn.Call(ctx, b.client, api.ChatComplete, api.CompleteParams{SessionID: string(b.id), Text: "/" + picker.id + " "})
+		params := api.CompleteParams{SessionID: string(b.id), Text: "/" + picker.id + " "}
+		found, err := conn.Call(ctx, b.client, api.ChatComplete, params)
 		if err != nil {
 			return nil, err
 		}
 		if len(found.Choices) > 0 {
 			option := selectOption(found.Choices)
-			option.Id, option.Name, option.Category = sdk.SessionConfigId(picker.id), picker.name, picker.category
+			option.Id = sdk.SessionConfigId(picker.id)
+			option.Name = picker.name
+			option.Category = picker.category
 			options = append(options, sdk.SessionConfigOption{Select: option})
 		}
 	}
@@ -52,11 +55,13 @@ func selectOption(choices []state.Choice) *sdk.SessionConfigOptionSelect {
 	option := &sdk.SessionConfigOptionSelect{Type: "select"}
 	var values sdk.SessionConfigSelectOptionsUngrouped
 	for _, choice := range choices {
-		value := sdk.SessionConfigSelectOption{Value: sdk.SessionConfigValueId(choice.Text), Name: safetext.Line(cmp.Or(choice.Label, choice.Text))}
+		name := safetext.Line(cmp.Or(choice.Label, choice.Text))
+		value := sdk.SessionConfigSelectOption{Value: sdk.SessionConfigValueId(choice.Text), Name: name}
 		if choice.Detail != "" {
 			value.Description = new(safetext.Line(choice.Detail))
 		}
-		if values = append(values, value); choice.Current {
+		values = append(values, value)
+		if choice.Current {
 			option.CurrentValue = value.Value
 		}
 	}
@@ -88,7 +93,9 @@ func (b *bridge) noteChoices(was, now state.Session) {
 	}
 }
 
-func (a *agent) SetSessionConfigOption(ctx context.Context, p sdk.SetSessionConfigOptionRequest) (none sdk.SetSessionConfigOptionResponse, err error) {
+func (a *agent) SetSessionConfigOption(
+	ctx context.Context, p sdk.SetSessionConfigOptionRequest,
+) (none sdk.SetSessionConfigOptionResponse, err error) {
 	if p.ValueId == nil {
 		return none, wireError(problem.InvalidParams.Errorf("no option is a boolean; send one of its values"))
 	}
@@ -97,7 +104,8 @@ func (a *agent) SetSessionConfigOption(ctx context.Context, p sdk.SetSessionConf
 		return none, err
 	}
 	params := api.ConfigureParams{SessionID: string(b.id)}
-	switch value := string(p.ValueId.Value); p.ValueId.ConfigId {
+	value := string(p.ValueId.Value)
+	switch p.ValueId.ConfigId {
 	case optionAgent:
 		params.Agent = value
 	case optionModel:
@@ -105,7 +113,8 @@ func (a *agent) SetSessionConfigOption(ctx context.Context, p sdk.SetSessionConf
 	case optionMode:
 		params.Mode = state.Mode(value)
 	default:
-		return none, wireError(problem.InvalidParams.Errorf("there is no option %q; there are agent, model and mode", p.ValueId.ConfigId))
+		return none, wireError(problem.InvalidParams.Errorf(
+			"there is no option %q; there are agent, model and mode", p.ValueId.ConfigId))
 	}
 	if _, err := conn.Call(ctx, b.client, api.SessionConfigure, params); err != nil {
 		return none, wireError(err)

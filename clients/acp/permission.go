@@ -48,7 +48,8 @@ func (b *bridge) ask(ctx context.Context, session state.Session, approval state.
 			return
 		}
 	}
-	params := api.RespondParams{SessionID: session.ID, ApprovalID: approval.ID, Answer: state.Answer{OptionID: optionID}}
+	answer := state.Answer{OptionID: optionID}
+	params := api.RespondParams{SessionID: session.ID, ApprovalID: approval.ID, Answer: answer}
 	_, _ = conn.Call(ctx, b.client, api.ApprovalRespond, params)
 }
 
@@ -73,9 +74,11 @@ func (b *bridge) requestPermission(
 		content = append(content, codeContent("", approval.Reason))
 	}
 	if note := approval.Review.Note; note != "" {
-		content = append(content, sdk.ToolContent(sdk.TextBlock("Your note goes with the answer: "+safetext.Text(note))))
+		text := "Your note goes with the answer: " + safetext.Text(note)
+		content = append(content, sdk.ToolContent(sdk.TextBlock(text)))
 	}
-	call := sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(approval.ItemID), Title: sdk.PatchSet(safetext.Text(approval.Title))}
+	title := safetext.Text(approval.Title)
+	call := sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(approval.ItemID), Title: sdk.PatchSet(title)}
 	if len(content) > 0 {
 		call.Content = sdk.PatchSet(content)
 	}

@@ -20,7 +20,7 @@ func (r *run) timeLimit() time.Duration {
 }
 
 // silence returns a channel that fires if the next event is too long in coming, or nil.
-// It counts from now, so that the time which a slow reader of stdout took is not the server's.
+// It counts from now, so that a slow reader of stdout does not make the server look stuck.
 func (r *run) silence() <-chan time.Time {
 	switch {
 	case r.stopping != nil:
@@ -34,7 +34,8 @@ func (r *run) silence() <-chan time.Time {
 
 func (r *run) errSilent() error {
 	if r.stopping != nil {
-		return problem.Failed.Errorf("the server has not confirmed that the turn is cancelled; see `agentls daemon status`")
+		return problem.Failed.Errorf(
+			"the server has not confirmed that the turn is cancelled; see `agentls daemon status`")
 	}
 	return problem.Failed.Errorf("the time limit of %v has passed, and the server does not answer", r.timeLimit())
 }
@@ -42,5 +43,6 @@ func (r *run) errSilent() error {
 // abandon returns at once. It leaves a cancellation behind, for a server that comes back to life.
 func (r *run) abandon(cause error) {
 	r.stop(cause)
-	r.finished, r.outcome = true, cause
+	r.finished = true
+	r.outcome = cause
 }

@@ -20,7 +20,8 @@ func (c *CLI) Models(ctx context.Context, params api.NewParams, words []string) 
 		return err
 	}
 	models = slices.DeleteFunc(models, func(m state.Choice) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(strings.ToLower(m.Text), strings.ToLower(word)) })
+		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(m.Text), strings.ToLower(word)) }
+		return slices.ContainsFunc(words, lacks)
 	})
 	if c.JSON {
 		return c.printJSON(models)
@@ -58,7 +59,8 @@ func (c *CLI) offeredModels(ctx context.Context, params api.NewParams) (models [
 			c.note("%s", warning.Message)
 		}
 	}
-	picker, err := conn.Call(ctx, c.Client, api.ChatComplete, api.CompleteParams{SessionID: session.SessionID, Text: "/model "})
+	query := api.CompleteParams{SessionID: session.SessionID, Text: "/model "}
+	picker, err := conn.Call(ctx, c.Client, api.ChatComplete, query)
 	if err != nil || created.Session.Agent != "native" {
 		return picker.Choices, err
 	}

@@ -22,7 +22,9 @@ func readPrompt(words []string, stdin *os.File) (string, error) {
 		return "", err
 	}
 	text := strings.Join(words, " ")
-	switch hasText, hasPiped := strings.TrimSpace(text) != "", strings.TrimSpace(piped) != ""; {
+	hasText := strings.TrimSpace(text) != ""
+	hasPiped := strings.TrimSpace(piped) != ""
+	switch {
 	case hasText && hasPiped:
 		return text + "\n\n" + piped, nil
 	case hasText:
@@ -43,7 +45,8 @@ func readPiped(stdin *os.File) (string, error) {
 		return "", fmt.Errorf("cannot read stdin: %w", err)
 	}
 	if len(data) > maxPiped {
-		return "", problem.TooLarge.Errorf("the piped input is over %d MiB; save it to a file and name that in the prompt", maxPiped>>20)
+		return "", problem.TooLarge.Errorf(
+			"the piped input is over %d MiB; save it to a file and name that in the prompt", maxPiped>>20)
 	}
 	return strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), nil
 }

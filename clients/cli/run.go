@@ -15,9 +15,6 @@ import (
 	"agentls/session/state"
 )
 
-// maxItems is the most that session/attach returns.
-const maxItems = 5000
-
 var errCancelled = problem.Cancelled.Errorf("the turn was cancelled")
 
 // run follows one prompt to the end of its turn.
@@ -56,7 +53,8 @@ func (c *CLI) Run(ctx context.Context, target conn.Target, words []string, promp
 	// A closed stdout must cancel the turn, not kill the process and leave the turn running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	prompt.Text, prompt.Unattended = text, true
+	prompt.Text = text
+	prompt.Unattended = true
 	r := &run{CLI: c, prompt: prompt, printer: newPrinter(c)}
 	target.Limit = 1
 	c.Client.Open(target, r.finish)
@@ -81,11 +79,9 @@ func (c *CLI) Run(ctx context.Context, target conn.Target, words []string, promp
 }
 
 func (r *run) finish(outcome error) {
-	if r.finished {
-		return
-	}
-	if r.finished, r.outcome = true, outcome; r.stopping != nil {
-		r.outcome = r.stopping
+	if !r.finished {
+		r.finished = true
+		r.outcome = cmp.Or(r.stopping, outcome)
 	}
 }
 
@@ -98,7 +94,8 @@ func (r *run) handle(event conn.Event) {
 	case conn.Updated:
 		r.session.Reduce(event.Update)
 		r.report(event.Update.Changes...)
-		if slices.ContainsFunc(event.Update.Changes, func(c state.Change) bool { return c.Type == state.ChangeSnapshot }) {
+		isSnapshot := func(c state.Change) bool { return c.Type == state.ChangeSnapshot }
+		if slices.ContainsFunc(event.Update.Changes, isSnapshot) {
 			r.resynced()
 		}
 	case conn.Disconnected:
@@ -126,7 +123,8 @@ func (r *run) attached(snapshot state.Snapshot) {
 		}
 	}
 	r.submit(snapshot.Session.ID, &r.prompt, func(sent state.Sent, err error) {
-		switch r.itemID = sent.ItemID; {
+		r.itemID = sent.ItemID
+		switch {
 		case err != nil:
 			r.finish(err)
 		case sent.SwitchTo != "" && !r.JSON:
@@ -143,7 +141,7 @@ func (r *run) attached(snapshot state.Snapshot) {
 func (r *run) resynced() {
 	if r.session.HasMore && r.session.ItemIndex(r.itemID) < 0 {
 		r.reloading = true
-		r.Client.Open(conn.Target{SessionID: r.session.Session.ID, Limit: maxItems}, r.finish)
+		r.Client.Open(conn.Target{SessionID: r.session.Session.ID, Limit: conn.MaxItems}, r.finish)
 	}
 }
 
@@ -194,7 +192,9 @@ func (r *run) found(prompt state.Item) {
 	if prompt.TurnID != r.turnID {
 		r.began = time.Now()
 	}
-	r.seen, r.queued, r.turnID = true, prompt.Queued(), prompt.TurnID
+	r.seen = true
+	r.queued = prompt.Queued()
+	r.turnID = prompt.TurnID
 }
 
 // answered ends a slash command, whose whole result is one item.
@@ -254,7 +254,8 @@ func (r *run) cancel() {
 		conn.Go(r.Client, api.ChatCancel, api.SessionParams{SessionID: id}, nil)
 		return
 	}
-	conn.Go(r.Client, api.ChatTakeBack, api.TakeBackParams{SessionID: id, ItemID: r.itemID}, func(unsent state.Unsent, _ error) {
+	params := api.TakeBackParams{SessionID: id, ItemID: r.itemID}
+	conn.Go(r.Client, api.ChatTakeBack, params, func(unsent state.Unsent, _ error) {
 		if len(unsent.Prompts) == 0 { // Its turn had just started.
 			conn.Go(r.Client, api.ChatCancel, api.SessionParams{SessionID: id}, nil)
 		}

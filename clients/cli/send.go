@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 
 	"agentls/clients/conn"
 	"agentls/internal/base/problem"
@@ -15,7 +14,8 @@ import (
 // stdin, which a calling program may have left open.
 func (c *CLI) Send(ctx context.Context, target conn.Target, words []string, prompt api.SendParams) (err error) {
 	if target == (conn.Target{}) {
-		return problem.InvalidParams.Errorf("name the session with --session ID or -c; `agentls sessions list` shows the ids")
+		return problem.InvalidParams.Errorf(
+			"name the session with --session ID or -c; `agentls sessions list` shows the ids")
 	}
 	stdin := c.Stdin
 	if len(words) > 0 {
@@ -39,7 +39,8 @@ func (c *CLI) Send(ctx context.Context, target conn.Target, words []string, prom
 			event()
 		case conn.Attached:
 			c.submit(event.Snapshot.Session.ID, &prompt, func(sent state.Sent, failure error) {
-				if answered, err = true, failure; err == nil && c.JSON {
+				answered, err = true, failure
+				if err == nil && c.JSON {
 					err = c.printJSON(sent)
 				}
 			})
@@ -54,10 +55,12 @@ func (c *CLI) submit(sessionID string, prompt *api.SendParams, done func(state.S
 		done(state.Sent{}, problem.SessionNotFound.Errorf("the server came back without the session; try again"))
 		return
 	}
-	prompt.SessionID, prompt.MessageID = sessionID, rand.Text()
+	prompt.SessionID = sessionID
+	prompt.MessageID = rand.Text()
 	conn.Go(c.Client, api.ChatSend, *prompt, func(sent state.Sent, err error) {
-		if fault, _ := errors.AsType[problem.Problem](err); fault.Reason == problem.DraftNotEmpty {
-			err = fault.Reason.Errorf("someone has a draft in this session (%s); try again later, or send past it with --force", fault.Reason)
+		if problem.Is(err, problem.DraftNotEmpty) {
+			err = problem.DraftNotEmpty.Errorf(
+				"someone has a draft in this session (draftNotEmpty); try again later, or send past it with --force")
 		} else if sent.Pick != "" {
 			err = problem.InvalidParams.Errorf("%s needs an argument when there is no screen to pick from", prompt.Text)
 		}

@@ -44,11 +44,13 @@ func (c *CLI) printTable(sessions []state.Session, withFolder bool) error {
 			updated += "\t" + safetext.Line(folder)
 		}
 		// The table holds its rows, and its first error, until Flush.
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", safetext.Line(id), safetext.Line(status), updated, safetext.Line(title))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
+			safetext.Line(id), safetext.Line(status), updated, safetext.Line(title))
 	}
 	row("ID", "STATUS", "UPDATED", "FOLDER", "TITLE")
 	for _, s := range sessions {
-		row(s.ID, string(s.Status), time.UnixMilli(s.UpdatedAt).Format("2006-01-02 15:04"), s.Cwd, cmp.Or(s.Title, "(untitled)"))
+		updated := time.UnixMilli(s.UpdatedAt).Format("2006-01-02 15:04")
+		row(s.ID, string(s.Status), updated, s.Cwd, cmp.Or(s.Title, "(untitled)"))
 	}
 	return table.Flush()
 }
@@ -63,17 +65,20 @@ func (c *CLI) Export(ctx context.Context, id string) error {
 		if err := c.print(result.Markdown); err != nil || result.Next == "" {
 			return err
 		}
-		result, err = conn.Call(ctx, c.Client, api.SessionExportMore, api.ExportMoreParams{SessionID: id, Cursor: result.Next})
+		more := api.ExportMoreParams{SessionID: id, Cursor: result.Next}
+		result, err = conn.Call(ctx, c.Client, api.SessionExportMore, more)
 	}
 	return err
 }
 
 func (c *CLI) exportSnapshot(ctx context.Context, id string) error {
-	snapshot, err := conn.Call(ctx, c.Client, api.SessionAttach, api.AttachParams{SessionID: id, Limit: maxItems})
+	snapshot, err := conn.Call(ctx, c.Client, api.SessionAttach, api.AttachParams{SessionID: id, Limit: conn.MaxItems})
 	for err == nil && snapshot.HasMore && len(snapshot.Items) > 0 {
 		var page api.ItemsResult
-		page, err = conn.Call(ctx, c.Client, api.SessionItems, api.ItemsParams{SessionID: id, Before: snapshot.Items[0].ID, Limit: maxItems})
-		snapshot.Items, snapshot.HasMore = slices.Concat(page.Items, snapshot.Items), page.HasMore
+		older := api.ItemsParams{SessionID: id, Before: snapshot.Items[0].ID, Limit: conn.MaxItems}
+		page, err = conn.Call(ctx, c.Client, api.SessionItems, older)
+		snapshot.Items = slices.Concat(page.Items, snapshot.Items)
+		snapshot.HasMore = page.HasMore
 	}
 	if err != nil {
 		return err

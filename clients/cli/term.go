@@ -22,7 +22,7 @@ type Term struct {
 	aim api.Aim
 }
 
-// Term aims at the terminal with this id, or else at the one that this process runs in.
+// Term returns the commands for the terminal with this id, or else at the one that this process runs in.
 func (c *CLI) Term(id string) Term { return Term{c, api.Aim{ID: id, Pid: terminalLeader()}} }
 
 // result prints a value for programs, or else a text.
@@ -46,7 +46,8 @@ func (t Term) List(ctx context.Context) error {
 	for _, terminal := range listed.Terminals {
 		mark := map[bool]string{true: "*", false: " "}[terminal.Current]
 		status := map[bool]string{true: "busy", false: "idle"}[terminal.Busy]
-		fmt.Fprintf(&text, "%s %s  %-6s  %s  %s\n", mark, terminal.ID, safetext.Line(terminal.Shell), status, safetext.Line(terminal.Cwd))
+		fmt.Fprintf(&text, "%s %s  %-6s  %s  %s\n",
+			mark, terminal.ID, safetext.Line(terminal.Shell), status, safetext.Line(terminal.Cwd))
 	}
 	return t.result(listed, text.String(), err)
 }
@@ -63,13 +64,15 @@ func (t Term) Send(ctx context.Context, command string, run bool) error {
 	if err == nil && sent.Ran {
 		ctx, cancel := context.WithTimeout(ctx, startWait)
 		defer cancel()
-		_, _ = t.events(ctx, &sent.After) // It has been typed, whether or not this may see it start.
+		_, _ = t.events(ctx, &sent.After) // The command has been typed, even if this process may not read events.
 	}
 	return t.result(sent, "", err)
 }
 
 // Open opens a terminal through term/open or term/delegate, and prints its id.
-func (t Term) Open(ctx context.Context, method api.Request[api.TermOpenParams, api.TermOpenResult], place state.Place, text string) error {
+func (t Term) Open(
+	ctx context.Context, method api.Request[api.TermOpenParams, api.TermOpenResult], place state.Place, text string,
+) error {
 	opened, err := conn.Call(ctx, t.Client, method, api.TermOpenParams{Aim: t.aim, Place: place, Text: text})
 	if opened.Note != "" && !t.JSON {
 		t.note("%s", opened.Note)
@@ -87,7 +90,7 @@ func (t Term) events(ctx context.Context, after *int64) (api.TermEventsResult, e
 	return conn.Call(ctx, t.Client, api.TermEvents, api.TermEventsParams{Aim: t.aim, After: after})
 }
 
-// watch gives each event to see, the latest past one first, until that is done or fails.
+// watch calls see with the last event so far and then with each new one, until see is done or fails.
 func (t Term) watch(ctx context.Context, see func(event state.TerminalEvent, past bool) (done bool, err error)) error {
 	for after := (*int64)(nil); ; {
 		found, err := t.events(ctx, after)
@@ -96,7 +99,8 @@ func (t Term) watch(ctx context.Context, see func(event state.TerminalEvent, pas
 		} else if err != nil {
 			return err
 		}
-		past, seq := after == nil, int64(0)
+		past := after == nil
+		var seq int64
 		for _, event := range found.Events {
 			if done, err := see(event, past); done || err != nil {
 				return err

@@ -5,6 +5,7 @@
 //
 //	c, err := conn.Start(options)
 //	defer c.Close()
+//	composer := c.Composer()
 //	c.Open(conn.Target{Latest: true}, onError)
 //	for {
 //		select {
@@ -13,6 +14,7 @@
 //		case event := <-c.Events():
 //			switch event := event.(type) {
 //			case conn.Attached:
+//				waiting := composer.HandOver() // to Submit again
 //				snapshot, composer = event.Snapshot, event.Composer
 //			case conn.Updated:
 //				snapshot.Reduce(event.Update)

@@ -6,6 +6,9 @@ import (
 	"agentls/session/state"
 )
 
+// MaxItems is the most items that a snapshot or a page holds.
+const MaxItems = 5000
+
 // Target names the session to open. The zero Target is a new one.
 type Target struct {
 	SessionID string

@@ -49,15 +49,18 @@ func Agents(env environ.Env) []Agent {
 	}
 	events := func(prompt, tool, asks, stop, end string) []event {
 		return []event{
-			{prompt, state.SessionRunning}, {tool, state.SessionRunning}, {asks, state.SessionWaiting}, {stop, state.SessionIdle}, {end, state.SessionEnded},
+			{prompt, state.SessionRunning}, {tool, state.SessionRunning}, {asks, state.SessionWaiting},
+			{stop, state.SessionIdle}, {end, state.SessionEnded},
 		}
 	}
 	common := events("UserPromptSubmit", "PostToolUse", "PermissionRequest", "Stop", "SessionEnd")
+	copilot := events("userPromptSubmitted", "postToolUse", "notification", "agentStop", "sessionEnd")
+	gemini := events("BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd")
 	return []Agent{
 		{"claude", in("CLAUDE_CONFIG_DIR", ".claude", "settings.json"), common},
 		{"codex", in("CODEX_HOME", ".codex", "hooks.json"), common},
-		{"copilot", in("COPILOT_HOME", ".copilot", "hooks", "agentls.json"), events("userPromptSubmitted", "postToolUse", "notification", "agentStop", "sessionEnd")},
-		{"gemini", in("GEMINI_CLI_HOME", "", ".gemini", "settings.json"), events("BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd")},
+		{"copilot", in("COPILOT_HOME", ".copilot", "hooks", "agentls.json"), copilot},
+		{"gemini", in("GEMINI_CLI_HOME", "", ".gemini", "settings.json"), gemini},
 		{"opencode", in("XDG_CONFIG_HOME", ".config", "opencode", "plugins", "agentls.js"), nil},
 	}
 }
@@ -101,10 +104,11 @@ func (a Agent) entry(program string, status state.SessionStatus) any {
 	// It stays silent even once agentls has been removed.
 	posix := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'" + words + " 2>/dev/null || true"
 	if a.Name == "copilot" {
-		return map[string]string{"type": "command", "bash": posix, "powershell": "& '" + strings.ReplaceAll(program, "'", "''") + "'" + words}
+		powershell := "& '" + strings.ReplaceAll(program, "'", "''") + "'" + words
+		return map[string]string{"type": "command", "bash": posix, "powershell": powershell}
 	}
 	command := posix
-	if runtime.GOOS == "windows" { // Where the shell differs by agent, and only a bare name suits all.
+	if runtime.GOOS == "windows" { // Each agent uses another shell there, and only a bare name suits all.
 		command = "agentls" + words
 	}
 	return map[string]any{"hooks": []map[string]string{{"type": "command", "command": command}}}
@@ -136,7 +140,8 @@ func (a Agent) withoutOurs() (string, error) {
 	content := cmp.Or(strings.TrimSpace(strings.TrimPrefix(string(raw), "\uFEFF")), "{}")
 	var shape struct{ Hooks map[string]any }
 	if err := json.Unmarshal([]byte(content), &shape); err != nil {
-		return "", fmt.Errorf("%s is not plain JSON settings (%w); mend it or remove its comments, and try again", a.Path, err)
+		return "", fmt.Errorf(
+			"%s is not plain JSON settings (%w); mend it or remove its comments, and try again", a.Path, err)
 	}
 	for _, e := range a.events {
 		if content, err = removeOurs(content, "hooks."+e.name); err != nil {
@@ -158,7 +163,8 @@ func removeOurs(content, path string) (_ string, err error) {
 		}
 		here := fmt.Sprint(path, ".", i)
 		if entry.Get("hooks").Exists() {
-			if content, err = removeOurs(content, here+".hooks"); err != nil || gjson.Get(content, here+".hooks").Exists() {
+			content, err = removeOurs(content, here+".hooks")
+			if err != nil || gjson.Get(content, here+".hooks").Exists() {
 				continue
 			}
 		}

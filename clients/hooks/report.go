@@ -13,7 +13,9 @@ import (
 )
 
 // Report passes on a hook's event, whose details the agent gives as JSON.
-func Report(ctx context.Context, options conn.Options, agent string, status state.SessionStatus, details io.Reader) error {
+func Report(
+	ctx context.Context, options conn.Options, agent string, status state.SessionStatus, details io.Reader,
+) error {
 	var given struct {
 		SessionID   string `json:"session_id"`
 		CamelID     string `json:"sessionId"`

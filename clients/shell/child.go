@@ -35,7 +35,8 @@ func startChild(argv, env []string, dir string) (*child, error) {
 		return nil, err
 	}
 	c := &child{pty: pty, cmd: exec.Command(argv[0], argv[1:]...), exited: make(chan struct{})}
-	c.cmd.Env, c.cmd.Dir = env, dir
+	c.cmd.Env = env
+	c.cmd.Dir = dir
 	c.close = sync.OnceFunc(func() { _ = pty.Close() }) // Its other side is closed already.
 	if err := c.start(); err != nil {
 		c.close()
@@ -58,7 +59,8 @@ func (c *child) pump(deliver func([]byte)) <-chan struct{} {
 			n, err := c.pty.Read(buffer)
 			steps.Add(1)
 			deliver(buffer[:n])
-			if steps.Add(1); err != nil {
+			steps.Add(1)
+			if err != nil {
 				return
 			}
 			letGather(n)

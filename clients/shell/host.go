@@ -14,7 +14,8 @@ const promptWait = 5 * time.Second
 
 // open asks the event loop to attach to a session. It expects the lock.
 func (w *wrapper) open(target conn.Target) {
-	target.Limit, w.opening = 1, true
+	target.Limit = 1
+	w.opening = true
 	select {
 	case w.targets <- target:
 	default: // One is on its way.
@@ -28,7 +29,7 @@ func (w *wrapper) report(err error) {
 	}
 }
 
-// handle runs on the event loop, whose own the snapshot is.
+// handle runs on the event loop, which owns the snapshot.
 func (w *wrapper) handle(snapshot *state.Snapshot, event conn.Event) {
 	switch event := event.(type) {
 	case conn.Callback:
@@ -36,8 +37,10 @@ func (w *wrapper) handle(snapshot *state.Snapshot, event conn.Event) {
 	case conn.Attached:
 		*snapshot = event.Snapshot
 		w.locked(func() {
-			w.session, w.approvals = snapshot.Session, len(snapshot.Approvals)
-			if w.register(); w.paneWanted {
+			w.session = snapshot.Session
+			w.approvals = len(snapshot.Approvals)
+			w.register()
+			if w.paneWanted {
 				w.paneWanted = false
 				w.showPane()
 			}
@@ -109,8 +112,10 @@ func (w *wrapper) typeLine(typing state.Typing) error {
 	if ready {
 		w.hidePane()
 		w.unflash()
-		if w.typed, w.atPrompt = 0, !typing.Run; !typing.Run {
-			w.typed = untold
+		w.typed = 0
+		w.atPrompt = !typing.Run
+		if !typing.Run {
+			w.typed = unknownLength
 		}
 	}
 	w.mu.Unlock()
@@ -129,7 +134,8 @@ func (w *wrapper) typeLine(typing state.Typing) error {
 
 func (w *wrapper) openTerminal(o state.Opening) error {
 	if w.tmux == nil {
-		return errors.New("`agentls shell` can open other terminals only inside tmux; start tmux, and `agentls shell` in it")
+		return errors.New(
+			"`agentls shell` can open other terminals only inside tmux; start tmux, and `agentls shell` in it")
 	}
 	argv, err := w.self("shell", "--session", o.SessionID, "--terminal-id", o.TerminalID, "--first-line", o.Text)
 	if err != nil {

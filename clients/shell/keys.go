@@ -15,8 +15,8 @@ import (
 	"agentls/session/state"
 )
 
-// untold stands for the length of a line after a key whose effect is not known.
-const untold = 1 << 20
+// unknownLength stands for the length of a line after a key whose effect is not known.
+const unknownLength = 1 << 20
 
 func (w *wrapper) readKeys(keyboard io.Reader) {
 	for buffer := make([]byte, 16<<10); ; {
@@ -61,7 +61,8 @@ func (w *wrapper) route(data []byte) (int, *child) {
 	return len(data), to
 }
 
-// intercept returns what to do for an event that is the wrapper's. That returns the child which gets it all the same.
+// intercept returns the wrapper's own action for an event, or nil.
+// The action returns the child that is to get the event too, if any.
 func (w *wrapper) intercept(event uv.Event) func() *child {
 	key, pressed := event.(uv.KeyPressEvent)
 	if pressed {
@@ -73,10 +74,14 @@ func (w *wrapper) intercept(event uv.Event) func() *child {
 		action = w.keys.Action(key.Keystroke())
 	}
 	only := func(act func()) func() *child { return func() *child { act(); return nil } }
-	switch pane := w.pane; {
+	pane := w.pane
+	switch {
 	case pane != nil && action == keymap.Pane:
 		// With the key, the pane saves all that was typed before it, and quits.
-		return func() *child { w.leavePane(); return pane }
+		return func() *child {
+			w.leavePane()
+			return pane
+		}
 	case pane != nil:
 		return nil
 	case w.task != nil:
@@ -86,7 +91,10 @@ func (w *wrapper) intercept(event uv.Event) func() *child {
 	case action == keymap.Fix && (w.lit || w.session.Failure != nil):
 		return only(w.fix)
 	case pressed && key.Text == "?" && w.atPrompt && w.typed == 0 && !w.pasting && !w.modes.fullScreen():
-		return only(func() { w.task = []string{}; show(w.paint("36", "?")) })
+		return only(func() {
+			w.task = []string{}
+			show(w.paint("36", "?"))
+		})
 	}
 	return nil
 }
@@ -99,12 +107,14 @@ func (w *wrapper) note(event uv.Event) {
 	case uv.PasteEndEvent:
 		w.pasting = false
 	case uv.KeyPressEvent:
-		switch key := event.Keystroke(); {
+		key := event.Keystroke()
+		switch {
 		case w.pane != nil, key == "ctrl+l":
 		case w.pasting:
-			w.typed = untold
+			w.typed = unknownLength
 		case key == "enter" || key == "ctrl+j":
-			w.typed, w.atPrompt = 0, false
+			w.typed = 0
+			w.atPrompt = false
 		case key == "ctrl+c" || key == "ctrl+u":
 			w.typed = 0
 		case key == "backspace":
@@ -112,17 +122,18 @@ func (w *wrapper) note(event uv.Event) {
 		case event.Text != "" && key != "space": // A space may expand an abbreviation.
 			w.typed += len(event.Text)
 		default:
-			w.typed = untold
+			w.typed = unknownLength
 		}
 	}
 }
 
-// fix keeps the word of a printed indicator, whose failure a restart of the server or another terminal may have displaced.
+// fix first reports the failure that the indicator shows again, if a restart or another terminal has displaced it.
 func (w *wrapper) fix() {
 	if w.lit && !w.ownsFailure() {
 		tell(w.client, api.TerminalCommandFinished, w.last, func() {})
 	}
-	conn.Go(w.client, api.ChatSend, api.SendParams{SessionID: w.session.ID, Text: "/fix", Force: true}, func(_ state.Sent, err error) { w.report(err) })
+	params := api.SendParams{SessionID: w.session.ID, Text: "/fix", Force: true}
+	conn.Go(w.client, api.ChatSend, params, func(_ state.Sent, err error) { w.report(err) })
 	w.showPane()
 }
 
@@ -134,7 +145,8 @@ func (w *wrapper) editTask(event uv.Event) {
 		return
 	}
 	text := key.Text
-	switch stroke := key.Keystroke(); {
+	stroke := key.Keystroke()
+	switch {
 	case w.pasting && (stroke == "enter" || stroke == "ctrl+j"):
 		text = "\n"
 	case w.pasting && stroke == "tab":
@@ -165,7 +177,8 @@ func (w *wrapper) eraseTask(keep int) {
 
 // delegate prints the outcome below the task, and has the shell draw a new prompt.
 func (w *wrapper) delegate(task string) {
-	if w.task = nil; task == "" {
+	w.task = nil
+	if task == "" {
 		go w.shell.write("\r")
 		return
 	}

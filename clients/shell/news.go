@@ -15,7 +15,8 @@ import (
 // announce tells a person who does not see the pane that the agent wants them.
 func (w *wrapper) announce(snapshot *state.Snapshot) {
 	before, waited := w.session.Status, w.approvals
-	w.session, w.approvals = snapshot.Session, len(snapshot.Approvals)
+	w.session = snapshot.Session
+	w.approvals = len(snapshot.Approvals)
 	switch {
 	case w.pane != nil:
 	case before == state.SessionRunning && w.session.Status == state.SessionIdle:
@@ -48,7 +49,8 @@ func (w *wrapper) offerNews() {
 	})
 }
 
-// flash puts a text at the right end of the cursor's line until the next key. There it moves nothing that the shell drew.
+// flash puts a text at the right end of the cursor's line until the next key.
+// There it moves nothing that the shell drew.
 func (w *wrapper) flash(text string) {
 	if text == "" || w.pane != nil || w.modes.fullScreen() {
 		return

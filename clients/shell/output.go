@@ -15,7 +15,7 @@ import (
 	"agentls/terminal/integration"
 )
 
-// verdictWait is the longest that the prompt after a failure waits for the server, whose word goes above it.
+// verdictWait is the longest that the prompt after a failure waits for the server, whose indicator goes above it.
 const verdictWait = 250 * time.Millisecond
 
 // output passes the shell's output to the screen, in one write unless a command has failed in it.
@@ -28,9 +28,10 @@ func (w *wrapper) output(data []byte) {
 			w.transcript.add(data[scanned : scanned+n])
 		}
 		scanned += n
-		if answered := w.heed(mark); answered != nil {
+		if answered := w.reportMark(mark); answered != nil {
 			w.emit(data[:scanned])
-			data, scanned = data[scanned:], 0
+			data = data[scanned:]
+			scanned = 0
 			w.indicate(answered)
 		}
 	}
@@ -46,13 +47,14 @@ func (w *wrapper) emit(data []byte) {
 	}
 }
 
-// heed tells the server of a mark. For a failure it returns a channel that is closed with the server's answer.
-func (w *wrapper) heed(mark integration.Mark) <-chan struct{} {
+// reportMark tells the server of a mark. For a failure it returns a channel that is closed with the server's answer.
+func (w *wrapper) reportMark(mark integration.Mark) <-chan struct{} {
 	wasRunning, wasFullScreen := w.running, w.modes.fullScreen()
 	done := w.follow(mark)
 	switch {
 	case w.running && !wasRunning:
-		tell(w.client, api.TerminalCommandStarted, api.CommandStartedParams{TerminalID: w.config.TerminalID, Command: w.command}, func() {})
+		params := api.CommandStartedParams{TerminalID: w.config.TerminalID, Command: w.command}
+		tell(w.client, api.TerminalCommandStarted, params, func() {})
 	case wasFullScreen && !w.modes.fullScreen():
 		w.typed = 0 // The keys were the program's.
 	case mark.Kind == integration.PromptStart:
@@ -64,13 +66,16 @@ func (w *wrapper) heed(mark integration.Mark) <-chan struct{} {
 		w.pasting = false
 		answered := make(chan struct{})
 		params := api.CommandFinishedParams{
-			TerminalID: w.config.TerminalID, Command: done.command, ExitCode: done.exitCode, Output: done.output, Cwd: w.cwd,
+			TerminalID: w.config.TerminalID, Cwd: w.cwd,
+			Command: done.command, ExitCode: done.exitCode, Output: done.output,
 		}
 		tell(w.client, api.TerminalCommandFinished, params, func() { close(answered) })
 		if state.CutShort(done.exitCode) {
 			break
 		}
-		if w.last, w.lit = params, false; done.exitCode != 0 && w.online {
+		w.last = params
+		w.lit = false
+		if done.exitCode != 0 && w.online {
 			return answered
 		}
 	}
@@ -113,7 +118,8 @@ func (w *wrapper) indicate(answered <-chan struct{}) {
 
 // light returns the indicator, if the server has taken the last command for a failure.
 func (w *wrapper) light() string {
-	if w.lit = w.ownsFailure(); !w.lit {
+	w.lit = w.ownsFailure()
+	if !w.lit {
 		return ""
 	}
 	return fmt.Sprintf("✗ exit %d · %s to fix", w.session.Failure.ExitCode, w.keys.Key(keymap.Fix))

@@ -35,11 +35,12 @@ func (w *wrapper) togglePane() {
 	}()
 }
 
-// showPane starts the terminal client on the session. The session is the server's, so hiding the pane simply ends that.
+// showPane starts the terminal client on the session. Hiding the pane ends that client, and the session stays.
 func (w *wrapper) showPane() {
 	w.news = ""
 	if w.session.ID == "" {
-		if w.paneWanted = true; !w.opening {
+		w.paneWanted = true
+		if !w.opening {
 			w.open(w.config.Target)
 		}
 		return
@@ -62,8 +63,10 @@ func (w *wrapper) takeScreen(argv []string) error {
 	if err != nil {
 		return err
 	}
-	w.pane, w.covered = pane, slices.Clone(w.modes)
-	show(w.covered.sequence(false) + ansi.SetModeAltScreenSaveCursor + "\x1b[r" + ansi.ResetStyle + ansi.EraseEntireScreen + ansi.CursorHomePosition)
+	w.pane = pane
+	w.covered = slices.Clone(w.modes)
+	const blank = ansi.ResetStyle + ansi.EraseEntireScreen + ansi.CursorHomePosition
+	show(w.covered.sequence(false) + ansi.SetModeAltScreenSaveCursor + "\x1b[r" + blank)
 	ended := pane.pump(func(data []byte) {
 		w.locked(func() {
 			if w.pane == pane {
@@ -78,7 +81,8 @@ func (w *wrapper) takeScreen(argv []string) error {
 			if w.pane != pane {
 				return
 			}
-			if w.leavePane(); pane.exitCode() != 0 {
+			w.leavePane()
+			if pane.exitCode() != 0 {
 				w.flash("the pane failed; run agentls to see why")
 			}
 		})
@@ -101,10 +105,13 @@ func (w *wrapper) leavePane() {
 	if w.held.dropped == 0 {
 		restored += w.covered.sequence(true)
 	} else {
-		restored += fmt.Sprintf("\r\n[agentls: %d bytes of output were not kept]\r\n", w.held.dropped) + w.modes.sequence(true)
+		restored += fmt.Sprintf("\r\n[agentls: %d bytes of output were not kept]\r\n", w.held.dropped)
+		restored += w.modes.sequence(true)
 	}
 	show(restored + string(w.held.data))
-	if w.pane, w.held = nil, (tail{}); w.modes.fullScreen() {
+	w.pane = nil
+	w.held = tail{}
+	if w.modes.fullScreen() {
 		w.shell.repaint()
 	}
 }

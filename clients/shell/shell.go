@@ -85,7 +85,9 @@ func Run(config Config) (int, error) {
 		return 0, errors.New("agentls shell needs a terminal; in a script, use `agentls run` or `agentls term`")
 	}
 	config.TerminalID = cmp.Or(config.TerminalID, rand.Text()[:12])
-	w := &wrapper{config: config, tmux: findTmux(config.Env), targets: make(chan conn.Target, 1), prompted: make(chan struct{})}
+	w := &wrapper{
+		config: config, tmux: findTmux(config.Env), targets: make(chan conn.Target, 1), prompted: make(chan struct{}),
+	}
 	var err error
 	if w.keys, err = keymap.New(config.Keys); err != nil {
 		fmt.Fprintln(os.Stderr, "agentls:", err)
@@ -98,7 +100,8 @@ func Run(config Config) (int, error) {
 	if config.Conn.Server == "" {
 		w.cwd = w.client.Cwd()
 	}
-	if w.shell, err = startChild(config.Launch.Argv, append(config.Env.Without(), config.Launch.Env...), w.cwd); err != nil {
+	w.shell, err = startChild(config.Launch.Argv, append(config.Env.Without(), config.Launch.Env...), w.cwd)
+	if err != nil {
 		return 0, fmt.Errorf("cannot start the shell: %w; name one, as in `agentls shell bash`", err)
 	}
 	defer w.shell.close()

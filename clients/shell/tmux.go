@@ -28,7 +28,8 @@ func findTmux(env environ.Env) *tmux {
 	if env.Get("TMUX") == "" || env.Get("TMUX_PANE") == "" {
 		return nil
 	}
-	return &tmux{pane: env.Get("TMUX_PANE"), env: env.Without("TMUX", "TMUX_PANE", "TERM", "PWD", "SHLVL", state.DelegateVariable)}
+	inherited := env.Without("TMUX", "TMUX_PANE", "TERM", "PWD", "SHLVL", state.DelegateVariable)
+	return &tmux{pane: env.Get("TMUX_PANE"), env: inherited}
 }
 
 // run gives a command on stdin, where no other user sees the keys in it and its length has no limit.
@@ -44,7 +45,8 @@ func (*tmux) run(words ...string) (string, error) {
 	cmd := exec.Command("tmux", "source-file", "-")
 	cmd.Stdin = strings.NewReader(script.String() + "\n")
 	output, err := cmd.CombinedOutput()
-	if output = bytes.TrimSpace(output); err != nil {
+	output = bytes.TrimSpace(output)
+	if err != nil {
 		return "", fmt.Errorf("tmux %s: %s (%w)", words[0], output, err)
 	}
 	return string(output), nil
@@ -59,7 +61,9 @@ func (t *tmux) spawn(command, env, argv []string) (string, error) {
 }
 
 func (t *tmux) splitting(side state.Direction) []string {
-	flags := map[state.Direction]string{state.DirectionRight: "-h", state.DirectionLeft: "-hb", state.DirectionDown: "-v", state.DirectionUp: "-vb"}
+	flags := map[state.Direction]string{
+		state.DirectionRight: "-h", state.DirectionLeft: "-hb", state.DirectionDown: "-v", state.DirectionUp: "-vb",
+	}
 	return []string{"split-window", flags[side], "-t", t.pane}
 }
 

@@ -19,10 +19,12 @@ type tail struct {
 }
 
 func (t *tail) add(p []byte) {
-	if t.data = append(t.data, p...); len(t.data) > 2*tailSize {
+	t.data = append(t.data, p...)
+	if len(t.data) > 2*tailSize {
 		cut := len(t.data) - tailSize
 		cut += bytes.IndexByte(t.data[cut:cut+tailSize/2], '\n') + 1
-		t.data, t.dropped = t.data[:copy(t.data, t.data[cut:])], t.dropped+int64(cut)
+		t.data = slices.Delete(t.data, 0, cut)
+		t.dropped += int64(cut)
 	}
 }
 
@@ -57,7 +59,9 @@ func (t *tracker) follow(mark integration.Mark) *finished {
 	case integration.CommandStart:
 		if !t.running { // Each line of a paste may have its own mark.
 			t.transcript.add([]byte("$ " + mark.Text + "\n"))
-			t.running, t.atPrompt, t.command, t.outputStart = true, false, mark.Text, t.transcript.end()
+			t.running, t.atPrompt = true, false
+			t.command = mark.Text
+			t.outputStart = t.transcript.end()
 		}
 	case integration.CommandEnd:
 		if t.running {

@@ -35,7 +35,8 @@ func (a *app) paste(text string) {
 		a.typed()
 	default:
 		image, err := readImage(text, a.config.Env)
-		if a.report(err); image != nil {
+		a.report(err)
+		if image != nil {
 			a.editor.Attach(*image)
 		} else {
 			a.editor.Paste(text)
@@ -86,11 +87,12 @@ func (a *app) copyReply() {
 	case len(choices) == 1:
 		a.copy(a.lastReply)
 	default:
-		a.openPicker(&picker{title: "Copy", choose: a.copy, search: func(query string, found func([]state.Choice, error)) {
+		search := func(query string, found func([]state.Choice, error)) {
 			found(slices.DeleteFunc(slices.Clone(choices), func(c state.Choice) bool {
 				return !strings.Contains(strings.ToLower(c.Label+" "+c.Detail), strings.ToLower(query))
 			}), nil)
-		}})
+		}
+		a.openPicker(&picker{title: "Copy", choose: a.copy, search: search})
 	}
 }
 

@@ -176,7 +176,8 @@ func (a *app) interrupt() {
 		a.quit(nil)
 	default:
 		a.stop()
-		a.quitArmed, a.hint = true, "Press "+a.keys.Key(keymap.Interrupt)+" again to quit"
+		a.quitArmed = true
+		a.hint = "Press " + a.keys.Key(keymap.Interrupt) + " again to quit"
 	}
 }
 

@@ -73,7 +73,9 @@ func (a *app) show(v *view, change func()) {
 	a.mu.Lock()
 	look, height, paging := a.look(), a.height, a.paging
 	if a.startOver {
-		a.startOver, v.feed, v.divider = false, nil, ""
+		a.startOver = false
+		v.feed = nil
+		v.divider = ""
 	}
 	a.mu.Unlock()
 
@@ -87,10 +89,11 @@ func (a *app) show(v *view, change func()) {
 	}
 	a.update(func() {
 		previous := a.shown
-		a.shown, a.finished = next, append(a.finished, finished...)
+		a.shown = next
+		a.finished = append(a.finished, finished...)
 		change()
 		a.notify(previous)
-		a.heedWarnings()
+		a.showWarnings()
 		a.dock.show(a.question(), a.editor.Empty())
 		if showPage != nil {
 			showPage()

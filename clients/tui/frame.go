@@ -44,9 +44,11 @@ func (a *app) frame() screen.Frame {
 	var dock screen.Frame
 	var above []string
 	if a.picker != nil {
-		frame, above = a.pickerFrame(a.height-1), []string{""}
+		frame = a.pickerFrame(a.height - 1)
+		above = []string{""}
 	} else {
-		frame, above = a.composerFrame(), append(a.queuedRows(), "")
+		frame = a.composerFrame()
+		above = append(a.queuedRows(), "")
 		dock = a.dockFrame(a.height - len(frame.Rows) - len(above) - 1)
 		above = slices.Concat(dock.Rows, above)
 	}
@@ -103,7 +105,8 @@ func (a *app) activity() string {
 	case a.session.Status == state.SessionWaiting:
 		return theme.Heading(theme.Warn.Paint("Waiting for you"), a.width)
 	case a.session.Status == state.SessionRunning:
-		return theme.Heading(theme.Accent.Paint("Working "+a.elapsed())+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
+		working := theme.Accent.Paint("Working " + a.elapsed())
+		return theme.Heading(working+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
 	case a.session.Failure != nil:
 		return theme.Heading(a.failureIndicator(), a.width)
 	default:
@@ -111,7 +114,7 @@ func (a *app) activity() string {
 	}
 }
 
-// elapsed returns the turn's age, and arms a timer for when that will next read otherwise.
+// elapsed returns the turn's age, and arms a timer for its next full second.
 func (a *app) elapsed() string {
 	if a.session.TurnStartedAt == 0 {
 		return ""
@@ -145,8 +148,7 @@ func (a *app) queuedRows() []string {
 	}
 	if a.offline != "" || a.late || !a.inSession() {
 		for _, prompt := range a.composer.Unsent() {
-			text := prompt.Text
-			add("sending", text)
+			add("sending", prompt.Text)
 		}
 	}
 	if len(rows) == 0 {

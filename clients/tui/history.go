@@ -108,13 +108,15 @@ func (a *app) recall(at int) {
 	if at < 0 || at >= len(h.stops) {
 		return
 	}
-	h.stops[h.at], h.at = a.editor.Draft(), at
+	h.stops[h.at] = a.editor.Draft()
+	h.at = at
 	if stop := h.stops[at]; len(stop.Text) > editor.MaxUnfolded && len(stop.Attachments) == 0 {
 		a.editor.SetText(stop.Text)
 	} else {
 		a.editor.SetDraft(stop)
 	}
-	a.edited, a.menu = true, menu{}
+	a.edited = true
+	a.menu = menu{}
 }
 
 func (a *app) searchHistory() {
@@ -125,10 +127,12 @@ func (a *app) searchHistory() {
 		title: "Earlier prompts",
 		next:  keymap.SearchHistory,
 		search: func(query string, found func([]state.Choice, error)) {
-			conn.Go(a.client, api.ChatHistory, api.HistoryParams{SessionID: a.session.ID, Query: query}, func(result api.HistoryResult, err error) {
+			params := api.HistoryParams{SessionID: a.session.ID, Query: query}
+			conn.Go(a.client, api.ChatHistory, params, func(result api.HistoryResult, err error) {
 				var choices []state.Choice
 				for _, prompt := range result.Prompts {
-					choices = append(choices, state.Choice{Text: prompt, Label: safetext.Line(prompt[:min(len(prompt), 1000)])})
+					label := safetext.Line(prompt[:min(len(prompt), 1000)])
+					choices = append(choices, state.Choice{Text: prompt, Label: label})
 				}
 				found(choices, err)
 			})

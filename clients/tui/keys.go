@@ -7,6 +7,7 @@ import (
 
 	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
+	"agentls/server/api"
 )
 
 // escapeTimeout is how long an ESC waits to become the start of a longer sequence.
@@ -74,7 +75,8 @@ func (a *app) press(key uv.Key) {
 	if key.Text == "" {
 		action = a.keys.Action(key.Keystroke())
 	}
-	a.hint, a.quitArmed = "", a.quitArmed && action == keymap.Interrupt
+	a.hint = ""
+	a.quitArmed = a.quitArmed && action == keymap.Interrupt
 	switch {
 	case action == keymap.Quit, action == keymap.Pane && a.isPane():
 		a.quit(nil)
@@ -137,7 +139,7 @@ func (a *app) command(action keymap.Action) {
 	case keymap.Redraw:
 		a.clearScreen()
 	case keymap.Fix:
-		a.fix()
+		a.send(api.SendParams{Text: "/fix", Force: true})
 	case keymap.Help:
 		a.print(a.keyTable())
 	}

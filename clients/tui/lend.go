@@ -23,7 +23,8 @@ func (a *app) lend(use func() error) error {
 	a.mu.Unlock()
 	err := use()
 	a.mu.Lock()
-	if a.away = false; !a.closed {
+	a.away = false
+	if !a.closed {
 		if err := a.terminal.Acquire(); err != nil {
 			a.quit(err)
 		}
@@ -41,8 +42,10 @@ func (a *app) editExternally() {
 		fallback = "notepad"
 	}
 	command := cmp.Or(a.config.Env.Get("VISUAL"), a.config.Env.Get("EDITOR"), fallback)
-	noting, composed := a.dock.noting(), a.editor.Text()
-	text, asked := a.field().Text(), a.dock.question
+	noting := a.dock.noting()
+	asked := a.dock.question
+	composed := a.editor.Text()
+	text := a.field().Text()
 	err := a.lend(func() (err error) {
 		text, err = editInFile(command, text)
 		return err
@@ -63,7 +66,8 @@ func (a *app) editExternally() {
 			text = arrived + "\n\n" + text
 		}
 		a.editor.SetDraft(state.Draft{Text: text, Cursor: len(text), Attachments: a.editor.Draft().Attachments})
-		a.edited, a.menu = true, menu{}
+		a.edited = true
+		a.menu = menu{}
 	}
 }
 
@@ -78,7 +82,7 @@ func editInFile(command, text string) (string, error) {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(text)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if err := cmp.Or(err, file.Close()); err != nil {
 		return "", err
 	}
 	argv = append(argv, file.Name())

@@ -58,7 +58,8 @@ func (l *list) rows(theme *styled.Theme, width, height int) []string {
 		rows = append(rows, row+theme.Muted.Paint(choice.Detail))
 	}
 	if last := len(rows) - 1; len(visible) < len(l.choices) {
-		rows[last] = styled.Spread(rows[last], theme.Muted.Paint(fmt.Sprintf("%d/%d", max(l.selected, 0)+1, len(l.choices))), width)
+		position := fmt.Sprintf("%d/%d", max(l.selected, 0)+1, len(l.choices))
+		rows[last] = styled.Spread(rows[last], theme.Muted.Paint(position), width)
 	}
 	return rows
 }

@@ -24,7 +24,8 @@ type menu struct {
 func (m *menu) follow(beforeCaret string) {
 	word := beforeCaret[strings.LastIndexAny(beforeCaret, " \t\n")+1:]
 	if strings.HasPrefix(word, "@") || strings.HasPrefix(beforeCaret, "/") && !strings.Contains(beforeCaret, "\n") {
-		m.wanted, m.early = beforeCaret, false
+		m.wanted = beforeCaret
+		m.early = false
 	} else {
 		*m = menu{}
 	}
@@ -37,12 +38,15 @@ func (a *app) fetchCompletions() {
 		return
 	}
 	m.asking = true
+	params := api.CompleteParams{SessionID: a.session.ID, Text: text}
 	// An error leaves the menu empty; the connection's state shows elsewhere.
-	conn.Go(a.client, api.ChatComplete, api.CompleteParams{SessionID: a.session.ID, Text: text}, func(found state.Completions, _ error) {
-		if m.asking = false; m.wanted != text {
+	conn.Go(a.client, api.ChatComplete, params, func(found state.Completions, _ error) {
+		m.asking = false
+		if m.wanted != text {
 			return
 		}
-		if m.offer(text, found); m.early {
+		m.offer(text, found)
+		if m.early {
 			m.early = false
 			a.pressInMenu(keymap.Choose)
 		}
@@ -51,7 +55,9 @@ func (a *app) fetchCompletions() {
 
 // offer selects what Enter should take: what is typed in full, else the best match, but never an argument unasked.
 func (m *menu) offer(text string, found state.Completions) {
-	m.answered, m.start, m.list = text, min(max(found.Start, 0), len(text)), list{choices: found.Choices}
+	m.answered = text
+	m.start = min(max(found.Start, 0), len(text))
+	m.list = list{choices: found.Choices}
 	exact := slices.IndexFunc(m.choices, m.isTyped)
 	if exact >= 0 || strings.Contains(text, " ") && !strings.Contains(text[strings.LastIndexByte(text, ' '):], "@") {
 		m.selected = exact

@@ -16,9 +16,11 @@ func (a *app) greet() {
 	if rest, ok := strings.CutPrefix(folder, a.config.Env.Home()+string(filepath.Separator)); ok {
 		folder = filepath.Join("~", rest)
 	}
-	hints := theme.Hints("/", "commands", "@", "files", "!", "shell", a.keys.Key(keymap.Pager), "transcript", a.keys.Key(keymap.Help), "keys")
+	pagerKey := a.keys.Key(keymap.Pager)
+	hints := theme.Hints("/", "commands", "@", "files", "!", "shell",
+		pagerKey, "transcript", a.keys.Key(keymap.Help), "keys")
 	if a.isPane() {
-		hints = theme.Hints(a.keys.Key(keymap.Pane), "hides", "/", "commands", "?", "delegates", a.keys.Key(keymap.Pager), "transcript")
+		hints = theme.Hints(a.keys.Key(keymap.Pane), "hides", "/", "commands", "?", "delegates", pagerKey, "transcript")
 	}
 	rows := []string{theme.Accent.With(styled.Bold).Paint("◆ agentls") + "  " + theme.Muted.Paint(folder), "  " + hints}
 	a.print([]string{styled.Fit(rows[0], a.width), styled.Fit(rows[1], a.width)})
@@ -54,7 +56,8 @@ func (a *app) farewell(prompts []api.SendParams) []string {
 
 // wayBack is the command that opens this session again from the folder in which the client was started.
 func (a *app) wayBack() string {
-	switch options := a.config.Conn; {
+	options := a.config.Conn
+	switch {
 	case options.Server != "":
 		server, _ := syntax.Quote(options.Server, syntax.LangBash) // It fails only for a NUL, which no argument holds.
 		return "agentls --server " + server + " --session " + a.session.ID
@@ -75,7 +78,8 @@ func (a *app) keyTable() []string {
 			if len(keys) > keysWidth {
 				keys = binding.Keys[0]
 			}
-			cells = append(cells, "  "+styled.Pad(a.theme.Accent.Paint(keys), keysWidth, styled.Plain)+" "+a.theme.Muted.Paint(binding.Does))
+			keys = styled.Pad(a.theme.Accent.Paint(keys), keysWidth, styled.Plain)
+			cells = append(cells, "  "+keys+" "+a.theme.Muted.Paint(binding.Does))
 		}
 	}
 	cellWidth := styled.Widest(cells) + 1

@@ -21,7 +21,7 @@ type paging struct {
 	oldest   string
 	fetching bool
 
-	// The event loop's own; callbacks run there too.
+	// Owned by the event loop, where callbacks run too.
 	look transcript.Look
 	feed *transcript.Feed
 	// older is a page that has arrived and is not yet drawn.
@@ -44,9 +44,13 @@ func (a *app) closePager() {
 
 // draw runs on the event loop without the lock, and returns what is left to do under it.
 func (p *paging) draw(snapshot *state.Snapshot, look transcript.Look) func() {
-	fresh, page := look != p.look, p.older
-	if p.older = nil; fresh {
-		p.look, p.feed, page = look, transcript.NewFeed(look), nil
+	fresh := look != p.look
+	page := p.older
+	p.older = nil
+	if fresh {
+		p.look = look
+		p.feed = transcript.NewFeed(look)
+		page = nil
 	}
 	finished, open := p.feed.Advance(snapshot)
 	if len(snapshot.Approvals) > 0 {
@@ -67,7 +71,8 @@ func (p *paging) draw(snapshot *state.Snapshot, look transcript.Look) func() {
 		p.pager.Append(finished, open)
 		if page != nil {
 			p.pager.Prepend(older, page.HasMore && len(page.Items) > 0)
-			if p.fetching = false; len(page.Items) > 0 {
+			p.fetching = false
+			if len(page.Items) > 0 {
 				p.oldest = page.Items[0].ID
 			}
 		}
@@ -82,7 +87,8 @@ func (a *app) fetchOlder() {
 	p.fetching = true
 	params := api.ItemsParams{SessionID: a.session.ID, Before: p.oldest}
 	conn.Go(a.client, api.SessionItems, params, func(page api.ItemsResult, err error) {
-		if a.report(err); p.oldest == params.Before {
+		a.report(err)
+		if p.oldest == params.Before {
 			p.older = &page
 			a.redrawTranscript()
 		}
@@ -90,7 +96,8 @@ func (a *app) fetchOlder() {
 }
 
 func (a *app) pressInPager(key uv.Key, action keymap.Action) {
-	switch p := &a.paging.pager; {
+	p := &a.paging.pager
+	switch {
 	case p.Query == nil:
 		if action == keymap.Pager || !p.Press(key.String()) {
 			a.closePager()

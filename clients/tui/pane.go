@@ -10,7 +10,6 @@ import (
 	"agentls/clients/tui/screen"
 	"agentls/internal/base/safetext"
 	"agentls/server/api"
-	"agentls/session/state"
 )
 
 // isPane tells that the client is the pane of `agentls shell`, which may have put it on the alternate screen.
@@ -24,12 +23,14 @@ func (a *app) useAltScreen(on bool) {
 	}
 	a.terminal.Send(ansi.CursorHomePosition + ansi.EraseScreenBelow)
 	if !on {
-		a.canvas, a.finished, a.startOver = screen.NewCanvas(a.terminal, a.width), nil, true
+		a.canvas = screen.NewCanvas(a.terminal, a.width)
+		a.finished = nil
+		a.startOver = true
 		a.redrawTranscript()
 	}
 }
 
-// regainPane follows a program that has left the alternate screen behind it.
+// regainPane returns to the alternate screen, which another program may have left.
 func (a *app) regainPane() {
 	if a.isPane() {
 		a.terminal.Send(ansi.SetModeAltScreenSaveCursor)
@@ -40,14 +41,8 @@ func (a *app) regainPane() {
 // bindShell makes the pane's session that of its shell, and the shell the terminal that prompts are about.
 func (a *app) bindShell() {
 	if a.isPane() {
-		conn.Go(a.client, api.TermBind, api.TermBindParams{Aim: api.Aim{Pid: a.config.PaneOf}, SessionID: a.session.ID}, nil)
-	}
-}
-
-func (a *app) fix() {
-	if a.inSession() {
-		params := api.SendParams{SessionID: a.session.ID, Text: "/fix", Force: true}
-		conn.Go(a.client, api.ChatSend, params, func(_ state.Sent, err error) { a.report(err) })
+		params := api.TermBindParams{Aim: api.Aim{Pid: a.config.PaneOf}, SessionID: a.session.ID}
+		conn.Go(a.client, api.TermBind, params, nil)
 	}
 }
 
@@ -55,5 +50,6 @@ func (a *app) fix() {
 func (a *app) failureIndicator() string {
 	failure := a.session.Failure
 	command := ansi.Truncate(safetext.Line(failure.Command), max(a.width-40, 8), "…")
-	return a.theme.Bad.Paint(fmt.Sprintf("✗ %s (exit %d)", command, failure.ExitCode)) + "  " + a.theme.Hints(a.keys.Key(keymap.Fix), "to fix")
+	failed := a.theme.Bad.Paint(fmt.Sprintf("✗ %s (exit %d)", command, failure.ExitCode))
+	return failed + "  " + a.theme.Hints(a.keys.Key(keymap.Fix), "to fix")
 }

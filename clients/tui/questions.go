@@ -42,8 +42,8 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 	})
 }
 
-// heedWarnings prints each new warning, and asks about those that can be settled here.
-func (a *app) heedWarnings() {
+// showWarnings prints each new warning, and asks about those that can be settled here.
+func (a *app) showWarnings() {
 	maps.DeleteFunc(a.warned, func(warning problem.Problem, _ *question) bool {
 		return !slices.Contains(a.session.Warnings, warning)
 	})

@@ -40,7 +40,8 @@ func (a *app) leaveCanvas() {
 
 // notify tells a person who looks elsewhere that the turn has ended or waits for them.
 func (a *app) notify(previous shown) {
-	if !a.blurred || a.config.Quiet || previous.session.ID != a.session.ID || previous.session.Status == a.session.Status {
+	changed := previous.session.ID == a.session.ID && previous.session.Status != a.session.Status
+	if !changed || !a.blurred || a.config.Quiet {
 		return
 	}
 	message := "agentls is done: "

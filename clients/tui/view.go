@@ -52,7 +52,8 @@ func (v *view) attach(snapshot state.Snapshot) {
 	if v.feed != nil || len(snapshot.Items) > 0 {
 		v.divider = cmp.Or(snapshot.Session.Title, "New session")
 	}
-	v.snapshot, v.feed = snapshot, nil
+	v.snapshot = snapshot
+	v.feed = nil
 }
 
 func (v *view) reduce(update state.Update) {
@@ -62,9 +63,11 @@ func (v *view) reduce(update state.Update) {
 			v.subjectOf = subjectKey{}
 		case v.feed == nil:
 		case change.Type == state.ChangeRemove && slices.ContainsFunc(change.ItemIDs, v.missed):
-			v.feed, v.divider = nil, "The conversation is now"
+			v.feed = nil
+			v.divider = "The conversation is now"
 		case change.Type == state.ChangeSnapshot && change.Snapshot != nil && !v.continuedBy(change.Snapshot):
-			v.feed, v.divider = nil, "Caught up"
+			v.feed = nil
+			v.divider = "Caught up"
 		}
 	}
 	v.snapshot.Reduce(update)
@@ -97,7 +100,8 @@ func (v *view) draw(look transcript.Look, height int) (finished []string, s show
 		v.feed.SetLook(look)
 		finished, s.open = v.feed.Advance(&v.snapshot)
 	}
-	s.session, s.approvals = v.snapshot.Session, slices.Clone(v.snapshot.Approvals)
+	s.session = v.snapshot.Session
+	s.approvals = slices.Clone(v.snapshot.Approvals)
 	for _, item := range v.snapshot.Items {
 		switch {
 		case item.Queued():
@@ -134,7 +138,8 @@ func (v *view) startOver(look transcript.Look, height int) (finished, open []str
 	}
 	tail, open := v.feed.Advance(&v.snapshot)
 	if limit := tailScreens * height; len(tail) > limit {
-		tail, cut = tail[len(tail)-limit:], true
+		tail = tail[len(tail)-limit:]
+		cut = true
 	}
 	if v.divider != "" {
 		finished = []string{"", look.Theme.Heading(styled.Bold.Paint(v.divider), look.Width)}
@@ -154,5 +159,6 @@ func (v *view) trim() {
 	for ; n < len(v.snapshot.Items)-keptItems && v.feed.Printed(v.snapshot.Items[n].ID); n++ {
 		v.feed.Forget(v.snapshot.Items[n].ID)
 	}
-	v.snapshot.Items, v.snapshot.HasMore = slices.Delete(v.snapshot.Items, 0, n), v.snapshot.HasMore || n > 0
+	v.snapshot.Items = slices.Delete(v.snapshot.Items, 0, n)
+	v.snapshot.HasMore = v.snapshot.HasMore || n > 0
 }
