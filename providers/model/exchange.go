@@ -14,17 +14,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 )
 
-type roundTrip = func(*http.Request) (*http.Response, error)
-
-// Middleware stands between an API and the network, in the form that openai-go takes.
+// Middleware stands between an API and the network.
 //
 // It adds a list to the request's JSON under the name field. The list is the history, which is already encoded:
 // the SDK would encode and copy all of it at each step. A response is either a mended stream of events or a *Fault.
-func (t Target) Middleware(field string, list ...[]byte) func(*http.Request, roundTrip) (*http.Response, error) {
-	return func(request *http.Request, next roundTrip) (*http.Response, error) {
+func (t Target) Middleware(field string, list ...[]byte) option.Middleware {
+	return func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
 		if err := addList(request, field, list); err != nil {
 			return nil, err
 		}

@@ -32,14 +32,18 @@ func (c *Chat) Reply(ctx context.Context, request model.Request, show func(model
 }
 
 func (c *Chat) ask(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
-	messages, err := c.encode(request)
+	system, err := sdk.SystemMessage(request.System).MarshalJSON()
+	if err != nil {
+		return model.Reply{}, err
+	}
+	rest, err := encodeHistory(&c.history, request.Messages, c.translate)
 	if err != nil {
 		return model.Reply{}, err
 	}
 	service := sdk.NewChatCompletionService(options(c.target.Endpoint)...)
-	withMessages := option.WithMiddleware(c.target.Middleware("messages", messages...))
+	middleware := option.WithMiddleware(c.target.Middleware("messages", system, rest))
 	// Outside its events mode, the SDK fails at a chunk with `"error": null`.
-	stream := service.NewStreaming(ctx, c.parameters(request.Tools), withMessages).WithEventsMode()
+	stream := service.NewStreaming(ctx, c.parameters(request.Tools), middleware).WithEventsMode()
 	defer func() { _ = stream.Close() }()
 
 	var reply partial

@@ -45,18 +45,6 @@ func (c *Chat) parameters(tools []model.Tool) sdk.ChatCompletionNewParams {
 	return p
 }
 
-// encode returns the list of messages, in parts.
-func (c *Chat) encode(request model.Request) ([][]byte, error) {
-	system, err := sdk.SystemMessage(request.System).MarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	rest, err := c.history.Update(request.Messages, func(text []byte, i int) ([]byte, error) {
-		return appendJSON(text, c.translate(request.Messages, i))
-	})
-	return [][]byte{system, rest}, err
-}
-
 // translate returns the messages that stand for past[i].
 func (c *Chat) translate(past []history.Message, i int) []chatMessage {
 	m := past[i]

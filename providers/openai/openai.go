@@ -66,16 +66,20 @@ func optional[T comparable](value T) param.Opt[T] {
 	return param.NewOpt(value)
 }
 
-// appendJSON appends each value after a comma.
-func appendJSON[T json.Marshaler](text []byte, values []T) ([]byte, error) {
-	for _, value := range values {
-		encoded, err := value.MarshalJSON()
-		if err != nil {
-			return nil, err
+// encodeHistory returns the JSON of all that translate makes of past, each value after a comma.
+func encodeHistory[T json.Marshaler](
+	cache *model.Encoded, past []history.Message, translate func(past []history.Message, i int) []T,
+) ([]byte, error) {
+	return cache.Update(past, func(text []byte, i int) ([]byte, error) {
+		for _, value := range translate(past, i) {
+			encoded, err := value.MarshalJSON()
+			if err != nil {
+				return nil, err
+			}
+			text = append(append(text, ','), encoded...)
 		}
-		text = append(append(text, ','), encoded...)
-	}
-	return text, nil
+		return text, nil
+	})
 }
 
 // schema returns a tool's schema as the map that the SDK takes. Its values stay

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
@@ -39,13 +40,14 @@ func (r *Responses) Reply(ctx context.Context, request model.Request, show func(
 }
 
 func (r *Responses) ask(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
-	input, err := r.encode(request.Messages)
+	input, err := encodeHistory(&r.history, request.Messages, r.translate)
 	if err != nil {
 		return model.Reply{}, err
 	}
 	service := responses.NewResponseService(options(r.target.Endpoint)...)
-	withInput := option.WithMiddleware(r.target.Middleware("input", input))
-	stream := service.NewStreaming(ctx, r.parameters(request), withInput).WithEventsMode()
+	input = bytes.TrimPrefix(input, []byte(","))
+	middleware := option.WithMiddleware(r.target.Middleware("input", input))
+	stream := service.NewStreaming(ctx, r.parameters(request), middleware).WithEventsMode()
 	defer func() { _ = stream.Close() }()
 
 	var items []outputItem

@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -47,14 +46,6 @@ func (r *Responses) parameters(request model.Request) responses.ResponseNewParam
 func reasons(id string) bool {
 	old := []string{"gpt-3", "gpt-4", "-chat"}
 	return !slices.ContainsFunc(old, func(mark string) bool { return strings.Contains(id, mark) })
-}
-
-// encode returns the list of input items.
-func (r *Responses) encode(past []history.Message) ([]byte, error) {
-	items, err := r.history.Update(past, func(text []byte, i int) ([]byte, error) {
-		return appendJSON(text, r.translate(past, i))
-	})
-	return bytes.TrimPrefix(items, []byte(",")), err
 }
 
 // translate returns the items that stand for past[i].

@@ -133,7 +133,7 @@ func (r *Registry) Logout(config config.Config, name string) error {
 		}
 		return problem.Failed.Errorf("There is no system keyring here, and so no key to remove. %s", seeList)
 	}
-	removeErr := r.keyring.remove(p.account())
+	removeErr := r.keyring.remove(context.Background(), p.account())
 	if removeErr != nil && !errors.Is(removeErr, system.ErrNotFound) {
 		return problem.Failed.Errorf(
 			"The system keyring did not give up the key (%v). Unlock it and try again.", removeErr)

@@ -14,28 +14,12 @@ import (
 )
 
 // keyring is where keys are kept between runs.
-type keyring interface {
+type keyring struct {
 	// available reports, without touching it, whether a client can have a keyring.
-	available(env environ.Env) bool
-	get(ctx context.Context, account string) (string, error)
-	set(ctx context.Context, account, key string) error
-	remove(account string) error
-}
-
-type systemKeyring struct{}
-
-func (systemKeyring) available(env environ.Env) bool { return system.Available(env) }
-
-func (systemKeyring) get(ctx context.Context, account string) (string, error) {
-	return system.Get(ctx, account)
-}
-
-func (systemKeyring) set(ctx context.Context, account, key string) error {
-	return system.Set(ctx, account, key)
-}
-
-func (systemKeyring) remove(account string) error {
-	return system.Delete(context.Background(), account)
+	available func(env environ.Env) bool
+	get       func(ctx context.Context, account string) (string, error)
+	set       func(ctx context.Context, account, key string) error
+	remove    func(ctx context.Context, account string) error
 }
 
 func (p provider) envKey(env environ.Env) string {

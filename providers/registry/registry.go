@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	system "agentls/internal/base/keyring"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
 	"agentls/providers/llama"
@@ -39,9 +40,8 @@ type Registry struct {
 // New returns a registry. It reads nothing and connects to nothing yet. The runner is
 // for key commands and local servers, which Login and Logout do without.
 func New(runner *terminal.Runner) *Registry {
-	return &Registry{
-		connections: model.NewConnections(), keyring: systemKeyring{}, runner: runner, servers: llama.New(runner),
-	}
+	keys := keyring{available: system.Available, get: system.Get, set: system.Set, remove: system.Delete}
+	return &Registry{connections: model.NewConnections(), keyring: keys, runner: runner, servers: llama.New(runner)}
 }
 
 // Close closes idle connections.

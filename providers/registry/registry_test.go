@@ -42,7 +42,7 @@ func (k fakeKeyring) set(_ context.Context, account, key string) error {
 	return nil
 }
 
-func (k fakeKeyring) remove(account string) error {
+func (k fakeKeyring) remove(_ context.Context, account string) error {
 	if _, ok := k[account]; !ok {
 		return system.ErrNotFound
 	}
@@ -54,7 +54,7 @@ func newRegistry(t *testing.T, keys fakeKeyring) *Registry {
 	runner := terminal.NewRunner(t.Name())
 	t.Cleanup(runner.Close)
 	r := New(runner)
-	r.keyring = keys
+	r.keyring = keyring{keys.available, keys.get, keys.set, keys.remove}
 	t.Cleanup(r.Close)
 	return r
 }

@@ -17,13 +17,13 @@ func htmlText(source string) (string, error) {
 
 func TestHTMLBecomesMarkdown(t *testing.T) {
 	for source, want := range map[string]string{
-		`<title>Name</title><style>a{}</style><h1>Head</h1>`:                  "Name\n\n# Head",
-		`<p>a<script>"<b>hidden"</script><img src="data:,x"><!-- no -->b`:     "ab",
-		`<a href="next?a=1" title="<b>">on</a> <a name=x>here</a><a href=/icon></a>`:      "[on](https://example.com/docs/next?a=1) here",
-		`<p>Vec&lt;T&gt; of snake_case, &amp;lt; <B>and</B> <code>a*b</code>`: "Vec<T> of snake_case, &lt; **and** `a*b`",
-		"<pre><code class=language-go>a &lt; b\n\n\n\tc</code></pre>":         "```go\na < b\n\n\n\tc\n```",
-		`<ol><li>a<ul><li>b</ul><li>c</ol>`:                                   "1. a\n   \n   - b\n2. c",
-		`<table><tr><th>a<th>b<tr><td colspan=999999999 rowspan=999999999>c`:  "| a | b |\n| c |",
+		`<title>Name</title><style>a{}</style><h1>Head</h1>`:                         "Name\n\n# Head",
+		`<p>a<script>"<b>hidden"</script><img src="data:,x"><!-- no -->b`:            "ab",
+		`<a href="next?a=1" title="<b>">on</a> <a name=x>here</a><a href=/icon></a>`: "[on](https://example.com/docs/next?a=1) here",
+		`<p>Vec&lt;T&gt; of snake_case, &amp;lt; <B>and</B> <code>a*b</code>`:        "Vec<T> of snake_case, &lt; **and** `a*b`",
+		"<pre><code class=language-go>a &lt; b\n\n\n\tc</code></pre>":                "```go\na < b\n\n\n\tc\n```",
+		`<ol><li>a<ul><li>b</ul><li>c</ol>`:                                          "1. a\n   \n   - b\n2. c",
+		`<table><tr><th>a<th>b<tr><td colspan=999999999 rowspan=999999999>c`:         "| a | b |\n| c |",
 	} {
 		got, err := htmlText(source)
 		require.NoError(t, err)
