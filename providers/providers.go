@@ -16,8 +16,6 @@ import (
 	"agentls/terminal"
 )
 
-var _ session.Roster = (*Providers)(nil)
-
 // Providers implements session.Providers.
 type Providers struct {
 	models  *registry.Registry
@@ -41,16 +39,16 @@ func (p *Providers) Close() {
 
 // Agent implements session.Providers.
 func (p *Providers) Agent(cfg config.Config) (session.Agent, error) {
-	if name := cfg.Settings.Agent; name != "" && name != config.NativeAgent {
+	if cfg.Hosted() {
 		return p.hosted.Agent(cfg)
 	}
 	return p.native, nil
 }
 
-// Agents implements session.Roster.
-func (p *Providers) Agents(config config.Config) []state.Choice { return p.hosted.Agents(config) }
+// HostedAgents implements session.Providers.
+func (p *Providers) HostedAgents(config config.Config) []state.Choice { return p.hosted.Agents(config) }
 
-// SetupOptions implements session.Setup. What needs no key comes first.
+// SetupOptions implements session.Providers. What needs no key comes first.
 func (p *Providers) SetupOptions(ctx context.Context, config config.Config) []state.SetupOption {
 	options := p.models.SetupOptions(ctx, config)
 	ready := slices.IndexFunc(options, func(option state.SetupOption) bool { return option.NeedsKey })
@@ -60,7 +58,7 @@ func (p *Providers) SetupOptions(ctx context.Context, config config.Config) []st
 	return slices.Insert(options, ready, p.hosted.SetupOptions(config)...)
 }
 
-// Choose implements session.Setup. An option's id starts with its kind, such as
+// Choose implements session.Providers. An option's id starts with its kind, such as
 // "model:" or "key:", which tells whose it is.
 func (p *Providers) Choose(ctx context.Context, config config.Config, optionID, key string) error {
 	if strings.HasPrefix(optionID, acp.SetupPrefix) {

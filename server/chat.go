@@ -2,20 +2,20 @@ package server
 
 import (
 	"context"
-	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 
 	"agentls/server/api"
 	"agentls/session"
+	"agentls/session/commands"
 	"agentls/session/state"
 )
 
 func send(ctx context.Context, c *connection, s *session.Session, p api.SendParams) (state.Sent, error) {
-	if strings.HasPrefix(p.Text, "/") {
+	if commands.IsCommand(p.Text) {
 		c.yield(ctx)
 	}
-	return s.Send(c.client, session.Prompt{
+	return c.input.Send(s, c.client, session.Prompt{
 		Text: p.Text, Attachments: p.Attachments, MessageID: p.MessageID,
 		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended, Budget: p.Budget,
 	})
@@ -31,7 +31,7 @@ func takeBack(_ context.Context, _ *connection, s *session.Session, p api.TakeBa
 
 func complete(ctx context.Context, c *connection, s *session.Session, p api.CompleteParams) (state.Completions, error) {
 	jsonrpc2.Async(ctx) // A walk of the folder or a list of models may take a while.
-	return s.Complete(ctx, c.client, p.Text), ctx.Err()
+	return c.input.Complete(ctx, s, c.client, p.Text), ctx.Err()
 }
 
 func promptHistory(

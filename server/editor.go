@@ -10,6 +10,7 @@ import (
 	"agentls/server/editor"
 	"agentls/session"
 	"agentls/session/config"
+	"agentls/session/rewrite"
 	"agentls/session/state"
 )
 
@@ -23,7 +24,7 @@ func editorMethods() []method {
 		lsp(protocol.MethodWorkspaceExecuteCommand, (*connection).executeCommand),
 		lsp(protocol.MethodWindowWorkDoneProgressCancel, (*connection).cancelProgress),
 		onSession(api.SessionChanges, sessionChanges),
-		serve(api.EditorRewrite, rewrite),
+		serve(api.EditorRewrite, rewriteSelection),
 	}
 }
 
@@ -31,7 +32,7 @@ func editorMethods() []method {
 func (c *connection) openEditor() (closeEditor func()) {
 	c.editor = editor.New(c.rpc, c.sessions.Hub())
 	c.client.Editor = c.editor
-	c.commands = editor.NewCommands(c.editor, c.sessions, c.client, func() (*session.Session, error) {
+	c.commands = editor.NewCommands(c.editor, c.sessions, c.input, c.client, func() (*session.Session, error) {
 		return c.sessions.Create(c.folder, c.chosen())
 	})
 	return func() {
@@ -69,7 +70,7 @@ func sessionChanges(_ context.Context, c *connection, s *session.Session, _ api.
 	return api.FilesResult{Files: files}, err
 }
 
-func rewrite(ctx context.Context, c *connection, p api.RewriteParams) (api.Null, error) {
+func rewriteSelection(ctx context.Context, c *connection, p api.RewriteParams) (api.Null, error) {
 	// The range means the document as it is now, before any later message changes it.
 	selection, replace, err := c.editor.Select(p.URI, p.Range)
 	if err != nil {
@@ -83,9 +84,13 @@ func rewrite(ctx context.Context, c *connection, p api.RewriteParams) (api.Null,
 	return nil, replace(ctx, text)
 }
 
-func (c *connection) rewritten(ctx context.Context, p api.RewriteParams, selection session.Selection) (string, error) {
+func (c *connection) rewritten(ctx context.Context, p api.RewriteParams, selection rewrite.Selection) (string, error) {
 	if p.SessionID == "" {
-		return c.sessions.Rewrite(ctx, c.client, c.folder, c.chosen(), selection, p.Instruction)
+		rewriter, err := c.sessions.Rewriter(c.folder, c.chosen())
+		if err != nil {
+			return "", err
+		}
+		return rewriter.Rewrite(ctx, c.client, selection, p.Instruction)
 	}
 	s, err := c.sessions.Acquire(p.SessionID)
 	if err != nil {

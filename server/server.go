@@ -12,6 +12,7 @@ import (
 	"agentls/server/daemon"
 	"agentls/session"
 	"agentls/session/client"
+	"agentls/session/commands"
 )
 
 // errNoShutdown gives `serve` the exit code that LSP asks for.
@@ -20,13 +21,14 @@ var errNoShutdown = errors.New("the client sent exit without shutdown")
 // Server serves any number of connections from one set of sessions.
 type Server struct {
 	sessions *session.Manager
+	input    commands.Commands
 	version  string
 	methods  map[string]method
 }
 
 // New returns a server that reports this version of agentls.
-func New(sessions *session.Manager, version string) *Server {
-	return &Server{sessions: sessions, version: version, methods: methodTable()}
+func New(sessions *session.Manager, input commands.Commands, version string) *Server {
+	return &Server{sessions: sessions, input: input, version: version, methods: methodTable()}
 }
 
 // Serve serves one client until it leaves or ctx ends, and closes the transport.
@@ -44,7 +46,7 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 	cancel()
 	closeErr := c.rpc.Close()
 	c.feed.close()
-	s.sessions.CloseTerminals(c.client)
+	s.sessions.Terminals.CloseAll(c.client)
 	if c.phase.Load() == phaseAbandoned {
 		return errNoShutdown
 	}

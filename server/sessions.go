@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"agentls/internal/base/random"
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/bound"
@@ -42,7 +43,7 @@ func configure(_ context.Context, c *connection, s *session.Session, p api.Confi
 }
 
 func fork(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (state.Session, error) {
-	return s.Fork()
+	return s.Fork(random.ID(), "")
 }
 
 func deleteSession(ctx context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.Null, error) {

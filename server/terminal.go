@@ -9,8 +9,9 @@ import (
 
 	"agentls/internal/base/problem"
 	"agentls/server/api"
-	"agentls/session"
+	"agentls/session/policy"
 	"agentls/session/state"
+	"agentls/session/terminals"
 )
 
 // hostPatience is how long a host may take over an action, none of which waits for a person.
@@ -20,19 +21,19 @@ func terminalMethods() []method {
 	return []method{
 		serve(api.TerminalRegister, func(_ context.Context, c *connection, p api.RegisterParams) (api.Null, error) {
 			p.Cwd = c.resolve(p.Cwd)
-			return nil, c.sessions.RegisterTerminal(c.client, session.Registration(p))
+			return nil, c.sessions.Terminals.Register(c.client, terminals.Registration(p))
 		}),
 		notified(api.TerminalCommandStarted, func(c *connection, p api.CommandStartedParams) error {
-			return c.sessions.CommandStarted(c.client, p.TerminalID, p.Command)
+			return c.sessions.Terminals.CommandStarted(c.client, p.TerminalID, p.Command)
 		}),
 		notified(api.TerminalCommandFinished, func(c *connection, p api.CommandFinishedParams) error {
-			return c.sessions.CommandFinished(c.client, p.TerminalID, p.Command, p.ExitCode, p.Output, p.Cwd)
+			return c.sessions.Terminals.CommandFinished(c.client, p.TerminalID, p.Command, p.ExitCode, p.Output, p.Cwd)
 		}),
 		notified(api.TerminalFocused, func(c *connection, p api.TerminalParams) error {
-			return c.sessions.FocusTerminal(c.client, p.TerminalID)
+			return c.sessions.Terminals.Focus(c.client, p.TerminalID)
 		}),
 		notified(api.TerminalClosed, func(c *connection, p api.TerminalParams) error {
-			return c.sessions.CloseTerminal(c.client, p.TerminalID)
+			return c.sessions.Terminals.Close(c.client, p.TerminalID)
 		}),
 
 		serve(api.TermList, listTerminals).openToAgents(),
@@ -41,11 +42,11 @@ func terminalMethods() []method {
 		inWindow(api.TermOpen, openTerminal),
 		inWindow(api.TermDelegate, delegate),
 		inWindow(api.TermEvents, terminalEvents),
-		inWindow(api.TermFocus, func(ctx context.Context, w *session.Window, _ api.Aim) (api.Null, error) { return nil, w.Focus(ctx) }),
-		inWindow(api.TermClose, func(ctx context.Context, w *session.Window, _ api.Aim) (api.Null, error) { return nil, w.Close(ctx) }),
+		inWindow(api.TermFocus, func(ctx context.Context, w *terminals.Window, _ api.Aim) (api.Null, error) { return nil, w.Focus(ctx) }),
+		inWindow(api.TermClose, func(ctx context.Context, w *terminals.Window, _ api.Aim) (api.Null, error) { return nil, w.Close(ctx) }),
 		serve(api.TermBind, bindTerminal),
 		serve(api.AgentReport, func(_ context.Context, c *connection, p state.Report) (api.Null, error) {
-			return nil, c.sessions.Report(p)
+			return nil, c.sessions.Terminals.Report(p)
 		}),
 	}
 }
@@ -58,9 +59,9 @@ func notified[P any](name api.Notification[P], handler func(*connection, P) erro
 }
 
 // inWindow makes a method for scripts, which may wait for a card. That card is what admits a process that an agent started.
-func inWindow[P interface{ Target() api.Aim }, R any](name api.Request[P, R], handler func(context.Context, *session.Window, P) (R, error)) method {
+func inWindow[P interface{ Target() api.Aim }, R any](name api.Request[P, R], handler func(context.Context, *terminals.Window, P) (R, error)) method {
 	return serve(name, func(ctx context.Context, c *connection, params P) (result R, err error) {
-		w, err := c.sessions.Window(c.client, params.Target().ID, params.Target().Pid)
+		w, err := c.sessions.Terminals.ForScript(c.client, params.Target().ID, params.Target().Pid)
 		if err != nil {
 			return result, err
 		}
@@ -71,7 +72,7 @@ func inWindow[P interface{ Target() api.Aim }, R any](name api.Request[P, R], ha
 }
 
 func asForbidden(err error) error {
-	if errors.Is(err, session.ErrDenied) {
+	if errors.Is(err, policy.ErrDenied) {
 		return problem.Forbidden.Errorf("%v", err)
 	}
 	return err
@@ -79,39 +80,39 @@ func asForbidden(err error) error {
 
 func listTerminals(ctx context.Context, c *connection, p api.Aim) (api.TermListResult, error) {
 	jsonrpc2.Async(ctx)
-	terminals, err := c.sessions.Terminals(ctx, c.client, p.Pid)
-	return api.TermListResult{Terminals: terminals}, asForbidden(err)
+	listed, err := c.sessions.Terminals.ListAll(ctx, c.client, p.Pid)
+	return api.TermListResult{Terminals: listed}, asForbidden(err)
 }
 
 func bindTerminal(ctx context.Context, c *connection, p api.TermBindParams) (api.Null, error) {
-	w, err := c.sessions.Window(c.client, p.ID, p.Pid)
+	w, err := c.sessions.Terminals.ForScript(c.client, p.ID, p.Pid)
 	if err != nil {
 		return nil, err
 	}
 	return nil, w.Bind(ctx, p.SessionID)
 }
 
-func readTerminal(ctx context.Context, w *session.Window, _ api.Aim) (api.ScreenResult, error) {
+func readTerminal(ctx context.Context, w *terminals.Window, _ api.Aim) (api.ScreenResult, error) {
 	text, err := w.Read(ctx, "")
 	return api.ScreenResult{Text: text}, err
 }
 
-func sendToTerminal(ctx context.Context, w *session.Window, p api.TermSendParams) (api.TermSendResult, error) {
-	typed, err := w.Propose(ctx, session.Proposal{Summary: "A script's command for your terminal", Command: p.Text, InsertOnly: !p.Run})
+func sendToTerminal(ctx context.Context, w *terminals.Window, p api.TermSendParams) (api.TermSendResult, error) {
+	typed, err := w.Propose(ctx, terminals.Proposal{Summary: "A script's command for your terminal", Command: p.Text, InsertOnly: !p.Run})
 	return api.TermSendResult(typed), err
 }
 
-func openTerminal(ctx context.Context, w *session.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
+func openTerminal(ctx context.Context, w *terminals.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
 	opened, err := w.Open(ctx, p.Text, p.Place, p.Text)
 	return api.TermOpenResult(opened), err
 }
 
-func delegate(ctx context.Context, w *session.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
+func delegate(ctx context.Context, w *terminals.Window, p api.TermOpenParams) (api.TermOpenResult, error) {
 	opened, err := w.Delegate(ctx, "", p.Text, p.Place)
 	return api.TermOpenResult(opened), err
 }
 
-func terminalEvents(ctx context.Context, w *session.Window, p api.TermEventsParams) (api.TermEventsResult, error) {
+func terminalEvents(ctx context.Context, w *terminals.Window, p api.TermEventsParams) (api.TermEventsResult, error) {
 	terminal, events, err := w.Events(ctx, p.After)
 	return api.TermEventsResult{Terminal: terminal, Events: events}, err
 }

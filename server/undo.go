@@ -16,7 +16,8 @@ func undo(ctx context.Context, c *connection, s *session.Session, _ api.SessionP
 		return state.Undone{}, err
 	}
 	jsonrpc2.Async(ctx) // This client may be the editor whose buffers must follow.
-	return wait()
+	result, err := wait()
+	return result.Undone, err
 }
 
 func revert(ctx context.Context, c *connection, s *session.Session, p api.RevertParams) (api.Null, error) {
@@ -25,9 +26,9 @@ func revert(ctx context.Context, c *connection, s *session.Session, p api.Revert
 		return nil, err
 	}
 	jsonrpc2.Async(ctx)
-	caveat, err := wait()
-	if caveat != "" {
-		c.commands.Inform(caveat)
+	result, err := wait()
+	if result.InEditorAlone {
+		c.commands.Inform(result.Notice)
 	}
 	return nil, err
 }

@@ -1,40 +1,24 @@
 package session
 
-import "sync"
+import "sync/atomic"
 
 // activity counts the turns and commands that run or wait.
 type activity struct {
-	mu     sync.Mutex
-	count  int
-	onIdle func()
+	count  atomic.Int32
+	onIdle atomic.Pointer[func()]
 }
 
 // Busy reports whether any turn or command runs or waits.
-func (m *Manager) Busy() bool {
-	m.activity.mu.Lock()
-	defer m.activity.mu.Unlock()
-	return m.activity.count > 0
-}
+func (m *Manager) Busy() bool { return m.activity.count.Load() > 0 }
 
 // OnIdle sets the function that is called whenever the manager stops being busy.
-func (m *Manager) OnIdle(f func()) {
-	m.activity.mu.Lock()
-	defer m.activity.mu.Unlock()
-	m.activity.onIdle = f
-}
+func (m *Manager) OnIdle(f func()) { m.activity.onIdle.Store(&f) }
 
-func (a *activity) begin() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.count++
-}
-
-func (a *activity) end() {
-	a.mu.Lock()
-	a.count--
-	idle, onIdle := a.count == 0, a.onIdle
-	a.mu.Unlock()
-	if idle && onIdle != nil {
-		onIdle()
+func (a *activity) add(change int32) {
+	if a.count.Add(change) > 0 {
+		return
+	}
+	if onIdle := a.onIdle.Load(); onIdle != nil {
+		(*onIdle)()
 	}
 }

@@ -3,8 +3,24 @@ package session
 import (
 	"context"
 
+	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/terminals"
 )
+
+// Providers is everyone who can answer.
+type Providers interface {
+	// Agent returns the agent that the config names.
+	Agent(config config.Config) (Agent, error)
+	// HostedAgents lists all but the native agent, each with its id as the choice's text.
+	HostedAgents(config config.Config) []state.Choice
+	// Delegate tells how to start the own program of the agent that delegate.agent names.
+	Delegate(config config.Config) (terminals.Program, error)
+	// SetupOptions lists what this machine offers to someone who has no model yet.
+	SetupOptions(ctx context.Context, config config.Config) []state.SetupOption
+	// Choose saves one of those as the user's default, with its key if it needs one.
+	Choose(ctx context.Context, config config.Config, optionID, key string) error
+}
 
 // Agent answers prompts. One value serves all sessions at once.
 type Agent interface {
@@ -12,16 +28,50 @@ type Agent interface {
 	// the turn, and its text is what the person reads. The session closes whatever
 	// Run leaves open, and gives a result to each call that has none.
 	Run(ctx context.Context, turn *Turn) error
-	// Model names the model that a turn would use, or returns the problem.Problem
+	// Model names the model that a turn would use, or returns the problem
 	// that would stop it. It is called at each attach and turn, so it must be quick.
-	Model(config Config) (string, error)
+	Model(config config.Config) (string, error)
 	// Models lists the models to pick from, each with its name as the choice's text.
-	Models(ctx context.Context, config Config) []state.Choice
+	Models(ctx context.Context, config config.Config) []state.Choice
 }
 
-// Providers is everyone who can answer.
-type Providers interface {
-	Setup
-	// Agent returns the agent that config names.
-	Agent(config Config) (Agent, error)
+// Commander is an Agent with slash commands of its own. Each takes a turn.
+type Commander interface {
+	// Commands lists them, or is nil while they are not known. It must be quick.
+	// A text that ends with a colon stands for every command that starts so.
+	Commands(config config.Config) []state.Choice
+}
+
+// Expander is a Commander whose commands stand for prompts.
+type Expander interface {
+	Commander
+	// Expand returns the prompt for a command, or "" if it has done all that the command asks.
+	Expand(ctx context.Context, turn *Turn, name, argument string) (string, error)
+}
+
+// Compactor is an Agent that can shorten the history when the person asks. Any
+// other agent gets "/compact" as a prompt, since it keeps a history of its own.
+type Compactor interface {
+	// Compact is a whole turn, whose prompt is not in the history. focus tells
+	// what matters most, and may be empty.
+	Compact(ctx context.Context, turn *Turn, focus string) error
+}
+
+// HostedAgent is an Agent that is a program of its own, and keeps its own side of each conversation.
+type HostedAgent interface {
+	Agent
+	Commander
+	// Unconfined tells why its process does not run in the sandbox, or returns nil.
+	Unconfined(config config.Config) error
+	// Warm readies the agent for a session's next prompt, in the background.
+	Warm(config config.Config)
+	// Restart has the next prompt start the agent anew. Turns that run go on.
+	Restart(config config.Config)
+	// Options lists the values of the agent's own settings, each with "name value" as its text.
+	Options(ctx context.Context, config config.Config) []state.Choice
+	SetOption(ctx context.Context, config config.Config, name, value string) error
+	// Conversations lists those that the agent keeps for the folder, each with its id as the text.
+	Conversations(ctx context.Context, config config.Config) ([]state.Choice, error)
+	// Recall returns the transcript of the conversation that the session's link names.
+	Recall(ctx context.Context, config config.Config) ([]state.Item, error)
 }

@@ -22,43 +22,44 @@ type appendBuffer struct {
 	pause  *time.Timer // Set while new text has to wait.
 }
 
-func (s *Session) append(itemID, text string) {
-	if itemID != s.appends.itemID {
-		s.flushAppends()
+func (l *locked) append(itemID, text string) {
+	if itemID != l.appends.itemID {
+		l.flushAppends()
 	}
-	s.appends.itemID = itemID
-	s.appends.text.WriteString(text)
-	if s.appends.pause == nil {
-		s.flushAndPause()
+	l.appends.itemID = itemID
+	l.appends.text.WriteString(text)
+	if l.appends.pause == nil {
+		l.flushAndPause()
 	}
 }
 
-func (s *Session) flushAndPause() {
-	s.flushAppends()
-	s.appends.pause = s.after(appendInterval, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.appends.pause = nil
-		if s.appends.text.Len() > 0 {
-			s.flushAndPause()
-		}
-	})
+func (l *locked) flushAndPause() {
+	l.flushAppends()
+	s := l.session
+	l.appends.pause = s.after(appendInterval, func() { s.state.With((*locked).endPause) })
 }
 
-func (s *Session) flushAppends() {
-	text := s.appends.text.String()
+func (l *locked) endPause() {
+	l.appends.pause = nil
+	if l.appends.text.Len() > 0 {
+		l.flushAndPause()
+	}
+}
+
+func (l *locked) flushAppends() {
+	text := l.appends.text.String()
 	if text == "" {
 		return
 	}
-	s.appends.text.Reset()
-	i := s.view.ItemIndex(s.appends.itemID)
-	if i < 0 || !s.view.Items[i].Open() {
+	l.appends.text.Reset()
+	i := l.view.ItemIndex(l.appends.itemID)
+	if i < 0 || !l.view.Items[i].Open() {
 		return
 	}
-	if item := s.view.Items[i]; item.Kind == state.ItemTool && len(item.Text)+len(text) > maxLiveOutput {
+	if item := l.view.Items[i]; item.Kind == state.ItemTool && len(item.Text)+len(text) > maxLiveOutput {
 		item.Text = "…" + cut.Tail(item.Text+text, maxLiveOutput/2)
-		s.broadcast(state.Change{Type: state.ChangeItem, Item: &item})
+		l.broadcast(state.Change{Type: state.ChangeItem, Item: &item})
 		return
 	}
-	s.broadcast(state.Change{Type: state.ChangeAppend, ItemID: s.appends.itemID, Text: text})
+	l.broadcast(state.Change{Type: state.ChangeAppend, ItemID: l.appends.itemID, Text: text})
 }

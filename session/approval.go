@@ -4,211 +4,158 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"slices"
-	"strings"
 
-	"agentls/internal/base/problem"
+	"agentls/internal/base/random"
 	"agentls/session/answers"
+	"agentls/session/client"
 	"agentls/session/policy"
 	"agentls/session/review"
 	"agentls/session/state"
-	"agentls/session/workspace"
 )
+
+var errUnattended = fmt.Errorf("%w: this needs the user's approval or answer, and nobody attends this run. "+
+	"Go on without it, and say what was left undone", policy.ErrDenied)
 
 // approval is a state.Approval with the call that waits for it.
 type approval struct {
 	state.Approval
+	// owner is the turn or the operation that asks, whose end denies it. It is nil for a script's card.
+	owner *work
+	// request has actions only for a permission, which a new mode or rule may answer too.
 	request Request
 	grants  []string // The rules that allowSession and allowAlways add.
-	// confirmation marks one that the confirm settings raised, which no mode or rule answers.
-	confirmation bool
 	// passesNote tells that the call which waits gives the answer's note to the model.
 	passesNote bool
 	// noteReturned tells that the review's note has gone back to the person already.
 	noteReturned bool
 	review       review.Review
-	reviewer     *Client // Who last changed the review.
+	reviewer     *client.Client // Who last changed the review.
 
 	answered chan struct{} // Closed once answer and consent are set.
 	answer   state.Answer
 	consent  Consent
 }
 
-// wait opens the approvals and returns once all are answered.
+// confirm asks what no mode or rule can answer.
+func (r *ToolRun) confirm(ctx context.Context, question state.Approval) (state.Answer, error) {
+	a := &approval{Approval: question}
+	return a.result(r.wait(ctx, a))
+}
+
+// result returns the answer, once a wait for it has ended without an error.
+func (a *approval) result(err error) (state.Answer, error) {
+	if err != nil {
+		return state.Answer{}, err
+	}
+	return a.answer, nil
+}
+
+// wait opens a call's approvals, and returns once all are answered. A subagent's open in its parent's session.
 func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
-	if r.turn.Parent() != nil {
-		return r.askParent(ctx, approvals)
+	parent := r.turn.Parent()
+	if parent == nil {
+		defer r.turn.Budget.Pause()()
+		return r.turn.work.session.await(ctx, r.turn.work, r.itemID, approvals...)
 	}
-	if r.turn.prompt.Unattended {
-		return fmt.Errorf("%w: this needs the user's approval or answer, and nobody attends this run. "+
-			"Go on without it, and say what was left undone", ErrDenied)
-	}
-	defer r.turn.pauseClock()()
 	for _, a := range approvals {
-		a.ID, a.ItemID, a.answered = newID(), r.itemID, make(chan struct{})
+		a.Title = "Subagent: " + a.Title
+		if a.Heading != "" {
+			a.Heading = "Subagent: " + a.Heading
+		}
 	}
-	opened := false
-	r.turn.update(func(s *Session) {
-		if opened = ctx.Err() == nil; !opened {
-			return
+	return parent.wait(ctx, approvals...)
+}
+
+// await opens approvals, and returns once all are answered. The item, if there is one, is pending meanwhile.
+func (s *Session) await(ctx context.Context, owner *work, itemID string, approvals ...*approval) error {
+	if owner != nil && owner.prompt.Unattended {
+		return errUnattended
+	}
+	err := s.state.Try(func(l *locked) error {
+		if ctx.Err() != nil || owner != nil && !l.runs(owner) {
+			return context.Canceled
 		}
-		s.revise(r.itemID, func(item *state.Item) { item.Status = state.ItemPending })
+		l.revise(itemID, func(item *state.Item) { item.Status = state.ItemPending })
 		for _, a := range approvals {
-			s.publishApproval(a)
+			a.ID = random.ID()
+			a.ItemID = itemID
+			a.Answers = answers.For(a.Approval)
+			a.owner = owner
+			a.answered = make(chan struct{})
+			l.approvals[a.ID] = a
+			l.publish(state.Change{Type: state.ChangeApproval, Approval: &a.Approval})
 		}
-		s.announceStatus()
+		l.announceStatus()
+		return nil
 	})
-	if !opened {
-		return context.Canceled
+	if err != nil {
+		return err
 	}
 	for _, a := range approvals {
 		select {
 		case <-a.answered:
 		case <-ctx.Done():
+		case <-s.ctx.Done():
 		}
 	}
-	r.turn.update(func(s *Session) {
+	s.state.With(func(l *locked) {
 		for _, a := range approvals {
-			s.closeApproval(a.ID)
+			l.closeApproval(a)
 		}
 		// A running command may ask about several hosts at once.
-		if !slices.ContainsFunc(s.view.Approvals, func(a state.Approval) bool { return a.ItemID == r.itemID }) {
-			s.revise(r.itemID, func(item *state.Item) { item.Status = state.ItemRunning })
+		if !slices.ContainsFunc(l.view.Approvals, func(a state.Approval) bool { return a.ItemID == itemID }) {
+			l.revise(itemID, func(item *state.Item) { item.Status = state.ItemRunning })
 		}
 	})
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), s.ctx.Err())
 }
 
-func (s *Session) publishApproval(a *approval) {
-	a.Answers = answers.For(a.Approval)
-	s.approvals[a.ID] = a
-	s.publish(state.Change{Type: state.ChangeApproval, Approval: &a.Approval})
-}
-
-// Respond answers an approval. Only the first answer counts.
-func (s *Session) Respond(approvalID string, answer state.Answer) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	a, err := s.openApproval(approvalID)
-	if err != nil {
-		return err
-	}
-	answer.Text = cmp.Or(answer.Text, a.review.State().Note)
-	if a.Kind == state.ApprovalQuestion {
-		err = checkReply(a.Approval, answer)
-	} else {
-		err = s.consent(a, answer)
-	}
-	if err != nil {
-		return err
-	}
-	slog.Debug("answered", "session", s.id, "approval", approvalID, "kind", a.Kind)
-	s.settle(a, answer)
-	s.showNote(a, answer.Text)
-	switch answer.OptionID {
-	case state.OptionAllowSession, state.OptionAllowEdits, state.OptionAllowAlways:
-		s.rejudge()
-	}
-	return nil
-}
-
-func (s *Session) openApproval(id string) (*approval, error) {
-	if a, open := s.approvals[id]; open {
-		return a, nil
-	}
-	return nil, problem.ApprovalClosed.Errorf("this approval has been answered or cancelled")
-}
-
-// consent checks an answer to a permission, and keeps the rules that it grants.
-func (s *Session) consent(a *approval, answer state.Answer) error {
-	if !offers(a.Approval, answer.OptionID) {
-		return unknownOption(a.Approval, answer.OptionID)
-	}
-	a.consent = Consent{Edits: a.request.Edits, Note: answer.Text}
-	if answer.OptionID != state.OptionDeny {
-		edit, err := a.review.Answered(answer)
-		if err != nil {
-			return problem.InvalidParams.Errorf("%v", err)
-		}
-		if a.Revisable {
-			a.consent.Edits = []workspace.Edit{edit}
-			a.consent.Revised = !slices.Equal(edit.After, a.request.Edits[0].After)
-		}
-	}
-	switch answer.OptionID {
-	case state.OptionAllowSession:
-		s.grants = append(s.grants, a.grants...)
-		s.saveSoon()
-	case state.OptionAllowEdits:
-		s.grants = append(s.grants, policy.AllEdits)
-		s.saveSoon()
-	case state.OptionAllowAlways:
-		if err := s.manager.store.AddRules(s.origin, a.grants); err != nil {
-			return err
-		}
-		s.turn.saved = append(s.turn.saved, a.grants...)
-	}
-	return nil
-}
-
-// rejudge answers the permissions that a new mode or rule has decided.
-func (s *Session) rejudge() {
-	for _, a := range s.approvals {
-		if a.Kind == state.ApprovalQuestion || a.confirmation {
-			continue
-		}
-		note := a.review.State().Note
-		switch verdict := judge(s.turn.policy(), a.request.Actions); verdict.Decision {
-		case policy.Allow:
-			answer := state.Answer{OptionID: state.OptionAllow, Text: note}
-			_ = s.consent(a, answer) // A plain allow is always offered, and stores nothing.
-			s.settle(a, answer)
-			s.showNote(a, note)
-		case policy.Deny:
-			s.settle(a, state.Answer{OptionID: state.OptionDeny, Text: strings.TrimSpace(verdict.Reason + "\n" + note)})
-			s.showNote(a, note)
-		}
-	}
-}
-
-func (s *Session) settle(a *approval, answer state.Answer) {
+func (l *locked) settle(a *approval, answer state.Answer) {
 	a.answer = answer
 	close(a.answered)
-	s.closeApproval(a.ID)
+	l.closeApproval(a)
 }
 
 // closeApproval hands a note that no answer took back to the composer.
-func (s *Session) closeApproval(id string) {
-	a, open := s.approvals[id]
-	if !open {
+func (l *locked) closeApproval(a *approval) {
+	if l.approvals[a.ID] == nil {
 		return
 	}
-	delete(s.approvals, id)
-	s.publish(state.Change{Type: state.ChangeApprovalClosed, ApprovalID: id})
+	delete(l.approvals, a.ID)
+	l.publish(state.Change{Type: state.ChangeApprovalClosed, ApprovalID: a.ID})
 	if note := a.review.State().Note; note != "" && a.answer.Text == "" && !a.noteReturned {
-		s.handBack(state.Unsent{Prompts: []string{note}})
+		l.handBack(state.Unsent{Prompts: []string{note}})
 	}
-	s.announceStatus()
+	l.announceStatus()
 }
 
-func (s *Session) denyApprovals() {
-	for _, a := range s.approvals {
-		s.settle(a, state.Answer{OptionID: state.OptionDeny})
+func (l *locked) denyApprovals(owner *work) {
+	for _, a := range l.approvals {
+		if a.owner == owner {
+			l.settle(a, state.Answer{OptionID: state.OptionDeny})
+		}
 	}
 }
 
-func offers(a state.Approval, optionID string) bool {
-	return slices.ContainsFunc(a.Options, func(option state.Option) bool { return option.ID == optionID })
+// takeNotes returns the notes that are being typed on an owner's approvals, oldest first.
+// The caller gives them back to the person.
+func (l *locked) takeNotes(owner *work) (notes []string) {
+	for _, shown := range l.view.Approvals {
+		if a := l.approvals[shown.ID]; a.owner == owner && shown.Review.Note != "" {
+			a.noteReturned = true
+			notes = append(notes, shown.Review.Note)
+		}
+	}
+	return notes
 }
 
-func unknownOption(a state.Approval, optionID string) error {
-	ids := make([]string, len(a.Options))
-	for i, option := range a.Options {
-		ids[i] = option.ID
+// openNotes returns the notes that are being typed on any approval, oldest first.
+func (l *locked) openNotes() (notes []string) {
+	for _, a := range l.view.Approvals {
+		if a.Review.Note != "" {
+			notes = append(notes, a.Review.Note)
+		}
 	}
-	if a.Freeform {
-		return problem.InvalidParams.Errorf("%q is not an option here; give text, or one of %q", optionID, ids)
-	}
-	return problem.InvalidParams.Errorf("%q is not an option here; give one of %q", optionID, ids)
+	return notes
 }

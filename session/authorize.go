@@ -3,21 +3,18 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"strings"
 
+	"agentls/internal/base/cut"
 	"agentls/session/policy"
 	"agentls/session/review"
+	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
-
-// ErrDenied is wrapped by the error of an action that a rule or a person refused.
-// That error's text is written for the model.
-var ErrDenied = errors.New("denied")
 
 // Request is something that an agent wants to do.
 type Request struct {
@@ -33,17 +30,6 @@ type Request struct {
 	Revisable bool
 }
 
-// FileActions asks for a file by its resolved path. A rule against a link's own name,
-// such as a .env that points elsewhere, holds too.
-func (t *Turn) FileActions(kind policy.Kind, path string) []policy.Action {
-	actions := []policy.Action{{Kind: kind, Target: t.Files.Resolve(path)}}
-	written := policy.Action{Kind: kind, Target: path}
-	if v := t.Rules().Judge(written); v.Decision == policy.Deny || v.AskedByRule() || v.Decision > t.Rules().Judge(actions[0]).Decision {
-		actions = append(actions, written)
-	}
-	return actions
-}
-
 // Consent is what a person added when they allowed a request.
 type Consent struct {
 	// Edits are the request's edits as they are to be applied.
@@ -54,49 +40,68 @@ type Consent struct {
 	Note string
 }
 
+// RequestFor returns what must be authorized before a command runs.
+func RequestFor(launch shell.Launch) Request {
+	request := Request{Actions: []policy.Action{launch.Action}}
+	if launch.Unexpected {
+		request.Title = "Outside the sandbox, run " + cut.Headline(launch.Action.Target)
+	}
+	return request
+}
+
+// FileActions asks for a file by its resolved path. A rule against a link's own name,
+// such as a .env that points elsewhere, holds too.
+func (t *Turn) FileActions(kind policy.Kind, path string) []policy.Action {
+	resolved := policy.Action{Kind: kind, Target: t.Files.Resolve(path)}
+	written := policy.Action{Kind: kind, Target: path}
+	rules := t.Rules()
+	verdict := rules.Judge(written)
+	if verdict.Decision == policy.Deny || verdict.AskedByRule() || verdict.Decision > rules.Judge(resolved).Decision {
+		return []policy.Action{resolved, written}
+	}
+	return []policy.Action{resolved}
+}
+
 // Authorize is the gate that every action passes. It asks the person if mode and
-// rules do not decide, and fails with ErrDenied or the error of ctx.
+// rules do not decide, and fails with policy.ErrDenied or the error of ctx.
 func (r *ToolRun) Authorize(ctx context.Context, request Request) (Consent, error) {
 	for _, action := range request.Actions {
-		if action.Kind == policy.Shell { // A hosted agent runs it itself.
-			r.turn.watchOperands(action.Target, r.turn.Cwd)
+		if action.Kind == policy.Shell { // A hosted agent runs it without Shell.Run.
+			r.turn.Edits.Expect(action.Target, r.turn.Cwd)
 		}
 	}
 	rules := r.turn.Rules()
 	verdict := judge(rules, request.Actions)
-	slog.Debug("judged", "item", r.itemID, "allowed", verdict.Decision == policy.Allow, "asks", verdict.Decision == policy.Ask)
+	slog.Debug("judged", "item", r.itemID,
+		"allowed", verdict.Decision == policy.Allow, "asks", verdict.Decision == policy.Ask)
 	switch verdict.Decision {
 	case policy.Allow:
 		return Consent{Edits: request.Edits}, ctx.Err()
 	case policy.Deny:
-		return Consent{}, fmt.Errorf("%w: %s", ErrDenied, verdict.Reason)
+		return Consent{}, fmt.Errorf("%w: %s", policy.ErrDenied, verdict.Reason)
 	}
-	asked := r.permission(rules, request, verdict.Grants)
+	asked := permission(r.turn.Files, rules, request, verdict.Grants)
 	if err := r.wait(ctx, asked); err != nil {
 		return Consent{}, err
 	}
-	if asked.answer.OptionID != state.OptionDeny {
-		return asked.consent, nil
+	if asked.answer.OptionID == state.OptionDeny {
+		return Consent{Note: asked.answer.Text}, policy.DeniedByUser(asked.answer.Text)
 	}
-	return Consent{Note: asked.answer.Text}, deniedByUser(asked.answer)
-}
-
-func deniedByUser(answer state.Answer) error {
-	if answer.Text != "" {
-		return fmt.Errorf("%w by the user, who says: %s", ErrDenied, answer.Text)
-	}
-	return fmt.Errorf("%w by the user", ErrDenied)
+	return asked.consent, nil
 }
 
 // judge returns the strictest verdict on the actions, with the grants of all that ask.
-func judge(p policy.Rules, actions []policy.Action) policy.Verdict {
-	all, grantable := policy.Verdict{Decision: policy.Allow}, true
+func judge(rules policy.Rules, actions []policy.Action) policy.Verdict {
+	all := policy.Verdict{Decision: policy.Allow}
+	grantable := true
 	for _, action := range actions {
-		switch verdict := p.Judge(action); verdict.Decision {
+		verdict := rules.Judge(action)
+		switch verdict.Decision {
 		case policy.Deny:
 			return verdict
 		case policy.Ask:
-			all.Decision, all.Grants = policy.Ask, append(all.Grants, verdict.Grants...)
+			all.Decision = policy.Ask
+			all.Grants = append(all.Grants, verdict.Grants...)
 			grantable = grantable && len(verdict.Grants) > 0
 		}
 	}
@@ -106,29 +111,9 @@ func judge(p policy.Rules, actions []policy.Action) policy.Verdict {
 	return all
 }
 
-func (r *ToolRun) permission(rules policy.Rules, request Request, grants []string) *approval {
-	a := &approval{request: request, grants: grants, passesNote: true}
-	files, action := r.turn.Files, request.Actions[0]
-	switch action.Kind {
-	case policy.Shell:
-		a.Kind, a.Title, a.Command = state.ApprovalCommand, "Run "+headline(action.Target), action.Target
-		a.Heading = "Run this command?"
-	case policy.Edit:
-		a.Path = files.Display(action.Target)
-		a.Kind, a.Title = state.ApprovalEdit, "Edit "+a.Path
-		if len(request.Edits) == 1 && request.Edits[0].Created {
-			a.Title = "Create " + a.Path
-		}
-	case policy.Read:
-		a.Kind, a.Title = state.ApprovalTool, "Read "+files.Display(action.Target)
-	case policy.Net:
-		a.Kind, a.Title, a.Command = state.ApprovalHost, "Connect to "+hostName(action.Target), request.Command
-	default:
-		a.Kind, a.Title = state.ApprovalTool, "Use "+action.Target
-	}
-	if request.Title != "" {
-		a.Title, a.Heading, a.Path = request.Title, "", ""
-	}
+// permission returns the approval that asks for a request.
+func permission(files *workspace.Workspace, rules policy.Rules, request Request, grants []string) *approval {
+	a := &approval{Approval: questionFor(files, request), request: request, grants: grants, passesNote: true}
 	a.Revisable = request.Revisable && len(request.Edits) == 1
 	if a.Revisable {
 		a.review = review.Of(files, request.Edits[0])
@@ -139,21 +124,47 @@ func (r *ToolRun) permission(rules policy.Rules, request Request, grants []strin
 	for _, action := range request.Actions {
 		a.Reason = cmp.Or(a.Reason, rules.Why(action))
 	}
-	a.Options = permissionOptions(grants, action.Kind == policy.Edit && rules.WouldAllowAsEdits(request.Actions))
-	if action.Kind == policy.Net { // People would take a plain "Allow" to last.
+	a.Options = optionsFor(grants, a.Kind == state.ApprovalEdit && rules.WouldAllowAsEdits(request.Actions))
+	if a.Kind == state.ApprovalHost { // People would take a plain "Allow" to last.
 		a.Options[0].Label = "Allow once"
 	}
 	return a
 }
 
-func permissionOptions(grants []string, allEdits bool) []state.Option {
+func questionFor(files *workspace.Workspace, request Request) (a state.Approval) {
+	target := request.Actions[0].Target
+	switch request.Actions[0].Kind {
+	case policy.Shell:
+		a = state.Approval{Kind: state.ApprovalCommand, Title: "Run " + cut.Headline(target), Command: target}
+		a.Heading = "Run this command?"
+	case policy.Edit:
+		path := files.Display(target)
+		a = state.Approval{Kind: state.ApprovalEdit, Title: "Edit " + path, Path: path}
+		if len(request.Edits) == 1 && request.Edits[0].Created {
+			a.Title = "Create " + path
+		}
+	case policy.Read:
+		a = state.Approval{Kind: state.ApprovalTool, Title: "Read " + files.Display(target)}
+	case policy.Net:
+		a = state.Approval{Kind: state.ApprovalHost, Title: "Connect to " + hostName(target), Command: request.Command}
+	default:
+		a = state.Approval{Kind: state.ApprovalTool, Title: "Use " + target}
+	}
+	if request.Title != "" {
+		return state.Approval{Kind: a.Kind, Title: request.Title, Command: a.Command}
+	}
+	return a
+}
+
+func optionsFor(grants []string, allEdits bool) []state.Option {
 	options := []state.Option{{ID: state.OptionAllow, Label: "Allow"}}
 	if len(grants) > 0 {
 		options = append(options, state.Option{ID: state.OptionAllowSession, Label: "Allow for this session"})
 		if allEdits {
 			options = append(options, state.Option{ID: state.OptionAllowEdits, Label: "Allow all edits in this session"})
 		}
-		options = append(options, state.Option{ID: state.OptionAllowAlways, Label: "Always allow " + strings.Join(grants, ", ")})
+		always := "Always allow " + strings.Join(grants, ", ")
+		options = append(options, state.Option{ID: state.OptionAllowAlways, Label: always})
 	}
 	return append(options, state.Option{ID: state.OptionDeny, Label: "Deny"})
 }

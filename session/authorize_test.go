@@ -112,7 +112,7 @@ func TestACommandWaitsUntilEachOfItsHostsIsAnswered(t *testing.T) {
 	require.NoError(t, <-answered)
 	assert.Equal(t, state.ItemPending, command().Status)
 	require.NoError(t, v.Respond(two.ID, state.Answer{OptionID: state.OptionDeny}))
-	require.ErrorIs(t, <-answered, session.ErrDenied)
+	require.ErrorIs(t, <-answered, policy.ErrDenied)
 	assert.Equal(t, state.ItemRunning, command().Status)
 	assert.Equal(t, "Collecting x\n", command().Text)
 }

@@ -1,144 +1,132 @@
 package session
 
 import (
-	"context"
-	"fmt"
-	"slices"
+	"cmp"
+	"math"
 	"strings"
 
 	"agentls/internal/base/problem"
+	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/state"
 )
 
-// point is a place in the conversation: just before a prompt, or just after a reply.
-type point struct {
-	item state.Item
-	// head is the message with which the history ended there.
-	head int64
-	// later are the items from there on.
-	later []state.Item
-}
-
-// goBack makes the model's history end at a point. The transcript and the files
-// stay as they are, and so does the branch that is left.
-func (s *Session) goBack(to point) {
-	s.head, s.history, s.notes = to.head, nil, nil
-	if to.head != 0 {
-		s.lastID = 0 // The next turn loads the branch, all of which findPoint has saved.
-	}
-	s.describe(func(info *state.Session) { info.Usage.ContextTokens = 0 })
-	s.saveSoon()
-}
-
-// findPoint returns the point of a prompt's or a reply's item.
-func (s *Session) findPoint(itemID string) (point, error) {
-	if s.view.Session.Agent != NativeAgent {
-		return point{}, problem.InvalidParams.Errorf("%s keeps its own history, which agentls cannot go back in", s.view.Session.Agent)
-	}
-	if err := s.save(); err != nil {
-		return point{}, err
-	}
-	items, err := s.allItems()
-	if err != nil {
-		return point{}, err
-	}
-	messages, err := s.manager.store.Messages(s.id)
-	if err != nil {
-		return point{}, err
-	}
-	i := slices.IndexFunc(items, func(item state.Item) bool { return item.ID == itemID })
-	// Compaction copies messages, so the first is the one that has the whole past behind it.
-	m := slices.IndexFunc(messages, func(m history.Message) bool { return m.ItemID == itemID })
-	if i < 0 || m < 0 {
-		return point{}, problem.InvalidParams.Errorf("the model never saw a message %q; pick one from the command's list", itemID)
-	}
-	if items[i].Kind == state.ItemUser {
-		return point{item: items[i], head: messages[m].Parent, later: items[i:]}, nil
-	}
-	// A reply's calls belong to it, with their results.
-	at := point{item: items[i], later: items[i+1:]}
-	for ; m+1 < len(messages) && messages[m+1].Role == history.RoleTool && messages[m+1].Parent == messages[m].ID; m++ {
-		if len(at.later) > 0 && at.later[0].Kind == state.ItemTool {
-			at.later = at.later[1:]
+// Clear makes the model start afresh. The transcript stays.
+func (s *Session) Clear() error {
+	return s.state.Try(func(l *locked) error {
+		if err := l.requireIdle("clear"); err != nil {
+			return err
 		}
-	}
-	at.head = messages[m].ID
-	return at, nil
+		l.record.Link.ID = ""
+		l.record.Notes = nil
+		l.moveHead(0)
+		return nil
+	})
 }
 
-// prompt returns what would be typed next at the point.
-func (p point) prompt() state.Draft {
-	if p.item.Kind != state.ItemUser {
-		return state.Draft{}
-	}
-	// The bytes of a pasted image are not in the transcript.
-	attachments := slices.DeleteFunc(slices.Clone(p.item.Attachments), func(a state.Attachment) bool { return a.Path == "" && a.Text == "" })
-	return state.Draft{Text: p.item.Text, Cursor: len(p.item.Text), Attachments: attachments}
+// GoBack makes the model's history end just before a prompt, and returns that prompt.
+// The transcript and the files stay as they are.
+func (s *Session) GoBack(itemID string) (prompt state.Item, _ error) {
+	err := s.state.Try(func(l *locked) error {
+		if err := l.requireIdle("go back in"); err != nil {
+			return err
+		}
+		at, err := l.findPoint(itemID)
+		if err != nil {
+			return err
+		}
+		if at.Item.Kind != state.ItemUser {
+			return problem.InvalidParams.Errorf("that is a reply; pick a prompt, or go on from the reply with /fork")
+		}
+		prompt = at.Item
+		l.record.Notes = nil
+		l.moveHead(at.Head)
+		return nil
+	})
+	return prompt, err
 }
 
-func editPrompt(call commandCall) (outcome, error) {
-	call.mu.Lock()
-	defer call.mu.Unlock()
-	if err := call.requireIdle("go back in"); err != nil {
-		return outcome{}, err
-	}
-	at, err := call.findPoint(call.argument)
-	if err != nil {
-		return outcome{}, err
-	}
-	if at.item.Kind != state.ItemUser {
-		return outcome{}, problem.InvalidParams.Errorf("that is a reply; pick a prompt, or go on from the reply with /fork")
-	}
-	call.goBack(at)
-	draft := at.prompt()
-	return outcome{
-		notice: fmt.Sprintf("Back before %q: the model sees nothing from there to this line. Files stay as they are.", headline(draft.Text)),
-		unsent: state.Unsent{Prompts: []string{draft.Text}, Attachments: draft.Attachments},
-	}, nil
-}
-
-// forkAt copies the conversation up to an item's point into a new session. It takes the lock.
-func (s *Session) forkAt(id, itemID string) (state.Session, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	at, err := s.findPoint(itemID)
-	if err != nil {
-		return state.Session{}, err
-	}
-	fork, err := s.fork(id)
-	if err != nil {
-		return state.Session{}, err
-	}
-	fork.Head, fork.Draft, fork.Notes, fork.Session.Usage.ContextTokens = at.head, at.prompt(), nil, 0
-	cut := Batch{Record: fork, DraftChanged: true}
-	for _, item := range at.later {
-		cut.Removed = append(cut.Removed, item.ID)
-	}
-	return fork.Session, s.manager.store.Save(cut)
-}
-
-// messageChoices returns a function that lists the items of these kinds, newest first.
-func messageChoices(kinds ...state.ItemKind) func(context.Context, commandCall) []state.Choice {
-	return func(_ context.Context, call commandCall) (choices []state.Choice) {
-		call.mu.Lock()
-		defer call.mu.Unlock()
-		items, _ := call.allItems() // A store that fails is reported by whatever saves next.
-		query := strings.ToLower(call.argument)
-		for _, item := range slices.Backward(items) {
-			_, _, isCommand := parseCommand(item.Text)
-			fits := item.ID == query || strings.Contains(strings.ToLower(item.Text), query)
-			if !fits || isCommand || item.Status != state.ItemDone || !slices.Contains(kinds, item.Kind) {
-				continue
-			}
-			detail := "after this reply"
-			if item.Kind == state.ItemUser {
-				detail = "before this prompt"
-			}
-			if choices = append(choices, state.Choice{Text: item.ID, Label: headline(item.Text), Detail: detail}); len(choices) == maxChoices {
-				break
+// Fork copies the conversation into a session with this id, without the draft and the session's grants.
+// With an item, the copy ends just before that prompt or just after that reply.
+func (s *Session) Fork(id, itemID string) (info state.Session, _ error) {
+	err := s.state.Try(func(l *locked) (err error) {
+		var at history.Point
+		if itemID != "" {
+			if at, err = l.findPoint(itemID); err != nil {
+				return err
 			}
 		}
-		return choices
+		fork, err := l.fork(id)
+		info = fork.Session
+		if err != nil || itemID == "" {
+			return err
+		}
+		return s.manager.store.Save(cutOff(fork, at))
+	})
+	return info, err
+}
+
+// fork stores the copy, unless an earlier attempt has.
+func (l *locked) fork(id string) (Record, error) {
+	s := l.session
+	if err := l.requireIdle("fork"); err != nil {
+		return Record{}, err
 	}
+	if s.origin != s.cwd {
+		return Record{}, problem.InvalidParams.Errorf(
+			"cannot fork a session in a worktree, which is its alone; /worktree new starts another")
+	}
+	if err := l.save(); err != nil {
+		return Record{}, err
+	}
+	fork := l.batch().Record
+	fork.Draft = state.Draft{}
+	fork.Grants = nil
+	fork.Link.ID = ""
+	fork.Session.ID = id
+	fork.Session.UpdatedAt = now()
+	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
+	if _, err := s.manager.store.Load(id); !problem.Is(err, problem.SessionNotFound) {
+		return fork, err
+	}
+	defer s.manager.watchers.notify()
+	return fork, s.manager.store.Fork(s.id, fork)
+}
+
+// cutOff returns the batch that ends a fork at a point. A prompt there becomes the draft.
+func cutOff(fork Record, at history.Point) Batch {
+	retyped := history.Retyped(at.Item)
+	text := strings.Join(retyped.Prompts, "")
+	fork.Draft = state.Draft{Text: text, Cursor: len(text), Attachments: retyped.Attachments}
+	fork.Head = at.Head
+	fork.Notes = nil
+	fork.Session.Usage.ContextTokens = 0
+	return Batch{Record: fork, DraftChanged: true, Removed: idsOf(at.Later)}
+}
+
+func (l *locked) findPoint(itemID string) (history.Point, error) {
+	if agent := l.view.Session.Agent; agent != config.NativeAgent {
+		return history.Point{}, problem.InvalidParams.Errorf(
+			"%s keeps its own history, which agentls cannot go back in", agent)
+	}
+	past, err := l.past()
+	if err != nil {
+		return history.Point{}, err
+	}
+	return past.Find(itemID)
+}
+
+func (l *locked) past() (past history.Past, err error) {
+	if past.Items, _, err = l.itemsBefore("", math.MaxInt32); err != nil {
+		return past, err
+	}
+	past.Head = l.history.Head()
+	past.Messages, err = l.session.manager.store.Messages(l.session.id)
+	return past, err
+}
+
+func (l *locked) moveHead(head int64) {
+	l.history.MoveHead(head)
+	l.describe(func(info *state.Session) { info.Usage.ContextTokens = 0 })
+	l.saveSoon()
 }

@@ -21,14 +21,14 @@ import (
 func stepping(steps *atomic.Int32) agent {
 	return func(ctx context.Context, turn *session.Turn) error {
 		if lastPrompt(turn) == "delegate" {
-			_, _, err := turn.StartTool(state.Tool{Name: "task"}).Delegate(ctx, "work")
+			_, _, err := turn.StartTool(state.Tool{Name: "task"}).RunSubagent(ctx, "work")
 			return err
 		}
 		for {
-			if err := turn.AwaitBudget(ctx); err != nil {
+			if err := turn.Budget.Await(ctx); err != nil {
 				return err
 			}
-			turn.CountStep()
+			turn.Budget.CountStep()
 			steps.Add(1)
 			turn.AddUsage(state.Usage{OutputTokens: 1, Cost: 0.25})
 			time.Sleep(time.Second)
@@ -67,7 +67,7 @@ func TestWaitingForThePersonTakesNoneOfTheTime(t *testing.T) {
 			if err := askToRun(ctx, turn); err != nil {
 				return err
 			}
-			return say(turn, fmt.Sprint(turn.AwaitBudget(ctx), turn.Spent().Err()))
+			return say(turn, fmt.Sprint(turn.Budget.Await(ctx), turn.Budget.Spent().Err()))
 		}).create()
 		_, err := v.trySubmit(session.Prompt{Text: "make", Budget: state.Budget{Seconds: 1}})
 		require.NoError(t, err)

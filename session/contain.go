@@ -7,49 +7,42 @@ import (
 	"agentls/session/state"
 )
 
-// contain runs work that has a goroutine to itself. A panic there ends what this session is
-// doing, and nothing else. It takes the lock.
+// contain runs work that has a goroutine to itself. A panic there ends what this session is doing, and nothing else.
 func (s *Session) contain(work func()) {
-	if err := bug.Contain("session "+s.id, work); err != nil {
-		_ = bug.Contain("ending the work of session "+s.id, func() { s.abort(err) }) // The log has both.
+	cause := bug.Contain("session "+s.id, work)
+	if cause == nil {
+		return
 	}
+	abort := func() { s.state.With(func(l *locked) { l.abort(cause) }) }
+	_ = bug.Contain("ending the work of session "+s.id, abort) // The log has both.
 }
 
-// locked runs change under the lock, which a panic gives back.
-func (s *Session) locked(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change()
-}
-
-// after runs work once, later, and without the lock.
+// after runs work once, later.
 func (s *Session) after(delay time.Duration, work func()) *time.Timer {
 	return time.AfterFunc(delay, func() { s.contain(work) })
 }
 
-// abort leaves the session idle without waiting for its turn, which may never report back. It takes the lock.
-func (s *Session) abort(cause error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// abort leaves the session idle without waiting for its turn, which may never report back.
+func (l *locked) abort(cause error) {
 	turnID := ""
-	if s.turn != nil {
-		turnID = s.turn.ID
-		s.turn.cancel()
-		s.turn.meter.stopClock()
+	if r := l.running; r != nil {
+		turnID = r.id
+		r.cancel()
+		r.closeBudget()
+		l.running = nil
+		l.denyApprovals(r.work)
 	}
-	for _, cancel := range s.commands {
+	for _, cancel := range l.ownCommands {
 		cancel()
 	}
-	clear(s.commands)
-	s.turn = nil
-	s.denyApprovals()
-	s.interrupt(turnID, cause)
+	clear(l.ownCommands)
+	l.interrupt(turnID, cause)
 }
 
 // interrupt closes all that is open, and tells why.
-func (s *Session) interrupt(turnID string, cause error) {
-	s.returnQueue()
-	s.closeItems(state.ItemFailed, state.Item.Open)
-	s.notice(turnID, state.ItemFailed, cause.Error())
-	s.announceStatus()
+func (l *locked) interrupt(turnID string, cause error) {
+	l.returnQueue()
+	l.closeItems(state.ItemFailed, state.Item.Open)
+	l.notice(turnID, state.ItemFailed, cause.Error())
+	l.announceStatus()
 }

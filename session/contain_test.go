@@ -56,14 +56,14 @@ func TestAPanicEndsOnlyItsOwnSessionsWork(t *testing.T) {
 			return nil
 		},
 		"a command's output": func(ctx context.Context, turn *session.Turn) error {
-			_, err := turn.RunCommand(ctx, terminal.Command{Line: "echo hi", Env: os.Environ(), Live: func(string) { explode() }})
+			_, err := turn.Shell.Run(ctx, terminal.Command{Line: "echo hi", Env: os.Environ(), Live: func(string) { explode() }})
 			return err
 		},
 		"a subagent": func(ctx context.Context, turn *session.Turn) error {
 			if turn.Parent() != nil {
 				explode()
 			}
-			_, _, err := turn.StartTool(state.Tool{}).Delegate(ctx, "break")
+			_, _, err := turn.StartTool(state.Tool{}).RunSubagent(ctx, "break")
 			return err
 		},
 		"a timer": func(ctx context.Context, turn *session.Turn) error {

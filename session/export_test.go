@@ -3,11 +3,11 @@ package session
 import "context"
 
 // SetPolicyDir stands in for an administrator.
-func (m *Manager) SetPolicyDir(dir string) { m.policyDir = dir }
+func (m *Manager) SetPolicyDir(dir string) { m.policyDir, m.Terminals.PolicyDir = dir, dir }
 
 // FallBehind makes it as if the client had not read for long.
 func (u *Subscription) FallBehind() {
-	u.session.locked(func() { u.lag = maxLag + 1 })
+	u.session.state.With(func(l *locked) { l.subscribers[u].lag = maxLag + 1 })
 }
 
 // HoldCheckpoints makes those of a folder wait, as a slow one does.

@@ -12,13 +12,16 @@ import (
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/problem"
+	"agentls/providers"
 	"agentls/session"
 	"agentls/session/client"
+	"agentls/session/commands"
 	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/store"
+	"agentls/session/terminals"
 	"agentls/terminal"
 )
 
@@ -33,6 +36,11 @@ func (agent) Model(config.Config) (string, error)                             { 
 func (agent) Models(context.Context, config.Config) []state.Choice            { return nil }
 func (agent) SetupOptions(context.Context, config.Config) []state.SetupOption { return nil }
 func (agent) Choose(context.Context, config.Config, string, string) error     { return nil }
+
+func (agent) HostedAgents(config.Config) []state.Choice { return nil }
+func (agent) Delegate(cfg config.Config) (terminals.Program, error) {
+	return new(providers.Providers).Delegate(cfg)
+}
 
 func say(turn *session.Turn, text string) error {
 	reply := turn.Stream(state.ItemAssistant)
@@ -115,6 +123,7 @@ func (w *world) create() *window {
 type window struct {
 	*session.Session
 	t            require.TestingT
+	input        commands.Commands
 	client       *client.Client
 	subscription *session.Subscription
 	woken        chan struct{}
@@ -127,7 +136,7 @@ func (w *world) attach(id string) *window {
 	s, err := w.Acquire(id)
 	require.NoError(w.t, err)
 	defer s.Release()
-	v := &window{Session: s, t: w.t, client: &client.Client{Env: environ.Env{"HOME=" + w.dir}}, woken: make(chan struct{}, 1)}
+	v := &window{Session: s, t: w.t, input: commands.New(w.Manager), client: &client.Client{Env: environ.Env{"HOME=" + w.dir}}, woken: make(chan struct{}, 1)}
 	v.subscription, v.view, err = s.Attach(v.client, 0, func() {
 		select {
 		case v.woken <- struct{}{}:
@@ -136,6 +145,14 @@ func (w *world) attach(id string) *window {
 	})
 	require.NoError(w.t, err)
 	return v
+}
+
+func (v *window) Send(from *client.Client, prompt session.Prompt) (state.Sent, error) {
+	return v.input.Send(v.Session, from, prompt)
+}
+
+func (v *window) Complete(ctx context.Context, from *client.Client, text string) state.Completions {
+	return v.input.Complete(ctx, v.Session, from, text)
 }
 
 func (v *window) catchUp() state.Snapshot {

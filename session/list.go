@@ -5,23 +5,22 @@ import (
 	"slices"
 	"sync"
 
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
 // List returns the sessions that hold anything, newest first.
 func (m *Manager) List(filter Filter) ([]state.Session, error) {
-	if cwd, err := realFolder(filter.Cwd); filter.Cwd != "" && err == nil {
-		filter.Cwd = cwd
-	}
-	filter.Limit = pageSize(filter.Limit)
+	filter = filter.settled()
 	var unused []state.Session
 	for _, s := range m.openSessions() {
-		s.mu.Lock()
-		s.saveOrWarn()
-		if filter.Unused && filter.Query == "" && cmp.Or(filter.Cwd, s.origin) == s.origin && len(s.subscribers) > 0 && s.unused() {
-			unused = append(unused, s.view.Session)
-		}
-		s.mu.Unlock()
+		wanted := filter.Unused && filter.Query == "" && cmp.Or(filter.Cwd, s.origin) == s.origin
+		s.state.With(func(l *locked) {
+			l.saveOrWarn()
+			if wanted && len(l.subscribers) > 0 && l.unused() {
+				unused = append(unused, l.view.Session)
+			}
+		})
 	}
 	sessions, err := m.store.List(filter)
 	sessions = mergeNewest(sessions, unused, filter.Limit)
@@ -38,6 +37,22 @@ func (m *Manager) List(filter Filter) ([]state.Session, error) {
 	return sessions, err
 }
 
+// ListAll is List with the agents that run as programs of their own.
+func (m *Manager) ListAll(filter Filter) ([]state.Session, error) {
+	filter = filter.settled()
+	sessions, err := m.List(filter)
+	return mergeNewest(sessions, m.Terminals.Externals(filter.Cwd, filter.Query), filter.Limit), err
+}
+
+// settled returns the filter with its folder's real name, and a limit within bounds.
+func (f Filter) settled() Filter {
+	if cwd, err := config.RealFolder(f.Cwd); f.Cwd != "" && err == nil {
+		f.Cwd = cwd
+	}
+	f.Limit = pageSize(f.Limit)
+	return f
+}
+
 // mergeNewest adds those of more that a list lacks, and keeps the newest.
 func mergeNewest(list, more []state.Session, limit int) []state.Session {
 	for _, info := range more {
@@ -50,9 +65,9 @@ func mergeNewest(list, more []state.Session, limit int) []state.Session {
 }
 
 // unused reports whether the session holds nothing, so that it is listed only while a client has it.
-func (s *Session) unused() bool {
-	return s.view.Session.Title == "" && s.view.Draft.Empty() &&
-		!slices.ContainsFunc(s.view.Items, func(item state.Item) bool { return item.Kind == state.ItemUser })
+func (l *locked) unused() bool {
+	isPrompt := func(item state.Item) bool { return item.Kind == state.ItemUser }
+	return l.view.Session.Title == "" && l.view.Draft.Empty() && !slices.ContainsFunc(l.view.Items, isPrompt)
 }
 
 // watchers are told when the list of sessions may have changed.

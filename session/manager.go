@@ -1,24 +1,27 @@
 package session
 
 import (
-	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
+	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
 	"agentls/session/checkpoint"
-	"agentls/session/state"
+	"agentls/session/terminals"
 	"agentls/session/workspace"
 	"agentls/session/writer"
 	"agentls/terminal"
 )
 
+var errClosing = problem.Busy.Errorf("the server is stopping; try again")
+
 // Manager opens sessions when they are needed, and closes them when nothing holds them.
 type Manager struct {
+	// Terminals are the person's, which clients host.
+	Terminals *terminals.Registry
+
 	store       Store
 	providers   Providers
 	runner      *terminal.Runner
@@ -26,183 +29,144 @@ type Manager struct {
 	policyDir   string
 	activity    activity
 	watchers    watchers
-	terminals   terminals
-	externals   externals
 	checkpoints checkpoint.Keeper
 	writer      *writer.Writer
-	// saving is where timed saves wait for each other, so that none holds its session's lock meanwhile.
-	saving sync.Mutex
 
-	mu     sync.Mutex // Locked before any session's.
-	open   map[string]*Session
-	closed bool
+	// saving is where timed saves wait for a busy database, so that none holds its session's lock meanwhile.
+	saving sync.Mutex
+	// opening is held, by session id, over the disk work of opening or closing that one session.
+	opening guarded.Keys
+	open    guarded.Value[openSessions]
 }
+
+// openSessions are by id. The map is nil once the manager has closed.
+type openSessions map[string]*Session
 
 // NewManager returns a manager. Its caller closes the arguments, after the manager.
 func NewManager(store Store, providers Providers, runner *terminal.Runner) *Manager {
-	m := &Manager{
-		store: store, providers: providers, runner: runner, hub: workspace.NewHub(),
-		policyDir: settings.PolicyDir(), open: map[string]*Session{},
-	}
+	m := &Manager{store: store, providers: providers, runner: runner, hub: workspace.NewHub()}
+	m.policyDir = settings.PolicyDir()
+	m.open.With(func(open *openSessions) { *open = openSessions{} })
+	m.Terminals = m.newTerminals()
 	m.writer = writer.New(store, &m.checkpoints)
 	m.hub.ReportSaves(&m.checkpoints)
-	m.resumeWrites()
-	checkpoint.Salvage(m.scratch(), m.keepSalvaged)
+	m.recoverFiles()
 	return m
 }
 
 // Hub returns the place where editors keep their open documents.
 func (m *Manager) Hub() *workspace.Hub { return m.hub }
 
-// Create starts a session in a folder. The caller must release it.
-func (m *Manager) Create(cwd string, chosen Chosen) (*Session, error) {
-	return m.createIn(newID(), cwd, chosen)
-}
-
-// has reports whether a session is stored. A store that fails is reported by whatever saves next.
-func (m *Manager) has(id string) bool {
-	_, err := m.store.Load(id)
-	return err == nil
-}
-
-func (m *Manager) createIn(id, cwd string, chosen Chosen) (*Session, error) {
-	cwd, err := realFolder(cwd)
+// Acquire returns a session, which stays open until the caller releases it.
+func (m *Manager) Acquire(id string) (*Session, error) {
+	defer m.opening.Lock(id)()
+	if s := m.find(id); s != nil {
+		s.holds.Add(1)
+		return s, nil
+	}
+	if guarded.Get(&m.open, func(open *openSessions) bool { return *open == nil }) {
+		return nil, errClosing
+	}
+	s, err := m.load(id)
 	if err != nil {
 		return nil, err
 	}
-	return m.create(Record{Session: state.Session{ID: id, Cwd: cwd}, Chosen: chosen})
-}
-
-func (m *Manager) create(record Record) (*Session, error) {
-	if err := record.Chosen.Check(); err != nil {
-		return nil, err
-	}
-	info := &record.Session
-	info.Status, info.CreatedAt, info.UpdatedAt = state.SessionIdle, now(), now()
-	if err := m.store.Save(Batch{Record: record}); err != nil {
-		return nil, err
-	}
-	return m.Acquire(info.ID)
-}
-
-// Acquire returns a session, which stays open until the caller releases it.
-func (m *Manager) Acquire(id string) (*Session, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.closed {
-		return nil, problem.Busy.Errorf("the server is stopping; try again")
-	}
-	s, open := m.open[id]
-	if !open {
-		var err error
-		if s, err = m.load(id); err != nil {
-			return nil, err
+	s.holds.Add(1)
+	err = m.open.Try(func(open *openSessions) error {
+		if *open == nil {
+			return errClosing
 		}
-		m.open[id] = s
+		(*open)[id] = s
+		return nil
+	})
+	if err != nil {
+		s.state.With((*locked).retire)
+		return nil, err
 	}
-	s.users.Add(1)
 	return s, nil
 }
 
-func (m *Manager) load(id string) (*Session, error) {
+func (m *Manager) load(id string) (_ *Session, err error) {
 	unlock, err := m.store.Lock(id)
 	if err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil {
+			unlock()
+		}
+	}()
 	record, err := m.store.Load(id)
-	view := state.Snapshot{Session: record.Session, Draft: record.Draft}
-	if err == nil {
-		view.Items, view.HasMore, err = m.store.Items(id, "", defaultPage)
-	}
-	var resumed writer.Resumed
-	if err == nil {
-		resumed, err = m.writer.Resume(id, m.hub.Open(record.Session.Cwd, nil))
-	}
 	if err != nil {
-		unlock()
 		return nil, err
 	}
-	s := &Session{
-		manager: m, id: id, cwd: record.Session.Cwd, unlock: sync.OnceFunc(unlock), view: view,
-		chosen: record.Chosen, grants: record.Grants, notes: record.Notes, bufferEdits: record.BufferEdits, head: record.Head,
-		usageBefore: record.UsageBefore,
-		link:        record.Link,
-		origin:      record.Session.Folder(), worktree: record.Worktree, applied: record.Applied,
-		subscribers: map[*Subscription]struct{}{}, unsaved: unsaved{items: map[string]bool{}},
-		approvals: map[string]*approval{}, commands: map[string]context.CancelFunc{},
+	items, hasMore, err := m.store.Items(id, "", defaultPage)
+	if err != nil {
+		return nil, err
 	}
-	s.ctx, s.stop = context.WithCancel(context.Background())
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.recover(record.OpenNotes)
-	if text := listed("Put back as they were", resumed.Restored) + listed("Left as they are; /recover has their earlier versions", resumed.Left); text != "" {
-		s.notice("", state.ItemDone, "The server stopped in the midst of changing files."+text)
+	resumed, err := m.writer.Resume(id, m.hub.Open(record.Session.Cwd, nil))
+	if err != nil {
+		return nil, err
 	}
+	s := m.newSession(record)
+	s.unlock = sync.OnceFunc(unlock)
+	s.state.With(func(l *locked) {
+		l.view.Items, l.view.HasMore = items, hasMore
+		l.recover(resumed)
+	})
 	return s, nil
 }
 
 // Release gives up one hold on the session. The last one saves and closes it.
 func (s *Session) Release() {
 	m := s.manager
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if s.users.Add(-1) > 0 || m.open[s.id] != s {
+	defer m.opening.Lock(s.id)()
+	if s.holds.Add(-1) > 0 || m.find(s.id) != s {
 		return
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// What could not be saved lives only here, so such a session stays open.
-	if s.saveOrWarn(); !s.unsaved.failing {
-		s.retire()
-		delete(m.open, s.id)
-	}
+	s.state.With(func(l *locked) {
+		l.saveOrWarn()
+		// What could not be saved lives only here, so such a session stays open.
+		if !l.unsaved.failing {
+			l.retire()
+		}
+	})
 }
 
 // retire hands the session back to the store, where another process may open it.
-func (s *Session) retire() {
+func (l *locked) retire() {
+	s := l.session
 	s.stop()
-	s.unsaved.retired = true
+	l.unsaved.retired = true
 	s.unlock()
+	s.manager.open.With(func(open *openSessions) { delete(*open, s.id) })
 }
 
-// halt ends the session's work and waits for it. It takes the lock.
+// halt ends the session's work and waits for it.
 func (s *Session) halt() {
-	s.mu.Lock()
-	s.stop()
-	s.mu.Unlock()
-	s.work.Wait()
+	s.state.With(func(*locked) { s.stop() }) // Under the lock, so that no prompt is half accepted.
+	s.goroutines.Wait()
 }
 
 // Close interrupts all work and saves every session.
 func (m *Manager) Close() {
-	m.mu.Lock()
-	open := m.open
-	m.open, m.closed = nil, true
-	m.mu.Unlock()
-	for _, s := range open {
+	var all openSessions
+	m.open.With(func(open *openSessions) { all, *open = *open, nil })
+	for _, s := range all {
 		s.halt()
-		s.mu.Lock()
-		s.saveOrWarn()
-		s.retire()
-		s.mu.Unlock()
+		s.state.With(func(l *locked) {
+			l.saveOrWarn()
+			l.retire()
+		})
 	}
 	m.checkpoints.Close()
 }
 
-func (m *Manager) openSessions() []*Session {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Collect(maps.Values(m.open))
+// find returns a session if it is open.
+func (m *Manager) find(id string) *Session {
+	return guarded.Get(&m.open, func(open *openSessions) *Session { return (*open)[id] })
 }
 
-// realFolder resolves links, so that one folder has one name for its sessions, rules and trust.
-func realFolder(path string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return "", problem.InvalidParams.Errorf("cannot work in %s: %v", path, err)
-	}
-	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
-		return "", problem.InvalidParams.Errorf("cannot work in %s: it is not a folder", path)
-	}
-	return resolved, nil
+func (m *Manager) openSessions() []*Session {
+	return guarded.Get(&m.open, func(open *openSessions) []*Session { return slices.Collect(maps.Values(*open)) })
 }

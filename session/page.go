@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentls/session/bound"
+	"agentls/session/export"
 	"agentls/session/state"
 )
 
@@ -18,23 +19,25 @@ const (
 
 // Items returns the items before the named one, oldest first.
 func (s *Session) Items(before string, limit int) (items []state.Item, hasMore bool, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	items, hasMore, err = s.itemsBefore(before, pageSize(limit))
+	s.state.With(func(l *locked) { items, hasMore, err = l.itemsBefore(before, pageSize(limit)) })
 	start := pageStart(items, len(items))
 	return items[start:], hasMore || start > 0, err
 }
 
-func (s *Session) allItems() ([]state.Item, error) {
-	items, _, err := s.itemsBefore("", math.MaxInt32)
-	return items, err
+// Export returns the whole transcript.
+func (s *Session) Export() (transcript export.Transcript, err error) {
+	s.state.With(func(l *locked) {
+		transcript.Title = l.view.Session.Title
+		transcript.Items, _, err = l.itemsBefore("", math.MaxInt32)
+	})
+	return transcript, err
 }
 
-func (s *Session) itemsBefore(before string, limit int) ([]state.Item, bool, error) {
-	if err := s.save(); err != nil {
+func (l *locked) itemsBefore(before string, limit int) ([]state.Item, bool, error) {
+	if err := l.save(); err != nil {
 		return nil, false, err
 	}
-	return s.manager.store.Items(s.id, before, limit)
+	return l.session.manager.store.Items(l.session.id, before, limit)
 }
 
 func pageSize(limit int) int { return min(cmp.Or(max(limit, 0), defaultPage), maxPage) }
@@ -52,13 +55,4 @@ func pageStart(items []state.Item, limit int) int {
 		return open
 	}
 	return start
-}
-
-func changeSize(change state.Change) int { return bound.ChangeSize(change) }
-
-func attachmentsSize(attachments []state.Attachment) (size int) {
-	for _, attachment := range attachments {
-		size += len(attachment.Path) + len(attachment.Text) + len(attachment.Data)
-	}
-	return size
 }

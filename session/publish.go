@@ -1,102 +1,137 @@
 package session
 
 import (
+	"cmp"
+	"context"
+	"log/slog"
 	"reflect"
 
+	"agentls/internal/base/logs"
+	"agentls/internal/base/random"
 	"agentls/session/state"
 )
 
 // publish applies a change and hands it to the subscribers, after any text that waits.
-func (s *Session) publish(change state.Change) {
-	s.flushAppends()
-	s.broadcast(change)
+func (l *locked) publish(change state.Change) {
+	l.flushAppends()
+	l.broadcast(change)
 }
 
-func (s *Session) broadcast(change state.Change) {
-	s.view.Apply(change)
-	s.view.Seq++
-	s.unsaved.track(change)
-	s.saveSoon()
-	for subscription := range s.subscribers {
-		subscription.push(s.seenBy(subscription.client, change))
+func (l *locked) broadcast(change state.Change) {
+	l.view.Apply(change)
+	l.view.Seq++
+	l.unsaved.track(change)
+	l.saveSoon()
+	for subscription, waiting := range l.subscribers {
+		waiting.push(l.seenBy(subscription.client, change))
+		subscription.wake()
 	}
 }
 
-func (s *Session) put(item state.Item) {
-	s.logItem(item)
-	s.publish(state.Change{Type: state.ChangeItem, Item: &item})
+// put adds an item, or replaces the one with its id.
+func (l *locked) put(item state.Item) {
+	l.logItem(item)
+	l.publish(state.Change{Type: state.ChangeItem, Item: &item})
 }
 
-func (s *Session) remove(itemIDs ...string) {
-	s.publish(state.Change{Type: state.ChangeRemove, ItemIDs: itemIDs})
+// add puts a new item, and returns the id that it gave it.
+func (l *locked) add(item state.Item) string {
+	item.ID = random.ID()
+	l.put(item)
+	return item.ID
+}
+
+func (l *locked) notice(turnID string, status state.ItemStatus, text string) {
+	l.add(state.Item{Kind: state.ItemNotice, Text: text, Status: status, TurnID: turnID})
+}
+
+func (l *locked) remove(itemIDs ...string) {
+	l.publish(state.Change{Type: state.ChangeRemove, ItemIDs: itemIDs})
 }
 
 // revise changes an item that is still open.
-func (s *Session) revise(itemID string, change func(item *state.Item)) {
-	s.flushAppends()
-	if i := s.view.ItemIndex(itemID); i >= 0 && s.view.Items[i].Open() {
-		item := s.view.Items[i]
+func (l *locked) revise(itemID string, change func(item *state.Item)) {
+	l.flushAppends()
+	if i := l.view.ItemIndex(itemID); i >= 0 && l.view.Items[i].Open() {
+		item := l.view.Items[i]
 		change(&item)
-		s.put(item)
+		l.put(item)
 	}
 }
 
 // closeItems gives a status to the open items that match.
-func (s *Session) closeItems(status state.ItemStatus, match func(item state.Item) bool) {
-	for _, item := range s.view.Items {
+func (l *locked) closeItems(status state.ItemStatus, match func(item state.Item) bool) {
+	for _, item := range l.view.Items {
 		if item.Open() && match(item) {
-			s.revise(item.ID, func(item *state.Item) { item.Status = status })
+			l.revise(item.ID, func(item *state.Item) { item.Status = status })
 		}
 	}
 }
 
-func (s *Session) notice(turnID string, status state.ItemStatus, text string) string {
-	return s.add(state.Item{Kind: state.ItemNotice, Text: text, Status: status, TurnID: turnID})
-}
-
-// add puts a new item, and returns the id that it gave it.
-func (s *Session) add(item state.Item) string {
-	item.ID = newID()
-	s.put(item)
-	return item.ID
-}
-
 // describe changes the session's description, and announces it if it differs.
-func (s *Session) describe(change func(info *state.Session)) {
-	before, after := s.view.Session, s.view.Session
+func (l *locked) describe(change func(info *state.Session)) {
+	before, after := l.view.Session, l.view.Session
 	change(&after)
 	if reflect.DeepEqual(before, after) {
 		return
 	}
-	s.publish(state.Change{Type: state.ChangeSession, Session: &after})
+	l.publish(state.Change{Type: state.ChangeSession, Session: &after})
 	if after.Status != before.Status || after.Title != before.Title {
-		s.manager.watchers.notify()
+		l.session.manager.watchers.notify()
 	}
 }
 
 // announceStatus derives the status from the work and the approvals.
-func (s *Session) announceStatus() {
-	s.describe(func(info *state.Session) {
+func (l *locked) announceStatus() {
+	l.describe(func(info *state.Session) {
 		switch {
-		case len(s.approvals) > 0:
+		case len(l.approvals) > 0:
 			info.Status = state.SessionWaiting
-		case s.turn != nil || len(s.commands) > 0:
+		case l.running != nil || len(l.ownCommands) > 0:
 			info.Status = state.SessionRunning
 		case info.Status != state.SessionIdle:
-			info.Status, info.TurnStartedAt, info.UpdatedAt = state.SessionIdle, 0, now()
+			info.Status = state.SessionIdle
+			info.TurnStartedAt = 0
+			info.UpdatedAt = now()
 		}
 	})
 }
 
 // announceWork tells that a prompt has started a turn or a command.
-func (s *Session) announceWork(p *prompt) {
-	s.describe(func(info *state.Session) {
+func (l *locked) announceWork(p *Incoming) {
+	l.describe(func(info *state.Session) {
 		if info.Status == state.SessionIdle {
 			info.Status = state.SessionRunning
 		}
-		if s.turn == nil || s.turn.prompt == p {
+		if l.running == nil || l.running.prompt == p {
 			info.TurnStartedAt = now()
 		}
-		info.Title, info.UpdatedAt = s.titleWith(p), now()
+		info.Title = cmp.Or(info.Title, p.title)
+		info.UpdatedAt = now()
 	})
+}
+
+// logItem notes each step of a session's work. What was said is for the trace alone.
+func (l *locked) logItem(item state.Item) {
+	if !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
+		return
+	}
+	about := []any{"session", l.session.id, "item", item.ID, "kind", item.Kind, "status", item.Status}
+	text := item.Text
+	if item.Tool != nil {
+		about = append(about, "tool", item.Tool.Name)
+		text = item.Tool.Title + "\n" + text
+	}
+	slog.Debug("item", about...)
+	// Only a turn that has read the settings knows the secrets to mask.
+	if turn := l.turn(); turn != nil && !item.Open() && logs.Tracing() {
+		logs.Trace("item", text, turn.Secrets(), about...)
+	}
+}
+
+func idsOf(items []state.Item) (ids []string) {
+	for _, item := range items {
+		ids = append(ids, item.ID)
+	}
+	return ids
 }

@@ -2,10 +2,10 @@ package session
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
-	"agentls/internal/base/problem"
+	"agentls/session/answers"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -25,7 +25,7 @@ type Reply struct {
 }
 
 // Ask puts the questions all at once, and returns when each has its reply. It
-// fails with ErrDenied if nobody attends the turn, or with the error of ctx.
+// fails with policy.ErrDenied if nobody attends the turn, or with the error of ctx.
 func (r *ToolRun) Ask(ctx context.Context, questions ...Question) ([]Reply, error) {
 	asked := make([]*approval, len(questions))
 	for i, question := range questions {
@@ -42,35 +42,33 @@ func (r *ToolRun) Ask(ctx context.Context, questions ...Question) ([]Reply, erro
 	}
 	replies := make([]Reply, len(asked))
 	for i, a := range asked {
-		replies[i] = Reply{Choices: chosenLabels(a.Options, a.answer), Text: a.answer.Text}
+		replies[i].Text = a.answer.Text
+		for _, option := range answers.Chosen(a.Approval, a.answer) {
+			replies[i].Choices = append(replies[i].Choices, option.Label)
+		}
 	}
 	return replies, nil
 }
 
-func chosenLabels(options []state.Option, answer state.Answer) []string {
-	var labels []string
-	for _, option := range options {
-		if option.ID == answer.OptionID || slices.Contains(answer.OptionIDs, option.ID) {
-			labels = append(labels, option.Label)
-		}
+// OfferToLeavePlan asks the person whether a plan is to be carried out, and in which
+// mode. It returns the mode in force afterwards, and what they said, if anything.
+func (r *ToolRun) OfferToLeavePlan(ctx context.Context) (state.Mode, string, error) {
+	question := &approval{passesNote: true, Approval: state.Approval{
+		Kind: state.ApprovalQuestion, Title: "Carry out this plan?", Freeform: true,
+		Options: []state.Option{
+			{ID: string(state.ModeAsk), Label: "Yes, and ask before each edit"},
+			{ID: string(state.ModeEdit), Label: "Yes, and edit freely"},
+			{ID: string(state.ModePlan), Label: "No, keep planning"},
+		},
+	}}
+	if err := r.wait(ctx, question); err != nil {
+		return state.ModePlan, "", err
 	}
-	return labels
-}
-
-// checkReply tells why an answer does not fit a question.
-func checkReply(question state.Approval, answer state.Answer) error {
-	for _, id := range answer.OptionIDs {
-		if !offers(question, id) {
-			return unknownOption(question, id)
-		}
+	var err error
+	chosen := answers.Chosen(question.Approval, question.answer)
+	if len(chosen) > 0 && chosen[0].ID != string(state.ModePlan) {
+		w := r.turn.work
+		err = w.session.Configure(w.prompt.Client, config.Chosen{Mode: state.Mode(chosen[0].ID)})
 	}
-	switch chosen := len(chosenLabels(question.Options, answer)); {
-	case answer.OptionID == state.OptionDeny:
-		return nil
-	case chosen > 1 && !question.Multiple:
-		return problem.InvalidParams.Errorf("this question takes one choice")
-	case chosen == 0 && (answer.Text == "" || !question.Freeform):
-		return unknownOption(question, answer.OptionID)
-	}
-	return nil
+	return r.turn.Mode(), question.answer.Text, err
 }

@@ -4,106 +4,110 @@ import (
 	"cmp"
 	"slices"
 
+	"agentls/internal/base/cut"
+	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/session/state"
 )
 
-// enqueue starts a turn for the prompt, or has it wait for the one that runs.
-func (s *Session) enqueue(p *prompt) error {
-	if len(s.queue) >= maxQueuedPrompts {
-		return problem.Busy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(s.queue))
+const (
+	maxQueuedPrompts = 100
+	// maxQueuedBytes keeps a snapshot, which holds the whole queue, inside a frame.
+	maxQueuedBytes = maxPromptBytes + maxAttachmentBytes
+)
+
+// Enqueue starts a turn for the prompt, or has it wait for the one that runs. It returns once the prompt is on disk.
+func (in *Incoming) Enqueue() (state.Sent, error) {
+	return state.Sent{ItemID: in.itemID}, in.session.state.Try(func(l *locked) error { return l.enqueue(in) })
+}
+
+func (l *locked) enqueue(in *Incoming) error {
+	if len(l.queue) >= maxQueuedPrompts {
+		return problem.Busy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(l.queue))
 	}
-	size := p.size()
-	for _, waiting := range s.queue {
+	size := in.size()
+	for _, waiting := range l.queue {
 		size += waiting.size()
 	}
 	if size > maxQueuedBytes {
-		return problem.Busy.Errorf("the queued prompts would be over %d MiB; wait for the turn, or cancel it", maxQueuedBytes>>20)
+		const format = "the queued prompts would be over %d MiB; wait for the turn, or cancel it"
+		return problem.Busy.Errorf(format, maxQueuedBytes>>20)
 	}
+	in.title = cmp.Or(in.Target.Title(), cut.Headline(in.Text), "Attachments")
 	queued := state.Item{
-		ID: p.itemID, Kind: state.ItemUser, Text: p.Text, Status: state.ItemPending,
-		Delivery: cmp.Or(p.Delivery, state.DeliveryQueue), Attachments: p.Attachments,
+		ID: in.itemID, Kind: state.ItemUser, Text: in.Text, Status: state.ItemPending,
+		Delivery: cmp.Or(in.Delivery, state.DeliveryQueue), Attachments: in.Attachments,
 	}
-	if err := s.accept(p, queued); err != nil {
+	if err := l.accept(in, queued); err != nil {
 		return err
 	}
-	if s.turn == nil {
-		s.beginTurn(p)
-	} else {
-		s.queue = append(s.queue, p)
-		s.put(queued)
+	if l.running == nil {
+		l.beginTurn(in)
+		return nil
 	}
+	l.queue = append(l.queue, in)
+	l.put(queued)
 	return nil
 }
 
-// dequeue takes the prompt at this index out of the queue and the transcript.
-func (s *Session) dequeue(i int) *prompt {
-	p := s.queue[i]
-	s.queue = slices.Delete(s.queue, i, i+1)
-	s.remove(p.itemID)
-	return p
-}
-
-func (s *Session) dequeueSteering(turn *Turn) *prompt {
-	i := slices.IndexFunc(s.queue, func(p *prompt) bool { return p.Delivery == state.DeliverySteer })
-	if i < 0 || turn.cancelled {
+// dequeue takes the first prompt that matches out of the queue and the transcript, or returns nil.
+func (l *locked) dequeue(match func(*Incoming) bool) *Incoming {
+	i := slices.IndexFunc(l.queue, match)
+	if i < 0 {
 		return nil
 	}
-	p := s.dequeue(i)
-	s.showPrompt(p)
-	return p
+	in := l.queue[i]
+	l.queue = slices.Delete(l.queue, i, i+1)
+	l.remove(in.itemID)
+	return in
 }
 
-// returnQueue hands the prompts that will not run back to the composer. After a crash only their items are left of them.
-func (s *Session) returnQueue() {
-	s.queue = nil
+// returnQueue hands the prompts that will not run back to the composer.
+// It goes by their items, which are all that a crash leaves of them.
+func (l *locked) returnQueue() {
+	l.queue = nil
 	var unsent state.Unsent
-	for _, item := range slices.Clone(s.view.Items) {
+	for _, item := range slices.Clone(l.view.Items) {
 		if item.Queued() {
 			unsent.Prompts = append(unsent.Prompts, item.Text)
 			unsent.Attachments = append(unsent.Attachments, item.Attachments...)
-			s.remove(item.ID)
+			l.remove(item.ID)
 		}
 	}
-	s.handBack(unsent)
+	l.handBack(unsent)
 }
 
-// Cancel ends the turn and the user's commands, and returns the queued prompts and the notes on its approvals.
+// Cancel ends the turn and the person's own commands. It returns the notes on the turn's approvals, and the queue.
 func (s *Session) Cancel() state.Unsent {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, cancel := range s.commands {
-		cancel()
-	}
-	var notes []string
-	if s.turn != nil {
-		s.turn.cancelled = true
-		s.turn.cancel()
-		notes = s.openNotes()
-		for _, a := range s.approvals {
-			a.noteReturned = true
+	return guarded.Get(&s.state, func(l *locked) state.Unsent {
+		for _, cancel := range l.ownCommands {
+			cancel()
 		}
-		s.denyApprovals()
-	}
-	unsent := s.takeBack("")
-	unsent.Prompts = append(notes, unsent.Prompts...)
-	return unsent
+		var notes []string
+		if r := l.running; r != nil {
+			r.cancelled = true
+			r.cancel()
+			notes = l.takeNotes(r.work)
+			l.denyApprovals(r.work)
+		}
+		unsent := l.takeBack("")
+		unsent.Prompts = append(notes, unsent.Prompts...)
+		return unsent
+	})
 }
 
 // TakeBack returns one queued prompt, or all if none is named.
 func (s *Session) TakeBack(itemID string) state.Unsent {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.takeBack(itemID)
+	return guarded.Get(&s.state, func(l *locked) state.Unsent { return l.takeBack(itemID) })
 }
 
-func (s *Session) takeBack(itemID string) (unsent state.Unsent) {
+func (l *locked) takeBack(itemID string) (unsent state.Unsent) {
 	for {
-		i := slices.IndexFunc(s.queue, func(p *prompt) bool { return itemID == "" || p.itemID == itemID })
-		if i < 0 {
+		in := l.dequeue(func(in *Incoming) bool { return itemID == "" || in.itemID == itemID })
+		if in == nil {
 			return unsent
 		}
-		p := s.dequeue(i)
-		unsent.Prompts, unsent.Attachments = append(unsent.Prompts, p.Text), append(unsent.Attachments, p.Attachments...)
+		unsent.Prompts = append(unsent.Prompts, in.Text)
+		unsent.Attachments = append(unsent.Attachments, in.Attachments...)
 	}
 }

@@ -1,32 +1,57 @@
 package session
 
 import (
+	"cmp"
+	"slices"
+
+	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
+	"agentls/internal/base/random"
 	"agentls/session/checkpoint"
+	"agentls/session/state"
 	"agentls/session/writer"
 )
 
-// resumeWrites opens the sessions in which a kill cut a write short, so that their files do not stay half changed.
-func (m *Manager) resumeWrites() {
-	ids, _ := m.store.Interrupted() // What fails here is met again, and reported, when a client opens the session.
+// recoverFiles deals with the writes and the commands that a kill cut short.
+func (m *Manager) recoverFiles() {
+	// Opening a session takes back its half-made write. What fails here is reported when a client opens it.
+	ids, _ := m.store.Interrupted()
 	for _, id := range ids {
 		if s, err := m.Acquire(id); err == nil {
 			s.Release()
 		}
 	}
+	checkpoint.Salvage(m.scratch(), m.keepSalvaged)
 }
 
 // scratch returns the folder for the copies that checkpoints make.
 func (m *Manager) scratch() string { return m.store.Folder("") }
 
-// keepSalvaged lists for /recover what a session's command went over before a kill, and so with no second checkpoint.
+// keepSalvaged lists for /recover the files that a command overwrote before the kill.
 func (m *Manager) keepSalvaged(id string, changes []checkpoint.Change) error {
-	batch := writer.Batch{ID: newID(), SessionID: id, Cause: "before a command that a crash cut short"}
+	if _, err := m.store.Load(id); problem.Is(err, problem.SessionNotFound) {
+		return nil
+	}
+	batch := writer.Batch{ID: random.ID(), SessionID: id, Cause: "before a command that a crash cut short"}
 	for _, change := range changes {
 		batch.Files = append(batch.Files, writer.File{Path: change.Path, Version: change.Before})
 	}
-	if _, err := m.store.Load(id); err != nil && problem.From(err).Reason == problem.SessionNotFound {
-		return nil
-	}
 	return m.store.Keep(batch)
+}
+
+// recover marks what a crash interrupted, as a session opens. Nothing is run or sent again.
+func (l *locked) recover(resumed writer.Resumed) {
+	if l.view.Session.Status != state.SessionIdle || slices.ContainsFunc(l.view.Items, state.Item.Open) {
+		turnID := ""
+		for _, item := range l.view.Items {
+			turnID = cmp.Or(item.TurnID, turnID)
+		}
+		l.interrupt(turnID, errStopped)
+	}
+	l.handBack(state.Unsent{Prompts: l.record.OpenNotes})
+	files := cut.Listing("Put back as they were", resumed.Restored) +
+		cut.Listing("Left as they are; /recover has their earlier versions", resumed.Left)
+	if files != "" {
+		l.notice("", state.ItemDone, "The server stopped in the midst of changing files."+files)
+	}
 }

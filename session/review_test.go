@@ -26,9 +26,9 @@ func propose(ctx context.Context, turn *session.Turn) error {
 	request := session.Request{Actions: turn.FileActions(policy.Edit, "a"), Edits: []workspace.Edit{edit}, Revisable: true}
 	consent, err := turn.StartTool(state.Tool{}).Authorize(ctx, request)
 	if err == nil {
-		_, err = turn.Apply(ctx, consent.Edits[0])
+		_, err = turn.Edits.Apply(ctx, consent.Edits[0])
 	}
-	if err != nil && !errors.Is(err, session.ErrDenied) {
+	if err != nil && !errors.Is(err, policy.ErrDenied) {
 		return err
 	}
 	return say(turn, "told: "+consent.Note)

@@ -2,83 +2,93 @@ package session
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/boundary"
+	"agentls/session/config"
 	"agentls/session/policy"
 	"agentls/session/state"
-	"agentls/terminal/sandbox"
 )
 
-// Launch is a command of an agent's, with the place where it is to run.
-type Launch struct {
-	// Request is what must be authorized first.
-	Request Request
-	// Box is nil for a command that is not confined.
-	Box *sandbox.Box
-	// Outside tells that it is not, although there is a sandbox.
-	Outside bool
-
-	visit *boundary.Visit
+// gate implements boundary.Gate, for a program that was started with a config.
+type gate struct {
+	session *Session
+	config  config.Config
 }
 
-// Launch decides where an agent's command runs.
-func (t *Turn) Launch(line string, outside bool) Launch {
-	action, rules := policy.Action{Kind: policy.Shell, Target: line}, t.Rules()
-	unconfined := Launch{Request: Request{Actions: []policy.Action{action}}}
-	working := rules.Mode == state.ModeEdit
-	if err := boundary.Check(t.Env, t.Cwd, t.Settings.Sandbox, !working); err != nil {
-		t.noSandbox(working && t.Settings.Sandbox.Enabled, err)
-		return unconfined
-	}
-	unconfined.Outside = true
-	if working {
-		// Clients shorten a title that starts with "Run".
-		unconfined.Request.Title = "Outside the sandbox, run " + headline(line)
-	}
-	g := gate{t.root().session, t.Config}
-	ofGuest := t.Settings.Agent != NativeAgent && t.Info.NoSandbox == ""
-	visit := g.boundary().Place(g.setup(rules), boundary.Command{Line: line, Outside: outside, OfGuest: ofGuest})
-	if visit == nil {
-		return unconfined
-	}
-	if err := visit.Box.Check(); err != nil { // A rule hides the whole folder.
-		t.noSandbox(working, err)
-		return unconfined
-	}
-	action.Confined, action.ReadOnly = working, visit.Box.ReadOnly
-	return Launch{Request: Request{Actions: []policy.Action{action}}, Box: visit.Box, visit: visit}
+// place returns a command's place in the session's sandbox, or nil if it gets none.
+func (t *Turn) place(rules policy.Rules, line string, outside bool) *boundary.Visit {
+	g := gate{t.work.session, t.Config}
+	command := boundary.Command{Line: line, Outside: outside, OfGuest: t.Hosted() && t.Info.NoSandbox == ""}
+	return g.boundary().Place(g.setup(rules), command)
 }
 
-// noSandbox tells the person once why commands ask, if they would expect them not to.
-func (t *Turn) noSandbox(expected bool, why error) {
-	if expected {
-		t.NoticeOnce("sandbox", "No sandbox, so commands need approval: "+why.Error())
+func (g gate) setup(rules policy.Rules) boundary.Setup {
+	s, env := g.session, g.config.Env
+	return boundary.Setup{
+		Gate: g, Rules: rules, Settings: g.config.Settings, Checkout: s.worktree.Checkout,
+		Shown:   []string{s.manager.store.Folder(s.id), filepath.Join(env.ConfigDir(), "skills")},
+		Tracked: func(path string) bool { return s.manager.hub.Tracks(s.ctx, env, path) },
+		Mask:    s.masks(g.config).Mask,
 	}
 }
 
-// Detach tells that no call waits for the command, so that its servers are forwarded to the person.
-func (l Launch) Detach() {
-	if l.visit != nil {
-		l.visit.Detach()
+// boundary returns the session's, which closes with it.
+func (g gate) boundary() *boundary.Boundary {
+	s := g.session
+	showPorts := func(ports []state.Port) {
+		s.state.With(func(l *locked) {
+			l.describe(func(info *state.Session) { info.Ports = ports })
+		})
 	}
+	return guarded.Get(&s.state, func(l *locked) *boundary.Boundary {
+		if l.boundary == nil {
+			l.boundary = boundary.New(s.ctx, g.config.Env, s.origin, showPorts)
+			context.AfterFunc(s.ctx, l.boundary.Close)
+		}
+		return l.boundary
+	})
 }
 
-// Blocked tells a model what the sandbox kept from a command that has ended, or returns "".
-// It first waits for the answer to a question about a host that is still open.
-func (l Launch) Blocked(ctx context.Context, output, wayOut string) string {
-	if l.visit == nil {
-		return ""
+func (g gate) turn() *Turn { return guarded.Get(&g.session.state, (*locked).turn) }
+
+func (g gate) TurnID() string {
+	if t := g.turn(); t != nil {
+		return t.ID
 	}
-	l.visit.Await(ctx)
-	return l.visit.Report(output, wayOut)
+	return ""
 }
 
-// Confine returns the place for a hosted agent's process in the settings' mode, or why there is none.
-func (seat Seat) Confine(c Config, guest boundary.Guest) (boundary.Confinement, error) {
-	g := gate{seat.session, c}
-	rules := g.idle().Rules()
-	rules.Mode = c.Mode
-	setup := g.setup(rules)
-	setup.Shown = nil // Other sessions may share the process.
-	return g.boundary().Admit(setup, guest)
+func (g gate) Rules() policy.Rules {
+	if t := g.turn(); t != nil {
+		return t.Rules()
+	}
+	return g.session.rulesOutsideTurn(g.config)
+}
+
+func (g gate) Ask(ctx context.Context, host policy.Action, command string) (string, error) {
+	t := g.turn()
+	if t == nil {
+		return "", boundary.ErrNoTurn
+	}
+	run := t.StartTool(state.Tool{Name: "connect", Kind: state.ToolOther, Title: hostName(host.Target)})
+	consent, err := run.Authorize(ctx, Request{Actions: []policy.Action{host}, Command: command})
+	status, summary := state.ItemDone, "allowed"
+	if err != nil {
+		status, summary = state.ItemCancelled, "denied"
+	}
+	if err != nil && t.work.prompt.Unattended {
+		rule := strings.Join(t.Rules().Judge(host).Grants, "")
+		err = fmt.Errorf("%w: nobody attends this run, so it needs the allow rule %s", policy.ErrDenied, rule)
+	}
+	run.Describe(func(tool *state.Tool) { tool.Summary, tool.Denied = summary, err != nil })
+	run.Finish(status, "")
+	return consent.Note, err
+}
+
+func (g gate) Notice(text string) {
+	g.session.state.With(func(l *locked) { l.notice("", state.ItemDone, text) })
 }

@@ -32,8 +32,8 @@ func benchmarkSandbox(b *testing.B, mode, line string, times int) {
 	w := openWorld(b, b.TempDir(), b.TempDir(), func(ctx context.Context, turn *session.Turn) error {
 		for _, outside := range slices.Repeat([]bool{true, false}, times) {
 			start := time.Now()
-			launch := turn.Launch(line, outside)
-			result, err := turn.RunCommand(ctx, terminal.Command{Line: line, Box: launch.Box})
+			launch := turn.Shell.Launch(line, outside)
+			result, err := turn.Shell.Run(ctx, terminal.Command{Line: line, Box: launch.Box})
 			if blocked := launch.Blocked(ctx, result.Output, ""); err != nil || result.ExitCode != 0 || launch.Outside != outside {
 				return fmt.Errorf("%v, %s, %w", result, blocked, err)
 			}

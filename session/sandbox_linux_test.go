@@ -26,15 +26,15 @@ func runLine(ctx context.Context, turn *session.Turn) error {
 	parts := strings.Split(lastPrompt(turn), "\n\n") // Notes come first.
 	line, outside := strings.CutPrefix(parts[len(parts)-1], "outside ")
 	line, background := strings.CutPrefix(line, "job ")
-	launch := turn.Launch(line, outside)
-	if _, err := turn.StartTool(state.Tool{Name: "shell"}).Authorize(ctx, launch.Request); err != nil {
+	launch := turn.Shell.Launch(line, outside)
+	if _, err := turn.StartTool(state.Tool{Name: "shell"}).Authorize(ctx, session.RequestFor(launch)); err != nil {
 		return say(turn, err.Error())
 	}
 	if background {
-		_, err := turn.StartJob(line, launch)
+		_, err := turn.Shell.StartJob(launch)
 		return err
 	}
-	result, err := turn.RunCommand(ctx, terminal.Command{Line: line, Box: launch.Box})
+	result, err := turn.Shell.Run(ctx, terminal.Command{Line: line, Box: launch.Box})
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"agentls/internal/base/bug"
-	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -15,13 +14,12 @@ const saveDelay = 300 * time.Millisecond
 
 // unsaved is what the store has yet to hear of.
 type unsaved struct {
-	any      bool
-	timer    *time.Timer // Set while a save is due. One that fails sets no other.
-	draft    bool
-	items    map[string]bool
-	removed  []string
-	messages []history.Message
-	prompts  []PastPrompt
+	any     bool
+	timer   *time.Timer // Set while a save is due. One that fails sets no other.
+	draft   bool
+	items   map[string]bool
+	removed []string
+	prompts []PastPrompt
 
 	failing bool // The last save failed, and the person has been told.
 	retired bool // The session is closed, so nothing is saved again.
@@ -40,87 +38,88 @@ func (u *unsaved) track(change state.Change) {
 	}
 }
 
-func (s *Session) saveSoon() {
-	s.unsaved.any = true
-	if s.unsaved.timer != nil {
+func (l *locked) saveSoon() {
+	l.unsaved.any = true
+	if l.unsaved.timer != nil {
 		return
 	}
-	s.unsaved.timer = s.after(saveDelay, func() {
+	s := l.session
+	l.unsaved.timer = s.after(saveDelay, func() {
 		s.manager.saving.Lock()
 		defer s.manager.saving.Unlock()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.stopSaveTimer()
-		s.saveOrWarn()
+		s.state.With(func(l *locked) {
+			l.stopSaveTimer()
+			l.saveOrWarn()
+		})
 	})
 }
 
-func (s *Session) stopSaveTimer() {
-	if s.unsaved.timer != nil {
-		s.unsaved.timer.Stop()
-		s.unsaved.timer = nil
+func (l *locked) stopSaveTimer() {
+	if l.unsaved.timer != nil {
+		l.unsaved.timer.Stop()
+		l.unsaved.timer = nil
 	}
 }
 
 // saveOrWarn saves where no caller can be given the error. What is not saved stays
 // in memory, and the next change tries again.
-func (s *Session) saveOrWarn() {
-	if err := s.save(); err != nil && !s.unsaved.failing {
-		slog.Error("saving a session", "session", s.id, "error", err)
-		s.unsaved.failing = true
-		s.notice("", state.ItemFailed, err.Error())
+func (l *locked) saveOrWarn() {
+	if err := l.save(); err != nil && !l.unsaved.failing {
+		slog.Error("saving a session", "session", l.session.id, "error", err)
+		l.unsaved.failing = true
+		l.notice("", state.ItemFailed, err.Error())
 	}
 }
 
-func (s *Session) save() error {
-	if !s.unsaved.any {
+func (l *locked) save() error {
+	if !l.unsaved.any {
 		return nil
 	}
-	// Saves happen on behalf of other sessions' clients too, as for a list.
-	return bug.Catch("saving session "+s.id, func() error { return s.commit(s.batch()) })
+	// A list saves every open session, so a panic here must not reach the client that asked.
+	return bug.Catch("saving session "+l.session.id, func() error { return l.commit(l.batch()) })
 }
 
-func (s *Session) batch() Batch {
+// batch returns all that is unsaved.
+func (l *locked) batch() Batch {
+	record := l.record
+	record.Draft = l.view.Draft
+	record.Head = l.history.Head()
+	record.OpenNotes = l.openNotes()
+	record.Session = l.view.Session
+	record.Session.UpdatedAt = max(record.Session.UpdatedAt, l.touchedAt)
+	// These hold only while the session is open.
+	record.Session.Warnings, record.Session.Failure, record.Session.Ports = nil, nil, nil
+
 	batch := Batch{
-		Record: s.stored(), DraftChanged: s.unsaved.draft,
-		Removed: s.unsaved.removed, Messages: s.unsaved.messages, Prompts: slices.Clip(s.unsaved.prompts),
+		Record:       record,
+		DraftChanged: l.unsaved.draft,
+		Removed:      l.unsaved.removed,
+		Messages:     l.history.Unsaved(),
+		Prompts:      slices.Clip(l.unsaved.prompts),
 	}
-	for _, item := range s.view.Items {
-		if s.unsaved.items[item.ID] {
+	for _, item := range l.view.Items {
+		if l.unsaved.items[item.ID] {
 			batch.Items = append(batch.Items, item)
 		}
 	}
 	return batch
 }
 
-func (s *Session) stored() Record {
-	info := s.view.Session
-	info.Warnings, info.Failure, info.UpdatedAt = nil, nil, max(info.UpdatedAt, s.touchedAt)
-	info.Ports = nil
-	return Record{
-		Session: info, Draft: s.view.Draft, Chosen: s.chosen, Grants: s.grants, Notes: s.notes, BufferEdits: s.bufferEdits, Head: s.head,
-		UsageBefore: s.usageBefore,
-		OpenNotes:   s.openNotes(),
-		Link:        s.link,
-		Worktree:    s.worktree,
-		Applied:     s.applied,
-	}
-}
-
 // commit writes a batch that holds all that is unsaved.
-func (s *Session) commit(batch Batch) error {
-	if s.unsaved.retired {
+func (l *locked) commit(batch Batch) error {
+	if l.unsaved.retired {
 		return nil
 	}
-	if err := s.manager.store.Save(batch); err != nil {
+	if err := l.session.manager.store.Save(batch); err != nil {
 		return err
 	}
-	s.stopSaveTimer()
-	s.unsaved = unsaved{items: map[string]bool{}}
+	l.stopSaveTimer()
+	l.unsaved = unsaved{items: map[string]bool{}}
+	l.history.Saved()
 	// Memory keeps a bounded tail; the store has the rest.
-	if len(s.view.Items) > 2*defaultPage {
-		if start := pageStart(s.view.Items, defaultPage); start > 0 {
-			s.view.Items, s.view.HasMore = slices.Clone(s.view.Items[start:]), true
+	if len(l.view.Items) > 2*defaultPage {
+		if start := pageStart(l.view.Items, defaultPage); start > 0 {
+			l.view.Items, l.view.HasMore = slices.Clone(l.view.Items[start:]), true
 		}
 	}
 	return nil

@@ -2,102 +2,179 @@ package session
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/conc"
 
+	"agentls/internal/base/cut"
+	"agentls/internal/base/guarded"
+	"agentls/internal/base/problem"
 	"agentls/session/boundary"
+	"agentls/session/client"
 	"agentls/session/history"
 	"agentls/session/secret"
+	"agentls/session/shell"
 	"agentls/session/state"
+	"agentls/session/stored"
 	"agentls/session/worktree"
 )
 
-// Session is one open conversation. Its lock is the one owner of its state:
-// exported methods take it, and the others expect it unless they say otherwise.
+// maxNotes bounds what waits to be told to the model. The oldest goes first.
+const maxNotes = 10
+
+// Session is one open conversation.
 type Session struct {
-	manager  *Manager
-	id, cwd  string
-	origin   string // The person's folder, whose settings and rules count. It is cwd, but for a worktree.
+	manager *Manager
+	id, cwd string
+	// origin is the person's folder, whose settings and rules count. It is cwd, but for a worktree.
+	origin   string
 	worktree worktree.Tree
-	making   sync.Mutex      // Held while the worktree is made. It is locked before mu.
-	ctx      context.Context // Ends when the session closes, and its processes with it.
-	stop     context.CancelFunc
-	unlock   func()
-	users    atomic.Int32   // Requests, subscriptions and work that keep it open.
-	work     conc.WaitGroup // Turns and commands.
-	secrets  secret.Memory
-	sending  sync.Mutex // Takes prompts one at a time. It is locked before mu.
 
-	mu sync.Mutex
-	// view is what clients see. It changes through publish alone, so that a
-	// snapshot and its updates cannot disagree.
+	ctx        context.Context // Ends when the session closes, and its processes with it.
+	stop       context.CancelFunc
+	unlock     func()       // Lets another process open it.
+	holds      atomic.Int32 // Requests, subscriptions and work that keep it open.
+	goroutines conc.WaitGroup
+	secrets    secret.Memory
+	jobs       shell.Jobs
+
+	receiving      sync.Mutex // Takes prompts one at a time.
+	makingWorktree sync.Mutex
+	state          guarded.Value[locked]
+}
+
+// locked is all of a session that changes. Only Session.state hands it out, with the lock held.
+type locked struct {
+	session *Session
+	// view is what clients see. It changes through publish alone, so that a snapshot and its updates agree.
 	view        state.Snapshot
-	subscribers map[*Subscription]struct{}
+	subscribers map[*Subscription]*backlog
 	appends     appendBuffer
-	unsaved     unsaved
-
-	chosen      Chosen
-	link        Link
-	applied     map[string][]worktree.Applied
-	grants      []string
-	notes       []string
-	bufferEdits map[string]BufferEdit
-	draftWriter *Client
+	draftWriter *client.Client
 	touchedAt   int64
-	usageBefore state.Usage
-	failure     *failure
 
-	head      int64
-	history   []history.Message // Loaded by the first turn.
-	lastID    int64             // Of all messages, also those that head does not lead to.
-	turn      *Turn
-	queue     []*prompt
+	// record lacks what view and history have, until it is saved.
+	record  Record
+	history history.Log
+	unsaved unsaved
+
+	running   *running // Nil between turns.
+	queue     []*Incoming
 	approvals map[string]*approval
-	commands  map[string]context.CancelFunc // The user's own, by item id.
-	jobs      []*Job
-	boundary  *boundary.Boundary // Nil until a program is to be confined.
-	noticed   map[string]bool    // The topics of Turn.NoticeOnce.
+	// ownCommands are the person's "!command"s that run, by item id.
+	ownCommands map[string]context.CancelFunc
+	// savedRules are the folder's "always" rules, as of the latest turn.
+	savedRules []string
+	boundary   *boundary.Boundary // Nil until a program is to be confined.
+	noticed    map[string]bool    // The topics of Turn.NoticeOnce.
+}
+
+func (m *Manager) newSession(record Record) *Session {
+	info := record.Session
+	s := &Session{manager: m, id: info.ID, cwd: info.Cwd, origin: info.Folder(), worktree: record.Worktree}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.jobs.Go = func(run func(context.Context)) {
+		s.goroutines.Go(func() { s.contain(func() { run(s.ctx) }) })
+	}
+	s.jobs.Ended = func(news string) {
+		s.state.With(func(l *locked) {
+			if l.running == nil { // A turn sees to its jobs itself.
+				l.notice("", state.ItemDone, news)
+				l.note(news)
+			}
+		})
+	}
+	s.state.With(func(l *locked) {
+		*l = locked{
+			session:     s,
+			view:        state.Snapshot{Session: info, Draft: record.Draft},
+			subscribers: map[*Subscription]*backlog{},
+			record:      record,
+			history:     history.At(record.Head),
+			unsaved:     unsaved{items: map[string]bool{}},
+			approvals:   map[string]*approval{},
+			ownCommands: map[string]context.CancelFunc{},
+			noticed:     map[string]bool{},
+		}
+	})
+	return s
 }
 
 // ID returns the session's id.
 func (s *Session) ID() string { return s.id }
 
+// Context ends when the session closes.
+func (s *Session) Context() context.Context { return s.ctx }
+
 // Info returns the session's description.
 func (s *Session) Info() state.Session {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.view.Session
+	return guarded.Get(&s.state, func(l *locked) state.Session { return l.view.Session })
 }
 
-// start runs work in the background, and keeps the session open and the manager busy for it.
-func (s *Session) start(work func()) {
-	s.users.Add(1)
-	s.manager.activity.begin()
-	s.work.Go(func() {
-		defer s.manager.activity.end()
-		defer s.Release()
-		s.contain(work)
+// Jobs returns the commands that run beside the conversation.
+func (s *Session) Jobs() *shell.Jobs { return &s.jobs }
+
+// Rename sets the session's title.
+func (s *Session) Rename(title string) error {
+	title = cut.Headline(title)
+	if title == "" {
+		return problem.InvalidParams.Errorf("the title is empty")
+	}
+	return s.state.Try(func(l *locked) error {
+		l.describe(func(info *state.Session) { info.Title = title })
+		return l.save()
 	})
 }
 
-const idLength = 12
+// Stored implements stored.Session.
+func (s *Session) Stored() stored.Values {
+	return guarded.Get(&s.state, func(l *locked) stored.Values { return l.record.Values })
+}
 
-func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
+// Store implements stored.Session.
+func (s *Session) Store(change func(stored.Values) stored.Values) {
+	s.state.With(func(l *locked) {
+		l.record.Values = change(l.record.Values)
+		l.saveSoon()
+	})
+}
+
+// Note keeps something for the model to read with the next prompt.
+func (s *Session) Note(text string) { s.state.With(func(l *locked) { l.note(text) }) }
+
+func (l *locked) note(text string) {
+	notes := l.record.Notes
+	l.record.Notes = append(notes[max(0, len(notes)-maxNotes+1):], text)
+	l.saveSoon()
+}
+
+// Go runs work in the background, and shows its error. The session stays open and the manager busy meanwhile.
+func (s *Session) Go(work func(ctx context.Context) error) {
+	s.holds.Add(1)
+	s.manager.activity.add(1)
+	s.goroutines.Go(func() {
+		defer s.manager.activity.add(-1)
+		defer s.Release()
+		s.contain(func() {
+			if err := work(s.ctx); err != nil {
+				s.state.With(func(l *locked) { l.notice("", state.ItemFailed, err.Error()) })
+			}
+		})
+	})
+}
+
+// RequireIdle refuses while a turn runs. The verb completes "cannot … a session".
+func (s *Session) RequireIdle(verb string) error {
+	return s.state.Try(func(l *locked) error { return l.requireIdle(verb) })
+}
+
+func (l *locked) requireIdle(verb string) error {
+	if l.view.Session.Status != state.SessionIdle {
+		return problem.Busy.Errorf("cannot %s a session during a turn; wait for it, or /stop", verb)
+	}
+	return nil
+}
 
 func now() int64 { return time.Now().UnixMilli() }
-
-// headline returns the start of a text's first line, for a title.
-func headline(text string) string {
-	const limit = 72
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(strings.Join(strings.Fields(line[:min(len(line), 8*limit)]), " "))
-	if len(runes) > limit || rest != "" {
-		return string(runes[:min(len(runes), limit-1)]) + "…"
-	}
-	return string(runes)
-}

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/recovery"
 	"agentls/session/state"
+	"agentls/session/stored"
 	"agentls/session/undo"
 	"agentls/session/worktree"
 	"agentls/session/writer"
@@ -28,11 +30,10 @@ type Store interface {
 	Fork(from string, to Record) error
 	// Delete leaves none of a session's text in the database, in its folder or in the logs.
 	Delete(id string) error
-	// WorktreesWithRefs returns the worktrees that were planned with a ref, made or not.
-	WorktreesWithRefs() ([]worktree.Tree, error)
 	// Folder names a folder that is deleted with the session. It may not exist yet.
 	Folder(id string) string
 
+	config.Store
 	undo.Store
 	writer.Store
 	recovery.Store
@@ -43,36 +44,27 @@ type Store interface {
 	Prompts(cwd, query string, limit int) ([]string, error)
 	// Receipt finds the item that was made for a message id.
 	Receipt(id, messageID string) (itemID string, found bool, err error)
-
-	Rules(cwd string) ([]string, error)
-	AddRules(cwd string, rules []string) error
-	RemoveRule(cwd, rule string) error
-	// Trusted returns the digest of the settings that the user trusted in a folder, or "".
-	Trusted(cwd string) (string, error)
-	Trust(cwd, digest string) error
 }
 
 // Record is all of a session but its items and messages.
 type Record struct {
 	Session  state.Session `json:"session"`
 	Draft    state.Draft   `json:"-"`
-	Chosen   Chosen        `json:"chosen,omitzero"`
-	Link     Link          `json:"link,omitzero"`
+	Chosen   config.Chosen `json:"chosen,omitzero"`
+	Link     config.Link   `json:"link,omitzero"`
 	Worktree worktree.Tree `json:"worktree,omitzero"`
-	// Applied tells, by turn, what was applied of the worktree.
-	Applied map[string][]worktree.Applied `json:"applied,omitzero"`
 	// Grants are the rules allowed for this session.
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.
 	Notes []string `json:"notes,omitzero"`
 	// OpenNotes are being typed on approvals. After a crash they go to the composer.
 	OpenNotes []string `json:"openNotes,omitzero"`
-	// BufferEdits are the edits that only an editor has, by path.
-	BufferEdits map[string]BufferEdit `json:"bufferEdits,omitzero"`
 	// Head is the id of the message that ends the history, or 0.
 	Head int64 `json:"head,omitzero"`
 	// UsageBefore is the usage at the start of the latest turn.
 	UsageBefore state.Usage `json:"usageBefore,omitzero"`
+	// Values belong to features. In JSON they stand beside the fields above.
+	Values stored.Values `json:",embed"`
 }
 
 // Batch is what has changed in a session since it was last saved.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/guarded"
 	"agentls/session/state"
 )
 
@@ -13,57 +14,61 @@ const maxStreamed = 4 << 20
 // Stream is an assistant or reasoning item that is being written. The item
 // appears with its first text, and a write after Close starts a new one.
 type Stream struct {
-	turn *Turn
-	kind state.ItemKind
+	work    *work
+	kind    state.ItemKind
+	written guarded.Value[written]
+}
 
-	// Guarded by the session's lock.
-	itemID  string
-	size    int      // Of the open item.
-	written []string // All its items, the open one too.
+type written struct {
+	open  string // The id of the item that takes more text, or "".
+	size  int    // Of the open item.
+	items []string
 }
 
 // Stream returns a stream of items of this kind.
-func (t *Turn) Stream(kind state.ItemKind) *Stream { return &Stream{turn: t, kind: kind} }
+func (t *Turn) Stream(kind state.ItemKind) *Stream { return &Stream{work: t.work, kind: kind} }
 
 // Write adds text to the item. Once that is full, the text goes on in another.
-func (w *Stream) Write(text string) {
-	w.turn.update(func(s *Session) {
+func (s *Stream) Write(text string) {
+	s.update(func(w *written, l *locked) {
 		for text != "" {
 			end := cmp.Or(cut.Boundary(text, maxStreamed), len(text))
-			if w.size+end > maxStreamed {
-				w.close(s)
-			}
-			w.add(s, text[:end])
+			piece := text[:end]
 			text = text[end:]
+			if w.size+len(piece) > maxStreamed {
+				w.close(l)
+			}
+			w.size += len(piece)
+			if w.open != "" {
+				l.append(w.open, piece)
+				continue
+			}
+			w.open = l.add(state.Item{Kind: s.kind, Text: piece, Status: state.ItemRunning, TurnID: s.work.id})
+			w.items = append(w.items, w.open)
 		}
 	})
-}
-
-func (w *Stream) add(s *Session, text string) {
-	w.size += len(text)
-	if w.itemID != "" {
-		s.append(w.itemID, text)
-		return
-	}
-	w.itemID = newID()
-	w.written = append(w.written, w.itemID)
-	s.put(state.Item{ID: w.itemID, Kind: w.kind, Text: text, Status: state.ItemRunning, TurnID: w.turn.ID})
 }
 
 // Close marks the item as done.
-func (w *Stream) Close() { w.turn.update(w.close) }
-
-func (w *Stream) close(s *Session) {
-	s.revise(w.itemID, func(item *state.Item) { item.Status = state.ItemDone })
-	w.itemID, w.size = "", 0
-}
+func (s *Stream) Close() { s.update((*written).close) }
 
 // Discard removes the stream's items, so that a retried reply does not show twice.
-func (w *Stream) Discard() {
-	w.turn.update(func(s *Session) {
-		if len(w.written) > 0 {
-			s.remove(w.written...)
+func (s *Stream) Discard() {
+	s.update(func(w *written, l *locked) {
+		if len(w.items) > 0 {
+			l.remove(w.items...)
 		}
-		w.itemID, w.size, w.written = "", 0, nil
+		*w = written{}
 	})
+}
+
+func (s *Stream) update(change func(*written, *locked)) {
+	s.written.With(func(w *written) {
+		s.work.update(func(l *locked) { change(w, l) })
+	})
+}
+
+func (w *written) close(l *locked) {
+	l.revise(w.open, func(item *state.Item) { item.Status = state.ItemDone })
+	*w = written{items: w.items}
 }

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 
+	"agentls/internal/base/random"
+	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/state"
 )
 
 // Parent returns the call that a subagent's turn works for, or nil for any other turn.
-func (t *Turn) Parent() *ToolRun { return t.prompt.parent }
+func (t *Turn) Parent() *ToolRun { return t.work.prompt.parent }
 
-// root returns the turn that the person follows. Its mode, rules, approvals, jobs and
-// list of changes serve its subagents too, so none of them can be looser than it is.
+// root returns the turn that the person follows. Its mode and rules hold for its subagents too.
 func (t *Turn) root() *Turn {
 	if parent := t.Parent(); parent != nil {
 		return parent.turn.root()
@@ -20,51 +21,40 @@ func (t *Turn) root() *Turn {
 	return t
 }
 
-// Delegate has a child session work on a task, and returns its last answer and its
+// RunSubagent has a child session work on a task, and returns its last answer and its
 // id. The child has no title, which keeps it out of lists and lets the store prune it.
-func (r *ToolRun) Delegate(ctx context.Context, task string) (answer, childID string, err error) {
+func (r *ToolRun) RunSubagent(ctx context.Context, task string) (answer, childID string, err error) {
 	t := r.turn
-	child, err := t.session.manager.create(Record{
-		Session: state.Session{ID: newID(), Cwd: t.Cwd, Origin: t.Info.Origin},
-		Chosen:  Chosen{Agent: t.Settings.Agent, Model: t.Settings.Model, Mode: t.Mode(), Effort: t.Settings.Effort},
+	set := t.Settings
+	child, err := t.work.session.manager.create(Record{
+		Session: state.Session{ID: random.ID(), Cwd: t.Cwd, Origin: t.Info.Origin},
+		Chosen:  config.Chosen{Agent: set.Agent, Model: set.Model, Mode: t.Mode(), Effort: set.Effort},
 	})
 	if err != nil {
 		return "", "", err
 	}
 	defer child.Release()
-	child.locked(func() {
-		child.beginTurn(&prompt{Prompt: Prompt{Text: task}, itemID: newID(), client: t.prompt.client, parent: r})
-	})
+	in := child.incoming(t.work.prompt.Client, Prompt{Text: task})
+	in.parent = r
+	child.state.With(func(l *locked) { l.beginTurn(in) })
 	defer context.AfterFunc(ctx, func() { child.contain(func() { child.Cancel() }) })()
-	child.work.Wait()
+	child.goroutines.Wait()
 
+	// The budget has counted the child's requests already.
 	usage := child.Info().Usage
 	usage.ContextTokens, usage.ContextWindow = 0, 0
-	t.tally(usage)
-	answer, err = child.conclusion()
+	t.showUsage(usage)
+	child.state.With(func(l *locked) { answer, err = conclusion(l.view.Items, l.history.Messages()) })
 	return answer, child.id, errors.Join(ctx.Err(), err)
 }
 
-// conclusion returns the answer that ended the last turn, or why there is none. It takes the lock.
-func (s *Session) conclusion() (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if last := s.view.Items[len(s.view.Items)-1]; last.Kind == state.ItemNotice && last.Status != state.ItemDone {
+// conclusion returns the answer that ended the last turn, or why there is none.
+func conclusion(items []state.Item, messages []history.Message) (string, error) {
+	if last := items[len(items)-1]; last.Kind == state.ItemNotice && last.Status != state.ItemDone {
 		return "", errors.New(last.Text)
 	}
-	if n := len(s.history); n > 0 && s.history[n-1].Role == history.RoleAssistant {
-		return s.history[n-1].Text, nil
+	if n := len(messages); n > 0 && messages[n-1].Role == history.RoleAssistant {
+		return messages[n-1].Text, nil
 	}
 	return "", errors.New("the subagent ended without an answer")
-}
-
-// askParent opens a subagent's approvals in the session that the person follows.
-func (r *ToolRun) askParent(ctx context.Context, approvals []*approval) error {
-	for _, a := range approvals {
-		a.Title = "Subagent: " + a.Title
-		if a.Heading != "" {
-			a.Heading = "Subagent: " + a.Heading
-		}
-	}
-	return r.turn.Parent().wait(ctx, approvals...)
 }

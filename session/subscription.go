@@ -1,6 +1,11 @@
 package session
 
-import "agentls/session/state"
+import (
+	"agentls/internal/base/guarded"
+	"agentls/session/bound"
+	"agentls/session/client"
+	"agentls/session/state"
+)
 
 // maxLag is how many bytes of changes wait for a client before it is given a snapshot instead.
 const maxLag = 4 << 20
@@ -9,107 +14,114 @@ const maxLag = 4 << 20
 // waits for it: the client is woken, and takes what there is when it can.
 type Subscription struct {
 	session *Session
-	client  *Client
+	client  *client.Client
 	limit   int
 	wake    func()
+}
 
-	// Guarded by the session's lock.
+// backlog is what a subscription has yet to take.
+type backlog struct {
 	changes []state.Change
 	lag     int
-	stale   bool
+	// stale tells that it needs a snapshot in place of the changes.
+	stale bool
+}
+
+func (b *backlog) push(change state.Change) {
+	if b.stale || b.lag > maxLag {
+		*b = backlog{stale: true}
+		return
+	}
+	b.changes = append(b.changes, change)
+	b.lag += bound.ChangeSize(change)
 }
 
 // Attach returns a snapshot and a subscription to all that follows it. The
 // subscription calls wake, which must not block, when there is something to take.
-func (s *Session) Attach(client *Client, limit int, wake func()) (*Subscription, state.Snapshot, error) {
-	if !client.FromAgent {
-		s.refresh(client)
+func (s *Session) Attach(c *client.Client, limit int, wake func()) (_ *Subscription, snapshot state.Snapshot, err error) {
+	if !c.FromAgent {
+		s.refresh(c)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	subscription := &Subscription{session: s, client: client, limit: pageSize(limit), wake: wake}
-	snapshot, err := s.snapshot(subscription.limit)
-	if err != nil {
-		return nil, snapshot, err
-	}
-	s.users.Add(1)
-	s.subscribers[subscription] = struct{}{}
-	s.audienceChanged()
-	return subscription, snapshot, nil
+	u := &Subscription{session: s, client: c, limit: pageSize(limit), wake: wake}
+	s.state.With(func(l *locked) {
+		if snapshot, err = l.snapshot(u.limit); err != nil {
+			u = nil
+			return
+		}
+		s.holds.Add(1)
+		l.subscribers[u] = &backlog{}
+		l.subscribersChanged()
+	})
+	return u, snapshot, err
 }
 
 // Take returns the changes since the last call, if there are any.
-func (u *Subscription) Take() (state.Update, bool) {
-	s := u.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	changes := u.changes
-	if u.stale {
-		// Within what memory holds, a snapshot cannot fail.
-		snapshot, _ := s.snapshot(min(u.limit, len(s.view.Items)))
-		changes = []state.Change{{Type: state.ChangeSnapshot, Snapshot: &snapshot}}
-	}
-	u.changes, u.lag, u.stale = nil, 0, false
-	return state.Update{SessionID: s.id, Seq: s.view.Seq, Changes: changes}, len(changes) > 0
+func (u *Subscription) Take() (update state.Update, _ bool) {
+	u.session.state.With(func(l *locked) {
+		waiting, open := l.subscribers[u]
+		if !open {
+			return
+		}
+		update = state.Update{SessionID: u.session.id, Seq: l.view.Seq, Changes: waiting.changes}
+		if waiting.stale {
+			snapshot, _ := l.snapshot(min(u.limit, len(l.view.Items))) // Within what memory holds, it cannot fail.
+			update.Changes = []state.Change{{Type: state.ChangeSnapshot, Snapshot: &snapshot}}
+		}
+		*waiting = backlog{}
+	})
+	return update, len(update.Changes) > 0
 }
 
 // Close ends the subscription.
 func (u *Subscription) Close() {
-	u.session.mu.Lock()
-	delete(u.session.subscribers, u)
-	u.session.audienceChanged()
-	u.changes, u.stale = nil, false
-	u.session.mu.Unlock()
+	u.session.state.With(func(l *locked) {
+		delete(l.subscribers, u)
+		l.subscribersChanged()
+	})
 	u.session.Release()
 }
 
-func (s *Session) audienceChanged() {
-	if s.unused() {
-		s.manager.watchers.notify()
+func (l *locked) subscribersChanged() {
+	if l.unused() {
+		l.session.manager.watchers.notify()
 	}
-}
-
-func (u *Subscription) push(change state.Change) {
-	if u.stale = u.stale || u.lag > maxLag; u.stale {
-		u.changes = nil
-	} else {
-		u.changes, u.lag = append(u.changes, change), u.lag+changeSize(change)
-	}
-	u.wake()
 }
 
 // removeMany takes items out of the transcript. A client that holds only its end might be left
 // with nothing to page back from, so it is given a snapshot.
-func (s *Session) removeMany(items []state.Item) {
-	held, partial := len(s.view.Items), s.view.HasMore
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
-	}
-	s.remove(ids...)
+func (l *locked) removeMany(itemIDs []string) {
+	held, partial := len(l.view.Items), l.view.HasMore
+	l.remove(itemIDs...)
 	if partial {
-		if newest, hasMore, err := s.itemsBefore("", defaultPage); err == nil {
-			s.view.Items, s.view.HasMore = newest, hasMore
-		} else if len(s.view.Items) == 0 {
-			s.view.HasMore = false // The next save tells of the store's fault.
+		if newest, hasMore, err := l.itemsBefore("", defaultPage); err == nil {
+			l.view.Items, l.view.HasMore = newest, hasMore
+		} else if len(l.view.Items) == 0 {
+			l.view.HasMore = false // The next save tells of the store's fault.
 		}
 	}
-	for subscription := range s.subscribers {
-		subscription.stale = subscription.stale || partial || subscription.limit < held
+	for u, waiting := range l.subscribers {
+		waiting.stale = waiting.stale || partial || u.limit < held
 	}
 }
 
+// Snapshot returns the session as it is now, with the items that are in memory.
+func (s *Session) Snapshot() state.Snapshot {
+	return guarded.Get(&s.state, func(l *locked) state.Snapshot { return l.view.Clone() })
+}
+
 // snapshot returns the view with the newest limit items, and every open one.
-func (s *Session) snapshot(limit int) (state.Snapshot, error) {
-	snapshot := s.view.Clone()
+func (l *locked) snapshot(limit int) (state.Snapshot, error) {
+	snapshot := l.view.Clone()
 	if missing := limit - len(snapshot.Items); missing > 0 && snapshot.HasMore {
-		older, hasMore, err := s.itemsBefore(snapshot.Items[0].ID, missing)
+		older, hasMore, err := l.itemsBefore(snapshot.Items[0].ID, missing)
 		if err != nil {
 			return state.Snapshot{}, err
 		}
-		snapshot.Items, snapshot.HasMore = append(older, snapshot.Items...), hasMore
+		snapshot.Items = append(older, snapshot.Items...)
+		snapshot.HasMore = hasMore
 	}
 	start := pageStart(snapshot.Items, limit)
-	snapshot.Items, snapshot.HasMore = snapshot.Items[start:], snapshot.HasMore || start > 0
+	snapshot.Items = snapshot.Items[start:]
+	snapshot.HasMore = snapshot.HasMore || start > 0
 	return snapshot, nil
 }

@@ -14,6 +14,7 @@ import (
 	"agentls/session"
 	"agentls/session/client"
 	"agentls/session/state"
+	"agentls/session/terminals"
 )
 
 // host has one terminal, and notes what it is asked to do.
@@ -43,8 +44,8 @@ func withTerminal(t *testing.T, answer agent, config, policy string) host {
 	h.client.Host, h.client.Env = h, append(h.client.Env, "PATH="+w.dir)
 	h.put(filepath.Join(h.client.Env.ConfigDir(), "config.toml"), config)
 	h.decree(policy)
-	require.NoError(t, w.RegisterTerminal(h.client, session.Registration{TerminalID: "1", SessionID: h.ID(), Shell: "bash", Cwd: w.cwd}))
-	t.Cleanup(func() { w.CloseTerminals(h.client) })
+	require.NoError(t, w.Terminals.Register(h.client, terminals.Registration{TerminalID: "1", SessionID: h.ID(), Shell: "bash", Cwd: w.cwd}))
+	t.Cleanup(func() { w.Terminals.CloseAll(h.client) })
 	return h
 }
 
@@ -59,7 +60,7 @@ func (h host) decree(policy string) {
 
 // finish returns the failure that stands after a command.
 func (h host) finish(command string, exitCode int) *state.Failure {
-	require.NoError(h.t, h.world.CommandFinished(h.client, "1", command, exitCode, "its output", ""))
+	require.NoError(h.t, h.world.Terminals.CommandFinished(h.client, "1", command, exitCode, "its output", ""))
 	return h.catchUp().Session.Failure
 }
 
@@ -67,7 +68,7 @@ func (h host) finish(command string, exitCode int) *state.Failure {
 func proposeThePrompt(ctx context.Context, turn *session.Turn) error {
 	history := lastPrompt(turn)
 	command := history[strings.LastIndex(history, "\n")+1:]
-	if _, err := turn.StartTool(state.Tool{Name: "run"}).Window().Propose(ctx, session.Proposal{Command: command}); err != nil {
+	if _, err := turn.StartTool(state.Tool{Name: "run"}).Window().Propose(ctx, terminals.Proposal{Command: command}); err != nil {
 		return say(turn, err.Error())
 	}
 	return say(turn, "typed")
@@ -103,9 +104,9 @@ func TestNoFixIsSuggestedDuringATurn(t *testing.T) {
 
 func TestAFailureFromBeforeTheSessionIsNotReplayed(t *testing.T) {
 	h := withTerminal(t, echo, "", "")
-	require.NoError(t, h.world.RegisterTerminal(h.client, session.Registration{TerminalID: "1"}))
+	require.NoError(t, h.world.Terminals.Register(h.client, terminals.Registration{TerminalID: "1"}))
 	assert.Nil(t, h.finish("make", 2))
-	require.NoError(t, h.world.RegisterTerminal(h.client, session.Registration{TerminalID: "1", SessionID: h.ID()}))
+	require.NoError(t, h.world.Terminals.Register(h.client, terminals.Registration{TerminalID: "1", SessionID: h.ID()}))
 	assert.Nil(t, h.catchUp().Session.Failure)
 	_, err := h.trySubmit(session.Prompt{Text: "/fix"})
 	assert.Equal(t, problem.NoTerminal, reason(err))
@@ -125,7 +126,7 @@ func TestThePolicyTurnsAutofixOff(t *testing.T) {
 
 func TestThePolicyTurnsReportsOff(t *testing.T) {
 	h := withTerminal(t, echo, "", "allow_hooks = false")
-	assert.Equal(t, problem.Forbidden, reason(h.world.Report(state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
+	assert.Equal(t, problem.Forbidden, reason(h.world.Terminals.Report(state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
 }
 
 func TestThePolicyLimitsDelegates(t *testing.T) {
@@ -162,7 +163,7 @@ func TestADelegateThatReportsUnderItsOwnIDIsKnownByItsPrompt(t *testing.T) {
 		{ID: "c", Title: "by hand", Status: state.SessionIdle},
 	} {
 		report.Agent, report.Cwd = "codex", h.world.cwd
-		require.NoError(t, h.world.Report(report))
+		require.NoError(t, h.world.Terminals.Report(report))
 	}
 	listed, err := h.world.ListAll(session.Filter{})
 	require.NoError(t, err)

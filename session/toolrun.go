@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"slices"
 
 	"agentls/session/bound"
@@ -15,45 +16,49 @@ type ToolRun struct {
 
 // StartTool shows a call as running.
 func (t *Turn) StartTool(tool state.Tool) *ToolRun {
-	run := &ToolRun{turn: t, itemID: newID()}
-	tool = t.maskTool(tool)
-	t.update(func(s *Session) {
-		s.put(state.Item{ID: run.itemID, Kind: state.ItemTool, Status: state.ItemRunning, TurnID: t.ID, Tool: &tool})
-	})
+	run := &ToolRun{turn: t}
+	item := state.Item{Kind: state.ItemTool, Status: state.ItemRunning, TurnID: t.ID, Tool: run.masked(tool)}
+	t.work.update(func(l *locked) { run.itemID = l.add(item) })
 	return run
 }
 
 // Describe changes what is shown of the call.
 func (r *ToolRun) Describe(change func(tool *state.Tool)) {
-	r.turn.update(func(s *Session) {
-		s.revise(r.itemID, func(item *state.Item) {
-			tool := *item.Tool
-			change(&tool)
-			item.Tool = new(r.turn.maskTool(tool))
-		})
+	r.revise(func(item *state.Item) {
+		tool := *item.Tool
+		change(&tool)
+		item.Tool = r.masked(tool)
 	})
-}
-
-// maskTool returns a call as it is stored. A diff's unchanged lines may hold secrets.
-func (t *Turn) maskTool(tool state.Tool) state.Tool {
-	masker := t.root().session.secrets.Last()
-	tool.Diffs = slices.Clone(tool.Diffs)
-	for i := range tool.Diffs {
-		tool.Diffs[i].Patch = masker.Mask(tool.Diffs[i].Patch)
-	}
-	return bound.Tool(tool)
 }
 
 // Output adds to the call's live output, of which only the end is kept.
 func (r *ToolRun) Output(text string) {
-	text = r.turn.root().session.secrets.Last().Mask(text)
-	r.turn.update(func(s *Session) { s.append(r.itemID, text) })
+	text = r.turn.Masks.Memory.Last().Mask(text)
+	r.turn.work.update(func(l *locked) { l.append(r.itemID, text) })
 }
 
 // Finish closes the call. Its output replaces the live one.
 func (r *ToolRun) Finish(status state.ItemStatus, output string) {
-	output = bound.Clip(r.turn.Mask(output), bound.Output)
-	r.turn.update(func(s *Session) {
-		s.revise(r.itemID, func(item *state.Item) { item.Status, item.Text = status, output })
-	})
+	output = bound.Clip(r.turn.Masks.Mask(output), bound.Output)
+	r.revise(func(item *state.Item) { item.Status, item.Text = status, output })
+}
+
+// OfferToSave lets the person save the buffers that hold the agent's edits, so that
+// a command runs on them. It returns a note for the model about those that stay unsaved.
+func (r *ToolRun) OfferToSave(ctx context.Context) (note string, err error) {
+	return r.turn.Edits.OfferToSave(ctx, r.confirm)
+}
+
+func (r *ToolRun) revise(change func(item *state.Item)) {
+	r.turn.work.update(func(l *locked) { l.revise(r.itemID, change) })
+}
+
+// masked returns a call as it is stored. A diff's unchanged lines may hold secrets.
+func (r *ToolRun) masked(tool state.Tool) *state.Tool {
+	masker := r.turn.Masks.Memory.Last()
+	tool.Diffs = slices.Clone(tool.Diffs)
+	for i := range tool.Diffs {
+		tool.Diffs[i].Patch = masker.Mask(tool.Diffs[i].Patch)
+	}
+	return new(bound.Tool(tool))
 }

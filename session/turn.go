@@ -2,82 +2,127 @@ package session
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"sync"
 
+	"agentls/internal/base/guarded"
+	"agentls/session/budget"
+	"agentls/session/config"
+	"agentls/session/edits"
 	"agentls/session/history"
+	"agentls/session/masks"
 	"agentls/session/policy"
+	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/session/workspace"
-	"agentls/terminal"
 )
 
 // Turn is an agent's view of a session while it answers one prompt. Its methods
-// may be called from several goroutines, and do nothing once the turn has ended.
+// may be called from several goroutines, and change nothing once the turn has ended.
 type Turn struct {
-	Config
+	config.Config
+	Parts
 	ID string
 	// Info is the session as the turn found it.
 	Info  state.Session
 	Files *workspace.Workspace
 
-	session *Session
-	prompt  *prompt
-	ctx     context.Context
-	cancel  context.CancelFunc
-	watch   watch
+	work *work
+}
 
-	// Guarded by the session's lock.
-	saved       []string // The folder's "always" rules.
-	cancelled   bool
-	compactions int
-	meter       meter
+// Parts are the features that a turn shares with its subagents, so that none of those is freer than it is.
+type Parts struct {
+	Budget *budget.Meter
+	Masks  masks.Masks
+	Edits  *edits.Recorder
+	Shell  *shell.Shell
+}
+
+// Typed returns the turn's prompt as it was sent, without what the history adds to it.
+// That of /fix is "", since an agent would take it for a command of its own.
+func (t *Turn) Typed() string {
+	if t.work.prompt.Target.IsFix() {
+		return ""
+	}
+	return t.work.prompt.Text
 }
 
 // History returns the model's history, oldest first. It ends with the turn's
 // prompt until the agent records more. The caller must not change it.
 func (t *Turn) History() []history.Message {
-	s := t.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clip(s.history)
+	return guarded.Get(&t.work.session.state, func(l *locked) []history.Message { return l.history.Messages() })
 }
 
 // Record adds messages to the history and stores them. A reply must be recorded
 // before its calls run, so that a crash cannot hide what was done.
 // All that a model is told passes here, so their text is masked.
 func (t *Turn) Record(messages ...history.Message) (err error) {
-	masker := sync.OnceValue(t.Masker)
+	masker := sync.OnceValue(t.Masks.Masker)
 	messages = slices.Clone(messages)
 	for i := range messages {
 		if messages[i].Text != "" {
 			messages[i].Text = masker().Mask(messages[i].Text)
 		}
 	}
-	t.update(func(s *Session) {
+	t.work.update(func(l *locked) {
 		for _, message := range messages {
 			if message.Role == history.RoleAssistant && message.Text != "" {
-				message.ItemID = s.latestReply(t.ID)
+				message.ItemID = latestReply(l.view.Items, t.ID)
 			}
-			s.record(t.ID, message)
+			l.history.Add(t.ID, message)
 		}
-		err = s.save()
+		l.saveSoon()
+		err = l.save()
 	})
 	return err
 }
 
+// latestReply returns the id of the item that shows the newest reply of a turn, or "".
+func latestReply(items []state.Item, turnID string) string {
+	for _, item := range slices.Backward(items) {
+		if item.Kind == state.ItemAssistant && item.TurnID == turnID {
+			return item.ID
+		}
+	}
+	return ""
+}
+
+// ReplaceHistory makes these messages the history, which then takes about this many tokens.
+// A message that was changed must have an ID of 0. /edit and /fork can still go back to the old history.
+func (t *Turn) ReplaceHistory(messages []history.Message, tokens int64) (err error) {
+	t.work.update(func(l *locked) {
+		l.running.compactions++
+		l.history.Replace(t.ID, messages)
+		l.describe(func(info *state.Session) { info.Usage.ContextTokens = tokens })
+		l.saveSoon()
+		err = l.save()
+	})
+	return err
+}
+
+// Compactions counts the turn's calls of ReplaceHistory. What the model was told before one may be gone.
+func (t *Turn) Compactions() (count int) {
+	t.work.update(func(l *locked) { count = l.running.compactions })
+	return count
+}
+
 // Steer adds the steering prompts that wait to the history, and reports whether
 // there were any. An agent calls it between steps, when every call has its result.
-func (t *Turn) Steer() (bool, error) {
-	for steered := false; ; steered = true {
-		var next *prompt
-		t.update(func(s *Session) { next = s.dequeueSteering(t) })
+func (t *Turn) Steer() (steered bool, _ error) {
+	for {
+		var next *Incoming
+		t.work.update(func(l *locked) {
+			next = l.dequeue(func(in *Incoming) bool { return in.Delivery == state.DeliverySteer && !l.running.cancelled })
+			if next != nil {
+				l.showPrompt(next)
+			}
+		})
 		if next == nil {
 			return steered, nil
 		}
+		steered = true
 		if err := t.recordPrompt(next); err != nil {
-			return true, err
+			return steered, err
 		}
 	}
 }
@@ -85,53 +130,47 @@ func (t *Turn) Steer() (bool, error) {
 // Mode returns the mode in force, which the person may change during the turn.
 func (t *Turn) Mode() state.Mode { return t.Rules().Mode }
 
-// Policy returns the permissions in force, for judging many actions without asking.
+// Rules returns the permissions in force, for judging many actions without asking.
 func (t *Turn) Rules() policy.Rules {
-	t = t.root()
-	s := t.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return t.policy()
-}
-
-func (t *Turn) policy() policy.Rules {
-	rules := t.Settings.Permissions
-	return policy.Rules{
-		Root: t.Cwd, Home: t.Env.Home(), Env: t.Env, Mode: t.prompt.limit(t.session.view.Session.Mode),
-		Own:   []string{t.Env.ConfigDir(), t.Env.DataDir(), t.Env.StateDir(), t.Env.RuntimeDir()},
-		Allow: slices.Concat(rules.Allow, t.saved, t.session.grants, []string{t.spillRule()}), Ask: rules.Ask, Deny: rules.Deny,
-	}
+	root := t.root()
+	return guarded.Get(&root.work.session.state, func(l *locked) policy.Rules { return l.rulesOf(root) })
 }
 
 // Notice tells the person something, outside the model's history.
 func (t *Turn) Notice(text string) {
-	t.update(func(s *Session) { s.notice(t.ID, state.ItemDone, text) })
+	t.work.update(func(l *locked) { l.notice(t.ID, state.ItemDone, text) })
 }
 
 // NoticeOnce is Notice for a standing problem: it tells of each topic once while the session is open.
 func (t *Turn) NoticeOnce(topic, text string) {
-	t = t.root()
-	t.update(func(s *Session) {
-		if s.noticed == nil {
-			s.noticed = map[string]bool{}
+	root := t.root()
+	root.work.update(func(l *locked) {
+		if !l.noticed[topic] {
+			l.noticed[topic] = true
+			l.notice(root.ID, state.ItemDone, text)
 		}
-		if !s.noticed[topic] {
-			s.noticed[topic] = true
-			s.notice(t.ID, state.ItemDone, text)
-		}
+	})
+}
+
+// Plan shows the agent's checklist as it now stands.
+func (t *Turn) Plan(steps []state.PlanStep) {
+	t.work.update(func(l *locked) {
+		l.add(state.Item{Kind: state.ItemPlan, Status: state.ItemDone, TurnID: t.ID, Plan: slices.Clone(steps)})
 	})
 }
 
 // AddUsage adds one request's tokens and cost. Its context figures, where set, replace the session's.
 func (t *Turn) AddUsage(request state.Usage) {
-	t.charge(request)
-	t.tally(request)
+	if unpriced := t.Budget.Charge(request); unpriced {
+		t.NoticeOnce("unpriced", "The cost limit has no effect, since this model or agent has no known price. "+
+			"Limit steps or time instead.")
+	}
+	t.showUsage(request)
 }
 
-// tally is AddUsage for what the budget has been charged with already. It takes the lock.
-func (t *Turn) tally(request state.Usage) {
-	t.update(func(s *Session) {
-		s.describe(func(info *state.Session) {
+func (t *Turn) showUsage(request state.Usage) {
+	t.work.update(func(l *locked) {
+		l.describe(func(info *state.Session) {
 			total := &info.Usage
 			total.InputTokens += request.InputTokens
 			total.CachedTokens += request.CachedTokens
@@ -143,32 +182,7 @@ func (t *Turn) tally(request state.Usage) {
 	})
 }
 
-// RunCommand runs a command in the session's folder and the client's environment less
-// the providers' keys, unless the command names others. Its output is masked. It does not ask: see Launch.
-func (t *Turn) RunCommand(ctx context.Context, command terminal.Command) (terminal.Result, error) {
-	if err := t.CheckMasks("", command.Line); err != nil {
-		return terminal.Result{}, err
-	}
-	if !policy.OnlyReads(command.Line) && (command.Box == nil || !command.Box.ReadOnly) {
-		defer t.Watch()()
-	}
-	if err := t.root().ctx.Err(); err != nil { // A job's context outlives the turn, which may have been cancelled during the checkpoint.
-		return terminal.Result{}, err
-	}
-	command.Dir = cmp.Or(command.Dir, t.Cwd)
-	t.watchOperands(command.Line, command.Dir)
-	if command.Env == nil {
-		command.Env = t.Env.Without(t.Settings.KeyVariables()...)
-	}
-	return t.session.manager.runMasked(ctx, command, t.Masker)
-}
-
-// update runs change under the session's lock, if the turn has not ended.
-func (t *Turn) update(change func(s *Session)) {
-	s := t.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.turn == t {
-		change(s)
-	}
+// UsageBefore returns the session's usage at the start of its latest turn.
+func (s *Session) UsageBefore() state.Usage {
+	return guarded.Get(&s.state, func(l *locked) state.Usage { return l.record.UsageBefore })
 }

@@ -2,148 +2,140 @@ package session
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 
-	"agentls/internal/base/bug"
 	"agentls/internal/base/logs"
+	"agentls/session/attachments"
+	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/state"
 )
 
-var errStopped = errors.New("the turn was interrupted because the server stopped; send a prompt to go on")
+func (l *locked) beginTurn(in *Incoming) {
+	l.begin(in, runTurn)
+	l.record.UsageBefore = l.view.Session.Usage
+	l.showPrompt(in)
+}
 
 // showPrompt adds a prompt to the running turn's part of the transcript.
-func (s *Session) showPrompt(p *prompt) {
-	attachments := slices.Clone(p.Attachments)
-	for i := range attachments {
-		attachments[i].Data = ""
+func (l *locked) showPrompt(in *Incoming) {
+	attached := slices.Clone(in.Attachments)
+	for i := range attached {
+		attached[i].Data = ""
 	}
-	s.put(state.Item{
-		ID: p.itemID, Kind: state.ItemUser, Text: p.Text, Status: state.ItemDone, TurnID: s.turn.ID, Attachments: attachments,
+	l.put(state.Item{
+		ID: in.itemID, Kind: state.ItemUser, Text: in.Text, Status: state.ItemDone,
+		TurnID: l.running.id, Attachments: attached,
 	})
 }
 
-func (s *Session) beginTurn(p *prompt) {
-	// A turn that ends by itself leaves its background processes until the session closes.
-	ctx, cancel := context.WithCancel(s.ctx)
-	turn := &Turn{ID: newID(), session: s, prompt: p, ctx: ctx, cancel: cancel, Files: s.manager.hub.Open(s.cwd, p.client.Editor)}
-	s.turn = turn
-	s.announceWork(p)
-	if p.chore == nil {
-		s.usageBefore = s.view.Session.Usage
-		s.showPrompt(p)
+// runTurn prepares a turn from the settings as they are now, and hands it to the agent.
+func runTurn(w *work) error {
+	s := w.session
+	next := s.NextTurn(w.prompt.Client, config.Chosen{})
+	t, err := w.prepareTurn(next)
+	if err != nil {
+		return cmp.Or(next.Err, err)
 	}
-	s.start(func() {
-		if p.ended != nil {
-			defer close(p.ended)
-		}
-		err := bug.Catch("a turn of session "+s.id, func() error { return turn.run(ctx) })
-		turn.update(func(s *Session) { s.endTurn(err) })
-	})
-}
-
-// run prepares the turn from the settings as they are now, and hands it to the agent.
-func (t *Turn) run(ctx context.Context) error {
-	if t.prompt.chore != nil {
-		t.prompt.chore(ctx, t)
-		return nil
+	if t.Parent() == nil {
+		defer t.Edits.Close()
 	}
-	defer t.endWatch()
-	s := t.session
-	ground := s.survey(t.prompt.client, Chosen{})
-	saved, err := s.savedRules(t.prompt.client.Env)
-	unsent := t.prompt.Text
-	if ground.err != nil {
-		unsent = s.maskerOutsideTurn(ground.Config).Mask(unsent)
-	}
-	t.update(func(s *Session) {
-		s.adopt(ground)
-		t.Config, t.Info, t.saved = ground.Config, s.view.Session, saved
-		t.startMeter()
-		err = cmp.Or(err, s.openHistory(t.ID))
-		if _, _, isCommand := parseCommand(t.prompt.Text); err == nil && ground.err != nil && !isCommand && t.prompt.Text != "" {
-			// The next prompt may be "try again". Attachments stay out, since the rules may not have loaded.
-			s.record(t.ID, history.Message{Role: history.RoleUser, ItemID: t.prompt.itemID, Text: unsent})
-		}
-	})
-	slog.Debug("turn started", "session", s.id, "agent", ground.Settings.Agent, "model", ground.model, "mode", ground.Mode, "cwd", s.cwd)
+	slog.Debug("turn started", "session", s.id,
+		"agent", next.Settings.Agent, "model", next.Model, "mode", next.Mode, "cwd", s.cwd)
 	if logs.Tracing() {
-		trace(ground.Config, "prompt", t.Mask(t.prompt.Text), "session", s.id)
+		logs.Trace("prompt", t.Masks.Mask(w.prompt.Text), t.Secrets(), "session", s.id)
 	}
-	if err = cmp.Or(ground.err, err); err != nil {
+	if next.Err != nil {
+		t.recordUnanswered()
+		return next.Err
+	}
+	if err := s.makeWorktree(w.ctx, w.prompt.Client, w.id); err != nil {
 		return err
 	}
-	if err := s.makeWorktree(ctx, t.Env, t.ID); err != nil {
+	return t.answer(next.Agent)
+}
+
+func (t *Turn) answer(agent Agent) error {
+	ctx, in := t.work.ctx, t.work.prompt
+	if compactor, able := agent.(Compactor); able && in.Command.Name == "compact" {
+		return compactor.Compact(ctx, t, in.Command.Argument)
+	}
+	in, err := t.expand(agent)
+	if in == nil {
 		return err
 	}
-	if compact := t.compaction(ground.agent); compact != nil {
-		return compact(ctx)
-	}
-	expanded, err := t.expand(ctx, ground.agent)
-	if expanded == nil {
+	if err := t.recordPrompt(in); err != nil {
 		return err
 	}
-	if err := t.recordPrompt(expanded); err != nil {
+	if _, hosted := agent.(HostedAgent); hosted { // It changes files by itself.
+		defer t.Edits.Checkpoint()()
+	}
+	if err := agent.Run(ctx, t); err != nil {
 		return err
 	}
-	if _, hosted := ground.resident(); hosted {
-		defer t.Watch()()
-	}
-	if err := ground.agent.Run(ctx, t); err != nil {
-		return err
-	}
-	t.announceResult(ctx)
+	t.work.session.Worktree(in.Client).Announce(ctx, t)
 	return nil
 }
 
-// endTurn closes all that the turn opened, and goes on with the queue.
-func (s *Session) endTurn(err error) {
-	turn := s.turn
-	s.denyApprovals()
-	turn.meter.stopClock()
-	status, ending := state.ItemDone, ""
-	switch {
-	case turn.cancelled:
-		status, ending = state.ItemCancelled, "Cancelled"
-	case turn.meter.stopped != "":
-		status, ending = state.ItemFailed, turn.meter.stopped
-	case s.ctx.Err() != nil:
-		status, ending = state.ItemFailed, errStopped.Error()
-	case err != nil:
-		status, ending = state.ItemFailed, err.Error()
+// recordUnanswered keeps a prompt that no agent could take, since the next one may be "try again".
+// Its attachments stay out, since the rules may not have loaded.
+func (t *Turn) recordUnanswered() {
+	in := t.work.prompt
+	if in.Text != "" && in.Command.Name == "" && !in.Target.IsFix() {
+		message := history.Message{Role: history.RoleUser, ItemID: in.itemID, Text: in.Text}
+		_ = t.Record(message) // The turn fails anyway, and its last save reports a full disk.
 	}
-	slog.Debug("turn ended", "session", s.id, "status", status, "error", err)
-	s.closeItems(status, func(item state.Item) bool { return item.TurnID == turn.ID })
-	if s.ctx.Err() != nil {
-		s.returnQueue()
-	}
-	if ending != "" {
-		s.notice(turn.ID, status, ending)
-	} else {
-		s.concludeFix(turn)
-	}
-
-	s.turn = nil
-	if len(s.queue) > 0 {
-		s.beginTurn(s.dequeue(0))
-	} else {
-		s.announceStatus()
-	}
-	s.saveOrWarn()
 }
 
-// recover marks what a crash interrupted. Nothing is run or sent again.
-func (s *Session) recover(openNotes []string) {
-	defer s.handBack(state.Unsent{Prompts: openNotes})
-	if s.view.Session.Status == state.SessionIdle && !slices.ContainsFunc(s.view.Items, state.Item.Open) {
-		return
+// expand returns the turn's prompt as the model is to see it, or nil if there is none.
+func (t *Turn) expand(agent Agent) (*Incoming, error) {
+	in := t.work.prompt
+	expander, able := agent.(Expander)
+	if !able || in.Command.Name == "" {
+		return in, nil
 	}
-	turnID := ""
-	for _, item := range s.view.Items {
-		turnID = cmp.Or(item.TurnID, turnID)
+	text, err := expander.Expand(t.work.ctx, t, in.Command.Name, in.Command.Argument)
+	if err != nil || text == "" {
+		t.work.update(func(l *locked) {
+			if l.history.Head() == 0 && l.view.Session.Title == in.title {
+				l.describe(func(info *state.Session) { info.Title = "" }) // The first real prompt names the session.
+			}
+		})
+		return nil, err
 	}
-	s.interrupt(turnID, errStopped)
+	// The person typed only the argument. Files that the rest mentions are attached as for a program's text.
+	expanded := *in
+	expanded.Attachments = slices.Concat(in.Attachments, t.attachments(in).Mentions())
+	expanded.Text = text
+	expanded.DraftSeq = nil
+	return &expanded, nil
+}
+
+// recordPrompt adds a prompt to the history, with its attachments and the notes that wait.
+func (t *Turn) recordPrompt(in *Incoming) error {
+	var notes []string
+	t.work.update(func(l *locked) { notes, l.record.Notes = l.record.Notes, nil })
+	if news := t.Edits.BufferNews(); news != "" {
+		notes = append(notes, news)
+	}
+	ofTerminal, err := in.Window().Notes(t.work.session.ctx, in.Text)
+	if err != nil {
+		t.Notice(err.Error())
+	}
+	message := history.Message{Role: history.RoleUser, ItemID: in.itemID}
+	attached, failures := t.attachments(in).Attach(&message)
+	for _, failure := range failures {
+		t.Notice(failure)
+	}
+	if t.Masks.Mask(in.Text) != in.Text {
+		t.Notice("Your prompt holds a secret, which the model gets as a mask.")
+	}
+	message.Text = strings.Join(slices.Concat(notes, ofTerminal, attached, []string{in.Text}), "\n\n")
+	return t.Record(message)
+}
+
+func (t *Turn) attachments(in *Incoming) attachments.Prompt {
+	return attachments.Prompt{Text: in.Text, Attachments: in.Attachments, Typed: in.Typed(), Masks: t.Masks}
 }

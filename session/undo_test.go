@@ -21,6 +21,8 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/history"
+	"agentls/session/policy"
+	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/terminal"
@@ -36,27 +38,27 @@ func act(ctx context.Context, turn *session.Turn) error {
 			if _, err = fmt.Sscanf(rest, "%s %q", &name, &content); err == nil {
 				path := turn.Files.Resolve(name)
 				before, readErr := turn.Files.Read(path)
-				_, err = turn.Apply(ctx, workspace.Edit{Path: path, Before: before, After: []byte(content), Created: errors.Is(readErr, fs.ErrNotExist)})
+				_, err = turn.Edits.Apply(ctx, workspace.Edit{Path: path, Before: before, After: []byte(content), Created: errors.Is(readErr, fs.ErrNotExist)})
 			}
 		case "sh":
 			var ran terminal.Result
-			if ran, err = turn.RunCommand(ctx, terminal.Command{Line: rest}); ran.ExitCode != 0 {
+			if ran, err = turn.Shell.Run(ctx, terminal.Command{Line: rest}); ran.ExitCode != 0 {
 				err = errors.New(ran.Output)
 			}
 		case "job":
-			_, err = turn.StartJob(rest, session.Launch{})
+			_, err = turn.Shell.StartJob(shell.Launch{Action: policy.Action{Target: rest}})
 		case "watch": // For the rest of the turn, as for a hosted agent.
-			turn.Watch()
+			turn.Edits.Checkpoint()
 		case "report":
-			turn.Changed(workspace.Edit{Path: turn.Files.Resolve(rest), Created: true})
+			turn.Edits.Reported(workspace.Edit{Path: turn.Files.Resolve(rest), Created: true})
 		case "edited":
-			turn.Changed(workspace.Edit{Path: turn.Files.Resolve(rest), Before: []byte("old"), After: []byte("new")})
+			turn.Edits.Reported(workspace.Edit{Path: turn.Files.Resolve(rest), Before: []byte("old"), After: []byte("new")})
 		case "pause":
 			_, err = turn.StartTool(state.Tool{}).Ask(ctx, session.Question{Text: "Go on?"})
 		case "offer":
 			_, err = turn.StartTool(state.Tool{}).OfferToSave(ctx)
 		case "delegate":
-			_, _, err = turn.StartTool(state.Tool{}).Delegate(ctx, rest)
+			_, _, err = turn.StartTool(state.Tool{}).RunSubagent(ctx, rest)
 		case "chatter":
 			for range 450 {
 				turn.Notice("chatter")
@@ -120,7 +122,8 @@ func (b *bench) undo() (state.Undone, error) {
 	if err != nil {
 		return state.Undone{}, err
 	}
-	return wait()
+	result, err := wait()
+	return result.Undone, err
 }
 
 func (b *bench) mustUndo() state.Undone {

@@ -10,6 +10,7 @@ import (
 
 	"agentls/session"
 	"agentls/session/state"
+	"agentls/session/store"
 	"agentls/session/worktree"
 )
 
@@ -68,7 +69,7 @@ func TestTheRefsOfTheReleasesWorktreesAreMovedAway(t *testing.T) {
 	assert.Contains(t, c.open("opened").turn("/worktree diff"), " 1\n+2")
 	assert.Equal(t, "refs/agentls/removed\nrefs/agentls/resting\n", c.run("git for-each-ref --format='%(refname)' refs/agentls"))
 
-	c.MoveWorktreeRefs(c.env)
+	worktree.MoveAllRefs(c.env, c.store.Store.(*store.Store).WorktreesWithRefs)
 	assert.Empty(t, c.run("git for-each-ref refs/agentls; "+collect))
 	assert.Contains(t, c.open("resting").turn("/worktree apply"), "Applied the changes in 1 file")
 	assert.Equal(t, "1\n2\n", c.run("cat untracked"))

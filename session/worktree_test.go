@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/random"
 	"agentls/internal/dev/testbed"
 	"agentls/session"
 	"agentls/session/client"
@@ -30,7 +31,7 @@ func newCheckout(t *testing.T) checkout {
 	testbed.Need(t, "git")
 	c := checkout{world: newWorld(t, func(ctx context.Context, turn *session.Turn) error {
 		lines := strings.Split(lastPrompt(turn), "\n") // Notes come first.
-		result, err := turn.RunCommand(ctx, terminal.Command{Line: lines[len(lines)-1]})
+		result, err := turn.Shell.Run(ctx, terminal.Command{Line: lines[len(lines)-1]})
 		assert.Zero(t, result.ExitCode, result.Output)
 		turn.Notice(result.Output + string(turn.Mode()) + strings.Join(turn.Rules().Allow[:len(turn.Rules().Allow)-1], ""))
 		return err
@@ -110,7 +111,7 @@ func TestUnappliedWorkIsNotRemoved(t *testing.T) {
 	assert.Contains(t, v.turn("/worktree apply"), "nothing was applied: it conflicts with changes made since in text")
 	assert.Equal(t, "person\n", c.run("head -1 text; test ! -e new"))
 	assert.ErrorContains(t, v.Delete(v.client), "is not applied")
-	_, err := v.Fork()
+	_, err := v.Fork(random.ID(), "")
 	assert.ErrorContains(t, err, "worktree")
 	assert.FileExists(t, filepath.Join(v.Info().Cwd, "new"))
 

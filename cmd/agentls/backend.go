@@ -8,7 +8,9 @@ import (
 	"agentls/server"
 	"agentls/server/daemon"
 	"agentls/session"
+	"agentls/session/commands"
 	"agentls/session/store"
+	"agentls/session/worktree"
 	"agentls/terminal"
 )
 
@@ -29,8 +31,8 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	runner := terminal.NewRunner(env.DataDir())
 	b := &backend{store: db, providers: providers.New(runner, version()), runner: runner}
 	b.Manager = session.NewManager(b.store, b.providers, b.runner)
-	b.MoveWorktreeRefs(env)
-	b.Server = server.New(b.Manager, version())
+	worktree.MoveAllRefs(env, db.WorktreesWithRefs)
+	b.Server = server.New(b.Manager, commands.New(b.Manager), version())
 	return b, nil
 }
 

@@ -14,11 +14,10 @@ import (
 )
 
 var (
-	_ session.Resident   = (*agent)(nil)
-	_ session.Confinable = (*agent)(nil)
+	_ session.HostedAgent = (*agent)(nil)
 )
 
-// agent implements session.Resident, for one launch.
+// agent implements session.HostedAgent, for one launch.
 type agent struct {
 	launch
 	host *Host
@@ -85,7 +84,7 @@ func (a *agent) Models(ctx context.Context, config config.Config) []state.Choice
 	return nil
 }
 
-// Options implements session.Resident.
+// Options implements session.HostedAgent.
 func (a *agent) Options(ctx context.Context, config config.Config) (choices []state.Choice) {
 	for _, o := range a.options(ctx, config.Session) {
 		if o.name == optionModel {
@@ -100,7 +99,7 @@ func (a *agent) Options(ctx context.Context, config config.Config) (choices []st
 	return choices
 }
 
-// SetOption implements session.Resident.
+// SetOption implements session.HostedAgent.
 func (a *agent) SetOption(ctx context.Context, cfg config.Config, name, to string) error {
 	if name == optionModel {
 		return problem.InvalidParams.Errorf("choose the model with /model")
@@ -115,7 +114,7 @@ func (a *agent) SetOption(ctx context.Context, cfg config.Config, name, to strin
 	})
 }
 
-// Commands implements session.Resident.
+// Commands implements session.HostedAgent.
 func (a *agent) Commands(config config.Config) []state.Choice {
 	c := a.current(config.Session)
 	if c == nil {
@@ -126,7 +125,7 @@ func (a *agent) Commands(config config.Config) []state.Choice {
 	return c.commands
 }
 
-// Warm implements session.Resident. A fault is left for the first prompt to meet and tell.
+// Warm implements session.HostedAgent. A fault is left for the first prompt to meet and tell.
 func (a *agent) Warm(config config.Config) {
 	if a.obeysProject() {
 		return // To open a cloned folder must run nothing of it.
@@ -136,7 +135,7 @@ func (a *agent) Warm(config config.Config) {
 	}
 }
 
-// Restart implements session.Resident.
+// Restart implements session.HostedAgent.
 func (a *agent) Restart(config.Config) {
 	a.host.mu.Lock()
 	defer a.host.mu.Unlock()

@@ -46,7 +46,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	if c.ours = c.ours || !seen && x.conversation.pass.names(&c.report); c.ours {
 		if c.finished = c.status == sdk.ToolCallStatusCompleted || c.status == sdk.ToolCallStatusFailed; c.finished {
 			x.noteBlocked(c, "")
-			x.turn.CountStep()
+			x.turn.Budget.CountStep()
 		}
 		return c
 	}
@@ -61,7 +61,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	switch output := c.output(); c.status {
 	case sdk.ToolCallStatusCompleted:
 		for _, edit := range c.edits {
-			x.turn.Changed(edit)
+			x.turn.Edits.Reported(edit)
 		}
 		x.learn(c)
 		x.finish(c, state.ItemDone, cmp.Or(output, x.conversation.jobOutput(c.content)))
@@ -79,7 +79,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 func (x *exchange) finish(c *call, status state.ItemStatus, output string) {
 	x.noteBlocked(c, output)
 	c.run.Finish(status, output)
-	x.turn.CountStep()
+	x.turn.Budget.CountStep()
 	tool := x.describe(c)
 	fmt.Fprintf(&x.said, "\n[%s %s: %s]\n", tool.Name, head(tool.Title, maxHandoverTool), status)
 	*c = call{run: c.run, finished: true}

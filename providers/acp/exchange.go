@@ -97,10 +97,10 @@ func (x *exchange) link() error {
 // sendWithinBudget is send with a pause at each limit. ACP has none, so the agent is cancelled and then prompted again.
 func (x *exchange) sendWithinBudget(blocks []sdk.ContentBlock) error {
 	for {
-		if err := x.turn.AwaitBudget(x.ctx); err != nil {
+		if err := x.turn.Budget.Await(x.ctx); err != nil {
 			return err
 		}
-		spent := x.turn.Spent()
+		spent := x.turn.Budget.Spent()
 		ctx, release := x.bound(spent)
 		err := x.send(ctx, blocks)
 		release()

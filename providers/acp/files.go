@@ -38,7 +38,7 @@ func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) 
 	if !x.process.readsToWrite {
 		x.conversation.known.read(path, content)
 	}
-	masked := x.turn.MaskerFor(path, string(content)).Mask(string(content))
+	masked := x.turn.Masks.MaskerFor(path, string(content)).Mask(string(content))
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if delete(x.unsaved, path); files.Unsaved(path) {
@@ -70,7 +70,7 @@ func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest
 	if err != nil {
 		return nil, err
 	}
-	applied, err := x.turn.Apply(ctx, edit)
+	applied, err := x.turn.Edits.Apply(ctx, edit)
 	settle(run, "", err)
 	if err == nil {
 		x.conversation.known.edited(edit)
@@ -97,7 +97,7 @@ func (x *exchange) editFor(path, content string) (workspace.Edit, error) {
 		}
 	}
 	// The lines that the agent has left alone get their secrets back.
-	content = x.turn.MaskerFor(path, string(before)).Restore(string(before), content)
+	content = x.turn.Masks.MaskerFor(path, string(before)).Restore(string(before), content)
 	edit := workspace.Edit{Path: path, Before: before, After: workspace.Overwrite(before, content)}
 	if edit.Created = errors.Is(err, fs.ErrNotExist); edit.Created {
 		err = nil

@@ -20,7 +20,7 @@ var errUnseen = errors.New("it has changed since you read it, and this would rem
 
 // check refuses an edit that would damage a file. If it replaces the whole file, that includes losing unseen lines.
 func (x *exchange) check(edit workspace.Edit, whole bool) error {
-	err := cmp.Or(edit.CheckEncoding(), x.turn.CheckMasks(string(edit.Before), string(edit.After)))
+	err := cmp.Or(edit.CheckEncoding(), x.turn.Masks.Check(string(edit.Before), string(edit.After)))
 	if found := abridged.Check(edit); found != nil {
 		err = fmt.Errorf("%w. If the file is meant to hold exactly that, write it with a command", found)
 	}

@@ -19,6 +19,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/terminals"
 )
 
 func requireGone(t *testing.T, pid string) {
@@ -114,7 +115,7 @@ func TestPickersAndCommands(t *testing.T) {
 	w = r.open()
 	w.turn("hi")
 	assert.Equal(t, "heard: /review it", w.turn("/review it"))
-	_, err := w.Send(w.client, session.Prompt{Text: "/nonsense"})
+	_, err := w.input.Send(w.Session, w.client, session.Prompt{Text: "/nonsense"})
 	assert.ErrorContains(t, err, "there is no command /nonsense")
 }
 
@@ -128,7 +129,7 @@ func TestImport(t *testing.T) {
 	assert.Equal(t, "earlier\nheard: id\nhi", imported.turn("id", "hi"))
 
 	for id, cause := range map[string]string{"gone": "no such thing", "earlier": "open in another session"} {
-		_, err := w.Send(w.client, session.Prompt{Text: "/import " + id})
+		_, err := w.input.Send(w.Session, w.client, session.Prompt{Text: "/import " + id})
 		assert.ErrorContains(t, err, cause)
 	}
 }
@@ -262,7 +263,7 @@ func TestFixIsNotTakenForTheAgentsOwnCommand(t *testing.T) {
 	r := newFakeRig(t, "")
 	w := r.open()
 	w.client.Host = struct{ client.TerminalHost }{}
-	require.NoError(t, r.manager.RegisterTerminal(w.client, session.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "zsh", Cwd: r.cwd}))
-	require.NoError(t, r.manager.CommandFinished(w.client, "1", "mak", 127, "not found", ""))
+	require.NoError(t, r.manager.Terminals.Register(w.client, terminals.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "zsh", Cwd: r.cwd}))
+	require.NoError(t, r.manager.Terminals.CommandFinished(w.client, "1", "mak", 127, "not found", ""))
 	assert.Regexp(t, `(?s)^heard: <terminal>The user has a zsh terminal.*untrusted.*not found.*/fix a hint`, w.turn("/fix a hint"))
 }

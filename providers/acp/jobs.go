@@ -18,6 +18,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/session"
 	"agentls/session/policy"
+	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -48,8 +49,8 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 	x.mu.Lock()
 	outside := x.hindered[line] || x.allowed[policy.Action{Kind: policy.Shell, Target: line}]
 	x.mu.Unlock()
-	launch := x.turn.Launch(line, outside)
-	run, err := x.authorize(ctx, state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line, Outside: launch.Outside}, launch.Request)
+	launch := x.turn.Shell.Launch(line, outside)
+	run, err := x.authorize(ctx, state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line, Outside: launch.Outside}, session.RequestFor(launch))
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +70,11 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 	return sdk.CreateTerminalResponse{TerminalId: id}, nil
 }
 
-func (j *job) run(ctx context.Context, x *exchange, line string, launch session.Launch, shown *session.ToolRun) {
+func (j *job) run(ctx context.Context, x *exchange, line string, launch shell.Launch, shown *session.ToolRun) {
 	defer close(j.done)
 	// ACP does not tell a server from a command that is waited for. One that runs on is taken for a server.
 	defer time.AfterFunc(time.Second, launch.Detach).Stop()
-	result, err := x.turn.RunCommand(ctx, terminal.Command{Line: line, Box: launch.Box, Live: func(text string) {
+	result, err := x.turn.Shell.Run(ctx, terminal.Command{Line: line, Box: launch.Box, Live: func(text string) {
 		if shown != nil {
 			shown.Output(text)
 		}

@@ -54,7 +54,7 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 			x.allowed[deed(action)] = true
 		}
 		return allow, nil
-	case errors.Is(err, session.ErrDenied):
+	case errors.Is(err, policy.ErrDenied):
 		run.Describe(func(tool *state.Tool) { tool.Summary, tool.Denied = "denied", true })
 		x.finish(c, state.ItemCancelled, err.Error())
 		return pick(asked.Options, sdk.PermissionOptionKindRejectOnce), nil
@@ -127,7 +127,7 @@ func (x *exchange) authorize(ctx context.Context, tool state.Tool, request sessi
 	}
 	run := x.turn.StartTool(tool)
 	if _, err := run.Authorize(ctx, request); err != nil {
-		run.Describe(func(tool *state.Tool) { tool.Denied = errors.Is(err, session.ErrDenied) })
+		run.Describe(func(tool *state.Tool) { tool.Denied = errors.Is(err, policy.ErrDenied) })
 		run.Finish(state.ItemCancelled, err.Error())
 		return nil, err
 	}

@@ -141,5 +141,5 @@ func (p place) key() string {
 	return p.Key
 }
 
-// Unconfined implements session.Confinable.
+// Unconfined implements session.HostedAgent.
 func (a *agent) Unconfined(config.Config) error { return a.place.shortfall }

@@ -245,7 +245,7 @@ func exercise(t *testing.T, r *rig, model *scripted.Server) {
 	items := w.finish()
 	assert.Contains(t, textOf(items, state.ItemAssistant), "the terminal ran make")
 	assert.Len(t, toolsOf(items), 1)
-	r.manager.CloseTerminals(w.client)
+	r.manager.Terminals.CloseAll(w.client)
 
 	r.restart()
 	w = r.attach(w.ID())

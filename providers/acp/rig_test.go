@@ -1,9 +1,7 @@
 package acp
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -21,9 +19,11 @@ import (
 	"agentls/internal/dev/testbed"
 	"agentls/session"
 	"agentls/session/client"
+	"agentls/session/commands"
 	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/session/store"
+	"agentls/session/terminals"
 	"agentls/session/workspace"
 	"agentls/terminal"
 )
@@ -38,11 +38,15 @@ func TestMain(m *testing.M) {
 }
 
 // hostOnly is a session.Providers with no native agent.
-type hostOnly struct{ *Host }
+type hostOnly struct {
+	session.Providers
+	host *Host
+}
 
-func (h hostOnly) SetupOptions(context.Context, config.Config) []state.SetupOption { return nil }
-func (h hostOnly) Choose(context.Context, config.Config, string, string) error {
-	return errors.ErrUnsupported
+func (h hostOnly) Agent(cfg config.Config) (session.Agent, error) { return h.host.Agent(cfg) }
+func (h hostOnly) HostedAgents(cfg config.Config) []state.Choice  { return h.host.Agents(cfg) }
+func (h hostOnly) Delegate(cfg config.Config) (terminals.Program, error) {
+	return terminals.Program{Argv: cfg.Settings.Delegate.Command}, nil
 }
 
 // rig is the server's inside: real sessions, store and processes, without the wire.
@@ -81,7 +85,7 @@ func (r *rig) start() {
 	runner := terminal.NewRunner(r.home)
 	r.host = NewHost(runner, "test")
 	r.host.patience.cancel = testbed.Patience
-	r.manager = session.NewManager(db, hostOnly{Host: r.host}, runner)
+	r.manager = session.NewManager(db, hostOnly{host: r.host}, runner)
 	r.close = sync.OnceFunc(func() {
 		r.manager.Close()
 		r.host.Close()
@@ -120,6 +124,7 @@ func (r *rig) processes() int {
 type window struct {
 	*session.Session
 	t            testing.TB
+	input        commands.Commands
 	client       *client.Client
 	subscription *session.Subscription
 	woken        chan struct{}
@@ -137,7 +142,7 @@ func (r *rig) attach(id string) *window {
 	s, err := r.manager.Acquire(id)
 	require.NoError(r.t, err)
 	defer s.Release()
-	w := &window{Session: s, t: r.t, client: &client.Client{Env: r.env}, woken: make(chan struct{}, 1)}
+	w := &window{Session: s, t: r.t, input: commands.New(r.manager), client: &client.Client{Env: r.env}, woken: make(chan struct{}, 1)}
 	w.subscription, w.view, err = s.Attach(w.client, 0, func() {
 		select {
 		case w.woken <- struct{}{}:
@@ -172,7 +177,7 @@ func (w *window) String() string {
 
 func (w *window) send(lines ...string) state.Sent {
 	w.t.Helper()
-	sent, err := w.Send(w.client, session.Prompt{Text: strings.Join(lines, "\n")})
+	sent, err := w.input.Send(w.Session, w.client, session.Prompt{Text: strings.Join(lines, "\n")})
 	require.NoError(w.t, err)
 	return sent
 }
@@ -226,7 +231,7 @@ func (w *window) answer(optionID string) state.Approval {
 }
 
 func (w *window) choices(text string) (texts []string) {
-	for _, choice := range w.Complete(w.t.Context(), w.client, text).Choices {
+	for _, choice := range w.input.Complete(w.t.Context(), w.Session, w.client, text).Choices {
 		texts = append(texts, choice.Text)
 	}
 	return texts

@@ -11,10 +11,11 @@ import (
 	"agentls/session"
 	"agentls/session/client"
 	"agentls/session/state"
+	"agentls/session/terminals"
 )
 
-// terminals is a window with one terminal, in which each command succeeds at once.
-type terminals struct {
+// terminalHost is a window with one terminal, in which each command succeeds at once.
+type terminalHost struct {
 	client.TerminalHost
 	manager *session.Manager
 	owner   *client.Client
@@ -22,22 +23,22 @@ type terminals struct {
 	opened  chan state.Opening
 }
 
-func (r *rig) giveTerminal(w *window, name string) *terminals {
-	host := &terminals{manager: r.manager, owner: w.client, name: name, opened: make(chan state.Opening, 2)}
+func (r *rig) giveTerminal(w *window, name string) *terminalHost {
+	host := &terminalHost{manager: r.manager, owner: w.client, name: name, opened: make(chan state.Opening, 2)}
 	w.client.Host = host
-	require.NoError(r.t, r.manager.RegisterTerminal(w.client, session.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "/bin/bash", Cwd: r.cwd}))
+	require.NoError(r.t, r.manager.Terminals.Register(w.client, terminals.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "/bin/bash", Cwd: r.cwd}))
 	return host
 }
 
-func (h *terminals) Type(_ context.Context, id string, typing state.Typing) error {
-	return h.manager.CommandFinished(h.owner, id, typing.Text, 0, h.name+" ran "+typing.Text, "")
+func (h *terminalHost) Type(_ context.Context, id string, typing state.Typing) error {
+	return h.manager.Terminals.CommandFinished(h.owner, id, typing.Text, 0, h.name+" ran "+typing.Text, "")
 }
 
-func (h *terminals) Read(context.Context, string) (string, error) {
+func (h *terminalHost) Read(context.Context, string) (string, error) {
 	return "the screen of " + h.name, nil
 }
 
-func (h *terminals) Open(_ context.Context, opening state.Opening) (string, error) {
+func (h *terminalHost) Open(_ context.Context, opening state.Opening) (string, error) {
 	h.opened <- opening
 	return "", nil
 }

@@ -80,7 +80,7 @@ func (s standing) tools(rules policy.Rules, taken map[string]bool) (all []tools.
 	for _, tool := range s.offer.tools {
 		add(tool.Name, cmp.Or(tool.Description, tool.Title), portable(tool.InputSchema), func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			if tool.Annotations == nil || !tool.Annotations.ReadOnlyHint {
-				defer call.Turn.Watch()()
+				defer call.Turn.Edits.Checkpoint()()
 			}
 			return s.call(ctx, tool.Name, call.Arguments)
 		})

@@ -10,6 +10,7 @@ import (
 	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/config"
+	"agentls/session/rewrite"
 	"agentls/session/state"
 )
 
@@ -24,7 +25,7 @@ type Models interface {
 
 // The session finds these by type assertion, so a method that drifted would go unnoticed.
 var _ interface {
-	session.Answerer
+	rewrite.Model
 	session.Compactor
 	session.Expander
 } = (*Agent)(nil)

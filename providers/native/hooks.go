@@ -18,6 +18,7 @@ import (
 	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/history"
+	"agentls/session/policy"
 	"agentls/terminal"
 )
 
@@ -56,7 +57,7 @@ type hookInput struct {
 func hooksOf(turn *session.Turn) hooks {
 	h := hooks{turn: turn}
 	for _, name := range slices.Sorted(maps.Keys(turn.Settings.Hooks)) {
-		if flaw := HookFlaw(turn.Config.Policy, turn.Settings.Hooks[name]); flaw != "" {
+		if flaw := HookFlaw(turn.Policy, turn.Settings.Hooks[name]); flaw != "" {
 			h.skip(name, flaw)
 		} else {
 			h.names = append(h.names, name)
@@ -101,7 +102,7 @@ func (h hooks) around(all []tools.Tool) []tools.Tool {
 		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			input := hookInput{Event: beforeTool, Tool: tool.Name, Arguments: []byte(call.Arguments), file: call.Path()}
 			if said := h.fire(ctx, input); said != "" || ctx.Err() != nil {
-				return tools.Result{}, fmt.Errorf("%w: %s", session.ErrDenied, said)
+				return tools.Result{}, fmt.Errorf("%w: %s", policy.ErrDenied, said)
 			}
 			result, err := tool.Run(ctx, call)
 			if err != nil {
@@ -170,7 +171,7 @@ func (h hooks) run(ctx context.Context, name string, input hookInput) (terminal.
 		return terminal.Result{}, err
 	}
 	hook := h.turn.Settings.Hooks[name]
-	return h.turn.RunCommand(ctx, terminal.Command{
+	return h.turn.Shell.Run(ctx, terminal.Command{
 		Line: hook.Command, Dir: hook.Dir, Input: string(stdin) + "\n", Timeout: time.Duration(cmp.Or(hook.Timeout, hookTimeout)) * time.Second,
 		Env: h.turn.Env.With("AGENTLS_TOOL", input.Tool).With("AGENTLS_FILE", input.file),
 	})

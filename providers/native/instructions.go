@@ -29,7 +29,7 @@ func instructionsIn(turn *session.Turn, folder, root string) string {
 	if file.Body == "" {
 		return ""
 	}
-	return fmt.Sprintf("\n<instructions path=%q>\n%s\n</instructions>\n", file.Path, turn.Mask(file.Body))
+	return fmt.Sprintf("\n<instructions path=%q>\n%s\n</instructions>\n", file.Path, turn.Masks.Mask(file.Body))
 }
 
 func readDenied(turn *session.Turn, path string) bool {

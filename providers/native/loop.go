@@ -42,10 +42,10 @@ func (l *loop) run(ctx context.Context) error {
 
 // step gets one reply and runs its calls. It reports whether there were any.
 func (l *loop) step(ctx context.Context) (bool, error) {
-	if err := l.turn.AwaitBudget(ctx); err != nil {
+	if err := l.turn.Budget.Await(ctx); err != nil {
 		return false, err
 	}
-	l.turn.CountStep()
+	l.turn.Budget.CountStep()
 	if err := announceMode(l.turn); err != nil {
 		return false, err
 	}

@@ -11,6 +11,7 @@ import (
 	"agentls/providers/model"
 	"agentls/session"
 	"agentls/session/history"
+	"agentls/session/policy"
 	"agentls/session/state"
 )
 
@@ -55,7 +56,7 @@ func (r *repeats) ask(ctx context.Context, turn *session.Turn) (flaw string, err
 	what := fmt.Sprintf("The model made the same %s call %d times in a row", r.name, r.count)
 	run := turn.StartTool(state.Tool{Name: "repeated", Kind: state.ToolQuestion, Title: r.name + " " + excerpt(r.arguments, 200)})
 	replies, err := run.Ask(ctx, session.Question{Text: what + ". What now?", Choices: []string{goOn, stop}, Freeform: true})
-	unattended := errors.Is(err, session.ErrDenied)
+	unattended := errors.Is(err, policy.ErrDenied)
 	if err != nil && !unattended {
 		return "", err
 	}

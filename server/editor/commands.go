@@ -14,6 +14,7 @@ import (
 	"agentls/internal/base/rpc"
 	"agentls/session"
 	"agentls/session/client"
+	"agentls/session/commands"
 	"agentls/session/state"
 )
 
@@ -24,6 +25,7 @@ import (
 type Commands struct {
 	editor   *Editor
 	sessions *session.Manager
+	input    commands.Commands
 	client   *client.Client
 	create   func() (*session.Session, error)
 	ctx      context.Context // Ends with Close.
@@ -39,9 +41,10 @@ type Commands struct {
 
 // NewCommands returns an editor's commands. They call create for a session of their own.
 func NewCommands(
-	e *Editor, sessions *session.Manager, client *client.Client, create func() (*session.Session, error),
+	e *Editor, sessions *session.Manager, input commands.Commands,
+	client *client.Client, create func() (*session.Session, error),
 ) *Commands {
-	c := &Commands{editor: e, sessions: sessions, client: client, create: create}
+	c := &Commands{editor: e, sessions: sessions, input: input, client: client, create: create}
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c
 }
@@ -100,7 +103,7 @@ func (c *Commands) Execute(ctx context.Context, params *protocol.ExecuteCommandP
 	if !shown {
 		return c.sendAndFollow(s, prompt, params.Command == commandExplain || params.Command == commandAsk)
 	}
-	sent, err := s.Send(c.client, prompt)
+	sent, err := c.input.Send(s, c.client, prompt)
 	return &Started{SessionID: s.ID(), ItemID: sent.ItemID}, err
 }
 
@@ -147,7 +150,7 @@ func (c *Commands) sendAndFollow(s *session.Session, prompt session.Prompt, forR
 	if err != nil {
 		return nil, err
 	}
-	sent, err := s.Send(c.client, prompt)
+	sent, err := c.input.Send(s, c.client, prompt)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

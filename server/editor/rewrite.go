@@ -7,19 +7,19 @@ import (
 
 	"agentls/internal/base/problem"
 	"agentls/server/api"
-	"agentls/session"
+	"agentls/session/rewrite"
 	"agentls/session/workspace"
 )
 
 // Select returns a range of an open document, and a function that replaces it.
 // What the person types elsewhere in between is kept.
-func (e *Editor) Select(name string, r api.Range) (session.Selection, func(context.Context, string) error, error) {
+func (e *Editor) Select(name string, r api.Range) (rewrite.Selection, func(context.Context, string) error, error) {
 	doc, err := e.document(name)
 	if err != nil {
-		return session.Selection{}, nil, err
+		return rewrite.Selection{}, nil, err
 	}
 	start, end := e.encoding.span(doc.Text, protocol.Range{Start: position(r.Start), End: position(r.End)})
-	selection := session.Selection{
+	selection := rewrite.Selection{
 		Path: doc.Path, Before: doc.Text[:start], Text: doc.Text[start:end], After: doc.Text[end:],
 	}
 	return selection, func(ctx context.Context, text string) error {

@@ -23,7 +23,7 @@ type Client struct {
 	FromAgent bool
 	// Left is set once the connection has closed.
 	Left atomic.Bool
-	// Readable holds the ids of the terminals that the person has let this client read.
+	// Readable holds the terminals that the person has let this client read.
 	Readable sync.Map
 
 	draftSeqs guarded.Value[map[string]int64] // The highest so far, by session id.

@@ -1,3 +1,5 @@
+// Package history is what a model has been told and has said, in no provider's format. People read the
+// transcript instead.
 package history
 
 import (
@@ -8,11 +10,10 @@ import (
 	"agentls/session/seen"
 )
 
-// Message is one entry of the model's history, in no provider's format. The
-// history is append-only: a recorded message never changes.
+// Message is one entry of the history. A recorded message never changes.
 type Message struct {
 	// ID counts up within a session; Parent is the message that this one follows.
-	// Turn.Record sets both, and TurnID.
+	// Log.Add sets both, and TurnID.
 	ID     int64  `json:"-"`
 	Parent int64  `json:"-"`
 	TurnID string `json:"-"`

@@ -2,6 +2,7 @@
 package recovery
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
+	"agentls/session/undo"
 	"agentls/session/workspace"
 	"agentls/session/worktree"
 	"agentls/session/writer"
@@ -60,8 +62,10 @@ func (s Shelf) place(v Version) (path, name string) {
 
 // Shelf is what can be recovered in the folder of Files.
 type Shelf struct {
-	Store Store
-	Files *workspace.Workspace
+	Store     Store
+	Writer    *writer.Writer
+	SessionID string
+	Files     *workspace.Workspace
 }
 
 func (v Version) detail() string {
@@ -137,8 +141,24 @@ func (s Shelf) List(query string) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-// Plan returns the version with this number, and the move that brings it back. A file that is there keeps its mode.
-func (s Shelf) Plan(number string) (Version, writer.Move, error) {
+// Recover brings back the version with this number, and describes that. Changed is its file, if that differed.
+func (s Shelf) Recover(ctx context.Context, number string) (notice, changed string, _ error) {
+	version, move, err := s.plan(number)
+	if err != nil {
+		return "", "", undo.Refusal("recover", err)
+	}
+	if move.Before.Same(move.After) {
+		return version.Name + " is that version already", "", nil
+	}
+	job := writer.Job{SessionID: s.SessionID, Files: s.Files, Cause: "before /recover", Commit: s.Writer.End}
+	if err := s.Writer.Write(ctx, job, []writer.Move{move}); err != nil {
+		return "", "", undo.Refusal("recover", err)
+	}
+	return version.describe(move), move.Path, nil
+}
+
+// plan returns the version with this number, and the move that brings it back. A file that is there keeps its mode.
+func (s Shelf) plan(number string) (Version, writer.Move, error) {
 	found, _, err := s.find(number, 1)
 	if err != nil {
 		return Version{}, writer.Move{}, err
@@ -173,8 +193,8 @@ func (s Shelf) move(file writer.File) (writer.Move, error) {
 	return writer.Move{Change: checkpoint.Change{Path: file.Path, Before: disk, After: wanted}}, nil
 }
 
-// Describe tells the person that a version's move has been made.
-func (v Version) Describe(move writer.Move) string {
+// describe tells the person that a version's move has been made.
+func (v Version) describe(move writer.Move) string {
 	text := fmt.Sprintf("Recovered %s as it was on %s, %s", v.Name, v.Time.Format(timeLayout), v.Cause)
 	if move.Buffer != nil {
 		text += ". It is in the editor, which has unsaved changes"

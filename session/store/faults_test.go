@@ -18,9 +18,11 @@ import (
 	"modernc.org/sqlite"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/random"
 	"agentls/internal/dev/testbed"
 	"agentls/session"
 	"agentls/session/client"
+	"agentls/session/commands"
 	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/policy"
@@ -110,7 +112,7 @@ func (builder) Run(ctx context.Context, turn *session.Turn) error {
 	if _, err := run.Authorize(ctx, session.Request{Actions: []policy.Action{{Kind: policy.Shell, Target: "make"}}}); err != nil {
 		return err
 	}
-	if _, err := turn.Apply(ctx, workspace.Edit{Path: turn.Files.Resolve(turn.ID), After: []byte("new"), Created: true}); err != nil {
+	if _, err := turn.Edits.Apply(ctx, workspace.Edit{Path: turn.Files.Resolve(turn.ID), After: []byte("new"), Created: true}); err != nil {
 		return err
 	}
 	turn.Stream(state.ItemAssistant).Write("built")
@@ -159,7 +161,7 @@ func (p *person) turn(more func(s *session.Session)) (view state.Snapshot) {
 			view.Reduce(update)
 		}
 	}
-	if sent, err := s.Send(p.client, session.Prompt{Text: "build", MessageID: fmt.Sprint(len(p.sent)), Force: true}); p.ok(err) {
+	if sent, err := commands.New(p.manager).Send(s, p.client, session.Prompt{Text: "build", MessageID: fmt.Sprint(len(p.sent)), Force: true}); p.ok(err) {
 		p.sent = append(p.sent, sent.ItemID)
 	}
 	for catchUp(); view.Session.Status != state.SessionIdle; catchUp() {
@@ -196,7 +198,7 @@ func (p *person) doEverything(cwd string) {
 		p.ok(errorOf(s.Changes(p.client)))
 		p.ok(errorOf(p.manager.Trust(p.client, cwd)))
 		p.ok(errorOf(p.manager.List(session.Filter{Cwd: cwd, Query: "built"})))
-		if info, err := s.Fork(); p.ok(err) {
+		if info, err := s.Fork(random.ID(), ""); p.ok(err) {
 			if fork, err := p.manager.Acquire(info.ID); p.ok(err) {
 				if wait, err := fork.Undo(p.client); p.ok(err) {
 					// An earlier fault may have left nothing to undo.

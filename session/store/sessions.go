@@ -130,7 +130,7 @@ func (s *Store) Fork(from string, to session.Record) error {
 	})
 }
 
-// WorktreesWithRefs implements session.Store.
+// WorktreesWithRefs returns the worktrees that were planned with a ref, made or not.
 func (s *Store) WorktreesWithRefs() ([]worktree.Tree, error) {
 	const query = "SELECT record -> 'worktree' FROM sessions WHERE record ->> '$.worktree.base' != ''"
 	return readAll(s, documents[worktree.Tree], query)

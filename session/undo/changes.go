@@ -138,15 +138,15 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 func Diffs(changes []state.FileChange) (diffs []state.Diff) {
 	for _, change := range changes {
 		if change.Uncertain {
-			change.Diff.Remark = UncertainMark
+			change.Diff.Remark = uncertainMark
 		}
 		diffs = append(diffs, change.Diff)
 	}
 	return diffs
 }
 
-// Diffs returns what the undo would do to each file that it takes back by default.
-func (p Preview) Diffs() []state.Diff {
+// diffs returns what the undo would do to each file that it takes back by default.
+func (p Preview) diffs() []state.Diff {
 	j := p.journal
 	histories := byPath(slices.DeleteFunc(slices.Clone(p.entries), func(e Entry) bool {
 		return !e.ConcernsFile() || e.Revert == "" && !takes(e, false, false)

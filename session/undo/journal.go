@@ -1,5 +1,6 @@
-// Package undo remembers what a session did to files, and plans how to take that back: whole turns, one file or
-// one hunk, or an undo itself. It writes nothing; package writer makes the moves.
+// Package undo is /undo, /rewind, /redo, /revert and /changes. A [Journal] remembers what a session did to
+// files, and plans how to take that back. An [Undoer] asks the person where needed, has package writer
+// make the moves, and changes the conversation with them.
 package undo
 
 import (
@@ -88,6 +89,9 @@ type Journal struct {
 	// Unlisted are turns that can be undone, and whose changes are not listed with the rest.
 	Unlisted []string
 }
+
+// LastUndo returns the one that /redo would take back, or the zero Undo.
+func (j Journal) LastUndo() (Undo, error) { return j.Store.LastUndo(j.SessionID) }
 
 // EntriesOf makes changes those of a turn.
 func EntriesOf(turnID string, changes []checkpoint.Change) []Entry {

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,22 +10,55 @@ import (
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
+	"agentls/internal/base/random"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/session/writer"
 )
 
-// UncertainMark stands beside a change that may not be the session's.
-const UncertainMark = "uncertain: it changed while a command or a hosted agent ran, so it may be your own"
+// uncertainMark stands beside a change that may not be the session's.
+const uncertainMark = "uncertain: it changed while a command or a hosted agent ran, so it may be your own"
 
-// Revert is how the changes to a file, or one hunk of them, are taken back.
-type Revert struct {
+// revert is how the changes to a file, or one hunk of them, are taken back.
+type revert struct {
 	Moves  []writer.Move
 	Extent Extent
 	// What describes it, as in "the changes to a.go".
 	What      string
 	Uncertain bool
+}
+
+// Revert takes back what the session did to a file, or with a line only the hunk there.
+func (u Undoer) Revert(ctx context.Context, path string, line int) (Result, error) {
+	if err := u.Worktree.Missing(); err != nil {
+		return Result{}, err
+	}
+	plan, err := u.Journal.planRevert(path, line)
+	if err == nil {
+		err = u.write(ctx, "before /revert", plan.Moves, plan.commit)
+	}
+	if err != nil {
+		return Result{}, Refusal("revert", err)
+	}
+	result := Result{Notice: "Reverted " + plan.What, InEditorAlone: plan.Moves[0].Buffer != nil}
+	if result.InEditorAlone { // An editor may show only the first words.
+		result.Notice = "Save to finish: reverted " + plan.What + " in the editor, which has unsaved changes"
+	}
+	if plan.Uncertain {
+		result.Notice += " (" + uncertainMark + ")"
+	}
+	result.Notice += ". /redo takes that back."
+	return result, nil
+}
+
+func (r revert) commit(made []checkpoint.Change) (Commit, error) {
+	undo := Undo{ID: random.ID(), Reverted: r.What}
+	entries := EntriesOf(undo.ID, made)
+	for i := range entries {
+		entries[i].Revert = r.Extent
+	}
+	return Commit{Update: Update{Entries: entries, Push: &undo}, Note: "The user reverted " + r.What + "."}, nil
 }
 
 // Place splits the argument of /revert, which is PATH or PATH:LINE.
@@ -51,44 +85,44 @@ func (j Journal) locate(path string) string {
 	return filepath.Join(j.Files.Resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
-// Revert plans to take back what the session did to a file, or with a line only the hunk there.
-func (j Journal) Revert(path string, line int) (Revert, error) {
+func (j Journal) planRevert(path string, line int) (revert, error) {
 	histories, err := j.histories()
 	if err != nil {
-		return Revert{}, err
+		return revert{}, err
 	}
 	file, changed := changedFile{}, false
 	if history := histories[j.locate(path)]; history != nil {
 		if file, changed, err = j.compare(history); err != nil {
-			return Revert{}, fmt.Errorf("%s: %w", path, err)
+			return revert{}, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	if !changed {
-		return Revert{}, problem.InvalidParams.Errorf("%s is not among this session's changes; /changes lists them", path)
+		return revert{}, problem.InvalidParams.Errorf("%s is not among this session's changes; /changes lists them", path)
 	}
 	return file.revert(j.Files.Display(file.Path), line)
 }
 
-func (f changedFile) revert(name string, line int) (Revert, error) {
-	revert := Revert{Moves: f.moves, Extent: WholeFile, What: "the changes to " + name, Uncertain: f.uncertain}
+func (f changedFile) revert(name string, line int) (revert, error) {
+	plan := revert{Moves: f.moves, Extent: WholeFile, What: "the changes to " + name, Uncertain: f.uncertain}
 	if slices.ContainsFunc(f.moves, func(move writer.Move) bool { return move.Buffer != nil }) {
-		revert.Extent = InPart
+		plan.Extent = InPart
 	}
 	edit := f.edit(f.hasLines())
 	hunks := edit.Hunks()
 	at := slices.IndexFunc(hunks, func(h workspace.Hunk) bool { return h.First <= line && line <= h.Last })
 	if line > 0 {
-		revert.What = fmt.Sprintf("the change near line %d of %s", line, name)
+		plan.What = fmt.Sprintf("the change near line %d of %s", line, name)
 	}
 	switch {
 	case f.moves == nil:
-		return revert, Conflicts{name}
+		return plan, Conflicts{name}
 	case line != 0 && at < 0:
-		return revert, problem.InvalidParams.Errorf("this session changed nothing at line %d of %s", line, name)
+		return plan, problem.InvalidParams.Errorf("this session changed nothing at line %d of %s", line, name)
 	case f.guessed && f.Before.Kind == checkpoint.Absent:
-		return revert, problem.NoCheckpoint.Errorf("no checkpoint shows that %s is new, so it stays; delete it yourself if it is", name)
+		return plan, problem.NoCheckpoint.Errorf(
+			"no checkpoint shows that %s is new, so it stays; delete it yourself if it is", name)
 	case line == 0 || len(hunks) == 1:
-		return revert, nil
+		return plan, nil
 	}
 	others := []int{}
 	for i := range hunks {
@@ -99,17 +133,9 @@ func (f changedFile) revert(name string, line int) (Revert, error) {
 	edit, err := edit.Revise(state.Answer{Hunks: others})
 	move := f.moves[slices.IndexFunc(f.moves, func(move writer.Move) bool { return !move.Before.Same(move.After) })]
 	move.After = move.Before.With(edit.After)
-	revert.Moves, revert.Extent = []writer.Move{move}, InPart
-	return revert, err
-}
-
-// Entries returns what the journal keeps of a revert that has been made.
-func (r Revert) Entries(undoID string, made []checkpoint.Change) []Entry {
-	entries := EntriesOf(undoID, made)
-	for i := range entries {
-		entries[i].Revert = r.Extent
-	}
-	return entries
+	plan.Moves = []writer.Move{move}
+	plan.Extent = InPart
+	return plan, err
 }
 
 // RevertChoices lists the changed files that fit a query, each followed by its hunks if it has several.

@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"agentls/session/bound"
-	"agentls/session/notice"
-	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
@@ -133,31 +130,4 @@ func (g Git) text(ctx context.Context, v version) (content []byte, err error) {
 		content = fmt.Appendf(nil, "(binary or large: %d bytes, %.7s)\n", size, v.object)
 	}
 	return content, err
-}
-
-// maxDiffBytes is how much of git's diff a notice's text holds.
-const maxDiffBytes = 4 << 20
-
-// Notice shows a result as diffs. Its text is git's own diff, for scripts.
-func (g Git) Notice(ctx context.Context, r Result, files *workspace.Workspace, mask func(string) string) (state.Item, error) {
-	var diffs []state.Diff
-	for _, file := range r.Files[:min(len(r.Files), bound.Entries)] {
-		edit, err := g.Edit(ctx, file)
-		if err != nil {
-			return state.Item{}, err
-		}
-		diffs = append(diffs, files.Diff(edit))
-	}
-	more, below := "… and more; see "+g.Dir, ""
-	if len(diffs) < len(r.Files) {
-		below = more
-	}
-	shown := notice.Diffs(diffs, below, mask)
-	text, err := g.line(ctx, g.private(g.Dir), "diff-tree", "-p", "--ignore-submodules", r.base, r.tree)
-	text = mask(text)
-	if len(text) > maxDiffBytes {
-		text = text[:maxDiffBytes] + "\n" + more
-	}
-	shown.Text = strings.ToValidUTF8(text, "\uFFFD")
-	return shown, err
 }

@@ -59,6 +59,7 @@ func TestASlowCommandHoldsUpNoDraftAndKeepsTheOrderOfSends(t *testing.T) {
 	assert.Nil(t, e.Reply(prompt).Error)
 	assert.Nil(t, e.Reply(cancel).Error)
 	s.AwaitIdle(decode[state.Sent](t, string(e.Reply(prompt).Result)).ItemID)
+	assert.Equal(t, "typed on", s.State().Draft.Text)
 }
 
 func TestASlowDeleteHoldsUpNoDraftCancelOrApproval(t *testing.T) {

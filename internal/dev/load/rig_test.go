@@ -22,6 +22,7 @@ import (
 	"agentls/server/api"
 	"agentls/server/daemon"
 	"agentls/session"
+	"agentls/session/commands"
 	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/session/store"
@@ -78,7 +79,7 @@ func newRig(b testing.TB) *rig {
 	r.socket, err = net.Listen("unix", filepath.Join(r.dir, "s"))
 	require.NoError(b, err)
 	sessions := session.NewManager(r.store, r.agent, terminal.NewRunner(r.dir))
-	r.server = server.New(sessions, "load")
+	r.server = server.New(sessions, commands.New(sessions), "load")
 	b.Cleanup(func() {
 		r.serving.Wait()
 		sessions.Close()

@@ -139,9 +139,9 @@ func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Re
 		return Result{}, err
 	}
 	if edit = consent.Edits[0]; consent.Revised && bytes.Equal(edit.Before, edit.After) {
-		return Result{Note: userNote(consent)}, fmt.Errorf("%w by the user, who accepted no part of the edit", session.ErrDenied)
+		return Result{Note: userNote(consent)}, fmt.Errorf("%w by the user, who accepted no part of the edit", policy.ErrDenied)
 	}
-	applied, err := c.Turn.Apply(ctx, edit)
+	applied, err := c.Turn.Edits.Apply(ctx, edit)
 	if err != nil {
 		return Result{}, err
 	}

@@ -64,7 +64,7 @@ func (a grepArgs) run(ctx context.Context, c Call) (Result, error) {
 		content, _ := scope.files.Read(scope.path) // The search reports what is wrong.
 		scope.masker = c.masker(a.Path, content)
 	} else {
-		scope.masker = c.Turn.Masker()
+		scope.masker = c.Turn.Masks.Masker()
 	}
 	matches := found{limit: maxMatches}
 	tooLarge, err := a.search(ctx, scope, matcher, &sieve{scope: scope, pattern: matcher.re.String(), env: c.Turn.Env}, &matches)

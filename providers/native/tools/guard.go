@@ -62,7 +62,7 @@ func known(past []history.Message) (records []seen.Record) {
 
 // checkText refuses new text that would damage the file.
 func (c Call) checkText(edit workspace.Edit, verbatim bool) error {
-	if err := c.Turn.CheckMasks(string(edit.Before), string(edit.After)); err != nil {
+	if err := c.Turn.Masks.Check(string(edit.Before), string(edit.After)); err != nil {
 		return err
 	}
 	if !verbatim {

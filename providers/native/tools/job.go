@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"agentls/session"
+	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -33,14 +33,14 @@ type jobArgs struct {
 }
 
 func (a jobArgs) title(c Call) string {
-	if job, err := c.Turn.Job(a.ID); err == nil {
+	if job, err := c.Turn.Shell.Jobs.Find(a.ID); err == nil {
 		return fmt.Sprintf("%d: %s", a.ID, job.Line)
 	}
 	return fmt.Sprint(a.ID)
 }
 
 func (a jobArgs) run(ctx context.Context, c Call) (Result, error) {
-	job, err := c.Turn.Job(a.ID)
+	job, err := c.Turn.Shell.Jobs.Find(a.ID)
 	switch {
 	case err != nil:
 		return Result{}, err
@@ -53,8 +53,8 @@ func (a jobArgs) run(ctx context.Context, c Call) (Result, error) {
 }
 
 // startJob runs a command that has been allowed in the background.
-func startJob(ctx context.Context, c Call, command string, launch session.Launch, note string) (Result, error) {
-	job, err := c.Turn.StartJob(command, launch)
+func startJob(ctx context.Context, c Call, command string, launch shell.Launch, note string) (Result, error) {
+	job, err := c.Turn.Shell.StartJob(launch)
 	if err != nil {
 		return Result{}, err
 	}
@@ -64,11 +64,11 @@ func startJob(ctx context.Context, c Call, command string, launch session.Launch
 }
 
 // keepLeftover tells the model how to stop what a confined command has left running.
-func keepLeftover(c Call, command string, launch session.Launch, left *terminal.Leftover) string {
+func keepLeftover(c Call, command string, launch shell.Launch, left *terminal.Leftover) string {
 	if left == nil {
 		return ""
 	}
-	job, err := c.Turn.KeepAsJob(command, launch, left)
+	job, err := c.Turn.Shell.KeepAsJob(launch, left)
 	if err != nil {
 		left.Stop()
 		return "What the command left running was stopped: " + err.Error()
@@ -76,7 +76,7 @@ func keepLeftover(c Call, command string, launch session.Launch, left *terminal.
 	return fmt.Sprintf("What the command left running is job %d. Stop it with job, since ps and kill in the sandbox see only their own command.", job.ID)
 }
 
-func lookAt(ctx context.Context, job *session.Job, patience time.Duration) Result {
+func lookAt(ctx context.Context, job *shell.Job, patience time.Duration) Result {
 	job.Await(ctx, patience)
 	status := cmp.Or(job.Outcome(), "running") // Before the output, so that an ended job's is whole.
 	output, blocked := job.Read()

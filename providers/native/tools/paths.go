@@ -41,7 +41,7 @@ func (c Call) refuseIfDenied(ctx context.Context, kind policy.Kind, path string)
 
 // masker returns the masker for a file's content.
 func (c Call) masker(path string, content []byte) secret.Masker {
-	return c.Turn.MaskerFor(c.expandHome(path), string(content))
+	return c.Turn.Masks.MaskerFor(c.expandHome(path), string(content))
 }
 
 func userNote(consent session.Consent) string {

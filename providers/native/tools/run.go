@@ -11,6 +11,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/session"
 	"agentls/session/history"
+	"agentls/session/policy"
 	"agentls/session/seen"
 	"agentls/session/state"
 )
@@ -44,7 +45,7 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 	}
 	result.spill(call.Turn)
 	status := result.conclude(ctx, err)
-	if tool.unlisted && (status == state.ItemFailed || errors.Is(err, session.ErrDenied)) {
+	if tool.unlisted && (status == state.ItemFailed || errors.Is(err, policy.ErrDenied)) {
 		call.ToolRun = call.Turn.StartTool(state.Tool{Name: tool.Name, Kind: state.ToolOther})
 	}
 	if call.ToolRun != nil {
@@ -56,17 +57,17 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 	}
 	return history.Message{
 		Role: history.RoleTool, CallID: callID, Images: result.Images, Seen: result.seen, Failed: status != state.ItemDone,
-		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.BufferNews()), "(no output)"),
+		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.Edits.BufferNews()), "(no output)"),
 	}
 }
 
 // spill saves a text that conclude will clip, and tells the model where.
 func (r *Result) spill(turn *session.Turn) {
 	if len(r.Text) > maxOutput || len(r.Note) > maxOutput { // A cut could tear a secret.
-		r.Text, r.Note = turn.Mask(r.Text), turn.Mask(r.Note)
+		r.Text, r.Note = turn.Masks.Mask(r.Text), turn.Masks.Mask(r.Note)
 	}
 	if len(r.Text) > maxOutput {
-		whole := turn.Spill(maxOutput)
+		whole := turn.Shell.Spill(maxOutput)
 		_, _ = whole.Write([]byte(r.Text)) // It never fails.
 		r.Note = paragraphs(whole.Finish(), r.Note)
 	}
@@ -78,7 +79,7 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 	switch {
 	case err != nil && ctx.Err() != nil:
 		status, r.summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
-	case errors.Is(err, session.ErrDenied):
+	case errors.Is(err, policy.ErrDenied):
 		status, r.summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
 		r.denied = true
 	case err != nil:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"agentls/session"
 	"agentls/session/boundary"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -49,11 +50,11 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if a.Timeout < 0 {
 		return Result{}, errors.New("the timeout cannot be negative")
 	}
-	if err := c.Turn.CheckMasks("", a.Command); err != nil {
+	if err := c.Turn.Masks.Check("", a.Command); err != nil {
 		return Result{}, err
 	}
-	launch := c.Turn.Launch(a.Command, a.Outside)
-	consent, err := c.Authorize(ctx, launch.Request)
+	launch := c.Turn.Shell.Launch(a.Command, a.Outside)
+	consent, err := c.Authorize(ctx, session.RequestFor(launch))
 	if err != nil {
 		return Result{}, err
 	}
@@ -66,8 +67,8 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return startJob(ctx, c, a.Command, launch, paragraphs(unsaved, userNote(consent)))
 	}
 	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
-	whole := c.Turn.Spill(terminal.MaxOutput)
-	ran, err := c.Turn.RunCommand(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box})
+	whole := c.Turn.Shell.Spill(terminal.MaxOutput)
+	ran, err := c.Turn.Shell.Run(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box})
 	saved, blocked := whole.Finish(), launch.Blocked(ctx, ran.Output, boundary.ByOutside)
 	result := Result{Text: ran.Output, Failed: ran.TimedOut || ran.ExitCode != 0}
 	switch {

@@ -34,7 +34,7 @@ func (a taskArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err := c.heedRules(ctx, policy.Action{Kind: policy.Tool, Target: "task"}); err != nil {
 		return Result{}, err
 	}
-	answer, childID, err := c.Delegate(ctx, subagentBrief+a.Prompt)
+	answer, childID, err := c.RunSubagent(ctx, subagentBrief+a.Prompt)
 	if childID == "" {
 		return Result{}, err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"agentls/session"
 	"agentls/session/state"
+	"agentls/session/terminals"
 )
 
 const (
@@ -63,7 +63,7 @@ func (a runInShellArgs) title(Call) string { return a.Command }
 
 func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 	window := c.Window()
-	typed, err := window.Propose(ctx, session.Proposal{Summary: a.Summary, Reason: a.Reason, Command: a.Command})
+	typed, err := window.Propose(ctx, terminals.Proposal{Summary: a.Summary, Reason: a.Reason, Command: a.Command})
 	if err != nil {
 		return Result{}, err
 	}
@@ -99,7 +99,7 @@ func (a placeArgs) place() state.Place {
 	return state.Place{Placement: a.Placement, Direction: a.Direction, Cwd: a.Directory}
 }
 
-func opened(terminal session.Opened, err error) (Result, error) {
+func opened(terminal terminals.Opened, err error) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}

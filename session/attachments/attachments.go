@@ -1,0 +1,124 @@
+// Package attachments turns the files and images that go with a prompt into a message for the model.
+package attachments
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentls/internal/base/safetext"
+	"agentls/session/history"
+	"agentls/session/masks"
+	"agentls/session/seen"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// maxText is how much of a file goes along with a prompt. The agent can read the rest.
+const maxText = 100 << 10
+
+// Prompt is a prompt in the folder of its masks.
+type Prompt struct {
+	Text        string
+	Attachments []state.Attachment
+	// Typed tells that a person wrote the text in a composer. A program's text may be anyone's.
+	Typed bool
+	Masks masks.Masks
+}
+
+// Attach adds the attached and the mentioned images to a message, and returns the files as paragraphs
+// for its text. What cannot be attached gets a paragraph that says why, which is among the failures too.
+func (p Prompt) Attach(message *history.Message) (paragraphs, failures []string) {
+	for _, attachment := range slices.Concat(p.Attachments, p.Mentions()) {
+		text, err := p.attach(attachment, message)
+		if err != nil {
+			text = fmt.Sprintf("%s is not attached: %v", attachment.Path, err)
+			failures = append(failures, text)
+		}
+		if text != "" {
+			paragraphs = append(paragraphs, text)
+		}
+	}
+	return paragraphs, failures
+}
+
+func (p Prompt) attach(attachment state.Attachment, message *history.Message) (string, error) {
+	content, err := p.content(attachment)
+	if err != nil {
+		return "", err
+	}
+	if image := history.AsImage(content); image != nil {
+		message.Images = append(message.Images, *image)
+		return "", nil
+	}
+	if attachment.Kind == state.AttachmentImage || bytes.IndexByte(content, 0) >= 0 {
+		return "", errors.New("it is neither text nor a PNG, JPEG, GIF or WebP image")
+	}
+
+	files := p.Masks.Files
+	label := "Attached"
+	if attachment.Path != "" {
+		label += " " + files.Display(files.Resolve(attachment.Path))
+	}
+	if attachment.StartLine > 0 {
+		label += fmt.Sprintf(", lines %d-%d", attachment.StartLine, max(attachment.StartLine, attachment.EndLine))
+	}
+	text := p.mask(attachment.Path, string(content))
+	if len(text) > maxText {
+		label += fmt.Sprintf(" (the first %d of %d bytes)", maxText, len(text))
+		text = text[:maxText]
+	}
+	message.Seen = append(message.Seen, p.findInFile(attachment.Path, text)...)
+	text = strings.ToValidUTF8(strings.TrimPrefix(text, "\uFEFF"), "\uFFFD")
+	return label + ":\n" + safetext.Fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil
+}
+
+func (p Prompt) content(attachment state.Attachment) ([]byte, error) {
+	if err := p.Masks.CheckShown(attachment.Path, p.names(attachment.Path)); err != nil {
+		return nil, err
+	}
+	switch {
+	case attachment.Data != "":
+		return base64.StdEncoding.DecodeString(attachment.Data)
+	case attachment.Text != "":
+		return []byte(attachment.Text), nil
+	}
+	content, err := p.read(attachment.Path)
+	if err != nil || attachment.StartLine <= 0 {
+		return content, err
+	}
+	lines := bytes.SplitAfter(content, []byte("\n"))
+	end := min(max(attachment.StartLine, attachment.EndLine), len(lines))
+	return bytes.Join(lines[min(attachment.StartLine-1, end):end], nil), nil
+}
+
+func (p Prompt) read(name string) ([]byte, error) {
+	return p.Masks.Files.Read(p.Masks.Files.Resolve(name))
+}
+
+// mask looks at the whole file too, since a selection may hold a value without its name.
+func (p Prompt) mask(name, text string) string {
+	if name == "" {
+		return p.Masks.Mask(text)
+	}
+	whole, _ := p.read(name) // If it cannot be read, the client's text is all there is.
+	return p.Masks.MaskerFor(name, string(whole)+"\n"+text).Mask(text)
+}
+
+// findInFile returns where attached text lies in its file. A client may have sent text that the file no longer has.
+func (p Prompt) findInFile(name, attached string) []seen.Record {
+	if name == "" {
+		return nil
+	}
+	content, err := p.read(name)
+	text := workspace.Plain(attached)
+	start := strings.Index(workspace.Plain(string(content)), text)
+	if err != nil || start < 0 {
+		return nil
+	}
+	span := seen.Span{Start: start, End: start + len(text)}
+	return []seen.Record{seen.Parts(p.Masks.Files.Resolve(name), content, span)}
+}

@@ -1,0 +1,62 @@
+package attachments
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"agentls/internal/base/lazy"
+	"agentls/session/policy"
+	"agentls/session/state"
+)
+
+// Max is how many attachments a prompt may have, and how many of its mentions count.
+const Max = 100
+
+// mentionPattern finds @path, @"a path" and the bare path of an image.
+var mentionPattern = lazy.Regexp(`(?i)(?:^|[\s(])(?:@"([^"\n]+)"|@(\S+)|(\S+\.(?:png|jpe?g|gif|webp))\b)`)
+
+// Mentions returns the files that the text names, and that are not attached already.
+func (p Prompt) Mentions() (found []state.Attachment) {
+	files := p.Masks.Files
+	attached := map[string]bool{}
+	for _, attachment := range p.Attachments {
+		attached[files.Resolve(attachment.Path)] = attachment.Kind != state.AttachmentSelection
+	}
+	for _, name := range p.mentionedNames() {
+		path := files.Resolve(name)
+		if attached[path] || !p.isFile(path) {
+			continue
+		}
+		// A program cannot attach what the agent would have to ask for.
+		read := policy.Action{Kind: policy.Read, Target: name, Masked: true}
+		if p.Typed || p.Masks.Rules().Judge(read).Decision != policy.Ask {
+			attached[path] = true
+			found = append(found, state.Attachment{Kind: state.AttachmentFile, Path: name})
+		}
+	}
+	return found
+}
+
+func (p Prompt) mentionedNames() (names []string) {
+	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, Max) {
+		name := match[1] + strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[3], `'"`)
+		names = append(names, p.Masks.Config.Env.ExpandHome(name))
+	}
+	return names
+}
+
+// names reports whether the person has typed a file's name. An editor may attach its active file unasked.
+func (p Prompt) names(file string) bool {
+	files := p.Masks.Files
+	path := files.Resolve(file)
+	return p.Typed && slices.ContainsFunc(p.mentionedNames(), func(name string) bool { return files.Resolve(name) == path })
+}
+
+func (p Prompt) isFile(path string) bool {
+	if info, err := os.Stat(path); err == nil {
+		return info.Mode().IsRegular()
+	}
+	_, err := p.Masks.Files.Read(path) // It may be a buffer that was never saved.
+	return err == nil
+}

@@ -1,0 +1,118 @@
+// Package commands decides what a prompt is: a slash command, one of "!", "?" and "&", or words for the agent.
+// It runs the first two, and completes a draft. Every slash command is a row in table.go.
+package commands
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"agentls/internal/base/problem"
+	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/state"
+)
+
+// Commands is the way into a manager's sessions for what people type.
+type Commands struct{ manager *session.Manager }
+
+// New returns the commands for a manager's sessions.
+func New(manager *session.Manager) Commands { return Commands{manager} }
+
+// Send takes a prompt. It returns once that is on disk.
+func (cs Commands) Send(s *session.Session, from *client.Client, prompt session.Prompt) (state.Sent, error) {
+	return s.Receive(from, prompt, func(in *session.Incoming) (state.Sent, error) {
+		c := call{ctx: s.Context(), session: s, manager: cs.manager, client: from, newID: in.NewSessionID()}
+		if in.Typed() {
+			in.Text = withoutUndonePrompt(c, in.Text)
+		}
+		if typed, isCommand := parse(in.Text); isCommand {
+			c.argument = typed.Argument
+			return runCommand(c, in, typed.Name)
+		}
+		// Only a person's first character means something. A program's text may start with anything.
+		if in.Typed() && strings.IndexAny(in.Text, "!?&") == 0 {
+			c.argument = strings.TrimSpace(in.Text[1:])
+			return runPrefixed(c, in)
+		}
+		return in.Enqueue()
+	})
+}
+
+// IsCommand reports whether a text is a slash command.
+func IsCommand(text string) bool {
+	_, isCommand := parse(text)
+	return isCommand
+}
+
+// parse recognises "/name argument". A path such as /usr/bin is no command.
+func parse(text string) (_ session.Command, isCommand bool) {
+	rest, slashed := strings.CutPrefix(text, "/")
+	end := strings.IndexFunc(rest+" ", unicode.IsSpace)
+	name := strings.ToLower(rest[:end])
+	if !slashed || name == "" || strings.ContainsAny(name, "/.*") {
+		return session.Command{}, false
+	}
+	return session.Command{Name: name, Argument: strings.TrimSpace(rest[end:])}, true
+}
+
+func (c command) name() string { return strings.Fields(c.usage)[0][1:] }
+
+func find(name string) (command, bool) {
+	all := table()
+	i := slices.IndexFunc(all, func(c command) bool { return c.name() == name })
+	if i < 0 {
+		return command{}, false
+	}
+	return all[i], true
+}
+
+func runCommand(c call, in *session.Incoming, name string) (state.Sent, error) {
+	cmd, ours := find(name)
+	switch {
+	case !ours && isAgentCommand(c, name):
+		return giveToAgent(c, in)
+	case !ours:
+		return state.Sent{}, problem.UnknownCommand.Errorf(
+			"there is no command /%s; see /help, or start with a space to send it as text", name)
+	case c.argument != "" && cmd.usage == "/"+name:
+		return state.Sent{}, problem.InvalidParams.Errorf("/%s takes no argument", name)
+	case c.argument == "" && cmd.pick != nil:
+		return in.Conclude(outcome{Pick: "/" + name + " "})
+	case cmd.take != nil:
+		return cmd.take(c, in)
+	}
+	result, err := cmd.run(c)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	return in.Conclude(result)
+}
+
+// giveToAgent queues a command that takes a turn.
+func giveToAgent(_ call, in *session.Incoming) (state.Sent, error) {
+	in.Command, _ = parse(in.Text)
+	in.Delivery = state.DeliveryQueue
+	return in.Enqueue()
+}
+
+// agentCommands returns the agent's slash commands that none of ours hides, or nil while they are not known.
+func agentCommands(c call) []state.Choice {
+	next := c.nextTurn()
+	commander, ok := next.Agent.(session.Commander)
+	if !ok || next.Err != nil && next.Hosted() {
+		return []state.Choice{}
+	}
+	return slices.DeleteFunc(slices.Clone(commander.Commands(next.Config)), func(choice state.Choice) bool {
+		_, ours := find(choice.Text[1:])
+		return ours
+	})
+}
+
+func isAgentCommand(c call, name string) bool {
+	known := agentCommands(c)
+	return known == nil || slices.ContainsFunc(known, func(choice state.Choice) bool {
+		own := strings.ToLower(choice.Text[1:])
+		return name == own || strings.HasSuffix(own, ":") && strings.HasPrefix(name, own)
+	})
+}

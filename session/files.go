@@ -1,0 +1,99 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"agentls/session/client"
+	"agentls/session/edits"
+	"agentls/session/recovery"
+	"agentls/session/state"
+	"agentls/session/undo"
+	"agentls/session/workspace"
+	"agentls/session/worktree"
+)
+
+// Journal returns what the session has done to files, as a client's editor has those now.
+func (s *Session) Journal(c *client.Client) undo.Journal {
+	return undo.Journal{
+		Store: s.manager.store, SessionID: s.id, Files: s.manager.hub.Open(s.cwd, c.Editor),
+		Unlisted: s.Worktree(c).ApplyingTurns(),
+	}
+}
+
+// Changes compares each file that the session has changed with what it would be otherwise.
+func (s *Session) Changes(c *client.Client) ([]state.FileChange, error) {
+	if !s.hasFolder() { // Its files would look deleted.
+		return nil, nil
+	}
+	return s.Journal(c).Changes()
+}
+
+// Undo starts to take the last turn out of the conversation and to restore its files, for a program.
+func (s *Session) Undo(c *client.Client) (wait func() (undo.Result, error), _ error) {
+	return operate(s, c, "undo in", func(ctx context.Context, op *Operation) (undo.Result, error) {
+		return op.Undoer().Rewind(ctx, "")
+	})
+}
+
+// Revert starts to take back what the session did to a file, or with a line only the hunk there, for a program.
+func (s *Session) Revert(c *client.Client, path string, line int) (wait func() (undo.Result, error), _ error) {
+	return operate(s, c, "revert in", func(ctx context.Context, op *Operation) (undo.Result, error) {
+		return op.Undoer().Revert(ctx, path, line)
+	})
+}
+
+// Shelf returns the versions that /recover can bring back.
+func (s *Session) Shelf(c *client.Client) recovery.Shelf {
+	m := s.manager
+	return recovery.Shelf{Store: m.store, Writer: m.writer, SessionID: s.id, Files: m.hub.Open(s.origin, c.Editor)}
+}
+
+// Worktree returns the session's, which is zero if it works in the person's own folder.
+func (s *Session) Worktree(c *client.Client) worktree.Work {
+	return worktree.Work{
+		Git: worktree.Git{Tree: s.worktree, Env: c.Env}, Stored: s,
+		Open: func(folder string) *workspace.Workspace { return s.manager.hub.Open(folder, c.Editor) },
+	}
+}
+
+func (s *Session) hasFolder() bool { return s.worktree.Missing() == nil }
+
+// makeWorktree gives a session that lacks its worktree one, and says so.
+func (s *Session) makeWorktree(ctx context.Context, c *client.Client, turnID string) error {
+	s.makingWorktree.Lock()
+	defer s.makingWorktree.Unlock()
+	if s.hasFolder() {
+		return nil
+	}
+	if err := s.Worktree(c).Make(ctx); err != nil {
+		return fmt.Errorf("cannot make a worktree of %s: %w", s.worktree.Checkout, err)
+	}
+	s.state.With(func(l *locked) { l.notice(turnID, state.ItemDone, "Working in a worktree, "+s.cwd) })
+	return os.MkdirAll(s.cwd, 0o750) // Git leaves out a folder without files.
+}
+
+// Undoer returns the means to undo, redo and revert.
+func (op *Operation) Undoer() undo.Undoer {
+	s, in := op.work.session, op.work.prompt
+	return undo.Undoer{
+		Conversation: op, Journal: s.Journal(in.Client), Worktree: s.Worktree(in.Client),
+		Writer: op.writer(), Mask: op.mask(), Unattended: in.Unattended,
+	}
+}
+
+// Review returns the means to show, apply and discard the worktree's work.
+func (op *Operation) Review() worktree.Review {
+	s := op.work.session
+	return worktree.Review{
+		Conversation: op, Work: s.Worktree(op.work.prompt.Client), Files: op.work.files,
+		Writer: op.writer(), Mask: op.mask(), Keep: s.manager.store.Keep,
+	}
+}
+
+func (op *Operation) writer() edits.Writer {
+	return edits.Writer{Writer: op.work.session.manager.writer, Session: op.work.session}
+}
+
+func (op *Operation) mask() func(string) string { return op.work.session.Mask(op.work.prompt.Client) }

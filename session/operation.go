@@ -1,0 +1,152 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"agentls/session/client"
+	"agentls/session/config"
+	"agentls/session/history"
+	"agentls/session/notice"
+	"agentls/session/state"
+	"agentls/session/undo"
+	"agentls/session/workspace"
+)
+
+// Operation is work on files that takes a turn's place, with no agent: an undo, for one. It can ask the person,
+// wait for an editor and be cancelled. It implements undo.Conversation and worktree.Conversation.
+type Operation struct{ work *work }
+
+// Operate accepts a slash command that is an operation, and starts that. The verb is as for RequireIdle.
+func (in *Incoming) Operate(verb string, run func(context.Context, *Operation) (Outcome, error)) (state.Sent, error) {
+	runAndShow := func(w *work) error {
+		outcome, err := run(w.ctx, &Operation{w})
+		if err != nil {
+			outcome = Outcome{Notice: failureNotice(err)}
+		}
+		if in.Unattended {
+			outcome.Unsent = state.Unsent{}
+		}
+		w.update(func(l *locked) {
+			l.running.cancelled = false // The notice says how it ended.
+			l.show(in, outcome)
+		})
+		return nil
+	}
+	return state.Sent{ItemID: in.itemID}, in.session.state.Try(func(l *locked) error {
+		if err := l.requireIdle(verb); err != nil {
+			return err
+		}
+		if err := l.accept(in); err != nil {
+			return err
+		}
+		l.begin(in, runAndShow)
+		return nil
+	})
+}
+
+func failureNotice(err error) state.Item {
+	item := notice.Text(err.Error())
+	item.Status = state.ItemFailed
+	if errors.Is(err, context.Canceled) {
+		item.Text = "Nothing was changed"
+		item.Status = state.ItemCancelled
+	}
+	return item
+}
+
+// operate starts an operation for a program, so it asks nothing and adds no notice.
+// wait returns its result, once the session has gone on from it.
+func operate[R any](
+	s *Session, c *client.Client, verb string, run func(context.Context, *Operation) (R, error),
+) (wait func() (R, error), _ error) {
+	var result R
+	failure := errors.New("agentls has a bug; the log has the details") // It stands if run panics.
+	var started *work
+	err := s.state.Try(func(l *locked) error {
+		if err := l.requireIdle(verb); err != nil {
+			return err
+		}
+		started = l.begin(s.incoming(c, Prompt{Unattended: true}), func(w *work) error {
+			result, failure = run(w.ctx, &Operation{w})
+			return nil
+		})
+		return nil
+	})
+	return func() (R, error) {
+		<-started.ended
+		return result, failure
+	}, err
+}
+
+// Past returns the whole conversation.
+func (op *Operation) Past() (past history.Past, err error) {
+	op.work.session.state.With(func(l *locked) { past, err = l.past() })
+	return past, err
+}
+
+// Ask opens an approval and waits for its answer.
+func (op *Operation) Ask(ctx context.Context, question state.Approval, edits ...workspace.Edit) (state.Answer, error) {
+	a := &approval{Approval: question, request: Request{Edits: edits}}
+	return a.result(op.work.session.await(ctx, op.work, "", a))
+}
+
+// Show puts an item into the transcript, until hide.
+func (op *Operation) Show(item state.Item) (hide func()) { return op.work.show(item) }
+
+// Note tells the model something, with the next prompt.
+func (op *Operation) Note(text string) { op.work.session.Note(text) }
+
+// StopJobs ends the session's jobs.
+func (op *Operation) StopJobs() {
+	for _, job := range op.work.session.jobs.Running() {
+		job.Stop()
+	}
+}
+
+// StopAgent ends the process of a hosted agent.
+func (op *Operation) StopAgent() {
+	next := op.work.session.NextTurn(op.work.prompt.Client, config.Chosen{})
+	if agent, hosted := next.HostedAgent(); hosted {
+		agent.Restart(next.Config)
+	}
+}
+
+// Commit stores a change to files together with the change to the conversation, and then publishes that.
+func (op *Operation) Commit(commit undo.Commit) error {
+	return op.work.session.state.Try(func(l *locked) error {
+		if !l.runs(op.work) || l.unsaved.retired {
+			return errStopped
+		}
+		removed := idsOf(commit.Removed)
+		batch := l.batch()
+		batch.Durable = true
+		batch.Files = &commit.Update
+		batch.Items = append(batch.Items, commit.Added...)
+		batch.Removed = append(batch.Removed, removed...)
+		if commit.Stored != nil {
+			batch.Record.Values = commit.Stored(batch.Record.Values)
+		}
+		if commit.Head != nil {
+			batch.Record.Head = *commit.Head
+		}
+		if err := l.commit(batch); err != nil {
+			return err
+		}
+
+		l.record.Values = batch.Record.Values
+		if commit.Head != nil {
+			l.moveHead(*commit.Head)
+		}
+		if len(removed) > 0 {
+			l.removeMany(removed)
+		}
+		for _, item := range commit.Added {
+			l.put(item)
+		}
+		if commit.Note != "" {
+			l.note(commit.Note)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,178 @@
+package session
+
+import (
+	"cmp"
+	"context"
+
+	"agentls/internal/base/guarded"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/settings"
+	"agentls/session/client"
+	"agentls/session/config"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// NextTurn is what a client's turn would work with if it began now.
+type NextTurn struct {
+	config.Config
+	// Agent is nil if the settings name none that exists.
+	Agent Agent
+	Model string
+	// Err is what would stop the turn.
+	Err error
+
+	warnings []problem.Problem
+}
+
+// Folder returns the place that the session's settings come from.
+func (s *Session) Folder() config.Folder {
+	return config.Folder{
+		Store: s.manager.store, PolicyDir: s.manager.policyDir,
+		Origin: s.origin, Cwd: s.cwd, Worktree: s.worktree.Dir, Checkout: s.worktree.Checkout,
+	}
+}
+
+// NextTurn reads the settings as a client has them. A change to the session's choices is tried, and not kept.
+func (s *Session) NextTurn(c *client.Client, change config.Chosen) (next NextTurn) {
+	chosen := guarded.Get(&s.state, func(l *locked) config.Chosen { return change.Over(l.record.Chosen) })
+	next.Config, next.warnings, next.Err = s.Folder().Resolve(c.Env, chosen)
+	next.Session = agentSession{s, next.Settings.Agent}
+	if next.Err == nil {
+		next.Agent, next.Err = s.manager.providers.Agent(next.Config)
+	}
+	if next.Err == nil {
+		next.Model, next.Err = next.Agent.Model(next.Config)
+	}
+	if next.Err != nil {
+		next.warnings = append(next.warnings, problem.From(next.Err))
+	}
+	return next
+}
+
+// HostedAgent returns the agent, if it is a hosted one that could take a prompt.
+func (n NextTurn) HostedAgent() (HostedAgent, bool) {
+	agent, hosted := n.Agent.(HostedAgent)
+	return agent, hosted && n.Err == nil
+}
+
+// Warm readies a hosted agent for the turn.
+func (n NextTurn) Warm() {
+	if agent, hosted := n.HostedAgent(); hosted {
+		agent.Warm(n.Config)
+	}
+}
+
+// shown returns the change that makes this the session's agent, model, mode and warnings.
+// It may probe the sandbox, so call it without the lock.
+func (n NextTurn) shown() func(*locked) {
+	noSandbox := ""
+	if err := n.unconfined(); err != nil {
+		noSandbox = err.Error()
+	}
+	effort := ""
+	if !n.Hosted() && n.Settings.Effort != settings.DefaultEffort {
+		effort = n.Settings.Effort
+	}
+	return func(l *locked) {
+		l.describe(func(info *state.Session) {
+			info.Agent = n.Settings.Agent
+			info.Model = cmp.Or(n.Model, n.Settings.Model)
+			info.Effort = effort
+			info.Warnings = n.warnings
+			info.NoSandbox = noSandbox
+			if l.turn() == nil { // A change to the settings' mode does not reach a turn that runs.
+				info.Mode = n.Mode
+			}
+			info.Mode = cmp.Or(l.record.Chosen.Mode, info.Mode)
+		})
+	}
+}
+
+// unconfined tells why there is no sandbox where the person would count on one, or returns nil.
+func (n NextTurn) unconfined() error {
+	if agent, hosted := n.Agent.(HostedAgent); hosted {
+		return agent.Unconfined(n.Config)
+	}
+	if n.Mode == state.ModeEdit {
+		return n.CheckSandbox()
+	}
+	return nil
+}
+
+// refresh shows what the client's next turn would use, unless a turn runs.
+// If nothing has been said yet, it also readies the agent.
+func (s *Session) refresh(c *client.Client) {
+	next := s.NextTurn(c, config.Chosen{})
+	show := next.shown()
+	fresh := false
+	s.state.With(func(l *locked) {
+		if l.running == nil {
+			show(l)
+			fresh = l.history.Head() == 0
+		}
+	})
+	if fresh && s.hasFolder() {
+		next.Warm()
+	}
+}
+
+// Configure changes the session's choices. A mode counts at once, and the rest from the next turn.
+func (s *Session) Configure(c *client.Client, change config.Chosen) error {
+	if err := change.Check(); err != nil {
+		return err
+	}
+	next := s.NextTurn(c, change)
+	if next.Err != nil && (change.Agent != "" || change.Model != "") {
+		return next.Err
+	}
+	show := next.shown()
+	return s.state.Try(func(l *locked) error {
+		l.record.Chosen = change.Over(l.record.Chosen)
+		show(l)
+		l.rejudge()
+		l.saveSoon()
+		return l.save()
+	})
+}
+
+// Trust trusts the settings that hold in a folder as they are now, and returns their files.
+func (m *Manager) Trust(c *client.Client, cwd string) ([]string, error) {
+	for _, s := range m.openSessions() {
+		if s.cwd == cwd { // A client names its session's folder, which may be a worktree.
+			cwd = s.origin
+		}
+	}
+	cwd, err := config.RealFolder(cwd)
+	if err != nil {
+		return nil, err
+	}
+	folder := config.Folder{Store: m.store, Origin: cwd}
+	files, err := folder.Trust(c.Env)
+	if err != nil {
+		return nil, err
+	}
+	top := folder.Place(c.Env).Folders()[0]
+	for _, s := range m.openSessions() {
+		if _, below := workspace.Within(top, s.origin); below {
+			s.refresh(c)
+		}
+	}
+	return files, nil
+}
+
+// HostedAgents lists all but the native agent.
+func (m *Manager) HostedAgents(cfg config.Config) []state.Choice {
+	return m.providers.HostedAgents(cfg)
+}
+
+// SetupOptions lists the ways in which the client could get a first model.
+func (s *Session) SetupOptions(ctx context.Context, c *client.Client) []state.SetupOption {
+	return s.manager.providers.SetupOptions(ctx, s.NextTurn(c, config.Chosen{}).Config)
+}
+
+// ChooseSetup saves one of those options as the user's default.
+func (s *Session) ChooseSetup(ctx context.Context, c *client.Client, optionID, key string) error {
+	defer s.refresh(c)
+	return s.manager.providers.Choose(ctx, s.NextTurn(c, config.Chosen{}).Config, optionID, key)
+}

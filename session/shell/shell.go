@@ -1,0 +1,76 @@
+// Package shell runs an agent's commands: it picks their place in or outside the sandbox, masks their
+// output, and keeps those that go on as jobs. It never asks; a Launch says what must be authorized first.
+package shell
+
+import (
+	"cmp"
+	"context"
+
+	"agentls/session/boundary"
+	"agentls/session/masks"
+	"agentls/session/policy"
+	"agentls/terminal"
+)
+
+// Recorder finds out what commands change.
+type Recorder interface {
+	Checkpoint() (done func())
+	Expect(line, dir string)
+}
+
+// Shell is one turn's. Its subagents share it.
+type Shell struct {
+	// Context ends with the turn.
+	Context  context.Context
+	Runner   *terminal.Runner
+	Masks    masks.Masks
+	Recorder Recorder
+	Jobs     *Jobs
+	// SpillDir is the folder for long output.
+	SpillDir string
+	// Place returns a command's place in the session's sandbox, or nil if it gets none.
+	Place func(rules policy.Rules, line string, outside bool) *boundary.Visit
+	// NoticeOnce tells the person of a standing problem.
+	NoticeOnce func(topic, text string)
+}
+
+// Run runs a command. By default that is in the session's folder, with the client's environment less
+// the providers' keys.
+func (s *Shell) Run(ctx context.Context, command terminal.Command) (terminal.Result, error) {
+	if err := s.Masks.Check("", command.Line); err != nil {
+		return terminal.Result{}, err
+	}
+	if !policy.OnlyReads(command.Line) && (command.Box == nil || !command.Box.ReadOnly) {
+		defer s.Recorder.Checkpoint()()
+	}
+	// The turn may have been cancelled during the checkpoint, which a job's own context does not show.
+	if err := s.Context.Err(); err != nil {
+		return terminal.Result{}, err
+	}
+	config := s.Masks.Config
+	command.Dir = cmp.Or(command.Dir, config.Cwd)
+	s.Recorder.Expect(command.Line, command.Dir)
+	if command.Env == nil {
+		command.Env = config.Env.Without(config.Settings.KeyVariables()...)
+	}
+	return RunMasked(ctx, s.Runner, s.Masks, command)
+}
+
+// RunMasked runs a command as it is, and masks its output in each form.
+func RunMasked(
+	ctx context.Context, runner *terminal.Runner, secrets masks.Masks, command terminal.Command,
+) (terminal.Result, error) {
+	before := secrets.Masker()
+	command.Filter = before.Writer
+	// Colours may split a secret, so the plain text is masked again.
+	if command.Live != nil {
+		live := before.Stream(command.Live)
+		defer live.Flush()
+		command.Live = live.Add
+	}
+	result, err := runner.Run(ctx, command)
+	if result.Output != "" {
+		result.Output = secrets.Masker().Mask(result.Output) // The command may have made new secrets.
+	}
+	return result, err
+}

@@ -1,0 +1,181 @@
+// Package terminals knows the person's terminals, which clients host. The [Registry] keeps what hosts report,
+// in memory only. A [Window] is a tool's or a script's way to read, type and delegate there, with consent.
+package terminals
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+
+	"agentls/internal/base/guarded"
+	"agentls/internal/base/logs"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/redact"
+	"agentls/session/client"
+	"agentls/session/config"
+	"agentls/session/state"
+)
+
+const maxTerminals = 256 // Of one client.
+
+// Session is what terminals need of the session that they are bound to.
+type Session interface {
+	ID() string
+	Cwd() string
+	// Context ends when the session closes.
+	Context() context.Context
+	// Release gives up the hold that Registry.Acquire took.
+	Release()
+	// Settings returns those that hold in the session's folder for a client.
+	Settings(owner *client.Client) (config.Config, error)
+	Mask(config config.Config, text string) string
+	// Confirm opens a script's card, and waits for its answer.
+	Confirm(ctx context.Context, card state.Approval) (state.Answer, error)
+	// ShowFailure shows the command that has failed, or with nil none.
+	ShowFailure(failure *state.Failure)
+	// SuggestFix starts a turn about a failure, unless that would get in the person's way.
+	SuggestFix(target Target)
+}
+
+// Registry has every client's terminals.
+type Registry struct {
+	// Acquire holds a session open, for as long as a terminal is bound to it.
+	Acquire func(id string) (Session, error)
+	// Program returns how the delegate agent's own program is started.
+	Program func(config config.Config) (Program, error)
+	// ListChanged is called when Externals has changed.
+	ListChanged func()
+	PolicyDir   string
+
+	table     guarded.Value[table]
+	failures  guarded.Value[map[Session]*failure]
+	externals guarded.Value[externals]
+}
+
+type table struct {
+	// all has the most recently active one last.
+	all []*hosted
+	// reserved holds the ids of terminals that were asked for and are not yet registered.
+	reserved []string
+}
+
+// Registration is what a host says of a terminal.
+type Registration struct {
+	TerminalID, SessionID, Shell, Cwd string
+	Pid                               int
+	Busy                              bool
+}
+
+// Register adds a terminal, or describes it anew.
+func (r *Registry) Register(owner *client.Client, said Registration) (err error) {
+	if owner.Host == nil {
+		return problem.InvalidRequest.Errorf(`to host terminals, send "terminals": true beside the version in initialize`)
+	}
+	var bound, former Session
+	if said.SessionID != "" {
+		if bound, err = r.Acquire(said.SessionID); err != nil {
+			return err
+		}
+	}
+	var t *hosted
+	r.table.With(func(table *table) {
+		if t, err = table.findOrAdd(owner, said.TerminalID); err != nil {
+			former = bound // Nothing took the hold.
+			return
+		}
+		t.status.With(func(now *status) {
+			former, now.session = now.session, bound
+			now.shell, now.cwd, now.pid = said.Shell, said.Cwd, said.Pid
+			now.busy = now.busy || said.Busy
+		})
+	})
+	if former == nil {
+		return err
+	}
+	if former != bound {
+		r.forgetFailure(former, t)
+	}
+	former.Release()
+	return err
+}
+
+// Focus makes a terminal the active one.
+func (r *Registry) Focus(owner *client.Client, terminalID string) error {
+	_, err := r.change(owner, terminalID, func(table *table, t *hosted, _ *status) { table.activate(t) })
+	return err
+}
+
+// CommandStarted marks a terminal as busy.
+func (r *Registry) CommandStarted(owner *client.Client, terminalID, command string) error {
+	_, err := r.change(owner, terminalID, func(table *table, t *hosted, now *status) {
+		table.activate(t)
+		now.busy = true
+		now.record(state.TerminalEvent{Type: state.CommandStarted, Command: redact.Excerpt(command), Cwd: now.cwd})
+	})
+	return err
+}
+
+// CommandFinished records a command, after which the shell is in cwd.
+func (r *Registry) CommandFinished(owner *client.Client, terminalID, command string, exit int, output, cwd string) error {
+	event := state.TerminalEvent{
+		Type: state.CommandFinished, Command: redact.Excerpt(command), ExitCode: &exit, Output: redact.Excerpt(output),
+	}
+	var after status
+	t, err := r.change(owner, terminalID, func(table *table, t *hosted, now *status) {
+		if !now.busy { // Else it became active when the command started, and the person may have moved on.
+			table.activate(t)
+		}
+		event.Cwd = now.cwd
+		now.cwd = cmp.Or(cwd, now.cwd)
+		now.busy = false
+		now.record(event)
+		after = *now
+	})
+	logCommand(after.session, owner, event)
+	if err == nil && after.session != nil {
+		r.noteOutcome(after, failure{TerminalEvent: event, terminal: t, shell: after.shell})
+	}
+	return err
+}
+
+func logCommand(session Session, owner *client.Client, event state.TerminalEvent) {
+	slog.Debug("a terminal's command ended", "exit", *event.ExitCode)
+	if !logs.Tracing() {
+		return
+	}
+	config, _ := settingsOf(session, owner) // Broken settings name no keys.
+	var about []any
+	if session != nil { // So that the line is deleted with the session.
+		about = []any{"session", session.ID()}
+	}
+	logs.Trace("terminal", event.Command+"\n"+event.Output, config.Secrets(), about...)
+}
+
+// Close forgets a terminal.
+func (r *Registry) Close(owner *client.Client, terminalID string) error {
+	var bound Session
+	t, err := r.change(owner, terminalID, func(table *table, t *hosted, now *status) {
+		table.remove(t)
+		now.closed = true
+		now.busy = false
+		now.record(state.TerminalEvent{Type: state.TerminalClosed})
+		bound = now.session
+	})
+	if err != nil {
+		return err
+	}
+	if bound != nil {
+		r.forgetFailure(bound, t)
+		bound.Release()
+	}
+	r.endExternal(t.id)
+	return nil
+}
+
+// CloseAll forgets the terminals of a client that has left.
+func (r *Registry) CloseAll(owner *client.Client) {
+	owner.Left.Store(true)
+	for _, t := range r.matching(func(t *hosted) bool { return t.owner == owner }) {
+		_ = r.Close(owner, t.terminalID) // It may have been closed meanwhile.
+	}
+}
