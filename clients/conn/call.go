@@ -14,8 +14,8 @@ type request struct {
 	params any
 	// answer runs once, on run's goroutine.
 	answer func(result []byte, err error)
-	// steps, when set, takes the place of one call. Later requests wait until it calls finish.
-	steps func(finish func())
+	// opens holds later requests back until this one is answered.
+	opens bool
 }
 
 // repeatable reports whether the request may be sent again when its answer was lost.

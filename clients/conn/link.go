@@ -92,6 +92,9 @@ func (l *link) send(r *request) {
 	}
 	l.lastID++
 	l.sent[l.lastID] = r
+	if r.opens {
+		l.ready = false
+	}
 	l.write(jsonrpc2.NewCall(jsonrpc2.NewNumberID(l.lastID), r.method, params))
 }
 
@@ -104,6 +107,9 @@ func (l *link) settle(response *jsonrpc2.Response) {
 	id, _ := response.ID().Number()
 	if r, ok := l.sent[id]; ok {
 		delete(l.sent, id)
+		if r.opens {
+			l.ready = true
+		}
 		slog.Debug("answered", "method", r.method, "failed", response.Err() != nil)
 		r.answer(response.Result(), asProblem(response.Err()))
 	}

@@ -27,39 +27,36 @@ func (c *Client) Open(target Target, failed func(error)) {
 	composer := c.composer
 	composer.Flush()
 	composer.publisher.holding = true
-	fail := func(_ []byte, err error) {
+	params := c.openParams(target)
+	params.Configure = composer.sessionID == ""
+	open := newRequest(api.SessionOpen, params, func(opened api.OpenResult, err error) {
+		if err == nil {
+			c.itemLimit = target.Limit
+			c.attached(opened.Snapshot)
+			return
+		}
+		if target.Latest && problem.Is(err, problem.SessionNotFound) {
+			err = problem.SessionNotFound.Errorf("%v; leave out -c to start one", err)
+		}
 		c.emit(Callback(func() {
 			failed(err)
 			composer.publisher.release()
 			composer.publish()
 		}))
-	}
-	c.enqueue(&request{answer: fail, steps: func(finish func()) {
-		c.link.send(newRequest(api.SessionOpen, c.openParams(target), func(opened api.OpenResult, err error) {
-			defer finish()
-			if target.Latest && problem.Is(err, problem.SessionNotFound) {
-				err = problem.SessionNotFound.Errorf("%v; leave out -c to start one", err)
-			}
-			if err != nil {
-				fail(nil, err)
-				return
-			}
-			c.itemLimit = target.Limit
-			c.attached(opened.Snapshot)
-		}))
-	}})
+	})
+	open.opens = true
+	c.enqueue(open)
 }
-
-// The rest of this file runs on run's goroutine, while the queue is held back.
 
 func (c *Client) openParams(target Target) api.OpenParams {
 	o := c.options
 	return api.OpenParams{
 		SessionID: target.SessionID, Latest: target.Latest, Used: true, Limit: target.Limit, Only: true,
 		NewParams: api.NewParams{Cwd: c.cwd, Agent: o.Agent, Model: o.Model, Mode: o.Mode, Worktree: target.Worktree},
-		Configure: c.sessionID == "",
 	}
 }
+
+// The rest of this file runs on run's goroutine, while the queue is held back.
 
 func (c *Client) attached(snapshot state.Snapshot) {
 	c.sessionID = snapshot.Session.ID

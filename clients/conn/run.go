@@ -104,15 +104,10 @@ func (c *Client) exchange(ctx context.Context) {
 func (c *Client) sendQueued() {
 	for l := c.link; l.ready; {
 		r := c.dequeue()
-		switch {
-		case r == nil:
+		if r == nil {
 			return
-		case r.steps != nil:
-			l.ready = false
-			r.steps(func() { l.ready = true })
-		default:
-			l.send(r)
 		}
+		l.send(r)
 	}
 }
 

@@ -112,7 +112,8 @@ local function open(opening)
   if vim.fn.executable(launch.argv[1]) == 0 then
     error(("cannot find `%s` on Neovim's PATH"):format(launch.argv[1]), 0)
   end
-  local buf, cwd = api.nvim_create_buf(true, false), assert(opening.cwd)
+  local buf = api.nvim_create_buf(true, false)
+  local cwd = assert(opening.cwd)
   local started, reason = pcall(function()
     api.nvim_win_call(place(buf, opening), function()
       start(buf, launch.argv, vim.list_extend(launch.env or {}, opening.env or {}), cwd)

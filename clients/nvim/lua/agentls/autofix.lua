@@ -15,7 +15,8 @@ require('agentls.highlight').define()
 ---@param chat agentls.Chat
 ---@return agentls.Failure?
 function M.failure(chat)
-  local failure, terminals = chat.state.session.failure, package.loaded['agentls.terminals']
+  local failure = chat.state.session.failure
+  local terminals = package.loaded['agentls.terminals']
   return failure and terminals and terminals.find(failure.terminalId) and failure or nil
 end
 
@@ -37,7 +38,8 @@ end
 ---@param buf integer
 ---@param failure agentls.Failure
 local function light(buf, failure)
-  local key, found = config.options.keys.fix, #(failure.findings or {})
+  local key = config.options.keys.fix
+  local found = #(failure.findings or {})
   local text = ('✗ exit %d · %s to fix'):format(failure.exitCode, key or ':Agentls fix')
   local row = api.nvim_buf_call(buf, function()
     return math.max(vim.fn.prevnonblank(vim.fn.line('$')), 1)

@@ -60,7 +60,8 @@ end
 ---@param draw fun(port: agentls.Port): string
 ---@return string?
 local function list_ports(session, room, draw)
-  local ports, parts = session.ports or {}, {}
+  local ports = session.ports or {}
+  local parts = {}
   for i, port in ipairs(ports) do
     room = room - #port_label(port) - 1
     if i > 1 and room < (i < #ports and #' +99' or 0) then

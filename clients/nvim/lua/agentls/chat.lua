@@ -13,7 +13,8 @@ local reducer = require('agentls.reducer')
 local returned = require('agentls.returned')
 
 -- The items of a snapshot, and the most that the server gives.
-local PAGE, MAX_ITEMS = 200, 5000
+local PAGE = 200
+local MAX_ITEMS = 5000
 
 --- One session with its two buffers. It takes input at once, also while it is
 --- still being attached, or attached again after the server has restarted.
@@ -25,7 +26,7 @@ local PAGE, MAX_ITEMS = 200, 5000
 ---@field transcript agentls.Transcript
 ---@field composer agentls.Composer
 ---@field reviews agentls.Reviews
----@field known_file? string The active file that the agent has been given or spared.
+---@field known_file? string The active file that was last sent, or that the person removed.
 ---@field private synced? boolean The composer has seen the session's draft.
 ---@field private resume boolean
 ---@field private waiting fun(failure: agentls.Fault?)[]
@@ -162,7 +163,7 @@ function Chat:request(method, params, done)
   end)
 end
 
---- Is request() for a caller that leaves a failure to be reported.
+--- Like request(), but reports a failure itself.
 ---@param method agentls.Method
 ---@param params table
 ---@param done? fun(result: any)
@@ -201,7 +202,8 @@ end
 ---@private
 ---@param changes agentls.Change[]
 function Chat:draw_changes(changes)
-  local transcript, items = self.transcript, self.state.items
+  local transcript = self.transcript
+  local items = self.state.items
   local only_appends = true
   for _, change in ipairs(changes) do
     only_appends = only_appends and change.type == 'append'
@@ -253,7 +255,9 @@ function Chat:update(update)
     return
   end
   local state = self.state
-  local session, asked, items = state.session, state.approvals[1], state.items
+  local session = state.session
+  local asked = state.approvals[1]
+  local items = state.items
   reducer.reduce(state, update)
   local closed = self.reviews:follow(update.changes)
   chord.watch(self)

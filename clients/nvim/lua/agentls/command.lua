@@ -150,11 +150,11 @@ for name, act in pairs({
   end
 end
 
---- Runs a subcommand that allows, for a key. Unlike a typed command, a key may come too early.
+--- Allows an approval by a key, unless the key came before the card was in view.
 ---@param name 'allow'|'allow_edits'
 function M.allow_by_key(name)
   local chat = pane.chat()
-  if not chat.attached then -- The card that it brings would not have been seen.
+  if not chat.attached then -- Its approvals have not been shown yet.
     return notify.info('the session is not open yet')
   elseif chord.press(chat) then
     subcommands[name]({})

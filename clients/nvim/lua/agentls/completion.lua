@@ -27,7 +27,8 @@ end
 ---@param text string
 ---@param completions agentls.Completions
 local function show(text, completions)
-  local typed, items = text:sub(completions.start + 1), {}
+  local typed = text:sub(completions.start + 1)
+  local items = {}
   for i, choice in ipairs(completions.choices) do
     items[i] = {
       word = choice.text,
@@ -44,7 +45,8 @@ end
 
 ---@param chat agentls.Chat
 function M.enable(chat)
-  local composer, asked = chat.composer, nil
+  local composer = chat.composer
+  local asked
   api.nvim_create_autocmd({ 'TextChangedI', 'TextChangedP' }, {
     buffer = composer.buf,
     callback = function()

@@ -153,7 +153,8 @@ function Composer:look()
   if not api.nvim_buf_is_loaded(self.buf) then
     return
   end
-  local text, shown = self:draft(), self.publisher.shown
+  local text = self:draft()
+  local shown = self.publisher.shown
   if text ~= shown.text or not vim.deep_equal(self.attachments, shown.attachments) then
     self.publisher:edit(text, self:cursor() + #text - #self:text(), self.attachments)
   end

@@ -22,7 +22,8 @@ local M = {}
 
 local PROTOCOL_VERSION = 1
 -- The pause before a reconnection doubles each time: about 13 s in all.
-local FIRST_RETRY_MS, MAX_RETRIES = 50, 8
+local FIRST_RETRY_MS = 50
+local MAX_RETRIES = 8
 -- How long a connection must have lasted for the pauses to start over.
 local STEADY_MS = 10000
 
@@ -36,7 +37,9 @@ M.listener = nil
 --- The unanswered calls, oldest first.
 ---@type agentls.Call[]
 local calls = {}
-local starting, retries, up_since = false, 0, 0
+local starting = false
+local retries = 0
+local up_since = 0
 
 ---@param call agentls.Call
 ---@param result any

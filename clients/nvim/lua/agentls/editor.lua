@@ -137,7 +137,8 @@ end
 local function without(buf, names, run)
   local were = {}
   for _, name in ipairs(names) do
-    were[name], vim.bo[buf][name] = vim.bo[buf][name], false
+    were[name] = vim.bo[buf][name]
+    vim.bo[buf][name] = false
   end
   local done, reason = pcall(api.nvim_buf_call, buf, run)
   for name, value in pairs(were) do
@@ -159,7 +160,8 @@ local function change_document(change)
   without(buf, { 'readonly' }, function()
     apply_edits(change.edits)
   end)
-  unchecked[buf], edited[buf] = true, { before, vim.lsp.util.buf_versions[buf] }
+  unchecked[buf] = true
+  edited[buf] = { before, vim.lsp.util.buf_versions[buf] }
   ---@diagnostic disable-next-line: param-type-mismatch
   assert(client):notify('$/edited', vim.empty_dict()) -- Any message makes Neovim report its changes now.
 end
@@ -183,7 +185,8 @@ end
 local function save(params)
   local from, to = unpack(edited[shared_buffer(params.uri)] or { 0, 0 })
   local version = from < params.version and params.version < to and to or params.version
-  local buf, eventignore = current_buffer({ uri = params.uri, version = version }), vim.o.eventignore
+  local buf = current_buffer({ uri = params.uri, version = version })
+  local eventignore = vim.o.eventignore
   vim.opt.eventignore:append('BufWritePre')
   local saved, reason = pcall(without, buf, { 'readonly', 'fixendofline' }, function()
     vim.cmd('silent write! ++p')
@@ -199,7 +202,8 @@ end
 ---@param buf integer
 ---@param timeout_ms integer
 local function await_diagnostics(buf, timeout_ms)
-  local request, waiting = coroutine.running(), true
+  local request = coroutine.running()
+  local waiting = true
   local resume = vim.schedule_wrap(function()
     if waiting then
       waiting = false

@@ -10,7 +10,8 @@ end
 ---@param ended boolean Whether the last line has an ending.
 ---@return [integer, integer][]
 local function line_starts(ended)
-  local lines, starts = api.nvim_buf_get_lines(0, 0, -1, true), {}
+  local lines = api.nvim_buf_get_lines(0, 0, -1, true)
+  local starts = {}
   for row, line in ipairs(lines) do
     starts[#starts + 1] = { row - 1, 0 }
     for column in line:gmatch('()\r') do

@@ -28,7 +28,8 @@ end
 ---@param chat agentls.Chat
 function M.older(chat)
   local composer = chat.composer
-  local typed, walk = composer:text(), composer.walk
+  local typed = composer:text()
+  local walk = composer.walk
   if walk and typed ~= walk.recalled[walk.index] and not M.aside(walk, typed) then
     composer.walk = nil -- Nothing is put aside, so the edited text can narrow a new walk.
   end

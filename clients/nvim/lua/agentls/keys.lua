@@ -104,7 +104,7 @@ local function bind_composer(chat)
     end)
   end
   config.map(buf, 'n', 'detach', with(detach, chat))
-  -- In Normal mode this chord is the habit for a jump. A question's picker would take the draft's keys.
+  -- Not in Normal mode, where this chord jumps. Not for a question, whose picker would take the typing.
   config.map(buf, 'i', 'allow_typing', function()
     local asked = chat.state.approvals[1]
     if asked and asked.kind ~= 'question' then

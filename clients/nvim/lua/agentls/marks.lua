@@ -91,7 +91,9 @@ end
 ---@private
 ---@param mark agentls.Mark
 function Marks:finished(mark)
-  local running, following, cwd = assert(self.running), self.early_start, self.cwd
+  local running = assert(self.running)
+  local following = self.early_start
+  local cwd = self.cwd
   local code, cursor = tonumber(mark.sequence:match('^\27%]133;D;(%-?%d+)')) or 0, mark.cursor
   self.running, self.early_start = nil, nil
   self:later(function()
@@ -108,7 +110,8 @@ end
 
 ---@param request { sequence: string, cursor: [integer, integer] } The data of TermRequest.
 function Marks:take(request)
-  local sequence, running = request.sequence, self.running
+  local sequence = request.sequence
+  local running = self.running
   local folder, kind = sequence:match('^\27%]7;file://[^/]*(/.*)'), sequence:match('^\27%]133;(%u)')
   local aid, seq = sequence:match(';aid=([^;]*)'), sequence:match(';seq=(%d+)')
   local mark = { sequence = sequence, cursor = request.cursor, aid = aid, seq = seq }

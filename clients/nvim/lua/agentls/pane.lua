@@ -51,7 +51,8 @@ end
 --- Puts the chat's buffers into the pane's windows.
 ---@param pane agentls.Pane
 local function fill(pane)
-  local chat, wins = pane.chat, assert(pane.wins)
+  local chat = pane.chat
+  local wins = assert(pane.wins)
   for part, bar in pairs({ transcript = 'title', composer = 'prompt' }) do
     local win = wins[part]
     vim.w[win].agentls_pane = true
@@ -63,7 +64,8 @@ local function fill(pane)
     if vim.o.laststatus < 3 then
       vim.wo[win][0].statusline = part == 'transcript' and '%#Normal#%=' or ' '
     end
-    vim.wo[win].winfixwidth, vim.wo[win].winfixheight = upright(), part == 'composer' or not upright()
+    vim.wo[win].winfixwidth = upright()
+    vim.wo[win].winfixheight = part == 'composer' or not upright()
   end
   chat.composer:decorate()
   chat.composer:place_cursor(wins.composer)
@@ -77,10 +79,11 @@ local function fill(pane)
   end
 end
 
---- Notes what the windows know, before they go.
+--- Saves the windows' state before they close.
 ---@param pane agentls.Pane
 local function remember(pane)
-  local win, transcript = pane.wins.transcript, pane.chat.transcript
+  local win = pane.wins.transcript
+  local transcript = pane.chat.transcript
   if api.nvim_win_is_valid(win) and api.nvim_win_get_buf(win) == transcript.buf then
     transcript:remember_folds(win)
     pane.view = not transcript:follows(win) and api.nvim_win_call(win, vim.fn.winsaveview) or nil
@@ -162,7 +165,9 @@ function M.switch(target, tab)
     require('agentls.keys').bind(chat)
   end
   local pane = panes[tab] or {}
-  panes[tab], pane.chat, pane.view = pane, chat, nil
+  panes[tab] = pane
+  pane.chat = chat
+  pane.view = nil
   if pane.wins then
     fill(pane)
   end
@@ -173,19 +178,21 @@ function M.switch(target, tab)
   return chat
 end
 
---- Returns the tab page's chat, if it has one. That of a diff or a new terminal is the one that it came from.
+--- Returns the tab page's chat, if any. A diff's or a new terminal's tab page has the chat that opened it.
 ---@param tab? integer
 ---@return agentls.Chat?
 function M.peek(tab)
   tab = tab or api.nvim_get_current_tabpage()
-  local pane, origin = panes[tab], vim.t[tab].agentls_session
+  local pane = panes[tab]
+  local origin = vim.t[tab].agentls_session
   return pane and pane.chat or origin and Chat.find(origin)
 end
 
---- Returns the tab page's chat. Its first is that of another tab page in the same folder.
+--- Returns the tab page's chat. One that has none shares another tab page's in the same folder, or opens one.
 ---@return agentls.Chat
 function M.chat()
-  local pane, cwd = current(), vim.fn.getcwd()
+  local pane = current()
+  local cwd = vim.fn.getcwd()
   if pane then
     return pane.chat:usable() and pane.chat or M.switch({ cwd = pane.chat.state.session.cwd, id = pane.chat.id })
   end
@@ -203,7 +210,8 @@ end
 --- Shows the pane, and leaves the cursor where it is.
 ---@return agentls.Chat
 function M.show()
-  local chat, pane = M.chat(), assert(current())
+  local chat = M.chat()
+  local pane = assert(current())
   if not pane.wins then
     open_windows(pane)
   end
@@ -296,7 +304,8 @@ api.nvim_create_autocmd('User', {
   pattern = { 'AgentlsApproval', 'AgentlsIdle' },
   desc = 'Tell of what happens out of sight',
   callback = function(event)
-    local chat, approval = Chat.find(event.data.session.id), event.data.approval
+    local chat = Chat.find(event.data.session.id)
+    local approval = event.data.approval
     if chat and vim.fn.bufwinid(chat.transcript.buf) < 0 then
       notify.info(approval and ':Agentls answer · ' .. approval.title or 'finished: ' .. event.data.session.title)
     end

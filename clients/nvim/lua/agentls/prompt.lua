@@ -19,7 +19,7 @@ local function pick_argument(chat, command)
   end)
 end
 
---- Returns the active file, if a text is a prompt and the file is news.
+--- Returns the active file, if a text is a prompt and the agent has not been given that file.
 ---@param chat agentls.Chat
 ---@param text string
 ---@return agentls.Attachment[]

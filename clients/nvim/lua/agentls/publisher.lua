@@ -186,7 +186,7 @@ function Publisher:catch_up()
   return true
 end
 
---- Is receive() for a snapshot's draft. One that is older than the composer comes from
+--- Receives a snapshot's draft. One that is older than the composer comes from
 --- a server that crashed before it had saved, and gets the text again.
 ---@param draft agentls.Draft
 ---@return boolean replaces

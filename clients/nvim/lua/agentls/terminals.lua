@@ -46,7 +46,8 @@ end
 --- Registers a terminal if its session or the connection is new.
 ---@param terminal agentls.Hosted
 local function register(terminal)
-  local chat, client = chat_of(terminal), connection.client
+  local chat = chat_of(terminal)
+  local client = connection.client
   local binding = client and { client.id, chat and chat.attached and chat.id or nil }
   terminal.chat = chat
   if binding and not vim.deep_equal(binding, terminal.registered) then
