@@ -44,11 +44,17 @@ func (a *app) respond(approvalID string, answer state.Answer) {
 
 // showWarnings prints each new warning, and asks about those that can be settled here.
 func (a *app) showWarnings() {
+	before := len(a.warned)
 	maps.DeleteFunc(a.warned, func(warning problem.Problem, _ *question) bool {
 		return !slices.Contains(a.session.Warnings, warning)
 	})
+	oneSettled := len(a.warned) < before
 	for _, warning := range a.session.Warnings {
-		if _, known := a.warned[warning]; known {
+		if q, known := a.warned[warning]; known {
+			if q != nil && oneSettled { // Settings that are trusted now may name more models.
+				a.warned[warning] = nil
+				a.offerDialog(warning)
+			}
 			continue
 		}
 		a.warned[warning] = nil

@@ -75,6 +75,17 @@ func TestTrustIsAskedFor(t *testing.T) {
 	w.awaitIdle("│ ran")
 }
 
+func TestTheFirstRunOffersTheModelsOfSettingsJustTrusted(t *testing.T) {
+	bed, _ := newBed(t)
+	bed.Env = bed.Env.Without("AGENTLS_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+	model := scripted.Serve(t, scripted.Config{})
+	bed.Write(".agentls/config.toml", "[providers.mine]\nbase_url = '"+model.URL+"'\n[[providers.mine.models]]\nid = 'm'\n")
+	w := chat(t, bed)
+	w.await("Trust this folder's settings?")
+	w.press(tab, enter)
+	w.await("Choose a model or an agent", "mine/m")
+}
+
 func TestTheTerminalIsRestoredAfterEveryExit(t *testing.T) {
 	for name, leave := range map[string]func(w *window, pid int){
 		"ctrl+d":       func(w *window, _ int) { w.press(ctrlD) },
