@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"agentls/internal/base/repo"
 	"agentls/session"
 	"agentls/session/state"
-	"agentls/session/workspace"
 )
 
 //go:embed prompt.md
@@ -41,7 +41,7 @@ func systemPrompt(turn *session.Turn) string {
 // projectFolders returns the folders from the repository's root down to dir, or
 // dir alone outside a repository.
 func projectFolders(dir string) []string {
-	folders := append([]string{dir}, workspace.Above(dir)...)
+	folders := append([]string{dir}, repo.Above(dir)...)
 	slices.Reverse(folders)
 	return folders
 }

@@ -25,7 +25,8 @@ const (
 // checkPlaceholders looks at the lines that a hunk adds. A placeholder stands for removed lines,
 // so the more lines the hunk removes, the less evidence is needed.
 func (f *file) checkPlaceholders(added string, hunk diff.Hunk) error {
-	needed, lost := certain, hunk.Removed-hunk.Added
+	needed := certain
+	lost := hunk.Removed - hunk.Added
 	switch {
 	case lost >= max(5, hunk.Added):
 		needed = dotsOnly

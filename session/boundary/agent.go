@@ -106,7 +106,8 @@ func (a *Guest) addPlaces(box *sandbox.Box) {
 // key sums up the rules that a process has been started under. A mount goes when the
 // file below it is replaced, as a sign-in is at times, so each hidden file counts by its identity.
 func (p *Visit) key() string {
-	box, sum := p.Box, sha256.New()
+	box := p.Box
+	sum := sha256.New()
 	fmt.Fprintf(sum, "%v %p %q %q ", box.Loose, box.Shared, box.Writable, box.Protected)
 	fmt.Fprintf(sum, "%q %q", p.agent.Hosts, p.setup.Settings.Sandbox.Env)
 	if box.Shared != nil {

@@ -13,7 +13,8 @@ import (
 // openLocalPorts makes the ports of the person's localhost that a rule or the hosted agent names reachable on the
 // sandbox's. The proxy cannot do that: no client sends localhost to a proxy, and a database's client uses none.
 func (p *Visit) openLocalPorts() {
-	b, needed := p.boundary, p.agent.localPorts()
+	b := p.boundary
+	needed := p.agent.localPorts()
 	for _, port := range slices.Concat(needed, p.setup.Rules.LocalPorts()) {
 		dial := func() (net.Conn, error) { return p.dialLocal(port, slices.Contains(needed, port)) }
 		b.common.With(func(c *common) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/repo"
 	"agentls/session/policy"
 	"agentls/session/workspace"
 )
@@ -31,7 +32,7 @@ func otherFiles(rules policy.Rules, line string) (paths []string) {
 		return nil
 	}
 	needed := policy.Operands(line, rules.Root, rules.Home)
-	needed = append(needed, rules.Root, workspace.GitIndex(rules.Root), filepath.Join(home, "go"))
+	needed = append(needed, rules.Root, repo.Index(rules.Root), filepath.Join(home, "go"))
 	for _, entry := range rules.Env.Without("OLDPWD") { // Toolchains are named by PATH, JAVA_HOME and the like.
 		_, value, _ := strings.Cut(entry, "=")
 		needed = append(needed, filepath.SplitList(value)...)

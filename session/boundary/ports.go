@@ -138,7 +138,8 @@ func (p *ports) follow(listening []int) (shown []state.Port) {
 
 // forward takes the same port if that is free. It expects the lock.
 func (p *ports) forward(s *server, port int) {
-	if s.listeners = listenOnLocalhost(port); s.listeners == nil {
+	s.listeners = listenOnLocalhost(port)
+	if s.listeners == nil {
 		s.listeners = listenOnLocalhost(0)
 	}
 	for _, listener := range s.listeners {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/repo"
 	"agentls/session/policy"
 	"agentls/session/secret"
 	"agentls/session/workspace"
@@ -44,17 +45,19 @@ func (s Setup) hideUntracked(box *sandbox.Box, folder string) {
 }
 
 func (s Setup) inProject(path string) bool {
-	return workspace.Holds(workspace.Top(s.Rules.Root), path) && !workspace.Holds(path, s.Rules.Root)
+	return workspace.Holds(repo.Top(s.Rules.Root), path) && !workspace.Holds(path, s.Rules.Root)
 }
 
 func (s Setup) tracked(path string) bool { return s.inProject(path) && s.Tracked(path) }
 
 // exclude has git in the box ignore a path, and reports whether git will leave it alone.
 func exclude(box *sandbox.Box, path string) bool {
-	file, name, inRepository := workspace.Excludes(path)
-	if _, err := os.Lstat(path); err != nil || !inRepository {
+	top := repo.Top(filepath.Dir(path))
+	if _, err := os.Lstat(path); err != nil || !repo.IsTop(top) {
 		return true
 	}
+	file := repo.Excludes(top)
+	name, _ := workspace.Within(top, path)
 	content, known := box.StandIns[file]
 	if !known {
 		var err error
@@ -62,7 +65,7 @@ func exclude(box *sandbox.Box, path string) bool {
 			return false
 		}
 	}
-	box.StandIns[file] = append(content, "\n"+workspace.IgnorePattern(name)...)
+	box.StandIns[file] = append(content, "\n"+repo.IgnorePattern(name)...)
 	return true
 }
 

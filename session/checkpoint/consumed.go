@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"agentls/internal/base/repo"
 	"agentls/session/workspace"
 )
 
@@ -85,7 +86,7 @@ func (k *Keeper) named(m *mirror) (usedUp, given []string) {
 // takeStashes notes the repository's stashes, and reports whether one of those noted before is gone.
 func (m *mirror) takeStashes() (dropped bool) {
 	before := m.stashes
-	m.stashes = workspace.Stashes(m.Root)
+	m.stashes = repo.Stashes(m.Root)
 	return slices.ContainsFunc(before, func(id string) bool { return !slices.Contains(m.stashes, id) })
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/sourcegraph/conc"
 	"github.com/sourcegraph/conc/iter"
 
+	"agentls/internal/base/repo"
 	"agentls/session/workspace"
 )
 
@@ -131,7 +132,7 @@ func (s *scan) list(path string, old entry, onlyTracked, changed bool, above wor
 	rulesFor := func(entries []entry) workspace.IgnoreRules {
 		_, hasGit := find(entries, ".git")
 		_, hasIgnoreFile := find(entries, ".gitignore")
-		return above.Entering(path, hasGit && workspace.IsRepository(path), hasIgnoreFile)
+		return above.Entering(path, hasGit && repo.IsTop(path), hasIgnoreFile)
 	}
 	var former []entry
 	if old.folder != nil {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentls/session/workspace"
+	"agentls/internal/base/repo"
 )
 
 // tracked is what git tracks although a pattern ignores it. That is a person's work like any other.
@@ -29,7 +29,7 @@ func stateOf(path string) fileState {
 
 // refresh asks git if its answer may have changed, and reports whether it has.
 func (t *tracked) refresh(ctx context.Context, scope Scope) (changed bool) {
-	now := [2]fileState{stateOf(workspace.GitIndex(scope.Root)), stateOf(filepath.Join(scope.Root, ".gitignore"))}
+	now := [2]fileState{stateOf(repo.Index(scope.Root)), stateOf(filepath.Join(scope.Root, ".gitignore"))}
 	if scope.Tracked == nil || now == t.asked || now[0] == (fileState{}) {
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/project"
+	"agentls/internal/base/repo"
 	"agentls/session/config"
 	"agentls/session/policy"
 	"agentls/session/secret"
@@ -114,11 +115,11 @@ func (m Masks) variables() (values []secret.Value) {
 
 // inMainCheckout returns the folder that stands for dir in the main checkout, or "" if dir is in no linked worktree.
 func inMainCheckout(dir, home string) string {
-	top := project.Top(dir, home)
+	top := project.Root(dir, home)
 	if top == "" {
 		return ""
 	}
-	main := project.MainCheckout(top)
+	main := repo.MainCheckout(top)
 	if main == "" {
 		return ""
 	}

@@ -14,12 +14,9 @@ func (rs Rules) WouldAllowAsEdits(actions []Action) bool {
 	granted, editing := rs, rs
 	granted.Allow = append(slices.Clip(rs.Allow), AllEdits)
 	editing.Mode = state.ModeEdit
-	for _, action := range actions {
-		if granted.Judge(action).Decision != Allow || editing.Judge(action).Decision != Allow {
-			return false
-		}
-	}
-	return true
+	return all(actions, func(action Action) bool {
+		return granted.Judge(action).Decision == Allow && editing.Judge(action).Decision == Allow
+	})
 }
 
 // Why returns the verdict's.

@@ -12,7 +12,8 @@ import (
 // glob returns what a pattern matches from a folder, as bash would name it.
 // If that takes too much reading, it returns rule.Unknown.
 func glob(dir, pattern string) []string {
-	found, read := []string{""}, 0
+	found := []string{""}
+	read := 0
 	for part := range strings.SplitAfterSeq(pattern, "/") {
 		part, slash := strings.CutSuffix(part, "/")
 		name := unescape(part, false)

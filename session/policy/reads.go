@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/repo"
 	"agentls/internal/base/rule"
 	"agentls/session/secret"
 	"agentls/session/workspace"
@@ -22,7 +23,7 @@ func (j judge) locate(dir string, s subject) (file string, exact bool) {
 	}
 	if s.repository != "" {
 		dir, _ = j.locate(dir, subject{name: s.repository})
-		dir = workspace.Top(workspace.RealPath(dir))
+		dir = repo.Top(workspace.RealPath(dir))
 	}
 	if start, _, computed := strings.Cut(s.name, rule.Unknown); computed {
 		return under(dir, start[:strings.LastIndexByte(start, '/')+1]), false
@@ -68,7 +69,7 @@ func (j judge) checkable(v view, line effects) bool {
 	}
 	if v.repository != "" {
 		dir := workspace.RealPath(under(v.dir, v.repository))
-		if !harmlessRepository(dir) || writes && !workspace.IsRepository(dir) {
+		if !harmlessRepository(dir) || writes && !repo.IsTop(dir) {
 			return false
 		}
 	}
@@ -81,7 +82,7 @@ func (j judge) checkable(v view, line effects) bool {
 		switch {
 		case s.role == readsHistory && s.deep:
 			// Outside a repository, git diff compares folders.
-			return workspace.IsRepository(workspace.Top(file)) && !j.showsRestrictedHistory(file)
+			return repo.IsTop(repo.Top(file)) && !j.showsRestrictedHistory(file)
 		case s.role == printsText || !secret.IsFolder(file):
 			return true
 		case !s.deep:
@@ -96,5 +97,5 @@ func (j judge) checkable(v view, line effects) bool {
 func (j judge) showsRestrictedHistory(path string) bool {
 	elsewhere := func(file string) bool { return !workspace.Holds(path, file) }
 	files := slices.DeleteFunc(slices.Clone(j.restrictedFiles()), elsewhere)
-	return len(files) > 0 && j.tracksAny(workspace.Top(path), files)
+	return len(files) > 0 && j.tracksAny(repo.Top(path), files)
 }

@@ -3,14 +3,13 @@ package policy
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"agentls/internal/base/lazy"
-	"agentls/session/workspace"
+	"agentls/internal/base/repo"
 )
 
 var (
@@ -24,7 +23,7 @@ var (
 // A repository's own settings may have come with an archive, and a clone may hold a bare repository as plain files.
 // The person's global settings are their own choice, and are not checked.
 func harmlessRepository(dir string) bool {
-	for ; !workspace.IsRepository(dir); dir = filepath.Dir(dir) {
+	for ; !repo.IsTop(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil {
 			return false
 		}
@@ -32,7 +31,7 @@ func harmlessRepository(dir string) bool {
 			return true
 		}
 	}
-	own, common := workspace.GitDirs(dir)
+	own, common := repo.Dirs(dir)
 	folders := slices.Compact([]string{own, common})
 	for _, pattern := range []string{"modules/*/HEAD", "modules/*/*/HEAD", "modules/*/*/*/HEAD"} {
 		for _, head := range glob(own, pattern) {
@@ -60,16 +59,10 @@ func harmlessGitFolder(top, folder string) bool {
 	return !slices.ContainsFunc(hooks, func(dir string) bool { return exists(under(dir, "post-index-change")) })
 }
 
-// tracksAny tells whether git may track any of some files.
+// tracksAny tells whether git tracks any of some files. If git does not answer, it may.
 func (j judge) tracksAny(dir string, files []string) bool {
-	git, err := j.Env.LookPath("git")
-	if err != nil {
-		return true
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	list := exec.CommandContext(ctx, git, append([]string{"-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--"}, files...)...)
-	list.Dir, list.Env = dir, j.Env.With("GIT_NO_LAZY_FETCH", "1")
-	listed, err := list.Output()
+	listed, err := repo.Tracked(ctx, j.Env, dir, files...)
 	return err != nil || len(listed) > 0
 }

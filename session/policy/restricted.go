@@ -35,7 +35,7 @@ func (rs Rules) Restricted(kind Kind) (paths []string) {
 			deep = append(deep, func(file string) bool {
 				return globs(strings.ToLower(base), strings.ToLower(glob), strings.ToLower(file))
 			})
-			if project.Top(base, rs.Home) != "" {
+			if project.Root(base, rs.Home) != "" {
 				folders = append(folders, base)
 			}
 		default:

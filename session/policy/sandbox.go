@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/repo"
 	"agentls/session/workspace"
 )
 
@@ -84,7 +85,7 @@ func (j judge) isOpenPlace(file string) bool {
 	holds := func(place string) bool {
 		return filepath.IsAbs(place) && workspace.Holds(workspace.RealPath(place), file)
 	}
-	if top := workspace.Top(j.root); holds(j.root) || !j.holdsHome(top) && holds(top) {
+	if top := repo.Top(j.root); holds(j.root) || !j.holdsHome(top) && holds(top) {
 		return true
 	}
 	for name := range strings.SplitSeq(filepath.ToSlash(file), "/") {
@@ -107,7 +108,8 @@ func (j judge) isOpenPlace(file string) bool {
 
 // linksStayOpen tells whether the links below a folder lead only to open places.
 func (j judge) linksStayOpen(folder string) bool {
-	open, seen := true, 0
+	open := true
+	seen := 0
 	_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
 		seen++
 		switch {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/repo"
 	"agentls/session/secret"
 	"agentls/session/workspace"
 )
@@ -55,7 +56,7 @@ func matchesNone(globs []string) func(file string) bool {
 
 // unignored tells whether a line such as !.env may make ripgrep search a hidden file.
 func unignored(file string) bool {
-	for _, dir := range append(workspace.Above(filepath.Dir(file)), filepath.Dir(file)) {
+	for _, dir := range append(repo.Above(filepath.Dir(file)), filepath.Dir(file)) {
 		for _, name := range []string{".gitignore", ".ignore", ".rgignore"} {
 			text, _ := os.ReadFile(filepath.Join(dir, name)) // Most folders have none.
 			for line := range strings.Lines(workspace.Plain(string(text))) {

@@ -48,31 +48,28 @@ func (r Review) Amended() []writer.File {
 
 // With returns the review after a change, or with an error as it was.
 func (r Review) With(change state.ReviewChange) (Review, error) {
-	changed, err := r.with(change)
+	changed := r
+	var err error
+	switch {
+	case change.Note != nil && len(*change.Note) > maxNote:
+		err = problem.TooLarge.Errorf("the note is over %d MiB; save it as a file and name that", maxNote>>20)
+	case change.Content == nil && change.Unticked == nil:
+	case r.files == nil:
+		err = errNotRevisable
+	case change.Content != nil && change.Unticked != nil:
+		err = problem.InvalidParams.Errorf("give unticked or content, not both")
+	case change.Content != nil:
+		changed, err = r.amend(*change.Content)
+	default:
+		changed, err = r.untick(change.Unticked)
+	}
 	if err != nil {
 		return r, err
 	}
-	return changed, nil
-}
-
-func (r Review) with(change state.ReviewChange) (Review, error) {
 	if change.Note != nil {
-		if len(*change.Note) > maxNote {
-			return r, problem.TooLarge.Errorf("the note is over %d MiB; save it as a file and name that", maxNote>>20)
-		}
-		r.shown.Note = *change.Note
+		changed.shown.Note = *change.Note
 	}
-	switch {
-	case change.Content == nil && change.Unticked == nil:
-		return r, nil
-	case r.files == nil:
-		return r, errNotRevisable
-	case change.Content != nil && change.Unticked != nil:
-		return r, problem.InvalidParams.Errorf("give unticked or content, not both")
-	case change.Content != nil:
-		return r.amend(*change.Content)
-	}
-	return r.untick(change.Unticked)
+	return changed, nil
 }
 
 var errNotRevisable = problem.InvalidParams.Errorf("this request can only be accepted whole")

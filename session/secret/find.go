@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"agentls/internal/base/guarded"
-	"agentls/session/workspace"
+	"agentls/internal/base/repo"
 )
 
 // The bounds of the search. It goes level by level, so what it leaves out lies deepest.
@@ -101,7 +101,7 @@ func (t *tree) refresh(root string) {
 	if t.folders == nil || t.gone > maxGone {
 		*t = tree{known: map[string]bool{}, suspects: map[string][]string{}, turn: t.turn}
 		t.add(root, 0)
-		for _, parent := range workspace.Above(root) {
+		for _, parent := range repo.Above(root) {
 			t.add(parent, -1)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"agentls/internal/base/environ"
 	"agentls/internal/base/lazy"
 	"agentls/internal/base/project"
-	"agentls/session/workspace"
+	"agentls/internal/base/repo"
 )
 
 // gitConfigs returns the files that git takes its settings from in a folder and in its submodules. They need not exist.
@@ -19,10 +19,10 @@ func gitConfigs(dir string, env environ.Env) []string {
 		env.Get("GIT_CONFIG_GLOBAL"),
 	}
 	for _, folder := range (project.Place{Dir: dir, Home: env.Home()}).Folders() {
-		if !workspace.IsRepository(folder) {
+		if !repo.IsTop(folder) {
 			continue
 		}
-		own, common := workspace.GitDirs(folder)
+		own, common := repo.Dirs(folder)
 		paths = append(paths, filepath.Join(common, "config"), filepath.Join(own, "config.worktree"))
 		paths = append(paths, filepath.Join(folder, ".gitmodules"))
 		paths = appendModules(paths, filepath.Join(own, "modules"))

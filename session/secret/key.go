@@ -57,7 +57,8 @@ func (k *keyScanner) body(text string, replace func(string) string) string {
 	done := 0
 	for _, match := range keyText().FindAllStringSubmatchIndex(text, -1) {
 		start, end := max(match[2], match[4]), max(match[3], match[5])
-		size, onHeaderLine := end-start, k.linesLeft > maxGap+1
+		size := end - start
+		onHeaderLine := k.linesLeft > maxGap+1
 		if size < 40 && onHeaderLine || size < 64 && classChanges(text[start:end]) < size/8 {
 			continue // A name in code, or a path.
 		}

@@ -74,7 +74,8 @@ func maskKey(string) string { return maskFor(keyName) }
 
 func (m Masker) maskValues(text string) string {
 	var out strings.Builder
-	done, starts := 0, m.allStarts()
+	done := 0
+	starts := m.allStarts()
 	for i := 0; i+1 < len(text); i++ {
 		if text[i] == '[' {
 			if name, ok := maskAt(text[i:]); ok && m.names[name] {

@@ -76,7 +76,8 @@ var separators = []string{`=`, `="`, `='`, ` = `, ` = "`, ` = '`, `: `, `: "`, `
 func whole(v Value, public map[string]bool) (found []needle) {
 	if strings.Contains(v.Text, "\n") {
 		for line := range strings.Lines(v.Text) {
-			if line = strings.TrimSpace(line); distinct(line) {
+			line = strings.TrimSpace(line)
+			if distinct(line) {
 				found = append(found, needle{name: v.Name, text: line})
 			}
 		}
@@ -102,7 +103,9 @@ func passwordsIn(v Value, public map[string]bool) (found []needle) {
 		return nil
 	}
 	for _, match := range urlPassword().FindAllStringSubmatch(v.Text, -1) {
-		user, password, name := match[1], match[2], "password in "+v.Name
+		user := match[1]
+		password := match[2]
+		name := "password in " + v.Name
 		switch {
 		case filler().MatchString(password), password == "x-oauth-basic": // GitHub takes this beside a token.
 		case !distinct(password) || password == user || public[password] || placeholder().MatchString(password):

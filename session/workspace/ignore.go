@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"agentls/internal/base/repo"
+
 	"github.com/git-pkgs/gitignore"
 )
 
@@ -70,7 +72,7 @@ func (r IgnoreRules) afresh(top string) IgnoreRules {
 // Entering adds the rules that a folder brings. A repository starts afresh.
 func (r IgnoreRules) Entering(dir string, isRepository, hasIgnoreFile bool) IgnoreRules {
 	if isRepository {
-		r = r.afresh(dir).with(dir, filepath.Join(commonGitDir(dir), "info", "exclude"))
+		r = r.afresh(dir).with(dir, repo.Excludes(dir))
 	}
 	if hasIgnoreFile {
 		r = r.with(dir, filepath.Join(dir, ".gitignore"))
@@ -86,8 +88,8 @@ func (w *Workspace) InheritedRules(dir string) IgnoreRules {
 // inherited returns the rules that the folders above dir bring, up to its repository, or outside one
 // up to the workspace's root. They do not ignore dir itself, since it was asked for.
 func (w *Workspace) inherited(dir string, config gitConfig) (rules IgnoreRules) {
-	parents := Above(dir)
-	if parents == nil && Holds(w.root, dir) && !IsRepository(dir) {
+	parents := repo.Above(dir)
+	if parents == nil && Holds(w.root, dir) && !repo.IsTop(dir) {
 		for parent := dir; len(parent) > len(w.root); {
 			parent = filepath.Dir(parent)
 			parents = append(parents, parent)
@@ -99,16 +101,11 @@ func (w *Workspace) inherited(dir string, config gitConfig) (rules IgnoreRules) 
 	}
 	rules = rules.afresh(parents[len(parents)-1])
 	for _, parent := range slices.Backward(parents) {
-		rules = rules.Entering(parent, IsRepository(parent), true)
+		rules = rules.Entering(parent, repo.IsTop(parent), true)
 	}
 	var exceptions strings.Builder
 	for ; len(dir) > len(rules.top); dir = filepath.Dir(dir) {
-		exceptions.WriteString("!" + IgnorePattern(rules.relative(dir)) + "/\n")
+		exceptions.WriteString("!" + repo.IgnorePattern(rules.relative(dir)) + "/\n")
 	}
 	return rules.withText(rules.top, exceptions.String())
 }
-
-var escaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
-
-// IgnorePattern returns the line of an ignore file that matches one path, given from that file's folder.
-func IgnorePattern(path string) string { return "/" + escaper.Replace(path) }

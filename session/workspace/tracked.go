@@ -3,38 +3,25 @@ package workspace
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/repo"
 )
 
 const (
-	gitPatience = 10 * time.Second
+	gitTimeout = 10 * time.Second
 	// trackedAge is how long the list of a repository's files takes up memory.
 	trackedAge = time.Minute
 )
 
-// askGit returns the fields of git's answer, or none if there is no git or it fails.
-func askGit(ctx context.Context, env environ.Env, dir string, args ...string) []string {
-	git, err := env.LookPath("git")
-	if err != nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
-	defer cancel()
-	// An agent may have made the repository, so its settings start no monitor and no fetch.
-	cmd := exec.CommandContext(ctx, git, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE").With("GIT_ALLOW_PROTOCOL", "none")
-	output, err := cmd.Output()
-	if err != nil {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(string(output), "\x00"), "\x00")
+// forGit limits git's time, and drops the variables that would lead it to another repository than the folder's.
+func forGit(ctx context.Context, env environ.Env) (context.Context, environ.Env, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	return ctx, env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"), cancel
 }
 
 // gitConfig is what git's settings say about ignoring.
@@ -46,10 +33,14 @@ type gitConfig struct {
 
 func readGitConfig(ctx context.Context, env environ.Env, dir string) gitConfig {
 	config := gitConfig{excludes: filepath.Join(filepath.Dir(env.ConfigDir()), "git", "ignore")}
-	for _, setting := range askGit(ctx, env, dir, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`) {
+	ctx, env, cancel := forGit(ctx, env)
+	defer cancel()
+	// Without git, or without these settings, the defaults hold.
+	settings, _ := repo.Ask(ctx, env, dir, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
+	for _, setting := range settings {
 		switch name, value, given := strings.Cut(setting, "\n"); name {
 		case "core.excludesfile":
-			config.excludes = from(topOf(dir), env.ExpandHome(value))
+			config.excludes = from(repo.Top(dir), env.ExpandHome(value))
 		case "core.ignorecase":
 			config.ignoreCase = !given || slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
 		}
@@ -72,21 +63,33 @@ func (t *tracked) has(path string) bool {
 	return found || i < len(t.names) && strings.HasPrefix(t.names[i], name+"/")
 }
 
+// Tracks reports whether git tracks a file, or anything in a folder.
+func (h *Hub) Tracks(ctx context.Context, env environ.Env, path string) bool {
+	return h.trackedIn(ctx, env, filepath.Dir(path)).has(path)
+}
+
+func unchanged(was, now os.FileInfo) bool {
+	return os.SameFile(was, now) && was.ModTime().Equal(now.ModTime()) && was.Size() == now.Size()
+}
+
 // trackedIn asks git what it tracks in the repository that holds a folder, unless the index is as it was.
 func (h *Hub) trackedIn(ctx context.Context, env environ.Env, dir string) *tracked {
-	top := topOf(dir)
-	index, err := os.Stat(GitIndex(top))
+	top := repo.Top(dir)
+	index, err := os.Stat(repo.Index(top))
 	if err != nil {
 		return &tracked{top: top}
 	}
 	h.mu.Lock()
 	last := h.tracked[top]
 	h.mu.Unlock()
-	if last != nil && os.SameFile(last.index, index) && last.index.ModTime().Equal(index.ModTime()) && last.index.Size() == index.Size() {
+	if last != nil && unchanged(last.index, index) {
 		return last
 	}
-	now := &tracked{top: top, index: index, names: askGit(ctx, env, top, "ls-files", "-z", "--cached")}
-	if now.names == nil {
+	ctx, env, cancel := forGit(ctx, env)
+	defer cancel()
+	names, err := repo.Tracked(ctx, env, top)
+	now := &tracked{top: top, index: index, names: names}
+	if err != nil {
 		return now
 	}
 	h.mu.Lock()

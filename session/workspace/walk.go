@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/repo"
 )
 
 // Entry is a file or folder that a walk found.
@@ -64,13 +65,14 @@ func (w walker) walk(dir string, at level) bool {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
-	isRepository := has(".git") && IsRepository(dir)
+	isRepository := has(".git") && repo.IsTop(dir)
 	if isRepository {
 		at = level{rules: at.rules, tracked: w.trackedIn(dir), despite: at.despite || at.onlyTracked}
 	}
 	at.rules = at.rules.Entering(dir, isRepository, has(".gitignore"))
 	for _, e := range entries {
-		path, below := filepath.Join(dir, e.Name()), at
+		path := filepath.Join(dir, e.Name())
+		below := at
 		below.onlyTracked = at.onlyTracked || at.rules.Ignores(path, e.IsDir())
 		if e.Name() == ".git" || below.onlyTracked && !at.tracked().has(path) {
 			continue

@@ -40,7 +40,8 @@ func (w *Writer) Resume(sessionID string, files *workspace.Workspace) (resumed R
 
 func (r *run) resume(steps []checkpoint.Change, resumed *Resumed) error {
 	taken := Batch{ID: rand.Text(), SessionID: r.job.SessionID, Cause: "taken back after a crash"}
-	original, folders := map[string]checkpoint.Version{}, map[string]bool{}
+	original := map[string]checkpoint.Version{}
+	folders := map[string]bool{}
 	for _, step := range steps {
 		if _, seen := original[step.Path]; !seen {
 			original[step.Path] = step.Before

@@ -48,7 +48,8 @@ type Launch struct {
 // Prepare returns how to launch a shell, whose scripts it keeps in dir. A shell without
 // an integration is launched as it is. zdotdir is the user's ZDOTDIR.
 func Prepare(shell, dir, zdotdir string) (Launch, error) {
-	launch, init := Launch{Argv: []string{shell}}, scriptName(shell)
+	launch := Launch{Argv: []string{shell}}
+	init := scriptName(shell)
 	files := map[string]string{init: init}
 	path := filepath.Join(dir, init)
 	switch terminal.ShellName(shell) {

@@ -96,7 +96,8 @@ func (s starter) passContent(content []byte) (string, error) {
 
 // wrap has bubblewrap start this program's own last stage, which then becomes the command.
 func (s starter) wrap(b Box, args []string) {
-	cmd, options := s.cmd, ""
+	cmd := s.cmd
+	options := ""
 	if b.Nests {
 		options += inside.Nests
 	}

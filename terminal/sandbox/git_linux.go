@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentls/internal/base/repo"
 )
 
 // gitTimeout is for a git that hangs, as on a pipe in the place of a file.
@@ -30,11 +32,8 @@ func (b Box) repository(env []string) []string {
 			paths = append(paths, nested)
 		}
 	}
-	modules, _ := os.ReadFile(filepath.Join(b.Dir, ".gitmodules"))
-	for line := range strings.Lines(string(modules)) {
-		if key, path, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
-			paths = append(paths, filepath.Join(b.Dir, strings.Trim(path, " \t\r\n\""), ".git"))
-		}
+	for _, module := range repo.Submodules(b.Dir) {
+		paths = append(paths, filepath.Join(module, ".git"))
 	}
 
 	places := strings.Split(b.git(env, "rev-parse", "--show-toplevel", "--git-common-dir", "--git-path", "hooks"), "\n")

@@ -17,6 +17,7 @@ import (
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/project"
+	"agentls/internal/base/repo"
 )
 
 const maxFileSize = 1 << 20
@@ -106,7 +107,7 @@ func sources(env environ.Env, place project.Place, managedDir string) (all []sou
 		add(path, []string{top, place.Dir, filepath.Dir(path)}, here)
 	}
 	add(filepath.Join(userDir, "settings.json"), []string{userDir}, here)
-	if main := project.MainCheckout(top); main != "" { // All worktrees of a repository share this file.
+	if main := repo.MainCheckout(top); main != "" { // All worktrees of a repository share this file.
 		add(filepath.Join(main, ".claude", "settings.local.json"), here, here)
 	}
 	for _, folder := range folders {

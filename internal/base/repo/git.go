@@ -1,0 +1,31 @@
+package repo
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+
+	"agentls/internal/base/environ"
+)
+
+// Ask runs a git command that only looks and has the option -z, and returns the fields of its answer.
+// An agent may have made the repository, so its settings start no monitor and no fetch.
+func Ask(ctx context.Context, env environ.Env, dir string, args ...string) ([]string, error) {
+	git, err := env.LookPath("git")
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, git, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = dir
+	cmd.Env = env.With("GIT_NO_LAZY_FETCH", "1").With("GIT_ALLOW_PROTOCOL", "none")
+	output, err := cmd.Output()
+	if err != nil {
+		return nil, err
+	}
+	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), nil
+}
+
+// Tracked returns the files in a repository's index, in order. With paths, it returns only those at or below them.
+func Tracked(ctx context.Context, env environ.Env, top string, paths ...string) ([]string, error) {
+	return Ask(ctx, env, top, append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, paths...)...)
+}
