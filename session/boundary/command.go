@@ -17,7 +17,8 @@ type Command struct {
 
 // Place returns where a command runs, or nil for outside. The rules still decide whether it may.
 func (b *Boundary) Place(setup Setup, c Command) *Visit {
-	switch mode := setup.Rules.Mode; {
+	mode := setup.Rules.Mode
+	switch {
 	case mode == state.ModeAuto && c.OfGuest:
 		return b.placeForAgent(setup, c)
 	case mode == state.ModeAuto, c.Outside:

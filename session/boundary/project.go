@@ -33,7 +33,8 @@ func (s Setup) hide(box *sandbox.Box, path string) {
 func (s Setup) hideUntracked(box *sandbox.Box, folder string) {
 	entries, _ := os.ReadDir(folder) // A file has none.
 	for _, entry := range entries {
-		switch path := filepath.Join(folder, entry.Name()); {
+		path := filepath.Join(folder, entry.Name())
+		switch {
 		case entry.Type()&os.ModeSymlink != 0:
 		case !s.tracked(path):
 			box.Hidden = append(box.Hidden, path)

@@ -145,7 +145,8 @@ func (k *Keeper) skip(f *folderState, change knownChange) {
 
 // before returns what happened between the last version that a checkpoint knew and the change.
 func (c knownChange) before(last Version, since time.Time) []Change {
-	switch from := c.from(last, since); {
+	from := c.from(last, since)
+	switch {
 	case last.Same(c.After): // An edit that an editor saves for agentls is reported twice.
 	case !last.Same(from):
 		return []Change{{Path: c.Path, Origin: Meanwhile, Before: last, After: from}}

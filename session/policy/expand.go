@@ -122,7 +122,8 @@ func (e *expander) variable(name string) []field {
 		return []field{quoted("0")}
 	}
 	e.guessed = true
-	switch values := e.variables[name]; {
+	values := e.variables[name]
+	switch {
 	case len(values) > 0:
 		for _, value := range values[:min(len(values), maxFields)] {
 			e.spent += 32 + int(value.End().Offset()-value.Pos().Offset())

@@ -28,7 +28,8 @@ func summarizeFind(args []string) summary {
 		sum.addSubjects(like, ".")
 	}
 	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
+		arg := args[i]
+		switch {
 		case among(findFlags, arg):
 		case among(findValued, arg):
 			i++

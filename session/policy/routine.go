@@ -98,7 +98,8 @@ func (b builder) routines(args []string) (starts [][]string) {
 				return nil
 			}
 		}
-		switch goal := b.goal(arg); {
+		goal := b.goal(arg)
+		switch {
 		case among(b.valued, arg):
 			i++
 		case b.goals == "" || strings.HasPrefix(arg, "-"):

@@ -52,7 +52,8 @@ func plainFormat(operands []string) bool {
 		return true
 	}
 	for _, conversion := range strings.Split(strings.ReplaceAll(operands[0], "%%", ""), "%")[1:] {
-		switch letter := strings.TrimLeft(conversion, "-.0123456789"); {
+		letter := strings.TrimLeft(conversion, "-.0123456789")
+		switch {
 		case strings.HasPrefix(letter, "s"):
 		case strings.HasPrefix(letter, "d") && !containsAny(strings.Join(operands[1:], ""), "[", "="):
 		default:

@@ -26,7 +26,8 @@ func (j judge) searchesHidden(folder string, s subject) bool {
 
 // skipped returns a test for the files that a search is sure to leave out, or nil.
 func skipped(program string, a arguments) func(file string) bool {
-	switch included := a.values("--include"); {
+	included := a.values("--include")
+	switch {
 	case program == "rg" && !a.has("--iglob"):
 		excludes := func(glob string) bool { return strings.HasPrefix(glob, "!") }
 		globs := slices.DeleteFunc(a.values("-g --glob"), excludes)

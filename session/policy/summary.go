@@ -68,7 +68,8 @@ func summarize(words []string) summary {
 		return summarize(append([]string{base}, args...)).unsure()
 	}
 	var sum summary
-	switch p, listed := programs[name]; {
+	p, listed := programs[name]
+	switch {
 	case name != "echo" && asksForVersion(name, args):
 		sum = seeming(printsText)
 	case name == "echo", name == "command" && len(args) == 2 && args[0] == "-v":

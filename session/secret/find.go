@@ -139,7 +139,8 @@ func (t *tree) check(f *folder) {
 		return // It is a virtual environment of Python's.
 	}
 	for _, entry := range entries {
-		switch name := entry.Name(); {
+		name := entry.Name()
+		switch {
 		case !entry.IsDir() && suspect(name) != harmless:
 			t.suspects[f.path] = append(t.suspects[f.path], filepath.Join(f.path, name))
 		case entry.IsDir() && f.depth >= 0 && !slices.Contains(foreign, name):

@@ -40,7 +40,8 @@ func appendModules(paths []string, folder string) []string {
 	}
 	entries, _ := os.ReadDir(folder) // What we cannot read, no command can.
 	for _, entry := range entries {
-		switch module := filepath.Join(folder, entry.Name()); {
+		module := filepath.Join(folder, entry.Name())
+		switch {
 		case !entry.IsDir(), len(paths) >= maxSettings:
 		case exists(filepath.Join(module, "HEAD")):
 			paths = appendModules(append(paths, filepath.Join(module, "config")), filepath.Join(module, "modules"))

@@ -106,9 +106,10 @@ func (s *Store) List(filter session.Filter) ([]state.Session, error) {
 		args = append(args, filter.Cwd)
 	}
 	words := strings.Fields(strings.ReplaceAll(filter.Query, "\x00", " "))
-	for _, word := range words[:min(len(words), maxWords)] {
-		query += ` AND (instr(lower(title), lower(?)) OR id = ?
-			OR number IN (SELECT rowid >> 32 FROM words WHERE words MATCH ?))`
+	words = words[:min(len(words), maxWords)]
+	query += strings.Repeat(` AND (instr(lower(title), lower(?)) OR id = ?
+		OR number IN (SELECT rowid >> 32 FROM words WHERE words MATCH ?))`, len(words))
+	for _, word := range words {
 		// Quoted, a word is text and not FTS syntax.
 		args = append(args, word, word, `"`+strings.ReplaceAll(word, `"`, `""`)+`"*`)
 	}

@@ -82,9 +82,9 @@ func (w *Workspace) editors(abs string) []Editor {
 	return editors
 }
 
-// WatchErrors notes an open file's errors, and returns a function that gives those
+// NoteErrors remembers an open file's errors, and returns a function that gives those
 // that have come since. Edits move lines, so errors are told apart by their words.
-func (w *Workspace) WatchErrors(ctx context.Context, path string) func() []Diagnostic {
+func (w *Workspace) NoteErrors(ctx context.Context, path string) func() []Diagnostic {
 	none := func() []Diagnostic { return nil }
 	buffers := w.Buffers(path)
 	if len(buffers) == 0 {

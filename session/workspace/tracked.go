@@ -38,7 +38,8 @@ func readGitConfig(ctx context.Context, env environ.Env, dir string) gitConfig {
 	// Without git, or without these settings, the defaults hold.
 	settings, _ := repo.Ask(ctx, env, dir, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
 	for _, setting := range settings {
-		switch name, value, given := strings.Cut(setting, "\n"); name {
+		name, value, given := strings.Cut(setting, "\n")
+		switch name {
 		case "core.excludesfile":
 			config.excludes = from(repo.Top(dir), env.ExpandHome(value))
 		case "core.ignorecase":

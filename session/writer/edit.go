@@ -12,7 +12,7 @@ import (
 
 // Edit makes a tool's edit, around what has changed in the file since the tool read it.
 func (w *Writer) Edit(ctx context.Context, job Job, edit workspace.Edit) (workspace.Applied, error) {
-	newErrors := job.Files.WatchErrors(ctx, edit.Path)
+	newErrors := job.Files.NoteErrors(ctx, edit.Path)
 	applied, err := w.edit(ctx, job, edit)
 	if err != nil {
 		return workspace.Applied{}, err

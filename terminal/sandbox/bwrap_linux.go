@@ -72,7 +72,8 @@ func (s starter) arguments(b Box, plan *plan) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		switch _, fixed := b.StandIns[path]; {
+		_, fixed := b.StandIns[path]
+		switch {
 		case fixed:
 			args = append(args, "--ro-bind-data", fd, resolve(path))
 		case plan.at(resolveFolder(path)) == scratch: // There it is a plain file, which a rename can replace.

@@ -151,7 +151,8 @@ func (c caller) address(fd int) (netip.AddrPort, bool) {
 		return netip.AddrPort{}, false
 	}
 	defer func() { _ = unix.Close(copied) }()
-	switch address, _ := unix.Getsockname(copied); address := address.(type) {
+	bound, _ := unix.Getsockname(copied)
+	switch address := bound.(type) {
 	case *unix.SockaddrInet4:
 		return netip.AddrPortFrom(netip.AddrFrom4(address.Addr), uint16(address.Port)), true
 	case *unix.SockaddrInet6:

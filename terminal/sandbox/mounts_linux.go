@@ -134,7 +134,8 @@ func (p *plan) arguments() []string {
 		args = []string{"--dev-bind", "/", "/", "--proc", "/proc"}
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.mounts)) {
-		switch info, err := os.Stat(path); {
+		info, err := os.Stat(path)
+		switch {
 		case p.mounts[path] == writable && p.sources[path] != "":
 			args = append(args, "--bind", p.sources[path], path)
 		case p.mounts[path] == writable:
