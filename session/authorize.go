@@ -122,7 +122,7 @@ func permission(files *workspace.Workspace, rules policy.Rules, request Request,
 		a.Diffs = append(a.Diffs, files.Diff(edit))
 	}
 	for _, action := range request.Actions {
-		a.Reason = cmp.Or(a.Reason, rules.Why(action))
+		a.Reason = cmp.Or(a.Reason, rules.Judge(action).Why)
 	}
 	a.Options = optionsFor(grants, a.Kind == state.ApprovalEdit && rules.WouldAllowAsEdits(request.Actions))
 	if a.Kind == state.ApprovalHost { // People would take a plain "Allow" to last.

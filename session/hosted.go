@@ -39,11 +39,11 @@ func (a agentSession) ShowModel(name string) {
 	})
 }
 
-func (a agentSession) Confine(cfg config.Config, agent boundary.Guest) (boundary.Confinement, error) {
+func (a agentSession) Confine(cfg config.Config, agent boundary.Agent) (boundary.Confinement, error) {
 	g := gate{a.Session, cfg}
 	rules := a.rulesOutsideTurn(cfg)
 	rules.Mode = cfg.Mode
 	setup := g.setup(rules)
 	setup.Shown = nil // Other sessions may share the process.
-	return g.boundary().Admit(setup, agent)
+	return g.boundary().PlaceAgent(setup, agent)
 }

@@ -20,9 +20,9 @@ type gate struct {
 }
 
 // place returns a command's place in the session's sandbox, or nil if it gets none.
-func (t *Turn) place(rules policy.Rules, line string, outside bool) *boundary.Visit {
+func (t *Turn) place(rules policy.Rules, line string, outside bool) *boundary.Program {
 	g := gate{t.work.session, t.Config}
-	command := boundary.Command{Line: line, Outside: outside, OfGuest: t.Hosted() && t.Info.NoSandbox == ""}
+	command := boundary.Command{Line: line, Outside: outside, OfAgent: t.Hosted() && t.Info.NoSandbox == ""}
 	return g.boundary().Place(g.setup(rules), command)
 }
 

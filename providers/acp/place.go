@@ -50,7 +50,7 @@ func (l *launch) confine(config config.Config, tools *bridge) error {
 	}
 	var confinement boundary.Confinement
 	if config.Session != nil { // The doctor has none, and only asks whether the agent could start.
-		confinement, err = config.Session.Confine(config, n.Guest)
+		confinement, err = config.Session.Confine(config, n.Agent)
 	}
 	if err != nil {
 		return problem.BadSettings.Errorf("%s cannot run in the sandbox: %v. Change what hides it, or set sandbox = false under [agents.%s].", l.label, err, l.name())
@@ -102,7 +102,7 @@ func (p profile) finder() needs.Finder {
 	return nil
 }
 
-func (p place) confined() bool { return p.Visit != nil }
+func (p place) confined() bool { return p.Program != nil }
 
 func (p place) setWorking(working bool) {
 	// Only a process with a session's network asks about hosts, and it has one turn at a time.

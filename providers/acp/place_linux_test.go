@@ -200,7 +200,7 @@ func TestAnAgentsOwnCallsHomeRaiseNoQuestion(t *testing.T) {
 	r := newConfinedRig(t, "claude")
 	r.host.builtin = []profile{{id: "claude", needs: func(a needs.Agent) (*needs.Needs, error) {
 		n, err := needs.Claude(a)
-		n.Refused, n.Chores = []string{"telemetry.test"}, []string{"forge.test"}
+		n.Refused, n.RefusedIdle = []string{"telemetry.test"}, []string{"forge.test"}
 		return n, err
 	}}}
 	w := r.open()

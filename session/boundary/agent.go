@@ -14,8 +14,8 @@ import (
 	"agentls/terminal/sandbox"
 )
 
-// Guest is what a hosted agent needs in the sandbox. Paths are absolute, and those that do not exist are skipped.
-type Guest struct {
+// Agent is what a hosted agent needs in the sandbox. Paths are absolute, and those that do not exist are skipped.
+type Agent struct {
 	// Name is shown when it wants a host.
 	Name string
 	// Credentials are the places of its own sign-in, which stay visible.
@@ -28,10 +28,10 @@ type Guest struct {
 	Hosts []string
 	// Refused are hosts that it can do without. Nobody is asked or told about them.
 	Refused []string
-	// Chores are hosts that it calls for itself, and that its commands may need too.
+	// RefusedIdle are hosts that it calls for itself, and that its commands may need too.
 	// They count as Refused unless it is Working.
-	Chores  []string
-	Working func() bool
+	RefusedIdle []string
+	Working     func() bool
 
 	// The rest counts in mode edit alone.
 
@@ -45,15 +45,15 @@ type Guest struct {
 
 // Confinement is the place for a hosted agent's process.
 type Confinement struct {
-	*Visit
+	*Program
 	// Key is equal for the confinements that one process can serve.
 	Key string
 	// Tight tells that the agent is confined as strictly as a command in mode edit.
 	Tight bool
 }
 
-// Admit returns the place for a hosted agent, or why there is none. It starts nothing.
-func (b *Boundary) Admit(setup Setup, agent Guest) (Confinement, error) {
+// PlaceAgent returns the place for a hosted agent, or why there is none. It starts nothing.
+func (b *Boundary) PlaceAgent(setup Setup, agent Agent) (Confinement, error) {
 	rules := setup.Rules
 	tight := rules.Mode == state.ModeEdit
 	if err := Check(rules.Env, rules.Root, setup.Settings.Sandbox, !tight); err != nil {
@@ -75,11 +75,11 @@ func (b *Boundary) Admit(setup Setup, agent Guest) (Confinement, error) {
 	}
 	program := newProgram(b, setup, box, agent.Name)
 	program.agent = &agent
-	return Confinement{Visit: program, Key: program.key(), Tight: tight}, nil
+	return Confinement{Program: program, Key: program.key(), Tight: tight}, nil
 }
 
 // addPlaces gives the agent its own files and folders in a box.
-func (a *Guest) addPlaces(box *sandbox.Box) {
+func (a *Agent) addPlaces(box *sandbox.Box) {
 	box.Writable = append(box.Writable, a.State...)
 	box.Protected = append(box.Protected, a.Protected...)
 	box.Scratch = slices.Clone(a.Homes)
@@ -105,7 +105,7 @@ func (a *Guest) addPlaces(box *sandbox.Box) {
 
 // key sums up the rules that a process has been started under. A mount goes when the
 // file below it is replaced, as a sign-in is at times, so each hidden file counts by its identity.
-func (p *Visit) key() string {
+func (p *Program) key() string {
 	box := p.Box
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%v %p %q %q ", box.Loose, box.Shared, box.Writable, box.Protected)
@@ -122,21 +122,21 @@ func (p *Visit) key() string {
 
 // For a command these methods are called on nil, which needs and refuses nothing.
 
-func (a *Guest) keeps(variable string) bool { return a != nil && a.Keeps != nil && a.Keeps(variable) }
+func (a *Agent) keeps(variable string) bool { return a != nil && a.Keeps != nil && a.Keeps(variable) }
 
-func (a *Guest) needs(host rule.Host) bool { return a != nil && matchesAny(a.Hosts, host) }
+func (a *Agent) needs(host rule.Host) bool { return a != nil && matchesAny(a.Hosts, host) }
 
 // names tells whether the agent needs a host by its full name, and not by a wildcard.
-func (a *Guest) names(host rule.Host) bool {
+func (a *Agent) names(host rule.Host) bool {
 	names := func(pattern rule.Host) bool { return pattern.Names(host) }
 	return a != nil && slices.ContainsFunc(patterns(a.Hosts), names)
 }
 
-func (a *Guest) refuses(host rule.Host) bool {
-	return a != nil && (matchesAny(a.Refused, host) || matchesAny(a.Chores, host) && !a.Working())
+func (a *Agent) refuses(host rule.Host) bool {
+	return a != nil && (matchesAny(a.Refused, host) || matchesAny(a.RefusedIdle, host) && !a.Working())
 }
 
-func (a *Guest) localPorts() (ports []int) {
+func (a *Agent) localPorts() (ports []int) {
 	if a == nil {
 		return nil
 	}

@@ -11,16 +11,16 @@ type Command struct {
 	Line string
 	// Outside tells that the agent asks to run it outside the sandbox.
 	Outside bool
-	// OfGuest tells that it comes from a hosted agent whose own process is confined.
-	OfGuest bool
+	// OfAgent tells that it comes from a hosted agent whose own process is confined.
+	OfAgent bool
 }
 
 // Place returns where a command runs, or nil for outside. The rules still decide whether it may.
-func (b *Boundary) Place(setup Setup, c Command) *Visit {
+func (b *Boundary) Place(setup Setup, c Command) *Program {
 	mode := setup.Rules.Mode
 	switch {
-	case mode == state.ModeAuto && c.OfGuest:
-		return b.placeForAgent(setup, c)
+	case mode == state.ModeAuto && c.OfAgent:
+		return b.placeAgentsCommand(setup, c)
 	case mode == state.ModeAuto, c.Outside:
 		return nil
 	case mode == state.ModeEdit:
@@ -35,9 +35,9 @@ func (b *Boundary) Place(setup Setup, c Command) *Visit {
 	return nil
 }
 
-// placeForAgent keeps a hosted agent from reaching through us what its own sandbox hides.
+// placeAgentsCommand keeps a hosted agent from reaching through us what its own sandbox hides.
 // Nobody is asked in mode auto, so only an allow rule lets its command out.
-func (b *Boundary) placeForAgent(setup Setup, c Command) *Visit {
+func (b *Boundary) placeAgentsCommand(setup Setup, c Command) *Program {
 	asking := setup.Rules
 	asking.Mode = state.ModeAsk
 	if c.Outside && asking.Judge(policy.Action{Kind: policy.Shell, Target: c.Line}).Decision == policy.Allow {

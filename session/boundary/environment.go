@@ -11,7 +11,7 @@ import (
 )
 
 // withoutSecrets drops the variables that hold secrets, but for those that the settings or the hosted agent keep.
-func (p *Visit) withoutSecrets(env environ.Env) (kept environ.Env) {
+func (p *Program) withoutSecrets(env environ.Env) (kept environ.Env) {
 	keys := p.setup.Settings.KeyVariables()
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")

@@ -14,7 +14,7 @@ import (
 
 // route decides on a connection out of the sandbox. A name is resolved only
 // once it is allowed, since the lookup alone can carry data away.
-func (p *Visit) route(ctx context.Context, target string) (proxy.Route, error) {
+func (p *Program) route(ctx context.Context, target string) (proxy.Route, error) {
 	host, err := rule.SplitHost(target)
 	if err != nil || host.Port == 0 {
 		return proxy.Route{}, fmt.Errorf("%q is not a host with its port", target)
@@ -52,7 +52,7 @@ func grantOf(verdict policy.Verdict, host rule.Host) string {
 }
 
 // ask has the person decide, unless they have done so for this program.
-func (p *Visit) ask(action policy.Action, name, own string) error {
+func (p *Program) ask(action policy.Action, name, own string) error {
 	gate := p.setup.Gate
 	if p.granted(own) {
 		return nil
@@ -87,14 +87,14 @@ func (p *Visit) ask(action policy.Action, name, own string) error {
 	return err
 }
 
-func (p *Visit) tellFailure(host string, err error) {
+func (p *Program) tellFailure(host string, err error) {
 	if !errors.Is(err, context.Canceled) && (p.agent == nil || !errors.Is(err, ErrNoTurn)) {
 		p.tell(fmt.Sprintf("The connection to %s failed: %v.", host, err))
 	}
 }
 
 // granted tells whether "Allow once" still covers a rule. It lasts for a command, or for a hosted agent's turn.
-func (p *Visit) granted(grant string) bool {
+func (p *Program) granted(grant string) bool {
 	turn := p.setup.Gate.TurnID()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -104,7 +104,7 @@ func (p *Visit) granted(grant string) bool {
 	return slices.Contains(p.allowed, grant)
 }
 
-func (p *Visit) grant(turn, name, grant string) {
+func (p *Program) grant(turn, name, grant string) {
 	p.mu.Lock()
 	p.allowed = append(p.allowed, grant)
 	p.allowedIn = turn

@@ -12,7 +12,7 @@ import (
 
 // openLocalPorts makes the ports of the person's localhost that a rule or the hosted agent names reachable on the
 // sandbox's. The proxy cannot do that: no client sends localhost to a proxy, and a database's client uses none.
-func (p *Visit) openLocalPorts() {
+func (p *Program) openLocalPorts() {
 	b := p.boundary
 	needed := p.agent.localPorts()
 	for _, port := range slices.Concat(needed, p.setup.Rules.LocalPorts()) {
@@ -27,7 +27,7 @@ func (p *Visit) openLocalPorts() {
 	}
 }
 
-func (p *Visit) dialLocal(port int, trusted bool) (net.Conn, error) {
+func (p *Program) dialLocal(port int, trusted bool) (net.Conn, error) {
 	ctx, rules := p.boundary.ctx, p.setup.Gate.Rules()
 	host := rule.Host{Name: "localhost", Port: port}
 	verdict := rules.Judge(policy.Action{Kind: policy.Net, Target: host.String()})

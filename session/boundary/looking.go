@@ -14,7 +14,7 @@ import (
 )
 
 // looking returns the place for a command that only looks: read-only, and with no network at all.
-func looking(setup Setup, line string) *Visit {
+func looking(setup Setup, line string) *Program {
 	box := setup.box()
 	box.ReadOnly = true
 	setup.hideSecrets(&box, false)

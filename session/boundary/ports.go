@@ -34,12 +34,12 @@ type ports struct {
 
 	mu        sync.Mutex
 	servers   map[int]*server // By port.
-	published map[*Visit]bool
+	published map[*Program]bool
 	timer     *time.Timer
 }
 
 type server struct {
-	owner *Visit
+	owner *Program
 	// addresses has two for a server that listens on IPv4 and IPv6.
 	addresses []netip.AddrPort
 	since     time.Time
@@ -48,10 +48,10 @@ type server struct {
 }
 
 func newPorts(ctx context.Context, shared *sandbox.Shared, show func([]state.Port)) *ports {
-	return &ports{ctx: ctx, shared: shared, show: show, servers: map[int]*server{}, published: map[*Visit]bool{}}
+	return &ports{ctx: ctx, shared: shared, show: show, servers: map[int]*server{}, published: map[*Program]bool{}}
 }
 
-func (p *ports) add(owner *Visit, address netip.AddrPort) {
+func (p *ports) add(owner *Program, address netip.AddrPort) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	port := int(address.Port())
@@ -79,7 +79,7 @@ func (p *ports) refreshSoon() {
 	}
 }
 
-func (p *ports) publish(owner *Visit) {
+func (p *ports) publish(owner *Program) {
 	p.mu.Lock()
 	owner.mu.Lock()
 	if !owner.ended {
@@ -90,7 +90,7 @@ func (p *ports) publish(owner *Visit) {
 	p.refresh()
 }
 
-func (p *ports) drop(owner *Visit) {
+func (p *ports) drop(owner *Program) {
 	p.mu.Lock()
 	delete(p.published, owner)
 	p.mu.Unlock()

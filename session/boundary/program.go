@@ -11,8 +11,8 @@ import (
 	"agentls/terminal/sandbox"
 )
 
-// Visit is a command or a hosted agent in the sandbox, with all that it starts.
-type Visit struct {
+// Program is a command or a hosted agent in the sandbox, with all that it starts.
+type Program struct {
 	// Box is where to run it.
 	Box *sandbox.Box
 
@@ -20,7 +20,7 @@ type Visit struct {
 	setup    Setup
 	// command is its line, or a hosted agent's name.
 	command string
-	agent   *Guest // Nil for a command.
+	agent   *Agent // Nil for a command.
 
 	// asking is held during a question, so that connections to one host raise only one.
 	asking sync.Mutex
@@ -38,14 +38,14 @@ type Visit struct {
 	stopped   stopped
 }
 
-func newProgram(b *Boundary, setup Setup, box sandbox.Box, command string) *Visit {
-	p := &Visit{Box: &box, boundary: b, setup: setup, command: command, awaited: true, cancel: func() {}}
+func newProgram(b *Boundary, setup Setup, box sandbox.Box, command string) *Program {
+	p := &Program{Box: &box, boundary: b, setup: setup, command: command, awaited: true, cancel: func() {}}
 	box.Observer = (*observer)(p)
 	return p
 }
 
 // Detach tells that no call waits for the program. Its servers are forwarded to the person from now on.
-func (p *Visit) Detach() {
+func (p *Program) Detach() {
 	p.mu.Lock()
 	p.awaited = false
 	if p.ended {
@@ -59,7 +59,7 @@ func (p *Visit) Detach() {
 
 // Await waits, once the command has ended, for the answer to a question that it has raised. Then it detaches.
 // A command gives up long before a person who has looked away does.
-func (p *Visit) Await(ctx context.Context) {
+func (p *Program) Await(ctx context.Context) {
 	p.mu.Lock()
 	defer context.AfterFunc(ctx, p.cancel)()
 	p.mu.Unlock()
@@ -68,17 +68,17 @@ func (p *Visit) Await(ctx context.Context) {
 	p.Detach()
 }
 
-func (p *Visit) context() context.Context {
+func (p *Program) context() context.Context {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.ctx
 }
 
 // observer is a Program's methods for the sandbox, which other callers should not see.
-type observer Visit
+type observer Program
 
 func (o *observer) Starts(env []string, temporary string, listener net.Listener) []string {
-	p := (*Visit)(o)
+	p := (*Program)(o)
 	kept := p.withoutSecrets(env)
 	if !p.Box.Loose {
 		kept = kept.With("GIT_OPTIONAL_LOCKS", "0")
@@ -113,7 +113,7 @@ func (o *observer) Withheld(path string) {
 
 func (o *observer) Listens(address netip.AddrPort) {
 	if o.Box.Shared != nil {
-		o.boundary.ports.add((*Visit)(o), address)
+		o.boundary.ports.add((*Program)(o), address)
 	}
 }
 
@@ -125,6 +125,6 @@ func (o *observer) Ended() {
 	}
 	o.mu.Unlock()
 	if o.Box.Shared != nil {
-		o.boundary.ports.drop((*Visit)(o))
+		o.boundary.ports.drop((*Program)(o))
 	}
 }

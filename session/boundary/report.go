@@ -33,7 +33,7 @@ func remember(list []string, entry string) []string {
 	return append(list, entry)
 }
 
-func (p *Visit) tell(sentence string) {
+func (p *Program) tell(sentence string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stopped.sentences = remember(p.stopped.sentences, sentence)
@@ -42,7 +42,7 @@ func (p *Visit) tell(sentence string) {
 // Report tells the model what the sandbox has stopped since the last call, or returns "".
 // It takes the output since then, and advice to add where running outside would help.
 // It ignores the exit code, which a pipe hides.
-func (p *Visit) Report(output, wayOut string) string {
+func (p *Program) Report(output, wayOut string) string {
 	p.mu.Lock()
 	s := p.stopped
 	p.stopped = stopped{}
@@ -66,7 +66,7 @@ func (p *Visit) Report(output, wayOut string) string {
 
 // routine tells whether a program is likely to have done without a file: its own notes in the
 // home folder, say. To name those with each failing test would send the model outside for nothing.
-func (p *Visit) routine(path, output string) bool {
+func (p *Program) routine(path, output string) bool {
 	inHome, _ := strings.CutPrefix(path, filepath.Clean(p.Box.Home))
 	switch {
 	case strings.Contains(output, inHome) || strings.Contains(p.command, inHome):
@@ -80,7 +80,7 @@ func (p *Visit) routine(path, output string) bool {
 	return strings.HasPrefix(inHome, "/.") && inHome != path && !workspace.Holds(p.Box.Dir, path) && !settings
 }
 
-func (p *Visit) hiddenOperands() (paths []string) {
+func (p *Program) hiddenOperands() (paths []string) {
 	if p.agent != nil {
 		return nil
 	}
@@ -124,7 +124,7 @@ var hints = []struct {
 	"The sandbox may have been in the way.",
 }}
 
-func (p *Visit) hint(output string) string {
+func (p *Program) hint(output string) string {
 	if policy.OnlyReads(p.command) { // Its output is the text of files.
 		return ""
 	}

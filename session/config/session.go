@@ -18,7 +18,7 @@ type Session interface {
 	// ShowModel tells which model the agent has picked by itself.
 	ShowModel(name string)
 	// Confine returns the sandbox for the agent's process in the config's mode, or why there is none.
-	Confine(config Config, agent boundary.Guest) (boundary.Confinement, error)
+	Confine(config Config, agent boundary.Agent) (boundary.Confinement, error)
 }
 
 // Link ties a session to a conversation that a hosted agent keeps.

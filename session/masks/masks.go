@@ -56,7 +56,7 @@ func (m Masks) Masker() secret.Masker {
 	freed := func(path string) bool {
 		return slices.ContainsFunc(checkouts, func(checkout policy.Rules) bool { return checkout.Frees(path) })
 	}
-	m.Memory.LearnAround(m.Config.Cwd, m.Config.Env)
+	m.Memory.LearnSettings(m.Config.Cwd, m.Config.Env)
 	return m.Memory.Masker(files, freed, m.variables())
 }
 

@@ -18,6 +18,3 @@ func (rs Rules) WouldAllowAsEdits(actions []Action) bool {
 		return granted.Judge(action).Decision == Allow && editing.Judge(action).Decision == Allow
 	})
 }
-
-// Why returns the verdict's.
-func (rs Rules) Why(action Action) string { return rs.Judge(action).Why }

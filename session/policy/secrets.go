@@ -49,8 +49,8 @@ func (rs Rules) Secrecy(path string) Secrecy {
 	return j.secrecy(secret.HomeOf(rs.Home, rs.Env), path, workspace.RealPath(path))
 }
 
-// Sieve returns Secrecy for many files whose links are resolved already.
-func (rs Rules) Sieve() func(written, target string) Secrecy {
+// SecrecyFunc returns Secrecy for many files whose links are resolved already.
+func (rs Rules) SecrecyFunc() func(written, target string) Secrecy {
 	j, home := rs.lenient(), secret.HomeOf(rs.Home, rs.Env)
 	return func(written, target string) Secrecy { return j.secrecy(home, written, target) }
 }

@@ -16,8 +16,8 @@ const maxSettings = 300
 // Anyone may read those files without approval, so no allow rule frees their secrets.
 const settingsPath = ""
 
-// LearnAround takes in the secrets in git's settings for a folder, and in the person's shell start-up files.
-func (m *Memory) LearnAround(dir string, env environ.Env) {
+// LearnSettings takes in the secrets in git's settings for a folder, and in the person's shell start-up files.
+func (m *Memory) LearnSettings(dir string, env environ.Env) {
 	inGit := gitFiles.follow(gitConfigs(dir, env), env)
 	inShells := shellFiles.follow(startupFiles(env), env)
 	m.add(settingsPath, append(inGit, inShells...))

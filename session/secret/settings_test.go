@@ -15,7 +15,7 @@ func maskerAround(t *testing.T, dir string, files map[string]string) Masker {
 	t.Helper()
 	home, memory := t.TempDir(), new(Memory)
 	write(t, home, files)
-	memory.LearnAround(filepath.Join(home, dir), environ.Env{"HOME=" + home, "USERPROFILE=" + home})
+	memory.LearnSettings(filepath.Join(home, dir), environ.Env{"HOME=" + home, "USERPROFILE=" + home})
 	return memory.Masker(nil, func(string) bool { return true }, nil)
 }
 
@@ -87,6 +87,6 @@ func BenchmarkLearnAround(b *testing.B) {
 	home, memory := b.TempDir(), new(Memory)
 	write(b, home, map[string]string{".bashrc": "export A_KEY=dummy7shop", ".gitconfig": "", "app/.git/config": "url = https://ada:dummy7git@git.example"})
 	for b.Loop() {
-		memory.LearnAround(filepath.Join(home, "app"), environ.Env{"HOME=" + home})
+		memory.LearnSettings(filepath.Join(home, "app"), environ.Env{"HOME=" + home})
 	}
 }

@@ -33,7 +33,7 @@ type Job struct {
 	Line string
 
 	output  terminal.Backlog
-	visit   *boundary.Visit // Nil unless it is confined.
+	program *boundary.Program // Nil unless it is confined.
 	stopped context.Context
 	stop    context.CancelFunc
 	ended   chan struct{} // Closed once outcome is set.
@@ -74,7 +74,7 @@ func (s *Shell) addJob(launch Launch, run func(context.Context, *Job) (terminal.
 	if err := s.Context.Err(); err != nil {
 		return nil, err
 	}
-	job := &Job{Line: launch.Action.Target, visit: launch.visit, ended: make(chan struct{})}
+	job := &Job{Line: launch.Action.Target, program: launch.program, ended: make(chan struct{})}
 	job.stopped, job.stop = context.WithCancel(context.Background())
 	err := s.Jobs.all.Try(func(all *[]*Job) error {
 		if len(running(*all)) >= maxRunningJobs {
@@ -154,10 +154,10 @@ func (j *Job) Await(ctx context.Context, patience time.Duration) {
 // Read returns the output since the last call, and what the sandbox has blocked meanwhile.
 func (j *Job) Read() (output, blocked string) {
 	output = j.output.Take()
-	if j.visit == nil {
+	if j.program == nil {
 		return output, ""
 	}
-	return output, j.visit.Report(output, boundary.ByOutside)
+	return output, j.program.Report(output, boundary.ByOutside)
 }
 
 // Stop ends the job and whatever it started.

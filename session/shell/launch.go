@@ -20,7 +20,7 @@ type Launch struct {
 	// Unexpected tells that the person would expect it to be, so that its approval must say so.
 	Unexpected bool
 
-	visit *boundary.Visit
+	program *boundary.Program
 }
 
 // Launch decides where a command runs. With outside, the agent asks to leave the sandbox.
@@ -33,11 +33,11 @@ func (s *Shell) Launch(line string, outside bool) Launch {
 		return launch
 	}
 	unconfined := Launch{Action: launch.Action, Outside: true, Unexpected: working}
-	launch.visit = s.Place(rules, line, outside)
-	if launch.visit == nil {
+	launch.program = s.Place(rules, line, outside)
+	if launch.program == nil {
 		return unconfined
 	}
-	launch.Box = launch.visit.Box
+	launch.Box = launch.program.Box
 	if err := launch.Box.Check(); err != nil { // A rule hides the whole folder.
 		s.noSandbox(working, err)
 		return unconfined
@@ -56,17 +56,17 @@ func (s *Shell) noSandbox(expected bool, why error) {
 
 // Detach tells that no call waits for the command, so that its servers are forwarded to the person.
 func (l Launch) Detach() {
-	if l.visit != nil {
-		l.visit.Detach()
+	if l.program != nil {
+		l.program.Detach()
 	}
 }
 
 // Blocked tells a model what the sandbox kept from a command that has ended, or returns "".
 // It first waits for the answer to a question about a host that is still open.
 func (l Launch) Blocked(ctx context.Context, output, wayOut string) string {
-	if l.visit == nil {
+	if l.program == nil {
 		return ""
 	}
-	l.visit.Await(ctx)
-	return l.visit.Report(output, wayOut)
+	l.program.Await(ctx)
+	return l.program.Report(output, wayOut)
 }

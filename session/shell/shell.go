@@ -29,7 +29,7 @@ type Shell struct {
 	// SpillDir is the folder for long output.
 	SpillDir string
 	// Place returns a command's place in the session's sandbox, or nil if it gets none.
-	Place func(rules policy.Rules, line string, outside bool) *boundary.Visit
+	Place func(rules policy.Rules, line string, outside bool) *boundary.Program
 	// NoticeOnce tells the person of a standing problem.
 	NoticeOnce func(topic, text string)
 }

@@ -41,7 +41,7 @@ func Claude(a Agent) (*Needs, error) {
 	}
 	n.Hosts = []string{"api.anthropic.com", "platform.claude.com", "mcp-proxy.anthropic.com"}
 	n.Refused = []string{"http-intake.logs.us5.datadoghq.com", "browser-intake-us5-datadoghq.com", "downloads.claude.ai"}
-	n.Chores = github
+	n.RefusedIdle = github
 	n.reaches(a.Env.Get("ANTHROPIC_BASE_URL"))
 	if a.on("CLAUDE_CODE_USE_BEDROCK") || a.on("CLAUDE_CODE_USE_MANTLE") || a.on("CLAUDE_CODE_USE_ANTHROPIC_AWS") {
 		n.bedrock(a)

@@ -53,7 +53,7 @@ func Codex(a Agent) (*Needs, error) {
 
 	n.Hosts = []string{"api.openai.com", "auth.openai.com", "chatgpt.com"}
 	n.Refused = []string{"ab.chatgpt.com"}
-	n.Chores = github
+	n.RefusedIdle = github
 	n.reaches(settings.OpenAIURL, settings.ChatGPTURL, a.Env.Get("OPENAI_BASE_URL"))
 	name := cmp.Or(a.Env.Get("MODEL_PROVIDER"), settings.Provider)
 	provider := settings.Providers[name]

@@ -25,7 +25,7 @@ type Agent struct {
 
 // Needs is what one agent needs.
 type Needs struct {
-	boundary.Guest
+	boundary.Agent
 	// Env holds the entries that it gets besides the person's. TightEnv is added in mode edit.
 	Env, TightEnv environ.Env
 	// SignIn is the file that it renews, and that its other processes may replace.

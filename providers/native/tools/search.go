@@ -52,7 +52,7 @@ func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 		return nil, fmt.Errorf("%s does not exist", s.files.Display(s.path))
 	}
 	s.rules, s.note = c.Turn.Rules(), userNote(consent)
-	s.secrecy, s.named = s.rules.Sieve(), s.rules.Secrecy(c.expandHome(path)) != policy.Public
+	s.secrecy, s.named = s.rules.SecrecyFunc(), s.rules.Secrecy(c.expandHome(path)) != policy.Public
 	s.ruled = s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}).AskedByRule()
 	return s, nil
 }
