@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"agentls/clients/tui/keymap"
 	"agentls/internal/base/claude"
 	"agentls/internal/base/logs"
+	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
 	"agentls/providers/acp"
 	"agentls/providers/mcp"
@@ -41,6 +43,7 @@ type Finding struct {
 
 type exam struct {
 	Site
+	folder config.Folder
 	config config.Config
 	topic  string
 	report func(Finding)
@@ -48,15 +51,17 @@ type exam struct {
 
 // Examine reports each finding as it is made.
 func (s Site) Examine(report func(Finding)) {
-	e := &exam{Site: s, report: report}
-	known, _ := s.stored() // checkDaemon tells what is wrong with the database.
-	e.topic = "settings"
-	if e.checkSettings(known) {
+	db, _ := s.openStore() // checkDaemon tells what is wrong with the database.
+	e := &exam{Site: s, folder: s.folder(db), topic: "settings", report: report}
+	if e.checkSettings() {
 		e.check("settings", e.checkSkipped)
 		e.check("keys", e.checkKeys)
 		e.check("agents", e.checkAgents)
 		e.check("mcp", e.checkServers)
 		e.check("sandbox", e.checkSandbox)
+	}
+	if db != nil {
+		_ = db.Close() // checkDaemon opens and closes its files, which would drop SQLite's locks on them.
 	}
 	e.check("shell", e.checkShell)
 	e.check("daemon", e.checkDaemon)
@@ -88,25 +93,26 @@ func needed(inUse bool, otherwise Health) Health {
 }
 
 // checkSettings reports whether they loaded. What depends on them cannot be judged otherwise.
-func (e *exam) checkSettings(known stored) bool {
+func (e *exam) checkSettings() bool {
 	_, err := logs.Level(e.Env)
 	e.passes(err, Broken)
-	policy, policyErr := settings.LoadPolicy(e.PolicyDir)
-	folder, folderErr := e.folder(known)
-	e.config, err = e.Site.config(folder)
-	e.config.Policy = policy
-	if slices.Contains([]bool{e.passes(policyErr, Broken), e.passes(folderErr, Broken), e.passes(err, Broken)}, false) {
+	e.config, _, err = e.folder.Resolve(e.Env, e.Flags)
+	if problem.Is(err, problem.Forbidden) {
+		err = nil // checkAgents tells of an agent that the policy forbids.
+	}
+	files, filesErr := e.folder.Files(e.Env)
+	if !e.passes(cmp.Or(err, filesErr), Broken) {
 		e.say(Absent, "what depends on the settings is checked once they load")
 		return false
 	}
-	if files := append(settings.UserFiles(e.Env), folder.Files...); len(files) > 0 {
-		e.say(Fine, "%s", strings.Join(files, ", "))
+	if paths := append(settings.UserFiles(e.Env), files.Files...); len(paths) > 0 {
+		e.say(Fine, "%s", strings.Join(paths, ", "))
 	} else {
 		e.say(Fine, "no file, and none is needed; one would go in %s", e.Env.ConfigDir())
 	}
-	e.listClaudeRules(folder.Claude)
-	for _, problem := range folder.Skipped {
-		e.passes(problem, Doubtful)
+	e.listClaudeRules(files.Claude)
+	for _, skipped := range files.Skipped {
+		e.passes(skipped, Doubtful)
 	}
 	return true
 }
@@ -139,18 +145,19 @@ func (e *exam) checkSkipped() {
 }
 
 func (e *exam) checkKeys() {
-	isNative := e.config.Settings.Agent == config.NativeAgent
-	model, err := registry.New(nil).Name(e.config)
+	isNative := !e.config.Hosted()
+	cfg := e.nativeConfig(e.folder)
+	model, err := registry.New(nil).Name(cfg)
 	if e.passes(err, needed(isNative, Absent)) {
 		e.say(Fine, "the native agent's model is %s", model)
 	}
 	provider, _, _ := strings.Cut(model, "/")
-	for _, account := range registry.Accounts(e.config) {
-		_, configured := e.config.Settings.Providers[account.Provider]
+	for _, account := range registry.Accounts(cfg) {
+		_, configured := cfg.Settings.Providers[account.Provider]
 		if account.Source == "" && !configured && account.Provider != provider {
 			continue
 		}
-		keyErr := registry.CheckKey(e.config, account.Provider)
+		keyErr := registry.CheckKey(cfg, account.Provider)
 		if keyErr != nil && err != nil && keyErr.Error() == err.Error() {
 			continue
 		}

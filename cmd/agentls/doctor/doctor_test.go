@@ -99,6 +99,13 @@ func TestASoundSiteIsLeftAsItWas(t *testing.T) {
 	assert.Equal(t, []string{site.Cwd + "/bin"}, left)
 }
 
+func TestTheNativeModelIsNotAHostedAgents(t *testing.T) {
+	site := newSite(t, map[string]string{".config/agentls/config.toml": "agent = 'codex'\nmodel = 'openai/own'\nagents.codex.model = 'theirs'"})
+	var texts []string
+	site.Examine(func(f Finding) { texts = append(texts, f.Text) })
+	assert.Contains(t, texts, "the native agent's model is openai/own")
+}
+
 func TestDamageDeepInTheDatabaseIsFound(t *testing.T) {
 	site := newSite(t, nil)
 	db, err := store.Open(site.Env.DataDir())

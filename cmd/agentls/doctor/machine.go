@@ -78,7 +78,9 @@ func (e *exam) checkDaemon() {
 	e.checkFolder(e.Env.DataDir(), "XDG_DATA_HOME", Broken)
 	e.checkFolder(e.Env.StateDir(), "XDG_STATE_HOME", Doubtful)
 	e.checkDataFiles()
-	e.passes(e.withStore((*store.Store).Check), Broken)
+	if db, err := e.openStore(); e.passes(err, Broken) && db != nil {
+		e.passes(cmp.Or(db.Check(), db.Close()), Broken)
+	}
 	status, err := daemon.StatusOf(e.Env)
 	switch {
 	case !e.passes(err, Broken):

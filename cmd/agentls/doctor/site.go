@@ -10,11 +10,9 @@ import (
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/problem"
-	"agentls/internal/base/project"
 	"agentls/internal/base/settings"
 	"agentls/providers/registry"
 	"agentls/session/config"
-	"agentls/session/state"
 	"agentls/session/store"
 )
 
@@ -29,78 +27,70 @@ type Site struct {
 	Version   string
 }
 
-// stored is what the database knows of a folder.
-type stored struct {
-	// trusted holds digests by folder.
-	trusted map[string]string
-	rules   []project.Saved
-}
+// noStore stands for a database that is not there, or cannot be opened.
+type noStore struct{ config.Store }
 
-// withStore creates no database where there is none.
-func (s Site) withStore(use func(db *store.Store) error) error {
+func (noStore) Rules(string) ([]string, error) { return nil, nil }
+func (noStore) Trusted(string) (string, error) { return "", nil }
+
+// openStore creates no database. Where there is none, it returns nil and no error.
+func (s Site) openStore() (*store.Store, error) {
 	if _, err := os.Stat(filepath.Join(s.Env.DataDir(), store.FileName)); err != nil {
-		return nil //nolint:nilerr // Nothing has been stored yet.
+		return nil, nil //nolint:nilerr // Nothing has been stored yet.
 	}
-	db, err := store.Open(s.Env.DataDir())
-	if err != nil {
-		return err
+	return store.Open(s.Env.DataDir())
+}
+
+// folder returns the folder as a new session would have it. db may be nil.
+func (s Site) folder(db *store.Store) config.Folder {
+	folder := config.Folder{Store: noStore{}, PolicyDir: s.PolicyDir, Origin: s.Cwd, Cwd: s.Cwd}
+	if db != nil {
+		folder.Store = db
 	}
-	return cmp.Or(use(db), db.Close())
+	return folder
 }
 
-func (s Site) stored() (known stored, err error) {
-	place := settings.PlaceOf(s.Env, s.Cwd)
-	known.trusted = map[string]string{}
-	err = s.withStore(func(db *store.Store) (err error) {
-		for _, dir := range place.Folders() {
-			if known.trusted[dir], err = db.Trusted(dir); err != nil {
-				return err
-			}
-		}
-		known.rules, err = place.SavedRules(db.Rules)
-		return err
-	})
-	return known, err
-}
-
-func (s Site) folder(known stored) (settings.Folder, error) {
-	trusts := func(dir, digest string) (bool, error) { return known.trusted[dir] == digest, nil }
-	return settings.ReadFolder(s.Env, settings.PlaceOf(s.Env, s.Cwd), trusts)
-}
-
-// config returns the settings as a new session would have them.
-func (s Site) config(folder settings.Folder) (config.Config, error) {
-	loaded, err := settings.Load(s.Env, folder)
-	loaded.Agent, loaded.Model = strings.ToLower(cmp.Or(s.Flags.Agent, loaded.Agent)), cmp.Or(s.Flags.Model, loaded.Model)
-	mode := cmp.Or(s.Flags.Mode, state.Mode(loaded.Mode))
-	return config.Config{Cwd: s.Cwd, Env: s.Env, Settings: loaded, Mode: mode}, err
+// nativeConfig returns the native agent's config, also where another agent is in use. The settings must be sound.
+func (s Site) nativeConfig(folder config.Folder) config.Config {
+	cfg, _, _ := folder.Resolve(s.Env, s.Flags)
+	if cfg.Hosted() {
+		cfg, _, _ = folder.Resolve(s.Env, config.Chosen{Agent: config.NativeAgent})
+	}
+	return cfg
 }
 
 // Values returns each setting in force, and the problems that keep others out.
 func (s Site) Values() ([]settings.Value, []problem.Problem, error) {
-	known, err := s.stored()
+	db, err := s.openStore()
 	if err != nil {
 		return nil, nil, err
 	}
-	folder, err := s.folder(known)
+	if db != nil {
+		defer db.Close()
+	}
+	folder := s.folder(db)
+	files, err := folder.Files(s.Env)
 	if err != nil {
 		return nil, nil, err
 	}
 	flags := map[string]any{"agent": s.Flags.Agent, "model": s.Flags.Model, "mode": string(s.Flags.Mode)}
 	maps.DeleteFunc(flags, func(_ string, value any) bool { return value == "" })
-	values, err := settings.Explain(s.Env, folder, flags, s.PolicyDir)
+	values, err := settings.Explain(s.Env, files, flags, s.PolicyDir)
 	if err != nil {
 		return nil, nil, err
 	}
-	if i := slices.IndexFunc(values, func(v settings.Value) bool { return v.Key == "model" }); values[i].Source == settings.Default {
-		config, _ := s.config(folder)                       // Explain has read the same.
-		values[i].Value, _ = registry.New(nil).Name(config) // A key picks one, and without any there is none.
+	model := &values[slices.IndexFunc(values, func(v settings.Value) bool { return v.Key == "model" })]
+	if model.Source == settings.Default { // A provider's key picks one. Without any key there is none.
+		model.Value, _ = registry.New(nil).Name(s.nativeConfig(folder))
 	}
-	for _, saved := range known.rules {
-		values = append(values, settings.Value{Key: "permissions.allow", Value: saved.Rule, Source: "an approval; see /permissions"})
+	saved, err := folder.SavedRules(s.Env)
+	for _, rule := range saved {
+		const source = "an approval; see /permissions"
+		values = append(values, settings.Value{Key: "permissions.allow", Value: rule, Source: source})
 	}
+	inTable := func(v settings.Value) int { return min(1, strings.Count(v.Key, ".")) }
 	slices.SortStableFunc(values, func(a, b settings.Value) int {
-		return cmp.Or(cmp.Compare(min(1, strings.Count(a.Key, ".")), min(1, strings.Count(b.Key, "."))), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(inTable(a)-inTable(b), cmp.Compare(a.Key, b.Key))
 	})
-	return values, folder.Skipped, nil
+	return values, files.Skipped, err
 }
