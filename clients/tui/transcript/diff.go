@@ -15,7 +15,13 @@ import (
 const maxColoured = 400
 
 func (l Look) diffHeader(diff state.Diff) string {
-	return styled.Fit(styled.Bold.Paint(diff.Path)+"  "+l.diffCounts(diff), l.Width-len(margin))
+	name := styled.Bold.Paint(diff.Path)
+	if diff.Created {
+		name += " (new)"
+	} else if diff.Deleted {
+		name += " (deleted)"
+	}
+	return styled.Fit(name+"  "+l.diffCounts(diff), l.Width-len(margin))
 }
 
 func (l Look) diffCounts(diff state.Diff) string {

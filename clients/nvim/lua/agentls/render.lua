@@ -92,7 +92,8 @@ end
 function M.diffs(diffs, named)
   local lines = {}
   for _, diff in ipairs(diffs) do
-    lines[#lines + 1] = named and ('± %s +%d -%d'):format(M.one_line(diff.path), diff.added, diff.removed) or nil
+    local name = M.one_line(diff.path) .. (diff.created and ' (new)' or diff.deleted and ' (deleted)' or '')
+    lines[#lines + 1] = named and ('± %s +%d -%d'):format(name, diff.added, diff.removed) or nil
     lines[#lines + 1] = diff.remark and '⚠ ' .. M.one_line(diff.remark)
     add_patch(lines, diff.patch)
   end

@@ -1,5 +1,5 @@
 import type { Opening, PlacedResult, TypeParams } from "../protocol";
-import type { Hosted } from "./hosted";
+import type { WindowTerminal } from "./terminal";
 import type { Keyboard } from "./keyboard";
 import type { Server } from "./server";
 import type { Terminals } from "./terminals";
@@ -21,26 +21,26 @@ export class Actions {
     server.serve("terminal/open", (opening) => this.open(opening));
     server.serve("terminal/focus", ({ terminalId }) => this.named(terminalId).terminal.show());
     server.serve("terminal/close", ({ terminalId }) => this.named(terminalId).terminal.dispose());
-    // No extension can read a terminal's screen. At a prompt, the server makes do with the commands that it has recorded.
+    // No extension can read a terminal's screen. At a prompt, the server uses the commands that it has recorded.
     server.serve("terminal/read", ({ terminalId }) => {
       const { running } = this.named(terminalId);
       return { text: running ? `$ ${running.line}\n${running.output}\n[still running]` : "" };
     });
   }
 
-  private named(terminalId: string): Hosted {
-    const hosted = this.terminals.find(terminalId);
-    if (!hosted) throw new Error("the terminal has been closed");
-    return hosted;
+  private named(terminalId: string): WindowTerminal {
+    const known = this.terminals.find(terminalId);
+    if (!known) throw new Error("the terminal has been closed");
+    return known;
   }
 
   private async send({ terminalId, clear = "", text, run }: TypeParams): Promise<void> {
-    const hosted = this.named(terminalId);
+    const known = this.named(terminalId);
     const takeKeyboard = this.inserting && !run;
     this.inserting = false;
-    await hosted.requirePrompt();
-    hosted.terminal.sendText(clear + text, run);
-    hosted.terminal.show(!takeKeyboard);
+    await known.requirePrompt();
+    known.terminal.sendText(clear + text, run);
+    known.terminal.show(!takeKeyboard);
   }
 
   private async open(opening: Opening): Promise<PlacedResult> {

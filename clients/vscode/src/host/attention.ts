@@ -10,7 +10,7 @@ import type { Server } from "./server";
 import { showError, withoutLinks } from "./text";
 import type { ChatView } from "./view";
 
-/** None spins: that would have the whole window drawn again, many times a second, for as long as a turn runs. */
+/** None of these spins, since an animation redraws the whole window for as long as a turn runs. */
 export const statusIcons = { idle: "comment-discussion", running: "pulse", waiting: "bell-dot", ended: "circle-slash" };
 
 export function showStatus(chat: Chat): vscode.StatusBarItem {
@@ -52,14 +52,18 @@ async function notify(sessionId: string, approval: Approval, view: ChatView, ans
   const { id: approvalId, title, reason, kind, options, command = "", diffs } = approval;
   const answer = (optionId: string) => () => answers.respond({ sessionId, approvalId, optionId });
   const buttons: { title: string; run: () => Promise<unknown> }[] = [
-    diffs ? { title: "Review", run: () => answers.open(approvalId, false) } : { title: "Show", run: () => view.compose() },
+    diffs
+      ? { title: "Review", run: () => answers.open(approvalId, false) }
+      : { title: "Show", run: () => view.compose() },
   ];
   // A command is allowed only where all of it can be read.
   const readable = title.includes(command);
   for (const { id, label } of kind === "question" ? [] : options) {
     if (id === OptionDeny || (id === OptionAllow && readable)) buttons.push({ title: label, run: answer(id) });
   }
-  await (await vscode.window.showInformationMessage(withoutLinks(reason ? `${title}. ${reason}` : title), ...buttons))?.run();
+  const message = withoutLinks(reason ? `${title}. ${reason}` : title);
+  const chosen = await vscode.window.showInformationMessage(message, ...buttons);
+  await chosen?.run();
 }
 
 async function offerRemedies({ message, remedies }: Fault): Promise<void> {

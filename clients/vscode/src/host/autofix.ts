@@ -23,7 +23,8 @@ export function showFailures(chat: Chat, terminals: Terminals): vscode.Disposabl
     if (isDeepStrictEqual(failure, shown)) return;
     shown = failure;
     problems.clear();
-    problems.set((failure?.findings ?? []).map((finding) => [vscode.Uri.file(finding.path), [diagnostic(finding)]] as const));
+    const findings = failure?.findings ?? [];
+    problems.set(findings.map((finding) => [vscode.Uri.file(finding.path), [diagnostic(finding)]] as const));
     void vscode.commands.executeCommand("setContext", "agentls.failed", failure !== undefined);
     if (!failure) {
       item.hide();
@@ -31,7 +32,8 @@ export function showFailures(chat: Chat, terminals: Terminals): vscode.Disposabl
     }
     item.text = `$(error) exit ${failure.exitCode} · ${fixKey} to fix`;
     item.tooltip = failure.command;
-    item.accessibilityInformation = { label: `Fix ${failure.command}, which exited with ${failure.exitCode}`, role: "button" };
+    const label = `Fix ${failure.command}, which exited with ${failure.exitCode}`;
+    item.accessibilityInformation = { label, role: "button" };
     item.show();
   });
   return vscode.Disposable.from(problems, item);

@@ -35,7 +35,8 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
     this.view.message = undefined;
     if (!session) return [];
     try {
-      return (await this.texts.changes({ sessionId: session.id })).map(({ diff, uncertain }) => ({ session, diff, uncertain }));
+      const files = await this.texts.changes({ sessionId: session.id });
+      return files.map(({ diff, uncertain }) => ({ session, diff, uncertain }));
     } catch (error) {
       this.view.message = messageOf(error);
       return [];
@@ -50,7 +51,9 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
     const title = `${basename(path)} (${uncertain ? "Session, Uncertain" : "Session"})`;
     return {
       resourceUri: file,
-      iconPath: uncertain ? new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground")) : undefined,
+      iconPath: uncertain
+        ? new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground"))
+        : undefined,
       description: [uncertain && "uncertain", folder, `+${added} −${removed}`].filter(Boolean).join(" "),
       tooltip: uncertain ? `${path}: uncertain. ${doubt}` : path,
       command: { command: "vscode.diff", title: "Show Changes", arguments: [before, after, title] },
@@ -67,7 +70,7 @@ export async function revertFile(server: Server, file: ChangedFile): Promise<voi
 }
 
 function revertQuestion({ diff: { path, created }, uncertain }: ChangedFile): string {
-  if (uncertain) return created ? `Delete ${path}, which may be yours?` : `Revert the changes to ${path}, which may be yours?`;
+  if (uncertain) return `${created ? "Delete" : "Revert the changes to"} ${path}, which may be yours?`;
   return created ? `Delete ${path}, which this session created?` : `Revert this session's changes to ${path}?`;
 }
 

@@ -38,7 +38,8 @@ export class Chord {
     if (this.armed) return true;
     this.pause();
     if (!this.shown) await this.view.reveal();
-    if (this.approvals.target()) vscode.window.setStatusBarMessage("agentls: read the request, then press the key again", 3000);
+    if (this.approvals.target())
+      vscode.window.setStatusBarMessage("agentls: read the request, then press the key again", 3000);
     return false;
   }
 

@@ -12,7 +12,12 @@ import {
   ResponseError,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
-import type { InitializeParams, LanguageClientOptions, MessageSignature, ShowMessageParams } from "vscode-languageclient/node";
+import type {
+  InitializeParams,
+  LanguageClientOptions,
+  MessageSignature,
+  ShowMessageParams,
+} from "vscode-languageclient/node";
 import { type Experimental, Version } from "../protocol";
 import { messageOf } from "../shared/messages";
 import { showError, withoutLinks } from "./text";
@@ -21,7 +26,8 @@ import { showError, withoutLinks } from "./text";
 export class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { agentls: { version: Version, editor: true, terminals: true } } satisfies Experimental;
+    const ours: Experimental = { agentls: { version: Version, editor: true, terminals: true } };
+    params.capabilities.experimental = ours;
   }
 
   /** Answers a request. An error goes back in its own words, which a model or a person will read. */
@@ -59,9 +65,13 @@ export interface Link {
   ended: Promise<string>;
 }
 
-/** Starts a server and shakes hands. Prepare registers handlers before any message can arrive. */
-export async function launch(path: string, log: vscode.LogOutputChannel, prepare: (client: Client) => void): Promise<Link> {
-  // Not in the workspace, which could then supply the program for a relative path.
+/** Starts a server and shakes hands. `prepare` registers handlers before any message can arrive. */
+export async function launch(
+  path: string,
+  log: vscode.LogOutputChannel,
+  prepare: (client: Client) => void,
+): Promise<Link> {
+  // It starts outside the workspace, so that a relative path cannot name a program in there.
   const server = spawn(path, ["serve"], { cwd: homedir(), windowsHide: true });
   await once(server, "spawn");
   let lastWords: string | undefined;

@@ -5,7 +5,7 @@ import { isAbsolute, resolve } from "node:path";
 import * as vscode from "vscode";
 import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SaveParams, Session } from "../protocol";
 
-/** Marks the diagnostics that come from a terminal's output, which reaches a model only by the terminals' own rules. */
+/** Marks the diagnostics from a terminal's output. A model is not given them as diagnostics. */
 export const terminalSource = "terminal";
 
 export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
@@ -22,7 +22,7 @@ export function uriIn({ input }: vscode.Tab): vscode.Uri | undefined {
   return input instanceof vscode.TabInputText ? input.uri : undefined;
 }
 
-/** The end of a save clears a document's isDirty even if it changed during the save. Its tab knows better. */
+/** A save clears a document's isDirty even if it changed meanwhile, so its tab is checked too. */
 export function isUnsaved({ isDirty, uri }: vscode.TextDocument): boolean {
   return isDirty || allTabs().some((tab) => tab.isDirty && uriIn(tab)?.toString() === uri.toString());
 }
@@ -65,10 +65,11 @@ async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void>
   });
 }
 
-/** VS Code does not tell, but a language server gives itself away by findings or an outline. */
+/** VS Code does not say whether a file has a language server. Diagnostics or an outline show that it has. */
 async function hasLanguageServer(uri: vscode.Uri): Promise<boolean> {
   if (vscode.languages.getDiagnostics(uri).some(isFromLanguageServer)) return true;
-  return Boolean(await vscode.commands.executeCommand<unknown[] | undefined>("vscode.executeDocumentSymbolProvider", uri));
+  const outline = await vscode.commands.executeCommand("vscode.executeDocumentSymbolProvider", uri);
+  return Boolean(outline);
 }
 
 export async function save({ uri, version }: SaveParams): Promise<void> {
@@ -86,7 +87,8 @@ export async function save({ uri, version }: SaveParams): Promise<void> {
 export function attachmentsOf({ document, selections }: vscode.TextEditor): Attachment[] {
   const path = document.uri.scheme === "file" ? document.uri.fsPath : undefined;
   const selected = selections.filter((selection) => !selection.isEmpty);
-  if (selected.length === 0) return [path ? { kind: "file", path } : { kind: "selection", text: document.getText() || " " }];
+  if (selected.length === 0)
+    return [path ? { kind: "file", path } : { kind: "selection", text: document.getText() || " " }];
   return selected.map((range) => ({
     kind: "selection",
     path,

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-/** Where the person types. VS Code does not tell, so this goes by where they were last seen. */
+/** Guesses which part of the window has the focus from the latest events, since VS Code does not say. */
 export class Keyboard {
   inChat = false;
   private inEditor = false;

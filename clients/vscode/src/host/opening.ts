@@ -10,8 +10,9 @@ export function openTab(opening: Opening): vscode.Terminal {
 }
 
 /**
- * createTerminal cannot split: VS Code 1.114 looks its parentTerminal up by an id that every terminal gives up as it opens.
- * The workbench's own command splits the active terminal, takes the same options by other names, and moves the keyboard.
+ * createTerminal cannot split: VS Code 1.114 looks up parentTerminal by an id that a terminal loses as it opens.
+ * So this uses the workbench's own command, which splits the active terminal and moves the focus there.
+ * It takes the same options under other names.
  */
 export async function openSplit(opening: Opening, parent: vscode.Terminal): Promise<void> {
   const { shellPath: executable, shellArgs: args, env, ...options } = optionsOf(opening);
@@ -25,7 +26,7 @@ export function isSplitFor(opening: Opening, { creationOptions }: vscode.Termina
   return (creationOptions as vscode.TerminalOptions).env?.[markOf(opening)] === null;
 }
 
-/** The command returns no terminal, so a split is known by a variable that it is to unset. */
+/** The command returns no terminal, so a split is marked by a variable in its options, which it unsets. */
 function markOf({ terminalId }: Opening): string {
   return `AGENTLS_SPLIT_${terminalId}`;
 }
@@ -41,7 +42,7 @@ function optionsOf({ cwd, title, argv, env = [] }: Opening): vscode.TerminalOpti
   };
 }
 
-/** VS Code fills in ${env:KEY} and the like in a terminal's arguments, and has no escape. An empty variable parts the two signs. */
+/** VS Code expands ${env:KEY} in arguments, and has no escape. So an empty variable goes between "$" and "{". */
 function literal(argument: string): string {
   return argument.replaceAll("${", () => "$${env:AGENTLS_NEVER_SET}{");
 }

@@ -10,7 +10,7 @@ export class Outbox {
 
   constructor(private readonly webview: vscode.Webview) {}
 
-  /** Each message costs the window's thread some time, so while someone types, what can wait goes with the next that cannot. */
+  /** While someone types, a message that can wait goes with the next urgent one, since each takes the window time. */
   typed(): void {
     this.typedAt = performance.now();
   }

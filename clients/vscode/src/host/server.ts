@@ -10,7 +10,9 @@ const maxRetries = 7;
 /** How long a connection must have lasted for the pauses to start over. */
 const steadyMs = 10_000;
 
-type Result<M extends keyof ServerRequests> = ServerRequests[M]["result"] extends null ? unknown : ServerRequests[M]["result"];
+type Result<M extends keyof ServerRequests> = ServerRequests[M]["result"] extends null
+  ? unknown
+  : ServerRequests[M]["result"];
 
 /** Returns the reason of an error that the server sent. */
 export function reasonOf(error: unknown): Reason | undefined {
@@ -101,8 +103,8 @@ export class Server {
     const { path } = this;
     this.log.info(`Starting ${path}`);
     const link = await launch(path, this.log, (client) => this.listen(client)).catch((error: unknown) => {
-      const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
-      throw new Error(missing ? `There is no server at ${path}.` : `The server at ${path} did not start: ${messageOf(error)}`);
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new Error(`There is no server at ${path}.`);
+      throw new Error(`The server at ${path} did not start: ${messageOf(error)}`);
     });
     const began = Date.now();
     this.live = link;

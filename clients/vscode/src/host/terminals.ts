@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { ExitInterrupted, type Opening } from "../protocol";
 import { messageOf } from "../shared/messages";
 import type { Chat } from "./chat";
-import { Command, Hosted, isPersonal } from "./hosted";
+import { Command, WindowTerminal, isPersonal } from "./terminal";
 import { isSplitFor, openSplit, openTab } from "./opening";
 import type { Server } from "./server";
 
@@ -13,7 +13,7 @@ const folderLagMs = 100;
 
 /** The window's terminals, each reported to the server under the chat's session. */
 export class Terminals {
-  private readonly all = new Map<vscode.Terminal, Hosted>();
+  private readonly all = new Map<vscode.Terminal, WindowTerminal>();
   /** The splits that VS Code has been asked for, and has not yet announced. */
   private readonly expected = new Set<Opening>();
   /** Reports go out one at a time, in the order of their events. */
@@ -25,7 +25,7 @@ export class Terminals {
     private readonly log: vscode.LogOutputChannel,
   ) {
     server.onConnected(() => {
-      for (const hosted of this.all.values()) hosted.registered = undefined;
+      for (const known of this.all.values()) known.registered = undefined;
       this.registerAll();
     });
     chat.onAttached(() => this.registerAll());
@@ -36,7 +36,8 @@ export class Terminals {
     const adopt = (terminal: vscode.Terminal): void => {
       const asked = [...this.expected].find((opening) => isSplitFor(opening, terminal));
       if (asked && this.expected.delete(asked)) void this.add(terminal, asked);
-      else if (!this.all.has(terminal) && isPersonal(terminal)) void this.add(terminal, { terminalId: crypto.randomUUID() });
+      else if (!this.all.has(terminal) && isPersonal(terminal))
+        void this.add(terminal, { terminalId: crypto.randomUUID() });
     };
     window.terminals.forEach(adopt);
     return vscode.Disposable.from(
@@ -50,7 +51,7 @@ export class Terminals {
     );
   }
 
-  find(terminalId: string | undefined): Hosted | undefined {
+  find(terminalId: string | undefined): WindowTerminal | undefined {
     return [...this.all.values()].find(({ id }) => id === terminalId);
   }
 
@@ -64,51 +65,53 @@ export class Terminals {
   }
 
   private add(terminal: vscode.Terminal, { terminalId, argv }: Pick<Opening, "terminalId" | "argv">): Promise<void> {
-    const hosted = new Hosted(terminal, terminalId, argv !== undefined);
-    this.all.set(terminal, hosted);
+    const known = new WindowTerminal(terminal, terminalId, argv !== undefined);
+    this.all.set(terminal, known);
     void terminal.processId.then((pid) => {
-      hosted.pid = pid;
+      known.pid = pid;
       this.changed(terminal);
     });
-    this.report(hosted);
+    this.report(known);
     return this.reported;
   }
 
   private registerAll(): void {
-    for (const hosted of this.all.values()) this.report(hosted);
+    for (const known of this.all.values()) this.report(known);
     this.focused();
   }
 
   private changed(terminal: vscode.Terminal): void {
-    const hosted = this.all.get(terminal);
-    hosted?.look();
-    if (hosted) this.report(hosted);
+    const known = this.all.get(terminal);
+    known?.look();
+    if (known) this.report(known);
   }
 
   private focused(): void {
     const { activeTerminal } = vscode.window;
-    const hosted = activeTerminal && this.all.get(activeTerminal);
-    if (hosted) this.report(hosted, () => this.server.notify("terminal/focused", { terminalId: hosted.id }));
+    const known = activeTerminal && this.all.get(activeTerminal);
+    if (known) this.report(known, () => this.server.notify("terminal/focused", { terminalId: known.id }));
   }
 
   private started({ terminal, execution }: vscode.TerminalShellExecutionStartEvent): void {
-    const hosted = this.all.get(terminal);
-    if (!hosted) return;
-    const { line: command } = (hosted.running = new Command(execution));
-    if (command) this.report(hosted, () => this.server.notify("terminal/commandStarted", { terminalId: hosted.id, command }));
+    const known = this.all.get(terminal);
+    if (!known) return;
+    known.running = new Command(execution);
+    const command = known.running.line;
+    if (command)
+      this.report(known, () => this.server.notify("terminal/commandStarted", { terminalId: known.id, command }));
   }
 
   private finished({ terminal, execution, exitCode, shellIntegration }: vscode.TerminalShellExecutionEndEvent): void {
-    const hosted = this.all.get(terminal);
-    const command = hosted?.running;
-    if (!hosted || command?.execution !== execution) return;
-    hosted.running = undefined;
-    hosted.integrated = true;
+    const known = this.all.get(terminal);
+    const command = known?.running;
+    if (!known || command?.execution !== execution) return;
+    known.running = undefined;
+    known.integrated = true;
     if (!command.announced && exitCode === undefined) return; // An empty line.
-    this.report(hosted, async () => {
+    this.report(known, async () => {
       await Promise.all([command.read, exitCode && delay(folderLagMs)]);
       await this.server.notify("terminal/commandFinished", {
-        terminalId: hosted.id,
+        terminalId: known.id,
         command: command.line,
         // An outcome that is not known must be neither a failure nor a success.
         exitCode: exitCode ?? ExitInterrupted,
@@ -120,20 +123,20 @@ export class Terminals {
   }
 
   private closed(terminal: vscode.Terminal): void {
-    const hosted = this.all.get(terminal);
+    const known = this.all.get(terminal);
     this.all.delete(terminal);
-    if (hosted) this.report(hosted, () => this.server.notify("terminal/closed", { terminalId: hosted.id }));
+    if (known) this.report(known, () => this.server.notify("terminal/closed", { terminalId: known.id }));
   }
 
-  /** Registers the terminal as it is now, if that is news, and then tells of an event. */
-  private report(hosted: Hosted, tell?: () => Promise<void>): void {
-    const description = hosted.describe(this.chat.state?.session.id);
-    const { busy } = hosted;
+  /** Registers the terminal again if it has changed, and then reports an event. */
+  private report(known: WindowTerminal, tell?: () => Promise<void>): void {
+    const description = known.describe(this.chat.state?.session.id);
+    const { busy } = known;
     this.reported = this.reported
       .then(async () => {
-        if (!isDeepStrictEqual(description, hosted.registered)) {
+        if (!isDeepStrictEqual(description, known.registered)) {
           await this.server.call("terminal/register", { ...description, busy });
-          hosted.registered = description;
+          known.registered = description;
         }
         await tell?.();
       })

@@ -59,7 +59,8 @@ export class Texts implements vscode.FileSystemProvider {
     // VS Code refuses to save over a newer file of another size. A proposal must be savable, or its tab cannot close.
     if (side.editable) return { type: vscode.FileType.File, ctime: 0, mtime: this.replacedAt, size: 0 };
     const { length } = await this.readFile(uri);
-    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: length, permissions: vscode.FilePermission.Readonly };
+    const permissions = vscode.FilePermission.Readonly;
+    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: length, permissions };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {

@@ -8,7 +8,7 @@ export function toIndex(text: string, bytes: number): number {
   return new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read;
 }
 
-/** Returns where an index lies once its text has become another: beside the same characters. */
+/** Moves an index along with a change to its text, so that it stays beside the same characters. */
 export function carry(index: number, from: string, to: string): number {
   let common = 0;
   while (common < index && from[common] === to[common]) common++;

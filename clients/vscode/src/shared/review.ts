@@ -1,6 +1,6 @@
 import type { ReviewChange } from "../protocol";
 
-/** Publishes the changes to one approval's review. One request is in flight, and the latest state of each field wins. */
+/** Publishes the changes to one approval's review, a request at a time. The latest state of each field wins. */
 export class ReviewPublisher {
   /** By field, in the order of their latest changes. */
   private readonly pending = new Map<string, ReviewChange>();

@@ -105,8 +105,9 @@ export class Card {
       ...this.rows("tick").map(({ label }) => checkbox(label, false)),
     );
     const fields = this.rows("text").map((row) => this.noteField(row));
-    const [sending] = [...this.rows("send"), ...this.rows("text")];
-    this.send = sending && this.button({ ...sending, label: "Answer" }, "primary");
+    // A field has no button of its own, so one is added unless the ticks bring theirs.
+    const [sending] = [...this.rows("send"), ...this.rows("text").map((row) => ({ ...row, label: "Answer" }))];
+    this.send = sending && this.button(sending, "primary");
     this.subject.oninput = this.review.note.oninput = () => this.enableAnswer();
     const buttons = [this.send, ...refusals.map((row) => this.button(row, "secondary"))];
     return [this.subject, ...fields, h("div", { className: "buttons" }, ...buttons)];

@@ -1,7 +1,7 @@
 import type { Diff } from "../protocol";
 import { h, revealed, span } from "./dom";
 
-/** The rest of a longer hunk is for the diff editor. */
+/** A longer hunk is cut. The diff editor shows all of it. */
 const maxLines = 300;
 
 export function tally(diffs: Diff[]): HTMLElement {

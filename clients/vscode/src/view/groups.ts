@@ -1,6 +1,6 @@
 import { h } from "./dom";
 
-/** A list that grows at its end. Its children are grouped, so that the browser skips whole groups that are out of sight. */
+/** A list that grows at its end. Its children are grouped, so that the browser can skip those out of sight. */
 export class Groups {
   private length = 0;
 

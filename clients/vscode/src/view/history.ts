@@ -1,6 +1,6 @@
 import { call } from "./host";
 
-/** A walk through earlier prompts. It holds on to what the person typed at each place, the draft being the first. */
+/** Steps through earlier prompts. It keeps the draft, and any change that the person makes to a prompt. */
 export class History {
   /** Resolves once steps can be taken. */
   readonly loaded: Promise<void>;

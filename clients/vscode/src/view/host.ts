@@ -1,4 +1,4 @@
-// The page's line to the extension.
+// The page's connection to the extension.
 
 import { type Calls, type FromView, messageOf, type ToView } from "../shared/messages";
 

@@ -1,4 +1,4 @@
-import type { Item, ItemStatus, Notice, TableRow, Tool } from "../protocol";
+import type { Item, ItemStatus, Notice, PlanStep, TableRow, Tool } from "../protocol";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
 import { fill, h, icon, link, span } from "./dom";
@@ -11,8 +11,22 @@ export interface ItemView {
   draw(item: Item): void;
 }
 
-const speakers = { user: "You", assistant: "Agent", reasoning: "Reasoning", tool: "Tool", plan: "Plan", notice: "Notice" };
-const toolIcons = { read: "file", search: "search", edit: "edit", command: "terminal", question: "question", other: "tools" };
+const speakers = {
+  user: "You",
+  assistant: "Agent",
+  reasoning: "Reasoning",
+  tool: "Tool",
+  plan: "Plan",
+  notice: "Notice",
+};
+const toolIcons = {
+  read: "file",
+  search: "search",
+  edit: "edit",
+  command: "terminal",
+  question: "question",
+  other: "tools",
+};
 const statusIcons = {
   pending: "circle-large",
   running: "loading codicon-modifier-spin",
@@ -52,8 +66,7 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
     case "tool":
       return toolPainter(new Fold(id, element));
     case "plan":
-      return ({ plan = [] }) =>
-        fill(element, h("ul", {}, ...plan.map(({ text, status }) => h("li", { className: status }, stepIcon(status), text))));
+      return ({ plan = [] }) => fill(element, h("ul", {}, ...plan.map(planStep)));
     case "notice":
       return ({ text, status, notice = { text } }) => {
         const mark = status === "failed" ? icon("error", "Error") : icon("info");
@@ -82,8 +95,9 @@ function table(rows: TableRow[]): HTMLElement {
   return h("div", { className: "columns" }, ...lines);
 }
 
-function stepIcon(status: ItemStatus): HTMLElement {
-  return icon(status === "running" ? "arrow-circle-right" : statusIcons[status], status);
+function planStep({ text, status }: PlanStep): HTMLElement {
+  const mark = icon(status === "running" ? "arrow-circle-right" : statusIcons[status], status);
+  return h("li", { className: status }, mark, text);
 }
 
 function reasoningPainter(fold: Fold): (item: Item) => void {
@@ -111,7 +125,8 @@ function toolPainter(fold: Fold): (item: Item) => void {
     fold.draw(status === "failed" || live || answered, () => {
       if (described !== tool) {
         const hunks = (tool.diffs ?? []).flatMap(hunksOf).map(({ element }) => element);
-        const command = tool.kind === "command" && tool.title.length > 40 && h("pre", { className: "command" }, tool.title);
+        const isLongCommand = tool.kind === "command" && tool.title.length > 40;
+        const command = isLongCommand && h("pre", { className: "command" }, tool.title);
         fill(fold.body, command, ...hunks, h("div", { className: "output" }, output));
       }
       described = tool;

@@ -45,8 +45,8 @@ export class Markdown {
     const tokens = parser.parse(tail, this.env);
     const blocks = tokens.filter(({ level, nesting }) => level === 0 && nesting >= 0);
     const last = blocks.at(-1);
-    const unclosed =
-      streaming && last?.type === "fence" && last.content.length > longFence && tail.endsWith(last.content) ? last : undefined;
+    const endsInLongFence = last?.type === "fence" && last.content.length > longFence && tail.endsWith(last.content);
+    const unclosed = streaming && endsInLongFence ? last : undefined;
 
     const built = h("div");
     build(built, tokens, unclosed);

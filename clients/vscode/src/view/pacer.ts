@@ -3,7 +3,7 @@ import { typingMs } from "../shared/messages";
 /** While someone types fast, streamed text is drawn no more often than this. */
 const minGapMs = 100;
 
-/** Chooses when to draw. While someone types, streamed text waits until a key has been painted: the next is furthest off then. */
+/** Chooses when to draw. While someone types, streamed text is drawn right after a key, so that it delays none. */
 export class Pacer {
   private frame?: number;
   /** Set while something waits. It fires if the keys stop. */

@@ -26,7 +26,7 @@ export class SharedReview {
     return this.unanswered === 0;
   }
 
-  /** What is in the field and nowhere else. */
+  /** The note, if the server does not have it yet. */
   get unpublishedNote(): string {
     return this.unpublished ? this.note.value : "";
   }

@@ -45,8 +45,8 @@ export class Toolbar {
     fill(
       this.usage,
       span("grow title", { idle: "", ended: "", running: "Working…", waiting: "Waiting for you" }[status]),
-      origin && h("span", { className: "fact", title: `A worktree of ${origin}; /worktree applies or discards it` }, "worktree"),
-      noSandbox && h("span", { className: "fact", title: noSandbox }, "no sandbox"),
+      origin && fact("worktree", `A worktree of ${origin}; /worktree applies or discards it`),
+      noSandbox && fact("no sandbox", noSandbox),
       describeUsage(usage) && span("fact", describeUsage(usage)),
     );
   }
@@ -68,4 +68,8 @@ function picker(command: ViewCommand): { element: HTMLElement; show(value: strin
       element.hidden = false;
     },
   };
+}
+
+function fact(text: string, title: string): HTMLElement {
+  return h("span", { className: "fact", title }, text);
 }

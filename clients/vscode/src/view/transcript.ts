@@ -15,7 +15,10 @@ interface Row {
 
 /** The conversation. It draws only the items that are new objects. */
 export class Transcript {
-  private readonly groups = new Groups(h("div", { role: "log", ariaLive: "off", ariaLabel: "Conversation" }), itemsInGroup);
+  private readonly groups = new Groups(
+    h("div", { role: "log", ariaLive: "off", ariaLabel: "Conversation" }),
+    itemsInGroup,
+  );
   private readonly earlier = button("Show Earlier", "secondary earlier", () => void this.showEarlier().catch(report));
   private readonly welcome = h(
     "div",

@@ -48,6 +48,7 @@ export const terminalCases: Cases = {
     await code.page.keyboard.press("Control+Alt+x");
     await code.shows(".approval", "touch marker && sh check.sh");
     assert.match(lastHeard().Text, /bash command failed with exit code 3[^]*sh check.sh[^]*no marker/);
+    await code.chat.locator(".approval.keyed").waitFor();
     await code.screenshot("fix");
     await code.press("Run");
     await code.shows(".assistant", "Done.");

@@ -27,10 +27,10 @@ export const unattendedCases: Cases = {
     await code.shows(".notice del[data-line='1']", "-saved");
     await code.screenshot("undo preview");
     await code.press("Leave out files that changed meanwhile…");
-    await code.chat.getByRole("button", { name: "Answer", disabled: true }).waitFor();
+    await code.chat.getByRole("button", { name: "Send the ticked answers", disabled: true }).waitFor();
     await code.chat.getByRole("checkbox", { name: "mine.txt" }).check();
     await code.screenshot("undo");
-    await code.press("Answer");
+    await code.press("Send the ticked answers");
     await code.shows(".notice", "Not taken back: mine.txt");
     assert.deepEqual([exists("made.txt"), read("built.txt"), read("mine.txt")], [false, "old\n", "saved\n"]);
     await eventually(async () => assert.equal(await code.prompt.inputValue(), "build it"));

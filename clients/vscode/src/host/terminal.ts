@@ -33,7 +33,7 @@ export class Command {
 }
 
 /** One of the window's terminals. */
-export class Hosted {
+export class WindowTerminal {
   running?: Command;
   pid?: number;
   /** What the server was last told of it. */
@@ -51,11 +51,12 @@ export class Hosted {
   ) {
     const { shellPath, cwd } = terminal.creationOptions as vscode.TerminalOptions;
     this.shell = shellPath;
-    this.cwd = (typeof cwd === "string" ? cwd : cwd?.fsPath) ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+    const folder = typeof cwd === "string" ? cwd : cwd?.fsPath;
+    this.cwd = folder ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
     this.look();
   }
 
-  /** Notes the shell and its folder. While a command runs, VS Code tells of that instead. */
+  /** Notes the shell and its folder. While a command runs, VS Code reports that command's instead. */
   look(): void {
     if (this.running) return;
     this.shell ??= this.terminal.state.shell?.replace("gitbash", "bash");
@@ -75,7 +76,8 @@ export class Hosted {
   async requirePrompt(): Promise<void> {
     // After a reload, and without shell integration, VS Code tells nothing of what runs.
     const atPrompt = this.integrated || (await shellHasTheKeyboard(this.pid));
-    if (!atPrompt || this.program || this.running) throw new Error("a program is running in the terminal, so nothing was typed");
+    if (!atPrompt || this.program || this.running)
+      throw new Error("a program is running in the terminal, so nothing was typed");
   }
 }
 
@@ -83,7 +85,8 @@ async function shellHasTheKeyboard(pid: number | undefined): Promise<boolean> {
   const { stdout } = await promisify(execFile)("ps", ["-o", "tpgid=", "-o", "comm=", "-p", String(pid)], {
     cwd: homedir(),
   }).catch((cause: unknown) => {
-    throw new Error("VS Code cannot tell yet whether a program runs in the terminal; run any command in it first", { cause });
+    const message = "VS Code cannot tell yet whether a program runs in the terminal; run any command in it first";
+    throw new Error(message, { cause });
   });
   const [, foreground, name = ""] = /(\d+)\s+(.*\S)/.exec(stdout) ?? [];
   return Number(foreground) === pid && shells.test(name);
@@ -93,5 +96,7 @@ async function shellHasTheKeyboard(pid: number | undefined): Promise<boolean> {
 export function isPersonal({ creationOptions: options }: vscode.Terminal): boolean {
   if ("pty" in options || options.hideFromUser) return false;
   const words = typeof options.shellArgs === "string" ? options.shellArgs.split(" ") : (options.shellArgs ?? []);
-  return words.some((word) => /^(-noexit|\/k)$/i.test(word)) || !words.some((word) => /^(-c|-command|\/c)$/i.test(word));
+  const runsCommand = words.some((word) => /^(-c|-command|\/c)$/i.test(word));
+  const staysOpen = words.some((word) => /^(-noexit|\/k)$/i.test(word));
+  return !runsCommand || staysOpen;
 }
