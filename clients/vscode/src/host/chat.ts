@@ -61,7 +61,10 @@ export class Chat {
     const active = vscode.window.activeTextEditor?.document.uri;
     const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0];
     if (!folder) {
-      this.fail({ message: "Open a folder for the agent to work in.", remedies: ["workbench.action.files.openFolder"] });
+      this.fail({
+        message: "Open a folder for the agent to work in.",
+        remedies: ["workbench.action.files.openFolder"],
+      });
       return;
     }
     await this.show({ sessionId, cwd: folder.uri.fsPath, newIf: ["sessionNotFound", "sessionLocked", "failed"] }, true);

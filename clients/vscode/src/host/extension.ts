@@ -62,7 +62,9 @@ export function activate(context: vscode.ExtensionContext): void {
     chord.watch(),
     reviews.watch(),
     showFailures(chat, terminals),
-    vscode.window.registerWebviewViewProvider("agentls.chat", view, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.window.registerWebviewViewProvider("agentls.chat", view, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
     vscode.workspace.registerFileSystemProvider(scheme, texts, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => {
       sessions.refresh();
@@ -75,7 +77,8 @@ export function activate(context: vscode.ExtensionContext): void {
       focus: () => view.compose(),
       addSelection: () => view.compose([], attachmentsOf(activeEditor())),
       addFiles: (clicked: vscode.Uri, selected?: vscode.Uri[]) => attachFiles(selected ?? [clicked]),
-      attachFiles: async () => attachFiles(await vscode.window.showOpenDialog({ canSelectMany: true, openLabel: "Attach" })),
+      attachFiles: async () =>
+        attachFiles(await vscode.window.showOpenDialog({ canSelectMany: true, openLabel: "Attach" })),
       rewrite: () => rewrite(server, chat, activeEditor()),
       stop: async () => {
         await reviews.flushAll(); // The server hands their notes back.

@@ -92,7 +92,8 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
 
   async delete(session: Session): Promise<void> {
     const detail = "Its conversation is gone for good. Files stay as they are.";
-    if (!(await vscode.window.showWarningMessage(`Delete “${titleOf(session)}”?`, { modal: true, detail }, "Delete"))) return;
+    const question = `Delete “${titleOf(session)}”?`;
+    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
     await this.server.call("session/delete", { sessionId: session.id });
     if (session.id === this.chat.state?.session.id) await this.chat.resume();
   }

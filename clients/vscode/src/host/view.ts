@@ -10,7 +10,9 @@ import type { Prompts } from "./prompts";
 import type { Reviews } from "./reviews";
 import { reasonOf, type Server } from "./server";
 
-type Handlers = { [M in keyof Calls]: (params: Calls[M]["params"]) => Calls[M]["result"] | Thenable<Calls[M]["result"]> };
+type Handlers = {
+  [M in keyof Calls]: (params: Calls[M]["params"]) => Calls[M]["result"] | Thenable<Calls[M]["result"]>;
+};
 
 /** The extension's side of the chat's web view. */
 export class ChatView implements vscode.WebviewViewProvider {
@@ -53,7 +55,8 @@ export class ChatView implements vscode.WebviewViewProvider {
       "approval/respond": (params) => approvals.respond(params),
       focused: (focused) => (keyboard.inChat = focused),
       ready: this.greet.bind(this),
-      run: (command) => Object.hasOwn(viewCommands, command) && vscode.commands.executeCommand(command).then(() => null),
+      run: (command) =>
+        Object.hasOwn(viewCommands, command) && vscode.commands.executeCommand(command).then(() => null),
       settle: (reason) => prompts.settle(reason),
       review: ({ approvalId }) => approvals.open(approvalId, true),
       openFile: async (location) => showLocation((await chat.current()).session, location),
@@ -130,7 +133,10 @@ export class ChatView implements vscode.WebviewViewProvider {
     return params;
   }
 
-  private async answer<M extends keyof Calls>({ id, method, params }: FromView<M>, asker: vscode.Webview): Promise<void> {
+  private async answer<M extends keyof Calls>(
+    { id, method, params }: FromView<M>,
+    asker: vscode.Webview,
+  ): Promise<void> {
     const answer: ToView = { type: "answer", id };
     try {
       answer.result = await this.handlers[method](params);

@@ -70,7 +70,8 @@ export class Publisher {
 
   /** Returns the draft/update to send now, if there is one. */
   nextDraft(): Omit<DraftParams, "sessionId"> | undefined {
-    if (!this.pending || this.holding || this.stalled || this.inFlight || (this.pausing && !this.flushing)) return undefined;
+    const mustWait = this.holding || this.stalled || this.inFlight || (this.pausing && !this.flushing);
+    if (!this.pending || mustWait) return undefined;
     this.pending = this.flushing = this.pausing = false;
     this.inFlight = true;
     const { text, cursor, attachments } = this.content;

@@ -11,7 +11,11 @@ export interface Stranded {
  * Returns the notes and the queued prompts that are gone from a new snapshot, as they are after a crash.
  * A card may have more of its note than the server had.
  */
-export function strandedBetween(before: Snapshot, after: Snapshot, noteOnCard: (approvalId: string) => string): Stranded {
+export function strandedBetween(
+  before: Snapshot,
+  after: Snapshot,
+  noteOnCard: (approvalId: string) => string,
+): Stranded {
   const closed = before.approvals.filter(({ id }) => !after.approvals.some((open) => open.id === id));
   const notes = closed.map(({ id, review }) => noteOnCard(id) || (review?.note ?? ""));
   const dropped = before.items.filter((item) => isQueued(item) && !after.items.some(({ id }) => id === item.id));

@@ -82,7 +82,8 @@ export class Composer {
     if (session === this.session) return;
     this.session = session;
     this.toolbar.draw(session);
-    this.input.placeholder = session.status === "idle" ? "Describe a task, or ask a question" : "Enter queues, Ctrl+Enter steers";
+    const idle = session.status === "idle";
+    this.input.placeholder = idle ? "Describe a task, or ask a question" : "Enter queues, Ctrl+Enter steers";
   }
 
   focus(): void {

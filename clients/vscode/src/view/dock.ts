@@ -18,7 +18,8 @@ export class Dock {
     private readonly composer: Composer,
     cards: Cards,
   ) {
-    this.element.append(this.fault.element, this.warnings.element, this.failure.element, cards.element, this.queue.element);
+    const parts = [this.fault, this.warnings, this.failure, cards, this.queue];
+    this.element.append(...parts.map(({ element }) => element));
   }
 
   showFault(fault?: Fault): void {
