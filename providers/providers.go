@@ -26,8 +26,10 @@ type Providers struct {
 
 // New returns the providers. Nothing is read or started until a session needs it.
 func New(runner *terminal.Runner, version string) *Providers {
-	models, servers := registry.New(runner), mcp.NewPool(runner, version)
-	return &Providers{models: models, servers: servers, native: native.New(models, servers), hosted: acp.NewHost(runner, version)}
+	p := &Providers{models: registry.New(runner), servers: mcp.NewPool(runner, version)}
+	p.native = native.New(p.models, p.servers)
+	p.hosted = acp.NewHost(runner, version)
+	return p
 }
 
 // Close releases connections and ends hosted agents and MCP servers. Call it once no turn runs.

@@ -23,7 +23,7 @@ func editorMethods() []method {
 		lsp(protocol.MethodTextDocumentCodeAction, (*connection).codeActions),
 		lsp(protocol.MethodWorkspaceExecuteCommand, (*connection).executeCommand),
 		lsp(protocol.MethodWindowWorkDoneProgressCancel, (*connection).cancelProgress),
-		onSession(api.SessionChanges, sessionChanges),
+		onSession(api.SessionChanges, listChanges),
 		serve(api.EditorRewrite, rewriteSelection),
 	}
 }
@@ -65,7 +65,7 @@ func (c *connection) cancelProgress(_ context.Context, params *protocol.WorkDone
 	return nil, nil
 }
 
-func sessionChanges(_ context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.FilesResult, error) {
+func listChanges(_ context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.FilesResult, error) {
 	files, err := s.Changes(c.client)
 	return api.FilesResult{Files: files}, err
 }

@@ -51,7 +51,8 @@ func (h host) Close(ctx context.Context, terminalID string) error {
 }
 
 func (h host) Bind(ctx context.Context, terminalID, sessionID string) error {
-	return askHost(ctx, h, api.TerminalBind, api.BindParams{TerminalID: terminalID, SessionID: sessionID}, new(api.Null))
+	params := api.BindParams{TerminalID: terminalID, SessionID: sessionID}
+	return askHost(ctx, h, api.TerminalBind, params, new(api.Null))
 }
 
 func askHost[P, R any](ctx context.Context, h host, method api.ServerRequest[P, R], params P, result *R) error {

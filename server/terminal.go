@@ -42,8 +42,8 @@ func terminalMethods() []method {
 		inWindow(api.TermOpen, openTerminal),
 		inWindow(api.TermDelegate, delegate),
 		inWindow(api.TermEvents, terminalEvents),
-		inWindow(api.TermFocus, func(ctx context.Context, w *terminals.Window, _ api.Aim) (api.Null, error) { return nil, w.Focus(ctx) }),
-		inWindow(api.TermClose, func(ctx context.Context, w *terminals.Window, _ api.Aim) (api.Null, error) { return nil, w.Close(ctx) }),
+		inWindow(api.TermFocus, focusTerminal),
+		inWindow(api.TermClose, closeTerminal),
 		serve(api.TermBind, bindTerminal),
 		serve(api.AgentReport, func(_ context.Context, c *connection, p state.Report) (api.Null, error) {
 			return nil, c.sessions.Terminals.Report(p)
@@ -58,8 +58,11 @@ func notified[P any](name api.Notification[P], handler func(*connection, P) erro
 	})
 }
 
-// inWindow makes a method for scripts, which may wait for a card. That card is what admits a process that an agent started.
-func inWindow[P interface{ Target() api.Aim }, R any](name api.Request[P, R], handler func(context.Context, *terminals.Window, P) (R, error)) method {
+// inWindow makes a method for scripts, which may wait for a card.
+// A process that an agent started may call it too, since it always gets that card.
+func inWindow[P interface{ Target() api.Aim }, R any](
+	name api.Request[P, R], handler func(context.Context, *terminals.Window, P) (R, error),
+) method {
 	return serve(name, func(ctx context.Context, c *connection, params P) (result R, err error) {
 		w, err := c.sessions.Terminals.ForScript(c.client, params.Target().ID, params.Target().Pid)
 		if err != nil {
@@ -92,13 +95,22 @@ func bindTerminal(ctx context.Context, c *connection, p api.TermBindParams) (api
 	return nil, w.Bind(ctx, p.SessionID)
 }
 
+func focusTerminal(ctx context.Context, w *terminals.Window, _ api.Aim) (api.Null, error) {
+	return nil, w.Focus(ctx)
+}
+
+func closeTerminal(ctx context.Context, w *terminals.Window, _ api.Aim) (api.Null, error) {
+	return nil, w.Close(ctx)
+}
+
 func readTerminal(ctx context.Context, w *terminals.Window, _ api.Aim) (api.ScreenResult, error) {
 	text, err := w.Read(ctx, "")
 	return api.ScreenResult{Text: text}, err
 }
 
 func sendToTerminal(ctx context.Context, w *terminals.Window, p api.TermSendParams) (api.TermSendResult, error) {
-	typed, err := w.Propose(ctx, terminals.Proposal{Summary: "A script's command for your terminal", Command: p.Text, InsertOnly: !p.Run})
+	const summary = "A script's command for your terminal"
+	typed, err := w.Propose(ctx, terminals.Proposal{Summary: summary, Command: p.Text, InsertOnly: !p.Run})
 	return api.TermSendResult(typed), err
 }
 

@@ -156,17 +156,18 @@ func questionFor(files *workspace.Workspace, request Request) (a state.Approval)
 	return a
 }
 
-func optionsFor(grants []string, allEdits bool) []state.Option {
-	options := []state.Option{{ID: state.OptionAllow, Label: "Allow"}}
+func optionsFor(grants []string, allEdits bool) (options []state.Option) {
+	offer := func(id, label string) { options = append(options, state.Option{ID: id, Label: label}) }
+	offer(state.OptionAllow, "Allow")
 	if len(grants) > 0 {
-		options = append(options, state.Option{ID: state.OptionAllowSession, Label: "Allow for this session"})
+		offer(state.OptionAllowSession, "Allow for this session")
 		if allEdits {
-			options = append(options, state.Option{ID: state.OptionAllowEdits, Label: "Allow all edits in this session"})
+			offer(state.OptionAllowEdits, "Allow all edits in this session")
 		}
-		always := "Always allow " + strings.Join(grants, ", ")
-		options = append(options, state.Option{ID: state.OptionAllowAlways, Label: always})
+		offer(state.OptionAllowAlways, "Always allow "+strings.Join(grants, ", "))
 	}
-	return append(options, state.Option{ID: state.OptionDeny, Label: "Deny"})
+	offer(state.OptionDeny, "Deny")
+	return options
 }
 
 // hostName leaves out the ports of the web.

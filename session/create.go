@@ -74,12 +74,12 @@ func (m *Manager) create(record Record) (*Session, error) {
 }
 
 // Import opens a conversation that a hosted agent has had elsewhere as a new session, and returns that one's id.
-func (s *Session) Import(c *client.Client, agent HostedAgent, cfg config.Config, conversationID string) (string, error) {
+func (s *Session) Import(c *client.Client, agent HostedAgent, cfg config.Config, theirID string) (string, error) {
 	name := cfg.Settings.Agent
 	imported, err := s.manager.create(Record{
 		Session: state.Session{ID: random.ID(), Cwd: s.origin},
 		Chosen:  config.Chosen{Agent: name},
-		Link:    config.Link{Agent: name, ID: conversationID},
+		Link:    config.Link{Agent: name, ID: theirID},
 	})
 	if err != nil {
 		return "", err
@@ -101,7 +101,8 @@ func (l *locked) fill(items []state.Item) error {
 		case state.ItemUser:
 			turnID = random.ID()
 			l.history.Add(turnID, history.Message{Role: history.RoleUser, Text: item.Text})
-			l.describe(func(info *state.Session) { info.Title = cmp.Or(info.Title, cut.Headline(item.Text), "Attachments") })
+			title := cmp.Or(l.view.Session.Title, cut.Headline(item.Text), "Attachments")
+			l.describe(func(info *state.Session) { info.Title = title })
 		case state.ItemAssistant:
 			l.history.Add(turnID, history.Message{Role: history.RoleAssistant, Text: item.Text})
 		}

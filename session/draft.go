@@ -12,12 +12,12 @@ import (
 
 // UpdateDraft makes a composer's state the draft, and returns the draft's version.
 // The draft's own Version is the one that the writer had seen.
-func (s *Session) UpdateDraft(c *client.Client, draftSeq int64, draft state.Draft, keepAttachments bool) (int64, error) {
+func (s *Session) UpdateDraft(c *client.Client, seq int64, draft state.Draft, keepAttachments bool) (int64, error) {
 	if err := checkPrompt(draft.Text, draft.Attachments); err != nil {
 		return 0, err
 	}
 	return guarded.Get(&s.state, func(l *locked) int64 {
-		if c.Advance(s.id, draftSeq) {
+		if c.Advance(s.id, seq) {
 			if draft.Version < l.view.Draft.Version {
 				l.rescueDraft(c, draft.Text)
 			}

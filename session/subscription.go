@@ -38,21 +38,25 @@ func (b *backlog) push(change state.Change) {
 
 // Attach returns a snapshot and a subscription to all that follows it. The
 // subscription calls wake, which must not block, when there is something to take.
-func (s *Session) Attach(c *client.Client, limit int, wake func()) (_ *Subscription, snapshot state.Snapshot, err error) {
+func (s *Session) Attach(c *client.Client, limit int, wake func()) (*Subscription, state.Snapshot, error) {
 	if !c.FromAgent {
 		s.refresh(c)
 	}
 	u := &Subscription{session: s, client: c, limit: pageSize(limit), wake: wake}
-	s.state.With(func(l *locked) {
+	var snapshot state.Snapshot
+	err := s.state.Try(func(l *locked) (err error) {
 		if snapshot, err = l.snapshot(u.limit); err != nil {
-			u = nil
-			return
+			return err
 		}
 		s.holds.Add(1)
 		l.subscribers[u] = &backlog{}
 		l.subscribersChanged()
+		return nil
 	})
-	return u, snapshot, err
+	if err != nil {
+		return nil, snapshot, err
+	}
+	return u, snapshot, nil
 }
 
 // Take returns the changes since the last call, if there are any.

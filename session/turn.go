@@ -112,7 +112,8 @@ func (t *Turn) Steer() (steered bool, _ error) {
 	for {
 		var next *Incoming
 		t.work.update(func(l *locked) {
-			next = l.dequeue(func(in *Incoming) bool { return in.Delivery == state.DeliverySteer && !l.running.cancelled })
+			steers := func(in *Incoming) bool { return in.Delivery == state.DeliverySteer && !l.running.cancelled }
+			next = l.dequeue(steers)
 			if next != nil {
 				l.showPrompt(next)
 			}

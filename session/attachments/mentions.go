@@ -49,8 +49,8 @@ func (p Prompt) mentionedNames() (names []string) {
 // names reports whether the person has typed a file's name. An editor may attach its active file unasked.
 func (p Prompt) names(file string) bool {
 	files := p.Masks.Files
-	path := files.Resolve(file)
-	return p.Typed && slices.ContainsFunc(p.mentionedNames(), func(name string) bool { return files.Resolve(name) == path })
+	same := func(name string) bool { return files.Resolve(name) == files.Resolve(file) }
+	return p.Typed && slices.ContainsFunc(p.mentionedNames(), same)
 }
 
 func (p Prompt) isFile(path string) bool {

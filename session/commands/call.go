@@ -64,7 +64,7 @@ type conversation interface {
 	GoBack(itemID string) (state.Item, error)
 	Fork(id, itemID string) (state.Session, error)
 	Sibling(c *client.Client, id string, inWorktree bool) (*session.Session, error)
-	Import(c *client.Client, agent session.HostedAgent, cfg config.Config, conversationID string) (string, error)
+	Import(c *client.Client, agent session.HostedAgent, cfg config.Config, theirID string) (string, error)
 
 	Folder() config.Folder
 	NextTurn(*client.Client, config.Chosen) session.NextTurn

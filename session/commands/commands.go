@@ -20,9 +20,9 @@ type Commands struct{ manager *session.Manager }
 func New(manager *session.Manager) Commands { return Commands{manager} }
 
 // Send takes a prompt. It returns once that is on disk.
-func (cs Commands) Send(s *session.Session, from *client.Client, prompt session.Prompt) (state.Sent, error) {
-	return s.Receive(from, prompt, func(in *session.Incoming) (state.Sent, error) {
-		c := call{ctx: s.Context(), session: s, manager: cs.manager, client: from, newID: in.NewSessionID()}
+func (cs Commands) Send(s *session.Session, by *client.Client, prompt session.Prompt) (state.Sent, error) {
+	return s.Receive(by, prompt, func(in *session.Incoming) (state.Sent, error) {
+		c := call{ctx: s.Context(), session: s, manager: cs.manager, client: by, newID: in.NewSessionID()}
 		if in.Typed() {
 			in.Text = withoutUndonePrompt(c, in.Text)
 		}

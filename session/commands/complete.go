@@ -18,8 +18,8 @@ import (
 const maxChoices = 50
 
 // Complete returns the ways to go on from a draft's text up to the caret.
-func (cs Commands) Complete(ctx context.Context, s *session.Session, from *client.Client, text string) state.Completions {
-	c := call{ctx: ctx, session: s, manager: cs.manager, client: from}
+func (cs Commands) Complete(ctx context.Context, s *session.Session, by *client.Client, text string) state.Completions {
+	c := call{ctx: ctx, session: s, manager: cs.manager, client: by}
 	wordStart := strings.LastIndexAny(text, " \t\n") + 1
 	if query, mentions := strings.CutPrefix(text[wordStart:], "@"); mentions {
 		return state.Completions{Start: wordStart, Choices: mentionChoices(c, query)}

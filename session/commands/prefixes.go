@@ -24,9 +24,10 @@ func runPrefixed(c call, in *session.Incoming) (state.Sent, error) {
 
 func delegate(c call, in *session.Incoming) (state.Sent, error) {
 	if len(in.Attachments) > 0 {
-		return state.Sent{}, problem.InvalidParams.Errorf("a delegate takes no attachments; name the files in the prompt")
+		return state.Sent{}, problem.InvalidParams.Errorf(
+			"a delegate takes no attachments; name the files in the prompt")
 	}
-	delegation, err := in.Window().PrepareDelegation(c.ctx, "", c.argument, state.Place{})
+	delegation, err := in.Window().Prepare(c.ctx, "", c.argument, state.Place{})
 	if err != nil {
 		return state.Sent{}, err
 	}

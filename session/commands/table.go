@@ -43,7 +43,10 @@ func table() []command {
 		{usage: "/clear", help: "Have the model forget the conversation", run: clearHistory},
 		{usage: "/rename TITLE", help: "Give the session a title", run: rename},
 		{usage: "/compact [focus]", help: "Replace the model's history with a summary", take: giveToAgent},
-		{usage: "/edit [prompt]", help: "Change an earlier prompt and go on from there", run: editPrompt, pick: prompts},
+		{
+			usage: "/edit [prompt]", help: "Change an earlier prompt and go on from there",
+			run: editPrompt, pick: prompts,
+		},
 		{
 			usage: "/fork [message]", help: "Go on in a copy of this session, or of its start",
 			run: fork, complete: messageChoices(state.ItemUser, state.ItemAssistant),

@@ -35,7 +35,8 @@ func manageWorktree(c call, in *session.Incoming) (state.Sent, error) {
 	case !known:
 		return state.Sent{}, problem.InvalidParams.Errorf("use /worktree alone, or with new, diff, apply or discard")
 	case work.Dir == "":
-		return state.Sent{}, problem.InvalidParams.Errorf("this session has no worktree; /worktree new starts one that has")
+		return state.Sent{}, problem.InvalidParams.Errorf(
+			"this session has no worktree; /worktree new starts one that has")
 	case !work.Exists() && c.session.Info().Status == state.SessionIdle:
 		return state.Sent{}, work.Missing()
 	}

@@ -47,7 +47,8 @@ type Version struct {
 	Worktree worktree.Tree
 }
 
-// place returns where a version goes, and that as people see it. One from a worktree that is gone goes to the person's checkout.
+// place returns where a version goes, and its name for people.
+// One from a worktree that is gone goes to the person's checkout.
 func (s Shelf) place(v Version) (path, name string) {
 	rel, inside := workspace.Within(v.Worktree.Dir, v.Path)
 	if !inside {
@@ -115,7 +116,8 @@ func (s Shelf) Choices(query string, limit int) (choices []state.Choice) {
 	found, _, _ := s.find(query, limit) // A store that fails is reported by whatever saves next.
 	for _, v := range found {
 		number := strconv.FormatInt(v.Number, 10)
-		choices = append(choices, state.Choice{Text: number, Label: v.Name, Detail: v.detail() + " · version " + number})
+		detail := v.detail() + " · version " + number
+		choices = append(choices, state.Choice{Text: number, Label: v.Name, Detail: detail})
 	}
 	return choices
 }
@@ -129,7 +131,8 @@ func (s Shelf) List(query string) (string, error) {
 	case len(found) == 0 && query != "":
 		return fmt.Sprintf("No kept version fits %q; /recover alone lists them all", query), nil
 	case len(found) == 0:
-		return "There is nothing to recover in this folder. Versions are kept for 30 days, or until their session is deleted.", nil
+		return "There is nothing to recover in this folder. " +
+			"Versions are kept for 30 days, or until their session is deleted.", nil
 	}
 	lines := []string{"/recover NUMBER brings a version back:"}
 	for _, v := range found {
@@ -164,7 +167,8 @@ func (s Shelf) plan(number string) (Version, writer.Move, error) {
 		return Version{}, writer.Move{}, err
 	}
 	if len(found) == 0 || strconv.FormatInt(found[0].Number, 10) != number {
-		return Version{}, writer.Move{}, problem.InvalidParams.Errorf("this folder has no version %s; /recover lists those there are", number)
+		return Version{}, writer.Move{}, problem.InvalidParams.Errorf(
+			"this folder has no version %s; /recover lists those there are", number)
 	}
 	v := found[0]
 	move, err := s.move(v.File)

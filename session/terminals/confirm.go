@@ -13,7 +13,8 @@ import (
 // A card is an approval about a terminal. Its first option is the one that the level "auto" picks.
 
 func allowCard(title string) state.Approval {
-	return state.Approval{Kind: state.ApprovalTool, Title: title, Options: []state.Option{{ID: state.OptionAllow, Label: "Allow"}}}
+	options := []state.Option{{ID: state.OptionAllow, Label: "Allow"}}
+	return state.Approval{Kind: state.ApprovalTool, Title: title, Options: options}
 }
 
 func deniedBySetting(setting string) error {

@@ -46,7 +46,8 @@ func findingIn(line, dir string) (state.Finding, bool) {
 			row, _ := strconv.Atoi(match[3])
 			column, _ := strconv.Atoi(match[4])
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && row > 0 {
-				return state.Finding{Path: path, Line: row, Column: column, Message: strings.TrimLeft(after, " -")}, true
+				message := strings.TrimLeft(after, " -")
+				return state.Finding{Path: path, Line: row, Column: column, Message: message}, true
 			}
 		}
 	}

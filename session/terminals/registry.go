@@ -69,7 +69,8 @@ type Registration struct {
 // Register adds a terminal, or describes it anew.
 func (r *Registry) Register(owner *client.Client, said Registration) (err error) {
 	if owner.Host == nil {
-		return problem.InvalidRequest.Errorf(`to host terminals, send "terminals": true beside the version in initialize`)
+		return problem.InvalidRequest.Errorf(
+			`to host terminals, send "terminals": true beside the version in initialize`)
 	}
 	var bound, former Session
 	if said.SessionID != "" {
@@ -116,7 +117,9 @@ func (r *Registry) CommandStarted(owner *client.Client, terminalID, command stri
 }
 
 // CommandFinished records a command, after which the shell is in cwd.
-func (r *Registry) CommandFinished(owner *client.Client, terminalID, command string, exit int, output, cwd string) error {
+func (r *Registry) CommandFinished(
+	owner *client.Client, terminalID, command string, exit int, output, cwd string,
+) error {
 	event := state.TerminalEvent{
 		Type: state.CommandFinished, Command: redact.Excerpt(command), ExitCode: &exit, Output: redact.Excerpt(output),
 	}

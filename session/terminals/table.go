@@ -125,11 +125,11 @@ func (tb *table) activate(t *hosted) {
 }
 
 // change changes a terminal and its place in the table in one step.
-func (r *Registry) change(owner *client.Client, terminalID string, change func(*table, *hosted, *status)) (*hosted, error) {
+func (r *Registry) change(owner *client.Client, terminalID string, f func(*table, *hosted, *status)) (*hosted, error) {
 	t := guarded.Get(&r.table, func(tb *table) *hosted {
 		t := tb.find(owner, terminalID)
 		if t != nil {
-			t.status.With(func(now *status) { change(tb, t, now) })
+			t.status.With(func(now *status) { f(tb, t, now) })
 		}
 		return t
 	})

@@ -87,7 +87,8 @@ func (w *Window) mask(text string) string {
 // current returns the target's status, if it is there to be used.
 func (w *Window) current() (status, error) {
 	if w.terminal == nil {
-		return status{}, problem.NoTerminal.Errorf("no terminal was open in this session's window when the prompt was sent")
+		return status{}, problem.NoTerminal.Errorf(
+			"no terminal was open in this session's window when the prompt was sent")
 	}
 	now := w.terminal.now()
 	if now.closed {

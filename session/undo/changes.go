@@ -25,7 +25,7 @@ type changedFile struct {
 	// moves take them back. There are none if later work is mixed with them.
 	moves     []writer.Move
 	uncertain bool
-	// guessed tells that only an agent's report is behind some of it.
+	// guessed tells that some of it is known only from a hosted agent's report.
 	guessed bool
 }
 
@@ -33,7 +33,8 @@ type changedFile struct {
 func (j Journal) histories() (map[string][]Entry, error) {
 	entries, err := j.standing()
 	entries = slices.DeleteFunc(entries, func(e Entry) bool {
-		return e.Origin == checkpoint.Shared || e.Origin == checkpoint.Uncovered || !e.ConcernsFile() || slices.Contains(j.Unlisted, e.TurnID)
+		notOwn := e.Origin == checkpoint.Shared || e.Origin == checkpoint.Uncovered
+		return notOwn || !e.ConcernsFile() || slices.Contains(j.Unlisted, e.TurnID)
 	})
 	return byPath(entries), err
 }
@@ -91,7 +92,8 @@ func (j Journal) changedFiles(match string, visit func(changedFile) bool) error 
 // hasLines reports whether the change is one of text, and so has hunks.
 func (f changedFile) hasLines() bool {
 	isText := func(v checkpoint.Version) bool {
-		return v.Kind == checkpoint.Absent || v.Kind == checkpoint.File && len(v.Content) <= workspace.MaxFileSize && workspace.IsText(v.Content)
+		smallFile := v.Kind == checkpoint.File && len(v.Content) <= workspace.MaxFileSize
+		return v.Kind == checkpoint.Absent || smallFile && workspace.IsText(v.Content)
 	}
 	return isText(f.Before) && isText(f.After) && f.Before.Digest != f.After.Digest
 }
@@ -111,7 +113,8 @@ func (f changedFile) edit(lines bool) workspace.Edit {
 func describe(v checkpoint.Version) []byte {
 	switch v.Kind {
 	case checkpoint.File:
-		return fmt.Appendf(nil, "(%s, %v, SHA-256 %.8s)\n", english.Plural(len(v.Content), "byte", ""), v.Mode, v.Digest)
+		size := english.Plural(len(v.Content), "byte", "")
+		return fmt.Appendf(nil, "(%s, %v, SHA-256 %.8s)\n", size, v.Mode, v.Digest)
 	case checkpoint.Link:
 		return fmt.Appendf(nil, "(a link to %s)\n", v.Content)
 	case checkpoint.Folder:
@@ -128,7 +131,8 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 		more := len(file.Before.Content) + len(file.After.Content)
 		change := j.Files.FileChange(file.edit(file.hasLines() && size+more <= maxListedText))
 		change.Uncertain = file.uncertain
-		changes, size = append(changes, change), size+len(change.Before)+len(change.After)
+		changes = append(changes, change)
+		size += len(change.Before) + len(change.After)
 		return true
 	})
 	return changes, err

@@ -32,7 +32,7 @@ type Store interface {
 type Entry struct {
 	checkpoint.Change
 	TurnID string `json:"-"`
-	// Undone is set while its turn is undone, and on what the undo of a turn did.
+	// Undone marks the entries of an undone turn, and those of the undo itself.
 	Undone bool `json:"-"`
 	// Revert is set on what a revert did.
 	Revert Extent `json:"revert,omitzero"`
@@ -106,11 +106,13 @@ func EntriesOf(turnID string, changes []checkpoint.Change) []Entry {
 func (j Journal) Found(turnID string, changes []checkpoint.Change) error {
 	replaced := writer.Batch{ID: turnID, SessionID: j.SessionID, Cause: "before a command or a hosted agent ran"}
 	for _, change := range changes {
-		if change.Origin != checkpoint.Disowned && change.Before.Digest != "" && !change.Before.HoldsSame(change.After) {
+		overwritten := change.Before.Digest != "" && !change.Before.HoldsSame(change.After)
+		if overwritten && change.Origin != checkpoint.Disowned {
 			replaced.Files = append(replaced.Files, writer.File{Path: change.Path, Version: change.Before})
 		}
 	}
-	entries := slices.DeleteFunc(EntriesOf(turnID, changes), func(e Entry) bool { return e.Origin == checkpoint.Unloaded })
+	unloaded := func(e Entry) bool { return e.Origin == checkpoint.Unloaded }
+	entries := slices.DeleteFunc(EntriesOf(turnID, changes), unloaded)
 	return j.Store.Record(j.SessionID, Update{Entries: entries, Replaced: replaced})
 }
 
@@ -125,7 +127,7 @@ func standing(entries []Entry) []Entry {
 	return withoutReverted(withReports(withoutSaves(entries)))
 }
 
-// withoutSaves takes editors' saves out of the changes that checkpoints took them for.
+// withoutSaves removes the person's saves in an editor, which a checkpoint mistook for a command's changes.
 func withoutSaves(entries []Entry) []Entry {
 	latest := map[string]int{}
 	for i, e := range entries {
@@ -140,13 +142,14 @@ func withoutSaves(entries []Entry) []Entry {
 	})
 }
 
-// withReports uses a hosted agent's reports of its edits. A report shows that the agent changed the file, and a
-// checkpoint, where there is one, what the change was. If the two agree, nobody else had a part in it.
+// withReports compares a hosted agent's reports of its edits with what the checkpoints found. If the two agree,
+// the change is certainly the agent's. A report counts by itself only where no checkpoint saw the file.
 func withReports(entries []Entry) []Entry {
 	type place struct{ turnID, path string }
 	reports, seen := map[place][]Entry{}, map[place]bool{}
 	for _, e := range entries {
-		if at := (place{e.TurnID, e.Path}); e.Origin == checkpoint.Reported {
+		at := place{e.TurnID, e.Path}
+		if e.Origin == checkpoint.Reported {
 			reports[at] = append(reports[at], e)
 		} else if e.Origin != checkpoint.Uncovered {
 			seen[at] = true
@@ -157,12 +160,15 @@ func withReports(entries []Entry) []Entry {
 		if !e.uncertain() || reported == nil {
 			continue
 		}
-		entries[i].Origin, entries[i].Consumed, entries[i].Given = checkpoint.Meanwhile, "", nil
+		entries[i].Origin = checkpoint.Meanwhile
+		entries[i].Consumed, entries[i].Given = "", nil
 		if len(reported) == 1 && reported[0].Before.HoldsSame(e.Before) && reported[0].After.HoldsSame(e.After) {
 			entries[i].Origin = checkpoint.Exact
 		}
 	}
-	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Origin == checkpoint.Reported && seen[place{e.TurnID, e.Path}] })
+	return slices.DeleteFunc(entries, func(e Entry) bool {
+		return e.Origin == checkpoint.Reported && seen[place{e.TurnID, e.Path}]
+	})
 }
 
 // withoutReverted drops what has been reverted whole, so that no undo can bring part of it back.
@@ -193,7 +199,7 @@ func (e Entry) uncertain() bool {
 	return e.Origin == checkpoint.Meanwhile || e.Origin == checkpoint.Shared
 }
 
-// reportsEdit reports whether only a hosted agent's word is behind a change, and that names the text before it.
+// reportsEdit reports whether a change is known only from a hosted agent's report, which has the earlier text.
 func (e Entry) reportsEdit() bool {
 	return e.Origin == checkpoint.Reported && e.Before.Kind == checkpoint.File
 }

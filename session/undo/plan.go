@@ -21,8 +21,8 @@ type Conflicts []string
 
 func (c Conflicts) Error() string { return strings.Join(c, ", ") + ": " + errTangled.Error() }
 
-// Carry returns the moves that make changes from elsewhere here, around all else that has happened to their files.
-// That is the same as taking their inverse back.
+// Carry returns the moves that apply changes which were made elsewhere, and keep later work in the same files.
+// It plans them as an undo of their inverse.
 func Carry(files *workspace.Workspace, changes []checkpoint.Change) ([]writer.Move, error) {
 	entries := make([]Entry, len(changes))
 	for i, change := range changes {
@@ -62,7 +62,7 @@ func (j Journal) plan(entries []Entry, mayStay func(path string) bool) (moves []
 	return moves, nil
 }
 
-// aliases returns the old names of files that were renamed to another case, where the file system still answers to them.
+// aliases returns the old names of files that were renamed to another case, on a file system that ignores case.
 func aliases(histories map[string][]Entry) map[string]bool {
 	gone := func(path string) bool { return histories[path][len(histories[path])-1].After.Kind == checkpoint.Absent }
 	present, found := map[string]string{}, map[string]bool{}
@@ -82,12 +82,13 @@ func aliases(histories map[string][]Entry) map[string]bool {
 }
 
 // moves takes back the history of one path wherever it is: in each buffer with unsaved changes, and on disk.
-// Under such a buffer that started from it, the file keeps its text, or the next save would be a conflict.
+// While an unsaved buffer is based on the disk's text, that text stays, or the editor's next save would conflict.
 func (j Journal) moves(history []Entry) ([]writer.Move, error) {
 	disk, err := checkpoint.Read(history[0].Path)
 	if errors.Is(err, checkpoint.ErrUnkeepable) {
 		return nil, errTangled
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	moves, covering, err := j.inBuffers(disk, history)
@@ -103,15 +104,18 @@ func (j Journal) moves(history []Entry) ([]writer.Move, error) {
 			moves = append(moves, *covering) // It changes nothing, and tells that a save is due.
 		}
 		if mode := move.After.Mode; move.After.Kind == disk.Kind && mode != disk.Mode {
-			move.After, move.After.Mode = disk, mode
+			move.After = disk
+			move.After.Mode = mode
 			moves = append(moves, move)
 		}
 	}
 	return moves, nil
 }
 
-// inBuffers also returns a move, with no change, of a buffer that covers the disk.
-func (j Journal) inBuffers(disk checkpoint.Version, history []Entry) (moves []writer.Move, covering *writer.Move, _ error) {
+// inBuffers returns the moves in unsaved buffers. Covering is an empty move in one that is based on the disk's text.
+func (j Journal) inBuffers(
+	disk checkpoint.Version, history []Entry,
+) (moves []writer.Move, covering *writer.Move, _ error) {
 	madeInBuffer := slices.ContainsFunc(history, func(e Entry) bool { return e.Origin == checkpoint.Unsaved })
 	madeOnDisk := slices.ContainsFunc(history, func(e Entry) bool { return e.Origin != checkpoint.Unsaved })
 	tangled := false
@@ -147,5 +151,6 @@ func (j Journal) onDisk(disk checkpoint.Version, history []Entry) ([]writer.Move
 	if err != nil || after.Same(disk) {
 		return nil, err
 	}
-	return []writer.Move{{Change: checkpoint.Change{Path: history[0].Path, Origin: checkpoint.Exact, Before: disk, After: after}}}, nil
+	change := checkpoint.Change{Path: history[0].Path, Origin: checkpoint.Exact, Before: disk, After: after}
+	return []writer.Move{{Change: change}}, nil
 }

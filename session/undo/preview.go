@@ -31,7 +31,8 @@ func (j Journal) Preview(turns []string) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
-	p, touched, usedUp := Preview{journal: j}, map[string]bool{}, map[string]bool{}
+	p := Preview{journal: j}
+	touched, usedUp := map[string]bool{}, map[string]bool{}
 	// A revert may cover an earlier turn's change too. Taking it back would bring that change back.
 	changedEarlier := map[string]bool{}
 	for _, e := range entries {
@@ -57,7 +58,7 @@ func (j Journal) Preview(turns []string) (Preview, error) {
 	return p, nil
 }
 
-// firstUsedUp names one of the paths that is gone by now, or returns "". Known spares it a second look at any.
+// firstUsedUp names one of the paths that is gone by now, or returns "". Known caches the answers.
 func (j Journal) firstUsedUp(paths []string, known map[string]bool) string {
 	for _, path := range paths {
 		if _, looked := known[path]; !looked {
@@ -81,7 +82,8 @@ func (p *Preview) list(e Entry) {
 	case e.Origin == checkpoint.Shared:
 		paths = &p.Shared
 	case e.Consumed != "":
-		paths, p.Consumed = &p.Results, e.Consumed
+		paths = &p.Results
+		p.Consumed = e.Consumed
 	case e.Origin == checkpoint.Meanwhile, e.reportsEdit():
 		paths = &p.Meanwhile
 	}
@@ -99,7 +101,7 @@ func (p Preview) Certain() bool { return len(p.Meanwhile)+len(p.Optional()) == 0
 // Plan is how an undo goes.
 type Plan struct {
 	Moves []writer.Move
-	// Left keep a change. Uncertain lose one that may not be the session's.
+	// Left are the files that keep a change. Uncertain are those that lose one which may not be the session's.
 	Left, Uncertain []string
 	// Consumed is the preview's, if that is why something is left.
 	Consumed string
@@ -117,12 +119,14 @@ func (p Preview) Plan(leftOut, added []string) (plan Plan, err error) {
 				taken = append(taken, e)
 			}
 		case takes(e, has(leftOut, name), has(added, name)):
-			taken, touched[e.Path] = append(taken, e), true
+			taken = append(taken, e)
+			touched[e.Path] = true
 			if e.uncertain() && e.ConcernsFile() {
 				plan.Uncertain = append(plan.Uncertain, name)
 			}
 		case worthNaming(e):
-			plan.Left, left[e.Path] = append(plan.Left, name), true
+			plan.Left = append(plan.Left, name)
+			left[e.Path] = true
 			if e.Consumed != "" {
 				plan.Consumed = e.Consumed
 			}

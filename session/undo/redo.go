@@ -78,11 +78,13 @@ func (j Journal) redo(undo Undo) ([]writer.Move, error) {
 		return nil, err
 	}
 	var own []Entry
-	files, end := map[string]bool{}, len(entries)
+	files := map[string]bool{}
+	end := len(entries)
 	for i, e := range entries {
 		if e.TurnID == undo.ID {
 			e.Revert = "" // Here it is the change to take back.
-			own, end = append(own, e), i+1
+			own = append(own, e)
+			end = i + 1
 			files[e.Path] = e.ConcernsFile()
 		}
 	}

@@ -97,7 +97,8 @@ func (j Journal) planRevert(path string, line int) (revert, error) {
 		}
 	}
 	if !changed {
-		return revert{}, problem.InvalidParams.Errorf("%s is not among this session's changes; /changes lists them", path)
+		return revert{}, problem.InvalidParams.Errorf(
+			"%s is not among this session's changes; /changes lists them", path)
 	}
 	return file.revert(j.Files.Display(file.Path), line)
 }
@@ -153,7 +154,8 @@ func (j Journal) RevertChoices(argument string, limit int) (choices []state.Choi
 		if hunks := edit.Hunks(); len(hunks) > 1 {
 			for _, hunk := range hunks {
 				place := fmt.Sprint(diff.Path, ":", hunk.Line)
-				choices = append(choices, state.Choice{Text: place, Label: place, Detail: mark + cut.Head(hunk.Gist, maxGist)})
+				gist := mark + cut.Head(hunk.Gist, maxGist)
+				choices = append(choices, state.Choice{Text: place, Label: place, Detail: gist})
 			}
 		}
 		return len(choices) < limit

@@ -28,8 +28,9 @@ type picked struct{ leftOut, added []string }
 // review lets the person see and change what an undo is about, unless all of it is certain.
 func (u Undoer) review(ctx context.Context, undo Undo, p Preview) (picked, error) {
 	if u.Unattended && p.Gap != "" {
-		return picked{}, problem.NoCheckpoint.Errorf("cannot undo: a checkpoint is missing (%s), so nothing was changed; "+
-			"/undo in a chat offers to take back what is known, and /recover lists earlier versions", p.Gap)
+		return picked{}, problem.NoCheckpoint.Errorf(
+			"cannot undo: a checkpoint is missing (%s), so nothing was changed; "+
+				"/undo in a chat offers to take back what is known, and /recover lists earlier versions", p.Gap)
 	}
 	if u.Unattended || p.Certain() {
 		return picked{}, nil

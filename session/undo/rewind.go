@@ -94,7 +94,8 @@ func cutAt(past history.Past, itemID string) (Undo, error) {
 		isPrompt := func(item state.Item) bool { return item.ID == itemID && item.Kind == state.ItemUser }
 		i := slices.IndexFunc(past.Items, isPrompt)
 		if i < 0 {
-			return Undo{}, problem.InvalidParams.Errorf("there is no prompt %q; pick one from the command's list", itemID)
+			return Undo{}, problem.InvalidParams.Errorf(
+				"there is no prompt %q; pick one from the command's list", itemID)
 		}
 		from = slices.Index(turns, past.Items[i].TurnID)
 	}
@@ -102,7 +103,8 @@ func cutAt(past history.Past, itemID string) (Undo, error) {
 		return Undo{}, problem.InvalidParams.Errorf("there is no turn to undo")
 	}
 	u := Undo{ID: random.ID(), Turns: turns[from:], Head: past.Head, NewHead: past.Head, LastTurn: lastOf(turns[:from])}
-	u.Items = slices.DeleteFunc(past.Items, func(item state.Item) bool { return !slices.Contains(u.Turns, item.TurnID) })
+	stays := func(item state.Item) bool { return !slices.Contains(u.Turns, item.TurnID) }
+	u.Items = slices.DeleteFunc(past.Items, stays)
 
 	goes := func(m history.Message) bool { return slices.Contains(u.Turns, m.TurnID) }
 	// After /clear or /edit the model knows nothing of these turns, and the history stays.

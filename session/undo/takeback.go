@@ -90,7 +90,7 @@ func (j Journal) merge(now checkpoint.Version, c checkpoint.Change) (checkpoint.
 	if merged, ok := merge(after.Content, before.Content, now.Content); ok {
 		return now.With(merged), nil
 	}
-	// Where the change could be made afresh, this text does not have it.
+	// If the change still applies, this text never had it.
 	if _, lacks := merge(before.Content, after.Content, now.Content); lacks {
 		return now, nil
 	}
@@ -101,7 +101,10 @@ func (j Journal) merge(now checkpoint.Version, c checkpoint.Change) (checkpoint.
 type form struct{ crlf, byteOrderMark bool }
 
 func formOf(v checkpoint.Version) form {
-	return form{crlf: bytes.Contains(v.Content, []byte("\r\n")), byteOrderMark: bytes.HasPrefix(v.Content, []byte("\xef\xbb\xbf"))}
+	return form{
+		crlf:          bytes.Contains(v.Content, []byte("\r\n")),
+		byteOrderMark: bytes.HasPrefix(v.Content, []byte("\xef\xbb\xbf")),
+	}
 }
 
 func (j Journal) loaded(v checkpoint.Version) (checkpoint.Version, error) {

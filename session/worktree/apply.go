@@ -103,7 +103,8 @@ func (r Review) Discard(ctx context.Context) (state.Item, error) {
 // keepAndRemove removes the worktree once its leftovers are kept. The fate is "applied" or "discarded".
 func (r Review) keepAndRemove(ctx context.Context, leftovers Leftovers, fate string) error {
 	cause := "when its worktree was " + fate
-	if err := r.Keep(writer.Batch{ID: random.ID(), SessionID: r.id(), Cause: cause, Files: leftovers.Files}); err != nil {
+	batch := writer.Batch{ID: random.ID(), SessionID: r.id(), Cause: cause, Files: leftovers.Files}
+	if err := r.Keep(batch); err != nil {
 		return err
 	}
 	if err := r.remove(ctx); err != nil {

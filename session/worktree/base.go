@@ -72,7 +72,8 @@ func (g Git) SetBase(ctx context.Context, tree string) error {
 	if before, _ := os.ReadFile(g.kept("base")); string(before) == note {
 		return nil
 	}
-	if _, err := g.run(ctx, pack, "pack-objects", "--revs", "--quiet", "--window=0", "--non-empty", g.kept("objects/pack/pack")); err != nil {
+	into := g.kept("objects/pack/pack")
+	if _, err := g.run(ctx, pack, "pack-objects", "--revs", "--quiet", "--window=0", "--non-empty", into); err != nil {
 		return err
 	}
 	return wholefile.Write(g.kept("base"), []byte(note), 0o600)

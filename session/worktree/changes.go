@@ -19,7 +19,7 @@ type Applied struct {
 	Result string `json:"result"`
 }
 
-// Unapply has the worktree's work include what was applied once, by taking that out of its base.
+// Unapply takes applied work out of the worktree's base, so that it counts as not applied again.
 func (g Git) Unapply(ctx context.Context, applied Applied) error {
 	temporary, err := os.MkdirTemp("", "agentls-index")
 	if err != nil {
@@ -36,7 +36,9 @@ func (g Git) Unapply(ctx context.Context, applied Applied) error {
 		return err
 	}
 	patch := scratch
-	if patch.input, err = g.run(ctx, scratch, "diff-tree", "--binary", "--full-index", "--ignore-submodules", applied.Result, applied.Base); err != nil {
+	patch.input, err = g.run(ctx, scratch,
+		"diff-tree", "--binary", "--full-index", "--ignore-submodules", applied.Result, applied.Base)
+	if err != nil {
 		return err
 	}
 	if _, err := g.run(ctx, patch, "apply", "--cached", "--3way", "--whitespace=nowarn"); err != nil {
@@ -52,8 +54,8 @@ func (g Git) Unapply(ctx context.Context, applied Applied) error {
 // Tree returns the id of the result's tree.
 func (r Result) Tree() string { return r.tree }
 
-// Changes returns a result as changes at the checkout's paths. Both sides are as git would check them out, so what
-// a filter strips from the person's files is in neither, and counts as their own. Their modes stay but for the x.
+// Changes returns a result as changes at the checkout's paths. Both sides are as git would check them out.
+// So the person's files keep what a git filter strips, and their modes but for the executable bit.
 func (g Git) Changes(ctx context.Context, r Result) ([]checkpoint.Change, error) {
 	before, err := g.checkedOut(ctx, r.base, r.Files, func(f File) version { return f.before })
 	if err != nil {
@@ -65,10 +67,12 @@ func (g Git) Changes(ctx context.Context, r Result) ([]checkpoint.Change, error)
 	}
 	changes := map[string]checkpoint.Change{}
 	for _, f := range r.Files {
-		change := checkpoint.Change{Path: filepath.Join(g.Checkout, f.path), Origin: checkpoint.Exact, Before: before[f.path], After: after[f.path]}
-		changes[change.Path] = g.fitted(ctx, f, change)
+		path := filepath.Join(g.Checkout, f.path)
+		change := checkpoint.Change{Path: path, Origin: checkpoint.Exact, Before: before[f.path], After: after[f.path]}
+		changes[path] = g.fitted(ctx, f, change)
 	}
-	renames, err := g.list(ctx, g.private(g.Dir), "diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", r.base, r.tree)
+	renames, err := g.list(ctx, g.private(g.Dir),
+		"diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", r.base, r.tree)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +89,16 @@ func (g Git) Changes(ctx context.Context, r Result) ([]checkpoint.Change, error)
 }
 
 // checkedOut returns one side of each file that has it, through git's filters.
-func (g Git) checkedOut(ctx context.Context, tree string, files []File, side func(File) version) (map[string]checkpoint.Version, error) {
+func (g Git) checkedOut(
+	ctx context.Context, tree string, files []File, side func(File) version,
+) (map[string]checkpoint.Version, error) {
 	temporary, err := os.MkdirTemp("", "agentls-apply")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(temporary)
 	folder := filepath.Join(workspace.RealPath(temporary), "files")
-	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return side(f).mode == absent || side(f).mode == repository })
+	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !side(f).isBlob() })
 	scratch := g.private(g.Dir)
 	scratch.index = filepath.Join(temporary, "index")
 	if _, err := g.run(ctx, scratch, "read-tree", tree); err != nil {
@@ -101,7 +107,8 @@ func (g Git) checkedOut(ctx context.Context, tree string, files []File, side fun
 	for _, f := range files {
 		scratch.input = append(scratch.input, f.path+"\x00"...)
 	}
-	if _, err := g.run(ctx, scratch, "checkout-index", "--prefix="+filepath.ToSlash(folder)+"/", "-z", "--stdin"); err != nil {
+	prefix := "--prefix=" + filepath.ToSlash(folder) + "/"
+	if _, err := g.run(ctx, scratch, "checkout-index", prefix, "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 	versions := map[string]checkpoint.Version{}
@@ -137,15 +144,17 @@ func (g Git) fitted(ctx context.Context, f File, change checkpoint.Change) check
 	return change
 }
 
-// renamed has a file take along what git does not know of it: its mode, its line endings and what a filter strips.
+// renamed keeps what git does not know of a renamed file: its mode, its line endings and what a filter strips.
 func renamed(change checkpoint.Change, inGit, ours checkpoint.Version) checkpoint.Change {
 	if ours.Kind != checkpoint.File || change.After.Kind != checkpoint.File {
 		return change
 	}
 	if inGit.HoldsSame(change.After) {
 		change.After = change.After.With(ours.Content)
-	} else if merged, ok := workspace.MergeText(inGit.Content, change.After.Content, ours.Content); ok && !inGit.HoldsSame(ours) {
-		change.After = change.After.With(merged)
+	} else if !inGit.HoldsSame(ours) {
+		if merged, ok := workspace.MergeText(inGit.Content, change.After.Content, ours.Content); ok {
+			change.After = change.After.With(merged)
+		}
 	}
 	if executable := change.After.Mode&0o100 != 0; executable != (ours.Mode&0o100 != 0) {
 		change.After.Mode = withExecutable(ours.Mode, executable)
@@ -155,7 +164,7 @@ func renamed(change checkpoint.Change, inGit, ours checkpoint.Version) checkpoin
 	return change
 }
 
-// withExecutable lets those run a file who may read it, or nobody.
+// withExecutable sets the executable bit for whoever may read the file, or clears it for all.
 func withExecutable(mode fs.FileMode, executable bool) fs.FileMode {
 	if executable {
 		return mode | mode&0o444>>2
@@ -163,7 +172,7 @@ func withExecutable(mode fs.FileMode, executable bool) fs.FileMode {
 	return mode &^ 0o111
 }
 
-// addEmptiedFolders has the folders of a deleted file go too, where the worktree has lost them. Git tracks none.
+// addEmptiedFolders also removes a deleted file's folders, if the worktree has lost them. Git tracks no folders.
 func (g Git) addEmptiedFolders(changes map[string]checkpoint.Change, deleted string) {
 	for dir := filepath.Dir(deleted); dir != "."; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(filepath.Join(g.Dir, dir)); err == nil && info.IsDir() {
@@ -171,7 +180,8 @@ func (g Git) addEmptiedFolders(changes map[string]checkpoint.Change, deleted str
 		}
 		path := filepath.Join(g.Checkout, dir)
 		if ours, _ := checkpoint.Read(path); ours.Kind == checkpoint.Folder {
-			changes[path] = checkpoint.Change{Path: path, Origin: checkpoint.Exact, Before: ours, After: changes[path].After}
+			after := changes[path].After
+			changes[path] = checkpoint.Change{Path: path, Origin: checkpoint.Exact, Before: ours, After: after}
 		}
 	}
 }

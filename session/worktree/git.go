@@ -24,11 +24,15 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 		return nil, errors.New("git is not on the PATH")
 	}
 	// No hook or monitor runs, least of all one from a repository that the agent has made.
-	cmd := exec.CommandContext(ctx, git, append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args...)...)
+	noHooks := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
+	cmd := exec.CommandContext(ctx, git, append(noHooks, args...)...)
 	var complaint bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = c.dir, bytes.NewReader(c.input), &complaint
+	cmd.Dir = c.dir
+	cmd.Stdin = bytes.NewReader(c.input)
+	cmd.Stderr = &complaint
 	cmd.Env = g.Env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.Dir)) // A damaged worktree must not pass for a repository above it.
+	// In a damaged worktree, git must not find a repository higher up.
+	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.Dir))
 	if c.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+c.index)
 	}
@@ -37,7 +41,8 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 	}
 	output, err := cmd.Output()
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimSpace(complaint.String()), err.Error())))
+		why := cmp.Or(strings.TrimSpace(complaint.String()), err.Error())
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("git %s: %s", args[0], why))
 	}
 	return output, nil
 }

@@ -31,7 +31,8 @@ func (g Git) Leftovers(r Result) (left Leftovers) {
 			left.TooMuch = append(left.TooMuch, name)
 			continue
 		}
-		files, bytes = files+len(paths), bytes+size
+		files += len(paths)
+		bytes += size
 		for _, path := range paths {
 			g.addLeftover(&left, path)
 		}
@@ -62,7 +63,8 @@ func filesIn(top string, maxFiles int, maxBytes int64) (paths []string, size int
 		if err != nil {
 			return err
 		}
-		paths, size = append(paths, path), size+info.Size()
+		paths = append(paths, path)
+		size += info.Size()
 		if len(paths) > maxFiles || size > maxBytes {
 			return errors.New("too much")
 		}

@@ -39,6 +39,8 @@ type File struct {
 
 type version struct{ mode, object string }
 
+func (v version) isBlob() bool { return v.mode != absent && v.mode != repository }
+
 // Empty reports whether removing the worktree would lose nothing.
 func (r Result) Empty() bool { return len(r.Files)+len(r.Repositories)+len(r.Ignored) == 0 }
 
@@ -58,7 +60,8 @@ func (g Git) Result(ctx context.Context) (r Result, err error) {
 			r.Repositories, err = g.repositories(ctx, scratch)
 		}
 		if err == nil {
-			r.Ignored, err = g.list(ctx, scratch, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
+			r.Ignored, err = g.list(ctx, scratch,
+				"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
 		}
 		return err
 	})
@@ -68,7 +71,8 @@ func (g Git) Result(ctx context.Context) (r Result, err error) {
 	entries, err := g.list(ctx, g.private(g.Dir), "diff-tree", "-r", "-z", "--ignore-submodules", r.base, r.tree)
 	for entry := range slices.Chunk(entries, 2) {
 		about := strings.Fields(strings.TrimPrefix(entry[0], ":")) // Both modes, and then both objects.
-		r.Files = append(r.Files, File{path: entry[1], before: version{about[0], about[2]}, after: version{about[1], about[3]}})
+		before, after := version{about[0], about[2]}, version{about[1], about[3]}
+		r.Files = append(r.Files, File{entry[1], before, after})
 	}
 	return r, err
 }
@@ -82,7 +86,8 @@ func (g Git) withNewlyIgnored(ctx context.Context, scratch call, base string) (s
 	}
 	for _, name := range gone {
 		path := filepath.Join(g.Dir, name)
-		if info, err := os.Lstat(path); err == nil && !info.IsDir() && workspace.RealPath(filepath.Dir(path)) == filepath.Dir(path) {
+		behindLink := workspace.RealPath(filepath.Dir(path)) != filepath.Dir(path)
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() && !behindLink {
 			scratch.input = append(scratch.input, name+"\x00"...)
 		}
 	}
@@ -108,9 +113,11 @@ func (g Git) repositories(ctx context.Context, scratch call) (paths []string, er
 
 // Edit returns a file's change for showing. A line stands for what is not text.
 func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) {
-	edit = workspace.Edit{Path: filepath.Join(g.Dir, f.path), Created: f.before.mode == absent, Deleted: f.after.mode == absent}
+	path := filepath.Join(g.Dir, f.path)
+	edit = workspace.Edit{Path: path, Created: f.before.mode == absent, Deleted: f.after.mode == absent}
 	if f.before.object == f.after.object {
-		edit.Before, edit.After = fmt.Appendf(nil, "(mode %s)\n", f.before.mode), fmt.Appendf(nil, "(mode %s)\n", f.after.mode)
+		edit.Before = fmt.Appendf(nil, "(mode %s)\n", f.before.mode)
+		edit.After = fmt.Appendf(nil, "(mode %s)\n", f.after.mode)
 	} else if edit.Before, err = g.text(ctx, f.before); err == nil {
 		edit.After, err = g.text(ctx, f.after)
 	}
@@ -118,7 +125,7 @@ func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) 
 }
 
 func (g Git) text(ctx context.Context, v version) (content []byte, err error) {
-	if v.mode == absent || v.mode == repository {
+	if !v.isBlob() {
 		return nil, nil
 	}
 	length, err := g.line(ctx, g.private(g.Dir), "cat-file", "-s", v.object)

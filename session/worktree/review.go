@@ -60,7 +60,9 @@ func (r Review) Apply(ctx context.Context) (state.Item, error) { return r.withFi
 func (r Review) Ask(ctx context.Context) (state.Item, error) { return r.withFiles(ctx, r.ask) }
 
 // withFiles hands on a result that has changed files, and describes any other.
-func (r Review) withFiles(ctx context.Context, use func(context.Context, Result) (state.Item, error)) (state.Item, error) {
+func (r Review) withFiles(
+	ctx context.Context, use func(context.Context, Result) (state.Item, error),
+) (state.Item, error) {
 	result, err := r.read(ctx)
 	switch {
 	case err != nil:
@@ -82,9 +84,9 @@ func (r Review) read(ctx context.Context) (Result, error) {
 	return result, err
 }
 
-// edits returns the first files of a result.
-func (r Review) edits(ctx context.Context, result Result, limit int) (edits []workspace.Edit, diffs []state.Diff, _ error) {
-	for _, file := range result.Files[:min(len(result.Files), limit)] {
+// edits returns the first n files of a result.
+func (r Review) edits(ctx context.Context, result Result, n int) (edits []workspace.Edit, diffs []state.Diff, _ error) {
+	for _, file := range result.Files[:min(len(result.Files), n)] {
 		edit, err := r.Edit(ctx, file)
 		if err != nil {
 			return nil, nil, err

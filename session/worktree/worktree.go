@@ -1,4 +1,4 @@
-// Package worktree keeps a session's work in a git worktree of its own, and tells what that work is.
+// Package worktree keeps a session's work in a git worktree of its own. A [Review] shows, applies or discards it.
 // It never touches the index, stash or refs of the person's checkout.
 package worktree
 
@@ -34,10 +34,13 @@ func Plan(ctx context.Context, env environ.Env, folder, id string) (tree Tree, c
 	g := Git{Env: env}
 	top, err := g.line(ctx, call{dir: folder}, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return Tree{}, "", problem.InvalidParams.Errorf("a worktree needs a git repository, and %s is in none that can be used (%v); run `git init` and commit, or work without one", folder, err)
+		return Tree{}, "", problem.InvalidParams.Errorf(
+			"a worktree needs a git repository, and %s is in none that can be used (%v); "+
+				"run `git init` and commit, or work without one", folder, err)
 	}
 	if _, err := g.line(ctx, call{dir: folder}, "rev-parse", "--verify", "HEAD"); err != nil {
-		return Tree{}, "", problem.InvalidParams.Errorf("a worktree needs a commit, and %s has none yet; make one first", top)
+		return Tree{}, "", problem.InvalidParams.Errorf(
+			"a worktree needs a commit, and %s has none yet; make one first", top)
 	}
 	top = workspace.RealPath(filepath.FromSlash(top))
 	// Beside the data folder, since agents may not write in that.
@@ -73,7 +76,8 @@ func (g Git) Make(ctx context.Context) error {
 func (g Git) MakeFrom(ctx context.Context, base string) (err error) {
 	if err = g.borrow(ctx); err == nil {
 		// Forced, for when the person has deleted an earlier one by hand.
-		_, err = g.run(ctx, call{dir: g.Checkout}, "worktree", "add", "--force", "--no-checkout", "--detach", g.Dir, "HEAD")
+		_, err = g.run(ctx, call{dir: g.Checkout},
+			"worktree", "add", "--force", "--no-checkout", "--detach", g.Dir, "HEAD")
 	}
 	if err == nil {
 		err = g.SetBase(ctx, base)
