@@ -244,7 +244,7 @@ func (b *bridge) offerCommands() {
 		var commands []sdk.AvailableCommand
 		for _, choice := range choices {
 			command := sdk.AvailableCommand{Name: strings.TrimPrefix(choice.Text, "/"), Description: choice.Detail}
-			if _, hint, takesInput := strings.Cut(choice.Label, " "); takesInput {
+			if hint := choice.Argument; hint != "" {
 				command.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: hint}}
 			}
 			if command.Name != "new" && command.Name != "sessions" {

@@ -67,8 +67,8 @@ func (c *CLI) offeredModels(ctx context.Context, params api.NewParams) (models [
 	models = picker.Choices
 	setup, err := conn.Call(ctx, c.Client, api.SetupOptions, session)
 	for _, option := range setup.Options {
-		name, isModel := strings.CutPrefix(option.ID, "model:")
-		if isModel && !slices.ContainsFunc(models, func(m state.Choice) bool { return m.Text == name }) {
+		name := option.Model
+		if name != "" && !slices.ContainsFunc(models, func(m state.Choice) bool { return m.Text == name }) {
 			models = append(models, state.Choice{Text: name, Label: name, Detail: option.Detail})
 		}
 	}

@@ -158,11 +158,11 @@ func (c *conversation) update(u sdk.SessionUpdate) {
 func commandChoices(commands []sdk.AvailableCommand) []state.Choice {
 	choices := []state.Choice{}
 	for _, command := range commands {
-		choice := state.Choice{Text: "/" + command.Name, Label: "/" + command.Name, Detail: cut.FirstLine(command.Description)}
+		hint := ""
 		if input := command.Input; input != nil && input.Unstructured != nil {
-			choice.Label += " " + input.Unstructured.Hint
+			hint = input.Unstructured.Hint
 		}
-		choices = append(choices, choice)
+		choices = append(choices, state.CommandChoice(command.Name, hint, cut.FirstLine(command.Description)))
 	}
 	return choices
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentls/providers/native/library"
 	"agentls/session"
@@ -29,7 +28,7 @@ func written(config config.Config) []library.Entry {
 func (a *Agent) Commands(config config.Config) []state.Choice {
 	choices := a.servers.Commands(config)
 	for _, entry := range written(config) {
-		choice := state.Choice{Text: "/" + entry.Name, Label: strings.TrimSpace("/" + entry.Name + " " + entry.Argument), Detail: entry.Description}
+		choice := state.CommandChoice(entry.Name, entry.Argument, entry.Description)
 		if entry.Err != nil {
 			choice.Detail = "broken: " + entry.Err.Error()
 		}

@@ -41,7 +41,8 @@ func (r *Registry) ready(ctx context.Context, config config.Config, p provider) 
 	offer := func(id, detail string) {
 		name := p.name + "/" + id
 		if !slices.ContainsFunc(options, func(o state.SetupOption) bool { return o.Label == name }) {
-			options = append(options, state.SetupOption{ID: optionModel + name, Label: name, Detail: detail})
+			option := state.SetupOption{ID: optionModel + name, Label: name, Detail: detail, Model: name}
+			options = append(options, option)
 		}
 	}
 	if source := p.keySource(config.Env); p.defaultModel != "" && source != "" {

@@ -65,7 +65,8 @@ func mentionChoices(c call, query string) (found []state.Choice) {
 // allCommands returns ours, and then the agent's.
 func allCommands(c call) (all []state.Choice) {
 	for _, cmd := range table() {
-		all = append(all, state.Choice{Text: "/" + cmd.name(), Label: cmd.usage, Detail: cmd.help})
+		_, argument, _ := strings.Cut(cmd.usage, " ")
+		all = append(all, state.CommandChoice(cmd.name(), argument, cmd.help))
 	}
 	return append(all, agentCommands(c)...)
 }

@@ -1,5 +1,7 @@
 package state
 
+import "strings"
+
 // Completions are the ways to go on from the caret.
 type Completions struct {
 	// Start is the UTF-8 offset from which a choice's text replaces the draft, up to the caret.
@@ -15,6 +17,14 @@ type Choice struct {
 	Detail string `json:"detail,omitzero"`
 	// Current marks the value in force.
 	Current bool `json:"current,omitzero"`
+	// Argument is the hint for a slash command's argument, which the label shows too.
+	Argument string `json:"argument,omitzero"`
+}
+
+// CommandChoice returns the row of a slash command.
+func CommandChoice(name, argument, help string) Choice {
+	label := strings.TrimSpace("/" + name + " " + argument)
+	return Choice{Text: "/" + name, Label: label, Detail: help, Argument: argument}
 }
 
 // Sent is the outcome of a prompt or a slash command.
@@ -41,6 +51,8 @@ type SetupOption struct {
 	ID     string `json:"id"`
 	Label  string `json:"label"`
 	Detail string `json:"detail,omitzero"`
+	// Model is set on an option that chooses one.
+	Model string `json:"model,omitzero"`
 	// NeedsKey tells that the client must ask for an API key.
 	NeedsKey bool `json:"needsKey,omitzero"`
 }

@@ -232,6 +232,8 @@ export interface Choice {
   detail?: string;
   /** `current` marks the value in force. */
   current?: boolean;
+  /** `argument` is the hint for a slash command's argument, which the label shows too. */
+  argument?: string;
 }
 
 /** Sent is the outcome of a prompt or a slash command. */
@@ -256,6 +258,8 @@ export interface SetupOption {
   id: string;
   label: string;
   detail?: string;
+  /** `model` is set on an option that chooses one. */
+  model?: string;
   /** `needsKey` tells that the client must ask for an API key. */
   needsKey?: boolean;
 }

@@ -145,7 +145,7 @@ func TestCustomCommands(t *testing.T) {
 	model := bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
 	session := openIn(bed, state.ModeAsk)
 	offered := testbed.Call(session.Editor, api.ChatComplete, api.CompleteParams{SessionID: session.ID, Text: "/revi"})
-	assert.Contains(t, offered.Choices, state.Choice{Text: "/review", Label: "/review [file] [focus]", Detail: "Review a file"})
+	assert.Contains(t, offered.Choices, state.Choice{Text: "/review", Label: "/review [file] [focus]", Detail: "Review a file", Argument: "[file] [focus]"})
 
 	typed := `/review a.go "$1 style"`
 	final := session.AwaitIdle(testbed.Call(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: typed, DraftSeq: new(int64(1))}).ItemID)

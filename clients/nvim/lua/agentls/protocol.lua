@@ -158,6 +158,7 @@
 ---@field label string
 ---@field detail? string
 ---@field current? boolean # `current` marks the value in force.
+---@field argument? string # `argument` is the hint for a slash command's argument, which the label shows too.
 
 --- Sent is the outcome of a prompt or a slash command.
 ---@class agentls.Sent
@@ -175,6 +176,7 @@
 ---@field id string
 ---@field label string
 ---@field detail? string
+---@field model? string # `model` is set on an option that chooses one.
 ---@field needsKey? boolean # `needsKey` tells that the client must ask for an API key.
 
 --- Item is one entry of the transcript. A user item that is pending is a queued prompt. When its time comes it is removed and added again, so that it stands where the model saw it.
