@@ -3,6 +3,7 @@ package session_test
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -71,6 +72,18 @@ type faultyStore struct {
 	session.Store
 	full    atomic.Bool
 	fullFor atomic.Value
+	before  sync.Map // By session id, a func() to run before its next load or delete.
+}
+
+func (f *faultyStore) pause(id string) {
+	if wait, found := f.before.LoadAndDelete(id); found {
+		wait.(func())()
+	}
+}
+
+func (f *faultyStore) Load(id string) (session.Record, error) {
+	f.pause(id)
+	return f.Store.Load(id)
 }
 
 func (f *faultyStore) Save(batch session.Batch) error {
@@ -81,6 +94,7 @@ func (f *faultyStore) Save(batch session.Batch) error {
 }
 
 func (f *faultyStore) Delete(id string) error {
+	f.pause(id)
 	if f.full.Load() {
 		return errors.New("the disk is full")
 	}

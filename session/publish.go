@@ -84,14 +84,17 @@ func (l *locked) describe(change func(info *state.Session)) {
 // announceStatus derives the status from the work and the approvals.
 func (l *locked) announceStatus() {
 	l.describe(func(info *state.Session) {
+		working := l.running != nil || len(l.ownCommands) > 0
+		if !working {
+			info.TurnStartedAt = 0
+		}
 		switch {
 		case len(l.approvals) > 0:
 			info.Status = state.SessionWaiting
-		case l.running != nil || len(l.ownCommands) > 0:
+		case working:
 			info.Status = state.SessionRunning
 		case info.Status != state.SessionIdle:
 			info.Status = state.SessionIdle
-			info.TurnStartedAt = 0
 			info.UpdatedAt = now()
 		}
 	})

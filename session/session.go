@@ -171,7 +171,7 @@ func (s *Session) RequireIdle(verb string) error {
 }
 
 func (l *locked) requireIdle(verb string) error {
-	if l.view.Session.Status != state.SessionIdle {
+	if l.view.Session.Working() {
 		return problem.Busy.Errorf("cannot %s a session during a turn; wait for it, or /stop", verb)
 	}
 	return nil

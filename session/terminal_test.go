@@ -44,7 +44,7 @@ func withTerminal(t *testing.T, answer agent, config, policy string) host {
 	h.client.Host, h.client.Env = h, append(h.client.Env, "PATH="+w.dir)
 	h.put(filepath.Join(h.client.Env.ConfigDir(), "config.toml"), config)
 	h.decree(policy)
-	require.NoError(t, w.Terminals.Register(h.client, terminals.Registration{TerminalID: "1", SessionID: h.ID(), Shell: "bash", Cwd: w.cwd}))
+	require.NoError(t, w.Terminals.Register(h.client, terminals.Registration{TerminalID: "1", SessionID: h.ID(), Shell: "bash", Cwd: w.cwd, Pid: 7}))
 	t.Cleanup(func() { w.Terminals.CloseAll(h.client) })
 	return h
 }
@@ -186,5 +186,32 @@ func TestAutoIsNoWayAroundADenyRuleOrPlanMode(t *testing.T) {
 		require.NoError(t, h.Respond(h.awaitApproval().ID, state.Answer{OptionID: state.OptionDeny}))
 		h.awaitIdle()
 		assert.Empty(t, h.done)
+	}
+}
+
+func TestAScriptsCardOutlastsATurn(t *testing.T) {
+	for _, cancelled := range []bool{false, true} {
+		h := withTerminal(t, askToRun, "", "")
+		script, err := h.world.Terminals.ForScript(&client.Client{}, "", 7)
+		require.NoError(t, err)
+		h.submit("make")
+		permission := h.awaitApproval()
+		proposed := make(chan error)
+		go func() {
+			_, err := script.Propose(t.Context(), terminals.Proposal{Command: "ls"})
+			proposed <- err
+		}()
+		card := h.await(func(s state.Snapshot) bool { return len(s.Approvals) == 2 }).Approvals[1]
+
+		if cancelled {
+			h.Cancel()
+		} else {
+			require.NoError(t, h.Respond(permission.ID, state.Answer{OptionID: state.OptionAllow}))
+		}
+		h.await(func(s state.Snapshot) bool { return !s.Session.Working() })
+		require.NoError(t, h.Respond(card.ID, state.Answer{OptionID: state.OptionRun}))
+		require.NoError(t, <-proposed)
+		assert.Equal(t, "ls", <-h.done)
+		h.awaitIdle()
 	}
 }

@@ -210,7 +210,7 @@ func (b *bridge) finish(p *prompt, reason sdk.StopReason, err error) {
 
 func (b *bridge) finishPrompts() {
 	for _, p := range slices.Clone(b.prompts) {
-		if !p.accepted || b.view.Session.Status != state.SessionIdle {
+		if !p.accepted || b.view.Session.Working() {
 			continue
 		}
 		last := b.view.Items[len(b.view.Items)-1]

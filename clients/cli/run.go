@@ -172,7 +172,7 @@ func (r *run) advance() {
 		r.follow(r.session.Items[at+1:])
 	case at < 0 && r.seen:
 		r.finish(problem.Cancelled.Errorf("the prompt was taken out of the queue before its turn"))
-	case at < 0 && r.session.Session.Status == state.SessionIdle:
+	case at < 0 && !r.session.Session.Working():
 		r.finish(problem.Failed.Errorf("the server stopped before it was done%s", r.lastNotice()))
 	case at >= 0 && !r.session.Items[at].Open():
 		r.finish(problem.Cancelled.Errorf("the prompt did not get its turn; send it again"))
@@ -213,7 +213,7 @@ func (r *run) answered(item state.Item) {
 func (r *run) follow(items []state.Item) {
 	r.printer.showSandbox(r.session.Session)
 	var last state.Item
-	ended := r.session.Session.Status == state.SessionIdle
+	ended := !r.session.Session.Working()
 	for _, item := range items {
 		if item.TurnID != r.turnID {
 			ended = ended || item.TurnID != "" && item.Kind == state.ItemUser && !item.Queued()

@@ -68,7 +68,7 @@ func (f *follower) items() []state.Item {
 }
 
 func (f *follower) ended() bool {
-	if f.view.Session.Status == state.SessionIdle {
+	if !f.view.Session.Working() {
 		return true
 	}
 	if f.turnID == "" {

@@ -77,7 +77,7 @@ func newsOf(child state.Snapshot) news {
 	if len(child.Approvals) > 0 {
 		return news{text: title + " needs your answer", key: child.Approvals[0].ID}
 	}
-	if info.Status != state.SessionIdle {
+	if info.Working() {
 		return news{}
 	}
 	for _, item := range slices.Backward(child.Items) {

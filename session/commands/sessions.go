@@ -84,7 +84,7 @@ func exportTranscript(c call) (outcome, error) {
 }
 
 func stop(c call) (outcome, error) {
-	if c.session.Info().Status == state.SessionIdle {
+	if !c.session.Info().Working() {
 		return say("Nothing is running"), nil
 	}
 	return outcome{Unsent: c.session.Cancel()}, nil

@@ -37,7 +37,7 @@ func manageWorktree(c call, in *session.Incoming) (state.Sent, error) {
 	case work.Dir == "":
 		return state.Sent{}, problem.InvalidParams.Errorf(
 			"this session has no worktree; /worktree new starts one that has")
-	case !work.Exists() && c.session.Info().Status == state.SessionIdle:
+	case !work.Exists() && !c.session.Info().Working():
 		return state.Sent{}, work.Missing()
 	}
 	return in.Operate("review the worktree of", func(ctx context.Context, op *session.Operation) (outcome, error) {

@@ -52,9 +52,12 @@ type Session struct {
 	// CreatedAt is in Unix milliseconds, like every time on the wire.
 	CreatedAt int64 `json:"createdAt,omitzero"`
 	UpdatedAt int64 `json:"updatedAt,omitzero"`
-	// TurnStartedAt is set while a turn runs or waits.
+	// TurnStartedAt is set while a turn runs or waits. Without it, a session that waits has only a script's card open.
 	TurnStartedAt int64 `json:"turnStartedAt,omitzero"`
 }
+
+// Working reports whether a turn or a command of the person's runs or waits.
+func (s Session) Working() bool { return s.TurnStartedAt != 0 }
 
 // Folder returns the person's folder that the session belongs to.
 func (s Session) Folder() string { return cmp.Or(s.Origin, s.Cwd) }

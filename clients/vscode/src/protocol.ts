@@ -426,7 +426,7 @@ export interface Session {
   /** `createdAt` is in Unix milliseconds, like every time on the wire. */
   createdAt?: number;
   updatedAt?: number;
-  /** `turnStartedAt` is set while a turn runs or waits. */
+  /** `turnStartedAt` is set while a turn runs or waits. Without it, a session that waits has only a script's card open. */
   turnStartedAt?: number;
 }
 

@@ -2,8 +2,10 @@
 package layout_test
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"path"
@@ -15,79 +17,169 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A rule forbids the packages below one folder to import those below some paths.
+// A rule forbids some packages to import others. As in Go's tools, "a/..." is a and all below it.
 type rule struct {
-	folder        string
+	from, but     []string
 	never, except []string
-	reason        string
+	// tests tells that it holds for tests too.
+	tests  bool
+	reason string
 }
 
-var (
-	transports = []string{"agentls/internal/base/rpc", "go.lsp.dev"}
-	vendors    = []string{
-		"github.com/openai", "github.com/anthropics", "github.com/coder/acp-go-sdk", "github.com/modelcontextprotocol",
-	}
-	rules = []rule{
-		{"server", []string{"agentls/providers", "agentls/clients"}, nil, "the server only translates between the wire and sessions"},
-		{"server/api", []string{"agentls"}, []string{"agentls/session/state", "agentls/internal/base/problem"}, "every client imports it"},
-		{
-			"session", slices.Concat([]string{"agentls/server", "agentls/providers", "agentls/clients"}, transports, vendors), nil,
-			"a session knows neither the wire nor who answers",
-		},
-		{"session/state", []string{"agentls"}, []string{"agentls/internal/base/problem"}, "it is plain data that every client imports"},
-		{"internal/base", []string{"agentls"}, []string{"agentls/internal/base"}, "it is the ground floor"},
-		{"providers", []string{"agentls/server", "agentls/clients"}, nil, "a provider sees only its turn"},
-		{"terminal", []string{"agentls"}, []string{"agentls/terminal", "agentls/internal/base"}, "it knows processes and nothing else"},
-		{
-			"clients", []string{"agentls/providers", "agentls/server", "agentls/session"},
-			[]string{"agentls/server/api", "agentls/session/state"}, "a client has the public protocol and no back door",
-		},
-	}
+func list(patterns string) []string { return strings.Fields(patterns) }
+
+const (
+	project = "agentls/..."
+	base    = "agentls/internal/base/... "
+	core    = "agentls/session agentls/session/commands agentls/session/store"
+	wire    = "agentls/server/... agentls/internal/base/rpc go.lsp.dev/... "
+	vendors = "github.com/openai/... github.com/coder/acp-go-sdk/... github.com/modelcontextprotocol/... "
 )
 
-func within(name string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name+"/", folder+"/") })
+var rules = []rule{
+	{
+		from: list("internal/base/..."), never: list(project), except: list(base),
+		reason: "it is the ground floor",
+	},
+	{
+		from: list("..."), but: list("cmd/... internal/dev/..."), never: list("agentls/cmd/... agentls/internal/dev/..."),
+		reason: "those stand on top of everything",
+	},
+	{
+		from: list("terminal/..."), never: list(project), except: list(base + "agentls/terminal/..."),
+		reason: "it knows processes and nothing else",
+	},
+	{
+		from: list("session/..."), never: list(wire + vendors + "agentls/providers/... agentls/clients/..."),
+		reason: "a session knows neither the wire nor who answers",
+	},
+	{
+		from: list("session/..."), but: list("session session/commands session/store"), never: list(core),
+		reason: "a feature is read without the core",
+	},
+	{
+		// The writer's promises after a kill are tested against the real store.
+		from: list("session/..."), but: list("session session/commands session/store session/writer"),
+		never: list(core), tests: true,
+		reason: "a feature is tested without the core",
+	},
+	{
+		from: list("session"), never: list(core),
+		reason: "slash commands and the store are wired in from above",
+	},
+	{
+		from: list("session/state"), never: list(project), except: list("agentls/internal/base/problem"),
+		reason: "it is plain data that every client imports",
+	},
+	{
+		from: list("providers/..."), never: list("agentls/server/... agentls/clients/... agentls/session/commands"),
+		reason: "a provider sees only its turn",
+	},
+	{
+		from:  list("providers/model providers/openai providers/anthropic providers/llama providers/registry"),
+		never: list(core), tests: true,
+		reason: "a model's API needs only the history and the config",
+	},
+	{
+		from: list("server/..."), never: list("agentls/providers/... agentls/clients/..."),
+		reason: "the server only translates between the wire and sessions",
+	},
+	{
+		from: list("server/api"), never: list(project), except: list("agentls/session/state agentls/internal/base/problem"),
+		reason: "every client imports it",
+	},
+	{
+		from: list("clients/..."), never: list("agentls/providers/... agentls/server/... agentls/session/..."),
+		except: list("agentls/server/api agentls/session/state"),
+		reason: "a client has the public protocol and no back door",
+	},
 }
 
-// objection returns why a folder's package may not import another, or "".
-func objection(folder, imported string) string {
+func matches(name string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		prefix, below := strings.CutSuffix(pattern, "...")
+		return name == pattern || below && strings.HasPrefix(name+"/", prefix)
+	})
+}
+
+// objection returns why a file may not import a package, or "".
+func objection(file, imported string) string {
+	folder := path.Dir(file)
 	for _, r := range rules {
-		if within(folder, r.folder) && within(imported, r.never...) && !within(imported, r.except...) {
+		applies := matches(folder, r.from) && !matches(folder, r.but) && (r.tests || !isTest(file))
+		if applies && matches(imported, r.never) && !matches(imported, r.except) {
 			return r.reason
 		}
 	}
 	return ""
 }
 
-// The files are read rather than built, so that those of every system count.
-func TestImports(t *testing.T) {
-	repo, checked := os.DirFS("../../.."), 0
+func isTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
+
+// goFiles reads them rather than building them, so that those of every system count.
+func goFiles(t *testing.T) map[string]*ast.File {
+	repo, files := os.DirFS("../../.."), map[string]*ast.File{}
 	require.NoError(t, fs.WalkDir(repo, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || slices.Contains([]string{"bin", "node_modules", "testdata"}, entry.Name())):
+		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || slices.Contains(list("bin node_modules testdata"), entry.Name())):
 			return fs.SkipDir
-		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
+		case !strings.HasSuffix(name, ".go"):
 			return nil
 		}
 		code, err := fs.ReadFile(repo, name)
 		require.NoError(t, err)
-		file, err := parser.ParseFile(token.NewFileSet(), name, code, parser.ImportsOnly)
-		require.NoError(t, err)
+		files[name], err = parser.ParseFile(token.NewFileSet(), name, code, parser.SkipObjectResolution)
+		return err
+	}))
+	require.NotEmpty(t, files)
+	return files
+}
+
+func TestImports(t *testing.T) {
+	for name, file := range goFiles(t) {
 		for _, spec := range file.Imports {
-			checked++
-			if reason := objection(path.Dir(name), strings.Trim(spec.Path.Value, `"`)); reason != "" {
+			if reason := objection(name, strings.Trim(spec.Path.Value, `"`)); reason != "" {
 				t.Errorf("%s must not import %s: %s", name, spec.Path.Value, reason)
 			}
 		}
-		return nil
-	}))
-	assert.Positive(t, checked)
+	}
 }
 
 func TestRules(t *testing.T) {
-	assert.NotEmpty(t, objection("session/store", "github.com/openai/openai-go/v3"))
-	assert.NotEmpty(t, objection("clients/tui", "agentls/session"))
-	assert.Empty(t, objection("clients/tui", "agentls/session/state"))
+	for pair, forbidden := range map[string]bool{
+		"session/store/a.go github.com/openai/openai-go/v3": true,
+		"clients/tui/a.go agentls/session":                  true,
+		"clients/tui/a.go agentls/session/state":            false,
+		"session/undo/a_test.go agentls/session":            true,
+		"session/undo/a.go agentls/session/history":         false,
+		"session/commands/a.go agentls/session":             false,
+		"session/a.go agentls/session/commands":             true,
+		"internal/base/logs/a.go agentls/terminal":          true,
+		"server/a.go agentls/internal/dev/testbed":          true,
+		"server/a_test.go agentls/internal/dev/testbed":     false,
+	} {
+		file, imported, _ := strings.Cut(pair, " ")
+		assert.Equal(t, forbidden, objection(file, imported) != "", pair)
+	}
+}
+
+// A new feature gets a package of its own.
+func TestTheCoreStaysSmall(t *testing.T) {
+	files, methods := 0, 0
+	for name, file := range goFiles(t) {
+		if path.Dir(name) != "session" || isTest(name) {
+			continue
+		}
+		files++
+		for _, declaration := range file.Decls {
+			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv != nil && types.ExprString(f.Recv.List[0].Type) == "*Session" {
+				methods++
+			}
+		}
+	}
+	assert.LessOrEqual(t, files, 45)
+	assert.Positive(t, methods)
+	assert.LessOrEqual(t, methods, 90)
 }

@@ -304,7 +304,7 @@
 ---@field external? boolean # `external` marks, in a list, an agent that runs as a program of its own. It cannot be attached to.
 ---@field createdAt? integer # `createdAt` is in Unix milliseconds, like every time on the wire.
 ---@field updatedAt? integer
----@field turnStartedAt? integer # `turnStartedAt` is set while a turn runs or waits.
+---@field turnStartedAt? integer # `turnStartedAt` is set while a turn runs or waits. Without it, a session that waits has only a script's card open.
 
 --- Port is a port in the sandbox that is forwarded to the person's localhost.
 ---@class agentls.Port
