@@ -1,10 +1,7 @@
 package daemon
 
 import (
-	"bytes"
-	"fmt"
-	"os"
-
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
 
@@ -17,14 +14,10 @@ func credentials(fd int) (pid, uid int, err error) {
 }
 
 func inspect(pid int) (info process, running bool) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	proc, err := procfs.NewProc(pid)
 	if err != nil {
 		return info, false
 	}
-	var state string
-	var group int
-	// The program's name, in parentheses, may hold anything.
-	afterName := string(stat[bytes.LastIndexByte(stat, ')')+1:])
-	_, err = fmt.Sscan(afterName, &state, &info.parent, &group, &info.leader)
-	return info, err == nil && state != "Z"
+	stat, err := proc.Stat()
+	return process{parent: stat.PPID, leader: stat.Session}, err == nil && stat.State != "Z"
 }
