@@ -12,6 +12,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -24,6 +25,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -33,6 +37,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A test's table reads best with a case to a line.
+      - path: _test\.go
+        linters: [lll]
     paths:
       - node_modules
 

@@ -30,6 +30,7 @@ func (in *Incoming) Operate(verb string, run func(context.Context, *Operation) (
 		w.update(func(l *locked) {
 			l.running.cancelled = false // The notice says how it ended.
 			l.show(in, outcome)
+			l.end(nil) // In the same step, so that a /redo typed at once finds the session idle.
 		})
 		return nil
 	}

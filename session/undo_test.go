@@ -497,3 +497,15 @@ func TestChangesAreRevertedByFileOrHunk(t *testing.T) {
 	b.mustUndo()
 	assert.Equal(t, b.sh(`seq 30; echo mine; printf '\0'; echo g`), b.sh("cat a bin gone"))
 }
+
+func TestTheSessionIsIdleOnceAnUndoIsShown(t *testing.T) {
+	v := newWorld(t, echo).create()
+	v.turn("hello")
+	for range 20 {
+		for _, command := range []string{"/undo", "/redo"} {
+			sent := v.submit(command)
+			shown := v.await(func(s state.Snapshot) bool { return s.ItemIndex(sent.ItemID) >= 0 })
+			require.Equal(t, state.SessionIdle, shown.Session.Status)
+		}
+	}
+}

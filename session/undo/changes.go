@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentls/session/bound"
 	"agentls/session/checkpoint"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -160,6 +161,9 @@ func (p Preview) diffs() []state.Diff {
 		shown := j.Files.Display(name)
 		if !has(p.Exact, shown) && !has(p.Meanwhile, shown) {
 			continue
+		}
+		if len(changes) > bound.Entries { // A notice shows no more.
+			break
 		}
 		// A file that cannot be read has nothing to show. The undo itself reports it.
 		if file, changed, _ := j.compare(histories[name]); changed {
