@@ -37,7 +37,7 @@ func TestOpenFindsOrMakesASession(t *testing.T) {
 
 	// An open that fails leaves the client where it was.
 	watched := &testbed.Session{Editor: e, ID: first}
-	testbed.Refused(e, api.SessionOpen, api.OpenParams{SessionID: "gone", Only: true})
+	require.Error(t, testbed.Refused(e, api.SessionOpen, api.OpenParams{SessionID: "gone", Only: true}))
 	testbed.Call(e, api.SessionConfigure, api.ConfigureParams{SessionID: first, Title: "attached"})
 	assert.NotEqual(t, first, open(api.OpenParams{Only: true}).ID)
 	testbed.Call(e, api.SessionConfigure, api.ConfigureParams{SessionID: first, Title: "detached"})
