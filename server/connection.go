@@ -25,14 +25,14 @@ import (
 // a handler that waits says so with jsonrpc2.Async, or with yield.
 type connection struct {
 	*Server
-	rpc      *rpc.Conn
-	feed     *feed
-	peer     daemon.Peer
-	client   *client.Client
-	editor   *editor.Editor
-	commands *editor.Commands
-	leave    context.CancelFunc
-	phase    atomic.Int32
+	rpc     *rpc.Conn
+	feed    *feed
+	peer    daemon.Peer
+	client  *client.Client
+	editor  *editor.Editor
+	actions *editor.Actions
+	leave   context.CancelFunc
+	phase   atomic.Int32
 
 	// folder is where relative paths start. It is set once more by initialize.
 	folder string

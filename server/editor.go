@@ -32,12 +32,12 @@ func editorMethods() []method {
 func (c *connection) openEditor() (closeEditor func()) {
 	c.editor = editor.New(c.rpc, c.sessions.Hub())
 	c.client.Editor = c.editor
-	c.commands = editor.NewCommands(c.editor, c.sessions, c.input, c.client, func() (*session.Session, error) {
+	c.actions = editor.NewActions(c.editor, c.sessions, c.input, c.client, func() (*session.Session, error) {
 		return c.sessions.Create(c.folder, c.chosen())
 	})
 	return func() {
 		c.editor.Close()
-		c.commands.Close()
+		c.actions.Close()
 	}
 }
 
@@ -53,15 +53,15 @@ func documentSync(name string, handler func(*editor.Editor, editor.SyncParams) e
 }
 
 func (c *connection) codeActions(_ context.Context, params *protocol.CodeActionParams) (any, error) {
-	return c.commands.CodeActions(params), nil
+	return c.actions.CodeActions(params), nil
 }
 
 func (c *connection) executeCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (any, error) {
-	return c.commands.Execute(ctx, params)
+	return c.actions.Execute(ctx, params)
 }
 
 func (c *connection) cancelProgress(_ context.Context, params *protocol.WorkDoneProgressCancelParams) (any, error) {
-	c.commands.CancelProgress(params.Token)
+	c.actions.CancelProgress(params.Token)
 	return nil, nil
 }
 

@@ -102,7 +102,7 @@ func attach(_ context.Context, c *connection, s *session.Session, p api.AttachPa
 	if err != nil {
 		return snapshot, err
 	}
-	c.commands.SetAttached(s.ID(), true)
+	c.actions.SetAttached(s.ID(), true)
 	c.feed.replace(s.ID(), nil)
 	// No update may overtake the snapshot that it follows.
 	c.rpc.AfterReply(func() { c.feed.replace(s.ID(), subscription) })
@@ -115,6 +115,6 @@ func detach(_ context.Context, c *connection, p api.SessionParams) (api.Null, er
 }
 
 func (c *connection) detach(sessionID string) {
-	c.commands.SetAttached(sessionID, false)
+	c.actions.SetAttached(sessionID, false)
 	c.feed.replace(sessionID, nil)
 }

@@ -28,7 +28,7 @@ func revert(ctx context.Context, c *connection, s *session.Session, p api.Revert
 	jsonrpc2.Async(ctx)
 	result, err := wait()
 	if result.InEditorAlone {
-		c.commands.Inform(result.Notice)
+		c.actions.Inform(result.Notice)
 	}
 	return nil, err
 }

@@ -60,7 +60,7 @@ func action(kind protocol.CodeActionKind, title, command string, arg argument) p
 var commentPattern = lazy.Regexp(`(?m)^\s*(//|/\*|#+\s|--|;|%|<!--|\(\*|\*\s|""").*\pL|\s(//|/\*|#|--)\s.*\pL`)
 
 // CodeActions returns what can be done at a place.
-func (c *Commands) CodeActions(params *protocol.CodeActionParams) []protocol.CodeAction {
+func (c *Actions) CodeActions(params *protocol.CodeActionParams) []protocol.CodeAction {
 	doc, err := c.editor.document(string(params.TextDocument.URI))
 	if err != nil {
 		return nil
@@ -112,7 +112,7 @@ func lines(text string, first, last int) string {
 }
 
 // prompt returns what a command says to the agent.
-func (c *Commands) prompt(command string, arg argument, files *workspace.Workspace) (session.Prompt, error) {
+func (c *Actions) prompt(command string, arg argument, files *workspace.Workspace) (session.Prompt, error) {
 	prompt := session.Prompt{Text: arg.Text, Force: true}
 	if command == commandAsk && arg.URI == "" {
 		return prompt, nil

@@ -89,7 +89,7 @@ func (f *follower) prompt(ctx context.Context, approval state.Approval) (optionI
 	return ""
 }
 
-func (c *Commands) waitingApprovals() (waiting []state.Approval, following bool) {
+func (c *Actions) waitingApprovals() (waiting []state.Approval, following bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, f := range c.followers {
@@ -99,7 +99,7 @@ func (c *Commands) waitingApprovals() (waiting []state.Approval, following bool)
 }
 
 // findWaiting returns an open approval as it now stands, and its follower.
-func (c *Commands) findWaiting(id string) (*follower, *state.Approval) {
+func (c *Actions) findWaiting(id string) (*follower, *state.Approval) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, f := range c.followers {
@@ -114,7 +114,7 @@ func (c *Commands) findWaiting(id string) (*follower, *state.Approval) {
 
 // turnActions let any editor answer and stop a turn, also one such as Helix that
 // lacks window/showMessageRequest. The first action allows nothing, since a menu preselects it.
-func (c *Commands) turnActions() (actions []protocol.CodeAction) {
+func (c *Actions) turnActions() (actions []protocol.CodeAction) {
 	const kind = protocol.CodeActionKindQuickFix
 	waiting, following := c.waitingApprovals()
 	if len(waiting) > 0 {
@@ -133,7 +133,7 @@ func (c *Commands) turnActions() (actions []protocol.CodeAction) {
 }
 
 // showApproval opens the whole diff, command or question that waits.
-func (c *Commands) showApproval(id string) error {
+func (c *Actions) showApproval(id string) error {
 	f, waiting := c.findWaiting(id)
 	if waiting == nil {
 		return problem.ApprovalClosed.Errorf("this approval has been answered or cancelled")

@@ -15,7 +15,7 @@ import (
 
 // follower shows one turn in an editor that has no view of sessions.
 type follower struct {
-	*Commands
+	*Actions
 	session  *session.Session
 	promptID string
 	// forReading tells that the reply is the point of the turn, and not its edits.

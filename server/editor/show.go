@@ -12,18 +12,18 @@ import (
 )
 
 // notify fails only when the connection has ended, and then nobody is left to tell.
-func (c *Commands) notify(method string, params any) { _ = c.editor.conn.Notify(c.ctx, method, params) }
+func (c *Actions) notify(method string, params any) { _ = c.editor.conn.Notify(c.ctx, method, params) }
 
 // Inform shows the person a message.
-func (c *Commands) Inform(text string) { c.showMessage(protocol.MessageTypeInfo, text) }
+func (c *Actions) Inform(text string) { c.showMessage(protocol.MessageTypeInfo, text) }
 
-func (c *Commands) showMessage(kind protocol.MessageType, text string) {
+func (c *Actions) showMessage(kind protocol.MessageType, text string) {
 	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: safetext.Text(text)})
 }
 
 // showAsDocument opens a text that is too long for a status line, and reports whether it could.
 // It asks whatever the capabilities say, because Helix can and does not declare it.
-func (c *Commands) showAsDocument(name, text string) bool {
+func (c *Actions) showAsDocument(name, text string) bool {
 	path, err := c.writeShown(name, safetext.Text(text))
 	var result protocol.ShowDocumentResult
 	if err == nil {
@@ -36,7 +36,7 @@ func (c *Commands) showAsDocument(name, text string) bool {
 	return result.Success
 }
 
-func (c *Commands) writeShown(name, text string) (path string, err error) {
+func (c *Actions) writeShown(name, text string) (path string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err = c.ctx.Err()
@@ -50,7 +50,7 @@ func (c *Commands) writeShown(name, text string) (path string, err error) {
 	return path, os.WriteFile(path, []byte(text), 0o600)
 }
 
-func (c *Commands) removeShown() {
+func (c *Actions) removeShown() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := os.RemoveAll(c.shownDir); err != nil {

@@ -83,5 +83,15 @@ func (q *script) fromFormat1() {
 		JOIN versions v ON v.digest = e.change ->> '$.before.digest'
 		JOIN holds h ON h.session = e.session AND h.version = v.number
 		WHERE e.change ->> 'origin' != 'reported' ORDER BY e.position`)
+	q.run(toolFields)
 	q.run(fmt.Sprintf("DROP TABLE contents; PRAGMA user_version = %d", format))
 }
+
+// toolFields gives each call the fields for what only its summary said in format 1.
+const toolFields = `UPDATE items SET item = CASE
+		WHEN summary = 'denied' THEN json_set(item, '$.tool.denied', json('true'))
+		WHEN summary GLOB '/*' THEN json_set(item, '$.tool.sessionId', substr(summary, instr(summary, ' ') + 1))
+		ELSE json_set(item, '$.tool.remark', substr(summary, instr(summary, ', ') + 2))
+	END
+	FROM (SELECT position AS place, item ->> '$.tool.summary' AS summary FROM items)
+	WHERE position = place AND (summary = 'denied' OR summary GLOB '/sessions *' OR summary GLOB '+[0-9]* -[0-9]*, *')`

@@ -18,11 +18,11 @@ import (
 	"agentls/session/state"
 )
 
-// Commands gives an editor the agent through code actions and their commands.
+// Actions gives an editor the agent through code actions and their commands.
 // They go to the session that the connection attached last, which its client
 // shows. An editor that has attached none gets a session of its own, and is told
 // how each of its turns goes.
-type Commands struct {
+type Actions struct {
 	editor   *Editor
 	sessions *session.Manager
 	input    commands.Commands
@@ -39,18 +39,18 @@ type Commands struct {
 	shownDir  string // Holds the replies and diffs that were opened as documents.
 }
 
-// NewCommands returns an editor's commands. They call create for a session of their own.
-func NewCommands(
+// NewActions returns an editor's actions. They call create for a session of their own.
+func NewActions(
 	e *Editor, sessions *session.Manager, input commands.Commands,
 	client *client.Client, create func() (*session.Session, error),
-) *Commands {
-	c := &Commands{editor: e, sessions: sessions, input: input, client: client, create: create}
+) *Actions {
+	c := &Actions{editor: e, sessions: sessions, input: input, client: client, create: create}
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c
 }
 
 // SetAttached notes that the client has attached to a session, or detached.
-func (c *Commands) SetAttached(sessionID string, attached bool) {
+func (c *Actions) SetAttached(sessionID string, attached bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.attached = slices.DeleteFunc(c.attached, func(id string) bool { return id == sessionID })
@@ -60,7 +60,7 @@ func (c *Commands) SetAttached(sessionID string, attached bool) {
 }
 
 // Close stops following turns, which go on.
-func (c *Commands) Close() {
+func (c *Actions) Close() {
 	c.mu.Lock() // So that no follower starts after this.
 	c.stop()
 	c.mu.Unlock()
@@ -75,7 +75,7 @@ type Started struct {
 }
 
 // Execute runs a command. It does not wait for a turn, because editors give up on a request within seconds.
-func (c *Commands) Execute(ctx context.Context, params *protocol.ExecuteCommandParams) (*Started, error) {
+func (c *Actions) Execute(ctx context.Context, params *protocol.ExecuteCommandParams) (*Started, error) {
 	arg, err := argumentOf(params)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func argumentOf(params *protocol.ExecuteCommandParams) (arg argument, err error)
 }
 
 // session returns the session that commands go to, and whether the client shows it.
-func (c *Commands) session() (s *session.Session, shown bool, err error) {
+func (c *Actions) session() (s *session.Session, shown bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if n := len(c.attached); n > 0 {
@@ -144,8 +144,8 @@ func (c *Commands) session() (s *session.Session, shown bool, err error) {
 	return s, false, err
 }
 
-func (c *Commands) sendAndFollow(s *session.Session, prompt session.Prompt, forReading bool) (*Started, error) {
-	f := &follower{Commands: c, session: s, forReading: forReading, woken: make(chan struct{}, 1)}
+func (c *Actions) sendAndFollow(s *session.Session, prompt session.Prompt, forReading bool) (*Started, error) {
+	f := &follower{Actions: c, session: s, forReading: forReading, woken: make(chan struct{}, 1)}
 	subscription, snapshot, err := s.Attach(c.client, 1, f.wake)
 	if err != nil {
 		return nil, err
@@ -176,7 +176,7 @@ func (c *Commands) sendAndFollow(s *session.Session, prompt session.Prompt, forR
 }
 
 // CancelProgress stops the turn whose progress the person has cancelled.
-func (c *Commands) CancelProgress(token protocol.ProgressToken) {
+func (c *Actions) CancelProgress(token protocol.ProgressToken) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, f := range c.followers {
