@@ -20,7 +20,7 @@ func (a *app) question() *question {
 		}
 	}
 	for _, warning := range a.session.Warnings {
-		if q := a.warned[warning]; q != nil {
+		if q := a.warned[warning]; q != nil && q.ID != "" {
 			return q
 		}
 	}
@@ -52,7 +52,6 @@ func (a *app) showWarnings() {
 	for _, warning := range a.session.Warnings {
 		if q, known := a.warned[warning]; known {
 			if q != nil && oneSettled { // Settings that are trusted now may name more models.
-				a.warned[warning] = nil
 				a.offerDialog(warning)
 			}
 			continue
@@ -76,11 +75,14 @@ func (a *app) ask(warning problem.Problem, q *question) {
 	a.dock.show(a.question(), a.editor.Empty())
 }
 
+// offerDialog fetches a warning's dialog. An empty question stands in until that arrives.
 func (a *app) offerDialog(warning problem.Problem) {
+	awaited := &question{}
+	a.warned[warning] = awaited
 	params := api.DialogParams{SessionID: a.session.ID, Reason: warning.Reason}
 	conn.Go(a.client, api.SetupDialog, params, func(dialog api.Dialog, err error) {
 		a.report(err)
-		if len(dialog.Options) == 0 {
+		if len(dialog.Options) == 0 || a.warned[warning] != awaited {
 			return
 		}
 		q := &question{
