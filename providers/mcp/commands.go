@@ -18,17 +18,20 @@ import (
 
 const usage = "/mcp restart NAME, /mcp login NAME or /mcp logout NAME"
 
-// Commands lists /mcp and the servers' prompts. It starts no server: of one that does not run, it lists only the prefix.
-func (p *Pool) Commands(config config.Config) []state.Choice {
-	choices := []state.Choice{{Text: "/mcp", Label: "/mcp [ACTION NAME]", Detail: "Show the MCP servers; restart, login or logout"}}
+// Commands lists /mcp and the servers' prompts. It starts no server, so of a stopped one it lists only the prefix.
+func (p *Pool) Commands(config config.Config) (choices []state.Choice) {
+	add := func(text, label, detail string) {
+		choices = append(choices, state.Choice{Text: "/" + text, Label: "/" + label, Detail: detail})
+	}
+	add("mcp", "mcp [ACTION NAME]", "Show the MCP servers; restart, login or logout")
 	for _, s := range p.configured(config) {
-		prefix := "/" + s.prefix()
-		switch l := s.current(); {
+		l := s.current()
+		switch {
 		case l == nil:
-			choices = append(choices, state.Choice{Text: prefix, Label: prefix + "PROMPT", Detail: "A prompt of this MCP server"})
+			add(s.prefix(), s.prefix()+"PROMPT", "A prompt of this MCP server")
 		case l.err == nil:
 			for _, prompt := range l.offer.Load().prompts {
-				choices = append(choices, state.Choice{Text: prefix + word(prompt.Name), Label: prefix + promptUsage(prompt), Detail: prompt.Description})
+				add(s.prefix()+word(prompt.Name), s.prefix()+promptUsage(prompt), prompt.Description)
 			}
 		}
 	}
@@ -56,22 +59,24 @@ func promptUsage(prompt *sdk.Prompt) string {
 
 // Prompt returns the text that the command SERVER:PROMPT stands for.
 func (p *Pool) Prompt(ctx context.Context, turn *session.Turn, command, argument string) (string, error) {
-	servers := slices.DeleteFunc(p.configured(turn.Config), func(s *server) bool { return !strings.HasPrefix(command, s.prefix()) })
-	if len(servers) == 0 {
+	servers := p.configured(turn.Config)
+	i := slices.IndexFunc(servers, func(s *server) bool { return strings.HasPrefix(command, s.prefix()) })
+	if i < 0 {
 		return "", fmt.Errorf("there is no command /%s any more", command)
 	}
-	s := start(ctx, turn, servers[:1])[0]
+	s := connectInTurn(ctx, turn, servers[i:i+1])[0]
 	if s.err != nil {
 		return "", fmt.Errorf("the MCP server %s: %w", s.name, s.err)
 	}
-	known := []string{fmt.Sprintf("the MCP server %s has no such prompt; it has %s", s.name, english.Plural(len(s.offer.prompts), "prompt", ""))}
+	count := english.Plural(len(s.offer.prompts), "prompt", "")
+	lines := []string{fmt.Sprintf("the MCP server %s has no such prompt; it has %s", s.name, count)}
 	for _, prompt := range s.offer.prompts {
 		if s.prefix()+word(prompt.Name) == command {
 			return s.prompt(ctx, prompt, library.Words(argument))
 		}
-		known = append(known, "/"+s.prefix()+promptUsage(prompt))
+		lines = append(lines, "/"+s.prefix()+promptUsage(prompt))
 	}
-	return "", problem.UnknownCommand.Errorf("%s", strings.Join(known, "\n"))
+	return "", problem.UnknownCommand.Errorf("%s", strings.Join(lines, "\n"))
 }
 
 // prompt fills a prompt's arguments in order. The last takes all words that are left.
@@ -80,7 +85,8 @@ func (s *server) prompt(ctx context.Context, prompt *sdk.Prompt, words []string)
 	for i, argument := range prompt.Arguments {
 		switch {
 		case i >= len(words) && argument.Required:
-			return "", fmt.Errorf("%s is missing; use /%s%s", strings.ToUpper(argument.Name), s.prefix(), promptUsage(prompt))
+			missing := strings.ToUpper(argument.Name)
+			return "", fmt.Errorf("%s is missing; use /%s%s", missing, s.prefix(), promptUsage(prompt))
 		case i >= len(words):
 		case i == len(prompt.Arguments)-1:
 			arguments[argument.Name] = strings.Join(words[i:], " ")

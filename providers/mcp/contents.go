@@ -40,9 +40,11 @@ func (c *contents) add(content sdk.Content) {
 
 // addData leaves out what a provider would refuse, since it would stay in the history for good.
 func (c *contents) addData(mimeType string, data []byte) {
-	switch image := history.AsImage(data); {
+	image := history.AsImage(data)
+	switch {
 	case image != nil && len(image.Data) <= tools.MaxImage:
-		c.texts, c.images = append(c.texts, "[an image]"), append(c.images, *image)
+		c.texts = append(c.texts, "[an image]")
+		c.images = append(c.images, *image)
 	case utf8.Valid(data) && !strings.ContainsRune(string(data), 0):
 		c.texts = append(c.texts, string(data))
 	default:

@@ -13,15 +13,15 @@ type refusalError string
 func (e refusalError) Error() string { return string(e) }
 
 // plainClient has the session's proxies and none of the server's secrets.
-func (s *server) plainClient(patience time.Duration) *http.Client {
-	return s.pool.connections.Client(s.env, patience)
+func (s *server) plainClient(timeout time.Duration) *http.Client {
+	return s.pool.connections.Client(s.env, timeout)
 }
 
 // client returns the client for the server itself. It follows a redirect only within that server.
 func (s *server) client() *http.Client {
 	const maxRedirects = 5
 	return &http.Client{
-		// The stream of a server's news is silent for as long as there are none.
+		// The stream of a server's notifications may be silent for hours.
 		Transport: authorizer{server: s, next: s.plainClient(24 * time.Hour).Transport},
 		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
 			if len(via) > maxRedirects {
@@ -40,8 +40,9 @@ type authorizer struct {
 
 func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 	s := a.server
-	if home, err := request.URL.Parse(s.url); err != nil || home.Scheme != request.URL.Scheme || home.Host != request.URL.Host {
-		return nil, refusalError("it points to " + request.URL.Scheme + "://" + request.URL.Host + "; make that its url, if you trust it")
+	to := request.URL
+	if home, err := to.Parse(s.url); err != nil || home.Scheme != to.Scheme || home.Host != to.Host {
+		return nil, refusalError("it points to " + to.Scheme + "://" + to.Host + "; make that its url, if you trust it")
 	}
 	request = request.Clone(request.Context())
 	for _, header := range s.headers {
@@ -51,8 +52,15 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Header.Get("Authorization") != "" {
 		return a.send(request, "it refused its Authorization header; correct that")
 	}
+	return a.sendWithLogin(request)
+}
+
+// sendWithLogin answers a 401 by trying the keyring's token, and then by renewing the token once.
+func (a authorizer) sendWithLogin(request *http.Request) (*http.Response, error) {
+	s := a.server
 	wantsLogin := refusalError("it wants you to sign in; use /mcp login " + s.name)
-	for renewed := false; ; {
+	renewed := false
+	for {
 		if err := s.login().sign(request); err != nil {
 			return nil, err
 		}
@@ -66,7 +74,8 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 		default:
 			return nil, err
 		}
-		if request = request.Clone(request.Context()); request.GetBody != nil {
+		request = request.Clone(request.Context())
+		if request.GetBody != nil {
 			if request.Body, err = request.GetBody(); err != nil {
 				return nil, err
 			}

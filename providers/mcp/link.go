@@ -20,7 +20,7 @@ import (
 	"agentls/terminal"
 )
 
-// maxListed bounds each list of a server's, whose pages might never end.
+// maxListed bounds a server's lists, whose pages might never end.
 const maxListed = 1000
 
 // link is one run of a server, or one session with a remote one.
@@ -40,7 +40,7 @@ type link struct {
 	stale atomic.Bool
 }
 
-// offer is what a server has.
+// offer is what a server provides.
 type offer struct {
 	instructions string
 	tools        []*sdk.Tool
@@ -64,8 +64,8 @@ func (l *link) settled() bool {
 	}
 }
 
-// live is the link's whole life. It starts once the link before it has let go of its ports and files.
-func (l *link) live(previous *link) {
+// run is the link's whole life. It starts once the link before it has let go of its ports and files.
+func (l *link) run(previous *link) {
 	defer close(l.gone)
 	if previous != nil {
 		<-previous.gone
@@ -76,13 +76,17 @@ func (l *link) live(previous *link) {
 	late := time.AfterFunc(startTimeout, func() { cancel(fmt.Errorf("it did not answer within %v", startTimeout)) })
 	transport, release, err := l.transport()
 	if err == nil {
-		if err = bug.Catch("greeting an MCP server", func() error { return l.greet(ctx, transport) }); !late.Stop() {
+		err = bug.Catch("greeting an MCP server", func() error { return l.greet(ctx, transport) })
+		if !late.Stop() {
 			err = context.Cause(ctx)
 		}
 	}
 	if err == nil {
 		close(l.ready)
-		go func() { _ = l.session.Wait(); l.end() }()
+		go func() {
+			_ = l.session.Wait()
+			l.end()
+		}()
 		<-ctx.Done()
 	}
 	late.Stop()
@@ -97,7 +101,8 @@ func (l *link) live(previous *link) {
 }
 
 func (l *link) transport() (_ sdk.Transport, release func(), _ error) {
-	switch s := l.server; {
+	s := l.server
+	switch {
 	case s.flaw != nil:
 		return nil, func() {}, s.flaw
 	case s.url == "":
@@ -165,14 +170,14 @@ func collect[T any](entries iter.Seq2[*T, error]) (all []*T, _ error) {
 	return all, nil
 }
 
-// explain makes an error fit for a person, with the server's last words.
+// explain makes an error fit for a person, and adds the end of the server's standard error.
 func (l *link) explain(err error) error {
 	const maxLines, maxBytes = 5, 1000
 	if refusal, ok := errors.AsType[refusalError](err); ok {
 		return refusal
 	}
-	if words := strings.TrimSpace(l.stderr.Take()); words != "" {
-		last := cut.LastLines(l.server.redact(errors.New(words)).Error(), maxLines)
+	if output := strings.TrimSpace(l.stderr.Take()); output != "" {
+		last := cut.LastLines(l.server.redact(errors.New(output)).Error(), maxLines)
 		err = fmt.Errorf("%w; its last output:\n%s", err, cut.Tail(last, maxBytes))
 	}
 	return l.server.redact(err)
@@ -180,25 +185,29 @@ func (l *link) explain(err error) error {
 
 // request makes one request of a server. It is repeated only if a remote
 // server has forgotten the session, and so cannot have carried it out.
-func request[T any](ctx context.Context, s *server, send func(context.Context, *sdk.ClientSession) (T, error)) (result T, err error) {
+func request[T any](
+	ctx context.Context, s *server, send func(context.Context, *sdk.ClientSession) (T, error),
+) (result T, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	for again := true; ; again = false {
+	for first := true; ; first = false {
 		l, err := s.connect(ctx)
 		if err != nil {
 			return result, err
 		}
-		switch result, err = send(ctx, l.session); {
+		result, err = send(ctx, l.session)
+		switch {
 		case err == nil:
 			return result, nil
-		case again && errors.Is(err, sdk.ErrSessionMissing):
+		case first && errors.Is(err, sdk.ErrSessionMissing):
 			l.end()
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
 			return result, fmt.Errorf("the MCP server %s did not answer within %v", s.name, callTimeout)
 		case ended(err):
 			l.end()
 			<-l.gone
-			return result, l.explain(fmt.Errorf("the MCP server %s has ended, and the next call starts it again", s.name))
+			err = fmt.Errorf("the MCP server %s has ended, and the next call starts it again", s.name)
+			return result, l.explain(err)
 		default:
 			return result, fmt.Errorf("the MCP server %s: %w", s.name, s.redact(err))
 		}

@@ -21,7 +21,7 @@ func (p *Pool) Manage(ctx context.Context, turn *session.Turn, argument string) 
 		if len(servers) == 0 {
 			return fmt.Errorf("use %s, with a name that /mcp lists", usage)
 		}
-		if err := servers[0].obey(ctx, turn, verb); err != nil {
+		if err := servers[0].manage(ctx, turn.Notice, verb); err != nil {
 			return servers[0].redact(err)
 		}
 	}
@@ -31,7 +31,7 @@ func (p *Pool) Manage(ctx context.Context, turn *session.Turn, argument string) 
 		}
 	}
 	var lines []string
-	for _, s := range survey(ctx, servers) {
+	for _, s := range connectAll(ctx, servers) {
 		lines = append(lines, s.describe())
 	}
 	for _, name := range slices.Sorted(maps.Keys(turn.Settings.MCP)) {
@@ -48,7 +48,7 @@ func (p *Pool) Manage(ctx context.Context, turn *session.Turn, argument string) 
 	return ctx.Err()
 }
 
-func (s *server) obey(ctx context.Context, turn *session.Turn, verb string) error {
+func (s *server) manage(ctx context.Context, tell func(string), verb string) error {
 	switch {
 	case verb == "restart":
 		s.reset()
@@ -63,17 +63,19 @@ func (s *server) obey(ctx context.Context, turn *session.Turn, verb string) erro
 		return s.signOut(ctx)
 	}
 	_, _ = s.connect(ctx) // Its refusal tells where to sign in.
-	if err := s.signIn(ctx, turn.Notice); err != nil {
+	if err := s.signIn(ctx, tell); err != nil {
 		return fmt.Errorf("cannot sign in to %s: %w", s.name, err)
 	}
 	return nil
 }
 
-func (s standing) describe() string {
+func (s status) describe() string {
 	if s.err != nil {
 		return fmt.Sprintf("%s: not connected: %v", s.name, s.err)
 	}
-	text := fmt.Sprintf("%s: connected, with %s, %s", s.name, english.Plural(len(s.offer.tools), "tool", ""), english.Plural(len(s.offer.prompts), "prompt", ""))
+	tools := english.Plural(len(s.offer.tools), "tool", "")
+	prompts := english.Plural(len(s.offer.prompts), "prompt", "")
+	text := fmt.Sprintf("%s: connected, with %s, %s", s.name, tools, prompts)
 	if s.offer.resources {
 		text += " and resources"
 	}

@@ -26,7 +26,7 @@ const (
 	tokenTimeout = 30 * time.Second
 )
 
-// login is the user's standing with one address, whichever workspace names it.
+// login is the user's OAuth state for one address. All sessions that name the address share it.
 type login struct {
 	account string
 
@@ -46,7 +46,8 @@ type grant struct {
 }
 
 func (s *server) login() *login {
-	known, _ := s.pool.logins.LoadOrStore(s.url, &login{account: fmt.Sprintf("mcp:%x", sha256.Sum256([]byte(s.url)))})
+	account := fmt.Sprintf("mcp:%x", sha256.Sum256([]byte(s.url)))
+	known, _ := s.pool.logins.LoadOrStore(s.url, &login{account: account})
 	return known.(*login)
 }
 
@@ -67,10 +68,12 @@ func (l *login) sign(request *http.Request) error {
 		// A cancel must not lose the new token, since the old one may be spent.
 		ctx := context.WithValue(context.WithoutCancel(request.Context()), oauth2.HTTPClient, l.client)
 		token, err := l.grant.Config.TokenSource(ctx, l.grant.Token).Token()
-		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.Response.StatusCode < http.StatusInternalServerError {
+		refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
+		if refused && refusal.Response.StatusCode < http.StatusInternalServerError {
 			l.grant = grant{}
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("cannot renew the login: %w", err)
 		}
 		l.grant.Token = token
@@ -99,8 +102,21 @@ func (l *login) recall(ctx context.Context, s *server) bool {
 		return false
 	}
 	stored, err := keyring.Get(ctx, l.account)
-	l.recalled, l.env, l.client = ctx.Err() == nil, s.env, s.plainClient(tokenTimeout)
+	l.recalled = ctx.Err() == nil
+	l.env = s.env
+	l.client = s.plainClient(tokenTimeout)
 	return err == nil && json.Unmarshal([]byte(stored), &l.grant) == nil
+}
+
+// accept makes a new grant the login's, and stores it.
+func (l *login) accept(ctx context.Context, s *server, granted grant) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.grant = granted
+	l.recalled = true
+	l.env = s.env
+	l.client = s.plainClient(tokenTimeout)
+	return l.store(ctx)
 }
 
 func (l *login) store(ctx context.Context) error {
@@ -127,25 +143,29 @@ func (s *server) signIn(ctx context.Context, tell func(string)) error {
 		return err
 	}
 	defer listener.Close()
+	metadata := &oauthex.ClientRegistrationMetadata{
+		ClientName:              "agentls",
+		RedirectURIs:            []string{"http://" + listener.Addr().String() + "/callback"},
+		GrantTypes:              []string{"authorization_code", "refresh_token"},
+		TokenEndpointAuthMethod: "none",
+	}
+	fetchCode := func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+		tell(fmt.Sprintf("To sign in to %s, open this address in a browser on this machine:\n%s", s.name, args.URL))
+		return awaitCode(ctx, listener, args.URL)
+	}
+	keepToken := func(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
+		if err := l.accept(ctx, s, grant{Config: *config, Token: token}); err != nil {
+			tell(fmt.Sprintf("This login lasts only until the agentls server stops: %v.", err))
+		}
+		return oauth2.StaticTokenSource(token), nil
+	}
 	handler, err := auth.NewAuthorizationCodeHandler(&auth.AuthorizationCodeHandlerConfig{
-		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName: "agentls", RedirectURIs: []string{"http://" + listener.Addr().String() + "/callback"},
-			GrantTypes: []string{"authorization_code", "refresh_token"}, TokenEndpointAuthMethod: "none",
-		}},
-		Client: s.plainClient(tokenTimeout), RequestRefreshToken: true, AcceptUnadvertisedIss: true,
-		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-			tell(fmt.Sprintf("To sign in to %s, open this address in a browser on this machine:\n%s", s.name, args.URL))
-			return awaitCode(ctx, listener, args.URL)
-		},
-		NewTokenSource: func(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			l.grant, l.recalled, l.env, l.client = grant{Config: *config, Token: token}, true, s.env, s.plainClient(tokenTimeout)
-			if err := l.store(ctx); err != nil {
-				tell(fmt.Sprintf("This login lasts only until the agentls server stops: %v.", err))
-			}
-			return oauth2.StaticTokenSource(token), nil
-		},
+		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: metadata},
+		Client:                          s.plainClient(tokenTimeout),
+		RequestRefreshToken:             true,
+		AcceptUnadvertisedIss:           true,
+		AuthorizationCodeFetcher:        fetchCode,
+		NewTokenSource:                  keepToken,
 	})
 	if err != nil {
 		return err
@@ -154,7 +174,8 @@ func (s *server) signIn(ctx context.Context, tell func(string)) error {
 	if err != nil {
 		return err
 	}
-	return handler.Authorize(ctx, refused, &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge, Body: http.NoBody})
+	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge, Body: http.NoBody}
+	return handler.Authorize(ctx, refused, refusal)
 }
 
 // awaitCode waits for the browser to come back from an address.
@@ -164,7 +185,7 @@ func awaitCode(ctx context.Context, listener net.Listener, address string) (*aut
 		return nil, err
 	}
 	answers := make(chan url.Values, 1)
-	callback := &http.Server{ReadHeaderTimeout: tokenTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	receive := func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("state") != sent.Query().Get("state") {
 			http.Error(w, "This is not the login that agentls waits for.", http.StatusBadRequest)
 			return
@@ -177,15 +198,18 @@ func awaitCode(ctx context.Context, listener net.Listener, address string) (*aut
 		case answers <- r.URL.Query():
 		default:
 		}
-	})}
+	}
+	callback := &http.Server{ReadHeaderTimeout: tokenTimeout, Handler: http.HandlerFunc(receive)}
 	go func() { _ = callback.Serve(listener) }()
 	defer callback.Close()
 	select {
 	case answer := <-answers:
 		if answer.Has("error") {
-			return nil, fmt.Errorf("the login was refused: %s", cmp.Or(answer.Get("error_description"), answer.Get("error")))
+			why := cmp.Or(answer.Get("error_description"), answer.Get("error"))
+			return nil, fmt.Errorf("the login was refused: %s", why)
 		}
-		return &auth.AuthorizationResult{Code: answer.Get("code"), State: answer.Get("state"), Iss: answer.Get("iss")}, nil
+		result := auth.AuthorizationResult{Code: answer.Get("code"), State: answer.Get("state"), Iss: answer.Get("iss")}
+		return &result, nil
 	case <-ctx.Done():
 		return nil, fmt.Errorf("nobody signed in within %v", loginTimeout)
 	}
@@ -195,7 +219,9 @@ func (s *server) signOut(ctx context.Context) error {
 	l := s.login()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.grant, l.recalled = (grant{}), true; !keyring.Available(s.env) {
+	l.grant = grant{}
+	l.recalled = true
+	if !keyring.Available(s.env) {
 		return nil
 	}
 	if err := keyring.Delete(ctx, l.account); !errors.Is(err, keyring.ErrNotFound) {

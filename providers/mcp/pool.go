@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sourcegraph/conc"
+	"github.com/sourcegraph/conc/iter"
 
 	"agentls/providers/model"
 	"agentls/session/config"
@@ -93,7 +93,7 @@ func (s *server) connect(ctx context.Context) (*link, error) {
 	if s.link == nil || s.link.ctx.Err() != nil {
 		l, previous := newLink(s), s.link
 		s.link = l
-		s.pool.links.Go(func() { l.live(previous) })
+		s.pool.links.Go(func() { l.run(previous) })
 	}
 	l := s.link
 	l.idle.Reset(idleTimeout)
@@ -115,25 +115,20 @@ func (s *server) reset() {
 	}
 }
 
-// standing is a server with what it offers, or with why it offers nothing.
-type standing struct {
+// status is a server with what it offers, or with why it offers nothing.
+type status struct {
 	*server
 	offer *offer
 	err   error
 }
 
-// survey connects to the servers, all at once.
-func survey(ctx context.Context, servers []*server) []standing {
-	all := make([]standing, len(servers))
-	var group conc.WaitGroup
-	for i, s := range servers {
-		group.Go(func() {
-			l, err := s.connect(ctx)
-			if all[i] = (standing{server: s, err: err}); err == nil {
-				all[i].offer = l.freshOffer(ctx)
-			}
-		})
-	}
-	group.Wait()
-	return all
+// connectAll connects to the servers, all at once.
+func connectAll(ctx context.Context, servers []*server) []status {
+	return iter.Mapper[*server, status]{MaxGoroutines: len(servers)}.Map(servers, func(s **server) status {
+		l, err := (*s).connect(ctx)
+		if err != nil {
+			return status{server: *s, err: err}
+		}
+		return status{server: *s, offer: l.freshOffer(ctx)}
+	})
 }

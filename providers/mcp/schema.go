@@ -11,10 +11,11 @@ type object = map[string]any
 // portable returns a tool's schema in a form that every provider takes, since one that
 // is refused fails each request. The server still checks a call against its own.
 func portable(given any) []byte {
-	// Sessions share the original. All of this was decoded from JSON, so none of it fails.
+	// Work on a copy, since sessions share the original. It was decoded from JSON, so nothing here fails.
 	var schema object
 	encoded, _ := json.Marshal(given)
-	if _ = json.Unmarshal(encoded, &schema); schema == nil {
+	_ = json.Unmarshal(encoded, &schema)
+	if schema == nil {
 		schema = object{}
 	}
 	delete(schema, "$schema")
@@ -28,9 +29,11 @@ func portable(given any) []byte {
 	return encoded
 }
 
-// flatten moves what may not stand at a schema's top into its description, and offers the properties named there.
+// flatten moves the keywords that providers refuse at a schema's top into its description.
+// The properties that they name become the schema's own.
 func flatten(schema object) {
-	properties, moved := schema["properties"].(object), object{}
+	properties := schema["properties"].(object)
+	moved := object{}
 	for _, keyword := range []string{"allOf", "anyOf", "oneOf", "enum", "not"} {
 		if schema[keyword] == nil {
 			continue

@@ -5,29 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/settings"
 	"agentls/session/config"
 )
 
 // inherited names the variables that a server gets from the client. With all of
 // them no two terminals could share one, and each would hold every key of the user's.
-const inherited = "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR DISPLAY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS " +
-	"XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_RUNTIME_DIR " +
+const inherited = "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR DISPLAY WAYLAND_DISPLAY " +
+	"DBUS_SESSION_BUS_ADDRESS XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_RUNTIME_DIR " +
 	"HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS " +
 	"USERPROFILE APPDATA LOCALAPPDATA PROGRAMFILES SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP"
 
 // minSecret is the length from which a variable's value is kept out of messages.
 const minSecret = 8
 
-var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)(:-[^}]*)?\}`) })
+var variablePattern = lazy.Regexp(`\$\{(\w+)(:-[^}]*)?\}`)
 
-// spec is all that makes a server what it is. Sessions with the same share one.
+// spec is a server's settings with their variables filled in. Sessions with equal specs share one server.
 type spec struct {
 	name, dir string
 	command   []string
@@ -48,9 +47,12 @@ func newSpec(config config.Config, name string, server settings.MCPServer) spec 
 			s.env = append(s.env, variable+"="+value)
 		}
 	}
-	s.command, s.headers = s.expand(config.Env, server.Command...), s.expand(config.Env, server.Headers...)
-	s.env, s.url = append(s.env, s.expand(config.Env, server.Env...)...), s.expand(config.Env, server.URL)[0]
-	switch address, err := url.Parse(s.url); {
+	s.command = s.expand(config.Env, server.Command...)
+	s.headers = s.expand(config.Env, server.Headers...)
+	s.env = append(s.env, s.expand(config.Env, server.Env...)...)
+	s.url = s.expand(config.Env, server.URL)[0]
+	address, err := url.Parse(s.url)
+	switch {
 	case s.flaw != nil:
 	case (len(s.command) == 0) == (s.url == ""):
 		s.flaw = errors.New("it needs either a command or a url")

@@ -19,7 +19,8 @@ import (
 	"agentls/internal/base/redact"
 )
 
-// spawn starts the server's program. The SDK's own way would not end its children, nor it with a killed daemon.
+// spawn starts the server's program. The SDK's transport would leave the program's children running,
+// and the program too if the daemon is killed.
 func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	s := l.server
 	program, err := s.program()
@@ -31,7 +32,9 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 	output, theirOutput, outputErr := os.Pipe()
 	defer closeAll(theirInput, theirOutput)
 	cmd := exec.Command(program, s.command[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, s.env, time.Second
+	cmd.Dir = s.dir
+	cmd.Env = s.env
+	cmd.WaitDelay = time.Second
 	log := logs.Stderr("mcp-"+s.name, func() []string { return append(redact.Secrets(s.env), s.values...) })
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, io.MultiWriter(&l.stderr, log)
 	release = func() { closeAll(input, output) }
@@ -49,7 +52,7 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 		_ = errors.Join(log.Close(), messages.Close())
 		select {
 		case <-sifted:
-		case <-time.After(cmd.WaitDelay): // Something that it detached has the pipe.
+		case <-time.After(cmd.WaitDelay): // A process that the server detached still holds the pipe.
 		}
 		closeAll(output)
 	}, nil
@@ -59,7 +62,7 @@ func (l *link) spawn() (_ sdk.Transport, release func(), err error) {
 const maxMessage = 64 << 20
 
 // sift parts a server's messages from its banners and logs, at which the SDK would hang up.
-// It reads on once messages is closed, since a program's last words may tell why it ended.
+// It reads on once messages is closed, since a program's last output may tell why it ended.
 func sift(output io.Reader, others io.Writer) (messages io.ReadCloser, done <-chan struct{}) {
 	reader, writer := io.Pipe()
 	sifted := make(chan struct{})
@@ -68,7 +71,8 @@ func sift(output io.Reader, others io.Writer) (messages io.ReadCloser, done <-ch
 		lines := bufio.NewScanner(output)
 		lines.Buffer(nil, maxMessage)
 		for lines.Scan() {
-			line, to := lines.Bytes(), others
+			line := lines.Bytes()
+			to := others
 			if bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
 				to = writer
 			}

@@ -27,27 +27,30 @@ const (
 	maxAsked       = 8000
 )
 
-// Equip returns the tools of a turn's servers, and their advice for the system prompt.
-// It starts those that do not run, and names those that cannot.
-func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool, advice string) {
+// Equip returns the tools of a turn's servers, and their instructions for the system prompt.
+// It starts the servers that do not run, and names those that cannot.
+func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool, instructions string) {
 	taken := map[string]bool{}
-	for _, s := range start(ctx, turn, p.configured(turn.Config)) {
+	for _, s := range connectInTurn(ctx, turn, p.configured(turn.Config)) {
 		if s.err != nil {
 			if ctx.Err() == nil {
-				turn.NoticeOnce("mcp "+s.name, fmt.Sprintf("Skipped the MCP server %s: %v\n/mcp tries it again.", s.name, s.err))
+				notice := fmt.Sprintf("Skipped the MCP server %s: %v\n/mcp tries it again.", s.name, s.err)
+				turn.NoticeOnce("mcp "+s.name, notice)
 			}
 			continue
 		}
 		own := s.tools(turn.Rules(), taken)
-		if all = append(all, own...); len(own) > 0 && s.offer.instructions != "" {
-			advice += fmt.Sprintf("\n# What the MCP server %s says of its tools\n\n%s\n", s.name, shorten(s.offer.instructions, maxDescription))
+		all = append(all, own...)
+		if len(own) > 0 && s.offer.instructions != "" {
+			text := shorten(s.offer.instructions, maxDescription)
+			instructions += fmt.Sprintf("\n# What the MCP server %s says of its tools\n\n%s\n", s.name, text)
 		}
 	}
-	return all, advice
+	return all, instructions
 }
 
-// start is survey, with an item that tells what the turn waits for.
-func start(ctx context.Context, turn *session.Turn, servers []*server) []standing {
+// connectInTurn is connectAll, with an item that tells what the turn waits for.
+func connectInTurn(ctx context.Context, turn *session.Turn, servers []*server) []status {
 	var awaited []string
 	for _, s := range servers {
 		if s.current() == nil && s.flaw == nil {
@@ -55,13 +58,14 @@ func start(ctx context.Context, turn *session.Turn, servers []*server) []standin
 		}
 	}
 	if len(awaited) == 0 {
-		return survey(ctx, servers)
+		return connectAll(ctx, servers)
 	}
-	shown := turn.StartTool(state.Tool{Name: "mcp", Kind: state.ToolOther, Title: "start " + strings.Join(awaited, ", ")})
-	all := survey(ctx, servers)
+	title := "start " + strings.Join(awaited, ", ")
+	shown := turn.StartTool(state.Tool{Name: "mcp", Kind: state.ToolOther, Title: title})
+	all := connectAll(ctx, servers)
 	switch {
 	case ctx.Err() != nil:
-	case slices.ContainsFunc(all, func(s standing) bool { return s.err != nil && slices.Contains(awaited, s.name) }):
+	case slices.ContainsFunc(all, func(s status) bool { return s.err != nil && slices.Contains(awaited, s.name) }):
 		shown.Finish(state.ItemFailed, "")
 	default:
 		shown.Finish(state.ItemDone, "")
@@ -69,21 +73,23 @@ func start(ctx context.Context, turn *session.Turn, servers []*server) []standin
 	return all
 }
 
-// tools leaves out those that a rule denies, which would only take room in the context.
-func (s standing) tools(rules policy.Rules, taken map[string]bool) (all []tools.Tool) {
+// tools returns the server's tools, except those that a rule denies, which would only take room in the context.
+func (s status) tools(rules policy.Rules, taken map[string]bool) (all []tools.Tool) {
 	add := func(own, description string, schema []byte, run func(context.Context, tools.Call) (tools.Result, error)) {
 		name := toolName(s.name, own, taken)
 		if !rules.Denies(policy.Action{Kind: policy.Tool, Target: name}) {
-			all = append(all, gated(tools.Tool{Name: name, Description: shorten(description, maxDescription), Schema: schema, Run: run}))
+			description = shorten(description, maxDescription)
+			all = append(all, gated(tools.Tool{Name: name, Description: description, Schema: schema, Run: run}))
 		}
 	}
 	for _, tool := range s.offer.tools {
-		add(tool.Name, cmp.Or(tool.Description, tool.Title), portable(tool.InputSchema), func(ctx context.Context, call tools.Call) (tools.Result, error) {
+		run := func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			if tool.Annotations == nil || !tool.Annotations.ReadOnlyHint {
 				defer call.Turn.Edits.Checkpoint()()
 			}
 			return s.call(ctx, tool.Name, call.Arguments)
-		})
+		}
+		add(tool.Name, cmp.Or(tool.Description, tool.Title), portable(tool.InputSchema), run)
 	}
 	if s.offer.resources {
 		add("resources", "Read a resource of the MCP server "+s.name+", or list them if no uri is given.",
@@ -109,7 +115,7 @@ func toolName(server, tool string, taken map[string]bool) string {
 	return name
 }
 
-// gated has a tool pass the permission rules. What a server says of its own tools, such as that one only reads, grants nothing.
+// gated makes a tool's calls pass the rules. A server's own claim, such as that a tool only reads, grants nothing.
 func gated(tool tools.Tool) tools.Tool {
 	run := tool.Run
 	tool.Title = func(call tools.Call) string { return shorten(call.Arguments, maxTitle) }

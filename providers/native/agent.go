@@ -1,5 +1,5 @@
-// Package native is the agent that agentls brings along: a loop that asks a
-// model, runs the tools that it calls, and asks again.
+// Package native is agentls's own agent: a loop that asks a model, runs the
+// tools that it calls, and asks again.
 package native
 
 import (
@@ -23,9 +23,10 @@ type Models interface {
 	Open(ctx context.Context, config config.Config) (model.Sized, error)
 }
 
-// The session finds these by type assertion, so a method that drifted would go unnoticed.
+// These are found by type assertion, so a changed signature would otherwise go unnoticed.
 var _ interface {
 	rewrite.Model
+	session.Commander
 	session.Compactor
 	session.Expander
 } = (*Agent)(nil)
@@ -54,10 +55,15 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 		return err
 	}
 	hooks := hooksOf(turn)
-	served, advice := a.servers.Equip(ctx, turn)
-	l := loop{turn: turn, model: chosen, tools: hooks.around(append(toolsFor(turn), served...)), system: systemPrompt(turn) + advice}
-	l.room.reported = turn.Info.Usage.ContextTokens
-	return hooks.untilContent(ctx, l.run)
+	mcpTools, mcpInstructions := a.servers.Equip(ctx, turn)
+	l := loop{
+		turn:   turn,
+		model:  chosen,
+		tools:  hooks.around(append(toolsFor(turn), mcpTools...)),
+		system: systemPrompt(turn) + mcpInstructions,
+		tokens: tokenCounts{reported: turn.Info.Usage.ContextTokens},
+	}
+	return hooks.untilAccepted(ctx, l.run)
 }
 
 // toolsFor returns a turn's tools. Like the system prompt, they stay the same

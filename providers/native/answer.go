@@ -9,7 +9,7 @@ import (
 	"agentls/session/history"
 )
 
-// Answer implements session.Answerer.
+// Answer implements rewrite.Model.
 func (a *Agent) Answer(ctx context.Context, config config.Config, system, prompt string) (string, error) {
 	chosen, err := a.models.Open(ctx, config)
 	if err != nil {

@@ -11,13 +11,13 @@ import (
 	"agentls/session/state"
 )
 
-// written returns the person's commands, and then their skills, which they can call in the same way.
-func written(config config.Config) []library.Entry {
-	shelf := libraryOf(config)
-	entries := shelf.Commands()
-	for _, skill := range shelf.Skills() {
+// slashCommands returns the person's commands, and then their skills, which they can call in the same way.
+func slashCommands(config config.Config) []library.Entry {
+	lib := libraryOf(config)
+	entries := lib.Commands()
+	for _, skill := range lib.Skills() {
 		if !slices.ContainsFunc(entries, func(command library.Entry) bool { return command.Name == skill.Name }) {
-			skill.Body = fmt.Sprintf("%s\n\n%s", skill.Origin(), skill.Body)
+			skill.Body = skill.Origin() + "\n\n" + skill.Body
 			entries = append(entries, skill)
 		}
 	}
@@ -27,7 +27,7 @@ func written(config config.Config) []library.Entry {
 // Commands implements session.Commander.
 func (a *Agent) Commands(config config.Config) []state.Choice {
 	choices := a.servers.Commands(config)
-	for _, entry := range written(config) {
+	for _, entry := range slashCommands(config) {
 		choice := state.CommandChoice(entry.Name, entry.Argument, entry.Description)
 		if entry.Err != nil {
 			choice.Detail = "broken: " + entry.Err.Error()
@@ -44,7 +44,7 @@ func (a *Agent) Expand(ctx context.Context, turn *session.Turn, name, argument s
 	if name == "mcp" {
 		return "", a.servers.Manage(ctx, turn, argument)
 	}
-	for _, entry := range written(turn.Config) {
+	for _, entry := range slashCommands(turn.Config) {
 		switch {
 		case entry.Name != name:
 		case entry.Err != nil:

@@ -24,8 +24,8 @@ const (
 	droppedOutput = "[This output was dropped to make room. Make the call again if you need it.]"
 )
 
-// room is what a loop knows of how full the model's context is.
-type room struct {
+// tokenCounts is what a loop knows of how full the model's context is.
+type tokenCounts struct {
 	// reported is the provider's count of the latest request with its reply.
 	reported int64
 	// compacted is the size to which this turn last brought the history.
@@ -51,11 +51,11 @@ func (a *Agent) Compact(ctx context.Context, turn *session.Turn, focus string) e
 	return l.replace([]history.Message{summary}, "Compacted the conversation")
 }
 
-// askWithRoom is ask for a history that may not fit. It compacts one that nears the
+// askCompacting is ask for a history that may not fit. It compacts one that nears the
 // model's limit, and once more if the provider refuses it all the same.
-func (l *loop) askWithRoom(ctx context.Context) (model.Reply, error) {
-	if window := l.crowded(); window > 0 {
-		if _, err := l.compact(ctx, window); err != nil {
+func (l *loop) askCompacting(ctx context.Context) (model.Reply, error) {
+	if l.nearLimit() {
+		if _, err := l.compact(ctx, l.model.Window()); err != nil {
 			return model.Reply{}, err
 		}
 	}
@@ -69,7 +69,7 @@ func (l *loop) askWithRoom(ctx context.Context) (model.Reply, error) {
 		}
 		reply, err = l.ask(ctx)
 	}
-	l.room.reported = reply.Usage.ContextTokens
+	l.tokens.reported = reply.Usage.ContextTokens
 	return reply, err
 }
 
@@ -78,26 +78,25 @@ func tooLong(err error) bool {
 	return ok && fault.Kind == model.TooLong
 }
 
-// crowded returns the model's context window if it is time to compact, and else 0.
-func (l *loop) crowded() int64 {
+// nearLimit reports whether it is time to compact.
+func (l *loop) nearLimit() bool {
 	past := l.turn.History()
-	answered := lastIndex(past, func(m *history.Message) bool { return m.Role == history.RoleAssistant })
-	if answered < 0 {
-		return 0
+	lastReply := lastIndex(past, func(m *history.Message) bool { return m.Role == history.RoleAssistant })
+	if lastReply < 0 {
+		return false
 	}
-	window, own := l.model.Window(), size(past)
-	used := max(own, l.room.reported+size(past[answered+1:]))
-	// In a small window the system prompt and the tools alone can be past the mark.
-	if used <= window*3/4 || own-l.room.compacted <= window/4 {
-		return 0
-	}
-	return window
+	window := l.model.Window()
+	estimate := size(past)
+	used := max(estimate, l.tokens.reported+size(past[lastReply+1:]))
+	// The history must also have grown, since the system prompt and the tools alone can fill a small window.
+	return window > 0 && used > window*3/4 && estimate-l.tokens.compacted > window/4
 }
 
 // compact brings the history well within a window, by dropping old tool output or,
 // if that is not enough, by summarising. It reports whether there was anything to do.
 func (l *loop) compact(ctx context.Context, window int64) (bool, error) {
-	past, keep := l.turn.History(), min(window/8, maxRecent)
+	past := l.turn.History()
+	keep := min(window/8, maxRecent)
 	cut := recentStart(past, keep)
 	old, recent := past[:cut], shortenOutput(past[cut:], window/4)
 	if lean := slices.Concat(dropOutput(old), recent); size(lean) <= window*2/5 && size(lean) < size(past) {
@@ -119,11 +118,11 @@ func (l *loop) compact(ctx context.Context, window int64) (bool, error) {
 	return true, l.replace(append(shorter, recent...), "Compacted the conversation")
 }
 
-func (l *loop) replace(history []history.Message, what string) error {
-	before, after := size(l.turn.History()), size(history)
-	l.room = room{compacted: after}
+func (l *loop) replace(messages []history.Message, what string) error {
+	before, after := size(l.turn.History()), size(messages)
+	l.tokens = tokenCounts{compacted: after}
 	l.turn.Notice(fmt.Sprintf("%s: about %s tokens are now %s.", what, humanize.Comma(before), humanize.Comma(after)))
-	if err := l.turn.ReplaceHistory(history, after); err != nil {
+	if err := l.turn.ReplaceHistory(messages, after); err != nil {
 		return err
 	}
 	return announceMode(l.turn)

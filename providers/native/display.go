@@ -15,7 +15,7 @@ type display struct {
 	reasoning, answer *session.Stream
 	// text is the answer so far, without the blank lines that some models start with.
 	text strings.Builder
-	// startup shows a local server that is starting, until the reply does.
+	// startup is the item of a local server that is starting. It ends when the reply begins.
 	startup *session.ToolRun
 }
 
@@ -32,7 +32,8 @@ func (d *display) add(delta model.Delta) {
 		d.reasoning.Write(delta.Reasoning)
 	}
 	if d.text.Len() == 0 {
-		if delta.Text = strings.TrimLeft(delta.Text, "\r\n"); delta.Text != "" {
+		delta.Text = strings.TrimLeft(delta.Text, "\r\n")
+		if delta.Text != "" {
 			d.reasoning.Close()
 		}
 	}
@@ -40,12 +41,13 @@ func (d *display) add(delta model.Delta) {
 	d.answer.Write(delta.Text)
 }
 
-// showStartup adds a line to the server's item, or with "" closes that.
+// showStartup adds a line to the local server's item. An empty line closes the item.
 func (d *display) showStartup(line string) {
 	switch {
 	case line != "":
 		if d.startup == nil {
-			d.startup = d.turn.StartTool(state.Tool{Name: "llama-server", Kind: state.ToolOther, Title: d.turn.Info.Model})
+			tool := state.Tool{Name: "llama-server", Kind: state.ToolOther, Title: d.turn.Info.Model}
+			d.startup = d.turn.StartTool(tool)
 		}
 		d.startup.Output(line + "\n")
 	case d.startup != nil:

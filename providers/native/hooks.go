@@ -108,7 +108,8 @@ func (h hooks) around(all []tools.Tool) []tools.Tool {
 			if err != nil {
 				return result, err
 			}
-			input.Event, input.Output = afterTool, result.Text
+			input.Event = afterTool
+			input.Output = result.Text
 			if said := h.fire(ctx, input); said != "" {
 				h.turn.Notice(said)
 				result.Note = strings.TrimSpace(said + "\n\n" + result.Note)
@@ -119,8 +120,8 @@ func (h hooks) around(all []tools.Tool) []tools.Tool {
 	return all
 }
 
-// untilContent does a turn's work, and again while a hook objects to its end.
-func (h hooks) untilContent(ctx context.Context, work func(context.Context) error) error {
+// untilAccepted does a turn's work, and does it again while a turn_end hook objects.
+func (h hooks) untilAccepted(ctx context.Context, work func(context.Context) error) error {
 	for objections := 0; ; objections++ {
 		if err := work(ctx); err != nil || h.turn.Parent() != nil {
 			return err
@@ -140,16 +141,17 @@ func (h hooks) untilContent(ctx context.Context, work func(context.Context) erro
 	}
 }
 
-// fire runs an event's hooks by name, up to the first that objects, and returns what that says.
+// fire runs an event's hooks in the order of their names, up to the first that objects, and returns what that says.
 func (h hooks) fire(ctx context.Context, input hookInput) string {
-	input.SessionID, input.Cwd = h.turn.Info.ID, h.turn.Cwd
+	input.SessionID = h.turn.Info.ID
+	input.Cwd = h.turn.Cwd
 	for _, name := range h.names {
-		hook := h.turn.Settings.Hooks[name]
-		if !input.concerns(hook) {
+		if !input.triggers(h.turn.Settings.Hooks[name]) {
 			continue
 		}
 		ran, err := h.run(ctx, name, input)
-		switch output := strings.TrimSpace(ran.Output); {
+		output := strings.TrimSpace(ran.Output)
+		switch {
 		case ctx.Err() != nil:
 			return ""
 		case err != nil:
@@ -172,14 +174,17 @@ func (h hooks) run(ctx context.Context, name string, input hookInput) (terminal.
 	}
 	hook := h.turn.Settings.Hooks[name]
 	return h.turn.Shell.Run(ctx, terminal.Command{
-		Line: hook.Command, Dir: hook.Dir, Input: string(stdin) + "\n", Timeout: time.Duration(cmp.Or(hook.Timeout, hookTimeout)) * time.Second,
-		Env: h.turn.Env.With("AGENTLS_TOOL", input.Tool).With("AGENTLS_FILE", input.file),
+		Line:    hook.Command,
+		Dir:     hook.Dir,
+		Env:     h.turn.Env.With("AGENTLS_TOOL", input.Tool).With("AGENTLS_FILE", input.file),
+		Input:   string(stdin) + "\n",
+		Timeout: time.Duration(cmp.Or(hook.Timeout, hookTimeout)) * time.Second,
 	})
 }
 
-func (input hookInput) concerns(hook settings.Hook) bool {
+func (input hookInput) triggers(hook settings.Hook) bool {
 	named := slices.ContainsFunc(hook.Tools, func(pattern string) bool {
-		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(input.Tool)) // flaw has checked it.
+		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(input.Tool)) // HookFlaw has checked it.
 		return matches
 	})
 	return strings.EqualFold(hook.Event, input.Event) && (named || len(hook.Tools) == 0 || input.Event == turnEnd)

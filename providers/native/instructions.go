@@ -24,7 +24,7 @@ func instructionsIn(turn *session.Turn, folder, root string) string {
 		return ""
 	}
 	if file.Err != nil {
-		turn.NoticeOnce(file.Path, fmt.Sprintf("The model was not given %s: %v.", turn.Files.Display(file.Path), file.Err))
+		noticeNotGiven(turn, file.Path, file.Err.Error())
 	}
 	if file.Body == "" {
 		return ""
@@ -36,13 +36,17 @@ func readDenied(turn *session.Turn, path string) bool {
 	return turn.Rules().Denies(policy.Action{Kind: policy.Read, Target: path})
 }
 
-// linksToSecret is for files that are loaded with no question.
+// linksToSecret keeps a secret out of the files that are loaded without an approval, and tells the person.
 func linksToSecret(turn *session.Turn, path string) bool {
 	if turn.Rules().Secrecy(path) == policy.Public {
 		return false
 	}
-	turn.NoticeOnce(path, fmt.Sprintf("The model was not given %s: it links to a file that may hold secrets.", turn.Files.Display(path)))
+	noticeNotGiven(turn, path, "it links to a file that may hold secrets")
 	return true
+}
+
+func noticeNotGiven(turn *session.Turn, path, why string) {
+	turn.NoticeOnce(path, fmt.Sprintf("The model was not given %s: %s.", turn.Files.Display(path), why))
 }
 
 // nested gives the model the instructions of folders below the session's, along with
@@ -69,20 +73,20 @@ func withNestedInstructions(turn *session.Turn, all []tools.Tool) []tools.Tool {
 	return all
 }
 
-// above returns the instructions for a file that the model does not have, outermost first.
-func (n *nested) above(path string) (news string) {
-	compactions := n.turn.Compactions()
-	for folder := filepath.Dir(path); folder != n.turn.Cwd; folder = filepath.Dir(folder) {
-		if _, inside := workspace.Within(n.turn.Cwd, folder); !inside {
+// above returns the instructions for a file that the model does not have yet, outermost first.
+func (n *nested) above(path string) (note string) {
+	turn := n.turn
+	compactions := turn.Compactions()
+	for dir := filepath.Dir(path); dir != turn.Cwd && workspace.Holds(turn.Cwd, dir); dir = filepath.Dir(dir) {
+		if before, _ := n.visited.Swap(dir, compactions); before == compactions {
 			break
 		}
-		if before, _ := n.visited.Swap(folder, compactions); before == compactions {
-			break
-		}
-		text := strings.TrimSpace(instructionsIn(n.turn, folder, projectFolders(n.turn.Cwd)[0]))
-		if text != "" && !slices.ContainsFunc(n.turn.History(), func(m history.Message) bool { return strings.Contains(m.Text, text) }) {
-			news = fmt.Sprintf("\n\nThe project's instructions for files in %s:\n%s%s", n.turn.Files.Display(folder), text, news)
+		text := strings.TrimSpace(instructionsIn(turn, dir, projectFolders(turn.Cwd)[0]))
+		hasText := func(m history.Message) bool { return strings.Contains(m.Text, text) }
+		if text != "" && !slices.ContainsFunc(turn.History(), hasText) {
+			heading := fmt.Sprintf("\n\nThe project's instructions for files in %s:\n", turn.Files.Display(dir))
+			note = heading + text + note
 		}
 	}
-	return news
+	return note
 }

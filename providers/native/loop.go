@@ -22,7 +22,7 @@ type loop struct {
 	system string
 	// unusable counts the latest replies of which no call could run.
 	unusable int
-	room     room
+	tokens   tokenCounts
 	repeats  repeats
 }
 
@@ -49,12 +49,12 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := announceMode(l.turn); err != nil {
 		return false, err
 	}
-	reply, err := l.askWithRoom(ctx)
+	reply, err := l.askCompacting(ctx)
 	if err != nil {
 		return false, err
 	}
 	l.turn.AddUsage(reply.Usage)
-	message, flaws := vet(reply)
+	message, flaws := checkCalls(reply)
 	if len(message.Calls) == 0 {
 		return false, l.conclude(reply)
 	}
@@ -64,7 +64,7 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := l.turn.Record(message); err != nil {
 		return false, err
 	}
-	l.unusable++
+	l.unusable++ // A call that can run sets it back to 0.
 	if err := l.callAll(ctx, message.Calls, flaws); err != nil {
 		return false, err
 	}
@@ -80,8 +80,8 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 // ask streams the model's next reply into the transcript.
 func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	request := model.Request{System: l.system, Messages: l.turn.History()}
-	for _, tool := range l.tools {
-		request.Tools = append(request.Tools, model.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
+	for _, t := range l.tools {
+		request.Tools = append(request.Tools, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	shown := newDisplay(l.turn)
 	reply, err := model.Retry(ctx, l.model, request, shown.add, shown.retract)
@@ -95,7 +95,7 @@ func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	return reply, nil
 }
 
-// start shows a call and returns what runs it. Of a call with a flaw, the model is only told that.
+// start shows a call and returns what runs it. A call with a flaw is not run: its result is the flaw.
 func (l *loop) start(ctx context.Context, call history.Call, flaw string) func() history.Message {
 	if flaw == "" {
 		l.unusable = 0
@@ -116,7 +116,7 @@ func (l *loop) conclude(reply model.Reply) error {
 		l.turn.Notice("The model ended its turn without an answer.")
 	}
 	if reply.Message.Text == "" {
-		return nil // providers refuse a history with an empty message
+		return nil // Providers refuse a history with an empty message.
 	}
 	return l.turn.Record(reply.Message)
 }

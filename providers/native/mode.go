@@ -1,10 +1,10 @@
 package native
 
 import (
-	"slices"
 	"strings"
 
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/state"
 )
@@ -16,13 +16,14 @@ const (
 	noSandbox = "Commands run outside any sandbox."
 )
 
-// modeNote tells the model what a mode means for its work. Who approves an action is of no concern to it.
-func modeNote(turn *session.Turn, mode state.Mode) string {
-	text, limits := planOff, turn.SandboxLimits(mode)
+// modeNote tells the model what a mode means for its work. It need not know who approves an action.
+func modeNote(config config.Config, mode state.Mode) string {
+	text := planOff
 	if mode == state.ModePlan {
 		text = planOn
 	}
-	if limits == "" && turn.SandboxLimits(state.ModeAsk) != "" {
+	limits := config.SandboxLimits(mode)
+	if limits == "" && config.SandboxLimits(state.ModeAsk) != "" {
 		limits = noSandbox
 	}
 	return "<mode>" + strings.TrimSpace(text+" "+limits) + "</mode>"
@@ -31,18 +32,17 @@ func modeNote(turn *session.Turn, mode state.Mode) string {
 // announceMode adds a change of mode to the end of the history. In the system
 // prompt, which describes mode ask, it would void the provider's cache of all that follows.
 func announceMode(turn *session.Turn) error {
-	note, last := modeNote(turn, turn.Mode()), lastAnnounced(turn.History())
-	if note == last || last == "" && note == modeNote(turn, state.ModeAsk) {
+	note := modeNote(turn.Config, turn.Mode())
+	last := lastModeNote(turn.History())
+	if note == last || last == "" && note == modeNote(turn.Config, state.ModeAsk) {
 		return nil
 	}
 	return turn.Record(history.Message{Role: history.RoleUser, Text: note})
 }
 
-func lastAnnounced(history []history.Message) string {
-	for i := range slices.Backward(history) {
-		if isModeNote(&history[i]) {
-			return history[i].Text
-		}
+func lastModeNote(past []history.Message) string {
+	if i := lastIndex(past, isModeNote); i >= 0 {
+		return past[i].Text
 	}
 	return ""
 }

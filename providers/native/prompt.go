@@ -21,8 +21,9 @@ var basePrompt string
 func systemPrompt(turn *session.Turn) string {
 	var prompt strings.Builder
 	prompt.WriteString(basePrompt)
-	fmt.Fprintf(&prompt, "\n# Environment\n\n- Folder: %s (relative paths and commands start here)\n- System: %s\n- The session began on %s\n",
-		turn.Cwd, runtime.GOOS, time.UnixMilli(turn.Info.CreatedAt).Format(time.DateOnly))
+	fmt.Fprintf(&prompt, "\n# Environment\n\n- Folder: %s (relative paths and commands start here)\n", turn.Cwd)
+	fmt.Fprintf(&prompt, "- System: %s\n", runtime.GOOS)
+	fmt.Fprintf(&prompt, "- The session began on %s\n", time.UnixMilli(turn.Info.CreatedAt).Format(time.DateOnly))
 	if limits := turn.SandboxLimits(state.ModeAsk); limits != "" {
 		prompt.WriteString("- Until a <mode> note says otherwise: " + limits + "\n")
 	}
@@ -33,7 +34,8 @@ func systemPrompt(turn *session.Turn) string {
 		files = append(files, instructionsIn(turn, folder, folders[0]))
 	}
 	if given := strings.Join(files, ""); given != "" {
-		prompt.WriteString("\n# Instructions from the user and the project\n\nFollow these. Where they disagree, a later file wins.\n" + given)
+		prompt.WriteString("\n# Instructions from the user and the project\n\n")
+		prompt.WriteString("Follow these. Where they disagree, a later file wins.\n" + given)
 	}
 	return prompt.String()
 }

@@ -16,17 +16,19 @@ import (
 )
 
 const (
-	// maxRepeats is the identical call in a row that asks the person first.
+	// maxRepeats is the count of identical calls in a row at which the person is asked.
 	maxRepeats = 3
-	goOn, stop = "Let it go on", "Stop the turn"
+
+	goOn = "Let it go on"
+	stop = "Stop the turn"
 )
 
 // repeats notices a model that is stuck on one call.
 type repeats struct {
 	name, arguments string
 	count           int
-	// allowed tells that the person lets this call go on, and warned that the model was told to stop it.
-	allowed, warned bool
+	allowed         bool // The person lets this call go on.
+	warned          bool // The model was told to stop it.
 }
 
 // check asks the person about each call that repeats too often. It gives a flaw to
@@ -54,8 +56,10 @@ func (r *repeats) tooOften(call history.Call) bool {
 
 func (r *repeats) ask(ctx context.Context, turn *session.Turn) (flaw string, err error) {
 	what := fmt.Sprintf("The model made the same %s call %d times in a row", r.name, r.count)
-	run := turn.StartTool(state.Tool{Name: "repeated", Kind: state.ToolQuestion, Title: r.name + " " + excerpt(r.arguments, 200)})
-	replies, err := run.Ask(ctx, session.Question{Text: what + ". What now?", Choices: []string{goOn, stop}, Freeform: true})
+	title := r.name + " " + excerpt(r.arguments, 200)
+	run := turn.StartTool(state.Tool{Name: "repeated", Kind: state.ToolQuestion, Title: title})
+	question := session.Question{Text: what + ". What now?", Choices: []string{goOn, stop}, Freeform: true}
+	replies, err := run.Ask(ctx, question)
 	unattended := errors.Is(err, policy.ErrDenied)
 	if err != nil && !unattended {
 		return "", err

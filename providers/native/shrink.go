@@ -8,12 +8,13 @@ import (
 	"agentls/session/seen"
 )
 
-// recentStart returns where the end of the history starts that fits in keep tokens. It
-// parts no call from its result, and holds the last prompt or step whatever its size.
+// recentStart returns the index of the oldest message from which the rest fits in keep tokens. It
+// never parts a call from its result, and includes the last prompt or step whatever its size.
 func recentStart(past []history.Message, keep int64) int {
 	start := len(past)
 	for i := range slices.Backward(past) {
-		if keep -= size(past[i : i+1]); keep < 0 && start < len(past) {
+		keep -= size(past[i : i+1])
+		if keep < 0 && start < len(past) {
 			break
 		}
 		if m := &past[i]; m.Role != history.RoleTool && !isModeNote(m) {
@@ -27,8 +28,10 @@ func recentStart(past []history.Message, keep int64) int {
 func dropOutput(messages []history.Message) []history.Message {
 	lean := slices.Clone(messages)
 	for i := range lean {
-		if m := &lean[i]; m.Role == history.RoleTool && (len(m.Text) > 4*len(droppedOutput) || len(m.Images) > 0) {
-			m.ID, m.Text, m.Images, m.Seen = 0, droppedOutput, nil, seen.Own(m.Seen)
+		m := &lean[i]
+		if m.Role == history.RoleTool && (len(m.Text) > 4*len(droppedOutput) || len(m.Images) > 0) {
+			replaceOutput(m, droppedOutput)
+			m.Images = nil
 		}
 	}
 	return lean
@@ -39,13 +42,21 @@ func shortenOutput(messages []history.Message, limit int64) []history.Message {
 	if size(messages) <= limit {
 		return messages
 	}
-	short, share := slices.Clone(messages), max(int(limit)*bytesPerToken/len(messages), 400)
+	share := max(int(limit)*bytesPerToken/len(messages), 400)
+	short := slices.Clone(messages)
 	for i := range short {
 		if m := &short[i]; m.Role == history.RoleTool && len(m.Text) > share {
-			m.ID, m.Text, m.Seen = 0, excerpt(m.Text, share), seen.Own(m.Seen)
+			replaceOutput(m, excerpt(m.Text, share))
 		}
 	}
 	return short
+}
+
+// replaceOutput makes a tool's result a new message, which no longer shows the model any file.
+func replaceOutput(m *history.Message, text string) {
+	m.ID = 0
+	m.Text = text
+	m.Seen = seen.Own(m.Seen)
 }
 
 // excerpt returns about limit bytes from the start and the end of a text.
@@ -69,9 +80,9 @@ func size(messages []history.Message) (tokens int64) {
 	return tokens
 }
 
-func lastIndex(history []history.Message, match func(*history.Message) bool) int {
-	for i := range slices.Backward(history) {
-		if match(&history[i]) {
+func lastIndex(past []history.Message, match func(*history.Message) bool) int {
+	for i := range slices.Backward(past) {
+		if match(&past[i]) {
 			return i
 		}
 	}

@@ -14,18 +14,15 @@ func libraryOf(config config.Config) library.Library {
 
 // skillsFor returns the skills that the model may load, and names the broken skills and commands.
 func skillsFor(turn *session.Turn) (skills []library.Entry) {
-	shelf := libraryOf(turn.Config)
-	usable := func(entry library.Entry) bool {
+	lib := libraryOf(turn.Config)
+	all := lib.Skills()
+	for _, entry := range append(lib.Commands(), all...) {
 		if entry.Err != nil {
 			turn.NoticeOnce(entry.Path, fmt.Sprintf("Skipped %s: %v.", turn.Files.Display(entry.Path), entry.Err))
 		}
-		return entry.Err == nil
 	}
-	for _, command := range shelf.Commands() {
-		usable(command)
-	}
-	for _, skill := range shelf.Skills() {
-		if usable(skill) && !skill.Manual && !linksToSecret(turn, skill.Path) && !readDenied(turn, skill.Path) {
+	for _, skill := range all {
+		if skill.Err == nil && !skill.Manual && !linksToSecret(turn, skill.Path) && !readDenied(turn, skill.Path) {
 			skills = append(skills, skill)
 		}
 	}

@@ -24,31 +24,37 @@ const (
 	minPart = 4000
 )
 
-// summarise returns a message that stands for these. The work shows as a tool call.
-func (l *loop) summarise(ctx context.Context, messages []history.Message, window int64, focus string) (history.Message, error) {
+// summarise returns a message that stands for the past ones. The work shows as a tool call.
+func (l *loop) summarise(
+	ctx context.Context, past []history.Message, window int64, focus string,
+) (history.Message, error) {
 	run := l.turn.StartTool(state.Tool{Name: "compact", Kind: state.ToolOther, Title: "the conversation"})
 	// The conversation goes as text, a part at a time, so that it suits any model and any window.
-	rest, notes, part := plainText(messages), "", max(int(window)*bytesPerToken/2, minPart)
+	rest := plainText(past)
+	part := max(int(window)*bytesPerToken/2, minPart)
+	var notes string
 	for rest != "" {
 		end := min(part, len(rest))
 		for end < len(rest) && !utf8.RuneStart(rest[end]) {
 			end++
 		}
-		longer, err := l.extendNotes(ctx, run, notes, rest[:end], focus)
+		longer, err := l.writeNotes(ctx, run, notesPrompt(notes, rest[:end], focus))
 		switch {
 		case tooLong(err) && end > minPart+utf8.UTFMax:
 			part = max(end/2, minPart)
 		case err != nil:
 			return history.Message{}, err
 		default:
-			notes, rest = longer, rest[end:]
+			notes = longer
+			rest = rest[end:]
 		}
 	}
 	run.Finish(state.ItemDone, notes)
 	return history.Message{Role: history.RoleUser, Text: summaryHeading + notes}, nil
 }
 
-func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, conversation, focus string) (string, error) {
+// notesPrompt asks for the notes so far to be extended by the next part of the conversation.
+func notesPrompt(notes, conversation, focus string) string {
 	prompt := "<conversation>\n" + conversation + "</conversation>\n\nWrite the notes."
 	if notes != "" {
 		prompt = "<notes_so_far>\n" + notes + "\n</notes_so_far>\n\n" + prompt
@@ -56,6 +62,10 @@ func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, con
 	if focus != "" {
 		prompt += " The user wants them to dwell on this: " + focus
 	}
+	return prompt
+}
+
+func (l *loop) writeNotes(ctx context.Context, run *session.ToolRun, prompt string) (string, error) {
 	request := model.Request{System: summaryPrompt, Messages: []history.Message{{Role: history.RoleUser, Text: prompt}}}
 	reply, err := model.Retry(ctx, l.model, request, func(delta model.Delta) { run.Output(delta.Text) }, l.turn.Notice)
 	if err != nil {
@@ -63,7 +73,8 @@ func (l *loop) extendNotes(ctx context.Context, run *session.ToolRun, notes, con
 	}
 	reply.Usage.ContextTokens = 0 // This request is not the session's context.
 	l.turn.AddUsage(reply.Usage)
-	if notes = strings.TrimSpace(reply.Message.Text); notes == "" {
+	notes := strings.TrimSpace(reply.Message.Text)
+	if notes == "" {
 		return "", &model.Fault{
 			Cause:  "The model wrote no summary, so the conversation is as it was",
 			Advice: "Try /compact again, or pick another model with /model.",

@@ -25,13 +25,13 @@ type Entry struct {
 	// Argument is a hint at what a command takes.
 	Argument string
 	Body     string
-	// Manual tells that a skill is for the person to call, not the model.
+	// Manual is set for a skill that only the person may call, not the model.
 	Manual bool
 	// Err tells why the entry cannot be used.
 	Err error
 }
 
-// Library is where to look.
+// Library is the places that hold skills and commands.
 type Library struct {
 	Env environ.Env
 	// Folders are the project's, from its root down to the session's.
@@ -41,7 +41,8 @@ type Library struct {
 // Instructions returns a folder's AGENTS.md, or else its CLAUDE.md, or the zero Entry. For a project's
 // folder, root is where the project starts.
 func Instructions(folder, root string) (entry Entry) {
-	if entry.Path = find(folder, "AGENTS.md", "CLAUDE.md"); entry.Path != "" {
+	entry.Path = find(folder, "AGENTS.md", "CLAUDE.md")
+	if entry.Path != "" {
 		entry.Body, entry.Err = ReadText(entry.Path, root)
 	}
 	return entry
@@ -79,18 +80,21 @@ func (l Library) gather(kind string, patterns []string, read func(name, path, ro
 		for _, pattern := range patterns {
 			names, _ := fs.Glob(os.DirFS(filepath.Join(folder, kind)), pattern) // Only a bad pattern fails.
 			for _, name := range names {
-				if entry := read(name, filepath.Join(folder, kind, name), root); entry.Path != "" && !strings.Contains("/"+name, "/.") {
+				entry := read(name, filepath.Join(folder, kind, name), root)
+				hidden := strings.Contains("/"+name, "/.")
+				if entry.Path != "" && !hidden {
 					byName[entry.Name] = entry
 				}
 			}
 		}
 	}
-	for _, folder := range []string{filepath.Join(l.Env.Home(), ".claude"), filepath.Join(l.Env.Home(), ".agents"), l.Env.ConfigDir()} {
-		scan(folder, "")
-	}
+	home := l.Env.Home()
+	scan(filepath.Join(home, ".claude"), "")
+	scan(filepath.Join(home, ".agents"), "")
+	scan(l.Env.ConfigDir(), "")
 	for _, folder := range l.Folders {
 		for _, name := range []string{".claude", ".agents", ".agentls"} {
-			if folder != l.Env.Home() || name == ".agentls" {
+			if folder != home || name == ".agentls" {
 				scan(filepath.Join(folder, name), l.Folders[0])
 			}
 		}
@@ -103,7 +107,8 @@ func load(name, path, root string) Entry {
 		return Entry{}
 	}
 	entry := Entry{Name: strings.ToLower(name), Path: path}
-	switch text, err := ReadText(path, root); {
+	text, err := ReadText(path, root)
+	switch {
 	case err != nil:
 		entry.Err = err
 	case strings.ContainsAny(name, " \t\n.*"):
@@ -121,11 +126,13 @@ func (e *Entry) parse(text string) error {
 			return errors.New(`its front matter has no end; close it with a line "---"`)
 		}
 		if err := e.parseHeader(header); err != nil {
-			return fmt.Errorf("its front matter is not valid (%s); put quotes around a text that has a colon", strings.Join(strings.Fields(err.Error()), " "))
+			cause := strings.Join(strings.Fields(err.Error()), " ")
+			return fmt.Errorf("its front matter is not valid (%s); put quotes around a text that has a colon", cause)
 		}
 		text = strings.TrimSpace(body)
 	}
-	if e.Body = text; text == "" {
+	e.Body = text
+	if text == "" {
 		return errors.New("it has no text")
 	}
 	return nil
@@ -136,7 +143,8 @@ func (e *Entry) parseHeader(header string) error {
 	lines := strings.Split(strings.ReplaceAll(header, "\u00a0", " "), "\n")
 	for i, line := range lines {
 		if hint, ok := strings.CutPrefix(line, "argument-hint:"); ok {
-			e.Argument, lines[i] = strings.Trim(hint, ` "'`), ""
+			e.Argument = strings.Trim(hint, ` "'`)
+			lines[i] = ""
 		}
 	}
 	var fields struct {
@@ -144,7 +152,8 @@ func (e *Entry) parseHeader(header string) error {
 		Manual      bool `yaml:"disable-model-invocation"`
 	}
 	err := yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &fields)
-	e.Description, e.Manual = strings.Join(strings.Fields(fields.Description), " "), fields.Manual
+	e.Description = strings.Join(strings.Fields(fields.Description), " ")
+	e.Manual = fields.Manual
 	return err
 }
 
@@ -159,7 +168,8 @@ func (e Entry) Expand(argument string) string {
 	}
 	words := Words(argument)
 	return placeholder.ReplaceAllStringFunc(e.Body, func(name string) string {
-		switch n, err := strconv.Atoi(name[1:]); {
+		n, err := strconv.Atoi(name[1:])
+		switch {
 		case err != nil:
 			return argument
 		case n <= len(words):

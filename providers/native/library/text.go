@@ -19,7 +19,7 @@ const maxSize = 64 << 10
 
 // find returns the path of the first of these files that a folder has, in any case, or "".
 func find(folder string, names ...string) string {
-	entries, _ := os.ReadDir(folder) // a folder that cannot be listed has none
+	entries, _ := os.ReadDir(folder) // A folder that cannot be listed has none.
 	for _, name := range names {
 		for _, entry := range entries {
 			if !entry.IsDir() && strings.EqualFold(entry.Name(), name) {
@@ -33,13 +33,14 @@ func find(folder string, names ...string) string {
 // ReadText reads a file that must lie in root, unless that is "": a cloned
 // repository must not send a file from elsewhere to the model through a link.
 func ReadText(path, root string) (string, error) {
-	if _, inside := workspace.Within(root, workspace.RealPath(path)); root != "" && !inside {
+	if root != "" && !workspace.Holds(root, workspace.RealPath(path)) {
 		return "", errors.New("it links to a file outside the project")
 	}
-	switch info, err := os.Stat(path); {
-	case err != nil:
+	info, err := os.Stat(path)
+	if err != nil {
 		return "", err
-	case !info.Mode().IsRegular() || info.Size() > maxSize:
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxSize {
 		return "", fmt.Errorf("it must be a text file of at most %d KiB", maxSize>>10)
 	}
 	data, err := os.ReadFile(path)

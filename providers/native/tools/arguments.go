@@ -52,7 +52,8 @@ func decode(rawSchema json.RawMessage, arguments string, into any) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if schema.Properties[name] == nil {
-			return fmt.Errorf("%q is not a parameter; the parameters are %s", name, strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", "))
+			known := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
+			return fmt.Errorf("%q is not a parameter; the parameters are %s", name, known)
 		}
 	}
 	for _, name := range schema.Required {
@@ -62,7 +63,8 @@ func decode(rawSchema json.RawMessage, arguments string, into any) error {
 	}
 	err := json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("the parameter %q needs %s, but got %s", strings.ToLower(wrong.Field), jsonType(wrong.Type), wrong.Value)
+		name := strings.ToLower(wrong.Field)
+		return fmt.Errorf("the parameter %q needs %s, but got %s", name, jsonType(wrong.Type), wrong.Value)
 	}
 	return err
 }

@@ -17,7 +17,7 @@ func (c Call) Path() string {
 	return c.resolve(args.Path)
 }
 
-// heedRules is the gate for what is free unless a deny or ask rule names it, or it is a secret file.
+// heedRules authorizes an action that needs no approval, unless a deny or ask rule names it or it reads a secret file.
 func (c Call) heedRules(ctx context.Context, action policy.Action) (err error) {
 	rules := c.Turn.Rules()
 	isSecret := action.Kind == policy.Read && rules.Secrecy(action.Target) != policy.Public

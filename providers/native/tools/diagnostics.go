@@ -2,9 +2,9 @@ package tools
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"agentls/internal/base/cut"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -15,8 +15,8 @@ const maxDiagnostics = 100
 func diagnosticsTool() Tool {
 	return define[diagnosticsArgs](Tool{
 		Name: "diagnostics", Kind: state.ToolSearch,
-		Description: "List the errors and warnings that the user's editor shows. It works only while an editor is connected, " +
-			"and may cover only open files.",
+		Description: "List the errors and warnings that the user's editor shows. " +
+			"It works only while an editor is connected, and may cover only open files.",
 		Schema: []byte(`{"type":"object","properties":{
 			"path":{"type":"string","description":"A file or folder. The default is the working folder."}}}`),
 	})
@@ -40,7 +40,8 @@ func (a diagnosticsArgs) run(ctx context.Context, c Call) (Result, error) {
 	for _, d := range all {
 		file := workspace.Entry{Path: d.Path, Target: d.Path}
 		if !scope.skips(file, policy.SecretFile) && scope.permits(file) { // A message may quote its file.
-			problems.add(clip(files.Describe(d), maxLine)+"\n", state.Location{Path: files.Display(d.Path), Line: d.Line})
+			at := state.Location{Path: files.Display(d.Path), Line: d.Line}
+			problems.add(clip(files.Describe(d), maxLine)+"\n", at)
 		}
 	}
 	if problems.n == 0 {
@@ -51,11 +52,8 @@ func (a diagnosticsArgs) run(ctx context.Context, c Call) (Result, error) {
 
 func describeAll(files *workspace.Workspace, diagnostics []workspace.Diagnostic, limit int) string {
 	var lines []string
-	for _, d := range diagnostics[:min(limit, len(diagnostics))] {
+	for _, d := range diagnostics {
 		lines = append(lines, clip(files.Describe(d), maxLine))
 	}
-	if rest := len(diagnostics) - limit; rest > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(cut.Few(lines, limit), "\n")
 }

@@ -24,7 +24,8 @@ const maxNewErrors = 20
 func writeTool() Tool {
 	return define[writeArgs](Tool{
 		Name: "write", Kind: state.ToolEdit,
-		Description: "Create a file and its folders, or replace all of a file that you have read. To change part of a file, use edit.",
+		Description: "Create a file and its folders, or replace all of a file that you have read. " +
+			"To change part of a file, use edit.",
 		Schema: []byte(`{"type":"object","required":["path","content"],"properties":{
 			"path":{"type":"string","description":"From the working folder, or absolute."},
 			"content":{"type":"string","description":"The file's whole text."},
@@ -72,8 +73,9 @@ func (c Call) unchanged(path string, cause error) error {
 func editTool() Tool {
 	return define[editArgs](Tool{
 		Name: "edit", Kind: state.ToolEdit,
-		Description: "Replace text in a file that you have read. The old text must match exactly, indentation included and " +
-			"line numbers left out, and must occur once: add lines around it until it does. Several edits in one reply are applied in order.",
+		Description: "Replace text in a file that you have read. " +
+			"The old text must match exactly, indentation included and line numbers left out, and must occur once: " +
+			"add lines around it until it does. Several edits in one reply are applied in order.",
 		Schema: []byte(`{"type":"object","required":["path","old","new"],"properties":{
 			"path":{"type":"string","description":"From the working folder, or absolute."},
 			"old":{"type":"string","description":"The text to replace."},
@@ -101,7 +103,8 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 	before, err := c.Turn.Files.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Result{}, fmt.Errorf("%w; use write to create a file", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	if err := c.askIfSecret(ctx, a.Path); err != nil {
@@ -133,13 +136,16 @@ func (a editArgs) replace(content string, masker secret.Masker) (string, error) 
 // propose applies as much of an edit as is allowed.
 func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Result, error) {
 	request := c.request(policy.Edit, path)
-	request.Edits, request.Revisable = []workspace.Edit{edit}, true
+	request.Edits = []workspace.Edit{edit}
+	request.Revisable = true
 	consent, err := c.Authorize(ctx, request)
 	if err != nil {
 		return Result{}, err
 	}
-	if edit = consent.Edits[0]; consent.Revised && bytes.Equal(edit.Before, edit.After) {
-		return Result{Note: userNote(consent)}, fmt.Errorf("%w by the user, who accepted no part of the edit", policy.ErrDenied)
+	edit = consent.Edits[0]
+	if consent.Revised && bytes.Equal(edit.Before, edit.After) {
+		err = fmt.Errorf("%w by the user, who accepted no part of the edit", policy.ErrDenied)
+		return Result{Note: userNote(consent)}, err
 	}
 	applied, err := c.Turn.Edits.Apply(ctx, edit)
 	if err != nil {
@@ -152,11 +158,13 @@ func (c Call) propose(ctx context.Context, path string, edit workspace.Edit) (Re
 func report(files *workspace.Workspace, applied workspace.Applied, consent session.Consent) Result {
 	diff := files.Diff(applied.Edit)
 	result := Result{
-		summary: fmt.Sprintf("+%d -%d", diff.Added, diff.Removed), diffs: []state.Diff{diff},
+		summary:   fmt.Sprintf("+%d -%d", diff.Added, diff.Removed),
+		diffs:     []state.Diff{diff},
 		locations: []state.Location{{Path: diff.Path, Line: applied.FirstLine()}},
 	}
-	// Of a revised edit the model learns from the patch below.
-	if record := seen.Edited(applied.Edit); !consent.Revised || !diff.Cut {
+	// The model knows a revised edit only from the patch below, so that must be whole.
+	if !consent.Revised || !diff.Cut {
+		record := seen.Edited(applied.Edit)
 		record.Own = !consent.Revised
 		result.seen = []seen.Record{record}
 	}
@@ -170,12 +178,14 @@ func report(files *workspace.Workspace, applied workspace.Applied, consent sessi
 		notes = append(notes, "The user did not accept your edit as it was. This is all that was applied:\n"+diff.Patch)
 	}
 	if applied.Merged {
-		notes = append(notes, "Other lines of the file changed in the meantime, and were kept. Read it before you rely on them.")
+		notes = append(notes,
+			"Other lines of the file changed in the meantime, and were kept. Read it before you rely on them.")
 	}
 	if applied.Unsaved {
 		remarks = append(remarks, "not saved")
-		notes = append(notes, "The user has unsaved changes to this file, so the edit is in their editor's buffer alone. "+
-			"The disk differs, and commands do not see the edit until the user saves.")
+		notes = append(notes,
+			"The user has unsaved changes to this file, so the edit is in their editor's buffer alone. "+
+				"The disk differs, and commands do not see the edit until the user saves.")
 	}
 	if errs := applied.NewErrors; len(errs) > 0 {
 		remarks = append(remarks, english.Plural(len(errs), "new error", ""))

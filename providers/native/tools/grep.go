@@ -25,8 +25,9 @@ const (
 func grepTool() Tool {
 	return define[grepArgs](Tool{
 		Name: "grep", Kind: state.ToolSearch, Parallel: true,
-		Description: "Search the lines of files for a regular expression, leaving out binary files and what git ignores. " +
-			"Gives path:line:text. Prefer it to searching with shell: it needs no approval and sees the user's unsaved changes.",
+		Description: "Search the lines of files for a regular expression, " +
+			"leaving out binary files and what git ignores. Gives path:line:text. " +
+			"Prefer it to searching with shell: it needs no approval and sees the user's unsaved changes.",
 		Schema: []byte(`{"type":"object","required":["pattern"],"properties":{
 			"pattern":{"type":"string","description":"In RE2 syntax, which has no look-around."},
 			"path":{"type":"string","description":"A file or folder. The default is the working folder."},
@@ -60,14 +61,14 @@ func (a grepArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if scope.named {
+	if scope.isSecret {
 		content, _ := scope.files.Read(scope.path) // The search reports what is wrong.
 		scope.masker = c.masker(a.Path, content)
 	} else {
 		scope.masker = c.Turn.Masks.Masker()
 	}
 	matches := found{limit: maxMatches}
-	tooLarge, err := a.search(ctx, scope, matcher, &sieve{scope: scope, pattern: matcher.re.String(), env: c.Turn.Env}, &matches)
+	tooLarge, err := a.search(ctx, scope, matcher, &matches)
 	if err != nil {
 		return Result{}, err
 	}
@@ -76,13 +77,16 @@ func (a grepArgs) run(ctx context.Context, c Call) (Result, error) {
 		result = scope.result(&matches, "file", "files")
 	}
 	if tooLarge > 0 {
-		result.Note = paragraphs(result.Note, fmt.Sprintf("Not searched: %s over %d MiB.", english.Plural(tooLarge, "file", ""), workspace.MaxFileSize>>20))
+		files := english.Plural(tooLarge, "file", "")
+		note := fmt.Sprintf("Not searched: %s over %d MiB.", files, workspace.MaxFileSize>>20)
+		result.Note = paragraphs(result.Note, note)
 	}
 	return result, ctx.Err()
 }
 
 // search reads files on all cores, and adds their matches in the order of the walk.
-func (a grepArgs) search(ctx context.Context, scope *scope, matcher *matcher, sieve *sieve, matches *found) (tooLarge int, failure error) {
+func (a grepArgs) search(ctx context.Context, scope *scope, m *matcher, matches *found) (tooLarge int, failure error) {
+	filter := prefilter{scope: scope, pattern: m.re.String()}
 	ctx, enough := context.WithCancel(ctx)
 	defer enough()
 	workers := stream.New().WithMaxGoroutines(4 * runtime.GOMAXPROCS(0))
@@ -90,11 +94,11 @@ func (a grepArgs) search(ctx context.Context, scope *scope, matcher *matcher, si
 		if entry.IsDir || a.Glob != "" && !a.includes(rel, scope.files.Display(entry.Path)) {
 			continue
 		}
-		if scope.skips(entry, policy.SecretFile) || !sieve.passes(ctx, entry) {
+		if scope.skips(entry, policy.SecretFile) || !filter.passes(ctx, entry) {
 			continue
 		}
 		workers.Go(func() stream.Callback {
-			hits, err := a.searchFile(scope, matcher, entry)
+			hits, err := a.searchFile(scope, m, entry)
 			return func() {
 				if rel == "" {
 					failure = err // A file that was named is not passed over in silence.
@@ -135,12 +139,14 @@ func (a grepArgs) searchFile(scope *scope, matcher *matcher, entry workspace.Ent
 	}
 	// What is masked cannot be found, or a pattern could spell it out.
 	lines := strings.Split(strings.TrimSuffix(scope.masker.Mask(workspace.Plain(string(content))), "\n"), "\n")
-	matching, shown := matcher.lines(lines, maxMatches+1), scope.files.Display(entry.Path)
+	matching := matcher.lines(lines, maxMatches+1)
+	shown := scope.files.Display(entry.Path)
 	if a.FilesOnly && len(matching) > 0 {
 		return []hit{{shown + "\n", state.Location{Path: shown, Line: matching[0] + 1}}}, nil
 	}
 	hits := make([]hit, len(matching))
-	around, next := min(max(a.Context, 0), maxContext), 0
+	around := min(max(a.Context, 0), maxContext)
+	next := 0 // The first line that no hit has shown.
 	for i, n := range matching {
 		end := min(n+around+1, len(lines))
 		if i+1 < len(matching) {

@@ -32,11 +32,12 @@ func (c Call) checkSeen(edit workspace.Edit, masker secret.Masker) error {
 	}
 }
 
-// askIfSecret is the gate for an edit of a secret file, which tells of the file's text. An earlier read has passed it.
+// askIfSecret authorizes reading a secret file before an edit, which would reveal its text. An earlier read counts.
 func (c Call) askIfSecret(ctx context.Context, name string) (err error) {
 	path := c.resolve(name)
 	isRead := func(record seen.Record) bool { return record.Path == path }
-	if c.Turn.Rules().Secrecy(c.expandHome(name)) != policy.Public && !slices.ContainsFunc(known(c.Turn.History()), isRead) {
+	isSecret := c.Turn.Rules().Secrecy(c.expandHome(name)) != policy.Public
+	if isSecret && !slices.ContainsFunc(known(c.Turn.History()), isRead) {
 		_, err = c.Authorize(ctx, c.request(policy.Read, name))
 	}
 	return err

@@ -12,8 +12,8 @@ import (
 	"agentls/terminal"
 )
 
-// firstLook is long enough for a command that cannot start to say so.
-const firstLook = 500 * time.Millisecond
+// firstWait is long enough for a command that cannot start to say so.
+const firstWait = 500 * time.Millisecond
 
 func jobTool() Tool {
 	return define[jobArgs](Tool{
@@ -49,35 +49,38 @@ func (a jobArgs) run(ctx context.Context, c Call) (Result, error) {
 	case a.Stop:
 		job.Stop()
 	}
-	return lookAt(ctx, job, time.Duration(min(a.Wait, maxTimeout)*float64(time.Second))), ctx.Err()
+	return jobResult(ctx, job, time.Duration(min(a.Wait, maxTimeout)*float64(time.Second))), ctx.Err()
 }
 
 // startJob runs a command that has been allowed in the background.
-func startJob(ctx context.Context, c Call, command string, launch shell.Launch, note string) (Result, error) {
-	job, err := c.Turn.Shell.StartJob(launch)
+func startJob(ctx context.Context, sh *shell.Shell, launch shell.Launch, note string) (Result, error) {
+	job, err := sh.StartJob(launch)
 	if err != nil {
 		return Result{}, err
 	}
-	result := lookAt(ctx, job, firstLook)
-	result.summary, result.Note = fmt.Sprintf("job %d, %s", job.ID, result.summary), paragraphs(result.Note, note)
+	result := jobResult(ctx, job, firstWait)
+	result.summary = fmt.Sprintf("job %d, %s", job.ID, result.summary)
+	result.Note = paragraphs(result.Note, note)
 	return result, nil
 }
 
-// keepLeftover tells the model how to stop what a confined command has left running.
-func keepLeftover(c Call, command string, launch shell.Launch, left *terminal.Leftover) string {
+// keepLeftover makes a job of what a confined command has left running, and returns a note for the model.
+func keepLeftover(sh *shell.Shell, launch shell.Launch, left *terminal.Leftover) string {
 	if left == nil {
 		return ""
 	}
-	job, err := c.Turn.Shell.KeepAsJob(launch, left)
+	job, err := sh.KeepAsJob(launch, left)
 	if err != nil {
 		left.Stop()
 		return "What the command left running was stopped: " + err.Error()
 	}
-	return fmt.Sprintf("What the command left running is job %d. Stop it with job, since ps and kill in the sandbox see only their own command.", job.ID)
+	return fmt.Sprintf("What the command left running is job %d. "+
+		"Stop it with job, since ps and kill in the sandbox see only their own command.", job.ID)
 }
 
-func lookAt(ctx context.Context, job *shell.Job, patience time.Duration) Result {
-	job.Await(ctx, patience)
+// jobResult waits for a job to end, at most so long, and returns its new output.
+func jobResult(ctx context.Context, job *shell.Job, wait time.Duration) Result {
+	job.Await(ctx, wait)
 	status := cmp.Or(job.Outcome(), "running") // Before the output, so that an ended job's is whole.
 	output, blocked := job.Read()
 	return Result{Text: output, summary: status, Note: paragraphs(fmt.Sprintf("Job %d: %s", job.ID, status), blocked)}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxLine is how much is shown of a long line among others, where they do not all fit.
+	// maxLine is where long lines are cut, when a listing cannot show all of its lines whole.
 	maxLine = 2000
 	// maxListing leaves room for one more such line, even if it grows by showing bytes that are not UTF-8.
 	maxListing = maxOutput - 2*maxLine - 100
@@ -22,7 +22,7 @@ type line struct {
 	text          string
 }
 
-// pickLines returns the lines that are asked for, up to more than any listing holds, and counts all.
+// pickLines returns the lines that are asked for, and counts all. It stops collecting at more than a listing can hold.
 func pickLines(text string, first, limit int) (lines []line, total int) {
 	start := 0
 	for whole := range strings.Lines(text) {
@@ -64,7 +64,8 @@ func (l *listing) addAll(lines []line) {
 		end := wholeCharacters(next.text, maxLine)
 		l.add(next, 0, end)
 		if end < len(next.text) && l.note == "" {
-			l.note = fmt.Sprintf("Long lines are cut, first line %d. To see one whole, read it alone, with limit 1.", next.number)
+			const note = "Long lines are cut, first line %d. To see one whole, read it alone, with limit 1."
+			l.note = fmt.Sprintf(note, next.number)
 		}
 	}
 }
@@ -82,7 +83,7 @@ func (l *listing) addAlone(only line, start int) {
 	}
 }
 
-// wholeCharacters is cut.Boundary for text that need not be UTF-8, in which that might go back any distance.
+// wholeCharacters is cut.Boundary for text that need not be UTF-8: it goes back by one character at most.
 func wholeCharacters(text string, offset int) int {
 	offset = min(offset, len(text))
 	if at := cut.Boundary(text, offset); offset-at < utf8.UTFMax {

@@ -49,12 +49,14 @@ func (m *matcher) require(tree *syntax.Regexp) {
 			m.require(sub)
 		}
 	case syntax.OpLiteral:
-		text, folded := string(tree.Rune), tree.Flags&syntax.FoldCase != 0
+		text := string(tree.Rune)
+		folded := tree.Flags&syntax.FoldCase != 0
 		if folded {
 			text = fold(text)
 		}
 		if len(text) > len(m.required) && !strings.ContainsRune(text, utf8.RuneError) {
-			m.required, m.folded = text, folded
+			m.required = text
+			m.folded = folded
 		}
 	default:
 	}

@@ -30,10 +30,10 @@ func (c Call) request(kind policy.Kind, path string) session.Request {
 	return session.Request{Actions: actions}
 }
 
-// refuseIfDenied lets a rule speak before anything is learnt about a file.
+// refuseIfDenied applies the deny rules early, before an error could reveal anything about a file.
 func (c Call) refuseIfDenied(ctx context.Context, kind policy.Kind, path string) (err error) {
-	request, rules := c.request(kind, path), c.Turn.Rules()
-	if slices.ContainsFunc(request.Actions, rules.Denies) {
+	request := c.request(kind, path)
+	if slices.ContainsFunc(request.Actions, c.Turn.Rules().Denies) {
 		_, err = c.Authorize(ctx, request)
 	}
 	return err

@@ -14,7 +14,8 @@ const maxSteps = 50
 func planTool() Tool {
 	return define[planArgs](Tool{
 		Name: "update_plan", Kind: state.ToolOther, unlisted: true,
-		Description: "Show the user your checklist for work of several steps. Send the whole list again whenever a step starts or ends.",
+		Description: "Show the user your checklist for work of several steps. " +
+			"Send the whole list again whenever a step starts or ends.",
 		Schema: []byte(`{"type":"object","required":["steps"],"properties":{"steps":{"type":"array","items":{
 			"type":"object","required":["text","status"],"properties":{
 				"text":{"type":"string"},"status":{"type":"string","enum":["pending","running","done"]}}}}}}`),
@@ -42,8 +43,10 @@ func (a planArgs) run(_ context.Context, c Call) (Result, error) {
 func proposeTool() Tool {
 	return define[proposeArgs](Tool{
 		Name: "propose_plan", Kind: state.ToolQuestion, unlisted: true,
-		Description: "In plan mode only: show the user your finished plan and ask to carry it out. If they agree, plan mode ends.",
-		Schema:      []byte(`{"type":"object","required":["plan"],"properties":{"plan":{"type":"string","description":"In Markdown."}}}`),
+		Description: "In plan mode only: show the user your finished plan and ask to carry it out. " +
+			"If they agree, plan mode ends.",
+		Schema: []byte(`{"type":"object","required":["plan"],"properties":{
+			"plan":{"type":"string","description":"In Markdown."}}}`),
 	})
 }
 
@@ -62,15 +65,18 @@ func (a proposeArgs) run(ctx context.Context, c Call) (Result, error) {
 	plan.Write(a.Plan)
 	plan.Close()
 
-	asking := c.Turn.StartTool(state.Tool{Name: "propose_plan", Kind: state.ToolQuestion, Title: "Carry out this plan?"})
+	const title = "Carry out this plan?"
+	asking := c.Turn.StartTool(state.Tool{Name: "propose_plan", Kind: state.ToolQuestion, Title: title})
 	mode, said, err := asking.OfferToLeavePlan(ctx)
 	if err != nil {
 		asking.Finish(state.ItemCancelled, "")
 		return Result{}, err
 	}
-	verdict, note := "Yes, in mode "+string(mode), "The user approved the plan. Carry it out."
+	verdict := "Yes, in mode " + string(mode)
+	note := "The user approved the plan. Carry it out."
 	if mode == state.ModePlan {
-		verdict, note = "Not yet", "The user did not approve the plan. Revise it by what they say, or else stop."
+		verdict = "Not yet"
+		note = "The user did not approve the plan. Revise it by what they say, or else stop."
 	}
 	if said != "" {
 		note += "\n\nThe user says: " + said

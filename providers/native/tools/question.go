@@ -21,9 +21,11 @@ const (
 
 func questionTool() Tool {
 	const fields = `"question":{"type":"string"},
-		"choices":{"type":"array","items":{"type":"string"},"description":"Short answers to pick from, the one you recommend first."},
+		"choices":{"type":"array","items":{"type":"string"},
+			"description":"Short answers to pick from, the one you recommend first."},
 		"multiple":{"type":"boolean","description":"Let the user pick several."},
-		"allow_freeform":{"type":"boolean","description":"Let the user answer in their own words. The default is true."}`
+		"allow_freeform":{"type":"boolean",
+			"description":"Let the user answer in their own words. The default is true."}`
 	return define[questionArgs](Tool{
 		Name: "request_user_input", Kind: state.ToolQuestion,
 		Description: "Ask the user and wait for the answer. Use it for a decision that is theirs to make, " +
@@ -63,10 +65,12 @@ func (a questionArgs) run(ctx context.Context, c Call) (Result, error) {
 		case strings.TrimSpace(q.Question) == "":
 			return Result{}, errors.New(`the parameter "question" is missing`)
 		case len(q.Choices) > maxChoices || len(questions) == maxQuestions:
-			return Result{}, fmt.Errorf("ask at most %d questions, with at most %d choices each", maxQuestions, maxChoices)
+			const tooMany = "ask at most %d questions, with at most %d choices each"
+			return Result{}, fmt.Errorf(tooMany, maxQuestions, maxChoices)
 		}
 		questions = append(questions, session.Question{
-			Text: q.Question, Choices: q.Choices, Multiple: q.Multiple, Freeform: q.AllowFreeform == nil || *q.AllowFreeform,
+			Text: q.Question, Choices: q.Choices, Multiple: q.Multiple,
+			Freeform: q.AllowFreeform == nil || *q.AllowFreeform,
 		})
 	}
 	replies, err := c.Ask(ctx, questions...)

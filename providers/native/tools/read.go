@@ -21,13 +21,18 @@ const (
 	MaxImage = 5 << 20
 )
 
-const maskNote = "Each [secret: …] stands for a secret that you are not shown. The file has the real value, and programs get that."
+const (
+	maskNote = "Each [secret: …] stands for a secret that you are not shown. " +
+		"The file has the real value, and programs get that."
+	unsavedNote = "This text is from the user's editor. It is not saved, so commands see another."
+)
 
 func readTool() Tool {
 	return define[readArgs](Tool{
 		Name: "read", Kind: state.ToolRead, Parallel: true,
-		Description: "Read a text file, or look at an image (PNG, JPEG, GIF, WebP). Each line comes after its number and a tab, " +
-			"which are not part of the file. A long file comes in parts. You see the user's unsaved changes too. To list a folder, use glob.",
+		Description: "Read a text file, or look at an image (PNG, JPEG, GIF, WebP). " +
+			"Each line comes after its number and a tab, which are not part of the file. " +
+			"A long file comes in parts. You see the user's unsaved changes too. To list a folder, use glob.",
 		Schema: []byte(`{"type":"object","required":["path"],"properties":{
 			"path":{"type":"string","description":"From the working folder, or absolute."},
 			"offset":{"type":"integer","description":"The first line to read, counting from 1."},
@@ -53,11 +58,13 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	content, err := c.Turn.Files.ReadText(path)
-	result := Result{Note: userNote(consent), locations: []state.Location{{Path: c.Turn.Files.Display(path), Line: a.Offset}}}
+	at := state.Location{Path: c.Turn.Files.Display(path), Line: a.Offset}
+	result := Result{Note: userNote(consent), locations: []state.Location{at}}
 	if c.Turn.Files.Unsaved(path) {
-		result.Note = paragraphs("This text is from the user's editor. It is not saved, so commands see another.", result.Note)
+		result.Note = paragraphs(unsavedNote, result.Note)
 	}
-	switch image := history.AsImage(content); {
+	image := history.AsImage(content)
+	switch {
 	case err != nil && image != nil:
 		return withImage(result, *image)
 	case errors.Is(err, workspace.ErrTooLarge):
@@ -65,9 +72,10 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	}
-	// It is masked before it is cut. The model has then seen another text than the file's, and may not replace the file whole.
+	// Mask before cutting. A model that has seen masked text has not seen the file, so it may not replace it whole.
 	if shown := c.masker(a.Path, content).Mask(string(content)); shown != string(content) {
-		content, result.Note = []byte(shown), paragraphs(maskNote, result.Note)
+		content = []byte(shown)
+		result.Note = paragraphs(maskNote, result.Note)
 	}
 	return a.withLines(result, path, content)
 }
@@ -77,7 +85,8 @@ func withImage(result Result, image history.Image) (Result, error) {
 		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", MaxImage>>20)
 	}
 	result.Images = []history.Image{image}
-	result.summary, result.Note = "image", paragraphs("The image is attached.", result.Note)
+	result.summary = "image"
+	result.Note = paragraphs("The image is attached.", result.Note)
 	return result, nil
 }
 
@@ -92,7 +101,8 @@ func (a readArgs) withLines(result Result, path string, content []byte) (Result,
 	case len(lines) == 0:
 		return Result{}, fmt.Errorf("offset %d is past the end; the file has %s", first, result.summary)
 	case a.Column > len(lines[0].text)+1:
-		return Result{}, fmt.Errorf("column %d is past the end; line %d has %d bytes", a.Column, first, len(lines[0].text))
+		size := len(lines[0].text)
+		return Result{}, fmt.Errorf("column %d is past the end; line %d has %d bytes", a.Column, first, size)
 	}
 	var shown listing
 	if a.Limit == 1 || a.Column > 0 {
@@ -107,7 +117,8 @@ func (a readArgs) withLines(result Result, path string, content []byte) (Result,
 		result.summary = fmt.Sprintf("lines %d-%d of %d", first, last, total)
 	}
 	if last < total {
-		result.Note = paragraphs(fmt.Sprintf("These are %s. Go on with offset %d.", result.summary, last+1), result.Note)
+		goOn := fmt.Sprintf("These are %s. Go on with offset %d.", result.summary, last+1)
+		result.Note = paragraphs(goOn, result.Note)
 	}
 	result.Note = paragraphs(shown.note, result.Note)
 	return result, nil

@@ -24,7 +24,8 @@ const maxProgress = 200
 
 // Start shows a call, and returns what authorizes and runs it. Every failure is an ordinary result.
 func Start(ctx context.Context, turn *session.Turn, tools []Tool, request history.Call) func() history.Message {
-	tool, call := find(tools, request.Name), Call{Turn: turn, Arguments: request.Arguments}
+	tool := find(tools, request.Name)
+	call := Call{Turn: turn, Arguments: request.Arguments}
 	shown := state.Tool{Name: tool.Name, Kind: cmp.Or(tool.Kind, state.ToolOther)}
 	if tool.Title != nil {
 		shown.Title = tool.Title(call)
@@ -39,7 +40,8 @@ func Start(ctx context.Context, turn *session.Turn, tools []Tool, request histor
 }
 
 func run(ctx context.Context, tool Tool, call Call, callID string) history.Message {
-	result, err := Result{}, ctx.Err()
+	var result Result
+	err := ctx.Err()
 	if err == nil {
 		result, err = tool.Run(ctx, call)
 	}
@@ -49,16 +51,24 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 		call.ToolRun = call.Turn.StartTool(state.Tool{Name: tool.Name, Kind: state.ToolOther})
 	}
 	if call.ToolRun != nil {
-		call.Describe(func(t *state.Tool) {
-			t.Summary, t.Diffs, t.Locations, t.ExitCode = result.summary, result.diffs, result.locations, result.exitCode
-			t.Remark, t.Denied, t.SessionID = result.remark, result.denied, result.sessionID
-		})
+		call.Describe(result.describe)
 		call.Finish(status, result.Text)
 	}
 	return history.Message{
-		Role: history.RoleTool, CallID: callID, Images: result.Images, Seen: result.seen, Failed: status != state.ItemDone,
+		Role: history.RoleTool, CallID: callID, Failed: status != state.ItemDone,
+		Images: result.Images, Seen: result.seen,
 		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.Edits.BufferNews()), "(no output)"),
 	}
+}
+
+func (r *Result) describe(t *state.Tool) {
+	t.Summary = r.summary
+	t.Remark = r.remark
+	t.Denied = r.denied
+	t.SessionID = r.sessionID
+	t.Diffs = r.diffs
+	t.Locations = r.locations
+	t.ExitCode = r.exitCode
 }
 
 // spill saves a text that conclude will clip, and tells the model where.
@@ -78,12 +88,17 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 	status := state.ItemDone
 	switch {
 	case err != nil && ctx.Err() != nil:
-		status, r.summary, r.Note = state.ItemCancelled, "cancelled", "The user cancelled this call."
+		status = state.ItemCancelled
+		r.summary = "cancelled"
+		r.Note = "The user cancelled this call."
 	case errors.Is(err, policy.ErrDenied):
-		status, r.summary, r.Text = state.ItemCancelled, "denied", paragraphs(r.Text, err.Error())
+		status = state.ItemCancelled
+		r.summary = "denied"
 		r.denied = true
+		r.Text = paragraphs(r.Text, err.Error())
 	case err != nil:
-		status, r.Text = state.ItemFailed, paragraphs(r.Text, "Error: "+err.Error())
+		status = state.ItemFailed
+		r.Text = paragraphs(r.Text, "Error: "+err.Error())
 	case r.Failed:
 		status = state.ItemFailed
 	}

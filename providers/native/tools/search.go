@@ -22,24 +22,23 @@ import (
 // maxLocations is how many of a search's results a client can jump to.
 const maxLocations = 50
 
-// scope is a file or folder that a search was allowed to look at. Rules still
-// bind it file by file.
+// scope is a file or folder that a search was allowed to look at. The rules still apply to each file in it.
 type scope struct {
 	path  string
 	files *workspace.Workspace
 	rules policy.Rules
-	// ruled tells that an ask rule names the folder itself, and the person agreed.
-	ruled    bool
-	note     string
-	withheld atomic.Int64
-	// sifted tells that only files with a match were judged, so that withheld would give those away.
-	sifted bool
-	// named tells that the scope itself is a secret, which has passed the gate.
-	named bool
-	// secrecy tells the secret files, and secrets counts those that were skipped.
+	// secrecy is rules.Secrecy made fast for many files.
 	secrecy func(written, target string) policy.Secrecy
-	secrets int
 	masker  secret.Masker
+	note    string // What the person said with their approval.
+
+	approved bool // An ask rule names the scope itself, and the person agreed.
+	isSecret bool // The scope itself is a secret, and reading it was allowed.
+	// prefiltered is set if only files with a match were judged. The count of withheld files would then reveal matches.
+	prefiltered bool
+
+	withheld atomic.Int64 // Files that the rules kept out.
+	secrets  int          // Secret files that were skipped.
 }
 
 func (c Call) scope(ctx context.Context, path string) (*scope, error) {
@@ -51,9 +50,11 @@ func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) && !s.files.Unsaved(s.path) {
 		return nil, fmt.Errorf("%s does not exist", s.files.Display(s.path))
 	}
-	s.rules, s.note = c.Turn.Rules(), userNote(consent)
-	s.secrecy, s.named = s.rules.SecrecyFunc(), s.rules.Secrecy(c.expandHome(path)) != policy.Public
-	s.ruled = s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}).AskedByRule()
+	s.rules = c.Turn.Rules()
+	s.secrecy = s.rules.SecrecyFunc()
+	s.note = userNote(consent)
+	s.isSecret = s.rules.Secrecy(c.expandHome(path)) != policy.Public
+	s.approved = s.rules.Judge(policy.Action{Kind: policy.Read, Target: s.path}).AskedByRule()
 	return s, nil
 }
 
@@ -65,7 +66,8 @@ func (s *scope) entries(ctx context.Context) iter.Seq2[workspace.Entry, string] 
 			return
 		}
 		for entry := range s.files.Walk(ctx, s.rules.Env, s.path) {
-			if rel := strings.TrimPrefix(filepath.ToSlash(entry.Path[len(s.path):]), "/"); !yield(entry, rel) {
+			rel := strings.TrimPrefix(filepath.ToSlash(entry.Path[len(s.path):]), "/")
+			if !yield(entry, rel) {
 				return
 			}
 		}
@@ -74,22 +76,25 @@ func (s *scope) entries(ctx context.Context) iter.Seq2[workspace.Entry, string] 
 
 // skips reports whether a file is a secret that the search leaves out.
 func (s *scope) skips(entry workspace.Entry, least policy.Secrecy) bool {
-	if s.named || s.secrecy(entry.Path, entry.Target) < least {
+	if s.isSecret || s.secrecy(entry.Path, entry.Target) < least {
 		return false
 	}
 	s.secrets++
 	return true
 }
 
-// permits judges one file. Leave for a folder covers what lies in it, but not a
+func (s *scope) hasRules() bool { return len(s.rules.Ask)+len(s.rules.Deny) > 0 }
+
+// permits judges one file. Permission for a folder covers what lies in it, but not a
 // link that leads out, nor a file that an ask rule picks out.
 func (s *scope) permits(entry workspace.Entry) bool {
-	_, inside := workspace.Within(s.path, entry.Target)
-	if inside && len(s.rules.Ask)+len(s.rules.Deny) == 0 {
+	inside := workspace.Holds(s.path, entry.Target)
+	if inside && !s.hasRules() {
 		return true // To judge a path costs more than to search most files.
 	}
 	verdict := s.rules.Judge(policy.Action{Kind: policy.Read, Target: entry.Path, Masked: true})
-	if verdict.Decision == policy.Allow || inside && verdict.Decision == policy.Ask && (s.ruled || !verdict.AskedByRule()) {
+	covered := inside && verdict.Decision == policy.Ask && (s.approved || !verdict.AskedByRule())
+	if verdict.Decision == policy.Allow || covered {
 		return true
 	}
 	s.withheld.Add(1)
@@ -106,7 +111,8 @@ type found struct {
 
 // add reports whether there was room for one more result.
 func (f *found) add(text string, at state.Location) bool {
-	if f.more = f.more || f.n == f.limit || f.text.Len()+len(text) > maxOutput; f.more {
+	if f.more || f.n == f.limit || f.text.Len()+len(text) > maxOutput {
+		f.more = true
 		return false
 	}
 	f.n++
@@ -118,24 +124,26 @@ func (f *found) add(text string, at state.Location) bool {
 }
 
 func (s *scope) result(f *found, one, many string) Result {
-	result := Result{Text: f.text.String(), locations: f.locations, summary: english.Plural(f.n, one, many)}
+	count := english.Plural(f.n, one, many)
+	result := Result{Text: f.text.String(), locations: f.locations, summary: count}
+	var notes []string
 	switch {
 	case f.more:
-		result.summary = "more than " + result.summary
-		result.Note = fmt.Sprintf("These are the first %s. Narrow the search to see the rest.", english.Plural(f.n, one, many))
+		result.summary = "more than " + count
+		notes = append(notes, "These are the first "+count+". Narrow the search to see the rest.")
 	case f.n == 0:
 		result.summary = "no " + many
-		result.Note = "No " + many + ". Files that git ignores are left out, unless the path names them."
+		notes = append(notes, "No "+many+". Files that git ignores are left out, unless the path names them.")
 	}
-	if n := int(s.withheld.Load()); s.sifted && len(s.rules.Ask)+len(s.rules.Deny) > 0 {
-		result.Note = paragraphs(result.Note, "The user's permission rules may have kept paths out of this search.")
-	} else if n > 0 {
-		result.Note = paragraphs(result.Note, "The user's permission rules kept "+english.Plural(n, "path", "")+" out of this search.")
+	if s.prefiltered && s.hasRules() {
+		notes = append(notes, "The user's permission rules may have kept paths out of this search.")
+	} else if n := int(s.withheld.Load()); n > 0 {
+		notes = append(notes, "The user's permission rules kept "+english.Plural(n, "path", "")+" out of this search.")
 	}
 	if s.secrets > 0 {
-		result.Note = paragraphs(result.Note, "Skipped "+english.Plural(s.secrets, "path", "")+" that may hold secrets.")
+		notes = append(notes, "Skipped "+english.Plural(s.secrets, "path", "")+" that may hold secrets.")
 	}
-	result.Note = paragraphs(result.Note, s.note)
+	result.Note = paragraphs(append(notes, s.note)...)
 	return result
 }
 

@@ -23,14 +23,17 @@ const (
 func shellTool() Tool {
 	return define[shellArgs](Tool{
 		Name: "shell", Kind: state.ToolCommand,
-		Description: "Run a command in a new shell in the working folder, and get its output and exit code. It has no terminal and no input, " +
-			"so nothing interactive works, and cd and variables do not carry over. Of long output you get the start and the end. " +
-			"For files, prefer read, grep, glob and edit.",
+		Description: "Run a command in a new shell in the working folder, and get its output and exit code. " +
+			"It has no terminal and no input, so nothing interactive works, and cd and variables do not carry over. " +
+			"Of long output you get the start and the end. For files, prefer read, grep, glob and edit.",
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
-			"background":{"type":"boolean","description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
-			"outside":{"type":"boolean","description":"Run it outside the sandbox, if there is one. The user is asked."},
-			"timeout":{"type":"number","description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
+			"background":{"type":"boolean",
+				"description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
+			"outside":{"type":"boolean",
+				"description":"Run it outside the sandbox, if there is one. The user is asked."},
+			"timeout":{"type":"number",
+				"description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
 	})
 }
 
@@ -53,7 +56,8 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err := c.Turn.Masks.Check("", a.Command); err != nil {
 		return Result{}, err
 	}
-	launch := c.Turn.Shell.Launch(a.Command, a.Outside)
+	sh := c.Turn.Shell
+	launch := sh.Launch(a.Command, a.Outside)
 	consent, err := c.Authorize(ctx, session.RequestFor(launch))
 	if err != nil {
 		return Result{}, err
@@ -64,21 +68,24 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	}
 	c.Describe(func(tool *state.Tool) { tool.Outside = launch.Outside })
 	if a.Background {
-		return startJob(ctx, c, a.Command, launch, paragraphs(unsaved, userNote(consent)))
+		return startJob(ctx, sh, launch, paragraphs(unsaved, userNote(consent)))
 	}
 	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
-	whole := c.Turn.Shell.Spill(terminal.MaxOutput)
-	ran, err := c.Turn.Shell.Run(ctx, terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box})
-	saved, blocked := whole.Finish(), launch.Blocked(ctx, ran.Output, boundary.ByOutside)
+	whole := sh.Spill(terminal.MaxOutput)
+	command := terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box}
+	ran, err := sh.Run(ctx, command)
+	saved := whole.Finish()
+	blocked := launch.Blocked(ctx, ran.Output, boundary.ByOutside)
 	result := Result{Text: ran.Output, Failed: ran.TimedOut || ran.ExitCode != 0}
 	switch {
 	case err != nil || ctx.Err() != nil:
 		return result, cmp.Or(err, ctx.Err())
 	case ran.TimedOut:
 		result.summary = fmt.Sprint("timed out after ", timeout)
-		result.Note = fmt.Sprintf("The command %s and was stopped. Give a longer timeout if it needs one.", result.summary)
+		result.Note = "The command " + result.summary + " and was stopped. Give a longer timeout if it needs one."
 	case ran.ExitCode != 0:
-		result.exitCode, result.summary = &ran.ExitCode, fmt.Sprint("exit ", ran.ExitCode)
+		result.exitCode = &ran.ExitCode
+		result.summary = fmt.Sprint("exit ", ran.ExitCode)
 		result.Note = fmt.Sprint("Exit code: ", ran.ExitCode)
 	default:
 		result.exitCode = &ran.ExitCode
@@ -86,6 +93,7 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if blocked != "" && result.Failed {
 		result.summary += " in the sandbox"
 	}
-	result.Note = paragraphs(result.Note, blocked, keepLeftover(c, a.Command, launch, ran.Left), saved, unsaved, userNote(consent))
+	leftover := keepLeftover(sh, launch, ran.Left)
+	result.Note = paragraphs(result.Note, blocked, leftover, saved, unsaved, userNote(consent))
 	return result, nil
 }

@@ -15,18 +15,19 @@ import (
 	"agentls/session/workspace"
 )
 
-// maxAbout is the limit that the format of skills sets on a description.
-const maxAbout = 1024
+// maxSkillDescription is the limit that the format of skills sets.
+const maxSkillDescription = 1024
 
 // SkillTool returns the tool that loads these skills. Until then the model has only their descriptions.
 func SkillTool(skills []library.Entry) Tool {
 	var list strings.Builder
 	for _, skill := range skills {
-		fmt.Fprintf(&list, "\n- %s: %s", skill.Name, clip(skill.Description, maxAbout))
+		fmt.Fprintf(&list, "\n- %s: %s", skill.Name, clip(skill.Description, maxSkillDescription))
 	}
 	tool := Tool{
 		Name: "skill", Kind: state.ToolRead, Parallel: true,
-		Description: "Load a skill: the user's instructions for a kind of task. When a task fits one, load it first and follow it." + list.String(),
+		Description: "Load a skill: the user's instructions for a kind of task. " +
+			"When a task fits one, load it first and follow it." + list.String(),
 		Schema: []byte(`{"type":"object","required":["name"],"properties":{
 			"name":{"type":"string"},
 			"file":{"type":"string","description":"Read this file of the skill's folder instead."}}}`),
@@ -41,7 +42,7 @@ func SkillTool(skills []library.Entry) Tool {
 		if err := decode(tool.Schema, call.Arguments, &args); err != nil {
 			return Result{}, err
 		}
-		i := slices.IndexFunc(skills, func(skill library.Entry) bool { return strings.EqualFold(skill.Name, args.Name) })
+		i := slices.IndexFunc(skills, func(s library.Entry) bool { return strings.EqualFold(s.Name, args.Name) })
 		if i < 0 {
 			return Result{}, fmt.Errorf("there is no skill %q; this tool's description lists them", args.Name)
 		}
@@ -61,7 +62,7 @@ func (a skillArgs) load(ctx context.Context, c Call, skill library.Entry) (Resul
 		return Result{Text: skill.Body, Note: skill.Origin()}, nil
 	}
 	path := filepath.Join(folder, a.File)
-	if _, inside := workspace.Within(workspace.RealPath(folder), workspace.RealPath(path)); !inside {
+	if !workspace.Holds(workspace.RealPath(folder), workspace.RealPath(path)) {
 		return Result{}, fmt.Errorf("%s lies outside the skill's folder; use read", a.File)
 	}
 	if err := c.heedRules(ctx, policy.Action{Kind: policy.Read, Target: path}); err != nil {

@@ -28,29 +28,33 @@ func Terminal() []Tool {
 	return []Tool{
 		define[runInShellArgs](Tool{
 			Name: "run_command_in_current_shell", Kind: state.ToolCommand,
-			Description: "Propose a command for the user's own terminal, in its shell's syntax. They run it, insert it or dismiss it; " +
-				"if it runs you get its exit code and output. Use it for what they should see or what needs their shell, " +
-				"and your own tools to look into things.",
+			Description: "Propose a command for the user's own terminal, in its shell's syntax. " +
+				"They run it, insert it or dismiss it; if it runs you get its exit code and output. " +
+				"Use it for what they should see or what needs their shell, and your own tools to look into things.",
 			Schema: []byte(`{"type":"object","required":["summary","command"],"properties":{` + summaryField + `,
 				"command":{"type":"string"},"reason":{"type":"string","description":"Why it helps, in a sentence."}}}`),
 		}),
 		define[workspaceArgs](Tool{
-			Name:        "create_workspace",
-			Description: "Open a new terminal in the user's window, such as for a server or a watcher. It does not wait for the command.",
-			Schema:      []byte(`{"type":"object","required":["summary","placement"],"properties":{` + placeFields + `,"command":{"type":"string"}}}`),
+			Name: "create_workspace",
+			Description: "Open a new terminal in the user's window, such as for a server or a watcher. " +
+				"It does not wait for the command.",
+			Schema: []byte(`{"type":"object","required":["summary","placement"],"properties":{` + placeFields + `,
+				"command":{"type":"string"}}}`),
 		}),
 		define[delegateArgs](Tool{
 			Name: "delegate_task_in_new_workspace",
-			Description: "Start another agent on a task in a new terminal, where the user works with it. You get no result back, " +
-				"and it cannot see this conversation.",
-			Schema: []byte(`{"type":"object","required":["summary","task","placement"],"properties":{` + placeFields + `,"task":{"type":"string"}}}`),
+			Description: "Start another agent on a task in a new terminal, where the user works with it. " +
+				"You get no result back, and it cannot see this conversation.",
+			Schema: []byte(`{"type":"object","required":["summary","task","placement"],"properties":{` +
+				placeFields + `,"task":{"type":"string"}}}`),
 		}),
 		define[listTerminalsArgs](Tool{
 			Name: "list_terminals", Description: "List the terminals of the user's window.",
 			Schema: []byte(`{"type":"object","properties":{}}`),
 		}),
 		define[readTerminalArgs](Tool{
-			Name: "read_terminal", Description: "Read the end of what one of the user's terminals shows. " + untrustedOutput,
+			Name:        "read_terminal",
+			Description: "Read the end of what one of the user's terminals shows. " + untrustedOutput,
 			Schema: []byte(`{"type":"object","properties":{
 				"id":{"type":"string","description":"From list_terminals. The default is the current terminal."}}}`),
 		}),
@@ -68,19 +72,22 @@ func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	if !typed.Ran {
-		return Result{summary: "inserted", Note: "The user chose Insert: the command is at their prompt and has not run."}, nil
+		const note = "The user chose Insert: the command is at their prompt and has not run."
+		return Result{summary: "inserted", Note: note}, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, defaultTimeout*time.Second)
 	defer cancel()
 	ended, err := window.Outcome(limited, typed.After)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return Result{summary: "still running", Note: "The user chose Run, and the command has not finished yet; read_terminal shows how it stands."}, nil
+		const note = "The user chose Run, and the command has not finished yet; read_terminal shows how it stands."
+		return Result{summary: "still running", Note: note}, nil
 	case err != nil:
 		return Result{}, err
 	}
 	result := Result{Text: ended.Output, exitCode: ended.ExitCode, Failed: *ended.ExitCode != 0}
-	if result.Note = fmt.Sprintf("The user chose Run. Exit code: %d. %s", *ended.ExitCode, untrustedOutput); result.Failed {
+	result.Note = fmt.Sprintf("The user chose Run. Exit code: %d. %s", *ended.ExitCode, untrustedOutput)
+	if result.Failed {
 		result.summary = fmt.Sprint("exit ", *ended.ExitCode)
 	}
 	return result, nil
@@ -103,7 +110,8 @@ func opened(terminal terminals.Opened, err error) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{summary: "opened", Note: strings.TrimSpace("Opened the terminal " + terminal.ID + ". " + terminal.Note)}, nil
+	note := strings.TrimSpace("Opened the terminal " + terminal.ID + ". " + terminal.Note)
+	return Result{summary: "opened", Note: note}, nil
 }
 
 type workspaceArgs struct {

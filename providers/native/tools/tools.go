@@ -56,16 +56,14 @@ type Result struct {
 
 // For returns a turn's tools. A subagent neither plans nor has subagents of its own.
 func For(turn *session.Turn) []Tool {
-	all := append(basic(), jobTool(), fetchTool())
+	all := []Tool{
+		readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(),
+		diagnosticsTool(), questionTool(), jobTool(), fetchTool(),
+	}
 	if turn.Parent() == nil {
 		all = append(all, planTool(), proposeTool(), taskTool())
 	}
 	return all
-}
-
-// basic returns the tools that every session has, in a stable order.
-func basic() []Tool {
-	return []Tool{readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(), diagnosticsTool(), questionTool()}
 }
 
 // Shared returns the tools that hosted agents get too: those that reach the person, their

@@ -7,48 +7,54 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"agentls/internal/base/environ"
 	"agentls/session/workspace"
 )
 
 // ownFiles is how many files a search reads by itself. Small trees and common patterns are done by then.
 const ownFiles = 1000
 
-// sieve has ripgrep, where it is installed, tell which files of a large tree are worth
+// prefilter has ripgrep, where it is installed, tell which files of a large tree are worth
 // reading. The walk, the rules and the matching stay ours, so results do not depend on it.
-type sieve struct {
+type prefilter struct {
 	scope   *scope
 	pattern string
-	env     environ.Env
 	seen    int
 	// matching is nil until ripgrep has answered.
 	matching map[string]bool
 }
 
-func (s *sieve) passes(ctx context.Context, entry workspace.Entry) bool {
-	if s.seen++; s.seen == ownFiles {
-		s.matching = s.ripgrep(ctx)
-		s.scope.sifted = s.matching != nil
+func (p *prefilter) passes(ctx context.Context, entry workspace.Entry) bool {
+	p.seen++
+	if p.seen == ownFiles {
+		p.matching = p.ripgrep(ctx)
+		p.scope.prefiltered = p.matching != nil
 	}
-	// It follows no link, knows no tracked file, and sees no editor's buffer.
-	return s.matching == nil || s.matching[entry.Path] || entry.Path != entry.Target || entry.DespitePattern || s.scope.files.Unsaved(entry.Path)
+	if p.matching == nil || p.matching[entry.Path] {
+		return true
+	}
+	// Ripgrep misses links, files that git tracks despite an ignore pattern, and unsaved buffers.
+	return entry.Path != entry.Target || entry.DespitePattern || p.scope.files.Unsaved(entry.Path)
 }
 
-func (s *sieve) ripgrep(ctx context.Context) map[string]bool {
-	program, err := s.env.LookPath("rg")
+func (p *prefilter) ripgrep(ctx context.Context) map[string]bool {
+	env := p.scope.rules.Env
+	program, err := env.LookPath("rg")
 	if err != nil {
 		return nil
 	}
-	tree, err := syntax.Parse(s.pattern, syntax.Perl)
+	tree, err := syntax.Parse(p.pattern, syntax.Perl)
 	if err != nil {
 		return nil
 	}
 	loosen(tree)
 	// With these flags it leaves out no file that our walk has.
 	cmd := exec.CommandContext(ctx, program, "--no-config", "--files-with-matches", "--null", "--no-messages",
-		"--hidden", "--no-ignore-dot", "--no-ignore-global", "--glob=!.git", "--regexp="+tree.String(), "--", s.scope.path)
+		"--hidden", "--no-ignore-dot", "--no-ignore-global", "--glob=!.git",
+		"--regexp="+tree.String(), "--", p.scope.path)
 	var complaints bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = s.scope.path, s.env, &complaints
+	cmd.Dir = p.scope.path
+	cmd.Env = env
+	cmd.Stderr = &complaints
 	// It exits with 1 if nothing matches, and with 2 after a file that it cannot read.
 	listed, _ := cmd.Output()
 	if code := cmd.ProcessState.ExitCode(); code < 0 || code > 2 || complaints.Len() > 0 {
@@ -64,7 +70,8 @@ func (s *sieve) ripgrep(ctx context.Context) map[string]bool {
 // loosen drops the anchors and word boundaries, in which the two dialects differ.
 func loosen(tree *syntax.Regexp) {
 	switch tree.Op {
-	case syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText, syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+	case syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText,
+		syntax.OpWordBoundary, syntax.OpNoWordBoundary:
 		tree.Op = syntax.OpEmptyMatch
 	default:
 		for _, sub := range tree.Sub {
