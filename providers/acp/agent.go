@@ -13,9 +13,7 @@ import (
 	"agentls/session/state"
 )
 
-var (
-	_ session.HostedAgent = (*agent)(nil)
-)
+var _ session.HostedAgent = (*agent)(nil)
 
 // agent implements session.HostedAgent, for one launch.
 type agent struct {
@@ -26,7 +24,9 @@ type agent struct {
 
 // Run implements session.Agent.
 func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
-	past, link := turn.History(), turn.Session.Link()
+	past := turn.History()
+	link := turn.Session.Link()
+	// known counts the messages that the agent already has.
 	known := 1 + slices.IndexFunc(past, func(m history.Message) bool { return m.ID == link.Head })
 	if known == 0 && link.Head != 0 {
 		link.ID = "" // The agent remembers what the session has since dropped.
@@ -36,14 +36,15 @@ func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
 		return err
 	}
 	defer a.host.release(c)
-	if err := c.tune(ctx, turn); err != nil {
+	if err := c.applyOptions(ctx, turn); err != nil {
 		return err
 	}
 	if link.ID != string(c.id) {
 		known = 0
-	}
-	if link.ID != string(c.id) && c.lost != nil {
-		turn.Notice("The agent is given the transcript in place of its own memory: " + cut.FirstLine(c.lost.Error()))
+		if c.lost != nil {
+			why := cut.FirstLine(c.lost.Error())
+			turn.Notice("The agent is given the transcript in place of its own memory: " + why)
+		}
 	}
 	return newExchange(ctx, c, turn).run(past[known:])
 }
@@ -57,8 +58,8 @@ func (a *agent) Model(config config.Config) (string, error) {
 }
 
 // with uses the session's conversation outside a turn.
-func (a *agent) with(ctx context.Context, seat config.Session, use func(c *conversation) error) error {
-	c, err := a.acquire(ctx, seat, seat.Link().ID, nil)
+func (a *agent) with(ctx context.Context, s config.Session, use func(c *conversation) error) error {
+	c, err := a.acquire(ctx, s, s.Link().ID, nil)
 	if err != nil {
 		return err
 	}
@@ -66,22 +67,18 @@ func (a *agent) with(ctx context.Context, seat config.Session, use func(c *conve
 	return use(c)
 }
 
-// options is empty for an agent that does not start. A prompt tells why.
-func (a *agent) options(ctx context.Context, seat config.Session) (options []option) {
-	_ = a.with(ctx, seat, func(c *conversation) error {
-		options = c.allOptions()
+// options returns the agent's options. One that does not start has none, and the next prompt tells why.
+func (a *agent) options(ctx context.Context, s config.Session) (all options) {
+	_ = a.with(ctx, s, func(c *conversation) error {
+		all = c.allOptions()
 		return nil
 	})
-	return options
+	return all
 }
 
 // Models implements session.Agent.
 func (a *agent) Models(ctx context.Context, config config.Config) []state.Choice {
-	options := a.options(ctx, config.Session)
-	if i := indexOf(options, optionModel); i >= 0 {
-		return options[i].values
-	}
-	return nil
+	return a.options(ctx, config.Session).find(optionModel).values
 }
 
 // Options implements session.HostedAgent.
@@ -92,7 +89,8 @@ func (a *agent) Options(ctx context.Context, config config.Config) (choices []st
 		}
 		for _, v := range o.values {
 			choices = append(choices, state.Choice{
-				Text: o.name + " " + v.Text, Label: o.label + ": " + v.Label, Detail: v.Detail, Current: v.Text == o.current,
+				Text: o.name + " " + v.Text, Label: o.label + ": " + v.Label,
+				Detail: v.Detail, Current: v.Text == o.current,
 			})
 		}
 	}
@@ -108,9 +106,10 @@ func (a *agent) SetOption(ctx context.Context, cfg config.Config, name, to strin
 		return err
 	}
 	return cfg.Session.Relink(func(link *config.Link) {
-		options := map[string]string{}
-		maps.Copy(options, link.Options)
-		options[name], link.Options = to, options
+		chosen := map[string]string{}
+		maps.Copy(chosen, link.Options)
+		chosen[name] = to
+		link.Options = chosen
 	})
 }
 
@@ -125,10 +124,10 @@ func (a *agent) Commands(config config.Config) []state.Choice {
 	return c.commands
 }
 
-// Warm implements session.HostedAgent. A fault is left for the first prompt to meet and tell.
+// Warm implements session.HostedAgent. If the agent fails to start, the first prompt reports it.
 func (a *agent) Warm(config config.Config) {
 	if a.obeysProject() {
-		return // To open a cloned folder must run nothing of it.
+		return // Opening a cloned folder must run none of its programs.
 	}
 	if c, err := a.reserve(config.Session, config.Session.Link().ID, nil); err == nil {
 		a.host.release(c)

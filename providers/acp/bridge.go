@@ -21,7 +21,8 @@ import (
 	"agentls/terminal"
 )
 
-const instructions = "These tools reach the user, their editor and their terminals. A file may have unsaved changes there, which only this server's read shows."
+const instructions = "These tools reach the user, their editor and their terminals. " +
+	"A file may have unsaved changes there, which only this server's read shows."
 
 // bridge offers our tools to hosted agents, as an MCP server on loopback. It runs
 // nothing itself: a token leads to a conversation, whose turn runs the call.
@@ -30,12 +31,12 @@ type bridge struct {
 	server  *http.Server // Nil until an agent needs it.
 	address string
 	closed  bool
-	guests  map[string]*conversation // By token.
+	byToken map[string]*conversation
 }
 
-// pass is a conversation's way to the bridge. Its name is its own too, since some
-// agents keep the servers of all their sessions in one table.
-type pass struct{ name, token, url string }
+// access is how one conversation reaches the bridge. Each has its own name for the
+// server, since some agents keep the servers of all their sessions in one table.
+type access struct{ name, token, url string }
 
 // listen returns the server's address. The first call starts it.
 func (b *bridge) listen() (string, error) {
@@ -50,27 +51,30 @@ func (b *bridge) listen() (string, error) {
 			return "", fmt.Errorf("cannot offer tools to the agent: %w", err)
 		}
 		server := &http.Server{Handler: b, ReadHeaderTimeout: time.Minute}
-		b.server, b.address, b.guests = server, listener.Addr().String(), map[string]*conversation{}
+		b.server = server
+		b.address = listener.Addr().String()
+		b.byToken = map[string]*conversation{}
 		go func() { _ = server.Serve(listener) }() // It ends with close.
 	}
 	return b.address, nil
 }
 
-func (b *bridge) admit(c *conversation) (pass, error) {
-	if _, err := b.listen(); err != nil {
-		return pass{}, err
+func (b *bridge) grant(c *conversation) (access, error) {
+	address, err := b.listen()
+	if err != nil {
+		return access{}, err
 	}
+	a := access{name: "agentls" + c.sessionID[:6], token: rand.Text(), url: "http://" + address + "/mcp"}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	p := pass{name: "agentls" + c.sessionID[:6], token: rand.Text(), url: "http://" + b.address + "/mcp"}
-	b.guests[p.token] = c
-	return p, nil
+	b.byToken[a.token] = c
+	return a, nil
 }
 
-func (b *bridge) revoke(p pass) {
+func (b *bridge) revoke(a access) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.guests, p.token)
+	delete(b.byToken, a.token)
 }
 
 func (b *bridge) close() {
@@ -84,7 +88,8 @@ func (b *bridge) close() {
 
 func (b *bridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	b.mu.Lock()
-	c, address := b.guests[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")], b.address
+	c := b.byToken[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
+	address := b.address
 	b.mu.Unlock()
 	switch {
 	case r.Host != address || r.Header.Get("Origin") != "":
@@ -93,7 +98,8 @@ func (b *bridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the token is unknown or revoked", http.StatusUnauthorized)
 	default:
 		server := c.toolServer(r.Context())
-		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}).ServeHTTP(w, r)
+		getServer := func(*http.Request) *mcp.Server { return server }
+		mcp.NewStreamableHTTPHandler(getServer, &mcp.StreamableHTTPOptions{Stateless: true}).ServeHTTP(w, r)
 	}
 }
 
@@ -110,7 +116,7 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 				if x == nil {
 					return toolResult(history.Message{Text: errNoTurn.Error(), Failed: true}), nil
 				}
-				ctx, cancel := x.bound(ctx)
+				ctx, cancel := x.within(ctx)
 				defer cancel()
 				call := history.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
 				var result history.Message
@@ -122,7 +128,7 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 	return server
 }
 
-// tools returns those of ours that the agent gets. Our shell is its way out of the sandbox.
+// tools returns those of our tools that the agent gets. Our shell is its only way to run a command outside the sandbox.
 func (p *process) tools() []tools.Tool {
 	if p.place.confined() {
 		return append(tools.Shared(), tools.Commands()...)
@@ -139,21 +145,22 @@ func toolResult(message history.Message) *mcp.CallToolResult {
 	return result
 }
 
-func (p pass) server() sdk.McpServer {
-	return sdk.McpServer{Http: &sdk.McpServerHttpInline{
-		Type: "http", Name: p.name, Url: p.url, Headers: []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + p.token}},
-	}}
+func (a access) server() sdk.McpServer {
+	headers := []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + a.token}}
+	return sdk.McpServer{Http: &sdk.McpServerHttpInline{Type: "http", Name: a.name, Url: a.url, Headers: headers}}
 }
 
-// names tells whether a call has the name of one of our tools, in any agent's spelling.
-// A title that is taken from the input was chosen by the model, and proves nothing.
-func (p pass) names(r *report) bool {
-	if p.name == "" || !strings.Contains(r.name+r.title, p.name) || strings.Contains(string(r.input), strconv.Quote(r.title)) {
+// isOurTool reports whether a call has the name of one of our tools, in any agent's spelling.
+func (a access) isOurTool(r *report) bool {
+	if a.name == "" || !strings.Contains(r.name+r.title, a.name) {
 		return false
+	}
+	if strings.Contains(string(r.input), strconv.Quote(r.title)) {
+		return false // A title that is taken from the input was chosen by the model, and proves nothing.
 	}
 	for _, tool := range append(tools.Shared(), tools.Commands()...) {
 		for _, spelling := range []string{"%s_%s", "%s-%s", "%s: %s", "mcp_%s_%s", "mcp__%s__%s"} {
-			if name := fmt.Sprintf(spelling, p.name, tool.Name); name == r.name || name == r.title {
+			if name := fmt.Sprintf(spelling, a.name, tool.Name); name == r.name || name == r.title {
 				return true
 			}
 		}

@@ -18,7 +18,7 @@ import (
 // call is a tool call of the agent's. The exchange's lock guards it.
 type call struct {
 	report
-	// ours tells that it calls one of our tools. Such a call shows itself, so run is nil.
+	// ours is set for a call of one of our tools. That tool shows its own item, so run is nil.
 	ours bool
 	run  *session.ToolRun
 	// edits are whole files. fragments are the diffs that could not be placed in one.
@@ -39,12 +39,17 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	if c.finished {
 		return c
 	}
-	if c.merge(change); x.process.complete != nil {
+	c.merge(change)
+	if x.process.complete != nil {
 		x.process.complete(change.ToolCallId, &c.report)
 	}
-	// A later title may leave out the server's name.
-	if c.ours = c.ours || !seen && x.conversation.pass.names(&c.report); c.ours {
-		if c.finished = c.status == sdk.ToolCallStatusCompleted || c.status == sdk.ToolCallStatusFailed; c.finished {
+	// Only the first report counts, since a later title may leave out the server's name.
+	if !seen {
+		c.ours = x.conversation.access.isOurTool(&c.report)
+	}
+	if c.ours {
+		c.finished = c.status == sdk.ToolCallStatusCompleted || c.status == sdk.ToolCallStatusFailed
+		if c.finished {
 			x.noteBlocked(c, "")
 			x.turn.Budget.CountStep()
 		}
@@ -58,7 +63,8 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	} else {
 		c.run.Describe(func(shown *state.Tool) { *shown = tool })
 	}
-	switch output := c.output(); c.status {
+	output := c.output()
+	switch c.status {
 	case sdk.ToolCallStatusCompleted:
 		for _, edit := range c.edits {
 			x.turn.Edits.Reported(edit)
@@ -86,17 +92,21 @@ func (x *exchange) finish(c *call, status state.ItemStatus, output string) {
 }
 
 func (x *exchange) describe(c *call) state.Tool {
-	tool, files := c.tool(), x.turn.Files
+	tool := c.tool()
+	files := x.turn.Files
 	if paths := c.paths(); len(paths) == 1 && (c.kind == sdk.ToolKindRead || c.kind == sdk.ToolKindEdit) {
 		tool.Title = files.Display(files.Resolve(paths[0]))
 	}
 	for _, location := range c.locations {
-		tool.Locations = append(tool.Locations, state.Location{Path: files.Display(files.Resolve(location.Path)), Line: int(orZero(location.Line))})
+		path := files.Display(files.Resolve(location.Path))
+		tool.Locations = append(tool.Locations, state.Location{Path: path, Line: int(orZero(location.Line))})
 	}
 	added, removed := 0, 0
 	for _, edit := range slices.Concat(c.edits, c.fragments) {
 		diff := files.Diff(edit)
-		tool.Diffs, added, removed = append(tool.Diffs, diff), added+diff.Added, removed+diff.Removed
+		tool.Diffs = append(tool.Diffs, diff)
+		added += diff.Added
+		removed += diff.Removed
 		tool.Summary = fmt.Sprintf("+%d -%d", added, removed)
 	}
 	if code := orZero(tool.ExitCode); code != 0 {
@@ -105,10 +115,11 @@ func (x *exchange) describe(c *call) state.Tool {
 	return tool
 }
 
-// placeDiffs turns the diffs among a call's content into edits. The first account of
-// a file stands: by the time of a later one, the file may have changed.
+// placeDiffs turns the diffs among a call's content into edits. The first report of
+// a file is kept, since by the time of a later one the file may have changed.
 func (x *exchange) placeDiffs(c *call, content []sdk.ToolCallContent) {
-	placed, fragments := len(c.edits), []workspace.Edit(nil)
+	placed := len(c.edits)
+	var fragments []workspace.Edit
 	for _, entry := range content {
 		if entry.Diff == nil {
 			continue
@@ -117,7 +128,8 @@ func (x *exchange) placeDiffs(c *call, content []sdk.ToolCallContent) {
 			Path: x.turn.Files.Resolve(entry.Diff.Path), Created: entry.Diff.OldText == nil,
 			Before: []byte(orZero(entry.Diff.OldText)), After: []byte(entry.Diff.NewText),
 		}
-		switch i := slices.IndexFunc(c.edits, func(e workspace.Edit) bool { return e.Path == edit.Path }); {
+		i := slices.IndexFunc(c.edits, func(e workspace.Edit) bool { return e.Path == edit.Path })
+		switch {
 		case i >= placed: // A further hunk.
 			if after, ok := swap(c.edits[i].After, edit.Before, edit.After); ok {
 				c.edits[i].After = after
@@ -126,7 +138,7 @@ func (x *exchange) placeDiffs(c *call, content []sdk.ToolCallContent) {
 			} else {
 				fragments = append(fragments, edit)
 			}
-		case i >= 0:
+		case i >= 0: // An earlier report has this file.
 		case x.widen(&edit, c.status == sdk.ToolCallStatusCompleted):
 			c.edits = append(c.edits, edit)
 		default:
@@ -154,7 +166,8 @@ func (x *exchange) widen(edit *workspace.Edit, applied bool) bool {
 	case string(now) == string(edit.After):
 		return true
 	case len(edit.Before) == 0:
-		edit.Before, edit.Created = now, false
+		edit.Before = now
+		edit.Created = false
 		return !applied
 	}
 	if after, ok := swap(now, edit.Before, edit.After); ok && !applied {

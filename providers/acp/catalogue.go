@@ -19,9 +19,9 @@ type profile struct {
 	id, label       string
 	command         []string
 	install, signIn string
-	// variables are the prefixes of those that configure it.
+	// variables are the prefixes of the environment variables that configure it.
 	variables []string
-	// projectFiles are those of a folder that can have it start a program before any prompt.
+	// projectFiles are the files of a project that can make it start a program before any prompt.
 	projectFiles []string
 	// needs tells what it needs in the sandbox. It is nil for a custom agent.
 	needs needs.Finder
@@ -33,22 +33,24 @@ type profile struct {
 	missingIsEmpty bool
 	// readsToWrite tells that it has us read each file that it is about to write, without showing that to its model.
 	readsToWrite bool
-	// complete adds to the report of a call what the agent tells in a way of its own. It may be nil.
+	// complete fills in what the agent reports of a call in a way of its own. It may be nil.
 	complete func(id sdk.ToolCallId, r *report)
 }
 
-// name is that of its table in the settings.
+// name returns the name of the agent's table in the settings.
 func (p profile) name() string { return strings.TrimPrefix(p.id, customPrefix) }
 
 func builtin() []profile {
 	return []profile{{
 		id: "copilot", label: "GitHub Copilot", command: []string{"copilot", "--acp"}, needs: needs.Copilot,
 		install: "npm install -g @github/copilot", signIn: "run `copilot login`",
-		variables: []string{"COPILOT_", "GH_", "GITHUB_"}, askingMode: "https://agentclientprotocol.com/protocol/session-modes#agent",
+		variables:    []string{"COPILOT_", "GH_", "GITHUB_"},
+		askingMode:   "https://agentclientprotocol.com/protocol/session-modes#agent",
 		projectFiles: []string{".mcp.json", ".github/mcp.json", ".github/hooks", ".github/copilot"},
 	}, {
 		id: "claude", label: "Claude", command: []string{"claude-agent-acp"}, needs: needs.Claude,
-		install: "npm install -g @agentclientprotocol/claude-agent-acp", signIn: "run `claude` and its /login, or set ANTHROPIC_API_KEY",
+		install:   "npm install -g @agentclientprotocol/claude-agent-acp",
+		signIn:    "run `claude` and its /login, or set ANTHROPIC_API_KEY",
 		variables: []string{"ANTHROPIC_", "CLAUDE_"}, askingMode: "default",
 		projectFiles: []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json"},
 	}, {
@@ -58,12 +60,13 @@ func builtin() []profile {
 	}, {
 		id: "gemini", label: "Gemini", command: []string{"gemini", "--acp"}, needs: needs.Gemini,
 		install: "npm install -g @google/gemini-cli", signIn: "run `gemini` and sign in, or set GEMINI_API_KEY",
-		variables: []string{"GEMINI_"}, askingMode: "default", missingIsEmpty: true, readsToWrite: true, complete: completeGemini,
-		projectFiles: []string{".gemini/settings.json"},
+		variables: []string{"GEMINI_"}, askingMode: "default", projectFiles: []string{".gemini/settings.json"},
+		missingIsEmpty: true, readsToWrite: true, complete: completeGemini,
 	}, {
 		id: "opencode", label: "OpenCode", command: []string{"opencode", "acp"}, needs: needs.OpenCode,
 		install: "npm install -g opencode-ai", signIn: "run `opencode auth login`",
-		variables: []string{"OPENCODE_"}, askingEnv: []string{`OPENCODE_PERMISSION={"bash":"ask","edit":"ask","webfetch":"ask"}`},
+		variables:    []string{"OPENCODE_"},
+		askingEnv:    []string{`OPENCODE_PERMISSION={"bash":"ask","edit":"ask","webfetch":"ask"}`},
 		projectFiles: []string{"opencode.json", "opencode.jsonc", ".opencode"},
 	}}
 }

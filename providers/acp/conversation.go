@@ -23,8 +23,8 @@ type conversation struct {
 
 	opened chan struct{} // Closed once the next fields are set.
 	id     sdk.SessionId
-	pass   pass
-	lost   error // Why the conversation to resume could not be, so that this one is new.
+	access access
+	lost   error // Why the earlier conversation could not be resumed, so that this one is new.
 	err    error
 	closed chan struct{}
 
@@ -42,7 +42,7 @@ type conversation struct {
 
 	mu       sync.Mutex
 	listener listener // Nil between turns, so that a replay is not shown again.
-	options  []option
+	options  options
 	commands []state.Choice
 	cost     float64 // The agent's total so far.
 	jobs     map[sdk.TerminalId]*job
@@ -58,22 +58,24 @@ func newConversation(p *process, sessionID, resume string, l listener) *conversa
 // open loads the conversation, or else starts a new one.
 func (c *conversation) open() (err error) {
 	p := c.process
-	if <-p.ready; p.err != nil {
+	<-p.ready
+	if p.err != nil {
 		return p.err
 	}
 	servers := []sdk.McpServer{}
 	if p.can.McpCapabilities.Http && !p.remote {
-		if c.pass, err = p.host.bridge.admit(c); err != nil {
+		if c.access, err = p.host.bridge.grant(c); err != nil {
 			return err
 		}
-		servers = append(servers, c.pass.server())
+		servers = append(servers, c.access.server())
 	}
 	if c.id != "" {
 		if c.lost = c.load(servers); c.lost == nil {
 			return nil
 		}
 	}
-	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: p.dir, McpServers: servers})
+	params := sdk.NewSessionRequest{Cwd: p.dir, McpServers: servers}
+	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionNew, params)
 	if err != nil {
 		return err
 	}
@@ -92,7 +94,8 @@ func (c *conversation) load(servers []sdk.McpServer) error {
 		return errors.New("the conversation is open in another session; /sessions lists them")
 	}
 	p.routes.add(c.id, c)
-	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionLoad, sdk.LoadSessionRequest{SessionId: c.id, Cwd: p.dir, McpServers: servers})
+	params := sdk.LoadSessionRequest{SessionId: c.id, Cwd: p.dir, McpServers: servers}
+	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionLoad, params)
 	if err != nil {
 		p.routes.remove(c.id, c)
 		return err
@@ -104,7 +107,7 @@ func (c *conversation) load(servers []sdk.McpServer) error {
 // close frees what the agent and the host hold for the conversation.
 func (c *conversation) close() {
 	p := c.process
-	p.host.bridge.revoke(c.pass)
+	p.host.bridge.revoke(c.access)
 	p.routes.remove(c.id, c)
 	c.mu.Lock()
 	for _, j := range c.jobs {
@@ -112,7 +115,7 @@ func (c *conversation) close() {
 	}
 	c.mu.Unlock()
 	if c.err == nil && p.can.SessionCapabilities.Close != nil && p.ctx.Err() == nil {
-		ctx, cancel := context.WithTimeout(p.ctx, p.host.patience.cancel)
+		ctx, cancel := context.WithTimeout(p.ctx, p.host.timeouts.cancel)
 		defer cancel()
 		// At worst the agent keeps it until the process ends.
 		_, _ = request[struct{}](ctx, p, sdk.AgentMethodSessionClose, sdk.CloseSessionRequest{SessionId: c.id})
@@ -133,20 +136,21 @@ func (c *conversation) exchange() *exchange {
 	return x
 }
 
-// update keeps what describes the conversation, and passes all on.
+// update keeps what describes the conversation, and passes every update to the listener.
 func (c *conversation) update(u sdk.SessionUpdate) {
 	c.mu.Lock()
 	switch {
 	case u.AvailableCommandsUpdate != nil:
 		c.commands = commandChoices(u.AvailableCommandsUpdate.AvailableCommands)
 	case u.ConfigOptionUpdate != nil:
-		c.mergeOptions(u.ConfigOptionUpdate.ConfigOptions)
+		c.options.merge(u.ConfigOptionUpdate.ConfigOptions)
 	case u.CurrentModeUpdate != nil:
-		c.noteValue(optionMode, string(u.CurrentModeUpdate.CurrentModeId))
+		c.options.setCurrent(optionMode, string(u.CurrentModeUpdate.CurrentModeId))
 	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil && u.UsageUpdate.Cost.Currency == "USD":
-		// From here on it is what this update adds.
-		cost := u.UsageUpdate.Cost
-		c.cost, cost.Amount = cost.Amount, max(0, cost.Amount-c.cost)
+		// The agent sends its total. The listener gets only what this update adds.
+		total := u.UsageUpdate.Cost.Amount
+		u.UsageUpdate.Cost.Amount = max(0, total-c.cost)
+		c.cost = total
 	}
 	l := c.listener
 	c.mu.Unlock()

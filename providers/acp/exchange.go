@@ -22,8 +22,8 @@ type exchange struct {
 	conversation *conversation
 	process      *process
 	turn         *session.Turn
-	// lasting is the turn's context, which outlives a turn that is not cancelled. ctx does not.
-	lasting, ctx context.Context
+	turnCtx      context.Context // It ends if the turn is cancelled, and otherwise outlives it.
+	ctx          context.Context // It ends with the exchange.
 	end          context.CancelFunc
 
 	mu     sync.Mutex
@@ -34,8 +34,8 @@ type exchange struct {
 	plan   []state.PlanStep
 	// allowed are the actions that the agent was permitted, and may now ask us to carry out.
 	allowed map[policy.Action]bool
-	// hindered are the command lines that have failed on the sandbox.
-	hindered map[string]bool
+	// blockedLines are the command lines that the sandbox has made fail.
+	blockedLines map[string]bool
 	// unsaved is the text of each buffer that the agent has read.
 	unsaved map[string][]byte
 	// remarks are what the person wrote with their answers, for which ACP has no field.
@@ -48,30 +48,34 @@ type exchange struct {
 
 func newExchange(ctx context.Context, c *conversation, turn *session.Turn) *exchange {
 	x := &exchange{
-		conversation: c, process: c.process, turn: turn, lasting: ctx,
-		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, hindered: map[string]bool{},
+		conversation: c, process: c.process, turn: turn, turnCtx: ctx,
+		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, blockedLines: map[string]bool{},
 		unsaved: map[string][]byte{}, explained: map[string]bool{},
 	}
 	x.ctx, x.end = context.WithCancel(ctx)
 	return x
 }
 
-// bound returns a context that also ends with the exchange.
-func (x *exchange) bound(other context.Context) (context.Context, context.CancelFunc) {
+// within returns a context that ends with the other one or with the exchange.
+func (x *exchange) within(other context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(x.ctx)
 	unhook := context.AfterFunc(other, cancel)
-	return ctx, func() { unhook(); cancel() }
+	return ctx, func() {
+		unhook()
+		cancel()
+	}
 }
 
-// run answers the prompt with which unseen ends.
+// run answers a prompt. unseen is the part of the history that the agent lacks, and ends with that prompt.
 func (x *exchange) run(unseen []history.Message) error {
 	defer x.end()
 	defer x.process.place.setWorking(false)
 	x.conversation.listen(x)
 	defer x.conversation.listen(nil)
 	x.learnShown(unseen[len(unseen)-1].Seen)
-	for blocks := x.prompt(unseen); ; {
-		// Before it is sent, so that no crash can have it sent twice.
+	blocks := x.prompt(unseen)
+	for {
+		// Link before sending, so that no crash can have the prompt sent twice.
 		if err := x.link(); err != nil {
 			return err
 		}
@@ -89,32 +93,36 @@ func (x *exchange) run(unseen []history.Message) error {
 
 // link notes that the agent knows the whole history.
 func (x *exchange) link() error {
-	history, c := x.turn.History(), x.conversation
-	x.process.host.bind(c)
-	return x.turn.Session.Relink(func(link *config.Link) { link.ID, link.Head = string(c.id), history[len(history)-1].ID })
+	past := x.turn.History()
+	x.process.host.bind(x.conversation)
+	return x.turn.Session.Relink(func(link *config.Link) {
+		link.ID = string(x.conversation.id)
+		link.Head = past[len(past)-1].ID
+	})
 }
 
-// sendWithinBudget is send with a pause at each limit. ACP has none, so the agent is cancelled and then prompted again.
+// sendWithinBudget is send with a pause at each limit. ACP cannot pause, so the agent is cancelled and prompted again.
 func (x *exchange) sendWithinBudget(blocks []sdk.ContentBlock) error {
+	const goOn = "You were paused at a limit, which the user has now raised. Go on with the task, if any is left."
 	for {
 		if err := x.turn.Budget.Await(x.ctx); err != nil {
 			return err
 		}
 		spent := x.turn.Budget.Spent()
-		ctx, release := x.bound(spent)
+		ctx, release := x.within(spent)
 		err := x.send(ctx, blocks)
 		release()
-		if spent.Err() == nil || x.ctx.Err() != nil || errors.Is(err, errDeaf) {
+		if spent.Err() == nil || x.ctx.Err() != nil || errors.Is(err, errNotStopped) {
 			return err
 		}
 		x.mu.Lock()
 		x.closeStream()
 		x.mu.Unlock()
-		blocks = []sdk.ContentBlock{sdk.TextBlock("You were paused at a limit, which the user has now raised. Go on with the task, if any is left.")}
+		blocks = []sdk.ContentBlock{sdk.TextBlock(goOn)}
 	}
 }
 
-var errDeaf = errors.New("the agent did not stop when it was told to; send a prompt to go on")
+var errNotStopped = errors.New("the agent did not stop when it was told to; send a prompt to go on")
 
 // send waits for the answer to a prompt. If ctx ends it tells the agent,
 // and waits a little longer, so that the next prompt does not meet the end of this one.
@@ -123,16 +131,19 @@ func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	patient, giveUp := context.WithCancel(p.host.ctx)
+	wait, giveUp := context.WithCancel(p.host.ctx)
 	defer giveUp()
-	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(p.host.patience.cancel, giveUp)
-		_ = p.conn.SendNotification(patient, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.id}) // Or we give up.
-	})()
-	reply, err := request[sdk.PromptResponse](patient, p, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: c.id, Prompt: blocks})
-	if patient.Err() != nil {
+	unhook := context.AfterFunc(ctx, func() {
+		time.AfterFunc(p.host.timeouts.cancel, giveUp)
+		// If this fails, the timer gives up.
+		_ = p.conn.SendNotification(wait, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.id})
+	})
+	defer unhook()
+	params := sdk.PromptRequest{SessionId: c.id, Prompt: blocks}
+	reply, err := request[sdk.PromptResponse](wait, p, sdk.AgentMethodSessionPrompt, params)
+	if wait.Err() != nil {
 		p.host.abandon(c)
-		return errDeaf
+		return errNotStopped
 	}
 	if err != nil {
 		return err
@@ -142,7 +153,8 @@ func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 	if u := reply.Usage; u != nil {
 		// Agents differ in whether input includes what was cached, but not in the total.
 		output := u.OutputTokens + orZero(u.ThoughtTokens)
-		x.turn.AddUsage(state.Usage{InputTokens: max(u.InputTokens, u.TotalTokens-output), CachedTokens: orZero(u.CachedReadTokens), OutputTokens: output})
+		input := max(u.InputTokens, u.TotalTokens-output)
+		x.turn.AddUsage(state.Usage{InputTokens: input, CachedTokens: orZero(u.CachedReadTokens), OutputTokens: output})
 	}
 	switch reply.StopReason {
 	case sdk.StopReasonMaxTokens, sdk.StopReasonMaxTurnRequests:
@@ -162,7 +174,9 @@ func (x *exchange) conclude() (remarks string, err error) {
 	}
 	x.said.Reset()
 	x.explainBlocked()
-	if remarks, x.remarks = strings.Join(x.remarks, "\n\n"), nil; remarks != "" {
+	remarks = strings.Join(x.remarks, "\n\n")
+	x.remarks = nil
+	if remarks != "" {
 		x.closeStream()
 	}
 	return remarks, err
@@ -175,7 +189,8 @@ func (x *exchange) update(u sdk.SessionUpdate) {
 		x.track(change)
 		return
 	}
-	switch kind, text := chunk(u); {
+	kind, text := chunk(u)
+	switch {
 	case kind == state.ItemAssistant, kind == state.ItemReasoning:
 		x.write(kind, text)
 	case u.Plan != nil:
@@ -195,9 +210,11 @@ func (x *exchange) write(kind state.ItemKind, text string) {
 			return
 		}
 		x.closeStream()
-		x.stream, x.kind = x.turn.Stream(kind), kind
+		x.stream = x.turn.Stream(kind)
+		x.kind = kind
 	}
-	if x.stream.Write(text); kind == state.ItemAssistant {
+	x.stream.Write(text)
+	if kind == state.ItemAssistant {
 		x.said.WriteString(text)
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/guarded"
 	"agentls/internal/base/redact"
 	"agentls/session/secret"
 )
@@ -22,42 +22,38 @@ const (
 	codeNotFound     = -32002
 	codeInternal     = -32603
 
-	maxSaidBytes = 2 << 10
-	maxSaidLines = 12
-	// exitWait is how long a failed write may precede the news that its reader has died.
+	maxTailBytes = 2 << 10
+	maxTailLines = 12
+	// exitWait is how long a failed request waits to learn whether the agent has died.
 	exitWait = 200 * time.Millisecond
 )
 
-// lastWords keeps the end of what an agent writes outside the protocol.
-type lastWords struct {
-	mu   sync.Mutex
-	tail []byte
-}
+// outputTail keeps the end of what an agent writes outside the protocol.
+type outputTail struct{ kept guarded.Value[[]byte] }
 
-func (w *lastWords) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.tail = append(w.tail, p[max(0, len(p)-2*maxSaidBytes):]...)
-	w.tail = slices.Delete(w.tail, 0, max(0, len(w.tail)-2*maxSaidBytes))
+func (t *outputTail) Write(p []byte) (int, error) {
+	const keep = 2 * maxTailBytes
+	t.kept.With(func(kept *[]byte) {
+		*kept = append(*kept, p[max(0, len(p)-keep):]...)
+		*kept = slices.Delete(*kept, 0, max(0, len(*kept)-keep))
+	})
 	return len(p), nil
 }
 
-func (w *lastWords) String() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return string(w.tail)
+func (t *outputTail) String() string {
+	return guarded.Get(&t.kept, func(kept *[]byte) string { return string(*kept) })
 }
 
 // fault tells the cause, the next step and the agent's last output.
 func (p *process) fault(cause, advice string) error {
 	if p.place.confined() && !p.answered.Load() {
-		advice += fmt.Sprintf(" It ran in the sandbox; if that is the cause, set sandbox = false under [agents.%s].", p.name())
+		advice += " It ran in the sandbox; if that is the cause, set sandbox = false under [agents." + p.name() + "]."
 	}
 	text := p.redact(fmt.Sprintf("%s %s. %s", p.label, strings.TrimRight(cause, ". \n"), advice))
-	said := p.redact(p.said.String()) // Before the cut, which could leave half a key.
-	said = strings.TrimSpace(ansi.Strip(cut.Tail(said, maxSaidBytes)))
-	if said != "" {
-		text += "\nIts last output:\n" + cut.LastLines(said, maxSaidLines)
+	output := p.redact(p.output.String()) // Before the cut, which could leave half a key.
+	output = strings.TrimSpace(ansi.Strip(cut.Tail(output, maxTailBytes)))
+	if output != "" {
+		text += "\nIts last output:\n" + cut.LastLines(output, maxTailLines)
 	}
 	return errors.New(text)
 }
@@ -75,7 +71,7 @@ func (p *process) redact(text string) string {
 // explain turns the error of a request into a fault.
 func (p *process) explain(err error) error {
 	refusal, ok := errors.AsType[*sdk.RequestError](err)
-	if !ok || refusal.Code == codeInternal { // As which the SDK reports a broken connection too.
+	if !ok || refusal.Code == codeInternal { // The SDK gives a broken connection this code too.
 		select {
 		case <-p.ctx.Done():
 			<-p.ended
@@ -90,7 +86,8 @@ func (p *process) explain(err error) error {
 		p.host.mu.Lock()
 		defer p.host.mu.Unlock()
 		p.host.evict(p) // A new process will find the new credentials.
-		return p.fault("needs you to sign in: "+describe(refusal), "To do so, "+p.signIn+"; then send the prompt again.")
+		advice := "To do so, " + p.signIn + "; then send the prompt again."
+		return p.fault("needs you to sign in: "+describe(refusal), advice)
 	}
 	return p.fault("failed: "+describe(refusal), "Try again, or /restart it.")
 }

@@ -24,15 +24,18 @@ func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) 
 	for i := range actions {
 		actions[i].Masked = true
 	}
-	run, err := x.authorize(ctx, state.Tool{Name: "read", Kind: state.ToolRead, Title: files.Display(path)}, session.Request{Actions: actions})
+	tool := state.Tool{Name: "read", Kind: state.ToolRead, Title: files.Display(path)}
+	run, err := x.authorize(ctx, tool, session.Request{Actions: actions})
 	if err != nil {
 		return nil, err
 	}
 	content, err := files.ReadText(path)
-	settle(run, "", err)
-	if missing := errors.Is(err, fs.ErrNotExist); missing && !x.process.missingIsEmpty {
+	finishRun(run, err)
+	missing := errors.Is(err, fs.ErrNotExist)
+	if missing && !x.process.missingIsEmpty {
 		return nil, sdk.NewRequestError(codeNotFound, "Resource not found: "+err.Error(), nil)
-	} else if err != nil && !missing {
+	}
+	if err != nil && !missing {
 		return nil, err
 	}
 	if !x.process.readsToWrite {
@@ -41,7 +44,8 @@ func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) 
 	masked := x.turn.Masks.MaskerFor(path, string(content)).Mask(string(content))
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if delete(x.unsaved, path); files.Unsaved(path) {
+	delete(x.unsaved, path)
+	if files.Unsaved(path) {
 		x.unsaved[path] = content
 	}
 	lines := strings.SplitAfter(masked, "\n")
@@ -62,7 +66,7 @@ func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest
 	tool := state.Tool{Name: "write", Kind: state.ToolEdit, Title: files.Display(edit.Path)}
 	request := session.Request{Actions: x.turn.FileActions(policy.Edit, asked.Path), Edits: []workspace.Edit{edit}}
 	if err := x.checkWrite(request); err != nil {
-		settle(x.turn.StartTool(tool), "", err)
+		finishRun(x.turn.StartTool(tool), err)
 		return nil, err
 	}
 	tool.Diffs = []state.Diff{files.Diff(edit)}
@@ -71,7 +75,7 @@ func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest
 		return nil, err
 	}
 	applied, err := x.turn.Edits.Apply(ctx, edit)
-	settle(run, "", err)
+	finishRun(run, err)
 	if err == nil {
 		x.conversation.known.edited(edit)
 	}
@@ -99,8 +103,9 @@ func (x *exchange) editFor(path, content string) (workspace.Edit, error) {
 	// The lines that the agent has left alone get their secrets back.
 	content = x.turn.Masks.MaskerFor(path, string(before)).Restore(string(before), content)
 	edit := workspace.Edit{Path: path, Before: before, After: workspace.Overwrite(before, content)}
-	if edit.Created = errors.Is(err, fs.ErrNotExist); edit.Created {
-		err = nil
+	if errors.Is(err, fs.ErrNotExist) {
+		edit.Created = true
+		return edit, nil
 	}
 	return edit, err
 }

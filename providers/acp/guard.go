@@ -16,7 +16,8 @@ import (
 	"agentls/session/workspace"
 )
 
-var errUnseen = errors.New("it has changed since you read it, and this would remove those changes; read it again and keep them")
+var errUnseen = errors.New(
+	"it has changed since you read it, and this would remove those changes; read it again and keep them")
 
 // check refuses an edit that would damage a file. If it replaces the whole file, that includes losing unseen lines.
 func (x *exchange) check(edit workspace.Edit, whole bool) error {
@@ -33,19 +34,19 @@ func (x *exchange) check(edit workspace.Edit, whole bool) error {
 	return nil
 }
 
-// checkWrite checks what an agent asks us to write. It leaves what a rule denies to the gate.
+// checkWrite checks what an agent asks us to write. What a rule denies is left for authorize to refuse.
 func (x *exchange) checkWrite(request session.Request) error {
 	if slices.ContainsFunc(request.Actions, x.turn.Rules().Denies) {
 		return nil
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	// Any edit comes here as a whole file. One that was permitted has been judged as what it is.
+	// Every edit arrives here as a whole file. One that was permitted has already been checked in its real form.
 	return x.check(request.Edits[0], !x.allowed[request.Actions[0]])
 }
 
-// refuseDamage checks the edits that an agent asks leave for, since most agents then write the disk themselves.
-// If one fails it ends the call, and reports that. It expects the lock.
+// refuseDamage checks the edits that an agent asks permission for, since most agents then write the disk themselves.
+// If one fails, it ends the call and returns true. It expects the lock.
 func (x *exchange) refuseDamage(c *call) bool {
 	var err error
 	for _, edit := range c.edits {
@@ -62,8 +63,8 @@ func (x *exchange) refuseDamage(c *call) bool {
 	return true
 }
 
-// explain has a cause follow as a prompt, since ACP has no field for it. It does so
-// only once, or a stubborn agent would never end. It expects the lock.
+// explain queues a remark to be sent as a prompt, since ACP has no field for a refusal's cause. Each
+// is sent only once, or a stubborn agent would never end. It expects the lock.
 func (x *exchange) explain(remark string) {
 	if !x.explained[remark] {
 		x.explained[remark] = true
@@ -78,10 +79,12 @@ func (x *exchange) checkFragment(edit workspace.Edit, whole bool) error {
 	case err != nil || x.process.remote:
 		whole = false
 	case whole:
-		edit.Before, edit.After = content, workspace.Overwrite(content, string(edit.After))
+		edit.Before = content
+		edit.After = workspace.Overwrite(content, string(edit.After))
 	case !utf8.Valid(content):
-		// Where it lands is unknown, but not what it would add to the file.
-		edit.Before, edit.After = slices.Concat(edit.Before, content), slices.Concat(edit.After, content)
+		// Its place in the file is unknown, but that does not matter to the check of the encoding.
+		edit.Before = slices.Concat(edit.Before, content)
+		edit.After = slices.Concat(edit.After, content)
 	}
 	return x.check(edit, whole)
 }

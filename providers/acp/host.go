@@ -22,8 +22,8 @@ import (
 // SetupPrefix starts the ids of the host's setup options.
 const SetupPrefix = "agent:"
 
-// patience is how long the host waits for things.
-type patience struct {
+// timeouts are how long the host waits for things.
+type timeouts struct {
 	start  time.Duration // For the answer to anything but a prompt.
 	cancel time.Duration // For a cancelled prompt to end.
 	idle   time.Duration // Until an unused conversation is closed.
@@ -35,7 +35,7 @@ type Host struct {
 	runner   *terminal.Runner
 	version  string
 	builtin  []profile
-	patience patience
+	timeouts timeouts
 	bridge   bridge
 	ctx      context.Context
 	stop     context.CancelFunc
@@ -51,7 +51,9 @@ func NewHost(runner *terminal.Runner, version string) *Host {
 	h := &Host{
 		runner: runner, version: version, builtin: builtin(),
 		processes: map[poolKey]*process{}, conversations: map[string]*conversation{},
-		patience: patience{start: 2 * time.Minute, cancel: 5 * time.Second, idle: 10 * time.Minute, linger: time.Minute},
+		timeouts: timeouts{
+			start: 2 * time.Minute, cancel: 5 * time.Second, idle: 10 * time.Minute, linger: time.Minute,
+		},
 	}
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	return h
@@ -68,9 +70,11 @@ func (h *Host) Close() {
 
 // Agent returns the agent that config names, or tells why it could not start.
 func (h *Host) Agent(cfg config.Config) (session.Agent, error) {
+	wanted := cfg.Settings.Agent
 	ids := []string{config.NativeAgent}
 	for _, p := range h.profiles(cfg) {
-		if ids = append(ids, p.id); p.id != cfg.Settings.Agent {
+		ids = append(ids, p.id)
+		if p.id != wanted {
 			continue
 		}
 		l, err := p.launch(cfg)
@@ -82,7 +86,7 @@ func (h *Host) Agent(cfg config.Config) (session.Agent, error) {
 		}
 		return &agent{host: h, launch: l, key: l.key(cfg)}, nil
 	}
-	return nil, problem.BadSettings.Errorf("There is no agent %q; %s", cfg.Settings.Agent, spelling.Hint(cfg.Settings.Agent, ids))
+	return nil, problem.BadSettings.Errorf("There is no agent %q; %s", wanted, spelling.Hint(wanted, ids))
 }
 
 // Agents lists the agents, installed or not.
@@ -97,15 +101,16 @@ func (h *Host) Agents(config config.Config) (choices []state.Choice) {
 func (h *Host) SetupOptions(config config.Config) (options []state.SetupOption) {
 	for _, p := range h.profiles(config) {
 		if _, err := p.launch(config); err == nil && config.Policy.CheckAgent(p.id) == nil {
-			options = append(options, state.SetupOption{ID: SetupPrefix + p.id, Label: p.label, Detail: "the installed agent, with its own sign-in"})
+			const detail = "the installed agent, with its own sign-in"
+			options = append(options, state.SetupOption{ID: SetupPrefix + p.id, Label: p.label, Detail: detail})
 		}
 	}
 	return options
 }
 
-// Choose makes one of those the user's default.
+// Choose makes the agent of a setup option the user's default.
 func (h *Host) Choose(config config.Config, optionID string) error {
-	if !slices.ContainsFunc(h.SetupOptions(config), func(option state.SetupOption) bool { return option.ID == optionID }) {
+	if !slices.ContainsFunc(h.SetupOptions(config), func(o state.SetupOption) bool { return o.ID == optionID }) {
 		return problem.InvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
 	}
 	return settings.SaveDefault(config.Env, "agent", strings.TrimPrefix(optionID, SetupPrefix))

@@ -137,7 +137,7 @@ func TestImport(t *testing.T) {
 func TestAnIdleProcessEndsOnlyIfItCanLoad(t *testing.T) {
 	for fault, ends := range map[string]bool{"": true, "forgetful": false} {
 		r := newFakeRig(t, fault)
-		r.host.patience.linger = 0
+		r.host.timeouts.linger = 0
 		w := r.open()
 		pid, id := w.turn("pid"), w.turn("id")
 		r.host.expire(r.host.conversations[w.ID()])
@@ -174,7 +174,7 @@ func TestAStartThatFails(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			r := newFakeRig(t, fault)
 			if fault != "signIn" {
-				r.host.patience.start = 500 * time.Millisecond
+				r.host.timeouts.start = 500 * time.Millisecond
 			}
 			said := r.open().turn("hi")
 			assert.Contains(t, said, want)
@@ -221,7 +221,7 @@ func TestCancel(t *testing.T) {
 	for verb, survives := range map[string]bool{"wait": true, "deaf": false} {
 		r := newFakeRig(t, "")
 		if !survives {
-			r.host.patience.cancel = time.Millisecond
+			r.host.timeouts.cancel = time.Millisecond
 		}
 		w := r.open()
 		pid := w.turn("pid")

@@ -17,7 +17,10 @@ const (
 	maxLine = 64 << 20
 	// maxSDKLine is the length at which the SDK would close the connection.
 	maxSDKLine = 10<<20 - 1
-	maxEarly   = 256
+	// answerTooLarge stands in for an answer of that length.
+	answerTooLarge = `{"id":%s,"error":{"code":-32600,"message":"its answer is over 10 MiB"}}`
+	// methodTooLarge stands in for a request of that length, so that the agent gets an answer.
+	methodTooLarge = "_agentls/too_large"
 )
 
 // read takes the agent's output until it ends. It handles updates itself: an
@@ -31,30 +34,29 @@ func (p *process) read(stdout io.Reader, forward io.Writer) {
 			JSONRPC, Method string
 			ID, Params      json.RawMessage
 		}
-		switch line := lines.Bytes(); {
+		line := lines.Bytes()
+		switch {
 		case json.Unmarshal(line, &message) != nil || message.JSONRPC == "":
-			_, _ = fmt.Fprintf(&p.said, "%.500s\n", line)
+			_, _ = fmt.Fprintf(&p.output, "%.500s\n", line)
 		case message.Method == sdk.ClientMethodSessionUpdate:
 			var note sdk.SessionNotification
 			if json.Unmarshal(message.Params, &note) == nil { // Newer kinds of update are passed over.
-				_ = bug.Contain("an agent's update", func() { p.routes.deliver(note) }) // The process serves other sessions too.
+				// A panic must not end the process, which serves other sessions too.
+				_ = bug.Contain("an agent's update", func() { p.routes.deliver(note) })
 			}
-		case message.ID == nil && message.Method != sdk.ProtocolMethodCancelRequest:
+		case message.ID == nil && message.Method != sdk.ProtocolMethodCancelRequest: // We use no other notification.
 		case len(line) < maxSDKLine:
 			_, _ = fmt.Fprintf(forward, "%s\n", line)
 		case message.Method == "":
-			_, _ = fmt.Fprintf(forward, `{"id":%s,"error":{"code":-32600,"message":"its answer is over 10 MiB"}}`+"\n", message.ID)
+			_, _ = fmt.Fprintf(forward, answerTooLarge+"\n", message.ID)
 		default:
 			_, _ = fmt.Fprintf(forward, `{"id":%s,"method":%q}`+"\n", message.ID, methodTooLarge)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		_, _ = fmt.Fprintf(&p.said, "(agentls ended it, for a message of over %d MiB)\n", maxLine>>20)
+		_, _ = fmt.Fprintf(&p.output, "(agentls ended it, for a message of over %d MiB)\n", maxLine>>20)
 	}
 }
-
-// methodTooLarge stands in for a request that the SDK cannot take, so that the agent gets an answer.
-const methodTooLarge = "_agentls/too_large"
 
 // serve answers the agent's requests.
 func (p *process) serve(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
@@ -70,7 +72,8 @@ func (p *process) serve(ctx context.Context, method string, params json.RawMessa
 	}
 	var about struct{ SessionID sdk.SessionId }
 	_ = json.Unmarshal(params, &about) // What cannot be read names no conversation.
-	handle, c := handlers[method], p.routes.find(about.SessionID)
+	handle := handlers[method]
+	c := p.routes.find(about.SessionID)
 	switch {
 	case method == methodTooLarge:
 		return nil, sdk.NewRequestError(codeInternal, "the request is over 10 MiB", nil)
@@ -105,7 +108,7 @@ func inTurn[Params any](handle func(*exchange, context.Context, Params) (any, er
 		if x == nil {
 			return nil, errNoTurn
 		}
-		ctx, cancel := x.bound(ctx)
+		ctx, cancel := x.within(ctx)
 		defer cancel()
 		return handle(x, ctx, params)
 	}

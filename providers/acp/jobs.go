@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -16,6 +15,7 @@ import (
 
 	"agentls/internal/base/bug"
 	"agentls/internal/base/cut"
+	"agentls/internal/base/guarded"
 	"agentls/session"
 	"agentls/session/policy"
 	"agentls/session/shell"
@@ -30,9 +30,7 @@ type job struct {
 	limit  int
 	done   chan struct{} // Closed once code is set.
 	code   int64
-
-	mu   sync.Mutex
-	text string
+	text   guarded.Value[string]
 }
 
 func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest) (any, error) {
@@ -45,19 +43,22 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 		line = "export " + commandLine([]string{variable.Name + "=" + variable.Value}) + "; " + line
 	}
 	line = x.inFolder(orZero(asked.Cwd), line)
-	// ACP has no way to ask for outside but to ask permission first, or to try again.
+	// ACP cannot ask to leave the sandbox. An agent does so by asking permission first, or by trying a line again.
 	x.mu.Lock()
-	outside := x.hindered[line] || x.allowed[policy.Action{Kind: policy.Shell, Target: line}]
+	outside := x.blockedLines[line] || x.allowed[policy.Action{Kind: policy.Shell, Target: line}]
 	x.mu.Unlock()
 	launch := x.turn.Shell.Launch(line, outside)
-	run, err := x.authorize(ctx, state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line, Outside: launch.Outside}, session.RequestFor(launch))
+	tool := state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line, Outside: launch.Outside}
+	run, err := x.authorize(ctx, tool, session.RequestFor(launch))
 	if err != nil {
 		return nil, err
 	}
 
-	c, id := x.conversation, sdk.TerminalId(rand.Text())
-	lasting, stop := context.WithCancel(x.lasting)
-	j := &job{stop: stop, limit: cmp.Or(max(int(orZero(asked.OutputByteLimit)), 0), maxOutput), done: make(chan struct{})}
+	c := x.conversation
+	id := sdk.TerminalId(rand.Text())
+	jobCtx, stop := context.WithCancel(x.turnCtx)
+	limit := max(int(orZero(asked.OutputByteLimit)), 0)
+	j := &job{stop: stop, limit: cmp.Or(limit, maxOutput), done: make(chan struct{})}
 	j.forget = func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -66,7 +67,7 @@ func (x *exchange) startJob(ctx context.Context, asked sdk.CreateTerminalRequest
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.jobs[id] = j
-	go func() { _ = bug.Contain("an agent's command", func() { j.run(lasting, x, line, launch, run) }) }()
+	go func() { _ = bug.Contain("an agent's command", func() { j.run(jobCtx, x, line, launch, run) }) }()
 	return sdk.CreateTerminalResponse{TerminalId: id}, nil
 }
 
@@ -74,13 +75,11 @@ func (j *job) run(ctx context.Context, x *exchange, line string, launch shell.La
 	defer close(j.done)
 	// ACP does not tell a server from a command that is waited for. One that runs on is taken for a server.
 	defer time.AfterFunc(time.Second, launch.Detach).Stop()
-	result, err := x.turn.Shell.Run(ctx, terminal.Command{Line: line, Box: launch.Box, Live: func(text string) {
+	result, err := x.turn.Shell.Run(ctx, terminal.Command{Line: line, Box: launch.Box, Live: func(more string) {
 		if shown != nil {
-			shown.Output(text)
+			shown.Output(more)
 		}
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.text = tail(j.text+text, maxOutput)
+		j.text.With(func(text *string) { *text = tail(*text+more, maxOutput) })
 	}})
 	if err != nil && ctx.Err() == nil {
 		result = terminal.Result{Output: err.Error(), ExitCode: 127}
@@ -90,19 +89,20 @@ func (j *job) run(ctx context.Context, x *exchange, line string, launch shell.La
 	if blocked := launch.Blocked(ctx, result.Output, wayOut); blocked != "" {
 		advice = "\n" + blocked
 		x.mu.Lock()
-		x.hindered[line] = true
+		x.blockedLines[line] = true
 		x.mu.Unlock()
 	}
-	j.mu.Lock()
-	j.text, j.code = result.Output+advice, int64(result.ExitCode)
-	j.mu.Unlock()
+	j.text.With(func(text *string) { *text = result.Output + advice })
+	j.code = int64(result.ExitCode)
 	if shown == nil {
 		return
 	}
 	status := state.ItemDone
 	shown.Describe(func(tool *state.Tool) {
-		if tool.ExitCode = &result.ExitCode; result.ExitCode != 0 {
-			status, tool.Summary = state.ItemFailed, fmt.Sprint("exit ", result.ExitCode)
+		tool.ExitCode = &result.ExitCode
+		if result.ExitCode != 0 {
+			status = state.ItemFailed
+			tool.Summary = fmt.Sprint("exit ", result.ExitCode)
 		}
 	})
 	shown.Finish(status, result.Output)
@@ -116,15 +116,12 @@ func (j *job) output(context.Context) (any, error) {
 	default:
 	}
 	text := j.soFar()
-	reply.Output, reply.Truncated = cut.Tail(text, j.limit), len(text) > j.limit
+	reply.Output = cut.Tail(text, j.limit)
+	reply.Truncated = len(text) > j.limit
 	return reply, nil
 }
 
-func (j *job) soFar() string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.text
-}
+func (j *job) soFar() string { return guarded.Get(&j.text, func(text *string) string { return *text }) }
 
 func (j *job) wait(ctx context.Context) (any, error) {
 	select {
@@ -174,7 +171,8 @@ func (c *conversation) jobOutput(content []sdk.ToolCallContent) (output string) 
 
 // inFolder returns a line that, from the session's folder, runs another in dir.
 func (x *exchange) inFolder(dir, line string) string {
-	if dir = x.turn.Files.Resolve(cmp.Or(dir, ".")); dir == x.turn.Cwd {
+	dir = x.turn.Files.Resolve(cmp.Or(dir, "."))
+	if dir == x.turn.Cwd {
 		return line
 	}
 	if strings.ContainsAny(line, ";&|\n") {
@@ -183,9 +181,10 @@ func (x *exchange) inFolder(dir, line string) string {
 	return commandLine([]string{"cd", dir}) + " && " + line
 }
 
-// commandLine returns the line that runs these words. Of a shell with a script, that is the script.
+// commandLine returns the line that runs these words. For `bash -c SCRIPT` and the like, that is the script.
 func commandLine(words []string) string {
-	if len(words) == 3 && slices.Contains([]string{"bash", "/bin/bash", "sh", "/bin/sh"}, words[0]) && (words[1] == "-c" || words[1] == "-lc") {
+	shells := []string{"bash", "/bin/bash", "sh", "/bin/sh"}
+	if len(words) == 3 && slices.Contains(shells, words[0]) && (words[1] == "-c" || words[1] == "-lc") {
 		return words[2]
 	}
 	quoted := make([]string, len(words))

@@ -10,8 +10,8 @@ import (
 	"agentls/session/workspace"
 )
 
-// knownFiles is which lines of each file an agent is known to have seen. It reads the disk itself, so this is what
-// the file held when it told of a read. Of any other file nothing can be said: a command may have shown it.
+// knownFiles holds the lines that each file had when the agent reported reading it; agents read the disk themselves.
+// A file that is not listed may still have been seen, through a command.
 type knownFiles struct {
 	mu    sync.Mutex
 	files map[string]lineCounts

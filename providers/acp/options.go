@@ -28,6 +28,9 @@ type option struct {
 	id sdk.SessionConfigId
 }
 
+// options are all of an agent's own settings.
+type options []option
+
 // offer is the answer to session/new, session/load and session/set_config_option.
 // The SDK has dropped models, which some agents still use.
 type offer struct {
@@ -46,7 +49,8 @@ func (c *conversation) adopt(o offer) {
 	if o.Modes != nil {
 		mode := option{name: optionMode, label: "Mode", current: string(o.Modes.CurrentModeId)}
 		for _, m := range o.Modes.AvailableModes {
-			mode.values = append(mode.values, state.Choice{Text: string(m.Id), Label: m.Name, Detail: orZero(m.Description)})
+			choice := state.Choice{Text: string(m.Id), Label: m.Name, Detail: orZero(m.Description)}
+			mode.values = append(mode.values, choice)
 		}
 		c.options = append(c.options, mode)
 	}
@@ -57,30 +61,34 @@ func (c *conversation) adopt(o offer) {
 		}
 		c.options = append(c.options, model)
 	}
-	c.mergeOptions(o.ConfigOptions)
+	c.options.merge(o.ConfigOptions)
 }
 
-// mergeOptions takes a whole new list, and keeps an older mode or model that it lacks. It expects the lock.
-func (c *conversation) mergeOptions(list []sdk.SessionConfigOption) {
+// merge takes a whole new list, and keeps an older mode or model that it lacks.
+func (all *options) merge(list []sdk.SessionConfigOption) {
 	if len(list) == 0 {
 		return
 	}
-	var options []option
+	var merged options
 	for _, entry := range list {
-		if s := entry.Select; s != nil {
-			o := option{name: string(s.Id), label: s.Name, current: string(s.CurrentValue), values: selectChoices(s.Options), id: s.Id}
-			if category := string(orZero(s.Category)); (category == optionMode || category == optionModel) && indexOf(options, category) < 0 {
-				o.name = category
-			}
-			options = append(options, o)
+		s := entry.Select
+		if s == nil {
+			continue
+		}
+		o := option{id: s.Id, name: string(s.Id), label: s.Name, current: string(s.CurrentValue)}
+		o.values = selectChoices(s.Options)
+		category := string(orZero(s.Category))
+		if (category == optionMode || category == optionModel) && !merged.has(category) {
+			o.name = category
+		}
+		merged = append(merged, o)
+	}
+	for _, old := range *all {
+		if old.id == "" && !merged.has(old.name) {
+			merged = append(merged, old)
 		}
 	}
-	for _, old := range c.options {
-		if old.id == "" && indexOf(options, old.name) < 0 {
-			options = append(options, old)
-		}
-	}
-	c.options = options
+	*all = merged
 }
 
 func selectChoices(options sdk.SessionConfigSelectOptions) (choices []state.Choice) {
@@ -94,59 +102,62 @@ func selectChoices(options sdk.SessionConfigSelectOptions) (choices []state.Choi
 	return choices
 }
 
-func indexOf(options []option, name string) int {
-	return slices.IndexFunc(options, func(o option) bool { return o.name == name })
+func (all options) index(name string) int {
+	return slices.IndexFunc(all, func(o option) bool { return o.name == name })
 }
 
-// noteValue expects the lock.
-func (c *conversation) noteValue(name, current string) {
-	if i := indexOf(c.options, name); i >= 0 {
-		c.options[i].current = current
+func (all options) has(name string) bool { return all.index(name) >= 0 }
+
+// find returns the zero option for one that the agent lacks.
+func (all options) find(name string) option {
+	if i := all.index(name); i >= 0 {
+		return all[i]
+	}
+	return option{}
+}
+
+func (all options) setCurrent(name, value string) {
+	if i := all.index(name); i >= 0 {
+		all[i].current = value
 	}
 }
 
-func (c *conversation) allOptions() []option {
+func (c *conversation) allOptions() options {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.options)
 }
 
-// option returns the zero option for one that the agent lacks.
-func (c *conversation) option(name string) option {
-	options := c.allOptions()
-	if i := indexOf(options, name); i >= 0 {
-		return options[i]
-	}
-	return option{}
-}
-
-func (c *conversation) model() string { return c.option(optionModel).current }
+func (c *conversation) model() string { return c.allOptions().find(optionModel).current }
 
 func (c *conversation) set(ctx context.Context, name, to string) error {
-	o := c.option(name)
+	o := c.allOptions().find(name)
 	switch {
 	case o.name == "":
 		return problem.InvalidParams.Errorf("%s has no %s to set", c.process.label, name)
 	case o.current == to:
 		return nil
 	}
-	method, params := "session/set_"+name, map[string]any{"sessionId": c.id, name + "Id": to}
+	method := "session/set_" + name
+	params := map[string]any{"sessionId": c.id, name + "Id": to}
 	if o.id != "" {
-		method, params = sdk.AgentMethodSessionSetConfigOption, map[string]any{"sessionId": c.id, "configId": o.id, "value": to}
+		method = sdk.AgentMethodSessionSetConfigOption
+		params = map[string]any{"sessionId": c.id, "configId": o.id, "value": to}
 	}
 	offered, err := ask[offer](ctx, c.process, method, params)
 	if err != nil {
-		return o.blame(to, err)
+		return o.explain(to, err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.noteValue(name, to)
-	c.mergeOptions(offered.ConfigOptions)
+	c.options.setCurrent(name, to)
+	c.options.merge(offered.ConfigOptions)
 	return nil
 }
 
-// blame explains a refusal by the value, if the agent does not list it. Some take such values, so it is tried first.
-func (o option) blame(to string, err error) error {
+// explain blames a refusal on the value, if the agent does not list it. Some agents take unlisted
+// values, so this is not checked beforehand.
+func (o option) explain(to string, err error) error {
 	var known []string
 	for _, v := range o.values {
 		known = append(known, v.Text)
@@ -157,21 +168,21 @@ func (o option) blame(to string, err error) error {
 	return problem.InvalidParams.Errorf("The agent has no %s %q; %s", o.name, to, spelling.Hint(to, known))
 }
 
-// tune sets the model, the options that the person chose, and else the mode in which the agent asks.
-func (c *conversation) tune(ctx context.Context, turn *session.Turn) error {
+// applyOptions sets the model and the options that the person chose. The mode defaults to askingMode.
+func (c *conversation) applyOptions(ctx context.Context, turn *session.Turn) error {
 	if model := turn.Settings.Model; model != "" {
 		if err := c.set(ctx, optionModel, model); err != nil {
 			return err
 		}
 	}
 	chosen := turn.Session.Link().Options
-	if mode := cmp.Or(chosen[optionMode], c.process.askingMode); mode != "" && c.option(optionMode).name != "" {
+	if mode := cmp.Or(chosen[optionMode], c.process.askingMode); mode != "" && c.allOptions().has(optionMode) {
 		if err := c.set(ctx, optionMode, mode); err != nil {
 			return err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
-		if c.option(name).name == "" {
+		if !c.allOptions().has(name) {
 			continue // Another model has other options.
 		}
 		if err := c.set(ctx, name, chosen[name]); err != nil {

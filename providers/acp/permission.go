@@ -14,7 +14,7 @@ import (
 	"agentls/session/state"
 )
 
-// permit puts an agent's request through the gate. The agent is told "once"
+// permit answers an agent's request for permission by our rules. The agent is told "once"
 // whatever the person chose, so that it asks again and our rules stay in charge.
 func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionRequest) (any, error) {
 	allow := pick(asked.Options, sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways)
@@ -28,13 +28,15 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 		c.ours = false
 		x.track(asked.ToolCall)
 	}
-	run, request, ours := c.run, x.request(c), c.ours
-	// What a refusal says of a file is not for an agent that a rule keeps from it.
+	run := c.run
+	ours := c.ours
+	request := x.request(c)
+	// A check's error can reveal a file's text, so an edit that a rule denies is not checked.
 	refused := !ours && !slices.ContainsFunc(request.Actions, x.turn.Rules().Denies) && x.refuseDamage(c)
 	x.mu.Unlock()
 	switch {
 	case ours:
-		return allow, nil // The tool passes the gate as it runs.
+		return allow, nil // Our tool authorizes itself as it runs.
 	case refused:
 		return pick(asked.Options, sdk.PermissionOptionKindRejectOnce), nil
 	}
@@ -51,11 +53,14 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 	switch {
 	case err == nil:
 		for _, action := range request.Actions {
-			x.allowed[deed(action)] = true
+			x.allowed[actionKey(action)] = true
 		}
 		return allow, nil
 	case errors.Is(err, policy.ErrDenied):
-		run.Describe(func(tool *state.Tool) { tool.Summary, tool.Denied = "denied", true })
+		run.Describe(func(tool *state.Tool) {
+			tool.Summary = "denied"
+			tool.Denied = true
+		})
 		x.finish(c, state.ItemCancelled, err.Error())
 		return pick(asked.Options, sdk.PermissionOptionKindRejectOnce), nil
 	}
@@ -63,8 +68,8 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 	return pick(nil), nil
 }
 
-// deed is an action without what differs between the agent's doing it and ours.
-func deed(action policy.Action) policy.Action {
+// actionKey keeps the fields of an action that are the same whether the agent carries it out or we do.
+func actionKey(action policy.Action) policy.Action {
 	return policy.Action{Kind: action.Kind, Target: action.Target, Confined: action.Confined}
 }
 
@@ -87,7 +92,8 @@ func (x *exchange) request(c *call) (request session.Request) {
 			request.Actions = append(request.Actions, x.turn.FileActions(kind, path)...)
 		}
 	}
-	switch line := c.command(); {
+	line := c.command()
+	switch {
 	case line != "":
 		dir, _ := field[string](c.input, "workdir", "cwd")
 		request.Actions = []policy.Action{{
@@ -96,8 +102,11 @@ func (x *exchange) request(c *call) (request session.Request) {
 			Confined: x.process.place.Tight, OtherShell: runtime.GOOS == "windows",
 		}}
 	case c.tool().Kind == state.ToolEdit, len(request.Edits) > 0:
-		if onPaths(policy.Edit); len(request.Actions) == 0 {
-			request.Actions = []policy.Action{{Kind: policy.Edit, Target: x.turn.Cwd}, {Kind: policy.Tool, Target: c.tool().Name}}
+		onPaths(policy.Edit)
+		if len(request.Actions) == 0 {
+			request.Actions = []policy.Action{
+				{Kind: policy.Edit, Target: x.turn.Cwd}, {Kind: policy.Tool, Target: c.tool().Name},
+			}
 			request.Title = c.title
 		} else if c.kind != sdk.ToolKindEdit || len(c.paths()) > 1 {
 			request.Title = c.title
@@ -106,19 +115,23 @@ func (x *exchange) request(c *call) (request session.Request) {
 		onPaths(policy.Read)
 	}
 	if len(request.Actions) == 0 {
-		request.Actions, request.Title = []policy.Action{{Kind: policy.Tool, Target: cmp.Or(c.name, c.title, "unnamed")}}, c.title
+		request.Actions = []policy.Action{{Kind: policy.Tool, Target: cmp.Or(c.name, c.title, "unnamed")}}
+		request.Title = c.title
 	}
 	return request
 }
 
-// authorize is the gate for what the agent asks us to do. It returns the item that
-// it shows, or nil if the agent shows one: it has been permitted just this, or only reads.
+// authorize applies the rules to what the agent asks us to do. It returns the item that it shows.
+// That is nil if the agent shows its own: when it was just permitted this action, or only reads.
 func (x *exchange) authorize(ctx context.Context, tool state.Tool, request session.Request) (*session.ToolRun, error) {
-	first, rules := deed(request.Actions[0]), x.turn.Rules()
-	free := !slices.ContainsFunc(request.Actions, func(a policy.Action) bool { return rules.Judge(a).Decision != policy.Allow })
+	first := actionKey(request.Actions[0])
+	rules := x.turn.Rules()
+	notAllowed := func(a policy.Action) bool { return rules.Judge(a).Decision != policy.Allow }
+	free := !slices.ContainsFunc(request.Actions, notAllowed)
 	x.mu.Lock()
 	quiet := x.allowed[first] || first.Kind == policy.Read && free
-	if delete(x.allowed, first); !quiet {
+	delete(x.allowed, first)
+	if !quiet {
 		x.closeStream()
 	}
 	x.mu.Unlock()
@@ -134,13 +147,13 @@ func (x *exchange) authorize(ctx context.Context, tool state.Tool, request sessi
 	return run, nil
 }
 
-// settle closes the item that authorize may have shown.
-func settle(run *session.ToolRun, output string, err error) {
+// finishRun closes the item that authorize may have shown.
+func finishRun(run *session.ToolRun, err error) {
 	switch {
 	case run == nil:
 	case err != nil:
-		run.Finish(state.ItemFailed, output+err.Error())
+		run.Finish(state.ItemFailed, err.Error())
 	default:
-		run.Finish(state.ItemDone, output)
+		run.Finish(state.ItemDone, "")
 	}
 }

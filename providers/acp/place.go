@@ -25,8 +25,8 @@ type place struct {
 	shortfall error
 }
 
-// confine finds the launch its place. Where it could have one, it does not go without:
-// a folder that nobody trusts can bring deny rules, and must gain nothing by them.
+// confine sets the launch's place. If a sandbox is possible but cannot be made, it fails and does not go
+// without: an untrusted folder can bring deny rules that break the sandbox, and must gain nothing by them.
 func (l *launch) confine(config config.Config, tools *bridge) error {
 	n, known, shortfall := l.findNeeds(config)
 	if n == nil {
@@ -38,11 +38,15 @@ func (l *launch) confine(config config.Config, tools *bridge) error {
 		return err
 	}
 	working := &atomic.Bool{}
-	n.Name, n.Hosts, n.Working = l.label, append(n.Hosts, address), working.Load
+	n.Name = l.label
+	n.Hosts = append(n.Hosts, address)
+	n.Working = working.Load
 
 	if config.Mode == state.ModeEdit {
-		if shortfall = config.CheckSandbox(); !known {
-			shortfall = fmt.Errorf("the files and hosts that %s needs are not known, so it is only kept from secrets and from what rules deny", l.label)
+		shortfall = config.CheckSandbox()
+		if !known {
+			shortfall = fmt.Errorf("the files and hosts that %s needs are not known, "+
+				"so it is only kept from secrets and from what rules deny", l.label)
 		}
 	}
 	if shortfall != nil {
@@ -53,7 +57,8 @@ func (l *launch) confine(config config.Config, tools *bridge) error {
 		confinement, err = config.Session.Confine(config, n.Agent)
 	}
 	if err != nil {
-		return problem.BadSettings.Errorf("%s cannot run in the sandbox: %v. Change what hides it, or set sandbox = false under [agents.%s].", l.label, err, l.name())
+		return problem.BadSettings.Errorf("%s cannot run in the sandbox: %v. "+
+			"Change what hides it, or set sandbox = false under [agents.%s].", l.label, err, l.name())
 	}
 	l.place = place{Confinement: confinement, needs: n, working: working, shortfall: shortfall}
 	l.env = slices.Concat(l.env, n.Env)
@@ -89,7 +94,8 @@ func (l launch) findNeeds(config config.Config) (n *needs.Needs, known bool, err
 	return n, find != nil, nil
 }
 
-// finder knows a custom agent too if its program is a built-in one's, as for a second account.
+// finder returns the agent's Finder, or nil. A custom agent that runs a built-in one's program,
+// as for a second account, gets that one's.
 func (p profile) finder() needs.Finder {
 	if p.needs != nil {
 		return p.needs
@@ -111,7 +117,8 @@ func (p place) setWorking(working bool) {
 	}
 }
 
-// limits returns what the agent's model should know of its place, or "". server is the name of our tools' server, if it has that.
+// limits returns what the agent's model should know of its place, or "".
+// server is the agent's name for our MCP server, or "" if it has none.
 func (p place) limits(server string) string {
 	if !p.confined() {
 		return ""
@@ -122,9 +129,10 @@ func (p place) limits(server string) string {
 	}
 	text += " To your own tools, files such as .env lack their secret values."
 	if server != "" {
-		text += " Commands that the tool shell of the MCP server " + server + " runs have them, so build and test there if they matter."
-		text += " Your own tools cannot leave the sandbox, whatever permission they get. To run a command outside it, " +
-			"call that tool with outside set to true."
+		text += " Commands that the tool shell of the MCP server " + server + " runs have them, " +
+			"so build and test there if they matter."
+		text += " Your own tools cannot leave the sandbox, whatever permission they get. " +
+			"To run a command outside it, call that tool with outside set to true."
 	}
 	return text
 }

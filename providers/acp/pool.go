@@ -14,8 +14,8 @@ import (
 
 // acquire returns a session's conversation once it is open. The caller must release it.
 // resume is the agent's id of the conversation to go on with, or "" for a new one.
-func (a *agent) acquire(ctx context.Context, seat config.Session, resume string, listener listener) (*conversation, error) {
-	c, err := a.reserve(seat, resume, listener)
+func (a *agent) acquire(ctx context.Context, s config.Session, resume string, l listener) (*conversation, error) {
+	c, err := a.reserve(s, resume, l)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +33,11 @@ func (a *agent) acquire(ctx context.Context, seat config.Session, resume string,
 }
 
 // reserve is acquire without the wait.
-func (a *agent) reserve(seat config.Session, resume string, listener listener) (*conversation, error) {
+func (a *agent) reserve(s config.Session, resume string, l listener) (*conversation, error) {
 	h := a.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	previous := h.conversations[seat.ID()]
+	previous := h.conversations[s.ID()]
 	if c := previous; c != nil && !c.retired && c.process == h.processes[a.key] && c.resumes == resume {
 		c.users++
 		c.idle.Stop()
@@ -54,14 +54,15 @@ func (a *agent) reserve(seat config.Session, resume string, listener listener) (
 		}
 		h.retire(previous)
 	}
-	c := newConversation(p, seat.ID(), resume, listener)
-	c.users, c.idle = 1, time.AfterFunc(h.patience.idle, func() { h.expire(c) })
-	h.conversations[seat.ID()] = c
-	h.work.Go(func() { h.open(c, previous, seat) })
+	c := newConversation(p, s.ID(), resume, l)
+	c.users = 1
+	c.idle = time.AfterFunc(h.timeouts.idle, func() { h.expire(c) })
+	h.conversations[s.ID()] = c
+	h.work.Go(func() { h.open(c, previous, s) })
 	return c, nil
 }
 
-func (h *Host) open(c, previous *conversation, seat config.Session) {
+func (h *Host) open(c, previous *conversation, s config.Session) {
 	defer close(c.opened)
 	if previous != nil {
 		<-previous.closed // An agent may refuse a conversation that is open elsewhere.
@@ -70,12 +71,12 @@ func (h *Host) open(c, previous *conversation, seat config.Session) {
 		h.abandon(c)
 		return
 	}
-	seat.ShowModel(c.model())
+	s.ShowModel(c.model())
 	place := c.process.place
 	if place.confined() {
 		place.Detach() // The servers that it starts from now on are for the person.
 	}
-	context.AfterFunc(seat.Context(), func() {
+	context.AfterFunc(s.Context(), func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		if place.confined() && place.Box.Shared != nil {
@@ -90,12 +91,13 @@ func (h *Host) open(c, previous *conversation, seat config.Session) {
 func (h *Host) release(c *conversation) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	switch c.users--; {
+	c.users--
+	switch {
 	case c.users > 0:
 	case h.processes[c.process.key] != c.process:
 		h.retire(c)
 	default:
-		c.idle.Reset(h.patience.idle)
+		c.idle.Reset(h.timeouts.idle)
 	}
 }
 
@@ -107,10 +109,10 @@ func (h *Host) bind(c *conversation) {
 }
 
 // current returns a session's conversation with this agent, if it has one.
-func (a *agent) current(seat config.Session) *conversation {
+func (a *agent) current(s config.Session) *conversation {
 	a.host.mu.Lock()
 	defer a.host.mu.Unlock()
-	if c := a.host.conversations[seat.ID()]; c != nil && c.process.id == a.id {
+	if c := a.host.conversations[s.ID()]; c != nil && c.process.id == a.id {
 		return c
 	}
 	return nil
@@ -171,7 +173,8 @@ func (a *agent) join() (*process, error) {
 		h.processes[a.key] = p
 		h.work.Go(p.run)
 	}
-	if p.users++; p.linger != nil {
+	p.users++
+	if p.linger != nil {
 		p.linger.Stop()
 	}
 	return p, nil
@@ -183,7 +186,7 @@ func (h *Host) leave(p *process) {
 	p.users--
 	last := p.users == 0 && h.processes[p.key] != p
 	if p.users == 0 && !last {
-		p.linger = time.AfterFunc(h.patience.linger, func() {
+		p.linger = time.AfterFunc(h.timeouts.linger, func() {
 			h.mu.Lock()
 			defer h.mu.Unlock()
 			if p.users == 0 {

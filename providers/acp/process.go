@@ -22,12 +22,12 @@ import (
 // process is one running agent.
 type process struct {
 	launch
-	host *Host
-	key  poolKey
-	ctx  context.Context
-	stop context.CancelFunc
-	said lastWords
-	// answered tells that it has seen a prompt through, and so works in its place.
+	host   *Host
+	key    poolKey
+	ctx    context.Context
+	stop   context.CancelFunc
+	output outputTail
+	// answered is set once it has answered a prompt, which shows that it works in its sandbox.
 	answered atomic.Bool
 
 	ready chan struct{} // Closed once child, conn and can, or else err, are set.
@@ -80,7 +80,11 @@ func (p *process) supervise(work *sync.WaitGroup) error {
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
 	log := logs.Stderr("agent-"+p.name(), func() []string { return append(redact.Secrets(p.env), p.keys...) })
 	defer func() { _ = log.Close() }()
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, p.env, childOut, io.MultiWriter(&p.said, log), time.Second
+	cmd.Dir = p.dir
+	cmd.Env = p.env
+	cmd.Stdout = childOut
+	cmd.Stderr = io.MultiWriter(&p.output, log)
+	cmd.WaitDelay = time.Second
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return errors.Join(err, childOut.Close())
@@ -150,9 +154,11 @@ func (p *process) initialize() error {
 		},
 	})
 	if err == nil && reply.ProtocolVersion != sdk.ProtocolVersionNumber {
-		err = p.fault(fmt.Sprintf("speaks version %d of ACP, and agentls speaks version 1", reply.ProtocolVersion), "Install a release that does too.")
+		cause := fmt.Sprintf("speaks version %d of ACP, and agentls speaks version 1", reply.ProtocolVersion)
+		err = p.fault(cause, "Install a release that does too.")
 	}
-	if p.can = reply.AgentCapabilities; err != nil {
+	p.can = reply.AgentCapabilities
+	if err != nil {
 		p.stop()
 	}
 	return err
@@ -160,11 +166,11 @@ func (p *process) initialize() error {
 
 // ask is request for what an agent should answer promptly.
 func ask[Reply any](ctx context.Context, p *process, method string, params any) (Reply, error) {
-	limited, cancel := context.WithTimeout(ctx, p.host.patience.start)
+	limited, cancel := context.WithTimeout(ctx, p.host.timeouts.start)
 	defer cancel()
 	reply, err := request[Reply](limited, p, method, params)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		err = p.fault(fmt.Sprintf("did not answer %s within %s", method, p.host.patience.start),
+		err = p.fault(fmt.Sprintf("did not answer %s within %s", method, p.host.timeouts.start),
 			"Run `"+p.command[0]+"` in a terminal to see what it waits for, then send the prompt again.")
 	}
 	return reply, err

@@ -32,7 +32,7 @@ func (x *exchange) prompt(unseen []history.Message) (blocks []sdk.ContentBlock) 
 	if x.turn.Mode() == state.ModePlan {
 		blocks = append(blocks, sdk.TextBlock(planNote))
 	}
-	// An agent knows its own commands only at the very start.
+	// An agent recognises its own slash commands only at the very start of a prompt.
 	if typed := x.turn.Typed(); strings.HasPrefix(typed, "/") {
 		blocks = slices.Insert(blocks, 0, sdk.TextBlock(typed))
 		last.Text = strings.TrimSuffix(last.Text, typed)
@@ -50,7 +50,7 @@ func (x *exchange) prompt(unseen []history.Message) (blocks []sdk.ContentBlock) 
 	return blocks
 }
 
-// handover tells an agent the part of a conversation that it had no part in.
+// handover returns the text that tells an agent the messages that it has not seen.
 func handover(messages []history.Message) string {
 	var all strings.Builder
 	for _, m := range messages {

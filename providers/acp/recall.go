@@ -16,7 +16,7 @@ import (
 
 const maxConversations = 200
 
-// Conversations implements session.Resident.
+// Conversations implements session.HostedAgent.
 func (a *agent) Conversations(ctx context.Context, config config.Config) (choices []state.Choice, err error) {
 	err = a.with(ctx, config.Session, func(c *conversation) error {
 		if c.process.can.SessionCapabilities.List == nil {
@@ -26,11 +26,14 @@ func (a *agent) Conversations(ctx context.Context, config config.Config) (choice
 		for {
 			page, err := ask[sdk.ListSessionsResponse](ctx, c.process, sdk.AgentMethodSessionList, params)
 			for _, info := range page.Sessions {
-				if title := cut.FirstLine(orZero(info.Title)); title != "" && info.SessionId != c.id {
-					choices = append(choices, state.Choice{Text: string(info.SessionId), Label: title, Detail: age(orZero(info.UpdatedAt))})
+				title := cut.FirstLine(orZero(info.Title))
+				if title != "" && info.SessionId != c.id {
+					detail := age(orZero(info.UpdatedAt))
+					choices = append(choices, state.Choice{Text: string(info.SessionId), Label: title, Detail: detail})
 				}
 			}
-			if params.Cursor = page.NextCursor; orZero(params.Cursor) == "" || len(page.Sessions) == 0 || len(choices) >= maxConversations {
+			params.Cursor = page.NextCursor
+			if orZero(params.Cursor) == "" || len(page.Sessions) == 0 || len(choices) >= maxConversations {
 				return err
 			}
 		}
@@ -46,7 +49,7 @@ func age(timestamp string) string {
 	return humanize.Time(when)
 }
 
-// Recall implements session.Resident.
+// Recall implements session.HostedAgent.
 func (a *agent) Recall(ctx context.Context, config config.Config) ([]state.Item, error) {
 	past := &replay{calls: map[sdk.ToolCallId]int{}}
 	c, err := a.acquire(ctx, config.Session, config.Session.Link().ID, past)
@@ -94,7 +97,8 @@ func (r *replay) transcript() (items []state.Item) {
 	for _, entry := range r.entries {
 		item := state.Item{Kind: entry.kind, Text: entry.text.String(), Status: state.ItemDone}
 		if entry.kind == state.ItemTool {
-			item.Tool, item.Text = new(entry.call.tool()), entry.call.output()
+			item.Tool = new(entry.call.tool())
+			item.Text = entry.call.output()
 			if entry.call.status == sdk.ToolCallStatusFailed {
 				item.Status = state.ItemFailed
 			}

@@ -29,8 +29,9 @@ type report struct {
 func callChange(u sdk.SessionUpdate) (sdk.ToolCallUpdate, bool) {
 	if c := u.ToolCall; c != nil {
 		return sdk.ToolCallUpdate{
-			ToolCallId: c.ToolCallId, Name: sdk.PatchFromPtr(c.Name), Title: sdk.PatchSet(c.Title), Kind: sdk.PatchSet(c.Kind),
-			Status: sdk.PatchSet(c.Status), Content: sdk.PatchSet(c.Content), Locations: sdk.PatchSet(c.Locations),
+			ToolCallId: c.ToolCallId, Name: sdk.PatchFromPtr(c.Name), Title: sdk.PatchSet(c.Title),
+			Kind: sdk.PatchSet(c.Kind), Status: sdk.PatchSet(c.Status),
+			Content: sdk.PatchSet(c.Content), Locations: sdk.PatchSet(c.Locations),
 			RawInput: sdk.PatchSet(c.RawInput), RawOutput: sdk.PatchSet(c.RawOutput),
 		}, true
 	}
@@ -94,9 +95,10 @@ func (r *report) command() string {
 	return line
 }
 
-// actsItself tells that the call is the agent's own work, whatever its name.
+// actsItself reports whether the call is the agent's own work, whatever its name.
 func (r *report) actsItself() bool {
-	return r.command() != "" || slices.Contains([]sdk.ToolKind{sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove, sdk.ToolKindFetch}, r.kind)
+	kinds := []sdk.ToolKind{sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove, sdk.ToolKindFetch}
+	return r.command() != "" || slices.Contains(kinds, r.kind)
 }
 
 // paths returns the files that the call names.
@@ -109,7 +111,8 @@ func (r *report) paths() (paths []string) {
 	for _, location := range r.locations {
 		paths = append(paths, location.Path)
 	}
-	if path, _ := field[string](r.input, "file_path", "filePath", "filepath", "fileName", "path"); len(paths) == 0 && path != "" {
+	path, _ := field[string](r.input, "file_path", "filePath", "filepath", "fileName", "path")
+	if len(paths) == 0 && path != "" {
 		paths = append(paths, path)
 	}
 	slices.Sort(paths)
@@ -117,7 +120,8 @@ func (r *report) paths() (paths []string) {
 }
 
 func (r *report) tool() state.Tool {
-	tool := state.Tool{Name: cmp.Or(r.name, string(r.kind), "tool"), Kind: state.ToolOther, Title: cmp.Or(r.command(), r.title)}
+	title := cmp.Or(r.command(), r.title)
+	tool := state.Tool{Name: cmp.Or(r.name, string(r.kind), "tool"), Kind: state.ToolOther, Title: title}
 	switch r.kind {
 	case sdk.ToolKindRead:
 		tool.Kind = state.ToolRead
@@ -152,7 +156,8 @@ func (r *report) output() string {
 func unfenced(text string) string {
 	first, rest, _ := strings.Cut(text, "\n")
 	fence := first[:len(first)-len(strings.TrimLeft(first, "`"))]
-	if inner, ok := strings.CutSuffix(strings.TrimRight(rest, "\n"), fence); ok && len(fence) >= 3 && !strings.Contains(inner, fence) {
+	inner, closed := strings.CutSuffix(strings.TrimRight(rest, "\n"), fence)
+	if closed && len(fence) >= 3 && !strings.Contains(inner, fence) {
 		return inner
 	}
 	return text

@@ -84,7 +84,7 @@ func (r *rig) start() {
 	require.NoError(r.t, err)
 	runner := terminal.NewRunner(r.home)
 	r.host = NewHost(runner, "test")
-	r.host.patience.cancel = testbed.Patience
+	r.host.timeouts.cancel = testbed.Patience
 	r.manager = session.NewManager(db, hostOnly{host: r.host}, runner)
 	r.close = sync.OnceFunc(func() {
 		r.manager.Close()

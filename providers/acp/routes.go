@@ -6,6 +6,9 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 )
 
+// maxEarly bounds the updates that wait for their conversation.
+const maxEarly = 256
+
 // routes leads a process's updates to its conversations.
 type routes struct {
 	mu   sync.Mutex

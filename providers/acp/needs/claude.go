@@ -24,28 +24,32 @@ func Claude(a Agent) (*Needs, error) {
 	if settings.Sandbox.Enabled {
 		return nil, ownSandbox(file)
 	}
-	// It holds a key, and the commands of MCP servers.
+	// This file holds a key, and the commands of MCP servers.
 	global := filepath.Join(a.place("CLAUDE_CONFIG_DIR", a.home()), ".claude.json")
 
-	n := newNeeds("CLAUDE_*", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_IDENTITY_*",
-		"ANTHROPIC_AWS_*", "ANTHROPIC_FOUNDRY_*", "ANTHROPIC_*_URL")
+	n := newNeeds("CLAUDE_*", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS",
+		"ANTHROPIC_IDENTITY_*", "ANTHROPIC_AWS_*", "ANTHROPIC_FOUNDRY_*", "ANTHROPIC_*_URL")
 	n.home(home)
 	n.Credentials = append(n.Credentials, global, a.place("ANTHROPIC_CONFIG_DIR", a.configHome("anthropic")))
 	n.signsIn(filepath.Join(home, ".credentials.json"))
 	n.writes(in(home, "projects plans tasks")...)
-	// Its other processes run the scripts in the first two.
-	n.Copies = append(in(home, "shell-snapshots session-env sessions backups cache debug file-history state telemetry todos"), global)
+	// Claude's other processes run the scripts in the first two.
+	n.Copies = in(home, "shell-snapshots session-env sessions backups cache debug file-history state telemetry todos")
+	n.Copies = append(n.Copies, global)
 
 	for _, name := range slices.Sorted(maps.Keys(settings.Env)) {
 		a.Env = a.Env.With(name, fmt.Sprint(settings.Env[name]))
 	}
 	n.Hosts = []string{"api.anthropic.com", "platform.claude.com", "mcp-proxy.anthropic.com"}
-	n.Refused = []string{"http-intake.logs.us5.datadoghq.com", "browser-intake-us5-datadoghq.com", "downloads.claude.ai"}
+	n.Refused = []string{
+		"http-intake.logs.us5.datadoghq.com", "browser-intake-us5-datadoghq.com", "downloads.claude.ai",
+	}
 	n.RefusedIdle = github
 	n.reaches(a.Env.Get("ANTHROPIC_BASE_URL"))
 	if a.on("CLAUDE_CODE_USE_BEDROCK") || a.on("CLAUDE_CODE_USE_MANTLE") || a.on("CLAUDE_CODE_USE_ANTHROPIC_AWS") {
 		n.bedrock(a)
-		n.reaches(a.values("ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_BEDROCK_MANTLE_BASE_URL", "ANTHROPIC_AWS_BASE_URL")...)
+		n.reaches(a.values("ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_BEDROCK_MANTLE_BASE_URL")...)
+		n.reaches(a.Env.Get("ANTHROPIC_AWS_BASE_URL"))
 	}
 	if a.on("CLAUDE_CODE_USE_VERTEX") || a.on("CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD") {
 		n.vertex(a)

@@ -1,9 +1,6 @@
 package needs
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // A cloud's credentials open far more than its models, so an agent has them only if it is set up for that cloud.
 // The hosts are named one by one, since anybody can have a name below a cloud's domain.
@@ -25,10 +22,11 @@ func (n *Needs) vertex(a Agent) {
 	n.pointedTo(a, "GOOGLE_APPLICATION_CREDENTIALS")
 	n.Hosts = append(n.Hosts, "oauth2.googleapis.com", "aiplatform.googleapis.com")
 	for _, region := range a.values("CLOUD_ML_REGION", "GOOGLE_CLOUD_LOCATION", "GOOGLE_VERTEX_LOCATION") {
-		switch {
-		case slices.Contains([]string{"us", "eu"}, region):
+		switch region {
+		case "", "global":
+		case "us", "eu":
 			n.reaches("https://aiplatform." + region + ".rep.googleapis.com")
-		case region != "" && region != "global":
+		default:
 			n.reaches("https://" + region + "-aiplatform.googleapis.com")
 		}
 	}

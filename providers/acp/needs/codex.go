@@ -33,7 +33,8 @@ func Codex(a Agent) (*Needs, error) {
 	_ = toml.Unmarshal([]byte(read(file)), &settings) // Codex tells what is wrong with it.
 	decode(a.Env.Get("CODEX_CONFIG"), &settings)
 	if settings.Store == "keyring" || settings.Store == "auto" {
-		return nil, fmt.Errorf("its sign-in is in the system's keyring, which is out of the sandbox's reach; remove cli_auth_credentials_store from %s and run `codex login`", file)
+		return nil, fmt.Errorf("its sign-in is in the system's keyring, which is out of the sandbox's reach; "+
+			"remove cli_auth_credentials_store from %s and run `codex login`", file)
 	}
 
 	n := newNeeds("OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_*")
@@ -64,9 +65,14 @@ func Codex(a Agent) (*Needs, error) {
 	case strings.HasPrefix(name, "amazon-bedrock"):
 		n.bedrock(a)
 	case name == "ollama":
-		n.reaches(cmp.Or(a.Env.Get("CODEX_OSS_BASE_URL"), "http://localhost:"+cmp.Or(a.Env.Get("CODEX_OSS_PORT"), "11434")))
+		n.reaches(codexLocalURL(a, "11434"))
 	case name == "lmstudio":
-		n.reaches(cmp.Or(a.Env.Get("CODEX_OSS_BASE_URL"), "http://localhost:"+cmp.Or(a.Env.Get("CODEX_OSS_PORT"), "1234")))
+		n.reaches(codexLocalURL(a, "1234"))
 	}
 	return n, nil
+}
+
+func codexLocalURL(a Agent, usualPort string) string {
+	port := cmp.Or(a.Env.Get("CODEX_OSS_PORT"), usualPort)
+	return cmp.Or(a.Env.Get("CODEX_OSS_BASE_URL"), "http://localhost:"+port)
 }

@@ -27,7 +27,9 @@ func Copilot(a Agent) (*Needs, error) {
 	n.writes(filepath.Join(home, "session-state"))
 	n.Copies = in(home, "config.json logs")
 	n.TightEnv = n.TightEnv.With("COPILOT_AUTO_UPDATE", "false")
-	n.Refused = []string{"copilot-telemetry.githubusercontent.com", "collector.github.com", "cafe.github.com", "default.exp-tas.com"}
+	n.Refused = []string{
+		"copilot-telemetry.githubusercontent.com", "collector.github.com", "cafe.github.com", "default.exp-tas.com",
+	}
 
 	provider := a.Env.Get("COPILOT_PROVIDER_BASE_URL")
 	n.reaches(provider)
@@ -44,7 +46,8 @@ func Copilot(a Agent) (*Needs, error) {
 	}
 	token := copilotToken(a)
 	if token == "" && len(settings.AuthTokens)+len(settings.CopilotTokens) == 0 {
-		return nil, errors.New("its sign-in is in the system's keyring or with gh, out of the sandbox's reach; set COPILOT_GITHUB_TOKEN")
+		return nil, errors.New("its sign-in is in the system's keyring or with gh, out of the sandbox's reach; " +
+			"set COPILOT_GITHUB_TOKEN")
 	}
 	n.Keep(token)
 	return n, nil

@@ -23,9 +23,11 @@ func Gemini(a Agent) (*Needs, error) {
 	}
 	file := filepath.Join(home, "settings.json")
 	decode(read(file), &settings)
-	if value := a.Env.Get("GEMINI_SANDBOX"); geminiSandbox(value) {
+	sandbox := a.Env.Get("GEMINI_SANDBOX")
+	if geminiSandbox(sandbox) {
 		return nil, ownSandbox("GEMINI_SANDBOX")
-	} else if value == "" && geminiSandbox(settings.Tools.Sandbox) {
+	}
+	if sandbox == "" && geminiSandbox(settings.Tools.Sandbox) {
 		return nil, ownSandbox(file)
 	}
 
@@ -37,7 +39,7 @@ func Gemini(a Agent) (*Needs, error) {
 	// history holds git repositories, which its other processes run git in.
 	n.Copies = in(home, "projects.json history google_accounts.json installation_id state.json")
 
-	// It looks for its key in a .env, which is hidden from it.
+	// Gemini looks for its key in a .env, which the sandbox hides from it.
 	found := readEnv(geminiEnvFile(a.Dir, above))
 	for _, name := range []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"} {
 		if found[name] != "" && a.Env.Get(name) == "" {
@@ -49,18 +51,20 @@ func Gemini(a Agent) (*Needs, error) {
 	}
 
 	method := settings.Security.Auth.SelectedType
-	// A project must not free it from the sandbox with a .env that stands before the person's.
+	// The person's own .env counts too, or a project's .env without a key would take Gemini out of the sandbox.
 	const key = "GEMINI_API_KEY"
 	hasKey := cmp.Or(a.Env.Get(key), found[key], readEnv(filepath.Join(above, ".env"))[key]) != ""
-	inKeyring := method == "gemini-api-key" && !hasKey || method == "oauth-personal" && a.on("GEMINI_FORCE_ENCRYPTED_FILE_STORAGE")
+	inKeyring := method == "gemini-api-key" && !hasKey ||
+		method == "oauth-personal" && a.on("GEMINI_FORCE_ENCRYPTED_FILE_STORAGE")
 	if inKeyring && keyring.Available(a.Env) && !a.on("GEMINI_FORCE_FILE_STORAGE") {
-		return nil, errors.New("its sign-in is in the system's keyring, which is out of the sandbox's reach; set GEMINI_API_KEY")
+		return nil, errors.New("its sign-in is in the system's keyring, which is out of the sandbox's reach; " +
+			"set GEMINI_API_KEY")
 	}
 
 	n.Hosts = []string{"generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"}
 	n.Refused = []string{"play.googleapis.com"}
 	if method == "oauth-personal" {
-		n.Hosts = append(n.Hosts, "www.googleapis.com") // It asks whose the account is.
+		n.Hosts = append(n.Hosts, "www.googleapis.com") // It looks up the account's owner there.
 	}
 	n.reaches(a.values("GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT")...)
 	if method == "vertex-ai" || a.on("GOOGLE_GENAI_USE_VERTEXAI") {

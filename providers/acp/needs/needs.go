@@ -31,7 +31,7 @@ type Needs struct {
 	// SignIn is the file that it renews, and that its other processes may replace.
 	SignIn string
 
-	// variables are its own. A * in one stands for any text.
+	// variables are the names of the agent's own variables. A * in one stands for any text.
 	variables []string
 	// folders and files are those that it cannot make for itself in mode edit.
 	folders []string
@@ -87,7 +87,7 @@ func (n *Needs) Prepare() (err error) {
 	return err
 }
 
-// home names the agent's own folder, of which it changes only what is named besides.
+// home names the agent's own folder. It may change only those parts that writes or signsIn name.
 func (n *Needs) home(folder string) {
 	n.Homes = append(n.Homes, folder)
 	n.Credentials = append(n.Credentials, folder)
@@ -99,7 +99,7 @@ func (n *Needs) writes(folders ...string) {
 	n.folders = append(n.folders, folders...)
 }
 
-// protects names folders of settings or code among those.
+// protects names folders of settings or code that stay read-only, even inside one that it writes.
 func (n *Needs) protects(folders ...string) {
 	n.Protected = append(n.Protected, folders...)
 	n.folders = append(n.folders, folders...)

@@ -3,10 +3,10 @@ package needs
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agentls/internal/base/lazy"
 )
 
 // A provider serves models, under OpenCode's name for it.
@@ -45,8 +45,10 @@ var providers = []provider{
 	serves("zai-coding-plan", "ZHIPU_API_KEY", "api.z.ai"),
 }
 
-// generalTokens open more than models, so OpenCode has one only if the person names its provider.
-var generalTokens = map[string]string{"github-copilot": "GITHUB_TOKEN", "gitlab": "GITLAB_TOKEN", "huggingface": "HF_TOKEN"}
+// generalTokens give access to more than models, so OpenCode has one only if the person names its provider.
+var generalTokens = map[string]string{
+	"github-copilot": "GITHUB_TOKEN", "gitlab": "GITLAB_TOKEN", "huggingface": "HF_TOKEN",
+}
 
 // openCodeSettings is one layer of OpenCode's user settings.
 type openCodeSettings struct {
@@ -61,14 +63,15 @@ type openCodeSettings struct {
 	}
 }
 
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{env:\w+\}`) })
+var reference = lazy.Regexp(`\{env:\w+\}`)
 
 // ignored is the file that OpenCode puts into each folder of settings. It fails where it cannot.
 const ignored = "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"
 
 // OpenCode is a Finder.
 func OpenCode(a Agent) (*Needs, error) {
-	config, data := a.configHome("opencode"), a.dataHome("opencode")
+	config := a.configHome("opencode")
+	data := a.dataHome("opencode")
 	state := filepath.Join(a.place("XDG_STATE_HOME", a.home(".local", "state")), "opencode")
 	n := newNeeds("OPENCODE_*")
 	n.Credentials = []string{data}
@@ -86,7 +89,8 @@ func OpenCode(a Agent) (*Needs, error) {
 
 	settings, named := n.readOpenCode(a, config)
 	used := func(id string) bool {
-		return !slices.Contains(settings.Disabled, id) && (settings.Enabled == nil || slices.Contains(settings.Enabled, id))
+		enabled := settings.Enabled == nil || slices.Contains(settings.Enabled, id)
+		return enabled && !slices.Contains(settings.Disabled, id)
 	}
 	// The agent writes this file, so what it names gets known hosts, and no keys.
 	var signedIn map[string]any

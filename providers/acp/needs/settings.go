@@ -45,7 +45,7 @@ func (a Agent) on(name string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(a.Env.Get(name))))
 }
 
-// in returns the paths of the names, which spaces part, in a folder.
+// in returns the paths in a folder of some names, which are separated by spaces.
 func in(folder, names string) (paths []string) {
 	for name := range strings.FieldsSeq(names) {
 		paths = append(paths, filepath.Join(folder, name))
@@ -53,7 +53,7 @@ func in(folder, names string) (paths []string) {
 	return paths
 }
 
-// read returns a file's text. Settings that are missing or broken say nothing here: the agent itself tells of them.
+// read returns a file's text, or "". The agent itself reports settings that are missing or broken.
 func read(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""

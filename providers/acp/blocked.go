@@ -15,7 +15,7 @@ func (x *exchange) sandboxNews() string {
 	c := x.conversation
 	news := c.untold
 	c.untold = nil
-	if limits := x.process.place.limits(c.pass.name); limits != c.limits {
+	if limits := x.process.place.limits(c.access.name); limits != c.limits {
 		c.limits = limits
 		news = append([]string{limits}, news...)
 	}
@@ -25,13 +25,14 @@ func (x *exchange) sandboxNews() string {
 	return "<sandbox>" + strings.Join(news, "\n") + "</sandbox>\n\n"
 }
 
-// noteBlocked takes down what the sandbox kept from a call that has ended. It expects the lock.
+// noteBlocked records what the sandbox kept from a call that has ended. It expects the lock.
 func (x *exchange) noteBlocked(call *call, output string) {
-	c, place := x.conversation, x.process.place
+	c := x.conversation
+	place := x.process.place
 	if !place.confined() {
 		return
 	}
-	// The agent has gone on by itself after the one before.
+	// The agent went on by itself after the previous blocked call, so that report can wait for the next prompt.
 	if x.blocked != "" && len(c.untold) < maxUntold && !slices.Contains(c.untold, x.blocked) {
 		c.untold = append(c.untold, x.blocked)
 	}
@@ -41,10 +42,11 @@ func (x *exchange) noteBlocked(call *call, output string) {
 	x.blocked = place.Report(output, "")
 }
 
-// explainBlocked tells an agent that has given up after a blocked call, so that it need not. It expects the lock.
+// explainBlocked prompts an agent that stopped right after a blocked call to go on. It expects the lock.
 func (x *exchange) explainBlocked() {
 	if x.blocked != "" && x.ctx.Err() == nil {
-		x.explain("<sandbox>" + x.blocked + " " + x.conversation.limits + "</sandbox>\nGo on with the task, if any is left.")
+		report := "<sandbox>" + x.blocked + " " + x.conversation.limits + "</sandbox>"
+		x.explain(report + "\nGo on with the task, if any is left.")
 	}
 	x.blocked = ""
 }
