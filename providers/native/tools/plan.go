@@ -45,8 +45,8 @@ func proposeTool() Tool {
 		Name: "propose_plan", Kind: state.ToolQuestion, unlisted: true,
 		Description: "In plan mode only: show the user your finished plan and ask to carry it out. " +
 			"If they agree, plan mode ends.",
-		Schema: []byte(`{"type":"object","required":["plan"],"properties":{
-			"plan":{"type":"string","description":"In Markdown."}}}`),
+		Schema: []byte(`{"type":"object","required":["plan"],"properties":{` +
+			`"plan":{"type":"string","description":"In Markdown."}}}`),
 	})
 }
 

@@ -21,11 +21,11 @@ const (
 
 func questionTool() Tool {
 	const fields = `"question":{"type":"string"},
-		"choices":{"type":"array","items":{"type":"string"},
-			"description":"Short answers to pick from, the one you recommend first."},
+		"choices":{"type":"array","items":{"type":"string"},` +
+		`"description":"Short answers to pick from, the one you recommend first."},
 		"multiple":{"type":"boolean","description":"Let the user pick several."},
-		"allow_freeform":{"type":"boolean",
-			"description":"Let the user answer in their own words. The default is true."}`
+		"allow_freeform":{"type":"boolean",` +
+		`"description":"Let the user answer in their own words. The default is true."}`
 	return define[questionArgs](Tool{
 		Name: "request_user_input", Kind: state.ToolQuestion,
 		Description: "Ask the user and wait for the answer. Use it for a decision that is theirs to make, " +

@@ -28,12 +28,12 @@ func shellTool() Tool {
 			"Of long output you get the start and the end. For files, prefer read, grep, glob and edit.",
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
-			"background":{"type":"boolean",
-				"description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
-			"outside":{"type":"boolean",
-				"description":"Run it outside the sandbox, if there is one. The user is asked."},
-			"timeout":{"type":"number",
-				"description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
+			"background":{"type":"boolean",` +
+			`"description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
+			"outside":{"type":"boolean",` +
+			`"description":"Run it outside the sandbox, if there is one. The user is asked."},
+			"timeout":{"type":"number",` +
+			`"description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
 	})
 }
 

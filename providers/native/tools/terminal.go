@@ -38,8 +38,8 @@ func Terminal() []Tool {
 			Name: "create_workspace",
 			Description: "Open a new terminal in the user's window, such as for a server or a watcher. " +
 				"It does not wait for the command.",
-			Schema: []byte(`{"type":"object","required":["summary","placement"],"properties":{` + placeFields + `,
-				"command":{"type":"string"}}}`),
+			Schema: []byte(`{"type":"object","required":["summary","placement"],"properties":{` +
+				placeFields + `,"command":{"type":"string"}}}`),
 		}),
 		define[delegateArgs](Tool{
 			Name: "delegate_task_in_new_workspace",
