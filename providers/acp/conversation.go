@@ -70,7 +70,8 @@ func (c *conversation) open() (err error) {
 		servers = append(servers, c.access.server())
 	}
 	if c.id != "" {
-		if c.lost = c.load(servers); c.lost == nil {
+		c.lost = c.load(servers)
+		if c.lost == nil {
 			return nil
 		}
 	}

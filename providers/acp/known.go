@@ -25,7 +25,8 @@ var lineSeed = maphash.MakeSeed()
 func countLines(content []byte) lineCounts {
 	counts := lineCounts{}
 	for line := range strings.Lines(workspace.Plain(string(content))) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			counts[maphash.String(lineSeed, line)]++
 		}
 	}

@@ -67,7 +67,8 @@ func (h *Host) open(c, previous *conversation, s config.Session) {
 	if previous != nil {
 		<-previous.closed // An agent may refuse a conversation that is open elsewhere.
 	}
-	if c.err = bug.Catch("opening a conversation", c.open); c.err != nil {
+	c.err = bug.Catch("opening a conversation", c.open)
+	if c.err != nil {
 		h.abandon(c)
 		return
 	}
