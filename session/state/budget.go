@@ -18,7 +18,8 @@ type Budget struct {
 func (b Budget) Check() error {
 	const most = 1e9
 	if !(b.Steps >= 0 && b.Cost >= 0 && b.Cost <= most && b.Seconds >= 0 && b.Seconds <= most) {
-		return problem.InvalidParams.Errorf("a limit on steps, cost or time is out of range; give a number from 0 to 1e9")
+		return problem.InvalidParams.Errorf(
+			"a limit on steps, cost or time is out of range; give a number from 0 to 1e9")
 	}
 	return nil
 }

@@ -37,9 +37,11 @@ type Session struct {
 	Usage  Usage         `json:"usage,omitzero"`
 	// Effort is how hard the native agent's model is asked to reason. It is absent where that is left to the provider.
 	Effort string `json:"effort,omitzero"`
-	// Origin is set for a session in a worktree: the folder of which Cwd is a copy. Cwd exists only while there is work.
+	// Origin is set for a session in a worktree: the folder of which Cwd is a copy.
+	// Cwd exists only while there is work.
 	Origin string `json:"origin,omitzero"`
-	// NoSandbox tells why a hosted agent, or in mode edit a command, cannot be confined. The status line says "no sandbox".
+	// NoSandbox tells why a hosted agent, or in mode edit a command, cannot be confined.
+	// The status line says "no sandbox".
 	NoSandbox string `json:"noSandbox,omitzero"`
 	// Ports are the servers in the sandbox that the person can reach, for the status line.
 	Ports []Port `json:"ports,omitzero"`

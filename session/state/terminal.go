@@ -1,5 +1,7 @@
 package state
 
+import "slices"
+
 // Failure is the latest command that failed in one of a session's terminals.
 type Failure struct {
 	TerminalID string `json:"terminalId"`
@@ -127,5 +129,5 @@ const ExitInterrupted = 130
 // CutShort reports whether an exit code is the person's own doing, and so neither a failure nor a success.
 func CutShort(exitCode int) bool {
 	const pagerQuit, suspendedOnLinux, suspendedOnBSD = 141, 148, 146 // SIGPIPE and SIGTSTP.
-	return exitCode == ExitInterrupted || exitCode == pagerQuit || exitCode == suspendedOnLinux || exitCode == suspendedOnBSD
+	return slices.Contains([]int{ExitInterrupted, pagerQuit, suspendedOnLinux, suspendedOnBSD}, exitCode)
 }

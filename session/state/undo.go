@@ -8,10 +8,12 @@ type Undone struct {
 	// Unsaved were restored in a buffer with unsaved changes, and not on disk.
 	Unsaved []string `json:"unsaved,omitzero"`
 	Removed []string `json:"removed,omitzero"`
-	// Left keep a change, since checkpoints do not cover it, it may be another session's, or it may hold the only copy of Consumed.
+	// Left are the files that keep a change: checkpoints do not cover it, it may be another session's,
+	// or it may hold the only copy of Consumed.
 	Left []string `json:"left,omitzero"`
 	// Consumed names a file, or a stash, that a command used up and that cannot be put back.
 	Consumed string `json:"consumed,omitzero"`
-	// Uncertain lost a change that was made while a command or a hosted agent ran, and so may have been the person's own.
+	// Uncertain are the files that lost a change which may have been the person's own,
+	// since it was made while a command or a hosted agent ran.
 	Uncertain []string `json:"uncertain,omitzero"`
 }

@@ -614,11 +614,11 @@ export interface Undone {
   /** `unsaved` were restored in a buffer with unsaved changes, and not on disk. */
   unsaved?: string[];
   removed?: string[];
-  /** `left` keep a change, since checkpoints do not cover it, it may be another session's, or it may hold the only copy of `consumed`. */
+  /** `left` are the files that keep a change: checkpoints do not cover it, it may be another session's, or it may hold the only copy of `consumed`. */
   left?: string[];
   /** `consumed` names a file, or a stash, that a command used up and that cannot be put back. */
   consumed?: string;
-  /** `uncertain` lost a change that was made while a command or a hosted agent ran, and so may have been the person's own. */
+  /** `uncertain` are the files that lost a change which may have been the person's own, since it was made while a command or a hosted agent ran. */
   uncertain?: string[];
 }
 

@@ -446,9 +446,9 @@
 ---@field restored? string[]
 ---@field unsaved? string[] # `unsaved` were restored in a buffer with unsaved changes, and not on disk.
 ---@field removed? string[]
----@field left? string[] # `left` keep a change, since checkpoints do not cover it, it may be another session's, or it may hold the only copy of `consumed`.
+---@field left? string[] # `left` are the files that keep a change: checkpoints do not cover it, it may be another session's, or it may hold the only copy of `consumed`.
 ---@field consumed? string # `consumed` names a file, or a stash, that a command used up and that cannot be put back.
----@field uncertain? string[] # `uncertain` lost a change that was made while a command or a hosted agent ran, and so may have been the person's own.
+---@field uncertain? string[] # `uncertain` are the files that lost a change which may have been the person's own, since it was made while a command or a hosted agent ran.
 
 --- SendParams are the params of chat/send.
 ---@class agentls.SendParams

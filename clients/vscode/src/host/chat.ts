@@ -60,14 +60,16 @@ export class Chat {
     const sessionId = this.state?.session.id ?? this.memory.get<string>(sessionKey);
     const active = vscode.window.activeTextEditor?.document.uri;
     const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0];
-    if (!folder) {
-      this.fail({
-        message: "Open a folder for the agent to work in.",
-        remedies: ["workbench.action.files.openFolder"],
-      });
+    if (folder) {
+      await this.show(
+        { sessionId, cwd: folder.uri.fsPath, newIf: ["sessionNotFound", "sessionLocked", "failed"] },
+        true,
+      );
       return;
     }
-    await this.show({ sessionId, cwd: folder.uri.fsPath, newIf: ["sessionNotFound", "sessionLocked", "failed"] }, true);
+    // Without a folder there is no place for a new session, but the last one can go on.
+    this.fail({ message: "Open a folder for the agent to work in.", remedies: ["workbench.action.files.openFolder"] });
+    if (sessionId) await this.show({ sessionId }, true);
   }
 
   private async show(params: OpenParams, keepDraft: boolean): Promise<void> {
