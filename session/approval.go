@@ -23,8 +23,9 @@ type approval struct {
 	// owner is the turn or the operation that asks, whose end denies it. It is nil for a script's card.
 	owner *work
 	// request has actions only for a permission, which a new mode or rule may answer too.
-	request Request
-	grants  []string // The rules that allowSession and allowAlways add.
+	request  Request
+	judgedBy policy.Rules
+	grants   []string // The rules that allowSession and allowAlways add.
 	// passesNote tells that the call which waits gives the answer's note to the model.
 	passesNote bool
 	// noteReturned tells that the review's note has gone back to the person already.
@@ -51,7 +52,8 @@ func (a *approval) result(err error) (state.Answer, error) {
 	return a.answer, nil
 }
 
-// wait opens a call's approvals, and returns once all are answered. A subagent's open in its parent's session.
+// wait opens a call's approvals, and returns once all are answered.
+// The person follows only the parent's session, so a subagent's approvals are shown there.
 func (r *ToolRun) wait(ctx context.Context, approvals ...*approval) error {
 	parent := r.turn.Parent()
 	if parent == nil {
@@ -87,6 +89,9 @@ func (s *Session) await(ctx context.Context, owner *work, itemID string, approva
 			l.publish(state.Change{Type: state.ChangeApproval, Approval: &a.Approval})
 		}
 		l.announceStatus()
+		if slices.ContainsFunc(approvals, l.isOutdated) {
+			l.rejudge()
+		}
 		return nil
 	})
 	if err != nil {
@@ -109,6 +114,15 @@ func (s *Session) await(ctx context.Context, owner *work, itemID string, approva
 		}
 	})
 	return cmp.Or(ctx.Err(), s.ctx.Err())
+}
+
+// isOutdated reports whether the mode or a grant has changed since a permission was judged.
+func (l *locked) isOutdated(a *approval) bool {
+	if len(a.request.Actions) == 0 {
+		return false
+	}
+	rules := l.rulesOf(l.turn())
+	return rules.Mode != a.judgedBy.Mode || !slices.Equal(rules.Allow, a.judgedBy.Allow)
 }
 
 func (l *locked) settle(a *approval, answer state.Answer) {

@@ -10,6 +10,7 @@ import (
 
 	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -67,4 +68,19 @@ func TestQuestionsWaitTogether(t *testing.T) {
 	require.NoError(t, v.Respond(many, state.Answer{OptionIDs: []string{"3", "1"}}))
 	require.NoError(t, v.Respond(one, state.Answer{OptionID: "2"}))
 	assert.Contains(t, transcript(v.awaitIdle()), "assistant done: [{[b] } {[x z] } {[] because}] <nil>")
+}
+
+func TestAModeThatChangesWhileAnApprovalOpensAnswersIt(t *testing.T) {
+	judging := make(chan struct{})
+	v := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
+		judging <- struct{}{}
+		return askToRun(ctx, turn)
+	}).create()
+	for range 50 {
+		require.NoError(t, v.Configure(v.client, config.Chosen{Mode: state.ModeAsk}))
+		v.submit("make")
+		<-judging
+		require.NoError(t, v.Configure(v.client, config.Chosen{Mode: state.ModeAuto}))
+		assert.Empty(t, v.awaitIdle().Approvals)
+	}
 }

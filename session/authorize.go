@@ -113,7 +113,8 @@ func judge(rules policy.Rules, actions []policy.Action) policy.Verdict {
 
 // permission returns the approval that asks for a request.
 func permission(files *workspace.Workspace, rules policy.Rules, request Request, grants []string) *approval {
-	a := &approval{Approval: questionFor(files, request), request: request, grants: grants, passesNote: true}
+	a := &approval{Approval: questionFor(files, request), request: request, judgedBy: rules, grants: grants}
+	a.passesNote = true
 	a.Revisable = request.Revisable && len(request.Edits) == 1
 	if a.Revisable {
 		a.review = review.Of(files, request.Edits[0])

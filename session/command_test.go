@@ -12,6 +12,7 @@ import (
 
 	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/state"
 )
 
 func countHistory(_ context.Context, turn *session.Turn) error {
@@ -102,4 +103,26 @@ func TestDeleteEndsTheTurn(t *testing.T) {
 	assert.Equal(t, problem.SessionNotFound, v.view.Session.Warnings[0].Reason)
 	_, err := w.Acquire(v.ID())
 	assert.Equal(t, problem.SessionNotFound, reason(err))
+}
+
+func TestAResentCommandLeadsToTheSessionThatItMade(t *testing.T) {
+	v := newWorld(t, echo).create()
+	for _, command := range []string{"/new", "/fork", "/usage"} {
+		first, err := v.trySubmit(session.Prompt{Text: command, MessageID: command})
+		require.NoError(t, err)
+		again, err := v.trySubmit(session.Prompt{Text: command, MessageID: command})
+		require.NoError(t, err)
+		assert.Equal(t, first, again, command)
+		assert.NotEqual(t, state.Sent{}, again)
+	}
+}
+
+func TestACommandsNoticeIsOnDiskOnceItIsAcknowledged(t *testing.T) {
+	w := newWorld(t, echo)
+	v := w.create()
+	sent := v.submit("/usage")
+	items, _, err := w.store.Items(v.ID(), "", 1)
+	require.NoError(t, err)
+	require.Len(t, items, 1)
+	assert.Equal(t, sent.ItemID, items[0].ID)
 }

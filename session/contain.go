@@ -27,7 +27,7 @@ func (l *locked) abort(cause error) {
 	turnID := ""
 	if r := l.running; r != nil {
 		turnID = r.id
-		r.cancel()
+		r.cancel(nil)
 		r.closeBudget()
 		l.running = nil
 		l.denyApprovals(r.work)

@@ -30,7 +30,7 @@ func (m *Manager) CreateInWorktree(c *client.Client, cwd string, chosen config.C
 // The caller must release it.
 func (s *Session) Sibling(c *client.Client, id string, inWorktree bool) (*Session, error) {
 	m := s.manager
-	if _, err := m.store.Load(id); err == nil {
+	if m.has(id) {
 		return m.Acquire(id)
 	}
 	chosen := guarded.Get(&s.state, func(l *locked) config.Chosen { return l.record.Chosen })
@@ -38,6 +38,12 @@ func (s *Session) Sibling(c *client.Client, id string, inWorktree bool) (*Sessio
 		return m.createInWorktree(c, id, s.origin, chosen)
 	}
 	return m.createIn(id, s.origin, chosen)
+}
+
+// has reports whether a session is stored. A store that fails is reported by whatever saves next.
+func (m *Manager) has(id string) bool {
+	_, err := m.store.Load(id)
+	return err == nil
 }
 
 func (m *Manager) createIn(id, cwd string, chosen config.Chosen) (*Session, error) {

@@ -3,7 +3,7 @@
 //
 // The server holds a [Manager], which opens each [Session]. A prompt comes in by [Session.Receive], and
 // [Incoming.Enqueue] gives it a [Turn]. The agent holds that, and a [ToolRun] for each of its calls.
-// Every change that clients see is made by publish.
+// publish.go shows how each change reaches the clients.
 //
 // Features live in the packages below this one. Each declares the little that it needs of a session,
 // and none imports this package, but for commands and store.

@@ -32,7 +32,8 @@ type Manager struct {
 	checkpoints checkpoint.Keeper
 	writer      *writer.Writer
 
-	// saving is where timed saves wait for a busy database, so that none holds its session's lock meanwhile.
+	// saving lets one timed save or delete use the database at a time. The others wait here, and not
+	// under their session's lock, where they would hold up drafts.
 	saving sync.Mutex
 	// opening is held, by session id, over the disk work of opening or closing that one session.
 	opening guarded.Keys

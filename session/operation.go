@@ -19,7 +19,7 @@ type Operation struct{ work *work }
 
 // Operate accepts a slash command that is an operation, and starts that. The verb is as for RequireIdle.
 func (in *Incoming) Operate(verb string, run func(context.Context, *Operation) (Outcome, error)) (state.Sent, error) {
-	runAndShow := func(w *work) error {
+	runAndShow := func(w *work) error { //nolint:unparam // The notice has the error.
 		outcome, err := run(w.ctx, &Operation{w})
 		if err != nil {
 			outcome = Outcome{Notice: failureNotice(err)}

@@ -86,7 +86,7 @@ func (s *Session) Cancel() state.Unsent {
 		var notes []string
 		if r := l.running; r != nil {
 			r.cancelled = true
-			r.cancel()
+			r.cancel(ErrCancelled)
 			notes = l.takeNotes(r.work)
 			l.denyApprovals(r.work)
 		}

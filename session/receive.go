@@ -17,8 +17,8 @@ type Incoming struct {
 	Prompt
 	Client *client.Client
 	Target terminals.Target
-	// Command is set for a slash command that takes a turn.
-	Command Command
+	// Slash is set for a slash command that takes a turn.
+	Slash SlashCommand
 
 	session *Session
 	itemID  string
@@ -27,8 +27,8 @@ type Incoming struct {
 	parent *ToolRun // Set on a subagent's task.
 }
 
-// Command is a slash command's name, without the slash, and what follows it.
-type Command struct{ Name, Argument string }
+// SlashCommand is a command's name, without the slash, and what follows it.
+type SlashCommand struct{ Name, Argument string }
 
 // Outcome is what a slash command leaves behind.
 type Outcome struct {
@@ -38,12 +38,12 @@ type Outcome struct {
 	SwitchTo, Pick string
 	// Unsent goes into the draft.
 	Unsent state.Unsent
-	// Outdated is taken out of the draft, if the draft is just that.
+	// Outdated is a text that an earlier command put into the draft. A draft that still is that text is cleared.
 	Outdated string
 }
 
 // Receive checks a prompt, and has take decide what becomes of it. Prompts are taken one at a time,
-// and one that is sent again gets its first answer.
+// and one that is sent again is only acknowledged.
 func (s *Session) Receive(c *client.Client, p Prompt, take func(*Incoming) (state.Sent, error)) (state.Sent, error) {
 	if err := p.check(); err != nil {
 		return state.Sent{}, err
@@ -52,8 +52,8 @@ func (s *Session) Receive(c *client.Client, p Prompt, take func(*Incoming) (stat
 	in.Target = s.Terminal(c)
 	s.receiving.Lock()
 	defer s.receiving.Unlock()
-	if itemID, resent, err := in.resent(); resent || err != nil {
-		return state.Sent{ItemID: itemID}, err
+	if sent, resent, err := in.resent(); resent || err != nil {
+		return sent, err
 	}
 	someoneTypes := guarded.Get(&s.state, func(l *locked) bool { return !l.view.Draft.Empty() })
 	if someoneTypes && !p.Typed() && !p.Force {
@@ -67,13 +67,16 @@ func (s *Session) incoming(c *client.Client, p Prompt) *Incoming {
 	return &Incoming{Prompt: p, Client: c, session: s, itemID: random.ID()}
 }
 
-// resent finds the item that was made for an earlier prompt with this message id.
-func (in *Incoming) resent() (itemID string, resent bool, err error) {
+// resent finds the item or the session that an earlier prompt with this message id made.
+func (in *Incoming) resent() (sent state.Sent, resent bool, err error) {
 	if in.MessageID == "" {
-		return "", false, nil
+		return sent, false, nil
 	}
 	s := in.session
-	itemID, resent, err = s.manager.store.Receipt(s.id, in.MessageID)
+	sent.ItemID, resent, err = s.manager.store.Receipt(s.id, in.MessageID)
+	if resent && sent.ItemID == "" && s.manager.has(in.NewSessionID()) {
+		sent.SwitchTo = in.NewSessionID()
+	}
 	if resent && in.Typed() {
 		// After a reconnection, the draft's updates from before the submit come again too.
 		s.state.With(func(l *locked) {
@@ -82,7 +85,7 @@ func (in *Incoming) resent() (itemID string, resent bool, err error) {
 			}
 		})
 	}
-	return itemID, resent, err
+	return sent, resent, err
 }
 
 // NewSessionID returns the id for a session that the prompt makes. It is the same when the
@@ -96,11 +99,15 @@ func (in *Incoming) NewSessionID() string {
 
 // Conclude accepts a slash command that has run, and shows its outcome.
 func (in *Incoming) Conclude(outcome Outcome) (state.Sent, error) {
+	var items []state.Item
 	if outcome.Notice.Text == "" {
 		in.itemID = ""
+	} else {
+		outcome.Notice.ID = in.itemID
+		items = append(items, outcome.Notice)
 	}
 	err := in.session.state.Try(func(l *locked) error {
-		if err := l.accept(in); err != nil {
+		if err := l.accept(in, items...); err != nil {
 			if len(outcome.Unsent.Prompts) == 0 {
 				return err
 			}
@@ -124,12 +131,8 @@ func (l *locked) show(in *Incoming, outcome Outcome) {
 	l.handBack(outcome.Unsent)
 }
 
-// Notify adds a notice. If a prompt is being taken, the notice comes after that prompt's own.
-func (s *Session) Notify(notice state.Item) {
-	s.receiving.Lock()
-	defer s.receiving.Unlock()
-	s.state.With(func(l *locked) { l.add(notice) })
-}
+// Notify adds a notice.
+func (s *Session) Notify(notice state.Item) { s.state.With(func(l *locked) { l.add(notice) }) }
 
 // accept puts a prompt on disk, with the items that it makes, before anything is
 // published: if the disk fails, the session is as it was and the composer keeps its text.

@@ -45,17 +45,19 @@ type Session struct {
 	state          guarded.Value[locked]
 }
 
-// locked is all of a session that changes. Only Session.state hands it out, with the lock held.
+// locked is the conversation's state. Only Session.state hands it out, with the lock held.
 type locked struct {
 	session *Session
-	// view is what clients see. It changes through publish alone, so that a snapshot and its updates agree.
+	// view is what clients see. Each change to it is broadcast, so that a snapshot and its updates agree.
+	// Only its older items come and go unannounced, since clients page through those.
 	view        state.Snapshot
 	subscribers map[*Subscription]*backlog
 	appends     appendBuffer
 	draftWriter *client.Client
 	touchedAt   int64
 
-	// record lacks what view and history have, until it is saved.
+	// record holds the stored fields. Its description, draft and head are stale:
+	// a save takes those from view and history.
 	record  Record
 	history history.Log
 	unsaved unsaved
@@ -133,8 +135,8 @@ func (s *Session) Stored() stored.Values {
 	return guarded.Get(&s.state, func(l *locked) stored.Values { return l.record.Values })
 }
 
-// Store implements stored.Session.
-func (s *Session) Store(change func(stored.Values) stored.Values) {
+// ChangeStored implements stored.Session.
+func (s *Session) ChangeStored(change func(stored.Values) stored.Values) {
 	s.state.With(func(l *locked) {
 		l.record.Values = change(l.record.Values)
 		l.saveSoon()
@@ -145,8 +147,7 @@ func (s *Session) Store(change func(stored.Values) stored.Values) {
 func (s *Session) Note(text string) { s.state.With(func(l *locked) { l.note(text) }) }
 
 func (l *locked) note(text string) {
-	notes := l.record.Notes
-	l.record.Notes = append(notes[max(0, len(notes)-maxNotes+1):], text)
+	l.record.Notes = append(l.record.Notes[max(0, len(l.record.Notes)-maxNotes+1):], text)
 	l.saveSoon()
 }
 

@@ -57,14 +57,14 @@ type Record struct {
 	Grants []string `json:"grants,omitzero"`
 	// Notes tell the model, with the next prompt, what has happened outside its turns.
 	Notes []string `json:"notes,omitzero"`
-	// OpenNotes are being typed on approvals. After a crash they go to the composer.
+	// OpenNotes are the person's, being typed on approvals. After a crash they go to the composer.
 	OpenNotes []string `json:"openNotes,omitzero"`
 	// Head is the id of the message that ends the history, or 0.
 	Head int64 `json:"head,omitzero"`
 	// UsageBefore is the usage at the start of the latest turn.
 	UsageBefore state.Usage `json:"usageBefore,omitzero"`
 	// Values belong to features. In JSON they stand beside the fields above.
-	Values stored.Values `json:",embed"`
+	Values stored.Values `json:",embed"` //nolint:staticcheck // It does not know this option of JSON v2.
 }
 
 // Batch is what has changed in a session since it was last saved.

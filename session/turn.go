@@ -30,7 +30,7 @@ type Turn struct {
 	work *work
 }
 
-// Parts are the features that a turn shares with its subagents, so that none of those is freer than it is.
+// Parts are a turn's features. Its subagents share them, and so have the same limits, masks and sandbox.
 type Parts struct {
 	Budget *budget.Meter
 	Masks  masks.Masks
@@ -38,9 +38,9 @@ type Parts struct {
 	Shell  *shell.Shell
 }
 
-// Typed returns the turn's prompt as it was sent, without what the history adds to it.
-// That of /fix is "", since an agent would take it for a command of its own.
-func (t *Turn) Typed() string {
+// PromptText returns the turn's prompt as it was sent, without what the history adds to it.
+// For /fix it returns "", so that a hosted agent does not run a /fix command of its own.
+func (t *Turn) PromptText() string {
 	if t.work.prompt.Target.IsFix() {
 		return ""
 	}

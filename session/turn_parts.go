@@ -59,7 +59,7 @@ func (t *Turn) addParts() {
 		SpillDir: m.store.Folder(s.id), Place: t.place, NoticeOnce: t.NoticeOnce,
 	}
 
-	limited := budget.Turn{Stop: w.cancel}
+	limited := budget.Turn{Stop: func() { w.cancel(nil) }}
 	if !w.prompt.Unattended {
 		limited.Ask = t.askToGoOn
 	}

@@ -59,8 +59,8 @@ func runTurn(w *work) error {
 
 func (t *Turn) answer(agent Agent) error {
 	ctx, in := t.work.ctx, t.work.prompt
-	if compactor, able := agent.(Compactor); able && in.Command.Name == "compact" {
-		return compactor.Compact(ctx, t, in.Command.Argument)
+	if compactor, able := agent.(Compactor); able && in.Slash.Name == "compact" {
+		return compactor.Compact(ctx, t, in.Slash.Argument)
 	}
 	in, err := t.expand(agent)
 	if in == nil {
@@ -83,7 +83,7 @@ func (t *Turn) answer(agent Agent) error {
 // Its attachments stay out, since the rules may not have loaded.
 func (t *Turn) recordUnanswered() {
 	in := t.work.prompt
-	if in.Text != "" && in.Command.Name == "" && !in.Target.IsFix() {
+	if in.Text != "" && in.Slash.Name == "" && !in.Target.IsFix() {
 		message := history.Message{Role: history.RoleUser, ItemID: in.itemID, Text: in.Text}
 		_ = t.Record(message) // The turn fails anyway, and its last save reports a full disk.
 	}
@@ -93,10 +93,10 @@ func (t *Turn) recordUnanswered() {
 func (t *Turn) expand(agent Agent) (*Incoming, error) {
 	in := t.work.prompt
 	expander, able := agent.(Expander)
-	if !able || in.Command.Name == "" {
+	if !able || in.Slash.Name == "" {
 		return in, nil
 	}
-	text, err := expander.Expand(t.work.ctx, t, in.Command.Name, in.Command.Argument)
+	text, err := expander.Expand(t.work.ctx, t, in.Slash.Name, in.Slash.Argument)
 	if err != nil || text == "" {
 		t.work.update(func(l *locked) {
 			if l.history.Head() == 0 && l.view.Session.Title == in.title {

@@ -230,3 +230,23 @@ func TestTheQueueHasLimits(t *testing.T) {
 	assert.ErrorContains(t, err, "100 prompts are queued")
 	assert.Len(t, v.Cancel().Prompts, 100)
 }
+
+func TestOnlyThePersonsCancelHasItsCause(t *testing.T) {
+	started, causes := make(chan struct{}), make(chan error, 1)
+	w := newWorld(t, func(ctx context.Context, _ *session.Turn) error {
+		started <- struct{}{}
+		<-ctx.Done()
+		causes <- context.Cause(ctx)
+		return ctx.Err()
+	})
+	v := w.create()
+	v.submit("go")
+	<-started
+	v.Cancel()
+	assert.ErrorIs(t, <-causes, session.ErrCancelled)
+
+	v.submit("go")
+	<-started
+	w.Close()
+	assert.NotErrorIs(t, <-causes, session.ErrCancelled)
+}

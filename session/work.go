@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"agentls/internal/base/bug"
@@ -10,6 +11,9 @@ import (
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
+
+// ErrCancelled is the cause of a turn's context when the person has cancelled the turn.
+var ErrCancelled = fmt.Errorf("%w by the user", context.Canceled)
 
 var errStopped = errors.New("the turn was interrupted because the server stopped; send a prompt to go on")
 
@@ -20,7 +24,7 @@ type work struct {
 	prompt  *Incoming
 	files   *workspace.Workspace
 	ctx     context.Context
-	cancel  context.CancelFunc
+	cancel  context.CancelCauseFunc
 	ended   chan struct{}
 }
 
@@ -39,7 +43,7 @@ func (l *locked) begin(in *Incoming, run func(*work) error) *work {
 	w := &work{id: random.ID(), session: s, prompt: in, ended: make(chan struct{})}
 	w.files = s.manager.hub.Open(s.cwd, in.Client.Editor)
 	// Work that ends by itself is never cancelled, so its background processes stay until the session closes.
-	w.ctx, w.cancel = context.WithCancel(s.ctx)
+	w.ctx, w.cancel = context.WithCancelCause(s.ctx)
 	l.running = &running{work: w}
 	l.announceWork(in)
 	s.Go(func(context.Context) error {

@@ -33,7 +33,7 @@ func (x *exchange) prompt(unseen []history.Message) (blocks []sdk.ContentBlock) 
 		blocks = append(blocks, sdk.TextBlock(planNote))
 	}
 	// An agent recognises its own slash commands only at the very start of a prompt.
-	if typed := x.turn.Typed(); strings.HasPrefix(typed, "/") {
+	if typed := x.turn.PromptText(); strings.HasPrefix(typed, "/") {
 		blocks = slices.Insert(blocks, 0, sdk.TextBlock(typed))
 		last.Text = strings.TrimSuffix(last.Text, typed)
 	}

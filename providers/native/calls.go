@@ -1,32 +1,49 @@
 package native
 
 import (
-	"cmp"
-	"encoding/json"
+	"context"
 	"slices"
-	"strings"
 
-	"agentls/providers/model"
+	"github.com/sourcegraph/conc/iter"
+
+	"agentls/providers/native/tools"
 	"agentls/session/history"
 )
 
-// checkCalls returns a reply as the history can hold it, and for each call its flaw: why it
-// must not run, or "". Providers refuse a history with a call that has no name or whose
-// arguments are not a JSON object, which would end the session for good.
-func checkCalls(reply model.Reply) (history.Message, []string) {
-	message := reply.Message
-	message.Calls = slices.Clone(message.Calls)
-	flaws := make([]string, len(message.Calls))
-	for i := range message.Calls {
-		call := &message.Calls[i]
-		if !strings.HasPrefix(call.Arguments, "{") || !json.Valid([]byte(call.Arguments)) {
-			call.Arguments = "{}"
-			flaws[i] = "Not run: the arguments were not a valid JSON object. Send the call again."
+// maxParallel is how many calls run at once.
+const maxParallel = 8
+
+// callAll runs a reply's calls and records their results, in the reply's order.
+// Only neighbours run at once, so a read after an edit sees that edit.
+func (l *loop) callAll(ctx context.Context, calls []history.Call, flaws []string) error {
+	for len(calls) > 0 {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		if reply.Truncated {
-			flaws[i] = "Not run: the reply was cut off at the output limit. Do it in smaller steps."
+		n := 1
+		for n < min(len(calls), maxParallel) && l.parallel(calls[n-1]) && l.parallel(calls[n]) {
+			n++
 		}
-		call.Name = cmp.Or(call.Name, "unnamed")
+		started := make([]func() history.Message, n)
+		for i := range started {
+			started[i] = l.start(ctx, calls[i], flaws[i])
+		}
+		if err := l.turn.Record(finishAll(started)...); err != nil {
+			return err
+		}
+		calls, flaws = calls[n:], flaws[n:]
 	}
-	return message, flaws
+	return nil
+}
+
+func (l *loop) parallel(call history.Call) bool {
+	return slices.ContainsFunc(l.tools, func(tool tools.Tool) bool { return tool.Parallel && tool.Name == call.Name })
+}
+
+func finishAll(started []func() history.Message) []history.Message {
+	if len(started) == 1 {
+		return []history.Message{started[0]()}
+	}
+	all := iter.Mapper[func() history.Message, history.Message]{MaxGoroutines: len(started)}
+	return all.Map(started, func(finish *func() history.Message) history.Message { return (*finish)() })
 }

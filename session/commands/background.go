@@ -20,20 +20,21 @@ func startInBackground(c call, in *session.Incoming) (state.Sent, error) {
 	task := session.Prompt{Text: c.argument, Attachments: in.Attachments, MessageID: in.MessageID, Force: true}
 	_, err = child.Receive(c.client, task, func(first *session.Incoming) (state.Sent, error) {
 		first.Target = in.Target
-		first.Command, _ = parse(first.Text)
+		first.Slash, _ = parse(first.Text)
 		return first.Enqueue()
 	})
 	if err != nil {
 		child.Release()
 		return state.Sent{}, err
 	}
+	text := fmt.Sprintf("Started in the background as session %s: %s", child.ID(), cut.Headline(c.argument))
+	sent, err := in.Conclude(say(text))
 	c.session.Go(func(ctx context.Context) error {
 		defer child.Release()
 		follow(ctx, c, child)
 		return nil
 	})
-	text := fmt.Sprintf("Started in the background as session %s: %s", child.ID(), cut.Headline(c.argument))
-	return in.Conclude(say(text))
+	return sent, err
 }
 
 // follow tells whenever the child needs an answer, and when its work ends.

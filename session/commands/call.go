@@ -25,8 +25,10 @@ type command struct {
 	run func(call) (outcome, error)
 	// take is for a command that accepts its prompt itself, as a turn or an operation.
 	take func(call, *session.Incoming) (state.Sent, error)
-	// complete lists the choices for the argument. So does pick, and the person must pick one if they gave none.
-	complete, pick choices
+	// complete lists choices for the argument.
+	complete choices
+	// pick is complete for an argument that is required: without one, the client shows the choices as a picker.
+	pick choices
 }
 
 type (

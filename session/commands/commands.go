@@ -46,14 +46,14 @@ func IsCommand(text string) bool {
 }
 
 // parse recognises "/name argument". A path such as /usr/bin is no command.
-func parse(text string) (_ session.Command, isCommand bool) {
+func parse(text string) (_ session.SlashCommand, isCommand bool) {
 	rest, slashed := strings.CutPrefix(text, "/")
 	end := strings.IndexFunc(rest+" ", unicode.IsSpace)
 	name := strings.ToLower(rest[:end])
 	if !slashed || name == "" || strings.ContainsAny(name, "/.*") {
-		return session.Command{}, false
+		return session.SlashCommand{}, false
 	}
-	return session.Command{Name: name, Argument: strings.TrimSpace(rest[end:])}, true
+	return session.SlashCommand{Name: name, Argument: strings.TrimSpace(rest[end:])}, true
 }
 
 func (c command) name() string { return strings.Fields(c.usage)[0][1:] }
@@ -91,7 +91,7 @@ func runCommand(c call, in *session.Incoming, name string) (state.Sent, error) {
 
 // giveToAgent queues a command that takes a turn.
 func giveToAgent(_ call, in *session.Incoming) (state.Sent, error) {
-	in.Command, _ = parse(in.Text)
+	in.Slash, _ = parse(in.Text)
 	in.Delivery = state.DeliveryQueue
 	return in.Enqueue()
 }

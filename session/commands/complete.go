@@ -43,8 +43,9 @@ func (cs Commands) Complete(ctx context.Context, s *session.Session, by *client.
 }
 
 func mentionChoices(c call, query string) (found []state.Choice) {
-	if strings.HasPrefix("terminal", query) && c.session.Terminal(c.client).HasTerminal() {
-		found = append(found, state.Choice{Text: "@terminal", Label: "terminal", Detail: "what your terminal shows"})
+	const terminal = "terminal"
+	if strings.HasPrefix(terminal, query) && c.session.Terminal(c.client).HasTerminal() {
+		found = append(found, state.Choice{Text: "@" + terminal, Label: terminal, Detail: "what your terminal shows"})
 	}
 	info := c.session.Info()
 	folder := info.Cwd

@@ -45,7 +45,7 @@ func revertChoices(c call) []state.Choice {
 
 func showChanges(c call) (outcome, error) {
 	if missing := c.session.Worktree(c.client).Missing(); missing != nil {
-		return say(missing.Error()), nil //nolint:nilerr // Having no changes is no failure.
+		return say(missing.Error()), nil // Having no changes is no failure.
 	}
 	changes, err := c.session.Journal(c.client).Changes()
 	if len(changes) == 0 {

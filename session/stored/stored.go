@@ -1,5 +1,6 @@
-// Package stored lets a feature keep a value of its own with a session. The value is saved with the
-// session, copied by /fork and deleted with it, and the core knows nothing of its type.
+// Package stored lets a feature keep a value of its own with a session. The core knows nothing of its type.
+// It is copied by /fork and deleted with the session. A change is on disk before the slash command that
+// made it is acknowledged, and otherwise within 300 ms.
 //
 //	const pins stored.Key[[]string] = "pins"
 //
@@ -21,8 +22,8 @@ type Values map[string]jsontext.Value
 // Session is where values are kept.
 type Session interface {
 	Stored() Values
-	// Store replaces the values. Two changes never run at once.
-	Store(change func(Values) Values)
+	// ChangeStored replaces the values. Two changes never run at once.
+	ChangeStored(change func(Values) Values)
 }
 
 // Key names a value in every stored session, so neither the name nor T's JSON may change after a release.
@@ -33,7 +34,7 @@ type Key[T any] string
 func (k Key[T]) Get(session Session) T { return k.decode(session.Stored()) }
 
 // Change changes the value.
-func (k Key[T]) Change(session Session, change func(*T)) { session.Store(k.Changing(change)) }
+func (k Key[T]) Change(session Session, change func(*T)) { session.ChangeStored(k.Changing(change)) }
 
 // Changing returns a change that is yet to be made, for one that must be saved together with others.
 func (k Key[T]) Changing(change func(*T)) func(Values) Values {
@@ -66,5 +67,5 @@ type InMemory struct{ values Values }
 // Stored implements Session.
 func (m *InMemory) Stored() Values { return m.values }
 
-// Store implements Session.
-func (m *InMemory) Store(change func(Values) Values) { m.values = change(m.values) }
+// ChangeStored implements Session.
+func (m *InMemory) ChangeStored(change func(Values) Values) { m.values = change(m.values) }

@@ -90,7 +90,10 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 	case err != nil && ctx.Err() != nil:
 		status = state.ItemCancelled
 		r.summary = "cancelled"
-		r.Note = "The user cancelled this call."
+		r.Note = "The turn was stopped before this call returned, and not by the user."
+		if errors.Is(context.Cause(ctx), session.ErrCancelled) {
+			r.Note = "The user cancelled this call."
+		}
 	case errors.Is(err, policy.ErrDenied):
 		status = state.ItemCancelled
 		r.summary = "denied"
