@@ -30,7 +30,7 @@ import (
 
 // act is an agent that takes each line of the prompt for a step.
 func act(ctx context.Context, turn *session.Turn) error {
-	for step := range strings.SplitSeq(turn.Typed(), "\n") {
+	for step := range strings.SplitSeq(turn.PromptText(), "\n") {
 		var err error
 		switch verb, rest, _ := strings.Cut(step, " "); verb {
 		case "write":

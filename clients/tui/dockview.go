@@ -113,5 +113,9 @@ func (a *app) dockHints() string {
 		return a.theme.Hints(choose, "to answer", key(keymap.Stop), "not now")
 	}
 	refusal, _ := q.rowFor(keymap.Deny)
-	return a.theme.Hints(choose, "to answer", key(keymap.Deny), refusal.Hint, key(keymap.Stop), "stop the turn")
+	hints := []string{choose, "to answer", key(keymap.Deny), refusal.Hint}
+	if a.session.Working() {
+		hints = append(hints, key(keymap.Stop), "stop the turn")
+	}
+	return a.theme.Hints(hints...)
 }

@@ -40,7 +40,7 @@ func revertChoices(c call) []state.Choice {
 	if c.session.Worktree(c.client).Missing() != nil {
 		return nil
 	}
-	return c.session.Journal(c.client).RevertChoices(c.argument, maxChoices)
+	return c.session.Journal(c.client).RevertChoices(c.argument, maxChoices, c.session.Mask(c.client))
 }
 
 func showChanges(c call) (outcome, error) {

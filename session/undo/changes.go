@@ -19,6 +19,9 @@ import (
 // maxListedText is how many bytes of text the list of changes carries. Past it, files are only described.
 const maxListedText = 8 << 20
 
+// maxShownPatches is how many bytes of diffs a notice shows, so that it does not flood a terminal.
+const maxShownPatches = 100 << 10
+
 // changedFile is what a session has done to one file.
 type changedFile struct {
 	// Change leads from the file without the session's changes to the file with them.
@@ -139,12 +142,21 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 	return changes, err
 }
 
-// Diffs returns the diffs of changes, with a remark on each that is uncertain.
+// Diffs returns the diffs of changes for a notice, with a remark on each that is uncertain or too long.
 func Diffs(changes []state.FileChange) (diffs []state.Diff) {
+	room := maxShownPatches
 	for _, change := range changes {
-		if change.Uncertain {
-			change.Diff.Remark = uncertainMark
+		var remarks []string
+		if len(change.Diff.Patch) > room {
+			change.Diff.Patch = ""
+			change.Diff.Cut = true
+			remarks = append(remarks, "too long to show here")
 		}
+		if change.Uncertain {
+			remarks = append(remarks, uncertainMark)
+		}
+		room -= len(change.Diff.Patch)
+		change.Diff.Remark = strings.Join(remarks, "; ")
 		diffs = append(diffs, change.Diff)
 	}
 	return diffs

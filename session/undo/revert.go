@@ -140,7 +140,7 @@ func (f changedFile) revert(name string, line int) (revert, error) {
 }
 
 // RevertChoices lists the changed files that fit a query, each followed by its hunks if it has several.
-func (j Journal) RevertChoices(argument string, limit int) (choices []state.Choice) {
+func (j Journal) RevertChoices(argument string, limit int, mask func(string) string) (choices []state.Choice) {
 	query, _, _ := strings.Cut(argument, ":")
 	_ = j.changedFiles(query, func(file changedFile) bool { // A store that fails is reported by whatever saves next.
 		mark := ""
@@ -154,7 +154,7 @@ func (j Journal) RevertChoices(argument string, limit int) (choices []state.Choi
 		if hunks := edit.Hunks(); len(hunks) > 1 {
 			for _, hunk := range hunks {
 				place := fmt.Sprint(diff.Path, ":", hunk.Line)
-				gist := mark + cut.Head(hunk.Gist, maxGist)
+				gist := mark + cut.Head(mask(hunk.Gist), maxGist)
 				choices = append(choices, state.Choice{Text: place, Label: place, Detail: gist})
 			}
 		}

@@ -3,7 +3,6 @@ package workspace
 import (
 	"strings"
 
-	"agentls/internal/base/cut"
 	"agentls/internal/base/diff"
 )
 
@@ -44,13 +43,11 @@ func (e Edit) Hunks() (hunks []Hunk) {
 	return hunks
 }
 
-const maxGist = 200
-
 func gist(before string, change Change) string {
 	sign, text := "-", before[change.Start:change.End]
 	if text == "" {
 		sign, text = "+", change.New
 	}
 	line, _, _ := strings.Cut(text, "\n")
-	return sign + cut.Head(strings.TrimSpace(Plain(line)), maxGist)
+	return sign + strings.TrimSpace(Plain(line))
 }

@@ -55,6 +55,10 @@ func (h *Highlighter) colour(line string) (spans []styled.Span, ok bool) {
 			h.lexer = nil
 		}
 	}()
+	startsWithKey := strings.HasPrefix(strings.TrimSpace(line), `"`) && strings.Contains(line, `":`)
+	if startsWithKey && h.lexer.Config().Name == "JSON" {
+		h.opening = "{" // Only inside an object is a string taken for a key.
+	}
 	text := h.opening + line + h.ending()
 	tokens, err := h.lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
 	if err != nil {
@@ -100,9 +104,11 @@ func (h *Highlighter) style(token chroma.TokenType) styled.Style {
 	switch {
 	case token == chroma.KeywordConstant, token.InSubCategory(chroma.Number):
 		return h.theme.Number
-	case token == chroma.NameTag, token.InCategory(chroma.Keyword):
+	case token == chroma.NameTag, token == chroma.CommentPreproc, token.InCategory(chroma.Keyword):
 		return h.theme.Keyword
-	case token.InSubCategory(chroma.String):
+	case token == chroma.NameOther && h.lexer.Config().Name == "TOML": // A key, or a table's name.
+		return h.theme.Keyword
+	case token == chroma.CommentPreprocFile, token.InSubCategory(chroma.String):
 		return h.theme.Literal
 	case token == chroma.NameFunction, token == chroma.NameBuiltin, token == chroma.NameAttribute:
 		return h.theme.Function

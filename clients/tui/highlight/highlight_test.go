@@ -42,6 +42,9 @@ func TestCommentsAndStringsGoOnAcrossLines(t *testing.T) {
 		"html":   {"it's C«<!-- x»", "C«<b> -->»", "<K«p»>"},
 		"md":     {"```go", "if x", "```", "S«`a`» it's"},
 		"yml":    {"K«a»: it's", "K«b»: N«1» C«# c»"},
+		"json":   {"{", `  K«"a"»: [`, `    S«"b"»`, "  ],", `  K«"c"»: S«"d"»,`, `  K«"e"»: N«1»`},
+		"toml":   {"[K«table»]", `K«key» = S«"v"»`},
+		"cpp":    {"K«#include» S«<x>»", "K«int» x;"},
 		"diff":   {"C«@@ -1 +1 @@»", "B«-a»", "G«+b»", " c"},
 		"nosuch": {"if x"},
 	} {

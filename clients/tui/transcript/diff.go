@@ -70,6 +70,9 @@ func (l Look) hunks(diff state.Diff, patch []string, width int) (hunks [][]strin
 			hunks = append(hunks, rows)
 			rows = nil
 			continue
+		case '\\':
+			rows = append(rows, l.Theme.Muted.Paint(styled.Fit(strings.Repeat(" ", gutter-2)+`\`+line.text, width)))
+			continue
 		case '+':
 			band, part, accent = l.Theme.Added, l.Theme.AddedPart, l.Theme.Good
 		case '-':

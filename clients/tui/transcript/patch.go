@@ -7,7 +7,7 @@ import (
 )
 
 type diffLine struct {
-	// sign is '+', '-' or ' ', and '@' between hunks.
+	// sign is '+', '-' or ' ', '@' between hunks, and '\\' for the mark that a last line has no line feed.
 	sign   byte
 	number int
 	text   string
@@ -39,6 +39,7 @@ func parsePatch(patch []string) []diffLine {
 		case ' ':
 			before++
 			after++
+		case '\\':
 		default:
 			continue
 		}

@@ -74,7 +74,7 @@ func TestADiffIsNumberedAndMarksTheChange(t *testing.T) {
 	diff := state.Diff{Path: "a.txt", Patch: "@@ -9,2 +9,2 @@\n same\n-a - b\n+a + b\n@@ -20 +20,0 @@\n--- gone\n\\ No newline at end of file\n"}
 	approval := state.Approval{Title: "Edit a.txt", Path: "a.txt", Diffs: []state.Diff{diff}}
 	rows := look.Subject(approval).Rows(Ticks{}, 0, 99)
-	assert.Equal(t, "  9   same\n 10 - a - b\n 10 + a + b\n  ⋮\n 20 - -- gone", ansi.Strip(strings.Join(rows, "\n")))
+	assert.Equal(t, "  9   same\n 10 - a - b\n 10 + a + b\n  ⋮\n 20 - -- gone\n    \\ No newline at end of file", ansi.Strip(strings.Join(rows, "\n")))
 
 	dark := styled.Dark(false)
 	assert.Contains(t, Look{Theme: dark, Width: 40}.Subject(approval).Rows(Ticks{}, 2, 1)[0], dark.Added.With(dark.AddedPart).Paint("+"))

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,4 +47,23 @@ func TestNoticesShowDiffsWithoutTheirSecrets(t *testing.T) {
 	s = s.Editor.Attach(testbed.Call(s.Editor, api.ChatSend, start).SwitchTo)
 	s.Turn("change it")
 	shows(last(s.Turn("/worktree diff")), "-old\n+new\n")
+}
+
+func TestNoListOfChangesShowsASecretOrFloodsTheScreen(t *testing.T) {
+	const key = "k3y-9f8e7d6c5b4a3210"
+	w := newWorld(t, shell("sed -i 1d app.conf; echo end >> app.conf; seq 30000 > big.txt"), say("done"))
+	w.Setenv("AGENTLS_MODE", "auto")
+	w.Setenv("STRIPE_KEY", key)
+	w.Write("app.conf", key+strings.Repeat("\nsame", 20)+"\n")
+	s := w.session()
+	s.Turn("change it")
+
+	choices := testbed.Call(s.Editor, api.ChatComplete, api.CompleteParams{SessionID: s.ID, Text: "/revert app"}).Choices
+	require.Len(t, choices, 3)
+	assert.Equal(t, "uncertain · -[secret: STRIPE_KEY]", choices[1].Detail)
+
+	changes := last(s.Turn("/changes"))
+	assert.Contains(t, changes.Text, "+end\n")
+	assert.Contains(t, changes.Text, "big.txt +30000 -0 (too long to show here; uncertain")
+	assert.Less(t, len(changes.Text), 1000)
 }
