@@ -80,7 +80,7 @@ func (m *Messages) post(ctx context.Context, parameters []byte, messages [][]byt
 		request.Header.Set("X-Api-Key", m.target.Key)
 	}
 	maps.Copy(request.Header, m.target.Header)
-	send := m.target.Middleware("messages", messages...)
+	send := m.target.Middleware(model.List{Field: "messages", Parts: messages})
 	return send(request, m.target.Client.Do)
 }
 

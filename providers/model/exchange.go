@@ -18,13 +18,19 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// List is a field of a request whose elements are encoded already, in parts. One without parts is left out.
+type List struct {
+	Field string
+	Parts [][]byte
+}
+
 // Middleware stands between an API and the network.
 //
-// It adds a list to the request's JSON under the name field. The list is the history, which is already encoded:
-// the SDK would encode and copy all of it at each step. A response is either a mended stream of events or a *Fault.
-func (t Target) Middleware(field string, list ...[]byte) option.Middleware {
+// It adds lists to the request's JSON: the history and the tools, which the SDK would encode and copy
+// again at each step. A response is either a mended stream of events or a *Fault.
+func (t Target) Middleware(lists ...List) option.Middleware {
 	return func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-		if err := addList(request, field, list); err != nil {
+		if err := addLists(request, lists); err != nil {
 			return nil, err
 		}
 		request.Header.Set("Accept", "text/event-stream")
@@ -45,13 +51,19 @@ func (t Target) Middleware(field string, list ...[]byte) option.Middleware {
 	}
 }
 
-func addList(request *http.Request, field string, list [][]byte) error {
+func addLists(request *http.Request, lists []List) error {
 	object, err := io.ReadAll(request.Body)
 	if err != nil {
 		return err
 	}
-	start := append(bytes.TrimSuffix(object, []byte("}")), `,"`+field+`":[`...)
-	parts := slices.Concat([][]byte{start}, list, [][]byte{[]byte("]}")})
+	parts := [][]byte{bytes.TrimSuffix(object, []byte("}"))}
+	for _, list := range lists {
+		if len(list.Parts) > 0 {
+			start := []byte(`,"` + list.Field + `":[`)
+			parts = slices.Concat(parts, [][]byte{start}, list.Parts, [][]byte{[]byte("]")})
+		}
+	}
+	parts = append(parts, []byte("}"))
 	request.ContentLength = 0
 	for _, part := range parts {
 		request.ContentLength += int64(len(part))

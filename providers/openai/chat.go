@@ -15,6 +15,7 @@ import (
 type Chat struct {
 	target  model.Target
 	history model.Encoded
+	tools   encodedTools
 }
 
 // NewChat returns the model that target names.
@@ -40,8 +41,13 @@ func (c *Chat) ask(ctx context.Context, request model.Request, show func(model.D
 	if err != nil {
 		return model.Reply{}, err
 	}
+	tools, err := c.tools.update(request.Tools, chatTool)
+	if err != nil {
+		return model.Reply{}, err
+	}
 	service := sdk.NewChatCompletionService(options(c.target.Endpoint)...)
-	middleware := option.WithMiddleware(c.target.Middleware("messages", system, rest))
+	messages := model.List{Field: "messages", Parts: [][]byte{system, rest}}
+	middleware := option.WithMiddleware(c.target.Middleware(tools, messages))
 	// Outside its events mode, the SDK fails at a chunk with `"error": null`.
 	stream := service.NewStreaming(ctx, c.parameters(request.Tools), middleware).WithEventsMode()
 	defer func() { _ = stream.Close() }()

@@ -20,7 +20,7 @@ type (
 // foreignSignature is what Gemini takes in place of a signature on a call that another model made.
 const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
-// parameters returns all of a request but its messages.
+// parameters returns all of a request but its messages and tools.
 func (c *Chat) parameters(tools []model.Tool) sdk.ChatCompletionNewParams {
 	p := sdk.ChatCompletionNewParams{
 		Model:           c.target.ID,
@@ -37,12 +37,13 @@ func (c *Chat) parameters(tools []model.Tool) sdk.ChatCompletionNewParams {
 	if c.target.Vendor == "openrouter" && strings.Contains(c.target.ID, "anthropic/") && len(tools) > 0 {
 		p.SetExtraFields(map[string]any{"cache_control": map[string]string{"type": "ephemeral"}})
 	}
-	for _, tool := range tools {
-		p.Tools = append(p.Tools, sdk.ChatCompletionFunctionTool(sdk.FunctionDefinitionParam{
-			Name: tool.Name, Description: optional(tool.Description), Parameters: schema(tool),
-		}))
-	}
 	return p
+}
+
+func chatTool(tool model.Tool) json.Marshaler {
+	return sdk.ChatCompletionFunctionTool(sdk.FunctionDefinitionParam{
+		Name: tool.Name, Description: optional(tool.Description), Parameters: schema(tool),
+	})
 }
 
 // translate returns the messages that stand for past[i].

@@ -3,8 +3,10 @@
 package openai
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -80,6 +82,33 @@ func encodeHistory[T json.Marshaler](
 		}
 		return text, nil
 	})
+}
+
+// encodedTools keeps the tools' JSON from one step to the next.
+type encodedTools struct {
+	tools []model.Tool
+	list  model.List
+}
+
+func (e *encodedTools) update(tools []model.Tool, translate func(model.Tool) json.Marshaler) (model.List, error) {
+	same := func(a, b model.Tool) bool {
+		return a.Name == b.Name && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
+	}
+	if slices.EqualFunc(tools, e.tools, same) {
+		return e.list, nil
+	}
+	encoded := make([][]byte, len(tools))
+	for i, tool := range tools {
+		var err error
+		if encoded[i], err = translate(tool).MarshalJSON(); err != nil {
+			return model.List{}, err
+		}
+	}
+	*e = encodedTools{tools: slices.Clone(tools)}
+	if len(tools) > 0 {
+		e.list = model.List{Field: "tools", Parts: [][]byte{bytes.Join(encoded, []byte(","))}}
+	}
+	return e.list, nil
 }
 
 // schema returns a tool's schema as the map that the SDK takes. Its values stay

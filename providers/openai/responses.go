@@ -20,6 +20,7 @@ import (
 type Responses struct {
 	target  model.Target
 	history model.Encoded
+	tools   encodedTools
 	// noSummaries is set once the account has been refused summaries of reasoning.
 	noSummaries bool
 }
@@ -44,9 +45,13 @@ func (r *Responses) ask(ctx context.Context, request model.Request, show func(mo
 	if err != nil {
 		return model.Reply{}, err
 	}
+	tools, err := r.tools.update(request.Tools, responsesTool)
+	if err != nil {
+		return model.Reply{}, err
+	}
 	service := responses.NewResponseService(options(r.target.Endpoint)...)
 	input = bytes.TrimPrefix(input, []byte(","))
-	middleware := option.WithMiddleware(r.target.Middleware("input", input))
+	middleware := option.WithMiddleware(r.target.Middleware(tools, model.List{Field: "input", Parts: [][]byte{input}}))
 	stream := service.NewStreaming(ctx, r.parameters(request), middleware).WithEventsMode()
 	defer func() { _ = stream.Close() }()
 

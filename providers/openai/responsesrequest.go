@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ type inputItem = responses.ResponseInputItemUnionParam
 // maxCallID is the length of the longest call id that the API takes.
 const maxCallID = 64
 
-// parameters returns all of a request but its input.
+// parameters returns all of a request but its input and tools.
 func (r *Responses) parameters(request model.Request) responses.ResponseNewParams {
 	p := responses.ResponseNewParams{
 		Model:           r.target.ID,
@@ -33,13 +34,14 @@ func (r *Responses) parameters(request model.Request) responses.ResponseNewParam
 			p.Reasoning.Summary = sdk.ReasoningSummaryAuto
 		}
 	}
-	for _, tool := range request.Tools {
-		// A strict tool would have every parameter required.
-		offered := responses.ToolParamOfFunction(tool.Name, schema(tool), false)
-		offered.OfFunction.Description = optional(tool.Description)
-		p.Tools = append(p.Tools, offered)
-	}
 	return p
+}
+
+func responsesTool(tool model.Tool) json.Marshaler {
+	// A strict tool would have every parameter required.
+	offered := responses.ToolParamOfFunction(tool.Name, schema(tool), false)
+	offered.OfFunction.Description = optional(tool.Description)
+	return offered
 }
 
 // reasons reports whether a model takes the parameters of reasoning. Only old ones refuse them.

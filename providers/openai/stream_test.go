@@ -169,3 +169,15 @@ func TestReasoningGoesBackToItsProviderAlone(t *testing.T) {
 	}
 	assert.NotRegexp(t, "reasoning|extra_content", foreign)
 }
+
+func TestToolsThatChangeAreEncodedAnew(t *testing.T) {
+	var cache encodedTools
+	for _, schema := range []string{`{"a":1}`, `{"a":1}`, `{"b":2}`} {
+		list, err := cache.update([]model.Tool{{Name: "t", Schema: []byte(schema)}}, chatTool)
+		require.NoError(t, err)
+		assert.Contains(t, string(list.Parts[0]), schema)
+	}
+	list, err := cache.update(nil, chatTool)
+	require.NoError(t, err)
+	assert.Empty(t, list.Parts)
+}
