@@ -202,6 +202,10 @@ func TestSandboxHidesAnotherProjectsSecrets(t *testing.T) {
 	b := newBoxed(t)
 	b.unconfined("mkdir ~/other; echo KEY=precious > ~/other/.env")
 	b.fails("cat ~/other/.env", "cp ~/other/.env .")
+
+	require.Equal(t, filepath.Dir(b.cwd), filepath.Dir(b.home))
+	b.unconfined("git init -q ..")
+	b.fails("cat ~/other/.env")
 }
 
 func TestSandboxTellsWhatItBlockedBehindAPipe(t *testing.T) {

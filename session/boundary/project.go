@@ -115,11 +115,15 @@ func (s Setup) withoutSecretLines(path string) string {
 
 // hideOthersSecrets hides the secret files outside the project that a line names, since their values are not masked.
 func (s Setup) hideOthersSecrets(box *sandbox.Box, line string) {
+	own := repo.Top(s.Rules.Root)
+	if workspace.Holds(own, workspace.RealPath(box.Home)) {
+		own = s.Rules.Root // That repository keeps dotfiles, and other projects lie below it.
+	}
 	for _, path := range policy.Operands(line, box.Dir, box.Home) {
 		// One in a temporary folder may be a test's, which an earlier command made.
 		temporary := !workspace.Holds(box.Home, path) && anyHolds(box.Writable, path)
-		if !s.inProject(path) && !temporary && secret.File(path) && s.Rules.Secrecy(path) == policy.SecretFile {
-			box.Hidden = append(box.Hidden, path)
+		if !workspace.Holds(own, path) && !temporary && secret.File(path) && s.Rules.Secrecy(path) == policy.SecretFile {
+			s.hide(box, path)
 		}
 	}
 }

@@ -84,7 +84,7 @@ func TestReadingASecret(t *testing.T) {
 
 func TestRestrictionsIgnoreCaseAndReachAcrossTheRepository(t *testing.T) {
 	rules, at := withSecrets(t)
-	require.NoError(t, os.Mkdir(at("work/.git")[0], 0o700))
+	require.NoError(t, os.WriteFile(at("work/.git")[0], []byte("gitdir: elsewhere"), 0o600))
 	rules.Root, rules.Deny = at("work/web")[0], []string{"read(" + filepath.ToSlash(at("work")[0]) + "/**/MAIN.*)", "read(.ENV.local)"}
 	for _, path := range at("work/main.go", "work/web/.env.local") {
 		assert.True(t, rules.Denies(policy.Action{Kind: policy.Read, Target: path}), path)

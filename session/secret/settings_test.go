@@ -31,7 +31,7 @@ func TestGitsSettingsAreLearnt(t *testing.T) {
 		`helper = "!f() { echo username=ada; echo password=` + value + `; }; f"`,
 		"[github]\ntoken = " + value, "[sendemail]\nsmtpPass = " + value,
 	} {
-		m := maskerAround(t, "app/sub", map[string]string{"app/.git/config": config})
+		m := maskerAround(t, "app/sub", map[string]string{"app/.git/HEAD": "", "app/.git/config": config})
 		assert.Regexp(t, `^ada x-oauth-basic \[secret: [^]]+\]$`, m.Mask("ada x-oauth-basic "+value), config)
 	}
 	for file, dir := range map[string]string{
@@ -41,6 +41,7 @@ func TestGitsSettingsAreLearnt(t *testing.T) {
 	} {
 		files := map[string]string{
 			"app/.git/config":              "[include]\npath = more\npath = config\n[includeIf \"gitdir:~/\"]\npath = ~/.work.inc",
+			"app/.git/HEAD":                "",
 			"app/.git/modules/libs/a/HEAD": "", "app/.git/modules/libs/a/modules/b/HEAD": "", "app/c/.git": "gitdir: ../.git/modules/c",
 			"linked/.git": "gitdir: ../app/.git/worktrees/w\n", "app/.git/worktrees/w/commondir": "../..\n",
 		}
@@ -85,7 +86,7 @@ func TestQuoted(t *testing.T) {
 
 func BenchmarkLearnAround(b *testing.B) {
 	home, memory := b.TempDir(), new(Memory)
-	write(b, home, map[string]string{".bashrc": "export A_KEY=dummy7shop", ".gitconfig": "", "app/.git/config": "url = https://ada:dummy7git@git.example"})
+	write(b, home, map[string]string{".bashrc": "export A_KEY=dummy7shop", ".gitconfig": "", "app/.git/HEAD": "", "app/.git/config": "url = https://ada:dummy7git@git.example"})
 	for b.Loop() {
 		memory.LearnSettings(filepath.Join(home, "app"), environ.Env{"HOME=" + home})
 	}

@@ -7,9 +7,18 @@ import (
 	"strings"
 )
 
-// IsTop reports whether a folder is the top of a git work tree.
+// IsTop reports whether a folder is the top of a git work tree: its .git has a HEAD, or points elsewhere.
+// Codex's sandbox leaves empty ones behind, even in /tmp.
 func IsTop(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	own := filepath.Join(dir, ".git")
+	info, err := os.Stat(own)
+	if err != nil {
+		return false
+	}
+	if !info.IsDir() {
+		return info.Size() > 0
+	}
+	_, err = os.Lstat(filepath.Join(own, "HEAD"))
 	return err == nil
 }
 

@@ -37,6 +37,12 @@ func TestWhatGitLaysOutIsFound(t *testing.T) {
 	assert.Equal(t, filepath.Join(main, ".git/info/exclude"), Excludes(linked))
 	assert.Equal(t, []string{filepath.Join(main, "lib/x y")}, Submodules(main))
 
+	require.NoError(t, os.Mkdir(filepath.Join(main, "sub/.git"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(linked, "sub/.git"), nil, 0o600))
+	for _, top := range []string{main, linked} {
+		assert.Equal(t, top, Top(filepath.Join(top, "sub")), "an empty .git is no repository")
+	}
+
 	all, err := Tracked(t.Context(), env, linked)
 	require.NoError(t, err)
 	assert.Equal(t, []string{".gitmodules", "s*", "sub/a"}, all)
