@@ -119,6 +119,8 @@ check_for_update_on_startup = false
 web_search = "disabled"
 analytics.enabled = false
 feedback.enabled = false
+# Its sandbox makes a .git in each folder that it may write, and leaves it there if it is killed.
+sandbox_workspace_write.exclude_slash_tmp = true
 [features]
 apps = false
 plugins = false
