@@ -122,7 +122,10 @@ func (s Setup) hideOthersSecrets(box *sandbox.Box, line string) {
 	for _, path := range policy.Operands(line, box.Dir, box.Home) {
 		// One in a temporary folder may be a test's, which an earlier command made.
 		temporary := !workspace.Holds(box.Home, path) && anyHolds(box.Writable, path)
-		if !workspace.Holds(own, path) && !temporary && secret.File(path) && s.Rules.Secrecy(path) == policy.SecretFile {
+		if temporary || workspace.Holds(own, path) {
+			continue
+		}
+		if secret.File(path) && s.Rules.Secrecy(path) == policy.SecretFile {
 			s.hide(box, path)
 		}
 	}
