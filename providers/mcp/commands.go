@@ -20,18 +20,18 @@ const usage = "/mcp restart NAME, /mcp login NAME or /mcp logout NAME"
 
 // Commands lists /mcp and the servers' prompts. It starts no server, so of a stopped one it lists only the prefix.
 func (p *Pool) Commands(config config.Config) (choices []state.Choice) {
-	add := func(text, label, detail string) {
-		choices = append(choices, state.Choice{Text: "/" + text, Label: "/" + label, Detail: detail})
-	}
-	add("mcp", "mcp [ACTION NAME]", "Show the MCP servers; restart, login or logout")
+	add := func(choice state.Choice) { choices = append(choices, choice) }
+	add(state.CommandChoice("mcp", "[ACTION NAME]", "Show the MCP servers; restart, login or logout"))
 	for _, s := range p.configured(config) {
 		l := s.current()
 		switch {
 		case l == nil:
-			add(s.prefix(), s.prefix()+"PROMPT", "A prompt of this MCP server")
+			start := "/" + s.prefix()
+			add(state.Choice{Text: start, Label: start + "PROMPT", Detail: "A prompt of this MCP server"})
 		case l.err == nil:
 			for _, prompt := range l.offer.Load().prompts {
-				add(s.prefix()+word(prompt.Name), s.prefix()+promptUsage(prompt), prompt.Description)
+				name, arguments, _ := strings.Cut(promptUsage(prompt), " ")
+				add(state.CommandChoice(s.prefix()+name, arguments, prompt.Description))
 			}
 		}
 	}

@@ -65,6 +65,11 @@ env = ['GIVEN=${MINE}']`, program))
 	assert.Equal(t, "What's weather in New York, NY?", say(session, `/all:args-prompt "New York" NY`))
 	assert.Contains(t, say(session, "/all:args-prompt"), "CITY is missing; use /all:args-prompt CITY [state]")
 	assert.NotContains(t, model.Requests()[0].Tools, "mcp__all__get-sum")
+	for command, argument := range map[string]string{"/mcp": "[ACTION NAME]", "/all:args-prompt": "CITY [state]"} {
+		found := testbed.Call(session.Editor, api.ChatComplete, api.CompleteParams{SessionID: session.ID, Text: command})
+		assert.Equal(t, command+" "+argument, found.Choices[0].Label)
+		assert.Equal(t, argument, found.Choices[0].Argument)
+	}
 
 	prompt := session.Send(`mcp__all__echo {"message":"hi"}`)
 	approval := session.AwaitApproval()
