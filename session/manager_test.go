@@ -22,7 +22,11 @@ func (w *world) stall(id string, work func()) (finish func()) {
 		defer close(done)
 		work()
 	}()
-	<-begun
+	select {
+	case <-begun:
+	case <-done:
+		w.t.Fatal("the work did not reach the store")
+	}
 	return func() {
 		close(released)
 		<-done
@@ -34,6 +38,7 @@ func TestASessionThatIsSlowToOpenHoldsUpNoOther(t *testing.T) {
 	slow := w.create()
 	slow.turn("hello")
 	slow.subscription.Close()
+	<-slow.Context().Done() // Its turn may hold it open a moment longer.
 	defer w.stall(slow.ID(), func() { w.attach(slow.ID()) })()
 
 	other := w.create()
