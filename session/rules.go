@@ -19,7 +19,7 @@ func (l *locked) rules(cfg config.Config, saved []string) policy.Rules {
 	spills := shell.SpillRule(s.manager.store.Folder(s.id))
 	return policy.Rules{
 		Root: s.cwd, Home: env.Home(), Env: env, Mode: l.view.Session.Mode,
-		Own:   []string{env.ConfigDir(), env.DataDir(), env.StateDir(), env.RuntimeDir()},
+		Own:   env.OwnDirs(),
 		Allow: slices.Concat(set.Allow, saved, l.record.Grants, []string{spills}),
 		Ask:   set.Ask,
 		Deny:  set.Deny,

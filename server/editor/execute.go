@@ -133,7 +133,7 @@ func (c *Actions) session() (s *session.Session, shown bool, err error) {
 	}
 	if c.own != "" {
 		s, err = c.sessions.Acquire(c.own)
-		if err == nil || problem.From(err).Reason != problem.SessionNotFound {
+		if !problem.Is(err, problem.SessionNotFound) {
 			return s, false, err
 		}
 	}

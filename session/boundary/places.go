@@ -48,7 +48,7 @@ func baseBox(env environ.Env, dir string, config settings.Sandbox) sandbox.Box {
 		Dir: dir, Home: env.Home(), Path: env.Get("PATH"), Writable: []string{"/tmp", "/var/tmp"},
 	}
 	fallbackSocketDir := "/tmp/agentls-" + strconv.Itoa(os.Getuid()) // For when the other paths are too long.
-	box.Hidden = []string{env.ConfigDir(), env.DataDir(), env.StateDir(), env.RuntimeDir(), fallbackSocketDir}
+	box.Hidden = append(env.OwnDirs(), fallbackSocketDir)
 	for _, name := range []string{"TMPDIR", "GOTMPDIR"} {
 		if dir := env.Get(name); filepath.IsAbs(dir) {
 			box.Writable = append(box.Writable, dir)

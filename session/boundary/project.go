@@ -115,10 +115,7 @@ func (s Setup) withoutSecretLines(path string) string {
 
 // hideOthersSecrets hides the secret files outside the project that a line names, since their values are not masked.
 func (s Setup) hideOthersSecrets(box *sandbox.Box, line string) {
-	own := repo.Top(s.Rules.Root)
-	if workspace.Holds(own, workspace.RealPath(box.Home)) {
-		own = s.Rules.Root // That repository keeps dotfiles, and other projects lie below it.
-	}
+	own := s.Rules.Project()
 	for _, path := range policy.Operands(line, box.Dir, box.Home) {
 		// One in a temporary folder may be a test's, which an earlier command made.
 		temporary := !workspace.Holds(box.Home, path) && anyHolds(box.Writable, path)

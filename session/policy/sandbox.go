@@ -76,8 +76,18 @@ func (j judge) visibleInSandbox(dir string, s subject) bool {
 	return !s.deep || !s.follows || j.linksStayOpen(file)
 }
 
-func (j judge) holdsHome(folder string) bool {
-	return workspace.Holds(folder, workspace.RealPath(j.Home))
+func (rs Rules) holdsHome(folder string) bool {
+	return workspace.Holds(folder, workspace.RealPath(rs.Home))
+}
+
+// Project returns the top of the workspace's repository, or the workspace itself if that repository
+// holds the home folder. Such a one keeps dotfiles, and other projects lie below it.
+func (rs Rules) Project() string {
+	root := workspace.RealPath(rs.Root)
+	if top := repo.Top(root); !rs.holdsHome(top) {
+		return top
+	}
+	return root
 }
 
 // isOpenPlace tells whether a resolved path lies in the workspace's repository, a toolchain or a folder of the system.
@@ -85,7 +95,7 @@ func (j judge) isOpenPlace(file string) bool {
 	holds := func(place string) bool {
 		return filepath.IsAbs(place) && workspace.Holds(workspace.RealPath(place), file)
 	}
-	if top := repo.Top(j.root); holds(j.root) || !j.holdsHome(top) && holds(top) {
+	if holds(j.Project()) {
 		return true
 	}
 	for name := range strings.SplitSeq(filepath.ToSlash(file), "/") {

@@ -18,10 +18,10 @@ const (
 	trackedAge = time.Minute
 )
 
-// forGit limits git's time, and drops the variables that would lead it to another repository than the folder's.
+// forGit limits git's time, and keeps it to the folder's repository.
 func forGit(ctx context.Context, env environ.Env) (context.Context, environ.Env, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
-	return ctx, env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"), cancel
+	return ctx, repo.Undirected(env), cancel
 }
 
 // gitConfig is what git's settings say about ignoring.

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"agentls/internal/base/repo"
 )
 
 // call tells how git runs: in a folder, perhaps with another index, another folder of objects and input.
@@ -30,7 +32,7 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 	cmd.Dir = c.dir
 	cmd.Stdin = bytes.NewReader(c.input)
 	cmd.Stderr = &complaint
-	cmd.Env = g.Env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+	cmd.Env = repo.Undirected(g.Env)
 	// In a damaged worktree, git must not find a repository higher up.
 	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.Dir))
 	if c.index != "" {

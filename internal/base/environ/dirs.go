@@ -48,6 +48,11 @@ func (e Env) RuntimeDir() string {
 	return filepath.Join(cmp.Or(e.Get("TMPDIR"), os.TempDir()), "agentls-"+strconv.Itoa(os.Getuid()))
 }
 
+// OwnDirs returns the folders of agentls's settings, data, logs and sockets.
+func (e Env) OwnDirs() []string {
+	return []string{e.ConfigDir(), e.DataDir(), e.StateDir(), e.RuntimeDir()}
+}
+
 // xdg follows the XDG rule that a relative path counts as unset.
 func (e Env) xdg(variable, underHome string) string {
 	if dir := e.Get(variable); filepath.IsAbs(dir) {

@@ -8,6 +8,11 @@ import (
 	"agentls/internal/base/environ"
 )
 
+// Undirected drops the variables that would lead git to another repository than that of the folder it runs in.
+func Undirected(env environ.Env) environ.Env {
+	return env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+}
+
 // Ask runs a git command that only looks and has the option -z, and returns the fields of its answer.
 // An agent may have made the repository, so its settings start no monitor and no fetch.
 func Ask(ctx context.Context, env environ.Env, dir string, args ...string) ([]string, error) {
