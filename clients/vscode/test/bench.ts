@@ -138,7 +138,7 @@ async function main(): Promise<void> {
     await measureStreaming(code, "streaming markdown", paragraph.repeat(2000));
     await measureStreaming(code, "streaming one code block", "```go\n" + "go work(i) // and one more line\n".repeat(8000));
 
-    await code.switching(() => code.command("agentls: New Session"));
+    await code.newSession();
     await measureActivation(code, "with the chat open");
     await code.command("View: Show Explorer");
     await measureActivation(code, "with the chat closed");

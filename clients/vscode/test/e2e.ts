@@ -38,7 +38,7 @@ for (const [name, body] of Object.entries({
     script();
     settle("");
     try {
-      await code.switching(() => code.command("agentls: New Session"));
+      await code.newSession();
       await body(code);
     } catch (error) {
       await code.screenshot(`failed ${name}`);

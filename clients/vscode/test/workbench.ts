@@ -161,6 +161,12 @@ export class Workbench {
     await this.chat.locator(`body[data-session]:not([data-session="${before}"])`).waitFor();
   }
 
+  /** Waits for the keyboard too, which VS Code hands to a view a moment after it has shown it. */
+  async newSession(): Promise<void> {
+    await this.switching(() => this.command("agentls: New Session"));
+    await this.chat.locator("textarea:focus").waitFor();
+  }
+
   async command(title: string): Promise<void> {
     await this.quickOpen(`>${title}`, title);
   }

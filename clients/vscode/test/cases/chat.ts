@@ -183,7 +183,7 @@ export const chatCases: Cases = {
     await code.chat.locator(".composer .chip img").waitFor();
     await code.prompt.pressSequentially("paint ", { delay: 30 });
     const session = await code.session();
-    await code.switching(() => code.command("agentls: New Session"));
+    await code.newSession();
     await code.switching(() => code.send(`/sessions ${session}`));
     await code.send("it");
     await code.shows(".approval", "Which colour?");

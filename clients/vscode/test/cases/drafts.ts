@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { daemonPid, eventually, script, use } from "../bed";
+import type { ToView } from "../../src/shared/messages";
 import { joinInTerminal, terminalShows, tmux } from "../tmux";
 import type { Cases, Workbench } from "../workbench";
 
@@ -116,7 +117,7 @@ export const draftCases: Cases = {
 
     await displace();
     const session = await code.session();
-    await code.switching(() => code.command("agentls: New Session"));
+    await code.newSession();
     await code.holds("");
     await code.switching(() => code.send(`/sessions ${session}`));
     await code.holds("my long\ndraft\n\nearlier!!!");
@@ -144,9 +145,25 @@ export const draftCases: Cases = {
 
     // The server's draft is the same.
     const session = await code.session();
-    await code.switching(() => code.command("agentls: New Session"));
+    await code.newSession();
     await code.switching(() => code.send(`/sessions ${session}`));
     await code.holds("a note, longer\n\nqueued\n\nhalf typed");
     assert.deepEqual(await code.chat.locator(".user, .queued").allTextContents(), ["go"]);
+  },
+
+  async "a command's late word to the composer leaves the keyboard where the person has put it since"(code) {
+    const { keyboard } = code.page;
+    await code.chat.getByRole("button", { name: "Attach Files" }).focus();
+    await keyboard.press("F1");
+    const palette = code.page.locator(".quick-input-box input:focus");
+    await palette.waitFor();
+    const message: ToView = { type: "compose", prompts: ["handed back"], attachments: [] };
+    await code.prompt.evaluate((_, data) => dispatchEvent(new MessageEvent("message", { data })), [message]);
+    await keyboard.type("Focus on Chat View");
+    await code.holds("handed back");
+
+    await code.holds(">Focus on Chat View", palette);
+    await code.pick("agentls: Focus on Chat View");
+    await code.chat.locator("textarea:focus").waitFor();
   },
 };

@@ -111,7 +111,7 @@ export const lifeCases: Cases = {
 
   async "a folder's settings wait for trust"(code) {
     write(".agentls/config.toml", 'mode = "edit"\n');
-    await code.switching(() => code.command("agentls: New Session"));
+    await code.newSession();
     await code.press("Trust Settings…");
     await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "Trust" }).click();
     await code.shows(".picker", "edit");

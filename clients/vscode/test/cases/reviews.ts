@@ -47,7 +47,7 @@ export const reviewCases: Cases = {
     await allowInEditor(code);
     await applied(code, moreAttempts(original));
 
-    await code.switching(() => code.command("agentls: New Session"));
+    await code.newSession();
     await propose(code);
     await code.chat.getByRole("checkbox", { name: "Hunk 1" }).uncheck();
     await code.keysCount("retry.go");
