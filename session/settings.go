@@ -154,7 +154,7 @@ func (m *Manager) Trust(c *client.Client, cwd string) ([]string, error) {
 	}
 	top := folder.Place(c.Env).Folders()[0]
 	for _, s := range m.openSessions() {
-		if _, below := workspace.Within(top, s.origin); below {
+		if workspace.Holds(top, s.origin) {
 			s.refresh(c)
 		}
 	}

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import type { ToView } from "../src/shared/messages";
 import { eventually, fromBed, patience, root, run, workspace, write } from "./bed";
 
 const node = join(fromBed("CODE_SERVER"), "bin/node");
@@ -191,6 +192,11 @@ export class Workbench {
     await this.prompt.click();
     await this.page.keyboard.insertText(text);
     await this.page.keyboard.press(key);
+  }
+
+  /** Gives the chat's page a message, as the extension would. */
+  async post(message: ToView): Promise<void> {
+    await this.prompt.evaluate((_, data) => dispatchEvent(new MessageEvent("message", { data })), [message]);
   }
 
   /** Waits until the composer, or another field, holds exactly a text. */

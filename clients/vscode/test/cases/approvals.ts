@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import type { Change } from "../../src/protocol";
-import type { ToView } from "../../src/shared/messages";
 import { eventually, exists, script, use, workspace } from "../bed";
 import type { Cases } from "../workbench";
 
@@ -64,8 +63,7 @@ export const approvalCases: Cases = {
         },
       },
     ];
-    const message: ToView = { type: "update", update: { sessionId: id, seq: 1, changes } };
-    await code.prompt.evaluate((_, data) => dispatchEvent(new MessageEvent("message", { data })), [message]);
+    await code.post({ type: "update", update: { sessionId: id, seq: 1, changes } });
     await code.shows(".approval", /Connect to pypi.org.*pip install x/);
     await code.shows(".output", "Collecting x");
     await code.shows(".tool", "Outside the sandbox:git push");

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { daemonPid, eventually, script, use } from "../bed";
-import type { ToView } from "../../src/shared/messages";
 import { joinInTerminal, terminalShows, tmux } from "../tmux";
 import type { Cases, Workbench } from "../workbench";
 
@@ -157,8 +156,7 @@ export const draftCases: Cases = {
     await keyboard.press("F1");
     const palette = code.page.locator(".quick-input-box input:focus");
     await palette.waitFor();
-    const message: ToView = { type: "compose", prompts: ["handed back"], attachments: [] };
-    await code.prompt.evaluate((_, data) => dispatchEvent(new MessageEvent("message", { data })), [message]);
+    await code.post({ type: "compose", prompts: ["handed back"], attachments: [] });
     await keyboard.type("Focus on Chat View");
     await code.holds("handed back");
 
