@@ -243,15 +243,23 @@ export class Workbench {
     await this.page.screenshot({ path: `out/screenshots/${name.replace(/\W+/g, "-")}.png` });
   }
 
-  /** F1 is lost while the focus is on its way, as to a view that is still loading. */
+  /**
+   * The command before may still be moving the focus, which no person is quick enough to meet. F1 is lost then,
+   * and keys would land in the chat, so the query is set without them.
+   */
   private async quickOpen(query: string, label: string): Promise<void> {
     const timeout = patience / 6;
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(query, { timeout: timeout / 5 });
+      await this.page.locator(".quick-input-box input:visible").evaluate(setValue, query, { timeout: timeout / 5 });
       await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
     });
   }
+}
+
+function setValue(field: HTMLInputElement, value: string): void {
+  field.value = value;
+  field.dispatchEvent(new Event("input"));
 }
 
 function endGroup({ pid, exitCode, signalCode }: ChildProcess): void {

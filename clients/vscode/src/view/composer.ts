@@ -86,13 +86,9 @@ export class Composer {
     this.input.placeholder = idle ? "Describe a task, or ask a question" : "Enter queues, Ctrl+Enter steers";
   }
 
-  /**
-   * Puts the caret here, but takes no keyboard from outside the page: a command's message may come after
-   * the person has moved on. A page with nothing in focus gives the keyboard to the composer when it gets it.
-   */
+  /** Takes the keyboard from outside the page too: VS Code at times leaves it in the frame around the page. */
   focus(): void {
-    if (document.hasFocus()) this.input.focus();
-    else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    this.input.focus();
   }
 
   /** Puts prompts ahead of what is in the field. */

@@ -150,18 +150,16 @@ export const draftCases: Cases = {
     assert.deepEqual(await code.chat.locator(".user, .queued").allTextContents(), ["go"]);
   },
 
-  async "a command's late word to the composer leaves the keyboard where the person has put it since"(code) {
-    const { keyboard } = code.page;
-    await code.chat.getByRole("button", { name: "Attach Files" }).focus();
-    await keyboard.press("F1");
-    const palette = code.page.locator(".quick-input-box input:focus");
-    await palette.waitFor();
-    await code.post({ type: "compose", prompts: ["handed back"], attachments: [] });
-    await keyboard.type("Focus on Chat View");
+  async "a command puts the caret in the composer when VS Code has left the keyboard in the frame around the page"(code) {
+    const frame = code.page.frameLocator("iframe.webview.ready").locator("body");
+    const focused = code.chat.locator("textarea:focus");
+    await eventually(async () => {
+      await frame.evaluate(() => window.focus());
+      assert.equal(await focused.count(), 0);
+    });
+    await code.post({ type: "compose", prompts: ["handed "], attachments: [] });
+    await focused.waitFor();
+    await code.page.keyboard.type("back");
     await code.holds("handed back");
-
-    await code.holds(">Focus on Chat View", palette);
-    await code.pick("agentls: Focus on Chat View");
-    await code.chat.locator("textarea:focus").waitFor();
   },
 };

@@ -1,7 +1,21 @@
 import assert from "node:assert/strict";
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { daemonPid, eventually, fromBed, read, root, lastHeard, run, script, settle, use, workspace, write } from "../bed";
+import {
+  daemonPid,
+  eventually,
+  fromBed,
+  read,
+  root,
+  lastHeard,
+  patience,
+  run,
+  script,
+  settle,
+  use,
+  workspace,
+  write,
+} from "../bed";
 import { type Cases, configure, startPatience } from "../workbench";
 import { busyness, propose } from "./terminals";
 
@@ -52,6 +66,7 @@ export const lifeCases: Cases = {
     await eventually(() => read("typed"));
     assert.equal(read("swallowed"), "");
     await code.type("exit\n");
+    await busyness(); // The panel closes then, and moves the focus.
   },
 
   async "a hidden view gets a badge and a notification, and a moved one loses nothing"(code) {
@@ -150,7 +165,11 @@ export const lifeCases: Cases = {
 
     const code = await first.newWindow();
     try {
-      await code.visit(`workspace=${join(root, "both.code-workspace")}`, "No");
+      // In a browser, VS Code at times starts without the folders of a workspace that it has not seen before.
+      await eventually(async () => {
+        await code.visit(`workspace=${join(root, "both.code-workspace")}`, "No");
+        await code.page.locator(".explorer-folders-view", { hasText: "second" }).waitFor({ timeout: patience / 6 });
+      });
       await code.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
       const trust = code.page
         .locator(".workspace-trust-editor")
