@@ -29,7 +29,7 @@ export class Cards {
     }
   }
 
-  /** Takes a card away, and returns its note if the server never got that. */
+  /** Takes a card away, and returns its note unless the server has confirmed that. */
   remove(approvalId: string): string {
     const card = this.shown.get(approvalId);
     if (!card) return "";

@@ -72,7 +72,9 @@ function rescue(state: Snapshot, { type, approvalId = "", snapshot }: Change): v
     composer.add(prompts, attachments);
   } else if (type === "approvalClosed") {
     const note = cards.remove(approvalId);
-    if (note) composer.add([note]);
+    // The server may have the note, though its answer is still on the way.
+    const stored = state.approvals.find(({ id }) => id === approvalId)?.review?.note;
+    if (note && note !== stored) composer.add([note]);
   }
 }
 

@@ -7,7 +7,7 @@ export class SharedReview {
   readonly note = h("input", { type: "text" });
   /** The changes that the server has not answered. Until it has, its review is older than the card. */
   private unanswered = 0;
-  /** The server lacks the note as it stands. */
+  /** The server has not confirmed the note as it stands. */
   private unpublished = false;
   /** An input method is at work, which any change to the text would break off. */
   private composing = false;
@@ -26,7 +26,7 @@ export class SharedReview {
     return this.unanswered === 0;
   }
 
-  /** The note, if the server does not have it yet. */
+  /** The note, until the server has confirmed it. */
   get unpublishedNote(): string {
     return this.unpublished ? this.note.value : "";
   }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import type { ToView } from "../../src/shared/messages";
 import { eventually, lastHeard, read, script, use } from "../bed";
 import { whileSaving } from "../saving";
 import { joinInTerminal, terminalShows, tmux } from "../tmux";
@@ -31,6 +32,22 @@ function allowInEditor(code: Workbench): Promise<void> {
     .locator(".editor-actions")
     .getByRole("button", { name: /^Allow/ })
     .click();
+}
+
+/** Has the page get the answers to its calls only after the next approval has closed, as a busy window may. */
+function delayAnswers(code: Workbench): Promise<void> {
+  return code.prompt.evaluate(() => {
+    const held: ToView[] = [];
+    const deliver = postMessage.bind(window);
+    window.postMessage = (batch: ToView[]): void => {
+      held.push(...batch.filter(({ type }) => type === "answer"));
+      deliver(batch.filter(({ type }) => type !== "answer"));
+      const changes = batch.flatMap((message) => (message.type === "update" ? message.update.changes : []));
+      if (!changes.some(({ type }) => type === "approvalClosed")) return;
+      deliver(held);
+      window.postMessage = deliver;
+    };
+  });
 }
 
 export const reviewCases: Cases = {
@@ -111,18 +128,21 @@ export const reviewCases: Cases = {
     await code.shows(".picker", "plan");
     script(use("propose_plan", { plan: "Paint it." }));
     await code.send("plan it");
+    await delayAnswers(code);
     await code.note.pressSequentially("never mind");
     await code.prompt.press("Escape");
+    await code.idle();
     await code.holds("never mind");
 
-    await code.idle();
     await code.prompt.press("Enter");
+    await delayAnswers(code);
     await code.note.pressSequentially("but in green");
     script();
     await code.press("Yes, and edit freely");
     await code.shows(".assistant", "Done.");
     await code.shows(".tool .output", "but in green");
     assert.match(read("../messages.json"), /but in green/);
+    await code.holds("");
     await code.screenshot("note");
   },
 
