@@ -58,6 +58,8 @@ type Reply struct {
 	CacheWrites int64
 	// Truncated tells that the reply ended at the output limit.
 	Truncated bool
+	// Malformed tells that the provider withheld a call that it could not parse.
+	Malformed bool
 }
 
 // Target is a model and the way to reach it.

@@ -70,7 +70,11 @@ func (p *partial) finish(target model.Target) (model.Reply, error) {
 	}
 	var err error
 	message.Reasoning, err = model.Keep(target.Provider, kept)
-	return model.Reply{Message: message, Usage: p.usage, Truncated: p.finishReason == "length"}, err
+	return model.Reply{
+		Message: message, Usage: p.usage, Truncated: p.finishReason == "length",
+		// Gemini says "function_call_filter: MALFORMED_FUNCTION_CALL".
+		Malformed: strings.Contains(strings.ToLower(p.finishReason), "malformed_function_call"),
+	}, err
 }
 
 // readContent also reads the list of parts that some servers send, where the SDK expects a string.

@@ -126,9 +126,12 @@ func (e *chatEncoder) call(index int, call Call, pieces iter.Seq[string]) {
 
 func (e *chatEncoder) finish(reply Reply) {
 	choice := object{"index": 0, "finish_reason": "stop"}
-	if reply.Truncated {
+	switch {
+	case reply.Truncated:
 		choice["finish_reason"] = "length"
-	} else if len(reply.Calls) > 0 {
+	case reply.Malformed:
+		choice["finish_reason"] = "function_call_filter: MALFORMED_FUNCTION_CALL"
+	case len(reply.Calls) > 0:
 		choice["finish_reason"] = "tool_calls"
 	}
 	last := e.envelope(choice)

@@ -47,6 +47,8 @@ type Reply struct {
 	Calls  []Call
 	// Truncated ends the reply as if it had reached the output limit.
 	Truncated bool
+	// Malformed ends a reply of Chat Completions as Gemini does after a call that it could not parse.
+	Malformed bool
 	// Usage is estimated from the sizes of request and reply when it is zero.
 	Usage Usage
 
