@@ -33,6 +33,7 @@ type Prompt struct {
 // for its text. What cannot be attached gets a paragraph that says why, which is among the failures too.
 func (p Prompt) Attach(message *history.Message) (paragraphs, failures []string) {
 	for _, attachment := range slices.Concat(p.Attachments, p.Mentions()) {
+		attachment.Path = p.Masks.Files.Existing(attachment.Path)
 		text, err := p.attach(attachment, message)
 		if err != nil {
 			text = fmt.Sprintf("%s is not attached: %v", attachment.Path, err)

@@ -1,6 +1,9 @@
 package attachments
 
 import (
+	"bytes"
+	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"testing"
@@ -52,5 +55,23 @@ func TestAKeyIsAttachedOnlyIfThePersonNamesIt(t *testing.T) {
 	}{{"look", true, true}, {"look at @id_rsa", false, true}, {"look at @id_rsa", true, false}} {
 		_, failures := Prompt{Text: c.text, Typed: c.typed, Attachments: attached, Masks: secrets}.Attach(&history.Message{})
 		assert.Equal(t, c.refused, len(failures) == 1, "%+v: %v", c, failures)
+	}
+}
+
+func TestADroppedScreenshotIsFoundHoweverItsNameIsTyped(t *testing.T) {
+	var picture bytes.Buffer
+	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
+	secrets := masksIn(t, map[string]string{"Shot at 9.41\u202fAM.png": picture.String()})
+	for _, prompt := range []Prompt{
+		{Text: `see @"Shot at 9.41 AM.png"`},
+		{Text: `see 'Shot at 9.41 AM.png'.`},
+		{Text: "see Shot\\ at\\ 9.41\u202fAM.png"},
+		{Text: `@Shot\ at\ 9.41\ AM.png`, Attachments: []state.Attachment{{Path: "Shot at 9.41 AM.png"}}},
+	} {
+		var message history.Message
+		prompt.Masks = secrets
+		_, failures := prompt.Attach(&message)
+		assert.Empty(t, failures, prompt.Text)
+		assert.Len(t, message.Images, 1, prompt.Text)
 	}
 }

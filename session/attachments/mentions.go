@@ -13,15 +13,19 @@ import (
 // Max is how many attachments a prompt may have, and how many of its mentions count.
 const Max = 100
 
-// mentionPattern finds @path, @"a path" and the bare path of an image.
-var mentionPattern = lazy.Regexp(`(?i)(?:^|[\s(])(?:@"([^"\n]+)"|@(\S+)|(\S+\.(?:png|jpe?g|gif|webp))\b)`)
+const imageEnding = `\.(?:png|jpe?g|gif|webp)`
+
+// mentionPattern finds @path, @"a path" and the bare path of an image. A terminal types the path of a dropped file
+// in quotes, or with a backslash before each space.
+var mentionPattern = lazy.Regexp(`(?i)(?:^|[\s(])(?:@"([^"\n]+)"|@((?:\\ |\S)+)|` +
+	`['"]([^'"\n]+` + imageEnding + `)['"]|((?:\\ |\S)+` + imageEnding + `)\b)`)
 
 // Mentions returns the files that the text names, and that are not attached already.
 func (p Prompt) Mentions() (found []state.Attachment) {
 	files := p.Masks.Files
 	attached := map[string]bool{}
 	for _, attachment := range p.Attachments {
-		attached[files.Resolve(attachment.Path)] = attachment.Kind != state.AttachmentSelection
+		attached[files.Resolve(files.Existing(attachment.Path))] = attachment.Kind != state.AttachmentSelection
 	}
 	for _, name := range p.mentionedNames() {
 		path := files.Resolve(name)
@@ -40,8 +44,9 @@ func (p Prompt) Mentions() (found []state.Attachment) {
 
 func (p Prompt) mentionedNames() (names []string) {
 	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, Max) {
-		name := match[1] + strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[3], `'"`)
-		names = append(names, p.Masks.Config.Env.ExpandHome(name))
+		unquoted := strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[4], `'"`)
+		name := match[1] + match[3] + strings.ReplaceAll(unquoted, `\ `, " ")
+		names = append(names, p.Masks.Files.Existing(p.Masks.Config.Env.ExpandHome(name)))
 	}
 	return names
 }

@@ -20,7 +20,7 @@ func Nearest(word string, known []string) string {
 	word = strings.ToLower(word)
 	nearest, least := "", max(1, len(word)/3)+1
 	for _, candidate := range known {
-		d := distance(word, candidate)
+		d := Distance(word, candidate)
 		if d < least || d == least && nearest != "" && len(candidate) == len(word) {
 			nearest, least = candidate, d
 		}
@@ -28,8 +28,8 @@ func Nearest(word string, known []string) string {
 	return nearest
 }
 
-// distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
-func distance(a, b string) int {
+// Distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
+func Distance(a, b string) int {
 	var before, above []int
 	for i := range len(a) + 1 {
 		row := make([]int, len(b)+1)

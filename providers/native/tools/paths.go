@@ -2,6 +2,9 @@ package tools
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -9,6 +12,8 @@ import (
 	"agentls/session/policy"
 	"agentls/session/secret"
 )
+
+const maxNearNames = 5
 
 func (c Call) expandHome(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
@@ -19,6 +24,33 @@ func (c Call) expandHome(path string) string {
 
 // resolve returns the absolute path that a model means.
 func (c Call) resolve(path string) string { return c.Turn.Files.Resolve(c.expandHome(path)) }
+
+// existing returns the path of the file that a model means, if it has written a name that only looks the same.
+// It comes before the rules, which must judge the real name.
+func (c Call) existing(path string) string { return c.Turn.Files.Existing(c.expandHome(path)) }
+
+// withNearNames adds the likely names to the error about a file that does not exist. It gives only those that the
+// model could read unasked. Any other error comes back as it is.
+func (c Call) withNearNames(path string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	rules := c.Turn.Rules()
+	var names []string
+	for _, name := range c.Turn.Files.Near(rules.Env, c.resolve(path)) {
+		// Without Masked, a secret file is not allowed in any mode.
+		if rules.Judge(policy.Action{Kind: policy.Read, Target: name}).Decision == policy.Allow {
+			names = append(names, name)
+		}
+		if len(names) == maxNearNames {
+			break
+		}
+	}
+	if len(names) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w; the nearest names are:\n%s", err, strings.Join(names, "\n"))
+}
 
 func (c Call) display(path string) string { return c.Turn.Files.Display(c.resolve(path)) }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -30,9 +31,9 @@ const (
 func readTool() Tool {
 	return define[readArgs](Tool{
 		Name: "read", Kind: state.ToolRead, Parallel: true,
-		Description: "Read a text file, or look at an image (PNG, JPEG, GIF, WebP). " +
+		Description: "Read a text file, look at an image (PNG, JPEG, GIF, WebP) or list a folder. " +
 			"Each line comes after its number and a tab, which are not part of the file. " +
-			"A long file comes in parts. You see the user's unsaved changes too. To list a folder, use glob.",
+			"A long file comes in parts. You see the user's unsaved changes too.",
 		Schema: []byte(`{"type":"object","required":["path"],"properties":{
 			"path":{"type":"string","description":"From the working folder, or absolute."},
 			"offset":{"type":"integer","description":"The first line to read, counting from 1."},
@@ -46,13 +47,17 @@ type readArgs struct {
 	Offset, Limit, Column int
 }
 
-func (a readArgs) title(c Call) string { return c.display(a.Path) }
+func (a readArgs) title(c Call) string { return c.display(c.existing(a.Path)) }
 
 func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	if a.Offset < 0 || a.Limit < 0 || a.Column < 0 {
 		return Result{}, errors.New("offset, limit and column cannot be negative")
 	}
+	a.Path = c.existing(a.Path)
 	path := c.resolve(a.Path)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return a.list(ctx, c)
+	}
 	consent, err := c.Authorize(ctx, c.request(policy.Read, a.Path))
 	if err != nil {
 		return Result{}, err
@@ -70,7 +75,7 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	case errors.Is(err, workspace.ErrTooLarge):
 		return Result{}, fmt.Errorf("%w; look at parts of it with shell", err)
 	case err != nil:
-		return Result{}, err
+		return Result{}, c.withNearNames(a.Path, err)
 	}
 	// Mask before cutting. A model that has seen masked text has not seen the file, so it may not replace it whole.
 	if shown := c.masker(a.Path, content).Mask(string(content)); shown != string(content) {

@@ -135,6 +135,13 @@ func (s *scope) result(f *found, one, many string) Result {
 		result.summary = "no " + many
 		notes = append(notes, "No "+many+". Files that git ignores are left out, unless the path names them.")
 	}
+	result.Note = paragraphs(append(notes, s.leftOut())...)
+	return result
+}
+
+// leftOut tells the model what the rules and secrecy kept from it, and what the person said.
+func (s *scope) leftOut() string {
+	var notes []string
 	if s.prefiltered && s.hasRules() {
 		notes = append(notes, "The user's permission rules may have kept paths out of this search.")
 	} else if n := int(s.withheld.Load()); n > 0 {
@@ -143,8 +150,7 @@ func (s *scope) result(f *found, one, many string) Result {
 	if s.secrets > 0 {
 		notes = append(notes, "Skipped "+english.Plural(s.secrets, "path", "")+" that may hold secrets.")
 	}
-	result.Note = paragraphs(append(notes, s.note)...)
-	return result
+	return paragraphs(append(notes, s.note)...)
 }
 
 func titleIn(c Call, pattern, path string) string {

@@ -65,7 +65,6 @@ func TestBadCallsAreExplained(t *testing.T) {
 		`"limit" needs a whole number, but got string`:             call("read", args{"path": "a", "limit": "ten"}),
 		"offset 9 is past the end; the file has 2 lines":           call("read", args{"path": "a", "offset": 9}),
 		"cannot read binary: it is a binary file":                  call("grep", args{"pattern": "x", "path": "binary"}),
-		"cannot read .: it is a folder":                            call("read", args{"path": "."}),
 		"occurs 2 times":                                           call("edit", args{"path": "a", "old": "x", "new": "y"}),
 		"use write to create":                                      call("edit", args{"path": "b", "old": "", "new": "y"}),
 		"or set literal":                                           call("grep", args{"pattern": "f("}),
