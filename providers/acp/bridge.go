@@ -120,7 +120,7 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 				defer cancel()
 				call := history.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
 				var result history.Message
-				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Start(ctx, x.turn, shared, call)() })
+				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Serve(ctx, x.turn, shared, call) })
 				x.learnShown(result.Seen)
 				return toolResult(result), err
 			})

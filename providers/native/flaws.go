@@ -2,31 +2,41 @@ package native
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
+	"agentls/internal/base/cut"
 	"agentls/providers/model"
+	"agentls/providers/native/tools"
 	"agentls/session/history"
 )
 
-// checkCalls returns a reply as the history can hold it, and for each call its flaw: why it
-// must not run, or "". Providers refuse a history with a call that has no name or whose
-// arguments are not a JSON object, which would end the session for good.
-func checkCalls(reply model.Reply) (history.Message, []string) {
+// maxName is the longest name that every provider takes for a tool.
+const maxName = 64
+
+// checkCalls returns a reply with the calls that the model meant, and for each call its flaw: why it must
+// not run, or "". The history gets these calls, so the model sees how it was understood.
+func checkCalls(all []tools.Tool, reply model.Reply) (history.Message, []string) {
 	message := reply.Message
 	message.Calls = slices.Clone(message.Calls)
 	flaws := make([]string, len(message.Calls))
 	for i := range message.Calls {
 		call := &message.Calls[i]
-		if !strings.HasPrefix(call.Arguments, "{") || !json.Valid([]byte(call.Arguments)) {
-			call.Arguments = "{}"
-			flaws[i] = "Not run: the arguments were not a valid JSON object. Send the call again."
-		}
+		*call, flaws[i] = tools.Mend(all, *call)
 		if reply.Truncated {
 			flaws[i] = "Not run: the reply was cut off at the output limit. Do it in smaller steps."
 		}
-		call.Name = cmp.Or(call.Name, "unnamed")
+		call.Name = portableName(call.Name)
 	}
 	return message, flaws
+}
+
+// portableName returns a name that providers take in a history. Any other would end the session for good.
+func portableName(name string) string {
+	return cmp.Or(cut.Head(strings.Map(func(r rune) rune {
+		if r == '-' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name), maxName), "unnamed")
 }

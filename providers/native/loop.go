@@ -8,7 +8,6 @@ import (
 	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/history"
-	"agentls/session/state"
 )
 
 // maxUnusable is how many replies in a row may have only calls that cannot run.
@@ -45,7 +44,6 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := l.turn.Budget.Await(ctx); err != nil {
 		return false, err
 	}
-	l.turn.Budget.CountStep()
 	if err := announceMode(l.turn); err != nil {
 		return false, err
 	}
@@ -53,8 +51,9 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	l.turn.Budget.CountStep()
 	l.turn.AddUsage(reply.Usage)
-	message, flaws := checkCalls(reply)
+	message, flaws := checkCalls(l.tools, reply)
 	if len(message.Calls) == 0 {
 		return false, l.conclude(reply)
 	}
@@ -101,10 +100,8 @@ func (l *loop) start(ctx context.Context, call history.Call, flaw string) func()
 		l.unusable = 0
 		return tools.Start(ctx, l.turn, l.tools, call)
 	}
-	l.turn.StartTool(state.Tool{Name: call.Name, Kind: state.ToolOther}).Finish(state.ItemFailed, flaw)
-	return func() history.Message {
-		return history.Message{Role: history.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
-	}
+	refusal := tools.Refuse(l.turn, call, flaw)
+	return func() history.Message { return refusal }
 }
 
 // conclude records a reply without calls, and says so if it is not a whole answer.

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -20,6 +18,7 @@ type arguments interface {
 
 // define completes a tool whose arguments decode into A.
 func define[A arguments](tool Tool) Tool {
+	tool.own = true
 	tool.Title = func(call Call) string {
 		var args A
 		_ = json.Unmarshal([]byte(call.Arguments), &args) // Run reports what is wrong.
@@ -35,29 +34,16 @@ func define[A arguments](tool Tool) Tool {
 	return tool
 }
 
-// decode explains a mistake so that the model can mend it at the next try. An
-// unknown parameter is one too: to ignore a "cwd" would run a command elsewhere.
+// decode explains a mistake that Mend could not mend, so that the model can at the next try.
 func decode(rawSchema json.RawMessage, arguments string, into any) error {
-	var schema struct {
-		Properties map[string]json.RawMessage
-		Required   []string
-	}
-	if err := json.Unmarshal(rawSchema, &schema); err != nil {
+	var schema struct{ Required []string }
+	var given map[string]json.RawMessage
+	raw := []byte(arguments)
+	if err := cmp.Or(json.Unmarshal(rawSchema, &schema), json.Unmarshal(raw, &given)); err != nil {
 		return err
 	}
-	raw := []byte(cmp.Or(strings.TrimSpace(arguments), "{}"))
-	var given map[string]json.RawMessage
-	if err := json.Unmarshal(raw, &given); err != nil {
-		return errors.New("the arguments are not one valid JSON object")
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if schema.Properties[name] == nil {
-			known := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
-			return fmt.Errorf("%q is not a parameter; the parameters are %s", name, known)
-		}
-	}
 	for _, name := range schema.Required {
-		if given[name] == nil || string(given[name]) == "null" {
+		if given[name] == nil {
 			return fmt.Errorf("the parameter %q is missing", name)
 		}
 	}

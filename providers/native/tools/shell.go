@@ -10,6 +10,7 @@ import (
 
 	"agentls/session"
 	"agentls/session/boundary"
+	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/terminal"
 )
@@ -28,6 +29,7 @@ func shellTool() Tool {
 			"Of long output you get the start and the end. For files, prefer read, grep, glob and edit.",
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
+			"workdir":{"type":"string","description":"The folder to run it in."},
 			"background":{"type":"boolean",` +
 			`"description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
 			"outside":{"type":"boolean",` +
@@ -39,12 +41,21 @@ func shellTool() Tool {
 
 type shellArgs struct {
 	Command    string
+	Workdir    string
 	Timeout    float64
 	Background bool
 	Outside    bool
 }
 
-func (a shellArgs) title(Call) string { return a.Command }
+func (a shellArgs) title(c Call) string { return a.line(c) }
+
+// line returns what is judged, shown and run.
+func (a shellArgs) line(c Call) string {
+	if dir := c.display(a.Workdir); dir != "." {
+		return shell.In(dir, a.Command)
+	}
+	return a.Command
+}
 
 func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if strings.TrimSpace(a.Command) == "" {
@@ -53,11 +64,12 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	if a.Timeout < 0 {
 		return Result{}, errors.New("the timeout cannot be negative")
 	}
-	if err := c.Turn.Masks.Check("", a.Command); err != nil {
+	line := a.line(c)
+	if err := c.Turn.Masks.Check("", line); err != nil {
 		return Result{}, err
 	}
 	sh := c.Turn.Shell
-	launch := sh.Launch(a.Command, a.Outside)
+	launch := sh.Launch(line, a.Outside)
 	consent, err := c.Authorize(ctx, session.RequestFor(launch))
 	if err != nil {
 		return Result{}, err
@@ -72,7 +84,7 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 	}
 	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
 	whole := sh.Spill(terminal.MaxOutput)
-	command := terminal.Command{Line: a.Command, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box}
+	command := terminal.Command{Line: line, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box}
 	ran, err := sh.Run(ctx, command)
 	saved := whole.Finish()
 	blocked := launch.Blocked(ctx, ran.Output, boundary.ByOutside)

@@ -25,7 +25,7 @@ func SkillTool(skills []library.Entry) Tool {
 		fmt.Fprintf(&list, "\n- %s: %s", skill.Name, clip(skill.Description, maxSkillDescription))
 	}
 	tool := Tool{
-		Name: "skill", Kind: state.ToolRead, Parallel: true,
+		Name: "skill", Kind: state.ToolRead, Parallel: true, own: true,
 		Description: "Load a skill: the user's instructions for a kind of task. " +
 			"When a task fits one, load it first and follow it." + list.String(),
 		Schema: []byte(`{"type":"object","required":["name"],"properties":{

@@ -25,13 +25,15 @@ type Tool struct {
 	Run func(context.Context, Call) (Result, error)
 	// unlisted tools show their own work. Their calls have an item, and a ToolRun, only once they have failed.
 	unlisted bool
+	// own tools are those of this package.
+	own bool
 }
 
 // Call is one use of a tool.
 type Call struct {
 	*session.ToolRun
 	Turn *session.Turn
-	// Arguments is what the model wrote, which should be a JSON object.
+	// Arguments is a JSON object, as Mend has left it.
 	Arguments string
 }
 

@@ -61,7 +61,7 @@ func TestBadCallsAreExplained(t *testing.T) {
 		`no tool named "cat"; the tools are read`:                  call("cat", args{}),
 		`"path" is missing`:                                        call("read", args{}),
 		`"content" is missing`:                                     call("write", args{"path": "a", "content": nil}),
-		`"cwd" is not a parameter; the parameters are background,`: call("shell", args{"command": "touch m", "cwd": "/"}),
+		`"env" is not a parameter; the parameters are background,`: call("shell", args{"command": "touch m", "env": "A=1"}),
 		`"limit" needs a whole number, but got string`:             call("read", args{"path": "a", "limit": "ten"}),
 		"offset 9 is past the end; the file has 2 lines":           call("read", args{"path": "a", "offset": 9}),
 		"cannot read binary: it is a binary file":                  call("grep", args{"pattern": "x", "path": "binary"}),

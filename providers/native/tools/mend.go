@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"agentls/providers/native/loose"
+	"agentls/session"
+	"agentls/session/history"
+	"agentls/session/state"
+)
+
+// Mend returns the call that a model meant. Every call passes here before anything else looks at it.
+// The flaw tells the model why a call must not run, and is "" for one that can.
+func Mend(tools []Tool, call history.Call) (_ history.Call, flaw string) {
+	known := make([]loose.Tool, len(tools))
+	for i, tool := range tools {
+		known[i] = loose.Tool{Name: tool.Name, Schema: tool.Schema, Own: tool.own}
+	}
+	mended, err := loose.Mend(known, loose.Call{Name: call.Name, Arguments: call.Arguments})
+	call.Name, call.Arguments = mended.Name, mended.Arguments
+	switch {
+	case errors.Is(err, loose.ErrNotAnObject):
+		return call, "Not run: " + err.Error() + ". Send the call again."
+	case err != nil:
+		return call, "Not run: " + err.Error() + "."
+	}
+	return call, ""
+}
+
+// Refuse shows a call that has a flaw, and returns that as its result.
+func Refuse(turn *session.Turn, call history.Call, flaw string) history.Message {
+	turn.StartTool(state.Tool{Name: call.Name, Kind: state.ToolOther}).Finish(state.ItemFailed, flaw)
+	return history.Message{Role: history.RoleTool, CallID: call.ID, Text: flaw, Failed: true}
+}
+
+// Serve mends and runs one call of a hosted agent's.
+func Serve(ctx context.Context, turn *session.Turn, tools []Tool, call history.Call) history.Message {
+	call, flaw := Mend(tools, call)
+	if flaw != "" {
+		return Refuse(turn, call, flaw)
+	}
+	return Start(ctx, turn, tools, call)()
+}

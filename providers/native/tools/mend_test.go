@@ -1,0 +1,41 @@
+package tools_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"agentls/internal/dev/testbed"
+	"agentls/session/state"
+)
+
+func TestRulesJudgeACommandInItsFolder(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Configure("permissions.deny = ['read(private/**)', 'edit(private/**)']\n")
+	bed.Write("private/a", "hidden\n")
+	bed.Write("open/a", "shown\n")
+	told, _ := start(bed, state.ModeAuto,
+		call("Bash", args{"command": "cat a", "cwd": "private"}),
+		call("shell", args{"command": "true; echo x > b", "workdir": "private"}),
+		call("shell", args{"command": "cat a", "workdir": "open"})).finish()
+	assert.Contains(t, told[0], "denied")
+	assert.Contains(t, told[1], "denied")
+	assert.Equal(t, "shown\n", told[2])
+	assert.NoFileExists(t, bed.Path("private/b"))
+}
+
+func TestLookingInAFolderNeedsNoApproval(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Write("sub/a", "shown\n")
+	told, items := start(bed, state.ModeAsk, call("exec_command", args{"cmd": "cat a", "workdir": bed.Path("sub")})).finish()
+	assert.Equal(t, "shown\n", told[0])
+	assert.Equal(t, "cd ./sub && cat a", items[0].Tool.Title)
+}
+
+func TestHooksSeeTheMendedCall(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Configure("[hooks.guard]\nevent = 'before_tool'\ntools = ['write']\ncommand = 'basename \"$AGENTLS_FILE\"; exit 2'\n")
+	told, _ := start(bed, state.ModeAuto, call("write_file", args{"file_path": "a", "content": "x"})).finish()
+	assert.Contains(t, told[0], "The hook guard says: a")
+	assert.NoFileExists(t, bed.Path("a"))
+}
