@@ -43,6 +43,8 @@ func (l *locked) abort(cause error) {
 func (l *locked) interrupt(turnID string, cause error) {
 	l.returnQueue()
 	l.closeItems(state.ItemFailed, state.Item.Open)
-	l.notice(turnID, state.ItemFailed, cause.Error())
+	l.add(state.Item{
+		Kind: state.ItemNotice, Text: cause.Error(), Status: state.ItemFailed, TurnID: turnID, Retryable: turnID != "",
+	})
 	l.announceStatus()
 }

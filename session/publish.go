@@ -86,7 +86,7 @@ func (l *locked) announceStatus() {
 	l.describe(func(info *state.Session) {
 		working := l.running != nil || len(l.ownCommands) > 0
 		if !working {
-			info.TurnStartedAt = 0
+			info.TurnStartedAt, info.ResumesAt = 0, 0
 		}
 		switch {
 		case len(l.approvals) > 0:

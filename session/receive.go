@@ -25,6 +25,7 @@ type Incoming struct {
 	// title names the session, if that has no title yet.
 	title  string
 	parent *ToolRun // Set on a subagent's task.
+	begun  bool     // Set on a prompt that is retried, if the history has it and the work so far.
 }
 
 // SlashCommand is a command's name, without the slash, and what follows it.

@@ -12,6 +12,7 @@ import (
 	"agentls/session/history"
 	"agentls/session/masks"
 	"agentls/session/policy"
+	"agentls/session/quota"
 	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -36,6 +37,8 @@ type Parts struct {
 	Masks  masks.Masks
 	Edits  *edits.Recorder
 	Shell  *shell.Shell
+
+	relay *quota.Relay
 }
 
 // PromptText returns the turn's prompt as it was sent, without what the history adds to it.

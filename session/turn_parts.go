@@ -13,13 +13,19 @@ import (
 )
 
 // prepareTurn makes the turn that an agent gets, and readies the history for it.
-func (w *work) prepareTurn(next NextTurn) (*Turn, error) {
+// before is the same turn as another agent or model had it, or nil.
+func (w *work) prepareTurn(next NextTurn, before *Turn) (*Turn, error) {
 	s := w.session
 	t := &Turn{Config: next.Config, ID: w.id, Files: w.files, work: w}
-	if parent := t.Parent(); parent != nil {
+	switch parent := t.Parent(); {
+	case parent != nil:
 		t.Parts = parent.turn.Parts
-	} else {
+	case before != nil:
+		t.Parts = before.Parts
+		t.addShell() // A hosted agent's commands have another place in the sandbox.
+	default:
 		t.addParts()
+		t.relay = t.newRelay(next)
 	}
 	saved, rulesErr := s.Folder().SavedRules(t.Env)
 	show := next.shown()
@@ -54,10 +60,7 @@ func (t *Turn) addParts() {
 			return w.show(state.Item{Kind: state.ItemTool, Status: state.ItemRunning, TurnID: t.ID, Tool: &tool})
 		},
 	}
-	t.Shell = &shell.Shell{
-		Context: w.ctx, Runner: m.runner, Masks: t.Masks, Recorder: t.Edits, Jobs: &s.jobs,
-		SpillDir: m.store.Folder(s.id), Place: t.place, NoticeOnce: t.NoticeOnce,
-	}
+	t.addShell()
 
 	limited := budget.Turn{Stop: func() { w.cancel(nil) }}
 	if !w.prompt.Unattended {
@@ -66,6 +69,14 @@ func (t *Turn) addParts() {
 	set := t.Settings.Budget
 	ofSettings := state.Budget{Steps: set.Steps, Cost: set.Cost, Seconds: set.Duration().Seconds()}
 	t.Budget = budget.Start(w.prompt.Budget, ofSettings, limited)
+}
+
+func (t *Turn) addShell() {
+	s := t.work.session
+	t.Shell = &shell.Shell{
+		Context: t.work.ctx, Runner: s.manager.runner, Masks: t.Masks, Recorder: t.Edits, Jobs: &s.jobs,
+		SpillDir: s.manager.store.Folder(s.id), Place: t.place, NoticeOnce: t.NoticeOnce,
+	}
 }
 
 func (t *Turn) askToGoOn(ctx context.Context, limit string) (bool, error) {

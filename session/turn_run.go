@@ -13,10 +13,14 @@ import (
 	"agentls/session/state"
 )
 
-func (l *locked) beginTurn(in *Incoming) {
+func (l *locked) beginTurn(in *Incoming) { l.beginTurnAs(in, in) }
+
+// beginTurnAs starts a turn for one prompt, and shows another in its place.
+func (l *locked) beginTurnAs(in, shown *Incoming) {
 	l.begin(in, runTurn)
 	l.record.UsageBefore = l.view.Session.Usage
-	l.showPrompt(in)
+	l.record.Values = withoutUntaken(l.record.Values)
+	l.showPrompt(shown)
 }
 
 // showPrompt adds a prompt to the running turn's part of the transcript.
@@ -35,7 +39,7 @@ func (l *locked) showPrompt(in *Incoming) {
 func runTurn(w *work) error {
 	s := w.session
 	next := s.NextTurn(w.prompt.Client, config.Chosen{})
-	t, err := w.prepareTurn(next)
+	t, err := w.prepareTurn(next, nil)
 	if err != nil {
 		return cmp.Or(next.Err, err)
 	}
@@ -54,20 +58,38 @@ func runTurn(w *work) error {
 	if err := s.makeWorktree(w.ctx, w.prompt.Client, w.id); err != nil {
 		return err
 	}
-	return t.answer(next.Agent)
+	if ready, err := t.takePrompt(next.Agent); !ready || err != nil {
+		return err
+	}
+	return t.runPastLimits(next)
 }
 
-func (t *Turn) answer(agent Agent) error {
-	ctx, in := t.work.ctx, t.work.prompt
-	if compactor, able := agent.(Compactor); able && in.Slash.Name == "compact" {
-		return compactor.Compact(ctx, t, in.Slash.Argument)
+// takePrompt readies the history for the agent, and reports whether there is anything for that to do.
+func (t *Turn) takePrompt(agent Agent) (ready bool, _ error) {
+	if t.work.prompt.begun {
+		return true, t.recordResumption()
+	}
+	if t.compacts(agent) {
+		return true, nil
 	}
 	in, err := t.expand(agent)
 	if in == nil {
-		return err
+		return false, err
 	}
-	if err := t.recordPrompt(in); err != nil {
-		return err
+	t.work.update(func(l *locked) { l.running.taken = true })
+	return true, t.recordPrompt(in)
+}
+
+func (t *Turn) compacts(agent Agent) bool {
+	_, able := agent.(Compactor)
+	return able && t.work.prompt.Slash.Name == "compact"
+}
+
+// run has one agent work on the turn.
+func (t *Turn) run(agent Agent) error {
+	ctx, in := t.work.ctx, t.work.prompt
+	if t.compacts(agent) {
+		return agent.(Compactor).Compact(ctx, t, in.Slash.Argument)
 	}
 	if _, hosted := agent.(HostedAgent); hosted { // It changes files by itself.
 		defer t.Edits.Checkpoint()()
@@ -80,10 +102,10 @@ func (t *Turn) answer(agent Agent) error {
 }
 
 // recordUnanswered keeps a prompt that no agent could take, since the next one may be "try again".
-// Its attachments stay out, since the rules may not have loaded.
+// Its attachments stay out, since the rules may not have loaded. /retry records it anew, with them.
 func (t *Turn) recordUnanswered() {
 	in := t.work.prompt
-	if in.Text != "" && in.Slash.Name == "" && !in.Target.IsFix() {
+	if in.Text != "" && in.Slash.Name == "" && !in.Target.IsFix() && !in.begun {
 		message := history.Message{Role: history.RoleUser, ItemID: in.itemID, Text: in.Text}
 		_ = t.Record(message) // The turn fails anyway, and its last save reports a full disk.
 	}
@@ -115,11 +137,7 @@ func (t *Turn) expand(agent Agent) (*Incoming, error) {
 
 // recordPrompt adds a prompt to the history, with its attachments and the notes that wait.
 func (t *Turn) recordPrompt(in *Incoming) error {
-	var notes []string
-	t.work.update(func(l *locked) { notes, l.record.Notes = l.record.Notes, nil })
-	if news := t.Edits.BufferNews(); news != "" {
-		notes = append(notes, news)
-	}
+	notes := t.takeNews()
 	ofTerminal, err := in.Window().Notes(t.work.session.ctx, in.Text)
 	if err != nil {
 		t.Notice(err.Error())
@@ -134,6 +152,15 @@ func (t *Turn) recordPrompt(in *Incoming) error {
 	}
 	message.Text = strings.Join(slices.Concat(notes, ofTerminal, attached, []string{in.Text}), "\n\n")
 	return t.Record(message)
+}
+
+// takeNews returns what has happened since the model was last told.
+func (t *Turn) takeNews() (notes []string) {
+	t.work.update(func(l *locked) { notes, l.record.Notes = l.record.Notes, nil })
+	if news := t.Edits.BufferNews(); news != "" {
+		notes = append(notes, news)
+	}
+	return notes
 }
 
 func (t *Turn) attachments(in *Incoming) attachments.Prompt {

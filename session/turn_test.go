@@ -94,7 +94,7 @@ func TestACrashLeavesAWholeSession(t *testing.T) {
 	v = after.attach(v.ID())
 	assert.Equal(t, []string{
 		"user done: first", "tool failed: ",
-		"notice failed: the turn was interrupted because the server stopped; send a prompt to go on",
+		"notice failed: the turn was interrupted because the server stopped; /retry goes on from here",
 	}, transcript(v.view))
 	assert.Equal(t, "queued", v.view.Draft.Text, "the model never got it")
 	assert.Equal(t, "user assistant toola toolb user", v.turn("go on"))

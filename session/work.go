@@ -8,6 +8,7 @@ import (
 
 	"agentls/internal/base/bug"
 	"agentls/internal/base/random"
+	"agentls/session/quota"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -15,7 +16,7 @@ import (
 // ErrCancelled is the cause of a turn's context when the person has cancelled the turn.
 var ErrCancelled = fmt.Errorf("%w by the user", context.Canceled)
 
-var errStopped = errors.New("the turn was interrupted because the server stopped; send a prompt to go on")
+var errStopped = errors.New("the turn was interrupted because the server stopped; /retry goes on from here")
 
 // work is what a Turn and an Operation have in common. A session does one at a time, and prompts queue behind it.
 type work struct {
@@ -34,6 +35,7 @@ type running struct {
 	// turn is nil for an operation, and until a turn has read its settings.
 	turn        *Turn
 	cancelled   bool
+	taken       bool // The turn has put its prompt into the history.
 	compactions int
 }
 
@@ -84,15 +86,21 @@ func (w *work) show(item state.Item) (hide func()) {
 // end closes all that the work opened, and goes on with the queue.
 func (l *locked) end(err error) {
 	r := l.running
-	l.denyApprovals(r.work)
 	status, why := r.ending(err)
 	slog.Debug("turn ended", "session", l.session.id, "status", status, "error", err)
-	l.closeItems(status, func(item state.Item) bool { return item.TurnID == r.id })
+	l.closeWork(status)
 	if l.session.ctx.Err() != nil {
 		l.returnQueue()
 	}
+	if _, atLimit := errors.AsType[*quota.Stopped](err); atLimit {
+		why += l.spareQueue()
+	}
+	retryable := status != state.ItemDone && r.turn != nil && r.prompt.parent == nil && !r.prompt.Target.IsFix()
+	if retryable && !r.taken && !r.prompt.begun {
+		l.keepUntaken(r.prompt)
+	}
 	if why != "" {
-		l.notice(r.id, status, why)
+		l.add(state.Item{Kind: state.ItemNotice, Text: why, Status: status, TurnID: r.id, Retryable: retryable})
 	}
 
 	l.running = nil
@@ -102,6 +110,13 @@ func (l *locked) end(err error) {
 		l.announceStatus()
 	}
 	l.saveOrWarn()
+}
+
+// closeWork closes the approvals and the items that the work has open.
+func (l *locked) closeWork(status state.ItemStatus) {
+	r := l.running
+	l.denyApprovals(r.work)
+	l.closeItems(status, func(item state.Item) bool { return item.TurnID == r.id })
 }
 
 // ending tells how the work has ended, and what to say about that, if anything.

@@ -25,10 +25,21 @@ func (r *run) silence() <-chan time.Time {
 	switch {
 	case r.stopping != nil:
 		return time.After(cancelWait)
-	case r.timeLimit() == 0 || r.queued:
+	case r.timeLimit() == 0 || r.queued || r.session.Session.ResumesAt != 0:
 		return nil
 	default:
 		return time.After(max(r.timeLimit()-time.Since(r.began), 0) + overrun)
+	}
+}
+
+// skipWait keeps a wait for a vendor's limit from counting, as the server does. Call it after each event.
+func (r *run) skipWait() {
+	if !r.waitedSince.IsZero() {
+		r.began = r.began.Add(time.Since(r.waitedSince))
+	}
+	r.waitedSince = time.Time{}
+	if r.session.Session.ResumesAt != 0 && !r.queued {
+		r.waitedSince = time.Now()
 	}
 }
 

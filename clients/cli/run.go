@@ -29,7 +29,8 @@ type run struct {
 	turnID string // Its turn, once that has started.
 	queued bool
 	// began is when the time limit began to run: with the command, and again with the turn.
-	began time.Time
+	began       time.Time
+	waitedSince time.Time // Set while the turn waits for a vendor's limit to end.
 
 	reloading bool  // A longer snapshot is on its way.
 	stopping  error // Why the turn is being cancelled.
@@ -68,6 +69,7 @@ func (c *CLI) Run(ctx context.Context, target conn.Target, words []string, promp
 		case event := <-c.Client.Events():
 			r.handle(event)
 			r.advance()
+			r.skipWait()
 		case <-signals:
 			if r.stopping != nil {
 				r.finish(nil)

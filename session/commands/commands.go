@@ -96,6 +96,8 @@ func giveToAgent(_ call, in *session.Incoming) (state.Sent, error) {
 	return in.Enqueue()
 }
 
+func retryTurn(_ call, in *session.Incoming) (state.Sent, error) { return in.Retry(parse) }
+
 // agentCommands returns the agent's slash commands that none of ours hides, or nil while they are not known.
 func agentCommands(c call) []state.Choice {
 	next := c.nextTurn()

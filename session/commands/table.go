@@ -17,6 +17,7 @@ func table() []command {
 			usage: "/permissions [revoke RULE]", help: "Show the rules in force, or revoke one",
 			run: permissions, complete: revokeChoices,
 		},
+		{usage: "/retry", help: "Go on from a turn that failed or was cancelled", take: retryTurn},
 		{usage: "/changes", help: "Show what the agent has edited so far", run: showChanges},
 		{usage: "/undo", help: "Take back the last turn and what it did to files", take: undoing("undo in", rewind)},
 		{usage: "/redo", help: "Bring back what was undone or reverted", take: undoing("redo in", redo)},

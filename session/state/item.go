@@ -19,6 +19,8 @@ type Item struct {
 	Plan        []PlanStep   `json:"plan,omitzero"`
 	// Notice is set on a notice that is more than plain text. Draw it in place of Text, which says the same.
 	Notice *Notice `json:"notice,omitzero"`
+	// Retryable marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows.
+	Retryable bool `json:"retryable,omitzero"`
 }
 
 // Notice holds the parts of a notice, in the order in which to draw them.

@@ -56,6 +56,8 @@ type Session struct {
 	UpdatedAt int64 `json:"updatedAt,omitzero"`
 	// TurnStartedAt is set while a turn runs or waits. Without it, a session that waits has only a script's card open.
 	TurnStartedAt int64 `json:"turnStartedAt,omitzero"`
+	// ResumesAt is set while a running turn waits for a vendor's limit to end. It goes on by itself then.
+	ResumesAt int64 `json:"resumesAt,omitzero"`
 }
 
 // Working reports whether a turn or a command of the person's runs or waits.

@@ -10,6 +10,7 @@ import (
 	"agentls/session/checkpoint"
 	"agentls/session/history"
 	"agentls/session/policy"
+	"agentls/session/retry"
 	"agentls/session/state"
 )
 
@@ -102,6 +103,7 @@ func cutAt(past history.Past, itemID string) (Undo, error) {
 	if from < 0 {
 		return Undo{}, problem.InvalidParams.Errorf("there is no turn to undo")
 	}
+	from = slices.Index(turns, retry.FirstTurn(past.Items, turns[from])) // A retry goes with the prompt that it is for.
 	u := Undo{ID: random.ID(), Turns: turns[from:], Head: past.Head, NewHead: past.Head, LastTurn: lastOf(turns[:from])}
 	stays := func(item state.Item) bool { return !slices.Contains(u.Turns, item.TurnID) }
 	u.Items = slices.DeleteFunc(past.Items, stays)

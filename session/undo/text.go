@@ -7,6 +7,7 @@ import (
 
 	"agentls/internal/base/cut"
 	"agentls/session/checkpoint"
+	"agentls/session/retry"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/session/writer"
@@ -27,7 +28,13 @@ func (u Undo) describe() string {
 		return u.Reverted
 	}
 	text := `"` + cut.Headline(u.Prompt()) + `"`
-	if later := len(u.Turns) - 1; later > 0 {
+	later := len(u.Turns) - 1
+	for _, item := range u.Items {
+		if item.Kind == state.ItemUser && item.Text == retry.Command {
+			later--
+		}
+	}
+	if later > 0 {
 		text += " and " + english.Plural(later, "later turn", "")
 	}
 	return text

@@ -279,6 +279,8 @@ export interface Item {
   plan?: PlanStep[];
   /** `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same. */
   notice?: Notice;
+  /** `retryable` marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows. */
+  retryable?: boolean;
 }
 
 /** Notice holds the parts of a notice, in the order in which to draw them. */
@@ -428,6 +430,8 @@ export interface Session {
   updatedAt?: number;
   /** `turnStartedAt` is set while a turn runs or waits. Without it, a session that waits has only a script's card open. */
   turnStartedAt?: number;
+  /** `resumesAt` is set while a running turn waits for a vendor's limit to end. It goes on by itself then. */
+  resumesAt?: number;
 }
 
 /** Port is a port in the sandbox that is forwarded to the person's localhost. */

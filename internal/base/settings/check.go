@@ -190,6 +190,8 @@ func checkForm(form, text string) error {
 		if name := strings.ToLower(text); !slices.Contains(agents, name) && !strings.HasPrefix(name, "custom:") {
 			return fmt.Errorf("%q is unknown; %s", text, spelling.Hint(name, append(agents, "custom:NAME")))
 		}
+	case "fallback":
+		return checkFallback(text)
 	case "url":
 		if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return errors.New("not a web address; start it with http:// or https://")

@@ -28,6 +28,8 @@ type Settings struct {
 	Agent string `mapstructure:"agent" check:"agent"`
 	// Model is the native agent's, as provider/model.
 	Model string `mapstructure:"model"`
+	// Fallback lists who goes on when a vendor's limit stops an unattended turn: agents, models or FallbackWait.
+	Fallback []string `mapstructure:"fallback" check:"fallback"`
 	// Effort is how hard the native agent's model reasons.
 	Effort      string               `mapstructure:"effort" oneof:"default none minimal low medium high xhigh max"`
 	Mode        string               `mapstructure:"mode" oneof:"plan ask edit auto"`

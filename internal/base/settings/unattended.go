@@ -1,6 +1,28 @@
 package settings
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentls/internal/base/spelling"
+)
+
+// FallbackWait is the entry of Settings.Fallback that waits for a limit to end.
+const FallbackWait = "wait"
+
+// checkFallback checks an entry's form. Whether it is set up may differ from run to run.
+func checkFallback(entry string) error {
+	name := strings.ToLower(entry)
+	words := append(BuiltinAgents(), FallbackWait)
+	provider, model, _ := strings.Cut(name, "/")
+	custom, isCustom := strings.CutPrefix(name, "custom:")
+	if slices.Contains(words, name) || provider != "" && model != "" || isCustom && custom != "" {
+		return nil
+	}
+	return fmt.Errorf(`%q is not an agent, a provider/model or "wait"; %s`, entry, spelling.Hint(name, words))
+}
 
 // Sandbox confines commands and hosted agents.
 type Sandbox struct {

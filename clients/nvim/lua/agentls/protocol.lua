@@ -191,6 +191,7 @@
 ---@field tool? agentls.Tool
 ---@field plan? agentls.PlanStep[]
 ---@field notice? agentls.Notice # `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same.
+---@field retryable? boolean # `retryable` marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows.
 
 --- Notice holds the parts of a notice, in the order in which to draw them.
 ---@class agentls.Notice
@@ -305,6 +306,7 @@
 ---@field createdAt? integer # `createdAt` is in Unix milliseconds, like every time on the wire.
 ---@field updatedAt? integer
 ---@field turnStartedAt? integer # `turnStartedAt` is set while a turn runs or waits. Without it, a session that waits has only a script's card open.
+---@field resumesAt? integer # `resumesAt` is set while a running turn waits for a vendor's limit to end. It goes on by itself then.
 
 --- Port is a port in the sandbox that is forwarded to the person's localhost.
 ---@class agentls.Port

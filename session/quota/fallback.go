@@ -1,0 +1,47 @@
+package quota
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentls/internal/base/settings"
+)
+
+const retryHint = "`agentls run -c /retry` goes on from here."
+
+// fallBack decides by the next entry of the setting that can be followed.
+func (r *Relay) fallBack(ctx context.Context) (Candidate, error) {
+	entries := r.options.Fallback
+	if len(entries) == 0 {
+		return Candidate{}, r.stop(retryHint + ` To have a run wait or switch by itself, set fallback in the settings, ` +
+			`such as fallback = ["codex", "wait"].`)
+	}
+	if latest := r.latest(); latest.Name == r.current.Name {
+		r.turn.Notice(r.describe(latest))
+	}
+	for ; r.entry < len(entries); r.entry++ {
+		name := entries[r.entry]
+		if isWait(name) { // It stays the next entry for as long as waiting may help.
+			soonest := slices.MinFunc(r.limited, func(a, b limited) int { return r.due(a).Compare(r.due(b)) })
+			if r.mayWaitUnasked(soonest) {
+				return soonest.Candidate, r.wait(ctx, soonest)
+			}
+			r.skip(name, errors.New("no limit is about to end"))
+			continue
+		}
+		who, err := r.find(name)
+		if err != nil {
+			r.skip(name, err)
+			continue
+		}
+		r.entry++
+		r.turn.Notice(fmt.Sprintf("Going on with %s, from the setting fallback, for this turn only.", who.Name))
+		return who, nil
+	}
+	return Candidate{}, r.stop("No entry of fallback is left. " + retryHint)
+}
+
+func isWait(entry string) bool { return strings.EqualFold(entry, settings.FallbackWait) }

@@ -1,0 +1,169 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentls/session/answers"
+	"agentls/session/config"
+	"agentls/session/history"
+	"agentls/session/quota"
+	"agentls/session/state"
+)
+
+// runPastLimits has an agent work on the turn, and after a vendor's limit whoever the relay names.
+func (t *Turn) runPastLimits(first NextTurn) error {
+	w, now, attempts := t.work, t, 0
+	defer func() {
+		if now != t && t.Parent() == nil { // A fallback ends with its turn.
+			w.update(w.session.NextTurn(w.prompt.Client, config.Chosen{}).shown())
+		}
+	}()
+	err := t.relay.Run(w.ctx, first.candidate(), func(who quota.Candidate) (worked bool, err error) {
+		next := first
+		if attempts++; attempts > 1 {
+			if t.Parent() != nil && who.Agent != first.Settings.Agent {
+				return true, fmt.Errorf("a limit stopped this subagent, and the turn goes on with %s", who.Name)
+			}
+			next = t.nextWith(config.Chosen{Agent: who.Agent, Model: who.Model})
+			if now, err = now.handOver(next); err != nil {
+				return false, err
+			}
+		}
+		before := lastReply(now.History())
+		err = now.run(next.Agent)
+		if err != nil && w.ctx.Err() == nil {
+			w.update(func(l *locked) { l.closeWork(state.ItemFailed) })
+		}
+		return lastReply(now.History()) != before, err
+	})
+	if _, stopped := errors.AsType[*quota.Stopped](err); stopped && t.Parent() != nil {
+		t.root().work.cancel(err)
+	}
+	if stopped, bySubagent := errors.AsType[*quota.Stopped](context.Cause(w.ctx)); bySubagent {
+		return stopped
+	}
+	return err
+}
+
+func lastReply(past []history.Message) int64 {
+	for _, message := range slices.Backward(past) {
+		if message.Role == history.RoleAssistant {
+			return message.ID
+		}
+	}
+	return 0
+}
+
+// nextWith returns what the turn would go on with after a choice. Its mode stays, whatever the settings say by now.
+func (t *Turn) nextWith(change config.Chosen) NextTurn {
+	s := t.work.session
+	change.Mode = s.Info().Mode
+	return s.NextTurn(t.work.prompt.Client, change)
+}
+
+// handOver returns the turn as the next agent gets it. If that fails, it returns the turn as it is.
+func (t *Turn) handOver(next NextTurn) (*Turn, error) {
+	if next.Err != nil {
+		return t, next.Err
+	}
+	after, err := t.work.prepareTurn(next, t)
+	if err == nil && !t.compacts(next.Agent) {
+		err = after.recordResumption()
+	}
+	return after, err
+}
+
+func (n NextTurn) candidate() quota.Candidate {
+	if n.Hosted() {
+		return quota.Candidate{Name: n.Settings.Agent, Agent: n.Settings.Agent, Model: n.Settings.Model}
+	}
+	return quota.Candidate{Name: n.Model, Agent: n.Settings.Agent, Model: n.Model}
+}
+
+// limitedTurn implements quota.Turn.
+type limitedTurn struct{ *Turn }
+
+func (t limitedTurn) Find(name string) (quota.Candidate, error) {
+	name = strings.TrimSpace(name)
+	change := config.Chosen{Agent: strings.ToLower(name)}
+	if strings.Contains(name, "/") {
+		change = config.Chosen{Agent: config.NativeAgent, Model: name}
+	}
+	next := t.nextWith(change)
+	if t.work.prompt.Slash.Name == "compact" && (t.Hosted() || next.Hosted()) {
+		return quota.Candidate{}, errors.New("an agent compacts only its own history")
+	}
+	return next.candidate(), next.Err
+}
+
+func (t limitedTurn) SetUp(ctx context.Context) []string {
+	providers := t.work.session.manager.providers
+	var names []string
+	if t.Hosted() && t.nextWith(config.Chosen{Agent: config.NativeAgent}).Settings.Model != "" {
+		names = append(names, config.NativeAgent)
+	}
+	for _, agent := range providers.HostedAgents(t.Config) {
+		names = append(names, agent.Text)
+	}
+	for _, option := range providers.SetupOptions(ctx, t.Config) {
+		if option.Model != "" && !option.NeedsKey {
+			names = append(names, option.Model)
+		}
+	}
+	return names
+}
+
+func (t limitedTurn) Ask(ctx context.Context, question state.Approval) (string, error) {
+	run := t.StartTool(state.Tool{Name: "limit", Kind: state.ToolQuestion, Title: question.Title})
+	answer, err := run.confirm(ctx, question)
+	if err != nil {
+		return "", err
+	}
+	chosen := answers.Chosen(question, answer)[0] // The question has an option for dismissing it.
+	run.Describe(func(tool *state.Tool) { tool.Summary = chosen.Label })
+	run.Finish(state.ItemDone, question.Reason)
+	return chosen.ID, nil
+}
+
+func (t limitedTurn) Choose(who quota.Candidate) error {
+	return t.work.session.Configure(t.work.prompt.Client, config.Chosen{Agent: who.Agent, Model: who.Model})
+}
+
+func (t limitedTurn) ShowWait(until time.Time) {
+	t.work.update(func(l *locked) {
+		l.describe(func(info *state.Session) { info.ResumesAt = max(until.UnixMilli(), 0) })
+	})
+}
+
+func (t limitedTurn) Pause() func() { return t.Budget.Pause() }
+
+func (t *Turn) newRelay(first NextTurn) *quota.Relay {
+	zone, err := time.LoadLocation(cmp.Or(t.Env.Get("TZ"), "Local"))
+	if err != nil { // Times are written with their zone, so another one misleads nobody.
+		zone = time.Local
+	}
+	options := quota.Options{Unattended: t.work.prompt.Unattended, Fallback: t.Settings.Fallback, Zone: zone}
+	return quota.New(limitedTurn{t}, first.candidate(), options)
+}
+
+// spareQueue hands the queued prompts back to the composer, since they would meet the same limit, and says so.
+// An unattended one stays, as its run waits for it and may have a fallback.
+func (l *locked) spareQueue() (said string) {
+	var unsent state.Unsent
+	for _, in := range slices.Clone(l.queue) {
+		if !in.Unattended {
+			one := l.takeBack(in.itemID)
+			unsent.Prompts = append(unsent.Prompts, one.Prompts...)
+			unsent.Attachments = append(unsent.Attachments, one.Attachments...)
+			said = " What was queued is back in the composer."
+		}
+	}
+	l.handBack(unsent)
+	return said
+}
