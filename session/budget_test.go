@@ -80,15 +80,13 @@ func TestWaitingForThePersonTakesNoneOfTheTime(t *testing.T) {
 
 func TestTimeEndsAnUnattendedTurnInMidStep(t *testing.T) {
 	v := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
-		turn.AddUsage(state.Usage{OutputTokens: 1})
 		<-ctx.Done()
 		return ctx.Err()
 	}).create()
-	_, err := v.trySubmit(session.Prompt{Text: "hang", Unattended: true, Budget: state.Budget{Seconds: 0.01, Cost: 1}})
+	_, err := v.trySubmit(session.Prompt{Text: "hang", Unattended: true, Budget: state.Budget{Seconds: 0.01}})
 	require.NoError(t, err)
 	lines := transcript(v.awaitIdle())
-	assert.Contains(t, lines[1], "The cost limit has no effect")
-	assert.Contains(t, lines[2], "notice failed: The turn was stopped at its time limit of 10ms")
+	assert.Contains(t, lines[1], "notice failed: The turn was stopped at its time limit of 10ms")
 
 	_, err = v.trySubmit(session.Prompt{Text: "x", Budget: state.Budget{Steps: -1}})
 	assert.Equal(t, problem.InvalidParams, reason(err))

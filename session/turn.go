@@ -165,10 +165,7 @@ func (t *Turn) Plan(steps []state.PlanStep) {
 
 // AddUsage adds one request's tokens and cost. Its context figures, where set, replace the session's.
 func (t *Turn) AddUsage(request state.Usage) {
-	if unpriced := t.Budget.Charge(request); unpriced {
-		t.NoticeOnce("unpriced", "The cost limit has no effect, since this model or agent has no known price. "+
-			"Limit steps or time instead.")
-	}
+	t.Budget.Charge(request)
 	t.showUsage(request)
 }
 

@@ -24,6 +24,9 @@ type agent struct {
 
 // Run implements session.Agent.
 func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
+	if err := a.checkCost(turn); err != nil {
+		return err
+	}
 	past := turn.History()
 	link := turn.Session.Link()
 	// known counts the messages that the agent already has.

@@ -21,6 +21,8 @@ type Models interface {
 	List(ctx context.Context, config config.Config) []state.Choice
 	// Open returns the model for one turn.
 	Open(ctx context.Context, config config.Config) (model.Sized, error)
+	// OpenCounted is Open for a turn with a cost limit.
+	OpenCounted(ctx context.Context, config config.Config) (model.Sized, error)
 }
 
 // These are found by type assertion, so a changed signature would otherwise go unnoticed.
@@ -50,7 +52,7 @@ func (a *Agent) Models(ctx context.Context, config config.Config) []state.Choice
 
 // Run implements session.Agent.
 func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
-	chosen, err := a.models.Open(ctx, turn.Config)
+	chosen, err := a.open(ctx, turn)
 	if err != nil {
 		return err
 	}
@@ -64,6 +66,13 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 		tokens: tokenCounts{reported: turn.Info.Usage.ContextTokens},
 	}
 	return hooks.untilAccepted(ctx, l.run)
+}
+
+func (a *Agent) open(ctx context.Context, turn *session.Turn) (model.Sized, error) {
+	if turn.Budget.LimitsCost() {
+		return a.models.OpenCounted(ctx, turn.Config)
+	}
+	return a.models.Open(ctx, turn.Config)
 }
 
 // toolsFor returns a turn's tools. Like the system prompt, they stay the same

@@ -39,7 +39,7 @@ func (a *Agent) Compact(ctx context.Context, turn *session.Turn, focus string) e
 		turn.Notice("There is nothing to compact.")
 		return nil
 	}
-	chosen, err := a.models.Open(ctx, turn.Config)
+	chosen, err := a.open(ctx, turn)
 	if err != nil {
 		return err
 	}

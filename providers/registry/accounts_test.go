@@ -19,7 +19,7 @@ func TestLoginAndLogout(t *testing.T) {
 
 	note, err := login("OpenAI")
 	require.NoError(t, err)
-	assert.Equal(t, "Your model is now openai/gpt-5.5.", note)
+	assert.Equal(t, "Your model is now openai/gpt-6.2-sol.", note)
 	assert.Greater(t, len(r.List(t.Context(), config)), 10, "the picker has its models")
 	_, err = login("lab")
 	require.NoError(t, err)

@@ -34,7 +34,7 @@ type talk struct {
 
 func newTalk(t *testing.T, replies ...scripted.Reply) *talk {
 	server := scripted.Serve(t, scripted.Config{Script: scripted.List(replies...)})
-	c := &talk{T: t, server: server}
+	c := &talk{T: t, server: server, config: configFor("")}
 	c.config.Settings.Providers = map[string]settings.Provider{
 		"anthropic": {BaseURL: server.URL}, "openai": {BaseURL: server.URL, API: "responses"}, "gemini": {BaseURL: server.URL},
 	}
@@ -223,7 +223,7 @@ func TestClaudeIsAskedToCacheBehindOpenRouter(t *testing.T) {
 
 func TestAnotherAccount(t *testing.T) {
 	c := newTalk(t, reading("", "a"))
-	c.config.Env = []string{"ANTHROPIC_API_KEY=private", "WORK_KEY=work"}
+	c.config.Env = append(c.config.Env, "ANTHROPIC_API_KEY=private", "WORK_KEY=work")
 	c.config.Settings.Providers["work"] = settings.Provider{Like: "anthropic", BaseURL: c.server.URL, APIKeyEnv: "WORK_KEY"}
 	assert.Positive(t, c.must("work/claude-sonnet-5").Usage.Cost)
 	assert.Equal(t, "work", c.last().Header.Get("X-Api-Key"))

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func (r *Registry) List(ctx context.Context, config config.Config) []state.Choic
 			return
 		}
 		seen[name] = true
-		detail := r.catalogue.find(p, id).describe()
+		detail := r.entry(config, p, id).Describe()
 		current := p.name == inUse.name && id == inUseID
 		choices = append(choices, state.Choice{Text: name, Label: name, Detail: detail, Current: current})
 	}
@@ -56,19 +55,12 @@ func (r *Registry) List(ctx context.Context, config config.Config) []state.Choic
 				add(p, served.ID)
 			}
 		case p.name == inUse.name || p.keySource(config.Env) != "":
-			for _, listed := range r.catalogue.list(p) {
-				add(p, listed.id)
+			for _, listed := range r.catalogue.Offered(config.Env, p.listedAs()) {
+				add(p, listed.ID)
 			}
 		}
 	}
 	return choices
-}
-
-func (e entry) describe() string {
-	if e.window == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%dk context, $%.4g in, $%.4g out", e.window/1000, e.input, e.output)
 }
 
 func (r *Registry) recentlyServed(ctx context.Context, config config.Config, p provider) []openai.Listed {

@@ -40,13 +40,13 @@ type provider struct {
 func builtin(config config.Config) []provider {
 	all := []provider{
 		{name: "anthropic", label: "Anthropic", keyEnv: "ANTHROPIC_API_KEY", official: true,
-			baseURL: "https://api.anthropic.com/v1", defaultModel: "claude-sonnet-5"},
+			baseURL: "https://api.anthropic.com/v1", defaultModel: "claude-sonnet-5-5"},
 		{name: "openai", label: "OpenAI", keyEnv: "OPENAI_API_KEY", official: true,
-			baseURL: "https://api.openai.com/v1", defaultModel: "gpt-5.5"},
+			baseURL: "https://api.openai.com/v1", defaultModel: "gpt-6.2-sol"},
 		{name: "gemini", label: "Gemini", keyEnv: "GEMINI_API_KEY", official: true,
-			baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", defaultModel: "gemini-3.7-flash"},
+			baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", defaultModel: "gemini-3.8-flash"},
 		{name: "openrouter", label: "OpenRouter", keyEnv: "OPENROUTER_API_KEY", official: true,
-			baseURL: "https://openrouter.ai/api/v1", defaultModel: "anthropic/claude-sonnet-4.6"},
+			baseURL: "https://openrouter.ai/api/v1", defaultModel: "anthropic/claude-sonnet-5.5"},
 		{name: "ollama", label: "Ollama", local: true, baseURL: "http://127.0.0.1:11434/v1"},
 		{name: "lmstudio", label: "LM Studio", local: true, baseURL: "http://127.0.0.1:1234/v1"},
 		{name: "llamacpp", label: "llama-server", keyEnv: "LLAMA_API_KEY", local: true,

@@ -1,4 +1,4 @@
-// Package registry turns a name such as "openai/gpt-4.1" into a model that can be
+// Package registry turns a name such as "openai/gpt-6.2-sol" into a model that can be
 // asked: it knows the providers, their keys, and their models' limits and prices.
 package registry
 
@@ -13,6 +13,7 @@ import (
 	system "agentls/internal/base/keyring"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
+	"agentls/providers/catalogue"
 	"agentls/providers/llama"
 	"agentls/providers/model"
 	"agentls/session/config"
@@ -29,7 +30,7 @@ const (
 // Registry serves all sessions at once.
 type Registry struct {
 	connections *model.Connections
-	catalogue   catalogue
+	catalogue   catalogue.Catalogue
 	keyring     keyring
 	runner      *terminal.Runner
 	servers     *llama.Servers
@@ -79,7 +80,7 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 	endpoint := r.endpoint(config, p, key)
 	target := model.Target{Endpoint: endpoint, ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
 	if effort := config.Settings.Effort; slices.Contains(settings.Efforts(), effort) {
-		target.Effort = r.catalogue.find(p, id).nearest(effort)
+		target.Effort = r.entry(config, p, id).Nearest(effort)
 	}
 	if p.managed {
 		spec, err := p.spec(config, id)
@@ -88,7 +89,7 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 	return &metered{
 		Model:  p.connect(target),
 		window: declared.ContextWindow,
-		entry:  sync.OnceValue(func() entry { return r.lookUp(ctx, config, p, id) }),
+		entry:  sync.OnceValue(func() catalogue.Entry { return r.lookUp(ctx, config, p, id) }),
 	}, nil
 }
 
@@ -100,15 +101,16 @@ func maxOutput(declared settings.Model) int64 {
 
 // lookUp returns a model's limit and prices. A local model's limit depends on how
 // its server was started, so that server is asked.
-func (r *Registry) lookUp(ctx context.Context, config config.Config, p provider, id string) entry {
+func (r *Registry) lookUp(ctx context.Context, config config.Config, p provider, id string) catalogue.Entry {
+	entry := r.entry(config, p, id)
 	if p.local {
 		for _, served := range r.recentlyServed(ctx, config, p) {
 			if served.ID == id {
-				return entry{id: id, window: served.ContextWindow}
+				entry.Window = served.ContextWindow
 			}
 		}
 	}
-	return r.catalogue.find(p, id)
+	return entry
 }
 
 func (r *Registry) endpoint(config config.Config, p provider, key string) model.Endpoint {
@@ -139,7 +141,7 @@ func parse(full string, all []provider) (provider, string, error) {
 	name, id, _ := strings.Cut(strings.TrimSpace(full), "/")
 	if id == "" {
 		return provider{}, "", problem.BadSettings.Errorf(
-			"The model %q must be written as provider/model, such as openai/gpt-4.1. The providers are %s.",
+			"The model %q must be written as provider/model, such as openai/gpt-6.2-sol. The providers are %s.",
 			full, names(all))
 	}
 	i := index(all, strings.ToLower(name))

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"charm.land/catwalk/pkg/catwalk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	system "github.com/zalando/go-keyring"
@@ -16,6 +15,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
 	"agentls/internal/dev/scripted"
+	"agentls/providers/catalogue"
 	"agentls/providers/model"
 	"agentls/session/config"
 	"agentls/session/history"
@@ -59,8 +59,11 @@ func newRegistry(t *testing.T, keys fakeKeyring) *Registry {
 	return r
 }
 
+// noHome keeps the logins and the downloaded catalogue of whoever runs the tests out of them.
+var noHome = environ.Env{"HOME=/nonexistent"}
+
 func configFor(name string, env ...string) config.Config {
-	return config.Config{Env: env, Settings: settings.Settings{Model: name}}
+	return config.Config{Env: slices.Concat(noHome, env), Settings: settings.Settings{Model: name}}
 }
 
 func serve(t *testing.T, models ...string) *scripted.Server {
@@ -80,8 +83,8 @@ func ask(t *testing.T, r *Registry, config config.Config) model.Reply {
 func TestName(t *testing.T) {
 	r := newRegistry(t, nil)
 	for want, config := range map[string]config.Config{
-		"openai/gpt-5.5":               configFor("", "OPENAI_API_KEY=k", "OPENROUTER_API_KEY=k"),
-		"anthropic/claude-sonnet-5":    configFor("", "OPENAI_API_KEY=k", "ANTHROPIC_API_KEY=k"),
+		"openai/gpt-6.2-sol":           configFor("", "OPENAI_API_KEY=k", "OPENROUTER_API_KEY=k"),
+		"anthropic/claude-sonnet-5-5":  configFor("", "OPENAI_API_KEY=k", "ANTHROPIC_API_KEY=k"),
 		"ollama/hf.co/Qwen/Qwen2.5:7B": configFor("Ollama/hf.co/Qwen/Qwen2.5:7B"),
 		"openai/needs-no-key":          configFor("openai/needs-no-key", "OPENAI_BASE_URL=http://127.0.0.1:1/v1"),
 	} {
@@ -154,7 +157,7 @@ func TestLimitsAndPrices(t *testing.T) {
 	config := configFor("openai/gpt-4.1", "OPENAI_BASE_URL="+server.URL)
 	_, err := r.Open(t.Context(), config)
 	require.NoError(t, err)
-	assert.Empty(t, r.catalogue.entries, "the first request must not wait for the catalogue")
+	assert.Equal(t, &catalogue.Catalogue{}, &r.catalogue, "the first request must not wait for the catalogue")
 
 	usage := ask(t, r, config).Usage
 	assert.InDelta(t, 0.6*2+0.4*0.5+0.1*8, usage.Cost, 1e-9)
@@ -168,31 +171,16 @@ func TestLimitsAndPrices(t *testing.T) {
 	assert.Contains(t, string(server.Requests()[1].Body), `"max_completion_tokens":77`)
 }
 
-func TestCacheReadPrice(t *testing.T) {
-	for _, m := range []catwalk.Model{
-		{CostPer1MIn: 5, CostPer1MInCached: 6.25, CostPer1MOutCached: 0.5},
-		{CostPer1MIn: 5, CostPer1MInCached: 0.5},
-		{CostPer1MIn: 0.5},
-	} {
-		assert.InDelta(t, 0.5, cacheReadPrice(m), 0)
-	}
-}
-
-func TestDefaultModelsAreInTheCatalogue(t *testing.T) {
-	var c catalogue
+func TestDefaultModelsAreCurrent(t *testing.T) {
+	var c catalogue.Catalogue
 	for _, p := range builtin(config.Config{}) {
 		if p.official {
-			assert.Positive(t, c.find(p, p.defaultModel).window, p.name)
+			entry := c.Find(noHome, p.vendor, p.defaultModel)
+			assert.Contains(t, c.Offered(noHome, p.vendor), entry, "%s is unknown or has an end", p.defaultModel)
+			assert.Positive(t, entry.Window, p.name)
+			assert.NotNil(t, entry.Price, p.name)
 		}
 	}
-}
-
-func TestAnAliasAndItsSnapshotAreOneModel(t *testing.T) {
-	var c catalogue
-	anthropic, openai := builtin(config.Config{})[0], builtin(config.Config{})[1]
-	assert.Equal(t, "claude-haiku-4-5-20251001", c.find(anthropic, "claude-haiku-4-5").id)
-	assert.Equal(t, "gpt-4.1-mini", c.find(openai, "gpt-4.1-mini-2025-04-14").id)
-	assert.Zero(t, c.find(anthropic, "claude-haiku"))
 }
 
 func TestPickerAsksOnlyTheServerInUse(t *testing.T) {
@@ -202,7 +190,7 @@ func TestPickerAsksOnlyTheServerInUse(t *testing.T) {
 	choices := newRegistry(t, nil).List(t.Context(), config)
 
 	assert.Equal(t, state.Choice{Text: "ollama/b", Label: "ollama/b", Current: true}, choices[0])
-	assert.Contains(t, choices, state.Choice{Text: "openai/gpt-4o", Label: "openai/gpt-4o", Detail: "128k context, $2.5 in, $10 out"})
+	assert.Contains(t, choices, state.Choice{Text: "openai/gpt-5.5", Label: "openai/gpt-5.5", Detail: "1050k context, $5 in, $30 out"})
 	var others []string
 	for _, choice := range choices[1:] {
 		if choice.Detail == "" {
@@ -230,7 +218,7 @@ func TestFirstRun(t *testing.T) {
 		rows = append(rows, option.Label+": "+option.Detail)
 	}
 	require.Equal(t, []string{
-		"gemini/gemini-3.7-flash: with the key in GEMINI_API_KEY", "ollama/qwen3:8b: served by Ollama",
+		"gemini/gemini-3.8-flash: with the key in GEMINI_API_KEY", "ollama/qwen3:8b: served by Ollama",
 		"Anthropic: enter an API key", "OpenAI: enter an API key", "OpenRouter: enter an API key",
 	}, rows)
 

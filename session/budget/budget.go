@@ -66,14 +66,11 @@ func (m *Meter) Close() (stopped string) {
 // CountStep counts a step.
 func (m *Meter) CountStep() { m.measure(func(u *used) { u.steps++ }) }
 
-// Charge counts a request's cost. It reports whether there is a cost limit that unknown prices make useless.
-func (m *Meter) Charge(request state.Usage) (unpriced bool) {
-	m.measure(func(u *used) {
-		u.cost += request.Cost
-		unpriced = m.limits.Cost > 0 && u.cost == 0 && request.OutputTokens > 0
-	})
-	return unpriced
-}
+// Charge counts a request's cost.
+func (m *Meter) Charge(request state.Usage) { m.measure(func(u *used) { u.cost += request.Cost }) }
+
+// LimitsCost reports whether the turn has a cost limit, so that an agent whose cost cannot be counted must refuse it.
+func (m *Meter) LimitsCost() bool { return m.limits.Cost > 0 }
 
 // Pause keeps the time until resume from counting.
 func (m *Meter) Pause() (resume func()) {

@@ -47,10 +47,3 @@ func TestAnUnattendedTurnStopsOnTimeAndWaitingDoesNotCount(t *testing.T) {
 		assert.Contains(t, meter.Close(), "its time limit of 10s")
 	})
 }
-
-func TestACostLimitWithoutPricesIsReported(t *testing.T) {
-	meter := Start(state.Budget{Cost: 1}, state.Budget{}, Turn{})
-	assert.True(t, meter.Charge(state.Usage{OutputTokens: 5}))
-	assert.False(t, meter.Charge(state.Usage{OutputTokens: 5, Cost: 0.1}))
-	assert.Empty(t, meter.Close())
-}

@@ -13,6 +13,8 @@ const masked = "[redacted]"
 // shown returns a value as a settings file would have it, without its secrets.
 func shown(v reflect.Value, tag reflect.StructTag) any {
 	switch v.Kind() {
+	case reflect.Pointer:
+		return shown(v.Elem(), tag)
 	case reflect.String:
 		return maskText(v.String(), tag.Get("check"))
 	case reflect.Slice:

@@ -82,11 +82,22 @@ type Provider struct {
 	Models  []Model  `mapstructure:"models"`
 }
 
-// Model gives the limits of a model that no catalogue lists.
+// Model tells what the catalogue does not know of a model.
 type Model struct {
 	ID            string `mapstructure:"id" required:"true"`
 	ContextWindow int64  `mapstructure:"context_window"`
 	MaxOutput     int64  `mapstructure:"max_output"`
+	// Like names the listed model that this one is, as a deployment at Azure may have any name.
+	Like  string `mapstructure:"like"`
+	Price *Price `mapstructure:"price"`
+}
+
+// Price is in US dollars for a million tokens.
+type Price struct {
+	Input  float64 `mapstructure:"input" required:"true"`
+	Output float64 `mapstructure:"output" required:"true"`
+	// Cached is for input that is read from the provider's cache. Zero stands for the price of other input.
+	Cached float64 `mapstructure:"cached"`
 }
 
 // Agent is a program that speaks ACP.
@@ -99,6 +110,8 @@ type Agent struct {
 	Env []string `mapstructure:"env" check:"assignment"`
 	// Sandbox is nil unless it is set. Use Confined.
 	Sandbox *bool `mapstructure:"sandbox"`
+	// ReportedCost lets the agent run under a cost limit, which then counts only what it reports.
+	ReportedCost bool `mapstructure:"reported_cost"`
 }
 
 // Confined tells whether the agent's process runs in the sandbox, which is the default.

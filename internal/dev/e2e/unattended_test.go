@@ -28,7 +28,7 @@ func TestRunInAWorktree(t *testing.T) {
 
 func TestRunEndsAtItsBudget(t *testing.T) {
 	bed := testbed.New(t)
-	bed.Configure("[budget]\nsteps = 1\ncost = 0.5\ntime = '1h'")
+	bed.Configure("[budget]\nsteps = 1\ntime = '1h'")
 	model := bed.Model(func(request scripted.Request) scripted.Reply {
 		return scripted.Use("glob", scripted.Args{"pattern": string(rune('a' + request.Index))})
 	})
