@@ -9,6 +9,7 @@ require (
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/restic/chunker v0.5.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	golang.org/x/image v0.48.0
 )
 
 require golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect

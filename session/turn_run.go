@@ -10,6 +10,7 @@ import (
 	"agentls/session/attachments"
 	"agentls/session/config"
 	"agentls/session/history"
+	"agentls/session/pdf"
 	"agentls/session/state"
 )
 
@@ -143,7 +144,7 @@ func (t *Turn) recordPrompt(in *Incoming) error {
 		t.Notice(err.Error())
 	}
 	message := history.Message{Role: history.RoleUser, ItemID: in.itemID}
-	attached, failures := t.attachments(in).Attach(&message)
+	attached, failures := t.attachments(in).Attach(t.work.ctx, &message)
 	for _, failure := range failures {
 		t.Notice(failure)
 	}
@@ -164,5 +165,8 @@ func (t *Turn) takeNews() (notes []string) {
 }
 
 func (t *Turn) attachments(in *Incoming) attachments.Prompt {
-	return attachments.Prompt{Text: in.Text, Attachments: in.Attachments, Typed: in.Typed(), Masks: t.Masks}
+	return attachments.Prompt{
+		Text: in.Text, Attachments: in.Attachments, Typed: in.Typed(), Masks: t.Masks,
+		PDFs: pdf.Reader{Runner: t.Shell.Runner, Config: t.Config},
+	}
 }

@@ -134,7 +134,7 @@ func TestResumeCloseAndDelete(t *testing.T) {
 	require.Zero(t, bed.Run("run", "one").Code)
 	seen := drive(t, bed,
 		step{"list": true, "call": "resume"},
-		step{"prompt": "two", "answer": "allow_once", "blocks": []step{{"type": "image", "mimeType": "image/gif", "data": "R0lGODlh"}}},
+		step{"prompt": "two", "answer": "allow_once", "blocks": []step{{"type": "image", "mimeType": "image/gif", "data": "R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs="}}},
 		step{"call": "close", "prompt": "three"},
 		step{"call": "delete"},
 		step{"list": true})

@@ -56,10 +56,10 @@ func TestUpdatesBecomeItems(t *testing.T) {
 	require.Len(t, changes, 1)
 	assert.Equal(t, "one\ntwo\nthree\n", changes[0].Before)
 
-	r.write(r.path("a.gif"), "GIF89a")
+	r.write(r.path("a.gif"), "GIF89a\x01\x00\x01\x00\x80\x00\x00\xff\xff\xff\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;")
 	heard := w.turn("see @a.txt and a.gif")
 	assert.Contains(t, heard, "one\n2\nthree")
-	assert.Contains(t, heard, "image/gif")
+	assert.Contains(t, heard, "image/png")
 }
 
 func TestPermissionsFollowOurRules(t *testing.T) {

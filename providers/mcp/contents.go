@@ -7,8 +7,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentls/providers/native/tools"
 	"agentls/session/history"
+	"agentls/session/pdf"
+	"agentls/session/picture"
 )
 
 // contents is what a server sent, as a model can take it.
@@ -40,14 +41,22 @@ func (c *contents) add(content sdk.Content) {
 
 // addData leaves out what a provider would refuse, since it would stay in the history for good.
 func (c *contents) addData(mimeType string, data []byte) {
-	image := history.AsImage(data)
 	switch {
-	case image != nil && len(image.Data) <= tools.MaxImage:
-		c.texts = append(c.texts, "[an image]")
-		c.images = append(c.images, *image)
-	case utf8.Valid(data) && !strings.ContainsRune(string(data), 0):
+	case picture.Is(data):
+		c.addImage(data)
+	case utf8.Valid(data) && !strings.ContainsRune(string(data), 0) && !pdf.Is("", data):
 		c.texts = append(c.texts, string(data))
 	default:
 		c.texts = append(c.texts, fmt.Sprintf("[%d bytes of %s, which a model cannot take]", len(data), mimeType))
 	}
+}
+
+func (c *contents) addImage(data []byte) {
+	image, scaled, err := picture.Fit(data)
+	if err != nil {
+		c.texts = append(c.texts, fmt.Sprintf("[An image is left out: %v.]", err))
+		return
+	}
+	c.texts = append(c.texts, strings.TrimSpace("[an image] "+scaled))
+	c.images = append(c.images, image)
 }

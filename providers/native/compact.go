@@ -54,6 +54,9 @@ func (a *Agent) Compact(ctx context.Context, turn *session.Turn, focus string) e
 // askCompacting is ask for a history that may not fit. It compacts one that nears the
 // model's limit, and once more if the provider refuses it all the same.
 func (l *loop) askCompacting(ctx context.Context) (model.Reply, error) {
+	if err := l.pruneImages(); err != nil {
+		return model.Reply{}, err
+	}
 	if l.nearLimit() {
 		if _, err := l.compact(ctx, l.model.Window()); err != nil {
 			return model.Reply{}, err

@@ -11,3 +11,4 @@ bench:: bench-sandbox
 
 bench-sandbox:
 	CGO_ENABLED=0 go test -run '^$$' -bench Sandbox -benchtime 1x ./session
+APT_PACKAGES += poppler-utils

@@ -3,6 +3,8 @@ package attachments
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -12,6 +14,8 @@ import (
 	"agentls/internal/base/safetext"
 	"agentls/session/history"
 	"agentls/session/masks"
+	"agentls/session/pdf"
+	"agentls/session/picture"
 	"agentls/session/seen"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -27,16 +31,17 @@ type Prompt struct {
 	// Typed tells that a person wrote the text in a composer. A program's text may be anyone's.
 	Typed bool
 	Masks masks.Masks
+	PDFs  pdf.Reader
 }
 
 // Attach adds the attached and the mentioned images to a message, and returns the files as paragraphs
 // for its text. What cannot be attached gets a paragraph that says why, which is among the failures too.
-func (p Prompt) Attach(message *history.Message) (paragraphs, failures []string) {
+func (p Prompt) Attach(ctx context.Context, message *history.Message) (paragraphs, failures []string) {
 	for _, attachment := range slices.Concat(p.Attachments, p.Mentions()) {
 		attachment.Path = p.Masks.Files.Existing(attachment.Path)
-		text, err := p.attach(attachment, message)
+		text, err := p.attach(ctx, attachment, message)
 		if err != nil {
-			text = fmt.Sprintf("%s is not attached: %v", attachment.Path, err)
+			text = fmt.Sprintf("%s is not attached: %v", cmp.Or(attachment.Path, "What was pasted"), err)
 			failures = append(failures, text)
 		}
 		if text != "" {
@@ -46,17 +51,16 @@ func (p Prompt) Attach(message *history.Message) (paragraphs, failures []string)
 	return paragraphs, failures
 }
 
-func (p Prompt) attach(attachment state.Attachment, message *history.Message) (string, error) {
-	content, err := p.content(attachment)
-	if err != nil {
+func (p Prompt) attach(ctx context.Context, attachment state.Attachment, message *history.Message) (string, error) {
+	content, err := p.content(ctx, attachment)
+	isBinary := attachment.Kind == state.AttachmentImage || bytes.IndexByte(content, 0) >= 0
+	switch {
+	case err != nil:
 		return "", err
-	}
-	if image := history.AsImage(content); image != nil {
-		message.Images = append(message.Images, *image)
-		return "", nil
-	}
-	if attachment.Kind == state.AttachmentImage || bytes.IndexByte(content, 0) >= 0 {
-		return "", errors.New("it is neither text nor a PNG, JPEG, GIF or WebP image")
+	case isBinary && picture.Is(content):
+		return attachImage(content, message)
+	case isBinary:
+		return "", errors.New("it is neither text, a PDF nor a PNG, JPEG, GIF or WebP image")
 	}
 
 	files := p.Masks.Files
@@ -77,7 +81,34 @@ func (p Prompt) attach(attachment state.Attachment, message *history.Message) (s
 	return label + ":\n" + safetext.Fenced("", strings.ReplaceAll(text, "\r\n", "\n")), nil
 }
 
-func (p Prompt) content(attachment state.Attachment) ([]byte, error) {
+func attachImage(content []byte, message *history.Message) (string, error) {
+	image, scaled, err := picture.Fit(content)
+	if err != nil {
+		return "", err
+	}
+	message.Images = append(message.Images, image)
+	if scaled == "" {
+		return "", nil
+	}
+	return fmt.Sprintf("Image %d is attached. %s", len(message.Images), scaled), nil
+}
+
+// content returns what is attached, and of a PDF its text.
+func (p Prompt) content(ctx context.Context, attachment state.Attachment) ([]byte, error) {
+	content, err := p.raw(attachment)
+	var text string
+	switch {
+	case pdf.Is(attachment.Path, content):
+		text, err = p.PDFs.Content(ctx, content)
+	case errors.Is(err, workspace.ErrTooLarge) && pdf.Named(attachment.Path):
+		text, err = p.PDFs.File(ctx, p.Masks.Files.Resolve(attachment.Path))
+	default:
+		return content, err
+	}
+	return []byte(text), err
+}
+
+func (p Prompt) raw(attachment state.Attachment) ([]byte, error) {
 	if err := p.Masks.CheckShown(attachment.Path, p.names(attachment.Path)); err != nil {
 		return nil, err
 	}

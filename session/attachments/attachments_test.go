@@ -39,7 +39,7 @@ func TestAMentionedFileComesMaskedAndWithPlainLineEnds(t *testing.T) {
 	secrets := masksIn(t, map[string]string{".env": "API_TOKEN=" + token, "a b.txt": "\uFEFFone\r\n" + token + "\r\n"})
 	prompt := Prompt{Text: `see @"a b.txt" and @missing.txt`, Masks: secrets}
 
-	paragraphs, failures := prompt.Attach(&history.Message{})
+	paragraphs, failures := prompt.Attach(t.Context(), &history.Message{})
 	assert.Empty(t, failures)
 	require.Len(t, paragraphs, 1)
 	assert.Contains(t, paragraphs[0], "Attached a b.txt:\n```\none\n")
@@ -53,7 +53,7 @@ func TestAKeyIsAttachedOnlyIfThePersonNamesIt(t *testing.T) {
 		text           string
 		typed, refused bool
 	}{{"look", true, true}, {"look at @id_rsa", false, true}, {"look at @id_rsa", true, false}} {
-		_, failures := Prompt{Text: c.text, Typed: c.typed, Attachments: attached, Masks: secrets}.Attach(&history.Message{})
+		_, failures := Prompt{Text: c.text, Typed: c.typed, Attachments: attached, Masks: secrets}.Attach(t.Context(), &history.Message{})
 		assert.Equal(t, c.refused, len(failures) == 1, "%+v: %v", c, failures)
 	}
 }
@@ -70,7 +70,7 @@ func TestADroppedScreenshotIsFoundHoweverItsNameIsTyped(t *testing.T) {
 	} {
 		var message history.Message
 		prompt.Masks = secrets
-		_, failures := prompt.Attach(&message)
+		_, failures := prompt.Attach(t.Context(), &message)
 		assert.Empty(t, failures, prompt.Text)
 		assert.Len(t, message.Images, 1, prompt.Text)
 	}

@@ -2,13 +2,7 @@
 // transcript instead.
 package history
 
-import (
-	"encoding/base64"
-	"net/http"
-	"slices"
-
-	"agentls/session/seen"
-)
+import "agentls/session/seen"
 
 // Message is one entry of the history. A recorded message never changes.
 type Message struct {
@@ -70,13 +64,4 @@ type Reasoning struct {
 	Provider string `json:"provider"`
 	// Data is that provider's own JSON.
 	Data string `json:"data"`
-}
-
-// AsImage returns nil unless content is a picture of a kind that models take.
-func AsImage(content []byte) *Image {
-	mimeType := http.DetectContentType(content)
-	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mimeType) {
-		return nil
-	}
-	return &Image{MimeType: mimeType, Data: base64.StdEncoding.EncodeToString(content)}
 }

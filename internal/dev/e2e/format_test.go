@@ -109,7 +109,7 @@ func (w *world) record(fixture string, s *testbed.Session) {
 	w.Write(".agentls/config.toml", fixtureSettings)
 	w.Write("notes.txt", "before\n")
 	testbed.Call(s.Editor, api.FolderTrust, api.TrustParams{})
-	image := []state.Attachment{{Kind: state.AttachmentImage, MimeType: "image/gif", Data: "R0lGODlhAQABAAAAACw="}}
+	image := []state.Attachment{{Kind: state.AttachmentImage, MimeType: "image/gif", Data: "R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs="}}
 	attached := append([]state.Attachment{{Kind: state.AttachmentFile, Path: "notes.txt"}}, image...)
 	prompt := testbed.Call(s.Editor, api.ChatSend, api.SendParams{SessionID: s.ID, Text: "note the heron", Attachments: attached}).ItemID
 	s.Respond(s.AwaitApproval(), allow)

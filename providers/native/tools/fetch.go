@@ -17,7 +17,8 @@ import (
 
 	"agentls/providers/model"
 	"agentls/session"
-	"agentls/session/history"
+	"agentls/session/pdf"
+	"agentls/session/picture"
 	"agentls/session/policy"
 	"agentls/session/state"
 )
@@ -78,7 +79,7 @@ func (a fetchArgs) run(ctx context.Context, c Call) (Result, error) {
 		case err != nil:
 			return Result{}, err
 		case got.movedTo == nil:
-			return a.result(got, note)
+			return a.result(ctx, c, got, note)
 		}
 		address = got.movedTo
 	}
@@ -143,12 +144,19 @@ func download(ctx context.Context, client *http.Client, address *url.URL) (page,
 	return got, err
 }
 
-func (a fetchArgs) result(got page, note string) (Result, error) {
-	result := Result{summary: humanize.Bytes(uint64(len(got.body))), Note: note}
-	if image := history.AsImage(got.body); image != nil {
-		return withImage(result, *image)
+func (c Call) textOf(ctx context.Context, got page) (string, error) {
+	if pdf.Is("", got.body) {
+		return c.pdfReader().Content(ctx, got.body)
 	}
-	text, err := pageText(got)
+	return pageText(got)
+}
+
+func (a fetchArgs) result(ctx context.Context, c Call, got page, note string) (Result, error) {
+	result := Result{summary: humanize.Bytes(uint64(len(got.body))), Note: note}
+	if picture.Is(got.body) {
+		return withImage(result, got.body)
+	}
+	text, err := c.textOf(ctx, got)
 	switch {
 	case err != nil:
 		return Result{}, err

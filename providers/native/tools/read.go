@@ -6,21 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/session/history"
+	"agentls/session/pdf"
+	"agentls/session/picture"
 	"agentls/session/policy"
 	"agentls/session/seen"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
 
-const (
-	defaultLines = 2000
-	// MaxImage is the size of the largest image for a model. It counts base64, as the strictest provider does.
-	MaxImage = 5 << 20
-)
+const defaultLines = 2000
 
 const (
 	maskNote = "Each [secret: …] stands for a secret that you are not shown. " +
@@ -31,7 +30,7 @@ const (
 func readTool() Tool {
 	return define[readArgs](Tool{
 		Name: "read", Kind: state.ToolRead, Parallel: true,
-		Description: "Read a text file, look at an image (PNG, JPEG, GIF, WebP) or list a folder. " +
+		Description: "Read a text file or PDF, look at an image (PNG, JPEG, GIF, WebP) or list a folder. " +
 			"Each line comes after its number and a tab, which are not part of the file. " +
 			"A long file comes in parts. You see the user's unsaved changes too.",
 		Schema: []byte(`{"type":"object","required":["path"],"properties":{
@@ -68,30 +67,53 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	if c.Turn.Files.Unsaved(path) {
 		result.Note = paragraphs(unsavedNote, result.Note)
 	}
-	image := history.AsImage(content)
+	tooLarge := errors.Is(err, workspace.ErrTooLarge)
 	switch {
-	case err != nil && image != nil:
-		return withImage(result, *image)
-	case errors.Is(err, workspace.ErrTooLarge):
+	case pdf.Is(path, content), tooLarge && pdf.Named(path):
+		return a.withPDF(ctx, c, result)
+	case err != nil && picture.Is(content):
+		return withImage(result, content)
+	case tooLarge:
 		return Result{}, fmt.Errorf("%w; look at parts of it with shell", err)
 	case err != nil:
 		return Result{}, c.withNearNames(a.Path, err)
 	}
+	return a.withText(c, result, content)
+}
+
+func (a readArgs) withText(c Call, result Result, content []byte) (Result, error) {
 	// Mask before cutting. A model that has seen masked text has not seen the file, so it may not replace it whole.
 	if shown := c.masker(a.Path, content).Mask(string(content)); shown != string(content) {
 		content = []byte(shown)
 		result.Note = paragraphs(maskNote, result.Note)
 	}
-	return a.withLines(result, path, content)
+	return a.withLines(result, c.resolve(a.Path), content)
 }
 
-func withImage(result Result, image history.Image) (Result, error) {
-	if len(image.Data) > MaxImage {
-		return Result{}, fmt.Errorf("the image is over %d MiB in base64; scale a copy down first", MaxImage>>20)
+func (a readArgs) withPDF(ctx context.Context, c Call, result Result) (Result, error) {
+	path := c.resolve(a.Path)
+	text, err := c.pdfReader().File(ctx, path)
+	if err != nil {
+		return Result{}, c.Turn.Files.Explain("read", path, err)
+	}
+	result.locations[0].Line = 0
+	result, err = a.withText(c, result, []byte(text))
+	result.seen = nil // This text is not what the file holds.
+	return result, err
+}
+
+func (c Call) pdfReader() pdf.Reader {
+	return pdf.Reader{Runner: c.Turn.Shell.Runner, Config: c.Turn.Config}
+}
+
+func withImage(result Result, content []byte) (Result, error) {
+	image, scaled, err := picture.Fit(content)
+	if err != nil {
+		return Result{}, err
 	}
 	result.Images = []history.Image{image}
 	result.summary = "image"
-	result.Note = paragraphs("The image is attached.", result.Note)
+	result.Note = paragraphs(strings.TrimSpace("The image is attached. "+scaled), result.Note)
 	return result, nil
 }
 
