@@ -43,6 +43,11 @@ func (r *ToolRun) Finish(status state.ItemStatus, output string) {
 	r.revise(func(item *state.Item) { item.Status, item.Text = status, output })
 }
 
+// Remove takes an item that only showed a wait out of the transcript.
+func (r *ToolRun) Remove() {
+	r.turn.work.update(func(l *locked) { l.remove(r.itemID) })
+}
+
 // OfferToSave lets the person save the buffers that hold the agent's edits, so that
 // a command runs on them. It returns a note for the model about those that stay unsaved.
 func (r *ToolRun) OfferToSave(ctx context.Context) (note string, err error) {

@@ -44,6 +44,15 @@ func (m *mirror) updates(view state.Snapshot, skip func(state.Item) bool) (updat
 			delete(m.open, item.ID)
 		}
 	}
+	// ACP cannot take a call back, so one that has left the transcript is shown as done.
+	for id, was := range m.open {
+		if was.Tool != nil && view.ItemIndex(id) < 0 {
+			gone := was
+			gone.Status = state.ItemDone
+			updates = append(updates, itemUpdates(view.Session.Cwd, was, gone)...)
+			delete(m.open, id)
+		}
+	}
 	return append(updates, m.sessionUpdates(view.Session)...)
 }
 

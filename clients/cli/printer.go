@@ -2,6 +2,7 @@ package cli
 
 import (
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 
@@ -20,6 +21,9 @@ type printer struct {
 	midLine bool
 	advised bool // The advice that follows a denial has been printed.
 	sandbox conn.SandboxNews
+	// wait is the item of the silent model that was last named, at waitShown.
+	wait      string
+	waitShown time.Time
 }
 
 func newPrinter(c *CLI) printer {
@@ -34,6 +38,8 @@ func (p *printer) show(item state.Item) error {
 	switch {
 	case item.Kind == state.ItemAssistant && (p.live || !item.Open()):
 		return p.reply(item)
+	case item.Tool != nil && item.Tool.Kind == state.ToolWait:
+		p.showWait(item)
 	case item.Open():
 	case item.Tool != nil:
 		p.progress(toolLine(item))
@@ -45,6 +51,14 @@ func (p *printer) show(item state.Item) error {
 		p.progress(item.Text)
 	}
 	return nil
+}
+
+// showWait names a silent model at once, and again each minute.
+func (p *printer) showWait(item state.Item) {
+	if item.ID != p.wait || time.Since(p.waitShown) >= time.Minute {
+		p.wait, p.waitShown = item.ID, time.Now()
+		p.progress(item.Tool.Title)
+	}
 }
 
 // showSandbox tells what a status line would.

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -131,6 +132,53 @@ mcp.My_Shop.url = "URL"`, "URL", serve(t, mock("find", "drop"))))
 	schema := gjson.GetBytes(request.Body, `tools.#(function.name=="mcp__my_shop__find").function.parameters`)
 	assert.JSONEq(t, `{"by":{"anyOf":[{"const":"id"},{"const":"name"}]},"ids":{"type":["array","null"],"items":{}}}`, schema.Get("properties").Raw)
 	assert.Contains(t, schema.Get("description").Str, `"required":["by"]`)
+}
+
+func TestOddParametersReachTheirServer(t *testing.T) {
+	const schema = `{"type":"object","required":["$filter"],"properties":{"$filter":{},"_filter":{},
+		"pattern":{"type":"string","pattern":"^(?!null$)","default":{"pattern":"kept"}}}}`
+	server := sdk.NewServer(&sdk.Implementation{Name: "mock"}, nil)
+	server.AddTool(&sdk.Tool{Name: "find", InputSchema: json.RawMessage(schema)},
+		func(_ context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(call.Params.Arguments)}}}, nil
+		})
+	address := serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+	for _, api := range []string{"chat", "messages"} {
+		bed := testbed.New(t)
+		model := bed.Model(obedient)
+		bed.Configure(fmt.Sprintf("mcp.shop.url = %q\nproviders.openai.api = %q", address, api))
+		session := newAutoSession(bed)
+		assert.Equal(t, "hello", say(session, "hello"))
+		require.Len(t, model.Requests(), 1, "nothing is refused")
+
+		sent := gjson.GetBytes(model.Requests()[0].Body, `tools.@reverse.0.[input_schema,function.parameters].0`)
+		assert.JSONEq(t, `{"type":"string","description":"Must match ^(?!null$)","default":{"pattern":"kept"}}`, sent.Get("properties.pattern").Raw)
+		call := fmt.Sprintf(`mcp__shop__find {%q:"odd","_filter":"plain"}`, sent.Get("required.0").Str)
+		assert.JSONEq(t, `{"$filter":"odd","_filter":"plain"}`, say(session, call))
+	}
+}
+
+func TestToolsPastTheLimitAreNamedOnce(t *testing.T) {
+	var names []string
+	for i := range 130 {
+		names = append(names, fmt.Sprintf("t%03d", i))
+	}
+	bed := testbed.New(t)
+	model := bed.Model(obedient)
+	bed.Configure(fmt.Sprintf("mcp.shop.url = %q", serve(t, mock(names...))))
+	session := newAutoSession(bed)
+	session.Turn("one")
+	final := session.Turn("two")
+
+	notices := slices.DeleteFunc(final.Items, func(item state.Item) bool { return item.Kind != state.ItemNotice })
+	require.Len(t, notices, 1)
+	assert.Contains(t, notices[0].Text, "mcp__shop__t129. It takes 128 tools")
+	require.Len(t, model.Requests(), 3, "only the first is refused")
+	assert.Len(t, model.Requests()[2].Tools, 128)
+}
+
+func newAutoSession(bed *testbed.Bed) *testbed.Session {
+	return bed.Editor("--standalone").NewSession(api.NewParams{Mode: state.ModeAuto})
 }
 
 // guarded puts OAuth before a server. Its first token has as good as expired, so it must be renewed.

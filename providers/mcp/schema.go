@@ -3,14 +3,16 @@ package mcp
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 )
 
 type object = map[string]any
 
 // portable returns a tool's schema in a form that every provider takes, since one that
 // is refused fails each request. The server still checks a call against its own.
-func portable(given any) []byte {
+func portable(given any) ([]byte, aliases) {
 	// Work on a copy, since sessions share the original. It was decoded from JSON, so nothing here fails.
 	var schema object
 	encoded, _ := json.Marshal(given)
@@ -25,8 +27,10 @@ func portable(given any) []byte {
 	schema["type"] = "object"
 	flatten(schema)
 	giveItems(schema)
+	describePatterns(schema)
+	renamed := alias(schema)
 	encoded, _ = json.Marshal(schema)
-	return encoded
+	return encoded, renamed
 }
 
 // flatten moves the keywords that providers refuse at a schema's top into its description.
@@ -73,6 +77,33 @@ func giveItems(node any) {
 		}
 		for _, child := range node {
 			giveItems(child)
+		}
+	}
+}
+
+// describePatterns moves each pattern into its description, since every provider has a dialect of regular
+// expressions, and refuses others.
+func describePatterns(node any) {
+	switch node := node.(type) {
+	case []any:
+		for _, child := range node {
+			describePatterns(child)
+		}
+	case object:
+		if pattern, ok := node["pattern"].(string); ok {
+			about, _ := node["description"].(string)
+			node["description"] = strings.TrimSpace(about + "\nMust match " + shorten(pattern, maxTitle))
+			delete(node, "pattern")
+		}
+		for keyword, child := range node {
+			switch keyword {
+			case "default", "const", "enum", "examples": // These hold values.
+			case "properties", "$defs", "definitions": // These hold schemas under any names.
+				named, _ := child.(object)
+				describePatterns(slices.Collect(maps.Values(named)))
+			default:
+				describePatterns(child)
+			}
 		}
 	}
 }

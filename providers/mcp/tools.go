@@ -83,13 +83,14 @@ func (s status) tools(rules policy.Rules, taken map[string]bool) (all []tools.To
 		}
 	}
 	for _, tool := range s.offer.tools {
+		schema, renamed := portable(tool.InputSchema)
 		run := func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			if tool.Annotations == nil || !tool.Annotations.ReadOnlyHint {
 				defer call.Turn.Edits.Checkpoint()()
 			}
-			return s.call(ctx, tool.Name, call.Arguments)
+			return s.call(ctx, tool.Name, renamed.restore(call.Arguments))
 		}
-		add(tool.Name, cmp.Or(tool.Description, tool.Title), portable(tool.InputSchema), run)
+		add(tool.Name, cmp.Or(tool.Description, tool.Title), schema, run)
 	}
 	if s.offer.resources {
 		add("resources", "Read a resource of the MCP server "+s.name+", or list them if no uri is given.",
@@ -107,6 +108,11 @@ func toolName(server, tool string, taken map[string]bool) string {
 		}
 		return '_'
 	}, whole)
+	return unique(name, whole, taken)
+}
+
+// unique returns name, or one like it that is short enough and not yet taken. It stands for whole.
+func unique(name, whole string, taken map[string]bool) string {
 	for len(name) > maxName || taken[name] {
 		digest := sha256.Sum256([]byte(name + whole))
 		name = fmt.Sprintf("%s_%x", name[:min(len(name), maxName-7)], digest[:3])

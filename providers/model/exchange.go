@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"log/slog"
 	"net"
 	"net/http"
@@ -30,25 +31,62 @@ type List struct {
 // again at each step. A response is either a mended stream of events or a *Fault.
 func (t Target) Middleware(lists ...List) option.Middleware {
 	return func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-		if err := addLists(request, lists); err != nil {
-			return nil, err
-		}
 		request.Header.Set("Accept", "text/event-stream")
-		began := time.Now()
-		response, err := next(request)
+		response, err := t.send(request, next, lists)
 		if err != nil {
 			return nil, err
 		}
-		slog.Debug("a model answers",
-			"model", t.name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
-		body := bufio.NewReader(response.Body)
-		if fault := t.notAStream(response, body); fault != nil {
+		stream, err := t.stream(response.Body)
+		if err != nil {
 			_ = response.Body.Close()
-			return nil, fault
+			return nil, err
 		}
-		response.Body = t.mend(response, body)
+		response.Body = t.mend(response, stream, func() { heard(request.Context()) })
 		return response, nil
 	}
+}
+
+// Lines is Middleware for an API that streams a JSON value to a line. It yields them until it yields an error.
+func (t Target) Lines(request *http.Request, lists ...List) iter.Seq2[gjson.Result, error] {
+	return func(yield func(gjson.Result, error) bool) {
+		response, err := t.send(request, t.Client.Do, lists)
+		if err != nil {
+			yield(gjson.Result{}, err)
+			return
+		}
+		defer func() { _ = response.Body.Close() }()
+		for values := json.NewDecoder(response.Body); err == nil; {
+			var value json.RawMessage
+			if err = values.Decode(&value); errors.Is(err, io.EOF) {
+				err = errCutOff
+			} else if err == nil {
+				heard(request.Context())
+			}
+			if !yield(gjson.ParseBytes(value), err) {
+				return
+			}
+		}
+	}
+}
+
+// send returns a response with a good status, or else an error.
+func (t Target) send(request *http.Request, next option.MiddlewareNext, lists []List) (*http.Response, error) {
+	if err := addLists(request, lists); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	response, err := next(request)
+	if err != nil {
+		return nil, err
+	}
+	slog.Debug("a model answers",
+		"model", t.name(), "address", t.address(), "status", response.StatusCode, "after", time.Since(began))
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // a part will do
+	return nil, t.refused(response.StatusCode, response.Header, string(text))
 }
 
 func addLists(request *http.Request, lists []List) error {
@@ -75,23 +113,33 @@ func addLists(request *http.Request, lists []List) error {
 	return err
 }
 
-// notAStream explains a response that is an error or plain JSON, and returns nil for any other.
-func (t Target) notAStream(response *http.Response, body *bufio.Reader) *Fault {
-	whole := func() string {
-		text, _ := io.ReadAll(io.LimitReader(body, 1<<20)) // a part will do
-		return string(text)
+// stream returns the events in a body, which may also be one whole reply in JSON.
+func (t Target) stream(raw io.Reader) (io.Reader, error) {
+	body := bufio.NewReader(raw)
+	// A server that has nothing yet may send blank lines to keep the connection.
+	first, err := body.Peek(1)
+	for ; err == nil && first[0] <= ' '; first, err = body.Peek(1) {
+		_, _ = body.Discard(1) // It is in the buffer.
 	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return t.refused(response.StatusCode, response.Header, whole())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
 	}
-	if first, _ := body.Peek(1); string(first) != "{" {
-		return nil
+	if string(first) != "{" {
+		return body, nil
 	}
-	// Some servers send their errors with a status of 200.
-	if text := whole(); gjson.Get(text, "error").String() != "" {
-		return t.Refused(text)
+	text, err := io.ReadAll(io.LimitReader(body, maxLine))
+	switch {
+	case err != nil:
+		return nil, err
+	case !json.Valid(text):
+		return nil, errCutOff
+	case gjson.GetBytes(text, "error").String() != "": // Some servers send their errors with a status of 200.
+		return nil, t.Refused(string(text))
 	}
-	return t.notAnAPI("it sent JSON, not a stream")
+	if events := asStream(string(text)); events != nil {
+		return events, nil
+	}
+	return nil, t.notAnAPI("it sent JSON that is not a reply")
 }
 
 // Unfinished explains a stream that ended before its last event, with err or without.

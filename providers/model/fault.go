@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"agentls/session/quota"
 )
 
 // Fault is a failed request, in one line for a person.
@@ -18,9 +20,24 @@ type Fault struct {
 	Cause, Advice string
 	// RetryAfter is the wait that the server asked for, if it did.
 	RetryAfter *time.Duration
+	// Limit is set if a rate, usage or credit limit refused the request.
+	Limit *quota.Error
+
+	// said is the whole of the server's error, which may hold a secret.
+	said string
+	// silent tells that the server was given up on for sending nothing.
+	silent bool
 }
 
 func (f *Fault) Error() string { return f.Cause + ". " + f.Advice }
+
+// Unwrap returns the limit, if there is one.
+func (f *Fault) Unwrap() error {
+	if f.Limit == nil {
+		return nil
+	}
+	return f.Limit
+}
 
 // FaultKind tells what can be done about a fault.
 type FaultKind int
@@ -40,7 +57,7 @@ const (
 )
 
 const (
-	adviceLater = "Try again later, or pick another model with /model."
+	adviceLater = "Try again later with /retry, or pick another model with /model."
 	maxQuote    = 400
 )
 
@@ -90,7 +107,7 @@ func (e Endpoint) Broken(err error) *Fault {
 		return unreachable(Permanent, "", err, "Check the address and the server's certificate.")
 	default:
 		cause := fmt.Sprintf("Lost the connection to %s (%s)", e.Provider, e.quote(err.Error()))
-		return &Fault{Kind: Transient, Cause: cause, Advice: adviceLater}
+		return &Fault{Kind: Transient, Cause: cause, Advice: adviceLater, silent: errors.Is(err, errSilent)}
 	}
 }
 

@@ -45,6 +45,10 @@ type Delta struct {
 	Reasoning, Text string
 	// Notice is for the person alone.
 	Notice string
+	// Standing is a notice that holds for later requests too, and is told once in a session.
+	Standing string
+	// Silence says how long the server has sent nothing. It holds until the next delta.
+	Silence string
 	// Startup is a line on how far a local model's server has come.
 	Startup string
 }
@@ -73,6 +77,9 @@ type Target struct {
 	Effort string
 	// Vendor is the built-in provider that the server behaves like, if any.
 	Vendor string
+	// Quirks are set by Adapt, which keeps those that it learns in Memory.
+	Quirks Quirks
+	Memory *Memory
 }
 
 // name returns provider/model.

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"agentls/session/quota"
 )
 
 // Refused explains an error that the server sent inside a stream.
@@ -21,7 +20,7 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 	says := func(phrases ...string) bool { return mentions(body, phrases) }
 	fault := func(kind FaultKind, cause, advice string) *Fault {
 		cause += " (" + t.quote(message) + ")"
-		return &Fault{Kind: kind, Cause: cause, Advice: advice, RetryAfter: retryAfter(header)}
+		return &Fault{Kind: kind, Cause: cause, Advice: advice, RetryAfter: retryAfter(header, body), said: body}
 	}
 	// OpenAI and Anthropic may say whether another try can help.
 	shouldRetry := header.Get("X-Should-Retry")
@@ -35,9 +34,20 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 	case status == http.StatusPaymentRequired,
 		says("insufficient_quota", "credit balance", "insufficient balance", "billing_error"):
 		return fault(Permanent, "Your "+t.Provider+" account is out of credit",
-			"Add some, or pick another model with /model.")
+			"Add some, or pick another model with /model.").limited("Add some.")
+	case says("api usage limits", "usage_limit_reached", "spend_limit_reached"):
+		return fault(Permanent, "Your "+t.Provider+" account has reached its usage limit", adviceLater).limited("")
+	// Gemini asks for a short wait even when the day's quota is gone.
+	case status == http.StatusTooManyRequests && says("perday"):
+		used := fault(Permanent, "Your "+t.Provider+" account has used up its quota for the day", adviceLater)
+		if used.RetryAfter != nil && *used.RetryAfter <= maxWait {
+			used.RetryAfter = nil
+		}
+		return used.limited("")
 	case status == http.StatusTooManyRequests, says("rate_limit") && status != http.StatusRequestEntityTooLarge:
-		return fault(transient, t.Provider+" is limiting your requests", adviceLater)
+		slow := fault(transient, t.Provider+" is limiting your requests", adviceLater)
+		slow.RetryAfter = cmp.Or(slow.RetryAfter, exhaustedUntil(header, body))
+		return slow.limited("")
 	case status == http.StatusRequestEntityTooLarge, says(tooLongPhrases()...):
 		return fault(TooLong, "The conversation is too long for "+t.name(),
 			"Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
@@ -54,8 +64,17 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status/100 == 3:
 		return t.notAnAPI(fmt.Sprint("HTTP ", status))
 	default:
-		return fault(Rejected, t.Provider+" refused the request", "Try again, or pick another model with /model.")
+		return fault(Rejected, t.Provider+" refused the request", "Try /retry, or pick another model with /model.")
 	}
+}
+
+// limited marks a fault as a limit's, which ends when the wait does. The advice tells how to lift it.
+func (f *Fault) limited(advice string) *Fault {
+	f.Limit = &quota.Error{Cause: f.Cause, Advice: advice}
+	if f.RetryAfter != nil {
+		f.Limit.Resets = time.Now().Add(*f.RetryAfter)
+	}
+	return f
 }
 
 func mentions(text string, phrases []string) bool {
@@ -69,16 +88,14 @@ func tooLongPhrases() []string {
 		"context length", "context_length", "context window", "context size", "context limit",
 		"prompt is too long", "prompt too long", "input is too long", "maximum prompt length",
 		"exceeds the maximum number of tokens", "reduce the length of the messages", "model token limit",
+		"range of input length",
 	}
 }
 
 // readError finds the message among the shapes that servers give an error, and
 // the status too where the response had none.
 func readError(status int, body string) (int, string) {
-	root := gjson.Parse(body)
-	if root.IsArray() {
-		root = root.Get("0")
-	}
+	root := errorObject(body)
 	status = cmp.Or(status, int(root.Get("error.code").Int()))
 	for _, path := range []string{"error.metadata.raw", "error.message", "error", "message", "detail"} {
 		if message := root.Get(path).String(); message != "" {
@@ -89,21 +106,4 @@ func readError(status int, body string) (int, string) {
 		return status, text
 	}
 	return status, fmt.Sprint("HTTP ", status, " ", http.StatusText(status))
-}
-
-func retryAfter(header http.Header) *time.Duration {
-	wait := func(amount float64, unit time.Duration) *time.Duration {
-		return new(time.Duration(min(max(amount, 0), 1e9) * float64(unit)))
-	}
-	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
-		return wait(milliseconds, time.Millisecond)
-	}
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
-		return wait(seconds, time.Second)
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return new(max(time.Until(at), 0))
-	}
-	return nil
 }

@@ -19,12 +19,14 @@ const (
 // Retry asks a model until it answers or a fault proves lasting. Before each wait
 // it calls again, which must take back what was shown and tell the person.
 func Retry(ctx context.Context, m Model, request Request, show func(Delta), again func(notice string)) (Reply, error) {
+	wasSilent := false // Each silence takes minutes, so only the first is retried.
 	for retries := 0; ; retries++ {
 		reply, err := m.Reply(ctx, request, show)
 		fault, ok := errors.AsType[*Fault](err)
-		if !ok || !fault.worthRetrying(retries) {
+		if !ok || !fault.worthRetrying(retries) || fault.silent && wasSilent {
 			return reply, err
 		}
+		wasSilent = wasSilent || fault.silent
 		wait := firstWait << retries
 		wait += rand.N(wait / 4) // jitter, so that sessions do not retry in step
 		if fault.RetryAfter != nil {
@@ -36,7 +38,11 @@ func Retry(ctx context.Context, m Model, request Request, show func(Delta), agai
 		}
 		slog.Debug("retrying", "cause", fault.Cause, "in", wait)
 		rounded := wait.Round(100 * time.Millisecond)
-		again(fmt.Sprintf("%s. Retry %d of %d in %s.", fault.Cause, retries+1, maxRetries, rounded))
+		notice := fmt.Sprintf("%s. Retry %d of %d in %s.", fault.Cause, retries+1, maxRetries, rounded)
+		if fault.silent {
+			notice = fault.Cause + ". It is asked once more."
+		}
+		again(notice)
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():

@@ -24,6 +24,7 @@ func (f *failing) Reply(context.Context, Request, func(Delta)) (Reply, error) {
 
 func TestRetry(t *testing.T) {
 	busy, gone := &Fault{Kind: Transient, Cause: "busy"}, &Fault{Kind: Unreachable, Cause: "gone"}
+	silent := &Fault{Kind: Transient, Cause: "silent", silent: true}
 	after := func(wait time.Duration) *Fault { return &Fault{Kind: Transient, Cause: "busy", RetryAfter: &wait} }
 	for name, c := range map[string]struct {
 		faults  failing
@@ -37,6 +38,7 @@ func TestRetry(t *testing.T) {
 		"gives up":           {failing{busy, busy, busy, busy, busy, busy, busy}, 6, 31500 * time.Millisecond, "busy"},
 		"a permanent fault":  {failing{{Cause: "no"}}, 0, 0, "no"},
 		"too long":           {failing{{Kind: TooLong, Cause: "long"}}, 0, 0, "long"},
+		"silent twice":       {failing{silent, silent}, 1, 500 * time.Millisecond, "silent"},
 		"never there":        {failing{gone}, 0, 0, "gone"},
 		"a server restarted": {failing{busy, gone}, 2, 1500 * time.Millisecond, ""},
 	} {

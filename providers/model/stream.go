@@ -27,17 +27,19 @@ type mendedStream struct {
 	target      Target
 	contentType string
 	lines       *bufio.Scanner
+	// heard is called for each event. A comment only keeps the connection, as a gateway does for a model that is stuck.
+	heard func()
 
 	unread  bytes.Buffer
 	hasData bool
 	err     error
 }
 
-func (t Target) mend(response *http.Response, body io.Reader) *mendedStream {
+func (t Target) mend(response *http.Response, body io.Reader, heard func()) *mendedStream {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxLine)
 	contentType := response.Header.Get("Content-Type")
-	return &mendedStream{Closer: response.Body, target: t, contentType: contentType, lines: lines}
+	return &mendedStream{Closer: response.Body, target: t, contentType: contentType, lines: lines, heard: heard}
 }
 
 func (s *mendedStream) Read(p []byte) (int, error) {
@@ -66,6 +68,7 @@ func (s *mendedStream) readLine() error {
 		return nil
 	case field == "data":
 		s.hasData = true
+		s.heard()
 	}
 	s.unread.WriteString(line + "\n")
 	return nil

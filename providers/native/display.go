@@ -17,6 +17,8 @@ type display struct {
 	text strings.Builder
 	// startup is the item of a local server that is starting. It ends when the reply begins.
 	startup *session.ToolRun
+	// silence is the item that names a silent server. It is removed when the server speaks.
+	silence *session.ToolRun
 }
 
 func newDisplay(turn *session.Turn) *display {
@@ -25,8 +27,12 @@ func newDisplay(turn *session.Turn) *display {
 
 func (d *display) add(delta model.Delta) {
 	d.showStartup(delta.Startup)
+	d.silence = showSilence(d.turn, d.silence, delta.Silence)
 	if delta.Notice != "" {
 		d.turn.Notice(delta.Notice)
+	}
+	if delta.Standing != "" {
+		d.turn.NoticeOnce(delta.Standing, delta.Standing)
 	}
 	if delta.Reasoning != "" {
 		d.reasoning.Write(delta.Reasoning)
@@ -54,6 +60,20 @@ func (d *display) showStartup(line string) {
 		d.startup.Finish(state.ItemDone, "")
 		d.startup = nil
 	}
+}
+
+// showSilence makes, changes or, for an empty line, removes the item that names a silent server.
+func showSilence(turn *session.Turn, item *session.ToolRun, line string) *session.ToolRun {
+	switch {
+	case line != "" && item == nil:
+		return turn.StartTool(state.Tool{Name: "waiting:", Kind: state.ToolWait, Title: line})
+	case line != "":
+		item.Describe(func(tool *state.Tool) { tool.Title = line })
+		return item
+	case item != nil:
+		item.Remove()
+	}
+	return nil
 }
 
 // retract takes back a reply that will be asked for again.

@@ -67,7 +67,11 @@ func notesPrompt(notes, conversation, focus string) string {
 
 func (l *loop) writeNotes(ctx context.Context, run *session.ToolRun, prompt string) (string, error) {
 	request := model.Request{System: summaryPrompt, Messages: []history.Message{{Role: history.RoleUser, Text: prompt}}}
-	reply, err := model.Retry(ctx, l.model, request, func(delta model.Delta) { run.Output(delta.Text) }, l.turn.Notice)
+	var silence *session.ToolRun
+	reply, err := model.Retry(ctx, l.model, request, func(delta model.Delta) {
+		silence = showSilence(l.turn, silence, delta.Silence)
+		run.Output(delta.Text)
+	}, l.turn.Notice)
 	if err != nil {
 		return "", err
 	}

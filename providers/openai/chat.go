@@ -3,7 +3,6 @@ package openai
 import (
 	"context"
 	"errors"
-	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -23,16 +22,9 @@ func NewChat(target model.Target) *Chat { return &Chat{target: target} }
 
 // Reply implements model.Model.
 func (c *Chat) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
-	reply, err := c.ask(ctx, request, show)
-	// Some of OpenAI's models take tools through this API only when they do not reason.
-	if err != nil && c.target.Effort != "none" && strings.Contains(err.Error(), "set reasoning_effort to 'none'") {
-		c.target.Effort = "none"
-		return c.ask(ctx, request, show)
+	if c.target.Quirks.Has(model.Alternates) {
+		request.Messages = alternate(request.Messages)
 	}
-	return reply, err
-}
-
-func (c *Chat) ask(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
 	system, err := sdk.SystemMessage(request.System).MarshalJSON()
 	if err != nil {
 		return model.Reply{}, err
@@ -66,6 +58,9 @@ func (c *Chat) ask(ctx context.Context, request model.Request, show func(model.D
 	_, refused := errors.AsType[*model.Fault](stream.Err())
 	if refused || stream.Err() != nil && reply.finishReason == "" {
 		return model.Reply{}, c.target.Unfinished(ctx, stream.Err())
+	}
+	if rest := reply.addText(reply.tags.Rest()); rest != (model.Delta{}) {
+		show(rest)
 	}
 	return reply.finish(c.target)
 }

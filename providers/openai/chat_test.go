@@ -212,14 +212,6 @@ func TestAStaleConnectionIsNoFault(t *testing.T) {
 	assert.Greater(t, len(server.Requests()), 10)
 }
 
-func TestReasoningIsTurnedOffWhereToolsNeedThat(t *testing.T) {
-	refusal := scripted.Fail(400, "To use function tools, use /v1/responses or set reasoning_effort to 'none'.")
-	chat, server := serve(t, scripted.List(refusal, scripted.Say("ok")))
-	_, err := chat.Reply(t.Context(), hello(), ignore)
-	require.NoError(t, err)
-	assert.Contains(t, string(server.Requests()[1].Body), `"reasoning_effort":"none"`)
-}
-
 func TestHistoryThatGrowsAndChanges(t *testing.T) {
 	chat, server := serve(t, func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
 	image := []history.Image{{MimeType: "image/png", Data: "AAAA"}}

@@ -16,11 +16,13 @@ import (
 // partial is a reply that is still arriving. The SDK's accumulator will not do:
 // it merges calls that have no index, and loses reasoning.
 type partial struct {
-	text, reasoningContent, reasoningPlain strings.Builder
+	text, reasoningContent, reasoningPlain, reasoningTagged strings.Builder
 
+	tags         model.ThinkTags
 	details      []detail
 	calls        calls
 	usage        state.Usage
+	cacheWrites  int64
 	finishReason string
 }
 
@@ -28,6 +30,7 @@ type partial struct {
 func (p *partial) add(chunk sdk.ChatCompletionChunk) model.Delta {
 	if chunk.JSON.Usage.Valid() {
 		p.usage = readUsage(chunk.Usage)
+		p.cacheWrites = chunk.Usage.PromptTokensDetails.CacheWriteTokens
 	}
 	if len(chunk.Choices) == 0 {
 		return model.Delta{}
@@ -41,13 +44,20 @@ func (p *partial) add(chunk sdk.ChatCompletionChunk) model.Delta {
 	for _, piece := range extra(delta.JSON.ExtraFields, "reasoning_details").Array() {
 		p.details = addDetail(p.details, piece)
 	}
-	text := readContent(delta) + delta.Refusal
+	text, thought := readContent(delta)
+	shown := p.addText(p.tags.Split(text + delta.Refusal))
 	content := extra(delta.JSON.ExtraFields, "reasoning_content").Str
 	plain := extra(delta.JSON.ExtraFields, "reasoning").Str
-	p.text.WriteString(text)
 	p.reasoningContent.WriteString(content)
 	p.reasoningPlain.WriteString(plain)
-	return model.Delta{Text: text, Reasoning: cmp.Or(content, plain)}
+	shown.Reasoning = cmp.Or(content, plain, thought, shown.Reasoning)
+	return shown
+}
+
+func (p *partial) addText(sorted model.Delta) model.Delta {
+	p.text.WriteString(sorted.Text)
+	p.reasoningTagged.WriteString(sorted.Reasoning)
+	return sorted
 }
 
 func (p *partial) finish(target model.Target) (model.Reply, error) {
@@ -58,7 +68,10 @@ func (p *partial) finish(target model.Target) (model.Reply, error) {
 		return model.Reply{}, target.Abandoned(p.finishReason)
 	}
 	message := history.Message{Role: history.RoleAssistant, Text: p.text.String(), Calls: p.calls.finish()}
-	kept := keptReasoning{Content: p.reasoningContent.String(), Plain: p.reasoningPlain.String(), Details: p.details}
+	kept := keptReasoning{
+		Content: p.reasoningContent.String(), Plain: p.reasoningPlain.String(), Details: p.details,
+		Tagged: p.reasoningTagged.String(),
+	}
 	for i, call := range p.calls {
 		if call.signature == "" {
 			continue
@@ -70,23 +83,28 @@ func (p *partial) finish(target model.Target) (model.Reply, error) {
 	}
 	var err error
 	message.Reasoning, err = model.Keep(target.Provider, kept)
+	// Gemini says "function_call_filter: MALFORMED_FUNCTION_CALL".
+	reason := strings.ToLower(p.finishReason)
+	malformed := strings.Contains(reason, "malformed_function") || strings.Contains(reason, "unexpected_tool_call")
 	return model.Reply{
-		Message: message, Usage: p.usage, Truncated: p.finishReason == "length",
-		// Gemini says "function_call_filter: MALFORMED_FUNCTION_CALL".
-		Malformed: strings.Contains(strings.ToLower(p.finishReason), "malformed_function_call"),
+		Message: message, Usage: p.usage, CacheWrites: p.cacheWrites,
+		Truncated: reason == "length", Malformed: malformed,
 	}, err
 }
 
 // readContent also reads the list of parts that some servers send, where the SDK expects a string.
-func readContent(delta sdk.ChatCompletionChunkChoiceDelta) string {
+// Mistral has its reasoning there.
+func readContent(delta sdk.ChatCompletionChunkChoiceDelta) (text, thought string) {
 	if delta.JSON.Content.Valid() {
-		return delta.Content
+		return delta.Content, ""
 	}
-	var text strings.Builder
 	for _, part := range gjson.Parse(delta.JSON.Content.Raw()).Array() {
-		text.WriteString(cmp.Or(part.Str, part.Get("text").Str))
+		text += cmp.Or(part.Str, part.Get("text").Str)
+		for _, piece := range part.Get("thinking.#.text").Array() {
+			thought += piece.Str
+		}
 	}
-	return text.String()
+	return text, thought
 }
 
 func readUsage(usage sdk.CompletionUsage) state.Usage {

@@ -1,13 +1,15 @@
 package openai
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/packages/param"
 
+	"agentls/internal/base/lazy"
 	"agentls/providers/model"
 	"agentls/session/history"
 )
@@ -22,19 +24,24 @@ const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature
 
 // parameters returns all of a request but its messages and tools.
 func (c *Chat) parameters(tools []model.Tool) sdk.ChatCompletionNewParams {
-	p := sdk.ChatCompletionNewParams{
-		Model:           c.target.ID,
-		ReasoningEffort: sdk.ReasoningEffort(c.target.Effort),
-		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+	quirks := c.target.Quirks
+	p := sdk.ChatCompletionNewParams{Model: c.target.ID}
+	switch {
+	case quirks.Has(model.EffortNone):
+		p.ReasoningEffort = sdk.ReasoningEffortNone
+	case !quirks.Has(model.NoEffort):
+		p.ReasoningEffort = sdk.ReasoningEffort(c.target.Effort)
 	}
-	// OpenAI's reasoning models refuse the old name, and many other servers know only that.
-	if c.target.Vendor == "openai" {
+	if !quirks.Has(model.NoStreamOptions) {
+		p.StreamOptions.IncludeUsage = sdk.Bool(true)
+	}
+	if quirks.Has(model.MaxCompletionTokens) {
 		p.MaxCompletionTokens = optional(c.target.MaxOutput)
 	} else {
 		p.MaxTokens = optional(c.target.MaxOutput)
 	}
-	// Claude caches only when asked to. Without tools, no step follows that would read the cache.
-	if c.target.Vendor == "openrouter" && strings.Contains(c.target.ID, "anthropic/") && len(tools) > 0 {
+	// Without tools, no step follows that would read the cache.
+	if quirks.Has(model.CachesOnRequest) && len(tools) > 0 {
 		p.SetExtraFields(map[string]any{"cache_control": map[string]string{"type": "ephemeral"}})
 	}
 	return p
@@ -53,12 +60,9 @@ func (c *Chat) translate(past []history.Message, i int) []chatMessage {
 	case history.RoleAssistant:
 		return []chatMessage{c.assistant(m)}
 	case history.RoleTool:
-		messages := []chatMessage{sdk.ToolMessage(m.Text, m.CallID)}
-		// A result cannot hold an image, and nothing may stand between results. So their images follow the last.
-		if i+1 == len(past) || past[i+1].Role != history.RoleTool {
-			if images := resultImages(past[:i+1]); images != nil {
-				messages = append(messages, user("The images from those tool results:", images))
-			}
+		messages := []chatMessage{sdk.ToolMessage(m.Text, c.callID(m.CallID))}
+		if images := imagesAfter(past, i); images != nil {
+			messages = append(messages, user(imagesHeading, images))
 		}
 		return messages
 	default:
@@ -66,9 +70,25 @@ func (c *Chat) translate(past []history.Message, i int) []chatMessage {
 	}
 }
 
-// resultImages returns the images of the tool results at the end of past.
-func resultImages(past []history.Message) (images []history.Image) {
-	for _, m := range slices.Backward(past) {
+var shortID = lazy.Regexp(`^[a-zA-Z0-9]{9}$`)
+
+func (c *Chat) callID(id string) string {
+	if !c.target.Quirks.Has(model.ShortCallIDs) || shortID().MatchString(id) {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return hex.EncodeToString(sum[:])[:9]
+}
+
+const imagesHeading = "The images from those tool results:"
+
+// imagesAfter returns the images that follow the tool result past[i]. A result cannot hold an image,
+// and nothing may stand between results, so those of a step follow its last.
+func imagesAfter(past []history.Message, i int) (images []history.Image) {
+	if i+1 < len(past) && past[i+1].Role == history.RoleTool {
+		return nil
+	}
+	for _, m := range slices.Backward(past[:i+1]) {
 		if m.Role != history.RoleTool {
 			break
 		}
@@ -94,19 +114,25 @@ func user(text string, images []history.Image) chatMessage {
 
 func (c *Chat) assistant(m history.Message) chatMessage {
 	kept := model.Recall[keptReasoning](m, c.target.Provider)
-	message := sdk.AssistantMessage(m.Text)
+	text := model.Tagged(kept.Tagged, m.Text)
+	message := sdk.AssistantMessage(text)
 	assistant := message.OfAssistant
-	assistant.SetExtraFields(kept.fields())
-	if m.Text == "" && len(m.Calls) > 0 {
+	fields := kept.fields()
+	if c.target.Quirks.Has(model.NeedsReasoning) {
+		fields["reasoning_content"] = kept.Content
+	}
+	if !c.target.Quirks.Has(model.NoReasoning) {
+		assistant.SetExtraFields(fields)
+	}
+	if text == "" && len(m.Calls) > 0 {
 		assistant.Content.OfString = param.Null[string]()
 	}
 	for i, call := range m.Calls {
-		sent := sdk.ChatCompletionMessageFunctionToolCallParam{ID: call.ID}
+		sent := sdk.ChatCompletionMessageFunctionToolCallParam{ID: c.callID(call.ID)}
 		sent.Function.Name = call.Name
 		sent.Function.Arguments = call.Arguments
 		signature := kept.Signatures[call.ID]
-		// Gemini refuses a step whose first call has no signature.
-		if i == 0 && c.target.Vendor == "gemini" && len(kept.Signatures) == 0 {
+		if i == 0 && c.target.Quirks.Has(model.SignsCalls) && len(kept.Signatures) == 0 {
 			signature = json.RawMessage(foreignSignature)
 		}
 		if signature != nil {

@@ -112,11 +112,11 @@ func (e *encodedTools) update(tools []model.Tool, translate func(model.Tool) jso
 }
 
 // schema returns a tool's schema as the map that the SDK takes. Its values stay
-// encoded, so that the model sees the parameters in their author's order.
+// encoded, without white space, so that the model sees the parameters in their author's order.
 func schema(tool model.Tool) map[string]any {
 	fields := map[string]any{}
 	for name, value := range gjson.ParseBytes(tool.Schema).ForEach {
-		fields[name.Str] = json.RawMessage(value.Raw)
+		fields[name.Str] = json.RawMessage(value.Get("@ugly").Raw)
 	}
 	return fields
 }

@@ -14,6 +14,8 @@ type keptReasoning struct {
 	Content string   `json:"reasoning_content,omitzero"`
 	Plain   string   `json:"reasoning,omitzero"`
 	Details []detail `json:"reasoning_details,omitzero"`
+	// Tagged stood between <think> tags at the start of the text.
+	Tagged string `json:"tagged,omitzero"`
 	// Signatures are Gemini's, by the id of the call that each came with.
 	Signatures map[string]json.RawMessage `json:"signatures,omitzero"`
 }

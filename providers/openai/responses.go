@@ -21,8 +21,6 @@ type Responses struct {
 	target  model.Target
 	history model.Encoded
 	tools   encodedTools
-	// noSummaries is set once the account has been refused summaries of reasoning.
-	noSummaries bool
 }
 
 type outputItem = responses.ResponseOutputItemUnion
@@ -32,15 +30,6 @@ func NewResponses(target model.Target) *Responses { return &Responses{target: ta
 
 // Reply implements model.Model.
 func (r *Responses) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
-	reply, err := r.ask(ctx, request, show)
-	if err != nil && !r.noSummaries && strings.Contains(err.Error(), "reasoning summar") {
-		r.noSummaries = true
-		return r.ask(ctx, request, show)
-	}
-	return reply, err
-}
-
-func (r *Responses) ask(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
 	input, err := encodeHistory(&r.history, request.Messages, r.translate)
 	if err != nil {
 		return model.Reply{}, err

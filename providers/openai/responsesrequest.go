@@ -30,7 +30,7 @@ func (r *Responses) parameters(request model.Request) responses.ResponseNewParam
 	if reasons(r.target.ID) {
 		p.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
 		p.Reasoning.Effort = sdk.ReasoningEffort(r.target.Effort)
-		if !r.noSummaries {
+		if !r.target.Quirks.Has(model.NoSummaries) {
 			p.Reasoning.Summary = sdk.ReasoningSummaryAuto
 		}
 	}

@@ -102,16 +102,21 @@ func custom(name, like string) provider {
 	return p
 }
 
-// connect returns a model in the API that its server speaks. Few imitators of OpenAI have Responses.
+// connect returns a model that puts up with its server's quirks.
 func (p provider) connect(target model.Target) model.Model {
+	return model.Lenient(model.Adapt(target, p.speak))
+}
+
+// speak returns a model in the API that its server speaks. Few imitators of OpenAI have Responses.
+func (p provider) speak(target model.Target) model.Model {
 	api := p.settings.API
 	switch {
 	case api == "messages" || api == "" && p.vendor == "anthropic":
-		return model.Lenient(anthropic.New(target))
+		return anthropic.New(target)
 	case api == "responses" || api == "" && p.vendor == "openai" && p.official:
-		return model.Lenient(openai.NewResponses(target))
+		return openai.NewResponses(target)
 	}
-	return model.Lenient(openai.NewChat(target))
+	return openai.NewChat(target)
 }
 
 func (p *provider) setAddress(baseURL string) {

@@ -34,6 +34,7 @@ type Registry struct {
 	keyring     keyring
 	runner      *terminal.Runner
 	servers     *llama.Servers
+	quirks      model.Memory
 	// listings holds a listing for each base URL that the picker has asked.
 	listings sync.Map
 }
@@ -79,6 +80,7 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 	declared := p.declared(id)
 	endpoint := r.endpoint(config, p, key)
 	target := model.Target{Endpoint: endpoint, ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
+	target.Memory = &r.quirks
 	if effort := config.Settings.Effort; slices.Contains(settings.Efforts(), effort) {
 		target.Effort = r.entry(config, p, id).Nearest(effort)
 	}

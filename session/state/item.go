@@ -110,6 +110,8 @@ const (
 	ToolCommand  ToolKind = "command"
 	ToolQuestion ToolKind = "question"
 	ToolOther    ToolKind = "other"
+	// ToolWait is no call. It names a model that is silent, and is removed when the wait ends.
+	ToolWait ToolKind = "wait"
 )
 
 // Diff is a change to one file.

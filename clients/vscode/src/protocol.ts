@@ -347,7 +347,9 @@ export type ToolKind =
   | "edit"
   | "command"
   | "question"
-  | "other";
+  | "other"
+  /** ToolWait is no call. It names a model that is silent, and is removed when the wait ends. */
+  | "wait";
 
 /** Diff is a change to one file. */
 export interface Diff {

@@ -3,15 +3,17 @@
 // Each file in testdata is one conversation. These sections set it up:
 //
 //	user        what the person does, a line each: send TEXT, allow, deny NOTE,
-//	            steer TEXT, cancel, wait
+//	            steer TEXT, cancel, wait, write NAME TEXT
 //	model       the replies, with a blank line between them: think TEXT, say TEXT,
-//	            call NAME JSON, truncate, hold, fail STATUS TEXT, raw LINE
+//	            call NAME JSON, truncate, hold, fail STATUS TEXT, raw LINE, body STATUS JSON
+//	provider    optional: the provider/model to be, whose rules the server then applies
 //	files/NAME  the workspace
 //
 // And these are the outcome, which `go test -update` rewrites:
 //
 //	transcript  what the person saw
 //	history     the messages of the model's last request
+//	refused     the requests that the server refused, if any
 //	after/NAME  each file that changed
 package scenarios
 
@@ -65,25 +67,30 @@ func play(t *testing.T, scenario *txtar.Archive) *txtar.Archive {
 		if isFile {
 			bed.Write(name, string(file.Data))
 		}
-		if isFile || name == "user" || name == "model" {
+		if isFile || name == "user" || name == "model" || name == "provider" {
 			sections[file.Name], played.Files = string(file.Data), append(played.Files, file)
 		}
 	}
 	replies, gate := parseReplies(t, sections["model"])
-	model := bed.Model(scripted.List(replies...))
+	model := serveAs(bed, t, sections["provider"], scripted.List(replies...))
 	session := bed.Editor().NewSession(api.NewParams{})
-	final := act(t, session, gate, sections["user"])
+	final := act(t, bed, session, gate, sections["user"])
 
-	requests := model.Requests()
+	requests, refused := sortOut(model.Requests())
 	require.Len(t, requests, len(replies), "each reply must be asked for, in\n%s", transcript(final))
 	for _, request := range requests {
-		assert.Equal(t, requests[0].System, request.System, "the system prompt must not change")
+		if !strings.Contains(sections["user"], "write AGENTS.md") && len(request.Tools) > 0 {
+			assert.Equal(t, requests[0].System, request.System, "the system prompt must not change")
+		}
 	}
 	outcome := func(name, text string) {
 		played.Files = append(played.Files, txtar.File{Name: name, Data: []byte(strings.ReplaceAll(text, bed.Dir, "$WORK"))})
 	}
 	outcome("transcript", transcript(final))
 	outcome("history", history(requests[len(requests)-1]))
+	if refused != "" {
+		outcome("refused", refused)
+	}
 	require.NoError(t, fs.WalkDir(os.DirFS(bed.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && bed.Read(name) != sections["files/"+name] {
 			outcome("after/"+name, bed.Read(name))
@@ -119,6 +126,10 @@ func parseReplies(t *testing.T, script string) ([]scripted.Reply, *scripted.Gate
 				status, err := strconv.Atoi(first)
 				require.NoError(t, err)
 				reply.Status, reply.Text, reply.Header = status, rest, http.Header{"Retry-After": {"0"}}
+			case "body":
+				status, err := strconv.Atoi(first)
+				require.NoError(t, err)
+				reply.Status, reply.Raw = status, rest
 			default:
 				t.Fatalf("a model cannot %q", line)
 			}
@@ -129,7 +140,7 @@ func parseReplies(t *testing.T, script string) ([]scripted.Reply, *scripted.Gate
 }
 
 // act does what the person does, and returns the state once all is quiet.
-func act(t *testing.T, session *testbed.Session, gate *scripted.Gate, script string) state.Snapshot {
+func act(t *testing.T, bed *testbed.Bed, session *testbed.Session, gate *scripted.Gate, script string) state.Snapshot {
 	var prompt string
 	awaitWork := func() {
 		session.Await("a running item", func(now state.Snapshot) bool {
@@ -140,6 +151,9 @@ func act(t *testing.T, session *testbed.Session, gate *scripted.Gate, script str
 		switch verb, text, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
 		case "send":
 			prompt = session.Send(text)
+		case "write":
+			name, content, _ := strings.Cut(text, " ")
+			bed.Write(name, content+"\n")
 		case "wait":
 			session.AwaitIdle(prompt)
 		case state.OptionAllow, state.OptionDeny:

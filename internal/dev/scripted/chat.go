@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"net/http"
@@ -87,7 +88,7 @@ func (chatFormat) parse(request *Request) error {
 		}
 		request.Messages = append(request.Messages, message)
 	}
-	return checkSignatures(request)
+	return cmp.Or(checkSignatures(request), checkVendor(request))
 }
 
 func (chatFormat) fault(status int, message string) any {

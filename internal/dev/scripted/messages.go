@@ -78,7 +78,8 @@ func (messagesFormat) fault(_ int, message string) any {
 }
 
 func (messagesFormat) begin(out *stream, request Request) encoder {
-	e := &messagesEncoder{out: out}
+	prefixes := boundPrefixes(&request)
+	e := &messagesEncoder{out: out, thought: prefixes[len(prefixes)-1]}
 	e.event("message_start", object{"message": object{
 		"id": fmt.Sprint("msg_", request.Index), "type": "message", "role": "assistant", "model": request.Model,
 		"content": []object{}, "usage": object{"input_tokens": 0, "output_tokens": 0},
@@ -90,7 +91,7 @@ type messagesEncoder struct {
 	out     *stream
 	index   int
 	open    string // The type of the block that is being sent.
-	thought string
+	thought string // What the signature covers.
 }
 
 func (e *messagesEncoder) reasoning(piece string) {

@@ -25,6 +25,8 @@ type Request struct {
 	Tools []string
 	// Stream tells that the client asked for server-sent events.
 	Stream bool
+	// Refusal is what the server found wrong with the request, which then did not reach the script.
+	Refusal error
 }
 
 // Message is one entry of a request's history. Each tool result is a message of its own.

@@ -143,9 +143,10 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, format format) {
 	}
 	request := Request{Received: time.Now(), Path: r.URL.Path, Header: r.Header, Body: body.Bytes()}
 	invalid := format.parse(&request)
+	request.Refusal = cmp.Or(invalid, checkTools(&request), checkHistory(request.Messages))
 	s.record(&request)
 
-	reply := s.choose(request, invalid)
+	reply := s.choose(request)
 	maps.Copy(w.Header(), reply.Header)
 	if reply.Status != 0 {
 		refuse(w, format, reply)
@@ -165,12 +166,15 @@ func (s *Server) record(request *Request) {
 	}
 }
 
-func (s *Server) choose(request Request, invalid error) Reply {
+func (s *Server) choose(request Request) Reply {
 	if !s.authorized(request.Header) {
 		return wrongKey(request.Header)
 	}
-	if err := cmp.Or(invalid, checkTools(&request), checkHistory(request.Messages)); err != nil {
-		return Fail(http.StatusBadRequest, err.Error())
+	if (messagesFormat{}).serves(request.Path) && len(request.Body) > maxBody {
+		return Fail(http.StatusRequestEntityTooLarge, "Request exceeds the maximum size")
+	}
+	if request.Refusal != nil {
+		return Fail(http.StatusBadRequest, request.Refusal.Error())
 	}
 	if len(s.config.Models) > 0 && !slices.Contains(s.config.Models, request.Model) {
 		message := fmt.Sprintf("The model `%s` does not exist or you do not have access to it.", request.Model)

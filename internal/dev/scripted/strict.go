@@ -22,7 +22,11 @@ func sign(reasoning string) string {
 
 func checkTools(request *Request) error {
 	names := map[string]bool{}
-	for i, tool := range gjson.GetBytes(request.Body, "tools").Array() {
+	tools := gjson.GetBytes(request.Body, "tools").Array()
+	if len(tools) > 128 && tools[0].Get("function").Exists() {
+		return wording("Invalid 'tools': array too long. Expected an array with maximum length 128.")
+	}
+	for i, tool := range tools {
 		if function := tool.Get("function"); function.Exists() {
 			tool = function
 		}
@@ -36,13 +40,26 @@ func checkTools(request *Request) error {
 			return fmt.Errorf("tools.%d: the schema must be an object, without a top-level oneOf, allOf or anyOf", i)
 		case tool.Get("parameters").Exists() && lacksItems(schema):
 			return fmt.Errorf("tools.%d: array schema missing items", i)
+		case tool.Get("parameters").Exists() && lookaround().MatchString(schema.Raw):
+			return wording("Invalid JSON schema: regex lookaround is not supported.")
+		case tool.Get("input_schema").Exists() && slices.ContainsFunc(schema.Get("properties.@keys").Array(), badKey):
+			return fmt.Errorf("tools.%d.custom.input_schema.properties: Property keys should match pattern '%s'",
+				i, propertyKey())
 		}
 		names[name] = true
 	}
 	return nil
 }
 
-var identifier = lazy.Regexp(`^[\w-]+$`)
+var (
+	identifier  = lazy.Regexp(`^[\w-]+$`)
+	propertyKey = lazy.Regexp(`^[a-zA-Z0-9_.-]{1,64}$`)
+	lookaround  = lazy.Regexp(`"pattern": ?"[^"]*\(\?(<|\\u003c)?[=!]`)
+)
+
+func badKey(key gjson.Result) bool {
+	return key.Type == gjson.String && !propertyKey().MatchString(key.Str)
+}
 
 func lacksItems(schema gjson.Result) bool {
 	if schema.Type != gjson.JSON {
@@ -79,15 +96,33 @@ func checkMessages(request *Request) error {
 		return errors.New("this model does not support assistant message prefill")
 	}
 	ids := map[string]bool{}
+	prefixes := boundPrefixes(request)
 	for i, message := range body.Get("messages").Array() {
-		if err := checkBlocks(message.Get("content").Array(), ids); err != nil {
+		if err := checkBlocks(message.Get("content").Array(), ids, prefixes[i]); err != nil {
 			return fmt.Errorf("messages.%d: %w", i, err)
 		}
 	}
-	return nil
+	return checkImages(body)
 }
 
-func checkBlocks(blocks []gjson.Result, ids map[string]bool) error {
+// boundPrefixes returns what a signature also covers, for each message and then for the reply. From 5.1 on,
+// Claude binds its thinking to the system prompt, the tools and the messages before it.
+func boundPrefixes(request *Request) []string {
+	body := gjson.ParseBytes(request.Body)
+	messages := body.Get("messages").Array()
+	prefixes := make([]string, len(messages)+1)
+	if !strings.Contains(request.Model, "-5-1") {
+		return prefixes
+	}
+	unmarked := strings.NewReplacer(`,"cache_control":{"type":"ephemeral"}`, "").Replace
+	prefixes[0] = sign(unmarked(body.Get("[system,tools]").Raw))
+	for i, message := range messages {
+		prefixes[i+1] = sign(prefixes[i] + unmarked(message.Raw))
+	}
+	return prefixes
+}
+
+func checkBlocks(blocks []gjson.Result, ids map[string]bool, prefix string) error {
 	if len(blocks) == 0 {
 		return errors.New("all messages must have non-empty content")
 	}
@@ -97,7 +132,7 @@ func checkBlocks(blocks []gjson.Result, ids map[string]bool) error {
 		switch {
 		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
 			return errors.New("text content blocks must contain non-whitespace text")
-		case kind == "thinking" && (!thought.Exists() || block.Get("signature").Str != sign(thought.Str)):
+		case kind == "thinking" && (!thought.Exists() || block.Get("signature").Str != sign(prefix+thought.Str)):
 			return errors.New("invalid `signature` in `thinking` block")
 		case kind == "thinking" && i == len(blocks)-1:
 			return errors.New("the final block in an assistant message cannot be `thinking`")

@@ -248,6 +248,7 @@
 ---| "command"
 ---| "question"
 ---| "other"
+---| "wait" # ToolWait is no call. It names a model that is silent, and is removed when the wait ends.
 
 --- Diff is a change to one file.
 ---@class agentls.Diff

@@ -26,6 +26,7 @@ const toolIcons = {
   command: "terminal",
   question: "question",
   other: "tools",
+  wait: "watch",
 };
 const statusIcons = {
   pending: "circle-large",
