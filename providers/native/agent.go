@@ -58,10 +58,12 @@ func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
 	}
 	hooks := hooksOf(turn)
 	mcpTools, mcpInstructions := a.servers.Equip(ctx, turn)
+	failed := spoilt{}
 	l := loop{
+		spoilt: failed,
 		turn:   turn,
 		model:  chosen,
-		tools:  hooks.around(append(toolsFor(turn), mcpTools...)),
+		tools:  failed.around(hooks.around(append(toolsFor(turn), mcpTools...))),
 		system: systemPrompt(turn) + mcpInstructions,
 		tokens: tokenCounts{reported: turn.Info.Usage.ContextTokens},
 	}

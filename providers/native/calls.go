@@ -2,12 +2,12 @@ package native
 
 import (
 	"context"
-	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"agentls/providers/native/tools"
 	"agentls/session/history"
+	"agentls/session/state"
 )
 
 // maxParallel is how many calls run at once.
@@ -16,6 +16,7 @@ const maxParallel = 8
 // callAll runs a reply's calls and records their results, in the reply's order.
 // Only neighbours run at once, so a read after an edit sees that edit.
 func (l *loop) callAll(ctx context.Context, calls []history.Call, flaws []string) error {
+	clear(l.spoilt)
 	for len(calls) > 0 {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -28,7 +29,11 @@ func (l *loop) callAll(ctx context.Context, calls []history.Call, flaws []string
 		for i := range started {
 			started[i] = l.start(ctx, calls[i], flaws[i])
 		}
-		if err := l.turn.Record(finishAll(started)...); err != nil {
+		results := finishAll(started)
+		for _, result := range results {
+			l.repeats.learn(result)
+		}
+		if err := l.turn.Record(results...); err != nil {
 			return err
 		}
 		calls, flaws = calls[n:], flaws[n:]
@@ -36,9 +41,20 @@ func (l *loop) callAll(ctx context.Context, calls []history.Call, flaws []string
 	return nil
 }
 
-func (l *loop) parallel(call history.Call) bool {
-	return slices.ContainsFunc(l.tools, func(tool tools.Tool) bool { return tool.Parallel && tool.Name == call.Name })
+// start shows a call and returns what runs it. A call with a flaw is not run: its result is the flaw.
+func (l *loop) start(ctx context.Context, call history.Call, flaw string) func() history.Message {
+	if flaw == "" {
+		l.lapses = 0
+		return tools.Start(ctx, l.turn, l.tools, call)
+	}
+	if tools.Find(l.tools, call.Name).Kind == state.ToolEdit {
+		l.spoilt.add(tools.Call{Turn: l.turn, Arguments: call.Arguments})
+	}
+	refusal := tools.Refuse(l.turn, call, flaw)
+	return func() history.Message { return refusal }
 }
+
+func (l *loop) parallel(call history.Call) bool { return tools.Find(l.tools, call.Name).Parallel }
 
 func finishAll(started []func() history.Message) []history.Message {
 	if len(started) == 1 {

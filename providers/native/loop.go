@@ -3,6 +3,7 @@ package native
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"agentls/providers/model"
 	"agentls/providers/native/tools"
@@ -10,8 +11,8 @@ import (
 	"agentls/session/history"
 )
 
-// maxUnusable is how many replies in a row may have only calls that cannot run.
-const maxUnusable = 4
+// maxLapses is the count of lapses in a row that ends the turn.
+const maxLapses = 4
 
 // loop is the work on one turn.
 type loop struct {
@@ -19,27 +20,28 @@ type loop struct {
 	model  model.Sized
 	tools  []tools.Tool
 	system string
-	// unusable counts the latest replies of which no call could run.
-	unusable int
-	tokens   tokenCounts
-	repeats  repeats
+	// lapses counts the latest replies that were no answer and had no call that could run.
+	lapses  int
+	spoilt  spoilt
+	tokens  tokenCounts
+	repeats repeats
 }
 
 // run takes steps until the model has nothing more to do and the person nothing to add.
 func (l *loop) run(ctx context.Context) error {
 	for {
-		called, err := l.step(ctx)
+		again, err := l.step(ctx)
 		if err != nil {
 			return err
 		}
 		steered, err := l.turn.Steer()
-		if err != nil || !called && !steered {
+		if err != nil || !again && !steered {
 			return err
 		}
 	}
 }
 
-// step gets one reply and runs its calls. It reports whether there were any.
+// step gets one reply and runs its calls. It reports whether the model has more to do.
 func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := l.turn.Budget.Await(ctx); err != nil {
 		return false, err
@@ -55,7 +57,7 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	l.turn.AddUsage(reply.Usage)
 	message, flaws := checkCalls(l.tools, reply)
 	if len(message.Calls) == 0 {
-		return false, l.conclude(reply)
+		return l.conclude(reply)
 	}
 	if err := l.repeats.check(ctx, l.turn, message.Calls, flaws); err != nil {
 		return false, err
@@ -63,15 +65,12 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := l.turn.Record(message); err != nil {
 		return false, err
 	}
-	l.unusable++ // A call that can run sets it back to 0.
+	l.lapses++ // A call that can run sets it back to 0.
 	if err := l.callAll(ctx, message.Calls, flaws); err != nil {
 		return false, err
 	}
-	if l.unusable == maxUnusable {
-		return false, &model.Fault{
-			Cause:  "The model keeps sending tool calls that are cut off or malformed",
-			Advice: "Ask for a smaller step, or pick another model with /model.",
-		}
+	if l.lapses == maxLapses {
+		return false, flawedCalls.fault()
 	}
 	return true, ctx.Err()
 }
@@ -94,26 +93,27 @@ func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	return reply, nil
 }
 
-// start shows a call and returns what runs it. A call with a flaw is not run: its result is the flaw.
-func (l *loop) start(ctx context.Context, call history.Call, flaw string) func() history.Message {
-	if flaw == "" {
-		l.unusable = 0
-		return tools.Start(ctx, l.turn, l.tools, call)
+// conclude records a reply without calls. It reports whether that was no answer, so that the model is asked again.
+func (l *loop) conclude(reply model.Reply) (again bool, err error) {
+	if strings.TrimSpace(reply.Message.Text) != "" { // Providers refuse a history with an empty message.
+		if err := l.turn.Record(reply.Message); err != nil {
+			return false, err
+		}
 	}
-	refusal := tools.Refuse(l.turn, call, flaw)
-	return func() history.Message { return refusal }
-}
-
-// conclude records a reply without calls, and says so if it is not a whole answer.
-func (l *loop) conclude(reply model.Reply) error {
-	switch {
-	case reply.Truncated:
-		l.turn.Notice(`The reply reached the model's output limit. Send "continue" for the rest.`)
-	case reply.Message.Text == "":
-		l.turn.Notice("The model ended its turn without an answer.")
+	lapse := lapseOf(l.tools, reply)
+	if lapse == nil {
+		l.lapses = 0
+		if reply.Truncated {
+			l.turn.Notice(`The reply reached the model's output limit. Send "continue" for the rest.`)
+		}
+		return false, nil
 	}
-	if reply.Message.Text == "" {
-		return nil // Providers refuse a history with an empty message.
+	if l.lapses++; l.lapses == maxLapses {
+		return false, lapse.fault()
 	}
-	return l.turn.Record(reply.Message)
+	l.turn.Notice(lapse.notice)
+	if past := l.turn.History(); past[len(past)-1].Text == lapse.note {
+		return true, nil
+	}
+	return true, l.turn.Record(history.Message{Role: history.RoleUser, Text: lapse.note})
 }

@@ -28,7 +28,7 @@ func BenchmarkToolStep(b *testing.B) {
 			if request.Index == steps {
 				return scripted.Say("Done.")
 			}
-			return scripted.Use("read", scripted.Args{"path": "file.txt", "limit": 100 + request.Index%2}) // the same call thrice would ask
+			return scripted.Use("read", scripted.Args{"path": "file.txt", "limit": 100 + request.Index}) // calls that repeat would ask
 		}})
 		bed.Configure(fmt.Sprintf("model = 'bench/m'\nproviders.bench.base_url = %q\n", server.URL))
 		bed.Editor().NewSession(api.NewParams{}).Turn("read on")

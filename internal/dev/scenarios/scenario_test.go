@@ -3,9 +3,10 @@
 // Each file in testdata is one conversation. These sections set it up:
 //
 //	user        what the person does, a line each: send TEXT, allow, deny NOTE,
-//	            steer TEXT, cancel, wait, write NAME TEXT
+//	            answer TEXT, steer TEXT, cancel, wait, write NAME TEXT
 //	model       the replies, with a blank line between them: think TEXT, say TEXT,
-//	            call NAME JSON, truncate, hold, fail STATUS TEXT, raw LINE, body STATUS JSON
+//	            call NAME JSON, nothing, malformed, truncate, hold, fail STATUS TEXT,
+//	            raw LINE, body STATUS JSON
 //	provider    optional: the provider/model to be, whose rules the server then applies
 //	files/NAME  the workspace
 //
@@ -113,9 +114,12 @@ func parseReplies(t *testing.T, script string) ([]scripted.Reply, *scripted.Gate
 			case "think":
 				reply.Reasoning = text
 			case "say":
-				reply.Text = text
+				reply.Text = strings.TrimPrefix(reply.Text+"\n"+text, "\n")
 			case "call":
 				reply.Calls = append(reply.Calls, scripted.Call{Name: first, Arguments: rest})
+			case "nothing":
+			case "malformed":
+				reply.Malformed = true
 			case "truncate":
 				reply.Truncated = true
 			case "hold":
@@ -158,6 +162,8 @@ func act(t *testing.T, bed *testbed.Bed, session *testbed.Session, gate *scripte
 			session.AwaitIdle(prompt)
 		case state.OptionAllow, state.OptionDeny:
 			session.Respond(session.AwaitApproval(), state.Answer{OptionID: verb, Text: text})
+		case "answer":
+			session.Respond(session.AwaitApproval(), state.Answer{Text: text})
 		case "steer":
 			awaitWork()
 			testbed.Call(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: text, Delivery: state.DeliverySteer})

@@ -17,6 +17,14 @@ func (c Call) Path() string {
 	return c.resolve(args.Path)
 }
 
+// Paths returns all files that the call names.
+func (c Call) Paths() []string {
+	if path := c.Path(); path != "" {
+		return []string{path}
+	}
+	return nil
+}
+
 // heedRules authorizes an action that needs no approval, unless a deny or ask rule names it or it reads a secret file.
 func (c Call) heedRules(ctx context.Context, action policy.Action) (err error) {
 	rules := c.Turn.Rules()

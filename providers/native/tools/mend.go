@@ -13,11 +13,7 @@ import (
 // Mend returns the call that a model meant. Every call passes here before anything else looks at it.
 // The flaw tells the model why a call must not run, and is "" for one that can.
 func Mend(tools []Tool, call history.Call) (_ history.Call, flaw string) {
-	known := make([]loose.Tool, len(tools))
-	for i, tool := range tools {
-		known[i] = loose.Tool{Name: tool.Name, Schema: tool.Schema, Own: tool.own}
-	}
-	mended, err := loose.Mend(known, loose.Call{Name: call.Name, Arguments: call.Arguments})
+	mended, err := loose.Mend(shapes(tools), loose.Call{Name: call.Name, Arguments: call.Arguments})
 	call.Name, call.Arguments = mended.Name, mended.Arguments
 	switch {
 	case errors.Is(err, loose.ErrNotAnObject):
@@ -26,6 +22,17 @@ func Mend(tools []Tool, call history.Call) (_ history.Call, flaw string) {
 		return call, "Not run: " + err.Error() + "."
 	}
 	return call, ""
+}
+
+// IsWritten reports whether a reply's text is an attempt at a call.
+func IsWritten(tools []Tool, text string) bool { return loose.IsWritten(shapes(tools), text) }
+
+func shapes(tools []Tool) []loose.Tool {
+	all := make([]loose.Tool, len(tools))
+	for i, tool := range tools {
+		all[i] = loose.Tool{Name: tool.Name, Schema: tool.Schema, Own: tool.own}
+	}
+	return all
 }
 
 // Refuse shows a call that has a flaw, and returns that as its result.

@@ -24,7 +24,7 @@ const maxProgress = 200
 
 // Start shows a call that Mend has passed, and returns what authorizes and runs it. Every failure is an ordinary result.
 func Start(ctx context.Context, turn *session.Turn, tools []Tool, request history.Call) func() history.Message {
-	tool := find(tools, request.Name)
+	tool := Find(tools, request.Name)
 	call := Call{Turn: turn, Arguments: request.Arguments}
 	shown := state.Tool{Name: tool.Name, Kind: cmp.Or(tool.Kind, state.ToolOther)}
 	if tool.Title != nil {
@@ -112,8 +112,8 @@ func (r *Result) conclude(ctx context.Context, err error) state.ItemStatus {
 	return status
 }
 
-// find returns the tool of this name, or one that tells the model its mistake.
-func find(tools []Tool, name string) Tool {
+// Find returns the tool of this name, or one that tells the model its mistake.
+func Find(tools []Tool, name string) Tool {
 	var names []string
 	for _, tool := range tools {
 		if tool.Name == name {
