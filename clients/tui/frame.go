@@ -104,11 +104,16 @@ func (a *app) activity() string {
 		return theme.Heading(theme.Bad.Paint(a.offline), a.width)
 	case a.session.Status == state.SessionWaiting:
 		return theme.Heading(theme.Warn.Paint("Waiting for you"), a.width)
+	case a.session.ResumesAt != 0:
+		waiting := theme.Warn.Paint("Waiting until " + time.UnixMilli(a.session.ResumesAt).Format("Mon 15:04"))
+		return theme.Heading(waiting+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
 	case a.session.Status == state.SessionRunning:
 		working := theme.Accent.Paint("Working " + a.elapsed())
 		return theme.Heading(working+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
 	case a.session.Failure != nil:
 		return theme.Heading(a.failureIndicator(), a.width)
+	case a.offersRetry:
+		return theme.Heading(theme.Hints(cmp.Or(a.keys.Key(keymap.Retry), "/retry"), "retries"), a.width)
 	default:
 		return theme.Rule(a.width)
 	}

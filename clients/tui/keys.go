@@ -138,6 +138,8 @@ func (a *app) command(action keymap.Action) {
 		a.editExternally()
 	case keymap.Redraw:
 		a.clearScreen()
+	case keymap.Retry:
+		a.send(api.SendParams{Text: "/retry", Force: true})
 	case keymap.Fix:
 		a.send(api.SendParams{Text: "/fix", Force: true})
 	case keymap.Help:

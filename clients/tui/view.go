@@ -45,6 +45,7 @@ type shown struct {
 	lastReply string
 	// commandRuns tells that a tool is running, which the person's own command does outside a turn.
 	commandRuns bool
+	offersRetry bool
 }
 
 func (v *view) attach(snapshot state.Snapshot) {
@@ -101,6 +102,7 @@ func (v *view) draw(look transcript.Look, height int) (finished []string, s show
 		finished, s.open = v.feed.Advance(&v.snapshot)
 	}
 	s.session = v.snapshot.Session
+	s.offersRetry = v.snapshot.OffersRetry()
 	s.approvals = slices.Clone(v.snapshot.Approvals)
 	for _, item := range v.snapshot.Items {
 		switch {

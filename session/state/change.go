@@ -84,6 +84,16 @@ func (s *Snapshot) Apply(c Change) {
 	}
 }
 
+// OffersRetry reports whether the session is idle after a turn from which /retry can go on.
+func (s *Snapshot) OffersRetry() bool {
+	for _, item := range slices.Backward(s.Items) {
+		if item.Retryable || item.Kind == ItemUser {
+			return item.Retryable && s.Session.Status == SessionIdle
+		}
+	}
+	return false
+}
+
 // ItemIndex returns the index of an item, or -1. It looks from the end, where changes happen.
 func (s *Snapshot) ItemIndex(id string) int {
 	for i := range slices.Backward(s.Items) {

@@ -34,6 +34,7 @@ const (
 	Suspend         Action = "suspend"
 	Redraw          Action = "redraw"
 	Fix             Action = "fix"
+	Retry           Action = "retry"
 	Pane            Action = "pane"
 	Help            Action = "help"
 	Up              Action = "up"
@@ -89,6 +90,7 @@ func defaults() []Binding {
 		bind(Suspend, "ctrl+z", "suspend"),
 		bind(Redraw, "ctrl+l", "clear the screen"),
 		bind(Fix, "alt+r", "fix the failed command"),
+		bind(Retry, "alt+t", "retry the turn that failed"),
 		bind(Pane, "f12 alt+a", "agentls shell's pane"),
 		bind(Help, "f1 alt+h", "list the keys"),
 		bind(Up, "up ctrl+p", "line up, or earlier prompt"),

@@ -127,9 +127,11 @@ function M.prompt()
   end
   local active = context.active_file(chat)
   parts[#parts + 1] = active and colour('Muted', '+ ' .. render.attachment(active))
+  local resumes = chat.state.session.resumesAt
+  local doing = resumes and os.date('○ waiting until %a %H:%M ', math.floor(resumes / 1000)) or '● working '
   local now = ({
     idle = '',
-    running = colour('Active', '● working ') .. colour('Muted', config.hints('steer', 'stop')),
+    running = colour('Active', tostring(doing)) .. colour('Muted', config.hints('steer', 'stop')),
     waiting = colour('Question', '? waiting for you'),
   })[status(chat)] or colour('Error', status(chat))
   local width = vim.api.nvim_win_get_width(0)

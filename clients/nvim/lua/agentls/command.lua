@@ -89,7 +89,7 @@ local function slash_command(name, call)
   prompt.send(pane.show(), vim.trim(('/%s %s'):format(name, call.text or '')), {})
 end
 
-for _, name in ipairs({ 'sessions', 'mode', 'undo', 'redo', 'recover' }) do
+for _, name in ipairs({ 'sessions', 'mode', 'retry', 'undo', 'redo', 'recover' }) do
   subcommands[name] = function(call)
     slash_command(name, call)
   end

@@ -95,6 +95,26 @@ local function add_failure(chat, rows)
   end
 end
 
+--- Offers to go on from the latest turn, if that failed or was cancelled.
+---@param chat agentls.Chat
+---@param rows agentls.Row[]
+local function add_retry(chat, rows)
+  if chat.state.session.status ~= 'idle' then
+    return
+  end
+  local items = chat.state.items
+  for i = #items, 1, -1 do
+    if items[i].kind == 'user' then
+      return
+    elseif items[i].retryable then
+      rows[#rows + 1] = choice('Retry', function()
+        require('agentls.command').subcommands.retry({})
+      end)
+      return
+    end
+  end
+end
+
 --- Names the keys that allow with an answer, once they count.
 ---@param chat agentls.Chat
 ---@param key? agentls.AnswerKey
@@ -188,6 +208,7 @@ end
 ---@return agentls.Row[]
 function M.rows(chat)
   local rows = {}
+  add_retry(chat, rows)
   add_warnings(chat, rows)
   add_failure(chat, rows)
   add_queue(chat, rows)

@@ -91,6 +91,7 @@ export function activate(context: vscode.ExtensionContext): void {
       allowEdits: async () => (await chord.press()) && approvals.decide(OptionAllowEdits),
       deny: (uri?: vscode.Uri) => approvals.decide(OptionDeny, uri),
 
+      retry: () => runInChat("/retry"),
       undo: () => runInChat("/undo"),
       redo: () => runInChat("/redo"),
       recover: () => runInChat("/recover"),

@@ -10,6 +10,7 @@ export const viewCommands = {
   "agentls.attachFiles": "Attach Files",
   "agentls.stop": "Stop",
   "agentls.fix": "Fix",
+  "agentls.retry": "Retry",
   "agentls.restart": "Restart Server",
   "agentls.useBundled": "Use Bundled Server",
   "agentls.showLog": "Show Log",

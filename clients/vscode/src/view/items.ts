@@ -1,8 +1,9 @@
 import type { Item, ItemStatus, Notice, PlanStep, TableRow, Tool } from "../protocol";
+import { viewCommands } from "../shared/messages";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
-import { fill, h, icon, link, span } from "./dom";
-import { kept } from "./host";
+import { button, fill, h, icon, link, span } from "./dom";
+import { act, kept } from "./host";
 import { Markdown } from "./markdown";
 
 /** An item's element, and the way to bring it up to date. */
@@ -69,13 +70,21 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
     case "plan":
       return ({ plan = [] }) => fill(element, h("ul", {}, ...plan.map(planStep)));
     case "notice":
-      return ({ text, status, notice = { text } }) => {
+      return ({ text, status, retryable, notice = { text } }) => {
         const mark = status === "failed" ? icon("error", "Error") : icon("info");
-        fill(element, mark, noticeBody(notice));
+        const body = noticeBody(notice);
+        if (retryable) body.append(retryRow());
+        fill(element, mark, body);
       };
     default: // A kind from a newer server.
       return () => (element.hidden = true);
   }
+}
+
+/** The transcript shows it on the latest turn alone. */
+function retryRow(): HTMLElement {
+  const retry = button(viewCommands["agentls.retry"], "secondary", () => act("run", "agentls.retry"));
+  return h("div", { className: "retry" }, retry);
 }
 
 function noticeBody({ diffs = [], rows, text, sessionId }: Notice): HTMLElement {

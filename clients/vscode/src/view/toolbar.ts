@@ -36,7 +36,7 @@ export class Toolbar {
     );
   }
 
-  draw({ agent, model, mode, origin, noSandbox, ports, status, usage }: Session): void {
+  draw({ agent, model, mode, origin, noSandbox, ports, status, resumesAt, usage }: Session): void {
     this.agent.show(agent);
     this.model.show(model.slice(model.indexOf("/") + 1) || "model");
     this.mode.show(mode);
@@ -44,12 +44,18 @@ export class Toolbar {
     this.stop.hidden = this.steer.hidden = status === "idle";
     fill(
       this.usage,
-      span("grow title", { idle: "", ended: "", running: "Working…", waiting: "Waiting for you" }[status]),
+      span("grow title", { idle: "", ended: "", running: working(resumesAt), waiting: "Waiting for you" }[status]),
       origin && fact("worktree", `A worktree of ${origin}; /worktree applies or discards it`),
       noSandbox && fact("no sandbox", noSandbox),
       describeUsage(usage) && span("fact", describeUsage(usage)),
     );
   }
+}
+
+function working(resumesAt?: number): string {
+  if (!resumesAt) return "Working…";
+  const time = new Date(resumesAt).toLocaleString([], { weekday: "short", hour: "numeric", minute: "2-digit" });
+  return `Waiting until ${time}`;
 }
 
 function picker(command: ViewCommand): { element: HTMLElement; show(value: string): void } {

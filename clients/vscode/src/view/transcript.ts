@@ -33,6 +33,7 @@ export class Transcript {
   private readonly follower = new Follower(this.element, this.page);
   private readonly rows: Row[] = [];
   private state?: Snapshot;
+  private offersRetry?: HTMLElement;
 
   constructor() {
     this.earlier.hidden = true;
@@ -47,6 +48,7 @@ export class Transcript {
       const row = this.rows[i] ?? this.add(displaced?.get(item.id) ?? newRow(item));
       if (row.item !== item) row.view.draw((row.item = item));
     }
+    this.offerRetry(state.session.status === "idle");
     this.earlier.toggleAttribute("hidden", !state.hasMore);
     this.welcome.toggleAttribute("hidden", items.length > 0);
   }
@@ -58,6 +60,16 @@ export class Transcript {
 
   follow(): void {
     this.follower.follow();
+  }
+
+  /** Shows the button of the notice that ends the latest turn, and no other. */
+  private offerRetry(idle: boolean): void {
+    const last = idle ? this.rows.findLast(({ item }) => item.retryable || item.kind === "user") : undefined;
+    const element = last?.item.retryable ? last.view.element : undefined;
+    if (element === this.offersRetry) return;
+    this.offersRetry?.classList.remove("offers-retry");
+    element?.classList.add("offers-retry");
+    this.offersRetry = element;
   }
 
   private add(row: Row): Row {
