@@ -74,7 +74,7 @@ func TestAWaitOutlastsItsWindowAndCanBeCancelled(t *testing.T) {
 	question := s.AwaitApproval()
 	s.Respond(question, state.Answer{OptionID: question.Options[0].ID})
 	s.Await("the wait", func(now state.Snapshot) bool { return now.Session.ResumesAt != 0 })
-	s.Close()
+	s.Editor.Close()
 
 	s = w.Editor().Attach(s.ID)
 	assert.NotZero(t, s.State().Session.ResumesAt)
