@@ -1,6 +1,7 @@
 package nvim_test
 
 import (
+	"net/http"
 	"os/exec"
 	"testing"
 
@@ -75,4 +76,20 @@ func TestABudgetAsksBeforeTheTurnGoesOn(t *testing.T) {
 	assert.Len(t, model.Requests(), 1)
 	n.enter("Go on")
 	n.finish("done")
+}
+
+func TestALimitIsWaitedForAndACancelledTurnRetried(t *testing.T) {
+	limit := scripted.Reply{Status: 429, Text: "Rate limit reached", Header: http.Header{"Retry-After": {"7200"}}}
+	bed, _ := stage(t, limit, scripted.Say("done"))
+	n := start(t, bed)
+	n.command("Agentls ask go")
+	n.see("The limit resets at")
+	n.enter("Wait for")
+	n.await("T.chat().state.session.resumesAt ~= nil", true)
+	assert.Contains(t, n.text("require('agentls.bars').prompt()"), "waiting until")
+	n.command("Agentls stop")
+	n.see("▸ Retry")
+	n.enter("▸ Retry")
+	n.finish("done")
+	assert.NotContains(t, n.text("T.transcript()"), "▸ Retry")
 }

@@ -4,6 +4,7 @@ package tui_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -268,4 +269,19 @@ func TestATabAheadOfItsCompletionsCompletesAndApprovesNothing(t *testing.T) {
 	w.press(ctrlU, "/usa", tab, enter)
 	w.await("there is no command /usa", "$ touch made")
 	assert.NoFileExists(t, bed.Path("made"))
+}
+
+func TestALimitIsWaitedForAndACancelledTurnRetried(t *testing.T) {
+	limit := scripted.Reply{Status: 429, Text: "Rate limit reached", Header: http.Header{"Retry-After": {"7200"}}}
+	bed, model := newBed(t, limit, scripted.Say("All done."))
+	w := chat(t, bed)
+	w.press("go", enter)
+	w.await("The limit resets at", "Wait for openai/")
+	w.press(enter, tab, enter) // Enter alone answers nothing.
+	w.await("Waiting until", "stops")
+	w.press("/stop", enter)
+	w.await("alt+t retries")
+	w.press("\x1bt")
+	w.await("All done.")
+	assert.Equal(t, "go", lastSent(model).Text)
 }

@@ -25,6 +25,8 @@ export interface Reply {
   calls?: { name: string; arguments: string }[];
   chunk?: number;
   pace?: number;
+  status?: number;
+  header?: Record<string, string[]>;
 }
 
 export function use(name: string, args: object, text?: string): Reply {

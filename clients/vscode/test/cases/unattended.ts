@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, exists, read, run, script, settle, use, workspace, write } from "../bed";
+import { eventually, exists, lastHeard, read, run, script, settle, use, workspace, write } from "../bed";
 import type { Cases, Workbench } from "../workbench";
 
 export async function allowAll(code: Workbench): Promise<void> {
@@ -57,6 +57,31 @@ export const unattendedCases: Cases = {
     await code.shows(".notice", "The turn was stopped at its limit of 1 step");
     await code.idle();
     assert.equal(await reads.count(), 2);
+  },
+
+  async "a limit asks, its wait shows its end, and the latest failure alone has a button to retry"(code) {
+    const retry = code.chat.getByRole("button", { name: "Retry" });
+    script({ status: 404, text: "No such model" });
+    await code.send("first");
+    await retry.waitFor();
+
+    script({ status: 429, text: "Rate limit reached", header: { "Retry-After": ["7200"] } });
+    await retry.click();
+    await code.shows(".approval", "The limit resets at");
+    assert.equal(await retry.count(), 0);
+    await code.screenshot("limit");
+    await code.chat.getByRole("button", { name: /^Wait for/ }).click();
+    await code.shows(".usage", "Waiting until");
+    await code.command("agentls: Stop the Turn");
+    await code.idle();
+    await code.screenshot("retry");
+
+    script();
+    await retry.click();
+    await code.shows(".assistant", "Done.");
+    await code.idle();
+    assert.equal(await retry.count(), 0);
+    assert.match(lastHeard().Text, /first$/);
   },
 
   async "a worktree's result is reviewed, then applied or discarded"(code) {
