@@ -11,6 +11,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/session"
+	"agentls/session/replace"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -183,6 +184,6 @@ func (x *exchange) widen(edit *workspace.Edit, applied bool) bool {
 
 // swap replaces the one place in a text that holds old.
 func swap(text, old, replacement []byte) ([]byte, bool) {
-	swapped, err := workspace.Replace(string(text), string(old), string(replacement), false)
-	return []byte(swapped), err == nil
+	swapped, ok := replace.Exact(string(text), string(old), string(replacement))
+	return []byte(swapped), ok
 }

@@ -38,6 +38,9 @@ type Tool struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage
+	// Grammar, in Lark's notation, describes the tool's only parameter, "input". An API that can takes that as bare
+	// text. The history has it in JSON either way.
+	Grammar string
 }
 
 // Delta is the next piece of a reply, or a line to show before it starts. It may be empty.

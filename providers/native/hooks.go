@@ -52,6 +52,9 @@ type hookInput struct {
 	Arguments json.RawMessage `json:"tool_input,omitzero"`
 	Output    string          `json:"tool_output,omitzero"`
 	file      string
+	// called is the tool that the model called. It differs from Tool for a patch.
+	called  string
+	deletes bool
 }
 
 func hooksOf(turn *session.Turn) hooks {
@@ -100,24 +103,42 @@ func (h hooks) around(all []tools.Tool) []tools.Tool {
 	}
 	for i, tool := range all {
 		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
-			input := hookInput{Event: beforeTool, Tool: tool.Name, Arguments: []byte(call.Arguments), file: call.Path()}
-			if said := h.fire(ctx, input); said != "" || ctx.Err() != nil {
-				return tools.Result{}, fmt.Errorf("%w: %s", policy.ErrDenied, said)
+			inputs := inputsFor(tool, call)
+			for _, input := range inputs {
+				input.Event = beforeTool
+				if said := h.fire(ctx, input); said != "" || ctx.Err() != nil {
+					return tools.Result{}, fmt.Errorf("%w: %s", policy.ErrDenied, said)
+				}
 			}
 			result, err := tool.Run(ctx, call)
 			if err != nil {
 				return result, err
 			}
-			input.Event = afterTool
-			input.Output = result.Text
-			if said := h.fire(ctx, input); said != "" {
-				h.turn.Notice(said)
-				result.Note = strings.TrimSpace(said + "\n\n" + result.Note)
+			for _, input := range slices.DeleteFunc(inputs, func(input hookInput) bool { return input.deletes }) {
+				input.Event = afterTool
+				input.Output = result.Text
+				if said := h.fire(ctx, input); said != "" {
+					h.turn.Notice(said)
+					result.Note = strings.TrimSpace(said + "\n\n" + result.Note)
+				}
 			}
 			return result, nil
 		}
 	}
 	return all
+}
+
+// inputsFor shows hooks a patch as an edit or a write of each file, so that those for these tools hold for any model.
+func inputsFor(tool tools.Tool, call tools.Call) (inputs []hookInput) {
+	if tool.Name != tools.ApplyPatch {
+		return []hookInput{{Tool: tool.Name, Arguments: []byte(call.Arguments), file: call.Path(), called: tool.Name}}
+	}
+	for _, part := range call.Parts() {
+		inputs = append(inputs, hookInput{
+			Tool: part.Tool, Arguments: part.Arguments, file: part.Path, called: tool.Name, deletes: part.Deletes,
+		})
+	}
+	return inputs
 }
 
 // untilAccepted does a turn's work, and does it again while a turn_end hook objects.
@@ -183,9 +204,12 @@ func (h hooks) run(ctx context.Context, name string, input hookInput) (terminal.
 }
 
 func (input hookInput) triggers(hook settings.Hook) bool {
-	named := slices.ContainsFunc(hook.Tools, func(pattern string) bool {
-		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(input.Tool)) // HookFlaw has checked it.
-		return matches
-	})
+	names := func(tool string) bool {
+		return slices.ContainsFunc(hook.Tools, func(pattern string) bool {
+			matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(tool)) // HookFlaw has checked it.
+			return matches
+		})
+	}
+	named := names(input.Tool) || names(input.called)
 	return strings.EqualFold(hook.Event, input.Event) && (named || len(hook.Tools) == 0 || input.Event == turnEnd)
 }

@@ -64,10 +64,13 @@ func withNestedInstructions(turn *session.Turn, all []tools.Tool) []tools.Tool {
 		}
 		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			result, err := tool.Run(ctx, call)
-			if err == nil {
-				result.Note = strings.TrimLeft(result.Note+n.above(call.Path()), "\n")
+			if err != nil {
+				return result, err
 			}
-			return result, err
+			for _, path := range call.Paths() {
+				result.Note = strings.TrimLeft(result.Note+n.above(path), "\n")
+			}
+			return result, nil
 		}
 	}
 	return all

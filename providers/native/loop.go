@@ -79,7 +79,10 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	request := model.Request{System: l.system, Messages: l.turn.History()}
 	for _, t := range l.tools {
-		request.Tools = append(request.Tools, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+		if !t.Hidden {
+			offered := model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema, Grammar: t.Grammar}
+			request.Tools = append(request.Tools, offered)
+		}
 	}
 	shown := newDisplay(l.turn)
 	reply, err := model.Retry(ctx, l.model, request, shown.add, shown.retract)

@@ -43,24 +43,34 @@ type Recorder struct {
 
 // Apply makes an edit that has been authorized.
 func (r *Recorder) Apply(ctx context.Context, edit workspace.Edit) (workspace.Applied, error) {
-	if err := r.Check(string(edit.Before), string(edit.After)); err != nil {
+	applied, err := r.ApplyAll(ctx, []workspace.Edit{edit})
+	if err != nil {
 		return workspace.Applied{}, err
+	}
+	return applied[0], nil
+}
+
+// ApplyAll makes all of the edits or none. Each is for another file.
+func (r *Recorder) ApplyAll(ctx context.Context, edits []workspace.Edit) ([]workspace.Applied, error) {
+	for _, edit := range edits {
+		if err := r.Check(string(edit.Before), string(edit.After)); err != nil {
+			return nil, err
+		}
 	}
 	j := r.Journal
 	record := func(writeID string, made []checkpoint.Change) error {
 		return j.Store.Record(j.SessionID, undo.Update{WriteID: writeID, Entries: undo.EntriesOf(r.TurnID, made)})
 	}
 	job := writer.Job{SessionID: j.SessionID, Files: j.Files, Cause: "before the agent's edit", Commit: record}
-	applied, err := r.Writer.Edit(ctx, job, edit)
-	if err != nil {
-		return applied, err
+	all, err := r.Writer.Edit(ctx, job, edits...)
+	for _, applied := range all {
+		if applied.Unsaved {
+			rememberBuffer(r.Session, applied.Path, bufferEdit{Digest: digest(applied.After)})
+		} else {
+			forgetBuffer(r.Session, applied.Path)
+		}
 	}
-	if applied.Unsaved {
-		rememberBuffer(r.Session, applied.Path, bufferEdit{Digest: digest(applied.After)})
-	} else {
-		forgetBuffer(r.Session, applied.Path)
-	}
-	return applied, nil
+	return all, err
 }
 
 // Reported records an edit that a hosted agent says it has made.

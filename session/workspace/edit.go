@@ -18,6 +18,8 @@ type Edit struct {
 	Before, After []byte
 	Created       bool
 	Deleted       bool
+	// MovedFrom is the file whose place a created one takes. It hands on its mode.
+	MovedFrom string
 }
 
 // Change replaces the bytes from Start up to End with New.

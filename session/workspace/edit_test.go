@@ -17,15 +17,18 @@ import (
 func replacing(t *testing.T, w *Workspace, name, old, replacement string) Edit {
 	before, err := w.Read(w.Resolve(name))
 	require.NoError(t, err)
-	after, err := Replace(string(before), old, replacement, false)
-	require.NoError(t, err)
+	after := swap(string(before), old, replacement)
 	return Edit{Path: w.Resolve(name), Before: before, After: []byte(after)}
 }
 
-func TestReplaceChangesTheMatchedBytesAndNoOthers(t *testing.T) {
+func swap(content, old, replacement string) string {
+	start := strings.Index(Plain(content), Plain(old))
+	return Splice(content, []Change{{Start: start, End: start + len(Plain(old)), New: Plain(replacement)}})
+}
+
+func TestSpliceChangesTheMatchedBytesAndNoOthers(t *testing.T) {
 	for name, c := range map[string][4]string{
 		"CRLF":             {"one\r\ntwo\r\nthree\r\n", "one\ntwo", "1\n2", "1\r\n2\r\nthree\r\n"},
-		"CRLF in the call": {"one\ntwo\n", "one\r\ntwo", "1\r\n2", "1\n2\n"},
 		"from an ending":   {"one\r\ntwo\r\n", "\ntwo", "\n2", "one\r\n2\r\n"},
 		"last line":        {"one\r\ntwo", "two", "2\n3", "one\r\n2\r\n3"},
 		"mixed":            {"a\r\nb\nc\r\nd\n", "c", "c1\nc2", "a\r\nb\nc1\r\nc2\r\nd\n"},
@@ -34,19 +37,7 @@ func TestReplaceChangesTheMatchedBytesAndNoOthers(t *testing.T) {
 		"byte order mark":  {"\xef\xbb\xbfone\n", "one", "1", "\xef\xbb\xbf1\n"},
 		"invalid UTF-8":    {"one\ncaf\xe9\n", "one", "1", "1\ncaf\xe9\n"},
 	} {
-		after, err := Replace(c[0], c[1], c[2], false)
-		require.NoError(t, err, name)
-		assert.Equal(t, c[3], after, name)
-	}
-}
-
-func TestReplaceSaysWhyItCannot(t *testing.T) {
-	for old, cause := range map[string]string{
-		"x": "2 times, first on line 1 and last on line 3", "aa": "2 times", "z": "does not occur", "    y": "other spaces", "": "empty",
-		"caf\uFFFD": "not UTF-8",
-	} {
-		_, err := Replace("x\n\ty\nx aaa caf\xe9\n", old, "new", false)
-		assert.ErrorContains(t, err, cause)
+		assert.Equal(t, c[3], swap(c[0], c[1], c[2]), name)
 	}
 }
 
@@ -112,12 +103,11 @@ func texts(pieces ...string) *rapid.Generator[string] {
 	return rapid.Map(rapid.SliceOf(rapid.SampledFrom(pieces)), func(parts []string) string { return strings.Join(parts, "") })
 }
 
-func TestReplaceAgreesWithPlainReplacement(t *testing.T) {
+func TestSpliceAgreesWithPlainReplacement(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		head, tail := texts("\xe9").Draw(t, "head"), texts("\xe9").Draw(t, "tail")
 		old, replacement := "<"+texts().Draw(t, "old")+">", texts().Draw(t, "new")
-		after, err := Replace(head+old+tail, old, replacement, false)
-		require.NoError(t, err)
+		after := swap(head+old+tail, old, replacement)
 		assert.Equal(t, Plain(head+replacement+tail), Plain(after))
 		assert.True(t, strings.HasPrefix(after, head) && strings.HasSuffix(after, tail))
 	})

@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -44,50 +42,17 @@ func keepBytes(text, like string) string {
 
 func conform(text, like string) string { return splice(like, diff.Lines(Plain(like), Plain(text))) }
 
-// Replace changes old to replacement in content, and no other byte. Line endings
-// and a byte order mark need not match. Unless all is set, old must occur once.
-func Replace(content, old, replacement string, all bool) (string, error) {
+// Splice makes changes in content, and alters no other byte. They are in order, and their offsets are those of
+// Plain(content). Lines that a change repeats keep their own endings.
+func Splice(content string, changes []Change) string {
 	plain := Plain(content)
-	old, replacement = Plain(old), Plain(replacement)
-	if old == "" {
-		return "", errors.New("the old text is empty")
-	}
-	first := strings.Index(plain, old)
-	if first < 0 {
-		return "", notFound(plain, old)
-	}
-	if last := strings.LastIndex(plain, old); last != first && !all {
-		return "", fmt.Errorf("the old text occurs %d times, first on line %d and last on line %d; "+
-			"include more of the lines around it, or set all",
-			max(2, strings.Count(plain, old)), lineAt(plain, first), lineAt(plain, last))
-	}
-	// Lines of context keep their own endings.
-	within := diff.Lines(old, replacement)
-	var changes []Change
-	for at := 0; ; {
-		i := strings.Index(plain[at:], old)
-		if i < 0 {
-			return splice(content, changes), nil
+	var fine []Change
+	for _, change := range changes {
+		for _, c := range diff.Lines(plain[change.Start:change.End], change.New) {
+			fine = append(fine, Change{Start: change.Start + c.Start, End: change.Start + c.End, New: c.New})
 		}
-		for _, c := range within {
-			changes = append(changes, Change{Start: at + i + c.Start, End: at + i + c.End, New: c.New})
-		}
-		at += i + len(old)
 	}
-}
-
-// notFound points at the usual causes, such as indentation.
-func notFound(plain, old string) error {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	if squeeze(old) != "" && strings.Contains(squeeze(plain), squeeze(old)) {
-		return errors.New("the old text occurs only with other spaces, tabs or line breaks; " +
-			"read the file and copy it exactly")
-	}
-	if strings.Contains(old, "\uFFFD") && !utf8.ValidString(plain) {
-		return errors.New("the file has bytes that are not UTF-8, which you see as \uFFFD; " +
-			"edit the text on either side of them")
-	}
-	return errors.New("the old text does not occur; read the file and copy it exactly")
+	return splice(content, fine)
 }
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }

@@ -89,6 +89,8 @@ func (w *Workspace) Fit(e Edit) (Applied, *Buffer, error) {
 		return Applied{}, nil, err
 	case !view.unsaved():
 		return applied, nil, checkWritable(e.Path)
+	case e.Deleted:
+		return Applied{}, nil, errors.New("it has unsaved changes in the user's editor; nothing was written")
 	case !utf8.Valid(view.disk) && addsNonASCII(applied.Edit):
 		return Applied{}, nil, errNotUTF8
 	}
@@ -110,6 +112,8 @@ func (e Edit) onto(current []byte, readErr error) (Applied, error) {
 		return Applied{}, errors.New("it was created in the meantime; nothing was written, so read it first")
 	case bytes.Equal(current, e.Before):
 		return Applied{Edit: e}, nil
+	case e.Deleted:
+		return Applied{}, errors.New("it has changed in the meantime; nothing was written, so read it first")
 	}
 	merged, err := merge(string(e.Before), string(e.After), string(current))
 	return Applied{Edit: Edit{Path: e.Path, Before: current, After: []byte(merged)}, Merged: true}, err

@@ -4,46 +4,76 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"sync"
 	"unicode/utf8"
 
 	"agentls/session/checkpoint"
 	"agentls/session/workspace"
 )
 
-// Edit makes a tool's edit, around what has changed in the file since the tool read it.
-func (w *Writer) Edit(ctx context.Context, job Job, edit workspace.Edit) (workspace.Applied, error) {
-	newErrors := job.Files.NoteErrors(ctx, edit.Path)
-	applied, err := w.edit(ctx, job, edit)
-	if err != nil {
-		return workspace.Applied{}, err
+// Edit makes all of a tool's edits or none, around what has changed in their files since the tool read them.
+func (w *Writer) Edit(ctx context.Context, job Job, edits ...workspace.Edit) ([]workspace.Applied, error) {
+	newErrors := make([]func() []workspace.Diagnostic, len(edits))
+	for i, edit := range edits {
+		newErrors[i] = job.Files.NoteErrors(ctx, edit.Path)
 	}
-	applied.NewErrors = newErrors()
+	applied, err := w.edit(ctx, job, edits)
+	if err != nil {
+		return nil, err
+	}
+	var asking sync.WaitGroup // Each may wait for an editor.
+	for i := range applied {
+		if !applied[i].Deleted {
+			asking.Go(func() { applied[i].NewErrors = newErrors[i]() })
+		}
+	}
+	asking.Wait()
 	return applied, nil
 }
 
-func (w *Writer) edit(ctx context.Context, job Job, edit workspace.Edit) (workspace.Applied, error) {
-	unlock, err := w.locks.lock(ctx, []string{edit.Path})
+func (w *Writer) edit(ctx context.Context, job Job, edits []workspace.Edit) ([]workspace.Applied, error) {
+	paths := make([]string, len(edits))
+	for i, edit := range edits {
+		paths[i] = edit.Path
+	}
+	unlock, err := w.locks.lock(ctx, paths)
 	if err != nil {
-		return workspace.Applied{}, err
+		return nil, err
 	}
 	defer unlock()
-	applied, buffer, err := job.Files.Fit(edit)
+	applied, moves := make([]workspace.Applied, len(edits)), make([]Move, len(edits))
+	for i, edit := range edits {
+		if applied[i], moves[i], err = moveFor(job.Files, edit); err != nil {
+			return nil, job.Files.Explain("change", edit.Path, err)
+		}
+	}
+	return applied, w.write(ctx, job, moves)
+}
+
+func moveFor(files *workspace.Workspace, edit workspace.Edit) (workspace.Applied, Move, error) {
+	applied, buffer, err := files.Fit(edit)
 	if err != nil {
-		return applied, job.Files.Explain("change", edit.Path, err)
+		return applied, Move{}, err
 	}
 	disk, err := checkpoint.Read(edit.Path)
 	if buffer != nil {
-		return applied, w.write(ctx, job, []Move{InBuffer(*buffer, disk, applied.After)})
+		return applied, InBuffer(*buffer, disk, applied.After), nil
 	} else if err != nil {
-		return applied, job.Files.Explain("change", edit.Path, err)
+		return applied, Move{}, err
 	}
 	move := Move{Change: checkpoint.Change{Path: edit.Path, Origin: checkpoint.Exact}}
-	move.After = checkpoint.NewVersion(disk.Mode, applied.After)
-	move.Fresh = disk.Kind == checkpoint.Absent && applied.Created
-	if !move.Fresh {
+	switch {
+	case disk.Kind != checkpoint.Absent || !applied.Created:
 		move.Before = checkpoint.NewVersion(disk.Mode, applied.Before)
+	case edit.MovedFrom != "":
+		disk.Mode = modeOf(edit.MovedFrom)
+	default:
+		move.Fresh = true
 	}
-	return applied, w.write(ctx, job, []Move{move})
+	if !edit.Deleted {
+		move.After = checkpoint.NewVersion(disk.Mode, applied.After)
+	}
+	return applied, move, nil
 }
 
 // InBuffer returns the move that gives a buffer a text. Its versions are as they would be on disk.

@@ -17,12 +17,15 @@ func (c Call) Path() string {
 	return c.resolve(args.Path)
 }
 
-// Paths returns all files that the call names.
-func (c Call) Paths() []string {
+// Paths returns the absolute paths of the files that a call names.
+func (c Call) Paths() (paths []string) {
 	if path := c.Path(); path != "" {
 		return []string{path}
 	}
-	return nil
+	for _, part := range c.Parts() {
+		paths = append(paths, part.Path)
+	}
+	return paths
 }
 
 // heedRules authorizes an action that needs no approval, unless a deny or ask rule names it or it reads a secret file.

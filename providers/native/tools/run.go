@@ -119,7 +119,9 @@ func Find(tools []Tool, name string) Tool {
 		if tool.Name == name {
 			return tool
 		}
-		names = append(names, tool.Name)
+		if !tool.Hidden {
+			names = append(names, tool.Name)
+		}
 	}
 	return Tool{Name: name, Run: func(context.Context, Call) (Result, error) {
 		return Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", name, strings.Join(names, ", "))

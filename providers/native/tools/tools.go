@@ -16,6 +16,10 @@ type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
 	Kind              state.ToolKind
+	// Grammar is as in model.Tool.
+	Grammar string
+	// Hidden tools are not offered, but run if a model calls them anyway.
+	Hidden bool
 	// Parallel lets a call run at the same time as others of such tools.
 	Parallel bool
 	// Title names what a call acts on. It may be nil.
@@ -58,8 +62,11 @@ type Result struct {
 
 // For returns a turn's tools. A subagent neither plans nor has subagents of its own.
 func For(turn *session.Turn) []Tool {
+	edit, patch := editTool(), patchTool()
+	edit.Hidden = writesPatches(turn.Info.Model)
+	patch.Hidden = !edit.Hidden
 	all := []Tool{
-		readTool(), writeTool(), editTool(), grepTool(), globTool(), shellTool(),
+		readTool(), writeTool(), edit, patch, grepTool(), globTool(), shellTool(),
 		diagnosticsTool(), questionTool(), jobTool(), fetchTool(),
 	}
 	if turn.Parent() == nil {
