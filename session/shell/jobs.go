@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -33,18 +34,23 @@ type Job struct {
 	Line string
 
 	output  terminal.Backlog
+	lines   lines
 	program *boundary.Program // Nil unless it is confined.
 	stopped context.Context
 	stop    context.CancelFunc
-	ended   chan struct{} // Closed once outcome is set.
+	ended   chan struct{} // Closed once outcome and saved are set.
 	outcome string
+	saved   string
 }
 
 // StartJob starts a command in the background.
 func (s *Shell) StartJob(launch Launch) (*Job, error) {
 	launch.Detach()
 	return s.addJob(launch, func(ctx context.Context, job *Job) (terminal.Result, error) {
-		result, err := s.Run(ctx, terminal.Command{Line: job.Line, Whole: &job.output, Box: launch.Box})
+		whole := s.Spill(terminal.MaxOutput)
+		output := io.MultiWriter(&job.output, whole, &job.lines)
+		result, err := s.Run(ctx, terminal.Command{Line: job.Line, Whole: output, Box: launch.Box})
+		job.saved = whole.Finish()
 		outlast(ctx, result.Left)
 		return result, err
 	})
@@ -75,6 +81,7 @@ func (s *Shell) addJob(launch Launch, run func(context.Context, *Job) (terminal.
 		return nil, err
 	}
 	job := &Job{Line: launch.Action.Target, program: launch.program, ended: make(chan struct{})}
+	job.lines.grown = make(chan struct{}, 1)
 	job.stopped, job.stop = context.WithCancel(context.Background())
 	err := s.Jobs.all.Try(func(all *[]*Job) error {
 		if len(running(*all)) >= maxRunningJobs {
@@ -142,14 +149,43 @@ func (j *Job) Outcome() string {
 	}
 }
 
-// Await waits for the job's end, for so long at most.
-func (j *Job) Await(ctx context.Context, patience time.Duration) {
-	select {
-	case <-j.ended:
-	case <-ctx.Done():
-	case <-time.After(patience):
+// Passed reports whether the job has ended with exit code 0.
+func (j *Job) Passed() bool { return j.Outcome() == "exit 0" }
+
+// Saved tells a model where the whole output of an ended job is, if that was long.
+func (j *Job) Saved() string {
+	if j.Outcome() == "" {
+		return ""
+	}
+	return j.saved
+}
+
+// Await waits for the job's end, for so long at most. If until is not nil it also ends at a line that matches,
+// and returns that. Lines count from the last match or the last call of Skip.
+func (j *Job) Await(ctx context.Context, patience time.Duration, until func(string) bool) (line string, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for over := false; ; {
+		if until != nil {
+			if line, ok := j.lines.search(until); ok {
+				return line, true
+			}
+		}
+		if over {
+			return "", false
+		}
+		select {
+		case <-j.ended:
+			over = true
+		case <-ctx.Done():
+			over = true
+		case <-j.lines.grown:
+		}
 	}
 }
+
+// Skip keeps Await from finding the lines so far.
+func (j *Job) Skip() { j.lines.forget() }
 
 // Read returns the output since the last call, and what the sandbox has blocked meanwhile.
 func (j *Job) Read() (output, blocked string) {

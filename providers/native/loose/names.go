@@ -101,7 +101,7 @@ func dialectOf(place string) dialect {
 				"command cmd command_line script", "workdir cwd working_directory working_dir " + folderNames,
 				"background run_in_background is_background", "timeout timeout_seconds timeout_secs timeout_sec",
 				"outside dangerously_disable_sandbox with_escalated_permissions",
-				"timeout_ms", "yield_time_ms", "initial_wait", "sandbox_permissions", "mode",
+				"until wait_for", "timeout_ms", "yield_time_ms", "initial_wait", "sandbox_permissions", "mode",
 			},
 			harmless: "max_output_tokens prefix_rule requires_approval require_user_approval login goal shell_id",
 			usual:    "tty=false shell=bash shell=/bin/bash mode=sync sandbox_permissions=use_default detach=false",

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
 
 	"agentls/session/shell"
@@ -21,15 +23,17 @@ func jobTool() Tool {
 		Description: "Get the new output of a command that shell started in the background, or stop it.",
 		Schema: []byte(`{"type":"object","required":["id"],"properties":{
 			"id":{"type":"integer"},
-			"wait":{"type":"number","description":"Wait up to this many seconds for it to end."},
+			"wait":{"type":"number","description":"Wait up to this many seconds for its end, or for until."},
+			"until":{"type":"string","description":"Wait for a new line with this text or regular expression."},
 			"stop":{"type":"boolean"}}}`),
 	})
 }
 
 type jobArgs struct {
-	ID   int
-	Wait float64
-	Stop bool
+	ID    int
+	Wait  float64
+	Until string
+	Stop  bool
 }
 
 func (a jobArgs) title(c Call) string {
@@ -49,16 +53,24 @@ func (a jobArgs) run(ctx context.Context, c Call) (Result, error) {
 	case a.Stop:
 		job.Stop()
 	}
-	return jobResult(ctx, job, time.Duration(min(a.Wait, maxTimeout)*float64(time.Second))), ctx.Err()
+	if a.Until != "" {
+		return jobResult(ctx, c.Turn.Shell, job, wait{seconds(cmp.Or(a.Wait, defaultTimeout)), a.Until}), ctx.Err()
+	}
+	result := jobResult(ctx, c.Turn.Shell, job, wait{patience: seconds(a.Wait)})
+	job.Skip() // The model has seen these lines, so a later wait is for others.
+	return result, ctx.Err()
 }
 
 // startJob runs a command that has been allowed in the background.
-func startJob(ctx context.Context, sh *shell.Shell, launch shell.Launch, note string) (Result, error) {
+func startJob(ctx context.Context, sh *shell.Shell, launch shell.Launch, w wait, note string) (Result, error) {
 	job, err := sh.StartJob(launch)
 	if err != nil {
 		return Result{}, err
 	}
-	result := jobResult(ctx, job, firstWait)
+	if w.until == "" {
+		w.patience = firstWait
+	}
+	result := jobResult(ctx, sh, job, w)
 	result.summary = fmt.Sprintf("job %d, %s", job.ID, result.summary)
 	result.Note = paragraphs(result.Note, note)
 	return result, nil
@@ -78,10 +90,44 @@ func keepLeftover(sh *shell.Shell, launch shell.Launch, left *terminal.Leftover)
 		"Stop it with job, since ps and kill in the sandbox see only their own command.", job.ID)
 }
 
-// jobResult waits for a job to end, at most so long, and returns its new output.
-func jobResult(ctx context.Context, job *shell.Job, wait time.Duration) Result {
-	job.Await(ctx, wait)
+// A wait is how long to wait for a job's end, or for a line before that.
+type wait struct {
+	patience time.Duration
+	until    string
+}
+
+func seconds(n float64) time.Duration {
+	return time.Duration(min(n, maxTimeout) * float64(time.Second))
+}
+
+// matcher takes the awaited text as it is and as a regular expression, since models write either.
+func (w wait) matcher() func(line string) bool {
+	if w.until == "" {
+		return nil
+	}
+	pattern, err := regexp.Compile(w.until)
+	return func(line string) bool {
+		return strings.Contains(line, w.until) || err == nil && pattern.MatchString(line)
+	}
+}
+
+// jobResult waits for a job, and returns its new output.
+func jobResult(ctx context.Context, sh *shell.Shell, job *shell.Job, w wait) Result {
+	line, printed := job.Await(ctx, w.patience, w.matcher())
 	status := cmp.Or(job.Outcome(), "running") // Before the output, so that an ended job's is whole.
+	passed, saved := job.Passed(), job.Saved()
 	output, blocked := job.Read()
-	return Result{Text: output, summary: status, Note: paragraphs(fmt.Sprintf("Job %d: %s", job.ID, status), blocked)}
+	result := Result{Text: sh.Masks.Mask(output), summary: status} // Before a cut can tear a secret.
+	note := fmt.Sprintf("Job %d: %s", job.ID, status)
+	switch {
+	case printed:
+		note += ". It has printed: " + clip(sh.Masks.Mask(line), maxProgress)
+	case w.until != "":
+		note += fmt.Sprintf(". It has not printed %q.", w.until)
+	}
+	if passed {
+		saved = result.shortenPassing(sh, job.Line, saved)
+	}
+	result.Note = paragraphs(note, blocked, saved)
+	return result
 }

@@ -54,10 +54,11 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 		call.Describe(result.describe)
 		call.Finish(status, result.Text)
 	}
+	told := paragraphs(cmp.Or(result.told, result.Text), result.Note, call.Turn.Edits.BufferNews())
 	return history.Message{
 		Role: history.RoleTool, CallID: callID, Failed: status != state.ItemDone,
 		Images: result.Images, Seen: result.seen,
-		Text: cmp.Or(paragraphs(result.Text, result.Note, call.Turn.Edits.BufferNews()), "(no output)"),
+		Text: cmp.Or(told, "(no output)"),
 	}
 }
 

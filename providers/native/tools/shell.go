@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"agentls/session"
 	"agentls/session/boundary"
@@ -32,6 +31,7 @@ func shellTool() Tool {
 			"workdir":{"type":"string","description":"The folder to run it in."},
 			"background":{"type":"boolean",` +
 			`"description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
+			"until":{"type":"string","description":"In the background, but wait for a line with this text."},
 			"outside":{"type":"boolean",` +
 			`"description":"Run it outside the sandbox, if there is one. The user is asked."},
 			"timeout":{"type":"number",` +
@@ -44,6 +44,7 @@ type shellArgs struct {
 	Workdir    string
 	Timeout    float64
 	Background bool
+	Until      string
 	Outside    bool
 }
 
@@ -79,10 +80,10 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	c.Describe(func(tool *state.Tool) { tool.Outside = launch.Outside })
-	if a.Background {
-		return startJob(ctx, sh, launch, paragraphs(unsaved, userNote(consent)))
+	timeout := seconds(cmp.Or(a.Timeout, defaultTimeout))
+	if a.Background || a.Until != "" {
+		return startJob(ctx, sh, launch, wait{timeout, a.Until}, paragraphs(unsaved, userNote(consent)))
 	}
-	timeout := time.Duration(min(cmp.Or(a.Timeout, defaultTimeout), maxTimeout) * float64(time.Second))
 	whole := sh.Spill(terminal.MaxOutput)
 	command := terminal.Command{Line: line, Timeout: timeout, Live: c.Output, Whole: whole, Box: launch.Box}
 	ran, err := sh.Run(ctx, command)
@@ -101,6 +102,7 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		result.Note = fmt.Sprint("Exit code: ", ran.ExitCode)
 	default:
 		result.exitCode = &ran.ExitCode
+		saved = result.shortenPassing(sh, line, saved)
 	}
 	if blocked != "" && result.Failed {
 		result.summary += " in the sandbox"

@@ -47,6 +47,8 @@ type Result struct {
 	Text, Note string
 	Images     []history.Image
 	Failed     bool
+	// told, if it is not empty, goes to the model in place of Text.
+	told string
 	// seen is what Text and Note, or the call itself, let the model know of files.
 	seen []seen.Record
 
