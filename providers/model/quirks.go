@@ -37,6 +37,8 @@ const (
 	BindsReasoning
 	// FewTools takes no more than maxTools.
 	FewTools
+	// NoGrammars takes functions alone, and no tool whose input is bare text.
+	NoGrammars
 )
 
 // Has reports whether quirk is among q.
@@ -76,6 +78,8 @@ var quirkTable = []quirk{
 	{is: CachesOnRequest, of: `^openrouter/.*anthropic/`},
 	{is: BindsReasoning, of: bindingClaude},
 	{is: FewTools, refusal: `tools.*(array too long|maximum (number of items|length))|maximum tools limit`},
+	{is: NoGrammars, of: `gpt-(4|oss)|-chat`,
+		refusal: `custom.?tool|['"]custom\\?['"]|type\W+custom|tool.?type|tools\W+\d+\W+(type|format)|\blark\b`},
 }
 
 // knownQuirks returns those that need no refusal to be found.

@@ -21,6 +21,8 @@ type Responses struct {
 	target  model.Target
 	history model.Encoded
 	tools   encodedTools
+	// custom names the tools whose input travels as bare text.
+	custom []string
 }
 
 type outputItem = responses.ResponseOutputItemUnion
@@ -30,11 +32,12 @@ func NewResponses(target model.Target) *Responses { return &Responses{target: ta
 
 // Reply implements model.Model.
 func (r *Responses) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
+	r.chooseCustom(request.Tools)
 	input, err := encodeHistory(&r.history, request.Messages, r.translate)
 	if err != nil {
 		return model.Reply{}, err
 	}
-	tools, err := r.tools.update(request.Tools, responsesTool)
+	tools, err := r.tools.update(request.Tools, r.offer)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -100,6 +103,10 @@ func (r *Responses) finish(items []outputItem, response responses.Response) (rep
 			whole := &call{id: item.CallID, name: item.Name}
 			whole.arguments.WriteString(item.Arguments.OfString)
 			made = append(made, whole)
+		case "custom_tool_call":
+			whole := &call{id: item.CallID, name: item.Name}
+			whole.arguments.WriteString(customArguments(item.Input))
+			made = append(made, whole)
 		}
 	}
 	text := strings.Join(texts, "\n\n")
@@ -125,6 +132,7 @@ func keepItems(items []outputItem) (kept keptItems) {
 			return keptItems{}
 		}
 		raw, _ := sjson.Delete(item.RawJSON(), "arguments") // only a bad path fails
+		raw, _ = sjson.Delete(raw, "input")
 		kept.Items = append(kept.Items, json.RawMessage(raw))
 	}
 	return kept

@@ -37,7 +37,10 @@ func (r *Responses) parameters(request model.Request) responses.ResponseNewParam
 	return p
 }
 
-func responsesTool(tool model.Tool) json.Marshaler {
+func (r *Responses) offer(tool model.Tool) json.Marshaler {
+	if r.isCustom(tool.Name) {
+		return customTool(tool)
+	}
 	// A strict tool would have every parameter required.
 	offered := responses.ToolParamOfFunction(tool.Name, schema(tool), false)
 	offered.OfFunction.Description = optional(tool.Description)
@@ -58,17 +61,18 @@ func (r *Responses) translate(past []history.Message, i int) (items []inputItem)
 	case history.RoleUser:
 		return []inputItem{messageItem(m)}
 	case history.RoleTool:
+		if r.isCustom(calledBy(past, i)) {
+			return []inputItem{customResultItem(m, callID(m.CallID))}
+		}
 		return []inputItem{resultItem(m, callID(m.CallID))}
 	}
 	calls := m.Calls
 	addCall := func(itemID string) {
-		item := responses.ResponseInputItemParamOfFunctionCall(calls[0].Arguments, callID(calls[0].ID), calls[0].Name)
-		item.OfFunctionCall.ID = optional(itemID)
-		items = append(items, item)
+		items = append(items, r.callItem(calls[0], callID(calls[0].ID), itemID))
 		calls = calls[1:]
 	}
-	for _, kept := range model.Recall[keptItems](m, r.target.Provider).Items {
-		if gjson.GetBytes(kept, "type").Str != "function_call" {
+	for _, kept := range r.recall(m) {
+		if !isCall(kept) {
 			items = append(items, param.Override[inputItem](kept))
 		} else if len(calls) > 0 {
 			addCall(gjson.GetBytes(kept, "id").Str)
@@ -81,6 +85,17 @@ func (r *Responses) translate(past []history.Message, i int) (items []inputItem)
 		addCall("")
 	}
 	return items
+}
+
+func (r *Responses) callItem(call history.Call, callID, itemID string) inputItem {
+	if r.isCustom(call.Name) {
+		item := responses.ResponseInputItemParamOfCustomToolCall(callID, gjson.Get(call.Arguments, "input").Str, call.Name)
+		item.OfCustomToolCall.ID = optional(itemID)
+		return item
+	}
+	item := responses.ResponseInputItemParamOfFunctionCall(call.Arguments, callID, call.Name)
+	item.OfFunctionCall.ID = optional(itemID)
+	return item
 }
 
 func messageItem(m history.Message) inputItem {

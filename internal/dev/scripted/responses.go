@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
 )
 
 // responsesFormat is OpenAI's Responses API, with the history sent whole each time.
@@ -32,6 +33,7 @@ type responsesItem struct {
 	Name      string      `json:"name"`
 	Namespace string      `json:"namespace"`
 	Arguments string      `json:"arguments"`
+	Input     string      `json:"input"`
 	Output    chatContent `json:"output"`
 	Summary   chatContent `json:"summary"`
 }
@@ -61,14 +63,14 @@ func (item responsesItem) addTo(request *Request) {
 		request.Messages = append(request.Messages, Message{Role: "assistant", Reasoning: item.Summary.text})
 	case item.Role == "assistant" && len(request.Messages) > 0 && request.Last().Reasoning != "":
 		request.Messages[len(request.Messages)-1].Text += item.Content.text
-	case item.Type == "function_call":
+	case item.Type == "function_call" || item.Type == "custom_tool_call":
 		if len(request.Messages) == 0 || request.Last().Role != "assistant" {
 			request.Messages = append(request.Messages, Message{Role: "assistant"})
 		}
 		last := &request.Messages[len(request.Messages)-1]
-		call := Call{ID: item.CallID, Name: item.Name, Namespace: item.Namespace, Arguments: item.Arguments}
+		call := Call{ID: item.CallID, Name: item.Name, Namespace: item.Namespace, Arguments: item.Arguments + item.Input}
 		last.Calls = append(last.Calls, call)
-	case item.Type == "function_call_output":
+	case item.Type == "function_call_output" || item.Type == "custom_tool_call_output":
 		request.addResult(item.CallID, item.Output.text)
 	case item.Role == "system" || item.Role == "developer":
 		request.System += item.Content.text
@@ -104,15 +106,38 @@ func (e *responsesEncoder) text(piece string) {
 
 func (e *responsesEncoder) call(_ int, call Call, pieces iter.Seq[string]) {
 	e.closeText()
-	item := object{"type": "function_call", "id": e.itemID(), "call_id": call.ID, "name": call.Name, "arguments": ""}
+	if offersAsCustom(e.request, call.Name) {
+		e.customCall(call)
+		return
+	}
+	item := object{"type": "function_call", "id": "fc_" + e.itemID(), "call_id": call.ID, "name": call.Name}
+	item["arguments"] = ""
 	if call.Namespace != "" {
 		item["namespace"] = call.Namespace
 	}
 	e.event("response.output_item.added", e.at(object{"item": item}))
 	for piece := range pieces {
-		e.event("response.function_call_arguments.delta", e.at(object{"delta": piece}))
+		e.event("response.function_call_arguments.delta", e.at(object{"delta": piece, "item_id": item["id"]}))
 	}
 	item["arguments"] = call.Arguments
+	e.complete(item)
+}
+
+func offersAsCustom(request Request, name string) bool {
+	return gjson.GetBytes(request.Body, fmt.Sprintf(`tools.#(name==%q).type`, name)).Str == "custom"
+}
+
+// customCall sends the argument "input" as bare text, or else all of the arguments.
+func (e *responsesEncoder) customCall(call Call) {
+	input := call.Arguments
+	if gjson.Valid(input) {
+		input = cmp.Or(gjson.Get(input, "input").Str, input)
+	}
+	item := object{"type": "custom_tool_call", "id": "ctc_" + e.itemID(), "call_id": call.ID, "name": call.Name}
+	item["input"] = ""
+	e.event("response.output_item.added", e.at(object{"item": item}))
+	e.event("response.custom_tool_call_input.delta", e.at(object{"delta": input, "item_id": item["id"]}))
+	item["input"] = input
 	e.complete(item)
 }
 
@@ -175,7 +200,9 @@ func (e *responsesEncoder) itemID() string {
 // at marks an event as being about the current item.
 func (e *responsesEncoder) at(event object) object {
 	event["output_index"] = len(e.done)
-	event["item_id"] = e.itemID()
+	if event["item_id"] == nil {
+		event["item_id"] = e.itemID()
+	}
 	return event
 }
 

@@ -154,11 +154,23 @@ func checkResponses(request *Request) error {
 	if strings.HasPrefix(request.Model, "gpt-4") && body.Get("reasoning").IsObject() {
 		return errors.New("unsupported parameter: 'reasoning' is not supported with this model")
 	}
+	if strings.HasPrefix(request.Model, "gpt-4") && body.Get(`tools.#(type=="custom")`).Exists() {
+		return errors.New("invalid value: 'custom'")
+	}
 	items := body.Get("input").Array()
+	calls := map[string]string{}
 	for i, item := range items {
-		kind := item.Get("type").Str
+		kind, id, callID := item.Get("type").Str, item.Get("id").Str, item.Get("call_id").Str
+		prefix := map[string]string{"function_call": "fc", "custom_tool_call": "ctc"}[kind]
+		if prefix != "" {
+			calls[callID] = kind
+		}
 		switch {
-		case len(item.Get("call_id").Str) > 64:
+		case id != "" && !strings.HasPrefix(id, prefix):
+			return fmt.Errorf("invalid 'input[%d].id': '%s'. Expected an ID that begins with '%s'", i, id, prefix)
+		case calls[callID] != "" && !strings.HasPrefix(kind, calls[callID]):
+			return fmt.Errorf("no tool call found for %s with call_id %s", kind, callID)
+		case len(callID) > 64:
 			return fmt.Errorf("invalid 'input[%d].call_id': string too long", i)
 		case kind == "reasoning" && item.Get("encrypted_content").Str != sign(item.Get("summary.0.text").Str):
 			return fmt.Errorf("the encrypted content for item %d could not be verified", i)
