@@ -1,15 +1,19 @@
 package session_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/base/problem"
+	"agentls/session"
 	"agentls/session/config"
+	"agentls/session/quota"
 	"agentls/session/state"
 )
 
@@ -51,4 +55,22 @@ func TestThePolicyLimitsAgents(t *testing.T) {
 
 func TestABrokenPolicyStopsEveryTurn(t *testing.T) {
 	assert.Contains(t, underPolicy(t, "denny = []").turn("make"), `policy.toml:1: unknown setting "denny"`)
+}
+
+func TestFallbackSkipsAnAgentThatThePolicyForbids(t *testing.T) {
+	w := newWorld(t, func(_ context.Context, turn *session.Turn) error {
+		if !turn.Hosted() {
+			return &quota.Error{Cause: "Used up"}
+		}
+		return say(turn, turn.Settings.Agent)
+	})
+	require.NoError(t, os.WriteFile(filepath.Join(w.dir, "policy.toml"), []byte("allowed_agents = ['native', 'claude']"), 0o600))
+	w.SetPolicyDir(w.dir)
+	v := w.create()
+	v.client.Env = v.client.Env.With("AGENTLS_FALLBACK", `["codex", "Claude"]`)
+	_, err := v.trySubmit(session.Prompt{Text: "go", Unattended: true})
+	require.NoError(t, err)
+	ended := v.awaitIdle()
+	assert.Regexp(t, `(?s)Skipped codex: the policy .*assistant done: claude$`, strings.Join(transcript(ended), "\n"))
+	assert.Equal(t, config.NativeAgent, ended.Session.Agent)
 }

@@ -2,8 +2,10 @@ package acp_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -142,4 +144,15 @@ func TestResumeCloseAndDelete(t *testing.T) {
 	assert.NotContains(t, seen, "First.", "a resume replays nothing")
 	assert.Equal(t, 1, model.Requests()[1].Last().Images)
 	assert.Equal(t, "tea", model.Requests()[2].Last().Text)
+}
+
+func TestAnEditorThatAllowsAllWaitsAtALimit(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	limit := scripted.Reply{Status: 429, Text: "Rate limit reached", Header: http.Header{"Retry-After": {"0"}}}
+	model := bed.Model(scripted.List(append(slices.Repeat([]scripted.Reply{limit}, 14), scripted.Say("Done."))...))
+	seen := drive(t, bed, step{"new": true, "prompt": "go", "answer": "reject_once"}, step{"prompt": "/retry", "answer": "allow_once"})
+	assertInOrder(t, seen, "is at its limit. What now? allow_once,allow_once", "error", "/retry goes on",
+		"is at its limit", `agent_message_chunk "Done.`, "stop end_turn")
+	assert.Equal(t, scripted.Model, model.Requests()[14].Model)
 }

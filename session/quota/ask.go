@@ -49,6 +49,9 @@ func (r *Relay) ask(ctx context.Context) (Candidate, error) {
 			return who, r.choose(who)
 		}
 	}
+	if err := r.choose(latest.Candidate); err != nil { // The session must not stay with one that has failed at once.
+		return Candidate{}, err
+	}
 	return Candidate{}, r.stop("/retry goes on from here, also after /model or /agent.")
 }
 

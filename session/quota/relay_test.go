@@ -167,12 +167,14 @@ func TestAWaitIsShownPausesTheBudgetAndCanBeCancelled(t *testing.T) {
 
 func TestOneThatCannotTakeOverIsNotOfferedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		failures := map[string][]error{"claude": {limitFor(time.Hour), nil}, "codex": {errors.New("sign in")}}
-		w := newWorld(Options{}, failures, "switch:codex", "wait:claude")
-		require.NoError(t, w.run(t.Context()))
-		assert.Contains(t, w.notices, "Skipped codex: sign in")
-		assert.NotContains(t, labels(w.questions[1]), "Switch the session to codex")
-		assert.Equal(t, "claude", w.chosen)
+		for answer, goesOn := range map[string]bool{"wait:claude": true, state.OptionDeny: false} {
+			failures := map[string][]error{"claude": {limitFor(time.Hour), nil}, "codex": {errors.New("sign in")}}
+			w := newWorld(Options{}, failures, "switch:codex", answer)
+			assert.Equal(t, goesOn, w.run(t.Context()) == nil)
+			assert.Contains(t, w.notices, "Skipped codex: sign in")
+			assert.NotContains(t, labels(w.questions[1]), "Switch the session to codex")
+			assert.Equal(t, "claude", w.chosen)
+		}
 	})
 }
 

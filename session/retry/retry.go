@@ -43,15 +43,12 @@ type Task struct {
 // Find returns the task of the latest turn, or why there is none.
 func Find(past history.Past, kept Untaken) (Task, error) {
 	turns := turnsOf(past.Items)
-	last := len(turns) - 1
-	for last >= 0 && turns[last].madeRoom() {
-		last--
-	}
-	if last < 0 || !turns[last].retryable {
+	unfinished := trace(turns)
+	if unfinished < 0 {
 		return Task{}, problem.InvalidParams.Errorf("there is nothing to retry; /retry goes on from a turn " +
 			"that failed or was cancelled")
 	}
-	turns = turns[origin(turns, last):]
+	turns = turns[unfinished:]
 	prompt := turns[0].prompt
 	task := Task{Text: prompt.Text, Head: past.Head}
 	task.Untaken = Untaken{ItemID: prompt.ID, Attachments: history.Retyped(prompt).Attachments}
@@ -97,24 +94,25 @@ func FirstTurn(items []state.Item, turnID string) string {
 	if i < 0 {
 		return turnID
 	}
-	return turns[origin(turns, i)].prompt.TurnID
+	trace(turns)
+	return turns[turns[i].origin].prompt.TurnID
 }
 
 // turn is what the transcript tells of one.
 type turn struct {
 	prompt    state.Item
 	retryable bool
+	// origin is the index of the turn whose prompt it works on.
+	origin int
 }
-
-// madeRoom is true of a compaction that worked, which is what people do between an overflow and /retry.
-func (t turn) madeRoom() bool { return is(t.prompt, "/compact") && !t.retryable }
 
 func turnsOf(items []state.Item) (turns []turn) {
 	for _, item := range items {
 		last := len(turns) - 1
 		switch {
 		case last >= 0 && item.TurnID == turns[last].prompt.TurnID:
-			turns[last].retryable = turns[last].retryable || item.Retryable
+			// A late /redo makes one turn of a failure and its retry.
+			turns[last].retryable = item.Retryable || turns[last].retryable && item.Kind != state.ItemUser
 		case item.Kind == state.ItemUser && item.TurnID != "":
 			turns = append(turns, turn{prompt: item})
 		}
@@ -122,15 +120,30 @@ func turnsOf(items []state.Item) (turns []turn) {
 	return turns
 }
 
-// origin goes back from a retry to the turn whose prompt it works on.
-func origin(turns []turn, i int) int {
-	for i > 0 && turns[i].prompt.Text == Command {
-		i--
-		for i > 0 && turns[i].madeRoom() {
-			i--
+// trace sets each turn's origin. It returns the turn whose prompt a /retry would now work on, or -1.
+// A compaction that works leaves that as it was, since people compact between an overflow and /retry.
+func trace(turns []turn) (unfinished int) {
+	unfinished, beforeCompaction := -1, -1
+	for i := range turns {
+		t := &turns[i]
+		t.origin = i
+		if t.prompt.Text == Command && unfinished >= 0 {
+			t.origin = unfinished
+		}
+		compacts := is(turns[t.origin].prompt, "/compact")
+		switch {
+		case t.retryable:
+			unfinished = t.origin
+		case compacts:
+			unfinished = beforeCompaction
+		default:
+			unfinished = -1
+		}
+		if !compacts {
+			beforeCompaction = unfinished
 		}
 	}
-	return i
+	return unfinished
 }
 
 func is(prompt state.Item, command string) bool {
