@@ -76,10 +76,7 @@ func (m *Messages) post(ctx context.Context, parameters []byte, messages [][]byt
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Anthropic-Version", "2023-06-01")
-	if m.target.Key != "" {
-		request.Header.Set("X-Api-Key", m.target.Key)
-	}
-	maps.Copy(request.Header, m.target.Header)
+	maps.Copy(request.Header, m.target.Headers("X-Api-Key"))
 	send := m.target.Middleware(model.List{Field: "messages", Parts: messages})
 	return send(request, m.target.Client.Do)
 }

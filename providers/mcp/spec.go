@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"agentls/internal/base/environ"
-	"agentls/internal/base/lazy"
 	"agentls/internal/base/settings"
 	"agentls/session/config"
 )
@@ -23,8 +22,6 @@ const inherited = "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR DISPLAY WA
 
 // minSecret is the length from which a variable's value is kept out of messages.
 const minSecret = 8
-
-var variablePattern = lazy.Regexp(`\$\{(\w+)(:-[^}]*)?\}`)
 
 // spec is a server's settings with their variables filled in. Sessions with equal specs share one server.
 type spec struct {
@@ -51,6 +48,9 @@ func newSpec(config config.Config, name string, server settings.MCPServer) spec 
 	s.headers = s.expand(config.Env, server.Headers...)
 	s.env = append(s.env, s.expand(config.Env, server.Env...)...)
 	s.url = s.expand(config.Env, server.URL)[0]
+	if s.url != "" {
+		s.env = append(s.env, "PWD="+config.Env.Get("PWD")) // SSL_CERT_FILE may start there.
+	}
 	address, err := url.Parse(s.url)
 	switch {
 	case s.flaw != nil:
@@ -78,19 +78,14 @@ func Check(config config.Config, name string) error {
 func (s *spec) expand(env environ.Env, texts ...string) []string {
 	texts = slices.Clone(texts)
 	for i, text := range texts {
-		texts[i] = variablePattern().ReplaceAllStringFunc(text, func(placeholder string) string {
-			name, fallback, hasFallback := strings.Cut(placeholder[2:len(placeholder)-1], ":-")
-			value := env.Get(name)
-			switch {
-			case len(value) >= minSecret:
+		for _, name := range environ.Placeholders(text) {
+			if value := env.Get(name); len(value) >= minSecret {
 				s.values = append(s.values, value, "${"+name+"}")
-			case value == "" && hasFallback:
-				return fallback
-			case value == "":
-				s.flaw = fmt.Errorf("the variable %s is not set; set it and start the client again", name)
 			}
-			return value
-		})
+		}
+		var err error
+		texts[i], err = env.Expand(text)
+		s.flaw = cmp.Or(err, s.flaw)
 	}
 	return texts
 }

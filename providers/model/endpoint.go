@@ -3,12 +3,16 @@ package model
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,21 +29,53 @@ type Endpoint struct {
 	Key string
 	// KeyEnv is the variable that a message about the key names.
 	KeyEnv string
-	Header http.Header
-	Client *http.Client
+	// KeyHeader is the header that takes the key, if that is not the API's own.
+	KeyHeader string
+	Header    http.Header
+	// Secrets are the parts of Header that came from variables.
+	Secrets []string
+	Client  *http.Client
+}
+
+// Headers returns those of each request, with the key in the API's own header unless the server wants another.
+func (e Endpoint) Headers(keyHeader string) http.Header {
+	header := http.Header{}
+	switch keyHeader = cmp.Or(e.KeyHeader, keyHeader); {
+	case e.Key == "":
+	case keyHeader == "Authorization":
+		header.Set(keyHeader, "Bearer "+e.Key)
+	default:
+		header.Set(keyHeader, e.Key)
+	}
+	maps.Copy(header, e.Header)
+	return header
 }
 
 // Connections keeps connections to providers open from one request to the next.
-type Connections struct{ transport *http.Transport }
+type Connections struct {
+	// transports holds one for each version of the authorities that a client trusts.
+	transports sync.Map
+}
 
 type proxyKey struct{}
 
 type proxyFunc = func(*url.URL) (*url.URL, error)
 
 // NewConnections returns an empty pool.
-func NewConnections() *Connections {
-	return &Connections{&http.Transport{
-		// A transport keeps connections apart by proxy, so one serves every environment.
+func NewConnections() *Connections { return &Connections{} }
+
+func (c *Connections) transport(trusted authorities) *http.Transport {
+	version := trusted.version()
+	kept, ok := c.transports.Load(version)
+	if !ok {
+		kept, _ = c.transports.LoadOrStore(version, newTransport(trusted.pool()))
+	}
+	return kept.(*http.Transport)
+}
+
+func newTransport(trusted *x509.CertPool) *http.Transport {
+	return &http.Transport{
+		// A transport keeps connections apart by proxy, so one serves them all.
 		Proxy: func(r *http.Request) (*url.URL, error) {
 			return r.Context().Value(proxyKey{}).(proxyFunc)(r.URL)
 		},
@@ -47,15 +83,20 @@ func NewConnections() *Connections {
 		TLSHandshakeTimeout: 15 * time.Second,
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   true,
-	}}
+		TLSClientConfig:     &tls.Config{RootCAs: trusted},
+	}
 }
 
 // Close closes the connections that are not in use.
-func (c *Connections) Close() { c.transport.CloseIdleConnections() }
+func (c *Connections) Close() {
+	for _, transport := range c.transports.Range {
+		transport.(*http.Transport).CloseIdleConnections()
+	}
+}
 
-// Client returns a client that uses the proxies of env, and gives up on a server
-// that sends nothing for as long as patience. It follows no redirect, which could
-// carry a key to another server.
+// Client returns a client that uses the proxies and certificates of env, and gives up on a server
+// that sends nothing for as long as patience. It follows no redirect, which could carry
+// a key to another server.
 func (c *Connections) Client(env environ.Env, patience time.Duration) *http.Client {
 	proxies := httpproxy.Config{
 		HTTPProxy:  cmp.Or(env.Get("HTTP_PROXY"), env.Get("http_proxy")),
@@ -63,18 +104,19 @@ func (c *Connections) Client(env environ.Env, patience time.Duration) *http.Clie
 		NoProxy:    cmp.Or(env.Get("NO_PROXY"), env.Get("no_proxy")),
 	}
 	return &http.Client{
-		Transport:     &route{transport: c.transport, proxy: proxies.ProxyFunc(), patience: patience},
+		Transport:     &route{pool: c, trusted: authoritiesOf(env), proxy: proxies.ProxyFunc(), patience: patience},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
 var errSilent = errors.New("it stopped sending")
 
-// route is the shared transport, with one client's proxies and time limit.
+// route is the shared pool, with one client's certificates, proxies and time limit.
 type route struct {
-	transport *http.Transport
-	proxy     proxyFunc
-	patience  time.Duration
+	pool     *Connections
+	trusted  authorities
+	proxy    proxyFunc
+	patience time.Duration
 }
 
 func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -83,6 +125,9 @@ func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
 	timer := time.AfterFunc(r.patience, func() { cancel(errSilent) })
 	response, err := r.send(ctx, request)
 	if err != nil {
+		if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
+			err = &untrustedError{cause: err, advice: r.trusted.advice()}
+		}
 		timer.Stop()
 		cancel(err)
 		return nil, context.Cause(ctx)
@@ -94,9 +139,10 @@ func (r *route) RoundTrip(request *http.Request) (*http.Response, error) {
 // send tries again at once when a kept connection turns out to be closed, as
 // llama-server's are after each stream. The person need not hear of that.
 func (r *route) send(ctx context.Context, request *http.Request) (*http.Response, error) {
+	transport := r.pool.transport(r.trusted)
 	var reused atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }}
-	response, err := r.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	response, err := transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err == nil || !reused.Load() || ctx.Err() != nil || request.GetBody == nil {
 		return response, err
 	}
@@ -104,7 +150,7 @@ func (r *route) send(ctx context.Context, request *http.Request) (*http.Response
 	if again.Body, err = request.GetBody(); err != nil {
 		return nil, err
 	}
-	return r.transport.RoundTrip(again)
+	return transport.RoundTrip(again)
 }
 
 // watchedBody restarts the timer with each read.

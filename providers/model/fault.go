@@ -20,6 +20,8 @@ type Fault struct {
 	Cause, Advice string
 	// RetryAfter is the wait that the server asked for, if it did.
 	RetryAfter *time.Duration
+	// Denied tells that the key was refused, so that another might do.
+	Denied bool
 	// Limit is set if a rate, usage or credit limit refused the request.
 	Limit *quota.Error
 
@@ -64,6 +66,7 @@ const (
 // badKey does not quote the server, which may repeat a part of the key.
 func (e Endpoint) badKey() *Fault {
 	fault := &Fault{
+		Denied: true,
 		Cause:  e.Provider + " rejected the API key",
 		Advice: "Set " + e.KeyEnv + " to a valid key and start agentls again.",
 	}
@@ -95,15 +98,18 @@ func (e Endpoint) Broken(err error) *Fault {
 		return &Fault{Kind: kind, Cause: cause, Advice: advice}
 	}
 	op, _ := errors.AsType[*net.OpError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	untrusted, _ := errors.AsType[*untrustedError](err)
+	_, invalid := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
+	case untrusted != nil:
+		return unreachable(Permanent, "", untrusted.cause, untrusted.advice+".")
 	case op != nil && op.Op == "proxyconnect":
 		return unreachable(Unreachable, " through the proxy", op.Err, "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.")
 	case op != nil && op.Op == "dial":
 		advice := "Check that the server is running, the address is right and the network is up."
 		return unreachable(Unreachable, "", op.Err, advice)
-	case untrusted || notTLS || errors.Is(err, http.ErrSchemeMismatch):
+	case invalid || notTLS || errors.Is(err, http.ErrSchemeMismatch):
 		return unreachable(Permanent, "", err, "Check the address and the server's certificate.")
 	default:
 		cause := fmt.Sprintf("Lost the connection to %s (%s)", e.Provider, e.quote(err.Error()))
@@ -122,7 +128,7 @@ func (e Endpoint) address() string {
 
 // quote makes a server's words one short line that holds no secret of ours.
 func (e Endpoint) quote(text string) string {
-	secrets := []string{e.Key}
+	secrets := append([]string{e.Key}, e.Secrets...)
 	for _, values := range e.Header {
 		secrets = append(secrets, values...)
 	}

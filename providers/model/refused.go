@@ -20,7 +20,10 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 	says := func(phrases ...string) bool { return mentions(body, phrases) }
 	fault := func(kind FaultKind, cause, advice string) *Fault {
 		cause += " (" + t.quote(message) + ")"
-		return &Fault{Kind: kind, Cause: cause, Advice: advice, RetryAfter: retryAfter(header, body), said: body}
+		return &Fault{
+			Kind: kind, Cause: cause, Advice: advice, RetryAfter: retryAfter(header, body), said: body,
+			Denied: status == http.StatusForbidden, // Bedrock says so of a key that has expired.
+		}
 	}
 	// OpenAI and Anthropic may say whether another try can help.
 	shouldRetry := header.Get("X-Should-Retry")

@@ -25,11 +25,9 @@ func options(endpoint model.Endpoint) []option.RequestOption {
 		option.WithHTTPClient(endpoint.Client),
 		option.WithMaxRetries(0), // The SDK retries in silence, even when the credit is used up.
 	}
-	if endpoint.Key != "" {
-		all = append(all, option.WithAPIKey(endpoint.Key))
-	}
-	for name := range endpoint.Header {
-		all = append(all, option.WithHeader(name, endpoint.Header.Get(name)))
+	header := endpoint.Headers("Authorization")
+	for name := range header {
+		all = append(all, option.WithHeader(name, header.Get(name)))
 	}
 	return all
 }

@@ -35,13 +35,15 @@ func (p provider) loginMark(env environ.Env) string {
 	return filepath.Join(env.DataDir(), "logins", url.QueryEscape(p.account()))
 }
 
+const fromCommand = "api_key_command"
+
 // keySource says where a provider's key would come from, or returns "".
 func (p provider) keySource(env environ.Env) string {
 	switch {
 	case p.envKey(env) != "":
 		return p.keyEnv
 	case len(p.settings.APIKeyCommand) > 0:
-		return "api_key_command"
+		return fromCommand
 	}
 	if _, err := os.Stat(p.loginMark(env)); err == nil {
 		return "the keyring"

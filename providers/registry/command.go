@@ -17,7 +17,7 @@ import (
 // keyCommandLimit leaves a person the time to unlock a password manager.
 const keyCommandLimit = 2 * time.Minute
 
-// commandKey runs a provider's api_key_command. That happens for each turn, so the key may be short-lived.
+// commandKey runs a provider's api_key_command. That happens for each turn and each refusal.
 func (r *Registry) commandKey(ctx context.Context, config config.Config, p provider) (string, error) {
 	setting := "providers." + p.name + ".api_key_command"
 	output, complaint, err := r.run(ctx, config, p.settings.APIKeyCommand)

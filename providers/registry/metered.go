@@ -32,9 +32,10 @@ func (r *Registry) entry(config config.Config, p provider, id string) (e catalog
 // cacheWriteRate is what Anthropic and OpenAI charge for input that goes into the cache, as a multiple of other input.
 const cacheWriteRate = 1.25
 
-// listedAs returns the provider's name in the catalogue, which knows nothing of a server that the person runs.
+// listedAs returns the provider's name in the catalogue. That knows nothing of a server
+// that the person runs, and is less current on the clouds than on the makers of their models.
 func (p provider) listedAs() string {
-	if p.local || p.defaultModel == "" && p.onThisMachine() {
+	if p.local || p.atCloud() || p.defaultModel == "" && p.onThisMachine() {
 		return ""
 	}
 	return p.vendor

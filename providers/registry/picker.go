@@ -49,7 +49,7 @@ func (r *Registry) List(ctx context.Context, config config.Config) []state.Choic
 			add(p, declared.ID)
 		}
 		switch {
-		case p.managed:
+		case p.managed, p.atCloud():
 		case p.name == inUse.name && !p.official:
 			for _, served := range r.recentlyServed(ctx, config, p) {
 				add(p, served.ID)
@@ -79,7 +79,14 @@ func (r *Registry) served(ctx context.Context, config config.Config, p provider)
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	key, _ := r.key(ctx, config, p) // A turn reports what is wrong with it.
-	endpoint := r.endpoint(config, p, key)
+	route, err := p.route("")
+	if err != nil {
+		return nil
+	}
+	endpoint, err := r.endpoint(config, p, route, key)
+	if err != nil {
+		return nil
+	}
 	models, err := openai.ListModels(ctx, endpoint)
 	if err != nil {
 		slog.Debug("no list of models", "provider", p.name, "cause", endpoint.Broken(err).Cause)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -26,6 +25,8 @@ type provider struct {
 	vendor string
 	// keyEnv is the variable that holds the key.
 	keyEnv string
+	// envHeaders are the lines of headers that the environment adds.
+	envHeaders string
 	// official tells that baseURL is a vendor's own, which needs a key.
 	official bool
 	// local tells that this is a program that people run themselves.
@@ -82,6 +83,7 @@ func known(config config.Config) []provider {
 		p.keyEnv = cmp.Or(p.settings.APIKeyEnv, p.keyEnv)
 		p.setAddress(p.settings.BaseURL)
 	}
+	all[index(all, "anthropic")].readGateway(config.Env)
 	return all
 }
 
@@ -132,7 +134,9 @@ func withVersion(address string) string {
 	if address == "" {
 		return ""
 	}
-	return strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1"
+	path, query, _ := strings.Cut(strings.TrimSpace(address), "?")
+	path = strings.TrimSuffix(strings.TrimRight(path, "/"), "/v1") + "/v1"
+	return strings.TrimSuffix(path+"?"+query, "?")
 }
 
 // ollamaOrigin reads OLLAMA_HOST, in which scheme, host and port are each optional.
@@ -164,15 +168,6 @@ func (p provider) url() (*url.URL, error) {
 func (p provider) onThisMachine() bool {
 	u, err := p.url()
 	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
-}
-
-func (p provider) header() http.Header {
-	header := http.Header{}
-	for _, line := range p.settings.Headers {
-		name, value, _ := strings.Cut(line, ":")
-		header.Set(strings.TrimSpace(name), strings.TrimSpace(value))
-	}
-	return header
 }
 
 // declared returns what the settings say of a model, which may be nothing.

@@ -5,11 +5,13 @@ package registry
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"agentls/internal/base/environ"
 	system "agentls/internal/base/keyring"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
@@ -30,6 +32,7 @@ const (
 // Registry serves all sessions at once.
 type Registry struct {
 	connections *model.Connections
+	client      func(env environ.Env, patience time.Duration) *http.Client
 	catalogue   catalogue.Catalogue
 	keyring     keyring
 	runner      *terminal.Runner
@@ -43,7 +46,10 @@ type Registry struct {
 // for key commands and local servers, which Login and Logout do without.
 func New(runner *terminal.Runner) *Registry {
 	keys := keyring{available: system.Available, get: system.Get, set: system.Set, remove: system.Delete}
-	return &Registry{connections: model.NewConnections(), keyring: keys, runner: runner, servers: llama.New(runner)}
+	connections := model.NewConnections()
+	return &Registry{
+		connections: connections, client: connections.Client, keyring: keys, runner: runner, servers: llama.New(runner),
+	}
 }
 
 // Close closes idle connections.
@@ -61,7 +67,9 @@ func (r *Registry) Name(config config.Config) (string, error) {
 	} else if p.official && p.keySource(config.Env) == "" && !r.keyring.available(config.Env) {
 		err = p.missingKey()
 	}
-	if err != nil {
+	_, routeErr := p.route(id)
+	_, _, headerErr := p.header(config.Env)
+	if err := cmp.Or(err, routeErr, headerErr); err != nil {
 		return "", err
 	}
 	return p.name + "/" + id, nil
@@ -73,14 +81,25 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 	if err != nil {
 		return nil, err
 	}
+	route, err := p.route(id)
+	if err != nil {
+		return nil, err
+	}
+	p.settings.API = route.API
 	key, err := r.key(ctx, config, p)
 	if err != nil {
 		return nil, err
 	}
+	endpoint, err := r.endpoint(config, p, route, key)
+	if err != nil {
+		return nil, err
+	}
 	declared := p.declared(id)
-	endpoint := r.endpoint(config, p, key)
-	target := model.Target{Endpoint: endpoint, ID: id, MaxOutput: maxOutput(declared), Vendor: p.vendor}
+	target := model.Target{Endpoint: endpoint, ID: route.ID, MaxOutput: maxOutput(declared), Vendor: p.vendor}
 	target.Memory = &r.quirks
+	if p.atCloud() {
+		target.Vendor = cmp.Or(route.Maker, p.vendor)
+	}
 	if effort := config.Settings.Effort; slices.Contains(settings.Efforts(), effort) {
 		target.Effort = r.entry(config, p, id).Nearest(effort)
 	}
@@ -88,8 +107,13 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 		spec, err := p.spec(config, id)
 		return &managed{servers: r.servers, spec: spec, connect: p.connect, target: target}, err
 	}
+	connected := p.connect(target)
+	if p.keySource(config.Env) == fromCommand {
+		newKey := func(ctx context.Context) (string, error) { return r.commandKey(ctx, config, p) }
+		connected = &renewing{Model: connected, target: target, connect: p.connect, newKey: newKey}
+	}
 	return &metered{
-		Model:  p.connect(target),
+		Model:  connected,
 		window: declared.ContextWindow,
 		entry:  sync.OnceValue(func() catalogue.Entry { return r.lookUp(ctx, config, p, id) }),
 	}, nil
@@ -113,21 +137,6 @@ func (r *Registry) lookUp(ctx context.Context, config config.Config, p provider,
 		}
 	}
 	return entry
-}
-
-func (r *Registry) endpoint(config config.Config, p provider, key string) model.Endpoint {
-	patience := remotePatience
-	if p.local || p.onThisMachine() {
-		patience = localPatience
-	}
-	keyEnv := p.keyEnv
-	if key != p.envKey(config.Env) { // It came from a command or the keyring.
-		keyEnv = ""
-	}
-	return model.Endpoint{
-		Provider: p.name, BaseURL: p.baseURL, Key: key, KeyEnv: keyEnv, Header: p.header(),
-		Client: r.connections.Client(config.Env, patience),
-	}
 }
 
 // resolve returns the provider in force and its name for the model.

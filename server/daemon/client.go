@@ -101,7 +101,8 @@ func (c Client) start() error {
 	}
 	cmd := exec.Command(binary, c.Args...)
 	cmd.Dir = filepath.VolumeName(binary) + string(filepath.Separator)
-	cmd.Env = c.Peer.Env.Without(terminal.Marker, "PWD")
+	// Go would trust this client's certificates for every other.
+	cmd.Env = c.Peer.Env.Without(terminal.Marker, "PWD", "SSL_CERT_FILE", "SSL_CERT_DIR")
 	output, err := cmd.StdoutPipe()
 	if err == nil {
 		cmd.Stderr = cmd.Stdout

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/redact"
 	"agentls/internal/base/settings"
 	"agentls/session/boundary"
@@ -33,6 +34,8 @@ type Config struct {
 // Hosted reports whether an agent other than the native one answers.
 func (c Config) Hosted() bool { return c.Settings.Agent != "" && c.Settings.Agent != NativeAgent }
 
+var keyHeader = lazy.Regexp(`(?i)auth|key|token|secret|passw|cookie`)
+
 // Keys returns the providers' keys that the client's environment holds.
 func (c Config) Keys() (keys []string) {
 	const shortest = 8 // Shorter ones are placeholders such as "ollama", and would blot out ordinary words.
@@ -41,12 +44,19 @@ func (c Config) Keys() (keys []string) {
 			keys = append(keys, key)
 		}
 	}
+	for line := range strings.Lines(c.Env.Get("ANTHROPIC_CUSTOM_HEADERS")) {
+		name, value, _ := strings.Cut(line, ":")
+		key := strings.TrimPrefix(strings.TrimSpace(value), "Bearer ")
+		if len(key) >= shortest && keyHeader().MatchString(name) {
+			keys = append(keys, key)
+		}
+	}
 	return keys
 }
 
 // Secrets returns every value in the environment and the settings that may be a secret.
 func (c Config) Secrets() []string {
-	secrets := redact.Secrets(c.Env)
+	secrets := append(redact.Secrets(c.Env), c.Keys()...)
 	var headers []string
 	for _, provider := range c.Settings.Providers {
 		secrets = append(secrets, c.Env.Get(provider.APIKeyEnv))

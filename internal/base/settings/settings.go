@@ -77,7 +77,7 @@ type Provider struct {
 	APIKeyEnv string `mapstructure:"api_key_env" check:"variable"`
 	// APIKeyCommand is a program, with its arguments, that prints the key.
 	APIKeyCommand []string `mapstructure:"api_key_command"`
-	// Headers are "Name: value" entries.
+	// Headers are "Name: value" entries, which may hold ${VARIABLE}.
 	Headers []string `mapstructure:"headers" check:"header"`
 	Models  []Model  `mapstructure:"models"`
 }

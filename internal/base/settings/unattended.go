@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"agentls/internal/base/environ"
 	"agentls/internal/base/spelling"
 )
 
@@ -38,13 +39,21 @@ func (s Settings) KeyVariables() []string {
 	names := []string{
 		"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "LLAMA_API_KEY",
 		"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY", "GOOGLE_API_KEY", "COPILOT_GITHUB_TOKEN",
+		"ANTHROPIC_CUSTOM_HEADERS",
 	}
 	for _, provider := range s.Providers {
 		if provider.APIKeyEnv != "" {
 			names = append(names, provider.APIKeyEnv)
 		}
+		inHeaders := environ.Placeholders(strings.Join(provider.Headers, "\n"))
+		names = append(names, slices.DeleteFunc(inHeaders, isEveryday)...)
 	}
 	return names
+}
+
+// isEveryday reports whether a variable is one that commands need, and that a header may hold to tell who asks.
+func isEveryday(variable string) bool {
+	return slices.Contains(strings.Fields("USER USERNAME LOGNAME HOSTNAME HOME PWD PATH SHELL LANG"), variable)
 }
 
 // Budget limits each turn, with its subagents. Zero is no limit.
