@@ -11,6 +11,15 @@ import (
 	"agentls/session/state"
 )
 
+// History returns the model's history, oldest first. The caller must not change it.
+func (s *Session) History() (past []history.Message, err error) {
+	s.state.With(func(l *locked) {
+		err = l.history.Load(func() ([]history.Message, error) { return s.manager.store.Messages(s.id) })
+		past = l.history.Messages()
+	})
+	return past, err
+}
+
 // Clear makes the model start afresh. The transcript stays.
 func (s *Session) Clear() error {
 	return s.state.Try(func(l *locked) error {

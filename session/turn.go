@@ -10,6 +10,7 @@ import (
 	"agentls/session/config"
 	"agentls/session/edits"
 	"agentls/session/history"
+	"agentls/session/ledger"
 	"agentls/session/masks"
 	"agentls/session/policy"
 	"agentls/session/quota"
@@ -34,6 +35,7 @@ type Turn struct {
 // Parts are a turn's features. Its subagents share them, and so have the same limits, masks and sandbox.
 type Parts struct {
 	Budget *budget.Meter
+	Ledger ledger.Ledger
 	Masks  masks.Masks
 	Edits  *edits.Recorder
 	Shell  *shell.Shell

@@ -8,6 +8,7 @@ import (
 	"agentls/session/budget"
 	"agentls/session/edits"
 	"agentls/session/history"
+	"agentls/session/ledger"
 	"agentls/session/shell"
 	"agentls/session/state"
 )
@@ -47,6 +48,7 @@ func (t *Turn) addParts() {
 	s := w.session
 	m := s.manager
 
+	t.Ledger = ledger.Ledger{Session: s}
 	t.Masks = s.masks(t.Config)
 	t.Masks.Files = t.Files
 	t.Masks.Rules = t.Rules

@@ -123,7 +123,11 @@ func (f *fake) answer(in frame) {
 		}}
 	case "session/new":
 		id = f.life + "-" + string(in.ID)
-		f.update(id, object{"sessionUpdate": "available_commands_update", "availableCommands": []object{{"name": "review", "description": "Review"}}})
+		commands := []object{{"name": "review", "description": "Review"}}
+		if f.fault == "own-context" {
+			commands = append(commands, object{"name": "context", "description": "Show the context"})
+		}
+		f.update(id, object{"sessionUpdate": "available_commands_update", "availableCommands": commands})
 		result = f.offer(id)
 	case "session/load":
 		f.chunk(id, "user_message", "an old prompt")

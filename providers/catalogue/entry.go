@@ -51,6 +51,13 @@ func (e Entry) Cost(reply model.Reply) float64 {
 	return (input + output) / 1e6
 }
 
+// CacheSaving returns how much less a reply would have cost, had all its input come from the cache.
+func (e Entry) CacheSaving(reply model.Reply) float64 {
+	cached := reply
+	cached.Usage.CachedTokens, cached.CacheWrites = reply.Usage.InputTokens, 0
+	return e.Cost(reply) - e.Cost(cached)
+}
+
 // Nearest returns the highest effort of the model's that is not above the wanted one, or else
 // its lowest, so that one setting suits every model.
 func (e Entry) Nearest(wanted string) (found string) {

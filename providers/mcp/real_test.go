@@ -91,6 +91,8 @@ env = ['GIVEN=${MINE}']`, program))
 	assert.Contains(t, string(requests[len(requests)-1].Body), "data:image/png;base64,")
 	assert.Equal(t, requests[0].System, requests[len(requests)-1].System)
 
+	assert.Regexp(t, `MCP server +~[\d,]+ +all, with \d+ tools`, say(session, "/context"))
+
 	before := running(bed, program)
 	say(session, "/mcp restart all")
 	require.Len(t, running(bed, program), 1)

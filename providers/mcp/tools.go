@@ -42,8 +42,7 @@ func (p *Pool) Equip(ctx context.Context, turn *session.Turn) (all []tools.Tool,
 		own := s.tools(turn.Rules(), taken)
 		all = append(all, own...)
 		if len(own) > 0 && s.offer.instructions != "" {
-			text := shorten(s.offer.instructions, maxDescription)
-			instructions += fmt.Sprintf("\n# What the MCP server %s says of its tools\n\n%s\n", s.name, text)
+			instructions += s.instructions()
 		}
 	}
 	return all, instructions
@@ -79,7 +78,8 @@ func (s status) tools(rules policy.Rules, taken map[string]bool) (all []tools.To
 		name := toolName(s.name, own, taken)
 		if !rules.Denies(policy.Action{Kind: policy.Tool, Target: name}) {
 			description = shorten(description, maxDescription)
-			all = append(all, gated(tools.Tool{Name: name, Description: description, Schema: schema, Run: run}))
+			tool := tools.Tool{Name: name, Description: description, Schema: schema, Run: run, Server: s.name}
+			all = append(all, gated(tool))
 		}
 	}
 	for _, tool := range s.offer.tools {

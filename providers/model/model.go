@@ -63,6 +63,8 @@ type Reply struct {
 	Usage   state.Usage
 	// CacheWrites are the input tokens that went into the provider's cache, which has a price of its own.
 	CacheWrites int64
+	// CacheSaving is how many US dollars less it would have cost, had all its input come from the cache.
+	CacheSaving float64
 	// Truncated tells that the reply ended at the output limit.
 	Truncated bool
 	// Malformed tells that the provider withheld a call that it could not parse.

@@ -52,22 +52,29 @@ func (a *Agent) Models(ctx context.Context, config config.Config) []state.Choice
 
 // Run implements session.Agent.
 func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {
-	chosen, err := a.open(ctx, turn)
+	l, err := a.newLoop(ctx, turn)
 	if err != nil {
 		return err
 	}
 	hooks := hooksOf(turn)
+	l.spoilt = spoilt{}
+	l.tools = l.spoilt.around(hooks.around(l.tools))
+	return hooks.untilAccepted(ctx, l.run)
+}
+
+func (a *Agent) newLoop(ctx context.Context, turn *session.Turn) (*loop, error) {
+	chosen, err := a.open(ctx, turn)
+	if err != nil {
+		return nil, err
+	}
 	mcpTools, mcpInstructions := a.servers.Equip(ctx, turn)
-	failed := spoilt{}
-	l := loop{
-		spoilt: failed,
+	return &loop{
 		turn:   turn,
 		model:  chosen,
-		tools:  failed.around(hooks.around(append(toolsFor(turn), mcpTools...))),
+		tools:  append(toolsFor(turn), mcpTools...),
 		system: systemPrompt(turn) + mcpInstructions,
 		tokens: tokenCounts{reported: turn.Info.Usage.ContextTokens},
-	}
-	return hooks.untilAccepted(ctx, l.run)
+	}, nil
 }
 
 func (a *Agent) open(ctx context.Context, turn *session.Turn) (model.Sized, error) {

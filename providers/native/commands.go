@@ -44,6 +44,9 @@ func (a *Agent) Expand(ctx context.Context, turn *session.Turn, name, argument s
 	if name == "mcp" {
 		return "", a.servers.Manage(ctx, turn, argument)
 	}
+	if name == "context" {
+		return "", a.showContext(ctx, turn)
+	}
 	for _, entry := range slashCommands(turn.Config) {
 		switch {
 		case entry.Name != name:

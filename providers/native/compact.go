@@ -17,9 +17,6 @@ import (
 const (
 	// maxRecent bounds, in tokens, the end of the history that compaction leaves as it is.
 	maxRecent = 20_000
-	// Providers count an image at about this many tokens, and text at this many bytes a token.
-	imageTokens   = 1500
-	bytesPerToken = 4
 
 	droppedOutput = "[This output was dropped to make room. Make the call again if you need it.]"
 )
@@ -62,7 +59,7 @@ func (l *loop) askCompacting(ctx context.Context) (model.Reply, error) {
 			return model.Reply{}, err
 		}
 	}
-	reply, err := l.ask(ctx)
+	reply, err := l.askCounting(ctx)
 	if tooLong(err) {
 		// Whatever the catalogue says, the limit lies below what was sent.
 		refused := size(l.turn.History())
@@ -70,7 +67,7 @@ func (l *loop) askCompacting(ctx context.Context) (model.Reply, error) {
 		if failure != nil || !shorter {
 			return reply, cmp.Or(failure, err)
 		}
-		reply, err = l.ask(ctx)
+		reply, err = l.askCounting(ctx)
 	}
 	l.tokens.reported = reply.Usage.ContextTokens
 	return reply, err
@@ -124,6 +121,7 @@ func (l *loop) compact(ctx context.Context, window int64) (bool, error) {
 func (l *loop) replace(messages []history.Message, what string) error {
 	before, after := size(l.turn.History()), size(messages)
 	l.tokens = tokenCounts{compacted: after}
+	l.noteRewrite("the conversation was compacted")
 	l.turn.Notice(fmt.Sprintf("%s: about %s tokens are now %s.", what, humanize.Comma(before), humanize.Comma(after)))
 	if err := l.turn.ReplaceHistory(messages, after); err != nil {
 		return err

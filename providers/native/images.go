@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentls/session/history"
 	"agentls/session/picture"
 )
 
@@ -16,8 +17,10 @@ func (l *loop) pruneImages() error {
 		return nil
 	}
 	if left > 0 {
-		l.turn.Notice("Dropped " + english.Plural(left, "old image", "") + " to make room. The model can read them again.")
+		dropped := english.Plural(left, "old image", "")
+		l.turn.Notice("Dropped " + dropped + " to make room. The model can read them again.")
 	}
-	l.tokens.reported = max(0, l.tokens.reported-int64(left)*imageTokens)
+	l.noteRewrite("images were dropped or scaled")
+	l.tokens.reported = max(0, l.tokens.reported-int64(left)*history.ImageTokens)
 	return l.turn.ReplaceHistory(pruned, l.tokens.reported)
 }

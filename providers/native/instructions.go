@@ -17,6 +17,9 @@ import (
 	"agentls/session/workspace"
 )
 
+// These enclose a file of instructions, after whose start comes its path.
+const instructionsStart, instructionsEnd = "\n<instructions path=", "\n</instructions>\n"
+
 // instructionsIn returns a folder's instructions as the model gets them.
 func instructionsIn(turn *session.Turn, folder, root string) string {
 	file := library.Instructions(folder, root)
@@ -29,7 +32,7 @@ func instructionsIn(turn *session.Turn, folder, root string) string {
 	if file.Body == "" {
 		return ""
 	}
-	return fmt.Sprintf("\n<instructions path=%q>\n%s\n</instructions>\n", file.Path, turn.Masks.Mask(file.Body))
+	return fmt.Sprintf("%s%q>\n%s%s", instructionsStart, file.Path, turn.Masks.Mask(file.Body), instructionsEnd)
 }
 
 func readDenied(turn *session.Turn, path string) bool {

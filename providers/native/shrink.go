@@ -42,7 +42,7 @@ func shortenOutput(messages []history.Message, limit int64) []history.Message {
 	if size(messages) <= limit {
 		return messages
 	}
-	share := max(int(limit)*bytesPerToken/len(messages), 400)
+	share := max(int(limit)*history.BytesPerToken/len(messages), 400)
 	short := slices.Clone(messages)
 	for i := range short {
 		if m := &short[i]; m.Role == history.RoleTool && len(m.Text) > share {
@@ -70,12 +70,7 @@ func excerpt(text string, limit int) string {
 // size estimates the tokens of messages.
 func size(messages []history.Message) (tokens int64) {
 	for i := range messages {
-		m := &messages[i]
-		bytes := len(m.Text)
-		for _, call := range m.Calls {
-			bytes += len(call.Name) + len(call.Arguments)
-		}
-		tokens += int64(4 + bytes/bytesPerToken + len(m.Images)*imageTokens)
+		tokens += messages[i].Tokens()
 	}
 	return tokens
 }

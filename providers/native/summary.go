@@ -31,7 +31,7 @@ func (l *loop) summarise(
 	run := l.turn.StartTool(state.Tool{Name: "compact", Kind: state.ToolOther, Title: "the conversation"})
 	// The conversation goes as text, a part at a time, so that it suits any model and any window.
 	rest := plainText(past)
-	part := max(int(window)*bytesPerToken/2, minPart)
+	part := max(int(window)*history.BytesPerToken/2, minPart)
 	var notes string
 	for rest != "" {
 		end := min(part, len(rest))
@@ -77,6 +77,7 @@ func (l *loop) writeNotes(ctx context.Context, run *session.ToolRun, prompt stri
 	}
 	reply.Usage.ContextTokens = 0 // This request is not the session's context.
 	l.turn.AddUsage(reply.Usage)
+	l.turn.Ledger.AddSummary(reply.Usage)
 	notes := strings.TrimSpace(reply.Message.Text)
 	if notes == "" {
 		return "", &model.Fault{

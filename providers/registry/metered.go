@@ -72,6 +72,7 @@ func (m *metered) Reply(ctx context.Context, request model.Request, show func(mo
 	if err == nil {
 		reply.Usage.ContextWindow = m.Window()
 		reply.Usage.Cost = cmp.Or(reply.Usage.Cost, m.entry().Cost(reply))
+		reply.CacheSaving = m.entry().CacheSaving(reply)
 	}
 	return reply, err
 }

@@ -7,6 +7,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/export"
+	"agentls/session/history"
 	"agentls/session/notice"
 	"agentls/session/recovery"
 	"agentls/session/shell"
@@ -61,6 +62,7 @@ type conversation interface {
 	Go(work func(context.Context) error)
 	Export() (export.Transcript, error)
 	UsageBefore() state.Usage
+	History() ([]history.Message, error)
 
 	Clear() error
 	GoBack(itemID string) (state.Item, error)

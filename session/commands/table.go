@@ -53,6 +53,7 @@ func table() []command {
 			run: fork, complete: messageChoices(state.ItemUser, state.ItemAssistant),
 		},
 		{usage: "/usage", help: "Show the tokens and the cost", run: showUsage},
+		{usage: "/context [all]", help: "Show where the window and the money went", take: showContext},
 		{usage: "/export [file]", help: "Save the transcript as markdown", run: exportTranscript},
 		{usage: "/fix [hint]", help: "Fix the command that failed in your terminal", take: fix},
 		{

@@ -24,20 +24,28 @@ func (l *Log) Head() int64 { return l.head }
 // Messages returns the history, oldest first. The caller must not change it.
 func (l *Log) Messages() []Message { return slices.Clip(l.branch) }
 
-// Open readies the history for a new turn. However the last one ended, each of its calls has exactly one
-// result afterwards. load returns the stored messages by id.
+// Load gets the messages, unless the log has them. load returns the stored ones by id.
+func (l *Log) Load(load func() ([]Message, error)) error {
+	if l.loaded {
+		return nil
+	}
+	all, err := load()
+	if err != nil {
+		return err
+	}
+	all = append(all, l.unsaved...)
+	if len(all) > 0 {
+		l.lastID = all[len(all)-1].ID
+	}
+	l.branch = Lineage(all, l.head)
+	l.loaded = true
+	return nil
+}
+
+// Open is Load for a new turn. However the last one ended, each of its calls has exactly one result afterwards.
 func (l *Log) Open(turnID string, load func() ([]Message, error)) error {
-	if !l.loaded {
-		all, err := load()
-		if err != nil {
-			return err
-		}
-		all = append(all, l.unsaved...)
-		if len(all) > 0 {
-			l.lastID = all[len(all)-1].ID
-		}
-		l.branch = Lineage(all, l.head)
-		l.loaded = true
+	if err := l.Load(load); err != nil {
+		return err
 	}
 	for _, call := range unansweredCalls(l.branch) {
 		l.Add(turnID, Message{

@@ -33,6 +33,18 @@ type Message struct {
 	Failed bool   `json:"failed,omitzero"`
 }
 
+// Providers count an image at about this many tokens, and text at this many bytes a token.
+const ImageTokens, BytesPerToken = 1500, 4
+
+// Tokens estimates how much of a model's window the message takes.
+func (m *Message) Tokens() int64 {
+	bytes := len(m.Text)
+	for _, call := range m.Calls {
+		bytes += len(call.Name) + len(call.Arguments)
+	}
+	return int64(4 + bytes/BytesPerToken + len(m.Images)*ImageTokens)
+}
+
 // Role tells who a message is from.
 type Role string
 

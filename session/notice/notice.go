@@ -28,10 +28,13 @@ func Link(text, sessionID string) state.Item {
 }
 
 // Table returns a notice of rows. A tab or a line break in a cell becomes a space.
-func Table(rows ...[]string) state.Item {
+func Table(rows ...[]string) state.Item { return TableAbove("", rows...) }
+
+// TableAbove is Table with a text below the rows.
+func TableAbove(below string, rows ...[]string) state.Item {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	var fields state.Notice
+	fields := state.Notice{Text: below}
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -41,7 +44,7 @@ func Table(rows ...[]string) state.Item {
 		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t")) // A Builder takes every write.
 	}
 	_ = columns.Flush()
-	return with(strings.TrimSuffix(text.String(), "\n"), fields)
+	return with(strings.TrimSuffix(text.String()+below, "\n"), fields)
 }
 
 // Diffs returns a notice of diffs, with a text below them that may be empty. The patches pass through mask.

@@ -20,6 +20,8 @@ type Tool struct {
 	Grammar string
 	// Hidden tools are not offered, but run if a model calls them anyway.
 	Hidden bool
+	// Server names the MCP server that offers it, if one does.
+	Server string
 	// Parallel lets a call run at the same time as others of such tools.
 	Parallel bool
 	// Title names what a call acts on. It may be nil.
