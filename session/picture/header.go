@@ -3,6 +3,7 @@ package picture
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
 	"image"
 
 	"golang.org/x/image/math/f64"
@@ -38,6 +39,26 @@ func readHeader(content []byte, format string) (h header) {
 		}
 	}
 	return h
+}
+
+// withoutBadExtras returns a PNG without the optional chunks whose checksum is wrong, and any other file as it is.
+// Viewers skip such a chunk, so real files have them, but Go's decoder gives up.
+func withoutBadExtras(content []byte) []byte {
+	const signature, frame = "\x89PNG\r\n\x1a\n", 12 // A chunk has a length, a type and a checksum.
+	rest, isPNG := bytes.CutPrefix(content, []byte(signature))
+	if !isPNG {
+		return content
+	}
+	mended := append(make([]byte, 0, len(content)), signature...)
+	for len(rest) >= frame && int64(binary.BigEndian.Uint32(rest)) <= int64(len(rest)-frame) {
+		end := int(binary.BigEndian.Uint32(rest)) + frame
+		optional := rest[4] >= 'a'
+		if !optional || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
+			mended = append(mended, rest[:end]...)
+		}
+		rest = rest[end:]
+	}
+	return append(mended, rest...)
 }
 
 // orientation tells how to set a camera's pixels upright: mirror them, and then swap the axes.

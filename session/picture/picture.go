@@ -51,6 +51,7 @@ func Is(content []byte) bool {
 // Fit returns an image upright and within every provider's limits. One that is so already keeps its bytes.
 // The note tells a model if the image was scaled, since that changes its coordinates.
 func Fit(content []byte) (_ history.Image, note string, _ error) {
+	content = withoutBadExtras(content)
 	config, format, err := image.DecodeConfig(bytes.NewReader(content))
 	if err != nil {
 		return history.Image{}, "", unreadable(err)

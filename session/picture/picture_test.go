@@ -48,6 +48,13 @@ func TestASmallImageKeepsItsBytes(t *testing.T) {
 	assert.Empty(t, note)
 }
 
+func TestAWrongChecksumOfAnOptionalChunkIsNoDamage(t *testing.T) {
+	content := blank(t, 2, 2)
+	fitted, _, err := Fit(slices.Concat(content[:33], []byte("\x00\x00\x00\x01iCCPx0000"), content[33:]))
+	require.NoError(t, err)
+	assert.Equal(t, encoded("image/png", content), fitted)
+}
+
 func TestALongSideIsScaled(t *testing.T) {
 	for stored, want := range map[image.Point]image.Point{{8001, 400}: {2000, 100}, {1, 9000}: {1, 2000}} {
 		fitted, note, err := Fit(blank(t, stored.X, stored.Y))
