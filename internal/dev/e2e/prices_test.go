@@ -60,3 +60,24 @@ func TestAnUpdateReachesARunningDaemon(t *testing.T) {
 	assert.Equal(t, 1, result.Code)
 	assert.Contains(t, result.Stderr, "The catalogue is as it was")
 }
+
+func TestACostLimitHoldsAcrossAFallback(t *testing.T) {
+	bed := testbed.New(t)
+	step := lookAround(scripted.Usage{Input: 100_000, Output: 10_000})
+	model := scripted.Serve(t, scripted.Config{Script: func(request scripted.Request) scripted.Reply {
+		if request.Index == 1 {
+			return scripted.Fail(http.StatusPaymentRequired, "No credit.")
+		}
+		return step(request)
+	}})
+	bed.Setenv("OPENAI_BASE_URL", model.URL)
+	bed.Configure(`model = "openai/gpt-6.2-sol"` + "\n" + `fallback = ["openai/gpt-9", "openai/gpt-6.1-sol"]`)
+	result := bed.Run("run", "--max-cost", "0.5", "go")
+	assert.Contains(t, result.Stderr, "Skipped openai/gpt-9: The cost limit cannot be kept")
+	assert.Contains(t, result.Stderr, "its cost limit of $0.5, with $0.6")
+	var asked []string
+	for _, request := range model.Requests() {
+		asked = append(asked, request.Model)
+	}
+	assert.Equal(t, []string{"gpt-6.2-sol", "gpt-6.2-sol", "gpt-6.1-sol"}, asked)
+}

@@ -8,6 +8,8 @@
 //	            call NAME JSON, nothing, malformed, truncate, hold, fail STATUS TEXT,
 //	            raw LINE, body STATUS JSON
 //	provider    optional: the provider/model to be, whose rules the server then applies
+//	environment optional: the client's variables, which the daemon did not start with
+//	settings    optional: the user's. Both may name the gateway of client_test.go
 //	files/NAME  the workspace
 //
 // And these are the outcome, which `go test -update` rewrites:
@@ -15,6 +17,7 @@
 //	transcript  what the person saw
 //	history     the messages of the model's last request
 //	refused     the requests that the server refused, if any
+//	sent        the address and headers of each request to that gateway, if any
 //	after/NAME  each file that changed
 package scenarios
 
@@ -68,12 +71,13 @@ func play(t *testing.T, scenario *txtar.Archive) *txtar.Archive {
 		if isFile {
 			bed.Write(name, string(file.Data))
 		}
-		if isFile || name == "user" || name == "model" || name == "provider" {
+		if isFile || slices.Contains([]string{"user", "model", "provider", "environment", "settings"}, name) {
 			sections[file.Name], played.Files = string(file.Data), append(played.Files, file)
 		}
 	}
 	replies, gate := parseReplies(t, sections["model"])
 	model := serveAs(bed, t, sections["provider"], scripted.List(replies...))
+	gateway := setUpClient(t, bed, model, sections["environment"], sections["settings"])
 	session := bed.Editor().NewSession(api.NewParams{})
 	final := act(t, bed, session, gate, sections["user"])
 
@@ -87,8 +91,13 @@ func play(t *testing.T, scenario *txtar.Archive) *txtar.Archive {
 	outcome := func(name, text string) {
 		played.Files = append(played.Files, txtar.File{Name: name, Data: []byte(strings.ReplaceAll(text, bed.Dir, "$WORK"))})
 	}
-	outcome("transcript", transcript(final))
-	outcome("history", history(requests[len(requests)-1]))
+	outcome("transcript", gateway.hide(transcript(final)))
+	if len(requests) > 0 {
+		outcome("history", history(requests[len(requests)-1]))
+	}
+	if sent := gateway.received(); sent != "" {
+		outcome("sent", sent)
+	}
 	if refused != "" {
 		outcome("refused", refused)
 	}
@@ -105,6 +114,9 @@ func play(t *testing.T, scenario *txtar.Archive) *txtar.Archive {
 func parseReplies(t *testing.T, script string) ([]scripted.Reply, *scripted.Gate) {
 	var replies []scripted.Reply
 	gate := scripted.NewGate()
+	if script == "" {
+		return nil, gate
+	}
 	for block := range strings.SplitSeq(strings.TrimSpace(script), "\n\n") {
 		reply := scripted.Reply{Chunk: 5}
 		for line := range strings.SplitSeq(block, "\n") {
