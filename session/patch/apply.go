@@ -107,7 +107,7 @@ func place(text *replace.Text, h Hunk, cursor int) (placement, error) {
 		found = all // It is out of order, or shares context with the hunk before.
 	}
 	if len(found) == 0 {
-		return placeWithoutLastBlank(text, h, cursor, all)
+		return placeWithoutLastBlank(text, h, cursor, within, all)
 	}
 	// Trailing spaces must not send a hunk past its anchor's block.
 	if !within.anchored || found[0].Likeness == replace.OtherIndentation {
@@ -121,7 +121,9 @@ func place(text *replace.Text, h Hunk, cursor int) (placement, error) {
 }
 
 // placeWithoutLastBlank is for a model that takes the file's last line ending for one more line.
-func placeWithoutLastBlank(text *replace.Text, h Hunk, cursor int, elsewhere []replace.Place) (placement, error) {
+func placeWithoutLastBlank(
+	text *replace.Text, h Hunk, cursor int, within scope, elsewhere []replace.Place,
+) (placement, error) {
 	old, fresh := len(h.Old)-1, len(h.New)-1
 	if old > 0 && h.Old[old] == "" {
 		h.Old = h.Old[:old]
@@ -134,7 +136,7 @@ func placeWithoutLastBlank(text *replace.Text, h Hunk, cursor int, elsewhere []r
 	if len(elsewhere) > 0 {
 		cause = fmt.Errorf("its lines occur at line %d, but not after its line @@", elsewhere[0].Line+1)
 	}
-	return placement{}, replace.Miss{Old: strings.Join(h.Old, "\n"), Cause: cause}
+	return placement{}, replace.Miss{Old: strings.Join(h.Old, "\n"), From: within.start, Cause: cause}
 }
 
 // insertion places a hunk without old lines: after its anchor, or else at the end.

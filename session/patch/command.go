@@ -38,6 +38,26 @@ func InCommand(command string) (input string, ok bool) {
 	return input, ok
 }
 
+// AmongCommands reports whether a command hands a patch to apply_patch at all, whatever else it does.
+func AmongCommands(command string) (found bool) {
+	if !strings.Contains(command, begin) {
+		return false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return false
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && isTool(call.Args[0].Lit()) {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+func isTool(name string) bool { return name == "apply_patch" || name == "applypatch" }
+
 // chain returns the statements that && joins.
 func chain(s *syntax.Stmt) []*syntax.Stmt {
 	if both, ok := s.Cmd.(*syntax.BinaryCmd); ok && both.Op == syntax.AndStmt {
@@ -50,7 +70,6 @@ func chain(s *syntax.Stmt) []*syntax.Stmt {
 type source string
 
 func (src source) patchOf(s *syntax.Stmt) (string, bool) {
-	isTool := func(name string) bool { return name == "apply_patch" || name == "applypatch" }
 	if pipe, ok := s.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
 		from, to := wordsOf(pipe.X), wordsOf(pipe.Y)
 		if slices.Equal(from, []string{"cat"}) && len(to) == 1 && isTool(to[0]) && len(pipe.Y.Redirs) == 0 {

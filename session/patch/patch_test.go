@@ -140,6 +140,11 @@ func TestInCommand(t *testing.T) {
 	}
 }
 
+func TestAmongCommands(t *testing.T) {
+	assert.True(t, AmongCommands("apply_patch <<'EOF' && make\n"+wrapped("")+"EOF"))
+	assert.False(t, AmongCommands("cat > doc.md <<'END'\napply_patch <<EOF\n"+wrapped("")+"EOF\nEND"))
+}
+
 func FuzzPatch(f *testing.F) {
 	f.Add(twins, "@@ class A:\n-        x = 1\n+        x = 2\n")
 	f.Add("a\r\nb", "@@\n+c\n@@ a\n-b\n \n*** End of File\n")

@@ -104,7 +104,7 @@ func TestAnyEditChangesOneStretch(t *testing.T) {
 
 func checkStretch(t require.TestingT, content, old, replacement string, kind uint8) {
 	path := []string{"a.go", "a.py", "a.md", "a.sh", "a"}[kind%5]
-	NewText(path, content).Nearest(old)
+	NewText(path, content).Nearest(Miss{Old: old})
 	after, err := one(path, content, old, replacement)
 	if err != nil || strings.ContainsAny(old, "123456789") { // Those may be line numbers.
 		return

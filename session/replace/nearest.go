@@ -13,11 +13,15 @@ const (
 	margin     = 2
 )
 
-// Nearest returns the lines from start up to end that are most like some old text. There may be none.
-func (t *Text) Nearest(old string) (start, end int) {
-	wanted := t.language.keys(strings.Split(strings.Trim(old, "\n"), "\n"))
-	start, found := t.likeliestStart(wanted[:min(len(wanted), maxCompared)])
-	if !found {
+// Nearest returns the lines from start up to end that are most like the text of a miss. If none is like it,
+// those are all of a short file, and none of a long one.
+func (t *Text) Nearest(miss Miss) (start, end int) {
+	wanted := t.language.keys(strings.Split(strings.Trim(miss.Old, "\n"), "\n"))
+	start, found := t.likeliestStart(wanted[:min(len(wanted), maxCompared)], miss.From)
+	switch {
+	case !found && len(t.Lines) <= maxNearest:
+		return 0, len(t.Lines)
+	case !found:
 		return 0, 0
 	}
 	end = min(start+len(wanted)+margin, len(t.Lines))
@@ -30,8 +34,8 @@ func (t *Text) Nearest(old string) (start, end int) {
 }
 
 // likeliestStart lets each line of the file vote for where the wanted lines start, by the trigrams that it shares
-// with each. The start may lie before the file's.
-func (t *Text) likeliestStart(wanted []string) (start int, found bool) {
+// with each. Of equals it prefers the first from a line on. The start may lie before the file's.
+func (t *Text) likeliestStart(wanted []string, from int) (start int, found bool) {
 	holders, sizes, total := map[string][]int{}, make([]int, len(wanted)), 0
 	for j, key := range wanted {
 		for _, gram := range trigrams(key) {
@@ -56,7 +60,11 @@ func (t *Text) likeliestStart(wanted []string) (start int, found bool) {
 		}
 	}
 	most := slices.Max(votes)
-	return slices.Index(votes, most) - len(wanted), most > float64(total)/8
+	start = slices.Index(votes, most) - len(wanted)
+	if i := slices.Index(votes[min(from, len(t.Lines))+len(wanted):], most); i >= 0 {
+		start = from + i
+	}
+	return start, most > float64(total)/8
 }
 
 // trigrams returns the distinct runs of three bytes in a key.

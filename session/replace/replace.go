@@ -28,7 +28,9 @@ type Outcome struct {
 
 // Miss is the error for old text that the file does not hold as it was quoted.
 type Miss struct {
-	Old   string
+	Old string
+	// From is the line, counted from 0, after which it was expected.
+	From  int
 	Cause error
 }
 

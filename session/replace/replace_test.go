@@ -118,7 +118,7 @@ func TestNearest(t *testing.T) {
 	}
 	text := NewText("a.go", ended(lines))
 	nearest := func(old string) [2]int {
-		start, end := text.Nearest(old)
+		start, end := text.Nearest(Miss{Old: old})
 		return [2]int{start, end}
 	}
 	assert.Equal(t, [2]int{48, 53}, nearest(strings.Replace(lines[50], "total", "sum", 1)))

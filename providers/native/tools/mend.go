@@ -21,7 +21,7 @@ func Mend(tools []Tool, call history.Call) (_ history.Call, flaw string) {
 	case err != nil:
 		return call, "Not run: " + err.Error() + "."
 	}
-	return caughtPatch(tools, call), ""
+	return catchPatch(tools, call)
 }
 
 // IsWritten reports whether a reply's text is an attempt at a call.

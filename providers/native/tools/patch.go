@@ -35,21 +35,25 @@ func writesPatches(model string) bool { return patchModels().MatchString(model) 
 
 var patchModels = lazy.Regexp(`(?i)\b(gpt-(4\.1|[5-9]|oss|daybreak)|codex)[^/]*$`)
 
-// caughtPatch turns a command that only runs apply_patch, which is no program here, into a call of that tool.
-func caughtPatch(tools []Tool, call history.Call) history.Call {
+// catchPatch turns a command that runs apply_patch, which is no program here, into a call of that tool.
+func catchPatch(tools []Tool, call history.Call) (_ history.Call, flaw string) {
 	var args shellArgs
 	canPatch := slices.ContainsFunc(tools, func(tool Tool) bool { return tool.Name == ApplyPatch })
 	if call.Name != "shell" || !canPatch || json.Unmarshal([]byte(call.Arguments), &args) != nil {
-		return call
+		return call, ""
 	}
-	if input, ok := patch.InCommand(args.Command); ok {
-		if args.Workdir != "" {
-			input = patch.InFolder(args.Workdir, input)
-		}
-		call.Name = ApplyPatch
-		call.Arguments, _ = sjson.Set("{}", "input", input) // Only a bad path fails.
+	input, ok := patch.InCommand(args.Command)
+	switch {
+	case !ok && patch.AmongCommands(args.Command):
+		return call, "Not run: apply_patch works only by itself. Send the patch in one call and the commands in the next."
+	case !ok:
+		return call, ""
+	case args.Workdir != "":
+		input = patch.InFolder(args.Workdir, input)
 	}
-	return call
+	call.Name = ApplyPatch
+	call.Arguments, _ = sjson.Set("{}", "input", input) // Only a bad path fails.
+	return call, ""
 }
 
 type patchArgs struct{ Input string }

@@ -44,7 +44,7 @@ func (c Call) rework(
 	}
 	outcome, err := change(text)
 	if miss, ok := errors.AsType[replace.Miss](err); ok && c.mayShow(name) {
-		err = fmt.Errorf("%w%s", err, nearestLines(replace.NewText(name, masker.Mask(text)), miss.Old))
+		err = fmt.Errorf("%w%s", err, nearestLines(replace.NewText(name, masker.Mask(text)), miss))
 	}
 	if err != nil {
 		return nil, "", err
@@ -64,8 +64,8 @@ func (c Call) mayShow(name string) bool {
 		slices.ContainsFunc(known(c.Turn.History()), isRead)
 }
 
-func nearestLines(text *replace.Text, old string) string {
-	start, end := text.Nearest(old)
+func nearestLines(text *replace.Text, miss replace.Miss) string {
+	start, end := text.Nearest(miss)
 	if start == end {
 		return ""
 	}
