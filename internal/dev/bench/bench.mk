@@ -1,4 +1,4 @@
-# The benchmark against other agents' terminals. BENCHFLAGS takes the flags of
+# The benchmarks against other agents. BENCHFLAGS takes the flags of
 # `go run ./internal/dev/bench -h`; a run without any redraws the README's chart.
 
 PEERS := $(TOOLS)/peers
@@ -6,8 +6,8 @@ PEERS_CONDA := crush=0.46.1 nodejs=26 ripgrep fd-find
 PEERS_NPM := @earendil-works/pi-coding-agent@1.10.0 opencode-ai@1.19.5 @openai/codex@0.177.3
 BENCHFLAGS ?= -chart docs/images/bench.svg
 
-.PHONY: bench-terminal peers
-bench:: bench-terminal
+.PHONY: bench-terminal bench-slips peers
+bench:: bench-terminal bench-slips
 
 peers:
 	@test "$$(cat "$(PEERS)/installed" 2>/dev/null)" = "$(PEERS_CONDA) $(PEERS_NPM)" || { set -ex; \
@@ -17,3 +17,6 @@ peers:
 
 bench-terminal: build peers
 	CGO_ENABLED=0 go run ./internal/dev/bench -peers "$(PEERS)" $(BENCHFLAGS)
+
+bench-slips: build peers
+	CGO_ENABLED=0 go run ./internal/dev/bench -peers "$(PEERS)" -slips internal/dev/scenarios/testdata/slips

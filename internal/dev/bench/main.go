@@ -1,6 +1,6 @@
 //go:build linux
 
-// Bench measures agentls's terminal client beside other agents' terminals.
+// Bench measures agentls beside other agents: its terminal client, or what it makes of a model's slips.
 // docs/performance.md gives the method.
 package main
 
@@ -27,6 +27,7 @@ type options struct {
 	scenarios           []scenario
 	agentls, peers      string
 	json, chart, replay string
+	slips               string
 	callLimit           time.Duration
 }
 
@@ -51,6 +52,7 @@ func parseFlags() options {
 	flag.StringVar(&o.json, "json", "bin/bench.json", "write all figures to this `file`")
 	flag.StringVar(&o.chart, "chart", "", "draw an SVG chart in this `file`")
 	flag.StringVar(&o.replay, "from", "", "measure nothing, and report an earlier run's JSON `file`")
+	flag.StringVar(&o.slips, "slips", "", "in place of the scenarios, play the slips in this `folder`")
 	flag.DurationVar(&o.callLimit, "call-limit", 3*time.Minute, "give up on a turn of read calls after this `time`")
 	flag.Parse()
 	return o
@@ -75,14 +77,26 @@ func chooseFlag[T any](flagName string, list *[]T, nameOf func(T) string) {
 }
 
 func run(o options) error {
-	if o.replay == "" && !isolated() {
+	if o.replay != "" {
+		return o.report(report.Load(o.replay))
+	}
+	if !isolated() {
 		return rerunIsolated()
 	}
-	obtain := o.measure
-	if o.replay != "" {
-		obtain = func() (report.Run, error) { return report.Load(o.replay) }
+	var agentlsErr, peersErr error
+	o.agentls, agentlsErr = filepath.Abs(o.agentls)
+	o.peers, peersErr = filepath.Abs(o.peers)
+	if err := errors.Join(agentlsErr, peersErr, prepareNamespace()); err != nil {
+		return err
 	}
-	results, err := obtain()
+	if o.slips != "" {
+		return o.measureSlips()
+	}
+	return o.report(o.measure())
+}
+
+// report prints what a run has measured, also if it has failed.
+func (o options) report(results report.Run, err error) error {
 	fmt.Print(results.Markdown())
 	if err != nil || o.chart == "" {
 		return err
@@ -92,12 +106,6 @@ func run(o options) error {
 
 func (o options) measure() (report.Run, error) {
 	results := report.Run{Started: time.Now(), Machine: machine()}
-	var agentlsErr, peersErr error
-	o.agentls, agentlsErr = filepath.Abs(o.agentls)
-	o.peers, peersErr = filepath.Abs(o.peers)
-	if err := errors.Join(agentlsErr, peersErr, prepareNamespace()); err != nil {
-		return results, err
-	}
 	// Spare threads, so that the one that times output never queues behind the model or the emulator.
 	runtime.GOMAXPROCS(runtime.NumCPU() + 4)
 	for _, s := range o.scenarios {

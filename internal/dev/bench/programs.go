@@ -3,10 +3,12 @@
 package main
 
 import (
+	"strings"
 	"time"
 
 	"agentls/internal/dev/bench/report"
 	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/slips"
 )
 
 // program is one that is measured. Each has its default settings, but for the model and its calls home.
@@ -21,6 +23,9 @@ type program struct {
 	pause time.Duration
 	// unable gives, by scenario, the reason why it cannot take part.
 	unable map[string]string
+	// dialect is set for one that gets the slips, and headless are its arguments for one turn that may edit.
+	dialect  *slips.Dialect
+	headless []string
 }
 
 func programs() []program {
@@ -39,12 +44,16 @@ func programs() []program {
 	}
 	return []program{
 		{name: report.Floor, setup: echo, clear: "\x1b[2J\x1b[H"},
-		{name: report.Ours, setup: agentls, clear: ctrlU, read: use("read", "path", "")},
-		{name: "pi", setup: pi, clear: ctrlU, read: use("read", "path", ""), unable: cannot(absent, absent)},
+		{name: report.Ours, setup: agentls, clear: ctrlU, read: use("read", "path", ""),
+			dialect: &slips.Agentls, headless: strings.Fields("run --mode auto")},
+		{name: "pi", setup: pi, clear: ctrlU, read: use("read", "path", ""), unable: cannot(absent, absent),
+			dialect: &slips.Pi, headless: strings.Fields("--print")},
 		{name: "opencode", setup: opencode, clear: ctrlU, read: use("read", "filePath", ""),
-			unable: cannot(modal, modal)},
+			unable:  cannot(modal, modal),
+			dialect: &slips.Opencode, headless: strings.Fields("run")},
 		{name: "codex", setup: codex, clear: ctrlU, read: use("exec_command", "cmd", "cat "),
-			unable: cannot(modal, absent)},
+			unable:  cannot(modal, absent),
+			dialect: &slips.Codex, headless: strings.Fields("exec --skip-git-repo-check --sandbox workspace-write")},
 		// Against a model that answers at once, Crush loses screen updates and leaves spinners running.
 		{name: report.Crush, setup: crush, clear: ctrlU, read: use("view", "file_path", ""),
 			unable: cannot(modal, absent), pause: 100 * time.Millisecond},

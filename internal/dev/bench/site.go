@@ -3,7 +3,6 @@
 package main
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,16 +55,23 @@ func (s site) prepare(settings map[string]string) error {
 		}
 	}
 	files := map[string]string{}
-	maps.Copy(files, settings)
+	fill := strings.NewReplacer("$URL", s.url, "$ROOT", s.root)
+	for name, content := range settings {
+		files[name] = fill.Replace(content)
+	}
 	for i := range longHistory {
 		files["project/"+fileName(i)] = source(i)
 	}
-	fill := strings.NewReplacer("$URL", s.url, "$ROOT", s.root)
+	return writeFiles(s.root, files)
+}
+
+func writeFiles(dir string, files map[string]string) error {
 	for name, content := range files {
-		if err := os.MkdirAll(filepath.Dir(s.path(name)), 0o700); err != nil {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return err
 		}
-		if err := os.WriteFile(s.path(name), []byte(fill.Replace(content)), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,7 @@ type trial struct {
 	program   program
 	site      site
 	setup     setup
+	model     *scripted.Server
 	callLimit time.Duration
 	tree      tree
 	term      *terminal
@@ -40,25 +41,31 @@ type trial struct {
 	readErr error
 }
 
-func (o options) try(p program) (report.Program, error) {
-	result := report.Program{Name: p.name, Outcomes: map[string]report.Outcome{}}
+// newTrial sets a program up with a model of its own, which the caller must close.
+func (o options) newTrial(p program) (_ *trial, err error) {
 	t := &trial{program: p, callLimit: o.callLimit}
 	script := scripted.WithAsides("Benchmark", t.answer)
-	model, err := scripted.Start(scripted.Config{Script: script, Models: []string{modelID}, Forget: true})
+	t.model, err = scripted.Start(scripted.Config{Script: script, Models: []string{modelID}, Forget: true})
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.Join(os.Getenv(scratchVariable), p.name)
+	t.site = site{root: root, url: t.model.URL, agentls: o.agentls, peers: o.peers}
+	t.setup = p.setup(t.site)
+	if _, err := os.Stat(t.setup.command[0]); err != nil {
+		return nil, fmt.Errorf("%w; `make bench` installs it", err)
+	}
+	return t, t.site.prepare(t.setup.files)
+}
+
+func (o options) try(p program) (report.Program, error) {
+	result := report.Program{Name: p.name, Outcomes: map[string]report.Outcome{}}
+	t, err := o.newTrial(p)
 	if err != nil {
 		return result, err
 	}
-	defer model.Close()
+	defer t.model.Close()
 	defer t.stop()
-	root := filepath.Join(os.Getenv(scratchVariable), p.name)
-	t.site = site{root: root, url: model.URL, agentls: o.agentls, peers: o.peers}
-	t.setup = p.setup(t.site)
-	if err := t.site.prepare(t.setup.files); err != nil {
-		return result, err
-	}
-	if _, err := os.Stat(t.setup.command[0]); err != nil {
-		return result, fmt.Errorf("%w; `make bench` installs it", err)
-	}
 	result.Version = t.version()
 	for _, s := range o.scenarios {
 		if p.name != report.Floor || s.name == report.Idle {
