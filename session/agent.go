@@ -49,6 +49,12 @@ type Expander interface {
 	Expand(ctx context.Context, turn *Turn, name, argument string) (string, error)
 }
 
+// Briefer is an Agent that tells its model something along with a prompt.
+type Briefer interface {
+	// Brief returns a note for the prompt that is about to be recorded, or "".
+	Brief(ctx context.Context, turn *Turn) string
+}
+
 // Compactor is an Agent that can shorten the history when the person asks. Any
 // other agent gets "/compact" as a prompt, since it keeps a history of its own.
 type Compactor interface {

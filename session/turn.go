@@ -16,6 +16,7 @@ import (
 	"agentls/session/quota"
 	"agentls/session/shell"
 	"agentls/session/state"
+	"agentls/session/stored"
 	"agentls/session/workspace"
 )
 
@@ -51,6 +52,12 @@ func (t *Turn) PromptText() string {
 	}
 	return t.work.prompt.Text
 }
+
+// Attended reports whether there is a person to ask.
+func (t *Turn) Attended() bool { return !t.root().work.prompt.Unattended }
+
+// Kept returns where an agent keeps values with the session.
+func (t *Turn) Kept() stored.Session { return t.work.session }
 
 // History returns the model's history, oldest first. It ends with the turn's
 // prompt until the agent records more. The caller must not change it.

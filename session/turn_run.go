@@ -78,6 +78,11 @@ func (t *Turn) takePrompt(agent Agent) (ready bool, _ error) {
 		return false, err
 	}
 	t.work.update(func(l *locked) { l.running.taken = true })
+	if briefer, able := agent.(Briefer); able {
+		if note := briefer.Brief(t.work.ctx, t); note != "" {
+			t.work.session.Note(note)
+		}
+	}
 	return true, t.recordPrompt(in)
 }
 

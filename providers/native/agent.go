@@ -28,6 +28,7 @@ type Models interface {
 // These are found by type assertion, so a changed signature would otherwise go unnoticed.
 var _ interface {
 	rewrite.Model
+	session.Briefer
 	session.Commander
 	session.Compactor
 	session.Expander
@@ -68,11 +69,12 @@ func (a *Agent) newLoop(ctx context.Context, turn *session.Turn) (*loop, error) 
 		return nil, err
 	}
 	mcpTools, mcpInstructions := a.servers.Equip(ctx, turn)
+	around := surroundingsOf(turn)
 	return &loop{
 		turn:   turn,
 		model:  chosen,
-		tools:  append(toolsFor(turn), mcpTools...),
-		system: systemPrompt(turn) + mcpInstructions,
+		tools:  append(toolsFor(turn, around), mcpTools...),
+		system: systemPrompt(turn, around) + mcpInstructions,
 		tokens: tokenCounts{reported: turn.Info.Usage.ContextTokens},
 	}, nil
 }
@@ -86,9 +88,9 @@ func (a *Agent) open(ctx context.Context, turn *session.Turn) (model.Sized, erro
 
 // toolsFor returns a turn's tools. Like the system prompt, they stay the same
 // from turn to turn unless someone changes their source.
-func toolsFor(turn *session.Turn) []tools.Tool {
-	all := withNestedInstructions(turn, tools.For(turn))
-	if turn.HasWindow() {
+func toolsFor(turn *session.Turn, around surroundings) []tools.Tool {
+	all := withNestedInstructions(turn, tools.For(turn, around.Editor, around.Person))
+	if around.Terminals {
 		all = append(all, tools.Terminal()...)
 	}
 	if skills := skillsFor(turn); len(skills) > 0 {

@@ -69,7 +69,7 @@ func (j judge) checkable(v view, line effects) bool {
 	}
 	if v.repository != "" {
 		dir := workspace.RealPath(under(v.dir, v.repository))
-		if !harmlessRepository(dir) || writes && !repo.IsTop(dir) {
+		if !HarmlessRepository(dir) || writes && !repo.IsTop(dir) {
 			return false
 		}
 	}

@@ -19,10 +19,10 @@ var (
 	hooksPath = lazy.Regexp(`(?im)hookspath\s*=[ \t]*(.*?)\s*$`)
 )
 
-// harmlessRepository tells whether git's looking commands run no other program in a folder.
+// HarmlessRepository tells whether git's looking commands run no other program in a folder.
 // A repository's own settings may have come with an archive, and a clone may hold a bare repository as plain files.
 // The person's global settings are their own choice, and are not checked.
-func harmlessRepository(dir string) bool {
+func HarmlessRepository(dir string) bool {
 	for ; !repo.IsTop(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil {
 			return false

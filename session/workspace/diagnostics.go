@@ -57,6 +57,15 @@ func (w *Workspace) Diagnostics(ctx context.Context, abs string) ([]Diagnostic, 
 		"run the compiler or linter instead")
 }
 
+// CanDiagnose reports whether an editor that reports diagnostics has sent the prompt or has a file open here.
+func (w *Workspace) CanDiagnose() bool {
+	editors := append(w.editors(w.root), w.prompter)
+	w.hub.mu.Lock()
+	defer w.hub.mu.Unlock()
+	// Only editors with our extensions follow.
+	return slices.ContainsFunc(editors, func(editor Editor) bool { return w.hub.followers[editor] != nil })
+}
+
 func (h *Hub) diagnose(ctx context.Context, editor Editor, doc Document, wait time.Duration) ([]Diagnostic, error) {
 	request := func(ctx context.Context) ([]Diagnostic, error) { return editor.Diagnostics(ctx, doc, wait) }
 	return ask(ctx, h, editor, answerWait, request, func() {})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"strings"
+	"time"
 
 	"agentls/internal/base/environ"
 )
@@ -22,6 +23,7 @@ func Ask(ctx context.Context, env environ.Env, dir string, args ...string) ([]st
 	}
 	cmd := exec.CommandContext(ctx, git, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Dir = dir
+	cmd.WaitDelay = 100 * time.Millisecond // A filter may hold on to the pipes of a git that was killed.
 	cmd.Env = env.With("GIT_NO_LAZY_FETCH", "1").With("GIT_ALLOW_PROTOCOL", "none")
 	output, err := cmd.Output()
 	if err != nil {

@@ -15,10 +15,9 @@ const maxDiagnostics = 100
 func diagnosticsTool() Tool {
 	return define[diagnosticsArgs](Tool{
 		Name: "diagnostics", Kind: state.ToolSearch,
-		Description: "List the errors and warnings that the user's editor shows. " +
-			"It works only while an editor is connected, and may cover only open files.",
+		Description: "List the errors and warnings that the user's editor shows, maybe only for open files.",
 		Schema: []byte(`{"type":"object","properties":{
-			"path":{"type":"string","description":"A file or folder. The default is the working folder."}}}`),
+			"path":{"type":"string","description":"A file or folder."}}}`),
 	})
 }
 

@@ -33,11 +33,10 @@ const (
 func fetchTool() Tool {
 	return define[fetchArgs](Tool{
 		Name: "fetch", Kind: state.ToolOther,
-		Description: "Get a web page as text, or another text file or image, from an http or https address. " +
-			"A long text comes in parts.",
+		Description: "Get a web page as text, or a text file, PDF or image.",
 		Schema: []byte(`{"type":"object","required":["url"],"properties":{
 			"url":{"type":"string"},
-			"offset":{"type":"integer","description":"How many bytes of the text to skip."}}}`),
+			"offset":{"type":"integer","description":"Bytes of the text to skip."}}}`),
 	})
 }
 

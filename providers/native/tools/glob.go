@@ -18,10 +18,10 @@ func globTool() Tool {
 	return define[globArgs](Tool{
 		Name: "glob", Kind: state.ToolSearch, Parallel: true,
 		Description: "Find files and folders by name, leaving out what git ignores. " +
-			"`*` lists a folder, `**/*.go` looks at every depth, and `src/**/*.{ts,tsx}` gives alternatives.",
+			"`**/*.go` looks at every depth, and `src/**/*.{ts,tsx}` gives alternatives.",
 		Schema: []byte(`{"type":"object","required":["pattern"],"properties":{
 			"pattern":{"type":"string"},
-			"path":{"type":"string","description":"The folder to start at. The default is the working folder."}}}`),
+			"path":{"type":"string","description":"The folder to start at."}}}`),
 	})
 }
 

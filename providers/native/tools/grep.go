@@ -25,17 +25,16 @@ const (
 func grepTool() Tool {
 	return define[grepArgs](Tool{
 		Name: "grep", Kind: state.ToolSearch, Parallel: true,
-		Description: "Search the lines of files for a regular expression, " +
-			"leaving out binary files and what git ignores. Gives path:line:text. " +
-			"Prefer it to searching with shell: it needs no approval and sees the user's unsaved changes.",
+		Description: "Search files for a regular expression, leaving out binary files and what git ignores. " +
+			"Gives path:line:text. Unlike shell it sees the user's unsaved changes.",
 		Schema: []byte(`{"type":"object","required":["pattern"],"properties":{
 			"pattern":{"type":"string","description":"In RE2 syntax, which has no look-around."},
-			"path":{"type":"string","description":"A file or folder. The default is the working folder."},
-			"glob":{"type":"string","description":"Search only files like this, such as *.go or src/**/*.{ts,tsx}."},
-			"literal":{"type":"boolean","description":"Take the pattern as plain text."},
+			"path":{"type":"string","description":"A file or folder."},
+			"glob":{"type":"string","description":"Only files like *.go or src/**/*.{ts,tsx}."},
+			"literal":{"type":"boolean","description":"The pattern is plain text."},
 			"ignore_case":{"type":"boolean"},
-			"context":{"type":"integer","description":"How many lines to show before and after each match."},
-			"files_only":{"type":"boolean","description":"List the files that match, not the lines."}}}`),
+			"context":{"type":"integer","description":"Lines to show around each match."},
+			"files_only":{"type":"boolean"}}}`),
 	})
 }
 

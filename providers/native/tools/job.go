@@ -23,7 +23,7 @@ func jobTool() Tool {
 		Description: "Get the new output of a command that shell started in the background, or stop it.",
 		Schema: []byte(`{"type":"object","required":["id"],"properties":{
 			"id":{"type":"integer"},
-			"wait":{"type":"number","description":"Wait up to this many seconds for its end, or for until."},
+			"wait":{"type":"number","description":"Seconds to wait at most, for its end or until."},
 			"until":{"type":"string","description":"Wait for a new line with this text or regular expression."},
 			"stop":{"type":"boolean"}}}`),
 	})

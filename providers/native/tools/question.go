@@ -20,19 +20,19 @@ const (
 )
 
 func questionTool() Tool {
-	const fields = `"question":{"type":"string"},
-		"choices":{"type":"array","items":{"type":"string"},` +
-		`"description":"Short answers to pick from, the one you recommend first."},
-		"multiple":{"type":"boolean","description":"Let the user pick several."},
-		"allow_freeform":{"type":"boolean",` +
-		`"description":"Let the user answer in their own words. The default is true."}`
 	return define[questionArgs](Tool{
 		Name: "request_user_input", Kind: state.ToolQuestion,
 		Description: "Ask the user and wait for the answer. Use it for a decision that is theirs to make, " +
-			"not for what you can find out, and not for permission to use a tool.",
-		Schema: []byte(`{"type":"object","properties":{` + fields + `,
-			"questions":{"type":"array","description":"Several questions at once, in place of question.",
-				"items":{"type":"object","required":["question"],"properties":{` + fields + `}}}}}`),
+			"not for what you can find out or for permission to use a tool.",
+		Schema: []byte(`{"type":"object","properties":{
+			"question":{"type":"string"},
+			"choices":{"type":"array","items":{"type":"string"},"description":"Short, the one you recommend first."},
+			"multiple":{"type":"boolean","description":"They may pick several."},
+			"allow_freeform":{"type":"boolean","description":"They may use their own words. Default true."},
+			"questions":{"type":"array","description":"Several at once, in place of question.",
+				"items":{"type":"object","required":["question"],"properties":{
+					"question":{"type":"string"},"choices":{"type":"array","items":{"type":"string"}},
+					"multiple":{"type":"boolean"},"allow_freeform":{"type":"boolean"}}}}}}`),
 	})
 }
 

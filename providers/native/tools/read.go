@@ -32,11 +32,11 @@ func readTool() Tool {
 		Name: "read", Kind: state.ToolRead, Parallel: true,
 		Description: "Read a text file or PDF, look at an image (PNG, JPEG, GIF, WebP) or list a folder. " +
 			"Each line comes after its number and a tab, which are not part of the file. " +
-			"A long file comes in parts. You see the user's unsaved changes too.",
+			"You see the user's unsaved changes too.",
 		Schema: []byte(`{"type":"object","required":["path"],"properties":{
-			"path":{"type":"string","description":"From the working folder, or absolute."},
-			"offset":{"type":"integer","description":"The first line to read, counting from 1."},
-			"limit":{"type":"integer","description":"How many lines to read. The default is 2000."},
+			"path":{"type":"string"},
+			"offset":{"type":"integer","description":"The first line, from 1."},
+			"limit":{"type":"integer","description":"How many lines. Default 2000."},
 			"column":{"type":"integer","description":"The byte to start at, in a line too long for one read."}}}`),
 	})
 }

@@ -23,19 +23,18 @@ const (
 func shellTool() Tool {
 	return define[shellArgs](Tool{
 		Name: "shell", Kind: state.ToolCommand,
-		Description: "Run a command in a new shell in the working folder, and get its output and exit code. " +
-			"It has no terminal and no input, so nothing interactive works, and cd and variables do not carry over. " +
-			"Of long output you get the start and the end. For files, prefer read, grep, glob and edit.",
+		Description: "Run a command in a new shell, and get its output and exit code. " +
+			"It has no terminal and no input, and cd and variables do not carry over. " +
+			"Of long output you get the start and the end.",
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
-			"workdir":{"type":"string","description":"The folder to run it in."},
+			"workdir":{"type":"string"},
 			"background":{"type":"boolean",` +
 			`"description":"For a server, a watcher or a long build: leave it running, and follow it with job."},
-			"until":{"type":"string","description":"In the background, but wait for a line with this text."},
+			"until":{"type":"string","description":"Like background, but wait for a line with this text."},
 			"outside":{"type":"boolean",` +
 			`"description":"Run it outside the sandbox, if there is one. The user is asked."},
-			"timeout":{"type":"number",` +
-			`"description":"Seconds until it is stopped. The default is 120, and the most is 3600."}}}`),
+			"timeout":{"type":"number","description":"In seconds. Default 120, at most 3600."}}}`),
 	})
 }
 

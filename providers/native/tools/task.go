@@ -16,7 +16,7 @@ func taskTool() Tool {
 	return define[taskArgs](Tool{
 		Name: "task", Kind: state.ToolOther, Parallel: true,
 		Description: "Hand a task to a subagent with your tools and an empty context, and get its final report. " +
-			"Use it for a wide search or a separate piece of work whose details you do not need. " +
+			"Use it for a wide search or separate work whose details you do not need. " +
 			"Several in one reply run at once, so give each its own files.",
 		Schema: []byte(`{"type":"object","required":["title","prompt"],"properties":{
 			"title":{"type":"string","description":"A few words for the user."},

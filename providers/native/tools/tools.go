@@ -64,17 +64,21 @@ type Result struct {
 	exitCode  *int
 }
 
-// For returns a turn's tools. A subagent neither plans nor has subagents of its own.
-func For(turn *session.Turn) []Tool {
+// For returns a turn's tools. Those that need an editor or a person are offered only if there is one.
+// A subagent neither plans nor has subagents of its own.
+func For(turn *session.Turn, editor, person bool) []Tool {
+	diagnostics, question, propose := diagnosticsTool(), questionTool(), proposeTool()
+	diagnostics.Hidden = !editor
+	question.Hidden, propose.Hidden = !person, !person
 	edit, patch := editTool(), patchTool()
 	edit.Hidden = writesPatches(turn.Info.Model)
 	patch.Hidden = !edit.Hidden
 	all := []Tool{
 		readTool(), writeTool(), edit, patch, grepTool(), globTool(), shellTool(),
-		diagnosticsTool(), questionTool(), jobTool(), fetchTool(),
+		diagnostics, question, jobTool(), fetchTool(),
 	}
 	if turn.Parent() == nil {
-		all = append(all, planTool(), proposeTool(), taskTool())
+		all = append(all, planTool(), propose, taskTool())
 	}
 	return all
 }

@@ -19,8 +19,8 @@ func writeTool() Tool {
 		Description: "Create a file and its folders, or replace all of a file that you have read. " +
 			"To change part of a file, use edit.",
 		Schema: []byte(`{"type":"object","required":["path","content"],"properties":{
-			"path":{"type":"string","description":"From the working folder, or absolute."},
-			"content":{"type":"string","description":"The file's whole text."},
+			"path":{"type":"string"},
+			"content":{"type":"string"},
 			"verbatim":{"type":"boolean","description":"Only when a refusal says so."}}}`),
 	})
 }
