@@ -14,20 +14,15 @@ import (
 // text that it would have left, so the person is not asked about them. Edits never run at once.
 type spoilt map[string]bool
 
-var errSpoilt = errors.New("not run, since an earlier edit of this file in the reply failed; send it again after that one")
-
 // around makes the tools that edit heed and fill the set.
 func (s spoilt) around(all []tools.Tool) []tools.Tool {
 	for i, tool := range all {
 		if tool.Kind != state.ToolEdit {
 			continue
 		}
-		all[i].Run = func(ctx context.Context, call tools.Call) (result tools.Result, err error) {
-			if slices.ContainsFunc(call.Paths(), func(path string) bool { return s[path] }) {
-				err = errSpoilt
-			} else {
-				result, err = tool.Run(ctx, call)
-			}
+		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
+			call.AfterFailure = slices.ContainsFunc(call.Paths(), func(path string) bool { return s[path] })
+			result, err := tool.Run(ctx, call)
 			if err != nil && !errors.Is(err, policy.ErrDenied) {
 				s.add(call)
 			}

@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ func (c Call) unchanged(path string, cause error) error {
 
 // propose applies as much of some edits as is allowed, with one approval.
 func (c Call) propose(ctx context.Context, request session.Request, edits ...workspace.Edit) (Result, error) {
+	if c.AfterFailure {
+		return Result{}, errors.New("not applied, since an earlier edit of this file failed; send both again")
+	}
 	request.Edits = edits
 	request.Revisable = !edits[0].Deleted
 	consent, err := c.Authorize(ctx, request)

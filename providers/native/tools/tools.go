@@ -41,6 +41,9 @@ type Call struct {
 	Turn *session.Turn
 	// Arguments is a JSON object, as Mend has left it.
 	Arguments string
+	// AfterFailure tells that an earlier edit of the call's file, in the same reply, has failed. The call is
+	// checked, so that the model learns of all its mistakes at once, but changes nothing.
+	AfterFailure bool
 }
 
 // Result is the outcome of a call.
