@@ -40,7 +40,12 @@ func (r *Route) invoke(request *http.Request, next http.RoundTripper) (*http.Res
 	// The model's name may be an ARN, with a slash.
 	request.URL.Path, request.URL.RawPath = "/model/"+r.ID+action, "/model/"+url.QueryEscape(r.ID)+action
 	request.Header.Set("Accept", "application/json")
-	if err := reword(request, "bedrock-2023-05-31", "model", "stream"); err != nil {
+	fields := map[string]any{"anthropic_version": "bedrock-2023-05-31"}
+	if betas := strings.Fields(strings.ReplaceAll(request.Header.Get("Anthropic-Beta"), ",", " ")); len(betas) > 0 {
+		fields["anthropic_beta"] = betas
+		request.Header.Del("Anthropic-Beta")
+	}
+	if err := reword(request, fields, "model", "stream"); err != nil {
 		return nil, err
 	}
 	response, err := next.RoundTrip(request)

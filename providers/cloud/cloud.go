@@ -38,7 +38,8 @@ func (r *Route) Find(address url.URL) error {
 	r.base = address
 	r.keyHeader = func(string) string { return "" }
 	r.base.Path = strings.TrimRight(address.Path, "/")
-	for ending, api := range map[string]string{"/chat/completions": Chat, "/responses": Responses, "/messages": Messages} {
+	endings := map[string]string{"/chat/completions": Chat, "/responses": Responses, "/messages": Messages}
+	for ending, api := range endings {
 		if path, ok := strings.CutSuffix(r.base.Path, ending); ok {
 			r.base.Path = path
 			r.API = cmp.Or(r.API, api)
@@ -65,6 +66,11 @@ func (r *Route) Apply(endpoint model.Endpoint) model.Endpoint {
 	base.RawQuery, base.Fragment = "", ""
 	endpoint.BaseURL = base.String()
 	endpoint.KeyHeader = cmp.Or(endpoint.KeyHeader, r.keyHeader(endpoint.Key))
+	for name, values := range r.base.Query() {
+		if name != "api-version" {
+			endpoint.Secrets = append(endpoint.Secrets, values...)
+		}
+	}
 	if r.base.RawQuery != "" || r.exchange != nil {
 		client := *endpoint.Client
 		client.Transport = transport{route: r, next: client.Transport}

@@ -56,6 +56,32 @@ func TestAddressesAsPeoplePasteThem(t *testing.T) {
 	require.ErrorContains(t, err, "/projects/PROJECT/locations/LOCATION")
 }
 
+type roundTrip func(*http.Request)
+
+func (see roundTrip) RoundTrip(request *http.Request) (*http.Response, error) {
+	see(request)
+	return &http.Response{Body: http.NoBody}, nil
+}
+
+func TestBedrockTakesAnARNAndBetasInTheBody(t *testing.T) {
+	route := Route{ID: "arn:aws:bedrock:us-east-1:1:application-inference-profile/a1", Maker: "anthropic"}
+	require.NoError(t, route.Find(url.URL{Scheme: "https", Host: "bedrock-runtime.us-east-1.amazonaws.com"}))
+	var sent string
+	endpoint := route.Apply(model.Endpoint{Client: &http.Client{Transport: roundTrip(func(request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		sent = request.URL.RequestURI() + request.Header.Get("Anthropic-Beta") + " " + string(body)
+	})}})
+	request, err := http.NewRequest(http.MethodPost, endpoint.BaseURL+"/v1/messages", strings.NewReader(`{"model":"m","stream":true}`))
+	require.NoError(t, err)
+	request.Header.Set("Anthropic-Beta", "one, two")
+	response, err := endpoint.Client.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	path, body, _ := strings.Cut(sent, " ")
+	assert.Equal(t, "/model/arn%3Aaws%3Abedrock%3Aus-east-1%3A1%3Aapplication-inference-profile%2Fa1/invoke-with-response-stream", path)
+	assert.JSONEq(t, `{"anthropic_version": "bedrock-2023-05-31", "anthropic_beta": ["one", "two"]}`, body)
+}
+
 func TestBedrocksFrames(t *testing.T) {
 	// AWS's own encoder made these.
 	chunk, _ := base64.StdEncoding.DecodeString("AAAAcAAAACpHS/ZwCzpldmVudC10eXBlBwAFY2h1bmsNOm1lc3NhZ2UtdHlwZQcABWV2ZW50eyJieXRlcyI6ImV5SjBlWEJsSWpvS0ltMWxjM05oWjJWZmMzUnZjQ0o5IiwicCI6ImFiYyJ9y9UrPA==")

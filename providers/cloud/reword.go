@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/sjson"
 )
 
-// reword gives a request for Messages a cloud's version, and takes out the fields that its address now tells.
-func reword(request *http.Request, version string, without ...string) error {
+// reword gives a request for Messages a cloud's own fields, and takes out those that its address now tells.
+func reword(request *http.Request, with map[string]any, without ...string) error {
 	body, err := io.ReadAll(request.Body)
 	if err != nil {
 		return err
@@ -19,8 +19,10 @@ func reword(request *http.Request, version string, without ...string) error {
 			return err
 		}
 	}
-	if body, err = sjson.SetBytes(body, "anthropic_version", version); err != nil {
-		return err
+	for field, value := range with {
+		if body, err = sjson.SetBytes(body, field, value); err != nil {
+			return err
+		}
 	}
 	request.ContentLength = int64(len(body))
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }

@@ -43,7 +43,7 @@ func (r *Route) atVertex() error {
 // rawPredict sends a request for Messages to the model's own address.
 func (r *Route) rawPredict(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	request.URL.Path = r.base.Path + "/publishers/anthropic/models/" + r.ID + ":streamRawPredict"
-	if err := reword(request, "vertex-2023-10-16", "model"); err != nil {
+	if err := reword(request, map[string]any{"anthropic_version": "vertex-2023-10-16"}, "model"); err != nil {
 		return nil, err
 	}
 	return next.RoundTrip(request)

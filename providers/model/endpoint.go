@@ -32,7 +32,7 @@ type Endpoint struct {
 	// KeyHeader is the header that takes the key, if that is not the API's own.
 	KeyHeader string
 	Header    http.Header
-	// Secrets are the parts of Header that came from variables.
+	// Secrets are what else a server's error must not repeat: variables in Header, and the address's query.
 	Secrets []string
 	Client  *http.Client
 }

@@ -60,7 +60,7 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status == http.StatusConflict,
 		says("overloaded", "server_error"), status == 0 && says(`"api_error"`, "timeout_error"), shouldRetry == "true":
 		return fault(transient, t.Provider+" failed", adviceLater)
-	case says("model_not_found", "not a valid model", "invalid model", "unknown model"),
+	case says("model_not_found", "not a valid model", "invalid model", "unknown model", "deploymentnotfound"),
 		status == http.StatusNotFound && says("model"):
 		return fault(Permanent, fmt.Sprintf("%s has no model %q", t.Provider, t.ID),
 			"Pick one with /model, or correct the model setting.")

@@ -41,7 +41,7 @@ func (p provider) header(env environ.Env) (header http.Header, secrets []string,
 	for line := range strings.Lines(p.envHeaders) {
 		if strings.TrimSpace(line) != "" && setHeader(header, line) != nil {
 			return nil, nil, problem.BadSettings.Errorf(
-				`%s has a line that is not a header. Write each as "Name: value", on a line of its own.`, headersVariable)
+				`%s has a line that is not a header. Write one "Name: value" to a line.`, headersVariable)
 		}
 	}
 	for _, written := range p.settings.Headers {

@@ -66,3 +66,16 @@ func TestVariablesInHeaders(t *testing.T) {
 		assert.NotContains(t, err.Error(), "sesame")
 	}
 }
+
+func TestAQueryIsNotQuoted(t *testing.T) {
+	c := newTalk(t, scripted.Fail(http.StatusBadRequest, "Cannot POST /v1/chat/completions?code=open-sesame"))
+	c.config.Settings.Providers["lab"] = settings.Provider{BaseURL: c.server.URL + "?code=open-sesame"}
+	_, err := c.step("lab/m")
+	require.ErrorContains(t, err, "?code=[hidden]")
+}
+
+func TestAnUnknownDeploymentIsNamed(t *testing.T) {
+	refusal := `{"error":{"code":"DeploymentNotFound","message":"The API deployment for this resource does not exist."}}`
+	_, err := newTalk(t, scripted.Reply{Status: http.StatusNotFound, Raw: refusal}).step("openai/prod")
+	require.ErrorContains(t, err, `has no model "prod"`)
+}

@@ -86,8 +86,9 @@ func (r *Registry) OpenCounted(ctx context.Context, config config.Config) (model
 		return nil, err
 	}
 	price := r.entry(config, p, id).Price
+	free := p.runsHere(config, id) || p.vendor == "openrouter" && strings.HasSuffix(id, ":free")
 	switch {
-	case price == nil && p.runsHere(config, id), price != nil && *price == catalogue.Price{}:
+	case price == nil && free, price != nil && *price == catalogue.Price{}:
 		return r.Open(ctx, config)
 	case price == nil && p.vendor != "openrouter": // OpenRouter tells the cost of each reply.
 		return nil, problem.BadSettings.Errorf("The cost limit cannot be kept, since %s/%s has no known price. "+

@@ -39,9 +39,10 @@ func TestWhichModelsACostLimitTakes(t *testing.T) {
 
 func TestACostLimitAndAServerThatReportsNoUsage(t *testing.T) {
 	bare := scripted.Reply{Raw: `data: {"choices":[{"delta":{"content":"Ok."},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}
-	for name, requests := range map[string]int{"openai/gpt-6.2-sol": 1, "lmstudio/qwen3": 2} {
+	for name, requests := range map[string]int{"openai/gpt-6.2-sol": 1, "lmstudio/qwen3": 2, "openrouter/new/model:free": 2} {
 		server := scripted.Serve(t, scripted.Config{Script: scripted.List(bare, bare)})
 		config := configFor(name, "OPENAI_BASE_URL="+server.URL, "LMSTUDIO_BASE_URL="+server.URL)
+		config.Settings.Providers = map[string]settings.Provider{"openrouter": {BaseURL: server.URL, Headers: []string{"X: y"}}}
 		m, err := newRegistry(t, nil).OpenCounted(t.Context(), config)
 		require.NoError(t, err)
 		request := model.Request{Messages: []history.Message{{Role: history.RoleUser, Text: "hi"}}}

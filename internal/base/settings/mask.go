@@ -29,7 +29,7 @@ func shown(v reflect.Value, tag reflect.StructTag) any {
 	case reflect.Struct:
 		table := map[string]any{}
 		for field, value := range v.Fields() {
-			if !isEmpty(value) {
+			if !isEmpty(value) || field.Tag.Get("required") != "" {
 				table[field.Tag.Get("mapstructure")] = shown(value, field.Tag)
 			}
 		}

@@ -58,7 +58,7 @@ func newNeeds(variables ...string) *Needs {
 
 // Custom returns the needs of an agent of which only names are known. It may use any model's key.
 func Custom(a Agent, names ...string) *Needs {
-	n := newNeeds()
+	n := newNeeds("ANTHROPIC_CUSTOM_HEADERS")
 	for _, p := range providers {
 		n.Keep(p.keys...)
 	}
