@@ -128,7 +128,7 @@ func TestModelsAndAuthCommands(t *testing.T) {
 		bed.Setenv(variable, local.Origin)
 	}
 	bed.Setenv("ANTHROPIC_API_KEY", "secret")
-	assert.Equal(t, "anthropic/claude-sonnet-5  1000k context, $2 in, $10 out (in use)\n", bed.Run("models", "SONNET-5").Stdout)
+	assert.Equal(t, "anthropic/claude-sonnet-5-5  1000k context, $2 in, $10 out (in use)\n", bed.Run("models", "SONNET-5-5").Stdout)
 	assert.Equal(t, "ollama/qwen3:8b  served by Ollama\n", bed.Run("models", "ollama", "qwen").Stdout)
 	assert.Regexp(t, `^anthropic +key from ANTHROPIC_API_KEY\nopenai +no key\n`, bed.Run("auth", "list").Stdout)
 	assert.Contains(t, bed.Pipe("sk-1", "auth", "login", "opnai").Stderr, `no provider "opnai"`)
