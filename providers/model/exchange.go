@@ -90,6 +90,9 @@ func (t Target) send(request *http.Request, next option.MiddlewareNext, lists []
 }
 
 func addLists(request *http.Request, lists []List) error {
+	if len(lists) == 0 {
+		return nil
+	}
 	object, err := io.ReadAll(request.Body)
 	if err != nil {
 		return err
@@ -163,6 +166,11 @@ func (t Target) Filtered() *Fault {
 		Cause:  "The content filter of " + t.Provider + " stopped the reply",
 		Advice: "Put it another way with /edit, or pick another model with /model.",
 	}
+}
+
+// Blind explains a request with images for a model that cannot see them.
+func (t Target) Blind() *Fault {
+	return &Fault{Kind: Rejected, Cause: t.name() + " takes no images", Advice: "Pick another model with /model."}
 }
 
 // Abandoned explains a reply that the provider gave up on, with only a code for a reason.

@@ -23,7 +23,7 @@ func NewChat(target model.Target) *Chat { return &Chat{target: target} }
 // Reply implements model.Model.
 func (c *Chat) Reply(ctx context.Context, request model.Request, show func(model.Delta)) (model.Reply, error) {
 	if c.target.Quirks.Has(model.Alternates) {
-		request.Messages = alternate(request.Messages)
+		request.Messages = model.Alternate(request.Messages)
 	}
 	system, err := sdk.SystemMessage(request.System).MarshalJSON()
 	if err != nil {

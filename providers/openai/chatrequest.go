@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"slices"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/packages/param"
@@ -61,8 +60,8 @@ func (c *Chat) translate(past []history.Message, i int) []chatMessage {
 		return []chatMessage{c.assistant(m)}
 	case history.RoleTool:
 		messages := []chatMessage{sdk.ToolMessage(m.Text, c.callID(m.CallID))}
-		if images := imagesAfter(past, i); images != nil {
-			messages = append(messages, user(imagesHeading, images))
+		if images := model.ImagesAfter(past, i); images != nil {
+			messages = append(messages, user(model.ImagesHeading, images))
 		}
 		return messages
 	default:
@@ -78,23 +77,6 @@ func (c *Chat) callID(id string) string {
 	}
 	sum := sha256.Sum256([]byte(id))
 	return hex.EncodeToString(sum[:])[:9]
-}
-
-const imagesHeading = "The images from those tool results:"
-
-// imagesAfter returns the images that follow the tool result past[i]. A result cannot hold an image,
-// and nothing may stand between results, so those of a step follow its last.
-func imagesAfter(past []history.Message, i int) (images []history.Image) {
-	if i+1 < len(past) && past[i+1].Role == history.RoleTool {
-		return nil
-	}
-	for _, m := range slices.Backward(past[:i+1]) {
-		if m.Role != history.RoleTool {
-			break
-		}
-		images = slices.Concat(m.Images, images)
-	}
-	return images
 }
 
 func user(text string, images []history.Image) chatMessage {

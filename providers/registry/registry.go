@@ -18,6 +18,7 @@ import (
 	"agentls/providers/catalogue"
 	"agentls/providers/llama"
 	"agentls/providers/model"
+	"agentls/providers/ollama"
 	"agentls/session/config"
 	"agentls/terminal"
 )
@@ -38,6 +39,7 @@ type Registry struct {
 	runner      *terminal.Runner
 	servers     *llama.Servers
 	quirks      model.Memory
+	ollama      ollama.Servers
 	// listings holds a listing for each base URL that the picker has asked.
 	listings sync.Map
 }
@@ -112,11 +114,11 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 		newKey := func(ctx context.Context) (string, error) { return r.commandKey(ctx, config, p) }
 		connected = &renewing{Model: connected, target: target, connect: p.connect, newKey: newKey}
 	}
-	return &metered{
+	return r.orOllama(p, target, &metered{
 		Model:  connected,
 		window: declared.ContextWindow,
 		entry:  sync.OnceValue(func() catalogue.Entry { return r.lookUp(ctx, config, p, id) }),
-	}, nil
+	}), nil
 }
 
 // maxOutput leaves most of the window to the conversation, since some servers refuse

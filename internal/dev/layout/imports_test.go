@@ -76,7 +76,8 @@ var rules = []rule{
 		reason: "a provider sees only its turn",
 	},
 	{
-		from:  list("providers/model providers/openai providers/anthropic providers/llama providers/registry"),
+		from: list("providers/model providers/openai providers/anthropic providers/llama providers/ollama " +
+			"providers/registry"),
 		never: list(core), tests: true,
 		reason: "a model's API needs only the history and the config",
 	},

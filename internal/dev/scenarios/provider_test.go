@@ -17,7 +17,11 @@ func serveAs(bed *testbed.Bed, t scripted.T, section string, script scripted.Scr
 	if name == "" {
 		return bed.Model(script)
 	}
-	server := scripted.Serve(t, scripted.Config{Script: script})
+	config := scripted.Config{Script: script}
+	if provider == "ollama" { // Its default is halved, so that a short conversation outgrows it.
+		config.Ollama = &scripted.Ollama{Default: 2048, Trained: 131_072, Capabilities: []string{"tools"}}
+	}
+	server := scripted.Serve(t, config)
 	if provider == "anthropic" {
 		api = "messages"
 	}

@@ -3,7 +3,8 @@
 // Each file in testdata is one conversation. These sections set it up:
 //
 //	user        what the person does, a line each: send TEXT, allow, deny NOTE,
-//	            answer TEXT, steer TEXT, cancel, wait, write NAME TEXT
+//	            answer TEXT, steer TEXT, cancel, wait, write NAME TEXT,
+//	            outwait TEXT (release a held reply once its silence is named with TEXT)
 //	model       the replies, with a blank line between them: think TEXT, say TEXT,
 //	            call NAME JSON, nothing, malformed, truncate, hold, fail STATUS TEXT,
 //	            raw LINE, body STATUS JSON
@@ -170,6 +171,13 @@ func act(t *testing.T, bed *testbed.Bed, session *testbed.Session, gate *scripte
 		case "write":
 			name, content, _ := strings.Cut(text, " ")
 			bed.Write(name, content+"\n")
+		case "outwait":
+			session.Await("a named silence", func(now state.Snapshot) bool {
+				return slices.ContainsFunc(now.Items, func(item state.Item) bool {
+					return item.Tool != nil && item.Tool.Kind == state.ToolWait && strings.HasPrefix(item.Tool.Title, text)
+				})
+			})
+			gate.Release()
 		case "wait":
 			session.AwaitIdle(prompt)
 		case state.OptionAllow, state.OptionDeny:

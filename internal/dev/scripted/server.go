@@ -27,6 +27,8 @@ type Config struct {
 	Models []string
 	// Forget keeps no requests, whose total size is quadratic in a long session.
 	Forget bool
+	// Ollama, if it is set, gives the server Ollama's own paths and ways.
+	Ollama *Ollama
 }
 
 // Model is the id that a server lists by default.
@@ -108,7 +110,14 @@ func (s *Server) Requests() []Request {
 }
 
 func (s *Server) route(w http.ResponseWriter, r *http.Request) {
-	for _, format := range formats() {
+	all := formats()
+	if s.config.Ollama != nil {
+		if s.config.Ollama.serve(w, r) {
+			return
+		}
+		all = append(all, ollamaFormat{})
+	}
+	for _, format := range all {
 		if r.Method == http.MethodPost && format.serves(r.URL.Path) {
 			s.answer(w, r, format)
 			return
@@ -144,6 +153,13 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, format format) {
 	request := Request{Received: time.Now(), Path: r.URL.Path, Header: r.Header, Body: body.Bytes()}
 	invalid := format.parse(&request)
 	request.Refusal = cmp.Or(invalid, checkTools(&request), checkHistory(request.Messages))
+	if s.config.Ollama != nil {
+		request.Refusal = cmp.Or(request.Refusal, s.config.Ollama.admit(&request))
+	}
+	if (ollamaFormat{}).loads(request) {
+		writeJSON(w, http.StatusOK, object{"done": true, "done_reason": "load"})
+		return
+	}
 	s.record(&request)
 
 	reply := s.choose(request)

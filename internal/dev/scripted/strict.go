@@ -55,6 +55,7 @@ var (
 	identifier  = lazy.Regexp(`^[\w-]+$`)
 	propertyKey = lazy.Regexp(`^[a-zA-Z0-9_.-]{1,64}$`)
 	lookaround  = lazy.Regexp(`"pattern": ?"[^"]*\(\?(<|\\u003c)?[=!]`)
+	binding     = lazy.Regexp(`claude-[a-z]+-5-[1-9]\b`)
 )
 
 func badKey(key gjson.Result) bool {
@@ -111,7 +112,7 @@ func boundPrefixes(request *Request) []string {
 	body := gjson.ParseBytes(request.Body)
 	messages := body.Get("messages").Array()
 	prefixes := make([]string, len(messages)+1)
-	if !strings.Contains(request.Model, "-5-1") {
+	if !binding().MatchString(request.Model) {
 		return prefixes
 	}
 	unmarked := strings.NewReplacer(`,"cache_control":{"type":"ephemeral"}`, "").Replace

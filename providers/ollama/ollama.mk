@@ -1,0 +1,1 @@
+CONDA_PACKAGES += 'ollama=0.24.0=cpu*'

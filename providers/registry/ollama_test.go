@@ -1,0 +1,76 @@
+package registry
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/base/settings"
+	"agentls/internal/dev/scripted"
+	"agentls/providers/model"
+	"agentls/session/history"
+)
+
+const llama3 = "ollama/" + scripted.Model
+
+func newOllamaTalk(t *testing.T, ollama *scripted.Ollama, replies ...scripted.Reply) *talk {
+	c := newTalk(t)
+	c.server = scripted.Serve(t, scripted.Config{Script: scripted.List(replies...), Ollama: ollama})
+	for _, name := range []string{"ollama", "anthropic", "lab"} {
+		c.config.Settings.Providers[name] = settings.Provider{BaseURL: c.server.URL}
+	}
+	return c
+}
+
+func TestOllamasWindow(t *testing.T) {
+	for name, c := range map[string]struct{ byDefault, trained, declared, want int64 }{
+		"its default is too small":   {4096, 131_072, 0, 32_768},
+		"the model has no more":      {4096, 8192, 0, 8192},
+		"the server's own is kept":   {65_536, 131_072, 0, 65_536},
+		"and so is a modest one":     {16_384, 131_072, 0, 16_384},
+		"the settings win":           {65_536, 131_072, 12_000, 12_000},
+		"but not over what there is": {4096, 8192, 64_000, 8192},
+	} {
+		talk := newOllamaTalk(t, &scripted.Ollama{Default: c.byDefault, Trained: c.trained}, scripted.Say("Ok."))
+		declared := []settings.Model{{ID: scripted.Model, ContextWindow: c.declared}}
+		talk.config.Settings.Providers["ollama"] = settings.Provider{BaseURL: talk.server.URL, Models: declared}
+		assert.Equal(t, c.want, talk.must(llama3).Usage.ContextWindow, name)
+		assert.Equal(t, strconv.FormatInt(c.want, 10), talk.sent("options.num_ctx"), name)
+	}
+}
+
+func TestOllamaLosesNoPromptUnderAnyName(t *testing.T) {
+	for _, provider := range []string{"ollama", "anthropic", "lab"} {
+		name := provider + "/" + scripted.Model
+		c := newOllamaTalk(t, &scripted.Ollama{Default: 4096, Trained: 131_072}, reading("Hm.", "a"), reading("", "b"))
+		c.must(name)
+		assert.Equal(t, model.Delta{Reasoning: "Hm.", Text: "Looking."}, c.shown)
+
+		c.history[2].Text = strings.Repeat("word ", 8000)
+		c.must(name)
+		assert.Equal(t, "hi", c.last().Messages[0].Text)
+		assert.Equal(t, `["Hm.","read"]`, c.sent("[messages.2.thinking,messages.3.tool_name]"))
+
+		c.history[4].Text = strings.Repeat("word ", 30_000)
+		_, err := c.step(name)
+		var fault *model.Fault
+		require.ErrorAs(t, err, &fault)
+		assert.Equal(t, model.TooLong, fault.Kind)
+	}
+}
+
+func TestOllamaIsAskedOnlyForWhatTheModelCan(t *testing.T) {
+	for capabilities, want := range map[string]string{"tools": "[]", "tools thinking vision": `["high",["AAAA"]]`} {
+		ollama := &scripted.Ollama{Default: 4096, Trained: 8192, Capabilities: strings.Fields(capabilities)}
+		c := newOllamaTalk(t, ollama, scripted.Say("Ok."))
+		c.config.Settings.Effort = "max"
+		c.history[0].Images = []history.Image{{MimeType: "image/png", Data: "AAAA"}}
+		c.must(llama3)
+		assert.Len(t, c.server.Requests(), 1)
+		assert.Equal(t, want, c.sent("[think,messages.1.images]"))
+		assert.Equal(t, want == "[]", strings.Contains(c.shown.Notice, "takes no images"))
+	}
+}
