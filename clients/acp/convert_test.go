@@ -37,6 +37,16 @@ func TestTheEditorIsToldOfTheSandbox(t *testing.T) {
 	assert.Empty(t, m.updates(view, nil))
 }
 
+func TestAnItemThatIsRemovedDoesNotRunOnInTheEditor(t *testing.T) {
+	m := newMirror(state.Session{})
+	wait := state.Item{ID: "a", Kind: state.ItemTool, Status: state.ItemRunning, Tool: &state.Tool{Kind: state.ToolWait}}
+	m.updates(state.Snapshot{Items: []state.Item{wait}}, nil)
+	sent, err := json.Marshal(m.updates(state.Snapshot{}, nil))
+	require.NoError(t, err)
+	assert.Contains(t, string(sent), `"status":"completed"`)
+	assert.Empty(t, m.updates(state.Snapshot{}, nil))
+}
+
 func TestAnAnswerThatLastsIsNotOfferedAsOnce(t *testing.T) {
 	for _, id := range []string{state.OptionAllowSession, state.OptionAllowEdits, state.OptionAllowAlways} {
 		assert.EqualValues(t, "allow_always", permissionOptions(state.Approval{Answers: []state.AnswerRow{{Kind: state.RowOption, OptionID: id}}})[0].Kind)

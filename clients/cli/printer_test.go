@@ -22,6 +22,9 @@ func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
 		return state.Item{ID: id, Kind: state.ItemAssistant, Text: text, Status: status}
 	}
 	failed := state.Item{ID: "t", Kind: state.ItemTool, Status: state.ItemFailed, Tool: &state.Tool{Name: "shell", Title: "make", Summary: "exit 2"}}
+	silent := func(title string) state.Item {
+		return state.Item{ID: "w", Kind: state.ItemTool, Status: state.ItemRunning, Tool: &state.Tool{Kind: state.ToolWait, Title: title}}
+	}
 	var want strings.Builder
 	for _, step := range []struct {
 		item state.Item
@@ -31,6 +34,8 @@ func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
 		{reply("a", "one\r\ntwo", state.ItemRunning), "\ntwo"},
 		{failed, "\n✗ shell make (exit 2)\n"},
 		{failed, ""},
+		{silent("silent for 20s"), "silent for 20s\n"},
+		{silent("silent for 21s"), ""},
 		{reply("b", "three", state.ItemRunning), "\nthree"},
 		{reply("b", "three", state.ItemDone), "\n"},
 	} {

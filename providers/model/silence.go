@@ -8,12 +8,17 @@ import (
 	"time"
 )
 
-// longSilence is how long a server may say nothing before the person is told.
-const longSilence = 20 * time.Second
+const (
+	// longSilence is how long a server may say nothing before the person is told.
+	longSilence = 20 * time.Second
+	// maxSilence ends the wait for a server that outlasts the connection's time limit by sending filler.
+	maxSilence = 30 * time.Minute
+)
 
 // silence times the pauses of one request. Its timer shows deltas too, so all of them pass its lock.
 type silence struct {
-	model string
+	model  string
+	giveUp context.CancelCauseFunc
 
 	mu    sync.Mutex
 	show  func(Delta)
@@ -27,11 +32,16 @@ type silenceKey struct{}
 
 // watch asks m, and tells each second how long its server has been silent, once that is long.
 func (t Target) watch(ctx context.Context, m Model, request Request, show func(Delta)) (Reply, error) {
-	s := &silence{model: t.name(), show: show, since: time.Now()}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	s := &silence{model: t.name(), giveUp: cancel, show: show, since: time.Now()}
 	s.with(func() { s.timer = time.AfterFunc(longSilence, s.tell) })
 	reply, err := m.Reply(context.WithValue(ctx, silenceKey{}, s), request, func(delta Delta) {
 		s.with(func() { show(delta) })
 	})
+	if err != nil && errors.Is(context.Cause(ctx), errSilent) {
+		err = t.Broken(errSilent)
+	}
 	s.with(func() {
 		if fault, ok := errors.AsType[*Fault](err); ok && fault.silent {
 			fault.Cause = s.describe()
@@ -64,6 +74,9 @@ func (s *silence) tell() {
 		if early := longSilence - time.Since(s.since); early > 0 {
 			s.timer.Reset(early)
 			return
+		}
+		if time.Since(s.since) >= maxSilence {
+			s.giveUp(errSilent)
 		}
 		s.told = true
 		s.show(Delta{Silence: s.describe()})

@@ -10,7 +10,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -114,10 +113,10 @@ func (m *Model) prepare(ctx context.Context) (card, error) {
 	if err != nil {
 		return card{}, err
 	}
-	can := func(what string) bool {
-		return slices.ContainsFunc(shown.Get("capabilities").Array(), func(c gjson.Result) bool { return c.Str == what })
+	c := card{
+		thinks: shown.Get(`capabilities.#(=="thinking")`).Exists(),
+		sees:   shown.Get(`capabilities.#(=="vision")`).Exists(),
 	}
-	c := card{thinks: can("thinking"), sees: can("vision")}
 	c.remote = shown.Get("remote_host").Exists() || strings.HasSuffix(m.target.ID, "cloud")
 	info := shown.Get("model_info").Map()
 	trained := info[info["general.architecture"].Str+".context_length"].Int()

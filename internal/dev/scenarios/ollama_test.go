@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/dev/scripted"
 	"agentls/internal/dev/testbed"
 	"agentls/server/api"
 )
@@ -31,6 +32,9 @@ func TestOllama(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Setenv("OLLAMA_HOST", ollamaOrigin)
 	bed.Configure("effort = 'high'\nproviders.lab.base_url = '" + ollamaOrigin + "/v1'")
+	read := scripted.Use("read", scripted.Args{"path": "a.txt"})
+	read.Reasoning = "Hm."
+	bed.Model(scripted.List(read, scripted.Say("Done.")))
 	editor := bed.Editor()
 	for _, model := range []string{"ollama/tiny", "lab/tiny"} {
 		final := editor.NewSession(api.NewParams{Model: model}).Turn(strings.Repeat("x", 4200))
@@ -38,6 +42,11 @@ func TestOllama(t *testing.T) {
 		assert.EqualValues(t, 32_768, final.Session.Usage.ContextWindow)
 		assert.Greater(t, final.Session.Usage.InputTokens, int64(4200), "all of the prompt was read")
 	}
+	withCalls := editor.NewSession(api.NewParams{})
+	withCalls.Turn("read a")
+	withCalls.Send("/model ollama/tiny")
+	assert.Contains(t, transcript(withCalls.Turn("go on")), "\nassistant: kkkk")
+
 	tooLong := editor.NewSession(api.NewParams{Model: "ollama/tiny"}).Turn(strings.Repeat("x ", 17_000))
 	assert.Contains(t, tooLong.Items[len(tooLong.Items)-1].Text, "too long for ollama/tiny")
 
