@@ -185,11 +185,12 @@ func shifted(given, actual string) func(string) (string, bool) {
 	}
 }
 
-// rescaled changes the unit, and adds some levels. Spaces that are left over align something, and stay.
+// rescaled changes the unit, and adds some levels. Spaces that are left over align something, and stay,
+// unless they would make a level in the new unit.
 func rescaled(from, to string, deeper int) func(string) (string, bool) {
 	return func(indent string) (string, bool) {
 		count, rest := levels(indent, from)
-		fits := count+deeper >= 0 && !strings.Contains(rest, "\t")
+		fits := count+deeper >= 0 && !strings.Contains(rest, "\t") && !strings.HasPrefix(rest, to)
 		return strings.Repeat(to, max(count+deeper, 0)) + rest, fits
 	}
 }

@@ -72,6 +72,7 @@ func TestWhatIsInDoubtIsRefused(t *testing.T) {
 		"another block":           {"a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()", "if a:\n    b()\n    d()", "other indentation"},
 		"another parent":          {"a.yml", yaml, "b:\n  c: 1\nd: 2", "b:\n  c: 1\nd: 3", "other indentation"},
 		"one level out, or two":   {"a.yml", yaml, "        d: 2", "        d: 2\n    e: 3", "other indentation"},
+		"half a level":            {"a.yml", yaml, "    b:\n        c: 1", "    b:\n        c: |\n              x", "other indentation"},
 		"left of the margin":      {"a.py", "x = 1\n", "    x = 1", "    x = 1\ny = 2", "other indentation"},
 		"indented already":        {"a.py", python, "    x = 1\n    return x", "        x = 1\n        return x", "changes nothing else"},
 		"spaces in a string":      {"a.go", "s := \"a  b\"\n", `s := "a b"`, `s := "a c"`, "in a string"},
