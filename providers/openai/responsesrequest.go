@@ -89,7 +89,8 @@ func (r *Responses) translate(past []history.Message, i int) (items []inputItem)
 
 func (r *Responses) callItem(call history.Call, callID, itemID string) inputItem {
 	if r.isCustom(call.Name) {
-		item := responses.ResponseInputItemParamOfCustomToolCall(callID, gjson.Get(call.Arguments, "input").Str, call.Name)
+		input := gjson.Get(call.Arguments, "input").Str
+		item := responses.ResponseInputItemParamOfCustomToolCall(callID, input, call.Name)
 		item.OfCustomToolCall.ID = optional(itemID)
 		return item
 	}

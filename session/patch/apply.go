@@ -13,24 +13,22 @@ import (
 // Apply makes all of the hunks in a file's content, or none. The path tells the file's language.
 func Apply(path, content string, hunks []Hunk) (outcome replace.Outcome, err error) {
 	text := replace.NewText(path, content)
-	failed := func(i int, err error) (replace.Outcome, error) {
-		return replace.Outcome{}, fmt.Errorf("hunk %d of %d: %w", i+1, len(hunks), err)
-	}
+	failed := func(i int, err error) error { return fmt.Errorf("hunk %d of %d: %w", i+1, len(hunks), err) }
 	placed, cursor := make([]placement, len(hunks)), 0
 	for i, hunk := range hunks {
 		if placed[i], err = place(text, hunk, cursor); err != nil {
-			return failed(i, err)
+			return replace.Outcome{}, failed(i, err)
 		}
 		cursor = max(cursor, placed[i].end())
 	}
 	var changes []workspace.Change
 	for i, p := range placed {
 		if err := p.checkRivals(placed[i+1:]); err != nil {
-			return failed(i, err)
+			return replace.Outcome{}, failed(i, err)
 		}
 		change, err := text.Change(p.Line, p.Old, p.New)
 		if err != nil {
-			return failed(i, err)
+			return replace.Outcome{}, failed(i, err)
 		}
 		changes = append(changes, withoutContext(text, p.Line, len(p.Old), change))
 		if p.Likeness != replace.Same {

@@ -38,7 +38,7 @@ func (t *Text) loosely(old, replacement string) (workspace.Change, int, error) {
 		return workspace.Change{}, 0, errAbsent
 	case len(found) > 1:
 		return workspace.Change{}, 0, fmt.Errorf("the old text does not occur exactly, and with other white space or "+
-			"quotes it fits %d places, first on line %d and last on line %d; copy it exactly, with more lines around it",
+			"quotes it fits %d places, first on line %d and last on line %d; copy it exactly, with more context",
 			len(found), found[0].line+1, found[len(found)-1].line+1)
 	}
 	change, err := t.changeAt(found[0], s)

@@ -83,7 +83,7 @@ func (l language) spacedAlike(actual, old string) bool {
 		switch {
 		case unit == open:
 			open = ""
-		case open == "" && strings.Contains("\"'`", unit):
+		case open == "" && strings.ContainsAny(unit, "\"'`"):
 			open = unit
 		case !isBlank(unit) || unit == quoted[i], l.prose, l.code && open == "":
 		case strings.Contains(unit+quoted[i], "\t"), utf8.RuneCountInString(unit) != utf8.RuneCountInString(quoted[i]):

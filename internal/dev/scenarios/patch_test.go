@@ -85,3 +85,17 @@ func TestAServerThatRefusesCustomToolsGetsAFunction(t *testing.T) {
 		assert.Len(t, server.Requests(), 5, "it is refused once")
 	}
 }
+
+func TestOpenAIsDefaultModelAndItsSubagentsGetApplyPatch(t *testing.T) {
+	bed := testbed.New(t)
+	task := scripted.Use("task", scripted.Args{"title": "Look", "prompt": "look"})
+	server := scripted.Serve(t, scripted.Config{Script: scripted.List(task, scripted.Say("Seen."), scripted.Say("Done."))})
+	bed.Setenv("OPENAI_BASE_URL", server.URL)
+	bed.Setenv("OPENAI_API_KEY", testbed.Key)
+	final := bed.Editor().NewSession(api.NewParams{}).Turn("go")
+	require.Contains(t, transcript(final), "Done.")
+	require.Len(t, server.Requests(), 3)
+	for _, request := range server.Requests() {
+		assert.Contains(t, request.Tools, "apply_patch", request.Model)
+	}
+}

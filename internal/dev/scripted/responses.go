@@ -68,7 +68,8 @@ func (item responsesItem) addTo(request *Request) {
 			request.Messages = append(request.Messages, Message{Role: "assistant"})
 		}
 		last := &request.Messages[len(request.Messages)-1]
-		call := Call{ID: item.CallID, Name: item.Name, Namespace: item.Namespace, Arguments: item.Arguments + item.Input}
+		arguments := cmp.Or(item.Arguments, item.Input)
+		call := Call{ID: item.CallID, Name: item.Name, Namespace: item.Namespace, Arguments: arguments}
 		last.Calls = append(last.Calls, call)
 	case item.Type == "function_call_output" || item.Type == "custom_tool_call_output":
 		request.addResult(item.CallID, item.Output.text)

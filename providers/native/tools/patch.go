@@ -45,7 +45,7 @@ func catchPatch(tools []Tool, call history.Call) (_ history.Call, flaw string) {
 	input, ok := patch.InCommand(args.Command)
 	switch {
 	case !ok && patch.AmongCommands(args.Command):
-		return call, "Not run: apply_patch works only by itself. Send the patch in one call and the commands in the next."
+		return call, "Not run: apply_patch works only by itself. Send the patch, and then the commands."
 	case !ok:
 		return call, ""
 	case args.Workdir != "":
@@ -119,12 +119,14 @@ func (c Call) Parts() (parts []Part) {
 	files, _ := patch.Parse(args.Input)
 	add := func(tool, path, parameter string, value any) {
 		arguments, _ := json.Marshal(map[string]any{"path": path, parameter: value}) // These types never fail.
-		parts = append(parts, Part{Tool: tool, Path: c.resolve(path), Arguments: arguments, Deletes: parameter == "delete"})
+		part := Part{Tool: tool, Path: c.resolve(path), Arguments: arguments, Deletes: parameter == "delete"}
+		parts = append(parts, part)
 	}
 	for _, file := range files {
 		edits := []replacement{}
 		for _, hunk := range file.Hunks {
-			edits = append(edits, replacement{Old: new(strings.Join(hunk.Old, "\n")), New: new(strings.Join(hunk.New, "\n"))})
+			old, fresh := strings.Join(hunk.Old, "\n"), strings.Join(hunk.New, "\n")
+			edits = append(edits, replacement{Old: &old, New: &fresh})
 		}
 		switch {
 		case file.Action == patch.Add:
