@@ -11,6 +11,7 @@ import (
 
 	"agentls/internal/base/lazy"
 	"agentls/providers/model"
+	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/history"
 	"agentls/session/policy"
@@ -20,6 +21,8 @@ import (
 const (
 	// maxRounds is the round of the same calls at whose start the person is asked.
 	maxRounds = 3
+	// maxWaits takes its place for a wait on a job, since a long build may print nothing.
+	maxWaits = 10
 	// maxPeriod is the most calls that a round can have.
 	maxPeriod = 8
 
@@ -43,6 +46,7 @@ type digest = [sha256.Size]byte
 type made struct {
 	id           string
 	call, result digest
+	waits        bool
 }
 
 func (m made) same(other made) bool {
@@ -60,7 +64,7 @@ func (r *repeats) check(ctx context.Context, turn *session.Turn, calls []history
 		arguments := jsontext.Value(call.Arguments)
 		_ = arguments.Canonicalize() // What it cannot put in order is compared as it is.
 		title := call.Name + " " + string(arguments)
-		r.made = append(r.made, made{id: call.ID, call: sha256.Sum256([]byte(title))})
+		r.made = append(r.made, made{id: call.ID, call: sha256.Sum256([]byte(title)), waits: tools.Waits(call)})
 		period, round := r.circle()
 		switch {
 		case period == 0:
@@ -83,11 +87,7 @@ func (r *repeats) check(ctx context.Context, turn *session.Turn, calls []history
 func (r *repeats) learn(result history.Message) {
 	for i, m := range slices.Backward(r.made) {
 		if m.id == result.CallID && m.result == (digest{}) {
-			text := noise().ReplaceAllString(result.Text, "")
-			for _, image := range result.Images {
-				text += image.Data
-			}
-			r.made[i].result = sha256.Sum256([]byte(text))
+			r.made[i].result = sha256.Sum256(fmt.Append(nil, noise().ReplaceAllString(result.Text, ""), result.Images))
 			return
 		}
 	}
@@ -101,7 +101,10 @@ func (r *repeats) circle() (period, round int) {
 		for i := len(r.made) - 1; i >= period && r.made[i].same(r.made[i-period]); i-- {
 			repeated++
 		}
-		if round = 1 + (repeated+period-1)/period; round >= maxRounds {
+		round = 1 + (repeated+period-1)/period
+		latest := r.made[max(0, len(r.made)-period):]
+		onlyWaits := !slices.ContainsFunc(latest, func(m made) bool { return !m.waits })
+		if round >= maxWaits || round >= maxRounds && !onlyWaits {
 			return period, round
 		}
 	}

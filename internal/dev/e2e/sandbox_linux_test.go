@@ -181,3 +181,18 @@ func TestTheDoctorLooksAtAnAgentThatCanBeConfined(t *testing.T) {
 	w.Configure("agents.claude.command = ['true']")
 	assert.Contains(t, w.Run("doctor").Stdout, "claude is installed")
 }
+
+func TestAWorkdirDoesNotWidenTheSandbox(t *testing.T) {
+	testbed.NeedSandbox(t)
+	in := func(dir string) scripted.Reply {
+		return scripted.Use("shell", scripted.Args{"command": "touch made", "workdir": dir})
+	}
+	w := newWorld(t, in("sub"), in("~"), in(".git"), scripted.Say("1"))
+	w.Setenv("AGENTLS_SANDBOX_ENABLED", "true")
+	w.Write("sub/a", "")
+	w.Write(".git/HEAD", "ref: refs/heads/main\n")
+	w.session("--mode", "edit").Turn("go")
+	assert.FileExists(t, w.Path("sub/made"))
+	assert.NoFileExists(t, w.Env.Home()+"/made")
+	assert.NoFileExists(t, w.Path(".git/made"))
+}

@@ -20,6 +20,7 @@ func TestARunThatGetsNowhereFails(t *testing.T) {
 		"the same 2 calls 3 times":   {use(a), use(b)},
 		"the same 2 calls 4 times":   {use(a, b)},
 		"the same 3 calls 3 times":   {use(a), use(b), use(c)},
+		"the same job call 11 times": {scripted.Use("job", scripted.Args{"id": 1, "wait": 60})},
 		"the same glob call 4 times": {use(a)},
 	} {
 		bed := testbed.New(t)

@@ -74,14 +74,14 @@ func dialectOf(place string) dialect {
 				"limit num_lines line_count max_lines", "end_line end_line_one_indexed_inclusive line_end to_line end",
 				"view_range line_range range", "should_read_entire_file",
 			},
-			harmless: "allow_large detail", usual: "encoding=utf-8 encoding=utf8", convert: lineRange,
+			harmless: "allow_large detail", usual: "encoding=utf-8 encoding=utf8 command=view", convert: lineRange,
 		}
 	case "write":
 		return dialect{
 			names:    []string{fileNames, "content contents file_text file_content text code_content", "append"},
 			harmless: "instruction instructions line_count",
 			usual: "append=false overwrite=true mode=w mode=write mode=overwrite encoding=utf-8 encoding=utf8 " +
-				"create_dirs=true create_directories=true",
+				"create_dirs=true create_directories=true command=create",
 			convert: wholeFile,
 		}
 	case "edit", "edit.edits":
@@ -91,7 +91,7 @@ func dialectOf(place string) dialect {
 				"new new_string new_text new_str new_content replace replacement",
 				"all replace_all allow_multiple", "edits replacements changes", "expected_replacements", "diff",
 			},
-			harmless: "instruction instructions", convert: replacements,
+			harmless: "instruction instructions", usual: "command=str_replace", convert: replacements,
 		}
 	case "apply_patch":
 		return dialect{names: []string{"input patch patch_text diff content command"}}
@@ -137,7 +137,8 @@ func dialectOf(place string) dialect {
 	case "fetch":
 		// The prompt says what to look for, and the model gets the whole page.
 		return dialect{
-			names: []string{"url uri urls"}, harmless: "prompt timeout", usual: "format=markdown format=text method=GET",
+			names: []string{"url uri urls"}, harmless: "prompt timeout",
+			usual: "format=markdown format=text method=GET",
 		}
 	case "update_plan":
 		return dialect{names: []string{"steps plan todos items"}, usual: "merge=false", convert: dropCancelled}
@@ -154,6 +155,10 @@ func dialectOf(place string) dialect {
 		return dialect{
 			names: []string{"title description", "prompt task message", "subagent_type agent_type"},
 			usual: "run_in_background=false", convert: subagentType,
+		}
+	case "run_command_in_current_shell", "create_workspace", "delegate_task_in_new_workspace":
+		return dialect{
+			names: []string{"summary description title", "command cmd", "working_directory cwd workdir", "task prompt"},
 		}
 	case "skill":
 		return dialect{names: []string{"name skill skill_name"}}

@@ -180,8 +180,10 @@ func (f fitter) array(v value, s *schema, place string) (value, error) {
 // asString takes a whole number and a list of one string. A server that has parsed 1.10 or True has lost
 // how they were written, so those stay.
 func asString(v value) value {
-	if items, _ := v.items(); v.isArray() && len(items) == 1 && items[0].isString() {
-		return items[0]
+	if v.isArray() {
+		if items, _ := v.items(); len(items) == 1 && items[0].isString() {
+			return items[0]
+		}
 	}
 	if strings.Trim(string(v), "-0123456789") == "" {
 		return valueOf(string(v))

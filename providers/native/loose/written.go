@@ -13,7 +13,8 @@ var (
 	// A tag that is only mentioned has nothing of a call after it.
 	callSyntax = lazy.Regexp(`(?m)` + strings.Join([]string{
 		`<function(=| name=)"?[\w.-]+"?>\s*(<parameter|</function>|\{)`,
-		`<(\w+:)?(tool_call|tool_calls|function_call|tool_use)>\s*([{\[]|<(function|invoke|name|tool_name)|\w+\s*<arg_key>)`,
+		`<(\w+:)?(tool_call|tool_calls|function_call|tool_use)>\s*` +
+			`([{\[]|<(function|invoke|name|tool_name)|\w+\s*<arg_key>)`,
 		`<(\w+:|｜DSML｜)?invoke name="[^"]+">\s*<`,
 		`\[TOOL_CALLS\]\s*(\[|\w+(\[ARGS\]|\{))`,
 		`<[|｜]tool[_▁]calls?([_▁]section)?[_▁]begin[|｜]>\s*(<|functions?)`,

@@ -3,12 +3,14 @@ package tools
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
 
+	"agentls/session/history"
 	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/terminal"
@@ -34,6 +36,15 @@ type jobArgs struct {
 	Wait  float64
 	Until string
 	Stop  bool
+}
+
+// Waits reports whether a call waits for a job.
+func Waits(call history.Call) bool {
+	var args jobArgs
+	if call.Name != "job" || json.Unmarshal([]byte(call.Arguments), &args) != nil {
+		return false
+	}
+	return args.Wait > 0 || args.Until != ""
 }
 
 func (a jobArgs) title(c Call) string {

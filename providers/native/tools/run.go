@@ -22,7 +22,8 @@ const maxOutput = 50_000
 // maxProgress bounds the line by which a subagent's call shows in its parent.
 const maxProgress = 200
 
-// Start shows a call that Mend has passed, and returns what authorizes and runs it. Every failure is an ordinary result.
+// Start shows a call that Mend has passed, and returns what authorizes and runs it.
+// Every failure is an ordinary result.
 func Start(ctx context.Context, turn *session.Turn, tools []Tool, request history.Call) func() history.Message {
 	tool := Find(tools, request.Name)
 	call := Call{Turn: turn, Arguments: request.Arguments}
