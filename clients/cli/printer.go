@@ -47,6 +47,8 @@ func (p *printer) show(item state.Item) error {
 			p.advised = true
 			p.progress("To allow more, use --mode or the [permissions] settings.")
 		}
+	case item.Notice != nil && len(item.Notice.Rows) > 0: // A table is an answer, and does not fit a line.
+		return p.print(item.Text + "\n")
 	case item.Kind == state.ItemNotice && item.Status == state.ItemDone:
 		p.progress(item.Text)
 	}

@@ -20,6 +20,7 @@ import (
 	"agentls/session/state"
 )
 
+// maxImageBytes bounds the image data in a draft. The server reads a larger file by itself.
 const maxImageBytes = 5 << 20
 
 func (a *app) paste(text string) {
@@ -62,7 +63,8 @@ func readImage(pasted string, env environ.Env) (*state.Attachment, error) {
 		return nil, nil //nolint:nilerr // Then the paste is text.
 	}
 	if info.Size() > maxImageBytes {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for an image; scale it down", path, maxImageBytes>>20)
+		path, err = filepath.Abs(path)
+		return &state.Attachment{Kind: state.AttachmentImage, Path: path}, err
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -138,3 +138,11 @@ func TestAHostsCardLeavesTheCommandsOutputInView(t *testing.T) {
 	drawn := ansi.Strip(strings.Join(append(a.finished, a.frame().Rows...), "\n"))
 	require.Regexp(t, `(?s)Outside the sandbox: git push.*Collecting x.*Connect to pypi.org\n▌ By a rule.*\$ pip install x`, drawn)
 }
+
+func TestALargeDroppedImageIsAttachedByItsPath(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "large.png")
+	require.NoError(t, os.WriteFile(path, make([]byte, maxImageBytes+1), 0o600))
+	attached, err := readImage(path, nil)
+	require.NoError(t, err)
+	require.Equal(t, &state.Attachment{Kind: state.AttachmentImage, Path: path}, attached)
+}

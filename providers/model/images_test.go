@@ -19,12 +19,13 @@ type picky struct {
 }
 
 func (p *picky) Reply(_ context.Context, request Request, _ func(Delta)) (Reply, error) {
-	var images string
+	var letters []string
 	for _, m := range request.Messages {
 		for _, image := range m.Images {
-			images += image.Data
+			letters = append(letters, image.Data)
 		}
 	}
+	images := strings.Join(letters, "")
 	p.requests = append(p.requests, images)
 	if cause := p.refusal(images); cause != "" {
 		return Reply{}, &Fault{Kind: Rejected, Cause: cause}

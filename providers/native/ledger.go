@@ -23,7 +23,8 @@ func (l *loop) askCounting(ctx context.Context) (model.Reply, error) {
 		turn.Ledger.AddSubagent(reply.Usage)
 	default:
 		turn.Ledger.AddRequest(ledger.Request{
-			Sent: sent, Model: turn.Info.Model, Effort: turn.Settings.Effort, Prefix: l.prefix(), Messages: turn.History(),
+			Sent: sent, Model: turn.Info.Model, Effort: turn.Settings.Effort,
+			Prefix: l.prefix(), Messages: turn.History(),
 			Usage: reply.Usage, CacheWrites: reply.CacheWrites, CacheSaving: reply.CacheSaving,
 		})
 	}

@@ -22,7 +22,7 @@ func showContext(c call, in *session.Incoming) (state.Sent, error) {
 		return in.Conclude(outcome{Notice: kept.Totals()})
 	case c.argument != "" && c.argument != "all":
 		return state.Sent{}, problem.InvalidParams.Errorf("/context takes no argument but all")
-	case !kept.HasPrefix() && next.Err == nil:
+	case !kept.HasPrefix():
 		return giveToAgent(c, in)
 	}
 	report, err := kept.Report(ledger.View{All: c.argument == "all", Mask: c.session.Mask(c.client)})

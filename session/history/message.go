@@ -34,7 +34,10 @@ type Message struct {
 }
 
 // Providers count an image at about this many tokens, and text at this many bytes a token.
-const ImageTokens, BytesPerToken = 1500, 4
+const (
+	ImageTokens   = 1500
+	BytesPerToken = 4
+)
 
 // Tokens estimates how much of a model's window the message takes.
 func (m *Message) Tokens() int64 {

@@ -84,7 +84,7 @@ func (r Reader) read(ctx context.Context, file string, input []byte) (string, er
 	case hasText:
 		return numbered(pages), nil
 	case limited.Err() != nil:
-		return "", errors.New("the PDF is too large or too slow to read; try some pages with pdftotext -f N -l M FILE -")
+		return "", errors.New("the PDF is too large or too slow; try some pages with pdftotext -f N -l M FILE -")
 	case err != nil:
 		return "", explain(string(complaints.kept), err)
 	}
@@ -100,7 +100,7 @@ func find(env environ.Env, cwd string) (string, error) {
 			"(apt install poppler-utils, brew install poppler). A library such as pypdf can get the text too")
 	}
 	if workspace.Holds(cwd, program) || workspace.Holds(workspace.RealPath(cwd), workspace.RealPath(program)) {
-		return "", errors.New("it is a PDF, and the pdftotext on PATH lies in the working folder; run that as a command")
+		return "", errors.New("it is a PDF, and pdftotext lies in the working folder; run that as a command")
 	}
 	return program, nil
 }

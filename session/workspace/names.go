@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -29,7 +30,7 @@ func (w *Workspace) respell(written string) (string, bool) {
 	if _, err := os.Lstat(from(w.root, written)); !os.IsNotExist(err) {
 		return written, err == nil
 	}
-	dir, name := filepath.Split(strings.TrimRight(written, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRightFunc(written, isSeparator))
 	if name == "" {
 		return "", false
 	}
@@ -56,6 +57,8 @@ func (w *Workspace) respell(written string) (string, bool) {
 	}
 	return dir + alike[0], true
 }
+
+func isSeparator(r rune) bool { return r < utf8.RuneSelf && os.IsPathSeparator(byte(r)) }
 
 // looks returns the same text for names that read the same.
 func looks(name string) string {

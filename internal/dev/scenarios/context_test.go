@@ -78,3 +78,9 @@ func TestContextShowsWhereTheWindowAndTheMoneyWent(t *testing.T) {
 	session.Turn("go on")
 	assert.Regexp(t, `(?s)Compaction\|2,100\|\$0.0300.*Request 5\|~4,000\|.*the conversation was compacted`, rowsOf(t, session.Turn("/context")))
 }
+
+func TestContextIsATableOnTheCommandLine(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Model(scripted.List())
+	assert.Regexp(t, `^Window +Tokens.*\nSystem prompt +~\d+`, bed.Run("run", "--standalone", "/context").Stdout)
+}

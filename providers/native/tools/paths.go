@@ -29,12 +29,16 @@ func (c Call) resolve(path string) string { return c.Turn.Files.Resolve(c.expand
 // It comes before the rules, which must judge the real name.
 func (c Call) existing(path string) string { return c.Turn.Files.Existing(c.expandHome(path)) }
 
-// withNearNames adds the likely names to the error about a file that does not exist. It gives only those that the
-// model could read unasked. Any other error comes back as it is.
+// withNearNames adds the likely names to the error about a file that does not exist. Any other comes back as it is.
 func (c Call) withNearNames(path string, err error) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	return fmt.Errorf("%w%s", err, c.nearNames(path))
+}
+
+// nearNames ends a sentence about a missing path. It gives only names that the model could read unasked.
+func (c Call) nearNames(path string) string {
 	rules := c.Turn.Rules()
 	var names []string
 	for _, name := range c.Turn.Files.Near(rules.Env, c.resolve(path)) {
@@ -47,9 +51,9 @@ func (c Call) withNearNames(path string, err error) error {
 		}
 	}
 	if len(names) == 0 {
-		return err
+		return ""
 	}
-	return fmt.Errorf("%w; the nearest names are:\n%s", err, strings.Join(names, "\n"))
+	return "; the nearest names are:\n" + strings.Join(names, "\n")
 }
 
 func (c Call) display(path string) string { return c.Turn.Files.Display(c.resolve(path)) }

@@ -22,15 +22,15 @@ import (
 // pdfOf returns a PDF with a line of text on each page. It is all ASCII, so it could pass for a text file.
 func pdfOf(trailer string, pages ...string) string {
 	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"}
-	var kids string
+	var kids []string
 	for _, text := range pages {
-		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
+		kids = append(kids, fmt.Sprintf("%d 0 R", len(objects)+1))
 		stream := "BT /F 12 Tf 50 700 Td (" + text + ") Tj ET"
 		objects = append(objects,
 			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>", len(objects)+2),
 			fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(stream), stream))
 	}
-	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)
+	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), strings.Join(kids, " "))
 	file, table := "%PDF-1.4\n", fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {
 		table += fmt.Sprintf("%010d 00000 n \n", len(file))

@@ -48,7 +48,7 @@ func (c Call) scope(ctx context.Context, path string) (*scope, error) {
 		return nil, err
 	}
 	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) && !s.files.Unsaved(s.path) {
-		return nil, fmt.Errorf("%s does not exist", s.files.Display(s.path))
+		return nil, fmt.Errorf("%s does not exist%s", s.files.Display(s.path), c.nearNames(path))
 	}
 	s.rules = c.Turn.Rules()
 	s.secrecy = s.rules.SecrecyFunc()
