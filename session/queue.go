@@ -47,7 +47,27 @@ func (l *locked) enqueue(in *Incoming) error {
 	}
 	l.queue = append(l.queue, in)
 	l.put(queued)
+	if in.steers() {
+		select {
+		case l.running.steered <- struct{}{}:
+		default:
+		}
+	}
 	return nil
+}
+
+func (in *Incoming) steers() bool { return in.Delivery == state.DeliverySteer }
+
+// WatchSteering has each steering prompt that is queued from now on send to a channel, if that has room.
+// It is for an agent that does not reach Steer by itself between its steps.
+func (t *Turn) WatchSteering(steered chan<- struct{}) {
+	t.work.update(func(l *locked) { l.running.steered = steered })
+}
+
+// SteeringWaits reports whether Steer would take a prompt.
+func (t *Turn) SteeringWaits() (waits bool) {
+	t.work.update(func(l *locked) { waits = slices.ContainsFunc(l.queue, (*Incoming).steers) })
+	return waits
 }
 
 // dequeue takes the first prompt that matches out of the queue and the transcript, or returns nil.

@@ -21,9 +21,9 @@ func (t *Turn) root() *Turn {
 	return t
 }
 
-// RunSubagent has a child session work on a task, and returns its last answer and its
-// id. The child has no title, which keeps it out of lists and lets the store prune it.
-func (r *ToolRun) RunSubagent(ctx context.Context, task string) (answer, childID string, err error) {
+// newChild returns a subagent's session, which the caller must release, and its prompt.
+// It has no title, which keeps it out of lists and lets the store prune it.
+func (r *ToolRun) newChild(task string) (*Session, *Incoming, error) {
 	t := r.turn
 	set := t.Settings
 	child, err := t.work.session.manager.create(Record{
@@ -31,11 +31,21 @@ func (r *ToolRun) RunSubagent(ctx context.Context, task string) (answer, childID
 		Chosen:  config.Chosen{Agent: set.Agent, Model: set.Model, Mode: t.Mode(), Effort: set.Effort},
 	})
 	if err != nil {
+		return nil, nil, err
+	}
+	in := child.incoming(t.work.prompt.Client, Prompt{Text: task})
+	in.parent = r
+	return child, in, nil
+}
+
+// RunSubagent has a child session work on a task, and returns its last answer and its id.
+func (r *ToolRun) RunSubagent(ctx context.Context, task string) (answer, childID string, err error) {
+	t := r.turn
+	child, in, err := r.newChild(task)
+	if err != nil {
 		return "", "", err
 	}
 	defer child.Release()
-	in := child.incoming(t.work.prompt.Client, Prompt{Text: task})
-	in.parent = r
 	child.state.With(func(l *locked) { l.beginTurn(in) })
 	defer context.AfterFunc(ctx, func() { child.contain(func() { child.Cancel() }) })()
 	child.goroutines.Wait()

@@ -37,6 +37,7 @@ type running struct {
 	cancelled   bool
 	taken       bool // The turn has put its prompt into the history.
 	compactions int
+	steered     chan<- struct{} // See Turn.WatchSteering.
 }
 
 // begin makes a prompt the session's work, and runs that in the background.

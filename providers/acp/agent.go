@@ -1,15 +1,14 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"maps"
-	"slices"
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/config"
-	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -29,9 +28,7 @@ func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
 	}
 	past := turn.History()
 	link := turn.Session.Link()
-	// known counts the messages that the agent already has.
-	known := 1 + slices.IndexFunc(past, func(m history.Message) bool { return m.ID == link.Head })
-	if known == 0 && link.Head != 0 {
+	if last := cmp.Or(link.Sent, link.Head); last != 0 && countThrough(past, last) == 0 {
 		link.ID = "" // The agent remembers what the session has since dropped.
 	}
 	c, err := a.acquire(ctx, turn.Session, link.ID, nil)
@@ -39,15 +36,14 @@ func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
 		return err
 	}
 	defer a.host.release(c)
+	known := 0
+	if link.ID == string(c.id) {
+		known = c.countKnown(ctx, past, link)
+	} else if c.lost != nil {
+		turn.Notice("The agent is given the transcript in place of its own memory: " + cut.FirstLine(c.lost.Error()))
+	}
 	if err := c.applyOptions(ctx, turn); err != nil {
 		return err
-	}
-	if link.ID != string(c.id) {
-		known = 0
-		if c.lost != nil {
-			why := cut.FirstLine(c.lost.Error())
-			turn.Notice("The agent is given the transcript in place of its own memory: " + why)
-		}
 	}
 	return newExchange(ctx, c, turn).run(past[known:])
 }

@@ -27,19 +27,25 @@ func (x *exchange) sandboxNews() string {
 
 // noteBlocked records what the sandbox kept from a call that has ended. It expects the lock.
 func (x *exchange) noteBlocked(call *call, output string) {
-	c := x.conversation
 	place := x.process.place
 	if !place.confined() {
 		return
 	}
 	// The agent went on by itself after the previous blocked call, so that report can wait for the next prompt.
-	if x.blocked != "" && len(c.untold) < maxUntold && !slices.Contains(c.untold, x.blocked) {
-		c.untold = append(c.untold, x.blocked)
-	}
+	x.keepBlocked()
 	if call.command() == "" || !place.Tight {
 		output = "" // A file's text proves nothing, and nor does a refused connection on the person's own network.
 	}
 	x.blocked = place.Report(output, "")
+}
+
+// keepBlocked leaves the latest call's report for the next prompt. It expects the lock.
+func (x *exchange) keepBlocked() {
+	c := x.conversation
+	if x.blocked != "" && len(c.untold) < maxUntold && !slices.Contains(c.untold, x.blocked) {
+		c.untold = append(c.untold, x.blocked)
+	}
+	x.blocked = ""
 }
 
 // explainBlocked prompts an agent that stopped right after a blocked call to go on. It expects the lock.

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/internal/base/cut"
 	"agentls/session"
 	"agentls/session/replace"
 	"agentls/session/state"
@@ -26,21 +27,29 @@ type call struct {
 	edits, fragments []workspace.Edit
 	shown            string // The output so far.
 	finished         bool
+	// confirms is the latest request to steer before the call began. Its model has had that once the call completes.
+	confirms int
 }
 
 // track shows a new call, or a change to one. It expects the lock.
 func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	c, seen := x.calls[change.ToolCallId]
 	if !seen {
-		c = &call{}
+		c = &call{confirms: x.injections}
 		x.calls[change.ToolCallId] = c
 		x.closeStream()
+		x.goesOn()
+		x.unanswered = false
+		x.setStep(change.ToolCallId)
 		x.process.place.setWorking(true)
 	}
 	if c.finished {
 		return c
 	}
 	c.merge(change)
+	if c.confirms == x.injections && c.status == sdk.ToolCallStatusCompleted {
+		x.confirm()
+	}
 	if x.process.complete != nil {
 		x.process.complete(change.ToolCallId, &c.report)
 	}
@@ -49,7 +58,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 		c.ours = x.conversation.access.isOurTool(&c.report)
 	}
 	if c.ours {
-		c.finished = c.status == sdk.ToolCallStatusCompleted || c.status == sdk.ToolCallStatusFailed
+		c.finished = ended(c.status)
 		if c.finished {
 			x.noteBlocked(c, "")
 			x.turn.Budget.CountStep()
@@ -61,6 +70,9 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	}
 	if tool := x.describe(c); c.run == nil {
 		c.run = x.turn.StartTool(tool)
+		if parent := x.turn.Parent(); parent != nil {
+			parent.Output(cut.Headline(tool.Name+" "+tool.Title) + "\n")
+		}
 	} else {
 		c.run.Describe(func(shown *state.Tool) { *shown = tool })
 	}
@@ -88,8 +100,13 @@ func (x *exchange) finish(c *call, status state.ItemStatus, output string) {
 	c.run.Finish(status, output)
 	x.turn.Budget.CountStep()
 	tool := x.describe(c)
-	fmt.Fprintf(&x.said, "\n[%s %s: %s]\n", tool.Name, head(tool.Title, maxHandoverTool), status)
+	x.closeStream()
+	x.said = fmt.Appendf(x.said, "\n[%s %s: %s]\n", tool.Name, head(tool.Title, maxHandoverTool), status)
 	*c = call{run: c.run, finished: true}
+}
+
+func ended(status sdk.ToolCallStatus) bool {
+	return status == sdk.ToolCallStatusCompleted || status == sdk.ToolCallStatusFailed
 }
 
 func (x *exchange) describe(c *call) state.Tool {

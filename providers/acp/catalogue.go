@@ -33,8 +33,16 @@ type profile struct {
 	missingIsEmpty bool
 	// readsToWrite tells that it has us read each file that it is about to write, without showing that to its model.
 	readsToWrite bool
+	// forgetsUnanswered tells that it drops a prompt if its model's first request does not succeed.
+	forgetsUnanswered bool
 	// complete fills in what the agent reports of a call in a way of its own. It may be nil.
 	complete func(id sdk.ToolCallId, r *report)
+	// limits are its own signs of a limit.
+	limits limitSigns
+	// signalIn reads one of its notifications for what ACP has no field for. It may be nil.
+	signalIn func(params json.RawMessage) signal
+	// clientMeta and sessionMeta are what it is asked for at its start, and at that of each conversation.
+	clientMeta, sessionMeta sdk.Meta
 }
 
 // name returns the name of the agent's table in the settings.
@@ -47,21 +55,29 @@ func builtin() []profile {
 		variables:    []string{"COPILOT_", "GH_", "GITHUB_"},
 		askingMode:   "https://agentclientprotocol.com/protocol/session-modes#agent",
 		projectFiles: []string{".mcp.json", ".github/mcp.json", ".github/hooks", ".github/copilot"},
+		limits:       limitSigns{kinds: []string{"rate_limit", "quota"}}, signalIn: copilotSignal,
+		clientMeta: sdk.Meta{"github.com/copilot": json.RawMessage(copilotEvents)},
 	}, {
 		id: "claude", label: "Claude", command: []string{"claude-agent-acp"}, needs: needs.Claude,
 		install:   "npm install -g @agentclientprotocol/claude-agent-acp",
 		signIn:    "run `claude` and its /login, or set ANTHROPIC_API_KEY",
 		variables: []string{"ANTHROPIC_", "CLAUDE_"}, askingMode: "default",
 		projectFiles: []string{".mcp.json", ".claude/settings.json", ".claude/settings.local.json"},
+		limits: limitSigns{
+			kinds:   []string{"rate_limit", "billing_error"},
+			phrases: []string{"api error: 402", "you've hit your", "out of usage", "out of extra usage"},
+		},
+		signalIn: claudeSignal, sessionMeta: sdk.Meta{"claudeCode": json.RawMessage(claudeOptions)},
 	}, {
 		id: "codex", label: "Codex", command: []string{"codex-acp"}, needs: needs.Codex,
 		install: "npm install -g @agentclientprotocol/codex-acp", signIn: "run `codex login`",
 		variables: []string{"OPENAI_", "CODEX_"}, askingMode: "read-only", projectFiles: []string{".codex"},
+		limits: limitSigns{kinds: []string{"usageLimitExceeded", "rateLimitExceeded"}}, signalIn: codexSignal,
 	}, {
 		id: "gemini", label: "Gemini", command: []string{"gemini", "--acp"}, needs: needs.Gemini,
 		install: "npm install -g @google/gemini-cli", signIn: "run `gemini` and sign in, or set GEMINI_API_KEY",
 		variables: []string{"GEMINI_"}, askingMode: "default", projectFiles: []string{".gemini/settings.json"},
-		missingIsEmpty: true, readsToWrite: true, complete: completeGemini,
+		missingIsEmpty: true, readsToWrite: true, forgetsUnanswered: true, complete: completeGemini,
 	}, {
 		id: "opencode", label: "OpenCode", command: []string{"opencode", "acp"}, needs: needs.OpenCode,
 		install: "npm install -g opencode-ai", signIn: "run `opencode auth login`",

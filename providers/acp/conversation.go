@@ -62,20 +62,18 @@ func (c *conversation) open() (err error) {
 	if p.err != nil {
 		return p.err
 	}
-	servers := []sdk.McpServer{}
 	if p.can.McpCapabilities.Http && !p.remote {
 		if c.access, err = p.host.bridge.grant(c); err != nil {
 			return err
 		}
-		servers = append(servers, c.access.server())
 	}
 	if c.id != "" {
-		c.lost = c.load(servers)
+		c.lost = c.load()
 		if c.lost == nil {
 			return nil
 		}
 	}
-	params := sdk.NewSessionRequest{Cwd: p.dir, McpServers: servers}
+	params := sdk.NewSessionRequest{Cwd: p.dir, McpServers: c.servers(), Meta: p.sessionMeta}
 	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionNew, params)
 	if err != nil {
 		return err
@@ -86,7 +84,7 @@ func (c *conversation) open() (err error) {
 	return nil
 }
 
-func (c *conversation) load(servers []sdk.McpServer) error {
+func (c *conversation) load() error {
 	p := c.process
 	switch {
 	case !p.can.LoadSession:
@@ -95,21 +93,39 @@ func (c *conversation) load(servers []sdk.McpServer) error {
 		return errors.New("the conversation is open in another session; /sessions lists them")
 	}
 	p.routes.add(c.id, c)
-	params := sdk.LoadSessionRequest{SessionId: c.id, Cwd: p.dir, McpServers: servers}
-	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionLoad, params)
+	offered, err := ask[offer](p.host.ctx, p, sdk.AgentMethodSessionLoad, c.loadRequest())
 	if err != nil {
-		p.routes.remove(c.id, c)
+		p.routes.remove(c)
 		return err
 	}
 	c.adopt(offered)
 	return nil
 }
 
+func (c *conversation) loadRequest() sdk.LoadSessionRequest {
+	p := c.process
+	return sdk.LoadSessionRequest{SessionId: c.id, Cwd: p.dir, McpServers: c.servers(), Meta: p.sessionMeta}
+}
+
+func (c *conversation) servers() []sdk.McpServer {
+	if c.access.name == "" {
+		return []sdk.McpServer{}
+	}
+	return []sdk.McpServer{c.access.server()}
+}
+
+// cancel tells the agent to stop its work, or that of the subagent with this id.
+func (c *conversation) cancel(id sdk.SessionId) {
+	p := c.process
+	// It fails only if the agent is gone.
+	_ = p.conn.SendNotification(p.ctx, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: id})
+}
+
 // close frees what the agent and the host hold for the conversation.
 func (c *conversation) close() {
 	p := c.process
 	p.host.bridge.revoke(c.access)
-	p.routes.remove(c.id, c)
+	p.routes.remove(c)
 	c.mu.Lock()
 	for _, j := range c.jobs {
 		j.stop()
@@ -123,10 +139,12 @@ func (c *conversation) close() {
 	}
 }
 
-func (c *conversation) listen(l listener) {
+// listen replaces the listener, and returns the one before.
+func (c *conversation) listen(l listener) (before listener) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.listener = l
+	before, c.listener = c.listener, l
+	return before
 }
 
 // exchange returns the turn that runs, or nil.
@@ -157,6 +175,13 @@ func (c *conversation) update(u sdk.SessionUpdate) {
 	c.mu.Unlock()
 	if l != nil {
 		l.update(u)
+	}
+}
+
+// updateSubagent passes on an update of a subagent's. The agent's own cost includes that one's.
+func (c *conversation) updateSubagent(id sdk.SessionId, u sdk.SessionUpdate) {
+	if x := c.exchange(); x != nil && u.UsageUpdate == nil {
+		x.updateSubagent(id, u)
 	}
 }
 

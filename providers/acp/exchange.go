@@ -3,9 +3,10 @@ package acp
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -25,12 +26,35 @@ type exchange struct {
 	ctx          context.Context // It ends with the exchange.
 	end          context.CancelFunc
 
-	mu     sync.Mutex
-	stream *session.Stream
-	kind   state.ItemKind  // Of stream.
-	said   strings.Builder // For the history, from which another agent may go on.
-	calls  map[sdk.ToolCallId]*call
-	plan   []state.PlanStep
+	// parent is set for a subagent's work. That sends no prompt, and shares its parent's lock.
+	parent *exchange
+	known  *knownFiles
+	// wake tells the prompt that runs that steering may be due, or that a subagent has ended.
+	wake chan struct{}
+	// asking counts the open requests for permission.
+	asking atomic.Int32
+
+	mu          *sync.Mutex
+	stream      *session.Stream
+	kind        state.ItemKind // Of stream.
+	message     sdk.MessageId  // Of stream, if the agent tells it.
+	said        []byte         // For the history, from which another agent may go on.
+	streamStart int            // In said.
+	answer      string         // A subagent's latest reply.
+	calls       map[sdk.ToolCallId]*call
+	plan        []state.PlanStep
+	subagents   map[sdk.SessionId]*subagent
+	// cwd is where a subagent's commands run, if not in the session's folder.
+	cwd string
+	outbox
+	// begun tells that the agent has taken the prompt up, and step is the call that its model waits for.
+	begun bool
+	step  sdk.ToolCallId
+	// failure ends the prompt, unless the agent goes on. retrying tells that it has said that it tries again.
+	failure  *failure
+	retrying bool
+	// busy tells that its model has work left, if the agent tells that.
+	busy bool
 	// allowed are the actions that the agent was permitted, and may now ask us to carry out.
 	allowed map[policy.Action]bool
 	// blockedLines are the command lines that the sandbox has made fail.
@@ -50,6 +74,7 @@ func newExchange(ctx context.Context, c *conversation, turn *session.Turn) *exch
 		conversation: c, process: c.process, turn: turn, turnCtx: ctx,
 		calls: map[sdk.ToolCallId]*call{}, allowed: map[policy.Action]bool{}, blockedLines: map[string]bool{},
 		unsaved: map[string][]byte{}, explained: map[string]bool{},
+		mu: &sync.Mutex{}, known: &c.known, wake: make(chan struct{}, 1), subagents: map[sdk.SessionId]*subagent{},
 	}
 	x.ctx, x.end = context.WithCancel(ctx)
 	return x
@@ -65,118 +90,80 @@ func (x *exchange) within(other context.Context) (context.Context, context.Cance
 	}
 }
 
-// run answers a prompt. unseen is the part of the history that the agent lacks, and ends with that prompt.
+// run answers a prompt. unseen is the part of the history that the agent lacks.
 func (x *exchange) run(unseen []history.Message) error {
 	defer x.end()
 	defer x.process.place.setWorking(false)
 	x.conversation.listen(x)
 	defer x.conversation.listen(nil)
-	x.learnShown(unseen[len(unseen)-1].Seen)
+	defer x.stopSubagents()
+	x.turn.WatchSteering(x.wake)
 	blocks := x.prompt(unseen)
+	x.mu.Lock()
+	x.messages = slices.Clone(unseen)
+	x.mu.Unlock()
 	for {
-		// Link before sending, so that no crash can have the prompt sent twice.
-		if err := x.link(); err != nil {
-			return err
-		}
 		err := x.sendWithinBudget(blocks)
-		remarks, recordErr := x.conclude()
-		if err = errors.Join(err, recordErr, x.link()); err != nil || remarks == "" {
+		if err = errors.Join(err, x.conclude(err == nil), x.link()); err != nil {
 			return err
 		}
-		if err := x.turn.Record(history.Message{Role: history.RoleUser, Text: remarks}); err != nil {
+		if blocks, err = x.followUp(); err != nil {
 			return err
 		}
-		blocks = []sdk.ContentBlock{sdk.TextBlock(remarks)}
+		if blocks == nil && !x.isHeld() {
+			return x.link()
+		}
 	}
 }
 
-// link notes that the agent knows the whole history.
+// link notes how much of the history the agent knows: all of it, but for what the outbox holds.
 func (x *exchange) link() error {
 	past := x.turn.History()
+	head, sent := past[len(past)-1].ID, int64(0)
+	x.mu.Lock()
+	if len(x.messages) > 0 {
+		head, sent = x.messages[0].Parent, head
+	}
+	if x.forgotten {
+		sent = 0
+	}
+	x.mu.Unlock()
 	x.process.host.bind(x.conversation)
 	return x.turn.Session.Relink(func(link *config.Link) {
-		link.ID = string(x.conversation.id)
-		link.Head = past[len(past)-1].ID
+		link.ID, link.Head, link.Sent = string(x.conversation.id), head, sent
 	})
 }
 
-// sendWithinBudget is send with a pause at each limit. ACP cannot pause, so the agent is cancelled and prompted again.
-func (x *exchange) sendWithinBudget(blocks []sdk.ContentBlock) error {
-	const goOn = "You were paused at a limit, which the user has now raised. Go on with the task, if any is left."
-	for {
-		if err := x.turn.Budget.Await(x.ctx); err != nil {
-			return err
-		}
-		spent := x.turn.Budget.Spent()
-		ctx, release := x.within(spent)
-		err := x.send(ctx, blocks)
-		release()
-		if spent.Err() == nil || x.ctx.Err() != nil || errors.Is(err, errNotStopped) {
-			return err
-		}
-		x.mu.Lock()
-		x.closeStream()
-		x.mu.Unlock()
-		blocks = []sdk.ContentBlock{sdk.TextBlock(goOn)}
-	}
-}
-
-var errNotStopped = errors.New("the agent did not stop when it was told to; send a prompt to go on")
-
-// send waits for the answer to a prompt. If ctx ends it tells the agent,
-// and waits a little longer, so that the next prompt does not meet the end of this one.
-func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
-	c, p := x.conversation, x.process
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	wait, giveUp := context.WithCancel(p.host.ctx)
-	defer giveUp()
-	unhook := context.AfterFunc(ctx, func() {
-		time.AfterFunc(p.host.timeouts.cancel, giveUp)
-		// If this fails, the timer gives up.
-		_ = p.conn.SendNotification(wait, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.id})
-	})
-	defer unhook()
-	params := sdk.PromptRequest{SessionId: c.id, Prompt: blocks}
-	reply, err := request[sdk.PromptResponse](wait, p, sdk.AgentMethodSessionPrompt, params)
-	if wait.Err() != nil {
-		p.host.abandon(c)
-		return errNotStopped
-	}
-	if err != nil {
-		return err
-	}
-	p.answered.Store(true)
-	p.child.SpareDaemons()
-	if u := reply.Usage; u != nil {
-		// Agents differ in whether input includes what was cached, but not in the total.
-		output := u.OutputTokens + orZero(u.ThoughtTokens)
-		input := max(u.InputTokens, u.TotalTokens-output)
-		x.turn.AddUsage(state.Usage{InputTokens: input, CachedTokens: orZero(u.CachedReadTokens), OutputTokens: output})
-	}
-	switch reply.StopReason {
-	case sdk.StopReasonMaxTokens, sdk.StopReasonMaxTurnRequests:
-		x.turn.Notice(p.label + ` reached its limit for one turn. Send "continue" for the rest.`)
-	case sdk.StopReasonRefusal:
-		x.turn.Notice(p.label + " refused to go on.")
-	}
-	return ctx.Err()
-}
-
-// conclude records what the agent has said, and returns the remarks that it has yet to hear.
-func (x *exchange) conclude() (remarks string, err error) {
+// conclude records what the agent has said, and what it has yet to hear. goesOn tells that it may be prompted again.
+func (x *exchange) conclude(goesOn bool) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if said := strings.TrimSpace(x.said.String()); said != "" {
-		err = x.turn.Record(history.Message{Role: history.RoleAssistant, Text: said})
+	if goesOn {
+		x.explainBlocked()
 	}
-	x.said.Reset()
-	x.explainBlocked()
-	remarks = strings.Join(x.remarks, "\n\n")
-	x.remarks = nil
-	if remarks != "" {
-		x.closeStream()
+	x.keepBlocked()
+	// Where no subagent holds the turn open, a steering prompt that comes this late gets the next one.
+	return x.collect(goesOn && x.process.steers && x.held())
+}
+
+// remark adds something to tell the agent. A client cannot write to a subagent, so its parent is told.
+// It expects the lock.
+func (x *exchange) remark(text string) {
+	root := x.root()
+	if x != root {
+		text = "For one of your subagents: " + text
 	}
-	return remarks, err
+	root.remarks = append(root.remarks, text)
+	root.nudge()
+}
+
+// recordSaid adds what the agent has said and done to the history. It expects the lock.
+func (x *exchange) recordSaid() error {
+	x.closeStream()
+	said := strings.TrimSpace(string(x.said))
+	x.said = nil
+	if said == "" {
+		return nil
+	}
+	return x.turn.Record(history.Message{Role: history.RoleAssistant, Text: said})
 }

@@ -32,6 +32,7 @@ type fake struct {
 	waiting map[string]chan frame // For answers by id, and for cancels by session.
 	servers map[string]json.RawMessage
 	options map[string]string
+	kept    []string // The user's texts, which a load replays.
 }
 
 type frame struct {
@@ -60,7 +61,10 @@ func runFake(fault string) {
 		case "", "session/cancel":
 			f.inbox(cmp.Or(string(in.ID), in.Params.SessionID)) <- in
 		case "session/prompt":
+			f.keep(in)
 			go f.prompt(in)
+		case methodSteer:
+			f.steer(in)
 		default:
 			f.answer(in)
 		}
@@ -120,7 +124,7 @@ func (f *fake) answer(in frame) {
 		result = object{"protocolVersion": 1, "agentCapabilities": object{
 			"loadSession": f.fault != "forgetful", "mcpCapabilities": object{"http": true},
 			"promptCapabilities": object{"image": true}, "sessionCapabilities": object{"list": object{}},
-		}}
+		}, "_meta": object{"steering": object{"supported": strings.HasPrefix(f.fault, "steer ")}}}
 	case "session/new":
 		id = f.life + "-" + string(in.ID)
 		commands := []object{{"name": "review", "description": "Review"}}
@@ -133,6 +137,9 @@ func (f *fake) answer(in frame) {
 		f.chunk(id, "user_message", "an old prompt")
 		for range 3000 {
 			f.chunk(id, "agent_message", "old ")
+		}
+		for _, text := range f.kept {
+			f.chunk(id, "user_message", text)
 		}
 		result = f.offer(id)
 	case "session/list":
@@ -147,6 +154,30 @@ func (f *fake) answer(in frame) {
 	if in.ID != nil {
 		f.send(object{"id": in.ID, "result": result})
 	}
+}
+
+func (f *fake) keep(in frame) {
+	for _, block := range in.Params.Prompt {
+		f.kept = append(f.kept, block.Text)
+	}
+}
+
+// steer answers with the outcome that the fault names, and then lets a "wait" end.
+// "dropped" is accepted and lost, and "unanswered" is accepted and kept.
+func (f *fake) steer(in frame) {
+	outcome := strings.TrimPrefix(f.fault, "steer ")
+	if outcome == "unanswered" || outcome == "startedNewTurn" {
+		f.keep(in)
+	}
+	switch outcome {
+	case "error":
+		f.send(object{"id": in.ID, "error": object{"code": -32600, "message": "not now"}})
+	case "dropped", "unanswered":
+		f.send(object{"id": in.ID, "result": object{"outcome": "injected"}})
+	default:
+		f.send(object{"id": in.ID, "result": object{"outcome": outcome}})
+	}
+	f.inbox(in.Params.SessionID) <- in
 }
 
 // prompt obeys each line of the prompt's last text.
@@ -184,6 +215,12 @@ func (f *fake) prompt(in frame) {
 			say(string(f.servers[id]))
 		case "update":
 			f.update(id, json.RawMessage(rest))
+		case "in":
+			child, update, _ := strings.Cut(rest, " ")
+			f.update(child, json.RawMessage(update))
+		case "refuse":
+			f.send(object{"id": in.ID, "error": json.RawMessage(rest)})
+			return
 		case "burst":
 			count, _ := strconv.Atoi(rest)
 			for range count {

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -74,8 +73,7 @@ func (p *process) explain(err error) error {
 	if !ok || refusal.Code == codeInternal { // The SDK gives a broken connection this code too.
 		select {
 		case <-p.ctx.Done():
-			<-p.ended
-			return p.fault("stopped ("+p.exit+")", "Nothing was sent again; the next prompt starts it anew.")
+			return p.stopped()
 		case <-time.After(exitWait):
 		}
 	}
@@ -86,23 +84,17 @@ func (p *process) explain(err error) error {
 		p.host.mu.Lock()
 		defer p.host.mu.Unlock()
 		p.host.evict(p) // A new process will find the new credentials.
-		advice := "To do so, " + p.signIn + "; then send the prompt again."
-		return p.fault("needs you to sign in: "+describe(refusal), advice)
+		advice := "To do so, " + p.signIn + "; then go on with /retry."
+		return signedOut{p.fault("needs you to sign in: "+failureOf(refusal).text, advice)}
 	}
-	return p.fault("failed: "+describe(refusal), "Try again, or /restart it.")
+	return p.fail(failureOf(refusal))
 }
 
-// describe adds the details that agents put into an error's data.
-func describe(refusal *sdk.RequestError) string {
-	var data struct{ Message, Details, Error string }
-	if json.Unmarshal(refusal.Data, &data) != nil {
-		_ = json.Unmarshal(refusal.Data, &data.Details) // Data may be anything, or absent.
-	}
-	text := refusal.Message
-	for _, detail := range []string{data.Message, data.Details, data.Error} {
-		if !strings.Contains(text, detail) {
-			text += ": " + detail
-		}
-	}
-	return text
+// signedOut is the error of an agent that needs the person to sign in.
+type signedOut struct{ error }
+
+// stopped waits for the end of a process that is ending, and tells of it.
+func (p *process) stopped() error {
+	<-p.ended
+	return p.fault("stopped ("+p.exit+")", "Nothing was sent again; /retry or the next prompt starts it anew.")
 }

@@ -39,7 +39,7 @@ func (x *exchange) readFile(ctx context.Context, asked sdk.ReadTextFileRequest) 
 		return nil, err
 	}
 	if !x.process.readsToWrite {
-		x.conversation.known.read(path, content)
+		x.known.read(path, content)
 	}
 	masked := x.turn.Masks.MaskerFor(path, string(content)).Mask(string(content))
 	x.mu.Lock()
@@ -77,7 +77,7 @@ func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest
 	applied, err := x.turn.Edits.Apply(ctx, edit)
 	finishRun(run, err)
 	if err == nil {
-		x.conversation.known.edited(edit)
+		x.known.edited(edit)
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()

@@ -25,7 +25,7 @@ func (x *exchange) check(edit workspace.Edit, whole bool) error {
 	if found := abridged.Check(edit); found != nil {
 		err = fmt.Errorf("%w. If the file is meant to hold exactly that, write it with a command", found)
 	}
-	if whole && x.conversation.known.losesUnseen(edit) {
+	if whole && x.known.losesUnseen(edit) {
 		err = errUnseen
 	}
 	if err != nil {
@@ -63,12 +63,12 @@ func (x *exchange) refuseDamage(c *call) bool {
 	return true
 }
 
-// explain queues a remark to be sent as a prompt, since ACP has no field for a refusal's cause. Each
+// explain adds a remark, since ACP has no field for a refusal's cause. Each
 // is sent only once, or a stubborn agent would never end. It expects the lock.
 func (x *exchange) explain(remark string) {
 	if !x.explained[remark] {
 		x.explained[remark] = true
-		x.remarks = append(x.remarks, remark)
+		x.remark(remark)
 	}
 }
 
@@ -97,7 +97,7 @@ func (r *report) writesWholeFile() bool {
 
 // learn notes what a completed call has shown the agent. It expects the lock.
 func (x *exchange) learn(c *call) {
-	known := &x.conversation.known
+	known := x.known
 	for _, edit := range c.edits {
 		known.edited(edit)
 	}
@@ -119,7 +119,7 @@ func (x *exchange) learn(c *call) {
 func (x *exchange) learnShown(records []seen.Record) {
 	for _, record := range records {
 		if content, err := x.turn.Files.ReadText(record.Path); err == nil {
-			x.conversation.known.read(record.Path, content)
+			x.known.read(record.Path, content)
 		}
 	}
 }

@@ -179,7 +179,7 @@ func TestAStartThatFails(t *testing.T) {
 			said := r.open().turn("hi")
 			assert.Contains(t, said, want)
 			assert.Zero(t, r.processes())
-			if assert.Contains(t, said, "send the prompt again"); fault == "signIn" {
+			if assert.Contains(t, said, "go on with /retry"); fault == "signIn" {
 				assert.Contains(t, said, "Its last output:\na banner that is not JSON")
 			}
 		})

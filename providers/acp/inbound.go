@@ -44,7 +44,11 @@ func (p *process) read(stdout io.Reader, forward io.Writer) {
 				// A panic must not end the process, which serves other sessions too.
 				_ = bug.Contain("an agent's update", func() { p.routes.deliver(note) })
 			}
-		case message.ID == nil && message.Method != sdk.ProtocolMethodCancelRequest: // We use no other notification.
+			if note.Update.SessionInfoUpdate != nil {
+				p.watch(message.Params)
+			}
+		case message.ID == nil && message.Method != sdk.ProtocolMethodCancelRequest:
+			p.watch(message.Params)
 		case len(line) < maxSDKLine:
 			_, _ = fmt.Fprintf(forward, "%s\n", line)
 		case message.Method == "":
@@ -108,6 +112,8 @@ func inTurn[Params any](handle func(*exchange, context.Context, Params) (any, er
 		if x == nil {
 			return nil, errNoTurn
 		}
+		id, _ := field[sdk.SessionId](raw, "sessionId")
+		x = x.of(id)
 		ctx, cancel := x.within(ctx)
 		defer cancel()
 		return handle(x, ctx, params)

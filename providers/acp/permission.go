@@ -18,6 +18,7 @@ import (
 // whatever the person chose, so that it asks again and our rules stay in charge.
 func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionRequest) (any, error) {
 	allow := pick(asked.Options, sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways)
+	defer x.holdSteering()()
 	x.mu.Lock()
 	asked.ToolCall.Status = sdk.PatchSet(sdk.ToolCallStatusPending)
 	if c := x.calls[asked.ToolCall.ToolCallId]; c != nil && c.finished {
@@ -29,7 +30,7 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 		x.track(asked.ToolCall)
 	}
 	run := c.run
-	ours := c.ours
+	ours, title := c.ours, x.describe(c).Title
 	request := x.request(c)
 	// A check's error can reveal a file's text, so an edit that a rule denies is not checked.
 	refused := !ours && !slices.ContainsFunc(request.Actions, x.turn.Rules().Denies) && x.refuseDamage(c)
@@ -48,7 +49,7 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if consent.Note != "" {
-		x.remarks = append(x.remarks, "About "+x.describe(c).Title+": "+consent.Note)
+		x.remark("About " + title + ": " + consent.Note)
 	}
 	switch {
 	case err == nil:
@@ -97,7 +98,7 @@ func (x *exchange) request(c *call) (request session.Request) {
 	case line != "":
 		dir, _ := field[string](c.input, "workdir", "cwd")
 		request.Actions = []policy.Action{{
-			Kind: policy.Shell, Target: x.inFolder(dir, line),
+			Kind: policy.Shell, Target: x.inFolder(cmp.Or(dir, x.cwd), line),
 			// The process counts, not the mode, which may have changed since it started.
 			Confined: x.process.place.Tight, OtherShell: runtime.GOOS == "windows",
 		}}

@@ -30,11 +30,13 @@ type process struct {
 	// answered is set once it has answered a prompt, which shows that it works in its sandbox.
 	answered atomic.Bool
 
-	ready chan struct{} // Closed once child, conn and can, or else err, are set.
+	ready chan struct{} // Closed once the next fields, or else err, are set.
 	child *terminal.Process
 	conn  *sdk.Connection
 	can   sdk.AgentCapabilities
-	err   error
+	// steers tells that it takes a message in mid-turn.
+	steers bool
+	err    error
 
 	ended chan struct{} // Closed once it is gone, and exit is set.
 	exit  string
@@ -151,6 +153,7 @@ func (p *process) initialize() error {
 		ClientInfo:      &sdk.Implementation{Name: "agentls", Version: p.host.version},
 		ClientCapabilities: sdk.ClientCapabilities{
 			Fs: sdk.FileSystemCapabilities{ReadTextFile: local, WriteTextFile: local}, Terminal: local,
+			Subagents: &sdk.SubagentCapabilities{}, Meta: p.clientMeta,
 		},
 	})
 	if err == nil && reply.ProtocolVersion != sdk.ProtocolVersionNumber {
@@ -158,6 +161,7 @@ func (p *process) initialize() error {
 		err = p.fault(cause, "Install a release that does too.")
 	}
 	p.can = reply.AgentCapabilities
+	p.steers, _ = field[bool](reply.Meta["steering"], "supported")
 	if err != nil {
 		p.stop()
 	}
@@ -171,7 +175,7 @@ func ask[Reply any](ctx context.Context, p *process, method string, params any) 
 	reply, err := request[Reply](limited, p, method, params)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		err = p.fault(fmt.Sprintf("did not answer %s within %s", method, p.host.timeouts.start),
-			"Run `"+p.command[0]+"` in a terminal to see what it waits for, then send the prompt again.")
+			"Run `"+p.command[0]+"` in a terminal to see what it waits for, then go on with /retry.")
 	}
 	return reply, err
 }

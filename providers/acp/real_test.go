@@ -79,6 +79,7 @@ func realAgents() []realAgent {
 			web_search = "disabled"
 			analytics.enabled = false
 			feedback.enabled = false
+			sandbox_workspace_write.exclude_slash_tmp = true
 			features = { plugins = false, apps = false }
 			model_providers.mock = { name = "mock", base_url = "ORIGIN/v1", wire_api = "responses", env_key = "MOCK_KEY" }`},
 	}, {
@@ -102,7 +103,7 @@ func realAgents() []realAgent {
 	}}
 }
 
-func realModules(t *testing.T) string {
+func realModules(t testing.TB) string {
 	modules := filepath.Join(testbed.Tools(), "agents", "node_modules")
 	if _, err := os.Stat(modules); err != nil {
 		testbed.Missing(t, t.Name())
@@ -125,22 +126,35 @@ func (a realAgent) install(r *rig, modules, origin string, config ...string) {
 	r.configure("agent = '" + a.id + "'\n" + a.config + "\n" + strings.Join(config, "\n"))
 }
 
-func TestRealAgents(t *testing.T) {
+// serve installs it with a model that follows a script.
+func (a realAgent) serve(r *rig, script scripted.Script) *scripted.Server {
+	model := scripted.Serve(r.t, scripted.Config{Script: scripted.WithAsides("A title", script)})
+	a.install(r, realModules(r.t), model.Origin)
+	return model
+}
+
+// eachReal runs a test offline for the agents with these ids, or for all.
+func eachReal(t *testing.T, ids []string, test func(t *testing.T, r *rig, agent realAgent)) {
 	for _, agent := range realAgents() {
+		if ids != nil && !slices.Contains(ids, agent.id) {
+			continue
+		}
 		t.Run(agent.id, func(t *testing.T) {
-			modules := realModules(t)
-			if !testbed.Offline(t) {
-				return
-			}
-			r := newRig(t)
-			model := scripted.Serve(t, scripted.Config{Script: scripted.WithAsides("A title", agent.script(r))})
-			agent.install(r, modules, model.Origin)
-			exercise(t, r, model)
-			if agent.replaces {
-				overwrite(t, r)
+			realModules(t)
+			if testbed.Offline(t) {
+				test(t, newRig(t), agent)
 			}
 		})
 	}
+}
+
+func TestRealAgents(t *testing.T) {
+	eachReal(t, nil, func(t *testing.T, r *rig, agent realAgent) {
+		exercise(t, r, agent.serve(r, agent.script(r)))
+		if agent.replaces {
+			overwrite(t, r)
+		}
+	})
 }
 
 // script acts on the latest prompt that has a "do:" in it, and then says the result.
@@ -251,7 +265,7 @@ func exercise(t *testing.T, r *rig, model *scripted.Server) {
 	w = r.attach(w.ID())
 	before := len(w.view.Items)
 	assert.Contains(t, w.turn("do:say again"), "Said again")
-	assert.Len(t, w.view.Items, before+2, "the replay must not show")
+	assert.NotContains(t, textOf(w.view.Items[before:]), "hello", "the replay must not show")
 	last := slices.DeleteFunc(model.Requests(), func(r scripted.Request) bool { return len(r.Tools) == 0 })
 	assert.Contains(t, string(last[len(last)-1].Body), "Said hello", "the agent must remember")
 	assert.NotContains(t, string(last[len(last)-1].Body), "conversation so far", "and not by a handover")

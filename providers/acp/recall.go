@@ -83,11 +83,18 @@ func (r *replay) update(u sdk.SessionUpdate) {
 			r.entries = append(r.entries, &replayed{kind: state.ItemTool})
 		}
 		r.entries[r.calls[change.ToolCallId]].call.merge(change)
-	} else if kind, text := chunk(u); text != "" {
-		if len(r.entries) == 0 || r.entries[len(r.entries)-1].kind != kind {
-			r.entries = append(r.entries, &replayed{kind: kind})
+	} else if s := u.SubagentUpdate; s != nil {
+		id := sdk.ToolCallId(s.SessionId)
+		if _, seen := r.calls[id]; !seen {
+			r.calls[id] = len(r.entries)
+			r.entries = append(r.entries, &replayed{kind: state.ItemTool, call: report{name: "task"}})
 		}
-		r.entries[len(r.entries)-1].text.WriteString(text)
+		patch(&r.entries[r.calls[id]].call.title, s.Title)
+	} else if piece := pieceOf(u); piece.text != "" {
+		if len(r.entries) == 0 || r.entries[len(r.entries)-1].kind != piece.kind {
+			r.entries = append(r.entries, &replayed{kind: piece.kind})
+		}
+		r.entries[len(r.entries)-1].text.WriteString(piece.text)
 	}
 }
 

@@ -23,6 +23,9 @@ type report struct {
 	content       []sdk.ToolCallContent
 	locations     []sdk.ToolCallLocation
 	input, result json.RawMessage
+	// printed and exit are a command's, from an agent that tells them as of a terminal of its own.
+	printed string
+	exit    json.RawMessage
 }
 
 // callChange returns a new call and a change to one in the same form.
@@ -32,13 +35,13 @@ func callChange(u sdk.SessionUpdate) (sdk.ToolCallUpdate, bool) {
 			ToolCallId: c.ToolCallId, Name: sdk.PatchFromPtr(c.Name), Title: sdk.PatchSet(c.Title),
 			Kind: sdk.PatchSet(c.Kind), Status: sdk.PatchSet(c.Status),
 			Content: sdk.PatchSet(c.Content), Locations: sdk.PatchSet(c.Locations),
-			RawInput: sdk.PatchSet(c.RawInput), RawOutput: sdk.PatchSet(c.RawOutput),
+			RawInput: sdk.PatchSet(c.RawInput), RawOutput: sdk.PatchSet(c.RawOutput), Meta: sdk.PatchSet(c.Meta),
 		}, true
 	}
 	c := orZero(u.ToolCallUpdate)
 	return sdk.ToolCallUpdate{
 		ToolCallId: c.ToolCallId, Name: c.Name, Title: c.Title, Kind: c.Kind, Status: c.Status,
-		Content: c.Content, Locations: c.Locations, RawInput: c.RawInput, RawOutput: c.RawOutput,
+		Content: c.Content, Locations: c.Locations, RawInput: c.RawInput, RawOutput: c.RawOutput, Meta: c.Meta,
 	}, u.ToolCallUpdate != nil
 }
 
@@ -53,6 +56,13 @@ func (r *report) merge(change sdk.ToolCallUpdate) {
 		r.input = overlay(r.input, input)
 	}
 	patch(&r.result, change.RawOutput)
+	meta, _ := change.Meta.Value()
+	if more, ok := field[string](meta["terminal_output_delta"], "data"); ok {
+		r.printed = tail(r.printed+more, maxOutput)
+	}
+	if exit := meta["terminal_exit"]; exit != nil {
+		r.exit = exit
+	}
 }
 
 func patch[T any](field *T, change sdk.Patch[T]) {
@@ -134,6 +144,8 @@ func (r *report) tool() state.Tool {
 	}
 	if code, ok := field[int](r.result, "exit_code", "exitCode"); ok {
 		tool.ExitCode = &code
+	} else if code, ok := field[int](r.exit, "exit_code"); ok {
+		tool.ExitCode = &code
 	}
 	return tool
 }
@@ -149,7 +161,7 @@ func (r *report) output() string {
 	if text == "" && r.kind == sdk.ToolKindExecute && json.Unmarshal(r.result, &text) != nil {
 		text, _ = field[string](r.result, "formatted_output", "output", "stdout")
 	}
-	return tail(text, maxOutput)
+	return cmp.Or(tail(text, maxOutput), r.printed)
 }
 
 // unfenced takes off the code fence in which agents wrap output, as ours is plain text.

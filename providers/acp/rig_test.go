@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,13 +42,34 @@ func TestMain(m *testing.M) {
 // hostOnly is a session.Providers with no native agent.
 type hostOnly struct {
 	session.Providers
-	host *Host
+	host  *Host
+	ended *atomic.Pointer[error]
 }
 
-func (h hostOnly) Agent(cfg config.Config) (session.Agent, error) { return h.host.Agent(cfg) }
-func (h hostOnly) HostedAgents(cfg config.Config) []state.Choice  { return h.host.Agents(cfg) }
+func (h hostOnly) Agent(cfg config.Config) (session.Agent, error) {
+	agent, err := h.host.Agent(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return endings{agent.(session.HostedAgent), h.ended}, nil
+}
+
+func (h hostOnly) SetupOptions(context.Context, config.Config) []state.SetupOption { return nil }
+func (h hostOnly) HostedAgents(cfg config.Config) []state.Choice                   { return h.host.Agents(cfg) }
 func (h hostOnly) Delegate(cfg config.Config) (terminals.Program, error) {
 	return terminals.Program{Argv: cfg.Settings.Delegate.Command}, nil
+}
+
+// endings is an agent that tells a test how each run has ended.
+type endings struct {
+	session.HostedAgent
+	latest *atomic.Pointer[error]
+}
+
+func (e endings) Run(ctx context.Context, turn *session.Turn) error {
+	err := e.HostedAgent.Run(ctx, turn)
+	e.latest.Store(&err)
+	return err
 }
 
 // rig is the server's inside: real sessions, store and processes, without the wire.
@@ -57,6 +80,7 @@ type rig struct {
 	host      *Host
 	manager   *session.Manager
 	close     func()
+	ended     atomic.Pointer[error] // How the latest run of an agent has ended.
 }
 
 func newRig(t testing.TB) *rig {
@@ -85,7 +109,7 @@ func (r *rig) start() {
 	runner := terminal.NewRunner(r.home)
 	r.host = NewHost(runner, "test")
 	r.host.timeouts.cancel = testbed.Patience
-	r.manager = session.NewManager(db, hostOnly{host: r.host}, runner)
+	r.manager = session.NewManager(db, hostOnly{host: r.host, ended: &r.ended}, runner)
 	r.close = sync.OnceFunc(func() {
 		r.manager.Close()
 		r.host.Close()

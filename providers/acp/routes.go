@@ -1,6 +1,8 @@
 package acp
 
 import (
+	"cmp"
+	"maps"
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -13,6 +15,8 @@ const maxEarly = 256
 type routes struct {
 	mu   sync.Mutex
 	open map[sdk.SessionId]*conversation
+	// subagents leads the sessions of subagents to the conversations that started them.
+	subagents map[sdk.SessionId]*conversation
 	// early holds the latest updates for no conversation. Some follow the answer
 	// to session/new so closely that its id is not yet known.
 	early []sdk.SessionNotification
@@ -23,6 +27,7 @@ func (r *routes) add(id sdk.SessionId, c *conversation) {
 	defer r.mu.Unlock()
 	if r.open == nil {
 		r.open = map[sdk.SessionId]*conversation{}
+		r.subagents = map[sdk.SessionId]*conversation{}
 	}
 	r.open[id] = c
 	var others []sdk.SessionNotification
@@ -36,26 +41,33 @@ func (r *routes) add(id sdk.SessionId, c *conversation) {
 	r.early = others
 }
 
-func (r *routes) remove(id sdk.SessionId, c *conversation) {
+func (r *routes) remove(c *conversation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.open[id] == c {
-		delete(r.open, id)
-	}
+	leadsThere := func(_ sdk.SessionId, to *conversation) bool { return to == c }
+	maps.DeleteFunc(r.open, leadsThere)
+	maps.DeleteFunc(r.subagents, leadsThere)
 }
 
 func (r *routes) find(id sdk.SessionId) *conversation {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.open[id]
+	return cmp.Or(r.open[id], r.subagents[id])
 }
 
 func (r *routes) deliver(note sdk.SessionNotification) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if c := r.open[note.SessionId]; c != nil {
-		c.update(note.Update)
-	} else if u := note.Update; u.AvailableCommandsUpdate != nil || u.ConfigOptionUpdate != nil {
+	id, u := note.SessionId, note.Update
+	if c := cmp.Or(r.open[id], r.subagents[id]); c != nil && u.SubagentUpdate != nil {
+		r.subagents[u.SubagentUpdate.SessionId] = c
+	}
+	switch {
+	case r.open[id] != nil:
+		r.open[id].update(u)
+	case r.subagents[id] != nil:
+		r.subagents[id].updateSubagent(id, u)
+	case u.AvailableCommandsUpdate != nil, u.ConfigOptionUpdate != nil:
 		r.early = append(r.early[max(0, len(r.early)-maxEarly):], note)
 	}
 }

@@ -13,14 +13,25 @@ import (
 func (x *exchange) update(u sdk.SessionUpdate) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	if !x.begun {
+		x.begun = true
+		x.nudge()
+	}
 	if change, ok := callChange(u); ok {
 		x.track(change)
+		if status, _ := change.Status.Value(); ended(status) && x.step == change.ToolCallId {
+			x.setStep("")
+		}
 		return
 	}
-	kind, text := chunk(u)
-	switch {
-	case kind == state.ItemAssistant, kind == state.ItemReasoning:
-		x.write(kind, text)
+	switch piece := pieceOf(u); {
+	case x.takeFailureText(piece):
+	case piece.kind == state.ItemAssistant, piece.kind == state.ItemReasoning:
+		x.write(piece)
+	case u.SubagentUpdate != nil:
+		x.root().followSubagent(u.SubagentUpdate)
+	case u.SessionMessage != nil:
+		x.followMessage(u.SessionMessage)
 	case u.Plan != nil:
 		x.showPlan(u.Plan.Entries)
 	case u.UsageUpdate != nil:
@@ -32,23 +43,34 @@ func (x *exchange) update(u sdk.SessionUpdate) {
 	}
 }
 
-func (x *exchange) write(kind state.ItemKind, text string) {
-	if kind != x.kind {
-		if strings.TrimSpace(text) == "" {
+func (x *exchange) write(p piece) {
+	if p.kind != x.kind || p.message != x.message {
+		if strings.TrimSpace(p.text) == "" {
 			return
 		}
 		x.closeStream()
-		x.stream = x.turn.Stream(kind)
-		x.kind = kind
+		x.setStep("")
+		// What is left of a message that steering broke into is no answer to that.
+		x.unanswered = x.unanswered && p.message == x.message && p.message != ""
+		x.stream = x.turn.Stream(p.kind)
+		x.kind, x.message = p.kind, p.message
+		if len(x.said) > 0 && x.said[len(x.said)-1] != '\n' {
+			x.said = append(x.said, '\n')
+		}
+		x.streamStart = len(x.said)
 	}
-	x.stream.Write(text)
-	if kind == state.ItemAssistant {
-		x.said.WriteString(text)
+	x.goesOn()
+	x.stream.Write(p.text)
+	if p.kind == state.ItemAssistant {
+		x.said = append(x.said, p.text...)
 	}
 }
 
 // closeStream ends the text that is being written, as something else follows it.
 func (x *exchange) closeStream() {
+	if x.kind == state.ItemAssistant && x.parent != nil {
+		x.answer = string(x.said[x.streamStart:])
+	}
 	if x.kind != "" {
 		x.stream.Close()
 		x.kind = ""
@@ -74,17 +96,24 @@ func (x *exchange) showPlan(entries []sdk.PlanEntry) {
 	x.plan = steps
 }
 
-// chunk returns the text that an update adds to a message, if it does.
-func chunk(u sdk.SessionUpdate) (state.ItemKind, string) {
+// piece is the text that an update adds to a message.
+type piece struct {
+	kind    state.ItemKind
+	text    string
+	message sdk.MessageId
+}
+
+// pieceOf returns the zero value for an update of any other kind.
+func pieceOf(u sdk.SessionUpdate) piece {
 	switch {
 	case u.AgentMessageChunk != nil:
-		return state.ItemAssistant, blockText(u.AgentMessageChunk.Content)
+		return piece{state.ItemAssistant, blockText(u.AgentMessageChunk.Content), orZero(u.AgentMessageChunk.MessageId)}
 	case u.AgentThoughtChunk != nil:
-		return state.ItemReasoning, blockText(u.AgentThoughtChunk.Content)
+		return piece{state.ItemReasoning, blockText(u.AgentThoughtChunk.Content), orZero(u.AgentThoughtChunk.MessageId)}
 	case u.UserMessageChunk != nil:
-		return state.ItemUser, blockText(u.UserMessageChunk.Content)
+		return piece{state.ItemUser, blockText(u.UserMessageChunk.Content), orZero(u.UserMessageChunk.MessageId)}
 	}
-	return "", ""
+	return piece{}
 }
 
 func blockText(block sdk.ContentBlock) string {

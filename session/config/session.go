@@ -28,6 +28,8 @@ type Link struct {
 	ID string `json:"id,omitzero"`
 	// Head is the last message of the history that the agent knows.
 	Head int64 `json:"head,omitzero"`
+	// Sent is the last message that it may know, if it was interrupted before it confirmed those after Head.
+	Sent int64 `json:"sent,omitzero"`
 	// Options are the agent's own settings that the person chose. The map is never changed in place.
 	Options map[string]string `json:"options,omitzero"`
 }

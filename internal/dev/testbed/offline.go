@@ -25,7 +25,8 @@ func Offline(t *testing.T) bool {
 	require.NoError(t, err)
 	defer self.Close()
 	const script = `ip link set lo up && exec /proc/self/fd/3 "$@"`
-	cmd := exec.Command("unshare", "-rnm", "sh", "-c", script, "sh", "-test.run=^"+t.Name()+"$")
+	only := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$" // Each level of a name is matched by itself.
+	cmd := exec.Command("unshare", "-rnm", "sh", "-c", script, "sh", "-test.run="+only)
 	cmd.Env = append(os.Environ(), marker+"=1")
 	cmd.ExtraFiles = []*os.File{self}
 	output, err := cmd.CombinedOutput()
