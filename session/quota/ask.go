@@ -106,10 +106,10 @@ func (r *Relay) choose(who Candidate) error {
 		return err
 	}
 	back := "/agent " + before.Agent
-	switch {
-	case before.Agent == who.Agent:
+	switch before.Agent {
+	case who.Agent:
 		back = "/model " + before.Name
-	case before.Agent == config.NativeAgent:
+	case config.NativeAgent:
 		back += " and /model " + before.Name
 	}
 	r.turn.Notice(fmt.Sprintf("Switched to %s, for this turn and later ones. To go back: %s", who.Name, back))

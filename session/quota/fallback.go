@@ -10,14 +10,16 @@ import (
 	"agentls/internal/base/settings"
 )
 
-const retryHint = "`agentls run -c /retry` goes on from here."
+const (
+	retryHint    = "`agentls run -c /retry` goes on from here."
+	fallbackHint = `To have a run wait or switch by itself, set fallback, such as fallback = ["codex", "wait"].`
+)
 
 // fallBack decides by the next entry of the setting that can be followed.
 func (r *Relay) fallBack(ctx context.Context) (Candidate, error) {
 	entries := r.options.Fallback
 	if len(entries) == 0 {
-		return Candidate{}, r.stop(retryHint + ` To have a run wait or switch by itself, set fallback in the settings, ` +
-			`such as fallback = ["codex", "wait"].`)
+		return Candidate{}, r.stop(retryHint + " " + fallbackHint)
 	}
 	if latest := r.latest(); latest.Name == r.current.Name {
 		r.turn.Notice(r.describe(latest))
