@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/answers"
 	"agentls/session/config"
-	"agentls/session/history"
 	"agentls/session/quota"
 	"agentls/session/state"
 )
@@ -35,12 +35,12 @@ func (t *Turn) runPastLimits(first NextTurn) error {
 				return false, err
 			}
 		}
-		before := lastReply(now.History())
+		before := guarded.Get(&w.session.state, (*locked).lastAction)
 		err = now.run(next.Agent)
 		if err != nil && w.ctx.Err() == nil {
 			w.update(func(l *locked) { l.closeWork(state.ItemFailed) })
 		}
-		return lastReply(now.History()) != before, err
+		return guarded.Get(&w.session.state, (*locked).lastAction) != before, err
 	})
 	if _, stopped := errors.AsType[*quota.Stopped](err); stopped && t.Parent() != nil {
 		t.root().work.cancel(err)
@@ -51,13 +51,16 @@ func (t *Turn) runPastLimits(first NextTurn) error {
 	return err
 }
 
-func lastReply(past []history.Message) int64 {
-	for _, message := range slices.Backward(past) {
-		if message.Role == history.RoleAssistant {
-			return message.ID
+// lastAction returns the id of the latest call on files or of a command. Text proves no work, as hosted
+// agents send warnings as replies, and other calls include the start of a local server.
+func (l *locked) lastAction() string {
+	kinds := []state.ToolKind{state.ToolRead, state.ToolSearch, state.ToolEdit, state.ToolCommand}
+	for _, item := range slices.Backward(l.view.Items) {
+		if item.Tool != nil && item.TurnID != "" && slices.Contains(kinds, item.Tool.Kind) {
+			return item.ID
 		}
 	}
-	return 0
+	return ""
 }
 
 // nextWith returns what the turn would go on with after a choice. Its mode stays, whatever the settings say by now.

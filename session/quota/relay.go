@@ -80,7 +80,7 @@ func New(turn Turn, first Candidate, options Options) *Relay {
 	return &Relay{turn: turn, options: options, now: time.Now, current: first, deciding: make(chan struct{}, 1)}
 }
 
-// Attempt has a candidate work until the end or a failure. It reports whether the candidate said or did anything.
+// Attempt has a candidate work until the end or a failure. It reports whether the candidate got to work.
 type Attempt func(who Candidate) (worked bool, err error)
 
 // Run makes attempts, starting with a candidate, until one ends without a limit or nobody goes on.

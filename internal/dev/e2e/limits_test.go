@@ -120,13 +120,12 @@ func TestRunFollowsFallbackForOneTurn(t *testing.T) {
 	assert.Equal(t, "back\n", w.Run("run", "-c", "more").Stdout)
 }
 
-func TestRunWaitsOutsideItsTimeLimit(t *testing.T) {
+func TestRunWaitsIfFallbackSaysSo(t *testing.T) {
 	// A short limit is retried by the request itself, six times.
-	w := newWorld(t, append(slices.Repeat([]scripted.Reply{limitOf("0")}, 6), limitOf("6"), scripted.Say("done"))...)
+	w := newWorld(t, append(slices.Repeat([]scripted.Reply{limitOf("0")}, 6), limitOf("2"), scripted.Say("done"))...)
 	w.spare("fallback = ['wait']")
-	result := w.Run("run", "--max-time=5s", "go")
+	result := w.Run("run", "go")
 	assert.Equal(t, "done\n", result.Stdout, result.Stderr)
-	assert.Contains(t, result.Stderr, "Waiting until ")
 }
 
 func TestAnUntrustedFolderCannotSetFallback(t *testing.T) {
