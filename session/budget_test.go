@@ -79,7 +79,7 @@ func TestWaitingForThePersonTakesNoneOfTheTime(t *testing.T) {
 }
 
 func TestTimeEndsAnUnattendedTurnInMidStep(t *testing.T) {
-	v := newWorld(t, func(ctx context.Context, turn *session.Turn) error {
+	v := newWorld(t, func(ctx context.Context, _ *session.Turn) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}).create()

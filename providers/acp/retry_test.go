@@ -28,11 +28,11 @@ func TestAfterRetryARealAgentsModelHasThePromptOnce(t *testing.T) {
 				if failing.Load() {
 					return scripted.Fail(http.StatusBadRequest, "Something is wrong")
 				}
-				text := ""
+				var text strings.Builder
 				for _, message := range request.Messages {
-					text += message.Role + ": " + tail(message.Text, 600) + "\n"
+					text.WriteString(message.Role + ": " + message.Text + "\n")
 				}
-				heard.Store(text)
+				heard.Store(text.String())
 				return scripted.Say("Fine")
 			}
 			r := newRig(t)
@@ -45,7 +45,7 @@ func TestAfterRetryARealAgentsModelHasThePromptOnce(t *testing.T) {
 			require.True(t, w.view.OffersRetry(), "%s", w)
 			failing.Store(false)
 			assert.Contains(t, w.turn("/retry"), "Fine")
-			assert.Equal(t, 1, strings.Count(heard.Load().(string), prompt), heard.Load())
+			assert.Equal(t, 1, strings.Count(heard.Load().(string), prompt))
 		})
 	}
 }

@@ -23,9 +23,6 @@ func limitOf(seconds string) scripted.Reply {
 // spare sets up the model spare/m, with more settings at the top level.
 func (w *world) spare(settings string, replies ...scripted.Reply) *scripted.Server {
 	model := scripted.Serve(w.t, scripted.Config{Script: scripted.List(replies...)})
-	w.Setenv("OLLAMA_HOST", model.Origin+"/none")
-	w.Setenv("LMSTUDIO_BASE_URL", model.Origin+"/none")
-	w.Setenv("LLAMACPP_BASE_URL", model.Origin+"/none")
 	w.Configure(fmt.Sprintf("%s\nproviders.spare = { base_url = %q, models = [{ id = 'm' }] }", settings, model.URL))
 	return model
 }
