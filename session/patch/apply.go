@@ -16,7 +16,7 @@ func Apply(path, content string, hunks []Hunk) (outcome replace.Outcome, err err
 	failed := func(i int, err error) error { return fmt.Errorf("hunk %d of %d: %w", i+1, len(hunks), err) }
 	placed, cursor := make([]placement, len(hunks)), 0
 	for i, hunk := range hunks {
-		if placed[i], err = place(text, hunk, cursor); err != nil {
+		if placed[i], err = placeInBlock(text, hunk, cursor); err != nil {
 			return replace.Outcome{}, failed(i, err)
 		}
 		cursor = max(cursor, placed[i].end())

@@ -7,6 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"agentls/internal/base/lazy"
 )
 
 // InCommand returns the patch of a shell command that does nothing but run apply_patch, perhaps in another folder.
@@ -15,6 +17,7 @@ func InCommand(command string) (input string, ok bool) {
 	if !strings.Contains(command, begin) {
 		return "", false
 	}
+	command = closed(command)
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
 		return "", false
@@ -36,6 +39,17 @@ func InCommand(command string) (input string, ok bool) {
 		input = InFolder(words[1], input)
 	}
 	return input, ok
+}
+
+var opener = lazy.Regexp(`<<-? *['"]?(\w+)`)
+
+// closed ends a here-document that runs to the end of a command, as bash does, if its patch is whole.
+func closed(command string) string {
+	whole := strings.TrimSpace(command)
+	if match := opener().FindStringSubmatch(command); match != nil && strings.HasSuffix(whole, "\n"+end) {
+		return whole + "\n" + match[1]
+	}
+	return command
 }
 
 // AmongCommands reports whether a command hands a patch to apply_patch at all, whatever else it does.
@@ -80,6 +94,8 @@ func (src source) patchOf(s *syntax.Stmt) (string, bool) {
 	case len(words) == 1 && isTool(words[0]):
 		return src.stdin(s)
 	case len(s.Redirs) > 0:
+	case words == nil:
+		return src.substituted(s)
 	case len(words) == 2 && isTool(words[0]):
 		return words[1], true
 	case len(words) == 3 && slices.Contains([]string{"bash", "sh", "zsh"}, filepath.Base(words[0])) &&
@@ -87,6 +103,23 @@ func (src source) patchOf(s *syntax.Stmt) (string, bool) {
 		return InCommand(words[2])
 	}
 	return "", false
+}
+
+// substituted returns the patch of apply_patch "$(cat <<EOF … EOF)".
+func (src source) substituted(s *syntax.Stmt) (string, bool) {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) != 2 || !isTool(call.Args[0].Lit()) || len(call.Args[1].Parts) != 1 {
+		return "", false
+	}
+	quoted, ok := call.Args[1].Parts[0].(*syntax.DblQuoted)
+	if !ok || len(quoted.Parts) != 1 {
+		return "", false
+	}
+	inner, ok := quoted.Parts[0].(*syntax.CmdSubst)
+	if !ok || len(inner.Stmts) != 1 || !slices.Equal(wordsOf(inner.Stmts[0]), []string{"cat"}) {
+		return "", false
+	}
+	return src.stdin(inner.Stmts[0])
 }
 
 // stdin returns a statement's here-document as it is written. A patch's $ and ` are its own, even where the model

@@ -195,8 +195,12 @@ func (p *part) finish() (File, error) {
 	switch {
 	case p.Path == "":
 		return File{}, fmt.Errorf("%q needs a path", p.Action)
+	case namesFolder(p.Path) || namesFolder(p.MoveTo): // A link would then stand for the file that it leads to.
+		return File{}, fmt.Errorf("the part for %s has a folder's path; name each file in full", p.Path)
 	case p.Action == Update && len(p.Hunks) == 0 && p.MoveTo == "":
 		return File{}, fmt.Errorf("the patch has no hunk for %s", p.Path)
 	}
 	return p.File, nil
 }
+
+func namesFolder(path string) bool { return strings.HasSuffix(strings.TrimSuffix(path, "."), "/") }

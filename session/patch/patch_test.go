@@ -37,16 +37,18 @@ func TestParse(t *testing.T) {
 
 func TestParseSaysWhatIsWrong(t *testing.T) {
 	for input, cause := range map[string]string{
-		"":                                            "first line must be",
-		"--- a/x\n+++ b/x\n@@\n-a\n+b\n":              "first line must be",
-		begin + "\n*** Add File: a\n+cut":             `its last "*** End Patch"`,
-		wrapped(""):                                   "names no file",
-		wrapped("@@\n-a\n"):                           `line 2 of the patch is "@@"`,
-		wrapped("*** Add File: a\ntext\n"):            `must start with "+"`,
-		wrapped("*** Add File:\n+a\n"):                "needs a path",
-		wrapped("*** Delete File: a\n-a\n"):           "takes no lines",
-		wrapped("*** Update File: a\n@@\n"):           "no hunk for a",
-		wrapped("*** Update File: a\n@@\nbare\n-a\n"): `line 4 of the patch is "bare"`,
+		"":                                   "first line must be",
+		"--- a/x\n+++ b/x\n@@\n-a\n+b\n":     "first line must be",
+		begin + "\n*** Add File: a\n+cut":    `its last "*** End Patch"`,
+		wrapped(""):                          "names no file",
+		wrapped("@@\n-a\n"):                  `line 2 of the patch is "@@"`,
+		wrapped("*** Add File: a\ntext\n"):   `must start with "+"`,
+		wrapped("*** Add File:\n+a\n"):       "needs a path",
+		wrapped("*** Delete File: link/.\n"): "a folder's path",
+		wrapped("*** Update File: a\n*** Move to: b/\n"): "a folder's path",
+		wrapped("*** Delete File: a\n-a\n"):              "takes no lines",
+		wrapped("*** Update File: a\n@@\n"):              "no hunk for a",
+		wrapped("*** Update File: a\n@@\nbare\n-a\n"):    `line 4 of the patch is "bare"`,
 	} {
 		_, err := Parse(input)
 		assert.ErrorContains(t, err, cause, input)
@@ -111,6 +113,27 @@ func TestApplyRefusesToGuess(t *testing.T) {
 	}
 }
 
+func TestAnAnchorKeepsAHunkInItsBlock(t *testing.T) {
+	const three = "def a():\n    return 1\n\ndef b():\n    return 2\n\ndef c():\n    return 1\n"
+	const one, two = "-    return 1\n+    return 10\n", "-    return 2\n+    return 20\n"
+	after, err := update("a.py", three, "@@ def b():\n"+two+"@@ def a():\n"+one)
+	require.NoError(t, err)
+	assert.Equal(t, strings.Replace(strings.Replace(three, "2", "20", 1), "1", "10", 1), after, "out of order")
+
+	const classes = "class A:\n  def f():\n    return 1\n  def g():\n    return 2\nclass B:\n  def f():\n    return 1\n"
+	after, err = update("a.py", classes, "@@ class A:\n@@ def g():\n"+two+"@@ class A:\n@@ def f():\n"+one)
+	require.NoError(t, err)
+	assert.Equal(t, strings.Replace(strings.Replace(classes, "2", "20", 1), "1", "10", 1), after, "in a class")
+
+	const inC = "int a(\n    int x\n)\n{\n    return 1\n}\nint b()\n{\n    return 1\n}\n"
+	after, err = update("a.c", inC, "@@ int a(\n"+one)
+	require.NoError(t, err)
+	assert.Equal(t, strings.Replace(inC, "1", "10", 1), after, "a long signature")
+
+	_, err = update("a.py", three, "@@ def b():\n"+one)
+	assert.ErrorContains(t, err, "not in the block of its line @@")
+}
+
 func TestInCommand(t *testing.T) {
 	patch := wrapped("*** Update File: a\n*** Move to: /b\n-$x `y` \\\n+\t\"z\"\n")
 	inSub := strings.Replace(patch, "File: a", "File: my dir/sub/a", 1)
@@ -118,6 +141,8 @@ func TestInCommand(t *testing.T) {
 		"apply_patch <<'EOF'\n" + patch + "EOF":                           patch,
 		"applypatch <<PATCH\n" + patch + "PATCH\n":                        patch,
 		"apply_patch <<-'EOF'\n\t" + patch + "\tEOF\n":                    patch,
+		"apply_patch <<'EOF'\n" + patch:                                   patch,
+		"apply_patch \"$(cat <<'EOF'\n" + patch + "EOF\n)\"":              patch,
 		"apply_patch '" + patch + "'":                                     patch,
 		"apply_patch <<< '" + patch + "'":                                 patch,
 		"cat <<'EOF' | apply_patch\n" + patch + "EOF\n":                   patch,
