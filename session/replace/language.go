@@ -14,6 +14,8 @@ import (
 type language struct {
 	// braces tells that indentation has no meaning, and code that the spaces between words have none.
 	braces, code bool
+	// colons tells that a line which ends in one opens an indented block.
+	colons bool
 	// prose has no strings.
 	prose bool
 	// eitherQuote tells that 'x' and "x" are the same.
@@ -36,7 +38,7 @@ func languageOf(path string) language {
 	case "sh", "bash", "zsh", "rb", "php", "pl", "tf":
 		return language{braces: true, code: true, heredocs: true}
 	case "py", "pyi":
-		return language{code: true, eitherQuote: true, fences: triple}
+		return language{code: true, colons: true, eitherQuote: true, fences: triple}
 	case "yml", "yaml":
 		return language{code: true}
 	case "md", "markdown", "txt", "rst", "adoc":

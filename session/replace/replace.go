@@ -110,6 +110,8 @@ func (t *Text) changesFor(edit Edit) (changes []workspace.Change, loose []int, e
 	case first < 0 && strings.Contains(old, "\uFFFD") && !utf8.ValidString(t.plain):
 		return nil, nil, errors.New("the file has bytes that are not UTF-8, which you see as \uFFFD; " +
 			"edit the text on either side of them")
+	case first >= 0 && first == last && t.leavesBlock(first, old, replacement):
+		old, replacement = "\n"+old, "\n"+replacement // Both then show their indentation, which is the model's own.
 	case first >= 0 && (first != last || !t.tearsIndentation(first, old, replacement)):
 		return t.everywhere(old, replacement), nil, nil
 	}
@@ -142,6 +144,28 @@ func (t *Text) tearsIndentation(at int, old, replacement string) bool {
 	return slices.ContainsFunc(strings.Split(replacement, "\n")[1:], func(line string) bool {
 		return !isBlank(line) && len(indent) <= len(indentOf(line)) && len(indentOf(line)) < len(missing+indent)
 	})
+}
+
+// leavesBlock reports whether old is an indented line of Python that was quoted without its indentation, and the
+// new lines were written likewise. As they are, they would break its block or take the line out of it.
+func (t *Text) leavesBlock(at int, old, replacement string) bool {
+	line := t.lineAt(at) - 1
+	old, fresh := strings.TrimSuffix(old, "\n"), strings.Split(replacement, "\n")
+	if !t.language.colons || line >= len(t.Lines) || len(fresh) < 2 || isBlank(fresh[1]) {
+		return false
+	}
+	indent, body, _ := parts(t.Lines[line])
+	if indent == "" || body != old || t.language.inStrings(t.Lines)[line] {
+		return false
+	}
+	if strings.HasSuffix(fresh[0], ":") {
+		return len(indentOf(fresh[1])) <= len(indent)
+	}
+	first, _ := utf8.DecodeRuneInString(fresh[1])
+	rest := t.Lines[line+1:]
+	next := slices.IndexFunc(rest, func(line string) bool { return !isBlank(line) })
+	goesOn := next >= 0 && indentOf(rest[next]) != "" && !strings.HasSuffix(fresh[1], ":")
+	return isWord(first) && (goesOn || slices.Contains(fresh[1:], old))
 }
 
 // With returns the content with changes made, unless they overlap.
