@@ -19,6 +19,7 @@ import (
 	"agentls/session"
 	"agentls/session/history"
 	"agentls/session/policy"
+	"agentls/session/state"
 	"agentls/terminal"
 )
 
@@ -130,6 +131,9 @@ func (h hooks) around(all []tools.Tool) []tools.Tool {
 
 // inputsFor shows hooks a patch as an edit or a write of each file, so that those for these tools hold for any model.
 func inputsFor(tool tools.Tool, call tools.Call) (inputs []hookInput) {
+	if tool.Kind == state.ToolRead || tool.Kind == state.ToolEdit {
+		call = call.Respelled()
+	}
 	if tool.Name != tools.ApplyPatch {
 		return []hookInput{{Tool: tool.Name, Arguments: []byte(call.Arguments), file: call.Path(), called: tool.Name}}
 	}

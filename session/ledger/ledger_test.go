@@ -95,6 +95,11 @@ func TestTheLargestResultsAreNamedAndMasked(t *testing.T) {
 	assert.Contains(t, report(t, Ledger{s}, false), "1. ~1,000 10.0% shell login [secret] 2. ~100 1.0% read a.go")
 }
 
+func TestAPatchIsNamedByItsFiles(t *testing.T) {
+	const arguments = `{"input":"*** Begin Patch\n*** Delete File: a\n*** Delete File: b\n*** End Patch"}`
+	assert.Equal(t, "a, b", subjectOf(history.Call{Name: "apply_patch", Arguments: arguments}))
+}
+
 func TestWhatAHostedAgentSpentBeforeIsOther(t *testing.T) {
 	l := Ledger{&session{info: state.Session{Usage: state.Usage{InputTokens: 300, Cost: 3}}}}
 	l.AddRequest(Request{Usage: state.Usage{InputTokens: 100, Cost: 1}})

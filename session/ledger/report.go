@@ -14,6 +14,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/session/history"
 	"agentls/session/notice"
+	"agentls/session/patch"
 	"agentls/session/state"
 )
 
@@ -194,7 +195,15 @@ func subjectOf(call history.Call) string {
 			return found.Str
 		}
 	}
-	return call.Arguments
+	files, err := patch.Parse(gjson.Get(call.Arguments, "input").Str)
+	if err != nil {
+		return call.Arguments
+	}
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return strings.Join(paths, ", ")
 }
 
 // addSpent divides the session's usage. That lacks a subagent's until it has ended, so the total is added up here.

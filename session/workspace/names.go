@@ -17,10 +17,17 @@ import (
 )
 
 // Existing returns a path as the disk spells it, if the two look the same but differ in their kind of space or their
-// Unicode form. macOS puts U+202F in a screenshot's name, and nobody types that. Any other path comes back as it is.
+// Unicode form. macOS puts U+202F in a screenshot's name, and nobody types that. Of a path that is not there,
+// it respells the folders that are, so that a new file does not get a twin of its folder.
 func (w *Workspace) Existing(written string) string {
-	if found, ok := w.respell(written); ok && !w.Unsaved(w.Resolve(written)) {
-		return found
+	if w.Unsaved(w.Resolve(written)) {
+		return written
+	}
+	for head := written; head != ""; head, _ = filepath.Split(strings.TrimRightFunc(head, isSeparator)) {
+		name := strings.TrimRightFunc(head, isSeparator)
+		if found, ok := w.respell(name); ok {
+			return found + written[len(name):]
+		}
 	}
 	return written
 }

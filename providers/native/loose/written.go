@@ -33,7 +33,9 @@ func IsWritten(tools []Tool, text string) bool {
 	text = strings.TrimSpace(text)
 	// Some models put a call in a fence and say nothing else.
 	if fence := soleFence().FindStringSubmatch(text); fence != nil {
-		if fence[1] == "tool_code" || fence[1] == "tool_call" || startsWithCall(tools, fence[2]) {
+		at := callSyntax().FindStringIndex(strings.TrimSpace(fence[2]))
+		isCall := at != nil && at[0] == 0 || startsWithCall(tools, fence[2])
+		if isCall || fence[1] == "tool_code" || fence[1] == "tool_call" {
 			return true
 		}
 	}

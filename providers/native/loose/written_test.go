@@ -33,10 +33,12 @@ func TestWrittenCalls(t *testing.T) {
 	}
 	assert.True(t, loose.IsWritten(tools(), "```json\n"+inJSON+"\n```"))
 	assert.True(t, loose.IsWritten(tools(), "```tool_code\nprint(default_api.read(path='a'))\n```"))
+	assert.True(t, loose.IsWritten(tools(), "```xml\n<function=write><parameter=path>a\n```"))
+	assert.True(t, loose.IsWritten(tools(), "```\n*** Begin Patch\n*** Add File: a\n+b\n*** End Patch\n```"))
 	for _, answer := range []string{
 		"Qwen wraps calls in <tool_call> tags, or in <function=name> ones.",
 		"The parser misses `<function=write><parameter=path>`.",
-		"```xml\n<function=write><parameter=path>a\n```",
+		"```go\nconst call = `<function=write><parameter=path>a`\n```",
 		`{"name": "Ada", "parameters": {"age": 36}}`,
 		`{"name": "read", "description": "Reads.", "parameters": {}}`,
 	} {

@@ -49,7 +49,7 @@ func decode(rawSchema json.RawMessage, arguments string, into any) error {
 	}
 	err := json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		name := strings.ToLower(wrong.Field)
+		name := strings.ToLower(wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]) // The rest is Go's names.
 		return fmt.Errorf("the parameter %q needs %s, but got %s", name, jsonType(wrong.Type), wrong.Value)
 	}
 	return err

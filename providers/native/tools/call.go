@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
 	"agentls/session"
 	"agentls/session/policy"
 )
@@ -17,9 +20,18 @@ func (c Call) Path() string {
 	return c.resolve(args.Path)
 }
 
+// Respelled returns the call with its "path" as the disk spells it, which is the file that read, edit and write take.
+func (c Call) Respelled() Call {
+	path := gjson.Get(c.Arguments, "path").Str
+	if found := c.existing(path); found != c.expandHome(path) {
+		c.Arguments, _ = sjson.Set(c.Arguments, "path", found) // Only a bad path fails.
+	}
+	return c
+}
+
 // Paths returns the absolute paths of the files that a call names.
 func (c Call) Paths() (paths []string) {
-	if path := c.Path(); path != "" {
+	if path := c.Respelled().Path(); path != "" {
 		return []string{path}
 	}
 	for _, part := range c.Parts() {

@@ -46,7 +46,7 @@ type editArgs struct {
 	Verbatim bool
 }
 
-func (a editArgs) title(c Call) string { return c.display(a.Path) }
+func (a editArgs) title(c Call) string { return c.display(c.existing(a.Path)) }
 
 func (a editArgs) edits() (edits []replace.Edit, err error) {
 	given := a.Edits
@@ -75,6 +75,10 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 	name := c.existing(a.Path)
 	path := c.resolve(name)
 	before, err := c.readToEdit(ctx, name)
+	// Claude Code and Gemini CLI fill a new file in this way.
+	if len(edits) == 1 && edits[0].Old == "" && (err == nil && len(before) == 0 || errors.Is(err, fs.ErrNotExist)) {
+		return writeArgs{Path: name, Content: edits[0].New, Verbatim: a.Verbatim}.run(ctx, c)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return Result{}, fmt.Errorf("%w; use write to create a file", c.withNearNames(name, err))
 	}

@@ -2,17 +2,27 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+
+	"github.com/tidwall/sjson"
 
 	"agentls/providers/native/loose"
 	"agentls/session"
 	"agentls/session/history"
+	"agentls/session/patch"
 	"agentls/session/state"
 )
 
 // Mend returns the call that a model meant. Every call passes here before anything else looks at it.
 // The flaw tells the model why a call must not run, and is "" for one that can.
 func Mend(tools []Tool, call history.Call) (_ history.Call, flaw string) {
+	// A gateway may pass on a custom tool's input as it is.
+	if call.Name == ApplyPatch && !json.Valid([]byte(call.Arguments)) {
+		if _, err := patch.Parse(call.Arguments); err == nil {
+			call.Arguments, _ = sjson.Set("{}", "input", call.Arguments) // Only a bad path fails.
+		}
+	}
 	mended, err := loose.Mend(shapes(tools), loose.Call{Name: call.Name, Arguments: call.Arguments})
 	call.Name, call.Arguments = mended.Name, mended.Arguments
 	switch {

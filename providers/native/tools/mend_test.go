@@ -4,8 +4,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/tidwall/gjson"
 
 	"agentls/internal/dev/testbed"
+	"agentls/providers/native/tools"
+	"agentls/session/history"
 	"agentls/session/state"
 )
 
@@ -38,4 +41,15 @@ func TestHooksSeeTheMendedCall(t *testing.T) {
 	told, _ := start(bed, state.ModeAuto, call("write_file", args{"file_path": "a", "content": "x"})).finish()
 	assert.Contains(t, told[0], "The hook guard says: a")
 	assert.NoFileExists(t, bed.Path("a"))
+}
+
+func TestABarePatchIsTheInput(t *testing.T) {
+	const input = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
+	all := []tools.Tool{{Name: tools.ApplyPatch, Schema: []byte(`{"properties":{"input":{"type":"string"}}}`)}}
+	mended, flaw := tools.Mend(all, history.Call{Name: tools.ApplyPatch, Arguments: input})
+	assert.Empty(t, flaw)
+	assert.Equal(t, input, gjson.Get(mended.Arguments, "input").Str)
+
+	_, flaw = tools.Mend(all, history.Call{Name: tools.ApplyPatch, Arguments: input[:len(input)-5]})
+	assert.Contains(t, flaw, "Not run", "it is cut off")
 }

@@ -58,8 +58,21 @@ func catchPatch(tools []Tool, call history.Call) (_ history.Call, flaw string) {
 
 type patchArgs struct{ Input string }
 
+// files returns the patch's parts, with their paths as the disk spells them.
+func (a patchArgs) files(c Call) ([]patch.File, error) {
+	files, err := patch.Parse(a.Input)
+	for i, file := range files {
+		files[i].Path = c.existing(file.Path)
+		// A move may be there to change the spelling.
+		if to := c.existing(file.MoveTo); c.resolve(to) != c.resolve(files[i].Path) {
+			files[i].MoveTo = to
+		}
+	}
+	return files, err
+}
+
 func (a patchArgs) title(c Call) string {
-	files, _ := patch.Parse(a.Input) // Run reports what is wrong.
+	files, _ := a.files(c) // Run reports what is wrong.
 	var names []string
 	for _, file := range files {
 		name := c.display(file.Path)
@@ -83,7 +96,7 @@ func listFiles(names []string) string {
 }
 
 func (a patchArgs) run(ctx context.Context, c Call) (Result, error) {
-	files, err := patch.Parse(a.Input)
+	files, err := a.files(c)
 	if err != nil {
 		return Result{}, fmt.Errorf("no file was changed: %w", err)
 	}
@@ -116,7 +129,7 @@ type Part struct {
 func (c Call) Parts() (parts []Part) {
 	var args patchArgs
 	_ = json.Unmarshal([]byte(c.Arguments), &args) // Without a patch there are no parts.
-	files, _ := patch.Parse(args.Input)
+	files, _ := args.files(c)
 	add := func(tool, path, parameter string, value any) {
 		arguments, _ := json.Marshal(map[string]any{"path": path, parameter: value}) // These types never fail.
 		part := Part{Tool: tool, Path: c.resolve(path), Arguments: arguments, Deletes: parameter == "delete"}

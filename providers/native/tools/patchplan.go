@@ -30,10 +30,10 @@ type patchPlan struct {
 }
 
 func (p *patchPlan) take(ctx context.Context, file patch.File) error {
+	name := file.Path
 	if file.Action == patch.Add {
-		return p.add(ctx, file.Path, file.Content)
+		return p.add(ctx, name, file.Content)
 	}
-	name := p.existing(file.Path)
 	edit, err := p.toEdit(ctx, name)
 	switch {
 	case err != nil:
@@ -100,6 +100,9 @@ func (p *patchPlan) add(ctx context.Context, name, content string) error {
 }
 
 func (p *patchPlan) update(name string, edit *workspace.Edit, hunks []patch.Hunk) error {
+	if len(hunks) == 0 {
+		return nil
+	}
 	quotesMask := slices.ContainsFunc(hunks, func(h patch.Hunk) bool {
 		return slices.ContainsFunc(h.Old, secret.MayHoldMask) || slices.ContainsFunc(h.Anchors, secret.MayHoldMask)
 	})

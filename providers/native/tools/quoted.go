@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentls/session/pdf"
 	"agentls/session/policy"
 	"agentls/session/replace"
 	"agentls/session/seen"
@@ -38,6 +39,9 @@ func (c Call) readToEdit(ctx context.Context, name string) ([]byte, error) {
 func (c Call) rework(
 	name string, content []byte, quotesMask bool, change func(string) (replace.Outcome, error),
 ) (after []byte, note string, err error) {
+	if pdf.Is(name, content) { // The model has seen its text, and a miss would show raw bytes.
+		return nil, "", errors.New("it is a PDF, whose text cannot be edited; change what it was made from")
+	}
 	masker, text := c.masker(name, content), string(content)
 	if quotesMask {
 		text = masker.Mask(text)

@@ -66,7 +66,7 @@ func TestBadCallsAreExplained(t *testing.T) {
 		"offset 9 is past the end; the file has 2 lines":           call("read", args{"path": "a", "offset": 9}),
 		"cannot read binary: it is a binary file":                  call("grep", args{"pattern": "x", "path": "binary"}),
 		"occurs 2 times":                                           call("edit", args{"path": "a", "old": "x", "new": "y"}),
-		"use write to create":                                      call("edit", args{"path": "b", "old": "", "new": "y"}),
+		"use write to create":                                      call("edit", args{"path": "b", "old": "x", "new": "y"}),
 		"or set literal":                                           call("grep", args{"pattern": "f("}),
 		"not a glob pattern":                                       call("glob", args{"pattern": "[a"}),
 		"nowhere does not exist":                                   call("grep", args{"pattern": "x", "path": "nowhere"}),

@@ -30,9 +30,10 @@ type writeArgs struct {
 	Verbatim      bool
 }
 
-func (a writeArgs) title(c Call) string { return c.display(a.Path) }
+func (a writeArgs) title(c Call) string { return c.display(c.existing(a.Path)) }
 
 func (a writeArgs) run(ctx context.Context, c Call) (Result, error) {
+	a.Path = c.existing(a.Path)
 	path := c.resolve(a.Path)
 	if err := c.refuseIfDenied(ctx, policy.Edit, a.Path); err != nil {
 		return Result{}, err
