@@ -14,8 +14,8 @@ import (
 type language struct {
 	// braces tells that indentation has no meaning, and code that the spaces between words have none.
 	braces, code bool
-	// colons tells that a line which ends in one opens an indented block.
-	colons bool
+	// colons tells that a line which ends in one opens an indented block, and needsBody that it may not be empty.
+	colons, needsBody bool
 	// prose has no strings.
 	prose bool
 	// eitherQuote tells that 'x' and "x" are the same.
@@ -38,9 +38,9 @@ func languageOf(path string) language {
 	case "sh", "bash", "zsh", "rb", "php", "pl", "tf":
 		return language{braces: true, code: true, heredocs: true}
 	case "py", "pyi":
-		return language{code: true, colons: true, eitherQuote: true, fences: triple}
+		return language{code: true, colons: true, needsBody: true, eitherQuote: true, fences: triple}
 	case "yml", "yaml":
-		return language{code: true}
+		return language{code: true, colons: true}
 	case "md", "markdown", "txt", "rst", "adoc":
 		return language{prose: true}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"agentls/internal/base/lazy"
 	"agentls/session/workspace"
 )
 
@@ -146,7 +147,10 @@ func (t *Text) tearsIndentation(at int, old, replacement string) bool {
 	})
 }
 
-// leavesBlock reports whether old is an indented line of Python that was quoted without its indentation, and the
+// opener matches a line of Python or YAML that deeper ones may follow.
+var opener = lazy.Regexp(`:\s*([|>][-+]?|&\S+)?\s*(#.*)?$`)
+
+// leavesBlock reports whether old is a line of Python or YAML that was quoted without its indentation, and the
 // new lines were written likewise. As they are, they would break its block or take the line out of it.
 func (t *Text) leavesBlock(at int, old, replacement string) bool {
 	line := t.lineAt(at) - 1
@@ -158,13 +162,13 @@ func (t *Text) leavesBlock(at int, old, replacement string) bool {
 	if indent == "" || body != old || t.language.inStrings(t.Lines)[line] {
 		return false
 	}
-	if strings.HasSuffix(fresh[0], ":") {
-		return len(indentOf(fresh[1])) <= len(indent)
+	if opener().MatchString(fresh[0]) {
+		return t.language.needsBody && len(indentOf(fresh[1])) <= len(indent)
 	}
 	first, _ := utf8.DecodeRuneInString(fresh[1])
 	rest := t.Lines[line+1:]
 	next := slices.IndexFunc(rest, func(line string) bool { return !isBlank(line) })
-	goesOn := next >= 0 && indentOf(rest[next]) != "" && !strings.HasSuffix(fresh[1], ":")
+	goesOn := next >= 0 && indentOf(rest[next]) != "" && !slices.ContainsFunc(fresh[1:], opener().MatchString)
 	return isWord(first) && (goesOn || slices.Contains(fresh[1:], old))
 }
 
