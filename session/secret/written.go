@@ -35,6 +35,9 @@ func (m Masker) isOurs(name, old string) bool {
 	return m.names[name] || name == keyName || isTokenName(name) || mayBeRenamed || m.Mask(old) != old
 }
 
+// Count returns how many masks a text has once it is masked.
+func (m Masker) Count(text string) int { return strings.Count(m.Mask(text), maskStart) }
+
 // Restore takes a text that was made from the masked form of old, and puts the secrets back in its unchanged lines.
 func (m Masker) Restore(old, text string) string {
 	if !MayHoldMask(text) {

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"agentls/session/policy"
 	"agentls/session/replace"
-	"agentls/session/secret"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
@@ -85,8 +83,11 @@ func (a editArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	quotesMask := slices.ContainsFunc(edits, func(e replace.Edit) bool { return secret.MayHoldMask(e.Old) })
-	after, note, err := c.rework(name, before, quotesMask, func(content string) (replace.Outcome, error) {
+	var quoted []string
+	for _, e := range edits {
+		quoted = append(quoted, e.Old)
+	}
+	after, note, err := c.rework(name, before, quoted, func(content string) (replace.Outcome, error) {
 		return replace.Apply(path, content, edits)
 	})
 	if err != nil {

@@ -60,3 +60,16 @@ func TestAnEditBesideATokenKeepsIt(t *testing.T) {
 	assert.Contains(t, told[4], "is a mask")
 	assert.NoFileExists(t, bed.Path("b.py"))
 }
+
+func TestAnEditDoesNotCutIntoASecret(t *testing.T) {
+	bed, text := testbed.New(t), "x9 = login('"+dummyToken+"')\n"
+	bed.Write("a.py", text)
+	told := inSteps(bed, state.ModeAuto,
+		call("edit", args{"path": "a.py", "old": "x9", "new": "the.user", "all": true}),
+		call("edit", args{"path": "a.py", "old": "'ghp_", "new": "'ghp_' + '"}),
+		call("read", args{"path": "a.py"}))
+	assert.Contains(t, told[0], "cut into a secret")
+	assert.Contains(t, told[1], "cut into a secret")
+	assert.NotContains(t, told[2], dummyToken[8:])
+	assert.Equal(t, text, bed.Read("a.py"))
+}

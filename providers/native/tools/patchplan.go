@@ -16,7 +16,6 @@ import (
 	"agentls/session/patch"
 	"agentls/session/policy"
 	"agentls/session/replace"
-	"agentls/session/secret"
 	"agentls/session/workspace"
 )
 
@@ -103,10 +102,11 @@ func (p *patchPlan) update(name string, edit *workspace.Edit, hunks []patch.Hunk
 	if len(hunks) == 0 {
 		return nil
 	}
-	quotesMask := slices.ContainsFunc(hunks, func(h patch.Hunk) bool {
-		return slices.ContainsFunc(h.Old, secret.MayHoldMask) || slices.ContainsFunc(h.Anchors, secret.MayHoldMask)
-	})
-	after, note, err := p.rework(name, edit.After, quotesMask, func(content string) (replace.Outcome, error) {
+	var quoted []string
+	for _, hunk := range hunks {
+		quoted = append(append(quoted, hunk.Anchors...), hunk.Old...)
+	}
+	after, note, err := p.rework(name, edit.After, quoted, func(content string) (replace.Outcome, error) {
 		return patch.Apply(edit.Path, content, hunks)
 	})
 	if err != nil {

@@ -13,11 +13,15 @@ import (
 	"agentls/session/pdf"
 	"agentls/session/policy"
 	"agentls/session/replace"
+	"agentls/session/secret"
 	"agentls/session/seen"
 )
 
 // maxNearLine bounds, in bytes, each of the lines that a miss shows.
 const maxNearLine = 500
+
+// errTornSecret is for an edit that would spoil a secret, whose pieces would then escape their mask.
+var errTornSecret = errors.New("the edit would cut into a secret; quote more of the line, with the secret's mask")
 
 // readToEdit returns a file in which the model wants to find text that it quotes.
 func (c Call) readToEdit(ctx context.Context, name string) ([]byte, error) {
@@ -37,12 +41,13 @@ func (c Call) readToEdit(ctx context.Context, name string) ([]byte, error) {
 // rework changes a file's content by text that the model quotes. That may hold masks, since the model copies lines as
 // it saw them. The note tells it of text that it did not quote exactly.
 func (c Call) rework(
-	name string, content []byte, quotesMask bool, change func(string) (replace.Outcome, error),
+	name string, content []byte, quoted []string, change func(string) (replace.Outcome, error),
 ) (after []byte, note string, err error) {
 	if pdf.Is(name, content) { // The model has seen its text, and a miss would show raw bytes.
 		return nil, "", errors.New("it is a PDF, whose text cannot be edited; change what it was made from")
 	}
 	masker, text := c.masker(name, content), string(content)
+	quotesMask := slices.ContainsFunc(quoted, secret.MayHoldMask)
 	if quotesMask {
 		text = masker.Mask(text)
 	}
@@ -55,6 +60,8 @@ func (c Call) rework(
 	}
 	if quotesMask {
 		outcome.Content = masker.Restore(string(content), outcome.Content)
+	} else if masker.Count(strings.Join(quoted, "\n")) == 0 && masker.Count(outcome.Content) < masker.Count(text) {
+		return nil, "", errTornSecret
 	}
 	return []byte(outcome.Content), looseNote(c.display(name), outcome.Loose), nil
 }
