@@ -17,7 +17,9 @@ func (t Target) Refused(event string) *Fault { return t.refused(0, nil, event) }
 // refused explains an error that the server sent. The status is 0 where HTTP gave none.
 func (t Target) refused(status int, header http.Header, body string) *Fault {
 	status, message := readError(status, body)
-	says := func(phrases ...string) bool { return mentions(body, phrases) }
+	// The refusal of a field repeats its value, which may be the model's words on any subject.
+	echoes := mentions(body, []string{"extra_forbidden"})
+	says := func(phrases ...string) bool { return !echoes && mentions(body, phrases) }
 	fault := func(kind FaultKind, cause, advice string) *Fault {
 		cause += " (" + t.quote(message) + ")"
 		return &Fault{
@@ -31,6 +33,8 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 	if shouldRetry == "false" {
 		transient = Permanent
 	}
+	// No wait helps a request that is larger than a whole minute's tokens. OpenAI refuses that with 429.
+	tooLarge := status == http.StatusRequestEntityTooLarge || says("input or output tokens must be reduced")
 	switch {
 	case status == http.StatusUnauthorized, says("api_key_invalid", "valid api key", "api key not valid"):
 		return t.badKey()
@@ -47,11 +51,11 @@ func (t Target) refused(status int, header http.Header, body string) *Fault {
 			used.RetryAfter = nil
 		}
 		return used.limited("")
-	case status == http.StatusTooManyRequests, says("rate_limit") && status != http.StatusRequestEntityTooLarge:
+	case !tooLarge && (status == http.StatusTooManyRequests || says("rate_limit")):
 		slow := fault(transient, t.Provider+" is limiting your requests", adviceLater)
 		slow.RetryAfter = cmp.Or(slow.RetryAfter, exhaustedUntil(header, body))
 		return slow.limited("")
-	case status == http.StatusRequestEntityTooLarge, says(tooLongPhrases()...):
+	case tooLarge, says(tooLongPhrases()...):
 		return fault(TooLong, "The conversation is too long for "+t.name(),
 			"Shorten the prompt with /edit, start afresh with /new, or pick a larger model with /model.")
 	// llama-server says this with the status 500, and OpenRouter with 404.

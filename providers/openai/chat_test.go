@@ -73,6 +73,7 @@ func TestFaults(t *testing.T) {
 		"told not to":     {scripted.Reply{Status: 503, Text: "gone", Header: http.Header{"X-Should-Retry": {"false"}}}, model.Permanent, "(gone)"},
 		"billing":         {inStream(`{"error":{"type":"billing_error","message":"pay"}}`), model.Permanent, "out of credit (pay)"},
 		"long for a plan": {raw(413, `{"error":{"message":"too large","code":"rate_limit_exceeded"}}`), model.TooLong, "(too large)"},
+		"over a minute's": {scripted.Fail(429, "Limit 30000, Requested 61337. The input or output tokens must be reduced"), model.TooLong, "61337"},
 		"gateway page":    {raw(502, "<html>\n<h1>oops</h1>"), model.Transient, "acme failed (HTTP 502 Bad Gateway)"},
 		"key echoed":      {scripted.Fail(403, "not for "+key), model.Rejected, "not for [hidden]"},
 		"key, as Gemini":  {raw(400, `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`), model.Permanent, "rejected the API key"},
