@@ -29,6 +29,7 @@ func (s *Session) Clear() error {
 		l.record.Link.ID = ""
 		l.record.Notes = nil
 		l.moveHead(0)
+		l.withdrawRetry()
 		return nil
 	})
 }
@@ -50,6 +51,7 @@ func (s *Session) GoBack(itemID string) (prompt state.Item, _ error) {
 		prompt = at.Item
 		l.record.Notes = nil
 		l.moveHead(at.Head)
+		l.withdrawRetry()
 		return nil
 	})
 	return prompt, err

@@ -47,6 +47,14 @@ func (in *Incoming) Retry(parse func(text string) (SlashCommand, bool)) (state.S
 	})
 }
 
+// withdrawRetry ends the offer to go on from the last turn, once the model no longer sees that.
+func (l *locked) withdrawRetry() {
+	if notice, offered := l.view.RetryNotice(); offered {
+		notice.Retryable = false
+		l.put(notice)
+	}
+}
+
 // recordResumption readies the history for an agent that goes on with a prompt which is in there already.
 func (t *Turn) recordResumption() error {
 	notes := t.takeNews()

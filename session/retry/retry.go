@@ -46,7 +46,7 @@ func Find(past history.Past, kept Untaken) (Task, error) {
 	unfinished := trace(turns)
 	if unfinished < 0 {
 		return Task{}, problem.InvalidParams.Errorf("there is nothing to retry; /retry goes on from a turn " +
-			"that failed or was cancelled")
+			"that failed or was cancelled, until /clear or /edit")
 	}
 	turns = turns[unfinished:]
 	prompt := turns[0].prompt

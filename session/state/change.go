@@ -86,12 +86,18 @@ func (s *Snapshot) Apply(c Change) {
 
 // OffersRetry reports whether the session is idle after a turn from which /retry can go on.
 func (s *Snapshot) OffersRetry() bool {
+	_, found := s.RetryNotice()
+	return found && s.Session.Status == SessionIdle
+}
+
+// RetryNotice returns the notice that ends the latest turn, if /retry can go on from that.
+func (s *Snapshot) RetryNotice() (Item, bool) {
 	for _, item := range slices.Backward(s.Items) {
 		if item.Retryable || item.Kind == ItemUser {
-			return item.Retryable && s.Session.Status == SessionIdle
+			return item, item.Retryable
 		}
 	}
-	return false
+	return Item{}, false
 }
 
 // ItemIndex returns the index of an item, or -1. It looks from the end, where changes happen.

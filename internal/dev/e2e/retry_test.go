@@ -66,8 +66,9 @@ func TestRetryAfterTheHistoryHasChanged(t *testing.T) {
 	assert.Contains(t, w.told(), "Go on with the user's last request")
 
 	s.Turn("again")
-	s.Turn("/clear")
-	assert.Contains(t, refusedRetry(s), "no longer sees the last prompt")
+	cleared := s.Turn("/clear")
+	assert.False(t, cleared.OffersRetry())
+	assert.Contains(t, refusedRetry(s), "until /clear or /edit")
 }
 
 func TestRetryAfterACrashRunsNoCallAgain(t *testing.T) {
