@@ -55,6 +55,12 @@ type Briefer interface {
 	Brief(ctx context.Context, turn *Turn) string
 }
 
+// CostChecker is an Agent that refuses a turn with a cost limit if it cannot count what that costs.
+type CostChecker interface {
+	// CheckCost returns that refusal, or nil. It must be quick.
+	CheckCost(config config.Config) error
+}
+
 // Compactor is an Agent that can shorten the history when the person asks. Any
 // other agent gets "/compact" as a prompt, since it keeps a history of its own.
 type Compactor interface {

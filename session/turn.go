@@ -31,6 +31,8 @@ type Turn struct {
 	Files *workspace.Workspace
 
 	work *work
+	// runsAs is who works on the turn, as its relay knows them.
+	runsAs quota.Candidate
 }
 
 // Parts are a turn's features. Its subagents share them, and so have the same limits, masks and sandbox.

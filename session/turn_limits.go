@@ -35,6 +35,7 @@ func (t *Turn) runPastLimits(first NextTurn) error {
 				return false, err
 			}
 		}
+		now.runsAs = who
 		before := guarded.Get(&w.session.state, (*locked).lastAction)
 		err = now.run(next.Agent)
 		if err != nil && w.ctx.Err() == nil {
@@ -50,6 +51,10 @@ func (t *Turn) runPastLimits(first NextTurn) error {
 	}
 	return err
 }
+
+// Overtaken returns an error once the turn has gone to another model or agent, after a limit that a
+// subagent has met. An agent that has subagents asks before each request, and returns that error.
+func (t *Turn) Overtaken() error { return t.relay.Overtaken(t.runsAs) }
 
 // lastAction returns the id of the latest call on files or of a command. Text proves no work, as hosted
 // agents send warnings as replies, and other calls include the start of a local server.
@@ -101,6 +106,9 @@ func (t limitedTurn) Find(name string) (quota.Candidate, error) {
 	next := t.nextWith(change)
 	if t.work.prompt.Slash.Name == "compact" && (t.Hosted() || next.Hosted()) {
 		return quota.Candidate{}, errors.New("an agent compacts only its own history")
+	}
+	if checker, able := next.Agent.(CostChecker); able && next.Err == nil && t.Budget.LimitsCost() {
+		next.Err = checker.CheckCost(next.Config)
 	}
 	return next.candidate(), next.Err
 }

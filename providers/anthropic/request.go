@@ -160,7 +160,7 @@ func (m *Messages) parameters(request model.Request) parameters {
 	effort := m.target.Effort
 	switch {
 	case effort == "none":
-	case adaptive(m.target.ID):
+	case adaptive(m.target.Kind()):
 		p.MaxTokens = cmp.Or(m.target.MaxOutput, 64_000)
 		p.Thinking = thinking{Type: "adaptive", Display: "summarized"}
 		p.Output.Effort = strings.Replace(effort, "minimal", "low", 1)

@@ -57,7 +57,7 @@ type adapted struct {
 
 func (a *adapted) Reply(ctx context.Context, request Request, show func(Delta)) (Reply, error) {
 	// An effort that was refused says nothing of the others.
-	key := [...]string{a.target.BaseURL, a.target.name(), a.target.Effort}
+	key := [...]string{a.target.BaseURL, a.target.name(), a.target.Like, a.target.Effort}
 	stored, ok := a.target.Memory.lessons.Load(key)
 	if !ok {
 		stored = lessons{quirks: a.target.knownQuirks()}

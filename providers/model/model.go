@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -76,6 +77,8 @@ type Target struct {
 	Endpoint
 	// ID is the provider's own name for the model.
 	ID string
+	// Like is the maker's name for it, if the settings give one.
+	Like string
 	// MaxOutput limits a reply's tokens. Zero leaves that to the provider.
 	MaxOutput int64
 	// Effort is one of settings.Efforts, or "" to leave that to the provider.
@@ -86,6 +89,9 @@ type Target struct {
 	Quirks Quirks
 	Memory *Memory
 }
+
+// Kind returns the name that tells what the model takes. A deployment's own may be anything.
+func (t Target) Kind() string { return cmp.Or(t.Like, t.ID) }
 
 // name returns provider/model.
 func (t Target) name() string { return t.Provider + "/" + t.ID }

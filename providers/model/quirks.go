@@ -85,7 +85,7 @@ var quirkTable = []quirk{
 // knownQuirks returns those that need no refusal to be found.
 func (t Target) knownQuirks() (quirks Quirks) {
 	for _, row := range quirkTable {
-		if matches(row.of, t.Vendor+"/"+t.ID) {
+		if matches(row.of, t.Vendor+"/"+t.Kind()) {
 			quirks |= row.is
 		}
 	}

@@ -23,6 +23,8 @@ type Models interface {
 	Open(ctx context.Context, config config.Config) (model.Sized, error)
 	// OpenCounted is Open for a turn with a cost limit.
 	OpenCounted(ctx context.Context, config config.Config) (model.Sized, error)
+	// CheckCost tells why OpenCounted would refuse the model, or returns nil.
+	CheckCost(config config.Config) error
 }
 
 // These are found by type assertion, so a changed signature would otherwise go unnoticed.
@@ -31,6 +33,7 @@ var _ interface {
 	session.Briefer
 	session.Commander
 	session.Compactor
+	session.CostChecker
 	session.Expander
 } = (*Agent)(nil)
 
@@ -50,6 +53,9 @@ func (a *Agent) Model(config config.Config) (string, error) { return a.models.Na
 func (a *Agent) Models(ctx context.Context, config config.Config) []state.Choice {
 	return a.models.List(ctx, config)
 }
+
+// CheckCost implements session.CostChecker.
+func (a *Agent) CheckCost(config config.Config) error { return a.models.CheckCost(config) }
 
 // Run implements session.Agent.
 func (a *Agent) Run(ctx context.Context, turn *session.Turn) error {

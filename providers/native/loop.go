@@ -46,6 +46,9 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	if err := l.turn.Budget.Await(ctx); err != nil {
 		return false, err
 	}
+	if err := l.turn.Overtaken(); err != nil {
+		return false, err
+	}
 	if err := announceMode(l.turn); err != nil {
 		return false, err
 	}

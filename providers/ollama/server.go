@@ -30,12 +30,21 @@ const (
 // Servers remembers which addresses are Ollama's, and the window of each model. The zero value is ready for use.
 type Servers struct{ addresses, windows sync.Map }
 
+// finding is what an address has answered to the probe.
+type finding struct {
+	runs bool
+	// denied tells that the probe's key was refused, so the answer may be different for another.
+	denied bool
+	key    string
+}
+
 // Runs reports whether Ollama is at an endpoint. Where it is expected, it need only have Ollama's paths,
 // as behind a proxy. Elsewhere it must say its name, since other servers imitate some of those.
 func (s *Servers) Runs(ctx context.Context, endpoint model.Endpoint, expected bool) bool {
 	key := [...]any{endpoint.BaseURL, expected}
-	if runs, known := s.addresses.Load(key); known {
-		return runs.(bool)
+	stored, _ := s.addresses.Load(key)
+	if found, known := stored.(finding); known && (!found.denied || found.key == endpoint.Key) {
+		return found.runs
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -48,12 +57,14 @@ func (s *Servers) Runs(ctx context.Context, endpoint model.Endpoint, expected bo
 		return expected
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode >= http.StatusInternalServerError { // It may be starting behind a proxy.
+	status := response.StatusCode
+	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests { // A proxy's, for now.
 		return expected
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // a part will do
 	runs := string(body) == "Ollama is running" || expected && gjson.GetBytes(body, "models").Exists()
-	s.addresses.Store(key, runs)
+	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
+	s.addresses.Store(key, finding{runs: runs, denied: denied, key: endpoint.Key})
 	return runs
 }
 

@@ -27,7 +27,7 @@ func (r *Responses) parameters(request model.Request) responses.ResponseNewParam
 		MaxOutputTokens: optional(r.target.MaxOutput),
 		Store:           sdk.Bool(false),
 	}
-	if reasons(r.target.ID) {
+	if reasons(r.target.Kind()) {
 		p.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
 		p.Reasoning.Effort = sdk.ReasoningEffort(r.target.Effort)
 		if !r.target.Quirks.Has(model.NoSummaries) {

@@ -195,6 +195,20 @@ func TestEffort(t *testing.T) {
 	}
 }
 
+func TestADeploymentIsAskedAsTheModelThatItIsLike(t *testing.T) {
+	for _, c := range []struct{ api, like, path, want string }{
+		{"messages", "claude-sonnet-5", "[model,thinking.type]", `["prod","adaptive"]`},
+		{"responses", "gpt-4.1", "[model,reasoning,include]", `["prod"]`},
+	} {
+		talk := newTalk(t, scripted.Say("Ok."))
+		talk.config.Settings.Providers["lab"] = settings.Provider{
+			BaseURL: talk.server.URL, API: c.api, Models: []settings.Model{{ID: "prod", Like: c.like}},
+		}
+		talk.must("lab/prod")
+		assert.Equal(t, c.want, talk.sent(c.path), c)
+	}
+}
+
 func TestAnAccountThatMayNotHaveSummaries(t *testing.T) {
 	c := newTalk(t, scripted.Fail(400, "Your organization must be verified to generate reasoning summaries."), scripted.Say("Ok."))
 	c.must(gpt)

@@ -79,28 +79,43 @@ func (m *metered) Reply(ctx context.Context, request model.Request, show func(mo
 
 const otherLimits = "limit steps or time in place of cost"
 
-// OpenCounted is Open for a turn with a cost limit. It refuses a paid model whose cost cannot be counted.
+// CheckCost refuses a paid model whose cost cannot be counted.
+func (r *Registry) CheckCost(config config.Config) error {
+	_, err := r.payee(config)
+	return err
+}
+
+// OpenCounted is Open for a turn with a cost limit. It refuses what CheckCost does.
 func (r *Registry) OpenCounted(ctx context.Context, config config.Config) (model.Sized, error) {
-	p, id, err := resolve(config)
+	payee, err := r.payee(config)
 	if err != nil {
 		return nil, err
+	}
+	opened, err := r.Open(ctx, config)
+	if err != nil || payee == "" {
+		return opened, err
+	}
+	return &counted{Sized: opened, provider: payee}, nil
+}
+
+// payee names the provider that charges for the model, or is "" for a free one. It fails if the price is not known.
+func (r *Registry) payee(config config.Config) (string, error) {
+	p, id, err := resolve(config)
+	if err != nil {
+		return "", err
 	}
 	price := r.entry(config, p, id).Price
 	free := p.runsHere(config, id) || p.vendor == "openrouter" && strings.HasSuffix(id, ":free")
 	switch {
 	case price == nil && free, price != nil && *price == catalogue.Price{}:
-		return r.Open(ctx, config)
+		return "", nil
 	case price == nil && p.vendor != "openrouter": // OpenRouter tells the cost of each reply.
-		return nil, problem.BadSettings.Errorf("The cost limit cannot be kept, since %s/%s has no known price. "+
+		return "", problem.BadSettings.Errorf("The cost limit cannot be kept, since %s/%s has no known price. "+
 			"Run `agentls models --update`, or add [[providers.%[1]s.models]] to the settings with id = %[2]q and "+
 			"price = { input = 2, output = 10 } in US dollars for a million tokens (0 if it is free), or %s.",
 			p.name, id, otherLimits)
 	}
-	opened, err := r.Open(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	return &counted{Sized: opened, provider: p.name}, nil
+	return p.name, nil
 }
 
 // counted is a paid model that takes no more requests once a reply has come without its cost.

@@ -1,8 +1,15 @@
 package registry
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,6 +66,51 @@ func TestOllamaLosesNoPromptUnderAnyName(t *testing.T) {
 		var fault *model.Fault
 		require.ErrorAs(t, err, &fault)
 		assert.Equal(t, model.TooLong, fault.Kind)
+	}
+}
+
+// proxyFor puts a proxy before the server, which refuses the requests for which refusal names a status.
+func (c *talk) proxyFor(refusal func(*http.Request) int) (baseURL string) {
+	origin, err := url.Parse(c.server.Origin)
+	require.NoError(c, err)
+	pass := httputil.NewSingleHostReverseProxy(origin)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if status := refusal(r); status != 0 {
+			w.WriteHeader(status)
+			return
+		}
+		pass.ServeHTTP(w, r)
+	}))
+	c.Cleanup(proxy.Close)
+	return proxy.URL + "/v1"
+}
+
+func TestOllamaBehindAKeyThatExpires(t *testing.T) {
+	for _, provider := range []string{"ollama", "lab"} {
+		ok := scripted.Say("Ok.")
+		c := newOllamaTalk(t, &scripted.Ollama{Default: 4096, Trained: 131_072}, ok, ok)
+		var valid atomic.Value
+		baseURL := c.proxyFor(func(r *http.Request) int {
+			if r.Header.Get("Authorization") != valid.Load() {
+				return http.StatusUnauthorized
+			}
+			return 0
+		})
+		file := filepath.Join(t.TempDir(), "key")
+		require.NoError(t, os.WriteFile(file, []byte("first"), 0o600))
+		config := configFor(provider+"/"+scripted.Model, "HOME="+t.TempDir(), "PATH=/usr/bin:/bin")
+		config.Settings.Providers = map[string]settings.Provider{
+			provider: {BaseURL: baseURL, APIKeyCommand: []string{"cat", file}},
+		}
+		m, err := newRegistry(t, nil).Open(t.Context(), config)
+		require.NoError(t, err)
+		for _, key := range []string{"second", "third"} { // The first is refused at the probe, and the second later.
+			require.NoError(t, os.WriteFile(file, []byte(key), 0o600))
+			valid.Store("Bearer " + key)
+			_, err = m.Reply(t.Context(), model.Request{Messages: c.history}, func(model.Delta) {})
+			require.NoError(t, err, provider)
+			assert.Equal(t, "32768", c.sent("options.num_ctx"), provider)
+		}
 	}
 }
 

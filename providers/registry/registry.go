@@ -98,7 +98,7 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 	}
 	declared := p.declared(id)
 	target := model.Target{Endpoint: endpoint, ID: route.ID, MaxOutput: maxOutput(declared), Vendor: p.vendor}
-	target.Memory = &r.quirks
+	target.Like, target.Memory = declared.Like, &r.quirks
 	if p.atCloud() {
 		target.Vendor = cmp.Or(route.Maker, p.vendor)
 	}
@@ -109,16 +109,15 @@ func (r *Registry) Open(ctx context.Context, config config.Config) (model.Sized,
 		spec, err := p.spec(config, id)
 		return &managed{servers: r.servers, spec: spec, connect: p.connect, target: target}, err
 	}
-	connected := p.connect(target)
-	if p.keySource(config.Env) == fromCommand {
-		newKey := func(ctx context.Context) (string, error) { return r.commandKey(ctx, config, p) }
-		connected = &renewing{Model: connected, target: target, connect: p.connect, newKey: newKey}
+	entry := sync.OnceValue(func() catalogue.Entry { return r.lookUp(ctx, config, p, id) })
+	connect := func(target model.Target) model.Sized {
+		return r.orOllama(p, target, &metered{Model: p.connect(target), window: declared.ContextWindow, entry: entry})
 	}
-	return r.orOllama(p, target, &metered{
-		Model:  connected,
-		window: declared.ContextWindow,
-		entry:  sync.OnceValue(func() catalogue.Entry { return r.lookUp(ctx, config, p, id) }),
-	}), nil
+	if p.keySource(config.Env) != fromCommand {
+		return connect(target), nil
+	}
+	newKey := func(ctx context.Context) (string, error) { return r.commandKey(ctx, config, p) }
+	return &renewing{Sized: connect(target), target: target, connect: connect, newKey: newKey}, nil
 }
 
 // maxOutput leaves most of the window to the conversation, since some servers refuse

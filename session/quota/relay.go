@@ -53,6 +53,8 @@ type Relay struct {
 	now     func() time.Time
 	// decisions counts them, so that work which began before one follows it.
 	decisions atomic.Int64
+	// leader is the name of current, for work that must not wait for a decision to learn it.
+	leader atomic.Value
 
 	// deciding has room for one, and guards the rest.
 	deciding chan struct{}
@@ -77,7 +79,20 @@ type limited struct {
 
 // New returns the relay of a turn that starts with a candidate.
 func New(turn Turn, first Candidate, options Options) *Relay {
-	return &Relay{turn: turn, options: options, now: time.Now, current: first, deciding: make(chan struct{}, 1)}
+	r := &Relay{turn: turn, options: options, now: time.Now, current: first, deciding: make(chan struct{}, 1)}
+	r.leader.Store(first.Name)
+	return r
+}
+
+var errOvertaken = errors.New("another model or agent has taken the turn over")
+
+// Overtaken returns the error with which an attempt must end if the turn has gone to another
+// candidate, as after the limit of one subagent among several.
+func (r *Relay) Overtaken(who Candidate) error {
+	if r.leader.Load() != who.Name {
+		return errOvertaken
+	}
+	return nil
 }
 
 // Attempt has a candidate work until the end or a failure. It reports whether the candidate got to work.
@@ -91,7 +106,7 @@ func (r *Relay) Run(ctx context.Context, who Candidate, attempt Attempt) error {
 		_, isLimit := errors.AsType[*Error](err)
 		// Only a try shows that an agent is not signed in, or that a server does not run.
 		notSetUp := err != nil && tookOver && !worked
-		if ctx.Err() != nil || !isLimit && !notSetUp {
+		if ctx.Err() != nil || !isLimit && !notSetUp && !errors.Is(err, errOvertaken) {
 			return err
 		}
 		next, err := r.next(ctx, who, err, decisions)
@@ -124,6 +139,7 @@ func (r *Relay) next(ctx context.Context, failed Candidate, cause error, decisio
 	next, err := decide(ctx)
 	if err == nil {
 		r.current = next
+		r.leader.Store(next.Name)
 	}
 	return r.current, err
 }

@@ -3,7 +3,10 @@
 // checked, layered and given its variable with no further code.
 package settings
 
-import "reflect"
+import (
+	"reflect"
+	"strings"
+)
 
 var schema = reflect.TypeFor[Settings]()
 
@@ -68,8 +71,8 @@ type Permissions struct {
 
 // Provider is a server of models.
 type Provider struct {
-	// Like names the built-in provider of which this is another account.
-	Like string `mapstructure:"like" oneof:"anthropic openai gemini openrouter"`
+	// Like names the built-in provider of which this is another account or server.
+	Like string `mapstructure:"like" oneof:"anthropic openai gemini openrouter ollama"`
 	// API is what the server speaks.
 	API     string `mapstructure:"api" oneof:"chat responses messages"`
 	BaseURL string `mapstructure:"base_url" check:"url"`
@@ -90,6 +93,17 @@ type Model struct {
 	// Like names the listed model that this one is, as a deployment at Azure may have any name.
 	Like  string `mapstructure:"like"`
 	Price *Price `mapstructure:"price"`
+}
+
+// Like returns the listed model that a provider/model is, or that name itself if the settings give no other.
+func (s Settings) Like(name string) string {
+	provider, id, _ := strings.Cut(name, "/")
+	for _, model := range s.Providers[provider].Models {
+		if model.ID == id && model.Like != "" {
+			return model.Like
+		}
+	}
+	return name
 }
 
 // Price is in US dollars for a million tokens.

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
 	"agentls/session/state"
 )
 
@@ -84,12 +86,15 @@ func TestAWaitOutlastsItsWindowAndCanBeCancelled(t *testing.T) {
 func TestSubagentsAndCompactionGoOnFromALimit(t *testing.T) {
 	task := scripted.NewCall("task", scripted.Args{"title": "Look", "prompt": "look"})
 	limit, found := limitOf("3600"), scripted.Say("found")
-	w := newWorld(t, scripted.Reply{Calls: []scripted.Call{task, task}}, limit, limit, limit, scripted.Say("A summary"))
+	w := newWorld(t, scripted.Reply{Calls: []scripted.Call{task, task}}, limit, limit, scripted.Say("A summary"))
 	spare := w.spare("", found, found, scripted.Say("done"), limit)
 	s := w.session()
 	prompt := s.Send("go")
-	s.Respond(s.AwaitApproval(), state.Answer{OptionID: "switch:spare/m"})
+	question := s.AwaitApproval()
+	require.Eventually(t, func() bool { return len(w.model.Requests()) == 3 }, testbed.Patience, time.Millisecond)
+	s.Respond(question, state.Answer{OptionID: "switch:spare/m"})
 	assert.Equal(t, "done", lastItem(s.AwaitIdle(prompt)).Text)
+	assert.Len(t, w.model.Requests(), 3, "the parent follows the switch too")
 	assert.Equal(t, "found", spare.Requests()[2].Last().Text)
 
 	w.Configure(w.Read(w.Env.ConfigDir()+"/config.toml") + "\nfallback = ['openai/" + scripted.Model + "']")
@@ -115,6 +120,21 @@ func TestRunFollowsFallbackForOneTurn(t *testing.T) {
 	require.Equal(t, "done\n", result.Stdout, result.Stderr)
 	assert.Regexp(t, `(?s)resets at .*Skipped custom:none: .*Skipped nobody/m: .*Going on with spare/m`, result.Stderr)
 	assert.Equal(t, "back\n", w.Run("run", "-c", "more").Stdout)
+}
+
+func TestACostLimitRulesOutWhatItCannotCount(t *testing.T) {
+	w := newWorld(t, limitOf("3600"), limitOf("3600"))
+	w.spare(fmt.Sprintf(`budget.cost = 5
+fallback = ['spare/gpt-unlisted', 'spare/m']
+providers.openai.models = [{ id = %q, price = { input = 1, output = 1 } }]`, scripted.Model), scripted.Say("done"))
+	result := w.Run("run", "go")
+	require.Equal(t, "done\n", result.Stdout, result.Stderr)
+	assert.Contains(t, result.Stderr, "Skipped spare/gpt-unlisted: The cost limit cannot be kept")
+	assert.NotContains(t, result.Stderr, "Going on with spare/gpt-unlisted")
+
+	s := w.session()
+	s.Send("go")
+	assert.Equal(t, "switch:spare/m", s.AwaitApproval().Options[1].ID)
 }
 
 func TestRunWaitsIfFallbackSaysSo(t *testing.T) {

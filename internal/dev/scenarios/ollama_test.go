@@ -31,12 +31,13 @@ func TestOllama(t *testing.T) {
 	startOllama(t, program)
 	bed := testbed.New(t)
 	bed.Setenv("OLLAMA_HOST", ollamaOrigin)
-	bed.Configure("effort = 'high'\nproviders.lab.base_url = '" + ollamaOrigin + "/v1'")
+	bed.Configure("effort = 'high'\nproviders.lab.base_url = '" + ollamaOrigin + "/v1'\n" +
+		"providers.box.like = 'ollama'")
 	read := scripted.Use("read", scripted.Args{"path": "a.txt"})
 	read.Reasoning = "Hm."
 	bed.Model(scripted.List(read, scripted.Say("Done.")))
 	editor := bed.Editor()
-	for _, model := range []string{"ollama/tiny", "lab/tiny"} {
+	for _, model := range []string{"ollama/tiny", "lab/tiny", "box/tiny"} {
 		final := editor.NewSession(api.NewParams{Model: model}).Turn(strings.Repeat("x", 4200))
 		assert.Contains(t, transcript(final), "\nassistant: kkkk")
 		assert.EqualValues(t, 32_768, final.Session.Usage.ContextWindow)

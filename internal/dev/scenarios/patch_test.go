@@ -25,7 +25,7 @@ func servePatches(t *testing.T, script scripted.Script) (*testbed.Bed, *scripted
 	bed, server := testbed.New(t), scripted.Serve(t, scripted.Config{Script: script})
 	bed.Write("n", "0\n")
 	bed.Configure(fmt.Sprintf(`model = "openai/gpt-5.5"
-		providers.openai = {base_url = %[1]q, api = "responses"}
+		providers.openai = {base_url = %[1]q, api = "responses", models = [{id = "prod", like = "gpt-5.5"}]}
 		providers.gateway = {base_url = %[1]q, api = "chat"}
 		providers.anthropic = {base_url = %[1]q, api = "messages"}`, server.URL))
 	return bed, server, bed.Editor().NewSession(api.NewParams{Mode: state.ModeEdit})
@@ -38,6 +38,13 @@ func patchForm(request scripted.Request) string {
 		return form.Str
 	}
 	return tools.Get(`#(function.name=="apply_patch").type`).Str
+}
+
+func TestADeploymentGetsTheToolOfTheModelThatItIsLike(t *testing.T) {
+	_, server, session := servePatches(t, scripted.List(scripted.Say("Done.")))
+	session.Send("/model openai/prod")
+	session.Turn("count")
+	assert.Equal(t, "custom", patchForm(server.Requests()[0]))
 }
 
 func TestEachModelGetsApplyPatchInItsFormAndGoesOnFromAnyOthers(t *testing.T) {

@@ -74,7 +74,7 @@ func For(turn *session.Turn, editor, person bool) []Tool {
 	diagnostics.Hidden = !editor
 	question.Hidden, propose.Hidden = !person, !person
 	edit, patch := editTool(), patchTool()
-	edit.Hidden = writesPatches(turn.Info.Model)
+	edit.Hidden = writesPatches(turn.Settings.Like(turn.Info.Model))
 	patch.Hidden = !edit.Hidden
 	all := []Tool{
 		readTool(), writeTool(), edit, patch, grepTool(), globTool(), shellTool(),
