@@ -81,8 +81,9 @@ func builtin() []profile {
 	}, {
 		id: "opencode", label: "OpenCode", command: []string{"opencode", "acp"}, needs: needs.OpenCode,
 		install: "npm install -g opencode-ai", signIn: "run `opencode auth login`",
-		variables:    []string{"OPENCODE_"},
-		askingEnv:    []string{`OPENCODE_PERMISSION={"bash":"ask","edit":"ask","webfetch":"ask"}`},
+		variables: []string{"OPENCODE_"},
+		// It passes on no question of a subagent's, which would then wait for ever.
+		askingEnv:    []string{`OPENCODE_PERMISSION={"bash":"ask","edit":"ask","webfetch":"ask","task":"deny"}`},
 		projectFiles: []string{"opencode.json", "opencode.jsonc", ".opencode"},
 	}}
 }

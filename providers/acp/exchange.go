@@ -34,27 +34,18 @@ type exchange struct {
 	// asking counts the open requests for permission.
 	asking atomic.Int32
 
-	mu          *sync.Mutex
-	stream      *session.Stream
-	kind        state.ItemKind // Of stream.
-	message     sdk.MessageId  // Of stream, if the agent tells it.
-	said        []byte         // For the history, from which another agent may go on.
-	streamStart int            // In said.
-	answer      string         // A subagent's latest reply.
-	calls       map[sdk.ToolCallId]*call
-	plan        []state.PlanStep
-	subagents   map[sdk.SessionId]*subagent
+	mu *sync.Mutex
+	writing
+	outbox
+	signalled
+	calls     map[sdk.ToolCallId]*call
+	plan      []state.PlanStep
+	subagents map[sdk.SessionId]*subagent
 	// cwd is where a subagent's commands run, if not in the session's folder.
 	cwd string
-	outbox
 	// begun tells that the agent has taken the prompt up, and step is the call that its model waits for.
 	begun bool
 	step  sdk.ToolCallId
-	// failure ends the prompt, unless the agent goes on. retrying tells that it has said that it tries again.
-	failure  *failure
-	retrying bool
-	// busy tells that its model has work left, if the agent tells that.
-	busy bool
 	// allowed are the actions that the agent was permitted, and may now ask us to carry out.
 	allowed map[policy.Action]bool
 	// blockedLines are the command lines that the sandbox has made fail.

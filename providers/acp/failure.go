@@ -54,7 +54,7 @@ func failureOf(refusal *sdk.RequestError) failure {
 	if json.Unmarshal(refusal.Data, &data) != nil {
 		_ = json.Unmarshal(refusal.Data, &data.Details) // Data may be anything, or absent.
 	}
-	f := failure{text: refusal.Message, status: int(refusal.Code)}
+	f := failure{text: refusal.Message, status: refusal.Code}
 	for _, detail := range []string{data.Message, data.Details, data.Error} {
 		if !strings.Contains(f.text, detail) {
 			f.text += ": " + detail

@@ -121,10 +121,9 @@ func (x *exchange) steerUntil(ctx, wait context.Context, answered <-chan struct{
 		select {
 		case <-answered:
 			return nil
-		case <-x.wake:
-		}
-		if ctx.Err() != nil {
+		case <-ctx.Done():
 			return nil
+		case <-x.wake:
 		}
 		var err error
 		if more, err = x.steer(ctx, wait); err != nil {

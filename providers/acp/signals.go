@@ -6,6 +6,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/internal/base/bug"
 	"agentls/internal/base/cut"
 )
 
@@ -17,6 +18,19 @@ type signal struct {
 	retry string
 	// busy tells whether its model has work left, which may outlast the prompt.
 	busy *bool
+	// aside is a subagent's text, which the agent is about to send as its own.
+	aside string
+}
+
+// signalled is what holds of the signals so far. The exchange's lock guards it.
+type signalled struct {
+	// failure ends the prompt, unless the agent goes on. retrying tells that it has said that it tries again.
+	failure  *failure
+	retrying bool
+	// busy tells that its model has work left, if the agent tells that.
+	busy bool
+	// aside is the next piece of text, if that is a subagent's.
+	aside string
 }
 
 // watch passes the signal in a notification to the turn that runs.
@@ -27,7 +41,7 @@ func (p *process) watch(params json.RawMessage) {
 		return
 	}
 	if x := c.exchange(); x != nil && c.id == id {
-		x.heed(p.signalIn(params))
+		_ = bug.Contain("an agent's notification", func() { x.heed(p.signalIn(params)) })
 	}
 }
 
@@ -41,6 +55,8 @@ func (x *exchange) heed(s signal) {
 		x.retrying = true
 		x.closeStream()
 		x.turn.Notice(x.process.label + " waits to try again: " + cut.FirstLine(x.process.redact(s.retry)))
+	case s.aside != "":
+		x.aside = s.aside
 	case s.busy != nil:
 		x.busy = *s.busy
 		x.nudge()
@@ -88,16 +104,21 @@ func codexSignal(params json.RawMessage) signal {
 	return signal{}
 }
 
-const copilotEvents = `{"events":["session.error"]}`
+const copilotEvents = `{"events":["session.error","assistant.message_delta"]}`
 
-// copilotSignal reads the event that Copilot sends before it gives an error as its reply.
+// copilotSignal reads the events that Copilot sends before it gives an error, or a subagent's text, as its reply.
 func copilotSignal(params json.RawMessage) signal {
-	if event, _ := field[string](params, "type"); event != "session.error" {
-		return signal{}
-	}
+	event, _ := field[string](params, "type")
+	subagent, _ := field[string](params, "agentId")
 	data, _ := field[struct {
-		ErrorType, Message string
-		StatusCode         int
+		ErrorType, Message, DeltaContent string
+		StatusCode                       int
 	}](params, "data")
-	return signal{failure: &failure{text: data.Message, kind: data.ErrorType, status: data.StatusCode}}
+	switch {
+	case subagent != "":
+		return signal{aside: data.DeltaContent}
+	case event == "session.error":
+		return signal{failure: &failure{text: data.Message, kind: data.ErrorType, status: data.StatusCode}}
+	}
+	return signal{}
 }

@@ -89,7 +89,7 @@ func (x *exchange) collect(withPrompts bool) error {
 // It reports whether the agent takes more during this prompt. What it has not taken stays in the outbox.
 func (x *exchange) steer(ctx, wait context.Context) (more bool, _ error) {
 	x.mu.Lock()
-	if !x.begun || x.step != "" || x.asking.Load() > 0 || !x.hasNews() {
+	if ctx.Err() != nil || !x.begun || x.step != "" || x.asking.Load() > 0 || !x.hasNews() {
 		x.mu.Unlock()
 		return true, nil
 	}
@@ -150,10 +150,16 @@ func (x *exchange) dropSteering(wait context.Context) {
 // followUp returns the prompt that ends what the outbox holds, or nil if none is needed.
 func (x *exchange) followUp() ([]sdk.ContentBlock, error) {
 	x.mu.Lock()
-	box := x.outbox
+	box, held := x.outbox, x.held()
 	x.mu.Unlock()
 	kept := 0
-	if box.injected > 0 {
+	switch {
+	case box.injected == 0:
+	case held: // A replay would hide what the subagents do meanwhile.
+		if !box.unanswered {
+			kept = box.injected
+		}
+	default:
 		past := x.turn.History()
 		before := past[:countThrough(past, box.messages[0].Parent)]
 		kept = x.conversation.kept(x.ctx, before, box.messages[:box.injected])

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/dev/scripted"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -129,6 +130,12 @@ func TestRealAgentsShowTheirSubagents(t *testing.T) {
 		assert.Equal(t, state.ItemCancelled, task(w.finish()).Status)
 		assert.Equal(t, "Cancelled", textOf(child.finish(), state.ItemNotice))
 		assert.Contains(t, w.turn("parent:say end"), "Said end")
+
+		theirs := w.NextTurn(w.client, config.Chosen{}).Session.Link().ID
+		r.restart()
+		imported := r.attach(r.open().send("/import " + theirs).SwitchTo)
+		assert.NotEmpty(t, tasksOf(imported.view.Items), "%s", imported)
+		assert.NotContains(t, textOf(imported.view.Items, state.ItemAssistant), "Child done")
 	})
 }
 
@@ -188,5 +195,28 @@ func TestClaudesAnswerToALateReportBelongsToTheTurn(t *testing.T) {
 		w.approval()
 		assert.ErrorContains(t, *r.ended.Load(), "Claude is at a limit: Credit balance is too low")
 		assert.Equal(t, "Parent done", textOf(w.view.Items, state.ItemAssistant))
+	})
+}
+
+func TestCopilotsSubagentDoesNotAnswerForIt(t *testing.T) {
+	eachReal(t, []string{"copilot"}, func(t *testing.T, r *rig, agent realAgent) {
+		task := scripted.Args{"name": "look", "description": "Look", "agent_type": "general-purpose", "prompt": "the task"}
+		agent.serve(r, scripted.List(scripted.Use("task", task), agent.shell("touch a"),
+			scripted.Reply{Text: "Child done", Chunk: 3}, scripted.Say("Parent done")))
+		w := r.open()
+		w.send("delegate")
+		assert.Equal(t, "touch a", w.answer(state.OptionAllow).Command)
+		items := w.finish()
+		assert.Equal(t, "Parent done", textOf(items, state.ItemAssistant))
+		assert.Equal(t, "Child done", toolsOf(items)[0].Text)
+	})
+}
+
+func TestOpenCodeGetsNoSubagentThatWouldHang(t *testing.T) {
+	eachReal(t, []string{"opencode"}, func(t *testing.T, r *rig, agent realAgent) {
+		model := agent.serve(r, agent.script(r))
+		r.open().turn("do:say hello")
+		assert.Contains(t, latest(model).Tools, "bash")
+		assert.NotContains(t, latest(model).Tools, "task")
 	})
 }

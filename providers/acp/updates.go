@@ -6,8 +6,19 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentls/session"
 	"agentls/session/state"
 )
+
+// writing is the text that an agent has written. The exchange's lock guards it.
+type writing struct {
+	stream      *session.Stream
+	kind        state.ItemKind // Of stream.
+	message     sdk.MessageId  // Of stream, if the agent tells it.
+	said        []byte         // For the history, from which another agent may go on.
+	streamStart int            // In said.
+	answer      string         // A subagent's latest reply.
+}
 
 // update shows one of the agent's updates in the transcript.
 func (x *exchange) update(u sdk.SessionUpdate) {
@@ -26,6 +37,8 @@ func (x *exchange) update(u sdk.SessionUpdate) {
 	}
 	switch piece := pieceOf(u); {
 	case x.takeFailureText(piece):
+	case piece.text != "" && piece.text == x.aside: // The subagent's call shows its report.
+		x.aside = ""
 	case piece.kind == state.ItemAssistant, piece.kind == state.ItemReasoning:
 		x.write(piece)
 	case u.SubagentUpdate != nil:
