@@ -71,10 +71,7 @@ func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 
 	wait, giveUp := context.WithCancel(p.host.ctx)
 	defer giveUp()
-	unhook := context.AfterFunc(ctx, func() {
-		time.AfterFunc(p.host.timeouts.cancel, giveUp)
-		c.cancel(c.id) // If this fails, the timer gives up.
-	})
+	unhook := context.AfterFunc(ctx, func() { time.AfterFunc(p.host.timeouts.cancel, giveUp) })
 	defer unhook()
 	var reply sdk.PromptResponse
 	var err error
@@ -85,8 +82,11 @@ func (x *exchange) send(ctx context.Context, blocks []sdk.ContentBlock) error {
 		reply, err = request[sdk.PromptResponse](wait, p, sdk.AgentMethodSessionPrompt, params)
 	}()
 	steerErr := x.steerUntil(ctx, wait, answered)
-	<-answered
-	if ctx.Err() != nil {
+	select {
+	case <-answered:
+	case <-ctx.Done(): // Not earlier, since Claude would work on steering that follows the cancel.
+		go c.cancel(c.id) // If it has stopped reading, the timer gives up.
+		<-answered
 		x.dropSteering(wait)
 	}
 	if wait.Err() != nil {

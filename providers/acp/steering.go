@@ -89,7 +89,7 @@ func (x *exchange) collect(withPrompts bool) error {
 // It reports whether the agent takes more during this prompt. What it has not taken stays in the outbox.
 func (x *exchange) steer(ctx, wait context.Context) (more bool, _ error) {
 	x.mu.Lock()
-	if ctx.Err() != nil || !x.begun || x.step != "" || x.asking.Load() > 0 || !x.hasNews() {
+	if due := ctx.Err() == nil && x.begun && x.step == "" && x.asking.Load() == 0 && x.hasNews(); !due {
 		x.mu.Unlock()
 		return true, nil
 	}

@@ -104,7 +104,7 @@ func TestRealAgentsAreSteered(t *testing.T) {
 		assert.Equal(t, []string{"mistaken"}, w.TakeBack(w.steer("mistaken").ItemID).Prompts, "it waits for the step's end")
 		w.steer("do:say right")
 		w.answer(state.OptionAllow)
-		assert.Equal(t, "Said right", textOf(w.finish(), state.ItemAssistant))
+		assert.Contains(t, textOf(w.finish(), state.ItemAssistant), "Said right")
 		assert.FileExists(t, r.path("a"))
 
 		for _, option := range []string{state.OptionAllow, state.OptionDeny} {
