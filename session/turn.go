@@ -46,13 +46,13 @@ type Parts struct {
 	relay *quota.Relay
 }
 
-// PromptText returns the turn's prompt as it was sent, without what the history adds to it.
+// PromptText returns the turn's prompt as it was sent, masked, and without what the history adds to it.
 // For /fix it returns "", so that a hosted agent does not run a /fix command of its own.
 func (t *Turn) PromptText() string {
 	if t.work.prompt.Target.IsFix() {
 		return ""
 	}
-	return t.work.prompt.Text
+	return t.Masks.Mask(t.work.prompt.Text)
 }
 
 // Attended reports whether there is a person to ask.

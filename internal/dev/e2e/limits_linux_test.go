@@ -95,3 +95,19 @@ func TestFallbackSkipsRealAgentsThatAreNotSignedIn(t *testing.T) {
 	require.Zero(t, result.Code)
 	assert.Equal(t, "go", heard(spare)[0])
 }
+
+func TestAPromptThatStartsWithASlashReachesCodexMasked(t *testing.T) {
+	if !testbed.Offline(t) {
+		return
+	}
+	const password = "Zq8xk2Lm9vPw7RtY4"
+	w := &world{Bed: testbed.New(t), t: t}
+	codex := w.hostCodex(scripted.Say("done"))
+	w.Write(".env", "DB_PASSWORD="+password)
+	result := w.Run("run", "--agent", "codex", "/srv/app refuses "+password)
+	require.Zero(t, result.Code, result.Stderr)
+	for _, request := range codex.Requests() {
+		assert.NotContains(t, string(request.Body), password)
+		assert.Equal(t, 1, strings.Count(string(request.Body), "/srv/app refuses [secret: DB_PASSWORD]"))
+	}
+}
