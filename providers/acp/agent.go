@@ -12,7 +12,10 @@ import (
 	"agentls/session/state"
 )
 
-var _ session.HostedAgent = (*agent)(nil)
+var _ interface {
+	session.HostedAgent
+	session.CostChecker
+} = (*agent)(nil)
 
 // agent implements session.HostedAgent, for one launch.
 type agent struct {
@@ -23,7 +26,7 @@ type agent struct {
 
 // Run implements session.Agent.
 func (a *agent) Run(ctx context.Context, turn *session.Turn) error {
-	if err := a.checkCost(turn); err != nil {
+	if err := a.CheckCost(turn.Config); err != nil && turn.Budget.LimitsCost() {
 		return err
 	}
 	past := turn.History()

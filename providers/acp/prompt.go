@@ -46,10 +46,13 @@ func (x *exchange) prompt(unseen []history.Message) (blocks []sdk.ContentBlock) 
 	if x.turn.Mode() == state.ModePlan {
 		blocks = append(blocks, sdk.TextBlock(planNote))
 	}
-	// An agent recognises its own slash commands only at the very start of a prompt.
-	if typed := x.turn.PromptText(); strings.HasPrefix(typed, "/") && last.ItemID != "" {
+	// An agent recognises its own slash commands only at the very start of a prompt. If the history has other words,
+	// the native agent has expanded a command of that name, or the person has steered since.
+	typed := x.turn.PromptText()
+	rest, asTyped := strings.CutSuffix(last.Text, typed)
+	if asTyped && strings.HasPrefix(typed, "/") && last.ItemID != "" {
 		blocks = slices.Insert(blocks, 0, sdk.TextBlock(typed))
-		last.Text = strings.TrimSuffix(last.Text, typed)
+		last.Text = rest
 	}
 	return append(blocks, x.content(last)...)
 }

@@ -111,3 +111,18 @@ func TestAPromptThatStartsWithASlashReachesCodexMasked(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(string(request.Body), "/srv/app refuses [secret: DB_PASSWORD]"))
 	}
 }
+
+func TestCodexTakesOverYourCommandAndNotItsOwnOfThatName(t *testing.T) {
+	if !testbed.Offline(t) {
+		return
+	}
+	w := &world{Bed: testbed.New(t), t: t}
+	w.model = w.Model(scripted.List(limitOf("3600")))
+	codex := w.hostCodex(scripted.Say("done"))
+	w.spare("fallback = ['codex']")
+	w.Write(filepath.Join(w.Env.ConfigDir(), "commands", "review.md"), "Count the $ARGUMENTS")
+	result := w.Run("run", "/review zebras")
+	require.Zero(t, result.Code, result.Stderr)
+	assert.Contains(t, string(codex.Requests()[0].Body), "Count the zebras")
+	assert.NotContains(t, string(codex.Requests()[0].Body), "/review zebras")
+}

@@ -125,12 +125,14 @@ func TestRunFollowsFallbackForOneTurn(t *testing.T) {
 func TestACostLimitRulesOutWhatItCannotCount(t *testing.T) {
 	w := newWorld(t, limitOf("3600"), limitOf("3600"))
 	w.spare(fmt.Sprintf(`budget.cost = 5
-fallback = ['spare/gpt-unlisted', 'spare/m']
+fallback = ['spare/gpt-unlisted', 'custom:mine', 'spare/m']
+agents.mine.command = ['go']
 providers.openai.models = [{ id = %q, price = { input = 1, output = 1 } }]`, scripted.Model), scripted.Say("done"))
 	result := w.Run("run", "go")
 	require.Equal(t, "done\n", result.Stdout, result.Stderr)
 	assert.Contains(t, result.Stderr, "Skipped spare/gpt-unlisted: The cost limit cannot be kept")
-	assert.NotContains(t, result.Stderr, "Going on with spare/gpt-unlisted")
+	assert.Contains(t, result.Stderr, "Skipped custom:mine: The cost limit cannot be kept")
+	assert.Equal(t, 1, strings.Count(result.Stderr, "Going on with"))
 
 	s := w.session()
 	s.Send("go")
