@@ -28,7 +28,7 @@ vim.api.nvim_create_autocmd('TermOpen', {
   end,
 })
 
-local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover stop'
+local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover retry stop'
   .. ' insert deny answer review terminal fix'
 for name in names:gmatch('%a+') do
   vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', '<Cmd>Agentls ' .. name .. '<CR>', { noremap = true })

@@ -40,7 +40,7 @@ func TestFiftyScreenshotsAreNeverRefusedAndFewAreSentAgain(t *testing.T) {
 		return scripted.Say("Done.")
 	})
 	for i := range 50 {
-		writeImage(t, bed, fmt.Sprint(i, ".png"), 8001, 10*(i+1))
+		writeImage(t, bed, fmt.Sprint(i, ".png"), 8001, i+1)
 	}
 	bed.Configure(fmt.Sprintf("providers.anthropic.base_url = %q\n", model.URL))
 	bed.Setenv("ANTHROPIC_API_KEY", testbed.Key)
