@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -155,11 +154,7 @@ func (t limitedTurn) ShowWait(until time.Time) {
 func (t limitedTurn) Pause() func() { return t.Budget.Pause() }
 
 func (t *Turn) newRelay(first NextTurn) *quota.Relay {
-	zone, err := time.LoadLocation(cmp.Or(t.Env.Get("TZ"), "Local"))
-	if err != nil { // Times are written with their zone, so another one misleads nobody.
-		zone = time.Local
-	}
-	options := quota.Options{Unattended: t.work.prompt.Unattended, Fallback: t.Settings.Fallback, Zone: zone}
+	options := quota.Options{Unattended: t.work.prompt.Unattended, Fallback: t.Settings.Fallback, Zone: t.Env.Zone()}
 	return quota.New(limitedTurn{t}, first.candidate(), options)
 }
 

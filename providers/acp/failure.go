@@ -79,12 +79,8 @@ func (p *process) fail(f failure) error {
 	if !p.limits.match(f) {
 		return failed{p.fault("failed: "+text, "Try again with /retry, or /restart it."), f.text}
 	}
-	zone, err := time.LoadLocation(cmp.Or(p.env.Get("TZ"), "Local"))
-	if err != nil {
-		zone = time.Local
-	}
 	cause := p.label + " is at a limit: " + head(strings.Join(strings.Fields(p.redact(text)), " "), maxCause)
-	return failed{&quota.Error{Cause: cause, Resets: resets.Find(text, time.Now().In(zone))}, f.text}
+	return failed{&quota.Error{Cause: cause, Resets: resets.Find(text, time.Now().In(p.env.Zone()))}, f.text}
 }
 
 // takeFailureText reports whether a piece of a reply only tells of the noted failure. It expects the lock.

@@ -44,7 +44,7 @@ const unparsedCall = `tool_use_failed|error parsing tool call`
 // mend it asks again, and remembers the remedy if that worked.
 func Adapt(target Target, api func(Target) Model) Model {
 	target.Memory = cmp.Or(target.Memory, new(Memory))
-	return &adapted{target: target, api: api}
+	return &withoutRefusedImages{Model: &adapted{target: target, api: api}}
 }
 
 type adapted struct {

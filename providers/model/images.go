@@ -9,9 +9,6 @@ import (
 	"agentls/session/history"
 )
 
-// Lenient returns a model that leaves out the images that its provider refuses, as they would end a session.
-func Lenient(m Model) Model { return &withoutRefusedImages{Model: m} }
-
 // withoutRefusedImages is a model that leaves out images, oldest first, until the provider takes the request.
 // Providers seldom say which one they refuse, and some only limit how many there are. In this order, no image
 // is lost to an earlier one.

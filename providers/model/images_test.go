@@ -57,7 +57,7 @@ func TestARefusedImageCostsNoLaterOne(t *testing.T) {
 			}
 			return ""
 		}}
-		m := Lenient(provider)
+		m := &withoutRefusedImages{Model: provider}
 		next := history.Message{ID: 4, Images: []history.Image{{Data: "e"}}}
 		for _, messages := range [][]history.Message{past, append(slices.Clip(past), next)} {
 			_, err := m.Reply(t.Context(), Request{Messages: messages}, func(Delta) {})

@@ -44,7 +44,8 @@ func (a *Agent) showContext(ctx context.Context, turn *session.Turn) error {
 	if err != nil {
 		return err
 	}
-	report, err := turn.Ledger.Report(ledger.View{Prefix: l.prefix(), Window: l.model.Window(), Mask: turn.Masks.Mask})
+	view := ledger.View{Prefix: l.prefix(), Window: l.model.Window(), Mask: turn.Masks.Mask, Zone: turn.Env.Zone()}
+	report, err := turn.Ledger.Report(view)
 	if err == nil {
 		report.TurnID = turn.ID
 		turn.Ledger.Session.Notify(report)

@@ -88,9 +88,9 @@ type card struct {
 // Open returns the model that target names. A window of 0 is left to the server, unless that is too small.
 func (s *Servers) Open(target model.Target, window int64) *Model {
 	m := &Model{servers: s, target: target, chosen: window}
-	m.chat = model.Lenient(model.Adapt(target, func(target model.Target) model.Model {
+	m.chat = model.Adapt(target, func(target model.Target) model.Model {
 		return &chat{target: target, prepare: m.prepare}
-	}))
+	})
 	return m
 }
 

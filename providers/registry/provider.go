@@ -106,7 +106,7 @@ func custom(name, like string) provider {
 
 // connect returns a model that puts up with its server's quirks.
 func (p provider) connect(target model.Target) model.Model {
-	return model.Lenient(model.Adapt(target, p.speak))
+	return model.Adapt(target, p.speak)
 }
 
 // speak returns a model in the API that its server speaks. Few imitators of OpenAI have Responses.

@@ -25,7 +25,8 @@ func showContext(c call, in *session.Incoming) (state.Sent, error) {
 	case !kept.HasPrefix():
 		return giveToAgent(c, in)
 	}
-	report, err := kept.Report(ledger.View{All: c.argument == "all", Mask: c.session.Mask(c.client)})
+	view := ledger.View{All: c.argument == "all", Mask: c.session.Mask(c.client), Zone: c.client.Env.Zone()}
+	report, err := kept.Report(view)
 	if err != nil {
 		return state.Sent{}, err
 	}

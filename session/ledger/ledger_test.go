@@ -24,7 +24,7 @@ func (s *session) History() ([]history.Message, error) { return s.past, nil }
 func (s *session) Notify(state.Item)                   {}
 
 func report(t *testing.T, l Ledger, all bool) string {
-	item, err := l.Report(View{All: all, Mask: strings.NewReplacer("hunter2", "[secret]").Replace})
+	item, err := l.Report(View{All: all, Zone: time.Local, Mask: strings.NewReplacer("hunter2", "[secret]").Replace})
 	require.NoError(t, err)
 	return strings.Join(strings.Fields(item.Text), " ")
 }

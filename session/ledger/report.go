@@ -3,18 +3,11 @@ package ledger
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-	"github.com/tidwall/gjson"
 
-	"agentls/internal/base/cut"
-	"agentls/session/history"
 	"agentls/session/notice"
-	"agentls/session/patch"
 	"agentls/session/state"
 )
 
@@ -30,6 +23,8 @@ type View struct {
 	Window int64
 	// Mask keeps secrets out of the calls that it names.
 	Mask func(string) string
+	// Zone is the person's time zone.
+	Zone *time.Location
 }
 
 // Report returns the table of /context for the native agent.
@@ -53,7 +48,7 @@ func (l Ledger) Report(view View) (state.Item, error) {
 	t.addWindow(view.Prefix, past, counted)
 	t.addLargest(past, view.Mask)
 	t.addSpent(kept, usage)
-	t.addMisses(kept)
+	t.addMisses(kept, view.Zone)
 	return notice.TableAbove("~ marks an estimate.", t.rows...), nil
 }
 
@@ -111,182 +106,4 @@ func (t *table) ofWindow() string {
 		return "of an unknown window"
 	}
 	return "of " + humanize.Comma(t.window)
-}
-
-// addWindow divides the context. counted is the provider's figure for the latest request with its reply, or 0.
-func (t *table) addWindow(prefix []Part, past []history.Message, counted int64) {
-	t.section("Window", "Share")
-	var total, uncounted int64
-	add := func(what string, tokens int64, remark string) {
-		t.addEstimate(what, tokens, remark)
-		total += tokens
-	}
-	for _, part := range prefix {
-		what, remark := part.row()
-		add(what, int64(part.Bytes/history.BytesPerToken), remark)
-	}
-	tokens, messages, images := map[history.Role]int64{}, map[history.Role]int{}, 0
-	for _, m := range past {
-		tokens[m.Role] += m.Tokens() - int64(len(m.Images))*history.ImageTokens
-		messages[m.Role]++
-		images += len(m.Images)
-		uncounted += m.Tokens()
-		if m.Role == history.RoleAssistant {
-			uncounted = 0
-		}
-	}
-	add("Prompts", tokens[history.RoleUser], "with their attached text")
-	add("Replies", tokens[history.RoleAssistant], english.Plural(messages[history.RoleAssistant], "reply", ""))
-	add("Tool results", tokens[history.RoleTool], english.Plural(messages[history.RoleTool], "result", ""))
-	add("Images", int64(images)*history.ImageTokens, english.Plural(images, "image", ""))
-
-	if counted == 0 {
-		t.addEstimate("In use", total, t.ofWindow())
-		return
-	}
-	t.addEstimate("The rest", counted+uncounted-total, "reasoning, and what the estimates miss")
-	t.add("In use", humanize.Comma(counted), t.share(counted), t.ofWindow()+", as counted at the last reply")
-}
-
-func (p Part) row() (what, remark string) {
-	switch p.Kind {
-	case Instructions:
-		return "Instructions", p.Name
-	case Tools:
-		return "Tools", fmt.Sprint(p.Tools, " built in")
-	case Skills:
-		return "Skills", "their descriptions"
-	case Server:
-		return "MCP server", p.Name + ", with " + english.Plural(p.Tools, "tool", "")
-	default:
-		return "System prompt", ""
-	}
-}
-
-func (t *table) addLargest(past []history.Message, mask func(string) string) {
-	type result struct {
-		call   history.Call
-		tokens int64
-	}
-	var results []result
-	calls := map[string]history.Call{}
-	for _, m := range past {
-		for _, call := range m.Calls {
-			calls[call.ID] = call
-		}
-		if m.Role == history.RoleTool {
-			results = append(results, result{calls[m.CallID], m.Tokens()})
-		}
-	}
-	if len(results) == 0 {
-		return
-	}
-	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(b.tokens, a.tokens) })
-	t.section("Largest results", "Share")
-	for i, r := range results[:min(len(results), t.limit)] {
-		t.addEstimate(fmt.Sprint(i+1, "."), r.tokens, cut.Headline(mask(r.call.Name+" "+subjectOf(r.call))))
-	}
-}
-
-// subjectOf returns the argument that tells most about a call.
-func subjectOf(call history.Call) string {
-	for _, found := range gjson.GetMany(call.Arguments, "command", "pattern", "path", "url") {
-		if found.Type == gjson.String {
-			return found.Str
-		}
-	}
-	files, err := patch.Parse(gjson.Get(call.Arguments, "input").Str)
-	if err != nil {
-		return call.Arguments
-	}
-	var paths []string
-	for _, file := range files {
-		paths = append(paths, file.Path)
-	}
-	return strings.Join(paths, ", ")
-}
-
-// addSpent divides the session's usage. That lacks a subagent's until it has ended, so the total is added up here.
-func (t *table) addSpent(kept record, session state.Usage) {
-	var total sum
-	spent := []struct {
-		what string
-		sum
-	}{{"Conversation", kept.Replies}, {"Compaction", kept.Summary}, {"Subagents", kept.Subagent}, {what: "Other"}}
-	for _, s := range spent {
-		total.add(s.Usage)
-	}
-	// Hosted agents tell only what they have used in all.
-	other := &spent[len(spent)-1].Usage
-	other.InputTokens = max(0, session.InputTokens-total.Usage.InputTokens)
-	other.CachedTokens = max(0, session.CachedTokens-total.Usage.CachedTokens)
-	other.OutputTokens = max(0, session.OutputTokens-total.Usage.OutputTokens)
-	if cost := session.Cost - total.Usage.Cost; cost > roundingError {
-		other.Cost = cost
-	}
-	total.add(*other)
-	if total.Usage == (state.Usage{}) {
-		return
-	}
-	t.section("Spent", "Cost")
-	for _, s := range spent {
-		if s.Usage != (state.Usage{}) && s.Usage != total.Usage {
-			t.addUsage(s.what, s.sum)
-		}
-	}
-	total.Requests = 0
-	if *other == (state.Usage{}) {
-		total.Requests = kept.Replies.Requests + kept.Summary.Requests + kept.Subagent.Requests
-	}
-	t.addUsage("In all", total)
-}
-
-// roundingError is the most by which two sums of the same costs differ.
-const roundingError = 1e-9
-
-func (t *table) addUsage(what string, s sum) {
-	u := s.Usage
-	var tokens string
-	var remarks []string
-	if s.Requests > 0 {
-		remarks = append(remarks, english.Plural(s.Requests, "request", ""))
-	}
-	if u.InputTokens > 0 {
-		tokens = humanize.Comma(u.InputTokens + u.OutputTokens)
-		remarks = append(remarks, fmt.Sprintf("%d%% of the input cached", 100*u.CachedTokens/u.InputTokens),
-			humanize.Comma(u.OutputTokens)+" out")
-	}
-	t.add(what, tokens, dollars("", u.Cost), strings.Join(remarks, ", "))
-}
-
-func (t *table) addMisses(kept record) {
-	if kept.Missed.Requests == 0 {
-		if kept.Replies.Requests > 1 {
-			t.rows = append(t.rows, []string{""})
-			remark := "none"
-			if !kept.Last.Caches {
-				remark = "not known: the provider reports no cache"
-			}
-			t.add("Cache misses", "", "", remark)
-		}
-		return
-	}
-	t.section("Cache misses", "Extra")
-	for _, m := range kept.Misses[max(0, len(kept.Misses)-t.limit):] {
-		when := time.UnixMilli(m.Sent).Format("Jan 2 15:04")
-		t.add(fmt.Sprint("Request ", m.Request), "~"+humanize.Comma(m.Tokens), dollars("~", m.Cost),
-			when+", "+cmp.Or(m.Why, "for no cause that we know"))
-	}
-	if all := kept.Missed; all.Requests > 1 {
-		t.add("In all", "~"+humanize.Comma(all.Usage.InputTokens), dollars("~", all.Usage.Cost),
-			fmt.Sprint(all.Requests, " of ", kept.Replies.Requests, " requests"))
-	}
-}
-
-// dollars returns nothing for a cost that is not known.
-func dollars(mark string, cost float64) string {
-	if cost <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s$%.4f", mark, cost)
 }

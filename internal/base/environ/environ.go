@@ -3,12 +3,14 @@
 package environ
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Env is a list of NAME=value entries, in which the last of a name wins.
@@ -49,6 +51,15 @@ func (e Env) LookPath(name string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
+}
+
+// Zone returns the time zone that TZ names, or else the machine's.
+func (e Env) Zone() *time.Location {
+	zone, err := time.LoadLocation(cmp.Or(strings.TrimPrefix(e.Get("TZ"), ":"), "Local"))
+	if err != nil {
+		return time.Local
+	}
+	return zone
 }
 
 func sameName(a, b string) bool {
