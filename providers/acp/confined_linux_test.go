@@ -11,8 +11,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -193,9 +191,7 @@ func serveTLS(t *testing.T, r *rig, origin string) string {
 	r.write(trusted, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: sign(authority)})))
 	r.env = r.env.With("NODE_EXTRA_CA_CERTS", trusted).With("SSL_CERT_FILE", trusted)
 
-	target, err := url.Parse(origin)
-	require.NoError(t, err)
-	server := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(target))
+	server := httptest.NewUnstartedServer(scripted.Proxy(t, origin))
 	own := sign(&x509.Certificate{Subject: pkix.Name{CommonName: "model.test"}, DNSNames: []string{"model.test"}, NotBefore: from, NotAfter: until})
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{own}, PrivateKey: key}}}
 	server.StartTLS()

@@ -3,8 +3,6 @@ package registry
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -71,9 +69,7 @@ func TestOllamaLosesNoPromptUnderAnyName(t *testing.T) {
 
 // proxyFor puts a proxy before the server, which refuses the requests for which refusal names a status.
 func (c *talk) proxyFor(refusal func(*http.Request) int) (baseURL string) {
-	origin, err := url.Parse(c.server.Origin)
-	require.NoError(c, err)
-	pass := httputil.NewSingleHostReverseProxy(origin)
+	pass := scripted.Proxy(c, c.server.Origin)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if status := refusal(r); status != 0 {
 			w.WriteHeader(status)

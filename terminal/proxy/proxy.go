@@ -24,6 +24,8 @@ func Serve(listener net.Listener, route Router) {
 		Handler: route, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0),
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
+	// In full duplex, net/http cannot reuse a connection whose upload was left unread.
+	server.SetKeepAlivesEnabled(false)
 	_ = server.Serve(listener)
 	_ = server.Close()
 }
@@ -75,7 +77,7 @@ func tunnel(w http.ResponseWriter, r *http.Request, way Route) {
 	}
 }
 
-// relay passes on one request of plain HTTP. Each is routed, since one connection may carry several hosts'.
+// relay passes on one request of plain HTTP.
 func relay(w http.ResponseWriter, r *http.Request, way Route) {
 	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true}
 	if way.Via != nil {
@@ -85,6 +87,8 @@ func relay(w http.ResponseWriter, r *http.Request, way Route) {
 			return way.Open(ctx, host)
 		}
 	}
+	// Or else the reply's start would discard the rest of the upload. HTTP/1 never refuses this.
+	_ = http.NewResponseController(w).EnableFullDuplex()
 	(&httputil.ReverseProxy{
 		Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
 		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },

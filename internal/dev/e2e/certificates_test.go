@@ -6,15 +6,12 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"agentls/internal/dev/scripted"
 	"agentls/internal/dev/testbed"
@@ -35,9 +32,8 @@ func company(t *testing.T, bed *testbed.Bed, handler http.Handler) (origin strin
 
 func TestCertificatesAreEachClientsOwn(t *testing.T) {
 	bed := testbed.New(t)
-	behind, err := url.Parse(bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("Hello.") }).Origin)
-	require.NoError(t, err)
-	bed.Setenv("OPENAI_BASE_URL", company(t, bed, httputil.NewSingleHostReverseProxy(behind))+"/v1")
+	model := bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("Hello.") })
+	bed.Setenv("OPENAI_BASE_URL", company(t, bed, scripted.Proxy(t, model.Origin))+"/v1")
 	plain := bed.Env
 	run := func(variables ...string) string {
 		bed.Env = append(plain.Without("SSL_CERT_FILE", "SSL_CERT_DIR"), variables...)

@@ -8,15 +8,12 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/require"
 
 	"agentls/internal/dev/scripted"
 	"agentls/internal/dev/testbed"
@@ -36,9 +33,7 @@ func setUpClient(t *testing.T, bed *testbed.Bed, model *scripted.Server, environ
 	if environment+settings == "" {
 		return g
 	}
-	behind, err := url.Parse(model.Origin)
-	require.NoError(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(behind)
+	proxy := scripted.Proxy(t, model.Origin)
 	g.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		g.record(r)
 		r.Header.Set("X-Api-Key", testbed.Key)

@@ -4,8 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -34,8 +32,8 @@ func fakeLlama(t *testing.T, bed *testbed.Bed, script scripted.Script) {
 }
 
 func TestFakeLlama(t *testing.T) {
-	origin, err := url.Parse(os.Getenv("FAKE_LLAMA"))
-	if err != nil || origin.Host == "" {
+	origin := os.Getenv("FAKE_LLAMA")
+	if origin == "" {
 		return // It is a program that other tests start.
 	}
 	value := func(name string) string { return flag.Arg(slices.Index(flag.Args(), name) + 1) }
@@ -54,9 +52,7 @@ func TestFakeLlama(t *testing.T) {
 		case r.URL.Path == "/props":
 			_, _ = fmt.Fprint(w, `{"default_generation_settings":{"n_ctx":32000}}`)
 		default:
-			// Or else the reply's start closes the request's body under the proxy, which then hangs up.
-			assert.NoError(t, http.NewResponseController(w).EnableFullDuplex())
-			httputil.NewSingleHostReverseProxy(origin).ServeHTTP(w, r)
+			scripted.Proxy(t, origin).ServeHTTP(w, r)
 		}
 	})))
 }
