@@ -12,7 +12,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/internal/base/cut"
-	"agentls/providers/acp/resets"
+	"agentls/providers/resets"
 	"agentls/session/quota"
 	"agentls/session/state"
 )

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"agentls/providers/resets"
 )
 
 // retryAfter returns the wait that a refusal asks for, or nil.
@@ -25,11 +27,9 @@ func retryAfter(header http.Header, body string) *time.Duration {
 		}
 	}
 	// OpenAI, Groq and Anthropic may say it only in words.
-	if found := submatches(`(?:try again|retry) in ((?:[\d.]+(?:ms|[hms]))+)\b`, body); found != nil {
-		return readWait(found[1])
-	}
-	if found := submatches(`regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) utc`, body); found != nil {
-		return readWait(found[1] + "T" + found[2] + ":00Z")
+	now := time.Now().UTC()
+	if at := resets.Find(body, now); !at.IsZero() {
+		return new(max(at.Sub(now), 0))
 	}
 	return nil
 }

@@ -25,10 +25,11 @@ func TestLimitsSayWhenTheyReset(t *testing.T) {
 		"Anthropic": {429, "anthropic-ratelimit-tokens-remaining=0 anthropic-ratelimit-tokens-reset=2000-01-01T00:00:40Z " +
 			"anthropic-ratelimit-requests-remaining=9 anthropic-ratelimit-requests-reset=2000-01-01T00:00:55Z", "", 40 * time.Second},
 		"a spending cap": {400, "", "You have reached your specified API usage limits. " +
-			"You will regain access on 2000-01-03 at 00:00 UTC.", 48 * time.Hour},
+			"You will regain access on 2000-01-03 at 00:00 UTC.", 48*time.Hour + time.Minute}, // the end of that minute
 		"OpenAI": {429, "x-ratelimit-remaining-tokens=0 x-ratelimit-reset-tokens=6m0s " +
 			"x-ratelimit-remaining-requests=0 x-ratelimit-reset-requests=20ms", "", 6 * time.Minute},
 		"Groq":           {429, "", "Please try again in 1h2m3.5s. Need more tokens?", time.Hour + 123500*time.Millisecond},
+		"Azure":          {429, "", "Please retry after 20 seconds.", 20 * time.Second},
 		"a plan":         {429, "", `{"error":{"type":"usage_limit_reached","resets_in_seconds":3600}}`, time.Hour},
 		"Gemini":         {429, "", `[{"error":{"details":[{"links":[]},{"retryDelay":"37s"}]}}]`, 37 * time.Second},
 		"Gemini for now": {429, "", `{"error":{"details":[{"quotaId":"RequestsPerDay"},{"retryDelay":"37s"}]}}`, unknown},

@@ -12,8 +12,8 @@ import (
 
 // These are the limits of the tool shell, in seconds.
 const (
-	usualTimeout   = 120
-	longestTimeout = 3600
+	UsualTimeout   = 120
+	LongestTimeout = 3600
 )
 
 // commandLine takes a command as a list of words, and other agents' ways to say how it runs.
@@ -75,7 +75,7 @@ func timeout(o *object, calledAs string) error {
 	// Codex and Copilot say when to look at a command that still runs. We wait for its end, and at least so long.
 	yield, _ := o.take("yield_time_ms").number()
 	wait, _ := o.take("initial_wait").number()
-	if wait = max(wait, yield/1000); wait > usualTimeout && o.get("timeout") == nil {
+	if wait = max(wait, yield/1000); wait > UsualTimeout && o.get("timeout") == nil {
 		o.set("timeout", valueOf(wait))
 	}
 	return nil
@@ -85,7 +85,7 @@ func timeout(o *object, calledAs string) error {
 // in round thousands and too long to be seconds. A time that may be either stays the longer one.
 func inSeconds(o *object, name string, toolTakesMilliseconds bool) {
 	n, _ := o.get(name).number()
-	if n >= 1000 && toolTakesMilliseconds || n > longestTimeout && math.Mod(n, 1000) == 0 {
+	if n >= 1000 && toolTakesMilliseconds || n > LongestTimeout && math.Mod(n, 1000) == 0 {
 		o.set(name, valueOf(n/1000))
 	}
 }

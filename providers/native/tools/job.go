@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agentls/providers/native/loose"
 	"agentls/session/history"
 	"agentls/session/shell"
 	"agentls/session/state"
@@ -65,7 +66,7 @@ func (a jobArgs) run(ctx context.Context, c Call) (Result, error) {
 		job.Stop()
 	}
 	if a.Until != "" {
-		return jobResult(ctx, c.Turn.Shell, job, wait{seconds(cmp.Or(a.Wait, defaultTimeout)), a.Until}), ctx.Err()
+		return jobResult(ctx, c.Turn.Shell, job, wait{seconds(cmp.Or(a.Wait, loose.UsualTimeout)), a.Until}), ctx.Err()
 	}
 	result := jobResult(ctx, c.Turn.Shell, job, wait{patience: seconds(a.Wait)})
 	job.Skip() // The model has seen these lines, so a later wait is for others.
@@ -108,7 +109,7 @@ type wait struct {
 }
 
 func seconds(n float64) time.Duration {
-	return time.Duration(min(n, maxTimeout) * float64(time.Second))
+	return time.Duration(min(n, loose.LongestTimeout) * float64(time.Second))
 }
 
 // matcher takes the awaited text as it is and as a regular expression, since models write either.

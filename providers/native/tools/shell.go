@@ -7,17 +7,12 @@ import (
 	"fmt"
 	"strings"
 
+	"agentls/providers/native/loose"
 	"agentls/session"
 	"agentls/session/boundary"
 	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/terminal"
-)
-
-// These are in seconds.
-const (
-	defaultTimeout = 120
-	maxTimeout     = 3600
 )
 
 func shellTool() Tool {
@@ -79,7 +74,7 @@ func (a shellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	c.Describe(func(tool *state.Tool) { tool.Outside = launch.Outside })
-	timeout := seconds(cmp.Or(a.Timeout, defaultTimeout))
+	timeout := seconds(cmp.Or(a.Timeout, loose.UsualTimeout))
 	if a.Background || a.Until != "" {
 		return startJob(ctx, sh, launch, wait{timeout, a.Until}, paragraphs(unsaved, userNote(consent)))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentls/providers/native/loose"
 	"agentls/session/state"
 	"agentls/session/terminals"
 )
@@ -75,7 +76,7 @@ func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 		const note = "The user chose Insert: the command is at their prompt and has not run."
 		return Result{summary: "inserted", Note: note}, nil
 	}
-	limited, cancel := context.WithTimeout(ctx, defaultTimeout*time.Second)
+	limited, cancel := context.WithTimeout(ctx, loose.UsualTimeout*time.Second)
 	defer cancel()
 	ended, err := window.Outcome(limited, typed.After)
 	switch {

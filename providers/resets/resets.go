@@ -1,4 +1,4 @@
-// Package resets finds when a limit ends in the words of an agent's error, since ACP has no field for that.
+// Package resets finds when a limit ends in the words of an error, for agents and servers that have no field for it.
 package resets
 
 import (
