@@ -123,7 +123,8 @@ func (s *Session) Configure(c *client.Client, change config.Chosen) error {
 		return err
 	}
 	next := s.NextTurn(c, change)
-	if next.Err != nil && (change.Agent != "" || change.Model != "") {
+	picks := change.Agent != "" || change.Model != ""
+	if next.Err != nil && picks {
 		return next.Err
 	}
 	show := next.shown()
@@ -131,6 +132,9 @@ func (s *Session) Configure(c *client.Client, change config.Chosen) error {
 		l.record.Chosen = change.Over(l.record.Chosen)
 		show(l)
 		l.rejudge()
+		if picks {
+			l.pick(next.candidate())
+		}
 		l.saveSoon()
 		return l.save()
 	})

@@ -145,10 +145,22 @@ func (t limitedTurn) Choose(who quota.Candidate) error {
 	return t.work.session.Configure(t.work.prompt.Client, config.Chosen{Agent: who.Agent, Model: who.Model})
 }
 
-func (t limitedTurn) ShowWait(until time.Time) {
+func (t limitedTurn) ShowWait(until time.Time, picked chan<- string) {
 	t.work.update(func(l *locked) {
+		l.running.picked = picked
 		l.describe(func(info *state.Session) { info.ResumesAt = max(until.UnixMilli(), 0) })
 	})
+}
+
+// pick tells a turn that waits for a limit's end whom the person has chosen.
+func (l *locked) pick(who quota.Candidate) {
+	if l.running == nil {
+		return
+	}
+	select {
+	case l.running.picked <- who.Name:
+	default: // It does not wait.
+	}
 }
 
 func (t limitedTurn) Pause() func() { return t.Budget.Pause() }

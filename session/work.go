@@ -38,6 +38,7 @@ type running struct {
 	taken       bool // The turn has put its prompt into the history.
 	compactions int
 	steered     chan<- struct{} // See Turn.WatchSteering.
+	picked      chan<- string   // See quota.Turn.ShowWait.
 }
 
 // begin makes a prompt the session's work, and runs that in the background.

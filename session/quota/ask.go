@@ -27,7 +27,7 @@ func (r *Relay) ask(ctx context.Context) (Candidate, error) {
 	latest := r.latest()
 	if latest.Name == r.awaited && r.mayWaitUnasked(latest) {
 		r.turn.Notice(r.describe(latest))
-		return latest.Candidate, r.wait(ctx, latest)
+		return r.wait(ctx, latest)
 	}
 	r.awaited, r.waits = "", 0
 	offers := r.offers(ctx)
@@ -41,7 +41,7 @@ func (r *Relay) ask(ctx context.Context) (Candidate, error) {
 			if err := r.choose(l.Candidate); err != nil {
 				return Candidate{}, err
 			}
-			return l.Candidate, r.wait(ctx, l)
+			return r.wait(ctx, l)
 		}
 	}
 	for _, who := range offers {

@@ -21,7 +21,7 @@ func (r *Relay) fallBack(ctx context.Context) (Candidate, error) {
 	if len(entries) == 0 {
 		return Candidate{}, r.stop(retryHint + " " + fallbackHint)
 	}
-	if latest := r.latest(); latest.Name == r.current.Name {
+	if latest := r.latest(); latest.Name == r.current.Name && r.entry < len(entries) {
 		r.turn.Notice(r.describe(latest))
 	}
 	for ; r.entry < len(entries); r.entry++ {
@@ -29,7 +29,7 @@ func (r *Relay) fallBack(ctx context.Context) (Candidate, error) {
 		if isWait(name) { // It stays the next entry for as long as waiting may help.
 			soonest := slices.MinFunc(r.limited, func(a, b limited) int { return r.due(a).Compare(r.due(b)) })
 			if r.mayWaitUnasked(soonest) {
-				return soonest.Candidate, r.wait(ctx, soonest)
+				return r.wait(ctx, soonest)
 			}
 			r.skip(name, errors.New("no limit is about to end"))
 			continue

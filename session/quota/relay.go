@@ -32,7 +32,8 @@ type Turn interface {
 	Choose(who Candidate) error
 	Notice(text string)
 	// ShowWait tells clients when the turn goes on, or with the zero time that it does not wait.
-	ShowWait(until time.Time)
+	// Meanwhile picked gets the name of whoever the person picks with /agent or /model.
+	ShowWait(until time.Time, picked chan<- string)
 	// Pause keeps the time until resume from counting against the budget.
 	Pause() (resume func())
 }

@@ -31,6 +31,7 @@ type world struct {
 	notices   []string
 	chosen    string
 	until     time.Time
+	picked    chan<- string
 	paused    bool
 }
 
@@ -72,7 +73,8 @@ func (w *world) Pause() func() {
 
 func (w *world) SetUp(context.Context) []string { return w.setUp }
 func (w *world) Notice(text string)             { w.notices = append(w.notices, text) }
-func (w *world) ShowWait(until time.Time)       { w.until = until }
+
+func (w *world) ShowWait(until time.Time, picked chan<- string) { w.until, w.picked = until, picked }
 
 func (w *world) run(ctx context.Context) error {
 	return w.Run(ctx, candidate("claude"), func(who Candidate) (worked bool, err error) {
@@ -162,6 +164,22 @@ func TestAWaitIsShownPausesTheBudgetAndCanBeCancelled(t *testing.T) {
 		cancel()
 		require.ErrorIs(t, <-ended, context.Canceled)
 		assert.Zero(t, w.until)
+	})
+}
+
+func TestAPickEndsAWaitUnlessItCannotTakeOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(Options{}, map[string][]error{"claude": {limitFor(time.Hour)}}, "wait:claude")
+		ended := make(chan error)
+		go func() { ended <- w.run(t.Context()) }()
+		for _, name := range []string{"gemini", "codex"} {
+			time.Sleep(time.Minute)
+			synctest.Wait()
+			w.picked <- name
+		}
+		require.NoError(t, <-ended)
+		assert.Contains(t, w.notices, "Skipped gemini: it is not installed")
+		assert.Equal(t, []string{"00:00:00 claude", "00:02:00 codex"}, w.attempts)
 	})
 }
 

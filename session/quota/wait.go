@@ -38,25 +38,35 @@ func (r *Relay) mayWaitUnasked(l limited) bool {
 	return r.waits < maxWaits && r.due(l).Sub(r.now()) <= maxUnasked
 }
 
-// wait returns when it is time to try a candidate again.
-func (r *Relay) wait(ctx context.Context, l limited) error {
+// wait returns a candidate when it is time to try it again, or sooner the one that the person picks meanwhile.
+func (r *Relay) wait(ctx context.Context, l limited) (Candidate, error) {
 	until := r.due(l).Round(0) // Without its monotonic reading, it is compared by the wall clock.
 	r.waits++
 	if !until.After(r.now()) {
-		return nil
+		return l.Candidate, nil
 	}
 	r.turn.Notice(fmt.Sprintf("Waiting until %s, to go on with %s.", r.clock(until), l.Name))
-	r.turn.ShowWait(until)
-	defer r.turn.ShowWait(time.Time{})
+	picked := make(chan string, 1)
+	r.turn.ShowWait(until, picked)
+	defer r.turn.ShowWait(time.Time{}, nil)
 	for left := until.Sub(r.now()); left > 0; left = until.Sub(r.now()) {
-		if err := sleep(ctx, min(left, glance)); err != nil {
-			return err
+		select {
+		case <-time.After(min(left, glance)):
+		case <-ctx.Done():
+			return Candidate{}, ctx.Err()
+		case name := <-picked:
+			who, err := r.turn.Find(name)
+			if err == nil {
+				r.turn.Notice("Going on with " + who.Name + ".")
+				return who, nil
+			}
+			r.skip(name, err)
 		}
 	}
 	if overslept := r.now().Sub(until) > glance; overslept {
-		return sleep(ctx, glance) // The laptop has just woken, and its network is not up yet.
+		return l.Candidate, sleep(ctx, glance) // The laptop has just woken, and its network is not up yet.
 	}
-	return nil
+	return l.Candidate, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

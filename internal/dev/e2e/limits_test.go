@@ -83,6 +83,20 @@ func TestAWaitOutlastsItsWindowAndCanBeCancelled(t *testing.T) {
 	assert.Equal(t, []string{"go"}, heard(w.model))
 }
 
+func TestPickingAModelEndsAWait(t *testing.T) {
+	w := newWorld(t, limitOf("3600"))
+	spare := w.spare("", scripted.Say("done"))
+	s := w.session()
+	prompt := s.Send("go")
+	question := s.AwaitApproval()
+	s.Respond(question, state.Answer{OptionID: question.Options[0].ID})
+	s.Await("the wait", func(now state.Snapshot) bool { return now.Session.ResumesAt != 0 })
+	s.Send("/model spare/m")
+	assert.Equal(t, "spare/m", s.AwaitIdle(prompt).Session.Model)
+	assert.Len(t, spare.Requests(), 1)
+	assert.Len(t, w.model.Requests(), 1)
+}
+
 func TestSubagentsAndCompactionGoOnFromALimit(t *testing.T) {
 	task := scripted.NewCall("task", scripted.Args{"title": "Look", "prompt": "look"})
 	limit, found := limitOf("3600"), scripted.Say("found")
@@ -120,6 +134,14 @@ func TestRunFollowsFallbackForOneTurn(t *testing.T) {
 	require.Equal(t, "done\n", result.Stdout, result.Stderr)
 	assert.Regexp(t, `(?s)resets at .*Skipped custom:none: .*Skipped nobody/m: .*Going on with spare/m`, result.Stderr)
 	assert.Equal(t, "back\n", w.Run("run", "-c", "more").Stdout)
+}
+
+func TestRunNamesEachLimitOnceWhenFallbackRunsOut(t *testing.T) {
+	w := newWorld(t, limitOf("3600"))
+	w.spare("fallback = ['spare/m']", limitOf("3600"))
+	result := w.Run("run", "go")
+	assert.Contains(t, result.Stderr, "No entry of fallback is left")
+	assert.Equal(t, 2, strings.Count(result.Stderr, "The limit resets at "), result.Stderr)
 }
 
 func TestACostLimitRulesOutWhatItCannotCount(t *testing.T) {
