@@ -14,7 +14,6 @@ import (
 	"sync"
 	"testing"
 
-
 	"agentls/internal/dev/scripted"
 	"agentls/internal/dev/testbed"
 )
