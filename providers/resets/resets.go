@@ -3,10 +3,11 @@ package resets
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"agentls/internal/base/lazy"
 )
 
 const (
@@ -20,15 +21,17 @@ const (
 	moment = lead + `(?:at |on )?(?:` + day + `,? (?:at )?)?` + clock + ` ?\(?(?P<zone>UTC|\w+/[\w/+-]+)?`
 )
 
+var amounts, spans, moments = lazy.Regexp(amount), lazy.Regexp(span), lazy.Regexp(moment)
+
 // Find returns the time that a text names, or zero. A time without a zone is taken to be in that of now.
 func Find(text string, now time.Time) time.Time {
 	if strings.Contains(text, "reset in under a minute") {
 		return now.Add(time.Minute)
 	}
-	if found := regexp.MustCompile(span).FindStringSubmatch(text); found != nil {
+	if found := spans().FindStringSubmatch(text); found != nil {
 		return now.Add(duration(found[1]))
 	}
-	pattern := regexp.MustCompile(moment)
+	pattern := moments()
 	for _, found := range pattern.FindAllStringSubmatch(text, -1) {
 		if at, ok := place(func(name string) string { return found[pattern.SubexpIndex(name)] }, now); ok {
 			return at
@@ -42,7 +45,7 @@ func duration(text string) (total time.Duration) {
 	units := map[string]time.Duration{
 		"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
 	}
-	for _, found := range regexp.MustCompile(amount).FindAllStringSubmatch(strings.ToLower(text), -1) {
+	for _, found := range amounts().FindAllStringSubmatch(strings.ToLower(text), -1) {
 		count, _ := strconv.ParseFloat(found[1], 64) // The pattern has matched a number.
 		total += time.Duration(count * float64(units[found[2]]))
 	}
