@@ -65,7 +65,7 @@ func (c *connection) cancelProgress(_ context.Context, params *protocol.WorkDone
 	return nil, nil
 }
 
-func listChanges(_ context.Context, c *connection, s *session.Session, _ api.SessionParams) (api.FilesResult, error) {
+func listChanges(_ context.Context, c *connection, s *session.Session, _ api.ChangesParams) (api.FilesResult, error) {
 	files, err := s.Changes(c.client)
 	return api.FilesResult{Files: files}, err
 }

@@ -10,21 +10,11 @@ import (
 
 	"agentls/internal/base/rpc"
 	"agentls/server/api"
-	"agentls/session/client"
 	"agentls/session/state"
 )
 
 // host is a connection as a client.TerminalHost.
 type host struct{ conn *rpc.Conn }
-
-// hostOf returns nil for a client that hosts no terminals.
-func hostOf(conn *rpc.Conn, client protocol.ClientCapabilities) client.TerminalHost {
-	var ours api.Experimental
-	if rpc.Unmarshal(client.Experimental, &ours) != nil || ours.Agentls == nil || !ours.Agentls.Terminals {
-		return nil
-	}
-	return host{conn}
-}
 
 func (h host) Type(ctx context.Context, terminalID string, typing state.Typing) error {
 	return askHost(ctx, h, api.TerminalSend, api.TypeParams{TerminalID: terminalID, Typing: typing}, new(api.Null))

@@ -48,12 +48,25 @@ func (c *connection) initialize(_ context.Context, params *protocol.InitializePa
 	}
 	capabilities := c.editor.Negotiate(params.Capabilities)
 	capabilities.Experimental = experimental
-	c.client.Host = hostOf(c.rpc, params.Capabilities)
+	theirs := ownCapabilities(params.Capabilities)
+	c.client.Views = theirs.Views
+	if theirs.Terminals {
+		c.client.Host = host{c.rpc}
+	}
 	c.phase.Store(phaseServing)
 	return &protocol.InitializeResult{
 		ServerInfo:   protocol.ServerInfo{Name: "agentls", Version: protocol.NewOptional(c.version)},
 		Capabilities: capabilities,
 	}, nil
+}
+
+// ownCapabilities returns what a client can do of our protocol. A plain editor can do nothing.
+func ownCapabilities(client protocol.ClientCapabilities) api.Capabilities {
+	var ours api.Experimental
+	if rpc.Unmarshal(client.Experimental, &ours) != nil || ours.Agentls == nil {
+		return api.Capabilities{}
+	}
+	return *ours.Agentls
 }
 
 func (c *connection) shutdown(context.Context, *struct{}) (any, error) {

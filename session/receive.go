@@ -40,6 +40,8 @@ type Outcome struct {
 	Notice state.Item
 	// SwitchTo and Pick are as in state.Sent.
 	SwitchTo, Pick string
+	// View is shown in place of Notice, by a client that has views.
+	View *state.View
 	// Unsent goes into the draft.
 	Unsent state.Unsent
 	// Outdated is a text that an earlier command put into the draft. A draft that still is that text is cleared.
@@ -103,6 +105,11 @@ func (in *Incoming) NewSessionID() string {
 
 // Conclude accepts a slash command that has run, and shows its outcome.
 func (in *Incoming) Conclude(outcome Outcome) (state.Sent, error) {
+	if !in.Client.Views {
+		outcome.View = nil
+	} else if outcome.View != nil {
+		outcome.Notice = state.Item{}
+	}
 	var items []state.Item
 	if outcome.Notice.Text == "" {
 		in.itemID = ""
@@ -121,7 +128,7 @@ func (in *Incoming) Conclude(outcome Outcome) (state.Sent, error) {
 		l.show(in, outcome)
 		return nil
 	})
-	return state.Sent{ItemID: in.itemID, SwitchTo: outcome.SwitchTo, Pick: outcome.Pick}, err
+	return state.Sent{ItemID: in.itemID, SwitchTo: outcome.SwitchTo, Pick: outcome.Pick, View: outcome.View}, err
 }
 
 func (l *locked) show(in *Incoming, outcome Outcome) {

@@ -6,8 +6,6 @@ import "agentls/session/state"
 const (
 	// ApprovalPreview returns the whole texts behind an edit approval's diffs, as its review would apply them.
 	ApprovalPreview Request[PreviewParams, FilesResult] = "approval/preview"
-	// SessionChanges lists what the session has changed so far, one diff a file.
-	SessionChanges Request[SessionParams, FilesResult] = "session/changes"
 	// EditorRewrite rewrites part of an open document from an instruction, through
 	// workspace/applyEdit, and returns once that is applied.
 	EditorRewrite Request[RewriteParams, Null] = "editor/rewrite"

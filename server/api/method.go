@@ -18,6 +18,8 @@ type Capabilities struct {
 	Editor bool `json:"editor,omitzero"`
 	// Terminals tells that the client hosts terminals.
 	Terminals bool `json:"terminals,omitzero"`
+	// Views tells that the client shows the view that chat/send's result names. Any other gets a notice instead.
+	Views bool `json:"views,omitzero"`
 }
 
 // Request is a method that the client calls, with params P and result R.

@@ -274,6 +274,6 @@ func TestChangesSurviveARestart(t *testing.T) {
 	assert.Equal(t, []state.FileChange{
 		{Diff: state.Diff{Path: "a.go", Patch: "@@ -1 +1 @@\n-one\n+three\n", Added: 1, Removed: 1}, Before: "one\n", After: "three\n"},
 		{Diff: state.Diff{Path: "new", Patch: "@@ -0,0 +1 @@\n+n\n", Added: 1, Created: true}, After: "n\n"},
-	}, testbed.Call(bed.Editor(), api.SessionChanges, api.SessionParams{SessionID: session.ID}).Files)
+	}, testbed.Call(bed.Editor(), api.SessionChanges, api.ChangesParams{SessionID: session.ID}).Files)
 	assert.Contains(t, bed.Run("run", "-c", "/changes").Stdout, "a.go +1 -1\n@@ -1 +1 @@\n-one\n+three\n\nnew +1 -0\n")
 }

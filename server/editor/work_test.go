@@ -24,7 +24,7 @@ func (b *buffer) save() {
 }
 
 func changes(s *testbed.Session) []state.FileChange {
-	return testbed.Call(s.Editor, api.SessionChanges, api.SessionParams{SessionID: s.ID}).Files
+	return testbed.Call(s.Editor, api.SessionChanges, api.ChangesParams{SessionID: s.ID}).Files
 }
 
 func undo(s *testbed.Session) state.Undone {

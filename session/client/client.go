@@ -19,6 +19,8 @@ type Client struct {
 	Editor workspace.Editor
 	// Host is nil for a client that hosts no terminals.
 	Host TerminalHost
+	// Views tells that the client shows a state.View.
+	Views bool
 	// FromAgent tells that an agent started the client, so its settings count for nothing.
 	FromAgent bool
 	// Left is set once the connection has closed.

@@ -25,6 +25,7 @@ type Change struct {
 	Approval        *Approval `json:"approval,omitzero"`
 	ApprovalID      string    `json:"approvalId,omitzero"`
 	Review          *Review   `json:"review,omitzero"`
+	Comments        []Comment `json:"comments,omitzero"`
 	Snapshot        *Snapshot `json:"snapshot,omitzero"`
 }
 
@@ -41,6 +42,7 @@ const (
 	ChangeApproval       ChangeType = "approval"       // approval: add, or replace by id
 	ChangeReview         ChangeType = "review"         // approvalId, review, own
 	ChangeApprovalClosed ChangeType = "approvalClosed" // approvalId
+	ChangeComments       ChangeType = "comments"       // comments: all there are, and absent for none
 	ChangeSnapshot       ChangeType = "snapshot"       // snapshot: start over
 )
 
@@ -79,6 +81,8 @@ func (s *Snapshot) Apply(c Change) {
 		}
 	case c.Type == ChangeApprovalClosed:
 		s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.ID == c.ApprovalID })
+	case c.Type == ChangeComments:
+		s.Comments = c.Comments
 	case c.Type == ChangeSnapshot && c.Snapshot != nil:
 		*s = c.Snapshot.Clone()
 	}

@@ -37,6 +37,8 @@ type Sent struct {
 	// text followed by the query; the chosen row's text is sent after this text,
 	// with force.
 	Pick string `json:"pick,omitzero"`
+	// View asks a client that has views to show this one.
+	View *View `json:"view,omitzero"`
 }
 
 // Unsent is what was taken out of the queue, for the composer of the client that asked.

@@ -7,7 +7,7 @@ package state
 type Item struct {
 	ID   string   `json:"id"`
 	Kind ItemKind `json:"kind"`
-	// Text is markdown for assistant and reasoning items, a tool's output for
+	// Text is markdown for assistant, reasoning and aside items, a tool's output for
 	// tool items, and plain text for the rest.
 	Text   string     `json:"text"`
 	Status ItemStatus `json:"status"`
@@ -17,6 +17,8 @@ type Item struct {
 	Attachments []Attachment `json:"attachments,omitzero"`
 	Tool        *Tool        `json:"tool,omitzero"`
 	Plan        []PlanStep   `json:"plan,omitzero"`
+	// Question is what an aside answers.
+	Question string `json:"question,omitzero"`
 	// Notice is set on a notice that is more than plain text. Draw it in place of Text, which says the same.
 	Notice *Notice `json:"notice,omitzero"`
 	// Retryable marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows.
@@ -54,6 +56,8 @@ const (
 	ItemTool      ItemKind = "tool"
 	ItemPlan      ItemKind = "plan"
 	ItemNotice    ItemKind = "notice"
+	// ItemAside is the answer to /btw. It streams beside a turn, and the agent never sees it.
+	ItemAside ItemKind = "aside"
 )
 
 // ItemStatus tells how far an item has come. A tool is pending while its

@@ -22,7 +22,9 @@ type Snapshot struct {
 	Draft   Draft `json:"draft"`
 	// Approvals are those that wait, oldest first.
 	Approvals []Approval `json:"approvals"`
-	Seq       int64      `json:"seq"`
+	// Comments are those that wait to be sent, by path and line.
+	Comments []Comment `json:"comments,omitzero"`
+	Seq      int64     `json:"seq"`
 }
 
 // Session describes one conversation.
@@ -40,6 +42,10 @@ type Session struct {
 	// Origin is set for a session in a worktree: the folder of which Cwd is a copy.
 	// Cwd exists only while there is work.
 	Origin string `json:"origin,omitzero"`
+	// Unlanded counts the work in the worktree that is yet to land, as of the end of the latest turn.
+	Unlanded Lines `json:"unlanded,omitzero"`
+	// StartedBy is the id of the session that started this one as a task or an attempt.
+	StartedBy string `json:"startedBy,omitzero"`
 	// NoSandbox tells why a hosted agent, or in mode edit a command, cannot be confined.
 	// The status line says "no sandbox".
 	NoSandbox string `json:"noSandbox,omitzero"`

@@ -160,6 +160,23 @@ export interface Answer {
   content?: string;
 }
 
+/** Attempt is what sets one agent's try at a prompt apart from the others'. */
+export interface Attempt {
+  /** `name` is the agent or model as the person named it. It differs between the attempts at one prompt. */
+  name: string;
+  check?: CheckResult;
+  /** `output` is the end of what the check printed. */
+  output?: string;
+  /** `seconds` is how long the agent worked, without the check. It is absent until the agent has ended. */
+  seconds?: number;
+}
+
+/** CheckResult tells how the project's check went in an attempt. It is absent where none has run. */
+export type CheckResult =
+  | "running"
+  | "passed"
+  | "failed";
+
 /** Budget limits a turn, with its subagents. What is absent follows the settings. */
 export interface Budget {
   /** `steps` counts requests to the model, or a hosted agent's tool calls. */
@@ -193,6 +210,7 @@ export interface Change {
   approval?: Approval;
   approvalId?: string;
   review?: Review;
+  comments?: Comment[];
   snapshot?: Snapshot;
 }
 
@@ -214,6 +232,8 @@ export type ChangeType =
   | "review"
   /** approvalId */
   | "approvalClosed"
+  /** comments: all there are, and absent for none */
+  | "comments"
   /** snapshot: start over */
   | "snapshot";
 
@@ -244,6 +264,8 @@ export interface Sent {
   switchTo?: string;
   /** `pick` asks the client for a picker. Its rows are chat/complete's for this text followed by the query; the chosen row's text is sent after this text, with force. */
   pick?: string;
+  /** `view` asks a client that has views to show this one. */
+  view?: View;
 }
 
 /** Unsent is what was taken out of the queue, for the composer of the client that asked. */
@@ -264,11 +286,55 @@ export interface SetupOption {
   needsKey?: boolean;
 }
 
+/** Comment is a remark on lines of a file, which waits to be sent to an agent. It follows its lines. */
+export interface Comment {
+  id: string;
+  /** `path` is as in Diff. */
+  path: string;
+  /** `line` and `endLine` count from 1 in the file as it is now, and include the end. */
+  line: number;
+  endLine: number;
+  /** `removed` marks a comment on lines that a change has removed. `line` is then the one that follows their place. */
+  removed?: boolean;
+  /** `quote` is the text of the lines when the comment was made. */
+  quote: string;
+  /** `outdated` tells that the lines have changed since. `line` is then where they were. */
+  outdated?: boolean;
+  /** `text` is plain text. */
+  text: string;
+  /** `author` is the agent that found this. It is absent on the person's own. */
+  author?: string;
+  /** `proposed` marks a finding that the person has neither kept nor dropped. It is not sent. */
+  proposed?: boolean;
+  /** `severity` is a finding's, as in LSP: 1 for an error, up to 4 for a hint. */
+  severity?: number;
+}
+
+/** Scope tells which changes are meant. */
+export interface Scope {
+  kind: ScopeKind;
+  /** `branch` is set with the kind "branch". Any name of a commit will do. */
+  branch?: string;
+}
+
+/** ScopeKind tells what changes are measured from. */
+export type ScopeKind =
+  /** The last turn that changed files. */
+  | "turn"
+  /** All that the session has changed. */
+  | "session"
+  /** Whoever changed it, with new files. */
+  | "uncommitted"
+  /** All since the folder's history left that branch's. */
+  | "branch"
+  /** What landing the session's worktree would apply. */
+  | "worktree";
+
 /** Item is one entry of the transcript. A user item that is pending is a queued prompt. When its time comes it is removed and added again, so that it stands where the model saw it. */
 export interface Item {
   id: string;
   kind: ItemKind;
-  /** `text` is markdown for assistant and reasoning items, a tool's output for tool items, and plain text for the rest. */
+  /** `text` is markdown for assistant, reasoning and aside items, a tool's output for tool items, and plain text for the rest. */
   text: string;
   status: ItemStatus;
   turnId?: string;
@@ -277,6 +343,8 @@ export interface Item {
   attachments?: Attachment[];
   tool?: Tool;
   plan?: PlanStep[];
+  /** `question` is what an aside answers. */
+  question?: string;
   /** `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same. */
   notice?: Notice;
   /** `retryable` marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows. */
@@ -304,7 +372,9 @@ export type ItemKind =
   | "reasoning"
   | "tool"
   | "plan"
-  | "notice";
+  | "notice"
+  /** ItemAside is the answer to /btw. It streams beside a turn, and the agent never sees it. */
+  | "aside";
 
 /** ItemStatus tells how far an item has come. A tool is pending while its approval waits, and cancelled when that was denied. */
 export type ItemStatus =
@@ -400,6 +470,8 @@ export interface Snapshot {
   draft: Draft;
   /** `approvals` are those that wait, oldest first. */
   approvals: Approval[];
+  /** `comments` are those that wait to be sent, by path and line. */
+  comments?: Comment[];
   seq: number;
 }
 
@@ -417,6 +489,10 @@ export interface Session {
   effort?: string;
   /** `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work. */
   origin?: string;
+  /** `unlanded` counts the work in the worktree that is yet to land, as of the end of the latest turn. */
+  unlanded?: Lines;
+  /** `startedBy` is the id of the session that started this one as a task or an attempt. */
+  startedBy?: string;
   /** `noSandbox` tells why a hosted agent, or in mode edit a command, cannot be confined. The status line says "no sandbox". */
   noSandbox?: string;
   /** `ports` are the servers in the sandbox that the person can reach, for the status line. */
@@ -502,6 +578,72 @@ export type AttachmentKind =
   | "file"
   | "selection"
   | "image";
+
+/** Task is a session that runs, waits or has work to land. */
+export interface Task {
+  /** `session` has its title, folder, agent, cost and ports. */
+  session: Session;
+  state: TaskState;
+  /** `doing` says in a few words what it does now, what it waits for, or why it failed. */
+  doing?: string;
+  /** `changed` counts what it has changed so far. */
+  changed?: Lines;
+  /** `jobs` is the number of its commands that run beside the conversation. */
+  jobs?: number;
+  /** `approval` is the oldest that waits. Answer it with approval/respond, which needs no attaching. */
+  approval?: Approval;
+  /** `canStop` and `canLand` tell whether to offer tasks/stop and tasks/land. */
+  canStop?: boolean;
+  canLand?: boolean;
+  /** `attempt` is set in the result of attempts/list. */
+  attempt?: Attempt;
+}
+
+/** TaskState tells why a task is listed. */
+export type TaskState =
+  /** It needs the person's answer. */
+  | "waiting"
+  /** Its work ended early. */
+  | "failed"
+  /** Its worktree has work to land. */
+  | "ready"
+  | "running"
+  /** Only its jobs run. */
+  | "serving"
+  /** Of an attempt alone: it has nothing to land. */
+  | "done";
+
+/** Lines counts the changes to files. */
+export interface Lines {
+  files?: number;
+  added?: number;
+  removed?: number;
+}
+
+/** TaskSummary is what a status line needs of all tasks. */
+export interface TaskSummary {
+  /** `waiting` has the ids of the sessions that need an answer. A status line counts those that are not its own. */
+  waiting: string[];
+}
+
+/** TaskEvent is news of a task. notify.command reads the same JSON. */
+export interface TaskEvent {
+  kind: TaskEventKind;
+  sessionId: string;
+  title: string;
+  folder: string;
+  agent: string;
+  /** `text` is a whole sentence for a notification, with the title in it. */
+  text: string;
+  /** `external` is as in Session. */
+  external?: boolean;
+}
+
+/** TaskEventKind tells what has happened to a task. */
+export type TaskEventKind =
+  | "waiting"
+  | "done"
+  | "failed";
 
 /** Failure is the latest command that failed in one of a session's terminals. */
 export interface Failure {
@@ -628,6 +770,31 @@ export interface Undone {
   uncertain?: string[];
 }
 
+/** View asks a client to show something beside the conversation. */
+export interface View {
+  kind: ViewKind;
+  /** `scope` is set with the kind "changes". */
+  scope?: Scope;
+}
+
+/** ViewKind tells what is to be shown. */
+export type ViewKind =
+  /** tasks/list */
+  | "tasks"
+  /** attempts/list */
+  | "attempts"
+  /** session/changes, with the snapshot's comments */
+  | "changes";
+
+/** AttemptsResult is the result of attempts/list. */
+export interface AttemptsResult {
+  prompt: string;
+  /** `check` is the command that judges each attempt. It is absent where the project names none. */
+  check?: string;
+  /** `attempts` are in the order in which they were named. */
+  attempts: Task[];
+}
+
 /** SendParams are the params of chat/send. */
 export interface SendParams {
   sessionId: string;
@@ -731,6 +898,46 @@ export interface RunResult {
   itemId: string;
 }
 
+/** ChangesParams are the params of session/changes. */
+export interface ChangesParams {
+  sessionId: string;
+  /** `scope` is the session's by default. */
+  scope?: Scope;
+}
+
+/** AddCommentParams are the params of comment/add. */
+export interface AddCommentParams {
+  sessionId: string;
+  /** `path` is as in Diff. */
+  path: string;
+  /** `line` and `endLine` count from 1 in the file as it is now, and include the end. `endLine` defaults to `line`. */
+  line: number;
+  endLine?: number;
+  /** `before` has the lines count in the text before that scope's changes, which is a diff's left side. */
+  before?: Scope;
+  text: string;
+}
+
+/** CommentsParams name comments. */
+export interface CommentsParams {
+  sessionId: string;
+  commentIds: string[];
+}
+
+/** EditCommentParams are the params of comment/edit. */
+export interface EditCommentParams {
+  sessionId: string;
+  commentId: string;
+  text: string;
+}
+
+/** SendCommentsParams are the params of comment/send. */
+export interface SendCommentsParams {
+  sessionId: string;
+  /** `agent` is who gets them, as for /agent. By default it is the session's. */
+  agent?: string;
+}
+
 /** PreviewParams are the params of approval/preview. */
 export interface PreviewParams {
   sessionId: string;
@@ -807,6 +1014,8 @@ export interface Capabilities {
   editor?: boolean;
   /** `terminals` tells that the client hosts terminals. */
   terminals?: boolean;
+  /** `views` tells that the client shows the view that chat/send's result names. Any other gets a notice instead. */
+  views?: boolean;
 }
 
 /** SessionParams names a session. */
@@ -982,6 +1191,25 @@ export interface SetupChooseParams {
   key?: string;
 }
 
+/** WatchParams are the params of tasks/watch. */
+export interface WatchParams {
+  /** `rows` tells that the view is open. tasks/changed then follows each row too, a few times a second at most. */
+  rows?: boolean;
+  /** `away` tells that the client's window has lost the focus. While every watcher is away, notify.command runs. */
+  away?: boolean;
+}
+
+/** TasksResult is the result of tasks/list. */
+export interface TasksResult {
+  tasks: Task[];
+}
+
+/** TaskResult tells what became of a task. */
+export interface TaskResult {
+  /** `text` is for the person. */
+  text: string;
+}
+
 /** TerminalParams names one of the host's terminals. */
 export interface TerminalParams {
   terminalId: string;
@@ -1128,6 +1356,8 @@ export interface TermEventsResult {
 
 /** The methods that a client calls. */
 export interface Requests {
+  /** `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them. */
+  "attempts/list": { params: SessionParams; result: AttemptsResult };
   /** `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run. */
   "chat/send": { params: SendParams; result: Sent };
   /** `chat/cancel` ends the turn with its approvals and processes, and empties the queue. */
@@ -1146,10 +1376,20 @@ export interface Requests {
   "approval/respond": { params: RespondParams; result: null };
   /** `terminal/run` runs the user's own command into a tool item. */
   "terminal/run": { params: RunParams; result: RunResult };
+  /** `session/changes` lists changes, one diff a file. */
+  "session/changes": { params: ChangesParams; result: FilesResult };
+  /** `comment/add` comments on lines. */
+  "comment/add": { params: AddCommentParams; result: Comment };
+  /** `comment/keep` makes findings the person's own, so that they are sent. */
+  "comment/keep": { params: CommentsParams; result: null };
+  /** `comment/edit` changes a comment's text, which keeps a finding too. */
+  "comment/edit": { params: EditCommentParams; result: null };
+  /** `comment/drop` removes comments. */
+  "comment/drop": { params: CommentsParams; result: null };
+  /** `comment/send` sends all but the proposed comments as one prompt, and removes them. It leaves the draft. */
+  "comment/send": { params: SendCommentsParams; result: Sent };
   /** `approval/preview` returns the whole texts behind an edit approval's diffs, as its review would apply them. */
   "approval/preview": { params: PreviewParams; result: FilesResult };
-  /** `session/changes` lists what the session has changed so far, one diff a file. */
-  "session/changes": { params: SessionParams; result: FilesResult };
   /** `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied. */
   "editor/rewrite": { params: RewriteParams; result: null };
   /** `session/open` attaches the client to a session: the one named, the folder's latest, or a new one. */
@@ -1186,6 +1426,14 @@ export interface Requests {
   "setup/dialog": { params: DialogParams; result: Dialog };
   /** `setup/choose` does what an option stands for. A model or an agent becomes the user's default. */
   "setup/choose": { params: SetupChooseParams; result: null };
+  /** `tasks/list` lists all that runs, waits or has work to land, in every folder. */
+  "tasks/list": { params: Record<string, never>; result: TasksResult };
+  /** `tasks/watch` asks for tasks/changed and tasks/event from now on. Calling it again replaces the params. */
+  "tasks/watch": { params: WatchParams; result: TaskSummary };
+  /** `tasks/stop` ends a task's turn and its jobs. Its worktree stays. */
+  "tasks/stop": { params: SessionParams; result: TaskResult };
+  /** `tasks/land` applies a task's worktree. It returns when that is done, or when the task asks something. */
+  "tasks/land": { params: SessionParams; result: TaskResult };
   /** `terminal/register` announces a terminal. Registering it again binds it to another session. */
   "terminal/register": { params: RegisterParams; result: null };
   /** `term/list` lists the terminals. */
@@ -1250,4 +1498,8 @@ export interface ServerNotifications {
   "session/update": { params: Update };
   /** `session/listChanged` tells a client that listed with watch to list again. */
   "session/listChanged": { params: Record<string, never> };
+  /** `tasks/changed` tells that the summary has changed or, with rows, that tasks/list and attempts/list may have. */
+  "tasks/changed": { params: TaskSummary };
+  /** `tasks/event` tells that a task needs an answer, is done or has failed. Notify unless that session is in sight. */
+  "tasks/event": { params: TaskEvent };
 }

@@ -51,6 +51,8 @@ type Settings struct {
 	Sandbox     Sandbox              `mapstructure:"sandbox"`
 	Budget      Budget               `mapstructure:"budget"`
 	Worktree    Worktree             `mapstructure:"worktree"`
+	Try         Try                  `mapstructure:"try"`
+	Notify      Notify               `mapstructure:"notify"`
 
 	// WrittenSecrets stand in the definition of any MCP server, also one that is not used, or among the variables
 	// of Claude Code's settings. They are NAME=value entries.

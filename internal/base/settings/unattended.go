@@ -69,9 +69,3 @@ func (b Budget) Duration() time.Duration {
 	duration, _ := time.ParseDuration(b.Time)
 	return duration
 }
-
-// Worktree tells which sessions get a git worktree of their own unasked.
-type Worktree struct {
-	// Background is for those that "&task" starts.
-	Background bool `mapstructure:"background"`
-}

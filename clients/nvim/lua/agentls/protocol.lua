@@ -107,6 +107,19 @@
 ---@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts.
 ---@field content? string # `content` accepts a revisable edit with this as the file's whole new text.
 
+--- Attempt is what sets one agent's try at a prompt apart from the others'.
+---@class agentls.Attempt
+---@field name string # `name` is the agent or model as the person named it. It differs between the attempts at one prompt.
+---@field check? agentls.CheckResult
+---@field output? string # `output` is the end of what the check printed.
+---@field seconds? number # `seconds` is how long the agent worked, without the check. It is absent until the agent has ended.
+
+--- CheckResult tells how the project's check went in an attempt. It is absent where none has run.
+---@alias agentls.CheckResult
+---| "running"
+---| "passed"
+---| "failed"
+
 --- Budget limits a turn, with its subagents. What is absent follows the settings.
 ---@class agentls.Budget
 ---@field steps? integer # `steps` counts requests to the model, or a hosted agent's tool calls.
@@ -133,6 +146,7 @@
 ---@field approval? agentls.Approval
 ---@field approvalId? string
 ---@field review? agentls.Review
+---@field comments? agentls.Comment[]
 ---@field snapshot? agentls.Snapshot
 
 --- ChangeType tells what a change does.
@@ -145,6 +159,7 @@
 ---| "approval" # approval: add, or replace by id
 ---| "review" # approvalId, review, own
 ---| "approvalClosed" # approvalId
+---| "comments" # comments: all there are, and absent for none
 ---| "snapshot" # snapshot: start over
 
 --- Completions are the ways to go on from the caret.
@@ -165,6 +180,7 @@
 ---@field itemId string # `itemId` is the prompt's item, or the notice with which a command answered.
 ---@field switchTo? string # `switchTo` asks the client to show this session instead.
 ---@field pick? string # `pick` asks the client for a picker. Its rows are chat/complete's for this text followed by the query; the chosen row's text is sent after this text, with force.
+---@field view? agentls.View # `view` asks a client that has views to show this one.
 
 --- Unsent is what was taken out of the queue, for the composer of the client that asked.
 ---@class agentls.Unsent
@@ -179,17 +195,45 @@
 ---@field model? string # `model` is set on an option that chooses one.
 ---@field needsKey? boolean # `needsKey` tells that the client must ask for an API key.
 
+--- Comment is a remark on lines of a file, which waits to be sent to an agent. It follows its lines.
+---@class agentls.Comment
+---@field id string
+---@field path string # `path` is as in Diff.
+---@field line integer # `line` and `endLine` count from 1 in the file as it is now, and include the end.
+---@field endLine integer
+---@field removed? boolean # `removed` marks a comment on lines that a change has removed. `line` is then the one that follows their place.
+---@field quote string # `quote` is the text of the lines when the comment was made.
+---@field outdated? boolean # `outdated` tells that the lines have changed since. `line` is then where they were.
+---@field text string # `text` is plain text.
+---@field author? string # `author` is the agent that found this. It is absent on the person's own.
+---@field proposed? boolean # `proposed` marks a finding that the person has neither kept nor dropped. It is not sent.
+---@field severity? integer # `severity` is a finding's, as in LSP: 1 for an error, up to 4 for a hint.
+
+--- Scope tells which changes are meant.
+---@class agentls.Scope
+---@field kind agentls.ScopeKind
+---@field branch? string # `branch` is set with the kind "branch". Any name of a commit will do.
+
+--- ScopeKind tells what changes are measured from.
+---@alias agentls.ScopeKind
+---| "turn" # The last turn that changed files.
+---| "session" # All that the session has changed.
+---| "uncommitted" # Whoever changed it, with new files.
+---| "branch" # All since the folder's history left that branch's.
+---| "worktree" # What landing the session's worktree would apply.
+
 --- Item is one entry of the transcript. A user item that is pending is a queued prompt. When its time comes it is removed and added again, so that it stands where the model saw it.
 ---@class agentls.Item
 ---@field id string
 ---@field kind agentls.ItemKind
----@field text string # `text` is markdown for assistant and reasoning items, a tool's output for tool items, and plain text for the rest.
+---@field text string # `text` is markdown for assistant, reasoning and aside items, a tool's output for tool items, and plain text for the rest.
 ---@field status agentls.ItemStatus
 ---@field turnId? string
 ---@field delivery? agentls.Delivery # `delivery` is set on a queued prompt.
 ---@field attachments? agentls.Attachment[]
 ---@field tool? agentls.Tool
 ---@field plan? agentls.PlanStep[]
+---@field question? string # `question` is what an aside answers.
 ---@field notice? agentls.Notice # `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same.
 ---@field retryable? boolean # `retryable` marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows.
 
@@ -212,6 +256,7 @@
 ---| "tool"
 ---| "plan"
 ---| "notice"
+---| "aside" # ItemAside is the answer to /btw. It streams beside a turn, and the agent never sees it.
 
 --- ItemStatus tells how far an item has come. A tool is pending while its approval waits, and cancelled when that was denied.
 ---@alias agentls.ItemStatus
@@ -285,6 +330,7 @@
 ---@field hasMore boolean # `hasMore` tells that session/items has older items.
 ---@field draft agentls.Draft
 ---@field approvals agentls.Approval[] # `approvals` are those that wait, oldest first.
+---@field comments? agentls.Comment[] # `comments` are those that wait to be sent, by path and line.
 ---@field seq integer
 
 --- Session describes one conversation.
@@ -299,6 +345,8 @@
 ---@field usage? agentls.Usage
 ---@field effort? string # `effort` is how hard the native agent's model is asked to reason. It is absent where that is left to the provider.
 ---@field origin? string # `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work.
+---@field unlanded? agentls.Lines # `unlanded` counts the work in the worktree that is yet to land, as of the end of the latest turn.
+---@field startedBy? string # `startedBy` is the id of the session that started this one as a task or an attempt.
 ---@field noSandbox? string # `noSandbox` tells why a hosted agent, or in mode edit a command, cannot be confined. The status line says "no sandbox".
 ---@field ports? agentls.Port[] # `ports` are the servers in the sandbox that the person can reach, for the status line.
 ---@field warnings? agentls.Problem[] # `warnings` are standing problems, such as untrusted settings, for the client to show.
@@ -359,6 +407,53 @@
 ---| "file"
 ---| "selection"
 ---| "image"
+
+--- Task is a session that runs, waits or has work to land.
+---@class agentls.Task
+---@field session agentls.Session # `session` has its title, folder, agent, cost and ports.
+---@field state agentls.TaskState
+---@field doing? string # `doing` says in a few words what it does now, what it waits for, or why it failed.
+---@field changed? agentls.Lines # `changed` counts what it has changed so far.
+---@field jobs? integer # `jobs` is the number of its commands that run beside the conversation.
+---@field approval? agentls.Approval # `approval` is the oldest that waits. Answer it with approval/respond, which needs no attaching.
+---@field canStop? boolean # `canStop` and `canLand` tell whether to offer tasks/stop and tasks/land.
+---@field canLand? boolean
+---@field attempt? agentls.Attempt # `attempt` is set in the result of attempts/list.
+
+--- TaskState tells why a task is listed.
+---@alias agentls.TaskState
+---| "waiting" # It needs the person's answer.
+---| "failed" # Its work ended early.
+---| "ready" # Its worktree has work to land.
+---| "running"
+---| "serving" # Only its jobs run.
+---| "done" # Of an attempt alone: it has nothing to land.
+
+--- Lines counts the changes to files.
+---@class agentls.Lines
+---@field files? integer
+---@field added? integer
+---@field removed? integer
+
+--- TaskSummary is what a status line needs of all tasks.
+---@class agentls.TaskSummary
+---@field waiting string[] # `waiting` has the ids of the sessions that need an answer. A status line counts those that are not its own.
+
+--- TaskEvent is news of a task. notify.command reads the same JSON.
+---@class agentls.TaskEvent
+---@field kind agentls.TaskEventKind
+---@field sessionId string
+---@field title string
+---@field folder string
+---@field agent string
+---@field text string # `text` is a whole sentence for a notification, with the title in it.
+---@field external? boolean # `external` is as in Session.
+
+--- TaskEventKind tells what has happened to a task.
+---@alias agentls.TaskEventKind
+---| "waiting"
+---| "done"
+---| "failed"
 
 --- Failure is the latest command that failed in one of a session's terminals.
 ---@class agentls.Failure
@@ -453,6 +548,23 @@
 ---@field consumed? string # `consumed` names a file, or a stash, that a command used up and that cannot be put back.
 ---@field uncertain? string[] # `uncertain` are the files that lost a change which may have been the person's own, since it was made while a command or a hosted agent ran.
 
+--- View asks a client to show something beside the conversation.
+---@class agentls.View
+---@field kind agentls.ViewKind
+---@field scope? agentls.Scope # `scope` is set with the kind "changes".
+
+--- ViewKind tells what is to be shown.
+---@alias agentls.ViewKind
+---| "tasks" # tasks/list
+---| "attempts" # attempts/list
+---| "changes" # session/changes, with the snapshot's comments
+
+--- AttemptsResult is the result of attempts/list.
+---@class agentls.AttemptsResult
+---@field prompt string
+---@field check? string # `check` is the command that judges each attempt. It is absent where the project names none.
+---@field attempts agentls.Task[] # `attempts` are in the order in which they were named.
+
 --- SendParams are the params of chat/send.
 ---@class agentls.SendParams
 ---@field sessionId string
@@ -526,6 +638,36 @@
 ---@class agentls.RunResult
 ---@field itemId string
 
+--- ChangesParams are the params of session/changes.
+---@class agentls.ChangesParams
+---@field sessionId string
+---@field scope? agentls.Scope # `scope` is the session's by default.
+
+--- AddCommentParams are the params of comment/add.
+---@class agentls.AddCommentParams
+---@field sessionId string
+---@field path string # `path` is as in Diff.
+---@field line integer # `line` and `endLine` count from 1 in the file as it is now, and include the end. `endLine` defaults to `line`.
+---@field endLine? integer
+---@field before? agentls.Scope # `before` has the lines count in the text before that scope's changes, which is a diff's left side.
+---@field text string
+
+--- CommentsParams name comments.
+---@class agentls.CommentsParams
+---@field sessionId string
+---@field commentIds string[]
+
+--- EditCommentParams are the params of comment/edit.
+---@class agentls.EditCommentParams
+---@field sessionId string
+---@field commentId string
+---@field text string
+
+--- SendCommentsParams are the params of comment/send.
+---@class agentls.SendCommentsParams
+---@field sessionId string
+---@field agent? string # `agent` is who gets them, as for /agent. By default it is the session's.
+
 --- PreviewParams are the params of approval/preview.
 ---@class agentls.PreviewParams
 ---@field sessionId string
@@ -583,6 +725,7 @@
 ---@field version integer
 ---@field editor? boolean # `editor` tells that the client answers editor/diagnostics and editor/save.
 ---@field terminals? boolean # `terminals` tells that the client hosts terminals.
+---@field views? boolean # `views` tells that the client shows the view that chat/send's result names. Any other gets a notice instead.
 
 --- SessionParams names a session.
 ---@class agentls.SessionParams
@@ -704,6 +847,19 @@
 ---@field optionId string
 ---@field key? string # `key` goes into the system keyring.
 
+--- WatchParams are the params of tasks/watch.
+---@class agentls.WatchParams
+---@field rows? boolean # `rows` tells that the view is open. tasks/changed then follows each row too, a few times a second at most.
+---@field away? boolean # `away` tells that the client's window has lost the focus. While every watcher is away, notify.command runs.
+
+--- TasksResult is the result of tasks/list.
+---@class agentls.TasksResult
+---@field tasks agentls.Task[]
+
+--- TaskResult tells what became of a task.
+---@class agentls.TaskResult
+---@field text string # `text` is for the person.
+
 --- TerminalParams names one of the host's terminals.
 ---@class agentls.TerminalParams
 ---@field terminalId string
@@ -805,6 +961,7 @@
 
 --- The methods that a client calls.
 ---@alias agentls.Request
+---| "attempts/list" # (agentls.SessionParams -> agentls.AttemptsResult) `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them.
 ---| "chat/send" # (agentls.SendParams -> agentls.Sent) `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run.
 ---| "chat/cancel" # (agentls.SessionParams -> agentls.Unsent) `chat/cancel` ends the turn with its approvals and processes, and empties the queue.
 ---| "chat/takeBack" # (agentls.TakeBackParams -> agentls.Unsent) `chat/takeBack` takes queued prompts back and lets the turn go on.
@@ -814,8 +971,13 @@
 ---| "approval/review" # (agentls.ReviewParams -> nil) `approval/review` publishes what the person has ticked, amended or noted on an open approval.
 ---| "approval/respond" # (agentls.RespondParams -> nil) `approval/respond` answers an approval.
 ---| "terminal/run" # (agentls.RunParams -> agentls.RunResult) `terminal/run` runs the user's own command into a tool item.
+---| "session/changes" # (agentls.ChangesParams -> agentls.FilesResult) `session/changes` lists changes, one diff a file.
+---| "comment/add" # (agentls.AddCommentParams -> agentls.Comment) `comment/add` comments on lines.
+---| "comment/keep" # (agentls.CommentsParams -> nil) `comment/keep` makes findings the person's own, so that they are sent.
+---| "comment/edit" # (agentls.EditCommentParams -> nil) `comment/edit` changes a comment's text, which keeps a finding too.
+---| "comment/drop" # (agentls.CommentsParams -> nil) `comment/drop` removes comments.
+---| "comment/send" # (agentls.SendCommentsParams -> agentls.Sent) `comment/send` sends all but the proposed comments as one prompt, and removes them. It leaves the draft.
 ---| "approval/preview" # (agentls.PreviewParams -> agentls.FilesResult) `approval/preview` returns the whole texts behind an edit approval's diffs, as its review would apply them.
----| "session/changes" # (agentls.SessionParams -> agentls.FilesResult) `session/changes` lists what the session has changed so far, one diff a file.
 ---| "editor/rewrite" # (agentls.RewriteParams -> nil) `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied.
 ---| "session/open" # (agentls.OpenParams -> agentls.OpenResult) `session/open` attaches the client to a session: the one named, the folder's latest, or a new one.
 ---| "session/new" # (agentls.NewParams -> agentls.Snapshot) `session/new` starts a session and attaches the client.
@@ -834,6 +996,10 @@
 ---| "setup/options" # (agentls.SessionParams -> agentls.SetupOptionsResult) `setup/options` lists the models and agents that this machine offers.
 ---| "setup/dialog" # (agentls.DialogParams -> agentls.Dialog) `setup/dialog` returns the dialog that settles a warning with a remedy.
 ---| "setup/choose" # (agentls.SetupChooseParams -> nil) `setup/choose` does what an option stands for. A model or an agent becomes the user's default.
+---| "tasks/list" # (table -> agentls.TasksResult) `tasks/list` lists all that runs, waits or has work to land, in every folder.
+---| "tasks/watch" # (agentls.WatchParams -> agentls.TaskSummary) `tasks/watch` asks for tasks/changed and tasks/event from now on. Calling it again replaces the params.
+---| "tasks/stop" # (agentls.SessionParams -> agentls.TaskResult) `tasks/stop` ends a task's turn and its jobs. Its worktree stays.
+---| "tasks/land" # (agentls.SessionParams -> agentls.TaskResult) `tasks/land` applies a task's worktree. It returns when that is done, or when the task asks something.
 ---| "terminal/register" # (agentls.RegisterParams -> nil) `terminal/register` announces a terminal. Registering it again binds it to another session.
 ---| "term/list" # (agentls.Aim -> agentls.TermListResult) `term/list` lists the terminals.
 ---| "term/read" # (agentls.Aim -> agentls.ScreenResult) `term/read` returns the end of a terminal's text, with secrets masked.
@@ -869,3 +1035,5 @@
 ---| "editor/filesChanged" # (table) `editor/filesChanged` tells that agentls has written files, so buffers without unsaved changes may need reloading.
 ---| "session/update" # (agentls.Update) `session/update` carries the changes to an attached session.
 ---| "session/listChanged" # (table) `session/listChanged` tells a client that listed with watch to list again.
+---| "tasks/changed" # (agentls.TaskSummary) `tasks/changed` tells that the summary has changed or, with rows, that tasks/list and attempts/list may have.
+---| "tasks/event" # (agentls.TaskEvent) `tasks/event` tells that a task needs an answer, is done or has failed. Notify unless that session is in sight.

@@ -63,8 +63,11 @@ local function apply(state, change)
     end
   elseif change.type == 'approvalClosed' then
     remove(state.approvals, change.approvalId)
-  elseif change.type == 'snapshot' then
-    for field, value in pairs(change.snapshot or {}) do
+  elseif change.type == 'comments' then
+    state.comments = change.comments
+  elseif change.type == 'snapshot' and change.snapshot then
+    state.comments = nil
+    for field, value in pairs(change.snapshot) do
       state[field] = value
     end
   end

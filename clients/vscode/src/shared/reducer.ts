@@ -41,7 +41,12 @@ function apply(state: Snapshot, change: Change): void {
     case "approvalClosed":
       state.approvals = state.approvals.filter(({ id }) => id !== change.approvalId);
       break;
+    case "comments":
+      if (change.comments) state.comments = change.comments;
+      else delete state.comments;
+      break;
     case "snapshot":
+      if (change.snapshot) delete state.comments;
       Object.assign(state, structuredClone(change.snapshot));
       break;
   }

@@ -1,0 +1,22 @@
+package state
+
+// Attempt is what sets one agent's try at a prompt apart from the others'.
+type Attempt struct {
+	// Name is the agent or model as the person named it. It differs between the attempts at one prompt.
+	Name  string      `json:"name"`
+	Check CheckResult `json:"check,omitzero"`
+	// Output is the end of what the check printed.
+	Output string `json:"output,omitzero"`
+	// Seconds is how long the agent worked, without the check. It is absent until the agent has ended.
+	Seconds float64 `json:"seconds,omitzero"`
+}
+
+// CheckResult tells how the project's check went in an attempt. It is absent where none has run.
+type CheckResult string
+
+// The results of a check.
+const (
+	CheckRunning CheckResult = "running"
+	CheckPassed  CheckResult = "passed"
+	CheckFailed  CheckResult = "failed"
+)
