@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"agentls/session/client"
 	"agentls/session/edits"
@@ -13,6 +14,9 @@ import (
 	"agentls/session/workspace"
 	"agentls/session/worktree"
 )
+
+// countTimeout bounds how long a git that hangs can keep a turn from ending.
+const countTimeout = time.Minute
 
 // Journal returns what the session has done to files, as a client's editor has those now.
 func (s *Session) Journal(c *client.Client) undo.Journal {
@@ -72,6 +76,28 @@ func (s *Session) makeWorktree(ctx context.Context, c *client.Client, turnID str
 	}
 	s.state.With(func(l *locked) { l.notice(turnID, state.ItemDone, "Working in a worktree, "+s.cwd) })
 	return os.MkdirAll(s.cwd, 0o750) // Git leaves out a folder without files.
+}
+
+// countUnlanded brings Session.Unlanded up to date as the prompt's work ends, and returns what it has counted.
+func (in *Incoming) countUnlanded() worktree.Result {
+	s := in.session
+	if s.worktree.Dir == "" {
+		return worktree.Result{}
+	}
+	s.makingWorktree.Lock()
+	defer s.makingWorktree.Unlock()
+	// Work that was cancelled, or cut short by the server's end, has left its changes too.
+	ctx, cancel := context.WithTimeout(context.Background(), countTimeout)
+	defer cancel()
+	work := s.Worktree(in.Client)
+	result, err := work.Result(ctx)
+	if err != nil {
+		return worktree.Result{} // The last count stands, and /worktree says why it cannot be read.
+	}
+	if lines, err := work.Lines(ctx, result); err == nil {
+		s.state.With(func(l *locked) { l.describe(func(info *state.Session) { info.Unlanded = lines }) })
+	}
+	return result
 }
 
 // Undoer returns the means to undo, redo and revert.

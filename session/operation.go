@@ -21,6 +21,7 @@ type Operation struct{ work *work }
 func (in *Incoming) Operate(verb string, run func(context.Context, *Operation) (Outcome, error)) (state.Sent, error) {
 	runAndShow := func(w *work) error { //nolint:unparam // The notice has the error.
 		outcome, err := run(w.ctx, &Operation{w})
+		in.countUnlanded()
 		if err != nil {
 			outcome = Outcome{Notice: failureNotice(err)}
 		}
@@ -70,6 +71,7 @@ func operate[R any](
 		}
 		started = l.begin(s.incoming(c, Prompt{Unattended: true}), func(w *work) error {
 			result, failure = run(w.ctx, &Operation{w})
+			w.prompt.countUnlanded()
 			return nil
 		})
 		return nil

@@ -44,6 +44,7 @@ func (in *Incoming) RunShell(line string) (state.Sent, error) {
 		l.put(item)
 		s.Go(func(context.Context) error {
 			result, err := in.run(ctx, line)
+			in.countUnlanded()
 			s.state.With(func(l *locked) { l.endOwnCommand(ctx, item.ID, result, err) })
 			return nil
 		})

@@ -37,13 +37,18 @@ func (l *locked) showPrompt(in *Incoming) {
 }
 
 // runTurn prepares a turn from the settings as they are now, and hands it to the agent.
-func runTurn(w *work) error {
+func runTurn(w *work) (err error) {
 	s := w.session
 	next := s.NextTurn(w.prompt.Client, config.Chosen{})
 	t, err := w.prepareTurn(next, nil)
 	if err != nil {
 		return cmp.Or(next.Err, err)
 	}
+	defer func() {
+		if result := w.prompt.countUnlanded(); err == nil && !t.compacts(next.Agent) {
+			s.Worktree(w.prompt.Client).Announce(result, t)
+		}
+	}()
 	if t.Parent() == nil {
 		defer t.Edits.Close()
 	}
@@ -102,11 +107,7 @@ func (t *Turn) run(agent Agent) error {
 	if _, hosted := agent.(HostedAgent); hosted { // It changes files by itself.
 		defer t.Edits.Checkpoint()()
 	}
-	if err := agent.Run(ctx, t); err != nil {
-		return err
-	}
-	t.work.session.Worktree(in.Client).Announce(ctx, t)
-	return nil
+	return agent.Run(ctx, t)
 }
 
 // recordUnanswered keeps a prompt that no agent could take, since the next one may be "try again".

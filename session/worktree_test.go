@@ -162,3 +162,29 @@ func TestBackgroundSessionsGetAWorktreeByASetting(t *testing.T) {
 	_, err := v.trySubmit(session.Prompt{Text: "/worktree new"})
 	assert.ErrorContains(t, err, "needs a commit")
 }
+
+func TestUnlandedFollowsEveryTurnAndOperation(t *testing.T) {
+	c := newCheckout(t)
+	v := c.inWorktree("sub")
+	after := func(prompt string) state.Lines {
+		v.turn(prompt)
+		record, err := c.store.Load(v.ID())
+		require.NoError(t, err)
+		if !strings.HasPrefix(prompt, "!") { // That is saved a moment later.
+			assert.Equal(t, v.Info().Unlanded, record.Session.Unlanded)
+		}
+		return v.Info().Unlanded
+	}
+	assert.Zero(t, after("true"))
+	assert.Equal(t, state.Lines{Files: 2, Added: 3, Removed: 1}, after(`seq 2 4 > f; printf '\0' > ../binary`))
+	changes, err := v.Worktree(v.client).FileChanges(t.Context(), v.Info().Cwd)
+	require.NoError(t, err)
+	require.Len(t, changes, 2)
+	assert.Contains(t, changes[0].After, "binary or large: 1 bytes")
+	assert.Equal(t, []string{"f", "1\n", "2\n3\n4\n"}, []string{changes[1].Diff.Path, changes[1].Before, changes[1].After})
+
+	assert.Equal(t, state.Lines{Files: 1, Added: 3, Removed: 1}, after("!rm ../binary"))
+	assert.Zero(t, after("/worktree apply"))
+	assert.Equal(t, state.Lines{Files: 1, Added: 3, Removed: 1}, after("/undo"))
+	assert.Zero(t, after("/redo"))
+}

@@ -1,24 +1,17 @@
 package worktree
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"agentls/session/workspace"
 )
 
-const (
-	// maxShown is the size of the largest file whose text is shown.
-	maxShown = 1 << 20
-	// Modes of git's.
-	absent, executable, repository = "000000", "100755", "160000"
-)
+// Modes of git's.
+const absent, executable, repository = "000000", "100755", "160000"
 
 // Result is how the worktree differs from its base, at one moment.
 type Result struct {
@@ -109,32 +102,4 @@ func (g Git) repositories(ctx context.Context, scratch call) (paths []string, er
 		}
 	}
 	return paths, err
-}
-
-// Edit returns a file's change for showing. A line stands for what is not text.
-func (g Git) Edit(ctx context.Context, f File) (edit workspace.Edit, err error) {
-	path := filepath.Join(g.Dir, f.path)
-	edit = workspace.Edit{Path: path, Created: f.before.mode == absent, Deleted: f.after.mode == absent}
-	if f.before.object == f.after.object {
-		edit.Before = fmt.Appendf(nil, "(mode %s)\n", f.before.mode)
-		edit.After = fmt.Appendf(nil, "(mode %s)\n", f.after.mode)
-	} else if edit.Before, err = g.text(ctx, f.before); err == nil {
-		edit.After, err = g.text(ctx, f.after)
-	}
-	return edit, err
-}
-
-func (g Git) text(ctx context.Context, v version) (content []byte, err error) {
-	if !v.isBlob() {
-		return nil, nil
-	}
-	length, err := g.line(ctx, g.private(g.Dir), "cat-file", "-s", v.object)
-	size, _ := strconv.Atoi(length)
-	if err == nil && size <= maxShown {
-		content, err = g.run(ctx, g.private(g.Dir), "cat-file", "blob", v.object)
-	}
-	if size > maxShown || bytes.IndexByte(content, 0) >= 0 {
-		content = fmt.Appendf(nil, "(binary or large: %d bytes, %.7s)\n", size, v.object)
-	}
-	return content, err
 }

@@ -86,15 +86,11 @@ func (r Review) read(ctx context.Context) (Result, error) {
 
 // edits returns the first n files of a result.
 func (r Review) edits(ctx context.Context, result Result, n int) (edits []workspace.Edit, diffs []state.Diff, _ error) {
-	for _, file := range result.Files[:min(len(result.Files), n)] {
-		edit, err := r.Edit(ctx, file)
-		if err != nil {
-			return nil, nil, err
-		}
-		edits = append(edits, edit)
+	edits, err := r.Edits(ctx, result.Files[:min(len(result.Files), n)])
+	for _, edit := range edits {
 		diffs = append(diffs, r.Files.Diff(edit))
 	}
-	return edits, diffs, nil
+	return edits, diffs, err
 }
 
 func (r Review) show(ctx context.Context, result Result) (state.Item, error) {
@@ -169,8 +165,7 @@ type Turn interface {
 }
 
 // Announce tells, as a turn ends, that there is something to apply.
-func (g Git) Announce(ctx context.Context, turn Turn) {
-	result, _ := g.Result(ctx) // /worktree says why it cannot be read.
+func (g Git) Announce(result Result, turn Turn) {
 	switch {
 	case len(result.Files) > 0:
 		const format = "The worktree of session %s has changes in %s; /worktree applies or discards them"
