@@ -10,6 +10,7 @@ import (
 
 	"agentls/internal/base/guarded"
 	"agentls/session/answers"
+	"agentls/session/attempts"
 	"agentls/session/config"
 	"agentls/session/quota"
 	"agentls/session/state"
@@ -17,7 +18,7 @@ import (
 
 // runPastLimits has an agent work on the turn, and after a vendor's limit whoever the relay names.
 func (t *Turn) runPastLimits(first NextTurn) error {
-	w, now, attempts := t.work, t, 0
+	w, now, tries := t.work, t, 0
 	defer func() {
 		if now != t && t.Parent() == nil { // A fallback ends with its turn.
 			w.update(w.session.NextTurn(w.prompt.Client, config.Chosen{}).shown())
@@ -25,7 +26,7 @@ func (t *Turn) runPastLimits(first NextTurn) error {
 	}()
 	err := t.relay.Run(w.ctx, first.candidate(), func(who quota.Candidate) (worked bool, err error) {
 		next := first
-		if attempts++; attempts > 1 {
+		if tries++; tries > 1 {
 			if t.Parent() != nil && who.Agent != first.Settings.Agent {
 				return true, fmt.Errorf("a limit stopped this subagent, and the turn goes on with %s", who.Name)
 			}
@@ -35,7 +36,7 @@ func (t *Turn) runPastLimits(first NextTurn) error {
 			}
 		}
 		now.runsAs = who
-		if t.Role().Model != "" && attempts == 1 { // Its own model works for as long as its parent's does.
+		if t.Role().Model != "" && tries == 1 { // Its own model works for as long as its parent's does.
 			now.runsAs = t.Parent().turn.runsAs
 		}
 		before := guarded.Get(&w.session.state, (*locked).lastAction)
@@ -170,6 +171,7 @@ func (t limitedTurn) Pause() func() { return t.Budget.Pause() }
 
 func (t *Turn) newRelay(first NextTurn) *quota.Relay {
 	options := quota.Options{Unattended: t.work.prompt.Unattended, Fallback: t.Settings.Fallback, Zone: t.Env.Zone()}
+	options.Alone = attempts.Is(t.work.session)
 	return quota.New(limitedTurn{t}, first.candidate(), options)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"agentls/internal/base/logs"
 	"agentls/session/attachments"
+	"agentls/session/attempts"
 	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/pdf"
@@ -66,6 +67,9 @@ func runTurn(w *work) (err error) {
 	}
 	if ready, err := t.takePrompt(next.Agent); !ready || err != nil {
 		return err
+	}
+	if attempts.Is(s) {
+		return t.attempt().Judge(w.ctx, func() error { return t.runPastLimits(next) })
 	}
 	return t.runPastLimits(next)
 }

@@ -2,10 +2,12 @@ package api
 
 import "agentls/session/state"
 
-// The method behind the view of attempts.
+// The methods behind the view of attempts.
 const (
 	// AttemptsList lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them.
 	AttemptsList Request[SessionParams, AttemptsResult] = "attempts/list"
+	// AttemptsDiff returns the work of one attempt, by its own session, for a program. Views use session/changes.
+	AttemptsDiff Request[SessionParams, PatchResult] = "attempts/diff"
 )
 
 // AttemptsResult is the result of attempts/list.
@@ -15,4 +17,10 @@ type AttemptsResult struct {
 	Check string `json:"check,omitzero"`
 	// Attempts are in the order in which they were named.
 	Attempts []state.Task `json:"attempts"`
+}
+
+// PatchResult is the result of attempts/diff.
+type PatchResult struct {
+	// Patch is git's diff from the top of the repository, masked and cut after 4 MiB. It is "" for no changes.
+	Patch string `json:"patch"`
 }

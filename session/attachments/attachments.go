@@ -38,7 +38,7 @@ type Prompt struct {
 // for its text. What cannot be attached gets a paragraph that says why, which is among the failures too.
 func (p Prompt) Attach(ctx context.Context, message *history.Message) (paragraphs, failures []string) {
 	for _, attachment := range slices.Concat(p.Attachments, p.Mentions()) {
-		attachment.Path = p.Masks.Files.Existing(attachment.Path)
+		attachment.Path = p.locate(attachment.Path)
 		text, err := p.attach(ctx, attachment, message)
 		if err != nil {
 			text = fmt.Sprintf("%s is not attached: %v", cmp.Or(attachment.Path, "What was pasted"), err)

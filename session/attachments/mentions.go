@@ -53,7 +53,7 @@ func (p Prompt) mentioned(keep func(name string) bool) (found []state.Attachment
 	files := p.Masks.Files
 	attached := map[string]bool{}
 	for _, attachment := range p.Attachments {
-		attached[files.Resolve(files.Existing(attachment.Path))] = attachment.Kind != state.AttachmentSelection
+		attached[files.Resolve(p.locate(attachment.Path))] = attachment.Kind != state.AttachmentSelection
 	}
 	for _, name := range p.mentionedNames() {
 		if path := files.Resolve(name); !attached[path] && p.isFile(path) && keep(name) {
@@ -68,7 +68,7 @@ func (p Prompt) mentionedNames() (names []string) {
 	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, Max) {
 		unquoted := strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[4], `'"`)
 		name := match[1] + match[3] + strings.ReplaceAll(unquoted, `\ `, " ")
-		names = append(names, p.Masks.Files.Existing(p.Masks.Config.Env.ExpandHome(name)))
+		names = append(names, p.locate(p.Masks.Config.Env.ExpandHome(name)))
 	}
 	return names
 }

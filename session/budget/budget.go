@@ -38,8 +38,10 @@ type used struct {
 	// worked is the time before since. Since is zero while the clock stands.
 	worked time.Duration
 	since  time.Time
-	pauses int
-	alarm  *time.Timer
+	// earlier is the time before the person last let the turn go on.
+	earlier time.Duration
+	pauses  int
+	alarm   *time.Timer
 
 	spent   context.Context
 	spend   context.CancelFunc
@@ -71,6 +73,11 @@ func (m *Meter) Charge(request state.Usage) { m.measure(func(u *used) { u.cost +
 
 // LimitsCost reports whether the turn has a cost limit, so that an agent whose cost cannot be counted must refuse it.
 func (m *Meter) LimitsCost() bool { return m.limits.Cost > 0 }
+
+// Worked returns all the time that has counted. It is measured only under a time limit.
+func (m *Meter) Worked() time.Duration {
+	return guarded.Get(&m.used, func(u *used) time.Duration { return u.earlier + u.time() })
+}
 
 // Pause keeps the time until resume from counting.
 func (m *Meter) Pause() (resume func()) {
@@ -130,7 +137,7 @@ func (m *Meter) measure(change func(*used)) {
 
 func (m *Meter) renew(u *used) {
 	u.stopClock()
-	*u = used{pauses: u.pauses, stopped: u.stopped}
+	*u = used{earlier: u.earlier + u.worked, pauses: u.pauses, stopped: u.stopped}
 	u.spent, u.spend = context.WithCancel(context.Background())
 	m.startClock(u)
 }
@@ -163,19 +170,22 @@ func (u *used) stopClock() {
 	u.alarm.Stop()
 }
 
+func (u *used) time() time.Duration {
+	if u.since.IsZero() {
+		return u.worked
+	}
+	return u.worked + time.Since(u.since)
+}
+
 // reached describes the limit that is reached, or returns "".
 func (m *Meter) reached(u *used) string {
-	worked := u.worked
-	if !u.since.IsZero() {
-		worked += time.Since(u.since)
-	}
 	switch limits := m.limits; {
 	case limits.Steps > 0 && u.steps >= limits.Steps:
 		return "its limit of " + english.Plural(limits.Steps, "step", "")
 	case limits.Cost > 0 && u.cost >= limits.Cost:
 		cost := humanize.FtoaWithDigits(u.cost, 4)
 		return fmt.Sprintf("its cost limit of $%s, with $%s", humanize.Ftoa(limits.Cost), cost)
-	case limits.Seconds > 0 && worked >= m.allowed():
+	case limits.Seconds > 0 && u.time() >= m.allowed():
 		return fmt.Sprint("its time limit of ", m.allowed())
 	}
 	return ""

@@ -80,6 +80,9 @@ func (r *Relay) question(offers []Candidate) state.Approval {
 
 // offers returns who could take over now.
 func (r *Relay) offers(ctx context.Context) (offers []Candidate) {
+	if r.options.Alone {
+		return nil
+	}
 	ofProvider := map[string]int{}
 	for i, name := range slices.Concat(r.options.Fallback, r.turn.SetUp(ctx)) {
 		provider, _, _ := strings.Cut(name, "/")

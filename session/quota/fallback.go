@@ -17,6 +17,9 @@ const (
 
 // fallBack decides by the next entry of the setting that can be followed.
 func (r *Relay) fallBack(ctx context.Context) (Candidate, error) {
+	if r.options.Alone {
+		return Candidate{}, r.stop("/retry in its session goes on from here.")
+	}
 	entries := r.options.Fallback
 	if len(entries) == 0 {
 		return Candidate{}, r.stop(retryHint + " " + fallbackHint)

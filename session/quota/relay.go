@@ -43,6 +43,8 @@ type Options struct {
 	// Unattended has Fallback decide in the person's place. Otherwise its entries only come first in the question.
 	Unattended bool
 	Fallback   []string
+	// Alone keeps the turn with its first candidate. The person may still choose to wait.
+	Alone bool
 	// Zone is the person's time zone.
 	Zone *time.Location
 }

@@ -9,7 +9,18 @@ type Attempt struct {
 	Output string `json:"output,omitzero"`
 	// Seconds is how long the agent worked, without the check. It is absent until the agent has ended.
 	Seconds float64 `json:"seconds,omitzero"`
+	// Fate is absent until the attempt's work is gone from its worktree.
+	Fate Fate `json:"fate,omitzero"`
 }
+
+// Fate tells what the person has done with an attempt.
+type Fate string
+
+// The fates of an attempt.
+const (
+	FateLanded    Fate = "landed"
+	FateDiscarded Fate = "discarded"
+)
 
 // CheckResult tells how the project's check went in an attempt. It is absent where none has run.
 type CheckResult string
@@ -20,3 +31,13 @@ const (
 	CheckPassed  CheckResult = "passed"
 	CheckFailed  CheckResult = "failed"
 )
+
+// Succeeded counts the attempts that have ended with work to land and, if there is a check, have passed it.
+func Succeeded(attempts []Task, checked bool) (count int) {
+	for _, row := range attempts {
+		if row.CanLand && row.State != TaskFailed && (!checked || row.Attempt.Check == CheckPassed) {
+			count++
+		}
+	}
+	return count
+}

@@ -62,6 +62,9 @@ func (t Tree) Exists() bool {
 
 // Make makes the worktree, with the checkout's files as they are now, committed or not.
 func (g Git) Make(ctx context.Context) error {
+	if pinned := g.takePin(); pinned != "" {
+		return g.MakeFrom(ctx, pinned)
+	}
 	if err := g.borrow(ctx); err != nil {
 		return err
 	}

@@ -169,7 +169,14 @@ export interface Attempt {
   output?: string;
   /** `seconds` is how long the agent worked, without the check. It is absent until the agent has ended. */
   seconds?: number;
+  /** `fate` is absent until the attempt's work is gone from its worktree. */
+  fate?: Fate;
 }
+
+/** Fate tells what the person has done with an attempt. */
+export type Fate =
+  | "landed"
+  | "discarded";
 
 /** CheckResult tells how the project's check went in an attempt. It is absent where none has run. */
 export type CheckResult =
@@ -795,6 +802,12 @@ export interface AttemptsResult {
   attempts: Task[];
 }
 
+/** PatchResult is the result of attempts/diff. */
+export interface PatchResult {
+  /** `patch` is git's diff from the top of the repository, masked and cut after 4 MiB. It is "" for no changes. */
+  patch: string;
+}
+
 /** SendParams are the params of chat/send. */
 export interface SendParams {
   sessionId: string;
@@ -1358,6 +1371,8 @@ export interface TermEventsResult {
 export interface Requests {
   /** `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them. */
   "attempts/list": { params: SessionParams; result: AttemptsResult };
+  /** `attempts/diff` returns the work of one attempt, by its own session, for a program. Views use session/changes. */
+  "attempts/diff": { params: SessionParams; result: PatchResult };
   /** `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run. */
   "chat/send": { params: SendParams; result: Sent };
   /** `chat/cancel` ends the turn with its approvals and processes, and empties the queue. */

@@ -113,6 +113,12 @@
 ---@field check? agentls.CheckResult
 ---@field output? string # `output` is the end of what the check printed.
 ---@field seconds? number # `seconds` is how long the agent worked, without the check. It is absent until the agent has ended.
+---@field fate? agentls.Fate # `fate` is absent until the attempt's work is gone from its worktree.
+
+--- Fate tells what the person has done with an attempt.
+---@alias agentls.Fate
+---| "landed"
+---| "discarded"
 
 --- CheckResult tells how the project's check went in an attempt. It is absent where none has run.
 ---@alias agentls.CheckResult
@@ -565,6 +571,10 @@
 ---@field check? string # `check` is the command that judges each attempt. It is absent where the project names none.
 ---@field attempts agentls.Task[] # `attempts` are in the order in which they were named.
 
+--- PatchResult is the result of attempts/diff.
+---@class agentls.PatchResult
+---@field patch string # `patch` is git's diff from the top of the repository, masked and cut after 4 MiB. It is "" for no changes.
+
 --- SendParams are the params of chat/send.
 ---@class agentls.SendParams
 ---@field sessionId string
@@ -962,6 +972,7 @@
 --- The methods that a client calls.
 ---@alias agentls.Request
 ---| "attempts/list" # (agentls.SessionParams -> agentls.AttemptsResult) `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them.
+---| "attempts/diff" # (agentls.SessionParams -> agentls.PatchResult) `attempts/diff` returns the work of one attempt, by its own session, for a program. Views use session/changes.
 ---| "chat/send" # (agentls.SendParams -> agentls.Sent) `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run.
 ---| "chat/cancel" # (agentls.SessionParams -> agentls.Unsent) `chat/cancel` ends the turn with its approvals and processes, and empties the queue.
 ---| "chat/takeBack" # (agentls.TakeBackParams -> agentls.Unsent) `chat/takeBack` takes queued prompts back and lets the turn go on.

@@ -1,0 +1,49 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"agentls/internal/base/random"
+	"agentls/session/writer"
+)
+
+// Restore puts the worktree's files back to an earlier result's tree. What git ignores stays as it is.
+// The versions that go are given to keep, with the cause.
+func (g Git) Restore(ctx context.Context, tree, cause string, keep func(writer.Batch) error) error {
+	// A .gitignore that is put back may show more files that the tree lacks.
+	for range 3 {
+		now, err := g.Result(ctx)
+		if err != nil || !g.Exists() || now.tree == tree {
+			return err
+		}
+		names, err := g.list(ctx, g.private(g.Dir), "diff-tree", "-r", "-z", "--name-only", tree, now.tree)
+		if err != nil {
+			return err
+		}
+		var going Leftovers
+		for _, name := range names {
+			g.addLeftover(&going, filepath.Join(g.Dir, name))
+		}
+		if err := keep(writer.Batch{ID: random.ID(), SessionID: g.id(), Cause: cause, Files: going.Files}); err != nil {
+			return err
+		}
+		_, err = g.snapshot(ctx, g.Dir, func(scratch call) error {
+			_, err := g.run(ctx, scratch, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return errors.New("the files keep changing")
+}
+
+// Paths returns those of the result's files, from the top of the repository.
+func (r Result) Paths() (paths []string) {
+	for _, f := range r.Files {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
