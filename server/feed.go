@@ -11,6 +11,7 @@ import (
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/bound"
+	"agentls/session/state"
 )
 
 // feed carries the changes of a connection's sessions to its client. It alone
@@ -19,6 +20,8 @@ type feed struct {
 	rpc         *rpc.Conn
 	woken       chan struct{}
 	listChanged atomic.Bool
+	// takeTasks is set once the client watches the tasks.
+	takeTasks atomic.Pointer[func() (*state.TaskSummary, []state.TaskEvent)]
 
 	mu            sync.Mutex // Held while sending, which keeps updates in order.
 	subscriptions map[string]*session.Subscription
@@ -61,6 +64,15 @@ func (f *feed) flush(ctx context.Context) {
 	}
 	if f.listChanged.Swap(false) {
 		_ = f.rpc.Notify(ctx, string(api.SessionListChanged), struct{}{})
+	}
+	if take := f.takeTasks.Load(); take != nil {
+		summary, events := (*take)()
+		if summary != nil {
+			_ = f.rpc.Notify(ctx, string(api.TasksChanged), summary)
+		}
+		for _, event := range events {
+			_ = f.rpc.Notify(ctx, string(api.TasksEvent), event)
+		}
 	}
 }
 

@@ -57,6 +57,11 @@ func methodTable() map[string]method {
 		onSession(api.ApprovalPreview, preview),
 		onSession(api.TerminalRun, runShell),
 
+		serve(api.TasksList, listTasks).openToAgents(),
+		serve(api.TasksWatch, watchTasks).openToAgents(),
+		serve(api.TasksStop, stopTask),
+		serve(api.TasksLand, landTask),
+
 		serve(api.FolderTrust, trust),
 		onSession(api.SetupOptions, setupOptions),
 		onSession(api.SetupDialog, setupDialog),

@@ -47,6 +47,7 @@ func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer d
 	closeErr := c.rpc.Close()
 	c.feed.close()
 	s.sessions.Terminals.CloseAll(c.client)
+	s.sessions.Tasks.Unwatch(c.client)
 	if c.phase.Load() == phaseAbandoned {
 		return errNoShutdown
 	}

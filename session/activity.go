@@ -1,11 +1,27 @@
 package session
 
-import "sync/atomic"
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/sourcegraph/conc"
+
+	"agentls/internal/base/bug"
+	"agentls/session/client"
+	"agentls/session/state"
+	"agentls/session/stored"
+	"agentls/session/tasks"
+)
 
 // activity counts the turns and commands that run or wait.
 type activity struct {
 	count  atomic.Int32
 	onIdle atomic.Pointer[func()]
+
+	// goroutines have work that belongs to no session. Their context ends when the manager closes.
+	goroutines conc.WaitGroup
+	ctx        context.Context
+	stop       context.CancelFunc
 }
 
 // Busy reports whether any turn or command runs or waits.
@@ -21,4 +37,110 @@ func (a *activity) add(change int32) {
 	if onIdle := a.onIdle.Load(); onIdle != nil {
 		(*onIdle)()
 	}
+}
+
+// Task returns a session's row, whose state is "done" if it is no task. It opens no session.
+func (m *Manager) Task(id string) (state.Task, error) {
+	if task, open := m.Tasks.Find(id); open {
+		return task, nil
+	}
+	record, err := m.store.Load(id)
+	return tasks.Record{Session: record.Session, Values: record.Values}.Row(), err
+}
+
+// StartedBy makes the session another's task. Call it before the first prompt.
+func (s *Session) StartedBy(parentID string, start tasks.Start) {
+	s.state.With(func(l *locked) {
+		if l.view.Session.StartedBy == "" { // A prompt that is sent again finds its task started.
+			l.describe(func(info *state.Session) { info.StartedBy = parentID })
+			start.Mark(taskConversation{l})
+		}
+	})
+}
+
+// taskManager implements tasks.Manager.
+type taskManager struct{ *Manager }
+
+func (m taskManager) With(id string, use func(tasks.Session)) error {
+	s, err := m.Acquire(id)
+	if err != nil {
+		return err
+	}
+	defer s.Release()
+	use(taskSession{s})
+	return nil
+}
+
+func (m taskManager) Go(work func(context.Context)) {
+	m.open.With(func(open *openSessions) {
+		if *open == nil {
+			return
+		}
+		m.activity.add(1)
+		m.activity.goroutines.Go(func() {
+			defer m.activity.add(-1)
+			_ = bug.Contain("the news of a task", func() { work(m.activity.ctx) }) // The log has it.
+		})
+	})
+}
+
+// taskSession implements tasks.Session.
+type taskSession struct{ *Session }
+
+func (t taskSession) Tell(notice state.Item, note string) error {
+	return t.state.Try(func(l *locked) error {
+		if l.unsaved.retired {
+			return errClosing
+		}
+		l.add(notice)
+		if note != "" {
+			l.note(note)
+		}
+		l.touchedAt = now()
+		return l.save()
+	})
+}
+
+func (t taskSession) Notifier(c *client.Client) tasks.Notifier {
+	cfg, _, _ := t.Folder().Load(c.Env) // Broken settings have failed the turn, and name no command.
+	return tasks.Notifier{Runner: t.manager.runner, Config: cfg, Dir: t.origin, Mask: t.Mask(c)}
+}
+
+// taskConversation implements tasks.Conversation.
+type taskConversation struct{ *locked }
+
+func (t taskConversation) View() *state.Snapshot { return &t.view }
+
+func (t taskConversation) Stored() stored.Values { return t.record.Values }
+
+func (t taskConversation) ChangeStored(change func(stored.Values) stored.Values) {
+	t.record.Values = change(t.record.Values)
+	t.saveSoon()
+}
+
+func (t taskConversation) Viewers() (viewers []*client.Client) {
+	for u := range t.subscribers {
+		if !u.client.FromAgent {
+			viewers = append(viewers, u.client)
+		}
+	}
+	return viewers
+}
+
+func (t taskConversation) Jobs() (lines []string) {
+	for _, job := range t.session.jobs.Running() {
+		lines = append(lines, job.Line)
+	}
+	return lines
+}
+
+func (t taskConversation) Operating() bool { return t.running != nil && t.running.turn == nil }
+
+// Abandon cancels the session's work for a person who is elsewhere. What was queued goes to its own composer.
+func (s *Session) Abandon() {
+	unsent := s.Cancel()
+	s.state.With(func(l *locked) {
+		l.handBack(unsent)
+		l.task.Seen()
+	})
 }

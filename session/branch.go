@@ -9,6 +9,7 @@ import (
 	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 // History returns the model's history, oldest first. The caller must not change it.
@@ -94,7 +95,9 @@ func (l *locked) fork(id string) (Record, error) {
 	fork.Draft = state.Draft{}
 	fork.Grants = nil
 	fork.Link.ID = ""
+	fork.Values = tasks.Unmarked(fork.Values)
 	fork.Session.ID = id
+	fork.Session.StartedBy = ""
 	fork.Session.UpdatedAt = now()
 	fork.Session.Title = cmp.Or(fork.Session.Title, "Untitled") + " (fork)"
 	if _, err := s.manager.store.Load(id); !problem.Is(err, problem.SessionNotFound) {

@@ -5,6 +5,7 @@ import (
 
 	"agentls/internal/base/bug"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 // contain runs work that has a goroutine to itself. A panic there ends what this session is doing, and nothing else.
@@ -46,5 +47,7 @@ func (l *locked) interrupt(turnID string, cause error) {
 	l.add(state.Item{
 		Kind: state.ItemNotice, Text: cause.Error(), Status: state.ItemFailed, TurnID: turnID, Retryable: turnID != "",
 	})
+	announce := l.task.Ended(tasks.Ending{Status: state.ItemFailed, Why: cause.Error()})
 	l.announceStatus()
+	announce()
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
 	"agentls/session/checkpoint"
+	"agentls/session/tasks"
 	"agentls/session/terminals"
 	"agentls/session/workspace"
 	"agentls/session/writer"
@@ -21,6 +23,8 @@ var errClosing = problem.Busy.Errorf("the server is stopping; try again")
 type Manager struct {
 	// Terminals are the person's, which clients host.
 	Terminals *terminals.Registry
+	// Tasks has all that runs, waits or has work to land.
+	Tasks *tasks.Board
 
 	store       Store
 	providers   Providers
@@ -48,6 +52,8 @@ func NewManager(store Store, providers Providers, runner *terminal.Runner) *Mana
 	m := &Manager{store: store, providers: providers, runner: runner, hub: workspace.NewHub()}
 	m.policyDir = settings.PolicyDir()
 	m.open.With(func(open *openSessions) { *open = openSessions{} })
+	m.activity.ctx, m.activity.stop = context.WithCancel(context.Background())
+	m.Tasks = tasks.NewBoard(store, taskManager{m})
 	m.Terminals = m.newTerminals()
 	m.writer = writer.New(store, &m.checkpoints)
 	m.hub.ReportSaves(&m.checkpoints)
@@ -114,6 +120,7 @@ func (m *Manager) load(id string) (_ *Session, err error) {
 	s.state.With(func(l *locked) {
 		l.view.Items, l.view.HasMore = items, hasMore
 		l.recover(resumed)
+		l.task.Post()
 	})
 	return s, nil
 }
@@ -139,6 +146,7 @@ func (l *locked) retire() {
 	s := l.session
 	s.stop()
 	l.unsaved.retired = true
+	l.task.Close()
 	s.unlock()
 	s.manager.open.With(func(open *openSessions) { delete(*open, s.id) })
 }
@@ -160,6 +168,8 @@ func (m *Manager) Close() {
 			l.retire()
 		})
 	}
+	m.activity.stop()
+	m.activity.goroutines.Wait()
 	m.checkpoints.Close()
 }
 

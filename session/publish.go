@@ -26,6 +26,7 @@ func (l *locked) broadcast(change state.Change) {
 		waiting.push(l.seenBy(subscription.client, change))
 		subscription.wake()
 	}
+	l.task.Follow(change)
 }
 
 // put adds an item, or replaces the one with its id.
@@ -112,6 +113,7 @@ func (l *locked) announceWork(p *Incoming) {
 		info.Title = cmp.Or(info.Title, p.title)
 		info.UpdatedAt = now()
 	})
+	l.task.Began(p.Client)
 }
 
 // logItem notes each step of a session's work. What was said is for the trace alone.

@@ -18,6 +18,7 @@ import (
 	"agentls/session/shell"
 	"agentls/session/state"
 	"agentls/session/stored"
+	"agentls/session/tasks"
 	"agentls/session/worktree"
 )
 
@@ -55,6 +56,7 @@ type locked struct {
 	appends     appendBuffer
 	draftWriter *client.Client
 	touchedAt   int64
+	task        *tasks.Tracker
 
 	// record holds the stored fields. Its description, draft and head are stale:
 	// a save takes those from view and history.
@@ -78,7 +80,12 @@ func (m *Manager) newSession(record Record) *Session {
 	s := &Session{manager: m, id: info.ID, cwd: info.Cwd, origin: info.Folder(), worktree: record.Worktree}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.jobs.Go = func(run func(context.Context)) {
-		s.goroutines.Go(func() { s.contain(func() { run(s.ctx) }) })
+		post := func() { s.state.With(func(l *locked) { l.task.Post() }) }
+		post()
+		s.goroutines.Go(func() {
+			defer post()
+			s.contain(func() { run(s.ctx) })
+		})
 	}
 	s.jobs.Ended = func(news string) {
 		s.state.With(func(l *locked) {
@@ -100,6 +107,7 @@ func (m *Manager) newSession(record Record) *Session {
 			ownCommands: map[string]context.CancelFunc{},
 			noticed:     map[string]bool{},
 		}
+		l.task = m.Tasks.Track(taskSession{s}, taskConversation{l})
 	})
 	return s
 }

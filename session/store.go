@@ -6,6 +6,7 @@ import (
 	"agentls/session/recovery"
 	"agentls/session/state"
 	"agentls/session/stored"
+	"agentls/session/tasks"
 	"agentls/session/undo"
 	"agentls/session/worktree"
 	"agentls/session/writer"
@@ -37,6 +38,7 @@ type Store interface {
 	undo.Store
 	writer.Store
 	recovery.Store
+	tasks.Store
 	// Interrupted returns the sessions that have a write which has not ended.
 	Interrupted() ([]string, error)
 

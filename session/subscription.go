@@ -51,6 +51,9 @@ func (s *Session) Attach(c *client.Client, limit int, wake func()) (*Subscriptio
 		s.holds.Add(1)
 		l.subscribers[u] = &backlog{}
 		l.subscribersChanged()
+		if !c.FromAgent {
+			l.task.Seen()
+		}
 		return nil
 	})
 	if err != nil {
@@ -86,6 +89,7 @@ func (u *Subscription) Close() {
 }
 
 func (l *locked) subscribersChanged() {
+	l.task.Post()
 	if l.unused() {
 		l.session.manager.watchers.notify()
 	}

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"agentls/internal/base/bug"
 	"agentls/internal/base/random"
 	"agentls/session/quota"
 	"agentls/session/state"
+	"agentls/session/tasks"
 	"agentls/session/workspace"
 )
 
@@ -103,6 +105,11 @@ func (l *locked) end(err error) {
 	}
 	if why != "" {
 		l.add(state.Item{Kind: state.ItemNotice, Text: why, Status: status, TurnID: r.id, Retryable: retryable})
+	}
+	if r.turn != nil && !r.prompt.Target.IsFix() {
+		awaited := r.prompt.Unattended && slices.Contains(taskConversation{l}.Viewers(), r.prompt.Client)
+		announce := l.task.Ended(tasks.Ending{Status: status, Why: why, More: len(l.queue) > 0, Awaited: awaited})
+		defer announce()
 	}
 
 	l.running = nil

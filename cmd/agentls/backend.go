@@ -32,6 +32,7 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	b := &backend{store: db, providers: providers.New(runner, version()), runner: runner}
 	b.Manager = session.NewManager(b.store, b.providers, b.runner)
 	worktree.MoveAllRefs(env, db.WorktreesWithRefs)
+	b.Tasks.Recover()
 	b.Server = server.New(b.Manager, commands.New(b.Manager), version())
 	return b, nil
 }

@@ -31,6 +31,7 @@ func delegate(c call, in *session.Incoming) (state.Sent, error) {
 	if err != nil {
 		return state.Sent{}, err
 	}
+	c.nameAfter(in.Text)
 	sent, err := in.Conclude(say("Delegating in a new terminal: " + cut.Headline(c.argument)))
 	if err != nil {
 		return sent, err

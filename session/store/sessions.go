@@ -10,6 +10,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/state"
+	"agentls/session/tasks"
 	"agentls/session/worktree"
 )
 
@@ -135,4 +136,18 @@ func (s *Store) Fork(from string, to session.Record) error {
 func (s *Store) WorktreesWithRefs() ([]worktree.Tree, error) {
 	const query = "SELECT record -> 'worktree' FROM sessions WHERE record ->> '$.worktree.base' != ''"
 	return readAll(s, documents[worktree.Tree], query)
+}
+
+// Tasks implements tasks.Store.
+func (s *Store) Tasks() ([]tasks.Record, error) {
+	// Looking for words is several times faster than parsing each record. A few too many do no harm.
+	const query = `SELECT record FROM sessions WHERE title != ''
+		AND (NOT instr(record, '"status":"idle"') OR instr(record, '"unlanded":') OR instr(record, ?))`
+	return readAll(s, documents[tasks.Record], query, `"`+tasks.MarkKey+`":`)
+}
+
+// Revision implements tasks.Store.
+func (s *Store) Revision() (revision int64, err error) {
+	err = s.read(func(q *script) { q.err = s.db.QueryRow("PRAGMA data_version").Scan(&revision) })
+	return revision, err
 }

@@ -1,0 +1,36 @@
+package server
+
+import (
+	"context"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"agentls/server/api"
+	"agentls/session/state"
+	"agentls/session/tasks"
+)
+
+func listTasks(ctx context.Context, c *connection, _ struct{}) (api.TasksResult, error) {
+	c.yield(ctx)
+	all, err := c.sessions.Tasks.List()
+	return api.TasksResult{Tasks: all}, err
+}
+
+func watchTasks(_ context.Context, c *connection, p api.WatchParams) (state.TaskSummary, error) {
+	board := c.sessions.Tasks
+	take := func() (*state.TaskSummary, []state.TaskEvent) { return board.Take(c.client) }
+	c.feed.takeTasks.Store(&take)
+	return board.Watch(c.client, tasks.Attention{Rows: p.Rows, Away: p.Away}, c.feed.wake), nil
+}
+
+func stopTask(ctx context.Context, c *connection, p api.SessionParams) (api.TaskResult, error) {
+	jsonrpc2.Async(ctx) // Its programs get a moment to tidy up.
+	text, err := c.input.StopTask(ctx, c.client, p.SessionID)
+	return api.TaskResult{Text: text}, err
+}
+
+func landTask(ctx context.Context, c *connection, p api.SessionParams) (api.TaskResult, error) {
+	jsonrpc2.Async(ctx) // This client's editor may be asked to change its buffers.
+	text, err := c.input.LandTask(ctx, c.client, p.SessionID)
+	return api.TaskResult{Text: text}, err
+}

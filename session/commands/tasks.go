@@ -1,0 +1,109 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentls/internal/base/problem"
+	"agentls/session"
+	"agentls/session/client"
+	"agentls/session/notice"
+	"agentls/session/state"
+)
+
+func showTasks(c call) (outcome, error) {
+	if c.client.Views {
+		return outcome{View: &state.View{Kind: state.ViewTasks}}, nil
+	}
+	all, err := c.manager.Tasks.List()
+	return outcome{Notice: notice.Table(state.TaskTable(all)...)}, err
+}
+
+// StopTask ends a task's turn and its jobs, or takes a failed one off the list. It returns what to tell the person.
+func (cs Commands) StopTask(ctx context.Context, by *client.Client, id string) (string, error) {
+	s, err := cs.manager.Acquire(id)
+	if err != nil {
+		return "", err
+	}
+	defer s.Release()
+	before, _ := cs.manager.Tasks.Find(id)
+	title := "“" + before.Session.Title + "”"
+	if !before.CanStop && before.State != state.TaskFailed {
+		return "Nothing is running in " + title, nil
+	}
+	s.Abandon()
+	// The turn goes first, since it could start another job.
+	if err := cs.await(ctx, func() bool { return !s.Info().Working() }); err != nil {
+		return "", err
+	}
+	for _, job := range s.Jobs().Running() {
+		job.Stop()
+		s.Note(fmt.Sprintf("The user stopped job %d.", job.ID))
+	}
+	if !before.CanStop {
+		return "Dismissed the failure of " + title, nil
+	}
+	if s.Info().Unlanded != (state.Lines{}) {
+		return "Stopped " + title + "; its worktree stays", nil
+	}
+	return "Stopped " + title, nil
+}
+
+// LandTask applies a task's worktree. It returns what to tell the person, once that has ended or asks something.
+func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (string, error) {
+	s, err := cs.manager.Acquire(id)
+	if err != nil {
+		return "", err
+	}
+	defer s.Release()
+	title := "“" + s.Info().Title + "”"
+	switch {
+	case s.Info().Origin == "":
+		return "", problem.InvalidParams.Errorf("%s has no worktree; its changes are in %s already", title, s.Info().Cwd)
+	case s.Info().Working():
+		return "", problem.Busy.Errorf("%s is still at work; wait for it, or stop it first", title)
+	}
+	sent, err := cs.Send(s, by, session.Prompt{Text: "/worktree apply", Force: true})
+	if err != nil {
+		return "", err
+	}
+	var view state.Snapshot
+	shown := func(item state.Item) bool { return item.ID == sent.ItemID }
+	err = cs.await(ctx, func() bool {
+		view = s.Snapshot()
+		return !view.Session.Working() || len(view.Approvals) > 0 || slices.ContainsFunc(view.Items, shown)
+	})
+	if err != nil {
+		return "", err
+	}
+	switch i := slices.IndexFunc(view.Items, shown); {
+	case i >= 0 && view.Items[i].Status == state.ItemFailed:
+		return "", errors.New(view.Items[i].Text)
+	case i >= 0:
+		return view.Items[i].Text, nil
+	case len(view.Approvals) > 0:
+		return title + " needs your answer: " + view.Approvals[0].Title, nil
+	}
+	return "", problem.Failed.Errorf("landing %s was interrupted; its session tells why", title)
+}
+
+// await returns once a condition holds, which it checks whenever a session's status changes.
+func (cs Commands) await(ctx context.Context, holds func() bool) error {
+	woken := make(chan struct{}, 1)
+	defer cs.manager.Watch(func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	})()
+	for !holds() {
+		select {
+		case <-woken:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}

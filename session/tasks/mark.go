@@ -1,0 +1,63 @@
+package tasks
+
+import (
+	"maps"
+
+	"agentls/session/state"
+	"agentls/session/stored"
+)
+
+// MarkKey names the value that a session has only while the board has business with it.
+const MarkKey = "task"
+
+const marks stored.Key[mark] = MarkKey
+
+// mark is what must outlive the session's closing, and a crash.
+type mark struct {
+	// Start is set until the work that the session was started for has ended.
+	Start Start `json:"start,omitzero"`
+	// Untold is how that work ended, until the parent has been told.
+	Untold report `json:"untold,omitzero"`
+	// Failed is why the latest turn ended early, until the person has seen that.
+	Failed  string      `json:"failed,omitzero"`
+	Changed state.Lines `json:"changed,omitzero"`
+}
+
+// Start tells who reports the end of the work that another session has started.
+type Start string
+
+const (
+	// InBackground has the board tell the watchers and the parent.
+	InBackground Start = "background"
+	// InSet leaves it to the starter, which waits for several. Only its questions are announced.
+	InSet Start = "set"
+)
+
+// Mark notes why a session was started.
+func (start Start) Mark(session stored.Session) {
+	changeMark(session, func(m *mark) { m.Start = start })
+}
+
+func markIn(values stored.Values) mark {
+	var kept stored.InMemory
+	kept.ChangeStored(func(stored.Values) stored.Values { return values })
+	return marks.Get(&kept)
+}
+
+// changeMark keeps no empty mark, since the store looks for the key.
+func changeMark(session stored.Session, change func(*mark)) {
+	session.ChangeStored(func(values stored.Values) stored.Values {
+		values = marks.Changing(change)(values)
+		if markIn(values) == (mark{}) {
+			delete(values, MarkKey)
+		}
+		return values
+	})
+}
+
+// Unmarked returns a session's values for a fork, which is no task.
+func Unmarked(values stored.Values) stored.Values {
+	values = maps.Clone(values)
+	delete(values, MarkKey)
+	return values
+}

@@ -1,0 +1,119 @@
+package tasks
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"agentls/session/client"
+	"agentls/session/notice"
+	"agentls/session/state"
+)
+
+// absence is how long nobody must look before notify.command hears of a question that was open already.
+// A window that reloads is back by then.
+const absence = 5 * time.Second
+
+// news is an event, with the client in whose environment notify.command would run. That may be nil.
+type news struct {
+	state.TaskEvent
+	sender *client.Client
+}
+
+// event makes a sentence of the session's title and what follows it.
+func event(kind state.TaskEventKind, info state.Session, predicate string) state.TaskEvent {
+	return state.TaskEvent{
+		Kind: kind, SessionID: info.ID, Title: inShort(info.Title), Folder: info.Folder(), Agent: info.Agent,
+		Text: quoted(info) + " " + predicate, External: info.External,
+	}
+}
+
+// Announce sends news of a session that its tracker does not know of. The predicate follows the title, as "is done".
+// The sender's settings name notify.command.
+func (b *Board) Announce(sender *client.Client, kind state.TaskEventKind, info state.Session, predicate string) {
+	b.announce(news{event(kind, info, predicate), sender})
+}
+
+func (b *Board) announce(n news) {
+	b.state.With(func(s *board) {
+		for _, w := range s.watchers {
+			w.push(n.TaskEvent)
+		}
+		e := s.entries[n.SessionID]
+		if s.nobodyLooks(e) {
+			b.notify(n)
+		} else if e != nil && n.Kind == state.EventWaiting {
+			e.unheard = &n
+		}
+	})
+}
+
+func looks(c *client.Client, w *watcher) bool { return !w.Away && !c.FromAgent }
+
+// nobodyLooks reports whether news of an entry, which may be nil, would reach no person.
+// A client that is attached and does not watch, such as a script or a plain editor, cannot say that it is away.
+func (a *audience) nobodyLooks(e *entry) bool {
+	for c, w := range a.watchers {
+		if looks(c, w) {
+			return false
+		}
+	}
+	return e == nil || !slices.ContainsFunc(e.viewers, func(c *client.Client) bool { return a.watchers[c] == nil })
+}
+
+// unheard returns the entries whose question was announced to somebody who no longer looks.
+func (s *board) unheard() (left []*entry) {
+	for _, e := range s.entries {
+		if e.unheard != nil && s.nobodyLooks(e) {
+			left = append(left, e)
+		}
+	}
+	return left
+}
+
+func (b *Board) checkUnheardSoon(s *board) {
+	if s.unheardDue || len(s.unheard()) == 0 {
+		return
+	}
+	s.unheardDue = true
+	time.AfterFunc(absence, func() {
+		b.state.With(func(s *board) {
+			s.unheardDue = false
+			for _, e := range s.unheard() {
+				b.notify(*e.unheard)
+				e.unheard = nil
+			}
+		})
+	})
+}
+
+// notify runs notify.command in the background.
+func (b *Board) notify(n news) {
+	if n.sender == nil {
+		return
+	}
+	b.manager.Go(func(ctx context.Context) {
+		var notifier Notifier
+		if b.manager.With(n.SessionID, func(s Session) { notifier = s.Notifier(n.sender) }) != nil {
+			return // It was deleted, or the server is stopping.
+		}
+		if err := notifier.Run(ctx, n.TaskEvent); err != nil && ctx.Err() == nil {
+			b.complain(n.TaskEvent, err.Error())
+		}
+	})
+}
+
+// complain tells of a failure in the task's own transcript, and as an event once somebody looks.
+func (b *Board) complain(about state.TaskEvent, text string) {
+	_ = b.manager.With(about.SessionID, func(s Session) { _ = s.Tell(notice.Text(text), "") }) // The event is left.
+	about.Kind, about.Text = state.EventFailed, text
+	b.state.With(func(s *board) {
+		s.complaint = &about
+		for c, w := range s.watchers {
+			if looks(c, w) {
+				w.push(about)
+				s.complaint = nil
+			}
+		}
+	})
+}

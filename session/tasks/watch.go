@@ -1,0 +1,149 @@
+package tasks
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"agentls/session/client"
+	"agentls/session/state"
+)
+
+const (
+	// rowInterval is the least time between two signs that rows have changed.
+	rowInterval = 250 * time.Millisecond
+	// maxEvents bounds what waits for a client that does not read. The oldest goes first.
+	maxEvents = 200
+)
+
+// Attention is what a watcher wants, and whether a person is at it.
+type Attention struct{ Rows, Away bool }
+
+// audience is who hears of the tasks.
+type audience struct {
+	watchers map[*client.Client]*watcher
+	// rowsDue and unheardDue are set while their timers run.
+	rowsDue, unheardDue bool
+	// complaint is a failure of notify.command, for the next person who looks.
+	complaint *state.TaskEvent
+}
+
+type watcher struct {
+	Attention
+	wake    func()
+	changed bool
+	events  []state.TaskEvent
+}
+
+// Watch has the board call wake, which must not block, when Take has something for the client.
+// A later call replaces the attention.
+func (b *Board) Watch(c *client.Client, attention Attention, wake func()) (summary state.TaskSummary) {
+	b.state.With(func(s *board) {
+		summary = s.summary()
+		if c.Left.Load() { // Its connection closed while this request was under way.
+			return
+		}
+		w := s.watchers[c]
+		if w == nil {
+			w = &watcher{wake: wake}
+			s.watchers[c] = w
+		}
+		w.Attention = attention
+		if s.complaint != nil && looks(c, w) {
+			w.push(*s.complaint)
+			s.complaint = nil
+		}
+		b.checkUnheardSoon(s)
+	})
+	return summary
+}
+
+// Unwatch forgets a client that has left.
+func (b *Board) Unwatch(c *client.Client) {
+	b.state.With(func(s *board) {
+		delete(s.watchers, c)
+		b.checkUnheardSoon(s)
+	})
+}
+
+// Take returns what has gathered for a watcher. The summary is nil if nothing has changed.
+func (b *Board) Take(c *client.Client) (summary *state.TaskSummary, events []state.TaskEvent) {
+	b.state.With(func(s *board) {
+		w := s.watchers[c]
+		if w == nil {
+			return
+		}
+		if w.changed {
+			summary = new(s.summary())
+		}
+		events, w.events, w.changed = w.events, nil, false
+	})
+	return summary, events
+}
+
+func (s *board) summary() state.TaskSummary {
+	waiting := []string{}
+	for id, e := range s.entries {
+		if e.task.State == state.TaskWaiting {
+			waiting = append(waiting, id)
+		}
+	}
+	slices.Sort(waiting)
+	return state.TaskSummary{Waiting: waiting}
+}
+
+func (w *watcher) push(event state.TaskEvent) {
+	w.events = append(w.events[max(0, len(w.events)-maxEvents+1):], event)
+	w.wake()
+}
+
+// changed tells the watchers that a row has changed: at once if the summary has too, and otherwise soon.
+func (b *Board) changed(s *board, before, after state.Task) {
+	if after.State == state.TaskWaiting {
+		b.checkUnheardSoon(s) // A viewer may have left.
+	}
+	switch {
+	case (before.State == state.TaskWaiting) != (after.State == state.TaskWaiting):
+		s.signal(func(*watcher) bool { return true })
+	case s.rowsDue || !s.showsRows() || !isListed(before) && !isListed(after):
+	case !reflect.DeepEqual(before, after):
+		b.signalRowsSoon(s)
+	}
+}
+
+// Touch tells those who have a view open that something which the board does not know has changed.
+func (b *Board) Touch() {
+	b.state.With(func(s *board) {
+		if !s.rowsDue && s.showsRows() {
+			b.signalRowsSoon(s)
+		}
+	})
+}
+
+func (b *Board) signalRowsSoon(s *board) {
+	s.rowsDue = true
+	time.AfterFunc(rowInterval, func() {
+		b.state.With(func(s *board) {
+			s.rowsDue = false
+			s.signal(func(w *watcher) bool { return w.Rows })
+		})
+	})
+}
+
+func (a *audience) signal(wants func(*watcher) bool) {
+	for _, w := range a.watchers {
+		if wants(w) {
+			w.changed = true
+			w.wake()
+		}
+	}
+}
+
+func (a *audience) showsRows() bool {
+	for _, w := range a.watchers {
+		if w.Rows {
+			return true
+		}
+	}
+	return false
+}
