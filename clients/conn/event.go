@@ -2,7 +2,7 @@ package conn
 
 import "agentls/session/state"
 
-// Event is one of Attached, Updated, Callback, Disconnected and Reconnected.
+// Event is one of Attached, Updated, Callback, Disconnected, Reconnected, TasksChanged and TaskNews.
 // Events come in the order in which the server sent what caused them.
 type Event interface{ event() }
 
@@ -32,8 +32,16 @@ type Disconnected struct {
 // Reconnected follows Disconnected once the server answers again.
 type Reconnected struct{}
 
+// TasksChanged is tasks/changed. It comes after a call of tasks/watch, which a reconnection needs again.
+type TasksChanged struct{ Summary state.TaskSummary }
+
+// TaskNews is tasks/event, and comes after tasks/watch too.
+type TaskNews struct{ Event state.TaskEvent }
+
 func (Attached) event()     {}
 func (Updated) event()      {}
 func (Callback) event()     {}
 func (Disconnected) event() {}
 func (Reconnected) event()  {}
+func (TasksChanged) event() {}
+func (TaskNews) event()     {}

@@ -24,7 +24,7 @@ const envelope = 256
 type link struct {
 	transport transport
 	stream    jsonrpc2.Stream
-	// incoming has answers, updates and calls, and is closed when the server is gone.
+	// incoming has answers, updates, events and calls, and is closed when the server is gone.
 	incoming chan any
 	lastID   int64
 	sent     map[int64]*request
@@ -55,14 +55,32 @@ func (l *link) read(ctx context.Context) {
 		case *jsonrpc2.Response:
 			l.incoming <- message
 		case *jsonrpc2.Notification:
-			var update state.Update
-			if message.Method() == string(api.SessionUpdate) && rpc.Unmarshal(message.Params(), &update) == nil {
-				l.incoming <- update
+			if news, ok := decode(message); ok {
+				l.incoming <- news
 			}
 		case *jsonrpc2.Call:
 			l.incoming <- message
 		}
 	}
+}
+
+// decode returns what a notification tells, if it is one that clients follow.
+func decode(n *jsonrpc2.Notification) (news any, ok bool) {
+	switch n.Method() {
+	case string(api.SessionUpdate):
+		var update state.Update
+		err := rpc.Unmarshal(n.Params(), &update)
+		return update, err == nil
+	case string(api.TasksChanged):
+		var changed TasksChanged
+		err := rpc.Unmarshal(n.Params(), &changed.Summary)
+		return changed, err == nil
+	case string(api.TasksEvent):
+		var happened TaskNews
+		err := rpc.Unmarshal(n.Params(), &happened.Event)
+		return happened, err == nil
+	}
+	return nil, false
 }
 
 func (l *link) answer(call *jsonrpc2.Call, host func(string, []byte) (any, error)) {

@@ -25,6 +25,8 @@ type Options struct {
 	Server string
 	// Env is the server's environment; nil for this process's.
 	Env []string
+	// Views tells that the client shows the view that a prompt's answer names.
+	Views bool
 	// Host, for a client that hosts terminals, answers the server's requests, each on a goroutine of its own.
 	Host func(method string, params []byte) (any, error)
 }

@@ -90,6 +90,8 @@ func (c *Client) exchange(ctx context.Context) {
 				if message.SessionID == c.sessionID {
 					c.emit(Updated{message})
 				}
+			case Event:
+				c.emit(message)
 			case *jsonrpc2.Call:
 				go l.answer(message, c.options.Host)
 			case error:
@@ -147,7 +149,9 @@ type handshake struct {
 func (c *Client) initialize(first bool) {
 	l := c.link
 	var ours handshake
-	ours.Capabilities.Experimental.Agentls = &api.Capabilities{Version: api.Version, Terminals: c.options.Host != nil}
+	ours.Capabilities.Experimental.Agentls = &api.Capabilities{
+		Version: api.Version, Terminals: c.options.Host != nil, Views: c.options.Views,
+	}
 	const method api.Request[handshake, handshake] = "initialize"
 	l.send(newRequest(method, ours, func(theirs handshake, err error) {
 		can := theirs.Capabilities.Experimental.Agentls

@@ -98,6 +98,12 @@ type app struct {
 	// At most one of these takes the keys from the composer.
 	picker *picker
 	paging *paging
+	// sheets lie over the conversation, and a picker over them.
+	sheets sheets
+
+	watch watch
+	// putAway is the id of the aside that the person has closed.
+	putAway string
 }
 
 // Run shows the client until the person quits or the terminal closes. A turn goes on after it.
@@ -105,6 +111,7 @@ func Run(config Config) error {
 	if err := screen.Check(); err != nil {
 		return err
 	}
+	config.Conn.Views = true
 	client, err := conn.StartInteractive(config.Conn)
 	if err != nil {
 		return err
@@ -153,6 +160,7 @@ func (a *app) begin() {
 func (a *app) end() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.closeSheets()
 	var withdrawn []api.SendParams
 	if !a.inSession() { // A quick quit starts no turn.
 		withdrawn = a.composer.HandOver()
@@ -188,6 +196,7 @@ func (a *app) update(change func()) {
 	a.draw()
 	a.publish()
 	a.fetchCompletions()
+	a.watchTasks()
 }
 
 // restoreOnPanic gives the terminal back before a panic on any goroutine is printed.

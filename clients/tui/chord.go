@@ -8,10 +8,6 @@ import (
 	"agentls/session/state"
 )
 
-// chordPause is how long a card is in view, with no press of a chord, before a chord allows it.
-// It is longer than the usual wait before a held key repeats.
-const chordPause = 750 * time.Millisecond
-
 // chord guards the keys that allow at once. They count only after a pause, so that a key which is held down,
 // or was meant for the card before, does not allow a card that the person has not seen.
 type chord struct {
@@ -29,7 +25,7 @@ type cardKey struct {
 // watchCard starts the pause when another card has come into view.
 func (a *app) watchCard() {
 	var card cardKey
-	covered := a.away || a.paging != nil || a.picker != nil
+	covered := a.away || a.paging != nil || a.picker != nil || a.sheets.top() != nil
 	if q := a.dock.question; q != nil && q.Kind != state.ApprovalQuestion && !covered {
 		card.approvalID = q.ID
 		if q.Review.Amended != nil {
@@ -52,7 +48,7 @@ func (a *app) pauseChord() {
 		return
 	}
 	var timer *time.Timer
-	timer = time.AfterFunc(chordPause, func() {
+	timer = time.AfterFunc(keymap.AllowPause, func() {
 		a.update(func() { a.chord.armed = a.chord.armed || a.chord.timer == timer })
 	})
 	a.chord.timer = timer
@@ -78,17 +74,10 @@ func (a *app) pressChord(action keymap.Action) {
 	}
 }
 
-// answerKeys are the actions that give an answer at once.
-var answerKeys = map[state.AnswerKey]keymap.Action{
-	state.KeyAllow:      keymap.Allow,
-	state.KeyAllowEdits: keymap.AllowEdits,
-	state.KeyDeny:       keymap.Deny,
-}
-
 // rowFor returns the answer that an action gives.
 func (q *question) rowFor(action keymap.Action) (state.AnswerRow, bool) {
 	for _, row := range q.Answers {
-		if answerKeys[row.Key] == action {
+		if keymap.Answering(row.Key) == action {
 			return row, true
 		}
 	}
@@ -104,7 +93,7 @@ func (a *app) keyedChoices() list {
 	keyed.choices = slices.Clone(keyed.choices)
 	for i, row := range a.dock.answers {
 		// The key that denies needs no pause, and is named among the hints.
-		if action := answerKeys[row.Key]; action != "" && action != keymap.Deny && a.keys.Key(action) != "" {
+		if action := keymap.Answering(row.Key); action != "" && action != keymap.Deny && a.keys.Key(action) != "" {
 			keyed.choices[i].Label += "  " + a.keys.Key(action)
 		}
 	}

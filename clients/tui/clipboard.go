@@ -31,6 +31,10 @@ func (a *app) paste(text string) {
 	case a.picker != nil:
 		a.picker.query.Insert(safetext.Line(text))
 		a.search(a.picker)
+	case a.sheets.top() != nil:
+		if field := a.sheets.top().Field(); field != nil {
+			field.Paste(text)
+		}
 	case a.dock.noting():
 		a.dock.note.Paste(text)
 		a.typed()

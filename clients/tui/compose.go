@@ -15,6 +15,7 @@ import (
 // attached takes a session's draft. What was typed while it opened goes after that.
 func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	a.closePager()
+	a.closeSheets()
 	if a.history.at > 0 {
 		a.editor.SetDraft(a.draft())
 	}
@@ -31,6 +32,10 @@ func (a *app) attached(composer *conn.Composer, draft state.Draft) {
 	a.bindShell()
 	for _, prompt := range waiting {
 		a.send(prompt)
+	}
+	if next := a.sheets.next; next != nil {
+		a.sheets.next = nil
+		a.showView(*next)
 	}
 }
 
@@ -149,12 +154,24 @@ func (a *app) send(prompt api.SendParams) {
 		a.late = a.late && len(a.composer.Unsent()) > 0
 		a.putBack(back, err)
 		a.publish()
-		if sent.SwitchTo != "" {
-			a.client.Open(conn.Target{SessionID: sent.SwitchTo}, a.report)
-		} else if sent.Pick != "" {
-			a.pickForCommand(sent.Pick)
-		}
+		a.follow(sent, state.Unsent{})
 	})
+}
+
+// follow goes where the answer to a prompt leads. If that is a session which does not open, left is put back.
+func (a *app) follow(sent state.Sent, left state.Unsent) {
+	switch {
+	case sent.SwitchTo != "":
+		a.sheets.next = sent.View
+		a.client.Open(conn.Target{SessionID: sent.SwitchTo}, func(err error) {
+			a.sheets.next = nil
+			a.putBack(left, err)
+		})
+	case sent.Pick != "":
+		a.pickForCommand(sent.Pick)
+	case sent.View != nil:
+		a.showView(*sent.View)
+	}
 }
 
 func (a *app) stop() {

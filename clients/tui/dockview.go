@@ -115,7 +115,7 @@ func (a *app) dockHints() string {
 	refusal, _ := q.rowFor(keymap.Deny)
 	hints := []string{choose, "to answer", key(keymap.Deny), refusal.Hint}
 	if a.session.Working() {
-		hints = append(hints, key(keymap.Stop), "stop the turn")
+		hints = append(hints, a.stopKey(), "stop the turn")
 	}
 	return a.theme.Hints(hints...)
 }

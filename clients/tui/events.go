@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"agentls/clients/conn"
+	"agentls/clients/tui/sheet"
 	"agentls/session/state"
 )
 
@@ -64,7 +65,11 @@ func (a *app) handleEvent(v *view, event conn.Event) {
 	case conn.Disconnected:
 		a.update(func() { a.disconnected(event) })
 	case conn.Reconnected:
-		a.update(func() { a.offline = "" })
+		a.update(func() { a.offline, a.watch.told = "", nil })
+	case conn.TasksChanged:
+		a.update(func() { a.tasksChanged(event.Summary) })
+	case conn.TaskNews:
+		a.update(func() { a.notifyOfTask(event.Event) })
 	}
 }
 
@@ -72,6 +77,7 @@ func (a *app) handleEvent(v *view, event conn.Event) {
 func (a *app) show(v *view, change func()) {
 	a.mu.Lock()
 	look, height, paging := a.look(), a.height, a.paging
+	v.pin.putAway = a.putAway
 	if a.startOver {
 		a.startOver = false
 		v.feed = nil
@@ -95,6 +101,7 @@ func (a *app) show(v *view, change func()) {
 		a.notify(previous)
 		a.showWarnings()
 		a.dock.show(a.question(), a.editor.Empty())
+		a.tellSheets(sheet.SessionChanged)
 		if showPage != nil {
 			showPage()
 			a.fetchOlder()
@@ -103,6 +110,7 @@ func (a *app) show(v *view, change func()) {
 }
 
 func (a *app) disconnected(event conn.Disconnected) {
+	a.watch.waiting = nil
 	switch {
 	case !a.inSession(): // Opening the first session fails too, and says why.
 	case event.Retrying:

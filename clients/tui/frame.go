@@ -27,9 +27,12 @@ func (a *app) draw() {
 		a.resize()
 	}
 	var err error
-	if a.paging != nil {
+	switch {
+	case a.paging != nil:
 		err = a.paging.canvas.Draw(nil, a.paging.pager.Frame(a.theme, a.width, a.height))
-	} else {
+	case a.sheets.top() != nil:
+		err = a.sheets.canvas.Draw(nil, a.sheetFrame())
+	default:
 		err = a.canvas.Draw(a.finished, a.frame())
 		a.finished = nil
 	}
@@ -48,7 +51,7 @@ func (a *app) frame() screen.Frame {
 		above = []string{""}
 	} else {
 		frame = a.composerFrame()
-		above = append(a.queuedRows(), "")
+		above = slices.Concat(a.asideRows(), a.queuedRows(), []string{""})
 		dock = a.dockFrame(a.height - len(frame.Rows) - len(above) - 1)
 		above = slices.Concat(dock.Rows, above)
 	}
@@ -106,10 +109,10 @@ func (a *app) activity() string {
 		return theme.Heading(theme.Warn.Paint("Waiting for you"), a.width)
 	case a.session.ResumesAt != 0:
 		waiting := theme.Warn.Paint("Waiting until " + time.UnixMilli(a.session.ResumesAt).Format("Mon 15:04"))
-		return theme.Heading(waiting+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
+		return theme.Heading(waiting+"  "+theme.Hints(a.stopKey(), "stops"), a.width)
 	case a.session.Status == state.SessionRunning:
 		working := theme.Accent.Paint("Working " + a.elapsed())
-		return theme.Heading(working+"  "+theme.Hints(a.keys.Key(keymap.Stop), "stops"), a.width)
+		return theme.Heading(working+"  "+theme.Hints(a.stopKey(), "stops"), a.width)
 	case a.session.Failure != nil:
 		return theme.Heading(a.failureIndicator(), a.width)
 	case a.offersRetry:

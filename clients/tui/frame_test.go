@@ -23,7 +23,7 @@ import (
 func detached(width, height int) *app {
 	a := &app{canvas: screen.NewCanvas(io.Discard, width), theme: styled.Dark(true), width: width, height: height}
 	a.keys, _ = keymap.New(nil)
-	a.composer = new(conn.Composer)
+	a.client, a.composer, a.terminal = new(conn.Client), new(conn.Composer), &screen.Terminal{Writer: io.Discard}
 	a.session = state.Session{ID: "s", Agent: "native", Model: "openai/model", Mode: state.ModeAsk, Usage: state.Usage{ContextTokens: 9000}}
 	return a
 }

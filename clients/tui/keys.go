@@ -5,9 +5,10 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/sheet"
 	"agentls/server/api"
+	"agentls/session/state"
 )
 
 // escapeTimeout is how long an ESC waits to become the start of a longer sequence.
@@ -86,8 +87,10 @@ func (a *app) press(key uv.Key) {
 		a.pressInPager(key, action)
 	case a.picker != nil:
 		a.pressInPicker(key, action)
-	case a.pressInMenu(action), a.pressInDock(key, action):
-	case edit(a.field(), key, action):
+	case a.sheets.top() != nil:
+		a.sheets.top().Press(sheet.Key{Name: key.String(), Text: key.Text, Action: action})
+	case a.pressInMenu(action), a.pressInDock(key, action), a.pressInAside(action):
+	case a.field().Press(key.Text, action):
 		a.typed()
 	default:
 		a.command(action)
@@ -132,6 +135,8 @@ func (a *app) command(action keymap.Action) {
 		a.searchHistory()
 	case keymap.Pager:
 		a.openPager()
+	case keymap.Tasks:
+		a.showView(state.View{Kind: state.ViewTasks})
 	case keymap.Copy:
 		a.copyReply()
 	case keymap.ExternalEditor:
@@ -145,55 +150,4 @@ func (a *app) command(action keymap.Action) {
 	case keymap.Help:
 		a.print(a.keyTable())
 	}
-}
-
-// edit applies a key to any text field, and reports whether it was a key for one.
-func edit(e *editor.Editor, key uv.Key, action keymap.Action) bool {
-	switch action { // The rest are commands.
-	case "":
-		if key.Text == "" {
-			return false
-		}
-		e.Type(key.Text)
-	case keymap.Left:
-		e.Move(editor.Left)
-	case keymap.Right:
-		e.Move(editor.Right)
-	case keymap.WordLeft:
-		e.Move(editor.WordLeft)
-	case keymap.WordRight:
-		e.Move(editor.WordRight)
-	case keymap.LineStart:
-		e.Move(editor.LineStart)
-	case keymap.LineEnd:
-		e.Move(editor.LineEnd)
-	case keymap.Backspace:
-		e.Delete(editor.Left)
-	case keymap.Delete, keymap.DeleteOrQuit:
-		if e.Empty() {
-			return false
-		}
-		e.Delete(editor.Right)
-	case keymap.KillWordLeft:
-		e.Kill(editor.WordLeft)
-	case keymap.KillFieldLeft:
-		e.Kill(editor.FieldLeft)
-	case keymap.KillWordRight:
-		e.Kill(editor.WordRight)
-	case keymap.KillToLineStart:
-		e.Kill(editor.BackToLineStart)
-	case keymap.KillToLineEnd:
-		e.Kill(editor.OnToLineEnd)
-	case keymap.Yank:
-		e.Yank()
-	case keymap.Transpose:
-		e.Transpose()
-	case keymap.Undo:
-		e.Undo()
-	case keymap.Redo:
-		e.Redo()
-	default:
-		return false
-	}
-	return true
 }

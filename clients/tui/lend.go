@@ -30,11 +30,20 @@ func (a *app) lend(use func() error) error {
 		}
 		a.resize()
 		a.regainPane()
+		if a.sheets.top() != nil {
+			a.cover()
+		}
 	}
 	return err
 }
 
-func (a *app) suspend() { a.report(a.lend(screen.Suspend)) }
+func (a *app) suspend() {
+	a.report(a.lend(func() error {
+		a.sayAway()
+		return screen.Suspend()
+	}))
+	a.watch.told = nil
+}
 
 func (a *app) editExternally() {
 	fallback := "vi"

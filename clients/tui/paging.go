@@ -30,15 +30,14 @@ type paging struct {
 
 func (a *app) openPager() {
 	a.useAltScreen(true)
-	a.paging = &paging{canvas: screen.NewCanvas(a.terminal, a.width)}
+	a.paging = &paging{pager: pager.Pager{Title: "Transcript"}, canvas: screen.NewCanvas(a.terminal, a.width)}
 	a.redrawTranscript()
 }
 
 func (a *app) closePager() {
 	if a.paging != nil {
 		a.paging = nil
-		a.useAltScreen(false)
-		a.canvas.Resize(a.width)
+		a.uncover()
 	}
 }
 
@@ -97,17 +96,8 @@ func (a *app) fetchOlder() {
 
 func (a *app) pressInPager(key uv.Key, action keymap.Action) {
 	p := &a.paging.pager
-	switch {
-	case p.Query == nil:
-		if action == keymap.Pager || !p.Press(key.String()) {
-			a.closePager()
-		}
-	case action == keymap.Send:
-		p.Search()
-	case action == keymap.Stop, action == keymap.Interrupt:
-		p.Query = nil
-	default:
-		edit(p.Query, key, action)
+	if !p.Type(key.Text, action) && (action == keymap.Pager || !p.Press(key.String())) {
+		a.closePager()
 	}
 	a.fetchOlder()
 }

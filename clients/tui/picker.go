@@ -97,7 +97,7 @@ func (a *app) pressInPicker(key uv.Key, action keymap.Action) {
 		p.move(-1)
 	case action == keymap.Down, action == keymap.Choose, action == p.next && action != "":
 		p.move(1)
-	case edit(&p.query, key, action) && p.query.Text() != before:
+	case p.query.Press(key.Text, action) && p.query.Text() != before:
 		a.search(p)
 	}
 }

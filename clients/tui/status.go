@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentls/clients/conn"
+	"agentls/clients/tui/changes"
 	"agentls/clients/tui/styled"
 	"agentls/session/state"
 )
@@ -44,6 +45,12 @@ func (a *app) statusLine() string {
 	left, usage := "  "+mode.Paint(string(s.Mode)+" mode"), a.usage()
 	if s.NoSandbox != "" {
 		left += theme.Muted.Paint(" · ") + theme.Warn.Paint("no sandbox")
+	}
+	if waiting := a.waitingElsewhere(); waiting > 0 {
+		left += theme.Muted.Paint(" · ") + theme.Warn.With(styled.Bold).Paint(fmt.Sprint(waiting, " waiting"))
+	}
+	if comments := changes.Count(a.comments); comments != "" {
+		left += theme.Muted.Paint(" · ") + theme.Accent.Paint(comments)
 	}
 	if s.Origin != "" {
 		left += theme.Muted.Paint(" · worktree")

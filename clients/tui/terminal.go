@@ -16,10 +16,14 @@ func (a *app) resize() {
 		return
 	}
 	a.width, a.height = width, height
-	if a.paging != nil {
+	switch {
+	case a.paging != nil:
 		a.terminal.Send(ansi.CursorHomePosition)
 		a.paging.canvas = screen.NewCanvas(a.terminal, width)
-	} else {
+	case a.sheets.top() != nil:
+		a.terminal.Send(ansi.CursorHomePosition)
+		a.sheets.canvas = screen.NewCanvas(a.terminal, width)
+	default:
 		a.canvas.Resize(width)
 	}
 	a.redrawTranscript()
@@ -34,14 +38,16 @@ func (a *app) clearScreen() {
 // leaveCanvas prints what is finished and erases the live rows.
 func (a *app) leaveCanvas() {
 	a.closePager()
+	if a.sheets.top() != nil { // They come back with the terminal.
+		a.uncover()
+	}
 	_ = a.canvas.Leave(a.finished) // A terminal that is gone shows in the next read.
 	a.finished = nil
 }
 
 // notify tells a person who looks elsewhere that the turn has ended or waits for them.
 func (a *app) notify(previous shown) {
-	changed := previous.session.ID == a.session.ID && previous.session.Status != a.session.Status
-	if !changed || !a.blurred || a.config.Quiet {
+	if previous.session.ID != a.session.ID || previous.session.Status == a.session.Status {
 		return
 	}
 	message := "agentls is done: "
@@ -52,6 +58,19 @@ func (a *app) notify(previous shown) {
 		message = "agentls waits for you: "
 	case state.SessionIdle:
 	}
-	// The bell is for terminals without desktop notifications, and for tmux.
-	a.terminal.Send(ansi.Notify(message+safetext.Line(a.session.Title)) + "\a")
+	a.ring(message + a.session.Title)
+}
+
+// notifyOfTask leaves the session on screen to notify.
+func (a *app) notifyOfTask(event state.TaskEvent) {
+	if event.SessionID != a.session.ID {
+		a.ring("agentls: " + event.Text)
+	}
+}
+
+func (a *app) ring(message string) {
+	if a.blurred && !a.config.Quiet {
+		// The bell is for terminals without desktop notifications, and for tmux.
+		a.terminal.Send(ansi.Notify(safetext.Line(message)) + "\a")
+	}
 }

@@ -27,6 +27,7 @@ type view struct {
 	// subject is what the first approval would allow, as drawn for subjectOf.
 	subject   transcript.Subject
 	subjectOf subjectKey
+	pin       pin
 }
 
 type subjectKey struct {
@@ -42,8 +43,12 @@ type shown struct {
 	queued    []state.Item
 	approvals []state.Approval
 	subject   transcript.Subject
+	comments  []state.Comment
+	aside     aside
 	lastReply string
-	// commandRuns tells that a tool is running, which the person's own command does outside a turn.
+	// lastEnded is the id of the newest tool call or notice that has ended. Files may have changed with it.
+	lastEnded string
+	// commandRuns tells that a tool or an aside is running, which they may do outside a turn.
 	commandRuns bool
 	offersRetry bool
 }
@@ -95,23 +100,28 @@ func (v *view) draw(look transcript.Look, height int) (finished []string, s show
 	if v.snapshot.Session.ID == "" {
 		return nil, s
 	}
+	s.aside = v.pinAside(look)
 	if v.feed == nil {
 		finished, s.open = v.startOver(look, height)
 	} else {
 		v.feed.SetLook(look)
+		v.feed.Held = s.aside.id
 		finished, s.open = v.feed.Advance(&v.snapshot)
 	}
 	s.session = v.snapshot.Session
 	s.offersRetry = v.snapshot.OffersRetry()
 	s.approvals = slices.Clone(v.snapshot.Approvals)
+	s.comments = v.snapshot.Comments
 	for _, item := range v.snapshot.Items {
 		switch {
 		case item.Queued():
 			s.queued = append(s.queued, item)
 		case item.Kind == state.ItemAssistant && item.Text != "":
 			s.lastReply = item.Text
-		case item.Kind == state.ItemTool && item.Open():
+		case (item.Kind == state.ItemTool || item.Kind == state.ItemAside) && item.Open():
 			s.commandRuns = true
+		case item.Kind == state.ItemNotice, item.Tool != nil && !onlyLooks(item.Tool.Kind):
+			s.lastEnded = item.ID
 		}
 	}
 	if len(s.approvals) > 0 {
@@ -128,9 +138,12 @@ func (v *view) draw(look transcript.Look, height int) (finished []string, s show
 	return finished, s
 }
 
+func onlyLooks(kind state.ToolKind) bool { return kind == state.ToolRead || kind == state.ToolSearch }
+
 // startOver prints a divider and the transcript's tail.
 func (v *view) startOver(look transcript.Look, height int) (finished, open []string) {
 	v.feed = transcript.NewFeed(look)
+	v.feed.Held = v.pin.id
 	cut := v.snapshot.HasMore
 	for _, item := range v.snapshot.Items[:max(len(v.snapshot.Items)-tailItems, 0)] {
 		if !item.Open() {

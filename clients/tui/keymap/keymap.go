@@ -29,6 +29,7 @@ const (
 	TakeBack        Action = "take_back"
 	SearchHistory   Action = "search_history"
 	Pager           Action = "pager"
+	Tasks           Action = "tasks"
 	Copy            Action = "copy"
 	ExternalEditor  Action = "external_editor"
 	Suspend         Action = "suspend"
@@ -85,6 +86,7 @@ func defaults() []Binding {
 		bind(TakeBack, "alt+up", "take queued prompts back"),
 		bind(SearchHistory, "ctrl+r", "search earlier prompts"),
 		bind(Pager, "ctrl+o", "the whole transcript"),
+		bind(Tasks, "f2 alt+s", "the view of all tasks"),
 		bind(Copy, "alt+c", "copy a reply or its code"),
 		bind(ExternalEditor, "ctrl+g", "write in $EDITOR"),
 		bind(Suspend, "ctrl+z", "suspend"),

@@ -8,12 +8,15 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentls/clients/tui/editor"
+	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
 )
 
 // Pager shows finished rows and, below them, open ones. The zero value follows the end.
 type Pager struct {
+	// Title names what is shown.
+	Title string
 	// hasOlder tells that there are rows before the first, which Prepend will bring.
 	hasOlder bool
 	// Query is the search being typed, or nil.
@@ -64,6 +67,21 @@ func (p *Pager) Search() {
 	p.sought = strings.ToLower(p.Query.Text())
 	p.Query = nil
 	p.find(min(p.first()+p.height, p.length())-1, -1)
+}
+
+// Type handles a key while a search is being typed, and reports whether one is.
+func (p *Pager) Type(text string, action keymap.Action) bool {
+	switch {
+	case p.Query == nil:
+		return false
+	case action == keymap.Send:
+		p.Search()
+	case action == keymap.Stop, action == keymap.Interrupt:
+		p.Query = nil
+	default:
+		p.Query.Press(text, action)
+	}
+	return true
 }
 
 // Press handles a key as less does, and reports whether the pager stays open.
@@ -119,7 +137,7 @@ func (p *Pager) Frame(theme *styled.Theme, width, height int) screen.Frame {
 	if p.hasOlder {
 		place += "+"
 	}
-	title := theme.Accent.With(styled.Bold).Paint("Transcript") + " " + theme.Muted.Paint(place)
+	title := theme.Accent.With(styled.Bold).Paint(p.Title) + " " + theme.Muted.Paint(place)
 	return screen.Frame{Rows: append(rows, theme.Heading(title+"  "+hints, width)), Row: p.height}
 }
 

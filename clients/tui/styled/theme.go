@@ -72,6 +72,11 @@ func (t *Theme) Heading(title string, width int) string {
 	return t.Rule(2) + " " + title + " " + t.Rule(width-Width(title)-4)
 }
 
+// Counts tells how many lines were added and removed.
+func (t *Theme) Counts(added, removed int) string {
+	return t.Good.enclose(fmt.Sprint("+", added)) + " " + t.Bad.enclose(fmt.Sprint("-", removed))
+}
+
 // Hints lists keys with what they do, from pairs of the two. A pair without a key is left out.
 func (t *Theme) Hints(pairs ...string) string {
 	var hints []string

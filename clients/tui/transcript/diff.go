@@ -14,7 +14,8 @@ import (
 // maxColoured is the number of a diff's lines whose code is coloured; the rest would delay the dock.
 const maxColoured = 400
 
-func (l Look) diffHeader(diff state.Diff) string {
+// DiffHeader names a diff's file, and counts its lines.
+func (l Look) DiffHeader(diff state.Diff) string {
 	name := styled.Bold.Paint(diff.Path)
 	if diff.Created {
 		name += " (new)"
@@ -24,9 +25,7 @@ func (l Look) diffHeader(diff state.Diff) string {
 	return styled.Fit(name+"  "+l.diffCounts(diff), l.Width-len(margin))
 }
 
-func (l Look) diffCounts(diff state.Diff) string {
-	return l.Theme.Good.Paint(fmt.Sprint("+", diff.Added)) + " " + l.Theme.Bad.Paint(fmt.Sprint("-", diff.Removed))
-}
+func (l Look) diffCounts(diff state.Diff) string { return l.Theme.Counts(diff.Added, diff.Removed) }
 
 func (l Look) foldedDiff(diff state.Diff) []string {
 	lines := strings.Split(strings.TrimSuffix(diff.Patch, "\n"), "\n")
@@ -49,6 +48,37 @@ func (l Look) diff(diff state.Diff, patch []string, width int) (rows []string) {
 
 // hunks draws each hunk of a patch, and the row that stands for the lines between two.
 func (l Look) hunks(diff state.Diff, patch []string, width int) (hunks [][]string, gap string) {
+	var rows []string
+	for _, line := range l.lines(diff, patch, width) {
+		if line.Sign == '@' {
+			hunks, rows, gap = append(hunks, rows), nil, line.Rows[0]
+		} else {
+			rows = append(rows, line.Rows...)
+		}
+	}
+	if len(rows) > 0 {
+		hunks = append(hunks, rows)
+	}
+	return hunks, gap
+}
+
+// Line is one line of a diff, with the rows that show it.
+type Line struct {
+	// Sign is '+', '-' or ' ', '@' between two hunks, and '\\' for a remark.
+	Sign byte
+	// Number counts in the old file for a removed line, and else in the new one.
+	// Place counts in the new one: for a removed line, it is the line that follows.
+	Number, Place int
+	Text          string
+	Rows          []string
+}
+
+// Lines draws a diff line by line.
+func (l Look) Lines(diff state.Diff) []Line {
+	return l.lines(diff, strings.Split(diff.Patch, "\n"), l.Width)
+}
+
+func (l Look) lines(diff state.Diff, patch []string, width int) []Line {
 	lines := parsePatch(patch)
 	pairLines(lines)
 	digits, widest := 1, 0
@@ -59,19 +89,19 @@ func (l Look) hunks(diff state.Diff, patch []string, width int) (hunks [][]strin
 	gutter := digits + len("  + ")
 	room := min(width-gutter, max(widest+1, 60))
 
-	var rows []string
+	drawn := make([]Line, len(lines))
 	before := highlight.New(path.Ext(diff.Path), l.Theme)
 	after, fresh := before, before
 	for i, line := range lines {
+		drawn[i] = Line{Sign: line.sign, Number: line.number, Place: line.place, Text: line.text}
 		code, band, part, accent := &after, styled.Plain, styled.Plain, l.Theme.Muted
 		switch line.sign {
 		case '@':
 			before, after = fresh, fresh
-			hunks = append(hunks, rows)
-			rows = nil
+			drawn[i].Rows = []string{l.Theme.Muted.Paint(fmt.Sprintf(" %*s", digits, "⋮"))}
 			continue
 		case '\\':
-			rows = append(rows, l.Theme.Muted.Paint(styled.Fit(strings.Repeat(" ", gutter-2)+`\`+line.text, width)))
+			drawn[i].Rows = []string{l.Theme.Muted.Paint(styled.Fit(strings.Repeat(" ", gutter-2)+`\`+line.text, width))}
 			continue
 		case '+':
 			band, part, accent = l.Theme.Added, l.Theme.AddedPart, l.Theme.Good
@@ -89,12 +119,9 @@ func (l Look) hunks(diff state.Diff, patch []string, width int) (hunks [][]strin
 		}
 		spans = emphasize(spans, line.from, line.to, part)
 		label := band.With(accent).Paint(fmt.Sprintf(" %*d %c ", digits, line.number, line.sign))
-		rows = append(rows, styled.Hang(label, band.Paint(strings.Repeat(" ", gutter)), banded(spans, band, room))...)
+		drawn[i].Rows = styled.Hang(label, band.Paint(strings.Repeat(" ", gutter)), banded(spans, band, room))
 	}
-	if len(rows) > 0 {
-		hunks = append(hunks, rows)
-	}
-	return hunks, l.Theme.Muted.Paint(fmt.Sprintf(" %*s", digits, "⋮"))
+	return drawn
 }
 
 func banded(spans []styled.Span, band styled.Style, width int) []string {

@@ -19,6 +19,9 @@ type Look struct {
 
 // Feed turns a changing list of items into finished rows, each returned once, and open rows.
 type Feed struct {
+	// Held is the id of an item that is shown elsewhere for now, and so is left out.
+	Held string
+
 	look    Look
 	printed map[string]bool
 	// reply is the text that is printed in part. Nothing else may be printed until it ends.
@@ -69,7 +72,7 @@ func (f *Feed) Advance(snapshot *state.Snapshot) (finished, open []string) {
 	var below []state.Item
 	for _, item := range snapshot.Items {
 		switch {
-		case f.printed[item.ID], item.Queued(), f.reply != nil && f.reply.id == item.ID:
+		case f.printed[item.ID], item.Queued(), item.ID == f.Held, f.reply != nil && f.reply.id == item.ID:
 		case f.reply == nil && item.Kind == state.ItemAssistant:
 			f.reply = &reply{id: item.ID, stream: markdown.NewStream(f.look.Theme, f.look.Width-len(margin))}
 			var rows []string

@@ -52,6 +52,8 @@ func (l Look) item(item state.Item) []string {
 		return l.plan(item.Plan)
 	case state.ItemNotice:
 		return l.notice(item)
+	case state.ItemAside:
+		return l.Aside(item)
 	default:
 		return nil
 	}
@@ -101,6 +103,26 @@ func (l Look) reasoning(item state.Item) []string {
 	}
 	first, _, _ := strings.Cut(text, "\n")
 	return []string{styled.Fit(style.Paint("∴ Thought: "+strings.Trim(first, "*# ")), min(l.Width, 100))}
+}
+
+// Aside draws a question on the side with its answer, behind a bar that sets them apart from the conversation.
+func (l Look) Aside(item state.Item) []string {
+	width, bar := l.Width-len(margin), l.Theme.Accent.Paint("┆")+" "
+	label := styled.Span{Text: "btw  ", Style: l.Theme.Accent.With(styled.Bold)}
+	rows := styled.Wrap(width, label, styled.Span{Text: strings.TrimSpace(item.Question), Style: styled.Italic})
+	if len(rows) > 2 && !l.Unfolded {
+		rows = []string{rows[0], styled.Fit(rows[1]+" …", width)}
+	}
+	rows = append(rows, markdown.NewStream(l.Theme, width).Finish(item.Text)...)
+	switch {
+	case item.Status == state.ItemFailed:
+		rows = append(rows, l.Theme.Bad.Paint("✗ failed"))
+	case item.Status == state.ItemCancelled:
+		rows = append(rows, l.Theme.Muted.Paint("⊘ stopped"))
+	case item.Open() && item.Text == "":
+		rows = append(rows, l.Theme.Muted.Paint("…"))
+	}
+	return styled.Hang(bar, bar, rows)
 }
 
 func (l Look) plan(steps []state.PlanStep) []string {

@@ -14,7 +14,7 @@ func (l Look) notice(item state.Item) (rows []string) {
 	}
 	notice := cmp.Or(item.Notice, &state.Notice{Text: item.Text})
 	for _, diff := range notice.Diffs {
-		rows = append(rows, l.Theme.Muted.Paint("·")+" "+l.diffHeader(diff))
+		rows = append(rows, l.Theme.Muted.Paint("·")+" "+l.DiffHeader(diff))
 		if diff.Remark != "" {
 			rows = append(rows, indent(l.Theme.Warn.Wrap(l.Width-len(margin), diff.Remark))...)
 		}

@@ -10,7 +10,9 @@ type diffLine struct {
 	// sign is '+', '-' or ' ', '@' between hunks, and '\\' for the mark that a last line has no line feed.
 	sign   byte
 	number int
-	text   string
+	// place is the line's number in the new file, or for a removed one that of the line after it.
+	place int
+	text  string
 	// from and to bound the bytes that differ from the line's counterpart, if it has one.
 	from, to int
 }
@@ -23,7 +25,7 @@ func parsePatch(patch []string) []diffLine {
 		if line == "" {
 			continue
 		}
-		parsed := diffLine{sign: line[0], number: after, text: strings.TrimSuffix(line[1:], "\r")}
+		parsed := diffLine{sign: line[0], number: after, place: max(after, 1), text: strings.TrimSuffix(line[1:], "\r")}
 		switch parsed.sign {
 		case '@':
 			before, after = hunkStart(line, " -"), hunkStart(line, " +")

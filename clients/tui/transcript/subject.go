@@ -32,7 +32,7 @@ func (l Look) Subject(approval state.Approval) Subject {
 	}
 	for _, diff := range diffs {
 		if len(diffs) > 1 || diff.Path != approval.Path {
-			s.head = append(s.head, l.diffHeader(diff))
+			s.head = append(s.head, l.DiffHeader(diff))
 		}
 		patch := strings.Split(diff.Patch, "\n")
 		if approval.Revisable {

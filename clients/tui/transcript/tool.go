@@ -24,7 +24,7 @@ func (l Look) tool(item state.Item) []string {
 	if item.Status == state.ItemDone || l.Unfolded {
 		for _, diff := range tool.Diffs {
 			if len(tool.Diffs) > 1 {
-				rows = append(rows, margin+l.diffHeader(diff))
+				rows = append(rows, margin+l.DiffHeader(diff))
 			}
 			rows = append(rows, indent(l.foldedDiff(diff))...)
 		}
@@ -34,9 +34,9 @@ func (l Look) tool(item state.Item) []string {
 	case quiet && item.Status == state.ItemDone && !l.Unfolded:
 		return rows
 	case item.TurnID == "", tool.Kind == state.ToolQuestion: // The person's own command, or their own answers.
-		return append(rows, l.output(item.Text, ownOutputLines)...)
+		return append(rows, l.Output(item.Text, ownOutputLines)...)
 	default:
-		return append(rows, l.output(item.Text, outputLines)...)
+		return append(rows, l.Output(item.Text, outputLines)...)
 	}
 }
 
@@ -98,8 +98,8 @@ func toolVerb(tool *state.Tool) string {
 	}
 }
 
-// output draws the end of what a tool printed.
-func (l Look) output(text string, lines int) []string {
+// Output draws the end of what a tool printed.
+func (l Look) Output(text string, lines int) []string {
 	text = strings.TrimRight(text, "\r\n")
 	if text == "" {
 		return nil

@@ -1,0 +1,209 @@
+package changes
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"agentls/clients/conn"
+	"agentls/clients/tui/editor"
+	"agentls/clients/tui/keymap"
+	"agentls/clients/tui/sheet"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// writer is the comment that is being written. Its text stays when it is put aside, or is not saved.
+type writer struct {
+	writing bool
+	field   editor.Editor
+	target  target
+
+	// saving counts the changes to comments that are on their way, and then waits for them.
+	saving  int
+	then    func()
+	sending bool
+}
+
+// target is what the text is for: a comment that exists, or lines as the person saw them.
+type target struct {
+	comment state.Comment
+
+	scope       state.Scope
+	path        string
+	first, last int
+	removed     bool
+	quote       []string
+}
+
+var errLinesChanged = errors.New("these lines have changed since they were shown; " +
+	"put the comment aside, choose the lines again, and c brings it back")
+
+// Field is the comment that is being written.
+func (v *View) Field() *editor.Editor {
+	if !v.writing {
+		return nil
+	}
+	return &v.field
+}
+
+func (w *writer) unsaved() string {
+	if w.field.Text() == w.target.comment.Text {
+		return ""
+	}
+	return w.field.Text()
+}
+
+// selection returns the bounds of the range, or the cursor's index twice.
+func (v *View) selection() (from, to int) {
+	if v.anchor < 0 {
+		return v.cursor, v.cursor
+	}
+	return min(v.anchor, v.cursor), max(v.anchor, v.cursor)
+}
+
+// begin starts a comment on the selected lines. Removed ones count only where no others are among them.
+func (v *View) begin() {
+	from, to := v.selection()
+	if len(v.shown.entries) == 0 {
+		return
+	}
+	entries := v.shown.entries[from : to+1]
+	lines := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.isLine() })
+	isRemoved := func(e entry) bool { return e.line.Sign == '-' }
+	if kept := slices.DeleteFunc(slices.Clone(lines), isRemoved); len(kept) > 0 {
+		lines = kept
+	}
+	if len(lines) == 0 || lines[0].path != lines[len(lines)-1].path {
+		v.footer.Say("Choose a line, or lines of one file")
+		return
+	}
+	if v.unsaved() == "" {
+		v.field.SetText("")
+	}
+	t := target{scope: v.shown.scope, path: lines[0].path, removed: isRemoved(lines[0])}
+	t.first, t.last = lines[0].line.Number, lines[len(lines)-1].line.Number
+	if text := t.text(v.shown.files); t.first > 0 && t.last <= len(text) {
+		t.quote = text[t.first-1 : t.last]
+	}
+	v.target, v.writing = t, true
+}
+
+// text returns the lines of the side of the file that the target counts in.
+func (t target) text(files []state.FileChange) []string {
+	i := slices.IndexFunc(files, func(f state.FileChange) bool { return f.Diff.Path == t.path })
+	switch {
+	case i < 0:
+		return nil
+	case t.removed:
+		return splitLines(files[i].Before)
+	}
+	return splitLines(files[i].After)
+}
+
+// locate returns the first of the target's lines in the files as they are now, or 0 if that is in doubt.
+func (t target) locate(files []state.FileChange) (first int) {
+	text := t.text(files)
+	holds := func(line int) bool {
+		return line-1+len(t.quote) <= len(text) && slices.Equal(text[line-1:line-1+len(t.quote)], t.quote)
+	}
+	if t.quote == nil || holds(t.first) { // Of a very large file, the server sends only the diff.
+		return t.first
+	}
+	for line := 1; line <= len(text); line++ {
+		if holds(line) && first > 0 {
+			return 0
+		} else if holds(line) {
+			first = line
+		}
+	}
+	return first
+}
+
+func (v *View) edit(comment state.Comment) {
+	if v.target.comment.ID != comment.ID || v.unsaved() == "" {
+		v.host.PutBack(v.unsaved(), nil)
+		v.field.SetText(comment.Text)
+	}
+	v.target, v.writing = target{comment: comment}, true
+}
+
+func (v *View) write(key sheet.Key) {
+	switch action := key.Action; {
+	case v.field.Press(key.Text, action):
+	case action == keymap.Newline:
+		v.field.Insert("\n")
+	case action == keymap.Up:
+		v.field.MoveRows(-1, v.fieldWidth())
+	case action == keymap.Down:
+		v.field.MoveRows(1, v.fieldWidth())
+	case action == keymap.Interrupt && !v.field.Empty():
+		v.field.KillAll()
+		v.footer.Say("Cleared; " + v.host.Key(keymap.Yank) + " brings it back")
+	case action == keymap.Stop, action == keymap.Interrupt:
+		v.writing, v.anchor = false, -1
+	case action == keymap.Send && strings.TrimSpace(v.field.Text()) == "":
+		v.footer.Say("Type it first")
+	case action == keymap.Send:
+		v.save()
+	}
+}
+
+// save frees the keys at once. If it fails, the text comes back.
+func (v *View) save() {
+	t, text := v.target, v.field.Text()
+	v.field.SetText("")
+	v.writing, v.anchor, v.target = false, -1, target{}
+	v.saving++
+	done := func(err error) {
+		switch {
+		case err == nil:
+		case v.left, v.writing, v.unsaved() != "":
+			v.host.PutBack(text, nil)
+		default:
+			v.field.SetText(text)
+			v.target, v.writing = t, true
+		}
+		v.saved(err)
+	}
+	if t.comment.ID != "" {
+		params := api.EditCommentParams{SessionID: v.session.ID, CommentID: t.comment.ID, Text: text}
+		conn.Go(v.host.Client(), api.CommentEdit, params, func(_ api.Null, err error) { done(err) })
+		return
+	}
+	v.add(t, text, done)
+}
+
+// add looks at the file again first: the server counts lines in it as it is now, and it may have changed meanwhile.
+func (v *View) add(t target, text string, done func(error)) {
+	v.list(t.scope, func(list api.FilesResult, err error) {
+		first := t.locate(list.Files)
+		if err == nil && first == 0 {
+			err = errLinesChanged
+			v.fetch()
+		}
+		if err != nil {
+			done(err)
+			return
+		}
+		params := api.AddCommentParams{
+			SessionID: v.session.ID, Path: t.path, Line: first, EndLine: first + t.last - t.first, Text: text,
+		}
+		if t.removed {
+			params.Before = &t.scope
+		}
+		conn.Go(v.host.Client(), api.CommentAdd, params, func(_ state.Comment, err error) { done(err) })
+	})
+}
+
+func (v *View) saved(err error) {
+	v.saving--
+	v.fail(err)
+	if err != nil {
+		v.then = nil
+	}
+	if then := v.then; then != nil && v.saving == 0 {
+		v.then = nil
+		then()
+	}
+}
