@@ -15,7 +15,7 @@ import (
 )
 
 func editorMethods() []method {
-	return []method{
+	return append(commentMethods(),
 		documentSync(protocol.MethodTextDocumentDidOpen, (*editor.Editor).DidOpen),
 		documentSync(protocol.MethodTextDocumentDidChange, (*editor.Editor).DidChange),
 		documentSync(protocol.MethodTextDocumentDidSave, (*editor.Editor).DidSave),
@@ -23,9 +23,8 @@ func editorMethods() []method {
 		lsp(protocol.MethodTextDocumentCodeAction, (*connection).codeActions),
 		lsp(protocol.MethodWorkspaceExecuteCommand, (*connection).executeCommand),
 		lsp(protocol.MethodWindowWorkDoneProgressCancel, (*connection).cancelProgress),
-		onSession(api.SessionChanges, listChanges),
 		serve(api.EditorRewrite, rewriteSelection),
-	}
+	)
 }
 
 // openEditor treats the client as an editor, which it is once it opens a document.
@@ -63,11 +62,6 @@ func (c *connection) executeCommand(ctx context.Context, params *protocol.Execut
 func (c *connection) cancelProgress(_ context.Context, params *protocol.WorkDoneProgressCancelParams) (any, error) {
 	c.actions.CancelProgress(params.Token)
 	return nil, nil
-}
-
-func listChanges(_ context.Context, c *connection, s *session.Session, _ api.ChangesParams) (api.FilesResult, error) {
-	files, err := s.Changes(c.client)
-	return api.FilesResult{Files: files}, err
 }
 
 func rewriteSelection(ctx context.Context, c *connection, p api.RewriteParams) (api.Null, error) {

@@ -4,11 +4,15 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"agentls/session/client"
+	"agentls/session/comments"
+	"agentls/session/config"
 	"agentls/session/edits"
 	"agentls/session/recovery"
+	"agentls/session/scope"
 	"agentls/session/state"
 	"agentls/session/undo"
 	"agentls/session/workspace"
@@ -46,6 +50,57 @@ func (s *Session) Revert(c *client.Client, path string, line int) (wait func() (
 	return operate(s, c, "revert in", func(ctx context.Context, op *Operation) (undo.Result, error) {
 		return op.Undoer().Revert(ctx, path, line)
 	})
+}
+
+// Comments returns the session's, with the changes that they are on.
+func (s *Session) Comments(c *client.Client) comments.Book {
+	cfg, _, _ := s.Folder().Resolve(c.Env, config.Chosen{}) // Broken settings leave the usual secrets known.
+	source := scope.Source{Journal: s.Journal(c), Masks: s.masks(cfg)}
+	if s.worktree.Dir != "" {
+		source.Worktree = s.Worktree(c)
+	}
+	return comments.Book{Session: commented{s}, Source: source}
+}
+
+// commented implements comments.Session.
+type commented struct{ *Session }
+
+func (s commented) ChangeComments(change func() (bool, error)) error {
+	s.commenting.Lock()
+	defer s.commenting.Unlock()
+	if differs, err := change(); !differs {
+		return err
+	}
+	s.state.With(func(l *locked) {
+		all := comments.Of(l.record.Values)
+		s.hasComments.Store(len(all) > 0)
+		if len(all) > 0 && l.unused() { // A session without a title could not be found again.
+			l.describe(func(info *state.Session) { info.Title = "Comments on " + all[0].Path })
+		}
+		if !slices.Equal(all, l.view.Comments) {
+			l.publish(state.Change{Type: state.ChangeComments, Comments: all})
+		}
+		l.saveOrWarn()
+	})
+	return nil
+}
+
+func (m *Manager) followComments() {
+	for _, s := range m.openSessions() {
+		commented{s}.follow()
+	}
+}
+
+// follow has the comments find their lines again soon. It waits for no lock.
+func (s commented) follow() {
+	if s.hasComments.Load() && s.following.CompareAndSwap(false, true) {
+		s.after(comments.FollowDelay, func() {
+			s.following.Store(false)
+			if s.hasFolder() {
+				comments.Follow(s, s.manager.hub.Open(s.cwd, nil))
+			}
+		})
+	}
 }
 
 // Shelf returns the versions that /recover can bring back.

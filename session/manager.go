@@ -57,6 +57,7 @@ func NewManager(store Store, providers Providers, runner *terminal.Runner) *Mana
 	m.Terminals = m.newTerminals()
 	m.writer = writer.New(store, &m.checkpoints)
 	m.hub.ReportSaves(&m.checkpoints)
+	m.hub.ReportTouches(m.followComments)
 	m.recoverFiles()
 	return m
 }

@@ -33,6 +33,9 @@ func (l *locked) broadcast(change state.Change) {
 func (l *locked) put(item state.Item) {
 	l.logItem(item)
 	l.publish(state.Change{Type: state.ChangeItem, Item: &item})
+	if !item.Open() { // A command or a hosted agent may have changed files.
+		commented{l.session}.follow()
+	}
 }
 
 // add puts a new item, and returns the id that it gave it.

@@ -21,6 +21,23 @@ func (in *Incoming) Enqueue() (state.Sent, error) {
 	return state.Sent{ItemID: in.itemID}, in.session.state.Try(func(l *locked) error { return l.enqueue(in) })
 }
 
+// EnqueueInstead accepts a slash command by enqueueing a prompt that it stands for. Nobody typed that text,
+// so a file that it mentions is attached only if the agent may read it.
+func (in *Incoming) EnqueueInstead(text string) (state.Sent, error) {
+	instead := *in
+	instead.Text, instead.DraftSeq = text, nil
+	return state.Sent{ItemID: in.itemID}, in.session.state.Try(func(l *locked) error {
+		if err := l.enqueue(&instead); err != nil {
+			return err
+		}
+		if in.clearsDraft() {
+			l.rescueDraft(in.Client, in.Text)
+			l.clearSubmitted(in)
+		}
+		return nil
+	})
+}
+
 func (l *locked) enqueue(in *Incoming) error {
 	if len(l.queue) >= maxQueuedPrompts {
 		return problem.Busy.Errorf("%d prompts are queued already; wait for the turn, or cancel it", len(l.queue))

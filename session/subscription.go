@@ -50,6 +50,7 @@ func (s *Session) Attach(c *client.Client, limit int, wake func()) (*Subscriptio
 		}
 		s.holds.Add(1)
 		l.subscribers[u] = &backlog{}
+		commented{l.session}.follow()
 		l.subscribersChanged()
 		if !c.FromAgent {
 			l.task.Seen()

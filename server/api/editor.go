@@ -27,6 +27,8 @@ type PreviewParams struct {
 // FilesResult lists changed files.
 type FilesResult struct {
 	Files []state.FileChange `json:"files"`
+	// Remark goes below the files of session/changes. It tells what is left out, or why there are none.
+	Remark string `json:"remark,omitzero"`
 }
 
 // RewriteParams are the params of editor/rewrite.

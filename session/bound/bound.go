@@ -178,7 +178,7 @@ func Approval(approval state.Approval) state.Approval {
 // a client sends the draft back as it got it, so a cut would lose text.
 func Snapshot(snapshot state.Snapshot) state.Snapshot {
 	snapshot.Items, snapshot.Approvals = Items(snapshot.Items), slices.Clone(snapshot.Approvals)
-	room := Frame - DraftSize(snapshot.Draft)
+	room := Frame - DraftSize(snapshot.Draft) - commentsSize(snapshot.Comments)
 	for i, approval := range snapshot.Approvals {
 		snapshot.Approvals[i] = Approval(approval)
 		room -= ApprovalSize(snapshot.Approvals[i])

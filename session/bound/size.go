@@ -29,7 +29,7 @@ func TextSize(texts ...string) (size int) {
 
 // ItemSize returns the most bytes that an item takes in JSON.
 func ItemSize(item state.Item) int {
-	size := fields + TextSize(item.Text) + attachmentsSize(item.Attachments)
+	size := fields + TextSize(item.Text, item.Question) + attachmentsSize(item.Attachments)
 	for _, step := range item.Plan {
 		size += fields + TextSize(step.Text)
 	}
@@ -75,7 +75,7 @@ func ApprovalSize(approval state.Approval) int {
 
 // ChangeSize returns the most bytes that a change other than a snapshot takes in JSON.
 func ChangeSize(change state.Change) int {
-	size := fields + TextSize(change.Text)
+	size := fields + TextSize(change.Text) + commentsSize(change.Comments)
 	switch {
 	case change.Item != nil:
 		size += ItemSize(*change.Item)
@@ -85,6 +85,13 @@ func ChangeSize(change state.Change) int {
 		size += reviewSize(*change.Review)
 	case change.Approval != nil:
 		size += ApprovalSize(*change.Approval)
+	}
+	return size
+}
+
+func commentsSize(comments []state.Comment) (size int) {
+	for _, comment := range comments {
+		size += fields + TextSize(comment.Path, comment.Quote, comment.Text, comment.Author)
 	}
 	return size
 }

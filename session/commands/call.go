@@ -5,6 +5,7 @@ import (
 
 	"agentls/session"
 	"agentls/session/client"
+	"agentls/session/comments"
 	"agentls/session/config"
 	"agentls/session/export"
 	"agentls/session/history"
@@ -79,6 +80,7 @@ type conversation interface {
 
 	Jobs() *shell.Jobs
 	Journal(*client.Client) undo.Journal
+	Comments(*client.Client) comments.Book
 	Shelf(*client.Client) recovery.Shelf
 	Worktree(*client.Client) worktree.Work
 	Terminal(*client.Client) terminals.Target

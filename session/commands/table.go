@@ -20,7 +20,14 @@ func table() []command {
 		},
 		{usage: "/setup [word]", help: "List the files that you keep for agents, and which are used", run: showSetup},
 		{usage: "/retry", help: "Go on from a turn that failed or was cancelled", take: retryTurn},
-		{usage: "/changes", help: "Show what the agent has edited so far", run: showChanges},
+		{
+			usage: "/changes [scope]", help: "Show the changes of the session or a turn, uncommitted, or against a branch",
+			run: showChanges, complete: scopeChoices,
+		},
+		{
+			usage: "/comments [send|keep|drop]", help: "List the comments on lines, or send them as one prompt",
+			take: manageComments, complete: commentChoices,
+		},
 		{usage: "/undo", help: "Take back the last turn and what it did to files", take: undoing("undo in", rewind)},
 		{usage: "/redo", help: "Bring back what was undone or reverted", take: undoing("redo in", redo)},
 		{

@@ -43,17 +43,6 @@ func revertChoices(c call) []state.Choice {
 	return c.session.Journal(c.client).RevertChoices(c.argument, maxChoices, c.session.Mask(c.client))
 }
 
-func showChanges(c call) (outcome, error) {
-	if missing := c.session.Worktree(c.client).Missing(); missing != nil {
-		return say(missing.Error()), nil // Having no changes is no failure.
-	}
-	changes, err := c.session.Journal(c.client).Changes()
-	if len(changes) == 0 {
-		return say("This session has edited no files."), err
-	}
-	return outcome{Notice: notice.Diffs(undo.Diffs(changes), "", c.session.Mask(c.client))}, err
-}
-
 // recoverVersion brings back the version with a number. Without one, a person picks, and a program gets the list.
 func recoverVersion(c call, in *session.Incoming) (state.Sent, error) {
 	shelf := c.session.Shelf(c.client)

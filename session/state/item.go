@@ -132,8 +132,16 @@ type Diff struct {
 	Deleted bool `json:"deleted,omitzero"`
 	// Cut tells that Patch lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers.
 	Cut bool `json:"cut,omitzero"`
-	// Remark goes beside the path of a notice's diff. It may say, for one, that the change is uncertain.
+	// Remark goes beside the path. It may say, for one, that the change is uncertain or the file renamed.
 	Remark string `json:"remark,omitzero"`
+}
+
+// AddRemark adds words to the remark, unless they are empty.
+func (d *Diff) AddRemark(words string) {
+	if d.Remark != "" && words != "" {
+		d.Remark += "; "
+	}
+	d.Remark += words
 }
 
 // FileChange is a Diff with both whole texts, for an editor's own diff view.

@@ -31,7 +31,7 @@ type Session interface {
 type Key[T any] string
 
 // Get returns the value, or T's zero if there is none.
-func (k Key[T]) Get(session Session) T { return k.decode(session.Stored()) }
+func (k Key[T]) Get(session Session) T { return k.In(session.Stored()) }
 
 // Change changes the value.
 func (k Key[T]) Change(session Session, change func(*T)) { session.ChangeStored(k.Changing(change)) }
@@ -39,7 +39,7 @@ func (k Key[T]) Change(session Session, change func(*T)) { session.ChangeStored(
 // Changing returns a change that is yet to be made, for one that must be saved together with others.
 func (k Key[T]) Changing(change func(*T)) func(Values) Values {
 	return func(old Values) Values {
-		value := k.decode(old)
+		value := k.In(old)
 		change(&value)
 		encoded, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 		if err != nil {
@@ -52,7 +52,8 @@ func (k Key[T]) Changing(change func(*T)) func(Values) Values {
 	}
 }
 
-func (k Key[T]) decode(values Values) (value T) {
+// In is Get for values that no open session holds.
+func (k Key[T]) In(values Values) (value T) {
 	if encoded, found := values[string(k)]; found {
 		if err := json.Unmarshal(encoded, &value); err != nil {
 			slog.Error("cannot read a stored value", "key", k, "error", err)

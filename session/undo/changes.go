@@ -33,13 +33,19 @@ type changedFile struct {
 	guessed bool
 }
 
-// histories returns the entries that count as the session's changes, by path.
-func (j Journal) histories() (map[string][]Entry, error) {
+// own returns the entries that count as the session's changes, oldest first.
+func (j Journal) own() ([]Entry, error) {
 	entries, err := j.standing()
 	entries = slices.DeleteFunc(entries, func(e Entry) bool {
 		notOwn := e.Origin == checkpoint.Shared || e.Origin == checkpoint.Uncovered
 		return notOwn || !e.ConcernsFile() || slices.Contains(j.Unlisted, e.TurnID)
 	})
+	return entries, err
+}
+
+// histories returns those by path.
+func (j Journal) histories() (map[string][]Entry, error) {
+	entries, err := j.own()
 	return byPath(entries), err
 }
 
@@ -134,7 +140,9 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 	err = j.changedFiles("", func(file changedFile) bool {
 		more := len(file.Before.Content) + len(file.After.Content)
 		change := j.Files.FileChange(file.edit(file.hasLines() && size+more <= maxListedText))
-		change.Uncertain = file.uncertain
+		if change.Uncertain = file.uncertain; change.Uncertain {
+			change.Diff.AddRemark(uncertainMark)
+		}
 		changes = append(changes, change)
 		size += len(change.Before) + len(change.After)
 		return true
@@ -142,21 +150,35 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 	return changes, err
 }
 
-// Diffs returns the diffs of changes for a notice, with a remark on each that is uncertain or too long.
+// LastTurnsChanges is Changes for the last turn that changed files.
+func (j Journal) LastTurnsChanges() ([]state.FileChange, error) {
+	entries, err := j.own()
+	if err != nil {
+		return nil, err
+	}
+	last := ""
+	j.Unlisted = slices.Clone(j.Unlisted)
+	for _, e := range slices.Backward(entries) {
+		if last == "" && e.Revert == "" {
+			last = e.TurnID
+		}
+		if last != "" && e.TurnID != last && !slices.Contains(j.Unlisted, e.TurnID) {
+			j.Unlisted = append(j.Unlisted, e.TurnID)
+		}
+	}
+	return j.Changes()
+}
+
+// Diffs returns the diffs of changes for a notice, with a remark on each that is too long.
 func Diffs(changes []state.FileChange) (diffs []state.Diff) {
 	room := maxShownPatches
 	for _, change := range changes {
-		var remarks []string
 		if len(change.Diff.Patch) > room {
 			change.Diff.Patch = ""
 			change.Diff.Cut = true
-			remarks = append(remarks, "too long to show here")
-		}
-		if change.Uncertain {
-			remarks = append(remarks, uncertainMark)
+			change.Diff.AddRemark("too long to show here")
 		}
 		room -= len(change.Diff.Patch)
-		change.Diff.Remark = strings.Join(remarks, "; ")
 		diffs = append(diffs, change.Diff)
 	}
 	return diffs
@@ -181,7 +203,10 @@ func (p Preview) diffs() []state.Diff {
 		if file, changed, _ := j.compare(histories[name]); changed {
 			file.Change = file.Inverse()
 			diff := j.Files.Diff(file.edit(file.hasLines()))
-			changes = append(changes, state.FileChange{Diff: diff, Uncertain: file.uncertain})
+			if file.uncertain {
+				diff.AddRemark(uncertainMark)
+			}
+			changes = append(changes, state.FileChange{Diff: diff})
 		}
 	}
 	return Diffs(changes)

@@ -70,6 +70,7 @@ func (h *Hub) Follow(editor Editor, changed func()) {
 
 // FilesChanged lets completion and editors see what a write has done.
 func (w *Workspace) FilesChanged() {
+	defer w.hub.touched()
 	w.hub.mu.Lock()
 	defer w.hub.mu.Unlock()
 	clear(w.hub.indexes)
@@ -82,6 +83,7 @@ func (w *Workspace) FilesChanged() {
 func (h *Hub) Sync(editor Editor, doc Document) {
 	doc.Path = RealPath(doc.Path)
 	disk, _ := readDisk(doc.Path) // What cannot be read holds none of the text.
+	defer h.touched()
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -152,6 +154,7 @@ func (b *buffer) markSaved(content []byte) {
 
 // Closed forgets a document of an editor, or all of them for an empty uri.
 func (h *Hub) Closed(editor Editor, uri string) {
+	defer h.touched() // What was not saved is gone.
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.silent, editor)

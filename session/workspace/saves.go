@@ -20,6 +20,7 @@ func (h *Hub) ReportSaves(to Saves) { h.saves = to }
 
 // SavedUnopened records that an editor saved a file whose text it does not share.
 func (h *Hub) SavedUnopened(path string) {
+	h.touched()
 	if h.saves != nil {
 		h.saves.SavedUnseen(RealPath(path))
 	}

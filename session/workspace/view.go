@@ -62,6 +62,11 @@ func (w *Workspace) Buffers(abs string) []Buffer {
 // Unsaved reports whether a file is read from a buffer that differs from the disk.
 func (w *Workspace) Unsaved(abs string) bool { return view{buffers: w.Buffers(abs)}.unsaved() }
 
+// UnsavedPaths returns the folder's files that are, in order.
+func (w *Workspace) UnsavedPaths() []string {
+	return slices.DeleteFunc(w.hub.openPaths(w.root), func(path string) bool { return !w.Unsaved(path) })
+}
+
 // Applied is an edit as it fits its file now.
 type Applied struct {
 	Edit

@@ -21,6 +21,7 @@ type Hub struct {
 
 	followers map[Editor]func()
 	saves     Saves
+	touched   func()
 }
 
 // NewHub returns a hub with no editors.
@@ -33,8 +34,13 @@ func NewHub() *Hub {
 		tracked: map[string]*tracked{},
 
 		followers: map[Editor]func(){},
+		touched:   func() {},
 	}
 }
+
+// ReportTouches has the hub call a function whenever agentls or an editor may have changed a text.
+// The function must not block. Set it before any editor connects.
+func (h *Hub) ReportTouches(touched func()) { h.touched = touched }
 
 // Workspace is a view of one folder. It is cheap to make, and safe for concurrent use.
 type Workspace struct {

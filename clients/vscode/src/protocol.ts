@@ -441,7 +441,7 @@ export interface Diff {
   deleted?: boolean;
   /** `cut` tells that `patch` lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers. */
   cut?: boolean;
-  /** `remark` goes beside the path of a notice's diff. It may say, for one, that the change is uncertain. */
+  /** `remark` goes beside the path. It may say, for one, that the change is uncertain or the file renamed. */
   remark?: string;
 }
 
@@ -960,6 +960,8 @@ export interface PreviewParams {
 /** FilesResult lists changed files. */
 export interface FilesResult {
   files: FileChange[];
+  /** `remark` goes below the files of session/changes. It tells what is left out, or why there are none. */
+  remark?: string;
 }
 
 /** RewriteParams are the params of editor/rewrite. */

@@ -15,8 +15,17 @@ func Undirected(env environ.Env) environ.Env {
 }
 
 // Ask runs a git command that only looks and has the option -z, and returns the fields of its answer.
-// An agent may have made the repository, so its settings start no monitor and no fetch.
 func Ask(ctx context.Context, env environ.Env, dir string, args ...string) ([]string, error) {
+	output, err := Output(ctx, env, dir, "", args...)
+	if err != nil {
+		return nil, err
+	}
+	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), nil
+}
+
+// Output runs a git command that only looks, with an input that may be empty.
+// An agent may have made the repository, so its settings start no monitor and no fetch.
+func Output(ctx context.Context, env environ.Env, dir, input string, args ...string) ([]byte, error) {
 	git, err := env.LookPath("git")
 	if err != nil {
 		return nil, err
@@ -25,11 +34,10 @@ func Ask(ctx context.Context, env environ.Env, dir string, args ...string) ([]st
 	cmd.Dir = dir
 	cmd.WaitDelay = 100 * time.Millisecond // A filter may hold on to the pipes of a git that was killed.
 	cmd.Env = env.With("GIT_NO_LAZY_FETCH", "1").With("GIT_ALLOW_PROTOCOL", "none")
-	output, err := cmd.Output()
-	if err != nil {
-		return nil, err
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
 	}
-	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), nil
+	return cmd.Output()
 }
 
 // Tracked returns the files in a repository's index, in order. With paths, it returns only those at or below them.

@@ -310,7 +310,7 @@
 ---@field created? boolean
 ---@field deleted? boolean
 ---@field cut? boolean # `cut` tells that `patch` lacks some of the change. A mark in it says so. Hunks that it lacks keep their numbers.
----@field remark? string # `remark` goes beside the path of a notice's diff. It may say, for one, that the change is uncertain.
+---@field remark? string # `remark` goes beside the path. It may say, for one, that the change is uncertain or the file renamed.
 
 --- FileChange is a Diff with both whole texts, for an editor's own diff view.
 ---@class agentls.FileChange
@@ -686,6 +686,7 @@
 --- FilesResult lists changed files.
 ---@class agentls.FilesResult
 ---@field files agentls.FileChange[]
+---@field remark? string # `remark` goes below the files of session/changes. It tells what is left out, or why there are none.
 
 --- RewriteParams are the params of editor/rewrite.
 ---@class agentls.RewriteParams
