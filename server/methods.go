@@ -62,6 +62,9 @@ func methodTable() map[string]method {
 		serve(api.TasksStop, stopTask),
 		serve(api.TasksLand, landTask),
 
+		onSession(api.AttemptsList, listAttempts),
+		onSession(api.AttemptsDiff, diffAttempt),
+
 		serve(api.FolderTrust, trust),
 		onSession(api.SetupOptions, setupOptions),
 		onSession(api.SetupDialog, setupDialog),

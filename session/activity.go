@@ -39,13 +39,15 @@ func (a *activity) add(change int32) {
 	}
 }
 
-// Task returns a session's row, whose state is "done" if it is no task. It opens no session.
-func (m *Manager) Task(id string) (state.Task, error) {
-	if task, open := m.Tasks.Find(id); open {
-		return task, nil
+// Peek returns a session's row, whose state is "done" if it is no task, and its values. It opens no session.
+func (m *Manager) Peek(id string) (state.Task, stored.Values, error) {
+	if s := m.find(id); s != nil {
+		if task, open := m.Tasks.Find(id); open {
+			return task, s.Stored(), nil
+		}
 	}
 	record, err := m.store.Load(id)
-	return tasks.Record{Session: record.Session, Values: record.Values}.Row(), err
+	return tasks.Record{Session: record.Session, Values: record.Values}.Row(), record.Values, err
 }
 
 // StartedBy makes the session another's task. Call it before the first prompt.

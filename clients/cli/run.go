@@ -23,6 +23,8 @@ type run struct {
 	prompt  api.SendParams
 	session state.Snapshot
 	printer printer
+	// onChange, if it is set, takes the session's changes, and the run prints nothing of a slash command.
+	onChange func(state.Change)
 
 	itemID string // The prompt's item, once the server has named it.
 	seen   bool   // That item has been in the transcript.
@@ -41,24 +43,31 @@ type run struct {
 // Run sends a prompt that nobody attends, and prints its turn. A signal cancels the
 // turn; a second one returns without waiting for that.
 func (c *CLI) Run(ctx context.Context, target conn.Target, words []string, prompt api.SendParams) error {
-	if err := prompt.Budget.Check(); err != nil {
-		return err
-	}
-	text, err := readPrompt(words, c.Stdin)
+	r, err := c.newRun(words, prompt)
 	if err != nil {
 		return err
 	}
+	return r.toEnd(ctx, target)
+}
+
+func (c *CLI) newRun(words []string, prompt api.SendParams) (_ *run, err error) {
+	if err := prompt.Budget.Check(); err != nil {
+		return nil, err
+	}
+	prompt.Text, err = readPrompt(words, c.Stdin)
+	prompt.Unattended = true
+	return &run{CLI: c, prompt: prompt, printer: newPrinter(c)}, err
+}
+
+func (r *run) toEnd(ctx context.Context, target conn.Target) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
 	// A closed stdout must cancel the turn, not kill the process and leave the turn running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	prompt.Text = text
-	prompt.Unattended = true
-	r := &run{CLI: c, prompt: prompt, printer: newPrinter(c)}
 	target.Limit = 1
-	c.Client.Open(target, r.finish)
+	r.Client.Open(target, r.finish)
 	r.began = time.Now()
 	for !r.finished {
 		select {
@@ -66,7 +75,7 @@ func (c *CLI) Run(ctx context.Context, target conn.Target, words []string, promp
 			r.abandon(context.Cause(ctx))
 		case <-r.silence():
 			r.abandon(r.errSilent())
-		case event := <-c.Client.Events():
+		case event := <-r.Client.Events():
 			r.handle(event)
 			r.advance()
 			r.skipWait()
@@ -148,12 +157,14 @@ func (r *run) resynced() {
 }
 
 func (r *run) report(changes ...state.Change) {
-	if !r.JSON {
-		return
-	}
 	for _, change := range changes {
-		if err := r.printJSON(change); err != nil {
-			r.stop(err)
+		switch {
+		case r.onChange != nil:
+			r.onChange(change)
+		case r.JSON:
+			if err := r.printJSON(change); err != nil {
+				r.stop(err)
+			}
 		}
 	}
 }
@@ -205,7 +216,7 @@ func (r *run) answered(item state.Item) {
 	case item.Open():
 	case item.Status == state.ItemFailed:
 		r.finish(problem.Failed.Errorf("%s", item.Text))
-	case r.JSON:
+	case r.JSON || r.onChange != nil:
 		r.finish(nil)
 	default:
 		r.finish(r.print(item.Text + "\n"))

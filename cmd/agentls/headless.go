@@ -9,6 +9,7 @@ import (
 
 	"agentls/clients/cli"
 	"agentls/clients/conn"
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/server/daemon"
 	"agentls/session/state"
@@ -70,6 +71,7 @@ const forceUsage = "send even while someone has a draft in the session"
 func runCommand(f *flags) *cobra.Command {
 	var prompt api.SendParams
 	var maxTime time.Duration
+	var try string
 	cmd := &cobra.Command{
 		Use:   "run [PROMPT]",
 		Short: "Run one turn without a screen",
@@ -79,7 +81,14 @@ Piped input is added to the prompt. What would need an approval is denied; see -
   git diff | agentls run "review this"`,
 		RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, args []string) error {
 			prompt.Budget.Seconds = maxTime.Seconds()
-			return c.Run(cmd.Context(), f.target, args, prompt)
+			if !cmd.Flags().Changed("try") {
+				return c.Run(cmd.Context(), f.target, args, prompt)
+			}
+			if f.target.Worktree || f.Agent != "" || f.Mode != "" && f.Mode != state.ModeEdit {
+				return problem.InvalidParams.Errorf("--try names the agents, and each works in a worktree in mode edit; " +
+					"leave out --agent, --mode and --worktree")
+			}
+			return c.Try(cmd.Context(), f.target, try, args, prompt)
 		}),
 	}
 	f.addTarget(cmd)
@@ -89,6 +98,7 @@ Piped input is added to the prompt. What would need an approval is denied; see -
 	cmd.Flags().IntVar(&prompt.Budget.Steps, "max-steps", 0, "fail after this `number` of requests to the model")
 	cmd.Flags().Float64Var(&prompt.Budget.Cost, "max-cost", 0, "fail once the turn has cost this many US `dollars`")
 	cmd.Flags().DurationVar(&maxTime, "max-time", 0, "fail after this `time`, such as 90s or 30m")
+	cmd.Flags().StringVar(&try, "try", "", "have these `agents`, such as claude,codex, each try it in a worktree")
 	return cmd
 }
 

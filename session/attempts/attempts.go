@@ -47,13 +47,23 @@ type record struct {
 	Changed state.Lines `json:"changed,omitzero"`
 	// Tree is git's id for the files that the check was given.
 	Tree string `json:"tree,omitzero"`
-	// Outdated tells that the files differed from Tree when the session's UpdatedAt was ComparedAt.
-	Outdated   bool  `json:"outdated,omitzero"`
-	ComparedAt int64 `json:"comparedAt,omitzero"`
+
+	// SettledAt is the session's UpdatedAt as of the fields below.
+	SettledAt int64 `json:"settledAt,omitzero"`
+	// Outdated tells that the files differ from Tree.
+	Outdated bool `json:"outdated,omitzero"`
+	// Failure is why the latest turn has ended early.
+	Failure string `json:"failure,omitzero"`
+}
+
+// Holder is a session that may have a set.
+type Holder interface {
+	stored.Session
+	ID() string
 }
 
 // Of returns the set that a session started last or belongs to. A fork has neither.
-func Of(session Session) (_ Set, found bool) {
+func Of(session Holder) (_ Set, found bool) {
 	set := setKey.Get(session)
 	if set.Parent != session.ID() && set.number(session.ID()) == 0 {
 		return Set{}, false
@@ -72,7 +82,7 @@ func (set Set) number(sessionID string) int {
 }
 
 // Keep makes this the set of its parent, or of one of its attempts.
-func (set Set) Keep(session Session) {
+func (set Set) Keep(session Holder) {
 	setKey.Change(session, func(kept *Set) { *kept = set })
 	if n := set.number(session.ID()); n > 0 {
 		recordKey.Change(session, func(r *record) { r.Attempt.Name = set.Members[n-1].Name })

@@ -14,8 +14,7 @@ import (
 
 // Session is an attempt's, or the one that started it.
 type Session interface {
-	stored.Session
-	ID() string
+	Holder
 	Info() state.Session
 	Snapshot() state.Snapshot
 	Worktree(*client.Client) worktree.Work
@@ -36,8 +35,8 @@ type Desk struct {
 	Watch func(wake func()) (stop func())
 	// Send gives an open session a slash command, and returns the id of the item that will answer it.
 	Send func(sessionID, command string, unattended bool) (itemID string, _ error)
-	// Task returns an open session's row, as the view of all tasks has it.
-	Task func(sessionID string) state.Task
+	// Peek returns a session's row in the view of all tasks, and its values, without opening it.
+	Peek func(sessionID string) (state.Task, stored.Values, error)
 }
 
 // attempt is an open one.
@@ -93,14 +92,28 @@ func (d Desk) untilIdle(ctx context.Context, all ...attempt) error {
 	return d.until(ctx, func() bool { return !slices.ContainsFunc(all, attempt.working) })
 }
 
-// Wait returns once no attempt of a set works.
-func (d Desk) Wait(ctx context.Context, set Set) error {
+// Wait returns once no attempt of a set works. Meanwhile ended, unless it is nil, gets a line on each that has ended.
+func (d Desk) Wait(ctx context.Context, set Set, ended func(line string)) error {
 	all, release, err := d.open(set.Members...)
 	if err != nil {
 		return err
 	}
 	defer release()
-	return d.untilIdle(ctx, all...)
+	told := map[string]bool{}
+	return d.until(ctx, func() bool {
+		over := true
+		for i, a := range all {
+			if a.working() {
+				over = false
+			} else if ended != nil && a.Session != nil && !told[a.name] {
+				told[a.name] = true
+				if row, err := d.row(ctx, set.Members[i], false); err == nil { // The table meets the same error.
+					ended(headline(row))
+				}
+			}
+		}
+		return over
+	})
 }
 
 // command has an attempt run a slash command that asks nothing, and returns its notice.

@@ -17,7 +17,7 @@ const optionDiscard = "discard"
 
 // Action is a form of /worktree, in any session.
 type Action struct {
-	Session  Session
+	Session  Holder
 	Worktree Worktree
 	// Ask is nil if nobody attends.
 	Ask Ask
@@ -33,7 +33,6 @@ func (d Desk) Around(ctx context.Context, action Action, run func() (state.Item,
 	if err := work.Tidy(ctx); err != nil {
 		return state.Item{}, err
 	}
-	recordKey.Change(session, func(r *record) { r.Unfinished = false })
 	before, _ := work.measure(ctx) // The action meets the same error.
 	existed, applied := work.Exists(), len(work.ApplyingTurns())
 	shown, err := run()
@@ -93,7 +92,7 @@ func aboutTheRest(landed string, others []Member, applied string) state.Approval
 }
 
 // tellParent tells the person and the model there, whose folder has changed under them.
-func (d Desk) tellParent(landed Session, paths []string) {
+func (d Desk) tellParent(landed Holder, paths []string) {
 	const maxPaths = 30
 	set := setKey.Get(landed)
 	parent, release, err := d.Acquire(set.Parent)

@@ -46,6 +46,8 @@ type call struct {
 	manager  *session.Manager
 	client   *client.Client
 	argument string
+	// typed is the argument with the spaces at its end, for completion.
+	typed string
 	// newID is the id for a session that the command makes.
 	newID string
 }

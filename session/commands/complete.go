@@ -39,6 +39,7 @@ func (cs Commands) Complete(ctx context.Context, s *session.Session, by *client.
 	c.argument = typed.Argument
 	afterName := text[strings.IndexFunc(text, unicode.IsSpace):]
 	start := len(text) - len(strings.TrimLeftFunc(afterName, unicode.IsSpace))
+	c.typed = text[start:]
 	return state.Completions{Start: start, Choices: complete(c)}
 }
 

@@ -47,6 +47,10 @@ func table() []command {
 			take: manageWorktree, complete: worktreeChoices,
 		},
 		{
+			usage: "/try [agents PROMPT]", help: "Have several agents try a task side by side, or show them",
+			take: try, complete: tryChoices,
+		},
+		{
 			usage: "/jobs [stop NUMBER]", help: "List the background commands, or stop one",
 			run: manageJobs, complete: jobChoices,
 		},

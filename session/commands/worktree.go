@@ -41,7 +41,7 @@ func manageWorktree(c call, in *session.Incoming) (state.Sent, error) {
 		return state.Sent{}, work.Missing()
 	}
 	return in.Operate("review the worktree of", func(ctx context.Context, op *session.Operation) (outcome, error) {
-		shown, err := action(op.Review(), ctx)
+		shown, err := aroundAttempt(ctx, c, in, op, func() (state.Item, error) { return action(op.Review(), ctx) })
 		return outcome{Notice: shown}, err
 	})
 }
