@@ -31,6 +31,6 @@ func stopTask(ctx context.Context, c *connection, p api.SessionParams) (api.Task
 
 func landTask(ctx context.Context, c *connection, p api.SessionParams) (api.TaskResult, error) {
 	jsonrpc2.Async(ctx) // This client's editor may be asked to change its buffers.
-	text, err := c.input.LandTask(ctx, c.client, p.SessionID)
-	return api.TaskResult{Text: text}, err
+	text, asks, err := c.input.LandTask(ctx, c.client, p.SessionID)
+	return api.TaskResult{Text: text, Asks: asks}, err
 }

@@ -13,7 +13,7 @@ import (
 	"agentls/server/daemon"
 )
 
-// idleExit is how long the daemon stays with no client and no turn.
+// idleExit is how long the daemon stays with no client, no turn and no job.
 const idleExit = 5 * time.Minute
 
 func daemonCommand(f *flags) *cobra.Command {
@@ -39,7 +39,7 @@ func printStatus(cmd *cobra.Command, _ []string) error {
 	}
 	work := "idle"
 	if status.Busy {
-		work = "a turn runs or waits"
+		work = "a turn or a job runs; see `agentls tasks`"
 	}
 	fmt.Printf("pid      %d\nversion  %s\nstarted  %s\nclients  %d\nstate    %s\nsocket   %s\nlogs     %s\n",
 		status.PID, status.Version, status.StartedAt.Local().Format(time.DateTime), status.Clients,

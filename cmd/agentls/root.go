@@ -32,6 +32,7 @@ func rootCommand(f *flags) *cobra.Command {
 		runCommand(f),
 		sendCommand(f),
 		sessionsCommand(f),
+		tasksCommand(f),
 		trustCommand(f),
 		modelsCommand(f),
 		authCommand(f),

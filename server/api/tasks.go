@@ -36,4 +36,6 @@ type TasksResult struct {
 type TaskResult struct {
 	// Text is for the person.
 	Text string `json:"text"`
+	// Asks tells that the task waits for an answer before it lands. Its row has the approval.
+	Asks bool `json:"asks,omitzero"`
 }

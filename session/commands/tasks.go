@@ -52,22 +52,22 @@ func (cs Commands) StopTask(ctx context.Context, by *client.Client, id string) (
 }
 
 // LandTask applies a task's worktree. It returns what to tell the person, once that has ended or asks something.
-func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (string, error) {
+func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (text string, asks bool, _ error) {
 	s, err := cs.manager.Acquire(id)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	defer s.Release()
 	title := "“" + s.Info().Title + "”"
 	switch {
 	case s.Info().Origin == "":
-		return "", problem.InvalidParams.Errorf("%s has no worktree; its changes are in %s already", title, s.Info().Cwd)
+		return "", false, problem.InvalidParams.Errorf("%s has no worktree; it edits the folder itself", title)
 	case s.Info().Working():
-		return "", problem.Busy.Errorf("%s is still at work; wait for it, or stop it first", title)
+		return "", false, problem.Busy.Errorf("%s is still at work; wait for it, or stop it first", title)
 	}
 	sent, err := cs.Send(s, by, session.Prompt{Text: "/worktree apply", Force: true})
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	var view state.Snapshot
 	shown := func(item state.Item) bool { return item.ID == sent.ItemID }
@@ -76,17 +76,17 @@ func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (
 		return !view.Session.Working() || len(view.Approvals) > 0 || slices.ContainsFunc(view.Items, shown)
 	})
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	switch i := slices.IndexFunc(view.Items, shown); {
 	case i >= 0 && view.Items[i].Status == state.ItemFailed:
-		return "", errors.New(view.Items[i].Text)
+		return "", false, errors.New(view.Items[i].Text)
 	case i >= 0:
-		return view.Items[i].Text, nil
+		return view.Items[i].Text, false, nil
 	case len(view.Approvals) > 0:
-		return title + " needs your answer: " + view.Approvals[0].Title, nil
+		return title + " needs your answer: " + view.Approvals[0].Title, true, nil
 	}
-	return "", problem.Failed.Errorf("landing %s was interrupted; its session tells why", title)
+	return "", false, problem.Failed.Errorf("landing %s was interrupted; its session tells why", title)
 }
 
 // await returns once a condition holds, which it checks whenever a session's status changes.

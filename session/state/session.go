@@ -46,6 +46,8 @@ type Session struct {
 	Unlanded Lines `json:"unlanded,omitzero"`
 	// StartedBy is the id of the session that started this one as a task or an attempt.
 	StartedBy string `json:"startedBy,omitzero"`
+	// Project is set for a delegate that works in another folder than its parent: the one with which it is listed.
+	Project string `json:"project,omitzero"`
 	// NoSandbox tells why a hosted agent, or in mode edit a command, cannot be confined.
 	// The status line says "no sandbox".
 	NoSandbox string `json:"noSandbox,omitzero"`
@@ -71,6 +73,9 @@ func (s Session) Working() bool { return s.TurnStartedAt != 0 }
 
 // Folder returns the person's folder that the session belongs to.
 func (s Session) Folder() string { return cmp.Or(s.Origin, s.Cwd) }
+
+// ListedIn returns the folder whose list has the session.
+func (s Session) ListedIn() string { return cmp.Or(s.Project, s.Folder()) }
 
 // Port is a port in the sandbox that is forwarded to the person's localhost.
 type Port struct {

@@ -26,7 +26,7 @@ func TaskTable(tasks []Task) [][]string {
 			ports = append(ports[:i], fmt.Sprint(":", port.Local))
 		}
 		rows = append(rows, []string{
-			info.ID, string(task.State), info.Title, filepath.Base(info.Folder()), info.Agent,
+			info.ID, string(task.State), info.Title, filepath.Base(info.ListedIn()), info.Agent,
 			lines, cost, strings.Join(ports, " "), task.Doing,
 		})
 	}

@@ -33,7 +33,9 @@ func (n Notifier) Run(ctx context.Context, event state.TaskEvent) error {
 	if strings.TrimSpace(set.Notify.Command) == "" {
 		return nil
 	}
-	if !n.Config.Policy.AllowHooks {
+	if policy, err := settings.LoadPolicy(settings.PolicyDir()); err != nil {
+		return fmt.Errorf("notify.command was not run: %w", err)
+	} else if !policy.AllowHooks {
 		return fmt.Errorf("notify.command was not run: the policy in %s does not allow hooks", settings.PolicyDir())
 	}
 	event.Title, event.Text = n.Mask(event.Title), n.Mask(event.Text)

@@ -500,6 +500,8 @@ export interface Session {
   unlanded?: Lines;
   /** `startedBy` is the id of the session that started this one as a task or an attempt. */
   startedBy?: string;
+  /** `project` is set for a delegate that works in another folder than its parent: the one with which it is listed. */
+  project?: string;
   /** `noSandbox` tells why a hosted agent, or in mode edit a command, cannot be confined. The status line says "no sandbox". */
   noSandbox?: string;
   /** `ports` are the servers in the sandbox that the person can reach, for the status line. */
@@ -1223,6 +1225,8 @@ export interface TasksResult {
 export interface TaskResult {
   /** `text` is for the person. */
   text: string;
+  /** `asks` tells that the task waits for an answer before it lands. Its row has the approval. */
+  asks?: boolean;
 }
 
 /** TerminalParams names one of the host's terminals. */

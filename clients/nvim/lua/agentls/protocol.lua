@@ -353,6 +353,7 @@
 ---@field origin? string # `origin` is set for a session in a worktree: the folder of which `cwd` is a copy. `cwd` exists only while there is work.
 ---@field unlanded? agentls.Lines # `unlanded` counts the work in the worktree that is yet to land, as of the end of the latest turn.
 ---@field startedBy? string # `startedBy` is the id of the session that started this one as a task or an attempt.
+---@field project? string # `project` is set for a delegate that works in another folder than its parent: the one with which it is listed.
 ---@field noSandbox? string # `noSandbox` tells why a hosted agent, or in mode edit a command, cannot be confined. The status line says "no sandbox".
 ---@field ports? agentls.Port[] # `ports` are the servers in the sandbox that the person can reach, for the status line.
 ---@field warnings? agentls.Problem[] # `warnings` are standing problems, such as untrusted settings, for the client to show.
@@ -870,6 +871,7 @@
 --- TaskResult tells what became of a task.
 ---@class agentls.TaskResult
 ---@field text string # `text` is for the person.
+---@field asks? boolean # `asks` tells that the task waits for an answer before it lands. Its row has the approval.
 
 --- TerminalParams names one of the host's terminals.
 ---@class agentls.TerminalParams
