@@ -22,7 +22,9 @@ func open(ctx context.Context, c *connection, p api.OpenParams) (result api.Open
 		}
 	}
 	if s == nil {
-		s, err = c.create(p.NewParams)
+		if s, err = c.create(p.NewParams); err == nil {
+			s.AdoptDelegate(c.client)
+		}
 	}
 	if err != nil {
 		return result, err

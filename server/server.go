@@ -31,23 +31,25 @@ func New(sessions *session.Manager, input commands.Commands, version string) *Se
 	return &Server{sessions: sessions, input: input, version: version, methods: methodTable()}
 }
 
-// Serve serves one client until it leaves or ctx ends, and closes the transport.
-func (s *Server) Serve(ctx context.Context, transport io.ReadWriteCloser, peer daemon.Peer) error {
-	ctx, cancel := context.WithCancel(ctx)
+// Serve serves one client until it leaves or the server's context ends, and closes the transport.
+func (s *Server) Serve(server context.Context, transport io.ReadWriteCloser, peer daemon.Peer) error {
+	ctx, cancel := context.WithCancel(server)
 	c := &connection{
 		Server: s, rpc: rpc.NewConn(transport), peer: peer, folder: peer.Cwd,
 		client: &client.Client{Env: peer.Env, FromAgent: peer.FromAgent}, leave: cancel,
 	}
 	c.feed = newFeed(c.rpc)
+	s.sessions.Tasks.Arrive(c.client)
+	defer s.sessions.Tasks.Leave(c.client)
 	defer c.openEditor()()
 	c.rpc.Go(ctx, cancellable(c.dispatch))
 	broken := bug.Contain("a connection's feed", func() { c.feed.run(ctx) })
 
+	c.client.Dismissed.Store(server.Err() != nil)
 	cancel()
 	closeErr := c.rpc.Close()
 	c.feed.close()
 	s.sessions.Terminals.CloseAll(c.client)
-	s.sessions.Tasks.Unwatch(c.client)
 	if c.phase.Load() == phaseAbandoned {
 		return errNoShutdown
 	}

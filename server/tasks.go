@@ -25,7 +25,7 @@ func watchTasks(_ context.Context, c *connection, p api.WatchParams) (state.Task
 
 func stopTask(ctx context.Context, c *connection, p api.SessionParams) (api.TaskResult, error) {
 	jsonrpc2.Async(ctx) // Its programs get a moment to tidy up.
-	text, err := c.input.StopTask(ctx, c.client, p.SessionID)
+	text, err := c.input.StopTask(ctx, p.SessionID)
 	return api.TaskResult{Text: text}, err
 }
 

@@ -46,7 +46,7 @@ func terminalMethods() []method {
 		inWindow(api.TermClose, closeTerminal),
 		serve(api.TermBind, bindTerminal),
 		serve(api.AgentReport, func(_ context.Context, c *connection, p state.Report) (api.Null, error) {
-			return nil, c.sessions.Terminals.Report(p)
+			return nil, c.sessions.Terminals.Report(c.client, p)
 		}),
 	}
 }

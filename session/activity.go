@@ -1,13 +1,17 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
 	"github.com/sourcegraph/conc"
 
 	"agentls/internal/base/bug"
+	"agentls/internal/base/guarded"
+	"agentls/internal/base/redact"
 	"agentls/session/client"
+	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/session/stored"
 	"agentls/session/tasks"
@@ -24,7 +28,7 @@ type activity struct {
 	stop       context.CancelFunc
 }
 
-// Busy reports whether any turn or command runs or waits.
+// Busy reports whether any turn, command or job runs or waits.
 func (m *Manager) Busy() bool { return m.activity.count.Load() > 0 }
 
 // OnIdle sets the function that is called whenever the manager stops being busy.
@@ -60,6 +64,15 @@ func (s *Session) StartedBy(parentID string, start tasks.Start) {
 	})
 }
 
+// Abandon cancels the session's work for a person who is elsewhere. What was queued goes to its own composer.
+func (s *Session) Abandon() {
+	unsent := s.Cancel()
+	s.state.With(func(l *locked) {
+		l.handBack(unsent)
+		l.task.Seen()
+	})
+}
+
 // taskManager implements tasks.Manager.
 type taskManager struct{ *Manager }
 
@@ -86,6 +99,18 @@ func (m taskManager) Go(work func(context.Context)) {
 	})
 }
 
+func (m taskManager) Notifier(c *client.Client, event state.TaskEvent) tasks.Notifier {
+	folder, _ := m.Folder(event.Folder) // One that is gone fails the command.
+	folder.Origin = cmp.Or(folder.Origin, event.Folder)
+	cfg, _, _ := folder.Load(c.Env) // Broken settings have failed the turn, and name no command.
+	mask := func(text string) string { return redact.Mask(text, cfg.Secrets()) }
+	if s, err := m.Acquire(event.SessionID); err == nil { // An external agent has no session.
+		mask = s.Mask(c)
+		s.Release()
+	}
+	return tasks.Notifier{Runner: m.runner, Config: cfg, PolicyDir: m.policyDir, Mask: mask}
+}
+
 // taskSession implements tasks.Session.
 type taskSession struct{ *Session }
 
@@ -103,9 +128,18 @@ func (t taskSession) Tell(notice state.Item, note string) error {
 	})
 }
 
-func (t taskSession) Notifier(c *client.Client) tasks.Notifier {
-	cfg, _, _ := t.Folder().Load(c.Env) // Broken settings have failed the turn, and name no command.
-	return tasks.Notifier{Runner: t.manager.runner, Config: cfg, Dir: t.origin, Mask: t.Mask(c)}
+func (t taskSession) StopServing() {
+	for _, job := range t.jobs.Running() {
+		job.Stop()
+	}
+	sender := guarded.Get(&t.state, func(l *locked) *client.Client { return l.task.Sender() })
+	if sender != nil && len(t.Info().Ports) > 0 {
+		next := t.NextTurn(sender, config.Chosen{})
+		if agent, hosted := next.HostedAgent(); hosted {
+			agent.Restart(next.Config)
+		}
+	}
+	t.state.With(func(l *locked) { l.task.LetGo() })
 }
 
 // taskConversation implements tasks.Conversation.
@@ -129,20 +163,20 @@ func (t taskConversation) Viewers() (viewers []*client.Client) {
 	return viewers
 }
 
-func (t taskConversation) Jobs() (lines []string) {
+func (t taskConversation) Jobs() (jobs []tasks.Job) {
 	for _, job := range t.session.jobs.Running() {
-		lines = append(lines, job.Line)
+		jobs = append(jobs, tasks.Job{ID: job.ID, Line: job.Line})
 	}
-	return lines
+	return jobs
+}
+
+func (t taskConversation) Hold() (release func()) {
+	held, release := context.WithCancel(t.session.ctx)
+	t.session.Go(func(context.Context) error {
+		<-held.Done()
+		return nil
+	})
+	return release
 }
 
 func (t taskConversation) Operating() bool { return t.running != nil && t.running.turn == nil }
-
-// Abandon cancels the session's work for a person who is elsewhere. What was queued goes to its own composer.
-func (s *Session) Abandon() {
-	unsent := s.Cancel()
-	s.state.With(func(l *locked) {
-		l.handBack(unsent)
-		l.task.Seen()
-	})
-}

@@ -44,6 +44,8 @@ func (a agentSession) ShowModel(name string) {
 	})
 }
 
+func (a agentSession) Serves() bool { return a.ctx.Err() == nil && len(a.Info().Ports) > 0 }
+
 func (a agentSession) Confine(cfg config.Config, agent boundary.Agent) (boundary.Confinement, error) {
 	g := gate{a.Session, cfg}
 	rules := a.rulesOutsideTurn(cfg)

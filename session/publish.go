@@ -80,7 +80,7 @@ func (l *locked) describe(change func(info *state.Session)) {
 		return
 	}
 	l.publish(state.Change{Type: state.ChangeSession, Session: &after})
-	if after.Status != before.Status || after.Title != before.Title {
+	if after.Status != before.Status || after.Title != before.Title || after.Working() != before.Working() {
 		l.session.manager.watchers.notify()
 	}
 }
@@ -116,7 +116,7 @@ func (l *locked) announceWork(p *Incoming) {
 		info.Title = cmp.Or(info.Title, p.title)
 		info.UpdatedAt = now()
 	})
-	l.task.Began(p.Client)
+	l.task.Began(p.Client, !p.Unattended)
 }
 
 // logItem notes each step of a session's work. What was said is for the trace alone.

@@ -49,6 +49,10 @@ func (l *locked) recover(resumed writer.Resumed) {
 		l.interrupt(turnID, errStopped)
 	}
 	l.handBack(state.Unsent{Prompts: l.record.OpenNotes})
+	if news := l.task.Opened(); news != "" {
+		l.notice("", state.ItemDone, news)
+		l.note(news)
+	}
 	files := cut.Listing("Put back as they were", resumed.Restored) +
 		cut.Listing("Left as they are; /recover has their earlier versions", resumed.Left)
 	if files != "" {

@@ -42,6 +42,7 @@ func (g gate) boundary() *boundary.Boundary {
 	showPorts := func(ports []state.Port) {
 		s.state.With(func(l *locked) {
 			l.describe(func(info *state.Session) { info.Ports = ports })
+			l.task.Serves()
 		})
 	}
 	return guarded.Get(&s.state, func(l *locked) *boundary.Boundary {

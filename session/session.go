@@ -85,7 +85,7 @@ func (m *Manager) newSession(record Record) *Session {
 	commentsNow := comments.Of(record.Values)
 	s.hasComments.Store(len(commentsNow) > 0)
 	s.jobs.Go = func(run func(context.Context)) {
-		post := func() { s.state.With(func(l *locked) { l.task.Post() }) }
+		post := func() { s.state.With(func(l *locked) { l.task.Serves() }) }
 		post()
 		s.goroutines.Go(func() {
 			defer post()

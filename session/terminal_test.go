@@ -126,7 +126,7 @@ func TestThePolicyTurnsAutofixOff(t *testing.T) {
 
 func TestThePolicyTurnsReportsOff(t *testing.T) {
 	h := withTerminal(t, echo, "", "allow_hooks = false")
-	assert.Equal(t, problem.Forbidden, reason(h.world.Terminals.Report(state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
+	assert.Equal(t, problem.Forbidden, reason(h.world.Terminals.Report(h.client, state.Report{ID: "x", Agent: "claude", Status: state.SessionRunning})))
 }
 
 func TestThePolicyLimitsDelegates(t *testing.T) {
@@ -163,7 +163,7 @@ func TestADelegateThatReportsUnderItsOwnIDIsKnownByItsPrompt(t *testing.T) {
 		{ID: "c", Title: "by hand", Status: state.SessionIdle},
 	} {
 		report.Agent, report.Cwd = "codex", h.world.cwd
-		require.NoError(t, h.world.Terminals.Report(report))
+		require.NoError(t, h.world.Terminals.Report(h.client, report))
 	}
 	listed, err := h.world.ListAll(session.Filter{})
 	require.NoError(t, err)

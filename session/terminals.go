@@ -7,6 +7,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/tasks"
 	"agentls/session/terminals"
 )
 
@@ -19,8 +20,21 @@ func (m *Manager) newTerminals() *terminals.Registry {
 		return terminalSession{s}, nil
 	}
 	return &terminals.Registry{
-		Acquire: acquire, Program: m.providers.Delegate, ListChanged: m.watchers.notify, PolicyDir: m.policyDir,
+		Acquire: acquire, Program: m.providers.Delegate, PolicyDir: m.policyDir,
+		ListChanged: m.watchers.notify, Post: m.Tasks.PostExternal,
 	}
+}
+
+// AdoptDelegate makes a new session the task of the one that has delegated to its client, if any has.
+func (s *Session) AdoptDelegate(c *client.Client) {
+	delegate, found := s.manager.Terminals.ClaimDelegate(c.Env.Get(state.DelegateVariable))
+	if !found || delegate.StartedBy == "" {
+		return
+	}
+	s.StartedBy(delegate.StartedBy, tasks.InBackground)
+	s.state.With(func(l *locked) {
+		l.describe(func(info *state.Session) { info.Project = delegate.Project })
+	})
 }
 
 // Terminal returns the terminal that a client's prompt would be about.
@@ -53,6 +67,8 @@ func (in *Incoming) window(tool *terminals.Tool) *terminals.Window {
 type terminalSession struct{ *Session }
 
 func (t terminalSession) Cwd() string { return t.cwd }
+
+func (t terminalSession) Project() string { return t.Info().ListedIn() }
 
 func (t terminalSession) Settings(owner *client.Client) (config.Config, error) {
 	cfg, _, err := t.Folder().Load(owner.Env)

@@ -20,6 +20,7 @@ type listener interface{ update(sdk.SessionUpdate) }
 type conversation struct {
 	process   *process
 	sessionID string
+	serves    func() bool // See config.Session.
 
 	opened chan struct{} // Closed once the next fields are set.
 	id     sdk.SessionId

@@ -56,6 +56,7 @@ func (a *agent) reserve(s config.Session, resume string, l listener) (*conversat
 	}
 	c := newConversation(p, s.ID(), resume, l)
 	c.users = 1
+	c.serves = s.Serves
 	c.idle = time.AfterFunc(h.timeouts.idle, func() { h.expire(c) })
 	h.conversations[s.ID()] = c
 	h.work.Go(func() { h.open(c, previous, s) })
@@ -119,12 +120,17 @@ func (a *agent) current(s config.Session) *conversation {
 	return nil
 }
 
-// expire closes an unused conversation, unless that would lose it.
+// expire closes an unused conversation, unless that would lose it or end a server that the agent has started.
 func (h *Host) expire(c *conversation) {
 	<-c.opened
+	serves := c.serves()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if c.users == 0 && c.err == nil && (c.resumes == "" || c.process.can.LoadSession) {
+	switch {
+	case c.users > 0 || c.err != nil || c.retired:
+	case serves:
+		c.idle.Reset(h.timeouts.idle)
+	case c.resumes == "" || c.process.can.LoadSession:
 		h.retire(c)
 	}
 }

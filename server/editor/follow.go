@@ -11,6 +11,7 @@ import (
 	"agentls/internal/base/rpc"
 	"agentls/session"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 // follower shows one turn in an editor that has no view of sessions.
@@ -90,12 +91,7 @@ func (f *follower) activity() string {
 	if approvals := f.approvals(); len(approvals) > 0 {
 		return "waiting for you: " + oneLine(title(approvals[0]))
 	}
-	for _, item := range slices.Backward(f.items()) {
-		if item.Open() && item.Tool != nil {
-			return oneLine(item.Tool.Name + " " + item.Tool.Title)
-		}
-	}
-	return "working"
+	return tasks.Doing(f.items())
 }
 
 func (f *follower) showOutcome() {

@@ -25,6 +25,8 @@ type Client struct {
 	FromAgent bool
 	// Left is set once the connection has closed.
 	Left atomic.Bool
+	// Dismissed tells that the server closed it. Its terminals are then likely to be there still.
+	Dismissed atomic.Bool
 	// Readable holds the terminals that the person has let this client read.
 	Readable sync.Map
 

@@ -44,11 +44,13 @@ func switchSession(c call) (outcome, error) {
 
 // sessionChoices lists this folder's sessions, then those of other folders.
 func sessionChoices(c call) (found []state.Choice) {
-	folder := c.session.Info().Folder()
+	folder := c.session.Info().ListedIn()
 	// A store that fails is reported by whatever saves next.
 	here, _ := c.manager.ListAll(session.Filter{Cwd: folder, Query: c.argument, Limit: maxChoices})
 	all, _ := c.manager.ListAll(session.Filter{Query: c.argument, Limit: maxChoices})
-	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool { return info.Folder() == folder })
+	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool {
+		return info.ListedIn() == folder || slices.ContainsFunc(here, func(h state.Session) bool { return h.ID == info.ID })
+	})
 	for _, info := range slices.Concat(here, elsewhere) {
 		detail := string(info.Status)
 		if info.Status == state.SessionIdle {

@@ -3,7 +3,6 @@ package commands
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"agentls/internal/base/problem"
@@ -22,7 +21,10 @@ func showTasks(c call) (outcome, error) {
 }
 
 // StopTask ends a task's turn and its jobs, or takes a failed one off the list. It returns what to tell the person.
-func (cs Commands) StopTask(ctx context.Context, by *client.Client, id string) (string, error) {
+func (cs Commands) StopTask(ctx context.Context, id string) (string, error) {
+	if task, _ := cs.manager.Tasks.Find(id); task.Session.External {
+		return cs.manager.Terminals.StopExternal(ctx, id)
+	}
 	s, err := cs.manager.Acquire(id)
 	if err != nil {
 		return "", err
@@ -38,17 +40,14 @@ func (cs Commands) StopTask(ctx context.Context, by *client.Client, id string) (
 	if err := cs.await(ctx, func() bool { return !s.Info().Working() }); err != nil {
 		return "", err
 	}
-	for _, job := range s.Jobs().Running() {
-		job.Stop()
-		s.Note(fmt.Sprintf("The user stopped job %d.", job.ID))
+	err = cs.manager.Tasks.StopServing(id, "Stopped by the user")
+	switch {
+	case !before.CanStop:
+		return "Dismissed the failure of " + title, err
+	case s.Info().Unlanded != state.Lines{}:
+		return "Stopped " + title + "; its worktree stays", err
 	}
-	if !before.CanStop {
-		return "Dismissed the failure of " + title, nil
-	}
-	if s.Info().Unlanded != (state.Lines{}) {
-		return "Stopped " + title + "; its worktree stays", nil
-	}
-	return "Stopped " + title, nil
+	return "Stopped " + title, err
 }
 
 // LandTask applies a task's worktree. It returns what to tell the person, once that has ended or asks something.

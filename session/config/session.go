@@ -17,6 +17,8 @@ type Session interface {
 	Relink(change func(link *Link)) error
 	// ShowModel tells which model the agent has picked by itself.
 	ShowModel(name string)
+	// Serves reports whether a server in the session's sandbox is forwarded to the person.
+	Serves() bool
 	// Confine returns the sandbox for the agent's process in the config's mode, or why there is none.
 	Confine(config Config, agent boundary.Agent) (boundary.Confinement, error)
 }

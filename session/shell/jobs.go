@@ -27,7 +27,7 @@ type Jobs struct {
 	all guarded.Value[[]*Job]
 }
 
-// Job is a command that runs beside the conversation, until it ends or the session closes.
+// Job is a command that runs beside the conversation, until it ends or is stopped.
 type Job struct {
 	// ID counts from 1 while the session is open.
 	ID   int
@@ -134,7 +134,7 @@ func running(all []*Job) []*Job {
 func (j *Jobs) Find(id int) (*Job, error) {
 	all := j.All()
 	if id < 1 || id > len(all) {
-		return nil, problem.InvalidParams.Errorf("there is no job %d; jobs end when their session closes", id)
+		return nil, problem.InvalidParams.Errorf("there is no job %d; it may have ended with an earlier server", id)
 	}
 	return all[id-1], nil
 }

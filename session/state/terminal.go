@@ -120,7 +120,7 @@ type Report struct {
 	Status SessionStatus `json:"status"`
 }
 
-// DelegateVariable holds, in a delegate's environment, the id under which its hooks report.
+// DelegateVariable holds, in a delegate's environment, the id under which its hooks report, or it makes its session.
 const DelegateVariable = "AGENTLS_DELEGATE_ID"
 
 // ExitInterrupted is a shell's exit code after Ctrl+C, which is no failure.

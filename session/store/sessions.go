@@ -92,9 +92,9 @@ func (s *Store) Save(batch session.Batch) error {
 func (q *script) putRecord(record session.Record) {
 	info := record.Session
 	q.exec(`INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-		SET title = excluded.title, has_draft = excluded.has_draft, updated_at = excluded.updated_at,
-			record = excluded.record`,
-		info.ID, info.Folder(), info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
+		SET cwd = excluded.cwd, title = excluded.title, has_draft = excluded.has_draft,
+			updated_at = excluded.updated_at, record = excluded.record`,
+		info.ID, info.ListedIn(), info.Title, !record.Draft.Empty(), info.UpdatedAt, q.encode(record))
 }
 
 // List implements session.Store.

@@ -35,6 +35,8 @@ type Manager interface {
 	With(id string, use func(Session)) error
 	// Go runs work in the background, unless the server is stopping. The server stays meanwhile.
 	Go(work func(context.Context))
+	// Notifier returns the means to run notify.command for an event, as a client's settings have it.
+	Notifier(*client.Client, state.TaskEvent) Notifier
 }
 
 // Board has the rows of all tasks, and tells watchers what becomes of them.
@@ -168,6 +170,9 @@ func (b *Board) change(id string, change func(*entry)) {
 		if e.task.State != state.TaskWaiting {
 			e.unheard = nil
 		}
+		if serves(before) != serves(e.task) {
+			b.timeAbandonment(s)
+		}
 		b.changed(s, before, e.row())
 	})
 }
@@ -180,10 +185,13 @@ func (b *Board) remove(id string) {
 			return
 		}
 		delete(s.entries, id)
-		if e.wasListed {
+		if e.wasListed && !e.task.Session.External {
 			s.closings++
-			b.changed(s, e.row(), state.Task{State: state.TaskDone})
 		}
+		if serves(e.task) {
+			b.timeAbandonment(s)
+		}
+		b.changed(s, e.row(), state.Task{State: state.TaskDone})
 	})
 }
 

@@ -21,6 +21,8 @@ type mark struct {
 	// Failed is why the latest turn ended early, until the person has seen that.
 	Failed  string      `json:"failed,omitzero"`
 	Changed state.Lines `json:"changed,omitzero"`
+	// Serving names the jobs that run, so that their end is told also when the server is killed.
+	Serving string `json:"serving,omitzero"`
 }
 
 // Start tells who reports the end of the work that another session has started.

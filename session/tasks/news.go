@@ -93,11 +93,8 @@ func (b *Board) notify(n news) {
 		return
 	}
 	b.manager.Go(func(ctx context.Context) {
-		var notifier Notifier
-		if b.manager.With(n.SessionID, func(s Session) { notifier = s.Notifier(n.sender) }) != nil {
-			return // It was deleted, or the server is stopping.
-		}
-		if err := notifier.Run(ctx, n.TaskEvent); err != nil && ctx.Err() == nil {
+		err := b.manager.Notifier(n.sender, n.TaskEvent).Run(ctx, n.TaskEvent)
+		if err != nil && ctx.Err() == nil {
 			b.complain(n.TaskEvent, err.Error())
 		}
 	})

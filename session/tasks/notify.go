@@ -20,11 +20,10 @@ const notifyTimeout = 30 * time.Second
 
 // Notifier runs notify.command.
 type Notifier struct {
-	Runner *terminal.Runner
-	Config config.Config
-	// Dir is the person's folder. A worktree has files that an agent wrote.
-	Dir  string
-	Mask func(string) string
+	Runner    *terminal.Runner
+	Config    config.Config
+	PolicyDir string
+	Mask      func(string) string
 }
 
 // Run gives the command an event on its input, and does nothing if there is none.
@@ -33,18 +32,19 @@ func (n Notifier) Run(ctx context.Context, event state.TaskEvent) error {
 	if strings.TrimSpace(set.Notify.Command) == "" {
 		return nil
 	}
-	if policy, err := settings.LoadPolicy(settings.PolicyDir()); err != nil {
+	if policy, err := settings.LoadPolicy(n.PolicyDir); err != nil {
 		return fmt.Errorf("notify.command was not run: %w", err)
 	} else if !policy.AllowHooks {
-		return fmt.Errorf("notify.command was not run: the policy in %s does not allow hooks", settings.PolicyDir())
+		return fmt.Errorf("notify.command was not run: the policy in %s does not allow hooks", n.PolicyDir)
 	}
-	event.Title, event.Text = n.Mask(event.Title), n.Mask(event.Text)
+	event.Title, event.Text = n.Mask(withoutTornWords(event.Title)), n.Mask(withoutTornWords(event.Text))
 	input, err := json.Marshal(event, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
+	// It runs in the person's folder, since a worktree has files that an agent wrote.
 	result, err := n.Runner.Run(ctx, terminal.Command{
-		Line: set.Notify.Command, Dir: n.Dir, Env: n.Config.Env.Without(set.KeyVariables()...),
+		Line: set.Notify.Command, Dir: n.Config.Origin, Env: n.Config.Env.Without(set.KeyVariables()...),
 		Input: string(input) + "\n", Timeout: notifyTimeout,
 	})
 	switch {

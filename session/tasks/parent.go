@@ -36,7 +36,7 @@ func outcome(info state.Session, end Ending) string {
 func reportOf(info state.Session, end Ending) report {
 	r := report{Notice: quoted(info) + " " + outcome(info, end)}
 	if end.Status == state.ItemFailed {
-		r.Note = fmt.Sprintf("The background task %s. Its work may be incomplete.", r.Notice)
+		r.Note = fmt.Sprintf("The background task %s. Its work may be incomplete.", withoutTornWords(r.Notice))
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -17,12 +18,12 @@ func (r Record) Row() state.Task {
 	return row(&state.Snapshot{Session: r.Session}, markIn(r.Values), nil)
 }
 
-// row describes a session whose running jobs have these lines.
-func row(view *state.Snapshot, m mark, jobs []string) state.Task {
+// row describes a session whose jobs are those that run.
+func row(view *state.Snapshot, m mark, jobs []Job) state.Task {
 	info := view.Session
 	task := state.Task{
 		Session: info, Changed: info.Unlanded, Jobs: len(jobs),
-		CanStop: info.Working() || len(jobs) > 0,
+		CanStop: info.Working() || len(jobs) > 0 || len(info.Ports) > 0,
 		CanLand: info.Unlanded != state.Lines{} && !info.Working(),
 	}
 	switch {
@@ -39,7 +40,9 @@ func row(view *state.Snapshot, m mark, jobs []string) state.Task {
 	case task.CanLand:
 		task.State, task.Doing = state.TaskReady, english.Plural(info.Unlanded.Files, "file", "")+" to land"
 	case len(jobs) > 0:
-		task.State, task.Doing = state.TaskServing, inShort(jobs[len(jobs)-1])
+		task.State, task.Doing = state.TaskServing, inShort(jobs[len(jobs)-1].Line)
+	case len(info.Ports) > 0:
+		task.State, task.Doing = state.TaskServing, describe(nil, info.Ports)
 	default:
 		task.State = state.TaskDone
 	}
@@ -69,6 +72,11 @@ func asking(approval state.Approval) string { return inShort(approval.Title) }
 
 // inShort makes one harmless line of any text.
 func inShort(text string) string { return safetext.Line(cut.Headline(text)) }
+
+var tornWord = regexp.MustCompile(`[!-~]+…`)
+
+// withoutTornWords drops each word that a cut may have torn. Of a secret, no mask would know the rest.
+func withoutTornWords(text string) string { return tornWord.ReplaceAllString(text, "…") }
 
 // fit keeps a list within a frame, however many approvals it has.
 func fit(tasks []state.Task) []state.Task {

@@ -15,8 +15,10 @@ type Conversation interface {
 	View() *state.Snapshot
 	// Viewers returns the person's clients that are attached.
 	Viewers() []*client.Client
-	// Jobs returns the lines of those that run.
-	Jobs() []string
+	// Jobs returns those that run.
+	Jobs() []Job
+	// Hold keeps the session open and the server running, until release.
+	Hold() (release func())
 	// Operating reports whether an operation runs, which is the person's own doing.
 	Operating() bool
 }
@@ -30,26 +32,31 @@ type Session interface {
 	Changes(*client.Client) ([]state.FileChange, error)
 	// Tell adds a notice for the person and, unless that is "", a note for the model. It returns once both are stored.
 	Tell(notice state.Item, note string) error
-	// Notifier returns the means to run notify.command as a client's settings have it.
-	Notifier(*client.Client) Notifier
+	// StopServing ends its jobs, and the servers that a hosted agent has started.
+	StopServing()
 }
 
 // Tracker keeps one open session's row. Its methods are called with that session's lock held.
 type Tracker struct {
 	board        *Board
 	id           string
+	session      Session
 	conversation Conversation
 	counter      *counter
 	// sender is the client of the latest prompt, in whose environment notify.command runs.
 	sender *client.Client
-	asked  []string // The ids of the approvals that wait and have been announced.
-	closed bool
+	// attended tells that a person sent that prompt.
+	attended bool
+	release  func()   // Set while jobs hold the session open.
+	asked    []string // The ids of the approvals that wait and have been announced.
+	closed   bool
 }
 
 // Track returns a session's tracker.
 func (b *Board) Track(session Session, c Conversation) *Tracker {
 	id := c.View().Session.ID
-	return &Tracker{board: b, id: id, conversation: c, counter: &counter{board: b, id: id, session: session}}
+	counter := &counter{board: b, id: id, session: session}
+	return &Tracker{board: b, id: id, session: session, conversation: c, counter: counter}
 }
 
 // Post brings the row up to date.
@@ -93,11 +100,15 @@ func (t *Tracker) count() {
 }
 
 // Began tells that a client's prompt has started work.
-func (t *Tracker) Began(sender *client.Client) {
-	t.sender = sender
+func (t *Tracker) Began(sender *client.Client, attended bool) {
+	t.sender, t.attended = sender, attended
 	t.count()
+	t.Serves() // The person takes over what a script has left.
 	t.Seen()
 }
+
+// Sender returns the client of the latest prompt, or nil if there was none since the session opened.
+func (t *Tracker) Sender() *client.Client { return t.sender }
 
 // Seen tells that the person has dealt with the session, so that a failure is no longer listed.
 func (t *Tracker) Seen() {

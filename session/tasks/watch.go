@@ -22,6 +22,9 @@ type Attention struct{ Rows, Away bool }
 // audience is who hears of the tasks.
 type audience struct {
 	watchers map[*client.Client]*watcher
+	// clients counts the person's, watchers or not. abandonment runs while jobs do and there is none.
+	clients     int
+	abandonment *time.Timer
 	// rowsDue and unheardDue are set while their timers run.
 	rowsDue, unheardDue bool
 	// complaint is a failure of notify.command, for the next person who looks.
@@ -56,14 +59,6 @@ func (b *Board) Watch(c *client.Client, attention Attention, wake func()) (summa
 		b.checkUnheardSoon(s)
 	})
 	return summary
-}
-
-// Unwatch forgets a client that has left.
-func (b *Board) Unwatch(c *client.Client) {
-	b.state.With(func(s *board) {
-		delete(s.watchers, c)
-		b.checkUnheardSoon(s)
-	})
 }
 
 // Take returns what has gathered for a watcher. The summary is nil if nothing has changed.

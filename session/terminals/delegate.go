@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/safetext"
 	"agentls/internal/base/settings"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/workspace"
 )
 
 // maxTask leaves room for a terminal's text within the system's limit on one argument.
@@ -99,18 +101,26 @@ func (d Delegation) Start(ctx context.Context) (Opened, error) {
 	o.Argv = append(slices.Clip(d.program.Argv), prompt)
 	if d.program.Native {
 		o.Env = []string{"AGENTLS_AGENT=" + config.NativeAgent}
-		return w.open(ctx, o)
 	}
 	if !d.program.SharedHooks {
-		o.Env = []string{state.DelegateVariable + "=" + o.TerminalID}
+		o.Env = append(o.Env, state.DelegateVariable+"="+o.TerminalID)
 	}
 	// The entry comes first, since the program may report or end before the host answers.
-	agent := d.config.Settings.Delegate.Agent
-	report := state.Report{ID: o.TerminalID, Agent: agent, Cwd: o.Cwd, Title: o.Title, Status: state.SessionRunning}
-	w.registry.putExternal(report, prompt)
+	entry := newExternal(w.Owner, state.Report{
+		ID: o.TerminalID, Agent: d.config.Settings.Delegate.Agent, Cwd: o.Cwd, Title: o.Title,
+	})
+	entry.Unborn = d.program.Native
+	entry.prompt = cut.Headline(prompt)
+	if w.session != nil {
+		entry.StartedBy = w.session.ID()
+		if project := w.session.Project(); project != o.Cwd && workspace.Holds(w.session.Cwd(), o.Cwd) {
+			entry.Project = project
+		}
+	}
+	w.registry.externals.With(func(all *externals) { w.registry.put(all, entry, state.SessionRunning) })
 	opened, err := w.open(ctx, o)
 	if err != nil {
-		w.registry.endExternal(o.TerminalID)
+		w.registry.endExternal(o.TerminalID, true) // The caller reports it.
 	}
 	return opened, err
 }

@@ -12,8 +12,10 @@ import (
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
+	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 const maxExternals = 100
@@ -22,7 +24,7 @@ const maxExternals = 100
 type externals []external
 
 type external struct {
-	state.Session
+	tasks.External
 	// prompt is the headline of a delegate's task, by which its first report is recognised.
 	prompt string
 	// ownID is the program's id for its session, known from that report on.
@@ -30,7 +32,7 @@ type external struct {
 }
 
 // Report takes what an agent's hook says of its own program.
-func (r *Registry) Report(report state.Report) error {
+func (r *Registry) Report(from *client.Client, report state.Report) error {
 	known := []state.SessionStatus{state.SessionRunning, state.SessionWaiting, state.SessionIdle, state.SessionEnded}
 	if !slices.Contains(known, report.Status) {
 		return problem.InvalidParams.Errorf("unknown status %q; use running, waiting, idle or ended", report.Status)
@@ -42,50 +44,93 @@ func (r *Registry) Report(report state.Report) error {
 	if !policy.AllowHooks {
 		return problem.Forbidden.Errorf("this machine's policy does not allow hooks; ask its administrator")
 	}
-	r.putExternal(report, "")
-	return nil
-}
-
-// putExternal adds or updates an entry. The prompt is set for a delegate that is about to start.
-func (r *Registry) putExternal(report state.Report, prompt string) {
-	defer r.ListChanged()
-	title := cut.Headline(report.Title)
-	now := time.Now().UnixMilli()
-	entry := external{prompt: cut.Headline(prompt), Session: state.Session{
-		ID: report.ID, Agent: cut.Headline(report.Agent), Cwd: report.Cwd, External: true, CreatedAt: now,
-	}}
-	if cwd, err := config.RealFolder(report.Cwd); err == nil {
-		entry.Cwd = cwd
-	}
+	entry := newExternal(from, report)
 	r.externals.With(func(all *externals) {
+		title := entry.Title
 		i := all.index(report.ID)
-		if i < 0 && prompt == "" && title != "" {
+		if i < 0 && title != "" {
 			i = slices.IndexFunc(*all, func(other external) bool {
 				return other.prompt == title && other.Agent == entry.Agent && other.Status != state.SessionEnded
 			})
 		}
 		if i >= 0 {
 			entry = (*all)[i]
-			entry.prompt = ""
-			entry.ownID = report.ID
-			*all = slices.Delete(*all, i, i+1)
 		}
 		entry.Title = cmp.Or(entry.Title, title)
-		entry.Status = report.Status
-		entry.UpdatedAt = now
-		*all = append((*all)[max(0, len(*all)-maxExternals+1):], entry)
+		entry.prompt, entry.ownID = "", report.ID
+		entry.Reports = true
+		entry.Quiet = entry.Quiet && report.Status == state.SessionEnded
+		r.put(all, entry, report.Status)
+	})
+	return nil
+}
+
+func newExternal(from *client.Client, report state.Report) external {
+	info := state.Session{
+		ID: report.ID, Title: cut.Headline(report.Title), Agent: cut.Headline(report.Agent), Cwd: report.Cwd,
+		External: true, CreatedAt: time.Now().UnixMilli(),
+	}
+	if cwd, err := config.RealFolder(report.Cwd); err == nil {
+		info.Cwd = cwd
+	}
+	return external{External: tasks.External{Session: info, Sender: from}}
+}
+
+// put gives an entry a status, and makes it the newest.
+func (r *Registry) put(all *externals, entry external, status state.SessionStatus) {
+	before := entry.Status
+	entry.Status, entry.UpdatedAt = status, time.Now().UnixMilli()
+	*all = append(slices.DeleteFunc(*all, func(other external) bool { return other.ID == entry.ID }), entry)
+	if len(*all) > maxExternals {
+		oldest := (*all)[0].External
+		oldest.Status, oldest.Quiet = state.SessionEnded, true
+		r.Post(oldest, "")
+		*all = slices.Delete(*all, 0, 1)
+	}
+	entry.Title = cmp.Or(entry.Title, entry.Agent)
+	r.Post(entry.External, before)
+	r.ListChanged()
+}
+
+// endExternal marks a delegate whose terminal has closed. With quiet, that is no news.
+func (r *Registry) endExternal(id string, quiet bool) {
+	r.externals.With(func(all *externals) {
+		if i := all.index(id); i >= 0 {
+			entry := (*all)[i]
+			entry.Quiet = entry.Quiet || quiet
+			r.put(all, entry, state.SessionEnded)
+		}
 	})
 }
 
-// endExternal marks a delegate whose terminal has closed.
-func (r *Registry) endExternal(id string) {
+// StopExternal closes a delegate's terminal. Any other agent it can only take off the list.
+func (r *Registry) StopExternal(ctx context.Context, id string) (text string, err error) {
+	var title string
 	r.externals.With(func(all *externals) {
 		if i := all.index(id); i >= 0 {
-			(*all)[i].Status = state.SessionEnded
-			(*all)[i].UpdatedAt = time.Now().UnixMilli()
-			r.ListChanged()
+			(*all)[i].Quiet = true
+			title = "“" + cmp.Or((*all)[i].Title, (*all)[i].Agent) + "”"
 		}
 	})
+	text = "Took " + title + " off the list until it reports again; only its own terminal can stop it"
+	if t := r.first(func(t *hosted) bool { return t.id == id }); t != nil {
+		text, err = "Closed the terminal of "+title, t.owner.Host.Close(ctx, t.terminalID)
+	}
+	if err == nil {
+		r.endExternal(id, true)
+	}
+	return text, err
+}
+
+// ClaimDelegate hands out, once, the entry of agentls itself as a delegate. Its session takes the entry's place.
+func (r *Registry) ClaimDelegate(id string) (delegate state.Session, found bool) {
+	r.externals.With(func(all *externals) {
+		if i := all.index(id); i >= 0 && (*all)[i].Unborn {
+			delegate, found = (*all)[i].Session, true
+			*all = slices.Delete(*all, i, i+1)
+		}
+	})
+	return delegate, found
 }
 
 func (all externals) index(id string) int {
@@ -101,7 +146,8 @@ func (r *Registry) Externals(folder, query string) (found []state.Session) {
 			lacks := func(word string) bool { return !strings.Contains(strings.ToLower(entry.Title), word) }
 			// A delegate starts where its terminal is, which is often a subfolder.
 			below, _ := filepath.Rel(cmp.Or(folder, entry.Cwd), entry.Cwd)
-			if filepath.IsLocal(below) && !slices.ContainsFunc(words, lacks) {
+			here := filepath.IsLocal(below) || entry.Project == folder
+			if here && !entry.Unborn && !slices.ContainsFunc(words, lacks) {
 				found = append(found, entry.Session)
 			}
 		}

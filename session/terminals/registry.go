@@ -14,6 +14,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 const maxTerminals = 256 // Of one client.
@@ -22,6 +23,8 @@ const maxTerminals = 256 // Of one client.
 type Session interface {
 	ID() string
 	Cwd() string
+	// Project returns the folder with which it is listed.
+	Project() string
 	// Context ends when the session closes.
 	Context() context.Context
 	// Release gives up the hold that Registry.Acquire took.
@@ -45,7 +48,9 @@ type Registry struct {
 	Program func(config config.Config) (Program, error)
 	// ListChanged is called when Externals has changed.
 	ListChanged func()
-	PolicyDir   string
+	// Post is told of each change to one of them, with its status before.
+	Post      func(now tasks.External, before state.SessionStatus)
+	PolicyDir string
 
 	table     guarded.Value[table]
 	failures  guarded.Value[map[Session]*failure]
@@ -171,7 +176,7 @@ func (r *Registry) Close(owner *client.Client, terminalID string) error {
 		r.forgetFailure(bound, t)
 		bound.Release()
 	}
-	r.endExternal(t.id)
+	r.endExternal(t.id, owner.Dismissed.Load())
 	return nil
 }
 

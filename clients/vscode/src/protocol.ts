@@ -11,7 +11,7 @@ export const OptionRun = "run";
 /** Of a terminal approval. */
 export const OptionInsert = "insert";
 export const OptionDeny = "deny";
-/** DelegateVariable holds, in a delegate's environment, the id under which its hooks report. */
+/** DelegateVariable holds, in a delegate's environment, the id under which its hooks report, or it makes its session. */
 export const DelegateVariable = "AGENTLS_DELEGATE_ID";
 /** ExitInterrupted is a shell's exit code after Ctrl+C, which is no failure. */
 export const ExitInterrupted = 130;
