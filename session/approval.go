@@ -32,6 +32,8 @@ type approval struct {
 	grants   []string // The rules that allowSession and allowAlways add.
 	// passesNote tells that the call which waits gives the answer's note to the model.
 	passesNote bool
+	// takesPrompt tells that a note which comes with no choice is a prompt.
+	takesPrompt bool
 	// noteReturned tells that the review's note has gone back to the person already.
 	noteReturned bool
 	review       review.Review
@@ -54,6 +56,12 @@ func (a *approval) result(err error) (state.Answer, error) {
 		return state.Answer{}, err
 	}
 	return a.answer, nil
+}
+
+// isPrompt reports whether the answer is words alone, for an approval that takes those as a prompt.
+func (a *approval) isPrompt() bool {
+	chose := a.answer.OptionID != state.OptionDeny && len(answers.Chosen(a.Approval, a.answer)) > 0
+	return a.takesPrompt && !chose && strings.TrimSpace(a.answer.Text) != ""
 }
 
 // wait opens a call's approvals, and returns once all are answered.
@@ -87,7 +95,9 @@ func (s *Session) await(ctx context.Context, owner *work, itemID string, approva
 		for _, a := range approvals {
 			a.ID = random.ID()
 			a.ItemID = itemID
-			a.Answers = answers.For(a.Approval)
+			if a.Answers == nil {
+				a.Answers = answers.For(a.Approval)
+			}
 			a.owner = owner
 			a.answered = make(chan struct{})
 			l.approvals[a.ID] = a

@@ -2,11 +2,10 @@ package session
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/client"
 	"agentls/session/comments"
 	"agentls/session/config"
@@ -26,7 +25,7 @@ const countTimeout = time.Minute
 func (s *Session) Journal(c *client.Client) undo.Journal {
 	return undo.Journal{
 		Store: s.manager.store, SessionID: s.id, Files: s.manager.hub.Open(s.cwd, c.Editor),
-		Unlisted: s.Worktree(c).ApplyingTurns(),
+		Unlisted: s.Worktree(c).CarryingTurns(),
 	}
 }
 
@@ -119,18 +118,58 @@ func (s *Session) Worktree(c *client.Client) worktree.Work {
 
 func (s *Session) hasFolder() bool { return s.worktree.Missing() == nil }
 
-// makeWorktree gives a session that lacks its worktree one, and says so.
-func (s *Session) makeWorktree(ctx context.Context, c *client.Client, turnID string) error {
+// prepareWorktree gives a session that lacks its worktree one, and says so.
+func (in *Incoming) prepareWorktree(ctx context.Context, turnID string) error {
+	s := in.session
 	s.makingWorktree.Lock()
 	defer s.makingWorktree.Unlock()
-	if s.hasFolder() {
+	work := s.Worktree(in.Client)
+	if work.Prepared() {
 		return nil
 	}
-	if err := s.Worktree(c).Make(ctx); err != nil {
-		return fmt.Errorf("cannot make a worktree of %s: %w", s.worktree.Checkout, err)
+	cfg, _, err := s.Folder().Load(in.Client.Env)
+	if err != nil {
+		return err
 	}
-	s.state.With(func(l *locked) { l.notice(turnID, state.ItemDone, "Working in a worktree, "+s.cwd) })
-	return os.MkdirAll(s.cwd, 0o750) // Git leaves out a folder without files.
+	host, isNew := worktreeHost{in, turnID}, !work.Ready()
+	if err = work.Prepare(ctx, s.cwd, cfg.Settings.Worktree, host); err == nil && isNew && !in.Task {
+		host.Notice("Working in a worktree, " + s.cwd)
+	}
+	return err
+}
+
+// finishInWorktree ends a turn: it runs what is to follow it, and tells what there is to land.
+func (t *Turn) finishInWorktree(wentWell bool) {
+	w, in := t.work, t.work.prompt
+	s := w.session
+	var shown state.Item
+	if wentWell && in.then != nil {
+		resume := t.Budget.Pause()
+		shown = w.outcomeOf(in.then).Notice
+		resume()
+	}
+	result := in.countUnlanded()
+	removed := false
+	if in.Task && s.ctx.Err() == nil {
+		shown, removed = w.removeIfUnchanged(result)
+	}
+	if shown.Text != "" {
+		w.update(func(l *locked) { l.add(shown) })
+	} else if wentWell && !removed && in.then == nil {
+		s.Worktree(in.Client).Announce(result, t)
+	}
+}
+
+// removeIfUnchanged spares a worktree in which something still runs, or is about to.
+func (w *work) removeIfUnchanged(result worktree.Result) (shown state.Item, removed bool) {
+	s := w.session
+	s.makingWorktree.Lock()
+	defer s.makingWorktree.Unlock()
+	inUse := guarded.Get(&s.state, func(l *locked) bool { return len(l.queue)+len(l.ownCommands) > 0 })
+	if s.worktree.Dir == "" || inUse || len(s.jobs.Running()) > 0 {
+		return shown, false
+	}
+	return (&Operation{w}).Review().RemoveIfUnchanged(context.WithoutCancel(w.ctx), result)
 }
 
 // countUnlanded brings Session.Unlanded up to date as the prompt's work ends, and returns what it has counted.
@@ -169,7 +208,7 @@ func (op *Operation) Review() worktree.Review {
 	s := op.work.session
 	return worktree.Review{
 		Conversation: op, Work: s.Worktree(op.work.prompt.Client), Files: op.work.files,
-		Writer: op.writer(), Mask: op.mask(), Keep: s.manager.store.Keep,
+		Writer: op.writer(), Mask: op.mask(), Keep: s.manager.store.Keep, Title: s.Info().Title,
 	}
 }
 

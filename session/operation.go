@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"agentls/session/client"
 	"agentls/session/config"
@@ -17,14 +18,23 @@ import (
 // wait for an editor and be cancelled. It implements undo.Conversation and worktree.Conversation.
 type Operation struct{ work *work }
 
+// Action is what an operation does.
+type Action func(context.Context, *Operation) (Outcome, error)
+
+// outcomeOf runs an action. Its error becomes its notice.
+func (w *work) outcomeOf(run Action) Outcome {
+	outcome, err := run(w.ctx, &Operation{w})
+	if err != nil {
+		return Outcome{Notice: failureNotice(err)}
+	}
+	return outcome
+}
+
 // Operate accepts a slash command that is an operation, and starts that. The verb is as for RequireIdle.
-func (in *Incoming) Operate(verb string, run func(context.Context, *Operation) (Outcome, error)) (state.Sent, error) {
+func (in *Incoming) Operate(verb string, run Action) (state.Sent, error) {
 	runAndShow := func(w *work) error { //nolint:unparam // The notice has the error.
-		outcome, err := run(w.ctx, &Operation{w})
+		outcome := w.outcomeOf(run)
 		in.countUnlanded()
-		if err != nil {
-			outcome = Outcome{Notice: failureNotice(err)}
-		}
 		if in.Unattended {
 			outcome.Unsent = state.Unsent{}
 		}
@@ -92,6 +102,33 @@ func (op *Operation) Past() (past history.Past, err error) {
 func (op *Operation) Ask(ctx context.Context, question state.Approval, edits ...workspace.Edit) (state.Answer, error) {
 	a := &approval{Approval: question, request: Request{Edits: edits}}
 	return a.result(op.work.session.await(ctx, op.work, "", a))
+}
+
+// Offer is Ask for what is to become of the agent's work. Words that come with no choice are its next prompt.
+func (op *Operation) Offer(
+	ctx context.Context, question state.Approval, edits ...workspace.Edit,
+) (state.Answer, error) {
+	a := &approval{Approval: question, request: Request{Edits: edits}, takesPrompt: true}
+	err := op.work.session.await(ctx, op.work, "", a)
+	if a.isPrompt() {
+		op.Continue(a.answer.Text, nil)
+	}
+	return a.result(err)
+}
+
+// Continue has the agent take a prompt next, before those that are queued. Then may be nil.
+// A prompt that cannot be taken goes to the composer.
+func (op *Operation) Continue(prompt string, then Action) {
+	w := op.work
+	in := w.session.incoming(w.prompt.Client, Prompt{Text: prompt})
+	in.Target, in.then = w.prompt.Target, then
+	w.update(func(l *locked) {
+		if w.ctx.Err() != nil || l.enqueue(in) != nil {
+			l.handBack(state.Unsent{Prompts: []string{prompt}})
+			return
+		}
+		l.queue = slices.Insert(l.queue[:len(l.queue)-1], 0, in)
+	})
 }
 
 // Show puts an item into the transcript, until hide.

@@ -7,6 +7,7 @@ import (
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
+	"agentls/internal/base/random"
 	"agentls/internal/base/safetext"
 	"agentls/session/client"
 	"agentls/session/shell"
@@ -30,10 +31,7 @@ func (in *Incoming) RunShell(line string) (state.Sent, error) {
 	}
 	s := in.session
 	in.title = cut.Headline(in.Text)
-	item := state.Item{
-		ID: in.itemID, Kind: state.ItemTool, Status: state.ItemRunning,
-		Tool: &state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line},
-	}
+	item := commandItem(in.itemID, line)
 	return state.Sent{ItemID: item.ID}, s.state.Try(func(l *locked) error {
 		if err := l.accept(in, item); err != nil {
 			return err
@@ -43,30 +41,49 @@ func (in *Incoming) RunShell(line string) (state.Sent, error) {
 		l.announceWork(in)
 		l.put(item)
 		s.Go(func(context.Context) error {
-			result, err := in.run(ctx, line)
+			var result terminal.Result
+			err := in.prepareWorktree(ctx, "")
+			if err == nil {
+				result, err = in.run(ctx, item.ID, line, s.cwd)
+			}
 			in.countUnlanded()
-			s.state.With(func(l *locked) { l.endOwnCommand(ctx, item.ID, result, err) })
+			s.state.With(func(l *locked) { l.endOwnCommand(ctx, item, result, err) })
 			return nil
 		})
 		return nil
 	})
 }
 
-// run runs a line in the person's shell, with its live output in the prompt's item.
-func (in *Incoming) run(ctx context.Context, line string) (terminal.Result, error) {
-	s, env := in.session, in.Client.Env
-	if err := s.makeWorktree(ctx, in.Client, ""); err != nil {
-		return terminal.Result{}, err
+func commandItem(id, line string) state.Item {
+	return state.Item{
+		ID: id, Kind: state.ItemTool, Status: state.ItemRunning,
+		Tool: &state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line},
 	}
-	command := terminal.Command{Line: line, Dir: s.cwd, Env: env, Live: func(text string) {
-		s.state.With(func(l *locked) { l.append(in.itemID, text) })
+}
+
+// run runs a line in the person's shell, with its live output in an item.
+func (in *Incoming) run(ctx context.Context, itemID, line, dir string) (terminal.Result, error) {
+	s, env := in.session, in.Client.Env
+	command := terminal.Command{Line: line, Dir: dir, Env: env, Live: func(text string) {
+		s.state.With(func(l *locked) { l.append(itemID, text) })
 	}}
 	// The command may use the keys, but its output is stored and goes to the model.
 	cfg, _, _ := s.Folder().Load(env) // With broken settings the usual variables are still known.
 	return shell.RunOwn(ctx, s.manager.runner, s.masks(cfg), command)
 }
 
-func (l *locked) endOwnCommand(ctx context.Context, itemID string, result terminal.Result, err error) {
+func (l *locked) endOwnCommand(ctx context.Context, item state.Item, result terminal.Result, err error) {
+	l.closeCommand(ctx, item.ID, result, err)
+	if ctx.Err() == nil && err == nil {
+		const format = "The user ran `%s`, which exited with %d:\n%s"
+		l.note(fmt.Sprintf(format, item.Tool.Title, result.ExitCode, safetext.Fenced("", result.Output)))
+	}
+	delete(l.ownCommands, item.ID)
+	l.announceStatus()
+}
+
+// closeCommand shows in a command's item how that has ended.
+func (l *locked) closeCommand(ctx context.Context, itemID string, result terminal.Result, err error) {
 	l.revise(itemID, func(item *state.Item) {
 		item.Status = state.ItemFailed
 		switch {
@@ -82,9 +99,26 @@ func (l *locked) endOwnCommand(ctx context.Context, itemID string, result termin
 		item.Text = result.Output
 		item.Tool = new(*item.Tool)
 		item.Tool.ExitCode = &result.ExitCode
-		const format = "The user ran `%s`, which exited with %d:\n%s"
-		l.note(fmt.Sprintf(format, item.Tool.Title, result.ExitCode, safetext.Fenced("", result.Output)))
 	})
-	delete(l.ownCommands, itemID)
-	l.announceStatus()
+}
+
+// worktreeHost implements worktree.Host, for the prompt whose work needs the worktree.
+type worktreeHost struct {
+	in     *Incoming
+	turnID string
+}
+
+func (h worktreeHost) Notice(text string) {
+	h.in.session.state.With(func(l *locked) { l.notice(h.turnID, state.ItemDone, text) })
+}
+
+func (h worktreeHost) Note(text string) { h.in.session.Note(text) }
+
+func (h worktreeHost) Run(ctx context.Context, line, dir string) (terminal.Result, error) {
+	s, item := h.in.session, commandItem(random.ID(), line)
+	item.TurnID = h.turnID
+	s.state.With(func(l *locked) { l.put(item) })
+	result, err := h.in.run(ctx, item.ID, line, dir)
+	s.state.With(func(l *locked) { l.closeCommand(ctx, item.ID, result, err) })
+	return result, err
 }

@@ -19,6 +19,8 @@ type Incoming struct {
 	Target terminals.Target
 	// Slash is set for a slash command that takes a turn.
 	Slash SlashCommand
+	// Task is set on the prompt that starts a background task. If that changes nothing, it leaves no worktree.
+	Task bool
 
 	session *Session
 	itemID  string
@@ -29,6 +31,8 @@ type Incoming struct {
 	begun  bool // Set on a prompt that is retried, if the history has it and the work so far.
 	// expansion, if it is set, goes to the model in place of the text.
 	expansion string
+	// then, if it is set, runs as the last part of a turn that has gone well.
+	then Action
 }
 
 // SlashCommand is a command's name, without the slash, and what follows it.

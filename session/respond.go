@@ -136,7 +136,8 @@ func (l *locked) rejudge() {
 
 // showNote puts an answer's note into the transcript, and sees that the model gets it.
 func (l *locked) showNote(a *approval, note string) {
-	if note == "" || a.Kind == state.ApprovalQuestion && a.passesNote { // A question's call shows its answer.
+	// A question's call shows its answer, and a prompt shows itself.
+	if note == "" || a.Kind == state.ApprovalQuestion && a.passesNote || a.isPrompt() {
 		return
 	}
 	turnID := ""

@@ -45,11 +45,7 @@ func runTurn(w *work) (err error) {
 	if err != nil {
 		return cmp.Or(next.Err, err)
 	}
-	defer func() {
-		if result := w.prompt.countUnlanded(); err == nil && !t.compacts(next.Agent) {
-			s.Worktree(w.prompt.Client).Announce(result, t)
-		}
-	}()
+	defer func() { t.finishInWorktree(err == nil && w.ctx.Err() == nil && !t.compacts(next.Agent)) }()
 	if t.Parent() == nil {
 		defer t.Edits.Close()
 	}
@@ -62,7 +58,7 @@ func runTurn(w *work) (err error) {
 		t.recordUnanswered()
 		return next.Err
 	}
-	if err := s.makeWorktree(w.ctx, w.prompt.Client, w.id); err != nil {
+	if err := w.prompt.prepareWorktree(w.ctx, w.id); err != nil {
 		return err
 	}
 	if ready, err := t.takePrompt(next.Agent); !ready || err != nil {

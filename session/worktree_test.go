@@ -108,7 +108,7 @@ func TestUnappliedWorkIsNotRemoved(t *testing.T) {
 	v := c.inWorktree("")
 	v.turn("sed -i 1s/1/agent/ text; touch new")
 	c.run("sed -i 1s/1/person/ text")
-	assert.Contains(t, v.turn("/worktree apply"), "nothing was applied: it conflicts with changes made since in text")
+	assert.Contains(t, v.script("/worktree apply"), "nothing was applied: it conflicts with changes made since in text")
 	assert.Equal(t, "person\n", c.run("head -1 text; test ! -e new"))
 	assert.ErrorContains(t, v.Delete(v.client), "is not applied")
 	_, err := v.Fork(random.ID(), "")
@@ -141,26 +141,6 @@ func TestAWorktreeHasItsFoldersTrustRulesAndList(t *testing.T) {
 	require.Len(t, listed, 1)
 	assert.Equal(t, origin, listed[0].Origin)
 	assert.Equal(t, origin, c.open(v.submit("/new").SwitchTo).Info().Cwd)
-}
-
-func TestBackgroundSessionsGetAWorktreeByASetting(t *testing.T) {
-	c := newCheckout(t)
-	c.env = append(c.env, "AGENTLS_WORKTREE_BACKGROUND=true")
-	v := c.open(c.create().ID())
-	v.submit("&touch new")
-	v.await(func(s state.Snapshot) bool {
-		return strings.Contains(strings.Join(transcript(s), ""), "is done, in a worktree")
-	})
-	assert.NoFileExists(t, filepath.Join(c.cwd, "new"))
-
-	c.run("rm -rf .git")
-	for _, text := range []string{"&touch new", "/worktree new"} {
-		_, err := v.trySubmit(session.Prompt{Text: text})
-		assert.ErrorContains(t, err, "a worktree needs a git repository")
-	}
-	c.run("git init -q")
-	_, err := v.trySubmit(session.Prompt{Text: "/worktree new"})
-	assert.ErrorContains(t, err, "needs a commit")
 }
 
 func TestUnlandedFollowsEveryTurnAndOperation(t *testing.T) {

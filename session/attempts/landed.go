@@ -34,12 +34,14 @@ func (d Desk) Around(ctx context.Context, action Action, run func() (state.Item,
 		return state.Item{}, err
 	}
 	before, _ := work.measure(ctx) // The action meets the same error.
-	existed, applied := work.Exists(), len(work.ApplyingTurns())
+	existed, applied, branches := work.Exists(), len(work.ApplyingTurns()), len(work.Branches())
 	shown, err := run()
 	switch {
 	case len(work.ApplyingTurns()) > applied:
-		recordKey.Change(session, func(r *record) { r.Attempt.Fate = state.FateLanded })
 		d.tellParent(session, before.Paths())
+		fallthrough
+	case len(work.Branches()) > branches:
+		recordKey.Change(session, func(r *record) { r.Attempt.Fate = state.FateLanded })
 		shown.Text = strings.TrimSpace(shown.Text + "\n" + d.settleRest(ctx, action, shown.Text))
 	case existed && !work.Exists():
 		recordKey.Change(session, func(r *record) { r.Attempt.Fate = state.FateDiscarded })

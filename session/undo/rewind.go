@@ -37,7 +37,7 @@ func (u Undoer) Rewind(ctx context.Context, itemID string) (Result, error) {
 	if slices.ContainsFunc(undo.Items, mayHaveWritten) {
 		result.Notice += notCovered
 	}
-	if u.Worktree.AppliedTo(undo.Turns[:1]) == nil {
+	if !slices.Contains(u.Journal.Unlisted, undo.Turns[0]) { // An apply or an update has no prompt to retype.
 		result.Retyped = history.Retyped(undo.Items[0])
 	}
 	return result, nil
@@ -56,8 +56,8 @@ func (u Undoer) rewind(ctx context.Context, undo Undo) (state.Undone, error) {
 	if err != nil {
 		return state.Undone{}, err
 	}
-	if applied {
-		undo.Base = u.Worktree.Reopen(ctx, undo.Turns)
+	if undo.Base, err = u.Worktree.Reopen(ctx, undo.Turns); err != nil {
+		return state.Undone{}, Refusal("undo", err)
 	}
 	plan, err := preview.Plan(picked.leftOut, picked.added)
 	if err == nil {

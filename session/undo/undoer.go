@@ -49,8 +49,9 @@ type Worktree interface {
 	Missing() error
 	// AppliedTo returns the folder to which some of these turns applied the work, or nil if none did.
 	AppliedTo(turns []string) *workspace.Workspace
-	// Reopen gives back what the turns applied. It returns what ResetBase needs to reverse that.
-	Reopen(ctx context.Context, turns []string) (base string)
+	// Reopen gives back what the turns applied, and takes their updates out of the base.
+	// It returns what ResetBase needs to reverse that.
+	Reopen(ctx context.Context, turns []string) (base string, _ error)
 	ResetBase(ctx context.Context, base string)
 	// Renumber returns the change that makes what the turns applied another turn's, or nil.
 	Renumber(turns []string, as string) func(stored.Values) stored.Values

@@ -37,6 +37,8 @@ func (*fake) Missing() error                          { return nil }
 func (*fake) AppliedTo([]string) *workspace.Workspace { return nil }
 func (*fake) ResetBase(context.Context, string)       {}
 
+func (*fake) Reopen(context.Context, []string) (string, error) { return "", nil }
+
 func (*fake) Past() (history.Past, error) {
 	var log history.Log
 	var items []state.Item

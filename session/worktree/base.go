@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentls/internal/base/repo"
 	"agentls/internal/base/wholefile"
 )
 
@@ -26,8 +27,9 @@ func (g Git) kept(name string) string { return filepath.Join(g.Env.DataDir(), "b
 func (g Git) private(dir string) call { return call{dir: dir, objects: g.kept("objects")} }
 
 // borrow makes the folder of objects.
-func (g Git) borrow(ctx context.Context) error {
-	theirs, err := g.line(ctx, call{dir: g.Checkout}, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+func (g Git) borrow() error {
+	_, common := repo.Dirs(g.Checkout)
+	theirs, err := filepath.EvalSymlinks(common + string(filepath.Separator) + "objects")
 	if err != nil {
 		return err
 	}
@@ -95,7 +97,7 @@ func (g Git) MoveRefs(ctx context.Context) error {
 		tree, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch {
 		case ref == g.Ref && g.Exists() && g.lacksBase():
-			if err = g.borrow(ctx); err == nil {
+			if err = g.borrow(); err == nil {
 				err = g.SetBase(ctx, tree)
 			}
 		case ref != g.Ref && strings.Contains(worktrees, "/"+strings.TrimPrefix(ref, "refs/agentls/")+"/"):

@@ -18,6 +18,16 @@ import (
 type call struct {
 	dir, index, objects string
 	input               []byte
+	// config and env hold NAME=value entries.
+	config, env []string
+	// worstExit is the highest exit code that is no failure, if there is output.
+	worstExit int
+}
+
+// ownIdentity is for commits that are nobody's.
+var ownIdentity = []string{
+	"GIT_AUTHOR_NAME=agentls", "GIT_AUTHOR_EMAIL=agentls@localhost",
+	"GIT_COMMITTER_NAME=agentls", "GIT_COMMITTER_EMAIL=agentls@localhost",
 }
 
 func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
@@ -26,13 +36,16 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 		return nil, errors.New("git is not on the PATH")
 	}
 	// No hook or monitor runs, least of all one from a repository that the agent has made.
-	noHooks := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
-	cmd := exec.CommandContext(ctx, git, append(noHooks, args...)...)
+	options := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
+	for _, setting := range c.config {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, git, append(options, args...)...)
 	var complaint bytes.Buffer
 	cmd.Dir = c.dir
 	cmd.Stdin = bytes.NewReader(c.input)
 	cmd.Stderr = &complaint
-	cmd.Env = repo.Undirected(g.Env)
+	cmd.Env = append(repo.Undirected(g.Env), c.env...)
 	// In a damaged worktree, git must not find a repository higher up.
 	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.Dir))
 	if c.index != "" {
@@ -42,7 +55,7 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+c.objects)
 	}
 	output, err := cmd.Output()
-	if err != nil {
+	if code := cmd.ProcessState.ExitCode(); err != nil && (code < 0 || code > c.worstExit || len(output) == 0) {
 		why := cmp.Or(strings.TrimSpace(complaint.String()), err.Error())
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("git %s: %s", args[0], why))
 	}

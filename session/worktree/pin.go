@@ -2,8 +2,13 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"os"
+	"path"
+	"strings"
 
+	"agentls/internal/base/environ"
+	"agentls/internal/base/project"
 	"agentls/internal/base/wholefile"
 )
 
@@ -14,10 +19,10 @@ func Pin(ctx context.Context, worktrees ...Git) error {
 		return nil
 	}
 	first := worktrees[0]
-	if err := first.borrow(ctx); err != nil {
+	if err := first.borrow(); err != nil {
 		return err
 	}
-	tree, err := first.snapshot(ctx, first.Checkout, nil)
+	head, tree, err := first.checkoutNow(ctx)
 	if err != nil {
 		return err
 	}
@@ -30,16 +35,48 @@ func Pin(ctx context.Context, worktrees ...Git) error {
 		}
 	}
 	for _, g := range worktrees {
-		if err := wholefile.Write(g.kept("pin"), []byte(tree), 0o600); err != nil {
+		if err := wholefile.Write(g.kept("pin"), []byte(tree+" "+head), 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// takePin returns the tree that Pin has left, or "". It holds for one worktree, and the next starts afresh.
-func (g Git) takePin() string {
-	tree, _ := os.ReadFile(g.kept("pin"))
+// PinTask is Pin for the worktree of a task that is about to start in a folder.
+// It tells why that can have none, or why one would be no fit copy of the folder.
+func PinTask(ctx context.Context, env environ.Env, folder, id string) error {
+	if project.Root(folder, env.Home()) == "" {
+		return errors.New("this is in no project's git repository")
+	}
+	g, there := Git{Env: env}, call{dir: folder}
+	below, err := g.line(ctx, there, "rev-parse", "--show-prefix")
+	if err != nil {
+		return err
+	}
+	if _, err := g.commit(ctx, folder, "HEAD"); err != nil {
+		return errors.New("the repository has no commit yet")
+	}
+	if g.Tree, _, err = Plan(ctx, env, folder, id); err != nil {
+		return err
+	}
+	if below != "" {
+		if _, err := g.run(ctx, call{dir: g.Checkout}, "check-ignore", "--quiet", "./"+path.Clean(below)); err == nil {
+			return errors.New("git ignores this folder")
+		}
+	}
+	if exists(g.kept("origins")) { // The task was sent again.
+		return nil
+	}
+	if err = Pin(ctx, g); err != nil {
+		_ = os.RemoveAll(g.kept(""))
+	}
+	return err
+}
+
+// takePin returns what Pin has left, or zero. It holds for one worktree, and the next starts afresh.
+func (g Git) takePin() (start origin) {
+	pin, _ := os.ReadFile(g.kept("pin"))
 	_ = os.Remove(g.kept("pin"))
-	return string(tree)
+	start.Base, start.Head, _ = strings.Cut(string(pin), " ")
+	return start
 }

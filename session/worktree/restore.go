@@ -15,7 +15,7 @@ func (g Git) Restore(ctx context.Context, tree, cause string, keep func(writer.B
 	// A .gitignore that is put back may show more files that the tree lacks.
 	for range 3 {
 		now, err := g.Result(ctx)
-		if err != nil || !g.Exists() || now.tree == tree {
+		if err != nil || !g.Ready() || now.tree == tree {
 			return err
 		}
 		names, err := g.list(ctx, g.private(g.Dir), "diff-tree", "-r", "-z", "--name-only", tree, now.tree)
@@ -41,9 +41,4 @@ func (g Git) Restore(ctx context.Context, tree, cause string, keep func(writer.B
 }
 
 // Paths returns those of the result's files, from the top of the repository.
-func (r Result) Paths() (paths []string) {
-	for _, f := range r.Files {
-		paths = append(paths, f.path)
-	}
-	return paths
-}
+func (r Result) Paths() []string { return pathsOf(r.Files) }

@@ -8,65 +8,81 @@ import (
 	"strings"
 
 	"agentls/session/workspace"
+	"agentls/session/worktree/supplies"
 )
-
-// Modes of git's.
-const absent, executable, repository = "000000", "100755", "160000"
 
 // Result is how the worktree differs from its base, at one moment.
 type Result struct {
 	Files []File
 	// Repositories are those inside the worktree, such as submodules. Work in them cannot be carried over.
 	Repositories []string
-	// Ignored are the files and folders in it that git ignores. They are not carried over either.
+	// Ignored are the files and folders in it that git ignores, but for those that it was supplied with
+	// and that have not changed. They are not carried over either.
 	Ignored []string
 
 	base, tree string
 }
 
-// File is one that has changed. Its path starts at the top of the worktree.
-type File struct {
-	path          string
-	before, after version
-}
-
-type version struct{ mode, object string }
-
-func (v version) isBlob() bool { return v.mode != absent && v.mode != repository }
+// Tree returns the id of the result's tree.
+func (r Result) Tree() string { return r.tree }
 
 // Empty reports whether removing the worktree would lose nothing.
 func (r Result) Empty() bool { return len(r.Files)+len(r.Repositories)+len(r.Ignored) == 0 }
 
 // Result returns the work as it is now, whether or not the agent has committed it.
-func (g Git) Result(ctx context.Context) (r Result, err error) {
-	if !g.Exists() {
-		return r, nil
+func (g Git) Result(ctx context.Context) (Result, error) {
+	if !g.Ready() {
+		return Result{}, nil
 	}
+	return g.result(ctx, func(r *Result, scratch call, supplied supplies.Manifest) (err error) {
+		if r.Repositories, err = g.repositories(ctx, scratch); err != nil {
+			return err
+		}
+		if r.Ignored, err = g.ignoredIn(ctx, scratch); err == nil {
+			r.Ignored, err = supplied.Changed(g.Dir, r.Ignored)
+		}
+		return err
+	})
+}
+
+// changedFiles is Result with the files alone, also while the worktree is being made.
+func (g Git) changedFiles(ctx context.Context) (Result, error) {
+	return g.result(ctx, func(*Result, call, supplies.Manifest) error { return nil })
+}
+
+// result gives more the index of the result's tree.
+func (g Git) result(ctx context.Context, more func(*Result, call, supplies.Manifest) error) (r Result, err error) {
 	if r.base, err = g.BaseTree(ctx); err != nil {
 		return r, err
 	}
 	if err := g.SetBase(ctx, r.base); err != nil { // The agent may have moved HEAD, which held much of it.
 		return r, err
 	}
-	_, err = g.snapshot(ctx, g.Dir, func(scratch call) (err error) {
-		if r.tree, err = g.withNewlyIgnored(ctx, scratch, r.base); err == nil {
-			r.Repositories, err = g.repositories(ctx, scratch)
-		}
-		if err == nil {
-			r.Ignored, err = g.list(ctx, scratch,
-				"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
-		}
-		return err
-	})
+	supplied, err := g.supplies()
 	if err != nil {
 		return r, err
 	}
-	entries, err := g.list(ctx, g.private(g.Dir), "diff-tree", "-r", "-z", "--ignore-submodules", r.base, r.tree)
-	for entry := range slices.Chunk(entries, 2) {
-		about := strings.Fields(strings.TrimPrefix(entry[0], ":")) // Both modes, and then both objects.
-		before, after := version{about[0], about[2]}, version{about[1], about[3]}
-		r.Files = append(r.Files, File{entry[1], before, after})
+	_, err = g.snapshot(ctx, g.Dir, func(scratch call) (err error) {
+		if r.tree, err = g.withNewlyIgnored(ctx, scratch, r.base); err != nil {
+			return err
+		}
+		return more(&r, scratch, supplied)
+	})
+	if err == nil {
+		r.Files, err = g.compare(ctx, r.base, r.tree)
 	}
+	if err != nil {
+		return r, err
+	}
+	// A copied .env does not become work because the agent has git ignore it no longer.
+	notWork := versions{}
+	r.Files = slices.DeleteFunc(r.Files, func(f File) bool {
+		if f.before.mode == absent && supplied.Unchanged(g.Dir, f.path) {
+			notWork[f.path] = f.before
+		}
+		return notWork.has(f.path)
+	})
+	r.tree, err = g.edited(ctx, r.tree, notWork)
 	return r, err
 }
 

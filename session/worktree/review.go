@@ -8,7 +8,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/internal/base/cut"
-	"agentls/internal/base/problem"
 	"agentls/session/bound"
 	"agentls/session/notice"
 	"agentls/session/state"
@@ -17,19 +16,15 @@ import (
 	"agentls/session/writer"
 )
 
-const (
-	// maxAskedFiles is how many files the question about a result shows. An editor opens a tab for each.
-	maxAskedFiles = 30
-	// maxDiffBytes is how much of git's diff a notice's text holds.
-	maxDiffBytes = 4 << 20
-
-	optionDiscard = "discard"
-)
+// maxDiffBytes is how much of git's diff a notice's text holds.
+const maxDiffBytes = 4 << 20
 
 // Conversation is the worktree's session, in which nothing else runs meanwhile.
 type Conversation interface {
 	Commit(undo.Commit) error
-	Ask(ctx context.Context, question state.Approval, edits ...workspace.Edit) (state.Answer, error)
+	// Offer asks what is to become of the work. Words that come with no choice, or with the one
+	// to keep it, are the agent's next prompt. With another choice they are a note for the model.
+	Offer(ctx context.Context, question state.Approval, edits ...workspace.Edit) (state.Answer, error)
 	// Note tells the model something, with the next prompt.
 	Note(text string)
 	// StopJobs and StopAgent end the programs that may still work in the folder.
@@ -37,7 +32,7 @@ type Conversation interface {
 	StopAgent()
 }
 
-// Review shows, applies or discards the work. Each method is one form of /worktree, and returns its notice.
+// Review shows, updates, lands or discards the work. Each method is one form of /worktree, and returns its notice.
 type Review struct {
 	Work
 	Conversation Conversation
@@ -48,16 +43,15 @@ type Review struct {
 	Keep func(writer.Batch) error
 	// Mask keeps secrets out of the diffs that are shown.
 	Mask func(text string) string
+	// Title is the session's.
+	Title string
+	// Resolve makes a prompt the agent's next, and applies the work once that is done.
+	// It is nil where nobody can be asked, and so is needed by Ask.
+	Resolve func(prompt string)
 }
 
 // Show shows the work as diffs. The notice's text is git's own diff, for scripts.
 func (r Review) Show(ctx context.Context) (state.Item, error) { return r.withFiles(ctx, r.show) }
-
-// Apply carries the work over to the checkout, and removes the worktree if nothing would be lost.
-func (r Review) Apply(ctx context.Context) (state.Item, error) { return r.withFiles(ctx, r.apply) }
-
-// Ask shows the work as an edit is shown, and does what the person picks.
-func (r Review) Ask(ctx context.Context) (state.Item, error) { return r.withFiles(ctx, r.ask) }
 
 // withFiles hands on a result that has changed files, and describes any other.
 func (r Review) withFiles(
@@ -111,51 +105,6 @@ func (r Review) show(ctx context.Context, result Result) (state.Item, error) {
 	}
 	shown.Text = strings.ToValidUTF8(text, "\uFFFD")
 	return shown, err
-}
-
-func (r Review) ask(ctx context.Context, result Result) (state.Item, error) {
-	edits, diffs, err := r.edits(ctx, result, maxAskedFiles)
-	if err != nil {
-		return state.Item{}, err
-	}
-	title := fmt.Sprintf("Apply the changes in %s to %s", result.count(), r.Checkout)
-	if len(result.Files) > maxAskedFiles {
-		title += fmt.Sprintf(" (the first %d are shown; /worktree diff has all)", maxAskedFiles)
-	}
-	if len(result.Ignored) > 0 {
-		title += "; git ignores " + cut.Names(result.Ignored, 3) + ", which would not come along"
-	}
-	question := state.Approval{Kind: state.ApprovalEdit, Title: title, Diffs: diffs, Options: []state.Option{
-		{ID: state.OptionAllow, Label: "Apply, and remove the worktree"},
-		{ID: optionDiscard, Label: "Discard them, and remove the worktree"},
-		{ID: state.OptionDeny, Label: "Keep the worktree"},
-	}}
-	answer, err := r.Conversation.Ask(ctx, question, edits...)
-	switch {
-	case err != nil:
-		return state.Item{}, err
-	case answer.OptionID == state.OptionAllow:
-		return r.apply(ctx, result)
-	case answer.OptionID == optionDiscard:
-		return r.Discard(ctx)
-	}
-	return notice.Text("The worktree stays as it is"), nil
-}
-
-// RemoveIfEmpty removes the worktree of a session that is to be deleted. It refuses if work would be lost.
-func (r Review) RemoveIfEmpty(ctx context.Context) error {
-	result, err := r.read(ctx)
-	switch {
-	case err != nil:
-		return err
-	case len(result.Files)+len(result.Repositories) > 0:
-		return problem.Failed.Errorf("session %s has work in %s that is not applied; "+
-			"send it /worktree apply or /worktree discard first", r.id(), r.Dir)
-	case len(result.Ignored) > 0:
-		return problem.Failed.Errorf("session %s has files in %s that git ignores (%s); "+
-			"take what you need, and send it /worktree discard first", r.id(), r.Dir, cut.Names(result.Ignored, 5))
-	}
-	return r.remove(ctx)
 }
 
 // Turn is one that has worked in the worktree.

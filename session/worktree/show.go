@@ -40,7 +40,10 @@ func (g Git) Lines(ctx context.Context, r Result) (lines state.Lines, _ error) {
 // FileChanges returns what applying the work would change, with paths that start at the session's folder.
 // A worktree that does not exist has no changes.
 func (w Work) FileChanges(ctx context.Context, cwd string) (changes []state.FileChange, _ error) {
-	result, err := w.Result(ctx)
+	if !w.Ready() {
+		return nil, nil
+	}
+	result, err := w.changedFiles(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,9 @@ func (folder *Folder) anchorPrograms(s *Settings, setter func(trail ...string) s
 		hook.Dir = folder.startIn(setter("hooks", name, "command"))
 		s.Hooks[name] = hook
 	}
+	if dir := setter("worktree", "setup"); dir != "" && folder.place.Working(dir) != dir {
+		s.Worktree.SetupDir = folder.place.Working(dir)
+	}
 	for name, agent := range s.Agents {
 		if len(agent.Prefix) > 0 { // The rest names files of another machine.
 			folder.anchorWords(agent.Prefix[:1], setter("agents", name, "prefix"))

@@ -204,6 +204,8 @@ func checkForm(form, text string) error {
 		if !filepath.IsAbs(text) && !strings.HasPrefix(text, "~/") {
 			return fmt.Errorf("%q is not a whole path; start it with / or ~/", text)
 		}
+	case "inside":
+		return checkInside(text)
 	case "header":
 		if strings.Index(text, ":") < 1 || strings.ContainsAny(text, "\r\n") {
 			return errors.New(`an entry is not a header; write it as "Name: value"`)

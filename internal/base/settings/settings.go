@@ -26,6 +26,8 @@ var defaults = map[string]any{
 	"confirm.input":   ConfirmPrompt,
 	"delegate.agent":  "native",
 	"pane.side":       "right",
+
+	"worktree.background": true,
 }
 
 // Settings is the sum of all layers. The keys of its maps are in lower case.

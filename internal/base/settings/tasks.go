@@ -2,13 +2,24 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Worktree tells which sessions get a git worktree of their own unasked.
+// Worktree is for sessions that work in a git worktree of their own.
 type Worktree struct {
-	// Background is for those that "&task" starts.
+	// Background gives one to those that "&task" starts.
 	Background bool `mapstructure:"background"`
+	// Copy holds patterns of the ignored files that each gets.
+	Copy []string `mapstructure:"copy" check:"inside"`
+	// Setup is a command that runs once in each, before its first turn.
+	Setup string `mapstructure:"setup"`
+	// SetupDir is where that runs, or "" for the top of the worktree.
+	SetupDir string `mapstructure:"-"`
 }
 
 // Try is for attempts.
@@ -29,4 +40,17 @@ func (t Try) Limit() time.Duration {
 type Notify struct {
 	// Command reads the news as JSON on its input.
 	Command string `mapstructure:"command"`
+}
+
+// checkInside refuses a pattern that is not one for files of the repository.
+func checkInside(pattern string) error {
+	switch {
+	case slices.Contains(strings.Split(pattern, "/"), "..") || strings.HasPrefix(pattern, "~/"):
+		return fmt.Errorf("%q leads out of the repository; start it at its top", pattern)
+	case strings.HasPrefix(pattern, "!"):
+		return fmt.Errorf("%q leaves files out, which no pattern can; name those that you want", pattern)
+	case strings.Trim(pattern, "/ ") == "" || !doublestar.ValidatePattern(pattern):
+		return fmt.Errorf(`%q is not a pattern; write it as ".env*" or "web/node_modules"`, pattern)
+	}
+	return nil
 }
