@@ -141,8 +141,8 @@ func (s *Store) WorktreesWithRefs() ([]worktree.Tree, error) {
 // Tasks implements tasks.Store.
 func (s *Store) Tasks() ([]tasks.Record, error) {
 	// Looking for words is several times faster than parsing each record. A few too many do no harm.
-	const query = `SELECT record FROM sessions WHERE title != ''
-		AND (NOT instr(record, '"status":"idle"') OR instr(record, '"unlanded":') OR instr(record, ?))`
+	const query = `SELECT record FROM sessions
+		WHERE NOT instr(record, '"status":"idle"') OR instr(record, '"unlanded":') OR instr(record, ?)`
 	return readAll(s, documents[tasks.Record], query, `"`+tasks.MarkKey+`":`)
 }
 

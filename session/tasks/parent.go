@@ -74,7 +74,7 @@ func (b *Board) settleInterrupted() {
 	for _, record := range records {
 		m := markIn(record.Values)
 		interrupted := record.Session.Status != state.SessionIdle || m.Start != ""
-		if record.Session.Title != "" && (interrupted || m.Untold != report{}) {
+		if record.Session.Title != "" && interrupted || m.Untold != (report{}) {
 			b.tellParent(record.Session.ID) // Opening it marks what was interrupted.
 		}
 	}

@@ -29,7 +29,7 @@ func row(view *state.Snapshot, m mark, jobs []Job) state.Task {
 	switch {
 	case len(view.Approvals) > 0:
 		task.State, task.Doing, task.Approval = state.TaskWaiting, asking(view.Approvals[0]), new(view.Approvals[0])
-	case info.Title == "": // A subagent's session is a part of its parent's turn.
+	case info.Title == "" && m.Failed == "": // A subagent's session is a part of its parent's turn.
 		task.State = state.TaskDone
 	case info.ResumesAt != 0:
 		task.State, task.Doing = state.TaskRunning, "waiting for a limit to end"

@@ -152,7 +152,7 @@ func (t *Tracker) Ended(end Ending) (announce func()) {
 	c := t.conversation
 	info, start := c.View().Session, marks.Get(c).Start
 	failed := end.Status == state.ItemFailed
-	if info.Title == "" || end.More && !failed {
+	if info.Title == "" && start == "" || end.More && !failed {
 		return func() {}
 	}
 	t.count()
