@@ -28,6 +28,7 @@ func (s *Session) Delete(c *client.Client) error {
 
 	defer m.opening.Lock(s.id)()
 	s.state.With(func(l *locked) {
+		l.task.Delete()
 		l.retire()
 		gone := problem.Problem{Reason: problem.SessionNotFound, Message: "this session was deleted; start a new one"}
 		l.describe(func(info *state.Session) { info.Warnings = []problem.Problem{gone} })

@@ -5,8 +5,6 @@ package tasks
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 
 	"agentls/internal/base/guarded"
@@ -56,8 +54,8 @@ type Board struct {
 type board struct {
 	// entries are the open sessions, listed or not, and the agents that run as programs of their own.
 	entries map[string]*entry
-	// closings counts the times that the list of closed sessions has become outdated.
-	closings int64
+	// closedLately stands over the cache of closed sessions. It has nil for one that is no longer listed.
+	closedLately map[string]*state.Task
 	audience
 }
 
@@ -67,17 +65,10 @@ type entry struct {
 	counted state.Lines
 	// viewers are the person's clients that are attached to it.
 	viewers []*client.Client
-	// wasListed tells that the cache of closed sessions may lack it, or have it wrongly.
-	wasListed bool
+	// mayBeCached tells that it has been in a state that a closed session is listed for.
+	mayBeCached bool
 	// unheard is news of a question for which notify.command has not run.
 	unheard *news
-}
-
-// closedRows is a cache of the store's.
-type closedRows struct {
-	tasks              []state.Task
-	closings, revision int64
-	read               bool
 }
 
 // NewBoard returns an empty board.
@@ -86,64 +77,10 @@ func NewBoard(store Store, manager Manager) *Board {
 	b.recover = sync.OnceFunc(b.settleInterrupted)
 	b.state.With(func(s *board) {
 		s.entries = map[string]*entry{}
+		s.closedLately = map[string]*state.Task{}
 		s.watchers = map[*client.Client]*watcher{}
 	})
 	return b
-}
-
-// List returns the tasks by state, and within a state the newest first.
-func (b *Board) List() ([]state.Task, error) {
-	b.recover()
-	rows := map[string]state.Task{}
-	var closings int64
-	b.state.With(func(s *board) {
-		closings = s.closings
-		for id, e := range s.entries {
-			rows[id] = e.row()
-		}
-	})
-	closed, err := b.closedTasks(closings)
-	for _, task := range closed {
-		if _, open := rows[task.Session.ID]; !open {
-			rows[task.Session.ID] = task
-		}
-	}
-	listed := slices.DeleteFunc(slices.Collect(maps.Values(rows)), func(t state.Task) bool { return !isListed(t) })
-	slices.SortFunc(listed, compare)
-	return fit(listed), err
-}
-
-func compare(a, b state.Task) int {
-	order := []state.TaskState{
-		state.TaskWaiting, state.TaskFailed, state.TaskReady, state.TaskRunning, state.TaskServing,
-	}
-	// The time of the latest change would have rows trade places under the cursor.
-	return cmp.Or(slices.Index(order, a.State)-slices.Index(order, b.State),
-		cmp.Compare(b.Session.CreatedAt, a.Session.CreatedAt), cmp.Compare(a.Session.ID, b.Session.ID))
-}
-
-func (b *Board) closedTasks(closings int64) (tasks []state.Task, _ error) {
-	err := b.closed.Try(func(cache *closedRows) error {
-		revision, err := b.store.Revision()
-		if err != nil {
-			return err
-		}
-		if !cache.read || cache.closings < closings || cache.revision != revision {
-			records, err := b.store.Tasks()
-			if err != nil {
-				return err
-			}
-			*cache = closedRows{closings: closings, revision: revision, read: true}
-			for _, record := range records {
-				if record.Session.Status == state.SessionIdle { // Any other works in a process of its own.
-					cache.tasks = append(cache.tasks, record.Row())
-				}
-			}
-		}
-		tasks = cache.tasks
-		return nil
-	})
-	return tasks, err
 }
 
 // Find returns the row of an open session, listed or not, or of an agent that runs as a program of its own.
@@ -166,7 +103,7 @@ func (b *Board) change(id string, change func(*entry)) {
 		}
 		before := e.row()
 		change(e)
-		e.wasListed = e.wasListed || isListed(e.task)
+		e.mayBeCached = e.mayBeCached || e.task.CanLand || e.task.State == state.TaskFailed
 		if e.task.State != state.TaskWaiting {
 			e.unheard = nil
 		}
@@ -177,21 +114,21 @@ func (b *Board) change(id string, change func(*entry)) {
 	})
 }
 
-// remove takes an entry away. If it is to be listed still, the store has it.
-func (b *Board) remove(id string) {
+// remove takes an entry away. What is left is its row as a closed session, or nil if it has none.
+func (b *Board) remove(id string, left *state.Task) {
 	b.state.With(func(s *board) {
 		e := s.entries[id]
 		if e == nil {
 			return
 		}
 		delete(s.entries, id)
-		if e.wasListed && !e.task.Session.External {
-			s.closings++
+		if left != nil || e.mayBeCached {
+			s.closedLately[id] = left
 		}
 		if serves(e.task) {
 			b.timeAbandonment(s)
 		}
-		b.changed(s, e.row(), state.Task{State: state.TaskDone})
+		b.changed(s, e.row(), *cmp.Or(left, &state.Task{State: state.TaskDone}))
 	})
 }
 

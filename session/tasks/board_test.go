@@ -256,17 +256,23 @@ func TestTheStoreIsReadOnlyWhenItMayHaveChanged(t *testing.T) {
 		}
 		f := w.start("one", true)
 		assert.Equal(t, 1, count())
-		reads := w.reads
-		assert.Equal(t, 1, count())
-		assert.Equal(t, reads, w.reads)
-
-		ready := state.Session{ID: "one", Title: "one", Status: state.SessionIdle, Unlanded: state.Lines{Files: 1}}
-		w.records = []Record{{Session: ready}}
+		f.view.Session.Unlanded.Files = 1
+		f.end(Ending{Status: state.ItemDone})
 		f.Close()
 		assert.Equal(t, 1, count())
-		w.records = nil // Another process has landed it.
+		assert.Equal(t, 1, w.reads)
+
+		// Another process has landed that, and left work of its own.
+		other := state.Session{ID: "two", Title: "two", Status: state.SessionIdle, Unlanded: state.Lines{Files: 1}}
+		w.records = []Record{{Session: other}}
 		w.revision++
+		assert.Equal(t, 1, count())
+		f = w.start("two", true)
+		f.view.Session = other
+		f.Post()
+		f.Delete()
 		assert.Zero(t, count())
+		assert.Equal(t, 2, w.reads)
 		w.after(time.Second)
 	})
 }

@@ -38,7 +38,7 @@ func (b *Board) PostExternal(x External, before state.SessionStatus) {
 	if task := x.row(); isListed(task) {
 		b.change(x.ID, func(e *entry) { e.task = task })
 	} else {
-		b.remove(x.ID)
+		b.remove(x.ID, nil)
 	}
 	wasAtWork := before == state.SessionRunning || before == state.SessionWaiting
 	switch {

@@ -67,7 +67,11 @@ func (b *Board) tellParent(id string) {
 func (b *Board) Recover() { b.manager.Go(func(context.Context) { b.recover() }) }
 
 func (b *Board) settleInterrupted() {
-	records, err := b.store.Tasks()
+	var records []Record
+	err := b.closed.Try(func(cache *closedRows) (err error) {
+		records, err = b.refresh(cache)
+		return err
+	})
 	if err != nil {
 		slog.Error("cannot look for interrupted tasks", "error", err)
 	}

@@ -118,11 +118,24 @@ func (t *Tracker) Seen() {
 	t.Post()
 }
 
-// Close takes the row off the board, once the session is saved for the last time.
+// Close leaves the row of a closed session, once that is saved for the last time.
 func (t *Tracker) Close() {
+	info := t.conversation.View().Session
+	info.Warnings, info.Failure, info.Ports = nil, nil, nil
+	if left := (Record{info, t.conversation.Stored()}).Row(); isListed(left) && !info.Working() {
+		t.leave(&left)
+	} else {
+		t.leave(nil)
+	}
+}
+
+// Delete leaves no row.
+func (t *Tracker) Delete() { t.leave(nil) }
+
+func (t *Tracker) leave(left *state.Task) {
 	if !t.closed {
 		t.closed = true
-		t.board.remove(t.id)
+		t.board.remove(t.id, left)
 	}
 }
 

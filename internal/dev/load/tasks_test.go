@@ -12,7 +12,7 @@ import (
 )
 
 // BenchmarkTasks opens the view while 50 background tasks stream, beside more and more closed sessions.
-// "first" is a list that has to read the store, as after a task has closed.
+// "first" follows the closing of a task.
 func BenchmarkTasks(b *testing.B) {
 	const running = 50
 	for _, closed := range []int{100, 10_000} {
