@@ -29,15 +29,15 @@ vim.api.nvim_create_autocmd('TermOpen', {
 })
 
 local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover retry stop'
-  .. ' insert deny answer review terminal fix'
-for name in names:gmatch('%a+') do
+  .. ' insert deny answer review terminal fix tasks attempts comment edit_comment keep drop comments send_comments'
+for name in names:gmatch('%S+') do
   vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', '<Cmd>Agentls ' .. name .. '<CR>', { noremap = true })
 end
 for _, name in ipairs({ 'allow', 'allow_edits' }) do
   local press = ("<Cmd>lua require('agentls.command').allow_by_key('%s')<CR>"):format(name)
   vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', press, { noremap = true })
 end
-for name in ('ask add rewrite'):gmatch('%a+') do
+for name in ('ask add rewrite comment keep drop'):gmatch('%a+') do
   vim.api.nvim_set_keymap(
     'x',
     '<Plug>(agentls-' .. name .. ')',

@@ -13,6 +13,8 @@ syntax region agentlsFenced matchgroup=agentlsFence start=/^ *\z(```\+\)[^`]*$/ 
 
 syntax match agentlsPrompt /^❯ .*/
 syntax match agentlsMuted /^[·∴…\t].*/
+syntax match agentlsAside /^┃.*/ contains=agentlsAsked containedin=agentlsFenced
+syntax match agentlsAsked /\%(^┃ \)\@4<=btw: .*/ contained
 syntax match agentlsError /^‼ .*/
 syntax match agentlsWarning /^[⚠✎] .*/
 syntax match agentlsHeading /^[≡±] .*/

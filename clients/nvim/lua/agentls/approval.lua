@@ -9,6 +9,7 @@ local reducer = require('agentls.reducer')
 ---@field label string
 ---@field give function
 ---@field key? agentls.AnswerKey The key that gives it at once.
+---@field allows? boolean It answers at once, and does not deny.
 ---@field ticks? boolean It only ticks a choice, so the question stays open.
 
 local M = {}
@@ -125,6 +126,7 @@ local function reply_for(chat, asked, row)
     return {
       label = row.label,
       key = row.key,
+      allows = row.optionId ~= 'deny',
       give = function()
         respond(chat, asked, answer)
       end,

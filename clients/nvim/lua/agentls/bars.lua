@@ -1,10 +1,11 @@
--- The pane's window bars. Neovim evaluates them as it draws, with the window as the current one.
+-- The plugin's window bars. Neovim evaluates them as it draws, with the window as the current one.
 local Chat = require('agentls.chat')
 local autofix = require('agentls.autofix')
 local config = require('agentls.config')
 local context = require('agentls.context')
 local notify = require('agentls.notify')
 local render = require('agentls.render')
+local watch = require('agentls.tasks.watch')
 local windows = require('agentls.windows')
 
 local M = {}
@@ -88,6 +89,42 @@ function M.open_port(port)
   end
 end
 
+--- Counts the comments that wait to be sent, and the findings that wait to be kept or dropped.
+---@param chat agentls.Chat
+---@return string?
+local function count_comments(chat)
+  local counts, parts = { comment = 0, finding = 0 }, {}
+  for _, comment in ipairs(chat.state.comments or {}) do
+    local noun = comment.proposed and 'finding' or 'comment'
+    counts[noun] = counts[noun] + 1
+  end
+  for noun, count in vim.spairs(counts) do
+    parts[#parts + 1] = count > 0 and ('%d %s%s'):format(count, noun, count > 1 and 's' or '') or nil
+  end
+  return #parts > 0 and table.concat(parts, ', ') or nil
+end
+
+--- A click on the count of what waits calls this.
+function M.open_tasks()
+  require('agentls.command').subcommands.tasks({})
+end
+
+--- Returns the part of a bar that counts what waits in other sessions, with a space after it.
+---@param chat? agentls.Chat
+---@return string
+local function elsewhere(chat)
+  local count = watch.elsewhere(chat and chat.id)
+  return count and ("%%@v:lua.require'agentls.bars'.open_tasks@%s%%X "):format(colour('Question', count)) or ''
+end
+
+--- Returns the part of a bar that counts comments, with a space after it.
+---@param chat? agentls.Chat
+---@return string
+local function comments(chat)
+  local count = chat and count_comments(chat)
+  return count and colour('Comment', count) .. ' ' or ''
+end
+
 --- Returns plain text, for the person's own status line.
 ---@param chat agentls.Chat
 ---@return string
@@ -99,6 +136,7 @@ function M.summary(chat)
   local text = render.one_line(status(chat) .. ' · ' .. describe(chat.state.session))
   local ports = list_ports(chat.state.session, SUMMARY_PORTS_WIDTH, port_label)
   text = ports and text .. ' · ' .. ports or text
+  text = table.concat({ text, count_comments(chat) }, ' · ')
   return failure and ('%s · ✗ exit %d'):format(text, failure.exitCode) or text
 end
 
@@ -129,14 +167,33 @@ function M.prompt()
   parts[#parts + 1] = active and colour('Muted', '+ ' .. render.attachment(active))
   local resumes = chat.state.session.resumesAt
   local doing = resumes and os.date('○ waiting until %a %H:%M ', math.floor(resumes / 1000)) or '● working '
+  local counts = comments(chat) .. elsewhere(chat)
   local now = ({
     idle = '',
-    running = colour('Active', tostring(doing)) .. colour('Muted', config.hints('steer', 'stop')),
+    running = colour('Active', tostring(doing))
+      .. (counts == '' and colour('Muted', config.hints('steer', 'stop')) or ''),
     waiting = colour('Question', '? waiting for you'),
   })[status(chat)] or colour('Error', status(chat))
+  now = counts .. now
   local width = vim.api.nvim_win_get_width(0)
   local ports = list_ports(chat.state.session, width - vim.api.nvim_eval_statusline(now, {}).width - 3, port_link)
   return (' %s%%<%s%%= %s '):format(ports and ports .. ' ' or '', table.concat(parts, ' '), now)
+end
+
+--- Returns the end of a diff's bar.
+---@return string
+function M.diff()
+  local chat = vim.t.agentls_session and Chat.find(vim.t.agentls_session)
+  return comments(chat) .. elsewhere(chat)
+end
+
+---@return string
+function M.board()
+  local board = require('agentls.tasks.board').all[vim.api.nvim_get_current_buf()]
+  local chat = require('agentls.pane').peek()
+  return board
+      and (' %%<%s%%= %s'):format(windows.literal(render.fit(board.source.bar(), vim.o.columns - 24)), elsewhere(chat))
+    or ''
 end
 
 return M

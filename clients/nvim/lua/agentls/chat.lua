@@ -29,6 +29,8 @@ local MAX_ITEMS = 5000
 ---@field known_file? string The active file that was last sent, or that the person removed.
 ---@field private synced? boolean The composer has seen the session's draft.
 ---@field private resume boolean
+---@field private exact? boolean No new session may take the place of this one.
+---@field private holds table<{ on_change: function? }, true?> One for each view that needs the chat.
 ---@field private waiting fun(failure: agentls.Fault?)[]
 local Chat = {}
 Chat.__index = Chat
@@ -43,15 +45,18 @@ local function announce(event, data)
   api.nvim_exec_autocmds('User', { pattern = event, modeline = false, data = data })
 end
 
---- Opens the session with this id, or else the folder's latest, or a new one.
----@param target { cwd: string, id?: string, resume?: boolean }
+--- The session with this id, or else the folder's latest, or a new one.
+---@alias agentls.Target { cwd: string, id?: string, resume?: boolean, exact?: boolean }
+
+---@param target agentls.Target
 ---@return agentls.Chat
 function Chat.open(target)
   opened = opened + 1
   if opened == 1 then
     vim.schedule(exit.remind)
   end
-  local self = setmetatable({ id = target.id, resume = target.resume, waiting = {} }, Chat)
+  local self =
+    setmetatable({ id = target.id, resume = target.resume, exact = target.exact, waiting = {}, holds = {} }, Chat)
   self.state = {
     session = { id = '', title = '', cwd = target.cwd, agent = '', model = '', mode = 'ask', status = 'idle' },
     draft = { text = '', cursor = 0, attachments = {}, version = 0 },
@@ -84,6 +89,11 @@ function Chat:usable()
   return api.nvim_buf_is_loaded(self.transcript.buf) and api.nvim_buf_is_loaded(self.composer.buf)
 end
 
+---@return boolean
+function Chat:in_sight()
+  return vim.fn.bufwinid(self.transcript.buf) > 0
+end
+
 function Chat:attach()
   if self.attached or self.attaching then
     return
@@ -93,7 +103,7 @@ function Chat:attach()
     sessionId = self.id,
     latest = self.resume,
     cwd = self.state.session.cwd,
-    newIf = { 'sessionNotFound', 'sessionLocked' },
+    newIf = not self.exact and { 'sessionNotFound', 'sessionLocked' } or nil,
     limit = math.min(math.max(#self.state.items, PAGE), MAX_ITEMS),
   }
   connection.request('session/open', params, function(result, failure)
@@ -177,6 +187,23 @@ function Chat:call(method, params, done)
   end)
 end
 
+--- Keeps the chat open for a view, also while no pane has it.
+---@param on_change? function Runs when anything but streamed text has changed.
+---@return function release
+function Chat:hold(on_change)
+  local hold = { on_change = on_change }
+  self.holds[hold] = true
+  return function()
+    self.holds[hold] = nil
+    vim.schedule(require('agentls.pane').sweep)
+  end
+end
+
+---@return boolean
+function Chat:is_held()
+  return next(self.holds) ~= nil
+end
+
 --- Has the transcript's windows follow the stream again.
 function Chat:follow()
   for _, win in ipairs(vim.fn.win_findbuf(self.transcript.buf)) do
@@ -184,18 +211,28 @@ function Chat:follow()
   end
 end
 
+---@private
+function Chat:frame()
+  self.transcript:frame(dock.head(self), dock.rows(self))
+  for hold in pairs(self.holds) do
+    if hold.on_change then
+      vim.schedule(hold.on_change)
+    end
+  end
+end
+
 --- Draws all that the state holds.
 function Chat:draw()
   self.transcript:edit(function()
     self.transcript:reset(self.state.items)
-    self.transcript:frame(dock.head(self), dock.rows(self))
+    self:frame()
   end)
 end
 
 --- Draws only the rows above and below the items.
 function Chat:draw_frame()
   self.transcript:edit(function()
-    self.transcript:frame(dock.head(self), dock.rows(self))
+    self:frame()
   end)
 end
 
@@ -220,7 +257,7 @@ function Chat:draw_changes(changes)
       end
     end
     if not only_appends then
-      transcript:frame(dock.head(self), dock.rows(self))
+      self:frame()
     end
   end)
 end
@@ -257,7 +294,7 @@ function Chat:update(update)
   local state = self.state
   local session = state.session
   local asked = state.approvals[1]
-  local items = state.items
+  local items, comments = state.items, state.comments
   reducer.reduce(state, update)
   local closed = self.reviews:follow(update.changes)
   chord.watch(self)
@@ -276,6 +313,9 @@ function Chat:update(update)
   local unheard = returned.unheard(closed)
   if #unheard > 0 then
     self.composer:restore(unheard)
+  end
+  if state.comments ~= comments then
+    require('agentls.comments').changed(self)
   end
   if state.session ~= session and self.attached then
     self:announce_session()
@@ -301,8 +341,15 @@ function Chat:close()
       api.nvim_buf_delete(buf, { force = true })
     end
   end
-  if self.attached and not Chat.find(self.id) then
-    self:request('session/detach', {}, function() end)
+  if self.state.comments then
+    require('agentls.comments').changed(self)
+  end
+  if self.attached or self.attaching then
+    self:ready(function(failure)
+      if not failure and not Chat.find(self.id) then
+        self:request('session/detach', {}, function() end)
+      end
+    end)
   end
 end
 

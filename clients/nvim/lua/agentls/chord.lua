@@ -21,8 +21,9 @@ local function card_key(chat)
   return asked and asked.id .. (vim.tbl_get(asked, 'review', 'amended', 'patch') or '')
 end
 
+--- Has the card wait anew.
 ---@param chat agentls.Chat
-local function pause(chat)
+function M.pause(chat)
   local card = { key = card_key(chat) }
   watched[chat] = card
   if not card.key then
@@ -40,7 +41,7 @@ end
 ---@param chat agentls.Chat
 function M.watch(chat)
   if card_key(chat) ~= (watched[chat] or {}).key then
-    pause(chat)
+    M.pause(chat)
   end
 end
 
@@ -69,7 +70,7 @@ function M.press(chat)
   if not chat.state.approvals[1] or M.armed(chat) and not scrolled_away(chat) then
     return true
   end
-  pause(chat)
+  M.pause(chat)
   chat:draw_frame()
   chat:follow()
   notify.info('this request is new; read it, then press the key again')

@@ -1,6 +1,5 @@
 -- :Agentls and its completion.
 local approval = require('agentls.approval')
-local changes = require('agentls.changes')
 local chord = require('agentls.chord')
 local context = require('agentls.context')
 local notify = require('agentls.notify')
@@ -117,8 +116,42 @@ function subcommands.terminal()
   require('agentls.actions').open_shell()
 end
 
-function subcommands.changes()
-  changes.show(pane.chat())
+function subcommands.changes(call)
+  if call.text then
+    slash_command('changes', call)
+  else
+    require('agentls.changes').show(pane.chat())
+  end
+end
+
+function subcommands.tasks()
+  require('agentls.tasks').open():focus()
+end
+
+function subcommands.attempts()
+  require('agentls.tasks.attempts').open(pane.chat()):focus()
+end
+
+function subcommands.comment(call)
+  require('agentls.comments').add(call)
+end
+
+function subcommands.edit_comment()
+  require('agentls.comments').edit()
+end
+
+for _, verb in ipairs({ 'keep', 'drop' }) do
+  subcommands[verb] = function(call)
+    require('agentls.comments').decide(verb, call)
+  end
+end
+
+function subcommands.comments()
+  attached(pane.chat(), require('agentls.comments').list)
+end
+
+function subcommands.send_comments(call)
+  require('agentls.comments').send(pane.chat(), call.text)
 end
 
 function subcommands.stop()
@@ -218,8 +251,12 @@ function M.complete(word, line)
     return vim.tbl_map(function(path)
       return vim.fn.escape(path, ' ')
     end, vim.fn.getcompletion(word, 'file'))
-  elseif name == 'model' or name == 'mode' or name == 'sessions' or name == 'recover' then
-    return ask_server(('/%s %s'):format(name, word))
+  elseif name == 'keep' or name == 'drop' then
+    return { 'all' }
+  elseif name == 'send_comments' then
+    return ask_server('/agent ' .. word)
+  elseif vim.list_contains({ 'model', 'mode', 'sessions', 'recover', 'changes' }, name) then
+    return ask_server(('/%s %s'):format(name, line:match('Ag%a*%s+%S+%s+(.*)')))
   end
   return name == 'ask' and word:find('^[@/]') and ask_server(word) or {}
 end

@@ -98,6 +98,7 @@ local function on_init(client)
   for _, call in ipairs(calls) do
     send(client, call)
   end
+  require('agentls.tasks.watch').renew()
 end
 
 ---@type function
@@ -146,7 +147,7 @@ end
 ---@return table<string, fun(command: lsp.Command)>
 local function action_commands()
   local commands = {}
-  for _, name in ipairs({ 'fix', 'explain', 'tests', 'comment' }) do
+  for _, name in ipairs({ 'fix', 'explain', 'tests', 'comment', 'send' }) do
     commands['agentls.action.' .. name] = function(command)
       require('agentls.command').code_action(command)
     end
@@ -181,6 +182,13 @@ local function handlers()
   all['window/showMessage'] = function(_, params)
     notify.message(params.type, params.message)
   end
+  all['textDocument/publishDiagnostics'] = editor.show_findings
+  all['tasks/changed'] = function(_, summary)
+    require('agentls.tasks.watch').changed(summary)
+  end
+  all['tasks/event'] = function(_, event)
+    require('agentls.tasks.watch').event(event)
+  end
   all['session/update'] = function(_, update)
     assert(M.listener).update(update)
   end
@@ -201,7 +209,7 @@ function launch()
     capabilities = {
       general = { positionEncodings = { 'utf-8' } },
       workspace = { workspaceEdit = { documentChanges = true } },
-      experimental = { agentls = { version = PROTOCOL_VERSION, editor = true, terminals = true } },
+      experimental = { agentls = { version = PROTOCOL_VERSION, editor = true, terminals = true, views = true } },
     },
     handlers = handlers(),
     commands = action_commands(),

@@ -12,6 +12,8 @@ local PAUSE_MS = 150
 ---@field first? string The path of the file to start on.
 ---@field keys? table<string, function> By their actions' names.
 ---@field editing? agentls.DiffEditing Makes the right side editable.
+---@field on_show? fun(view: agentls.DiffView) Runs when the sides have new buffers.
+---@field on_close? function
 
 ---@class agentls.DiffEditing
 ---@field on_change function
@@ -23,12 +25,12 @@ local PAUSE_MS = 150
 ---@field chat agentls.Chat
 ---@field files agentls.FileChange[]
 ---@field tab integer
+---@field wins integer[] The left one and the right one.
+---@field bufs integer[]
 ---@field unkept? boolean The person's changes are nowhere else.
 ---@field private closing? boolean
 ---@field private options agentls.DiffOptions
 ---@field private origin integer The window that the person came from.
----@field private wins integer[] The left one and the right one.
----@field private bufs integer[]
 ---@field private index integer
 local Diff = {}
 Diff.__index = Diff
@@ -104,9 +106,11 @@ function Diff:map_keys(buf)
       self:close()
     end
   end)
-  for key, step in pairs(#self.files > 1 and { [']f'] = 1, ['[f'] = -1 } or {}) do
+  for key, step in pairs({ [']f'] = 1, ['[f'] = -1 }) do
     vim.keymap.set('n', key, function()
-      self:show((self.index + step - 1) % #self.files + 1)
+      if #self.files > 1 then
+        self:show((self.index + step - 1) % #self.files + 1)
+      end
     end, { buffer = buf, desc = 'agentls: show another file' })
   end
   vim.keymap.set('n', 'gf', function()
@@ -134,14 +138,14 @@ function Diff:set_bars()
   local file, options = self:file(), self.options
   local count = #self.files > 1 and (' (%d of %d, ]f next)'):format(self.index, #self.files) or ''
   local doubt = file.uncertain and ' · may be your own change' or ''
+  local remark = not file.uncertain and file.diff.remark and ' · ' .. file.diff.remark or ''
   local hints = (options.hints and options.hints .. ' · ' or '') .. config.hints('close')
   local bars = {
-    (' %s  +%d -%d%s%s'):format(file.diff.path, file.diff.added, file.diff.removed, doubt, count),
+    (' %s  +%d -%d%s%s%s'):format(file.diff.path, file.diff.added, file.diff.removed, doubt, count, remark),
     (' %s: %s'):format(options.label, hints),
   }
-  for side, win in ipairs(self.wins) do
-    vim.wo[win][0].winbar = windows.literal(bars[side])
-  end
+  vim.wo[self.wins[1]][0].winbar = windows.literal(bars[1]) .. "%<%= %{%v:lua.require'agentls.bars'.diff()%}"
+  vim.wo[self.wins[2]][0].winbar = windows.literal(bars[2]) .. '%<'
 end
 
 ---@private
@@ -202,6 +206,32 @@ function Diff:show(index)
   if vim.fn.diff_hlID(1, 1) == 0 and vim.fn.diff_filler(1) == 0 then
     vim.cmd('silent! normal! ]c')
   end
+  if self.options.on_show then
+    self.options.on_show(self)
+  end
+end
+
+--- Takes the files as they are now. The one that is shown stays, also if its changes are gone.
+---@param files agentls.FileChange[]
+function Diff:update(files)
+  local old = self:file()
+  local index = vim.iter(ipairs(files)):find(function(_, file)
+    return file.diff.path == old.diff.path
+  end)
+  if not index then
+    local none = { path = old.diff.path, patch = '', added = 0, removed = 0 }
+    table.insert(files, { diff = none, before = old.before, after = old.before })
+  end
+  self.files, self.index = files, index or #files
+  for side, text in ipairs({ 'before', 'after' }) do
+    if self:file()[text] ~= old[text] then
+      vim.bo[self.bufs[side]].modifiable = true
+      api.nvim_buf_set_lines(self.bufs[side], 0, -1, true, lines_of(self:file()[text]))
+      vim.bo[self.bufs[side]].modifiable = false
+      vim.fn.win_execute(self.wins[side], 'diffupdate')
+    end
+  end
+  self:set_bars()
 end
 
 --- Shows another text on the right side, as a step that can be undone.
@@ -257,6 +287,9 @@ function Diff:close()
   end
   if was_current and api.nvim_win_is_valid(self.origin) then
     api.nvim_set_current_win(self.origin)
+  end
+  if self.options.on_close then
+    self.options.on_close()
   end
 end
 

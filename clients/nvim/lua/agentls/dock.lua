@@ -43,7 +43,13 @@ function M.head(chat)
       end),
     }
   end
-  return { { text = '· agentls in ' .. render.one_line(vim.fn.fnamemodify(chat.state.session.cwd, ':~')) } }
+  local session = chat.state.session
+  return {
+    { text = '· agentls in ' .. render.one_line(vim.fn.fnamemodify(session.cwd, ':~')) },
+    session.startedBy and choice('Open the session that started this one', function()
+      require('agentls.prompt').send(chat, '/sessions ' .. session.startedBy, {})
+    end),
+  }
 end
 
 ---@param chat agentls.Chat
@@ -118,12 +124,13 @@ end
 --- Names the keys that allow with an answer, once they count.
 ---@param chat agentls.Chat
 ---@param key? agentls.AnswerKey
+---@param typing? boolean
 ---@return string
-local function allowing_keys(chat, key)
+local function allowing_keys(chat, key, typing)
   local keys, named = config.options.keys, {}
   if key == 'allow' then
     named[#named + 1] = keys.allow or nil
-    named[#named + 1] = keys.allow_typing and keys.allow_typing .. ' while typing' or nil
+    named[#named + 1] = typing and keys.allow_typing and keys.allow_typing .. ' while typing' or nil
   elseif key == 'allowEdits' then
     named[1] = keys.allow_edits or nil
   end
@@ -182,8 +189,10 @@ end
 --- The question comes after the diff, so that it is in view however long that is.
 ---@param chat agentls.Chat
 ---@param asked agentls.Approval
----@param rows agentls.Row[]
-local function add_approval(chat, asked, rows)
+---@param typing? boolean A composer is at hand.
+---@return agentls.Row[]
+function M.card(chat, asked, typing)
+  local rows = {}
   add_diffs(chat, asked, rows)
   rows[#rows + 1] = { text = '' }
   for _, line in ipairs(asked.command and render.split(asked.command) or {}) do
@@ -193,8 +202,12 @@ local function add_approval(chat, asked, rows)
     rows[#rows + 1] = { text = '? ' .. line }
   end
   rows[#rows + 1] = asked.reason and { text = '⚠ ' .. render.one_line(asked.reason) }
+  for _, row in ipairs(rows) do
+    row.asks = true
+  end
   for _, answer in ipairs(approval.answers(chat, asked)) do
-    rows[#rows + 1] = choice(answer.label .. allowing_keys(chat, answer.key), answer.give)
+    rows[#rows + 1] = choice(answer.label .. allowing_keys(chat, answer.key, typing), answer.give)
+    rows[#rows].allows = answer.allows
   end
   local note = chat.reviews:of(asked):note()
   for _, line in ipairs(note ~= '' and render.split(note) or {}) do
@@ -202,6 +215,7 @@ local function add_approval(chat, asked, rows)
   end
   local more = #chat.state.approvals - 1
   rows[#rows + 1] = { text = '\t' .. hints(asked) .. (more > 0 and (' · %d more'):format(more) or '') }
+  return rows
 end
 
 ---@param chat agentls.Chat
@@ -213,7 +227,7 @@ function M.rows(chat)
   add_failure(chat, rows)
   add_queue(chat, rows)
   if chat.state.approvals[1] then
-    add_approval(chat, chat.state.approvals[1], rows)
+    vim.list_extend(rows, M.card(chat, chat.state.approvals[1], true))
   end
   return rows
 end

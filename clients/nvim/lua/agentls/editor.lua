@@ -22,6 +22,10 @@ local edited = {}
 --- The buffers whose file was there when they were last read or written.
 ---@type table<integer, true?>
 local on_disk = {}
+--- The namespace of the server's own diagnostics, which are a review's findings.
+---@type integer?
+local findings
+local showing_findings = false
 
 ---@param buf integer
 ---@return boolean
@@ -95,6 +99,16 @@ function M.connect(new_client)
   -- The server would take a buffer that is behind its file for unsaved work.
   vim.iter(api.nvim_list_bufs()):each(reload)
   vim.iter(api.nvim_list_bufs()):each(attach)
+end
+
+--- Findings get signs and code actions as any diagnostic does. Their text is drawn as comments, and so not here.
+---@type lsp.Handler
+function M.show_findings(err, params, context)
+  findings = vim.lsp.diagnostic.get_namespace(context.client_id)
+  vim.diagnostic.config({ virtual_text = false, virtual_lines = false }, findings)
+  showing_findings = true
+  vim.lsp.diagnostic.on_publish_diagnostics(err, params, context)
+  showing_findings = false
 end
 
 --- Notes a session's folder.
@@ -210,7 +224,15 @@ local function await_diagnostics(buf, timeout_ms)
       coroutine.resume(request)
     end
   end)
-  local watch = api.nvim_create_autocmd('DiagnosticChanged', { group = group, buffer = buf, callback = resume })
+  local watch = api.nvim_create_autocmd('DiagnosticChanged', {
+    group = group,
+    buffer = buf,
+    callback = function()
+      if not showing_findings then
+        resume()
+      end
+    end,
+  })
   vim.defer_fn(resume, timeout_ms)
   coroutine.yield()
   pcall(api.nvim_del_autocmd, watch) -- It is gone if the buffer is.
@@ -225,7 +247,8 @@ local function diagnostics(params)
   end
   local found = {}
   for _, d in ipairs(vim.diagnostic.get(buf)) do
-    if d.bufnr and api.nvim_buf_is_valid(d.bufnr) then
+    -- A finding reaches an agent only when the person sends it.
+    if d.namespace ~= findings and d.bufnr and api.nvim_buf_is_valid(d.bufnr) then
       local uri = vim.uri_from_bufnr(d.bufnr)
       found[#found + 1] = { uri = uri, line = d.lnum, severity = d.severity, message = d.message, source = d.source }
     end
@@ -267,7 +290,9 @@ api.nvim_create_autocmd('BufFilePre', {
 api.nvim_create_autocmd('DiagnosticChanged', {
   group = group,
   callback = function(event)
-    unchecked[event.buf] = nil
+    if not showing_findings then
+      unchecked[event.buf] = nil
+    end
   end,
 })
 

@@ -52,10 +52,12 @@ function M.hand_over(chats)
     chat.reviews:flush()
     chat.composer:flush()
   end
+  local comments = package.loaded['agentls.comments.input']
   vim.wait(WAIT_MS, function()
-    return vim.iter(chats):all(is_done)
+    return vim.iter(chats):all(is_done) and (not comments or comments.settled())
   end, 5)
   local texts = vim.iter(chats):map(unsent):flatten():totable()
+  vim.list_extend(texts, comments and comments.unsent() or {})
   if #texts > 0 then
     keep(texts)
   end

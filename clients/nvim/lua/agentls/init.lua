@@ -12,11 +12,14 @@ function M.setup(options)
   end
 end
 
---- Describes the tab page's session for a status line, or gives '' when there is none.
+--- Describes the tab page's session for a status line, and counts what waits elsewhere. It may be ''.
 ---@return string
 function M.status()
   local chat = package.loaded['agentls.pane'] and require('agentls.pane').peek()
-  return chat and require('agentls.bars').summary(chat) or ''
+  local watch = package.loaded['agentls.tasks.watch']
+  local parts = { chat and require('agentls.bars').summary(chat) or nil }
+  parts[#parts + 1] = watch and watch.elsewhere(chat and chat.id)
+  return table.concat(parts, ' · ')
 end
 
 return M

@@ -136,34 +136,48 @@ local function current()
   return panes[api.nvim_get_current_tabpage()]
 end
 
---- Closes the chats that no tab page shows.
-local function sweep()
-  local shown = {}
-  for tab, pane in pairs(panes) do
-    if api.nvim_tabpage_is_valid(tab) then
-      shown[pane.chat] = true
-    else
+--- Reports whether a chat is some tab page's, and not only a view's.
+---@param chat agentls.Chat
+---@return boolean
+local function has_pane(chat)
+  return vim.iter(pairs(panes)):any(function(_, pane)
+    return pane.chat == chat
+  end)
+end
+
+--- Closes the chats that no tab page shows and no view holds.
+function M.sweep()
+  for tab in pairs(panes) do
+    if not api.nvim_tabpage_is_valid(tab) then
       panes[tab] = nil
     end
   end
   for _, chat in ipairs(Chat.all) do
-    if not shown[chat] then
+    if not has_pane(chat) and not chat:is_held() then
       chat:close()
     end
   end
 end
 
---- Gives a tab page another session.
----@param target { cwd: string, id?: string, resume?: boolean }
----@param tab? integer
+--- Returns a session's chat, which is opened if need be. It lasts while a tab page or a view has it.
+---@param target agentls.Target
 ---@return agentls.Chat
-function M.switch(target, tab)
-  tab = tab or api.nvim_get_current_tabpage()
+function M.open(target)
   local chat = target.id and Chat.find(target.id)
   if not chat then
     chat = Chat.open(target)
     require('agentls.keys').bind(chat)
   end
+  return chat
+end
+
+--- Gives a tab page another session.
+---@param target agentls.Target
+---@param tab? integer
+---@return agentls.Chat
+function M.switch(target, tab)
+  tab = tab or api.nvim_get_current_tabpage()
+  local chat = M.open(target)
   local pane = panes[tab] or {}
   panes[tab] = pane
   pane.chat = chat
@@ -171,7 +185,7 @@ function M.switch(target, tab)
   if pane.wins then
     fill(pane)
   end
-  sweep()
+  M.sweep()
   if chat.attached then
     chat:announce_session()
   end
@@ -198,7 +212,7 @@ function M.chat()
   end
   local chat = M.peek()
     or vim.iter(Chat.all):rfind(function(other)
-      return other.state.session.cwd == cwd and other:usable()
+      return other.state.session.cwd == cwd and other:usable() and has_pane(other)
     end)
   if not chat then
     return M.switch({ cwd = cwd, resume = config.options.resume })
@@ -297,17 +311,27 @@ api.nvim_create_autocmd('BufWinEnter', {
   end),
 })
 
-api.nvim_create_autocmd('TabClosed', { group = group, callback = vim.schedule_wrap(sweep) })
+api.nvim_create_autocmd({ 'WinNew', 'WinClosed' }, {
+  group = group,
+  desc = 'Keep the composer to its text when a window below it comes or goes',
+  callback = vim.schedule_wrap(function()
+    local pane = current()
+    if pane and pane.wins and pane.chat:usable() then
+      pane.chat.composer:decorate()
+    end
+  end),
+})
+
+api.nvim_create_autocmd('TabClosed', { group = group, callback = vim.schedule_wrap(M.sweep) })
 
 api.nvim_create_autocmd('User', {
   group = group,
-  pattern = { 'AgentlsApproval', 'AgentlsIdle' },
-  desc = 'Tell of what happens out of sight',
+  pattern = 'AgentlsApproval',
+  desc = "Tell of the tab page's own approvals while the pane is hidden",
   callback = function(event)
-    local chat = Chat.find(event.data.session.id)
-    local approval = event.data.approval
-    if chat and vim.fn.bufwinid(chat.transcript.buf) < 0 then
-      notify.info(approval and ':Agentls answer · ' .. approval.title or 'finished: ' .. event.data.session.title)
+    local chat = M.peek()
+    if chat and chat.id == event.data.session.id and not chat:in_sight() then
+      notify.info(':Agentls answer · ' .. event.data.approval.title)
     end
   end,
 })

@@ -19,6 +19,24 @@ local function pick_argument(chat, command)
   end)
 end
 
+--- Shows the view that a command asks for. If the person has typed on meanwhile, no view gets their keys.
+---@param chat agentls.Chat
+---@param view agentls.View
+local function show_view(chat, view)
+  local at_empty_prompt = vim.api.nvim_get_current_buf() == chat.composer.buf and chat.composer:empty()
+  local typing = vim.fn.mode() ~= 'n' and not at_empty_prompt
+  if view.kind == 'changes' and typing then
+    return notify.info('the changes were not opened, since you are typing')
+  elseif view.kind == 'changes' then
+    return require('agentls.changes').show(chat, view.scope)
+  end
+  local board = view.kind == 'tasks' and require('agentls.tasks').open()
+    or view.kind == 'attempts' and require('agentls.tasks.attempts').open(chat)
+  if board and not typing then
+    board:focus()
+  end
+end
+
 --- Returns the active file, if a text is a prompt and the agent has not been given that file.
 ---@param chat agentls.Chat
 ---@param text string
@@ -63,6 +81,8 @@ local function submit(chat, prompt, tab)
       switch(sent.switchTo)
     elseif sent.pick then
       pick_argument(chat, sent.pick)
+    elseif sent.view and chat:usable() then
+      show_view(chat, sent.view)
     end
   end
   composer:submit(prompt)

@@ -34,6 +34,27 @@ function M.one_line(text)
   return (text:gsub('%c+', ' '))
 end
 
+--- Returns as much of a line's start as fits in some columns.
+---@param line string
+---@param width integer
+---@return string
+function M.head(line, width)
+  local head = vim.fn.strcharpart(line:sub(1, 16 * width), 0, width, true)
+  while vim.fn.strwidth(head) > width do
+    head = vim.fn.slice(head, 0, -1)
+  end
+  return head
+end
+
+--- Returns a text as one line of at most some columns.
+---@param text string
+---@param width integer
+---@return string
+function M.fit(text, width)
+  local line = M.one_line(text)
+  return M.head(line, width) == line and line or M.head(line, math.max(width - 1, 0)) .. '…'
+end
+
 ---@param lines string[]
 ---@param text string
 ---@param first string What the first line starts with.
@@ -154,6 +175,14 @@ function kinds.assistant(item)
     end
     lines[#lines + 1] = open_fence(lines)
   end
+  return { lines = lines }
+end
+
+--- A margin sets it apart, and keeps its markdown from reaching the turn that streams around it.
+function kinds.aside(item)
+  local lines = add(add({}, item.question or '', '┃ btw: ', '┃ '), item.text, '┃ ')
+  local ending = ({ running = '…', pending = '…', failed = '✗ failed', cancelled = '⊘ cancelled' })[item.status]
+  lines[#lines + 1] = ending and '┃ ' .. ending
   return { lines = lines }
 end
 

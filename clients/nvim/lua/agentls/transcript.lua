@@ -7,6 +7,8 @@ local render = require('agentls.render')
 ---@class agentls.Row
 ---@field text string
 ---@field run? function
+---@field asks? boolean It is part of what an approval asks for.
+---@field allows? boolean Running it lets that happen.
 
 --- The lines of one item, or of the head or the dock.
 ---@class agentls.Block
@@ -28,7 +30,7 @@ local Transcript = {}
 Transcript.__index = Transcript
 
 -- What a wrapped line is indented past: the first column of a notice's table, or else a mark or a bullet.
-local HANGING = [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠✎▸?✓✗○●⊘…$]\|\d\+\.\) \)]]
+local HANGING = [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠✎▸?✓✗○●⊘…$┃]\|\d\+\.\) \)]]
 
 ---@param name string
 ---@return agentls.Transcript

@@ -1,0 +1,100 @@
+package nvim_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// places lists where the server has the comments.
+const places = `vim.iter(T.chat().state.comments or {}):map(function(c) return c.line .. '-' .. c.endLine end):join(' ')`
+
+// seeLike waits until the screen matches a pattern of Lua's.
+func (n *neovim) seeLike(pattern string) {
+	n.t.Helper()
+	n.await("T.screen():find([["+pattern+"]]) ~= nil", true)
+}
+
+func TestCommentsFollowTheirLinesAndAreSent(t *testing.T) {
+	bed := repository(t, map[string]string{"a.txt": numbered("line %d\r\n", 30)})
+	model := bed.Model(byPrompt(map[string][]scripted.Reply{
+		"trim":   {edit("a.txt", "line 4\nline 5\n", ""), edit("a.txt", "line 9\n", "nine\n")},
+		"insert": {edit("a.txt", "line 1\n", "top\nline 1\n")},
+	}))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	n := start(t, bed, "a.txt")
+	n.command("Agentls ask trim")
+	n.finish("finished trim")
+
+	n.command("Agentls changes uncommitted")
+	n.see("uncommitted: gc comment")
+	n.keys("7GVjgcspell it out<C-j>100% please<CR>")
+	n.see("┃ you · 2 lines")
+	n.keys("<C-w>h4GVjgcwhy did these go?<CR>")
+	n.await(places, "4-4 7-8")
+	n.seeLike(`line 5 +│ +%c +┃ you · on removed lines`)
+	n.seeLike(`line 11 +│ +line 11`)
+	n.see("2 comments")
+
+	// The agent adds a line while a comment is typed, which still lands on the line that was meant.
+	n.keys("<C-w>l10Ggcand this")
+	n.observer().Turn("insert")
+	n.keys("<CR>")
+	n.await(places, "5-5 8-9 11-11")
+	assert.Equal(t, "line 12", strings.TrimSpace(n.text("T.chat().state.comments[3].quote")))
+	n.see("top")
+	n.keys("11GgC too<CR>")
+	n.see("┃ and this too")
+
+	// In the file's own buffer they follow unsaved text.
+	n.keys("gf")
+	n.await("vim.fn.bufname()", "a.txt")
+	n.keys("ggOnew<Esc>")
+	n.await(places, "6-6 9-10 12-12")
+	n.keys("12G0Cother<Esc>")
+	n.see("┃ you · outdated")
+	n.command("20Agentls comment drop me")
+	n.await(places, "6-6 9-10 12-12 20-20")
+	n.command("write | Agentls comments")
+	n.see("a.txt|20| you: drop me")
+	n.keys("G:Agentls drop<CR>")
+	n.await("#vim.fn.getqflist()", 3)
+
+	n.command("Agentls send_comments nobody")
+	n.noted("nobody")
+	n.command("Agentls send_comments")
+	n.finish("3. a.txt:12")
+	sent := told(model, len(model.Requests())-1)
+	assert.Regexp(t, `(?s)line 4.*why did these go\?.*a.txt:9-10.*spell it out\n100% please.*and this too`, sent)
+	assert.NotContains(t, sent, "drop me")
+	assert.NotContains(t, n.text("T.screen()"), "┃")
+}
+
+func TestACommentsTextIsNeverLost(t *testing.T) {
+	bed, _ := stage(t)
+	bed.Write("a.txt", "one\ntwo\n")
+	n := start(t, bed, "a.txt")
+	n.keys(":Agentls comment<CR>half<Esc>q")
+	n.keys("j:Agentls comment<CR> and half<CR>")
+	n.see("┃ half and half")
+
+	other := n.observer()
+	n.keys(":Agentls edit_comment<CR>, edited")
+	n.see("half, edited")
+	id := other.Await("the comment", func(s state.Snapshot) bool { return len(s.Comments) == 1 }).Comments[0].ID
+	testbed.Call(other.Editor, api.CommentDrop, api.CommentsParams{SessionID: other.ID, CommentIDs: []string{id}})
+	n.keys("<CR>")
+	n.noted("there is no comment")
+	n.keys(":Agentls comment<CR>!")
+	n.see("half and half, edited!")
+	n.quit()
+	kept := bed.Read(filepath.Join(bed.Env.Get("XDG_STATE_HOME"), "nvim", "agentls-unsent.md"))
+	assert.Equal(t, "half and half, edited!\n\n", kept)
+}
