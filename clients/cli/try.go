@@ -33,6 +33,7 @@ type attempt struct {
 	Cost        *float64 `json:"cost"`
 	Diff        string   `json:"diff"`
 	CheckOutput string   `json:"checkOutput,omitzero"`
+	Denied      int      `json:"denied,omitzero"`
 	Error       string   `json:"error,omitzero"`
 }
 
@@ -44,7 +45,7 @@ func (c *CLI) Try(ctx context.Context, target conn.Target, names string, words [
 			return problem.InvalidParams.Errorf("--try takes names with commas between them, as in --try claude,codex")
 		}
 	}
-	if slices.Contains([]string{"diff", "land", "stop", "discard"}, strings.ToLower(strings.TrimSpace(names))) {
+	if slices.Contains([]string{"diff", "check", "land", "stop", "discard"}, strings.ToLower(strings.TrimSpace(names))) {
 		return problem.InvalidParams.Errorf(`--try takes agents; for an action, use agentls run --session ID "/try …"`)
 	}
 	r, err := c.newRun(words, prompt)
@@ -97,7 +98,7 @@ func (c *CLI) printAttempts(ctx context.Context, sessionID string, result api.At
 		one := attempt{
 			Name: row.Attempt.Name, SessionID: row.Session.ID, State: row.State,
 			Files: row.Changed.Files, Added: row.Changed.Added, Removed: row.Changed.Removed,
-			Seconds: row.Attempt.Seconds, CheckOutput: row.Attempt.Output,
+			Seconds: row.Attempt.Seconds, CheckOutput: row.Attempt.Output, Denied: row.Attempt.Denied,
 		}
 		if check := row.Attempt.Check; check != "" {
 			one.Passed = new(check == state.CheckPassed)

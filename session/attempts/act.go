@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"agentls/internal/base/problem"
-	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 // Find returns the attempt that the person means by a number or a name.
@@ -43,12 +42,37 @@ func (d Desk) Stop(ctx context.Context, members ...Member) (stopped []string, _ 
 	}
 	defer release()
 	for _, a := range all {
+		if a.Session != nil {
+			recordKey.Change(a, func(r *record) { r.CalledOff = true })
+		}
+	}
+	for _, a := range all {
 		if a.working() {
 			a.Abandon()
 			stopped = append(stopped, a.name)
 		}
 	}
 	return stopped, d.untilIdle(ctx, all...)
+}
+
+// Check has the project's check run again in those of some attempts that are at rest, and returns their names.
+func (d Desk) Check(unattended bool, members ...Member) (checking []string, _ error) {
+	all, release, err := d.open(members...)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	for _, a := range all {
+		if a.Session == nil || a.working() || !a.Worktree(d.Client).Exists() {
+			continue
+		}
+		tasks.InSet.Mark(a)
+		if _, err := d.Send(a.ID(), CheckCommand, unattended); err != nil {
+			return checking, err
+		}
+		checking = append(checking, a.name)
+	}
+	return checking, nil
 }
 
 // Remaining returns those of some attempts that still work or have a worktree.
@@ -97,60 +121,4 @@ func (d Desk) Discard(ctx context.Context, members ...Member) (string, error) {
 	}
 	text := "Discarded " + strings.Join(names, ", ") + "; /recover has the files" + strings.Join(remarks, "")
 	return text, errors.Join(failures...)
-}
-
-// Ask puts a question to the person.
-type Ask func(ctx context.Context, question state.Approval) (state.Answer, error)
-
-// Land has an attempt apply its worktree, and returns the notice of that. What it asks meanwhile is asked with ask
-// too, which is nil if nobody attends.
-func (d Desk) Land(ctx context.Context, member Member, ask Ask) (state.Item, error) {
-	all, release, err := d.open(member)
-	if err != nil {
-		return state.Item{}, err
-	}
-	defer release()
-	a := all[0]
-	switch {
-	case a.working():
-		return state.Item{}, problem.Busy.Errorf("%s is still at work; wait for it, or /try stop it", a.name)
-	case a.Session == nil || !a.Worktree(d.Client).Exists():
-		return state.Item{}, problem.InvalidParams.Errorf("%s has nothing to land; /try shows how each stands", a.name)
-	}
-	itemID, err := d.Send(a.ID(), "/worktree apply", ask == nil)
-	for err == nil && a.working() {
-		var waiting []state.Approval
-		err = d.until(ctx, func() bool {
-			waiting = a.Snapshot().Approvals
-			return len(waiting) > 0 || !a.working()
-		})
-		if len(waiting) > 0 && ask != nil {
-			d.relay(ctx, a, waiting[0], ask)
-		}
-	}
-	if err != nil {
-		return state.Item{}, problem.Failed.Errorf("%v; session %s tells how far the landing got", err, a.ID())
-	}
-	shown, err := a.answer(itemID)
-	shown.Text = strings.Replace(shown.Text, "/undo takes", "/undo in session "+a.ID()+" takes", 1)
-	return shown, err
-}
-
-// relay asks an attempt's question where the person is, until it is answered there or in the attempt's session.
-func (d Desk) relay(ctx context.Context, a attempt, question state.Approval, ask Ask) {
-	ctx, answered := context.WithCancel(ctx)
-	defer answered()
-	go func() {
-		defer answered()
-		_ = d.until(ctx, func() bool {
-			return !slices.ContainsFunc(a.Snapshot().Approvals, func(open state.Approval) bool {
-				return open.ID == question.ID
-			})
-		})
-	}()
-	answer, err := ask(ctx, question)
-	if err != nil {
-		answer = state.Answer{OptionID: state.OptionDeny}
-	}
-	_ = a.Respond(question.ID, answer) // Only the first answer counts.
 }

@@ -43,6 +43,8 @@ type record struct {
 	Attempt state.Attempt `json:"attempt"`
 	// Unfinished is set during a turn, so that it stays after a crash.
 	Unfinished bool `json:"unfinished,omitzero"`
+	// CalledOff tells that the person has stopped or discarded it since its latest turn began.
+	CalledOff bool `json:"calledOff,omitzero"`
 	// Changed counts its work as that was landed or discarded.
 	Changed state.Lines `json:"changed,omitzero"`
 	// Tree is git's id for the files that the check was given.

@@ -67,7 +67,7 @@ func TestTable(t *testing.T) {
 	}
 	rows := []state.Task{
 		row("claude", 0.416, state.Attempt{Check: state.CheckPassed, Output: "ok", Seconds: 83.4}),
-		row("codex", 0, state.Attempt{Check: state.CheckFailed, Output: "one\n2 tests failed", Seconds: 0.1}),
+		row("codex", 0, state.Attempt{Check: state.CheckFailed, Output: "one\n2 tests failed", Seconds: 0.1, Denied: 1}),
 		row("native", 0.001, state.Attempt{}),
 	}
 	rows[2].State, rows[2].Doing = state.TaskFailed, "Cancelled"
@@ -76,12 +76,13 @@ func TestTable(t *testing.T) {
 2  codex    ready   failed  +3 -1  1s     unknown  id
 3  native   failed  -       +3 -1  -      <$0.01   id
 codex: 2 tests failed
+codex: 1 request was denied
 native: Cancelled
 Go on.`, Table(rows, "make test", "Go on.").Text)
 
 	kind, news := News(rows, "make test")
 	assert.Equal(t, state.EventDone, kind)
-	assert.Contains(t, news, "1 of 3 passed")
+	assert.Contains(t, news, "1 of 3 changed files and passed")
 	kind, _ = News(rows[1:], "make test")
 	assert.Equal(t, state.EventFailed, kind)
 }

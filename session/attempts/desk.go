@@ -116,6 +116,15 @@ func (d Desk) Wait(ctx context.Context, set Set, ended func(line string)) error 
 	})
 }
 
+// CalledOff reports whether the person has ended every attempt of a set themselves, and so needs no report.
+func (d Desk) CalledOff(set Set) bool {
+	return !slices.ContainsFunc(set.Members, func(member Member) bool {
+		_, values, err := d.Peek(member.SessionID)
+		r := recordKey.In(values)
+		return err == nil && !r.CalledOff && r.Attempt.Fate == ""
+	})
+}
+
 // command has an attempt run a slash command that asks nothing, and returns its notice.
 func (d Desk) command(ctx context.Context, a attempt, command string) (state.Item, error) {
 	itemID, err := d.Send(a.ID(), command, true)

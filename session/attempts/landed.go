@@ -44,7 +44,11 @@ func (d Desk) Around(ctx context.Context, action Action, run func() (state.Item,
 		recordKey.Change(session, func(r *record) { r.Attempt.Fate = state.FateLanded })
 		shown.Text = strings.TrimSpace(shown.Text + "\n" + d.settleRest(ctx, action, shown.Text))
 	case existed && !work.Exists():
-		recordKey.Change(session, func(r *record) { r.Attempt.Fate = state.FateDiscarded })
+		recordKey.Change(session, func(r *record) {
+			if r.Attempt.Fate != state.FateLanded || len(before.Files) > 0 { // A landing may have left ignored files.
+				r.Attempt.Fate = state.FateDiscarded
+			}
+		})
 	}
 	return shown, err
 }
@@ -76,7 +80,6 @@ func (d Desk) settleRest(ctx context.Context, action Action, applied string) str
 	return text
 }
 
-// aboutTheRest puts keeping first, so that a key pressed in passing discards nothing.
 func aboutTheRest(landed string, others []Member, applied string) state.Approval {
 	var names []string
 	for _, member := range others {

@@ -76,6 +76,7 @@ func (d Desk) settle(ctx context.Context, session Session) {
 		if ending, endedEarly := now.RetryNotice(); endedEarly {
 			r.Failure = safetext.Line(cut.Head(cut.FirstLine(ending.Text), maxFailure))
 		}
+		r.Attempt.Denied = countDenied(now.Items)
 		crashed, r.Unfinished = r.Unfinished, false
 	})
 	if crashed && work.Exists() {
@@ -85,6 +86,15 @@ func (d Desk) settle(ctx context.Context, session Session) {
 			return nil
 		})
 	}
+}
+
+func countDenied(items []state.Item) (count int) {
+	for _, item := range items {
+		if item.Tool != nil && item.Tool.Denied {
+			count++
+		}
+	}
+	return count
 }
 
 // describe adds what is known of an attempt to its row in the view of all tasks.

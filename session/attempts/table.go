@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/internal/base/cut"
 	"agentls/session/notice"
 	"agentls/session/state"
@@ -24,10 +26,14 @@ func Table(rows []state.Task, check, next string) state.Item {
 			linesOf(row.Changed), timeOf(a.Seconds), costOf(row.Session.Usage.Cost), row.Session.ID,
 		})
 		switch {
+		case a.Fate != "":
 		case row.State == state.TaskFailed || row.State == state.TaskWaiting:
 			below = append(below, fmt.Sprintf("%s: %s", a.Name, row.Doing))
 		case a.Check != state.CheckPassed && a.Output != "":
 			below = append(below, fmt.Sprintf("%s: %s", a.Name, cut.Headline(cut.LastLines(a.Output, 1))))
+		}
+		if a.Denied > 0 && a.Fate == "" {
+			below = append(below, fmt.Sprintf("%s: %s denied", a.Name, english.Plural(a.Denied, "request was", "requests were")))
 		}
 	}
 	if check == "" {
@@ -84,14 +90,9 @@ func News(rows []state.Task, check string) (_ state.TaskEventKind, predicate str
 	if succeeded > 0 {
 		kind = state.EventDone
 	}
-	how := "passed the check"
+	how := "changed files and passed the check"
 	if check == "" {
 		how = "changed files"
 	}
 	return kind, fmt.Sprintf("has its attempts: %d of %d %s", succeeded, len(rows), how)
-}
-
-// Decided reports whether the person has landed or discarded any of the rows.
-func Decided(rows []state.Task) bool {
-	return slices.ContainsFunc(rows, func(row state.Task) bool { return row.Attempt.Fate != "" })
 }

@@ -21,6 +21,9 @@ const (
 	maxOutputBytes = 4 << 10
 )
 
+// CheckCommand, as the prompt of an attempt's turn, has the check run with no agent before it.
+const CheckCommand = "/try check"
+
 // Turn is one turn of an attempt. Its check is a part of it, so whatever stops a turn stops that too,
 // and each later prompt is judged anew.
 type Turn struct {

@@ -20,7 +20,8 @@ type attemptAction func(call, *session.Incoming, attempts.Set) (state.Sent, erro
 func try(c call, in *session.Incoming) (state.Sent, error) {
 	name, which, _ := strings.Cut(strings.Join(strings.Fields(c.argument), " "), " ")
 	action, acts := map[string]attemptAction{
-		"": showAttempts, "diff": diffAttempt, "land": landAttempt, "stop": stopAttempts, "discard": discardAttempts,
+		"": showAttempts, "diff": diffAttempt, "check": checkAttempts,
+		"land": landAttempt, "stop": stopAttempts, "discard": discardAttempts,
 	}[strings.ToLower(name)]
 	if !acts {
 		return startAttempts(c, in)
@@ -111,6 +112,33 @@ func diffAttempt(c call, in *session.Incoming, set attempts.Set) (state.Sent, er
 func WorktreeDiff(ctx context.Context, s *session.Session, by *client.Client) (state.Item, error) {
 	work := s.Worktree(by)
 	return worktree.Review{Work: work, Files: work.Open(s.Info().Cwd), Mask: s.Mask(by)}.Show(ctx)
+}
+
+func checkAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
+	members, err := set.Pick(c.argument)
+	switch {
+	case err != nil:
+		return state.Sent{}, err
+	case checkOf(c) == "":
+		return state.Sent{}, problem.InvalidParams.Errorf("%s", attempts.NoCheck)
+	case attempts.Is(c.session) && c.argument != "" && members[0].SessionID != c.session.ID():
+		return state.Sent{}, problem.InvalidParams.Errorf("an attempt checks only itself; send that to session %s", set.Parent)
+	case attempts.Is(c.session):
+		if err := c.session.Worktree(c.client).Missing(); err != nil {
+			return state.Sent{}, err
+		}
+		in.Text = attempts.CheckCommand
+		return giveToAgent(c, in)
+	}
+	checking, err := c.desk().Check(in.Unattended, members...)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	if len(checking) == 0 {
+		return in.Conclude(say("There is nothing to check. An attempt that still works is checked when it ends."))
+	}
+	c.session.Notify(notice.Text("Checking " + strings.Join(checking, ", ")))
+	return followAttempts(c, in, set)
 }
 
 func landAttempt(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {

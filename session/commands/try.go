@@ -41,8 +41,13 @@ func startAttempts(c call, in *session.Incoming) (state.Sent, error) {
 	set.Keep(c.session)
 	c.nameAfter(in.Text)
 	c.session.Notify(notice.Text(describeStart(c, set, earlier)))
+	return followAttempts(c, in, set)
+}
+
+// followAttempts accepts the command that has set attempts to work, and sees to the table at their end.
+func followAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
 	if in.Unattended {
-		return in.Operate("start attempts in", func(ctx context.Context, _ *session.Operation) (outcome, error) {
+		return in.Operate("wait for attempts in", func(ctx context.Context, _ *session.Operation) (outcome, error) {
 			return waitForAttempts(ctx, c, set)
 		})
 	}
@@ -65,7 +70,7 @@ func admit(c call, in *session.Incoming, entrants []attempts.Entrant) error {
 			"worktree; land its work first, or /try in a /new session", c.session.Info().Folder())
 	}
 	if in.Unattended {
-		if err := c.session.RequireIdle("start attempts in"); err != nil {
+		if err := c.session.RequireIdle("wait for attempts in"); err != nil {
 			return err
 		}
 	}
@@ -149,7 +154,7 @@ func describeStart(c call, set, earlier attempts.Set) string {
 			continue
 		}
 		if why := child.Info().NoSandbox; why != "" {
-			remarks = append(remarks, "No sandbox, so commands need approval: "+why)
+			remarks = append(remarks, "No sandbox, so commands and the check need approval: "+why)
 		}
 		child.Release()
 	}
@@ -177,13 +182,13 @@ func waitForAttempts(ctx context.Context, c call, set attempts.Set) (outcome, er
 	return outcome{Notice: attemptsTable(c, set, rows, true)}, err
 }
 
-// reportAttempts tells the person once that all have ended, unless they have begun to decide already.
+// reportAttempts tells the person once that all have ended.
 func reportAttempts(ctx context.Context, c call, set attempts.Set) error {
-	if c.desk().Wait(ctx, set, nil) != nil {
+	if c.desk().Wait(ctx, set, nil) != nil || c.desk().CalledOff(set) {
 		return nil //nolint:nilerr // The session closes, and the attempts' own sessions tell what became of them.
 	}
 	rows, err := c.desk().List(ctx, set, false)
-	if err != nil || attempts.Decided(rows) {
+	if err != nil {
 		return err
 	}
 	c.session.Notify(attemptsTable(c, set, rows, false))

@@ -51,6 +51,7 @@ func actionChoices(set attempts.Set, typed string) (found []state.Choice) {
 	for i, member := range set.Members {
 		offer(fmt.Sprint("land ", i+1), "apply the changes of "+member.Name)
 	}
+	offer("check", "run the project's check again")
 	offer("stop", "end the attempts that run")
 	offer("discard", "throw away all that have not landed")
 	return found

@@ -9,6 +9,8 @@ type Attempt struct {
 	Output string `json:"output,omitzero"`
 	// Seconds is how long the agent worked, without the check. It is absent until the agent has ended.
 	Seconds float64 `json:"seconds,omitzero"`
+	// Denied counts the agent's requests that were refused, which may be why it has done little.
+	Denied int `json:"denied,omitzero"`
 	// Fate is absent until the attempt's work is gone from its worktree.
 	Fate Fate `json:"fate,omitzero"`
 }

@@ -96,6 +96,9 @@ func TestTryFromStartToLanding(t *testing.T) {
 	} {
 		assert.Contains(t, testbed.Refused(s.Editor, api.ChatSend, api.SendParams{SessionID: s.ID, Text: text}).Message, why)
 	}
+	elsewhere := s.Editor.NewSession(api.NewParams{Cwd: w.Env.Home()})
+	refusal := testbed.Refused(s.Editor, api.ChatSend, api.SendParams{SessionID: elsewhere.ID, Text: "/try native go"})
+	assert.Contains(t, refusal.Message, "needs a git repository")
 	assert.Empty(t, w.model.Requests())
 	completions := testbed.Call(s.Editor, api.ChatComplete, api.CompleteParams{SessionID: s.ID, Text: "/try codex, nat"})
 	assert.Equal(t, "codex, native", completions.Choices[0].Text)
@@ -172,7 +175,7 @@ func TestTryReportsOnceAndSurvivesAKill(t *testing.T) {
 		return m.Method == string(api.TasksEvent) && json.Unmarshal(m.Params, &news) == nil && news.Kind != state.EventWaiting
 	})
 	assert.Equal(t, s.ID, news.SessionID)
-	assert.Contains(t, news.Text, "1 of 2 passed")
+	assert.Contains(t, news.Text, "1 of 2 changed files and passed")
 	s.Await("the table", func(now state.Snapshot) bool {
 		return strings.Contains(now.Items[len(now.Items)-1].Text, "openai/wrong: The check did not run")
 	})
@@ -249,6 +252,8 @@ func TestRunTry(t *testing.T) {
 	result = w.Run("run", "--try", "openai/wrong", "go")
 	assert.Zero(t, result.Code, result.Stderr)
 	assert.Contains(t, result.Stdout, "No check is set", "the folder is not trusted")
+	w.Run("trust")
+	assert.Contains(t, w.Run("run", "-c", "/try check").Stdout, "openai/wrong: the answer is wrong")
 
 	cmd := w.Command("run", "--try", "openai/slow", "--json", "go")
 	wait := w.Start(cmd)
