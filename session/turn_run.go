@@ -61,6 +61,9 @@ func runTurn(w *work) (err error) {
 	if err := w.prompt.prepareWorktree(w.ctx, w.id); err != nil {
 		return err
 	}
+	if attempts.Is(s) && w.prompt.Text == attempts.CheckCommand {
+		return t.attempt().Judge(w.ctx, func() error { return nil })
+	}
 	if ready, err := t.takePrompt(next.Agent); !ready || err != nil {
 		return err
 	}

@@ -94,6 +94,11 @@ func (set Set) Keep(session Holder) {
 // Is reports whether a session is an attempt.
 func Is(session stored.Session) bool { return recordKey.Get(session).Attempt.Name != "" }
 
+// Passed reports whether a session is an attempt whose latest check has passed.
+func Passed(session stored.Session) bool {
+	return recordKey.Get(session).Attempt.Check == state.CheckPassed
+}
+
 // Budget returns the limits of the settings as they hold for an attempt.
 func Budget(ofSettings state.Budget) state.Budget {
 	ofSettings.Steps = cmp.Or(ofSettings.Steps, defaultSteps)

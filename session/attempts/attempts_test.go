@@ -1,6 +1,7 @@
 package attempts
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/stored"
 )
 
 var agents = []string{"native", "claude", "codex", "custom:mine"}
@@ -55,6 +57,24 @@ func TestParseRefuses(t *testing.T) {
 func TestThePersonsBudgetComesFirst(t *testing.T) {
 	assert.Equal(t, state.Budget{Steps: 200, Seconds: 1800}, Budget(state.Budget{}))
 	assert.Equal(t, state.Budget{Steps: 900, Cost: 2, Seconds: 1800}, Budget(state.Budget{Steps: 900, Cost: 2}))
+}
+
+// Opening a session makes an open view list again, so a list that did would never come to rest.
+func TestAListAtRestOpensNoSession(t *testing.T) {
+	var kept stored.InMemory
+	recordKey.Change(&kept, func(r *record) { r.SettledAt, r.Failure = 7, "Cancelled" })
+	desk := Desk{
+		Peek: func(string) (state.Task, stored.Values, error) {
+			return state.Task{Session: state.Session{UpdatedAt: 7}}, kept.Stored(), nil
+		},
+		Acquire: func(string) (Session, func(), error) { return nil, nil, errors.New("opened") },
+	}
+	set := Set{Members: []Member{{SessionID: "a"}}}
+	rows, err := desk.List(t.Context(), set, false)
+	require.NoError(t, err)
+	assert.Equal(t, state.TaskFailed, rows[0].State)
+	_, err = desk.List(t.Context(), set, true)
+	assert.EqualError(t, err, "opened")
 }
 
 func TestTable(t *testing.T) {

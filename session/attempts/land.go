@@ -42,9 +42,12 @@ func (d Desk) Land(ctx context.Context, member Member, ask Ask) (state.Item, err
 		return state.Item{}, problem.Failed.Errorf("%v; session %s tells how far the landing got", err, a.ID())
 	}
 	// After a conflict the agent has worked again, and the last notice tells how that went.
-	for _, item := range a.Snapshot().Items {
-		if item.Kind == state.ItemNotice {
-			itemID = item.ID
+	now := a.Snapshot()
+	if first := now.ItemIndex(itemID); first >= 0 {
+		for _, item := range now.Items[first:] {
+			if item.Kind == state.ItemNotice {
+				itemID = item.ID
+			}
 		}
 	}
 	shown, err := a.answer(itemID)

@@ -57,18 +57,21 @@ func (t Turn) Judge(ctx context.Context, work func() error) error {
 	if err != nil {
 		return fmt.Errorf("cannot tell what the worktree holds: %w", err)
 	}
-	return t.check(ctx, result.Tree())
+	return t.check(ctx, result)
 }
 
 func (t Turn) change(change func(*record)) { recordKey.Change(t.Worktree.Stored, change) }
 
-// check runs the project's check on the files of a tree, and leaves them as they were.
-func (t Turn) check(ctx context.Context, tree string) error {
-	t.change(func(r *record) { r.Attempt.Check, r.Tree = state.CheckRunning, tree })
+// check runs the project's check on the agent's work, and leaves that as it was.
+func (t Turn) check(ctx context.Context, work worktree.Result) error {
+	t.change(func(r *record) { r.Attempt.Check, r.Tree = state.CheckRunning, work.Tree() })
 	verdict, output := t.run(ctx)
-	if err := t.Worktree.Tidy(context.WithoutCancel(ctx)); err != nil {
+	lasting := context.WithoutCancel(ctx)
+	if err := t.Worktree.Tidy(lasting); err != nil {
 		return err
 	}
+	// Its build output stays for the next check. If this fails, that only keeps a worktree from going once it has landed.
+	_ = t.Worktree.Disown(lasting, work)
 	t.change(func(r *record) { r.Attempt.Check, r.Attempt.Output = verdict, output })
 	if verdict == state.CheckFailed {
 		t.Note(fmt.Sprintf("After your turn, the project's check `%s` failed:\n%s",

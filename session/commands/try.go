@@ -26,6 +26,9 @@ var attemptsView = &state.View{Kind: state.ViewAttempts}
 
 // startAttempts checks all that it can, and then starts a session for each name.
 func startAttempts(c call, in *session.Incoming) (state.Sent, error) {
+	if _, _, err := c.session.Folder().Load(c.client.Env); err != nil { // They name the agents.
+		return state.Sent{}, err
+	}
 	request, err := attempts.Parse(c.argument, agentIDs(c))
 	if err != nil {
 		return state.Sent{}, err

@@ -60,7 +60,9 @@ func (action worktreeAction) in(c call, in *session.Incoming) session.Action {
 	return func(ctx context.Context, op *session.Operation) (outcome, error) {
 		review := op.Review()
 		if !in.Unattended {
-			review.Resolve = func(prompt string) { op.Continue(prompt, worktreeAction(worktree.Review.Apply).in(c, in)) }
+			review.Resolve = func(prompt string) {
+				op.Continue(prompt, unlessBroken(c, worktreeAction(worktree.Review.Apply).in(c, in)))
+			}
 		}
 		shown, err := aroundAttempt(ctx, c, in, op, func() (state.Item, error) { return action(review, ctx) })
 		return outcome{Notice: shown}, err

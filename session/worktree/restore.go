@@ -3,9 +3,11 @@ package worktree
 import (
 	"context"
 	"errors"
+	"path"
 	"path/filepath"
 
 	"agentls/internal/base/random"
+	"agentls/session/worktree/supplies"
 	"agentls/session/writer"
 )
 
@@ -38,6 +40,23 @@ func (g Git) Restore(ctx context.Context, tree, cause string, keep func(writer.B
 		}
 	}
 	return errors.New("the files keep changing")
+}
+
+// Disown has the ignored files that were written since a result count as supplies, and so not as the agent's.
+func (g Git) Disown(ctx context.Context, since Result) error {
+	ignored, err := g.ignoredIn(ctx, call{dir: g.Dir})
+	if err != nil {
+		return err
+	}
+	manifest, err := supplies.Take(g.Dir, ignored)
+	if err != nil {
+		return err
+	}
+	// What lies in a folder that the manifest lacks counts as changed with it.
+	for _, own := range since.Ignored {
+		delete(manifest, path.Clean(own))
+	}
+	return manifest.Save(g.kept("supplies"))
 }
 
 // Paths returns those of the result's files, from the top of the repository.

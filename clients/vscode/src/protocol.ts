@@ -169,6 +169,8 @@ export interface Attempt {
   output?: string;
   /** `seconds` is how long the agent worked, without the check. It is absent until the agent has ended. */
   seconds?: number;
+  /** `denied` counts the agent's requests that were refused, which may be why it has done little. */
+  denied?: number;
   /** `fate` is absent until the attempt's work is gone from its worktree. */
   fate?: Fate;
 }

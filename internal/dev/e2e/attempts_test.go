@@ -21,6 +21,7 @@ import (
 
 // untidyCheck passes for the right answer, and leaves a mess behind. It hangs for the answer "hang".
 const untidyCheck = `echo junk > report; echo more >> tracked; rm check.sh; echo "$DEPLOY_TOKEN"
+mkdir -p out.log; seq -f out.log/%g 201 | xargs touch
 grep -q hang answer && exec sleep 987
 grep -qx right answer || { echo the answer is wrong; exit 1; }
 `
@@ -31,7 +32,7 @@ func contest(t *testing.T, settings string) *world {
 	t.Parallel()
 	w := &world{Bed: testbed.New(t), t: t}
 	w.model = scripted.Serve(t, scripted.Config{Script: func(request scripted.Request) scripted.Reply {
-		switch _, step := request.Prompt(); {
+		switch prompt, step := request.Prompt(); {
 		case request.Model == "slow":
 			return scripted.Reply{Gate: scripted.NewGate()}
 		case request.Model == "busy":
@@ -40,6 +41,8 @@ func contest(t *testing.T, settings string) *world {
 			return scripted.Reply{Status: 429, Raw: `{"error": {"code": "insufficient_quota", "message": "No credit"}}`}
 		case request.Model == "chat" || step > 0:
 			return say("done")
+		case strings.Contains(prompt, "conflict"):
+			return shell("cp tracked answer")
 		}
 		return write("answer", request.Model+"\n")
 	}})
@@ -56,7 +59,7 @@ func contest(t *testing.T, settings string) *world {
 	return w
 }
 
-const checked = "try.check = 'sh check.sh'\npermissions.allow = ['shell(sh check.sh)']\n"
+const checked = "try.check = 'sh check.sh'\npermissions.allow = ['shell(sh check.sh)', 'shell(cp tracked answer)']\n"
 
 func commitAll(t *testing.T, bed *testbed.Bed) {
 	git := exec.Command("sh", "-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm first")
@@ -200,6 +203,24 @@ func TestTryReportsOnceAndSurvivesAKill(t *testing.T) {
 	first.Respond(first.AwaitApproval(), state.Answer{OptionID: state.OptionDeny})
 	assert.Equal(t, "right\n", w.Read("answer"))
 	assert.Equal(t, "wrong\n", w.Read(filepath.Join(rows[1].Session.Cwd, "answer")))
+}
+
+func TestAnAttemptThatLosesItsPassInAConflictDoesNotLand(t *testing.T) {
+	w := contest(t, checked)
+	s := w.session()
+	s.Send("/try openai/right go")
+	awaitAttempts(t, s, func(rows []state.Task) bool { return rows[0].CanLand })
+	w.Write("answer", "mine\n")
+
+	landing := s.Send("/try land 1")
+	s.Respond(s.AwaitApproval(), state.Answer{OptionID: state.OptionAllow})
+	now := s.AwaitIdle(landing)
+	assert.Contains(t, now.Items[now.ItemIndex(landing)].Text, "the check no longer passes")
+	assert.Equal(t, "mine\n", w.Read("answer"))
+	assert.Equal(t, state.CheckFailed, attemptsOf(s)[0].Attempt.Check)
+
+	assert.Contains(t, answerTo(s, "/try land 1"), "Applied")
+	assert.Equal(t, "uncommitted\n", w.Read("answer"))
 }
 
 // tried is what run --try --json prints.

@@ -113,6 +113,7 @@
 ---@field check? agentls.CheckResult
 ---@field output? string # `output` is the end of what the check printed.
 ---@field seconds? number # `seconds` is how long the agent worked, without the check. It is absent until the agent has ended.
+---@field denied? integer # `denied` counts the agent's requests that were refused, which may be why it has done little.
 ---@field fate? agentls.Fate # `fate` is absent until the attempt's work is gone from its worktree.
 
 --- Fate tells what the person has done with an attempt.
