@@ -32,6 +32,8 @@ const (
 	ctrlS, ctrlU, ctrlZ         = "\x13", "\x15", "\x1a"
 	ctrlY                       = "\x19"
 	allow, allowEdits           = "\x1d", "\x1e"
+	f2                          = "\x1bOQ"
+	focus                       = "\x1b[I"
 	blur                        = "\x1b[O"
 )
 
@@ -39,7 +41,7 @@ func paste(text string) string { return ansi.BracketedPasteStart + text + ansi.B
 
 // window is a terminal emulator with a program in it.
 type window struct {
-	t       *testing.T
+	t       testing.TB
 	cmd     *exec.Cmd
 	pty     *os.File
 	changed chan struct{}
@@ -51,13 +53,13 @@ type window struct {
 }
 
 // chat opens the client in 80 by 30 cells, and waits for its session.
-func chat(t *testing.T, bed *testbed.Bed, args ...string) *window {
+func chat(t testing.TB, bed *testbed.Bed, args ...string) *window {
 	w := open(t, bed.Command(args...), 80, 30)
 	w.await(" mode")
 	return w
 }
 
-func open(t *testing.T, cmd *exec.Cmd, width, height int) *window {
+func open(t testing.TB, cmd *exec.Cmd, width, height int) *window {
 	w := &window{t: t, cmd: cmd, emulator: vt.NewEmulator(width, height), changed: make(chan struct{}, 1), exited: make(chan struct{})}
 	w.emulator.SetBackgroundColor(color.Black)
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
@@ -77,7 +79,7 @@ func open(t *testing.T, cmd *exec.Cmd, width, height int) *window {
 }
 
 // interruptible returns a file that Close really closes while a Read waits.
-func interruptible(t *testing.T, file *os.File) *os.File {
+func interruptible(t testing.TB, file *os.File) *os.File {
 	defer file.Close()
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()

@@ -18,6 +18,7 @@ import (
 	"agentls/clients/tui/sheet"
 	"agentls/clients/tui/styled"
 	"agentls/clients/tui/tasks"
+	"agentls/server/api"
 	"agentls/session/state"
 )
 
@@ -82,7 +83,7 @@ func (s stage) changes(files []state.FileChange, comments ...state.Comment) {
 		s.a.comments = comments
 		v := changes.New(host{s.a}, s.a.session, nil)
 		host{s.a}.Open(v)
-		v.Show(state.Scope{Kind: state.ScopeSession}, files)
+		v.Show(state.Scope{Kind: state.ScopeSession}, api.FilesResult{Files: files})
 	})
 }
 

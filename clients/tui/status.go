@@ -16,8 +16,12 @@ const roomyStatus = 100
 
 func (a *app) statusLine() string {
 	theme, s := a.theme, a.session
+	var waiting string
+	if n := a.waitingElsewhere(); n > 0 {
+		waiting = theme.Warn.With(styled.Bold).Paint(fmt.Sprint(n, " waiting"))
+	}
 	if a.hint != "" {
-		return "  " + theme.Warn.Paint(a.hint)
+		return styled.Spread("  "+theme.Warn.Paint(a.hint), waiting, a.width)
 	}
 	if s.ID == "" {
 		return "  " + theme.Muted.Paint("Starting…")
@@ -46,8 +50,8 @@ func (a *app) statusLine() string {
 	if s.NoSandbox != "" {
 		left += theme.Muted.Paint(" · ") + theme.Warn.Paint("no sandbox")
 	}
-	if waiting := a.waitingElsewhere(); waiting > 0 {
-		left += theme.Muted.Paint(" · ") + theme.Warn.With(styled.Bold).Paint(fmt.Sprint(waiting, " waiting"))
+	if waiting != "" {
+		left += theme.Muted.Paint(" · ") + waiting
 	}
 	if comments := changes.Count(a.comments); comments != "" {
 		left += theme.Muted.Paint(" · ") + theme.Accent.Paint(comments)

@@ -61,10 +61,14 @@ func (a *app) notify(previous shown) {
 	a.ring(message + a.session.Title)
 }
 
-// notifyOfTask leaves the session on screen to notify.
+// notifyOfTask leaves the session on screen to notify. No count shows a failure, so the status line names it.
 func (a *app) notifyOfTask(event state.TaskEvent) {
-	if event.SessionID != a.session.ID {
-		a.ring("agentls: " + event.Text)
+	if event.SessionID == a.session.ID {
+		return
+	}
+	a.ring("agentls: " + event.Text)
+	if event.Kind == state.EventFailed {
+		a.hint = event.Text
 	}
 }
 

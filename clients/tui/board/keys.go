@@ -48,6 +48,9 @@ func (b *Board) actions() (actions []Action) {
 	offer(row.CanStop, "s", "stop", func() {
 		b.footer.Ask(fmt.Sprintf("Stop “%s”?", row.Name()), func() { b.call(api.TasksStop, id, "Stopping…") })
 	})
+	offer(!row.CanStop && !row.Gone && row.State == state.TaskFailed && row.Attempt == nil, "x", "dismiss", func() {
+		b.call(api.TasksStop, id, "")
+	})
 	offer(next >= 0, "tab", "next waiting", func() { b.selected = next })
 	return append(actions, b.kind.Actions(row)...)
 }

@@ -25,6 +25,7 @@ type View struct {
 	// wanted is the scope to fetch. Files are those of scope, once some have been fetched.
 	wanted, scope    state.Scope
 	files            []state.FileChange
+	remark           string
 	fetched          bool
 	fetching, laying sheet.Latest
 	followed         followed
@@ -93,7 +94,7 @@ func (v *View) fetch() {
 			switch {
 			case scope != v.wanted:
 			case err == nil:
-				v.Show(scope, list.Files)
+				v.Show(scope, list)
 			default: // What is shown stays, and the comments show even so.
 				v.wanted = v.scope
 				v.lay()
@@ -103,8 +104,8 @@ func (v *View) fetch() {
 }
 
 // Show takes the changes of a scope as they are now.
-func (v *View) Show(scope state.Scope, files []state.FileChange) {
-	v.scope, v.files, v.fetched = scope, files, true
+func (v *View) Show(scope state.Scope, list api.FilesResult) {
+	v.scope, v.files, v.remark, v.fetched = scope, list.Files, list.Remark, true
 	v.lay()
 }
 

@@ -23,8 +23,13 @@ func (v *View) Frame() screen.Frame {
 	if !v.writing && scene.Offline == "" {
 		bottom[0] = theme.Heading(v.place(theme), scene.Width)
 	}
-	v.page = max(scene.Height-1-len(bottom), 1)
 	rows := []string{v.title(scene)}
+	if v.remark != "" {
+		remark := styled.Hang("  ", "  ", theme.Warn.Wrap(scene.Width-2, v.remark))
+		rows = append(rows, remark[:min(len(remark), scene.Height/4)]...)
+	}
+	v.page = max(scene.Height-len(rows)-len(bottom), 1)
+	above := len(rows)
 	switch {
 	case v.helping:
 		rows = append(rows, help(theme)...)
@@ -37,7 +42,7 @@ func (v *View) Frame() screen.Frame {
 	if v.writing {
 		frame.Row, frame.Col = len(frame.Rows)-len(bottom)+row, col
 	} else {
-		frame.Row = min(1+max(v.here().top-v.top, 0), frame.Row)
+		frame.Row = min(above+max(v.here().top-v.top, 0), frame.Row)
 	}
 	return frame
 }

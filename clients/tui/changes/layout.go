@@ -61,8 +61,6 @@ func lay(look transcript.Look, scope state.Scope, files []state.FileChange, all 
 		head := []string{inner.DiffHeader(diff)}
 		if diff.Remark != "" {
 			head = append(head, look.Theme.Warn.Wrap(inner.Width, diff.Remark)...)
-		} else if file.Uncertain {
-			head = append(head, look.Theme.Warn.Wrap(inner.Width, "This may be your own change, or another program's")...)
 		}
 		l.addFile(diff.Path, head, lines, comments[diff.Path])
 		delete(comments, diff.Path)

@@ -1,0 +1,170 @@
+//go:build unix
+
+package tui_test
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"agentls/internal/dev/scripted"
+	"agentls/internal/dev/testbed"
+	"agentls/server/api"
+	"agentls/session/state"
+)
+
+// plays has the replies to each prompt that holds a key, step by step. After those the model says that it is done.
+type plays map[string][]scripted.Reply
+
+func (p plays) script(r scripted.Request) scripted.Reply {
+	prompt, step := r.Prompt()
+	for key, replies := range p {
+		if strings.Contains(prompt, key) && step < len(replies) {
+			return replies[step]
+		}
+	}
+	return scripted.Say("That is done.")
+}
+
+// repository returns a bed in a git repository with one committed file, a.txt.
+func repository(t *testing.T, script scripted.Script) (*testbed.Bed, *scripted.Server) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Write("a.txt", numbered("line %d\n", 40))
+	git := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm a")
+	git.Dir, git.Env = bed.Dir, bed.Env
+	output, err := git.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return bed, bed.Model(script)
+}
+
+func replace(old, with string) scripted.Reply {
+	return scripted.Use("edit", scripted.Args{"path": "a.txt", "old": old + "\n", "new": with + "\n"})
+}
+
+// selectRow moves down a view of tasks to the row with a text.
+func (w *window) selectRow(text string) {
+	w.t.Helper()
+	w.await(text)
+	rows := regexp.MustCompile(`(?m)^[▸ ] [?✗✓○●·] .*`).FindAllString(w.screen(), -1)
+	w.press("g")
+	for _, row := range rows {
+		if strings.Contains(row, text) {
+			break
+		}
+		w.press(down)
+	}
+	selected := regexp.MustCompile(`(?m)^▸ .*` + regexp.QuoteMeta(text))
+	w.until("the cursor on "+text, func() bool { return selected.MatchString(w.screen()) })
+}
+
+func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
+	bed, model := repository(t, plays{
+		"serve":    {scripted.Use("shell", scripted.Args{"command": "sleep 600", "background": true})},
+		"task one": {shell("touch one")},
+		"task two": {replace("line 2", "from two")},
+	}.script)
+	w := chat(t, bed, "--mode", "edit")
+	w.press("/new", enter, "&task one", enter, "&task two", enter)
+	w.await("· 1 waiting", "is done")
+	assert.NotContains(t, w.bytes(), "\x1b]9;", "the terminal has the focus")
+
+	w.press("/tasks", enter)
+	w.await("1 waiting · 1 ready")
+	w.selectRow("ready   task two")
+	w.await("+1 -1")
+	w.press("d")
+	w.await("Changes of the worktree", "+ from two")
+	w.press("q")
+	w.selectRow("waiting task one")
+	w.press("a")
+	w.await("$ touch one", "Allow  ctrl+]")
+	w.press(blur, allow)
+	w.await("2 ready")
+	w.awaitBytes("\x1b]9;agentls: “task one” is done")
+	w.press(focus, "l")
+	w.await("Land “task one”")
+	w.press("y")
+	w.await("ended   task one")
+	assert.FileExists(t, bed.Path("one"))
+
+	// A job and a draft stay with the first session during a look at another.
+	w.press("q", "serve", enter)
+	w.await("$ sleep 600")
+	w.press(tab, enter)
+	w.awaitIdle("That is done.")
+	w.press("/rename first", enter)
+	w.await("first")
+	w.press("my draft")
+	other := bed.Editor()
+	awaitDraftOf(other, "first", "my draft")
+	w.press(f2)
+	w.selectRow("task two")
+	w.press(enter)
+	w.awaitIdle("── task two ──")
+	w.press("/sessions first")
+	w.await("first")
+	w.press(ctrlU, f2)
+	w.selectRow("serving first")
+	w.press(enter)
+	w.awaitComposer("my draft")
+	w.press(f2)
+	w.selectRow("serving first")
+	w.press("s")
+	w.await("Stop “first”?")
+	w.press("y")
+	w.await("ended   first")
+	_ = model
+}
+
+func TestCommentsAreWrittenAndSent(t *testing.T) {
+	bed, model := repository(t, plays{"change it": {replace("line 20", "twenty")}}.script)
+	w := chat(t, bed, "--mode", "edit", "change it")
+	w.awaitIdle("That is done.")
+	w.press("/changes", enter)
+	w.await("Changes of the session", "+ twenty")
+	w.press("]", "c", "why remove", ctrlJ, paste("this?"), enter)
+	w.await("20 - line 20\n    ┃ you · removed lines\n    ┃ why remove\n    ┃ this?\n")
+
+	// The file changes behind the view, and the comment still goes to the lines that were chosen.
+	bed.Write("a.txt", "a new start\n"+bed.Read("a.txt"))
+	w.press("/twenty")
+	w.await("a.txt:20")
+	w.press(enter)
+	w.await("▸ 20 + twenty")
+	w.press("v", "j", "c", "use digits", enter)
+	w.await("22   line 21\n    ┃ you · lines 21-22\n    ┃ use digits\n", "2 comments")
+	w.press("n", "e", " here", enter)
+	w.await("┃ use digits here")
+
+	w.press("G", "c", paste(strings.Repeat("x", 20_000)), enter)
+	w.await("Comment on line", "16 KiB")
+	w.press(ctrlC, esc, "s", "nowhere", enter)
+	w.await("Changes of the session", "nowhere")
+	w.press("s", "uncom", enter)
+	w.await("Changes uncommitted", "+ a new start", "┃ use digits here")
+	w.press("q")
+	w.await("· 2 comments · native")
+
+	w.press("/changes", enter)
+	w.await("S send")
+	w.press("]", "c", "and last", enter, "S")
+	w.awaitIdle(" mode")
+	w.until("the prompt", func() bool { return strings.Contains(lastSent(model).Text, "and last") })
+	assert.Regexp(t, `(?s)why remove\nthis\?.*twenty.*use digits here`, lastSent(model).Text)
+	w.awaitGone("comments ·")
+}
+
+// awaitDraftOf waits until the server has the draft of the session with a title.
+func awaitDraftOf(other *testbed.Editor, title, text string) {
+	for _, session := range testbed.Call(other, api.SessionList, api.ListParams{}).Sessions {
+		if session.Title == title {
+			other.Attach(session.ID).Await("the draft", func(s state.Snapshot) bool { return s.Draft.Text == text })
+		}
+	}
+	other.Close()
+}
