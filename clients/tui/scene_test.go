@@ -5,6 +5,7 @@ package tui_test
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,13 +22,28 @@ import (
 type plays map[string][]scripted.Reply
 
 func (p plays) script(r scripted.Request) scripted.Reply {
-	prompt, step := r.Prompt()
+	prompt, step := promptOf(r)
 	for key, replies := range p {
 		if strings.Contains(prompt, key) && step < len(replies) {
 			return replies[step]
 		}
 	}
 	return scripted.Say("That is done.")
+}
+
+// promptOf returns the newest prompt with the session's notes around it, and the number of replies since.
+func promptOf(r scripted.Request) (prompt string, step int) {
+	for _, message := range slices.Backward(r.Messages) {
+		switch {
+		case message.Role == "user":
+			prompt = message.Text + "\n" + prompt
+		case prompt != "":
+			return prompt, step
+		case message.Role == "assistant":
+			step++
+		}
+	}
+	return prompt, step
 }
 
 // repository returns a bed in a git repository with one committed file, a.txt.

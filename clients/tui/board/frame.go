@@ -120,7 +120,10 @@ func fit(columns []Column, cells [][]string, width, lines int) []int {
 // State is the cell that tells why a row is listed.
 func State(theme *styled.Theme, row Row) string {
 	mark, style := "·", theme.Muted
-	if row.Gone {
+	switch {
+	case row.Attempt != nil && row.Attempt.Fate != "":
+		return style.Paint("· " + string(row.Attempt.Fate))
+	case row.Gone:
 		return style.Paint("· ended")
 	}
 	switch row.State {

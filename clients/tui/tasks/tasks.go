@@ -65,7 +65,7 @@ func (tasks) Columns() []board.Column {
 }
 
 func folder(theme *styled.Theme, row board.Row) string {
-	return theme.Muted.Paint(filepath.Base(row.Session.Folder()))
+	return theme.Muted.Paint(filepath.Base(row.Session.ListedIn()))
 }
 
 func agent(theme *styled.Theme, row board.Row) string { return theme.Muted.Paint(row.Session.Agent) }
