@@ -15,6 +15,8 @@ import (
 const (
 	// oneLine is the least width at which a task takes one line. In a narrower window it takes two.
 	oneLine = 72
+	// roomy is the least width at which columns stand further apart.
+	roomy = 100
 	// minDetail is the height that the selected row's detail keeps beside a long list.
 	minDetail = 4
 )
@@ -76,7 +78,11 @@ func (b *Board) table(scene sheet.Scene, lines int) (rows []string) {
 			cells[c] = append(cells[c], column.Cell(scene.Theme, row))
 		}
 	}
-	widths := fit(columns, cells, scene.Width-2, lines)
+	gap := 1
+	if scene.Width >= roomy {
+		gap = 2
+	}
+	widths := fit(columns, cells, scene.Width-2, gap, lines)
 	for i := b.top; i < min(b.top+b.page, len(b.rows)); i++ {
 		first, second := "  ", []string{}
 		if i == b.selected {
@@ -85,7 +91,7 @@ func (b *Board) table(scene sheet.Scene, lines int) (rows []string) {
 		for c, column := range columns {
 			switch cell := cells[c][i]; {
 			case widths[c] > 0:
-				first += styled.Pad(styled.Fit(cell, widths[c]), widths[c]+1, styled.Plain)
+				first += styled.Pad(styled.Fit(cell, widths[c]), widths[c]+gap, styled.Plain)
 			case cell != "" && column.Share > 0:
 				second = append(second, styled.Fit(cell, scene.Width/4))
 			case cell != "":
@@ -101,7 +107,7 @@ func (b *Board) table(scene sheet.Scene, lines int) (rows []string) {
 }
 
 // fit returns the width of each column on a row's first line, and 0 for one that is not there.
-func fit(columns []Column, cells [][]string, width, lines int) []int {
+func fit(columns []Column, cells [][]string, width, gap, lines int) []int {
 	widths, left, rest := make([]int, len(columns)), width, 0
 	for c, column := range columns {
 		switch {
@@ -110,7 +116,7 @@ func fit(columns []Column, cells [][]string, width, lines int) []int {
 			rest = c
 		case styled.Widest(cells[c]) > 0:
 			widths[c] = min(styled.Widest(cells[c]), width*cmp.Or(column.Share, 100)/100)
-			left -= widths[c] + 1
+			left -= widths[c] + gap
 		}
 	}
 	widths[rest] = max(min(left, styled.Widest(cells[rest])), 1)
@@ -168,8 +174,12 @@ func Lines(theme *styled.Theme, row Row) string {
 
 // Cost is the cell that tells what a task has cost, where that is known.
 func Cost(theme *styled.Theme, row Row) string {
-	if row.Session.Usage.Cost == 0 {
+	switch cost := row.Session.Usage.Cost; {
+	case cost == 0:
 		return ""
+	case cost < 0.005:
+		return theme.Muted.Paint("<1¢")
+	default:
+		return theme.Muted.Paint(fmt.Sprintf("$%.2f", cost))
 	}
-	return theme.Muted.Paint(fmt.Sprintf("$%.2f", row.Session.Usage.Cost))
 }

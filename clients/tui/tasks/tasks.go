@@ -98,10 +98,11 @@ func (tasks) Detail(scene sheet.Scene, row board.Row, room int) []string {
 	note(row.Jobs > 0, english.Plural(row.Jobs, "job", ""))
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 
-	rows := []string{board.Name(theme, row)}
+	rows := styled.Bold.Wrap(scene.Width, row.Name())
+	rows = rows[:min(len(rows), max(room-3, 1))]
 	if row.Doing != "" {
-		doing := styled.Wrap(scene.Width, styled.Span{Text: row.Doing})
-		rows = append(rows, doing[:min(len(doing), max(room-3, 1))]...)
+		doing := styled.Plain.Wrap(scene.Width, row.Doing)
+		rows = append(rows, doing[:min(len(doing), max(room-2-len(rows), 1))]...)
 	}
 	rows = append(rows, theme.Muted.Wrap(scene.Width, strings.Join(facts, " · "))...)
 	var links []string
@@ -111,4 +112,10 @@ func (tasks) Detail(scene sheet.Scene, row board.Row, room int) []string {
 	return append(rows, strings.Join(links, theme.Muted.Paint(" · ")))
 }
 
-func (tasks) Actions(board.Row) []board.Action { return nil }
+func (t tasks) Actions(row board.Row) []board.Action {
+	parent := row.Session.StartedBy
+	if parent == "" || parent == t.host.Scene().Session.ID {
+		return nil
+	}
+	return []board.Action{{Key: "p", Hint: "open its parent", Do: func() { t.host.Follow(state.Sent{SwitchTo: parent}) }}}
+}
