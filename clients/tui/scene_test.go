@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -173,6 +174,37 @@ func TestCommentsAreWrittenAndSent(t *testing.T) {
 	w.until("the prompt", func() bool { return strings.Contains(lastSent(model).Text, "and last") })
 	assert.Regexp(t, `(?s)why remove\nthis\?.*twenty.*use digits here`, lastSent(model).Text)
 	w.awaitGone("comments ·")
+}
+
+func TestAttemptsAreComparedAndOneLands(t *testing.T) {
+	var attempts atomic.Int32
+	bed, _ := repository(t, func(r scripted.Request) scripted.Reply {
+		if _, step := promptOf(r); step > 0 {
+			return scripted.Say("That is done.")
+		}
+		return replace("line 2", []string{"wrong", "right"}[attempts.Add(1)%2])
+	})
+	bed.Configure("try.check = 'sh check.sh'\npermissions.allow = ['shell(sh check.sh)']\n")
+	bed.Write("check.sh", "grep -q right a.txt || { echo not what I wanted; exit 1; }\n")
+	w := chat(t, bed, "--mode", "edit")
+	w.press("/try native,native mend it", enter)
+	w.await("Attempts  mend it", "Check: sh check.sh", "passed +1 -1", "failed +1 -1")
+	w.selectRow("failed +1")
+	w.await("│ not what I wanted")
+	w.press("c")
+	w.await("Check of native", "│ not what I wanted")
+	w.press("q", "d")
+	w.await("+ wrong")
+	w.press("q")
+	w.selectRow("passed +1")
+	w.await("l land")
+	w.press("l")
+	w.await("Land “native")
+	w.press("y")
+	w.await("Discard the rest", "tab then enter")
+	assert.Contains(t, bed.Read("a.txt"), "right")
+	w.press(tab, enter)
+	w.await("· landed", "· discarded")
 }
 
 // awaitDraftOf waits until the server has the draft of the session with a title.

@@ -111,8 +111,8 @@ func (c *Card) hints() []string {
 	switch kind := c.row().Kind; {
 	case c.sending:
 		return []string{back, "back"}
-	case c.closed:
-		return []string{back, "back", "o", "open the session"}
+	case c.closed, kind == "" && c.armed != c.edition:
+		return []string{"o", "open the session", back, "back"}
 	case kind == state.RowText:
 		return []string{send, "sends it", "↑↓", "add it to another answer", back, "back"}
 	case kind == state.RowTick:
