@@ -168,7 +168,7 @@ func TestCommentsAreWrittenAndSent(t *testing.T) {
 	w.await("· 2 comments · native")
 
 	w.press("/changes", enter)
-	w.await("S send")
+	w.await("+ twenty", "S send")
 	w.press("]", "c", "and last", enter, "S")
 	w.awaitIdle(" mode")
 	w.until("the prompt", func() bool { return strings.Contains(lastSent(model).Text, "and last") })

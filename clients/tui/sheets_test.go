@@ -249,7 +249,9 @@ func TestEveryCommentIsDrawnAtItsLines(t *testing.T) {
 func TestARangeCountsInTheSideThatItCovers(t *testing.T) {
 	onStage(t, 60, 20, func(s stage) {
 		s.changes(threeLines)
-		s.press("]", "v", "j", "c")
+		s.press("c")
+		s.shows("Comment on line 9 of a.txt")
+		s.press(escKey, "]", "v", "j", "c")
 		s.shows("Comment on removed lines 10-11 of a.txt")
 		s.press("half", escKey, "v", "j", "j", "c")
 		s.shows("Comment on lines 10-11 of a.txt", "✎ half")

@@ -131,6 +131,8 @@ func (v *View) hints() (hints []string) {
 		return []string{"any key", "back"}
 	case !v.own():
 		return []string{"] [", "hunk", "} {", "file", "o", "open the session to comment", "?", "keys", "q", "back"}
+	case len(v.shown.entries) == 0:
+		hints, comments = []string{"s", "scope"}, nil
 	case v.anchor >= 0:
 		return []string{"↑↓", "choose lines", "c", "comment on them", key(keymap.Stop), "cancel"}
 	case v.unsaved() != "":

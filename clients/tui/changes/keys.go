@@ -28,7 +28,9 @@ func (v *View) Press(key sheet.Key) {
 	case v.navigate(key.Name):
 	case v.own():
 		v.act(key.Name)
-	case key.Name == "o", key.Name == "c":
+	case key.Name == "c":
+		v.footer.Say("Comments belong to a session; o opens this one")
+	case key.Name == "o":
 		v.host.Follow(state.Sent{SwitchTo: v.session.ID, View: &state.View{Kind: state.ViewChanges, Scope: &v.scope}})
 	}
 }

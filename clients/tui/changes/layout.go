@@ -30,6 +30,8 @@ type entry struct {
 
 func (e entry) isFile() bool { return e.comment == nil && e.line.Sign == 0 }
 
+func (e entry) isRemoved() bool { return e.line.Sign == '-' }
+
 func (e entry) isLine() bool { return e.line.Sign != 0 && strings.IndexByte("+- ", e.line.Sign) >= 0 }
 
 // layout is changes and comments, drawn. It is made away from the keys, and never changed.

@@ -62,26 +62,43 @@ func (v *View) selection() (from, to int) {
 	return min(v.anchor, v.cursor), max(v.anchor, v.cursor)
 }
 
-// begin starts a comment on the selected lines. Removed ones count only where no others are among them.
-func (v *View) begin() {
+// chosen returns the selected lines of the cursor's file. Removed ones count only where no others are among them.
+// Without any, it takes the nearest line, since the words that follow would otherwise be taken for keys.
+func (v *View) chosen() []entry {
+	entries, here := v.shown.entries, v.here()
 	from, to := v.selection()
-	if len(v.shown.entries) == 0 {
-		return
+	var lines []entry
+	for _, e := range entries[from:min(to+1, len(entries))] {
+		if e.isLine() && e.path == here.path {
+			lines = append(lines, e)
+		}
 	}
-	entries := v.shown.entries[from : to+1]
-	lines := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.isLine() })
-	isRemoved := func(e entry) bool { return e.line.Sign == '-' }
-	if kept := slices.DeleteFunc(slices.Clone(lines), isRemoved); len(kept) > 0 {
-		lines = kept
+	if kept := slices.DeleteFunc(slices.Clone(lines), entry.isRemoved); len(kept) > 0 {
+		return kept
+	} else if len(lines) > 0 {
+		return lines
 	}
-	if len(lines) == 0 || lines[0].path != lines[len(lines)-1].path {
-		v.footer.Say("Choose a line, or lines of one file")
+	for distance := 1; distance < len(entries); distance++ {
+		for _, i := range []int{v.cursor - distance, v.cursor + distance} {
+			if i >= 0 && i < len(entries) && entries[i].isLine() && entries[i].path == here.path {
+				v.cursor, v.anchor = i, -1
+				return entries[i : i+1]
+			}
+		}
+	}
+	return nil
+}
+
+func (v *View) begin() {
+	lines := v.chosen()
+	if len(lines) == 0 {
+		v.footer.Say("There is no line to comment on here")
 		return
 	}
 	if v.unsaved() == "" {
 		v.field.SetText("")
 	}
-	t := target{scope: v.shown.scope, path: lines[0].path, removed: isRemoved(lines[0])}
+	t := target{scope: v.shown.scope, path: lines[0].path, removed: lines[0].isRemoved()}
 	t.first, t.last = lines[0].line.Number, lines[len(lines)-1].line.Number
 	if text := t.text(v.shown.files); t.first > 0 && t.last <= len(text) {
 		t.quote = text[t.first-1 : t.last]
