@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"time"
 
 	"agentls/clients/conn"
 	"agentls/clients/tui/attempts"
@@ -89,7 +90,16 @@ func (h host) Client() *conn.Client { return h.a.client }
 
 func (h host) Key(action keymap.Action) string { return h.a.keys.Key(action) }
 
-func (h host) Update(change func()) { h.a.update(change) }
+func (h host) Beside(work func() (change func())) {
+	go func() {
+		defer h.a.restoreOnPanic()
+		h.a.update(work())
+	}()
+}
+
+func (h host) After(wait time.Duration, change func()) {
+	time.AfterFunc(wait, func() { h.a.update(change) })
+}
 
 func (h host) Scene() sheet.Scene {
 	a := h.a

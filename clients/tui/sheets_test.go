@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -14,7 +13,6 @@ import (
 	"agentls/clients/tui/attempts"
 	"agentls/clients/tui/board"
 	"agentls/clients/tui/changes"
-	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/sheet"
 	"agentls/clients/tui/styled"
 	"agentls/clients/tui/tasks"
@@ -22,35 +20,44 @@ import (
 	"agentls/session/state"
 )
 
-// stage drives a detached app within a synctest bubble. Its calls go nowhere.
+// stage is a detached app whose calls go nowhere, and whose sheets have the test for a clock.
 type stage struct {
-	t *testing.T
-	a *app
+	host
+	t      *testing.T
+	work   []func() func()
+	timers []func()
 }
 
-func onStage(t *testing.T, width, height int, play func(s stage)) {
-	synctest.Test(t, func(t *testing.T) { play(stage{t, detached(width, height)}) })
+func onStage(t *testing.T, width, height int, play func(s *stage)) {
+	play(&stage{host: host{detached(width, height)}, t: t})
 }
 
-// do makes a change, and waits for what is drawn away from the keys.
-func (s stage) do(change func()) {
+func (s *stage) Beside(work func() func()) { s.work = append(s.work, work) }
+
+func (s *stage) After(_ time.Duration, change func()) { s.timers = append(s.timers, change) }
+
+// do makes a change, and then does what was left to be done beside the keys.
+func (s *stage) do(change func()) {
 	s.a.update(change)
-	synctest.Wait()
+	for ; len(s.work) > 0; s.work = s.work[1:] {
+		s.a.update(s.work[0]())
+	}
 }
 
 // press gives each key a read of its own.
-func (s stage) press(keys ...string) {
+func (s *stage) press(keys ...string) {
 	for _, key := range keys {
 		s.do(func() { s.a.feed([]byte(key)) })
 	}
 }
 
-func (s stage) pause() {
-	time.Sleep(keymap.AllowPause)
-	synctest.Wait()
+func (s *stage) pause() {
+	for ; len(s.timers) > 0; s.timers = s.timers[1:] {
+		s.do(s.timers[0])
+	}
 }
 
-func (s stage) screen() string {
+func (s *stage) screen() string {
 	s.a.mu.Lock()
 	defer s.a.mu.Unlock()
 	var rows []string
@@ -60,7 +67,7 @@ func (s stage) screen() string {
 	return strings.Join(rows, "\n")
 }
 
-func (s stage) shows(texts ...string) {
+func (s *stage) shows(texts ...string) {
 	s.t.Helper()
 	for _, text := range texts {
 		if screen := s.screen(); !strings.Contains(screen, text) {
@@ -69,20 +76,20 @@ func (s stage) shows(texts ...string) {
 	}
 }
 
-func (s stage) board(open func(sheet.Host) *board.Board, rows ...state.Task) (b *board.Board) {
+func (s *stage) board(open func(sheet.Host) *board.Board, rows ...state.Task) (b *board.Board) {
 	s.do(func() {
-		b = open(host{s.a})
-		host{s.a}.Open(b)
+		b = open(s)
+		s.Open(b)
 		b.Show(rows)
 	})
 	return b
 }
 
-func (s stage) changes(files []state.FileChange, comments ...state.Comment) {
+func (s *stage) changes(files []state.FileChange, comments ...state.Comment) {
 	s.do(func() {
 		s.a.comments = comments
-		v := changes.New(host{s.a}, s.a.session, nil)
-		host{s.a}.Open(v)
+		v := changes.New(s, s.a.session, nil)
+		s.Open(v)
 		v.Show(state.Scope{Kind: state.ScopeSession}, api.FilesResult{Files: files})
 	})
 }
@@ -116,7 +123,7 @@ func TestARowShowsAllItsFactsIn80ColumnsAndInANarrowPane(t *testing.T) {
 		80: "▸ ○ running Fix the login shop native +12 -3 $0.42 :5173 go test ./...\n",
 		44: "▸ ○ running Fix the login +12 -3\n    shop native $0.42 :5173 go test ./...\n",
 	} {
-		onStage(t, width, 20, func(s stage) {
+		onStage(t, width, 20, func(s *stage) {
 			s.board(tasks.New, task)
 			s.shows(want, "1 running", "localhost:5173")
 		})
@@ -124,7 +131,7 @@ func TestARowShowsAllItsFactsIn80ColumnsAndInANarrowPane(t *testing.T) {
 }
 
 func TestNoRowMovesUnderTheKeys(t *testing.T) {
-	onStage(t, 80, 20, func(s stage) {
+	onStage(t, 80, 20, func(s *stage) {
 		b := s.board(tasks.New, running("one"), running("two"), running("three"))
 		s.do(func() { b.Show([]state.Task{waiting("four", "a", "ls"), running("three"), running("one")}) })
 		s.press(downKey, "s")
@@ -140,7 +147,7 @@ func TestNoRowMovesUnderTheKeys(t *testing.T) {
 }
 
 func TestACardAllowsOnlyWhatHasBeenInViewInFull(t *testing.T) {
-	onStage(t, 80, 20, func(s stage) {
+	onStage(t, 80, 20, func(s *stage) {
 		s.board(tasks.New, waiting("one", "a", strings.Repeat("true\n", 30)+"rm -r data"))
 		s.press("a")
 		s.pause()
@@ -156,7 +163,7 @@ func TestACardAllowsOnlyWhatHasBeenInViewInFull(t *testing.T) {
 }
 
 func TestACardDoesNotAllowADiffThatWasCut(t *testing.T) {
-	onStage(t, 80, 20, func(s stage) {
+	onStage(t, 80, 20, func(s *stage) {
 		task := waiting("one", "a", "")
 		task.Approval.Diffs = []state.Diff{{Path: "a", Patch: "@@ -1 +1 @@\n+a\n", Cut: true}}
 		s.board(tasks.New, task)
@@ -170,7 +177,7 @@ func TestACardDoesNotAllowADiffThatWasCut(t *testing.T) {
 }
 
 func TestACardsKeysReachNoOtherApproval(t *testing.T) {
-	onStage(t, 80, 20, func(s stage) {
+	onStage(t, 80, 20, func(s *stage) {
 		b := s.board(tasks.New, waiting("one", "a", "ls"))
 		s.press("a", allowKey)
 		s.shows("This request is new")
@@ -194,15 +201,15 @@ func TestACardsKeysReachNoOtherApproval(t *testing.T) {
 }
 
 func TestASheetKeepsItsKeysFromTheDock(t *testing.T) {
-	onStage(t, 80, 20, func(s stage) {
+	onStage(t, 80, 20, func(s *stage) {
 		s.do(func() {
 			s.a.approvals = []state.Approval{*waiting("", "own", "ls").Approval}
 			s.a.dock.show(s.a.question(), true)
 		})
 		s.board(attempts.New, running("one"))
 		s.shows("This session asks: Run")
-		s.pause()
-		s.press(allowKey, "q", allowKey)
+		assert.Zero(t, s.a.chord.card, "the dock's pause starts only when it is in view")
+		s.press(allowKey, denyKey, "\t", "q")
 		assert.False(t, s.a.dock.answered)
 	})
 }
@@ -214,7 +221,7 @@ var threeLines = []state.FileChange{{
 }}
 
 func TestEveryCommentIsDrawnAtItsLines(t *testing.T) {
-	onStage(t, 60, 32, func(s stage) {
+	onStage(t, 60, 32, func(s *stage) {
 		s.changes(threeLines,
 			state.Comment{ID: "1", Path: "a.txt", Line: 2, EndLine: 2, Quote: "two\n", Text: "outside"},
 			state.Comment{ID: "2", Path: "a.txt", Line: 10, EndLine: 10, Removed: true, Quote: "old a\r\n", Text: "gone"},
@@ -247,7 +254,7 @@ func TestEveryCommentIsDrawnAtItsLines(t *testing.T) {
 }
 
 func TestARangeCountsInTheSideThatItCovers(t *testing.T) {
-	onStage(t, 60, 20, func(s stage) {
+	onStage(t, 60, 20, func(s *stage) {
 		s.changes(threeLines)
 		s.press("c")
 		s.shows("Comment on line 9 of a.txt")
@@ -272,7 +279,7 @@ func TestEverySheetFitsAnyWindow(t *testing.T) {
 	}
 	for _, width := range []int{1, 4, 21, 80} {
 		for _, height := range []int{1, 2, 5, 24} {
-			onStage(t, width, height, func(s stage) {
+			onStage(t, width, height, func(s *stage) {
 				fits := func(keys ...string) {
 					for _, key := range keys {
 						s.press(key)
@@ -287,7 +294,6 @@ func TestEverySheetFitsAnyWindow(t *testing.T) {
 				fits("j", "c", "/")
 				s.changes(threeLines, state.Comment{ID: "1", Path: "a.txt", Line: 9, Text: long})
 				fits("n", "j", "j", "k", "G", "?", "?", "s", escKey, "/", "\r", "]", "c", "text")
-				s.pause()
 			})
 		}
 	}

@@ -7,7 +7,6 @@ package card
 import (
 	"reflect"
 	"slices"
-	"time"
 
 	"agentls/clients/conn"
 	"agentls/clients/tui/editor"
@@ -85,7 +84,7 @@ func (c *Card) redraw() {
 	sheet.Prepare(c.host, func() []string { return body(look, approval) }, func(rows []string) {
 		if edition == c.edition {
 			c.body = rows
-			time.AfterFunc(keymap.AllowPause, func() { c.host.Update(func() { c.armed = max(c.armed, edition) }) })
+			c.host.After(keymap.AllowPause, func() { c.armed = max(c.armed, edition) })
 		}
 	})
 }

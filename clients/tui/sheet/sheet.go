@@ -3,6 +3,8 @@
 package sheet
 
 import (
+	"time"
+
 	"agentls/clients/conn"
 	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
@@ -81,8 +83,10 @@ type Host interface {
 	Scene() Scene
 	// Key names the key of an action.
 	Key(keymap.Action) string
-	// Update makes a change under the lock and shows it. It is for timers and other goroutines.
-	Update(change func())
+	// Beside runs work without the lock, and then the change that it returns.
+	Beside(work func() (change func()))
+	// After makes a change once some time has passed.
+	After(wait time.Duration, change func())
 
 	// Open lays a sheet over the others, and Close takes one away with those over it.
 	Open(Sheet)
@@ -97,15 +101,10 @@ type Host interface {
 
 // Prepare does slow work, such as drawing diffs, where no key waits for it. It hands the result to use.
 func Prepare[T any](host Host, work func() T, use func(T)) {
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				host.Update(func() { panic(cause) }) // That gives the terminal back first.
-			}
-		}()
+	host.Beside(func() func() {
 		result := work()
-		host.Update(func() { use(result) })
-	}()
+		return func() { use(result) }
+	})
 }
 
 // Latest keeps one run of something in flight, and runs it once more if it was wanted meanwhile.
