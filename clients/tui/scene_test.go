@@ -80,7 +80,7 @@ func (w *window) selectRow(text string) {
 }
 
 func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
-	bed, model := repository(t, plays{
+	bed, _ := repository(t, plays{
 		"serve":    {scripted.Use("shell", scripted.Args{"command": "sleep 600", "background": true})},
 		"task one": {shell("touch one")},
 		"task two": {replace("line 2", "from two")},
@@ -110,7 +110,17 @@ func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
 	assert.FileExists(t, bed.Path("one"))
 
 	// A job and a draft stay with the first session during a look at another.
-	w.press("q", "serve", enter)
+	w.selectRow("task two")
+	w.press(enter)
+	w.awaitIdle("── task two ──")
+	w.press("/sessions", enter)
+	w.await("Type to search", "task one")
+	w.press(esc, f2)
+	w.await("p open its parent")
+	w.press("p")
+	w.awaitGone("· worktree")
+	w.awaitIdle(" mode")
+	w.press("serve", enter)
 	w.await("$ sleep 600")
 	w.press(tab, enter)
 	w.awaitIdle("That is done.")
@@ -122,10 +132,8 @@ func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
 	w.press(f2)
 	w.selectRow("task two")
 	w.press(enter)
-	w.awaitIdle("── task two ──")
-	w.press("/sessions first")
-	w.await("first")
-	w.press(ctrlU, f2)
+	w.awaitIdle("· worktree")
+	w.press(f2)
 	w.selectRow("serving first")
 	w.press(enter)
 	w.awaitComposer("my draft")
@@ -135,7 +143,38 @@ func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
 	w.await("Stop “first”?")
 	w.press("y")
 	w.await("ended   first")
-	_ = model
+}
+
+func TestAConflictIsResolvedAndLands(t *testing.T) {
+	resolve := scripted.Use("write", scripted.Args{"path": "a.txt", "content": "both\n"})
+	bed, model := repository(t, plays{
+		"task two": {replace("line 2", "from two")},
+		"conflict": {scripted.Use("read", scripted.Args{"path": "a.txt"}), resolve},
+	}.script)
+	w := chat(t, bed, "--mode", "edit")
+	w.press("&task two", enter, f2)
+	w.selectRow("ready   task two")
+
+	// Words on the result's card go to the agent.
+	w.press(enter)
+	w.awaitIdle("── task two ──")
+	w.press("/worktree", enter)
+	w.await("Tell the agent what to change")
+	w.press(tab, up, "make it shorter", enter)
+	w.until("the words", func() bool { return strings.Contains(lastSent(model).Text, "make it shorter") })
+	w.awaitIdle("make it shorter")
+
+	bed.Write("a.txt", strings.Replace(bed.Read("a.txt"), "line 2\n", "my own\n", 1))
+	w.press(f2)
+	w.selectRow("ready   task two")
+	w.press("l")
+	w.await("Land “task two”")
+	w.press("y")
+	w.await("Resolve, by the agent", "tab then enter")
+	assert.NotContains(t, bed.Read("a.txt"), "<<<<")
+	w.press(tab, enter)
+	w.await("ended   task two")
+	assert.Equal(t, "both\n", bed.Read("a.txt"))
 }
 
 func TestCommentsAreWrittenAndSent(t *testing.T) {
@@ -150,9 +189,9 @@ func TestCommentsAreWrittenAndSent(t *testing.T) {
 	// The file changes behind the view, and the comment still goes to the lines that were chosen.
 	bed.Write("a.txt", "a new start\n"+bed.Read("a.txt"))
 	w.press("/twenty")
-	w.await("a.txt:20")
+	w.await("▸ a.txt:2")
 	w.press(enter)
-	w.await("▸ 20 + twenty")
+	w.awaitGone("Go to a file")
 	w.press("v", "j", "c", "use digits", enter)
 	w.await("22   line 21\n    ┃ you · lines 21-22\n    ┃ use digits\n", "2 comments")
 	w.press("n", "e", " here", enter)

@@ -190,34 +190,3 @@ func lineRange(first, last int) string {
 	}
 	return fmt.Sprintf("lines %d-%d", first, last)
 }
-
-// find returns the index of what stood for an entry of another layout: itself, else what is nearest before it.
-func (l *layout) find(old entry) int {
-	place, nearest := old.line.Place, -1
-	if old.comment != nil {
-		place = max(old.comment.Line, old.comment.EndLine)
-	}
-	for i, e := range l.entries {
-		switch {
-		case e.path != old.path:
-		case e.comment != nil:
-			if old.comment != nil && e.comment.ID == old.comment.ID {
-				return i
-			}
-		case old.comment == nil && e.line.Sign == old.line.Sign && e.line.Number == old.line.Number && e.line.Sign != '@':
-			return i
-		case e.isFile(), e.isLine() && e.line.Place <= place:
-			nearest = i
-		}
-	}
-	return nearest
-}
-
-// at returns the index of the entry that has a row, or of the last one before it.
-func (l *layout) at(row int) int {
-	i, found := slices.BinarySearchFunc(l.entries, row, func(e entry, row int) int { return e.top - row })
-	if found {
-		return i
-	}
-	return max(i-1, 0)
-}

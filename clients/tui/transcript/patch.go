@@ -32,7 +32,7 @@ func parsePatch(patch []string) []diffLine {
 			if len(lines) == 0 {
 				continue
 			}
-			parsed = diffLine{sign: '@'}
+			parsed = diffLine{sign: '@', number: after}
 		case '-':
 			parsed.number = before
 			before++
