@@ -92,9 +92,8 @@ func (b *Board) Show(tasks []state.Task) {
 		b.rows = []Row{}
 	}
 	for i, row := range b.rows {
-		row.Gone, row.Approval, row.CanStop, row.CanLand = true, nil, false, false
-		row.Doing, row.Jobs, row.Session.Ports = "", 0, nil
-		b.rows[i] = row
+		row.Session.Ports = nil
+		b.rows[i] = Row{Task: state.Task{Session: row.Session, Attempt: row.Attempt}, Gone: true}
 	}
 	for _, task := range tasks {
 		if i := b.index(task.Session.ID); i >= 0 {

@@ -9,7 +9,6 @@ import (
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/sheet"
 	"agentls/clients/tui/styled"
-	"agentls/session/state"
 )
 
 const (
@@ -121,65 +120,4 @@ func fit(columns []Column, cells [][]string, width, gap, lines int) []int {
 	}
 	widths[rest] = max(min(left, styled.Widest(cells[rest])), 1)
 	return widths
-}
-
-// State is the cell that tells why a row is listed.
-func State(theme *styled.Theme, row Row) string {
-	mark, style := "·", theme.Muted
-	switch {
-	case row.Attempt != nil && row.Attempt.Fate != "":
-		return style.Paint("· " + string(row.Attempt.Fate))
-	case row.Gone:
-		return style.Paint("· ended")
-	}
-	switch row.State {
-	case state.TaskWaiting:
-		mark, style = "?", theme.Warn.With(styled.Bold)
-	case state.TaskFailed:
-		mark, style = "✗", theme.Bad
-	case state.TaskReady:
-		mark, style = "✓", theme.Good
-	case state.TaskRunning:
-		mark, style = "○", theme.Accent
-	case state.TaskServing:
-		mark = "●"
-	case state.TaskDone:
-	}
-	return styled.Pad(style.Paint(mark+" "+string(row.State)), len("? waiting"), styled.Plain)
-}
-
-// Name is the cell that names a row.
-func Name(theme *styled.Theme, row Row) string {
-	if row.Gone {
-		return theme.Muted.Paint(row.Name())
-	}
-	return styled.Bold.Paint(row.Name())
-}
-
-// Doing is the cell that tells what a task does, waits for or has failed at.
-func Doing(theme *styled.Theme, row Row) string {
-	if row.State == state.TaskWaiting {
-		return theme.Warn.Paint(row.Doing)
-	}
-	return styled.Plain.Paint(row.Doing)
-}
-
-// Lines is the cell that counts what a task has changed.
-func Lines(theme *styled.Theme, row Row) string {
-	if row.Changed == (state.Lines{}) {
-		return ""
-	}
-	return theme.Counts(row.Changed.Added, row.Changed.Removed)
-}
-
-// Cost is the cell that tells what a task has cost, where that is known.
-func Cost(theme *styled.Theme, row Row) string {
-	switch cost := row.Session.Usage.Cost; {
-	case cost == 0:
-		return ""
-	case cost < 0.005:
-		return theme.Muted.Paint("<1¢")
-	default:
-		return theme.Muted.Paint(fmt.Sprintf("$%.2f", cost))
-	}
 }

@@ -48,7 +48,7 @@ func (b *Board) actions() (actions []Action) {
 	offer(row.CanStop, "s", "stop", func() {
 		b.footer.Ask(fmt.Sprintf("Stop “%s”?", row.Name()), func() { b.call(api.TasksStop, id, "Stopping…") })
 	})
-	offer(!row.CanStop && !row.Gone && row.State == state.TaskFailed && row.Attempt == nil, "x", "dismiss", func() {
+	offer(!row.CanStop && row.State == state.TaskFailed && row.Attempt == nil, "x", "dismiss", func() {
 		b.call(api.TasksStop, id, "")
 	})
 	offer(next >= 0, "tab", "next waiting", func() { b.selected = next })
@@ -66,7 +66,7 @@ func scopeOf(row Row) *state.Scope {
 // nextWaiting returns the index of the next other row that needs an answer, or -1.
 func (b *Board) nextWaiting() int {
 	for step := 1; step < len(b.rows); step++ {
-		if i := (b.selected + step) % len(b.rows); b.rows[i].State == state.TaskWaiting && !b.rows[i].Gone {
+		if i := (b.selected + step) % len(b.rows); b.rows[i].State == state.TaskWaiting {
 			return i
 		}
 	}
@@ -92,6 +92,9 @@ func (b *Board) call(method api.Request[api.SessionParams, api.TaskResult], sess
 		if b.left {
 			b.host.PutBack("", err)
 			return
+		}
+		if result.Asks { // The row and its card say that, and only for as long as it is so.
+			result.Text = ""
 		}
 		b.footer.Say(result.Text)
 		b.footer.Fail(err)

@@ -29,9 +29,7 @@ func (t tasks) Fetch(done func([]state.Task, error)) {
 func (tasks) Head(scene sheet.Scene, rows []board.Row) []string {
 	counts := map[state.TaskState]int{}
 	for _, row := range rows {
-		if !row.Gone {
-			counts[row.State]++
-		}
+		counts[row.State]++
 	}
 	var parts []string
 	style := scene.Theme.Warn // For the first, which needs the person.
