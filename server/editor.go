@@ -20,6 +20,7 @@ func editorMethods() []method {
 		documentSync(protocol.MethodTextDocumentDidChange, (*editor.Editor).DidChange),
 		documentSync(protocol.MethodTextDocumentDidSave, (*editor.Editor).DidSave),
 		documentSync(protocol.MethodTextDocumentDidClose, (*editor.Editor).DidClose),
+		lsp(protocol.MethodInitialized, (*connection).initialized),
 		lsp(protocol.MethodTextDocumentCodeAction, (*connection).codeActions),
 		lsp(protocol.MethodWorkspaceExecuteCommand, (*connection).executeCommand),
 		lsp(protocol.MethodWindowWorkDoneProgressCancel, (*connection).cancelProgress),

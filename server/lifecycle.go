@@ -69,6 +69,12 @@ func ownCapabilities(client protocol.ClientCapabilities) api.Capabilities {
 	return *ours.Agentls
 }
 
+// initialized comes once the client has read the result of initialize. LSP allows no diagnostics before that.
+func (c *connection) initialized(context.Context, *struct{}) (any, error) {
+	c.actions.PublishFindings(c.folder)
+	return nil, nil
+}
+
 func (c *connection) shutdown(context.Context, *struct{}) (any, error) {
 	c.phase.Store(phaseShutDown)
 	return nil, nil

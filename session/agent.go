@@ -5,6 +5,7 @@ import (
 
 	"agentls/internal/base/found"
 	"agentls/session/config"
+	"agentls/session/history"
 	"agentls/session/state"
 	"agentls/session/terminals"
 )
@@ -54,6 +55,7 @@ type Expander interface {
 }
 
 // OwnPrefix comes before the name of an Expander's command, if a built-in one has that name.
+// It also comes before a hosted agent's /review.
 const OwnPrefix = "my:"
 
 // Expansion is the prompt that a command stands for.
@@ -89,6 +91,13 @@ type Compactor interface {
 	// Compact is a whole turn, whose prompt is not in the history. focus tells
 	// what matters most, and may be empty.
 	Compact(ctx context.Context, turn *Turn, focus string) error
+}
+
+// Continuer is an Agent that can answer on the side.
+type Continuer interface {
+	// Continue answers a history as the turn would, but runs no tools and records nothing.
+	// It calls show with the answer so far, and returns what it has cost, also with an error.
+	Continue(ctx context.Context, turn *Turn, messages []history.Message, show func(text string)) (state.Usage, error)
 }
 
 // HostedAgent is an Agent that is a program of its own, and keeps its own side of each conversation.

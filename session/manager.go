@@ -10,6 +10,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
 	"agentls/session/checkpoint"
+	"agentls/session/comments"
 	"agentls/session/tasks"
 	"agentls/session/terminals"
 	"agentls/session/workspace"
@@ -25,6 +26,8 @@ type Manager struct {
 	Terminals *terminals.Registry
 	// Tasks has all that runs, waits or has work to land.
 	Tasks *tasks.Board
+	// Findings are the reviewers', in the open sessions.
+	Findings comments.Board
 
 	store       Store
 	providers   Providers
@@ -121,6 +124,7 @@ func (m *Manager) load(id string) (_ *Session, err error) {
 	s.state.With(func(l *locked) {
 		l.view.Items, l.view.HasMore = items, hasMore
 		l.recover(resumed)
+		m.Findings.Post(id, s.cwd, l.view.Comments)
 		l.task.Post()
 	})
 	return s, nil
@@ -148,6 +152,7 @@ func (l *locked) retire() {
 	s.stop()
 	l.unsaved.retired = true
 	l.task.Close()
+	s.manager.Findings.Post(s.id, s.cwd, nil)
 	s.unlock()
 	s.manager.open.With(func(open *openSessions) { delete(*open, s.id) })
 }

@@ -27,6 +27,9 @@ func (l *locked) broadcast(change state.Change) {
 		subscription.wake()
 	}
 	l.task.Follow(change)
+	if s := l.session; change.Type == state.ChangeComments && !l.unsaved.retired {
+		s.manager.Findings.Post(s.id, s.cwd, change.Comments)
+	}
 }
 
 // put adds an item, or replaces the one with its id.

@@ -7,6 +7,7 @@ import (
 	"agentls/internal/base/guarded"
 	"agentls/session/client"
 	"agentls/session/config"
+	"agentls/session/consult"
 	"agentls/session/masks"
 	"agentls/session/policy"
 	"agentls/session/secret"
@@ -17,7 +18,7 @@ import (
 func (l *locked) rules(cfg config.Config, saved []string) policy.Rules {
 	s, env, set := l.session, cfg.Env, cfg.Settings.Permissions
 	spills := shell.SpillRule(s.manager.store.Folder(s.id))
-	return policy.Rules{
+	rules := policy.Rules{
 		Root: s.cwd, Home: env.Home(), Env: env, Mode: l.view.Session.Mode,
 		Own:   append(env.OwnDirs(), set.Granting...),
 		Allow: slices.Concat(set.Allow, saved, l.record.Grants, []string{spills}),
@@ -26,6 +27,10 @@ func (l *locked) rules(cfg config.Config, saved []string) policy.Rules {
 
 		Borrowed: set.Borrowed,
 	}
+	if consult.Is(l.record.Values) {
+		return consult.Rules(rules)
+	}
+	return rules
 }
 
 func (l *locked) rulesOf(turn *Turn) policy.Rules {

@@ -10,6 +10,7 @@ import (
 	"agentls/internal/base/settings"
 	"agentls/session/client"
 	"agentls/session/config"
+	"agentls/session/consult"
 	"agentls/session/setup"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -39,6 +40,9 @@ func (s *Session) Folder() config.Folder {
 func (s *Session) NextTurn(c *client.Client, change config.Chosen) (next NextTurn) {
 	chosen := guarded.Get(&s.state, func(l *locked) config.Chosen { return change.Over(l.record.Chosen) })
 	next.Config, next.warnings, next.Err = s.Folder().Resolve(c.Env, chosen)
+	if consult.Is(s.Stored()) {
+		next.Config = consult.Config(next.Config)
+	}
 	next.Session = agentSession{s, next.Settings.Agent}
 	if next.Err == nil {
 		next.Agent, next.Err = s.manager.providers.Agent(next.Config)

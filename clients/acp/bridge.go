@@ -219,7 +219,9 @@ func (b *bridge) accepted(p *prompt, sent state.Sent, err error) {
 		})
 	case sent.SwitchTo != "":
 		b.send(sdk.UpdateAgentMessageText("Open session `" + sent.SwitchTo + "` from your editor's list of sessions."))
-		fallthrough
+		b.finish(p, sdk.StopReasonEndTurn, nil)
+	case i < 0 && sent.ItemID != "" && b.view.Session.Working(): // Its notice comes once it is done.
+		p.accepted = true
 	case i < 0 || b.view.Items[i].Kind == state.ItemNotice:
 		b.finish(p, sdk.StopReasonEndTurn, nil)
 	default:

@@ -102,7 +102,7 @@ func itemUpdates(cwd string, was, now state.Item) []sdk.SessionUpdate {
 		return nil
 	case now.Kind == state.ItemUser:
 		update = sdk.UpdateUserMessageText(added)
-	case now.Kind == state.ItemAssistant:
+	case now.Kind == state.ItemAssistant, now.Kind == state.ItemAside:
 		update = sdk.UpdateAgentMessageText(added)
 	case now.Kind == state.ItemReasoning:
 		update = sdk.UpdateAgentThoughtText(added)

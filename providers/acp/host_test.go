@@ -103,7 +103,7 @@ func TestPickersAndCommands(t *testing.T) {
 	assert.Equal(t, []string{"small", "large"}, w.choices("/model "))
 	assert.Equal(t, "small", w.Info().Model)
 	assert.Equal(t, []string{"mode careful", "mode bold"}, w.choices("/option "))
-	assert.Contains(t, w.choices("/"), "/review")
+	assert.Contains(t, w.choices("/"), "/my:review")
 	w.send("/model large")
 	w.send("/option mode bold")
 	assert.Equal(t, "large bold", w.turn("options"))
@@ -114,7 +114,7 @@ func TestPickersAndCommands(t *testing.T) {
 
 	w = r.open()
 	w.turn("hi")
-	assert.Equal(t, "heard: /review it", w.turn("/review it"))
+	assert.Equal(t, "heard: /review it", w.turn("/my:review it"))
 	_, err := w.input.Send(w.Session, w.client, session.Prompt{Text: "/nonsense"})
 	assert.ErrorContains(t, err, "there is no command /nonsense")
 }

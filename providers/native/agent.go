@@ -35,6 +35,7 @@ var _ interface {
 	session.Briefer
 	session.Commander
 	session.Compactor
+	session.Continuer
 	session.CostChecker
 	session.Expander
 } = (*Agent)(nil)

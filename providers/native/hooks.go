@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -17,6 +18,7 @@ import (
 	"agentls/internal/base/spelling"
 	"agentls/providers/native/tools"
 	"agentls/session"
+	"agentls/session/consult"
 	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/state"
@@ -202,13 +204,19 @@ func (h hooks) run(ctx context.Context, name string, input hookInput) (terminal.
 		return terminal.Result{}, err
 	}
 	hook := h.turn.Settings.Hooks[name]
-	return h.turn.Shell.Run(ctx, terminal.Command{
+	command := terminal.Command{
 		Line:    hook.Command,
 		Dir:     hook.Dir,
 		Env:     h.turn.Env.With("AGENTLS_TOOL", input.Tool).With("AGENTLS_FILE", input.file),
 		Input:   string(stdin) + "\n",
 		Timeout: time.Duration(cmp.Or(hook.Timeout, hookTimeout)) * time.Second,
-	})
+	}
+	if consult.Is(h.turn.Kept().Stored()) { // The hook still guards a reviewer's calls, but it too can only look.
+		if command.Box = h.turn.Shell.Launch("cat", false).Box; command.Box == nil {
+			return terminal.Result{}, errors.New("in a review it runs only in the sandbox, and there is none")
+		}
+	}
+	return h.turn.Shell.Run(ctx, command)
 }
 
 func (input hookInput) triggers(hook settings.Hook) bool {

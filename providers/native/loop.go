@@ -88,17 +88,22 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	return true, ctx.Err()
 }
 
-// ask streams the model's next reply into the transcript.
-func (l *loop) ask(ctx context.Context) (model.Reply, error) {
-	request := model.Request{System: l.system + l.kit.Instructions, Messages: l.turn.History()}
+// request puts the prefix before a history.
+func (l *loop) request(messages []history.Message) model.Request {
+	request := model.Request{System: l.system + l.kit.Instructions, Messages: messages}
 	for _, t := range l.kit.Tools {
 		if !t.Hidden {
 			offered := model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema, Grammar: t.Grammar}
 			request.Tools = append(request.Tools, offered)
 		}
 	}
+	return request
+}
+
+// ask streams the model's next reply into the transcript.
+func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	shown := newDisplay(l.turn)
-	reply, err := model.Retry(ctx, l.model, request, shown.add, shown.retract)
+	reply, err := model.Retry(ctx, l.model, l.request(l.turn.History()), shown.add, shown.retract)
 	if tooLong(err) {
 		shown.discard()
 	}

@@ -26,11 +26,15 @@ const (
 	commandRespond = "agentls.action.respond"
 	commandShow    = "agentls.action.show"
 	commandStop    = "agentls.action.stop"
+	commandKeep    = "agentls.action.keep"
+	commandDrop    = "agentls.action.drop"
+	commandSend    = "agentls.action.send"
 )
 
 func commandNames() []string {
 	return []string{
 		commandFix, commandExplain, commandTests, commandComment, commandAsk, commandRespond, commandShow, commandStop,
+		commandKeep, commandDrop, commandSend,
 	}
 }
 
@@ -48,6 +52,8 @@ type argument struct {
 	Text       string `json:"text,omitzero"`
 	ApprovalID string `json:"approvalId,omitzero"`
 	OptionID   string `json:"optionId,omitzero"`
+	SessionID  string `json:"sessionId,omitzero"`
+	CommentID  string `json:"commentId,omitzero"`
 }
 
 func action(kind protocol.CodeActionKind, title, command string, arg argument) protocol.CodeAction {
@@ -65,7 +71,7 @@ func (c *Actions) CodeActions(params *protocol.CodeActionParams) []protocol.Code
 	if err != nil {
 		return nil
 	}
-	actions := c.turnActions()
+	actions := append(c.turnActions(), c.findingActions(doc, params.Range)...)
 	here := argument{URI: doc.URI, Range: params.Range}
 	for _, d := range params.Context.Diagnostics[:min(maxFixes, len(params.Context.Diagnostics))] {
 		problem := argument{URI: doc.URI, Range: d.Range, Text: diagnosticText(d)}

@@ -34,6 +34,8 @@ type Editor struct {
 	// Negotiate sets these, before anything reads them.
 	encoding                             encoding
 	versionedEdits, progress, extensions bool
+	// plain tells that it knows nothing of agentls.
+	plain bool
 
 	telling atomic.Bool // Set while editor/filesChanged waits for its turn at sending.
 	sending sync.Mutex
@@ -61,7 +63,7 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 	edits := orZero(orZero(client.Workspace).WorkspaceEdit)
 	e.versionedEdits = orZero(edits.DocumentChanges) || len(edits.ResourceOperations) > 0 || ours.Agentls != nil
 	e.progress = orZero(orZero(client.Window).WorkDoneProgress)
-	e.extensions = orZero(ours.Agentls).Editor
+	e.extensions, e.plain = orZero(ours.Agentls).Editor, ours.Agentls == nil
 	if e.extensions {
 		e.hub.Follow(e, e.filesChanged)
 	}
@@ -139,7 +141,8 @@ func (e *Editor) Diagnostics(
 	err := e.ask(ctx, string(api.EditorDiagnostics), params, &result)
 	var found []workspace.Diagnostic
 	for _, d := range result.Diagnostics {
-		if name, err := uri.Parse(d.URI); err == nil && name.IsFile() {
+		// A finding reaches the agent only once the person sends it.
+		if name, err := uri.Parse(d.URI); err == nil && name.IsFile() && d.Source != source {
 			found = append(found, workspace.Diagnostic{
 				Path: name.FsPath(), Line: d.Line + 1, Severity: d.Severity, Message: d.Message, Source: d.Source,
 			})

@@ -23,17 +23,19 @@ import (
 // shows. An editor that has attached none gets a session of its own, and is told
 // how each of its turns goes.
 type Actions struct {
-	editor   *Editor
-	sessions *session.Manager
-	input    commands.Commands
-	client   *client.Client
-	create   func() (*session.Session, error)
-	ctx      context.Context // Ends with Close.
-	stop     context.CancelFunc
-	work     conc.WaitGroup
+	editor    *Editor
+	sessions  *session.Manager
+	input     commands.Commands
+	client    *client.Client
+	create    func() (*session.Session, error)
+	ctx       context.Context // Ends with Close.
+	stop      context.CancelFunc
+	work      conc.WaitGroup
+	published published
 
 	mu        sync.Mutex
 	attached  []string // Oldest first.
+	attaches  bool     // Set once the client has attached to a session.
 	own       string
 	followers []*follower
 	shownDir  string // Holds the replies and diffs that were opened as documents.
@@ -45,6 +47,7 @@ func NewActions(
 	client *client.Client, create func() (*session.Session, error),
 ) *Actions {
 	c := &Actions{editor: e, sessions: sessions, input: input, client: client, create: create}
+	c.published.woken = make(chan struct{}, 1)
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c
 }
@@ -56,7 +59,9 @@ func (c *Actions) SetAttached(sessionID string, attached bool) {
 	c.attached = slices.DeleteFunc(c.attached, func(id string) bool { return id == sessionID })
 	if attached {
 		c.attached = append(c.attached, sessionID)
+		c.attaches = true
 	}
+	c.published.wake()
 }
 
 // Close stops following turns, which go on.
@@ -80,9 +85,12 @@ func (c *Actions) Execute(ctx context.Context, params *protocol.ExecuteCommandPa
 	if err != nil {
 		return nil, err
 	}
-	if params.Command == commandShow {
+	switch params.Command {
+	case commandShow:
 		jsonrpc2.Async(ctx)
 		return nil, c.showApproval(arg.ApprovalID)
+	case commandKeep, commandDrop, commandSend:
+		return c.onFinding(params.Command, arg)
 	}
 	s, shown, err := c.session()
 	if err != nil {
@@ -165,6 +173,7 @@ func (c *Actions) sendAndFollow(s *session.Session, prompt session.Prompt, forRe
 	c.followers = append(c.followers, f)
 	c.work.Go(func() {
 		defer subscription.Close()
+		defer c.publish() // That keeps the session open if a review has left findings.
 		if err := bug.Contain("following a turn", func() { f.run(subscription, prompt.Text) }); err != nil {
 			f.showMessage(protocol.MessageTypeError, err.Error())
 		}

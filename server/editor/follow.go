@@ -72,8 +72,8 @@ func (f *follower) ended() bool {
 	if !f.view.Session.Working() {
 		return true
 	}
-	if f.turnID == "" {
-		return !slices.ContainsFunc(f.items(), state.Item.Queued)
+	if items := f.items(); f.turnID == "" { // A review's or an operation's item comes at its end.
+		return f.promptID == "" || len(items) > 0 && !items[0].Open()
 	}
 	for _, item := range slices.Backward(f.view.Items) {
 		if item.TurnID != "" {
@@ -85,7 +85,7 @@ func (f *follower) ended() bool {
 
 // activity says in a few words what the turn is doing.
 func (f *follower) activity() string {
-	if f.turnID == "" {
+	if slices.ContainsFunc(f.items(), state.Item.Queued) {
 		return "queued"
 	}
 	if approvals := f.approvals(); len(approvals) > 0 {
@@ -101,9 +101,9 @@ func (f *follower) showOutcome() {
 	}
 	last := items[len(items)-1]
 	switch {
-	case last.Status == state.ItemFailed && last.Kind == state.ItemNotice:
+	case last.Status == state.ItemFailed && (last.Kind == state.ItemNotice || last.Kind == state.ItemAside):
 		f.showMessage(protocol.MessageTypeError, last.Text)
-	case last.Kind == state.ItemAssistant || last.Kind == state.ItemNotice:
+	case last.Kind == state.ItemAssistant || last.Kind == state.ItemAside || last.Kind == state.ItemNotice:
 		text := strings.TrimSpace(last.Text)
 		if !f.forReading || oneLine(text) == text || !f.showAsDocument("reply-"+last.ID+".md", text+"\n") {
 			f.showMessage(protocol.MessageTypeInfo, cmp.Or(text, "Done"))

@@ -57,6 +57,7 @@ type conversation interface {
 	stored.Session
 	ID() string
 	Info() state.Session
+	Snapshot() state.Snapshot
 	RequireIdle(verb string) error
 	Rename(title string) error
 	Cancel() state.Unsent

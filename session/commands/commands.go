@@ -110,8 +110,12 @@ func runCommand(c call, in *session.Incoming, name string) (state.Sent, error) {
 }
 
 // giveToAgent queues a command that takes a turn.
-func giveToAgent(_ call, in *session.Incoming) (state.Sent, error) {
+func giveToAgent(c call, in *session.Incoming) (state.Sent, error) {
 	in.Slash, _ = parse(in.Text)
+	if in.Slash.Name == session.OwnPrefix+reviewCommand && c.nextTurn().Hosted() {
+		in.Slash.Name = reviewCommand
+		in.Text = strings.TrimSpace("/" + reviewCommand + " " + in.Slash.Argument)
+	}
 	in.Delivery = state.DeliveryQueue
 	return in.Enqueue()
 }
@@ -124,7 +128,8 @@ func retryTurn(c call, in *session.Incoming) (state.Sent, error) {
 }
 
 // agentCommands returns the agent's slash commands, or nil while they are not known.
-// One of ours hides a hosted agent's of that name. The person's own gets another.
+// One of ours hides a hosted agent's of that name. The person's own gets another, and so does an agent's
+// /review, since that is not what ours does.
 func agentCommands(c call) []state.Choice {
 	next := c.nextTurn()
 	commander, ok := next.Agent.(session.Commander)
@@ -137,7 +142,7 @@ func agentCommands(c call) []state.Choice {
 		builtIn["/"+cmd.name()] = true
 	}
 	for i, choice := range all {
-		if builtIn[choice.Text] && !next.Hosted() {
+		if builtIn[choice.Text] && (!next.Hosted() || choice.Text == "/"+reviewCommand) {
 			all[i] = state.CommandChoice(session.OwnPrefix+choice.Text[1:], choice.Argument, choice.Detail)
 		}
 	}

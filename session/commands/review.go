@@ -87,7 +87,7 @@ func listComments(all []state.Comment) outcome {
 		return say("There are no comments. Make some in /changes, or ask for a /review.")
 	}
 	const hint = "/comments keep and /comments drop take numbers. /comments send sends all but the proposed ones."
-	return outcome{Notice: comments.Table(all, hint)}
+	return outcome{Notice: comments.Table(all, func(state.Comment) bool { return true }, hint)}
 }
 
 // changeComments keeps or drops the comments that words name: some numbers, "all", or by default the proposed ones.

@@ -28,6 +28,11 @@ func table() []command {
 			usage: "/comments [send|keep|drop]", help: "List the comments on lines, or send them as one prompt",
 			take: manageComments, complete: commentChoices,
 		},
+		{
+			usage: "/review [agent] [scope]", help: "Have a fresh agent read the changes, and propose comments",
+			take: review, complete: reviewChoices,
+		},
+		{usage: "/btw QUESTION", help: "Ask on the side, also during a turn; it stays out of the history", take: askAside},
 		{usage: "/undo", help: "Take back the last turn and what it did to files", take: undoing("undo in", rewind)},
 		{usage: "/redo", help: "Bring back what was undone or reverted", take: undoing("redo in", redo)},
 		{

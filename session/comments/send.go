@@ -65,11 +65,13 @@ func Place(c state.Comment) string {
 	return fmt.Sprintf("%s:%d", c.Path, c.Line)
 }
 
-// Table lists comments with their numbers, above a text.
-func Table(all []state.Comment, below string) state.Item {
+// Table lists some of a session's comments, with their numbers among all, above a text.
+func Table(all []state.Comment, listed func(state.Comment) bool, below string) state.Item {
 	var rows [][]string
 	for i, c := range all {
-		rows = append(rows, []string{fmt.Sprint(i + 1), Place(c), standing(c), c.Text})
+		if listed(c) {
+			rows = append(rows, []string{fmt.Sprint(i + 1), Place(c), standing(c), c.Text})
+		}
 	}
 	return notice.TableAbove(below, rows...)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentls/session/checkpoint"
+	"agentls/session/consult"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/undo"
@@ -29,6 +30,9 @@ type checkpoints struct {
 // Checkpoint records what changes in the folder, until done is called or the turn ends.
 // If the turn is cancelled before the first checkpoint is taken, nothing is recorded.
 func (r *Recorder) Checkpoint() (done func()) {
+	if consult.Is(r.Session.Stored()) { // It changes nothing, and would make another session's changes look shared.
+		return func() {}
+	}
 	r.checkpoints.With(func(c *checkpoints) {
 		c.users++
 		if c.span == nil && !c.closed {

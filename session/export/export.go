@@ -81,6 +81,9 @@ func blocks(item state.Item) []string {
 		return []string{"## You", safetext.Fenced("text", item.Text)}
 	case state.ItemAssistant:
 		return []string{"## Agent", safetext.Inert(strings.TrimSpace(item.Text))}
+	case state.ItemAside:
+		question, answer := safetext.Fenced("text", item.Question), safetext.Inert(strings.TrimSpace(item.Text))
+		return []string{"### On the side", question, answer}
 	case state.ItemReasoning:
 		return []string{"### Reasoning", safetext.Fenced("text", item.Text)}
 	case state.ItemTool:

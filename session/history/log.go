@@ -119,3 +119,12 @@ func unansweredCalls(branch []Message) []Call {
 	}
 	return nil
 }
+
+// Closed returns a history in which each call has a result, which is this text where it had none.
+func Closed(messages []Message, result string) []Message {
+	messages = slices.Clip(messages)
+	for _, call := range unansweredCalls(messages) {
+		messages = append(messages, Message{Role: RoleTool, CallID: call.ID, Text: result})
+	}
+	return messages
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/internal/base/problem"
+	"agentls/internal/base/repo"
 	"agentls/session/bound"
 	"agentls/session/masks"
 	"agentls/session/notice"
@@ -71,6 +72,18 @@ func (s Source) Default() state.Scope {
 		return state.Scope{Kind: state.ScopeWorktree}
 	}
 	return state.Scope{Kind: state.ScopeSession}
+}
+
+// ToReview is Changes for a scope that may be nil. That means the session's own work, or else what is uncommitted.
+func (s Source) ToReview(ctx context.Context, scope *state.Scope) (Changes, error) {
+	if scope != nil {
+		return s.Changes(ctx, *scope)
+	}
+	own, err := s.Changes(ctx, s.Default())
+	if err != nil || len(own.Files) > 0 || s.Worktree != nil || !repo.IsTop(repo.Top(s.Journal.Files.Root())) {
+		return own, err
+	}
+	return s.Changes(ctx, state.Scope{Kind: state.ScopeUncommitted})
 }
 
 // Changes lists a scope's.

@@ -1,0 +1,168 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"agentls/internal/base/bug"
+	"agentls/internal/base/cut"
+	"agentls/internal/base/problem"
+	"agentls/internal/base/random"
+	"agentls/session/client"
+	"agentls/session/config"
+	"agentls/session/history"
+	"agentls/session/rewrite"
+	"agentls/session/state"
+)
+
+// maxBeside bounds the work that runs beside a session's turn.
+const maxBeside = 10
+
+// Side is a model's work beside the turns, which one item shows. It takes no place in the queue or the history.
+// It implements aside.Session and reviewer.Session.
+type Side struct {
+	in *Incoming
+	itemID string
+}
+
+// Beside accepts a slash command that is such work, and starts that. A cancel ends it, as it does an own command.
+// The item is the command's answer, unless it is a tool's: that only shows the work, and a notice answers.
+func (in *Incoming) Beside(item state.Item, run func(context.Context, Side) error) (state.Sent, error) {
+	s := in.session
+	in.title = cut.Headline(in.Text)
+	item.ID, item.Status = in.itemID, state.ItemRunning
+	if item.Tool != nil {
+		item.ID = random.ID()
+	}
+	b := Side{in, item.ID}
+	return state.Sent{ItemID: in.itemID}, s.state.Try(func(l *locked) error {
+		if len(l.ownCommands) >= maxBeside {
+			return problem.Busy.Errorf("%d things run beside the turn already; wait for one, or /stop", maxBeside)
+		}
+		if err := l.accept(in, item); err != nil {
+			return err
+		}
+		ctx, cancel := context.WithCancel(s.ctx)
+		l.ownCommands[item.ID] = cancel
+		l.announceWork(in)
+		l.put(item)
+		s.Go(func(context.Context) error {
+			defer cancel()
+			err := bug.Catch("work beside session "+s.id, func() error { return run(ctx, b) })
+			s.state.With(func(l *locked) { b.end(ctx, l, err) })
+			return nil
+		})
+		return nil
+	})
+}
+
+func (b Side) end(ctx context.Context, l *locked, err error) {
+	status, why := state.ItemDone, ""
+	if err != nil && ctx.Err() != nil {
+		status, why = state.ItemCancelled, "Cancelled"
+	} else if err != nil {
+		status, why = state.ItemFailed, err.Error()
+	}
+	answers := b.itemID == b.in.itemID
+	l.revise(b.itemID, func(item *state.Item) {
+		if item.Status = status; answers && status == state.ItemFailed {
+			item.Text = strings.TrimSpace(item.Text + "\n\n" + why)
+		}
+	})
+	if !answers && why != "" {
+		l.put(state.Item{ID: b.in.itemID, Kind: state.ItemNotice, Status: status, Text: why})
+	}
+	delete(l.ownCommands, b.itemID)
+	l.announceStatus()
+	l.saveOrWarn()
+}
+
+// CancelBeside ends the work beside the turn whose items match, and reports whether there was any.
+func (in *Incoming) CancelBeside(match func(state.Item) bool) (found bool) {
+	in.session.state.With(func(l *locked) {
+		for _, item := range l.view.Items {
+			if cancel := l.ownCommands[item.ID]; cancel != nil && match(item) {
+				cancel()
+				found = true
+			}
+		}
+	})
+	return found
+}
+
+// Append adds to the item's text.
+func (b Side) Append(text string) {
+	b.in.session.state.With(func(l *locked) { l.append(b.itemID, text) })
+}
+
+// Revise changes the item.
+func (b Side) Revise(change func(*state.Item)) {
+	b.in.session.state.With(func(l *locked) { l.revise(b.itemID, change) })
+}
+
+// Conclude closes a tool's item, and answers the command with a notice.
+func (b Side) Conclude(notice state.Item) {
+	b.in.session.state.With(func(l *locked) {
+		l.revise(b.itemID, func(item *state.Item) { item.Status = state.ItemDone })
+		l.show(b.in, Outcome{Notice: notice})
+	})
+}
+
+func (b Side) charge(usage state.Usage) {
+	b.in.session.state.With(func(l *locked) { l.describe(func(info *state.Session) { info.Usage.Add(usage) }) })
+}
+
+// Continue has the native agent answer a history, with the prefix of the session's turns.
+func (b Side) Continue(ctx context.Context, messages []history.Message, show func(text string)) error {
+	s := b.in.session
+	next := s.NextTurn(b.in.Client, config.Chosen{})
+	agent, able := next.Agent.(Continuer)
+	if next.Err != nil || !able {
+		return cmp.Or(next.Err, problem.NoModel.Errorf("%s cannot answer on the side", next.Settings.Agent))
+	}
+	// This turn never runs, so like one that has ended it changes nothing.
+	w := &work{session: s, prompt: b.in, files: s.manager.hub.Open(s.cwd, b.in.Client.Editor)}
+	w.ctx, w.cancel = context.WithCancelCause(ctx)
+	defer w.cancel(nil)
+	t := &Turn{Config: next.Config, Info: s.Info(), Files: w.files, work: w}
+	t.Info.Model = next.Model
+	t.addParts()
+	defer t.Budget.Close()
+	usage, err := agent.Continue(w.ctx, t, messages, show)
+	b.charge(usage)
+	return err
+}
+
+// Rewriter is the settings, rules and secrets with which a selection is rewritten.
+type Rewriter interface {
+	// Rewrite returns the text to put in place of a selection. No transcript shows it.
+	Rewrite(ctx context.Context, c *client.Client, selection rewrite.Selection, instruction string) (string, error)
+}
+
+// Rewriter returns one for a client that has no session. It is a session that is never stored.
+func (m *Manager) Rewriter(cwd string, chosen config.Chosen) (Rewriter, error) {
+	cwd, err := config.RealFolder(cwd)
+	if err != nil {
+		return nil, err
+	}
+	return m.newSession(Record{Session: state.Session{ID: random.ID(), Cwd: cwd}, Chosen: chosen}), nil
+}
+
+// Rewrite implements Rewriter. A hosted agent cannot give a single answer, so the native one stands in.
+func (s *Session) Rewrite(
+	ctx context.Context, c *client.Client, selection rewrite.Selection, instruction string,
+) (string, error) {
+	if err := selection.Check(instruction); err != nil {
+		return "", err
+	}
+	next := s.NextTurn(c, config.Chosen{})
+	if next.Hosted() {
+		next = s.NextTurn(c, config.Chosen{Agent: config.NativeAgent})
+	}
+	model, able := next.Agent.(rewrite.Model)
+	if next.Err != nil || !able {
+		return "", cmp.Or(next.Err, problem.NoModel.Errorf("a rewrite needs a model for the native agent; set one"))
+	}
+	return selection.Rewrite(ctx, model, s.masks(next.Config), instruction)
+}

@@ -1,0 +1,184 @@
+package reviewer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"agentls/internal/base/lazy"
+	"agentls/session/comments"
+)
+
+// maxBrackets bounds the search of an answer that is full of brackets which never close.
+const maxBrackets = 2000
+
+// answer is what could be read of a reviewer's last words.
+type answer struct {
+	findings []comments.Finding
+	// listed tells that it has a list of findings, which may be empty.
+	listed bool
+	// rest is all that it says besides.
+	rest string
+}
+
+var (
+	emptyFence = lazy.Regexp("(?m)^[ \t]*(```|~~~)\\w*\\s*(```|~~~)[ \t]*$")
+	numbers    = lazy.Regexp(`\d+`)
+)
+
+// parse finds the findings in an answer, wherever they stand. Of a list that is broken or cut short
+// it takes those that are whole. Nothing is thrown away: what it does not take is the rest.
+func parse(text string) (a answer) {
+	var rest strings.Builder
+	for range maxBrackets {
+		start := strings.IndexAny(text, "{[")
+		if start < 0 {
+			break
+		}
+		end := start + closing(text[start:])
+		rest.WriteString(text[:start])
+		// An empty list in a sentence, as in []byte, is no answer.
+		alone := strings.TrimSpace(lastLine(rest.String())+firstLine(text[end:])) == ""
+		if !a.take(decode(text[start:end]), alone) {
+			end = start + 1
+			rest.WriteString(text[start:end])
+		}
+		text = text[end:]
+	}
+	a.rest = strings.TrimSpace(emptyFence().ReplaceAllString(rest.String()+text, ""))
+	return a
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// closing returns the length of the brackets that a text starts with, or 0 if they never close.
+func closing(text string) int {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{', c == '[':
+			depth++
+		case c == '}', c == ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
+
+// decode reads JSON, or returns nil. YAML is JSON that also takes single quotes, bare names,
+// line breaks in a string and a comma at the end.
+func decode(text string) (value any) {
+	if json.Unmarshal([]byte(text), &value) != nil && yaml.Unmarshal([]byte(text), &value) != nil {
+		return nil
+	}
+	return value
+}
+
+// take adds a finding or a list of them, and reports whether the value was one.
+func (a *answer) take(value any, mayBeEmpty bool) bool {
+	list, isList := value.([]any)
+	if object, isObject := value.(map[string]any); isObject {
+		if list, isList = field(object, "findings", "comments", "issues").([]any); !isList {
+			list = []any{object}
+		}
+		mayBeEmpty = true
+	} else if !isList {
+		return false
+	}
+	var found []comments.Finding
+	for _, entry := range list {
+		finding, ok := findingOf(entry)
+		if !ok {
+			return false
+		}
+		found = append(found, finding)
+	}
+	if len(found) == 0 && !mayBeEmpty {
+		return false
+	}
+	a.listed = true
+	for _, finding := range found {
+		if finding.Text != "TEXT" && !slices.Contains(a.findings, finding) { // Some models repeat the form.
+			a.findings = append(a.findings, finding)
+		} else if len(a.findings) == 0 {
+			a.listed = false
+		}
+	}
+	return true
+}
+
+// field returns the value of the first of some names that an object has, in any case and with or without "_".
+func field(object map[string]any, names ...string) any {
+	for _, name := range names {
+		for key, value := range object {
+			if strings.EqualFold(strings.ReplaceAll(key, "_", ""), name) && value != nil {
+				return value
+			}
+		}
+	}
+	return nil
+}
+
+func findingOf(entry any) (f comments.Finding, ok bool) {
+	object, _ := entry.(map[string]any)
+	text := func(names ...string) string {
+		value, _ := field(object, names...).(string)
+		return strings.TrimSpace(value)
+	}
+	parts := []string{
+		text("title", "summary"), text("text", "message", "comment", "body", "description", "issue", "problem"),
+		text("suggestion", "fix", "recommendation"),
+	}
+	f.Text = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+	f.Path, f.Code = text("path", "file", "filePath", "fileName", "location"), text("code", "quote", "snippet")
+	f.Severity = severityOf(fmt.Sprint(field(object, "severity", "level", "priority")))
+
+	// A line may come as 12, "12", "12-14" or [12, 14], or after the path.
+	lines := fmt.Sprint(field(object, "line", "startLine", "lineNumber", "lines", "lineRange"), " ", field(object, "endLine"))
+	if match := placeSuffix().FindStringSubmatch(f.Path); match != nil {
+		f.Path = strings.TrimSuffix(f.Path, match[0])
+		if !numbers().MatchString(lines) {
+			lines = match[1]
+		}
+	}
+	if found := numbers().FindAllString(lines, 2); len(found) > 0 {
+		first, _ := strconv.Atoi(found[0]) // One that is too large is the largest there is.
+		last, _ := strconv.Atoi(found[len(found)-1])
+		f.Line, f.EndLine = min(first, cmp.Or(last, first)), max(first, last)
+	}
+	return f, f.Text != "" && f.Path != ""
+}
+
+var placeSuffix = lazy.Regexp(`(?::|#L)(\d+(?:-L?\d+)?)(?::\d+)?$`)
+
+// severityOf returns LSP's number for a word. One that is unknown is a warning.
+func severityOf(word string) int {
+	for i, words := range []string{
+		"1 error critical blocker high major bug p0 p1",
+		"2 warning medium p2",
+		"3 information info note low minor p3",
+		"4 hint nit suggestion style",
+	} {
+		if slices.Contains(strings.Fields(words), strings.ToLower(word)) {
+			return i + 1
+		}
+	}
+	return 2
+}
