@@ -120,6 +120,10 @@ func TestSandboxSharesItsServers(t *testing.T) {
 	ports(taken)
 	_, err := net.Dial("tcp", "127.0.0.1:8000")
 	assert.Error(t, err)
+
+	b.subscription.Close()
+	assert.NoError(t, b.Context().Err(), "a server keeps its session open")
+	assert.Equal(t, "hello", get(t, taken.Local))
 }
 
 func TestSandboxAsksOnceForEachHost(t *testing.T) {

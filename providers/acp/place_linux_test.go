@@ -234,11 +234,24 @@ func TestAServerThatAnAgentStartsIsForwarded(t *testing.T) {
 	if !testbed.Offline(t) {
 		return
 	}
-	w := newConfinedRig(t, "claude").open()
+	r := newConfinedRig(t, "claude")
+	w := r.open()
 	w.send("/mode edit")
 	w.turn("serve 127.0.0.1:3000")
 	w.await("the port", func() bool { return len(w.view.Session.Ports) == 1 })
+
+	// It outlasts a look elsewhere and the agent's idle time, until its task is stopped.
+	w.subscription.Close()
+	c := r.host.conversations[w.ID()]
+	r.host.expire(c)
+	assert.False(t, c.retired)
 	assert.Contains(t, post("http://127.0.0.1:3000", "", "", "{}", func(*http.Request) {}), "404 page not found")
+	task, _ := r.manager.Tasks.Find(w.ID())
+	assert.Equal(t, "the server on port 3000", task.Doing)
+	w = r.attach(w.ID())
+	_, err := w.input.StopTask(t.Context(), w.ID())
+	require.NoError(t, err)
+	w.await("the port to close", func() bool { return len(w.view.Session.Ports) == 0 })
 }
 
 func TestWhatAConfinedAgentStartedEndsWithIt(t *testing.T) {

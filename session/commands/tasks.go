@@ -82,6 +82,8 @@ func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (
 		return "", false, errors.New(view.Items[i].Text)
 	case i >= 0:
 		return view.Items[i].Text, false, nil
+	case len(view.Approvals) > 0 && !s.Worktree(by).Exists():
+		return "Landed " + title + ", which now asks: " + view.Approvals[0].Title, false, nil
 	case len(view.Approvals) > 0:
 		return title + " needs your answer: " + view.Approvals[0].Title, true, nil
 	}

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -44,8 +45,8 @@ func (n Notifier) Run(ctx context.Context, event state.TaskEvent) error {
 	}
 	// It runs in the person's folder, since a worktree has files that an agent wrote.
 	result, err := n.Runner.Run(ctx, terminal.Command{
-		Line: set.Notify.Command, Dir: n.Config.Origin, Env: n.Config.Env.Without(set.KeyVariables()...),
-		Input: string(input) + "\n", Timeout: notifyTimeout,
+		Line: set.Notify.Command, Dir: cmp.Or(set.Notify.Dir, n.Config.Origin),
+		Env: n.Config.Env.Without(set.KeyVariables()...), Input: string(input) + "\n", Timeout: notifyTimeout,
 	})
 	switch {
 	case err != nil:

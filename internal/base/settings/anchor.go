@@ -46,6 +46,7 @@ func (folder *Folder) anchorPrograms(s *Settings, setter func(trail ...string) s
 		hook.Dir = folder.startIn(setter("hooks", name, "command"))
 		s.Hooks[name] = hook
 	}
+	s.Notify.Dir = folder.startIn(setter("notify", "command"))
 	if dir := setter("worktree", "setup"); dir != "" && folder.place.Working(dir) != dir {
 		s.Worktree.SetupDir = folder.place.Working(dir)
 	}

@@ -40,6 +40,8 @@ func (t Try) Limit() time.Duration {
 type Notify struct {
 	// Command reads the news as JSON on its input.
 	Command string `mapstructure:"command"`
+	// Dir is where Command runs, or "" for the session's folder.
+	Dir string `mapstructure:"-"`
 }
 
 // checkInside refuses a pattern that is not one for files of the repository.
