@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentls/clients/conn"
 	"agentls/clients/tui/board"
 	"agentls/clients/tui/sheet"
@@ -88,6 +90,12 @@ func (*attempts) Detail(scene sheet.Scene, row board.Row, room int) []string {
 	rows := []string{board.Name(theme, row) + "  " + theme.Muted.Paint(who)}
 	if row.Doing != "" {
 		rows = append(rows, styled.Plain.Wrap(scene.Width, row.Doing)...)
+	}
+	if denied := attempt(row).Denied; denied > 0 {
+		rows = append(rows, theme.Warn.Paint(english.Plural(denied, "request", "")+" denied"))
+	}
+	if why := row.Session.NoSandbox; why != "" {
+		rows = append(rows, theme.Warn.Wrap(scene.Width, "No sandbox: "+why)...)
 	}
 	room = max(room-len(rows), 0)
 	output := scene.Output(attempt(row).Output, max(room, 1))
