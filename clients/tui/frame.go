@@ -109,10 +109,10 @@ func (a *app) activity() string {
 		return theme.Heading(theme.Warn.Paint("Waiting for you"), a.width)
 	case a.session.ResumesAt != 0:
 		waiting := theme.Warn.Paint("Waiting until " + time.UnixMilli(a.session.ResumesAt).Format("Mon 15:04"))
-		return theme.Heading(waiting+"  "+theme.Hints(a.stopKey(), "stops"), a.width)
+		return theme.Heading(waiting+a.stopHint(), a.width)
 	case a.session.Status == state.SessionRunning:
 		working := theme.Accent.Paint("Working " + a.elapsed())
-		return theme.Heading(working+"  "+theme.Hints(a.stopKey(), "stops"), a.width)
+		return theme.Heading(working+a.stopHint(), a.width)
 	case a.session.Failure != nil:
 		return theme.Heading(a.failureIndicator(), a.width)
 	case a.offersRetry:
@@ -120,6 +120,10 @@ func (a *app) activity() string {
 	default:
 		return theme.Rule(a.width)
 	}
+}
+
+func (a *app) stopHint() string {
+	return strings.TrimRight("  "+a.theme.Hints(a.stopKey(), "stops"), " ")
 }
 
 // elapsed returns the turn's age, and arms a timer for its next full second.

@@ -137,6 +137,8 @@ func (a *app) command(action keymap.Action) {
 		a.openPager()
 	case keymap.Tasks:
 		a.showView(state.View{Kind: state.ViewTasks})
+	case keymap.Changes:
+		a.showView(state.View{Kind: state.ViewChanges})
 	case keymap.Copy:
 		a.copyReply()
 	case keymap.ExternalEditor:

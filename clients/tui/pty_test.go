@@ -32,7 +32,7 @@ const (
 	ctrlS, ctrlU, ctrlZ         = "\x13", "\x15", "\x1a"
 	ctrlY                       = "\x19"
 	allow, allowEdits           = "\x1d", "\x1e"
-	f2                          = "\x1bOQ"
+	f2, f3                      = "\x1bOQ", "\x1bOR"
 	focus                       = "\x1b[I"
 	blur                        = "\x1b[O"
 )

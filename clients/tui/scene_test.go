@@ -3,12 +3,15 @@
 package tui_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -85,6 +88,7 @@ func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
 		"task one": {shell("touch one")},
 		"task two": {replace("line 2", "from two")},
 	}.script)
+	bed.Configure("notify.command = 'cat >> ../news'")
 	w := chat(t, bed, "--mode", "edit")
 	w.press("/new", enter, "&task one", enter, "&task two", enter)
 	w.await("· 1 waiting", "is done")
@@ -98,11 +102,15 @@ func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
 	w.await("Changes of the worktree", "+ from two")
 	w.press("q")
 	w.selectRow("waiting task one")
-	w.press("a")
+	w.press(blur, "a")
 	w.await("$ touch one", "Allow  ctrl+]")
-	w.press(blur, allow)
+	w.press(allow)
 	w.await("2 ready")
 	w.awaitBytes("\x1b]9;agentls: “task one” is done")
+	require.Eventually(t, func() bool {
+		news, _ := os.ReadFile(filepath.Join(bed.Root, "news"))
+		return strings.Contains(string(news), "“task one” is done")
+	}, testbed.Patience, 10*time.Millisecond, "the server was told that nobody looks")
 	w.press(focus, "l")
 	w.await("Land “task one”")
 	w.press("y")
@@ -161,8 +169,8 @@ func TestAConflictIsResolvedAndLands(t *testing.T) {
 	w.press("/worktree", enter)
 	w.await("Tell the agent what to change")
 	w.press(tab, up, "make it shorter", enter)
-	w.until("the words", func() bool { return strings.Contains(lastSent(model).Text, "make it shorter") })
-	w.awaitIdle("make it shorter")
+	w.await("make it shorter\n\n  That is done.", "❯ Ask for a change")
+	assert.Contains(t, lastSent(model).Text, "make it shorter")
 
 	bed.Write("a.txt", strings.Replace(bed.Read("a.txt"), "line 2\n", "my own\n", 1))
 	w.press(f2)
@@ -206,13 +214,62 @@ func TestCommentsAreWrittenAndSent(t *testing.T) {
 	w.press("q")
 	w.await("· 2 comments · native")
 
-	w.press("/changes", enter)
+	w.press(f3)
 	w.await("+ twenty", "S send")
 	w.press("]", "c", "and last", enter, "S")
-	w.awaitIdle(" mode")
-	w.until("the prompt", func() bool { return strings.Contains(lastSent(model).Text, "and last") })
+	w.awaitIdle("more lines\n\n  That is done.")
 	assert.Regexp(t, `(?s)why remove\nthis\?.*twenty.*use digits here`, lastSent(model).Text)
-	w.awaitGone("comments ·")
+	assert.Contains(t, lastSent(model).Text, "and last", "sending waits for the comment before it")
+	w.awaitGone(" comments · native")
+}
+
+func TestFindingsAreKeptAndDropped(t *testing.T) {
+	const findings = `[{"path": "a.txt", "line": 3, "severity": "hint", "text": "far from the change"},
+		{"path": "a.txt", "line": 20, "severity": "error", "text": "not a number"},
+		{"path": "a.txt", "line": 21, "severity": "warning", "text": "a matter of taste"}]`
+	bed, model := repository(t, plays{"+twenty": {scripted.Say(findings)}}.script)
+	bed.Write("a.txt", strings.Replace(bed.Read("a.txt"), "line 20\n", "twenty\n", 1))
+	w := chat(t, bed, "/review uncommitted")
+	w.awaitIdle("mode · 3 findings")
+	w.press("/changes uncommitted", enter)
+	w.await("3 ┊ line 3\n    ┃ openai/scripted · hint", "error · line 20 · keep or drop\n    ┃ not a number")
+	w.press("n", "x")
+	w.awaitGone("far from the change")
+	w.press("n", "y")
+	w.await("error · line 20 · kept")
+	w.press("X")
+	w.await("Drop 1 finding?")
+	w.press("y")
+	w.awaitGone("a matter of taste")
+	w.press("A")
+	w.await("Send the comments to", "▸ native")
+	w.press(enter)
+	w.awaitIdle("That is done.")
+	assert.Contains(t, lastSent(model).Text, "not a number")
+	assert.NotRegexp(t, "far from|taste", lastSent(model).Text)
+}
+
+func TestAnAsideStaysInViewBesideATurnAndItsApproval(t *testing.T) {
+	work := scripted.Use("write", scripted.Args{"path": "b.txt", "content": numbered("new %d\n", 100)})
+	work.Text, work.Gate = numbered("Paragraph %d.\n\n", 40), scripted.NewGate()
+	bed, _ := repository(t, func(r scripted.Request) scripted.Reply {
+		if strings.HasSuffix(r.Last().Text, "why?") {
+			return scripted.Say("Because **so**.")
+		}
+		return plays{"work": {work}}.script(r)
+	})
+	w := chat(t, bed, "work")
+	w.await("Paragraph 39.")
+	w.press("/btw why?", enter)
+	w.await("┆ btw  why?\n┆ Because so.\n┆ esc closes", "Working")
+	work.Gate.Release()
+	w.await("┆ Because so.", "+ new 1\n", "Waiting for you")
+	w.press(esc)
+	w.awaitGone("esc closes")
+	w.await("Waiting for you")
+	w.press(altN)
+	w.awaitIdle(" mode")
+	assert.Equal(t, 1, strings.Count(w.text(), "Because so."))
 }
 
 func TestAttemptsAreComparedAndOneLands(t *testing.T) {

@@ -55,12 +55,12 @@ func (b *Board) actions() (actions []Action) {
 	return append(actions, b.kind.Actions(row)...)
 }
 
-// scopeOf returns what there is to land, or else all that the session has changed.
+// scopeOf leaves the choice to the view, unless the row's worktree may be gone.
 func scopeOf(row Row) *state.Scope {
-	if row.Session.Origin == "" || row.Gone {
-		return nil
+	if row.Gone || row.State == state.TaskDone {
+		return &state.Scope{Kind: state.ScopeSession}
 	}
-	return &state.Scope{Kind: state.ScopeWorktree}
+	return nil
 }
 
 // nextWaiting returns the index of the next other row that needs an answer, or -1.

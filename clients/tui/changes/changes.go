@@ -2,7 +2,6 @@
 package changes
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -49,10 +48,17 @@ type followed struct {
 	offline   string
 }
 
-// New returns the view, and asks for the changes. Without a scope, they are the session's.
+// New returns the view, and asks for the changes. Without a scope, they are the worktree's or the session's.
 func New(host sheet.Host, session state.Session, scope *state.Scope) *View {
 	v := &View{host: host, session: session, shown: &layout{}, anchor: -1}
-	v.wanted = *cmp.Or(scope, &state.Scope{Kind: state.ScopeSession})
+	switch {
+	case scope != nil:
+		v.wanted = *scope
+	case session.Origin != "":
+		v.wanted.Kind = state.ScopeWorktree
+	default:
+		v.wanted.Kind = state.ScopeSession
+	}
 	v.scope, v.followed = v.wanted, v.now()
 	v.fetch()
 	return v

@@ -164,7 +164,7 @@ func (l *layout) commentRows(comment state.Comment) []string {
 	if comment.Removed {
 		facts[0] = "removed lines"
 	}
-	if severity := map[int]string{1: "error", 2: "warning", 3: "note", 4: "hint"}[comment.Severity]; severity != "" {
+	if severity := map[int]string{1: "error", 2: "warning", 3: "information", 4: "hint"}[comment.Severity]; severity != "" {
 		who += " · " + severity
 	}
 	switch {

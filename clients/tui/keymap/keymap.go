@@ -30,6 +30,7 @@ const (
 	SearchHistory   Action = "search_history"
 	Pager           Action = "pager"
 	Tasks           Action = "tasks"
+	Changes         Action = "changes"
 	Copy            Action = "copy"
 	ExternalEditor  Action = "external_editor"
 	Suspend         Action = "suspend"
@@ -87,6 +88,7 @@ func defaults() []Binding {
 		bind(SearchHistory, "ctrl+r", "search earlier prompts"),
 		bind(Pager, "ctrl+o", "the whole transcript"),
 		bind(Tasks, "f2 alt+s", "the view of all tasks"),
+		bind(Changes, "f3 alt+v", "the changes and their comments"),
 		bind(Copy, "alt+c", "copy a reply or its code"),
 		bind(ExternalEditor, "ctrl+g", "write in $EDITOR"),
 		bind(Suspend, "ctrl+z", "suspend"),
