@@ -74,4 +74,4 @@ conda-tools:
 bench: export AGENTLS_TEST_BINARY := $(CURDIR)/bin/agentls
 bench:: build
 
-include $(wildcard clients/*/*.mk internal/*/*/*.mk providers/*/*.mk)
+include $(wildcard clients/*/*.mk internal/*/*/*.mk providers/*/*.mk session/*/*.mk)

@@ -107,3 +107,20 @@ func TestABackgroundTaskKeepsAWorktreeOnlyIfItEdits(t *testing.T) {
 	_, err = v.trySubmit(session.Prompt{Text: "/worktree new"})
 	assert.ErrorContains(t, err, "needs a commit")
 }
+
+func TestSubmodulesThatTheSetupFillsAreNoWork(t *testing.T) {
+	c := newCheckout(t)
+	c.run(`git config --global protocol.file.allow always; git clone -q . ../library; git submodule -q add ../library
+		git commit -qm library .gitmodules library`)
+	v := c.inWorktree("")
+	v.turn("true")
+	assert.Contains(t, strings.Join(transcript(v.view), "\n"), "submodules are empty")
+
+	c.env = append(c.env, "AGENTLS_WORKTREE_SETUP=git submodule update --init")
+	v = c.inWorktree("")
+	v.turn("cp library/gone new")
+	assert.NotContains(t, v.turn("/worktree apply"), "stays")
+	assert.NoDirExists(t, v.Info().Cwd)
+	v.turn("echo 2 >> library/gone")
+	assert.Regexp(t, "Repositories of their own .*: library", v.turn("/worktree apply"))
+}

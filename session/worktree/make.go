@@ -17,14 +17,8 @@ import (
 // registering is held, by repository, while git adds or removes a worktree. It fails at one that is half there.
 var registering guarded.Keys
 
-// Make makes the worktree, with the checkout's files as they were pinned or are now, committed or not.
-func (g Git) Make(ctx context.Context) error {
-	if err := g.makeUnfinished(ctx); err != nil {
-		return err
-	}
-	return g.finish()
-}
-
+// makeUnfinished makes the worktree, with the checkout's files as they were pinned or are now, committed or not.
+// It is not Ready until finish.
 func (g Git) makeUnfinished(ctx context.Context) error {
 	start := g.takePin()
 	_ = os.Remove(g.kept("origins")) // They are an earlier worktree's.

@@ -15,6 +15,7 @@ import (
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/random"
+	"agentls/internal/base/settings"
 	"agentls/session/workspace"
 )
 
@@ -49,6 +50,8 @@ func (p person) plan() Git {
 	return Git{Tree: tree, Env: p.env}
 }
 
+func (p person) prepare(g Git) error { return g.Prepare(p.Context(), g.Dir, settings.Worktree{}, nil) }
+
 const listFiles = "find . -name .git -prune -o -printf '%p %y %l\\n' -type f -exec cat {} + | sort; git status --short"
 
 func TestSeveralWorktreesStartFromThePinnedFilesAtOnce(t *testing.T) {
@@ -62,7 +65,7 @@ func TestSeveralWorktreesStartFromThePinnedFilesAtOnce(t *testing.T) {
 
 	var making sync.WaitGroup
 	for _, g := range gits {
-		making.Go(func() { assert.NoError(t, g.Make(t.Context())) })
+		making.Go(func() { assert.NoError(t, p.prepare(g)) })
 	}
 	making.Wait()
 	for _, g := range gits {
@@ -84,7 +87,7 @@ func TestAWorktreeThatACrashLeftHalfMadeIsMadeAnew(t *testing.T) {
 	assert.Empty(t, result.Files, "landing it would delete the person's files")
 	assert.Error(t, g.Missing())
 
-	require.NoError(t, g.Make(t.Context()))
+	require.NoError(t, p.prepare(g))
 	assert.Equal(t, "1\n", p.runIn(g.Dir, "cat f"))
 }
 
@@ -101,7 +104,7 @@ func TestATaskGetsNoWorktreeWhereThatWouldNotBeItsFolder(t *testing.T) {
 	assert.Contains(t, why(filepath.Join(p.env.Home(), "notes")), "no project's git repository")
 }
 
-// BenchmarkMake compares making a worktree with `git worktree add`, in turns.
+// BenchmarkMake compares making a worktree with `git worktree add`, in turns. A task's is the slowest kind.
 func BenchmarkMake(b *testing.B) {
 	const files, target = 5000, 1.5
 	p := newPerson(b)
@@ -131,7 +134,8 @@ func BenchmarkMake(b *testing.B) {
 
 		began = time.Now()
 		g := p.plan()
-		require.NoError(b, g.Make(b.Context()))
+		require.NoError(b, PinTask(b.Context(), p.env, p.top, g.id()))
+		require.NoError(b, p.prepare(g))
 		ours += time.Since(began)
 		require.NoError(b, g.Remove(b.Context()))
 	}

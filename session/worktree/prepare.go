@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/repo"
 	"agentls/internal/base/safetext"
 	"agentls/internal/base/settings"
 	"agentls/session/worktree/supplies"
@@ -50,18 +51,29 @@ func (g Git) Prepare(ctx context.Context, cwd string, set settings.Worktree, hos
 	return g.finish()
 }
 
-func (g Git) supply(ctx context.Context, set settings.Worktree, host Host) error {
+func (g Git) supply(ctx context.Context, set settings.Worktree, host Host) (err error) {
+	if set.Setup == "" {
+		g.tellOfSubmodules(host)
+	}
 	if len(set.Copy) == 0 && set.Setup == "" {
 		return supplies.Manifest{}.Save(g.kept("supplies"))
 	}
 	g.copyIgnored(ctx, set.Copy, host)
+	var repositories []string
 	if set.Setup != "" && ctx.Err() == nil {
 		g.runSetup(ctx, set, host)
-		if err := g.absorbSetup(ctx); err != nil {
+		if repositories, err = g.absorbSetup(ctx); err != nil {
 			return err
 		}
 	}
-	return g.noteSupplies(ctx, nil)
+	return g.noteSupplies(ctx, repositories, nil)
+}
+
+func (g Git) tellOfSubmodules(host Host) {
+	if slices.ContainsFunc(repo.Submodules(g.Checkout), repo.IsTop) {
+		host.Notice(`The worktree's submodules are empty; worktree.setup = "git submodule update --init" fills them`)
+		host.Note("The submodules in this folder are empty. Changes in them would not reach the user.")
+	}
 }
 
 // resupply is for a worktree that an undo has brought back. The set-up would run the agent's code unconfined there.
@@ -75,7 +87,7 @@ func (g Git) resupply(ctx context.Context, set settings.Worktree, host Host) err
 		host.Notice("worktree.setup has not run here, since the worktree holds the agent's work already")
 		host.Note(fmt.Sprintf("This folder has not been set up with `%s`.", set.Setup))
 	}
-	return g.noteSupplies(ctx, own)
+	return g.noteSupplies(ctx, nil, own)
 }
 
 func (g Git) copyIgnored(ctx context.Context, patterns []string, host Host) {
@@ -107,29 +119,30 @@ func (g Git) runSetup(ctx context.Context, set settings.Worktree, host Host) {
 }
 
 // absorbSetup makes what the set-up has changed a part of the base, so that it is no work to land.
-func (g Git) absorbSetup(ctx context.Context) error {
-	result, err := g.changedFiles(ctx)
+// It returns the repositories that the set-up has made, such as submodules.
+func (g Git) absorbSetup(ctx context.Context) (repositories []string, _ error) {
+	result, err := g.result(ctx, g.addTheRest)
 	if err != nil || len(result.Files) == 0 {
-		return err
+		return result.Repositories, err
 	}
 	o, err := g.originOf(ctx, result.base)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if o.Base, err = g.edited(ctx, result.base, sides(result.Files, after)); err != nil {
-		return err
+		return nil, err
 	}
-	return g.buildOn(ctx, o, o.Base)
+	return result.Repositories, g.buildOn(ctx, o, o.Base)
 }
 
-// noteSupplies writes the manifest of the ignored files, without the agent's own.
-func (g Git) noteSupplies(ctx context.Context, own []string) error {
+// noteSupplies writes the manifest of some repositories and of the ignored files, without the agent's own.
+func (g Git) noteSupplies(ctx context.Context, repositories, own []string) error {
 	ignored, err := g.ignoredIn(ctx, call{dir: g.Dir})
 	if err != nil {
 		return err
 	}
 	ignored = slices.DeleteFunc(ignored, func(name string) bool { return slices.Contains(own, name) })
-	manifest, err := supplies.Take(g.Dir, ignored)
+	manifest, err := supplies.Take(g.Dir, append(ignored, repositories...))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package worktree
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"slices"
 
 	"agentls/internal/base/cut"
@@ -54,13 +56,15 @@ func (r Review) RemoveIfUnchanged(ctx context.Context, result Result) (shown sta
 	if result.tree == "" || len(result.Files)+len(result.Repositories) > 0 {
 		return shown, false
 	}
-	leftovers := r.Leftovers(result)
-	if head, err := r.commit(ctx, r.Dir, "HEAD"); err != nil || r.hasCommits(head) || len(leftovers.TooMuch) > 0 {
-		return shown, false
+	if head, err := r.commit(ctx, r.Dir, "HEAD"); err == nil && r.hasCommits(head) {
+		const format = "No file has changed, but the worktree is at commit %.7s now, and stays. Your HEAD has not moved."
+		return notice.Text(fmt.Sprintf(format, head)), false
 	}
-	if r.keep(leftovers, "removed") != nil || r.remove(ctx) != nil {
+	leftovers := r.Leftovers(result)
+	if len(leftovers.TooMuch) > 0 || r.keep(leftovers, "removed") != nil || r.remove(ctx) != nil {
 		return shown, false // The turn's notice tells what it holds.
 	}
+	_ = os.RemoveAll(r.kept("")) // Nothing was applied that an undo could ask for.
 	if len(leftovers.Files) > 0 {
 		shown = notice.Text("The worktree had nothing to apply, and is removed." +
 			cut.Listing("Ignored by git; /recover has them", result.Ignored))

@@ -34,24 +34,28 @@ func (g Git) Result(ctx context.Context) (Result, error) {
 	if !g.Ready() {
 		return Result{}, nil
 	}
-	return g.result(ctx, func(r *Result, scratch call, supplied supplies.Manifest) (err error) {
-		if r.Repositories, err = g.repositories(ctx, scratch); err != nil {
-			return err
-		}
-		if r.Ignored, err = g.ignoredIn(ctx, scratch); err == nil {
-			r.Ignored, err = supplied.Changed(g.Dir, r.Ignored)
-		}
+	return g.result(ctx, g.addTheRest)
+}
+
+// addTheRest adds to a result what is never carried over, but for the supplies that have not changed.
+func (g Git) addTheRest(ctx context.Context, r *Result, scratch call, supplied supplies.Manifest) (err error) {
+	if r.Repositories, err = g.repositories(ctx, scratch); err != nil {
 		return err
+	}
+	r.Repositories = slices.DeleteFunc(r.Repositories, func(path string) bool {
+		changed, err := supplied.Changed(g.Dir, []string{path})
+		return err == nil && len(changed) == 0
 	})
+	if r.Ignored, err = g.ignoredIn(ctx, scratch); err == nil {
+		r.Ignored, err = supplied.Changed(g.Dir, r.Ignored)
+	}
+	return err
 }
 
-// changedFiles is Result with the files alone, also while the worktree is being made.
-func (g Git) changedFiles(ctx context.Context) (Result, error) {
-	return g.result(ctx, func(*Result, call, supplies.Manifest) error { return nil })
-}
-
-// result gives more the index of the result's tree.
-func (g Git) result(ctx context.Context, more func(*Result, call, supplies.Manifest) error) (r Result, err error) {
+// result has the files alone, also of a worktree that is being made. If more is set, it gets the index of their tree.
+func (g Git) result(
+	ctx context.Context, more func(context.Context, *Result, call, supplies.Manifest) error,
+) (r Result, err error) {
 	if r.base, err = g.BaseTree(ctx); err != nil {
 		return r, err
 	}
@@ -63,10 +67,10 @@ func (g Git) result(ctx context.Context, more func(*Result, call, supplies.Manif
 		return r, err
 	}
 	_, err = g.snapshot(ctx, g.Dir, func(scratch call) (err error) {
-		if r.tree, err = g.withNewlyIgnored(ctx, scratch, r.base); err != nil {
+		if r.tree, err = g.withNewlyIgnored(ctx, scratch, r.base); err != nil || more == nil {
 			return err
 		}
-		return more(&r, scratch, supplied)
+		return more(ctx, &r, scratch, supplied)
 	})
 	if err == nil {
 		r.Files, err = g.compare(ctx, r.base, r.tree)

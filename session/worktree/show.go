@@ -43,7 +43,7 @@ func (w Work) FileChanges(ctx context.Context, cwd string) (changes []state.File
 	if !w.Ready() {
 		return nil, nil
 	}
-	result, err := w.changedFiles(ctx)
+	result, err := w.result(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"agentls/session/workspace"
 )
 
-// Tree is the place of a worktree, which exists only from Make until Remove.
+// Tree is the place of a worktree, which exists only from Prepare until Remove.
 type Tree struct {
 	// Checkout is the top of the person's own, and Dir that of the worktree.
 	Checkout string `json:"checkout"`

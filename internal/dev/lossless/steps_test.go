@@ -39,6 +39,7 @@ func (w *world) steps() []kind {
 		{name: "a whole write", take: w.writeWhole},
 		{name: "/redo", take: func() { w.turn(w.pick(w.here, w.here, w.there), "/redo") }},
 		{name: "/undo in the worktree", take: func() { w.turn(w.there, "/undo") }, keepsMarks: true},
+		{name: "/worktree update", take: func() { w.turn(w.there, "/worktree update") }, keepsMarks: true},
 		{name: "/revert", take: func() { w.choose("/revert ") }},
 		{name: "/recover", take: func() { w.choose("/recover ") }},
 		{name: "typing", take: func() { w.typeMark() }},
@@ -132,8 +133,11 @@ func (w *world) choose(command string) {
 
 func (w *world) apply() {
 	w.turn(w.there, w.pick(w.edit(w.name()), w.edit("book"), shell(w.stampMany())))
+	if w.chance.IntN(2) == 0 {
+		w.turn(w.there, "/worktree update")
+	}
 	w.turn(w.there, "/worktree apply")
-	if w.chance.IntN(3) == 0 { // After a conflict it would stay for good.
+	if w.chance.IntN(3) == 0 { // Nobody here resolves a conflict.
 		w.turn(w.there, "/worktree discard")
 	}
 }
