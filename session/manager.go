@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"agentls/internal/base/environ"
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
@@ -24,6 +25,8 @@ var errClosing = problem.Busy.Errorf("the server is stopping; try again")
 type Manager struct {
 	// Terminals are the person's, which clients host.
 	Terminals *terminals.Registry
+	// Env is the server's own, for what it does with no client. It may be nil.
+	Env environ.Env
 	// Tasks has all that runs, waits or has work to land.
 	Tasks *tasks.Board
 	// Findings are the reviewers', in the open sessions.

@@ -2,12 +2,14 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/random"
 	"agentls/session/checkpoint"
+	"agentls/session/client"
 	"agentls/session/state"
 	"agentls/session/writer"
 )
@@ -47,6 +49,12 @@ func (l *locked) recover(resumed writer.Resumed) {
 			turnID = cmp.Or(item.TurnID, turnID)
 		}
 		l.interrupt(turnID, errStopped)
+		if s := l.session; s.worktree.Exists() && s.manager.Env != nil { // The turn has not counted what it left.
+			s.Go(func(context.Context) error {
+				s.incoming(&client.Client{Env: s.manager.Env}, Prompt{}).countUnlanded()
+				return nil
+			})
+		}
 	}
 	l.handBack(state.Unsent{Prompts: l.record.OpenNotes})
 	if news := l.task.Opened(); news != "" {

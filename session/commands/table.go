@@ -48,7 +48,7 @@ func table() []command {
 			take: recoverVersion, complete: recoverChoices,
 		},
 		{
-			usage: "/worktree [action]", help: "Start, apply or discard work in a git worktree",
+			usage: "/worktree [action]", help: "Start, update, land or discard work in a git worktree",
 			take: manageWorktree, complete: worktreeChoices,
 		},
 		{
