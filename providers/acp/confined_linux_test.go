@@ -56,6 +56,7 @@ func TestRealAgentsAreConfined(t *testing.T) {
 				w.send("/mode edit")
 				assert.Empty(t, lookAround(t, r, w, agent, secrets, model), "in mode edit, no command asks")
 				workUnattended(t, r, w, agent)
+				assert.Empty(t, w.Info().Ports, "a port of the agent's own would keep its session open")
 
 				var last string
 				for _, request := range model.Requests() {
