@@ -43,7 +43,15 @@ func (p Prompt) Withheld() (names []string) {
 }
 
 // withholds keeps a program from attaching what the agent would have to ask for.
-func (p Prompt) withholds(name string) bool { return !p.Typed && p.judge(name).Decision == policy.Ask }
+func (p Prompt) withholds(name string) bool {
+	verdict := p.judge(name)
+	if p.Typed || verdict.Decision != policy.Ask {
+		return false
+	}
+	// A file that a worktree lacks is judged as it would be in the person's own folder.
+	rest, theirs := workspace.Within(p.Masks.Origin, p.Masks.Files.Resolve(name))
+	return !theirs || verdict.AskedByRule() || p.judge(rest).Decision != policy.Allow
+}
 
 func (p Prompt) judge(name string) policy.Verdict {
 	return p.Masks.Rules().Judge(policy.Action{Kind: policy.Read, Target: name, Masked: true})

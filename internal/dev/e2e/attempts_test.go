@@ -241,8 +241,17 @@ func decodeTried(t *testing.T, result testbed.Result) (all tried) {
 }
 
 func TestRunTry(t *testing.T) {
-	w := contest(t, checked+"fallback = ['openai/right']\ntry.timeout = '1h'")
-	result := w.Run("run", "--try", "openai/wrong,openai/right,openai/busy,openai/limited", "--max-steps=3", "--json", "go")
+	w := contest(t, checked+"fallback = ['openai/right']\npermissions.ask = ['read(private.log)']")
+	w.Write("build.log", "what git ignores\n")
+	w.Write("private.log", "what a rule asks about\n")
+	w.Write(filepath.Join(w.Root, "outside"), "what lies outside\n")
+	require.NoError(t, os.Symlink(filepath.Join(w.Root, "outside"), w.Path("link.log")))
+	result := w.Run("run", "--try", "openai/wrong,openai/right,openai/busy,openai/limited", "--max-steps=3", "--json",
+		"see @build.log @private.log @link.log")
+	sent := string(w.model.Requests()[0].Body)
+	assert.Contains(t, sent, "what git ignores")
+	assert.NotContains(t, sent, "what a rule asks about")
+	assert.NotContains(t, sent, "what lies outside")
 	assert.Zero(t, result.Code, result.Stderr)
 	all := decodeTried(t, result)
 	require.Len(t, all.Attempts, 4)
