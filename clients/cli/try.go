@@ -45,8 +45,9 @@ func (c *CLI) Try(ctx context.Context, target conn.Target, names string, words [
 			return problem.InvalidParams.Errorf("--try takes names with commas between them, as in --try claude,codex")
 		}
 	}
-	if slices.Contains([]string{"diff", "check", "land", "stop", "discard"}, strings.ToLower(strings.TrimSpace(names))) {
-		return problem.InvalidParams.Errorf(`--try takes agents; for an action, use agentls run --session ID "/try …"`)
+	actions := []string{"diff", "check", "land", "stop", "discard"}
+	if slices.Contains(actions, strings.ToLower(strings.TrimSpace(names))) {
+		return problem.InvalidParams.Errorf(`--try takes agents; an action is: agentls run -c "/try land 1"`)
 	}
 	r, err := c.newRun(words, prompt)
 	if err != nil {

@@ -85,7 +85,7 @@ Piped input is added to the prompt. What would need an approval is denied; see -
 				return c.Run(cmd.Context(), f.target, args, prompt)
 			}
 			if f.target.Worktree || f.Agent != "" || f.Mode != "" && f.Mode != state.ModeEdit {
-				return problem.InvalidParams.Errorf("--try names the agents, and each works in a worktree in mode edit; " +
+				return problem.InvalidParams.Errorf("--try names the agents, and each gets a worktree and mode edit; " +
 					"leave out --agent, --mode and --worktree")
 			}
 			return c.Try(cmd.Context(), f.target, try, args, prompt)

@@ -8,6 +8,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/internal/base/safetext"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 const (
@@ -32,7 +33,7 @@ func (d Desk) List(ctx context.Context, set Set, thorough bool) (rows []state.Ta
 		}
 		rows = append(rows, row)
 	}
-	return rows, nil
+	return tasks.Fit(rows), nil
 }
 
 func (d Desk) row(ctx context.Context, member Member, thorough bool) (state.Task, error) {

@@ -16,7 +16,7 @@ const Most = 8
 
 const example = "/try claude,codex,native fix the failing test"
 
-// namesPattern finds the names at the start of /try's argument. They end at the first space that has no comma beside it.
+// namesPattern finds the names at the start of /try's argument. They end at a space with no comma beside it.
 var namesPattern = lazy.Regexp(`^[^\s,]*(?:\s*,\s*[^\s,]*)*`)
 
 // Request is what the person has asked /try to start.
@@ -38,7 +38,7 @@ func Parse(argument string, agents []string) (Request, error) {
 	request := Request{Prompt: strings.TrimSpace(argument[len(list):])}
 	names := strings.Split(list, ",")
 	if len(names) > Most {
-		return Request{}, problem.InvalidParams.Errorf("/try takes up to %d attempts, and this names %d", Most, len(names))
+		return Request{}, problem.InvalidParams.Errorf("/try takes up to %d attempts, not %d", Most, len(names))
 	}
 	times := map[string]int{}
 	for _, name := range names {
@@ -53,7 +53,7 @@ func Parse(argument string, agents []string) (Request, error) {
 	}
 	words := strings.Fields(request.Prompt)
 	if len(words) == 0 {
-		return Request{}, problem.InvalidParams.Errorf("there is no prompt; write it after the names, as in %s", example)
+		return Request{}, problem.InvalidParams.Errorf("there is no prompt after the names; write as in %s", example)
 	}
 	if next, _, _ := strings.Cut(words[0], ","); len(names) == 1 && slices.Contains(agents, strings.ToLower(next)) {
 		return Request{}, problem.InvalidParams.Errorf("put commas between the names, as in %s", example)
@@ -72,8 +72,8 @@ func entrantOf(name string, agents []string) (Entrant, error) {
 	case id == "":
 		return Entrant{}, problem.InvalidParams.Errorf("a name is missing beside a comma; write as in %s", example)
 	case !slices.Contains(agents, id):
-		return Entrant{}, problem.InvalidParams.Errorf("%q is not an agent or a provider/model; %s. The names come first, "+
-			"as in %s", name, spelling.Hint(id, agents), example)
+		const format = "%q is not an agent or a provider/model; %s (the names come first, as in %s)"
+		return Entrant{}, problem.InvalidParams.Errorf(format, name, spelling.Hint(id, agents), example)
 	}
 	return Entrant{id, config.Chosen{Agent: id}}, nil
 }

@@ -33,7 +33,7 @@ func Table(rows []state.Task, check, next string) state.Item {
 			below = append(below, fmt.Sprintf("%s: %s", a.Name, cut.Headline(cut.LastLines(a.Output, 1))))
 		}
 		if a.Denied > 0 && a.Fate == "" {
-			below = append(below, fmt.Sprintf("%s: %s denied", a.Name, english.Plural(a.Denied, "request was", "requests were")))
+			below = append(below, a.Name+": "+english.Plural(a.Denied, "request was", "requests were")+" denied")
 		}
 	}
 	if check == "" {

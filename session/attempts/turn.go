@@ -21,7 +21,7 @@ const (
 	maxOutputBytes = 4 << 10
 )
 
-// CheckCommand, as the prompt of an attempt's turn, has the check run with no agent before it.
+// CheckCommand is the prompt of a turn in which the check runs with no agent before it.
 const CheckCommand = "/try check"
 
 // Turn is one turn of an attempt. Its check is a part of it, so whatever stops a turn stops that too,
@@ -70,7 +70,7 @@ func (t Turn) check(ctx context.Context, work worktree.Result) error {
 	if err := t.Worktree.Tidy(lasting); err != nil {
 		return err
 	}
-	// Its build output stays for the next check. If this fails, that only keeps a worktree from going once it has landed.
+	// Its build output stays for the next check. A failure here only has the worktree stay once it has landed.
 	_ = t.Worktree.Disown(lasting, work)
 	t.change(func(r *record) { r.Attempt.Check, r.Attempt.Output = verdict, output })
 	if verdict == state.CheckFailed {

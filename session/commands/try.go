@@ -1,201 +1,167 @@
 package commands
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
-	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
-	"agentls/internal/base/random"
 	"agentls/session"
 	"agentls/session/attempts"
-	"agentls/session/config"
+	"agentls/session/client"
 	"agentls/session/notice"
 	"agentls/session/state"
-	"agentls/session/tasks"
 	"agentls/session/worktree"
 )
 
-// maxKeptPrompt is how much of its prompt a set keeps, in bytes.
-const maxKeptPrompt = 2 << 10
+// attemptAction is a form of /try that acts on a set. The call's argument says on which of its attempts.
+type attemptAction func(call, *session.Incoming, attempts.Set) (state.Sent, error)
 
-var attemptsView = &state.View{Kind: state.ViewAttempts}
-
-// startAttempts checks all that it can, and then starts a session for each name.
-func startAttempts(c call, in *session.Incoming) (state.Sent, error) {
-	if _, _, err := c.session.Folder().Load(c.client.Env); err != nil { // They name the agents.
-		return state.Sent{}, err
+func try(c call, in *session.Incoming) (state.Sent, error) {
+	name, which, _ := strings.Cut(strings.Join(strings.Fields(c.argument), " "), " ")
+	action, acts := map[string]attemptAction{
+		"": showAttempts, "diff": diffAttempt, "check": checkAttempts,
+		"land": landAttempt, "stop": stopAttempts, "discard": discardAttempts,
+	}[strings.ToLower(name)]
+	if !acts {
+		return startAttempts(c, in)
 	}
-	request, err := attempts.Parse(c.argument, agentIDs(c))
+	set, found := attempts.Of(c.session)
+	if !found {
+		return state.Sent{}, problem.InvalidParams.Errorf(
+			"this session has no attempts; start some as in /try claude,codex,native fix the failing test")
+	}
+	c.argument = which
+	return action(c, in, set)
+}
+
+// desk returns the client's way to attempts.
+func (c call) desk() attempts.Desk {
+	return attempts.Desk{
+		Client: c.client, Watch: c.manager.Watch, Peek: c.manager.Peek,
+		Acquire: func(id string) (attempts.Session, func(), error) {
+			s, err := c.manager.Acquire(id)
+			return s, s.Release, err
+		},
+		Send: func(id, command string, unattended bool) (string, error) {
+			s, err := c.manager.Acquire(id)
+			if err != nil {
+				return "", err
+			}
+			defer s.Release()
+			prompt := session.Prompt{Text: command, Force: true, Unattended: unattended}
+			sent, err := Commands{c.manager}.Send(s, c.client, prompt)
+			return sent.ItemID, err
+		},
+	}
+}
+
+// Attempts returns the set that a session has started or belongs to, the check that judges it, and its rows.
+func (cs Commands) Attempts(
+	ctx context.Context, s *session.Session, by *client.Client,
+) (set attempts.Set, check string, rows []state.Task, err error) {
+	c := call{ctx: ctx, session: s, manager: cs.manager, client: by}
+	set, _ = attempts.Of(s)
+	rows, err = c.desk().List(ctx, set, false)
+	return set, checkOf(c), rows, err
+}
+
+// checkOf returns try.check. Broken settings have none, and each turn says why.
+func checkOf(c call) string {
+	cfg, _, _ := c.session.Folder().Load(c.client.Env)
+	return strings.TrimSpace(cfg.Settings.Try.Check)
+}
+
+func showAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
+	rows, err := c.desk().List(c.ctx, set, true)
 	if err != nil {
 		return state.Sent{}, err
 	}
-	if err := admit(c, in, request.Entrants); err != nil {
-		return state.Sent{}, err
-	}
-	earlier, _ := attempts.Of(c.session)
-	set, err := launch(c, in, request)
+	return in.Conclude(outcome{Notice: attemptsTable(c, set, rows, in.Unattended), View: attemptsView})
+}
+
+func diffAttempt(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
+	member, err := set.Find(c.argument)
 	if err != nil {
 		return state.Sent{}, err
 	}
-	set.Keep(c.session)
-	c.nameAfter(in.Text)
-	c.session.Notify(notice.Text(describeStart(c, set, earlier)))
+	child, err := c.manager.Acquire(member.SessionID)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	defer child.Release()
+	shown, err := WorktreeDiff(c.ctx, child, c.client)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	return in.Conclude(outcome{Notice: shown})
+}
+
+// WorktreeDiff is /worktree diff without an operation, so it also shows an attempt that still works.
+func WorktreeDiff(ctx context.Context, s *session.Session, by *client.Client) (state.Item, error) {
+	work := s.Worktree(by)
+	return worktree.Review{Work: work, Files: work.Open(s.Info().Cwd), Mask: s.Mask(by)}.Show(ctx)
+}
+
+func checkAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
+	members, err := set.Pick(c.argument)
+	switch {
+	case err != nil:
+		return state.Sent{}, err
+	case checkOf(c) == "":
+		return state.Sent{}, problem.InvalidParams.Errorf("%s", attempts.NoCheck)
+	case attempts.Is(c.session) && c.argument != "" && members[0].SessionID != c.session.ID():
+		return state.Sent{}, problem.InvalidParams.Errorf("this checks only itself; ask session %s", set.Parent)
+	case attempts.Is(c.session):
+		if err := c.session.Worktree(c.client).Missing(); err != nil {
+			return state.Sent{}, err
+		}
+		in.Text = attempts.CheckCommand
+		return giveToAgent(c, in)
+	}
+	checking, err := c.desk().Check(in.Unattended, members...)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	if len(checking) == 0 {
+		return in.Conclude(say("There is nothing to check. An attempt that still works is checked when it ends."))
+	}
+	c.session.Notify(notice.Text("Checking " + strings.Join(checking, ", ")))
 	return followAttempts(c, in, set)
 }
 
-// followAttempts accepts the command that has set attempts to work, and sees to the table at their end.
-func followAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
-	if in.Unattended {
-		return in.Operate("wait for attempts in", func(ctx context.Context, _ *session.Operation) (outcome, error) {
-			return waitForAttempts(ctx, c, set)
-		})
-	}
-	c.session.Go(func(ctx context.Context) error { return reportAttempts(ctx, c, set) })
-	return in.Conclude(outcome{View: attemptsView})
-}
-
-func agentIDs(c call) []string {
-	ids := []string{config.NativeAgent}
-	for _, agent := range c.manager.HostedAgents(c.nextTurn().Config) {
-		ids = append(ids, agent.Text)
-	}
-	return ids
-}
-
-// admit completes each entrant's choices, or tells why not all of them can start.
-func admit(c call, in *session.Incoming, entrants []attempts.Entrant) error {
-	if c.session.Worktree(c.client).Exists() {
-		return problem.InvalidParams.Errorf("attempts start from the files in %s, and not from this session's "+
-			"worktree; land its work first, or /try in a /new session", c.session.Info().Folder())
-	}
-	if in.Unattended {
-		if err := c.session.RequireIdle("wait for attempts in"); err != nil {
-			return err
-		}
-	}
-	own := c.nextTurn().Settings
-	for i := range entrants {
-		chosen := &entrants[i].Chosen
-		chosen.Mode = state.ModeEdit // The one that works unasked, and in the sandbox.
-		if chosen.Agent == own.Agent {
-			chosen.Model = cmp.Or(chosen.Model, own.Model)
-		}
-		next := c.session.NextTurn(c.client, *chosen)
-		checker, able := next.Agent.(session.CostChecker)
-		if able && next.Err == nil && cmp.Or(in.Budget.Cost, own.Budget.Cost) > 0 {
-			next.Err = checker.CheckCost(next.Config)
-		}
-		if next.Err != nil {
-			return fmt.Errorf("nothing was started, since %s cannot work: %w", entrants[i].Name, next.Err)
-		}
-	}
-	return nil
-}
-
-// launch makes all the sessions before it gives any of them the prompt.
-// Their ids are the same when the command is sent again, so that starts nothing twice.
-func launch(c call, in *session.Incoming, request attempts.Request) (attempts.Set, error) {
-	set := attempts.Set{Parent: c.session.ID(), Prompt: cut.Head(request.Prompt, maxKeptPrompt)}
-	var children []*session.Session
-	var unmade []worktree.Git
-	for _, entrant := range request.Entrants {
-		child, err := c.session.Sibling(c.client, random.IDFrom(c.newID+" "+entrant.Name), true)
-		if err != nil {
-			return set, err
-		}
-		defer child.Release()
-		if err := child.Configure(c.client, entrant.Chosen); err != nil {
-			return set, err
-		}
-		children = append(children, child)
-		set.Members = append(set.Members, attempts.Member{SessionID: child.ID(), Name: entrant.Name})
-		if !attempts.Is(child) {
-			unmade = append(unmade, child.Worktree(c.client).Git)
-		}
-	}
-	if err := worktree.Pin(c.ctx, unmade...); err != nil {
-		return set, fmt.Errorf("nothing was started, since the files cannot be copied: %w", err)
-	}
-	prompt := session.Prompt{
-		Text: request.Prompt, Attachments: in.Attachments, MessageID: in.MessageID, Force: true,
-		Unattended: in.Unattended, Budget: in.Budget,
-	}
-	if in.Typed() { // Its mentions are the person's own. No draft has this number.
-		prompt.DraftSeq = new(int64(-1))
-	}
-	for i, child := range children {
-		set.Keep(child)
-		child.StartedBy(set.Parent, tasks.InSet)
-		_, err := child.Receive(c.client, prompt, func(first *session.Incoming) (state.Sent, error) {
-			if err := child.Rename(set.Members[i].Name + ": " + set.Prompt); err != nil {
-				return state.Sent{}, err
-			}
-			first.Slash, _ = c.parse(first.Text)
-			return first.Enqueue()
-		})
-		if err != nil {
-			for _, started := range children[:i] {
-				started.Cancel()
-			}
-			return set, err
-		}
-	}
-	return set, nil
-}
-
-// describeStart also tells what the person might otherwise count on.
-func describeStart(c call, set, earlier attempts.Set) string {
-	var names, remarks []string
-	for _, member := range set.Members {
-		names = append(names, member.Name)
-		child, err := c.manager.Acquire(member.SessionID)
-		if err != nil {
-			continue
-		}
-		if why := child.Info().NoSandbox; why != "" {
-			remarks = append(remarks, "No sandbox, so commands and the check need approval: "+why)
-		}
-		child.Release()
-	}
-	slices.Sort(remarks)
-	lines := append([]string{"Trying with " + strings.Join(names, ", ") + ": " + cut.Headline(set.Prompt)},
-		slices.Compact(remarks)...)
-	if checkOf(c) == "" {
-		lines = append(lines, attempts.NoCheck)
-	}
-	if left, _ := c.desk().Remaining(earlier.Members...); len(left) > 0 && !slices.Equal(earlier.Members, set.Members) {
-		lines = append(lines, "The attempts at “"+cut.Headline(earlier.Prompt)+"” stay; /tasks has them.")
-	}
-	return strings.Join(lines, "\n")
-}
-
-// waitForAttempts is for a script, which waits for the table. If it gives up, the attempts stop.
-func waitForAttempts(ctx context.Context, c call, set attempts.Set) (outcome, error) {
-	progress := func(line string) { c.session.Notify(notice.Text(line)) }
-	if err := c.desk().Wait(ctx, set, progress); err != nil {
-		if _, err := c.desk().Stop(c.ctx, set.Members...); err != nil {
-			return outcome{}, problem.Failed.Errorf("the attempts were interrupted because the server stopped")
-		}
-	}
-	rows, err := c.desk().List(c.ctx, set, false)
-	return outcome{Notice: attemptsTable(c, set, rows, true)}, err
-}
-
-// reportAttempts tells the person once that all have ended.
-func reportAttempts(ctx context.Context, c call, set attempts.Set) error {
-	if c.desk().Wait(ctx, set, nil) != nil || c.desk().CalledOff(set) {
-		return nil //nolint:nilerr // The session closes, and the attempts' own sessions tell what became of them.
-	}
-	rows, err := c.desk().List(ctx, set, false)
+func stopAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
+	members, err := set.Pick(c.argument)
 	if err != nil {
-		return err
+		return state.Sent{}, err
 	}
-	c.session.Notify(attemptsTable(c, set, rows, false))
-	kind, predicate := attempts.News(rows, checkOf(c))
-	c.manager.Tasks.Announce(c.client, kind, c.session.Info(), predicate)
-	return nil
+	stopped, err := c.desk().Stop(c.ctx, members...)
+	switch {
+	case err != nil:
+		return state.Sent{}, err
+	case len(stopped) == 0:
+		return in.Conclude(say("No attempt was running"))
+	}
+	return in.Conclude(say("Stopped " + strings.Join(stopped, ", ") + "; the worktrees stay"))
+}
+
+func discardAttempts(c call, in *session.Incoming, set attempts.Set) (state.Sent, error) {
+	members, err := set.Pick(c.argument)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	if attempts.Is(c.session) { // It may be among them, and takes one command at a time.
+		c.session.Go(func(ctx context.Context) error {
+			text, err := c.desk().Discard(ctx, members...)
+			if err == nil {
+				c.session.Notify(notice.Text(text))
+			}
+			return err
+		})
+		return in.Conclude(outcome{})
+	}
+	text, err := c.desk().Discard(c.ctx, members...)
+	if err != nil {
+		return state.Sent{}, err
+	}
+	return in.Conclude(say(text))
 }

@@ -283,7 +283,7 @@ func TestAListOfHugeApprovalsFitsAFrame(t *testing.T) {
 	for i := range tasks {
 		tasks[i].Approval = &state.Approval{Command: huge}
 	}
-	encoded, err := json.Marshal(fit(tasks))
+	encoded, err := json.Marshal(Fit(tasks))
 	require.NoError(t, err)
 	assert.Less(t, len(encoded), bound.Frame)
 	assert.NotNil(t, tasks[0].Approval)

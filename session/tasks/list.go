@@ -27,7 +27,7 @@ func (b *Board) List() (listed []state.Task, _ error) {
 		return nil
 	})
 	slices.SortFunc(listed, compare)
-	return fit(listed), err
+	return Fit(listed), err
 }
 
 // refresh reads the store at first, and whenever another process has written to it. It returns what it has read.

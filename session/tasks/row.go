@@ -78,8 +78,8 @@ var tornWord = regexp.MustCompile(`[!-~]+…`)
 // withoutTornWords drops each word that a cut may have torn. Of a secret, no mask would know the rest.
 func withoutTornWords(text string) string { return tornWord.ReplaceAllString(text, "…") }
 
-// fit keeps a list within a frame, however many approvals it has.
-func fit(tasks []state.Task) []state.Task {
+// Fit keeps a list within a frame, however many approvals it has.
+func Fit(tasks []state.Task) []state.Task {
 	room := bound.Frame / 2
 	for i, task := range tasks {
 		if task.Approval == nil {

@@ -129,6 +129,8 @@ func TestTryFromStartToLanding(t *testing.T) {
 	assert.Contains(t, answerTo(s, "/try diff 2"), "+right")
 
 	winner := s.Editor.Attach(rows[1].Session.ID)
+	refusal = testbed.Refused(s.Editor, api.ChatSend, api.SendParams{SessionID: winner.ID, Text: "/try native go"})
+	assert.Contains(t, refusal.Message, "is an attempt itself")
 	edit := func(line string) {
 		winner.AwaitIdle(testbed.Call(s.Editor, api.TerminalRun, api.RunParams{SessionID: winner.ID, Command: line}).ItemID)
 	}
