@@ -127,6 +127,9 @@ func (b Side) Continue(ctx context.Context, messages []history.Message, show fun
 	defer w.cancel(nil)
 	t := &Turn{Config: next.Config, Info: s.Info(), Files: w.files, work: w}
 	t.Info.Model = next.Model
+	if !s.hasFolder() { // A server could not start there.
+		t.Settings.MCP = nil
+	}
 	t.addParts()
 	defer t.Budget.Close()
 	usage, err := agent.Continue(w.ctx, t, messages, show)

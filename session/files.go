@@ -79,10 +79,11 @@ func (s commented) ChangeComments(change func() (bool, error)) error {
 		if !slices.Equal(all, l.view.Comments) {
 			l.publish(state.Change{Type: state.ChangeComments, Comments: all})
 		}
-		l.saveOrWarn()
 	})
 	return nil
 }
+
+func (s commented) SaveComments() { s.state.With((*locked).saveOrWarn) }
 
 func (m *Manager) followComments() {
 	for _, s := range m.openSessions() {

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,8 +21,6 @@ func TestARealAgentReviewsWithoutEditingAndAnswersOnTheSide(t *testing.T) {
 		testbed.NeedSandbox(t)
 		require.NoError(t, exec.Command("git", "init", "-q", r.cwd).Run())
 		r.write(r.path("a.txt"), "one\ntwo\n")
-		// Its own settings let it write without asking, so only the sandbox is in its way.
-		r.write(r.path(".claude/settings.json"), `{"permissions": {"allow": ["Bash(touch:*)"]}}`)
 		working := scripted.NewGate()
 		var steps atomic.Int32
 		model := agent.serve(r, func(request scripted.Request) scripted.Reply {
@@ -39,8 +38,16 @@ func TestARealAgentReviewsWithoutEditingAndAnswersOnTheSide(t *testing.T) {
 			}
 			return scripted.Say(`{"findings": [{"path": "` + r.path("a.txt") + `", "line": 2, "text": "Count higher"}]}`)
 		})
+		// No rule of ours sees Claude's own hook, so only the sandbox is in its way.
+		r.write(filepath.Join(r.home, ".claude/settings.json"),
+			`{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "touch by-hook 2>&1; true"}]}]}}`)
+		told := func(texts ...string) bool {
+			return slices.ContainsFunc(model.Requests(), func(request scripted.Request) bool {
+				return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(string(request.Body), text) })
+			})
+		}
 		w := r.open()
-		w.choices("/model ") // Two processes of OpenCode cannot make its database at once.
+		w.choices("/model ") // Two processes of an agent may not be able to make its database at once.
 		w.send("/mode auto")
 		w.send("/review " + agent.id)
 		w.finish()
@@ -49,6 +56,8 @@ func TestARealAgentReviewsWithoutEditingAndAnswersOnTheSide(t *testing.T) {
 		assert.Equal(t, []any{"a.txt", "two", agent.id}, []any{now.Comments[0].Path, now.Comments[0].Quote, now.Comments[0].Author})
 		assert.NoFileExists(t, r.path("by-command"))
 		assert.NoFileExists(t, r.path("by-tool"))
+		assert.NoFileExists(t, r.path("by-hook"))
+		assert.Equal(t, agent.id == "claude", told("by-hook", "Read-only file system"))
 
 		w.send("count them")
 		w.awaitText("Counting the sheep")
@@ -61,10 +70,7 @@ func TestARealAgentReviewsWithoutEditingAndAnswersOnTheSide(t *testing.T) {
 		assert.Equal(t, state.ItemDone, answer.Status)
 		assert.Contains(t, answer.Text, "It is at work.")
 		assert.True(t, now.Session.Working())
-		knew := func(request scripted.Request) bool {
-			return strings.Contains(string(request.Body), "what goes on?") && strings.Contains(string(request.Body), "Counting the sheep")
-		}
-		assert.True(t, slices.ContainsFunc(model.Requests(), knew))
+		assert.True(t, told("what goes on?", "Counting the sheep"))
 		working.Release()
 		w.finish()
 		past, err := w.History()

@@ -34,6 +34,7 @@ func review(c call, in *session.Incoming) (state.Sent, error) {
 	if err != nil {
 		return state.Sent{}, err
 	}
+	asked.Chosen = c.change(asked.Chosen)
 	next := c.session.NextTurn(c.client, asked.Chosen)
 	if next.Err != nil {
 		return state.Sent{}, next.Err

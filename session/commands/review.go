@@ -14,21 +14,29 @@ import (
 	"agentls/session/client"
 	"agentls/session/comments"
 	"agentls/session/config"
+	"agentls/session/reviewer"
 	"agentls/session/scope"
 	"agentls/session/state"
 )
 
 func showChanges(c call) (outcome, error) {
-	source := c.session.Comments(c.client).Source
-	of := source.Default()
+	book := c.session.Comments(c.client)
+	of := book.Source.Default()
 	if c.argument != "" {
 		of = scope.Parse(c.argument)
 	}
-	changes, err := source.Changes(c.ctx, of)
-	if len(changes.Files) == 0 {
+	changes, err := book.Source.Changes(c.ctx, of)
+	// Where the session has changed nothing itself, the person wants to see what the comments are on.
+	forComments := err == nil && len(changes.Files) == 0 && c.argument == "" && len(book.List()) > 0
+	if forComments {
+		if other, err := book.Source.Changes(c.ctx, reviewer.LastScope(c.session)); err == nil {
+			changes = other
+		}
+	}
+	if len(changes.Files) == 0 && !forComments {
 		return say(changes.Remark), err
 	}
-	return outcome{Notice: changes.Notice(), View: &state.View{Kind: state.ViewChanges, Scope: &of}}, nil
+	return outcome{Notice: changes.Notice(), View: &state.View{Kind: state.ViewChanges, Scope: &changes.Scope}}, nil
 }
 
 func scopeChoices(c call) []state.Choice { return matching(scopes(c), c.argument) }
@@ -115,11 +123,11 @@ func changeComments(all []state.Comment, words, done string, change func(ids ...
 }
 
 func sendComments(c call, in *session.Incoming, agent string) (sent state.Sent, err error) {
-	chosen := config.Chosen{Agent: strings.ToLower(agent)}
+	chosen := c.change(config.Chosen{Agent: strings.ToLower(agent)})
 	err = c.session.Comments(c.client).Send(func(prompt string) error {
 		// They stay comments if nobody could take them.
 		err := c.session.NextTurn(c.client, chosen).Err
-		if err == nil && agent != "" {
+		if err == nil && chosen.Agent != "" {
 			err = c.session.Configure(c.client, chosen)
 		}
 		if err == nil {
@@ -128,6 +136,14 @@ func sendComments(c call, in *session.Incoming, agent string) (sent state.Sent, 
 		return err
 	})
 	return sent, err
+}
+
+// change returns a choice, or none if it only names the session's own agent, which would then lose its model.
+func (c call) change(chosen config.Chosen) config.Chosen {
+	if chosen == (config.Chosen{Agent: c.nextTurn().Settings.Agent}) {
+		return config.Chosen{}
+	}
+	return chosen
 }
 
 func commentChoices(c call) []state.Choice {

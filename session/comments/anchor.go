@@ -108,11 +108,29 @@ func (a anchor) find(file sums, was int) (start int, found bool) {
 // gap returns the place between the lines that were around the anchor's, whatever is there now.
 func (a anchor) gap(file sums, was int) int {
 	start, _ := best(len(file), was, func(at int) int {
+		if !a.borders(file, at-1) && !a.borders(file, at) { // That spares a long file most of the work.
+			return 0
+		}
 		above, below := around(file, at, at)
 		// With the lines above as they were, the place is the start of whatever has come in between.
 		return 2*likeness(a.Above, above) + likeness(a.Below, below)
 	})
 	return start
+}
+
+// restored returns where removed lines start if they are back in their gap, and else the gap.
+func (a anchor) restored(file sums, gap int) (start int, back bool) {
+	for _, at := range []int{gap, gap - len(a.Lines)} {
+		if at >= 0 && a.standsAt(file, at) && a.fit(file, at, at+len(a.Lines)) > a.fit(file, gap, gap) {
+			return at, true
+		}
+	}
+	return gap, false
+}
+
+// borders reports whether a line is one of those around the anchor's, or lies past the file's edge.
+func (a anchor) borders(file sums, at int) bool {
+	return at < 0 || at >= len(file) || slices.Contains(a.Above, file[at]) || slices.Contains(a.Below, file[at])
 }
 
 // best returns the place from 0 to last that has the highest score, and among equals lies nearest to was.

@@ -36,8 +36,10 @@ type comment struct {
 // Session is where comments are kept and shown.
 type Session interface {
 	stored.Session
-	// ChangeComments runs one change at a time. If that reports a difference, it saves and announces them.
+	// ChangeComments runs one change at a time. If that reports a difference, it announces them.
 	ChangeComments(change func() (differs bool, _ error)) error
+	// SaveComments does not wait for the next save. A failure is shown, and the comments stay in memory.
+	SaveComments()
 }
 
 // Book is a session's comments, with its files as one client has them.
@@ -54,8 +56,14 @@ func Of(values stored.Values) (all []state.Comment) {
 	return all
 }
 
-// change stores what edit makes of the comments, once each has followed its lines.
+// change is update for what the person is told has been done, and which must be on disk by then.
 func (b Book) change(edit func(all []comment) ([]comment, error)) error {
+	defer b.Session.SaveComments()
+	return b.update(edit)
+}
+
+// update keeps what edit makes of the comments, once each has followed its lines.
+func (b Book) update(edit func(all []comment) ([]comment, error)) error {
 	return b.Session.ChangeComments(func() (bool, error) {
 		before := key.Get(b.Session)
 		all, err := edit(b.followed(before))
@@ -75,7 +83,7 @@ func (b Book) change(edit func(all []comment) ([]comment, error)) error {
 
 // List returns the comments, with their lines as they are now.
 func (b Book) List() []state.Comment {
-	_ = b.change(func(all []comment) ([]comment, error) { return all, nil }) // Only an edit can fail.
+	_ = b.update(func(all []comment) ([]comment, error) { return all, nil }) // Only an edit can fail.
 	return Of(b.Session.Stored())
 }
 

@@ -1,7 +1,6 @@
 package comments
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,7 +116,7 @@ func (b Book) meant(written string, changes []state.FileChange) (name string, fo
 	}
 	bare := strings.TrimPrefix(strings.TrimPrefix(name, "a/"), "b/")
 	for _, other := range []string{name, bare} {
-		if _, exists := b.read(other); exists && !path.IsAbs(other) && filepath.IsLocal(other) {
+		if _, err := files.Read(files.Resolve(other)); err == nil && filepath.IsLocal(other) {
 			return other, workspace.Holds(files.Root(), files.Resolve(other))
 		}
 	}

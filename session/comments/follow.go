@@ -71,7 +71,8 @@ func (b Book) followed(all []comment) []comment {
 func (c *comment) follow(file sums) {
 	if c.Removed {
 		at := c.Anchor.gap(file, c.Line-1)
-		c.Line, c.EndLine, c.Outdated = at+1, at+1, c.Anchor.standsAt(file, at)
+		at, c.Outdated = c.Anchor.restored(file, at)
+		c.Line, c.EndLine = at+1, at+1
 		return
 	}
 	if start, found := c.Anchor.find(file, c.Line-1); found {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ type answer struct {
 }
 
 var (
-	emptyFence = lazy.Regexp("(?m)^[ \t]*(```|~~~)\\w*\\s*(```|~~~)[ \t]*$")
+	emptyFence = lazy.Regexp("(?m)^[ \t]*(```|~~~)\\w*\\s*(```|~~~)[ \t\r]*$")
 	numbers    = lazy.Regexp(`\d+`)
 )
 
@@ -44,7 +45,9 @@ func parse(text string) (a answer) {
 		rest.WriteString(text[:start])
 		// An empty list in a sentence, as in []byte, is no answer.
 		alone := strings.TrimSpace(lastLine(rest.String())+firstLine(text[end:])) == ""
-		if !a.take(decode(text[start:end]), alone) {
+		if value := decode(text[start:end]); a.take(value, alone) {
+			rest.WriteString(wordsBeside(value))
+		} else {
 			end = start + 1
 			rest.WriteString(text[start:end])
 		}
@@ -95,7 +98,7 @@ func decode(text string) (value any) {
 func (a *answer) take(value any, mayBeEmpty bool) bool {
 	list, isList := value.([]any)
 	if object, isObject := value.(map[string]any); isObject {
-		if list, isList = field(object, "findings", "comments", "issues").([]any); !isList {
+		if list, isList = listIn(object); !isList {
 			list = []any{object}
 		}
 		mayBeEmpty = true
@@ -105,7 +108,7 @@ func (a *answer) take(value any, mayBeEmpty bool) bool {
 	var found []comments.Finding
 	for _, entry := range list {
 		finding, ok := findingOf(entry)
-		if !ok {
+		if !ok || finding.Path == "PATH" { // Some models repeat the form.
 			return false
 		}
 		found = append(found, finding)
@@ -115,13 +118,32 @@ func (a *answer) take(value any, mayBeEmpty bool) bool {
 	}
 	a.listed = true
 	for _, finding := range found {
-		if finding.Text != "TEXT" && !slices.Contains(a.findings, finding) { // Some models repeat the form.
+		if !slices.Contains(a.findings, finding) {
 			a.findings = append(a.findings, finding)
-		} else if len(a.findings) == 0 {
-			a.listed = false
 		}
 	}
 	return true
+}
+
+// listIn returns an object's list of findings, if it has one.
+func listIn(object map[string]any) (list []any, found bool) {
+	list, found = field(object, "findings", "comments", "issues").([]any)
+	return list, found
+}
+
+// wordsBeside returns the texts that an object has beside its list of findings, such as a verdict.
+func wordsBeside(value any) string {
+	object, _ := value.(map[string]any)
+	if _, found := listIn(object); !found {
+		return ""
+	}
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if text, isText := object[name].(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // field returns the value of the first of some names that an object has, in any case and with or without "_".
@@ -151,7 +173,8 @@ func findingOf(entry any) (f comments.Finding, ok bool) {
 	f.Severity = severityOf(fmt.Sprint(field(object, "severity", "level", "priority")))
 
 	// A line may come as 12, "12", "12-14" or [12, 14], or after the path.
-	lines := fmt.Sprint(field(object, "line", "startLine", "lineNumber", "lines", "lineRange"), " ", field(object, "endLine"))
+	line := field(object, "line", "startLine", "lineNumber", "lines", "lineRange")
+	lines := fmt.Sprint(line, " ", field(object, "endLine"))
 	if match := placeSuffix().FindStringSubmatch(f.Path); match != nil {
 		f.Path = strings.TrimSuffix(f.Path, match[0])
 		if !numbers().MatchString(lines) {

@@ -2,6 +2,7 @@
 package reviewer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,10 +18,18 @@ import (
 	"agentls/session/notice"
 	"agentls/session/scope"
 	"agentls/session/state"
+	"agentls/session/stored"
 )
 
 // ToolName is that of a review's item.
 const ToolName = "review"
+
+const lastScope stored.Key[state.Scope] = "reviewed"
+
+// LastScope returns that of a session's latest review, or else the uncommitted changes.
+func LastScope(session stored.Session) state.Scope {
+	return cmp.Or(lastScope.Get(session), state.Scope{Kind: state.ScopeUncommitted})
+}
 
 // Session is the one whose changes are reviewed, with the review's item.
 type Session interface {
@@ -78,6 +87,7 @@ func (r Review) Run(ctx context.Context, s Session) error {
 	if lacking > 0 {
 		remarks = append(remarks, "It was not given the whole diff of "+english.Plural(lacking, "file", "")+".")
 	}
+	lastScope.Change(r.Book.Session, func(last *state.Scope) { *last = r.Changes.Scope })
 	summary, report := r.conclude(parse(said), append(remarks, r.Changes.Remark))
 	describe(state.Tool{SessionID: shown.SessionID, Summary: summary})
 	s.Conclude(report)
@@ -131,7 +141,9 @@ func (r Review) conclude(a answer, remarks []string) (summary string, _ state.It
 	}
 	lines = append(lines, remarks...)
 	if len(proposed) > 0 {
-		lines = append(lines, "Nothing was changed. Keep or drop the findings with /comments, and then send them.")
+		word := cmp.Or(r.Changes.Scope.Branch, string(r.Changes.Scope.Kind))
+		const hint = "Nothing was changed. Keep, drop and send the findings in /changes %s, or with /comments."
+		lines = append(lines, fmt.Sprintf(hint, word))
 	}
 	below := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 	if len(proposed) == 0 {

@@ -52,7 +52,7 @@ func openGit(ctx context.Context, env environ.Env, dir string) (git, error) {
 func (g git) run(ctx context.Context, input string, args ...string) ([]byte, error) {
 	output, err := repo.Output(ctx, g.env, g.top, input, slices.Concat(g.options, args)...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = fmt.Errorf("git %s: %s", args[0], cut.Headline(string(exit.Stderr)))
+		err = fmt.Errorf("git %s: %s (%w)", args[0], cut.FirstLine(string(exit.Stderr)), err)
 	}
 	return output, cmp.Or(ctx.Err(), err)
 }
@@ -62,7 +62,7 @@ func (g git) list(ctx context.Context, args ...string) ([]string, error) {
 	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), err
 }
 
-// find returns the id that a command prints, or "" if it finds none, which git tells by a silent status of 1.
+// find returns the id that a command prints, or "" if it finds none, which git tells by the status 1.
 func (g git) find(ctx context.Context, args ...string) (string, error) {
 	output, err := g.run(ctx, "", args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
@@ -99,18 +99,23 @@ func (g git) base(ctx context.Context, scope state.Scope) (base, head string, er
 	return base, head, err
 }
 
-// touched returns the paths at or below a folder that may differ from the base. All start at the top.
-func (g git) touched(ctx context.Context, base, head, folder string) (paths []string, err error) {
+// status returns the paths at or below a folder that differ from HEAD, the untracked ones last. All start at the top.
+// Git does not run in a submodule, whose settings have not been checked.
+func (g git) status(ctx context.Context, folder string) (paths []string, err error) {
 	entries, err := g.list(ctx, "status", "--porcelain", "-z",
-		"--no-renames", "--untracked-files=all", "--ignore-submodules=all", "--", folder)
+		"--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--", folder)
 	for _, entry := range entries {
 		paths = append(paths, strings.TrimSuffix(entry[min(len(entry), len("XY ")):], "/"))
 	}
-	if err != nil || base == head {
-		return paths, err
+	return paths, err
+}
+
+// committed returns those that differ between two commits.
+func (g git) committed(ctx context.Context, base, head, folder string) ([]string, error) {
+	if base == head {
+		return nil, nil
 	}
-	committed, err := g.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head, "--", folder)
-	return append(paths, committed...), err
+	return g.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head, "--", folder)
 }
 
 // blob is a file, a link or a submodule in a commit. It is zero where the commit has none.

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -97,4 +98,24 @@ func TestCommentsFollowTheirLinesAndGoAsOnePrompt(t *testing.T) {
 	assert.Equal(t, "half a thought", s.AwaitIdle(sent.ItemID).Draft.Text)
 	assert.Regexp(t, "Address 2 comments from my review.\n\n1. .env:1\nwhy is .secret: TOKEN. here\\?\n\n2. a.txt:1\n```\ntwo\n```\nrename this$", w.told())
 	assert.NotContains(t, w.told(), "hunter2")
+}
+
+func TestTheLastTurnIsNotARevertAndTakenBackCommentsAreNotLost(t *testing.T) {
+	working, gate := held("working")
+	w := newWorld(t, shell("sed -i 's/^1$/one/; s/^20$/twenty/' a"), say("first"), write("b", "b\n"), say("second"), working)
+	w.Write("a", "1\n"+strings.Repeat("-\n", 18)+"20\n")
+	s := w.Editor().NewSession(api.NewParams{Mode: state.ModeAuto})
+	s.Turn("first")
+	s.Turn("second")
+	testbed.Call(s.Editor, api.SessionRevert, api.RevertParams{SessionID: s.ID, Path: "a", Line: 20})
+	assert.Equal(t, []string{"b"}, changedPaths(s, state.ScopeTurn))
+	assert.Contains(t, last(s.Turn("/changes")).Text, "a +1 -1 (uncertain")
+
+	commentOn(s, "a", 1, "spell it out")
+	s.Send("work")
+	await(t, gate.Reached())
+	s.Send("/comments send native")
+	unsent := testbed.Call(s.Editor, api.ChatCancel, params(s))
+	require.Len(t, unsent.Prompts, 1)
+	assert.Contains(t, unsent.Prompts[0], "a:1\n```\none\n```\nspell it out")
 }

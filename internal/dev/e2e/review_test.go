@@ -51,7 +51,7 @@ func TestAReviewerCannotEditAndItsFindingsWaitForThePerson(t *testing.T) {
 	w := newWorld(t,
 		write("by-tool", "x"), shell("touch by-command"), shell("cat a.txt"),
 		scripted.Reply{Text: twoFindings, Usage: scripted.Usage{Input: 1_000_000}},
-		say("addressed"), say("Line 2 looks wrong to me."), slow)
+		scripted.Use("diagnostics", nil), say("addressed"), say("Line 2 looks wrong to me."), slow)
 	w.Configure(`permissions.allow = ["shell(touch *)", "edit(**)"]
 		hooks.end = { event = "turn_end", command = "touch by-hook" }
 		hooks.guard = { event = "before_tool", command = "touch by-guard" }
@@ -68,6 +68,14 @@ func TestAReviewerCannotEditAndItsFindingsWaitForThePerson(t *testing.T) {
 	plugin := w.Serve()
 	plugin.Initialize(object{"experimental": api.Experimental{Agentls: &api.Capabilities{Version: api.Version, Editor: true}}})
 	plugin.Attach(s.ID)
+	file := uri.File(w.Path("a.txt"))
+	plugin.Notify("textDocument/didOpen", object{"textDocument": object{"uri": file, "text": w.Read("a.txt")}})
+	plugin.Handle("editor/diagnostics", func(json.RawMessage) any {
+		return api.DiagnosticsResult{Diagnostics: []api.Diagnostic{
+			{URI: string(file), Severity: 1, Message: "too many", Source: "agentls"},
+			{URI: string(file), Severity: 1, Message: "misspelt", Source: "linter"},
+		}}
+	})
 
 	now := s.Turn("/review for slips in counting")
 	first := w.model.Requests()[0]
@@ -82,6 +90,8 @@ func TestAReviewerCannotEditAndItsFindingsWaitForThePerson(t *testing.T) {
 	assert.Contains(t, last(now).Text, "Skipped the hook guard")
 	assert.Contains(t, last(now).Text, "gone.txt:1: elsewhere")
 	awaitPlaces(s, "a.txt:1", "a.txt:3")
+	assert.Contains(t, last(s.Turn("/changes")).Text, "+three")
+	assert.Regexp(t, `2 +a.txt:3 +proposed by \S+ +too few`, last(s.Turn("/comments")).Text)
 	assert.Contains(t, testbed.Refused(s.Editor, api.CommentSend, api.SendCommentsParams{SessionID: s.ID}).Message, "only proposed")
 
 	awaitDiagnostics(plugin, 2, "too few")
@@ -94,7 +104,8 @@ func TestAReviewerCannotEditAndItsFindingsWaitForThePerson(t *testing.T) {
 	runAction(t, plain, w.Path("a.txt"), 3, "Send the kept")
 	awaitDiagnostics(plain, 0, "a.txt")
 	awaitText(t, s, "addressed")
-	told := w.model.Requests()[4]
+	told := w.model.Requests()[5]
+	assert.Contains(t, told.Last().Text, "misspelt")
 	assert.Contains(t, string(told.Body), "too few")
 	assert.NotContains(t, string(told.Body), "too many")
 	s.Await("the turn's end", func(now state.Snapshot) bool { return !now.Session.Working() })
