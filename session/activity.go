@@ -103,10 +103,13 @@ func (m taskManager) Notifier(c *client.Client, event state.TaskEvent) tasks.Not
 	folder, _ := m.Folder(event.Folder) // One that is gone fails the command.
 	folder.Origin = cmp.Or(folder.Origin, event.Folder)
 	cfg, _, _ := folder.Load(c.Env) // Broken settings have failed the turn, and name no command.
-	mask := func(text string) string { return redact.Mask(text, cfg.Secrets()) }
-	if s, err := m.Acquire(event.SessionID); err == nil { // An external agent has no session.
-		mask = s.Mask(c)
-		s.Release()
+	mask := func(text string) string {
+		s, err := m.Acquire(event.SessionID)
+		if err != nil { // An external agent has no session.
+			return redact.Mask(text, cfg.Secrets())
+		}
+		defer s.Release()
+		return s.Mask(c)(text)
 	}
 	return tasks.Notifier{Runner: m.runner, Config: cfg, PolicyDir: m.policyDir, Mask: mask}
 }

@@ -67,7 +67,7 @@ func (c *CLI) LandTask(ctx context.Context, id string) error {
 	case err != nil:
 		return err
 	case result.Asks:
-		return fmt.Errorf("%s; `agentls tasks answer %s` goes on", strings.TrimSuffix(result.Text, "."), id)
+		return fmt.Errorf("%s (see `agentls tasks answer %s`)", result.Text, id)
 	}
 	return c.printResult(result)
 }

@@ -61,6 +61,8 @@ func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (
 	switch {
 	case s.Info().Origin == "":
 		return "", false, problem.InvalidParams.Errorf("%s has no worktree; it edits the folder itself", title)
+	case s.Info().Status == state.SessionWaiting && s.Info().Working():
+		return "", false, problem.Busy.Errorf("%s waits for your answer; give that, or stop it first", title)
 	case s.Info().Working():
 		return "", false, problem.Busy.Errorf("%s is still at work; wait for it, or stop it first", title)
 	}

@@ -54,7 +54,7 @@ func (n Notifier) Run(ctx context.Context, event state.TaskEvent) error {
 	case result.TimedOut:
 		return fmt.Errorf("notify.command was stopped after %v", notifyTimeout)
 	case result.ExitCode != 0:
-		last := inShort(cut.LastLines(strings.TrimSpace(n.Mask(result.Output)), 1))
+		last := reason(cut.LastLines(strings.TrimSpace(n.Mask(result.Output)), 1))
 		return fmt.Errorf("notify.command exited with %d%s", result.ExitCode, strings.TrimSuffix(": "+last, ": "))
 	}
 	return nil

@@ -26,7 +26,7 @@ func quoted(info state.Session) string {
 func outcome(info state.Session, end Ending) string {
 	switch {
 	case end.Status != state.ItemDone:
-		return "has stopped: " + inShort(end.Why)
+		return "has stopped: " + reason(end.Why)
 	case info.Unlanded != state.Lines{}:
 		return "is done, in a worktree"
 	}

@@ -73,6 +73,16 @@ func asking(approval state.Approval) string { return inShort(approval.Title) }
 // inShort makes one harmless line of any text.
 func inShort(text string) string { return safetext.Line(cut.Headline(text)) }
 
+// reason is inShort with room for an error's advice.
+func reason(why string) string {
+	const limit = 200
+	line := safetext.Line(cut.FirstLine(why))
+	if len(line) > limit {
+		return cut.Head(line, limit) + "…"
+	}
+	return line
+}
+
 var tornWord = regexp.MustCompile(`[!-~]+…`)
 
 // withoutTornWords drops each word that a cut may have torn. Of a secret, no mask would know the rest.

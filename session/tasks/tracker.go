@@ -178,7 +178,7 @@ func (t *Tracker) Ended(end Ending) (announce func()) {
 				m.Untold = reportOf(info, end)
 			}
 			if unseen {
-				m.Failed, m.Changed = inShort(end.Why), task.Changed
+				m.Failed, m.Changed = reason(end.Why), task.Changed
 			}
 		})
 	}

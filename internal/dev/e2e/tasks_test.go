@@ -172,6 +172,11 @@ func TestTasksAreListedAnsweredStoppedAndLanded(t *testing.T) {
 	testbed.Call(e, api.SessionDetach, api.SessionParams{SessionID: failed.Session.ID})
 	assert.Equal(t, []string{"ask ready", "hang ready"}, left())
 
+	w.Write("draft.txt", "mine\n")
+	assertFails(t, w.Run("tasks", "land", running.Session.ID), 1, "conflicts", "agentls tasks answer")
+	assert.Equal(t, []string{"hang waiting", "ask ready"}, left())
+	assert.Equal(t, "mine\n", w.Read("draft.txt"))
+
 	w.Setenv("AGENTLS_CHILD_OF", w.Env.DataDir())
 	agent := w.Editor()
 	assert.Len(t, listTasks(agent), 2)
