@@ -8,6 +8,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/random"
+	"agentls/session/attempts"
 	"agentls/session/checkpoint"
 	"agentls/session/client"
 	"agentls/session/state"
@@ -50,9 +51,11 @@ func (l *locked) recover(resumed writer.Resumed) {
 		}
 		l.interrupt(turnID, errStopped)
 		if s := l.session; s.worktree.Exists() && s.manager.Env != nil { // The turn has not counted what it left.
-			s.Go(func(context.Context) error {
-				s.incoming(&client.Client{Env: s.manager.Env}, Prompt{}).countUnlanded()
-				return nil
+			s.Go(func(ctx context.Context) error {
+				daemon := &client.Client{Env: s.manager.Env}
+				err := attempts.Worktree{Work: s.Worktree(daemon), Keep: s.manager.store.Keep}.Tidy(ctx)
+				s.incoming(daemon, Prompt{}).countUnlanded()
+				return err
 			})
 		}
 	}

@@ -41,8 +41,6 @@ type Member struct {
 // record is what has become of an attempt.
 type record struct {
 	Attempt state.Attempt `json:"attempt"`
-	// Unfinished is set during a turn, so that it stays after a crash.
-	Unfinished bool `json:"unfinished,omitzero"`
 	// CalledOff tells that the person has stopped or discarded it since its latest turn began.
 	CalledOff bool `json:"calledOff,omitzero"`
 	// Changed counts its work as that was landed or discarded.

@@ -18,7 +18,6 @@ type Session interface {
 	Info() state.Session
 	Snapshot() state.Snapshot
 	Worktree(*client.Client) worktree.Work
-	Go(work func(context.Context) error)
 	// Abandon cancels its work.
 	Abandon()
 	Respond(approvalID string, answer state.Answer) error

@@ -71,22 +71,13 @@ func (d Desk) settle(ctx context.Context, session Session) {
 	if ctx.Err() != nil || session.Info().UpdatedAt != now.Session.UpdatedAt {
 		return // The files may have been in the midst of a change.
 	}
-	crashed := false
 	recordKey.Change(session, func(r *record) {
 		r.SettledAt, r.Outdated, r.Failure = now.Session.UpdatedAt, differs, ""
 		if ending, endedEarly := now.RetryNotice(); endedEarly {
 			r.Failure = safetext.Line(cut.Head(cut.FirstLine(ending.Text), maxFailure))
 		}
 		r.Attempt.Denied = countDenied(now.Items)
-		crashed, r.Unfinished = r.Unfinished, false
 	})
-	if crashed && work.Exists() {
-		// Each form of /worktree tidies up and counts. The session may be taking the very command that lists it.
-		session.Go(func(context.Context) error {
-			_, _ = d.Send(session.ID(), "/worktree diff", true) // If it is busy by now, that work does the same.
-			return nil
-		})
-	}
 }
 
 func countDenied(items []state.Item) (count int) {

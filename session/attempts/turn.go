@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/guarded"
 	"agentls/internal/base/safetext"
 	"agentls/internal/base/settings"
 	"agentls/session/state"
@@ -42,10 +43,7 @@ func (t Turn) Judge(ctx context.Context, work func() error) error {
 	if err := t.Worktree.Tidy(ctx); err != nil {
 		return err
 	}
-	t.change(func(r *record) {
-		*r = record{Attempt: state.Attempt{Name: r.Attempt.Name, Seconds: r.Attempt.Seconds}, Unfinished: true}
-	})
-	defer t.change(func(r *record) { r.Unfinished = false })
+	t.change(func(r *record) { *r = record{Attempt: state.Attempt{Name: r.Attempt.Name, Seconds: r.Attempt.Seconds}} })
 	began := t.Worked()
 	failure := work()
 	worked := t.Worked() - began
@@ -114,8 +112,12 @@ type Worktree struct {
 	Keep func(writer.Batch) error
 }
 
+// tidying is held by worktree. After a crash, the first prompt may come while the session still tidies up.
+var tidying guarded.Keys
+
 // Tidy takes out what a check has written, also after a crash in its midst. It leaves any other worktree alone.
 func (w Worktree) Tidy(ctx context.Context) error {
+	defer tidying.Lock(w.Dir)()
 	r := recordKey.Get(w.Stored)
 	if r.Attempt.Check != state.CheckRunning {
 		return nil
