@@ -3,6 +3,7 @@ package nvim_test
 import (
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -97,4 +98,64 @@ func TestACommentsTextIsNeverLost(t *testing.T) {
 	n.quit()
 	kept := bed.Read(filepath.Join(bed.Env.Get("XDG_STATE_HOME"), "nvim", "agentls-unsent.md"))
 	assert.Equal(t, "half and half, edited!\n\n", kept)
+}
+
+func TestFindingsAreDrawnOnceAndKeptOrDropped(t *testing.T) {
+	const findings = "```json\n" + `{"findings": [
+		{"path": "a.txt", "line": 1, "severity": "error", "text": "first slip"},
+		{"path": "a.txt", "line": 2, "text": "second slip"},
+		{"path": "a.txt", "line": 3, "text": "third slip"},
+		{"path": "a.txt", "line": 4, "text": "fourth slip"}]}` + "\n```"
+	bed := repository(t, map[string]string{"a.txt": "old\n"})
+	model := bed.Model(scripted.List(scripted.Say(findings), scripted.Say("addressed")))
+	bed.Write("a.txt", numbered("line %d\n", 4))
+	n := start(t, bed, "a.txt")
+	n.lua("vim.diagnostic.config({ virtual_text = true, virtual_lines = true })")
+	n.command("Agentls ask /review")
+	n.see("4 findings")
+	n.await("#vim.diagnostic.get(0)", 4)
+	n.command("Agentls toggle")
+	n.see("┃ native · error")
+	n.await("vim.fn.winnr('$')", 1)
+	assert.Equal(t, 1, strings.Count(n.text("T.screen()"), "first slip"))
+	n.see("E line 1")
+	assert.Empty(t, n.lua("require('agentls.editor').answers['editor/diagnostics']({}).diagnostics"), "no agent is told")
+
+	n.keys("gra")
+	n.choose("Keep finding: first slip")
+	n.await("require('agentls').status():match('1 comment.*')", "1 comment, 3 findings")
+	n.command("Agentls changes uncommitted")
+	n.see("gy keep · gn drop")
+	n.keys("2Ggn3Ggy")
+	n.see("2 comments, 1 finding")
+	n.keys("gN")
+	n.await(places, "1-1 3-3")
+	n.keys("gS")
+	n.choose("native")
+	n.finish("addressed")
+	assert.Regexp(t, `(?s)2 comments.*first slip.*third slip`, told(model, 1))
+	n.await("vim.fn.tabpagenr('$') .. ' ' .. #vim.diagnostic.get()", "1 0")
+}
+
+func TestAnAsideStandsApartFromTheTurnThatStreams(t *testing.T) {
+	more := make(chan string)
+	turn := scripted.Reply{Text: "```go\nfirst half", Pieces: func(yield func(string) bool) {
+		for piece := range more {
+			yield(piece)
+		}
+	}}
+	bed, _ := stage(t, turn, scripted.Say("On the side,\nin two lines."))
+	finish := sync.OnceFunc(func() { close(more) })
+	defer finish()
+	n := start(t, bed)
+	n.open()
+	n.keys("go<CR>")
+	n.see("first half")
+	n.keys("/btw why?<CR>")
+	n.see("┃ in two lines.")
+	n.lua("T.point('On the side')")
+	assert.Equal(t, "agentlsAside", n.text(`vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), vim.fn.col('.'), 0), 'name')`))
+	more <- ", second half\n```"
+	finish()
+	n.finish("first half, second half\n```\n\n┃ btw: why?\n┃ On the side,\n┃ in two lines.")
 }

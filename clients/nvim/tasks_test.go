@@ -190,3 +190,49 @@ func TestACardClosesWhenAnotherClientAnswersIt(t *testing.T) {
 	n.row(`ended \+go`)
 	n.await("#require('agentls.chat').all", 0)
 }
+
+func TestATaskWithAConflictIsResolvedAndLands(t *testing.T) {
+	bed := repository(t, map[string]string{"a.txt": "old\n"})
+	model := bed.Model(byPrompt(map[string][]scripted.Reply{
+		"reword":      {edit("a.txt", "old", "theirs")},
+		"add a file":  {scripted.Use("write", scripted.Args{"path": "b.txt", "content": "more\n"})},
+		"Resolve the": {scripted.Use("read", scripted.Args{"path": "a.txt"}), scripted.Use("write", scripted.Args{"path": "a.txt", "content": "both\n"})},
+	}))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	n := start(t, bed, "a.txt")
+	n.open()
+	n.keys("&reword<CR>")
+	n.noted("“reword”")
+	n.keys("<Esc><C-w>hCmine<Esc>:write<CR>:Agentls tasks<CR>")
+	n.row(`ready \+reword \+work \+native \++1 -1`)
+
+	n.keys("gl")
+	n.see("conflicts with your changes in a.txt")
+	n.choice("Tell the agent")
+	n.keys("add a file<CR>")
+	n.row(`ready \+reword .*+2 -1`)
+	assert.Contains(t, string(model.Requests()[2].Body), "add a file")
+
+	n.keys("gl")
+	n.choice("Resolve")
+	n.row(`ended \+reword`)
+	assert.Equal(t, "both", n.text("T.text(vim.fn.bufnr('a.txt'))"))
+	assert.Equal(t, "both\nmore\n", bed.Read("a.txt")+bed.Read("b.txt"))
+}
+
+func TestWordsOnAResultsCardGoToTheAgent(t *testing.T) {
+	bed := repository(t, map[string]string{"a.txt": "old\n"})
+	bed.Model(byPrompt(map[string][]scripted.Reply{"reword": {edit("a.txt", "old", "new")}, "be brief": nil}))
+	bed.Setenv("AGENTLS_MODE", "edit")
+	n := start(t, bed)
+	n.command("Agentls ask /worktree new")
+	n.await("T.chat().state.session.origin ~= nil", true)
+	n.command("Agentls ask reword")
+	n.finish("finished reword")
+	n.command("Agentls ask /worktree")
+	n.see("Tell the agent what to change")
+	n.enter("Tell the agent")
+	n.keys("be brief<CR>")
+	n.finish("finished be brief")
+	assert.Equal(t, "old\n", bed.Read("a.txt"))
+}
