@@ -13,6 +13,7 @@ import (
 
 	"agentls/internal/dev/scripted"
 	"agentls/internal/dev/testbed"
+	"agentls/server/api"
 )
 
 func BenchmarkStart(b *testing.B) {
@@ -47,6 +48,26 @@ func BenchmarkUpdate(b *testing.B) {
 			b.ReportMetric(ms["redraw"].(float64), "with-redraw-p95-ms")
 			b.ReportMetric(ms["toggle"].(float64), "hide-and-show-ms")
 			assert.Less(b, ms["apply"], 2.0, "milliseconds to apply an update, at p95")
+		})
+	}
+}
+
+func BenchmarkTasks(b *testing.B) {
+	for _, count := range []int{1, 50} {
+		b.Run(fmt.Sprint(count, "-running"), func(b *testing.B) {
+			bed := testbed.New(b)
+			bed.Model(func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "working", Gate: scripted.NewGate()} })
+			other := bed.Editor()
+			for i := range count {
+				other.NewSession(api.NewParams{}).Send(fmt.Sprint("task ", i))
+			}
+			n := start(b, bed)
+			n.open()
+			ms := n.lua(fmt.Sprintf("dofile(%q)(%d)", testdata("bench_tasks.lua"), count)).(map[string]any)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(ms["open"].(float64), "open-median-ms")
+			b.ReportMetric(ms["refresh"].(float64), "refresh-median-ms")
+			assert.Less(b, ms["open"], 50.0, "milliseconds to open the list")
 		})
 	}
 }

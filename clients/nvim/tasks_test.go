@@ -189,6 +189,9 @@ func TestACardClosesWhenAnotherClientAnswersIt(t *testing.T) {
 	n.keys("gn")
 	n.row(`ended \+go`)
 	n.await("#require('agentls.chat').all", 0)
+
+	n.keys(":only<CR>q:edit a.txt<CR>")
+	n.await("vim.fn.bufname()", "a.txt")
 }
 
 func TestATaskWithAConflictIsResolvedAndLands(t *testing.T) {

@@ -145,8 +145,9 @@ function M.on_lines(first, last)
 end
 
 local group = api.nvim_create_augroup('agentls.comments', {})
-api.nvim_create_autocmd({ 'BufWinEnter', 'BufReadPost', 'BufFilePost' }, {
+api.nvim_create_autocmd({ 'BufWinEnter', 'BufReadPost', 'BufFilePost', 'BufWritePost' }, {
   group = group,
+  desc = 'Place the comments anew, also after a formatter has replaced every line',
   callback = vim.schedule_wrap(function(event)
     draw_file(event.buf, by_file())
   end),

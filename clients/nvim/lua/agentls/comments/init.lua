@@ -16,6 +16,7 @@ local windows = require('agentls.windows')
 ---@field chat agentls.Chat
 ---@field path string
 ---@field lines string[]
+---@field buf? integer Set in the file's own buffer.
 ---@field before? agentls.Scope Set on a diff's left side.
 
 local M = {}
@@ -40,7 +41,7 @@ local function commented()
     end
   end
   local name = api.nvim_buf_get_name(buf)
-  return vim.bo.buftype == '' and name ~= '' and { chat = pane.chat(), path = name, lines = shown } or nil
+  return vim.bo.buftype == '' and name ~= '' and { chat = pane.chat(), path = name, lines = shown, buf = buf } or nil
 end
 
 --- The agent may change the file while the person reads or types, so the lines are looked up as they are now.
@@ -51,12 +52,15 @@ end
 local function add(subject, range, text, done)
   local first, last = unpack(range)
   if not subject.before then
-    local now = lines.mapping(subject.lines, lines.now(windows.resolve(subject.chat.state.session.cwd, subject.path)))
+    local path = windows.resolve(subject.chat.state.session.cwd, subject.path)
+    local loaded = subject.buf and api.nvim_buf_is_loaded(subject.buf)
+    local now =
+      lines.mapping(subject.lines, loaded and api.nvim_buf_get_lines(subject.buf, 0, -1, true) or lines.now(path))
     local same_start, same_end
     first, same_start = now(first)
     last, same_end = now(last)
     if not (same_start and same_end) then
-      return done(nil, { reason = 'conflict', message = 'These lines are no longer in the file as they are here.' })
+      return done(nil, { reason = 'conflict', message = 'these lines have changed in the file' })
     end
   end
   local params = { path = subject.path, line = first, endLine = last, before = subject.before, text = text }

@@ -56,7 +56,7 @@ function M.save(input, text)
     entry.sending = false
     if failure then
       entry.subject = '' -- The comment that was edited may be gone.
-      notify.error(failure.message .. ' Your text returns with the next :Agentls comment.')
+      notify.error(failure.message .. '; the next :Agentls comment has your text')
     else
       unsent = vim.tbl_filter(function(other)
         return other ~= entry

@@ -38,12 +38,12 @@ end
 ---@param to string[]
 ---@return fun(line: integer): integer, boolean The place, and whether the line is the same there.
 function M.mapping(from, to)
-  local hunks = diff(table.concat(from, '\n') .. '\n', table.concat(to, '\n') .. '\n', { result_type = 'indices' })
+  local options = { result_type = 'indices', ignore_cr_at_eol = true }
+  local hunks = diff(table.concat(from, '\n') .. '\n', table.concat(to, '\n') .. '\n', options)
+  ---@cast hunks integer[][]
   return function(line)
     local shift = 0
-    for _, hunk in
-      ipairs(hunks --[[@as integer[][] ]])
-    do
+    for _, hunk in ipairs(hunks) do
       local start, count, new_start, new_count = unpack(hunk)
       if line < start or line == start and count == 0 then
         break

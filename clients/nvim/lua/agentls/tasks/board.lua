@@ -20,7 +20,6 @@ local namespace = api.nvim_create_namespace('agentls.tasks')
 --- so a key always reaches the task that the person saw there.
 ---@class agentls.Board
 ---@field buf integer
----@field win integer
 ---@field source agentls.BoardSource
 ---@field private origin integer The window that the person came from.
 ---@field private shown agentls.Listed[]
@@ -56,7 +55,7 @@ local plain_window = {
 ---@return agentls.Board
 function Board.open(source)
   for _, other in pairs(Board.all) do
-    if vim.list_contains(api.nvim_tabpage_list_wins(0), other.win) then
+    if vim.fn.bufwinid(other.buf) > 0 then
       other:close()
     end
   end
@@ -67,14 +66,23 @@ function Board.open(source)
   end
   local self = setmetatable({ buf = buf, source = source, shown = {}, origin = api.nvim_get_current_win() }, Board)
   Board.all[buf] = self
-  self.win = api.nvim_open_win(buf, false, { win = -1, split = 'below', height = 4 })
+  local win = api.nvim_open_win(buf, false, { win = -1, split = 'below', height = 4 })
   for option, value in pairs(plain_window) do
-    vim.wo[self.win][0][option] = value
+    vim.wo[win][0][option] = value
   end
   vim.bo[buf].filetype = 'agentlstasks'
   local stop = watch.follow(function()
     self:refresh()
   end)
+  api.nvim_create_autocmd('BufWinLeave', {
+    buffer = buf,
+    desc = 'Free the window, which stays if it is the last',
+    callback = function()
+      if api.nvim_win_is_valid(win) then
+        vim.wo[win].winfixbuf, vim.wo[win].winfixheight = false, false
+      end
+    end,
+  })
   api.nvim_create_autocmd('BufWipeout', {
     buffer = buf,
     callback = function()
@@ -91,14 +99,21 @@ function Board.open(source)
   return self
 end
 
+--- Returns its window. If the person has split that, it is the one with the cursor.
+---@private
+---@return integer
+function Board:window()
+  return self:has_cursor() and api.nvim_get_current_win() or vim.fn.win_findbuf(self.buf)[1]
+end
+
 ---@return boolean
 function Board:is_open()
-  return Board.all[self.buf] ~= nil and api.nvim_win_is_valid(self.win)
+  return Board.all[self.buf] ~= nil
 end
 
 ---@return boolean
 function Board:has_cursor()
-  return api.nvim_get_current_win() == self.win
+  return api.nvim_get_current_buf() == self.buf
 end
 
 --- Lists again. Calls that come meanwhile share one more request.
@@ -125,7 +140,7 @@ end
 --- Returns the row under the cursor. The first line has the headings.
 ---@return agentls.Listed?
 function Board:row()
-  return self.shown[api.nvim_win_get_cursor(self.win)[1] - 1]
+  return self.shown[api.nvim_win_get_cursor(self:window())[1] - 1]
 end
 
 ---@private
@@ -137,21 +152,21 @@ function Board:show(tasks)
   self:draw()
   for i, row in ipairs(self.shown) do
     if first and i == 1 or pointed and row.task.session.id == pointed.task.session.id then
-      api.nvim_win_set_cursor(self.win, { i + 1, api.nvim_win_get_cursor(self.win)[2] })
+      api.nvim_win_set_cursor(self:window(), { i + 1, api.nvim_win_get_cursor(self:window())[2] })
     end
   end
 end
 
 ---@private
 function Board:draw()
-  local source = self.source
-  local lines = rows.table(self.shown, source.columns, api.nvim_win_get_width(self.win))
+  local source, win = self.source, self:window()
+  local lines = rows.table(self.shown, source.columns, api.nvim_win_get_width(win))
   if #self.shown == 0 then
     lines = { { { ' ' .. source.empty, 'Muted' } } }
   end
   lines[#lines + 1] = { { ' ' .. source.hints, 'Keys' } }
 
-  local view = api.nvim_win_call(self.win, vim.fn.winsaveview)
+  local view = api.nvim_win_call(win, vim.fn.winsaveview)
   vim.bo[self.buf].modifiable = true
   api.nvim_buf_clear_namespace(self.buf, namespace, 0, -1)
   api.nvim_buf_set_lines(self.buf, 0, -1, true, vim.tbl_map(rows.text, lines))
@@ -165,17 +180,17 @@ function Board:draw()
     end
   end
   local height = math.min(#lines + 1, math.floor(vim.o.lines / 2))
-  if height > api.nvim_win_get_height(self.win) then
-    api.nvim_win_set_height(self.win, height)
+  if height > api.nvim_win_get_height(win) then
+    api.nvim_win_set_height(win, height)
   end
-  api.nvim_win_call(self.win, function()
+  api.nvim_win_call(win, function()
     vim.fn.winrestview(view)
   end)
 end
 
 function Board:focus()
   vim.cmd.stopinsert()
-  api.nvim_set_current_win(self.win)
+  api.nvim_set_current_win(self:window())
 end
 
 function Board:close()
