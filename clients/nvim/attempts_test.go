@@ -24,7 +24,7 @@ func TestAttemptsAreComparedAndOneIsLanded(t *testing.T) {
 	n := start(t, bed, "a.txt")
 	n.open()
 	n.keys("/try openai/wrong,openai/right mend it<CR>")
-	n.row(`openai/right .*ready .*passed \++1 -1 \+\d\+s`)
+	n.row(`openai/right .*ready .*passed \++1 -1 \+\d\+s \+no sandbox`)
 	n.row(`openai/wrong .*ready .*failed \++1 -1 \+\d\+s`)
 	n.see("Attempts (check: sh check.sh): mend it")
 	n.keys("go")

@@ -62,7 +62,6 @@ func BenchmarkTasks(b *testing.B) {
 				other.NewSession(api.NewParams{}).Send(fmt.Sprint("task ", i))
 			}
 			n := start(b, bed)
-			n.open()
 			ms := n.lua(fmt.Sprintf("dofile(%q)(%d)", testdata("bench_tasks.lua"), count)).(map[string]any)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ms["open"].(float64), "open-median-ms")

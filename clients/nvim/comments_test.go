@@ -115,7 +115,7 @@ func TestFindingsAreDrawnOnceAndKeptOrDropped(t *testing.T) {
 	n.see("4 findings")
 	n.await("#vim.diagnostic.get(0)", 4)
 	n.command("Agentls toggle")
-	n.see("┃ native · error")
+	n.see("┃ openai/scripted · error")
 	n.await("vim.fn.winnr('$')", 1)
 	assert.Equal(t, 1, strings.Count(n.text("T.screen()"), "first slip"))
 	n.see("E line 1")

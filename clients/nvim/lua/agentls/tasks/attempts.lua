@@ -40,6 +40,14 @@ local columns = {
     end,
   },
   rows.columns.cost,
+  {
+    heading = 'remarks',
+    cell = function(task)
+      local remarks = { task.session.noSandbox and 'no sandbox' }
+      remarks[#remarks + 1] = task.attempt.denied and ('%d denied'):format(task.attempt.denied)
+      return table.concat(remarks, ', '), 'Warning'
+    end,
+  },
   rows.columns.doing,
 }
 
