@@ -49,7 +49,7 @@ end)
 
 ---@param method agentls.Request
 ---@param task agentls.Task
----@param done? fun(result: agentls.TaskResult)
+---@param done? function
 local function ask(method, task, done)
   ---@param result agentls.TaskResult
   connection.request(method, { sessionId = task.session.id }, function(result, failure)
@@ -58,7 +58,7 @@ local function ask(method, task, done)
     end
     notify.info(result.text)
     if done then
-      done(result)
+      done()
     end
   end)
 end
@@ -91,8 +91,8 @@ local function land(task, board)
   if not task.canLand then
     return notify.info('this task has nothing to land now')
   end
-  ask('tasks/land', task, function(result)
-    if result.asks and board:is_open() then
+  ask('tasks/land', task, function()
+    if board:is_open() then
       show_question(task.session.id, board)
     end
   end)
