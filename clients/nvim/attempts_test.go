@@ -10,7 +10,8 @@ import (
 )
 
 func TestAttemptsAreComparedAndOneIsLanded(t *testing.T) {
-	bed := repository(t, map[string]string{"a.txt": "old\n", "check.sh": "echo looked at $(cat a.txt); grep -q right a.txt"})
+	const check = "echo looked at $(cat a.txt); grep -q right a.txt"
+	bed := repository(t, map[string]string{"a.txt": "old\n", "check.sh": check})
 	model := scripted.Serve(t, scripted.Config{Script: func(request scripted.Request) scripted.Reply {
 		if _, step := request.Prompt(); step == 0 {
 			return edit("a.txt", "old", request.Model)

@@ -56,7 +56,9 @@ func BenchmarkTasks(b *testing.B) {
 	for _, count := range []int{1, 50} {
 		b.Run(fmt.Sprint(count, "-running"), func(b *testing.B) {
 			bed := testbed.New(b)
-			bed.Model(func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "working", Gate: scripted.NewGate()} })
+			bed.Model(func(scripted.Request) scripted.Reply {
+				return scripted.Reply{Text: "working", Gate: scripted.NewGate()}
+			})
 			other := bed.Editor()
 			for i := range count {
 				other.NewSession(api.NewParams{}).Send(fmt.Sprint("task ", i))

@@ -39,7 +39,8 @@ func repository(t *testing.T, files map[string]string) *testbed.Bed {
 	for name, content := range files {
 		bed.Write(name, content)
 	}
-	git := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm first")
+	const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm first"
+	git := exec.Command("sh", "-c", commit)
 	git.Dir, git.Env = bed.Dir, bed.Env
 	require.NoError(t, git.Run())
 	return bed
@@ -196,10 +197,13 @@ func TestACardClosesWhenAnotherClientAnswersIt(t *testing.T) {
 
 func TestATaskWithAConflictIsResolvedAndLands(t *testing.T) {
 	bed := repository(t, map[string]string{"a.txt": "old\n"})
+	write := func(path, content string) scripted.Reply {
+		return scripted.Use("write", scripted.Args{"path": path, "content": content})
+	}
 	model := bed.Model(byPrompt(map[string][]scripted.Reply{
 		"reword":      {edit("a.txt", "old", "theirs")},
-		"add a file":  {scripted.Use("write", scripted.Args{"path": "b.txt", "content": "more\n"})},
-		"Resolve the": {scripted.Use("read", scripted.Args{"path": "a.txt"}), scripted.Use("write", scripted.Args{"path": "a.txt", "content": "both\n"})},
+		"add a file":  {write("b.txt", "more\n")},
+		"Resolve the": {scripted.Use("read", scripted.Args{"path": "a.txt"}), write("a.txt", "both\n")},
 	}))
 	bed.Setenv("AGENTLS_MODE", "edit")
 	n := start(t, bed, "a.txt")

@@ -2,14 +2,11 @@ package nvim_test
 
 import (
 	"net/http"
-	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"agentls/internal/dev/scripted"
-	"agentls/internal/dev/testbed"
 )
 
 func TestUndoLeavesOutWhatThePersonTicks(t *testing.T) {
@@ -41,13 +38,9 @@ func TestUndoLeavesOutWhatThePersonTicks(t *testing.T) {
 }
 
 func TestAWorktreeIsReviewedAndApplied(t *testing.T) {
-	bed, _ := stage(t, edit("a.txt", "old", "new"), scripted.Say("done"))
-	testbed.Need(t, "git")
+	bed := repository(t, map[string]string{"a.txt": "old\n"})
+	bed.Model(scripted.List(edit("a.txt", "old", "new"), scripted.Say("done")))
 	bed.Setenv("AGENTLS_MODE", "edit")
-	bed.Write("a.txt", "old\n")
-	git := exec.Command("sh", "-c", "git init -q && git add a.txt && git -c user.name=a -c user.email=a@example.com commit -qm first")
-	git.Dir, git.Env = bed.Dir, bed.Env
-	require.NoError(t, git.Run())
 	n := start(t, bed, "a.txt")
 	n.command("Agentls ask /worktree new")
 	n.await("T.transcript():find('agentls%-worktrees') ~= nil", true)

@@ -44,13 +44,18 @@ end
 function M.virtual_lines(comment, width, hints, on_old)
   local group = comment.outdated and 'agentlsMuted' or comment.proposed and 'agentlsFinding' or 'agentlsComment'
   local room = math.max(math.min(width, MAX_WIDTH) - vim.fn.strwidth(MARGIN), 20)
-  local keys = { comment.proposed and '  ' .. hints or '', 'agentlsKeys' }
-  local lines = { { { MARGIN .. M.heading(comment), group }, keys } }
+  local heading = M.heading(comment)
+  local lines = { { { MARGIN .. heading, group } } }
   if (comment.outdated or comment.removed) and not on_old and comment.quote:find('%S') then
     lines[2] = { { MARGIN, group }, { render.fit('> ' .. vim.trim(comment.quote), room), 'agentlsQuote' } }
   end
   for _, line in ipairs(wrap(comment.text, room)) do
     lines[#lines + 1] = { { MARGIN .. line, group } }
+  end
+  if comment.proposed and vim.fn.strwidth(heading .. '  ' .. hints) <= room then
+    table.insert(lines[1], { '  ' .. hints, 'agentlsKeys' })
+  elseif comment.proposed then
+    lines[#lines + 1] = { { MARGIN, group }, { hints, 'agentlsKeys' } }
   end
   return lines
 end
