@@ -15,7 +15,8 @@ import (
 )
 
 // places lists where the server has the comments.
-const places = `vim.iter(T.chat().state.comments or {}):map(function(c) return c.line .. '-' .. c.endLine end):join(' ')`
+const places = `vim.iter(T.chat().state.comments or {})
+	:map(function(c) return c.line .. '-' .. c.endLine end):join(' ')`
 
 // seeLike waits until the screen matches a pattern of Lua's.
 func (n *neovim) seeLike(pattern string) {
@@ -46,6 +47,7 @@ func TestCommentsFollowTheirLinesAndAreSent(t *testing.T) {
 
 	// The agent adds a line while a comment is typed, which still lands on the line that was meant.
 	n.keys("<C-w>l10Ggcand this")
+	n.see("and this")
 	n.observer().Turn("insert")
 	n.keys("<CR>")
 	n.await(places, "5-5 8-9 11-11")
@@ -119,7 +121,8 @@ func TestFindingsAreDrawnOnceAndKeptOrDropped(t *testing.T) {
 	n.await("vim.fn.winnr('$')", 1)
 	assert.Equal(t, 1, strings.Count(n.text("T.screen()"), "first slip"))
 	n.see("E line 1")
-	assert.Empty(t, n.lua("require('agentls.editor').answers['editor/diagnostics']({}).diagnostics"), "no agent is told")
+	forAgents := n.lua("require('agentls.editor').answers['editor/diagnostics']({}).diagnostics")
+	assert.Empty(t, forAgents)
 
 	n.keys("gra")
 	n.choose("Keep finding: first slip")
@@ -154,7 +157,7 @@ func TestAnAsideStandsApartFromTheTurnThatStreams(t *testing.T) {
 	n.keys("/btw why?<CR>")
 	n.see("┃ in two lines.")
 	n.lua("T.point('On the side')")
-	assert.Equal(t, "agentlsAside", n.text(`vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), vim.fn.col('.'), 0), 'name')`))
+	assert.Equal(t, "agentlsAside", n.text(`vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), 5, 0), 'name')`))
 	more <- ", second half\n```"
 	finish()
 	n.finish("first half, second half\n```\n\n┃ btw: why?\n┃ On the side,\n┃ in two lines.")

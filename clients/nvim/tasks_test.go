@@ -171,8 +171,9 @@ func TestNewsComesOnceAndRunsTheCommandOnlyWhileAway(t *testing.T) {
 	assert.NotContains(t, bed.Read("news"), `"title":"ask"`)
 }
 
-func TestACardClosesWhenAnotherClientAnswersIt(t *testing.T) {
-	bed, _ := stage(t, shell("touch one"), shell("touch two"), scripted.Say("done"))
+func TestACardAnswersOnlyWhatItHasShown(t *testing.T) {
+	huge := scripted.Use("write", scripted.Args{"path": "huge", "content": numbered("%0100d\n", 3000)})
+	bed, _ := stage(t, shell("touch one"), shell("touch two"), huge, scripted.Say("done"))
 	other := bed.Editor().NewSession(api.NewParams{})
 	other.Send("go")
 	asked := other.AwaitApproval()
@@ -188,7 +189,19 @@ func TestACardClosesWhenAnotherClientAnswersIt(t *testing.T) {
 	assert.NoFileExists(t, bed.Path("two"))
 	n.see("▸ Allow  gy")
 	n.keys("gn")
+
+	// A diff that the server has cut is allowed only from its review.
+	n.row(`waiting \+go .*huge`)
+	n.keys("ga")
+	n.see("<CR> chooses")
+	n.keys("gy")
+	n.noted("the diff is cut here")
+	assert.NoFileExists(t, bed.Path("huge"))
+	n.keys("gd")
+	n.await("vim.wo.diff and vim.fn.line('$')", 3000)
+	n.keys("gy")
 	n.row(`ended \+go`)
+	assert.FileExists(t, bed.Path("huge"))
 	n.await("#require('agentls.chat').all", 0)
 
 	n.keys(":only<CR>q:edit a.txt<CR>")
