@@ -1,7 +1,7 @@
 // The test bed and the scripted model that vscode_test.go has prepared.
 
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -52,6 +52,9 @@ export function settle(toml: string): void {
   write(join(root, "config/agentls/config.toml"), toml);
 }
 
+/** The settings of the hosted agent in agent.ts. */
+export const echoAgent = `[agents.echo]\ncommand = ${JSON.stringify([process.execPath, resolve("out/agent.js")])}\n`;
+
 /** Returns the last message that the model was sent. */
 export function lastHeard(): { Text: string; Images: number } {
   const file = join(root, "messages.json");
@@ -76,6 +79,17 @@ export async function run(program: string, ...args: string[]): Promise<string> {
   const running = promisify(execFile)(program, args, { cwd: workspace });
   running.child.stdin?.end();
   return (await running).stdout;
+}
+
+/** Makes the workspace a git repository for a while. Its files stay uncommitted. */
+export async function inRepository(body: () => Promise<void>): Promise<void> {
+  try {
+    await run("git", "init", "--quiet");
+    await run("git", "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--allow-empty", "--message=Start");
+    await body();
+  } finally {
+    rmSync(join(workspace, ".git"), { recursive: true, force: true });
+  }
 }
 
 export async function daemonPid(): Promise<number> {

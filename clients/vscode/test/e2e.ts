@@ -6,10 +6,12 @@ import { approvalCases } from "./cases/approvals";
 import { changeCases } from "./cases/changes";
 import { chatCases } from "./cases/chat";
 import { commandCases } from "./cases/commands";
+import { commentCases } from "./cases/comments";
 import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
 import { lifeCases } from "./cases/life";
 import { reviewCases } from "./cases/reviews";
+import { taskCases } from "./cases/tasks";
 import { terminalCases } from "./cases/terminals";
 import { unattendedCases } from "./cases/unattended";
 import { Workbench } from "./workbench";
@@ -32,6 +34,8 @@ for (const [name, body] of Object.entries({
   ...commandCases,
   ...terminalCases,
   ...unattendedCases,
+  ...commentCases,
+  ...taskCases,
   ...lifeCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {

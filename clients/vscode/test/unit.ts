@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import type { Attachment, ReviewChange, Snapshot, Update } from "../src/protocol";
+import type { Approval, Attachment, ReviewChange, Snapshot, Update } from "../src/protocol";
+import { stageFor } from "../src/shared/asking";
 import { targetOf, targetOfCode } from "../src/shared/links";
 import { carry, toBytes, toIndex } from "../src/shared/offsets";
 import { noContent, Publisher } from "../src/shared/publisher";
 import { reduce } from "../src/shared/reducer";
 import { ReviewPublisher } from "../src/shared/review";
+import { serially } from "../src/shared/serial";
 
 interface Step {
   do: string;
@@ -144,4 +146,43 @@ test("the caret stays beside its characters", () => {
   assert.equal(carry(2, "abcd", "xxabcd"), 4);
   assert.equal(carry(4, "abcd", "abcdef"), 6);
   assert.equal(carry(3, "abcd", ""), 0);
+});
+
+test("a task's approval is offered only where all of it shows", () => {
+  const ask = (fields: Partial<Approval>) => stageFor({ id: "a", kind: "command", title: "Run", options: [], ...fields });
+  const diff = (path: string) => ({ path, patch: "", added: 1, removed: 0 });
+  assert.deepEqual(ask({ heading: "Run this?", command: "a\u202eb", reason: "Why" }), {
+    on: "dialog",
+    message: "Run this?",
+    detail: "a‹U+202E›b\n\nWhy",
+    answers: [],
+  });
+  const answers = ["a", "b"].map((letter) => ({ kind: "option" as const, label: letter.repeat(50) }));
+  assert.equal(ask({ answers }).on, "picker");
+  assert.equal(ask({ path: "a", diffs: [diff("a")] }).on, "editor");
+  for (const fields of [
+    { command: "x".repeat(1000) },
+    { command: `true${"\n".repeat(50)}rm -r .` },
+    { title: "x".repeat(1000) },
+    { multiple: true },
+    { answers, command: "ls" },
+    { diffs: [diff("a")] },
+    { path: "a", diffs: [diff("a"), diff("b")] },
+    { path: "a", diffs: [diff("a")], reason: "This file is protected" },
+  ]) {
+    assert.equal(ask(fields).on, "card", JSON.stringify(fields));
+  }
+});
+
+test("all who ask during a run share the next, also after a failure", async () => {
+  let runs = 0;
+  let later: Promise<void>[] = [];
+  const run = serially(() => {
+    if (++runs > 1) return Promise.resolve();
+    later = [run(), run()];
+    return Promise.reject(new Error());
+  });
+  await assert.rejects(run());
+  await Promise.all(later);
+  assert.equal(runs, 2);
 });

@@ -230,6 +230,39 @@ export class Workbench {
     await this.chat.getByRole("button", { name: label, exact: true }).click();
   }
 
+  row(tree: string, text: string | RegExp): Locator {
+    return this.page.getByRole("tree", { name: tree }).getByRole("treeitem").filter({ hasText: text });
+  }
+
+  async pressOn(row: Locator, button: string): Promise<void> {
+    await row.hover();
+    await row.getByRole("button", { name: button }).click();
+  }
+
+  dialog(text: string): Locator {
+    return this.page.locator(".monaco-dialog-box", { hasText: text });
+  }
+
+  /** Presses a button of the dialog with a text. */
+  async confirm(text: string, button: string | RegExp): Promise<void> {
+    await this.dialog(text).getByRole("button", { name: button, exact: true }).click();
+  }
+
+  toast(text: string): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  /** They lie over the buttons of the panel's rows. */
+  async clearToasts(): Promise<void> {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Closes the editors and the panel. */
+  async tidy(): Promise<void> {
+    await this.command("View: Close All Editors");
+    await this.page.getByRole("button", { name: /^Hide Panel/ }).click();
+  }
+
   async shows(selector: string, text: string | RegExp): Promise<void> {
     await this.chat.locator(selector, { hasText: text }).first().waitFor();
   }

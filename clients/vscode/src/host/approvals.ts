@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type AnswerKey, OptionDeny, OptionInsert, type RespondParams } from "../protocol";
+import { type AnswerKey, type Approval, OptionDeny, OptionInsert, type RespondParams, type Session } from "../protocol";
 import type { Actions } from "./actions";
 import type { Chat } from "./chat";
 import { allTabs, isUnsaved, openDocument, uriIn } from "./editor";
@@ -42,11 +42,21 @@ export class Approvals {
     private readonly actions: Actions,
   ) {
     chat.onChanged(() => this.tidy());
+    server.onTasksChanged(() => this.tidy());
   }
 
   async open(approvalId: string, preserveFocus: boolean): Promise<void> {
     const { session, approvals } = await this.chat.current();
-    const { diffs = [], revisable } = approvals.find(({ id }) => id === approvalId) ?? {};
+    const approval = approvals.find(({ id }) => id === approvalId);
+    if (approval) await this.show(session, approval, preserveFocus);
+  }
+
+  /** Opens an approval's diffs. It may be of any session. */
+  async show(
+    session: Session,
+    { id: approvalId, diffs = [], revisable }: Approval,
+    preserveFocus: boolean,
+  ): Promise<void> {
     for (const { path } of diffs) {
       const side = { sessionId: session.id, approvalId, path };
       const before = uriOf(session.cwd, { ...side, text: "before" });
@@ -88,7 +98,8 @@ export class Approvals {
       if (optionId !== OptionDeny) throw error;
     });
     this.actions.inserting = optionId === OptionInsert;
-    return this.server.call("approval/respond", params);
+    // Of a session that is not shown, no update tells that the approval has closed.
+    return this.server.call("approval/respond", params).finally(() => this.tidy());
   }
 
   private tidy(): void {

@@ -1,14 +1,16 @@
-// How the session shows outside its view: status bar, badge and notifications.
+// How sessions show outside the chat: status bar, badge and notifications.
 
 import * as vscode from "vscode";
-import { type Approval, OptionAllow, OptionDeny } from "../protocol";
+import { type Approval, OptionAllow, OptionDeny, type TaskEvent } from "../protocol";
 import { type Fault, viewCommands } from "../shared/messages";
 import { describeUsage } from "../shared/usage";
 import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
 import type { Server } from "./server";
+import type { Tasks } from "./tasks";
 import { showError, withoutLinks } from "./text";
 import type { ChatView } from "./view";
+import type { Watch } from "./watch";
 
 /** None of these spins, since an animation redraws the whole window for as long as a turn runs. */
 export const statusIcons = { idle: "comment-discussion", running: "pulse", waiting: "bell-dot", ended: "circle-slash" };
@@ -29,6 +31,42 @@ export function showStatus(chat: Chat): vscode.StatusBarItem {
     void vscode.commands.executeCommand("setContext", "agentls.status", status);
   });
   return item;
+}
+
+/** Counts the other sessions that wait for an answer, in the status bar and under the composer. */
+export function showElsewhere(watch: Watch, view: ChatView): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem("elsewhere", vscode.StatusBarAlignment.Right, 99.9);
+  item.name = "agentls: Waiting Elsewhere";
+  item.command = "agentls.showTasks";
+  item.tooltip = "Show the tasks";
+  item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+  watch.onChanged(() => {
+    const { elsewhere } = watch;
+    view.showElsewhere(elsewhere);
+    item.text = `$(${statusIcons.waiting}) ${elsewhere} waiting elsewhere`;
+    if (elsewhere > 0) item.show();
+    else item.hide();
+  });
+  return item;
+}
+
+/** Tells of the tasks that are out of sight. */
+export function notifyOfTasks(server: Server, chat: Chat, view: ChatView, tasks: Tasks): void {
+  server.onTaskEvent((event) => {
+    const own = event.sessionId === chat.state?.session.id;
+    // The approvals of the chat's own session have their notifications already.
+    if (!own || (!view.visible && event.kind !== "waiting")) tell(event, tasks).catch(showError);
+  });
+}
+
+async function tell({ kind, sessionId, text, external }: TaskEvent, tasks: Tasks): Promise<void> {
+  const { showInformationMessage, showWarningMessage } = vscode.window;
+  const show = kind === "done" ? showInformationMessage : showWarningMessage;
+  const first = kind === "waiting" && !external ? "Answer" : "Show Tasks";
+  const chosen = await show(withoutLinks(text), first, "Open the Session");
+  if (chosen === "Answer") await tasks.answerNow(sessionId);
+  else if (chosen === "Show Tasks") await vscode.commands.executeCommand("agentls.showTasks");
+  else if (chosen) await vscode.commands.executeCommand("agentls.openSession", { id: sessionId, external });
 }
 
 /** Tells of approvals and faults while the view is hidden. */

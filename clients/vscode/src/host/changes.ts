@@ -1,63 +1,120 @@
-import { basename, dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import * as vscode from "vscode";
-import type { Change, Diff, Session } from "../protocol";
-import type { Chat } from "./chat";
+import type { Change, FileChange, Scope, Session } from "../protocol";
 import { messageOf } from "../shared/messages";
+import type { Chat } from "./chat";
+import { type Comparison, diffCommand, openDiffs, sidesOf, titleOf } from "./diffs";
+import { fileIn } from "./editor";
 import type { Server } from "./server";
-import { type Texts, uriOf } from "./texts";
+import { withoutLinks } from "./text";
+import type { Texts } from "./texts";
 
-export interface ChangedFile {
+export interface ChangedFile extends FileChange {
   session: Session;
-  diff: Diff;
-  uncertain?: boolean;
 }
 
 const doubt = "It changed while a command or a hosted agent ran, so the change may be yours or another program's.";
 
-/** The tree of the files that the session has changed. */
+/** The tree of the changed files: the session's, or those of another scope. */
 export class Changes implements vscode.TreeDataProvider<ChangedFile> {
   private readonly changed = new vscode.EventEmitter<undefined>();
+  private readonly listed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
+  readonly onListed = this.listed.event;
   readonly view = vscode.window.createTreeView("agentls.changes", { treeDataProvider: this });
+
+  scope: Scope = { kind: "session" };
+  /** Absent from a change until somebody needs the list. */
+  private listing?: Promise<ChangedFile[]>;
+  private latest: ChangedFile[] = [];
 
   constructor(
     private readonly chat: Chat,
     private readonly texts: Texts,
   ) {
-    chat.onAttached(() => this.changed.fire(undefined));
+    chat.onAttached(() => this.choose({ kind: "session" }));
     chat.onUpdate(({ changes }) => {
-      if (changes.some(mayChangeFiles)) this.changed.fire(undefined);
+      if (changes.some(mayChangeFiles)) this.refresh();
     });
   }
 
-  async getChildren(): Promise<ChangedFile[]> {
-    const session = this.chat.state?.session;
-    this.view.message = undefined;
-    if (!session) return [];
-    try {
-      const files = await this.texts.changes({ sessionId: session.id });
-      return files.map(({ diff, uncertain }) => ({ session, diff, uncertain }));
-    } catch (error) {
-      this.view.message = messageOf(error);
-      return [];
-    }
+  /** The scopes that git measures include the person's own saves. */
+  watch(): vscode.Disposable {
+    return vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+      if (uri.scheme === "file" && this.scope.kind !== "session" && this.scope.kind !== "turn") this.refresh();
+    });
   }
 
-  getTreeItem({ session, diff: { path, added, removed, deleted }, uncertain }: ChangedFile): vscode.TreeItem {
-    const file = vscode.Uri.file(resolve(session.cwd, path));
-    const before = uriOf(session.cwd, { sessionId: session.id, path, text: "before" });
-    const after = deleted ? uriOf(session.cwd, { sessionId: session.id, path, text: "after" }) : file;
+  /** Lists a scope's changes, and opens them in the diff editor. */
+  async show(scope = this.scope): Promise<void> {
+    const { session } = await this.chat.current();
+    this.choose(scope);
+    await vscode.commands.executeCommand("agentls.changes.focus", { preserveFocus: true });
+    await openDiffs(this.comparison(session), await this.files());
+  }
+
+  files(): Promise<ChangedFile[]> {
+    return (this.listing ??= this.list());
+  }
+
+  /** Returns the document that holds a file's present text. A deleted file has only its side of a diff. */
+  rightSide(session: Session, path: string): vscode.Uri {
+    const file = this.latest.find(({ diff }) => diff.path === path);
+    return file ? sidesOf(this.comparison(session), file)[1] : fileIn(session, path);
+  }
+
+  getChildren(): Promise<ChangedFile[]> {
+    return this.files().catch((error: unknown) => {
+      this.view.message = withoutLinks(messageOf(error));
+      return [];
+    });
+  }
+
+  getTreeItem(file: ChangedFile): vscode.TreeItem {
+    const { session, diff, uncertain } = file;
+    const { path, added, removed, remark } = diff;
     const folder = dirname(path) === "." ? "" : dirname(path);
-    const title = `${basename(path)} (${uncertain ? "Session, Uncertain" : "Session"})`;
     return {
-      resourceUri: file,
+      resourceUri: fileIn(session, path),
       iconPath: uncertain
         ? new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground"))
         : undefined,
-      description: [uncertain && "uncertain", folder, `+${added} −${removed}`].filter(Boolean).join(" "),
-      tooltip: uncertain ? `${path}: uncertain. ${doubt}` : path,
-      command: { command: "vscode.diff", title: "Show Changes", arguments: [before, after, title] },
+      description: [uncertain ? "uncertain" : remark, folder, `+${added} −${removed}`].filter(Boolean).join(" "),
+      tooltip: uncertain ? `${path}: uncertain. ${doubt}` : [path, remark].filter(Boolean).join(": "),
+      command: diffCommand(this.comparison(session), file),
     };
+  }
+
+  private comparison(session: Session): Comparison {
+    return { session, scope: this.scope, title: titleOf(this.scope) };
+  }
+
+  private choose(scope: Scope): void {
+    this.scope = scope;
+    this.latest = [];
+    this.view.description = scope.kind === "session" ? undefined : titleOf(scope);
+    void vscode.commands.executeCommand("setContext", "agentls.scope", scope.kind);
+    this.refresh();
+  }
+
+  private refresh(): void {
+    this.listing = undefined;
+    this.changed.fire(undefined);
+  }
+
+  private async list(): Promise<ChangedFile[]> {
+    const { scope } = this;
+    const session = this.chat.state?.session;
+    if (!session) return [];
+    const { files: found, remark } = await this.texts.changes({ sessionId: session.id, scope });
+    const files = found.map((file) => ({ ...file, session }));
+    if (scope === this.scope) {
+      // A message would hide the welcome, which has the way to /recover.
+      this.view.message = remark && (files.length > 0 || scope.kind !== "session") ? withoutLinks(remark) : undefined;
+      this.latest = files;
+      this.listed.fire();
+    }
+    return files;
   }
 }
 

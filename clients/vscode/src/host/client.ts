@@ -26,7 +26,7 @@ import { showError, withoutLinks } from "./text";
 export class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    const ours: Experimental = { agentls: { version: Version, editor: true, terminals: true } };
+    const ours: Experimental = { agentls: { version: Version, editor: true, terminals: true, views: true } };
     params.capabilities.experimental = ours;
   }
 
@@ -107,6 +107,8 @@ function showMessage({ type, message }: ShowMessageParams): void {
   else void vscode.window.showInformationMessage(text);
 }
 
+const startsNoTurn = ["agentls.action.keep", "agentls.action.drop"];
+
 function options(log: vscode.LogOutputChannel): LanguageClientOptions {
   return {
     documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
@@ -119,7 +121,8 @@ function options(log: vscode.LogOutputChannel): LanguageClientOptions {
     middleware: {
       // A code action's turn shows in the chat.
       async executeCommand(command, args, next) {
-        await vscode.commands.executeCommand("agentls.chat.focus", { preserveFocus: true });
+        if (!startsNoTurn.includes(command))
+          await vscode.commands.executeCommand("agentls.chat.focus", { preserveFocus: true });
         await next(command, args);
       },
     },

@@ -7,6 +7,8 @@ import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SavePa
 
 /** Marks the diagnostics from a terminal's output. A model is not given them as diagnostics. */
 export const terminalSource = "terminal";
+/** Marks a review's findings, which reach a model only as the comments that the person sends. */
+const findingSource = "agentls";
 
 export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
@@ -45,7 +47,7 @@ export async function diagnostics({ uri, waitMs }: DiagnosticsParams): Promise<D
 }
 
 function isFromLanguageServer({ source }: vscode.Diagnostic): boolean {
-  return source !== terminalSource;
+  return source !== terminalSource && source !== findingSource;
 }
 
 async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void> {
@@ -98,9 +100,17 @@ export function attachmentsOf({ document, selections }: vscode.TextEditor): Atta
   }));
 }
 
-export async function showLocation({ cwd, origin }: Session, { path, line }: Location): Promise<void> {
-  // A worktree goes once it has been applied.
-  const uri = await findFile(origin && !existsSync(cwd) ? origin : cwd, path);
+/** A worktree goes once it has been applied. */
+function folderOf({ cwd, origin }: Session): string {
+  return origin && !existsSync(cwd) ? origin : cwd;
+}
+
+export function fileIn(session: Session, path: string): vscode.Uri {
+  return vscode.Uri.file(resolve(folderOf(session), path));
+}
+
+export async function showLocation(session: Session, { path, line }: Location): Promise<void> {
+  const uri = await findFile(folderOf(session), path);
   const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
   await vscode.commands.executeCommand("vscode.open", uri, { selection });
 }

@@ -1,12 +1,15 @@
 import * as vscode from "vscode";
-import { OptionAllow, OptionAllowEdits, OptionDeny, type Session } from "../protocol";
+import { OptionAllow, OptionAllowEdits, OptionDeny, type Session, type View } from "../protocol";
 import { Actions } from "./actions";
 import { Approvals } from "./approvals";
-import { notifyWhenHidden, showStatus } from "./attention";
+import { Attempts, checkScheme } from "./attempts";
+import { notifyOfTasks, notifyWhenHidden, showElsewhere, showStatus } from "./attention";
 import { showFailures } from "./autofix";
+import { Board, type Row } from "./board";
 import { type ChangedFile, Changes, revertFile } from "./changes";
 import { Chat } from "./chat";
 import { Chord } from "./chord";
+import { Comments } from "./comments";
 import { attachmentsOf, diagnostics, save } from "./editor";
 import { Keyboard } from "./keyboard";
 import { Prompts } from "./prompts";
@@ -14,10 +17,14 @@ import { Reviews } from "./reviews";
 import { rewrite } from "./rewrite";
 import { Server } from "./server";
 import { Sessions } from "./sessions";
+import { Tasks } from "./tasks";
 import { Terminals } from "./terminals";
 import { showError } from "./text";
 import { scheme, Texts } from "./texts";
+import type { Thread } from "./thread";
+import { Threads } from "./threads";
 import { ChatView } from "./view";
+import { Watch } from "./watch";
 
 let running: Server | undefined;
 
@@ -37,7 +44,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const view = new ChatView(context.extensionUri, chat, server, prompts, approvals, reviews, keyboard);
   const chord = new Chord(chat, view, approvals);
   const sessions = new Sessions(server, chat);
+  const changes = new Changes(chat, texts);
+  const threads = new Threads(chat, changes);
+  const comments = new Comments(server, chat, threads, prompts, view);
+  const watch = new Watch(server, chat, log);
+  const tasks = new Tasks(server, texts, approvals);
+  const board = new Board("agentls.tasks", watch, () => server.call("tasks/list", {}));
+  const attempts = new Attempts(server, watch);
   notifyWhenHidden(server, chat, view, approvals);
+  notifyOfTasks(server, chat, view, tasks);
   server.serve("editor/diagnostics", diagnostics);
   server.serve("editor/save", save);
 
@@ -51,12 +66,24 @@ export function activate(context: vscode.ExtensionContext): void {
       [],
       uris.map(({ fsPath }) => ({ kind: "file", path: fsPath })),
     );
+  const showView = async ({ kind, scope }: View): Promise<void> => {
+    if (kind === "changes") await changes.show(scope);
+    else if (kind === "attempts") await attempts.show((await sessionOr()).id, true);
+    else await board.show(true);
+  };
+  prompts.onView((asked) => showView(asked).catch(showError));
 
   context.subscriptions.push(
     log,
     sessions.view,
-    new Changes(chat, texts).view,
+    changes.view,
+    board.view,
+    attempts.board.view,
+    threads.controller,
     showStatus(chat),
+    showElsewhere(watch, view),
+    watch.watchWindow(),
+    changes.watch(),
     terminals.watch(),
     keyboard.watch(),
     chord.watch(),
@@ -66,6 +93,7 @@ export function activate(context: vscode.ExtensionContext): void {
       webviewOptions: { retainContextWhenHidden: true },
     }),
     vscode.workspace.registerFileSystemProvider(scheme, texts, { isCaseSensitive: true }),
+    vscode.workspace.registerTextDocumentContentProvider(checkScheme, attempts),
     vscode.workspace.onDidChangeWorkspaceFolders(() => {
       sessions.refresh();
       if (!chat.state) void chat.resume();
@@ -96,6 +124,34 @@ export function activate(context: vscode.ExtensionContext): void {
       revert: () => prompts.pick("/revert "),
       revertFile: (file: ChangedFile) => revertFile(server, file),
 
+      showChanges: () => prompts.pick("/changes "),
+      openChanges: () => changes.show(),
+      review: () => comments.review(changes.scope),
+      addComment: (reply: vscode.CommentReply) => comments.add(reply),
+      closeThread: ({ thread }: vscode.CommentReply) => thread.dispose(),
+      editComment: (thread: Thread) => thread.edit(),
+      saveComment: (thread: Thread) => comments.save(thread),
+      cancelComment: (thread: Thread) => thread.preview(),
+      keepComment: (thread: Thread) => comments.judge("comment/keep", thread),
+      dropComment: (thread: Thread) => comments.judge("comment/drop", thread),
+      keepFindings: () => comments.judgeFindings("comment/keep"),
+      dropFindings: () => comments.judgeFindings("comment/drop"),
+      showComments: () => vscode.commands.executeCommand("workbench.action.focusCommentsPanel"),
+      sendComments: () => comments.send(),
+      sendCommentsTo: () => comments.sendToAnother(),
+
+      showTasks: () => board.show(false),
+      showAttempts: async () => attempts.show((await sessionOr()).id, false),
+      showTask: ({ task }: Row) => tasks.show(task),
+      openTask: ({ task }: Row) => tasks.open(task),
+      answerTask: ({ task }: Row) => tasks.answer(task),
+      diffTask: ({ task }: Row) => tasks.showDiff(task),
+      showCheck: ({ task }: Row) => attempts.showCheck(task),
+      openPort: ({ task }: Row) => tasks.openPort(task),
+      landTask: ({ task }: Row) => tasks.land(task),
+      stopTask: ({ task }: Row) => tasks.stop(task),
+      dismissTask: ({ task }: Row) => tasks.stop(task),
+
       pickAgent: () => prompts.pick("/agent "),
       pickModel: () => prompts.pick("/model "),
       pickMode: () => prompts.pick("/mode "),
@@ -106,9 +162,14 @@ export function activate(context: vscode.ExtensionContext): void {
       trust: () => prompts.settle("untrusted"),
 
       newSession: () => sessions.create().then(() => view.compose()),
-      openSession: async ({ id, external }: Session) => {
+      openSession: async ({ id, external }: Pick<Session, "id" | "external">) => {
         if (external) await prompts.send({ sessionId: (await sessionOr()).id, text: `/sessions ${id}`, force: true });
-        else await chat.open(id).then(() => view.compose());
+        // The view comes first, or the session's approvals would be notified as hidden ones.
+        else
+          await view
+            .reveal()
+            .then(() => chat.open(id))
+            .then(() => view.compose());
       },
       searchSessions: () => sessions.search(),
       clearSearch: () => sessions.filter(""),

@@ -1,7 +1,7 @@
 // Sending prompts, and the pickers that the server's answers call for.
 
 import * as vscode from "vscode";
-import type { Choice, Dialog, Reason, SendParams, Sent, SetupOption } from "../protocol";
+import type { Choice, Dialog, Reason, SendParams, Sent, SetupOption, View } from "../protocol";
 import type { Chat } from "./chat";
 import type { Server } from "./server";
 import { showError, withoutIcons } from "./text";
@@ -9,6 +9,10 @@ import { showError, withoutIcons } from "./text";
 type Row = vscode.QuickPickItem & Pick<Choice, "text">;
 
 export class Prompts {
+  private readonly viewAsked = new vscode.EventEmitter<View>();
+  /** A slash command asks for a view of the chat's session. */
+  readonly onView = this.viewAsked.event;
+
   constructor(
     private readonly server: Server,
     private readonly chat: Chat,
@@ -17,18 +21,29 @@ export class Prompts {
   /** Returns once the server has the prompt and a session that it names is shown. It does not wait for a picker. */
   async send(params: SendParams): Promise<Sent> {
     const sent = await this.server.persist("chat/send", { messageId: crypto.randomUUID(), ...params });
-    if (sent.switchTo) await this.chat.open(sent.switchTo).catch(showError);
-    if (sent.pick) this.pick(sent.pick).catch(showError);
+    await this.follow(sent);
     return sent;
+  }
+
+  /** Shows what the answer to a prompt asks for. */
+  async follow({ switchTo, pick, view }: Sent): Promise<void> {
+    if (switchTo) await this.chat.open(switchTo).catch(showError);
+    if (pick) this.pick(pick).catch(showError);
+    if (view) this.viewAsked.fire(view);
   }
 
   /** Lets the person pick the argument of a slash command, and runs it. */
   async pick(command: string): Promise<void> {
     const sessionId = (await this.chat.current()).session.id;
-    const argument = await choose(command.trim(), async (query) => {
+    const argument = await this.argument(sessionId, command);
+    if (argument !== undefined) await this.send({ sessionId, text: command + argument, force: true });
+  }
+
+  /** Lets the person pick what a slash command would take. */
+  argument(sessionId: string, command: string, title = command.trim()): Promise<string | undefined> {
+    return choose(title, async (query) => {
       return (await this.server.call("chat/complete", { sessionId, text: command + query })).choices;
     });
-    if (argument !== undefined) await this.send({ sessionId, text: command + argument, force: true });
   }
 
   /** Shows the server's dialog for a warning. */

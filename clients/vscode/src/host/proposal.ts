@@ -53,7 +53,7 @@ export class Proposal {
   private async fetch(): Promise<void> {
     const version = openDocument(this.uri)?.version;
     await this.publisher.flush();
-    const [change] = await this.texts.changes(this.side);
+    const [change] = (await this.texts.changes(this.side)).files;
     const document = openDocument(this.uri);
     // What the person has typed meanwhile is the later change.
     if (change && document?.version === version) await this.show(change.after, document);

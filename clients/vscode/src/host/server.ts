@@ -1,6 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Notifications, Problem, Reason, Requests, ServerRequests, Update } from "../protocol";
+import type {
+  Notifications,
+  Problem,
+  Reason,
+  Requests,
+  ServerRequests,
+  TaskEvent,
+  TaskSummary,
+  Update,
+} from "../protocol";
 import { type Fault, messageOf } from "../shared/messages";
 import type { Client, Link } from "./client";
 
@@ -25,10 +34,14 @@ export class Server {
   private readonly failed = new vscode.EventEmitter<Fault>();
   private readonly updated = new vscode.EventEmitter<Update>();
   private readonly listChanged = new vscode.EventEmitter<void>();
+  private readonly tasksChanged = new vscode.EventEmitter<TaskSummary>();
+  private readonly taskEvent = new vscode.EventEmitter<TaskEvent>();
   readonly onConnected = this.connected.event;
   readonly onFailed = this.failed.event;
   readonly onUpdate = this.updated.event;
   readonly onListChanged = this.listChanged.event;
+  readonly onTasksChanged = this.tasksChanged.event;
+  readonly onTaskEvent = this.taskEvent.event;
 
   private readonly handlers = new Map<string, (params: never) => unknown>();
   private link: Promise<Link>;
@@ -149,6 +162,8 @@ export class Server {
   private listen(client: Client): void {
     client.onNotification("session/update", (update: Update) => this.updated.fire(update));
     client.onNotification("session/listChanged", () => this.listChanged.fire());
+    client.onNotification("tasks/changed", (summary: TaskSummary) => this.tasksChanged.fire(summary));
+    client.onNotification("tasks/event", (event: TaskEvent) => this.taskEvent.fire(event));
     for (const [method, handle] of this.handlers) client.answer(method, handle);
   }
 }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { messageOf } from "../shared/messages";
 
-/** For a notification, in which [text](command:…) would be a link. */
+/** For a notification or a tree's message, in which [text](command:…) would be a link. */
 export function withoutLinks(text: string): string {
   return text.replaceAll("](", "]\u200b(");
 }
@@ -15,4 +15,8 @@ export function withoutIcons(text: string): string {
 
 export function showError(error: unknown): void {
   void vscode.window.showErrorMessage(withoutLinks(`agentls: ${messageOf(error)}`));
+}
+
+export function showNews(text: string): void {
+  if (text) void vscode.window.showInformationMessage(withoutLinks(text));
 }

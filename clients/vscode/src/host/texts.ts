@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as vscode from "vscode";
-import type { FileChange } from "../protocol";
+import type { FilesResult, Scope } from "../protocol";
 import type { Server } from "./server";
 
 export const scheme = "agentls";
@@ -10,9 +10,18 @@ export interface Side {
   sessionId: string;
   /** Absent for a change that the session has made. */
   approvalId?: string;
+  /** Absent for a proposal. */
+  scope?: Scope;
   path: string;
   text: "before" | "after";
   editable?: boolean;
+}
+
+/** What a list of changes is of. */
+type Source = Pick<Side, "sessionId" | "approvalId" | "scope">;
+
+function keyOf({ sessionId, scope }: Source): string {
+  return [sessionId, scope?.kind, scope?.branch].join(" ");
 }
 
 export function uriOf(cwd: string, side: Side): vscode.Uri {
@@ -28,15 +37,31 @@ export class Texts implements vscode.FileSystemProvider {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   private readonly saved = new Map<string, Uint8Array>();
+  /** The latest lists of changes. An editor of many files would otherwise ask for all of them once for each. */
+  private readonly listed = new Map<string, { result: Promise<FilesResult>; at: number }>();
   private replacedAt = Date.now();
 
   constructor(private readonly server: Server) {}
 
-  async changes({ sessionId, approvalId }: Pick<Side, "sessionId" | "approvalId">): Promise<FileChange[]> {
-    const { files } = await (approvalId
-      ? this.server.call("approval/preview", { sessionId, approvalId })
-      : this.server.call("session/changes", { sessionId }));
-    return files;
+  /** Asks the server. The open sides of a session's changes follow the answer. */
+  async changes(source: Source): Promise<FilesResult> {
+    const { sessionId, approvalId, scope } = source;
+    if (approvalId) return this.server.call("approval/preview", { sessionId, approvalId });
+
+    const open = vscode.workspace.textDocuments.flatMap(({ uri }) => {
+      const side = sideOf(uri);
+      return side && !side.approvalId ? [{ uri, side, key: keyOf(side) }] : [];
+    });
+    for (const key of this.listed.keys()) if (!open.some((each) => each.key === key)) this.listed.delete(key);
+    const key = keyOf(source);
+    const result = this.server.call("session/changes", { sessionId, scope });
+    this.listed.set(key, { result, at: Date.now() });
+    result.catch(() => this.listed.delete(key));
+
+    const paths = new Set((await result).files.map(({ diff }) => diff.path));
+    const stale = open.filter((each) => each.key === key && paths.has(each.side.path));
+    this.changed.fire(stale.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+    return result;
   }
 
   /** Changes a proposal's file, as another program would. */
@@ -60,14 +85,17 @@ export class Texts implements vscode.FileSystemProvider {
     if (side.editable) return { type: vscode.FileType.File, ctime: 0, mtime: this.replacedAt, size: 0 };
     const { length } = await this.readFile(uri);
     const permissions = vscode.FilePermission.Readonly;
-    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: length, permissions };
+    const mtime = side.approvalId ? 0 : (this.listed.get(keyOf(side))?.at ?? 0);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: length, permissions };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const saved = this.saved.get(uri.toString());
     if (saved) return saved;
     const side = sideOf(uri);
-    const change = side && (await this.changes(side)).find(({ diff }) => diff.path === side.path);
+    if (!side) throw vscode.FileSystemError.FileNotFound(uri);
+    const known = side.approvalId ? undefined : this.listed.get(keyOf(side))?.result;
+    const change = (await (known ?? this.changes(side))).files.find(({ diff }) => diff.path === side.path);
     if (!change) throw vscode.FileSystemError.FileNotFound(uri);
     const content = Buffer.from(change[side.text]);
     if (side.approvalId) this.saved.set(uri.toString(), content);

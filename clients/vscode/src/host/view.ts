@@ -27,6 +27,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   /** Kept here, because it must count up for longer than a page lasts. */
   private draftSeq = 0;
   private keyedApproval?: string;
+  private elsewhere = 0;
   private readonly handlers: Handlers;
 
   constructor(
@@ -111,10 +112,16 @@ export class ChatView implements vscode.WebviewViewProvider {
     this.post({ type: "keys", approvalId });
   }
 
+  showElsewhere(waiting: number): void {
+    if (waiting !== this.elsewhere) this.post({ type: "elsewhere", waiting });
+    this.elsewhere = waiting;
+  }
+
   private greet(): void {
     this.outbox = this.view && new Outbox(this.view.webview);
     this.postSession(true);
     this.post({ type: "fault", fault: this.chat.fault });
+    this.post({ type: "elsewhere", waiting: this.elsewhere });
     this.showKeys(this.keyedApproval);
     for (const message of this.waiting.splice(0)) this.post(message);
   }

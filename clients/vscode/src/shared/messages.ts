@@ -11,6 +11,12 @@ export const viewCommands = {
   "agentls.stop": "Stop",
   "agentls.fix": "Fix",
   "agentls.retry": "Retry",
+  "agentls.showTasks": "Show Tasks",
+  "agentls.showComments": "Show Comments",
+  "agentls.sendComments": "Send",
+  "agentls.sendCommentsTo": "Send To…",
+  "agentls.keepFindings": "Keep All",
+  "agentls.dropFindings": "Drop All",
   "agentls.restart": "Restart Server",
   "agentls.useBundled": "Use Bundled Server",
   "agentls.showLog": "Show Log",
@@ -65,6 +71,8 @@ export type ToView =
   | { type: "attached"; snapshot: Snapshot; draftSeq: number; keepDraft: boolean }
   | { type: "update"; update: Update }
   | { type: "fault"; fault?: Fault }
+  /** So many other sessions wait for an answer. */
+  | { type: "elsewhere"; waiting: number }
   | { type: "keys"; approvalId?: string }
   | { type: "compose"; prompts: string[]; attachments: Attachment[] }
   | { type: "answer"; id: number; result?: unknown; error?: string };

@@ -1,6 +1,7 @@
 import type { Answer, AnswerKey, AnswerRow, Approval, Diff, Review } from "../protocol";
+import { revealed } from "../shared/plain";
 import { fileLabel, hunksOf, tally } from "./diff";
-import { button, fill, h, icon, revealed, span } from "./dom";
+import { button, fill, h, icon, span } from "./dom";
 import { act } from "./host";
 import { SharedReview } from "./review";
 

@@ -16,7 +16,7 @@ export class Composer {
   private readonly input = h("textarea", { ariaLabel: "Prompt", rows: 2 });
   private readonly chips = h("div", { className: "chips" });
   private readonly menu = new Menu(this.input, this.typed.bind(this));
-  private readonly toolbar = new Toolbar(this.submit.bind(this));
+  readonly toolbar = new Toolbar(this.submit.bind(this));
   readonly element = h(
     "footer",
     {},

@@ -1,5 +1,6 @@
 import type { Diff } from "../protocol";
-import { h, revealed, span } from "./dom";
+import { revealed } from "../shared/plain";
+import { h, span } from "./dom";
 
 /** A longer hunk is cut. The diff editor shows all of it. */
 const maxLines = 300;

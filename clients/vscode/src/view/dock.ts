@@ -1,16 +1,19 @@
 import type { Failure, Item, Problem, Snapshot } from "../protocol";
-import { type Fault, viewCommands } from "../shared/messages";
+import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
+import { counted } from "../shared/plain";
 import { isQueued } from "../shared/reducer";
 import type { Cards } from "./cards";
 import type { Composer } from "./composer";
 import { button, h, icon, iconButton, span } from "./dom";
 import { act } from "./host";
 
-/** What waits above the composer: problems, a failed command, approvals and queued prompts. */
+/** What waits above the composer: problems, a failed command, comments, approvals and queued prompts. */
 export class Dock {
   private readonly fault = new Keyed();
   private readonly warnings = new Keyed();
   private readonly failure = new Keyed();
+  private readonly findings = new Keyed();
+  private readonly comments = new Keyed();
   private readonly queue = new Keyed();
   readonly element = h("div", { className: "dock" });
 
@@ -18,7 +21,7 @@ export class Dock {
     private readonly composer: Composer,
     cards: Cards,
   ) {
-    const parts = [this.fault, this.warnings, this.failure, cards, this.queue];
+    const parts = [this.fault, this.warnings, this.failure, this.findings, this.comments, cards, this.queue];
     this.element.append(...parts.map(({ element }) => element));
   }
 
@@ -26,13 +29,16 @@ export class Dock {
     this.fault.draw(fault ? [fault] : [], ({ message }) => message, faultBanner);
   }
 
-  draw({ session, items }: Snapshot): void {
+  draw({ session, items, comments = [] }: Snapshot): void {
     this.warnings.draw(session.warnings ?? [], ({ message }) => message, warningBanner);
     this.failure.draw(
       session.failure && session.status === "idle" ? [session.failure] : [],
       ({ command, exitCode }) => `${exitCode} ${command}`,
       failureRow,
     );
+    const findings = comments.filter(({ proposed }) => proposed).length;
+    this.findings.draw([findings].filter(Boolean), String, findingsRow);
+    this.comments.draw([comments.length - findings].filter(Boolean), String, commentsRow);
     this.queue.draw(
       items.filter(isQueued),
       ({ id }) => id,
@@ -60,6 +66,20 @@ function failureRow({ command, exitCode }: Failure): HTMLElement {
     span("muted", `exit ${exitCode}`),
     button(viewCommands["agentls.fix"], "secondary", () => act("run", "agentls.fix")),
   );
+}
+
+function findingsRow(count: number): HTMLElement {
+  return pendingRow("eye", counted(count, "finding"), ["agentls.keepFindings", "agentls.dropFindings"]);
+}
+
+function commentsRow(count: number): HTMLElement {
+  return pendingRow("comment", counted(count, "comment"), ["agentls.sendComments", "agentls.sendCommentsTo"]);
+}
+
+function pendingRow(mark: string, label: string, commands: ViewCommand[]): HTMLElement {
+  const show = button(label, "flat link", () => act("run", "agentls.showComments"));
+  const buttons = commands.map((command) => button(viewCommands[command], "secondary", () => act("run", command)));
+  return h("div", { className: "row comments" }, icon(mark), span("grow", show), ...buttons);
 }
 
 function faultBanner({ message, remedies }: Fault): HTMLElement {

@@ -64,11 +64,3 @@ export function link(target: Target, ...children: Child[]): HTMLElement {
   const title = "url" in target ? target.url : "path" in target ? target.path : "Open the session";
   return h("a", { role: "link", tabIndex: 0, title, onclick: follow, onkeydown }, ...children);
 }
-
-/** Spells out the characters that could hide or reorder what a person is asked to allow. */
-export function revealed(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu,
-    (hidden) => `‹U+${hidden.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
-  );
-}

@@ -1,5 +1,6 @@
 import type { Item, ItemStatus, Notice, PlanStep, TableRow, Tool } from "../protocol";
 import { viewCommands } from "../shared/messages";
+import { asShown } from "../shared/plain";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
 import { button, fill, h, icon, link, span } from "./dom";
@@ -19,6 +20,7 @@ const speakers = {
   tool: "Tool",
   plan: "Plan",
   notice: "Notice",
+  aside: "On the side",
 };
 const toolIcons = {
   read: "file",
@@ -63,6 +65,8 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
       element.append(markdown.element);
       return ({ text, status }) => markdown.draw(text, status === "running");
     }
+    case "aside":
+      return asidePainter(element);
     case "reasoning":
       return reasoningPainter(new Fold(id, element));
     case "tool":
@@ -94,7 +98,7 @@ function noticeBody({ diffs = [], rows, text, sessionId }: Notice): HTMLElement 
   return h("div", { className: "parts grow" }, ...files, rows && table(rows), ...lines, open);
 }
 
-/** The last cell goes below the others where the row is too wide. */
+/** The last cell goes below the others where the row is too wide. Many columns scroll sideways instead. */
 function table(rows: TableRow[]): HTMLElement {
   const widths: number[] = [];
   for (const { cells } of rows) cells.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, cell.length)));
@@ -102,12 +106,25 @@ function table(rows: TableRow[]): HTMLElement {
     const first = cells.slice(0, -1).map((cell, i) => cell.padEnd((widths[i] ?? 0) + 2));
     return h("div", {}, h("pre", {}, ...first), span("", cells.at(-1)));
   });
-  return h("div", { className: "columns" }, ...lines);
+  return h("div", { className: widths.length > 4 ? "columns many" : "columns" }, ...lines);
 }
 
 function planStep({ text, status }: PlanStep): HTMLElement {
   const mark = icon(status === "running" ? "arrow-circle-right" : statusIcons[status], status);
   return h("li", { className: status }, mark, text);
+}
+
+function asidePainter(element: HTMLElement): (item: Item) => void {
+  const head = h("div", { className: "row heading" });
+  const markdown = new Markdown();
+  element.append(head, markdown.element, h("div", { className: "muted" }, "On the side: the agent does not see this"));
+  let headed: ItemStatus | undefined;
+  return ({ question, text, status }) => {
+    const mark = status === "done" ? icon("comment") : icon(statusIcons[status], status);
+    if (status !== headed) fill(head, mark, span("grow", question));
+    headed = status;
+    markdown.draw(text, status === "running");
+  };
 }
 
 function reasoningPainter(fold: Fold): (item: Item) => void {
@@ -158,17 +175,6 @@ function toolHead(
     h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
     diffs ? tally(diffs) : span("outcome", sessionId ? link({ sessionId }, outcome) : outcome),
   ];
-}
-
-/** Drops escape sequences, and what a carriage return has overwritten. */
-function asShown(output: string): string {
-  // eslint-disable-next-line no-control-regex
-  const plain = output.replace(/\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))/g, "");
-  return plain
-    .split("\n")
-    .map((line) => line.trimEnd().split("\r").at(-1))
-    .join("\n")
-    .trimEnd();
 }
 
 /** A heading over a body that is drawn only while it is open. The person's choice beats the default. */

@@ -41,6 +41,9 @@ listen((message) => {
     case "fault":
       dock.showFault(message.fault);
       return;
+    case "elsewhere":
+      composer.toolbar.showElsewhere(message.waiting);
+      return;
     case "keys":
       cards.keyed = message.approvalId;
       break;

@@ -1,7 +1,7 @@
 import type { Delivery, Session } from "../protocol";
 import { type ViewCommand, viewCommands } from "../shared/messages";
 import { describeUsage } from "../shared/usage";
-import { fill, h, icon, iconButton, span } from "./dom";
+import { button, fill, h, icon, iconButton, span } from "./dom";
 import { act } from "./host";
 import { Ports } from "./ports";
 
@@ -12,7 +12,9 @@ export class Toolbar {
   private readonly mode = picker("agentls.pickMode");
   private readonly stop = iconButton("stop-circle", "Stop (Escape)", () => act("run", "agentls.stop"));
   private readonly steer: HTMLElement;
-  readonly usage = span("usage muted");
+  private readonly facts = span("facts");
+  private readonly elsewhere = button("", "flat link elsewhere", () => act("run", "agentls.showTasks"));
+  readonly usage = span("usage muted", this.facts, this.elsewhere);
   readonly ports = new Ports();
   readonly element: HTMLElement;
 
@@ -21,7 +23,8 @@ export class Toolbar {
     const send = iconButton("send", "Send (Enter)", () => submit("queue"));
     this.steer = iconButton("merge", "Steer (Ctrl+Enter)", () => submit("steer"));
     this.steer.classList.add("steer");
-    this.stop.hidden = this.steer.hidden = true;
+    this.stop.hidden = this.steer.hidden = this.elsewhere.hidden = true;
+    this.elsewhere.title = viewCommands["agentls.showTasks"];
     this.element = h(
       "div",
       { className: "row toolbar" },
@@ -36,6 +39,11 @@ export class Toolbar {
     );
   }
 
+  showElsewhere(waiting: number): void {
+    this.elsewhere.textContent = `${waiting} waiting elsewhere`;
+    this.elsewhere.hidden = waiting === 0;
+  }
+
   draw({ agent, model, mode, origin, noSandbox, ports, status, resumesAt, usage }: Session): void {
     this.agent.show(agent);
     this.model.show(model.slice(model.indexOf("/") + 1) || "model");
@@ -43,7 +51,7 @@ export class Toolbar {
     this.ports.draw(ports);
     this.stop.hidden = this.steer.hidden = status === "idle";
     fill(
-      this.usage,
+      this.facts,
       span("grow title", { idle: "", ended: "", running: working(resumesAt), waiting: "Waiting for you" }[status]),
       origin && fact("worktree", `A worktree of ${origin}; /worktree applies or discards it`),
       noSandbox && fact("no sandbox", noSandbox),

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { resolve } from "node:path";
-import { eventually, lastHeard, script, scriptFor, settle, use } from "../bed";
+import { echoAgent, eventually, lastHeard, script, scriptFor, settle, use } from "../bed";
 import type { Cases } from "../workbench";
 
 export const commandCases: Cases = {
@@ -48,7 +47,7 @@ export const commandCases: Cases = {
   },
 
   async "a hosted agent is picked, with its own commands and options"(code) {
-    settle(`[agents.echo]\ncommand = ${JSON.stringify([process.execPath, resolve("out/agent.js")])}\n`);
+    settle(echoAgent);
     const heard = lastHeard();
     await code.press("Agent: native");
     await code.pick("echo");
@@ -56,7 +55,7 @@ export const commandCases: Cases = {
     await code.send("/option");
     await code.pick("deep");
     await code.shows(".notice", "deep");
-    await code.prompt.pressSequentially("/revi");
+    await code.prompt.pressSequentially("/my:revi");
     await code.shows("[role=option]", "Look over the branch");
     await code.prompt.press("Enter");
     await code.send("main");

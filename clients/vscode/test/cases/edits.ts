@@ -65,8 +65,10 @@ export const editCases: Cases = {
     await code.page.getByRole("treeitem").filter({ hasText: "+1 −0" }).click();
     await code.page.locator(".tab", { hasText: "retry.go (Session)" }).waitFor();
     await code.page.locator(`${proposal} .line-insert`).first().waitFor();
+    await code.command("View: Close All Editors");
     await code.send("/changes");
-    await code.shows(".notice ins[data-line='15']", "pause *= 2");
+    await code.page.locator(".tab", { hasText: "retry.go (Session)" }).waitFor();
+    await editorShows(code, /pause\s\*=\s2/);
     await code.screenshot("changes");
     await code.page.getByRole("treeitem").filter({ hasText: "+1 −0" }).hover();
     await code.page.getByRole("button", { name: "Revert File…" }).click();

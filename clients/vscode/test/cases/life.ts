@@ -51,9 +51,14 @@ export const lifeCases: Cases = {
     await code.idle();
   },
 
-  async "a reload in mid-turn comes back to the turn, its approval, the draft and a busy terminal"(code) {
+  async "a reload in mid-turn comes back to the turn, its approval, the draft, a job and a busy terminal"(code) {
     // If the workspace could set this, nothing would come back.
     write(".vscode/settings.json", JSON.stringify({ "agentls.path": "/bin/false" }));
+    script(use("shell", { command: "sleep 601", background: true }), { text: "It serves." });
+    await code.send("start a job");
+    await code.press("Allow");
+    await code.shows(".assistant", "It serves.");
+    await code.newSession();
     await code.newTerminal();
     await code.type("cat > swallowed\n");
     await busyness(true);
@@ -98,6 +103,13 @@ export const lifeCases: Cases = {
     assert.equal(read("swallowed"), "");
     await code.type("exit\n");
     await busyness(); // The panel closes then, and moves the focus.
+
+    await code.send("/tasks");
+    const job = code.row("Agent Tasks", /start a job.*serving.*1 job/);
+    await code.pressOn(job, "Stop");
+    await job.waitFor({ state: "detached" });
+    await code.clearToasts();
+    await code.tidy();
   },
 
   async "a hidden view gets a badge and a notification, and a moved one loses nothing"(code) {
@@ -110,7 +122,10 @@ export const lifeCases: Cases = {
     assert.equal(await toast.locator(".notification-list-item-message a").count(), 0);
     await code.page.locator(".activitybar .badge[aria-label*='1 waiting']").waitFor();
     await code.screenshot("hidden");
+    assert.equal(await toast.count(), 1);
     await toast.getByRole("button", { name: "Allow" }).click();
+    await code.toast("is done").waitFor();
+    await code.clearToasts();
 
     await code.command("agentls: Open Chat");
     await code.shows(".assistant", "Done.");

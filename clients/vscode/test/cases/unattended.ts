@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { eventually, exists, lastHeard, read, run, script, settle, use, workspace, write } from "../bed";
+import { eventually, exists, inRepository, lastHeard, read, run, script, settle, use, workspace, write } from "../bed";
 import type { Cases, Workbench } from "../workbench";
 
 export async function allowAll(code: Workbench): Promise<void> {
@@ -86,9 +84,7 @@ export const unattendedCases: Cases = {
 
   async "a worktree's result is reviewed, then applied or discarded"(code) {
     write("stale.txt", "stale\n");
-    try {
-      await run("git", "init", "--quiet");
-      await run("git", "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--allow-empty", "--message=Start");
+    await inRepository(async () => {
       await code.switching(() => code.send("/worktree new"));
       await code.shows(".usage", "worktree");
       await allowAll(code);
@@ -103,15 +99,19 @@ export const unattendedCases: Cases = {
       await code.page.locator(`.monaco-editor[data-uri$="${workspace}/fresh.txt"]`).waitFor();
 
       await review(code, "unwanted.txt", "true", /unwanted.txt \(new\)/);
+      await code.note.fill("name it better");
+      await code.note.press("Enter");
+      await eventually(() => assert.match(lastHeard().Text, /name it better/));
+      await code.shows(".user", "name it better");
+      await code.idle();
+      await code.send("/worktree");
       await code.press("Discard them, and remove the worktree");
       await code.shows(".notice", "Discarded the worktree");
       assert.ok(!exists("unwanted.txt"));
       assert.equal((await run("git", "worktree", "list")).trim().split("\n").length, 1);
       await eventually(async () => assert.equal(await code.page.locator(".tab", { hasText: "(Proposed)" }).count(), 0));
       await code.command("View: Close All Editors");
-    } finally {
-      rmSync(join(workspace, ".git"), { recursive: true, force: true });
-    }
+    });
   },
 };
 
