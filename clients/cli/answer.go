@@ -77,7 +77,8 @@ func (c *CLI) printApproval(task state.Task) error {
 		diffs = []state.Diff{*a.Review.Amended}
 	}
 	for _, diff := range diffs {
-		parts = append(parts, fmt.Sprintf("%s +%d -%d\n%s", safetext.Line(diff.Path), diff.Added, diff.Removed, diff.Patch))
+		heading := fmt.Sprintf("%s +%d -%d\n", safetext.Line(diff.Path), diff.Added, diff.Removed)
+		parts = append(parts, heading+diff.Patch)
 	}
 	if n := len(a.Review.Unticked); n > 0 {
 		parts = append(parts, fmt.Sprintf("You have unticked %d of these hunks, which stay out.", n))

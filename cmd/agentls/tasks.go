@@ -26,12 +26,13 @@ An answer names the approval's id, so that it allows only what you have read.`,
 		}),
 	}
 	answer.Flags().StringVar(&text, "text", "", "a note for the model, or an answer in your own `words`")
+	stoppable := func(t state.Task) bool { return t.CanStop || t.State == state.TaskFailed }
 	cmd := group("tasks", "List all that runs, waits or has work to land", answer,
 		&cobra.Command{
 			Use:               "stop ID...",
 			Short:             "End the turn and the jobs of tasks, or dismiss their failure",
 			Args:              someArgs,
-			ValidArgsFunction: f.completeTasks(func(t state.Task) bool { return t.CanStop || t.State == state.TaskFailed }),
+			ValidArgsFunction: f.completeTasks(stoppable),
 			RunE: headless(f, func(c *cli.CLI, cmd *cobra.Command, ids []string) error {
 				return c.StopTasks(cmd.Context(), ids)
 			}),

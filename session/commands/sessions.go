@@ -49,7 +49,8 @@ func sessionChoices(c call) (found []state.Choice) {
 	here, _ := c.manager.ListAll(session.Filter{Cwd: folder, Query: c.argument, Limit: maxChoices})
 	all, _ := c.manager.ListAll(session.Filter{Query: c.argument, Limit: maxChoices})
 	elsewhere := slices.DeleteFunc(all, func(info state.Session) bool {
-		return info.ListedIn() == folder || slices.ContainsFunc(here, func(h state.Session) bool { return h.ID == info.ID })
+		same := func(other state.Session) bool { return other.ID == info.ID }
+		return info.ListedIn() == folder || slices.ContainsFunc(here, same)
 	})
 	for _, info := range slices.Concat(here, elsewhere) {
 		detail := string(info.Status)

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"maps"
 
 	"agentls/session/client"
 	"agentls/session/notice"
@@ -19,6 +20,8 @@ type External struct {
 	Unborn bool
 	// Quiet tells that its end is no news, as when the person has stopped it.
 	Quiet bool
+	// Lost tells that the server is stopping, and takes it for ended although it may go on.
+	Lost bool
 }
 
 func (x External) row() state.Task {
@@ -41,8 +44,11 @@ func (b *Board) PostExternal(x External, before state.SessionStatus) {
 		b.remove(x.ID, nil)
 	}
 	wasAtWork := before == state.SessionRunning || before == state.SessionWaiting
+	if x.StartedBy != "" && !x.Lost && wasAtWork != isListed(x.row()) {
+		b.manager.Go(func(context.Context) { b.noteDelegate(x.Session) })
+	}
 	switch {
-	case x.Status == before || x.Quiet:
+	case x.Status == before || x.Quiet || x.Lost:
 	case x.Status == state.SessionWaiting:
 		b.Announce(x.Sender, state.EventWaiting, x.Session, "needs your answer")
 	case x.Status == state.SessionIdle && wasAtWork:
@@ -50,6 +56,34 @@ func (b *Board) PostExternal(x External, before state.SessionStatus) {
 	case x.Status == state.SessionEnded && wasAtWork:
 		b.externalDied(x)
 	}
+}
+
+// noteDelegate keeps with the parent whether a delegate is at work.
+func (b *Board) noteDelegate(delegate state.Session) {
+	b.telling.Lock()
+	defer b.telling.Unlock()
+	_, atWork := b.Find(delegate.ID)
+	_ = b.manager.With(delegate.StartedBy, func(parent Session) { // It may have been deleted.
+		changeMark(parent, func(m *mark) {
+			others := m.Delegates
+			m.Delegates = map[string]string{delegate.ID: quoted(delegate)}
+			maps.Copy(m.Delegates, others)
+			if !atWork {
+				delete(m.Delegates, delegate.ID)
+			}
+		})
+	})
+}
+
+// tellOfLost tells a parent of the delegates that were at work when the server before stopped.
+func (b *Board) tellOfLost(parentID string, delegates map[string]string) {
+	_ = b.manager.With(parentID, func(parent Session) { // Another process has it, and may know of them.
+		for id, title := range delegates {
+			changeMark(parent, func(m *mark) { delete(m.Delegates, id) })
+			text := "The server stopped while the delegate " + title + " was at work. It may have ended, or run on"
+			_ = parent.Tell(notice.Text(text), withoutTornWords(text)+".") // The next save reports a store that fails.
+		}
+	})
 }
 
 func (b *Board) externalDied(x External) {

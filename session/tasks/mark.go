@@ -23,6 +23,8 @@ type mark struct {
 	Changed state.Lines `json:"changed,omitzero"`
 	// Serving names the jobs that run, so that their end is told also when the server is killed.
 	Serving string `json:"serving,omitzero"`
+	// Delegates has the quoted titles of those that are at work, by id. Only this server can follow them.
+	Delegates map[string]string `json:"delegates,omitempty"`
 }
 
 // Start tells who reports the end of the work that another session has started.
@@ -50,7 +52,7 @@ func markIn(values stored.Values) mark {
 func changeMark(session stored.Session, change func(*mark)) {
 	session.ChangeStored(func(values stored.Values) stored.Values {
 		values = marks.Changing(change)(values)
-		if markIn(values) == (mark{}) {
+		if string(values[MarkKey]) == "{}" {
 			delete(values, MarkKey)
 		}
 		return values

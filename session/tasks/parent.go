@@ -81,5 +81,8 @@ func (b *Board) settleInterrupted() {
 		if record.Session.Title != "" && interrupted || m.Untold != (report{}) {
 			b.tellParent(record.Session.ID) // Opening it marks what was interrupted.
 		}
+		if len(m.Delegates) > 0 {
+			b.tellOfLost(record.Session.ID, m.Delegates)
+		}
 	}
 }

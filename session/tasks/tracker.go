@@ -144,7 +144,8 @@ func (t *Tracker) announceQuestion(approval state.Approval) {
 	t.board.announce(news{event(state.EventWaiting, info, "needs your answer: "+asking(approval)), t.sender})
 	if marks.Get(t.conversation).Start == InBackground {
 		t.board.manager.Go(func(context.Context) {
-			_ = t.board.tell(info.StartedBy, info.ID, report{Notice: quoted(info) + " needs your answer"}) // It is listed.
+			asks := report{Notice: quoted(info) + " needs your answer"}
+			_ = t.board.tell(info.StartedBy, info.ID, asks) // The list has it too.
 		})
 	}
 }

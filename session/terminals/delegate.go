@@ -120,7 +120,7 @@ func (d Delegation) Start(ctx context.Context) (Opened, error) {
 	w.registry.externals.With(func(all *externals) { w.registry.put(all, entry, state.SessionRunning) })
 	opened, err := w.open(ctx, o)
 	if err != nil {
-		w.registry.endExternal(o.TerminalID, true) // The caller reports it.
+		w.registry.endExternal(o.TerminalID, quietly) // The caller reports it.
 	}
 	return opened, err
 }

@@ -58,7 +58,7 @@ func (r *Registry) Report(from *client.Client, report state.Report) error {
 		}
 		entry.Title = cmp.Or(entry.Title, title)
 		entry.prompt, entry.ownID = "", report.ID
-		entry.Reports = true
+		entry.Reports, entry.Lost = true, false
 		entry.Quiet = entry.Quiet && report.Status == state.SessionEnded
 		r.put(all, entry, report.Status)
 	})
@@ -92,16 +92,18 @@ func (r *Registry) put(all *externals, entry external, status state.SessionStatu
 	r.ListChanged()
 }
 
-// endExternal marks a delegate whose terminal has closed. With quiet, that is no news.
-func (r *Registry) endExternal(id string, quiet bool) {
+// endExternal marks a delegate whose terminal has closed. The change may say why that is no news.
+func (r *Registry) endExternal(id string, change func(*external)) {
 	r.externals.With(func(all *externals) {
 		if i := all.index(id); i >= 0 {
 			entry := (*all)[i]
-			entry.Quiet = entry.Quiet || quiet
+			change(&entry)
 			r.put(all, entry, state.SessionEnded)
 		}
 	})
 }
+
+func quietly(e *external) { e.Quiet = true }
 
 // StopExternal closes a delegate's terminal. Any other agent it can only take off the list.
 func (r *Registry) StopExternal(ctx context.Context, id string) (text string, err error) {
@@ -117,7 +119,7 @@ func (r *Registry) StopExternal(ctx context.Context, id string) (text string, er
 		text, err = "Closed the terminal of "+title, t.owner.Host.Close(ctx, t.terminalID)
 	}
 	if err == nil {
-		r.endExternal(id, true)
+		r.endExternal(id, quietly)
 	}
 	return text, err
 }

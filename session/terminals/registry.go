@@ -176,7 +176,7 @@ func (r *Registry) Close(owner *client.Client, terminalID string) error {
 		r.forgetFailure(bound, t)
 		bound.Release()
 	}
-	r.endExternal(t.id, owner.Dismissed.Load())
+	r.endExternal(t.id, func(e *external) { e.Lost = owner.Dismissed.Load() })
 	return nil
 }
 

@@ -105,7 +105,7 @@ func TestTasksAreListedAnsweredStoppedAndLanded(t *testing.T) {
 		git.Dir, git.Env = w.Dir, w.Env
 		require.NoError(t, git.Run())
 	}
-	assert.Equal(t, `{"tasks":[]}`+"\n", w.Run("tasks", "--json").Stdout, "with no daemon yet")
+	assert.JSONEq(t, `{"tasks":[]}`, w.Run("tasks", "--json").Stdout, "with no daemon yet")
 
 	parent := w.session()
 	e := parent.Editor
@@ -305,4 +305,10 @@ func TestADelegateIsListedWithItsProjectAndItsDeathIsTold(t *testing.T) {
 	parent.Turn("what now")
 	assert.Equal(t, 1, strings.Count(w.told(), "The delegate "))
 	assert.Contains(t, w.told(), "The background task “please break” has stopped")
+
+	delegate("will be lost")
+	require.Eventually(t, func() bool { return len(w.grep(`":"“will be lost”"`)) > 0 }, testbed.Patience, 50*time.Millisecond)
+	require.Zero(t, w.Run("daemon", "stop").Code)
+	after := awaitText(t, w.Editor().Attach(parent.ID), "The server stopped while the delegate “will be lost” was at work")
+	assert.Equal(t, 1, strings.Count(strings.Join(outline(after), "\n"), "The server stopped while"))
 }
