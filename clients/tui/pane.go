@@ -15,7 +15,7 @@ import (
 // isPane tells that the client is the pane of `agentls shell`, which may have put it on the alternate screen.
 func (a *app) isPane() bool { return a.config.PaneOf != 0 }
 
-// useAltScreen switches screens for the pager or a sheet. A pane has only one, so it draws its transcript anew afterwards.
+// useAltScreen switches screens for the pager or a sheet. A pane has only one, so it draws its transcript anew.
 func (a *app) useAltScreen(on bool) {
 	if !a.isPane() {
 		a.terminal.UseAltScreen(on)

@@ -269,6 +269,15 @@ func TestARangeCountsInTheSideThatItCovers(t *testing.T) {
 	})
 }
 
+func TestACommentThatIsBeingWrittenBecomesTheDraftWhenTheViewsClose(t *testing.T) {
+	onStage(t, 60, 20, func(s *stage) {
+		s.changes(threeLines)
+		s.press("c", "half typed")
+		s.do(s.a.closeSheets)
+		assert.Equal(t, "half typed", s.a.published.Text)
+	})
+}
+
 func TestEverySheetFitsAnyWindow(t *testing.T) {
 	long := strings.Repeat("汉字 word\n", 30)
 	var rows []state.Task

@@ -118,7 +118,8 @@ func (v *View) Show(scope state.Scope, list api.FilesResult) {
 func (v *View) lay() {
 	v.laying.Run(func(done func()) {
 		now, scope, files, last := v.now(), v.scope, v.files, v.shown
-		sheet.Prepare(v.host, func() *layout { return lay(now.look, scope, files, now.comments, last) }, func(l *layout) {
+		draw := func() *layout { return lay(now.look, scope, files, now.comments, last) }
+		sheet.Prepare(v.host, draw, func(l *layout) {
 			v.show(l)
 			done()
 		})

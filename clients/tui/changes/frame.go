@@ -19,7 +19,7 @@ func (v *View) Frame() screen.Frame {
 	scene := v.host.Scene()
 	theme := scene.Theme
 	field, row, col := v.fieldRows(scene)
-	bottom := append(field, v.footer.Rows(scene, v.hints()...)...)
+	bottom := slices.Concat(field, v.footer.Rows(scene, v.hints()...))
 	if !v.writing && scene.Offline == "" {
 		bottom[0] = theme.Heading(v.place(theme), scene.Width)
 	}

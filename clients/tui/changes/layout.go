@@ -15,6 +15,8 @@ import (
 // gutter is the room for the cursor, at the left of every row.
 const gutter = 1
 
+var severities = map[int]string{1: "error", 2: "warning", 3: "information", 4: "hint"}
+
 // entry is what the cursor can rest on: a file's name, a line of its diff, or a comment.
 type entry struct {
 	path string
@@ -164,7 +166,7 @@ func (l *layout) commentRows(comment state.Comment) []string {
 	if comment.Removed {
 		facts[0] = "removed lines"
 	}
-	if severity := map[int]string{1: "error", 2: "warning", 3: "information", 4: "hint"}[comment.Severity]; severity != "" {
+	if severity := severities[comment.Severity]; severity != "" {
 		who += " · " + severity
 	}
 	switch {

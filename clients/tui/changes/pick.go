@@ -56,7 +56,9 @@ func (v *View) pickScope() {
 func (v *View) pickAgent() {
 	v.host.Pick("Send the comments to", func(query string, found func([]state.Choice, error)) {
 		params := api.CompleteParams{SessionID: v.session.ID, Text: "/agent " + query}
-		conn.Go(v.host.Client(), api.ChatComplete, params, func(c state.Completions, err error) { found(c.Choices, err) })
+		conn.Go(v.host.Client(), api.ChatComplete, params, func(c state.Completions, err error) {
+			found(c.Choices, err)
+		})
 	}, func(agent string) { v.send(strings.TrimSpace(agent)) })
 }
 
@@ -79,11 +81,12 @@ func places(entries []entry, query string) []state.Choice {
 	const maxLines = 500
 	var files, lines []state.Choice
 	query = strings.ToLower(query)
+	matches := func(text string) bool { return strings.Contains(strings.ToLower(text), query) }
 	for i, e := range entries {
 		switch {
-		case e.isFile() && strings.Contains(strings.ToLower(e.path), query):
+		case e.isFile() && matches(e.path):
 			files = append(files, state.Choice{Label: e.path, Text: strconv.Itoa(i)})
-		case e.isLine() && query != "" && len(lines) < maxLines && strings.Contains(strings.ToLower(e.line.Text), query):
+		case e.isLine() && query != "" && len(lines) < maxLines && matches(e.line.Text):
 			lines = append(lines, state.Choice{
 				Label: fmt.Sprint(e.path, ":", e.line.Number), Text: strconv.Itoa(i),
 				Detail: string(e.line.Sign) + " " + strings.TrimSpace(e.line.Text),

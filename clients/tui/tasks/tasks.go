@@ -115,5 +115,6 @@ func (t tasks) Actions(row board.Row) []board.Action {
 	if parent == "" || parent == t.host.Scene().Session.ID {
 		return nil
 	}
-	return []board.Action{{Key: "p", Hint: "open its parent", Do: func() { t.host.Follow(state.Sent{SwitchTo: parent}) }}}
+	open := func() { t.host.Follow(state.Sent{SwitchTo: parent}) }
+	return []board.Action{{Key: "p", Hint: "open its parent", Do: open}}
 }

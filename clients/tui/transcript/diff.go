@@ -101,7 +101,8 @@ func (l Look) lines(diff state.Diff, patch []string, width int) []Line {
 			drawn[i].Rows = []string{l.Theme.Muted.Paint(fmt.Sprintf(" %*s", digits, "⋮"))}
 			continue
 		case '\\':
-			drawn[i].Rows = []string{l.Theme.Muted.Paint(styled.Fit(strings.Repeat(" ", gutter-2)+`\`+line.text, width))}
+			remark := strings.Repeat(" ", gutter-2) + `\` + line.text
+			drawn[i].Rows = []string{l.Theme.Muted.Paint(styled.Fit(remark, width))}
 			continue
 		case '+':
 			band, part, accent = l.Theme.Added, l.Theme.AddedPart, l.Theme.Good

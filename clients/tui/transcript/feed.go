@@ -81,7 +81,8 @@ func (f *Feed) Advance(snapshot *state.Snapshot) (finished, open []string) {
 		case f.reply == nil && !item.Open():
 			f.printed[item.ID] = true
 			finished = f.look.add(finished, item, &f.afterLine)
-		case item.Kind == state.ItemAside && !item.Open() && !f.look.Unfolded: // It was read, and would cover the reply.
+		case item.Kind == state.ItemAside && !item.Open() && !f.look.Unfolded:
+			// It has been read, and would cover the reply.
 		case !awaitsApproval(snapshot, item):
 			below = append(below, item)
 		}
