@@ -8,6 +8,7 @@ import (
 	"agentls/clients/conn"
 	"agentls/clients/tui/editor"
 	"agentls/clients/tui/keymap"
+	"agentls/internal/base/cut"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -149,13 +150,24 @@ func (a *app) send(prompt api.SendParams) {
 		a.published = state.Draft{}
 	}
 	late := time.AfterFunc(sendWait, func() { a.update(func() { a.late = len(a.composer.Unsent()) > 0 }) })
+	typed := a.editor.Text()
 	a.composer.Submit(prompt, func(sent state.Sent, back state.Unsent, err error) {
 		late.Stop()
+		// A view that opens under moving fingers would take the letters for its keys.
+		if sent.View != nil && (a.editor.Text() != typed || a.picker != nil || a.sheets.top() != nil) {
+			sent.View = nil
+			a.print(a.look().Remark("You had gone on, so its view stayed closed; " + commandOf(prompt) + " opens it"))
+		}
 		a.late = a.late && len(a.composer.Unsent()) > 0
 		a.putBack(back, err)
 		a.publish()
 		a.follow(sent, state.Unsent{})
 	})
+}
+
+func commandOf(prompt api.SendParams) string {
+	command, _, _ := strings.Cut(cut.FirstLine(strings.TrimSpace(prompt.Text)), " ")
+	return command
 }
 
 // follow goes where the answer to a prompt leads. If that is a session which does not open, left is put back.

@@ -185,6 +185,14 @@ func TestAConflictIsResolvedAndLands(t *testing.T) {
 	assert.Equal(t, "both\n", bed.Read("a.txt"))
 }
 
+func TestAViewDoesNotOpenUnderTyping(t *testing.T) {
+	bed, _ := newBed(t)
+	w := chat(t, bed)
+	w.press("/tasks", enter, "easy")
+	w.await("its view stayed closed; /tasks opens it")
+	w.awaitComposer("easy")
+}
+
 func TestCommentsAreWrittenAndSent(t *testing.T) {
 	bed, model := repository(t, plays{"change it": {replace("line 20", "twenty")}}.script)
 	w := chat(t, bed, "--mode", "edit", "change it")

@@ -48,7 +48,7 @@ type shown struct {
 	lastReply string
 	// lastEnded is the id of the newest tool call or notice that has ended. Files may have changed with it.
 	lastEnded string
-	// commandRuns tells that a tool or an aside is running, which they may do outside a turn.
+	// commandRuns tells that a tool is running, which the person's own command does outside a turn.
 	commandRuns bool
 	offersRetry bool
 }
@@ -118,7 +118,7 @@ func (v *view) draw(look transcript.Look, height int) (finished []string, s show
 			s.queued = append(s.queued, item)
 		case item.Kind == state.ItemAssistant && item.Text != "":
 			s.lastReply = item.Text
-		case (item.Kind == state.ItemTool || item.Kind == state.ItemAside) && item.Open():
+		case item.Kind == state.ItemTool && item.Open():
 			s.commandRuns = true
 		case item.Kind == state.ItemNotice, item.Tool != nil && !onlyLooks(item.Tool.Kind):
 			s.lastEnded = item.ID
