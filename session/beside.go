@@ -22,7 +22,7 @@ const maxBeside = 10
 // Side is a model's work beside the turns, which one item shows. It takes no place in the queue or the history.
 // It implements aside.Session and reviewer.Session.
 type Side struct {
-	in *Incoming
+	in     *Incoming
 	itemID string
 }
 

@@ -21,7 +21,7 @@ func table() []command {
 		{usage: "/setup [word]", help: "List the files that you keep for agents, and which are used", run: showSetup},
 		{usage: "/retry", help: "Go on from a turn that failed or was cancelled", take: retryTurn},
 		{
-			usage: "/changes [scope]", help: "Show the changes of the session or a turn, uncommitted, or against a branch",
+			usage: "/changes [scope]", help: "Show the changes: session, turn, uncommitted or a branch",
 			run: showChanges, complete: scopeChoices,
 		},
 		{
@@ -32,7 +32,7 @@ func table() []command {
 			usage: "/review [agent] [scope]", help: "Have a fresh agent read the changes, and propose comments",
 			take: review, complete: reviewChoices,
 		},
-		{usage: "/btw QUESTION", help: "Ask on the side, also during a turn; it stays out of the history", take: askAside},
+		{usage: "/btw QUESTION", help: "Ask on the side, also during a turn", take: askAside},
 		{usage: "/undo", help: "Take back the last turn and what it did to files", take: undoing("undo in", rewind)},
 		{usage: "/redo", help: "Bring back what was undone or reverted", take: undoing("redo in", redo)},
 		{

@@ -63,8 +63,8 @@ func (b Book) onLines(draft state.Comment, text file) (comment, error) {
 	case draft.Line < 1 || draft.EndLine < draft.Line:
 		return comment{}, problem.InvalidParams.Errorf("lines count from 1, and endLine cannot come before line")
 	case draft.EndLine > count:
-		const format = "%s has %s, and so no line %d"
-		return comment{}, problem.InvalidParams.Errorf(format, draft.Path, english.Plural(count, "line", ""), draft.EndLine)
+		has := english.Plural(count, "line", "")
+		return comment{}, problem.InvalidParams.Errorf("%s has %s, and so no line %d", draft.Path, has, draft.EndLine)
 	case draft.EndLine-draft.Line >= maxLines:
 		return comment{}, problem.TooLarge.Errorf("a comment covers up to %d lines", maxLines)
 	}

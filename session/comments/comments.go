@@ -73,7 +73,8 @@ func (b Book) update(edit func(all []comment) ([]comment, error)) error {
 		slices.SortStableFunc(all, func(a, b comment) int {
 			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 		})
-		if slices.EqualFunc(before, all, func(a, b comment) bool { return a.Comment == b.Comment && a.Seen == b.Seen }) {
+		same := func(a, b comment) bool { return a.Comment == b.Comment && a.Seen == b.Seen }
+		if slices.EqualFunc(before, all, same) {
 			return false, nil
 		}
 		key.Change(b.Session, func(kept *[]comment) { *kept = all })
@@ -106,7 +107,7 @@ func (b Book) revise(ids []string, revise func(*comment)) error {
 		for _, id := range ids {
 			i := slices.IndexFunc(all, func(c comment) bool { return c.ID == id })
 			if i < 0 {
-				return nil, problem.InvalidParams.Errorf("there is no comment %.40q; it may have been sent or dropped", id)
+				return nil, problem.InvalidParams.Errorf("there is no comment %.40q; it was sent or dropped", id)
 			}
 			revise(&all[i])
 		}

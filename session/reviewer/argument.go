@@ -38,8 +38,8 @@ func (n Names) Parse(argument string) (r Request, _ error) {
 		words = words[1:]
 	case r.Scope != nil, len(words) == 1, n.take(&Request{}, words[1]):
 		known := append([]string{"turn", "session", "uncommitted"}, n.Agents...)
-		const format = `%.40q is no agent, model, scope or branch here; %s. Put "for" before words on what to look for.`
-		return r, problem.InvalidParams.Errorf(format, words[0], strings.TrimRight(spelling.Hint(words[0], known), ".?"))
+		const format = `%.40q is no agent, model, scope or branch (put "for" before words on what to look for); %s`
+		return r, problem.InvalidParams.Errorf(format, words[0], spelling.Hint(words[0], known))
 	}
 	r.Focus = strings.Join(words, " ")
 	return r, nil

@@ -71,7 +71,7 @@ func TestTheWordsAfterReview(t *testing.T) {
 	} {
 		r, err := names.Parse(argument)
 		if want == "" {
-			assert.ErrorContains(t, err, `Put "for" before`, argument)
+			assert.ErrorContains(t, err, `put "for" before`, argument)
 			continue
 		}
 		require.NoError(t, err, argument)

@@ -178,3 +178,19 @@ func TestAnAsideLeavesTheTurnAndTheHistoryAlone(t *testing.T) {
 	s = w.Editor().Attach(s.ID)
 	assert.Equal(t, state.ItemFailed, closed(id).Status)
 }
+
+func TestAWorktreeIsReviewedByDefault(t *testing.T) {
+	w := newWorld(t, say("Not yet."), shell("echo two > a.txt"), say("done"), readFile("a.txt"), say(twoFindings))
+	w.Write("a.txt", "one\n")
+	w.commitAll()
+	s := w.Editor().NewSession(api.NewParams{Mode: state.ModeAuto, Worktree: true})
+	assert.Equal(t, "Not yet.", last(s.Turn("/btw any work?")).Text)
+	assert.Contains(t, last(s.Turn("/changes")).Text, "no worktree now")
+	s.Turn("work")
+	now := s.Turn("/review")
+	assert.Contains(t, outline(now), "tool done: the worktree's changes, by openai/scripted")
+	assert.Contains(t, w.told(), "two")
+	require.Len(t, now.Comments, 2)
+	assert.Equal(t, "two", now.Comments[0].Quote)
+	assert.Len(t, testbed.Call(s.Editor, api.SessionList, api.ListParams{}).Sessions, 1)
+}
