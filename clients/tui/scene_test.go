@@ -202,14 +202,16 @@ func TestCommentsAreWrittenAndSent(t *testing.T) {
 	w.press("]", "c", "why remove", ctrlJ, paste("this?"), enter)
 	w.await("20 - line 20\n    ┃ you · removed lines\n    ┃ why remove\n    ┃ this?\n")
 
-	// The file changes behind the view, and the comment still goes to the lines that were chosen.
-	bed.Write("a.txt", "a new start\n"+bed.Read("a.txt"))
 	w.press("/twenty")
 	w.await("▸ a.txt:2")
 	w.press(enter)
 	w.awaitGone("Go to a file")
-	w.press("v", "j", "c", "use digits", enter)
-	w.await("22   line 21\n    ┃ you · lines 21-22\n    ┃ use digits\n", "2 comments")
+	w.press("v", "j", "c", "use digits")
+	w.await("Comment on lines 20-21")
+	// The file changes behind the view, and the comment still goes to the lines that were chosen.
+	bed.Write("a.txt", "a new start\n"+bed.Read("a.txt"))
+	w.press(enter)
+	w.await("▸ 22   line 21\n    ┃ you · lines 21-22\n    ┃ use digits\n", "2 comments")
 	w.press("n", "e", " here", enter)
 	w.await("┃ use digits here")
 
