@@ -55,8 +55,9 @@ func TestWorkOnUncommittedFilesBecomesABranchOnceTheyAreCommitted(t *testing.T) 
 	assert.Equal(t, "Extend\n\n1\t0\tuntracked\n", c.run("git show --format=%s --numstat b~"))
 	assert.Equal(t, c.run("git rev-parse HEAD"), c.run("git rev-parse b~2"))
 
-	v.turn("echo 1 > new; git add new; git commit -qm Plain")
+	v.turn("git checkout -qb side; echo 1 > new; git add new; git commit -qm Plain; " +
+		"git checkout -q --detach HEAD~; git merge -q --no-ff --no-edit side")
 	own := c.in(v).run("git rev-parse HEAD")
 	v.turn("/worktree branch c")
-	assert.Equal(t, own, c.run("git rev-parse c"), "a commit that needs no change stays as it is")
+	assert.Equal(t, own, c.run("git rev-parse c"), "commits that need no change stay as they are")
 }

@@ -187,7 +187,7 @@ func TestASparseCheckoutKeepsWhatLiesOutside(t *testing.T) {
 			c.run("git status --short"), patterns)
 
 		v.turn("/undo")
-		assert.Contains(t, v.turn("/worktree branch b"), "Kept the changes in 4 files")
+		assert.Contains(t, v.turn("/worktree branch b"), "uncommitted changes in: far/b, far/mine, staged, text, untracked\n")
 		assert.Equal(t, "A\tfar/new\nM\tsub/f\nM\twide/a\nD\twide/b\n", c.run("git diff --name-status HEAD b"), patterns)
 	}
 }

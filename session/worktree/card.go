@@ -61,7 +61,8 @@ func (r Review) ask(ctx context.Context, result Result) (state.Item, error) {
 	question := state.Approval{Kind: state.ApprovalEdit, Title: title, Reason: o.obstacle(), Diffs: diffs}
 	question.Options = o.waysToLand()
 	if o.marked == nil {
-		question.Options = append(question.Options, state.Option{ID: optionBranch, Label: "Keep them as branch " + o.branch})
+		branch := state.Option{ID: optionBranch, Label: "Keep them as branch " + o.branch}
+		question.Options = append(question.Options, branch)
 	}
 	discard := state.Option{ID: optionDiscard, Label: "Discard them, and remove the worktree"}
 	question.Options = append(question.Options, discard, keepIt)

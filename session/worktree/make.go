@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -82,12 +83,10 @@ func (g Git) finish() error { return os.Remove(g.unfinished()) }
 
 // register has git add the worktree without files, at a commit or else at the checkout's.
 func (g Git) register(ctx context.Context, commit string) error {
-	if commit == "" {
-		commit = "HEAD"
-	}
 	defer g.lockRepository()()
 	// Forced, for when the person has deleted an earlier one by hand.
-	_, err := g.run(ctx, call{dir: g.Checkout}, "worktree", "add", "--force", "--no-checkout", "--detach", g.Dir, commit)
+	_, err := g.run(ctx, call{dir: g.Checkout},
+		"worktree", "add", "--force", "--no-checkout", "--detach", g.Dir, cmp.Or(commit, "HEAD"))
 	return err
 }
 

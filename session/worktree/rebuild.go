@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,6 +70,11 @@ func (g Git) rebuild(ctx context.Context, result Result, message string) (made r
 	}
 	theirs, err := g.compare(ctx, b.onto, last.Theirs)
 	made.without = pathsOf(theirs)
+	if isSparse(g.Checkout) { // An update does not bring their commits to the files that are left out.
+		made.without = slices.DeleteFunc(made.without, func(name string) bool {
+			return !exists(filepath.Join(g.Checkout, name))
+		})
+	}
 	return made, err
 }
 
@@ -122,7 +128,9 @@ func (b rebuilder) finalTree(ctx context.Context, o origin, result Result) (stri
 
 // withoutTheirs takes files that the agent has changed from a base, and returns those changes alone, as made to the
 // person's commit. It leaves out, and names, the files that cannot be parted from the person's uncommitted work.
-func (b rebuilder) withoutTheirs(ctx context.Context, base string, work versions) (_ versions, tangled []string, _ error) {
+func (b rebuilder) withoutTheirs(
+	ctx context.Context, base string, work versions,
+) (_ versions, tangled []string, _ error) {
 	ours, err := b.edited(ctx, base, work)
 	if err != nil {
 		return nil, nil, err

@@ -57,7 +57,7 @@ func (r Review) RemoveIfUnchanged(ctx context.Context, result Result) (shown sta
 		return shown, false
 	}
 	if head, err := r.commit(ctx, r.Dir, "HEAD"); err == nil && r.hasCommits(head) {
-		const format = "No file has changed, but the worktree is at commit %.7s now, and stays. Your HEAD has not moved."
+		const format = "No file has changed, but the worktree stays for its commit %.7s. Your HEAD has not moved."
 		return notice.Text(fmt.Sprintf(format, head)), false
 	}
 	leftovers := r.Leftovers(result)

@@ -74,8 +74,8 @@ func (b rebuilder) rewrite(ctx context.Context, commit string, parents []string,
 	}
 	header := "tree " + b.trees[commit] + "\nparent " + cmp.Or(b.commits[first], b.onto) + "\n"
 	for _, other := range parents[min(1, len(parents)):] {
-		if id := b.commits[other]; id != "" {
-			header += "parent " + id + "\n"
+		if line := "parent " + cmp.Or(b.commits[other], other) + "\n"; !strings.Contains(header, line) {
+			header += line
 		}
 	}
 	b.commits[commit], err = b.withHeader(ctx, commit, header)

@@ -21,6 +21,9 @@ type updated struct {
 
 // Update brings the person's newer work into the worktree. A conflict is marked there, and never in their folder.
 func (r Review) Update(ctx context.Context) (state.Item, error) {
+	if err := r.Missing(); err != nil {
+		return state.Item{}, err
+	}
 	done, err := r.update(ctx)
 	if err != nil {
 		return state.Item{}, err
@@ -59,6 +62,11 @@ func (r Review) bringIn(ctx context.Context, result Result) (done updated, _ err
 	next, newer, err := r.newer(ctx, result)
 	if err != nil {
 		return done, err
+	}
+	if len(r.origins()) == 0 { // An earlier agentls made it. A branch needs to know what it started from.
+		if first, err := r.originOf(ctx, result.base); err == nil {
+			_ = r.addOrigin(first) // The next fails too, and is reported.
+		}
 	}
 	if len(newer) > 0 {
 		if done, err = r.mergeIn(ctx, result, next, newer); err != nil {
