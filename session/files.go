@@ -119,26 +119,6 @@ func (s *Session) Worktree(c *client.Client) worktree.Work {
 
 func (s *Session) hasFolder() bool { return s.worktree.Missing() == nil }
 
-// prepareWorktree gives a session that lacks its worktree one, and says so.
-func (in *Incoming) prepareWorktree(ctx context.Context, turnID string) error {
-	s := in.session
-	s.makingWorktree.Lock()
-	defer s.makingWorktree.Unlock()
-	work := s.Worktree(in.Client)
-	if work.Prepared() {
-		return nil
-	}
-	cfg, _, err := s.Folder().Load(in.Client.Env)
-	if err != nil {
-		return err
-	}
-	host, isNew := worktreeHost{in, turnID}, !work.Ready()
-	if err = work.Prepare(ctx, s.cwd, cfg.Settings.Worktree, host); err == nil && isNew && !in.Task {
-		host.Notice("Working in a worktree, " + s.cwd)
-	}
-	return err
-}
-
 // finishInWorktree ends a turn: it runs what is to follow it, and tells what there is to land.
 func (t *Turn) finishInWorktree(wentWell bool) {
 	w, in := t.work, t.work.prompt

@@ -102,6 +102,26 @@ func (l *locked) closeCommand(ctx context.Context, itemID string, result termina
 	})
 }
 
+// prepareWorktree gives a session that lacks its worktree one, and says so.
+func (in *Incoming) prepareWorktree(ctx context.Context, turnID string) error {
+	s := in.session
+	s.makingWorktree.Lock()
+	defer s.makingWorktree.Unlock()
+	work := s.Worktree(in.Client)
+	if work.Prepared() {
+		return nil
+	}
+	cfg, _, err := s.Folder().Load(in.Client.Env)
+	if err != nil {
+		return err
+	}
+	host, isNew := worktreeHost{in, turnID}, !work.Ready()
+	if err = work.Prepare(ctx, s.cwd, cfg.Settings.Worktree, host); err == nil && isNew && !in.Task {
+		host.Notice("Working in a worktree, " + s.cwd)
+	}
+	return err
+}
+
 // worktreeHost implements worktree.Host, for the prompt whose work needs the worktree.
 type worktreeHost struct {
 	in     *Incoming

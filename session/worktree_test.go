@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,9 @@ func newCheckout(t *testing.T) checkout {
 	c := checkout{world: newWorld(t, func(ctx context.Context, turn *session.Turn) error {
 		lines := strings.Split(lastPrompt(turn), "\n") // Notes come first.
 		result, err := turn.Shell.Run(ctx, terminal.Command{Line: lines[len(lines)-1]})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		assert.Zero(t, result.ExitCode, result.Output)
 		turn.Notice(result.Output + string(turn.Mode()) + strings.Join(turn.Rules().Allow[:len(turn.Rules().Allow)-1], ""))
 		return err
@@ -167,4 +171,12 @@ func TestUnlandedFollowsEveryTurnAndOperation(t *testing.T) {
 	assert.Zero(t, after("/worktree apply"))
 	assert.Equal(t, state.Lines{Files: 1, Added: 3, Removed: 1}, after("/undo"))
 	assert.Zero(t, after("/redo"))
+
+	v.submit("echo 1 > cut; sleep 600")
+	require.Eventually(t, func() bool {
+		text, _ := os.ReadFile(filepath.Join(v.Info().Cwd, "cut"))
+		return len(text) > 0
+	}, testbed.Patience, 10*time.Millisecond)
+	v.Cancel()
+	assert.Equal(t, state.Lines{Files: 1, Added: 1}, v.awaitIdle().Session.Unlanded)
 }

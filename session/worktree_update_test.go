@@ -145,6 +145,18 @@ func TestAConflictThatWasResolvedByHandLands(t *testing.T) {
 	assert.Equal(t, "person\nagent\n2\nagent and person\n", c.run("head -3 text; cat staged"))
 	v.turn("/undo")
 	assert.Equal(t, "person\n", c.run("cat staged"))
+
+	// No update brings a file that git ignores.
+	v = c.inWorktree("")
+	v.turn("echo agent > built; git add -f built")
+	c.run("echo person > built")
+	v.submit("/worktree")
+	card, options := v.choose(state.Answer{OptionID: state.OptionAllow})
+	assert.Equal(t, "allow overwrite branch discard deny", options)
+	v.await(func(s state.Snapshot) bool { return len(s.Approvals) > 0 && s.Approvals[0].ID != card.ID })
+	assert.Equal(t, "person\n", c.run("cat built; rm built"))
+	v.choose(state.Answer{OptionID: state.OptionAllow})
+	assert.Contains(t, v.last(), "Applied")
 }
 
 func TestWordsOnTheCardGoToTheAgent(t *testing.T) {

@@ -113,7 +113,9 @@ func (o offer) waysToLand() []state.Option {
 	case o.conflicts != nil && o.behind:
 		return []state.Option{resolve, update, overwrite}
 	case o.conflicts != nil: // Git does not see what is in the way, such as a file that it ignores.
-		return []state.Option{overwrite}
+		// The first option has a key of its own, which must not replace the person's files.
+		again := state.Option{ID: state.OptionAllow, Label: "Try again, once those files are out of the way"}
+		return []state.Option{again, overwrite}
 	case o.behind:
 		return []state.Option{apply, update}
 	}
