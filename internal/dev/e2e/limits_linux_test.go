@@ -120,9 +120,9 @@ func TestCodexTakesOverYourCommandAndNotItsOwnOfThatName(t *testing.T) {
 	w.model = w.Model(scripted.List(limitOf("3600")))
 	codex := w.hostCodex(scripted.Say("done"))
 	w.spare("fallback = ['codex']")
-	w.Write(filepath.Join(w.Env.ConfigDir(), "commands", "review.md"), "Count the $ARGUMENTS")
-	result := w.Run("run", "/review zebras")
+	w.Write(filepath.Join(w.Env.ConfigDir(), "commands", "review-branch.md"), "Count the $ARGUMENTS")
+	result := w.Run("run", "/review-branch zebras")
 	require.Zero(t, result.Code, result.Stderr)
 	assert.Contains(t, string(codex.Requests()[0].Body), "Count the zebras")
-	assert.NotContains(t, string(codex.Requests()[0].Body), "/review zebras")
+	assert.NotContains(t, string(codex.Requests()[0].Body), "/review-branch zebras")
 }

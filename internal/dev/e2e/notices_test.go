@@ -64,6 +64,6 @@ func TestNoListOfChangesShowsASecretOrFloodsTheScreen(t *testing.T) {
 
 	changes := last(s.Turn("/changes"))
 	assert.Contains(t, changes.Text, "+end\n")
-	assert.Contains(t, changes.Text, "big.txt +30000 -0 (too long to show here; uncertain")
+	assert.Regexp(t, `big.txt \+30000 -0 \(uncertain.*; too long to show here\)`, changes.Text)
 	assert.Less(t, len(changes.Text), 1000)
 }

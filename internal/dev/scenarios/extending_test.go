@@ -155,18 +155,18 @@ func TestCustomCommands(t *testing.T) {
 	bed := testbed.New(t)
 	bed.Write("../outside.txt", "secret")
 	bed.Write("inside.txt", "public")
-	bed.Write(filepath.Join(bed.Env.ConfigDir(), "commands", "review.md"), "shadowed")
-	bed.Write(".agentls/commands/Review.md",
+	bed.Write(filepath.Join(bed.Env.ConfigDir(), "commands", "audit.md"), "shadowed")
+	bed.Write(".agentls/commands/Audit.md",
 		"\ufeff---\r\ndescription: Review a file\r\nargument-hint: [file] [focus]\r\n---\r\nReview $1 for $2 ($ARGUMENTS). @inside.txt @../outside.txt\r\n")
 	bed.Write(".claude/commands/git/Commit.md", "Commit it.")
 	bed.Write(".agentls/commands/broken.md", "---\ndescription: no end")
 	bed.Write(".agentls/skills/tidy/SKILL.md", "---\ndescription: Tidy up\n---\nSweep.")
 	model := bed.Model(func(scripted.Request) scripted.Reply { return scripted.Say("ok") })
 	session := openIn(bed, state.ModeAsk)
-	offered := testbed.Call(session.Editor, api.ChatComplete, api.CompleteParams{SessionID: session.ID, Text: "/revi"})
-	assert.Contains(t, offered.Choices, state.Choice{Text: "/review", Label: "/review [file] [focus]", Detail: "Review a file", Argument: "[file] [focus]"})
+	offered := testbed.Call(session.Editor, api.ChatComplete, api.CompleteParams{SessionID: session.ID, Text: "/aud"})
+	assert.Contains(t, offered.Choices, state.Choice{Text: "/audit", Label: "/audit [file] [focus]", Detail: "Review a file", Argument: "[file] [focus]"})
 
-	typed := `/review a.go "$1 style"`
+	typed := `/audit a.go "$1 style"`
 	final := session.AwaitIdle(testbed.Call(session.Editor, api.ChatSend, api.SendParams{SessionID: session.ID, Text: typed, DraftSeq: new(int64(1))}).ItemID)
 	assert.Equal(t, typed, final.Items[0].Text)
 	sent := model.Requests()[0].Last().Text
