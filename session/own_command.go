@@ -7,7 +7,6 @@ import (
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/problem"
-	"agentls/internal/base/random"
 	"agentls/internal/base/safetext"
 	"agentls/session/client"
 	"agentls/session/shell"
@@ -100,45 +99,4 @@ func (l *locked) closeCommand(ctx context.Context, itemID string, result termina
 		item.Tool = new(*item.Tool)
 		item.Tool.ExitCode = &result.ExitCode
 	})
-}
-
-// prepareWorktree gives a session that lacks its worktree one, and says so.
-func (in *Incoming) prepareWorktree(ctx context.Context, turnID string) error {
-	s := in.session
-	s.makingWorktree.Lock()
-	defer s.makingWorktree.Unlock()
-	work := s.Worktree(in.Client)
-	if work.Prepared() {
-		return nil
-	}
-	cfg, _, err := s.Folder().Load(in.Client.Env)
-	if err != nil {
-		return err
-	}
-	host, isNew := worktreeHost{in, turnID}, !work.Ready()
-	if err = work.Prepare(ctx, s.cwd, cfg.Settings.Worktree, host); err == nil && isNew && !in.Task {
-		host.Notice("Working in a worktree, " + s.cwd)
-	}
-	return err
-}
-
-// worktreeHost implements worktree.Host, for the prompt whose work needs the worktree.
-type worktreeHost struct {
-	in     *Incoming
-	turnID string
-}
-
-func (h worktreeHost) Notice(text string) {
-	h.in.session.state.With(func(l *locked) { l.notice(h.turnID, state.ItemDone, text) })
-}
-
-func (h worktreeHost) Note(text string) { h.in.session.Note(text) }
-
-func (h worktreeHost) Run(ctx context.Context, line, dir string) (terminal.Result, error) {
-	s, item := h.in.session, commandItem(random.ID(), line)
-	item.TurnID = h.turnID
-	s.state.With(func(l *locked) { l.put(item) })
-	result, err := h.in.run(ctx, item.ID, line, dir)
-	s.state.With(func(l *locked) { l.closeCommand(ctx, item.ID, result, err) })
-	return result, err
 }

@@ -34,18 +34,17 @@ type Session struct {
 	origin   string
 	worktree worktree.Tree
 
-	ctx                    context.Context // Ends when the session closes, and its processes with it.
-	stop                   context.CancelFunc
-	unlock                 func()       // Lets another process open it.
-	holds                  atomic.Int32 // Requests, subscriptions and work that keep it open.
-	goroutines             conc.WaitGroup
-	secrets                secret.Memory
-	hasComments, following atomic.Bool
-	jobs                   shell.Jobs
+	ctx        context.Context // Ends when the session closes, and its processes with it.
+	stop       context.CancelFunc
+	unlock     func()       // Lets another process open it.
+	holds      atomic.Int32 // Requests, subscriptions and work that keep it open.
+	goroutines conc.WaitGroup
+	secrets    secret.Memory
+	jobs       shell.Jobs
 
 	receiving      sync.Mutex // Takes prompts one at a time.
 	makingWorktree sync.Mutex
-	commenting     sync.Mutex // Held while comments are changed, which reads files.
+	commenting     commenting
 	state          guarded.Value[locked]
 }
 
@@ -83,7 +82,7 @@ func (m *Manager) newSession(record Record) *Session {
 	s := &Session{manager: m, id: info.ID, cwd: info.Cwd, origin: info.Folder(), worktree: record.Worktree}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	commentsNow := comments.Of(record.Values)
-	s.hasComments.Store(len(commentsNow) > 0)
+	s.commenting.any.Store(len(commentsNow) > 0)
 	s.jobs.Go = func(run func(context.Context)) {
 		post := func() { s.state.With(func(l *locked) { l.task.Serves() }) }
 		post()

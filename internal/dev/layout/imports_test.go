@@ -166,21 +166,24 @@ func TestRules(t *testing.T) {
 	}
 }
 
-// A new feature gets a package of its own.
+// A new feature gets a package of its own, and at most a file here that wires it in. The bound is on lines,
+// since one on files would only crowd several jobs into one.
 func TestTheCoreStaysSmall(t *testing.T) {
-	files, methods := 0, 0
+	lines, methods := 0, 0
 	for name, file := range goFiles(t) {
 		if path.Dir(name) != "session" || isTest(name) {
 			continue
 		}
-		files++
+		code, err := os.ReadFile(path.Join("../../..", name))
+		require.NoError(t, err)
+		lines += strings.Count(string(code), "\n")
 		for _, declaration := range file.Decls {
 			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv != nil && types.ExprString(f.Recv.List[0].Type) == "*Session" {
 				methods++
 			}
 		}
 	}
-	assert.LessOrEqual(t, files, 45)
+	assert.LessOrEqual(t, lines, 5900)
 	assert.Positive(t, methods)
-	assert.LessOrEqual(t, methods, 90)
+	assert.LessOrEqual(t, methods, 70)
 }
