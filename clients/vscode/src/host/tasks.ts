@@ -81,10 +81,9 @@ export class Tasks {
       location: vscode.ProgressLocation.Notification,
       title: withoutLinks(`Landing “${nameOf(task)}”…`),
     };
-    const { text, asks } = await vscode.window.withProgress(progress, () =>
-      this.server.call("tasks/land", { sessionId }),
-    );
-    const after = asks ? await this.find(sessionId) : undefined;
+    const { text } = await vscode.window.withProgress(progress, () => this.server.call("tasks/land", { sessionId }));
+    // It may ask before it lands, about a conflict, or afterwards, about the other attempts.
+    const after = await this.find(sessionId);
     if (after?.state === "waiting") await this.answer({ ...after, attempt: task.attempt }, true);
     else showNews(text);
   }

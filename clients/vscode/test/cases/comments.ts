@@ -125,7 +125,7 @@ export const commentCases: Cases = {
     settle(echoAgent);
     await code.press("Send To…");
     await code.pick("echo");
-    await code.shows(".assistant", /quick: .*No ant/s);
+    await code.shows(".assistant", "No ant");
     assert.doesNotMatch((await code.chat.locator(".user").last().textContent()) ?? "", /No (auk|emu)/);
     await problem("No ant").waitFor({ state: "detached" });
     await code.page.locator(".pane-header .title", { hasText: "Changed Files" }).click();

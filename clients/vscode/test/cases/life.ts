@@ -214,7 +214,9 @@ export const lifeCases: Cases = {
       // In a browser, VS Code at times starts without the folders of a workspace that it has not seen before.
       await eventually(async () => {
         await code.visit(`workspace=${join(root, "both.code-workspace")}`, "No");
-        await code.page.locator(".explorer-folders-view", { hasText: "second" }).waitFor({ timeout: patience / 6 });
+        await code.page
+          .locator(".explorer-folders-view [aria-level='1']", { hasText: "work" })
+          .waitFor({ timeout: patience / 6 });
       });
       await code.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
       const trust = code.page

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { eventually, exists, inRepository, lastHeard, read, run, script, settle, use, workspace, write } from "../bed";
+import { eventually, exists, inRepository, lastHeard, read, run, script, scriptFor, settle, use, workspace, write } from "../bed";
 import type { Cases, Workbench } from "../workbench";
 
 export async function allowAll(code: Workbench): Promise<void> {
@@ -99,10 +99,10 @@ export const unattendedCases: Cases = {
       await code.page.locator(`.monaco-editor[data-uri$="${workspace}/fresh.txt"]`).waitFor();
 
       await review(code, "unwanted.txt", "true", /unwanted.txt \(new\)/);
+      scriptFor("name it better", { text: "The name will do." });
       await code.note.fill("name it better");
       await code.note.press("Enter");
-      await eventually(() => assert.match(lastHeard().Text, /name it better/));
-      await code.shows(".user", "name it better");
+      await code.shows(".assistant", "The name will do.");
       await code.idle();
       await code.send("/worktree");
       await code.press("Discard them, and remove the worktree");
