@@ -12,7 +12,8 @@ const severities = ["error", "warning", "information", "hint"];
 export class Thread implements vscode.Comment {
   body = "";
   mode = Preview;
-  author = { name: "You" };
+  /** VS Code draws it once, and never again. */
+  readonly author: vscode.CommentAuthorInformation;
   label?: string;
   contextValue = "own";
   /** Absent until the server has taken the comment. */
@@ -26,7 +27,9 @@ export class Thread implements vscode.Comment {
   constructor(
     readonly sessionId: string,
     makeWidget: (comments: vscode.Comment[]) => vscode.CommentThread,
+    author = "You",
   ) {
+    this.author = { name: author };
     this.widget = makeWidget([this]);
     this.widget.canReply = false;
     this.widget.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
@@ -59,8 +62,7 @@ export class Thread implements vscode.Comment {
       this.widget.dispose();
       return;
     }
-    const { text, quote, author = "You", proposed, outdated, removed, severity = 0 } = this.comment;
-    this.author = { name: author };
+    const { text, quote, proposed, outdated, removed, severity = 0 } = this.comment;
     this.label = [severities[severity - 1], outdated && "outdated"].filter(Boolean).join(", ");
     this.contextValue = proposed ? "proposed" : "own";
     // The editor no longer shows the lines that it is about.

@@ -79,6 +79,8 @@ export class Threads implements vscode.CommentingRangeProvider {
 
   private create(session: Session, comment: Comment): Thread {
     const uri = this.changes.rightSide(session, comment.path);
-    return new Thread(session.id, (comments) => this.controller.createCommentThread(uri, rangeOf(comment), comments));
+    const makeWidget = (comments: vscode.Comment[]): vscode.CommentThread =>
+      this.controller.createCommentThread(uri, rangeOf(comment), comments);
+    return new Thread(session.id, makeWidget, comment.author);
   }
 }
