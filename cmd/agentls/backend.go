@@ -31,7 +31,7 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	runner := terminal.NewRunner(env.DataDir())
 	b := &backend{store: db, providers: providers.New(runner, version()), runner: runner}
 	b.Manager = session.NewManager(b.store, b.providers, b.runner)
-	b.Manager.Env = env
+	b.Env = env
 	worktree.MoveAllRefs(env, db.WorktreesWithRefs)
 	b.Tasks.Recover()
 	b.Server = server.New(b.Manager, commands.New(b.Manager), version())

@@ -55,16 +55,18 @@ func attemptsScene(t *testing.T, answers map[string]string, names string) {
 	bed.Setenv("AGENTLS_SANDBOX_ENABLED", "true")
 	opencode := filepath.Join(modules, "opencode-linux-"+strings.Replace(runtime.GOARCH, "amd64", "x64", 1), "bin")
 	bed.Setenv("PATH", opencode+":"+filepath.Join(modules, ".bin")+":"+bed.Env.Get("PATH"))
-	config := "try.check = 'touch report " + bed.Path("by-check") + "; grep -q uncommitted answer && grep right answer'\n"
+	config := []string{
+		"try.check = 'touch report " + bed.Path("by-check") + "; grep -q uncommitted answer && grep right answer'",
+	}
 	for _, agent := range realAgents() {
 		if answer, takesPart := answers[agent.id]; takesPart {
-			config += agent.enter(t, bed, answer)
+			config = append(config, agent.enter(t, bed, answer))
 		}
 	}
 	bed.Model(answering(bed, func(line string) scripted.Reply {
 		return scripted.Use("shell", scripted.Args{"command": line})
 	}, "right"))
-	bed.Configure(config)
+	bed.Configure(strings.Join(config, "\n"))
 	git := exec.Command("sh", "-c", "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m first")
 	git.Dir, git.Env = bed.Dir, bed.Env
 	require.NoError(t, git.Run())

@@ -90,7 +90,7 @@ func (s Source) ToReview(ctx context.Context, scope *state.Scope) (Changes, erro
 func (s Source) Changes(ctx context.Context, scope state.Scope) (Changes, error) {
 	if s.Worktree != nil {
 		if missing := s.Worktree.Missing(); missing != nil { // Its files would look deleted.
-			return Changes{Scope: scope, Remark: missing.Error()}, nil //nolint:nilerr // Having no changes is no failure.
+			return Changes{Scope: scope, Remark: missing.Error()}, nil //nolint:nilerr // It is no failure.
 		}
 	}
 	s.Masks.Rules = sync.OnceValue(s.Masks.Rules) // Each file is judged by them.
