@@ -12,6 +12,7 @@ import (
 	"agentls/session/checkpoint"
 	"agentls/session/client"
 	"agentls/session/state"
+	"agentls/session/worktree"
 	"agentls/session/writer"
 )
 
@@ -25,6 +26,20 @@ func (m *Manager) recoverFiles() {
 		}
 	}
 	checkpoint.Salvage(m.scratch(), m.keepSalvaged)
+}
+
+func (m taskManager) CountEarlierWork() {
+	if m.Env == nil {
+		return
+	}
+	daemon := &client.Client{Env: m.Env}
+	for _, id := range worktree.MadeEarlier(m.Env) {
+		if s, err := m.Acquire(id); err == nil {
+			s.incoming(daemon, Prompt{}).countUnlanded()
+			s.Worktree(daemon).Adopt(s.ctx)
+			s.Release()
+		}
+	}
 }
 
 // scratch returns the folder for the copies that checkpoints make.

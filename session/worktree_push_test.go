@@ -54,12 +54,12 @@ func TestTheRefsOfTheReleasesWorktreesAreMovedAway(t *testing.T) {
 	c := newCheckout(t)
 	// These are the release's steps.
 	made := func(id string) worktree.Tree {
-		tree := worktree.Tree{Checkout: c.cwd, Dir: filepath.Join(c.dir, "worktrees", id, "repo"), Ref: "refs/agentls/" + id}
+		tree := worktree.Tree{Checkout: c.cwd, Dir: filepath.Join(c.env.DataDir()+"-worktrees", id, "repo"), Ref: "refs/agentls/" + id}
 		c.run(strings.NewReplacer("REF", tree.Ref, "COPY", tree.Dir).Replace(`cp .git/index .git/i
 			git update-ref REF $(export GIT_INDEX_FILE=.git/i; git add -A; git write-tree)
 			git worktree add -q --no-checkout --detach COPY HEAD
 			cd COPY; git read-tree --reset -u REF; git read-tree --reset HEAD; echo 2 >> untracked`))
-		record := session.Record{Session: state.Session{ID: id, Cwd: tree.Dir, Origin: c.cwd, Status: state.SessionIdle}, Worktree: tree}
+		record := session.Record{Session: state.Session{ID: id, Cwd: tree.Dir, Origin: c.cwd, Title: id, Status: state.SessionIdle}, Worktree: tree}
 		require.NoError(t, c.store.Save(session.Batch{Record: record}))
 		return tree
 	}
@@ -71,6 +71,15 @@ func TestTheRefsOfTheReleasesWorktreesAreMovedAway(t *testing.T) {
 
 	worktree.MoveAllRefs(c.env, c.store.Store.(*store.Store).WorktreesWithRefs)
 	assert.Empty(t, c.run("git for-each-ref refs/agentls; "+collect))
+	c.Env = c.env
+	listed, err := c.Tasks.List()
+	require.NoError(t, err)
+	require.Len(t, listed, 2)
+	for _, task := range listed {
+		assert.Equal(t, state.TaskReady, task.State)
+		assert.Equal(t, state.Lines{Files: 1, Added: 1}, task.Changed)
+	}
+	assert.Empty(t, worktree.MadeEarlier(c.env), "the next start has nothing to count")
 	assert.Contains(t, c.open("resting").turn("/worktree apply"), "Applied the changes in 1 file")
 	assert.Equal(t, "1\n2\n", c.run("cat untracked"))
 }

@@ -137,6 +137,7 @@ func TestAConflictThatWasResolvedByHandLands(t *testing.T) {
 	v := c.inWorktree("")
 	v.turn("sed -i 1s/1/agent/ text; echo agent > staged")
 	c.run("sed -i 1s/1/person/ text; echo person > staged")
+	assert.Contains(t, v.script("/worktree apply"), "changes made since in staged, text;")
 	c.in(v).run("sed -i '1i person' text; echo 'agent and person' > staged")
 	v.submit("/worktree apply")
 	question, _ := v.choose(state.Answer{OptionID: "overwrite"})
@@ -146,10 +147,19 @@ func TestAConflictThatWasResolvedByHandLands(t *testing.T) {
 	v.turn("/undo")
 	assert.Equal(t, "person\n", c.run("cat staged"))
 
+	// That the agent has written the person's line too does not bring back the one that they have replaced.
+	v = c.inWorktree("")
+	v.turn(`sed -i 's/^5$/drop(5)\nreturn/' text`)
+	c.run("sed -i 's/^5$/return/' text")
+	for range 2 {
+		assert.Contains(t, v.script("/worktree apply"), "changes made since in text;")
+	}
+
 	// No update brings a file that git ignores.
 	v = c.inWorktree("")
 	v.turn("echo agent > built; git add -f built")
 	c.run("echo person > built")
+	assert.Contains(t, v.script("/worktree apply"), "no update brings them")
 	v.submit("/worktree")
 	card, options := v.choose(state.Answer{OptionID: state.OptionAllow})
 	assert.Equal(t, "allow overwrite branch discard deny", options)

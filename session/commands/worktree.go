@@ -34,7 +34,7 @@ func manageWorktree(c call, in *session.Incoming) (state.Sent, error) {
 		name = "diff"
 	}
 	action, known := worktreeActions[name]
-	work := c.session.Worktree(c.client)
+	work, info := c.session.Worktree(c.client), c.session.Info()
 	word, branch, _ := strings.Cut(strings.Join(strings.Fields(c.argument), " "), " ")
 	branching := strings.EqualFold(word, "branch")
 	switch {
@@ -44,7 +44,7 @@ func manageWorktree(c call, in *session.Incoming) (state.Sent, error) {
 	case work.Dir == "":
 		return state.Sent{}, problem.InvalidParams.Errorf(
 			"this session has no worktree; /worktree new starts one that has")
-	case !work.Exists() && !c.session.Info().Working():
+	case !work.Exists() && !info.Working() && info.Unlanded == state.Lines{}: // Else it is to be counted anew.
 		return state.Sent{}, work.Missing()
 	case branching:
 		if err := work.CheckBranch(c.ctx, branch); err != nil { // The composer keeps the name, to be corrected.

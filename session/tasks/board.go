@@ -35,6 +35,8 @@ type Manager interface {
 	Go(work func(context.Context))
 	// Notifier returns the means to run notify.command for an event, as a client's settings have it.
 	Notifier(*client.Client, state.TaskEvent) Notifier
+	// CountEarlierWork counts the work in the worktrees that an earlier agentls has made, which did not.
+	CountEarlierWork()
 }
 
 // Board has the rows of all tasks, and tells watchers what becomes of them.

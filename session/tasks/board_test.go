@@ -50,6 +50,8 @@ func (w *world) With(id string, use func(Session)) error {
 	return nil
 }
 
+func (*world) CountEarlierWork() {}
+
 func (w *world) Notifier(_ *client.Client, event state.TaskEvent) Notifier {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -67,6 +67,7 @@ func (b *Board) tellParent(id string) {
 func (b *Board) Recover() { b.manager.Go(func(context.Context) { b.recover() }) }
 
 func (b *Board) settleInterrupted() {
+	b.manager.CountEarlierWork()
 	var records []Record
 	err := b.closed.Try(func(cache *closedRows) (err error) {
 		records, err = b.refresh(cache)

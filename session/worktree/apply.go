@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,11 +27,11 @@ func (r Review) Apply(ctx context.Context) (state.Item, error) {
 
 // apply overwrites as plan does.
 func (r Review) apply(ctx context.Context, result Result, overwrite []string) (state.Item, error) {
-	if err := r.requireResolved(ctx, result); err != nil {
+	if err := cmp.Or(r.requireSettled(ctx, result), r.requireResolved(ctx, result)); err != nil {
 		return state.Item{}, fmt.Errorf("nothing was applied: %w", err)
 	}
 	checkout := r.Open(r.Checkout)
-	undeletable := r.undeletable(ctx, result)
+	undeletable, takenBack := r.undeletable(ctx, result), r.takenBack(ctx, result)
 	moves, err := r.plan(ctx, result, overwrite)
 	if conflicts, found := errors.AsType[undo.Conflicts](err); found {
 		return r.atConflict(ctx, result, conflicts, overwrite)
@@ -49,6 +50,7 @@ func (r Review) apply(ctx context.Context, result Result, overwrite []string) (s
 		return state.Item{}, fmt.Errorf("the changes were applied, but the worktree stays: %w", err)
 	}
 	text := fmt.Sprintf("Applied the changes in %s to %s. /undo takes that back.", result.count(), r.Checkout) +
+		cut.Listing("The work took back your uncommitted changes in", takenBack) +
 		cut.Listing("Applied in the editor, which has unsaved changes", undo.Moved(checkout, moves).Unsaved) +
 		cut.Listing("Outside your sparse checkout, so left for you to `git rm --sparse`", undeletable)
 	return notice.Text(text + rest), nil
@@ -60,6 +62,8 @@ func (r Review) atConflict(ctx context.Context, result Result, conflicts, overwr
 		next = "save " + cut.Names(unsaved, 5) + " in your editor, and apply again"
 	} else if r.Resolve != nil && !slices.Equal(conflicts, overwritten) {
 		return r.askAtConflict(ctx, result, conflicts)
+	} else if !r.behind(ctx, result) {
+		next = "git does not see those, so no update brings them: move your version aside, and apply again"
 	}
 	const format = "nothing was applied: it conflicts with changes made since in %s; %s"
 	return state.Item{}, fmt.Errorf(format, cut.Names(conflicts, 20), next)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentls/internal/base/environ"
 	"agentls/internal/base/repo"
 	"agentls/internal/base/wholefile"
 )
@@ -21,7 +22,9 @@ import (
 func (t Tree) id() string { return filepath.Base(filepath.Dir(t.Dir)) }
 
 // kept returns a path in the folder of what is kept for this worktree.
-func (g Git) kept(name string) string { return filepath.Join(g.Env.DataDir(), "bases", g.id(), name) }
+func (g Git) kept(name string) string { return filepath.Join(keptFor(g.Env, g.id()), name) }
+
+func keptFor(env environ.Env, id string) string { return filepath.Join(env.DataDir(), "bases", id) }
 
 // private returns a call that sees our objects too, and adds to those alone.
 func (g Git) private(dir string) call { return call{dir: dir, objects: g.kept("objects")} }
@@ -79,38 +82,6 @@ func (g Git) SetBase(ctx context.Context, tree string) error {
 		return err
 	}
 	return wholefile.Write(g.kept("base"), []byte(note), 0o600)
-}
-
-// MoveRefs takes the base of a worktree that an earlier agentls made out of the repository.
-// It also deletes the refs that such worktrees left behind when they were removed by hand.
-func (g Git) MoveRefs(ctx context.Context) error {
-	there := call{dir: g.Checkout}
-	refs, err := g.line(ctx, there, "for-each-ref", "--format=%(objectname) %(refname)", "refs/agentls/")
-	if err != nil {
-		return err
-	}
-	worktrees, err := g.line(ctx, there, "worktree", "list", "--porcelain")
-	if err != nil {
-		return err
-	}
-	for line := range strings.Lines(refs) {
-		tree, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch {
-		case ref == g.Ref && g.Exists() && g.lacksBase():
-			if err = g.borrow(); err == nil {
-				err = g.SetBase(ctx, tree)
-			}
-		case ref != g.Ref && strings.Contains(worktrees, "/"+strings.TrimPrefix(ref, "refs/agentls/")+"/"):
-			continue // Another session still needs it.
-		}
-		if err == nil {
-			_, err = g.run(ctx, there, "update-ref", "-d", ref)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Forget removes all that is kept for a worktree which is gone, once its session is deleted.

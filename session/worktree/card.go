@@ -58,6 +58,9 @@ func (r Review) ask(ctx context.Context, result Result) (state.Item, error) {
 	if len(result.Ignored) > 0 {
 		title += "; git ignores " + cut.Names(result.Ignored, 3) + ", which would not come along"
 	}
+	if names := r.takenBack(ctx, result); names != nil {
+		title += "; that takes back your uncommitted changes in " + cut.Names(names, 3)
+	}
 	question := state.Approval{Kind: state.ApprovalEdit, Title: title, Reason: o.obstacle(), Diffs: diffs}
 	question.Options = o.waysToLand()
 	if o.marked == nil {

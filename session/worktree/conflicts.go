@@ -5,9 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"agentls/internal/base/diff"
 	"agentls/session/checkpoint"
 	"agentls/session/undo"
 	"agentls/session/workspace"
@@ -37,7 +35,10 @@ func (r Review) plan(ctx context.Context, result Result, overwrite []string) ([]
 			continue
 		}
 		theirs, err := checkpoint.Read(change.Path)
-		if err == nil && (slices.Contains(overwrite, name) || untouched[change.Path] || resolves(change, theirs)) {
+		if err != nil {
+			continue
+		}
+		if slices.Contains(overwrite, name) || untouched[change.Path] || r.mergedByHand(change, theirs) {
 			changes[i].Before = theirs
 		}
 	}
@@ -85,40 +86,6 @@ func (g Git) undeletable(ctx context.Context, result Result) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// resolves reports whether someone has resolved a conflict in the worktree by hand: its text has each line
-// that the person has written, and none that they have replaced. A mere deletion of theirs leaves no such trace.
-func resolves(change checkpoint.Change, theirs checkpoint.Version) bool {
-	if theirs.Kind != checkpoint.File || change.After.Kind != checkpoint.File {
-		return false
-	}
-	if !workspace.IsText(theirs.Content) || !workspace.IsText(change.After.Content) {
-		return false
-	}
-	base, text := string(change.Before.Content), string(theirs.Content)
-	further := diff.Lines(text, string(change.After.Content))
-	shift := 0
-	for _, own := range diff.Lines(base, text) {
-		start := own.Start + shift
-		end := start + len(own.New)
-		shift += len(own.New) - (own.End - own.Start)
-		takesBack := func(c diff.Change) bool {
-			return c.Start < end && c.End > start || shareALine(c.New, base[own.Start:own.End])
-		}
-		if strings.TrimSpace(own.New) == "" || slices.ContainsFunc(further, takesBack) {
-			return false
-		}
-	}
-	return base != text
-}
-
-func shareALine(a, b string) bool {
-	lines := map[string]bool{}
-	for line := range strings.Lines(b) {
-		lines[line] = strings.TrimSpace(line) != ""
-	}
-	return slices.ContainsFunc(slices.Collect(strings.Lines(a)), func(line string) bool { return lines[line] })
 }
 
 // unsaved returns those of the checkout's files that have unsaved changes in an editor. No update brings these.

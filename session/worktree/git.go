@@ -36,8 +36,17 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 		return nil, errors.New("git is not on the PATH")
 	}
 	// No hook or monitor runs, least of all one from a repository that the agent has made.
-	options := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
-	for _, setting := range c.config {
+	// Nor does safecrlf refuse a file, whose line endings we keep anyway.
+	config := append([]string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.safecrlf=false"}, c.config...)
+	if c.dir == g.Dir && c.mayFilter(args[0]) {
+		filters, err := g.theirFilters(ctx)
+		if err != nil {
+			return nil, err
+		}
+		config = append(config, filters...)
+	}
+	var options []string
+	for _, setting := range config {
 		options = append(options, "-c", setting)
 	}
 	cmd := exec.CommandContext(ctx, git, append(options, args...)...)
@@ -47,7 +56,7 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 	cmd.Stderr = &complaint
 	cmd.Env = append(repo.Undirected(g.Env), c.env...)
 	// In a damaged worktree, git must not find a repository higher up.
-	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.Dir))
+	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.Dir), checkoutVariable+"="+g.Checkout)
 	if c.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+c.index)
 	}

@@ -22,7 +22,9 @@ var registering guarded.Keys
 // It is not Ready until finish.
 func (g Git) makeUnfinished(ctx context.Context) error {
 	start := g.takePin()
-	_ = os.Remove(g.kept("origins")) // They are an earlier worktree's.
+	for _, name := range []string{"origins", "conflicts"} {
+		_ = os.RemoveAll(g.kept(name)) // They are an earlier worktree's.
+	}
 	return g.makeWith(ctx, start)
 }
 
@@ -111,7 +113,8 @@ func (g Git) startFrom(ctx context.Context, base string) (_ []File, err error) {
 	if len(g.origins()) == 0 {
 		head, err := g.commit(ctx, g.Dir, "HEAD")
 		if err == nil {
-			err = g.addOrigin(origin{Base: base, Theirs: base, Head: head, After: head})
+			first := origin{Base: base, Theirs: base, Head: head, After: head, During: repo.UnderWay(g.Checkout)}
+			err = g.addOrigin(first)
 		}
 		if err != nil {
 			return nil, err

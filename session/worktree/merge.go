@@ -44,7 +44,8 @@ func (g Git) merge(ctx context.Context, base, ours, theirs string) (m merged, er
 		return m, err
 	}
 	ours, theirs = ours[:12], theirs[:12] // Git puts these into markers, and into the names of files that it moves.
-	tolerant := g.private(g.Dir)
+	// As with filters, a merge driver must start among the person's files.
+	tolerant := g.private(g.Checkout)
 	tolerant.worstExit = 1
 	tolerant.config = []string{"merge.directoryRenames=true"}
 	output, err := g.run(ctx, tolerant, "merge-tree", "--write-tree", "-z", ours, theirs)

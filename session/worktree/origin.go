@@ -2,11 +2,13 @@ package worktree
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"agentls/internal/base/repo"
 	"agentls/internal/base/wholefile"
 )
 
@@ -19,6 +21,8 @@ type origin struct {
 	Base string `json:"base"`
 	// After is the worktree's own commit at the time. The agent's later ones were made with these files.
 	After string `json:"after"`
+	// During is git's command that they were in the midst of, such as a rebase.
+	During string `json:"during,omitzero"`
 }
 
 // origins returns the worktree's, oldest first. There are none if an earlier agentls made it.
@@ -54,6 +58,20 @@ func (g Git) originOf(ctx context.Context, base string) (origin, error) {
 	}
 	head, err := g.line(ctx, call{dir: g.Dir}, "merge-base", "HEAD", theirs)
 	return origin{Head: head, Theirs: base, Base: base, After: head}, err
+}
+
+// requireSettled refuses while the person is in the midst of a rebase or the like. Aborting that would wipe out what
+// has landed, and its conflicts are not their work. Work that was started in its midst is meant for it.
+func (g Git) requireSettled(ctx context.Context, result Result) error {
+	command := repo.UnderWay(g.Checkout)
+	if command == "" {
+		return nil
+	}
+	last, err := g.originOf(ctx, result.base)
+	if err != nil || last.During == command {
+		return err
+	}
+	return fmt.Errorf("a git %s is under way in %s; finish or abort that first", command, g.Checkout)
 }
 
 // madeBySetup returns the files that worktree.setup has changed, with the person's own version before.

@@ -27,8 +27,8 @@ type rebuilt struct {
 type rebuilder struct {
 	Git
 	onto string
-	// unshared are the contents that the person has not committed, by object.
-	unshared map[string]bool
+	// unshared are the files that the person has not committed, by object.
+	unshared map[string]string
 	supplied supplies.Manifest
 	// commits and trees are the new ones, by the old commit.
 	commits, trees map[string]string
@@ -45,10 +45,10 @@ func (g Git) rebuild(ctx context.Context, result Result, message string) (made r
 		origins = []origin{last}
 	}
 	b := rebuilder{Git: g, onto: last.Head, commits: map[string]string{}, trees: map[string]string{}}
-	if b.unshared, err = g.uncommitted(ctx, origins); err != nil {
+	if b.supplied, err = g.supplies(); err != nil {
 		return made, err
 	}
-	if b.supplied, err = g.supplies(); err != nil {
+	if b.unshared, err = g.unshared(ctx, origins, b.supplied); err != nil {
 		return made, err
 	}
 	final, err := b.finalTree(ctx, last, result)
@@ -78,30 +78,6 @@ func (g Git) rebuild(ctx context.Context, result Result, message string) (made r
 	return made, err
 }
 
-// uncommitted returns the objects of the files that the person had changed at some origin, and has not committed.
-func (g Git) uncommitted(ctx context.Context, origins []origin) (map[string]bool, error) {
-	private := map[string]bool{}
-	for _, o := range origins {
-		changed, err := g.compare(ctx, o.Head, o.Theirs)
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range changed {
-			private[f.after.object] = f.after.isBlob()
-		}
-	}
-	committed, err := g.list(ctx, g.private(g.Dir),
-		"ls-tree", "-r", "-z", "--format=%(objectname)", origins[len(origins)-1].Head)
-	if err != nil {
-		return nil, err
-	}
-	empty, err := g.write(ctx, regular, nil)
-	for _, object := range append(committed, empty.object) {
-		delete(private, object)
-	}
-	return private, err
-}
-
 // finalTree returns the person's commit with all of the work. It refuses work that cannot be told from theirs.
 func (b rebuilder) finalTree(ctx context.Context, o origin, result Result) (string, error) {
 	made, err := b.madeBySetup(ctx, o)
@@ -116,6 +92,13 @@ func (b rebuilder) finalTree(ctx context.Context, o origin, result Result) (stri
 		return "", err
 	}
 	changes, tangled, err := b.withoutTheirs(ctx, base, work)
+	ignored := slices.DeleteFunc(slices.Clone(tangled), func(path string) bool {
+		return !b.supplied.Has(path) && !b.supplied.Has(b.unshared[work[path].object])
+	})
+	if len(ignored) > 0 {
+		return "", fmt.Errorf("the work would publish what your folder keeps from git, in %s. Delete that in %s, "+
+			"or have git ignore it, and try again", cut.Names(ignored, 20), b.Dir)
+	}
 	if tangled != nil {
 		return "", fmt.Errorf("the work builds on what you have not committed in %s. Commit that, and then "+
 			"/worktree update and try again; or /worktree apply it instead", cut.Names(tangled, 20))
@@ -144,7 +127,7 @@ func (b rebuilder) withoutTheirs(
 	}
 	changed, err := b.compare(ctx, b.onto, m.tree)
 	for _, f := range changed {
-		if f.before.mode == absent && (b.unshared[f.after.object] || b.supplied.Has(f.path)) { // A copy of theirs.
+		if f.before.mode == absent && (b.unshared[f.after.object] != "" || b.supplied.Has(f.path)) { // A copy.
 			tangled = append(tangled, f.path)
 		}
 	}

@@ -30,7 +30,7 @@ func (r Review) removeLanded(ctx context.Context, result Result, fate string) (s
 	if len(rest.Files)+len(rest.Repositories)+len(leftovers.TooMuch) > 0 {
 		return "\nThe worktree stays, since it holds more; /worktree discard removes it." + r.describeRest(rest), nil
 	}
-	ignored := cut.Listing("Ignored by git, so not "+fate+"; /recover has them", rest.Ignored)
+	ignored := cut.Listing("Ignored by git, so not "+fate+"; /recover has them", rest.Ignored) + r.describeOwnBranch(ctx)
 	return ignored, r.keepAndRemove(ctx, leftovers, fate)
 }
 
@@ -47,6 +47,7 @@ func (r Review) Discard(ctx context.Context) (state.Item, error) {
 		text += "; /recover has its files"
 	}
 	text += cut.Listing("Too much to keep", slices.Concat(leftovers.TooMuch, result.Repositories))
+	text += r.describeOwnBranch(ctx)
 	return notice.Text(text), r.keepAndRemove(ctx, leftovers, "discarded")
 }
 

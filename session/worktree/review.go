@@ -57,6 +57,9 @@ func (r Review) Show(ctx context.Context) (state.Item, error) { return r.withFil
 func (r Review) withFiles(
 	ctx context.Context, use func(context.Context, Result) (state.Item, error),
 ) (state.Item, error) {
+	if err := r.Missing(); err != nil {
+		return state.Item{}, err
+	}
 	result, err := r.read(ctx)
 	switch {
 	case err != nil:

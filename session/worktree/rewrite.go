@@ -49,7 +49,7 @@ func (b rebuilder) rewrite(ctx context.Context, commit string, parents []string,
 		return err
 	}
 	work := sides(changed, after)
-	maps.DeleteFunc(work, func(_ string, v version) bool { return b.unshared[v.object] })
+	maps.DeleteFunc(work, func(_ string, v version) bool { return b.unshared[v.object] != "" })
 	changes, tangled, err := b.withoutTheirs(ctx, base, work)
 	if err != nil {
 		return err

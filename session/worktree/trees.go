@@ -115,11 +115,7 @@ func (g Git) snapshot(ctx context.Context, dir string, more func(scratch call) e
 		if err := copyIndex(repo.Index(dir), scratch.index); err != nil {
 			return err
 		}
-		add := []string{"add", "--all"}
-		if isSparse(dir) { // Git would refuse the files that are there although the patterns leave them out.
-			add = append(add, "--sparse")
-		}
-		if _, err := g.run(ctx, scratch, add...); err != nil {
+		if err := g.addAll(ctx, scratch); err != nil {
 			return err
 		}
 		if tree, err = g.line(ctx, scratch, "write-tree"); err != nil || more == nil {
@@ -128,6 +124,35 @@ func (g Git) snapshot(ctx context.Context, dir string, more func(scratch call) e
 		return more(scratch)
 	})
 	return tree, err
+}
+
+// addAll brings an index up to date with its folder.
+func (g Git) addAll(ctx context.Context, scratch call) error {
+	add := []string{"add", "--all"}
+	if isSparse(scratch.dir) { // Git would refuse the files that are there although the patterns leave them out.
+		add = append(add, "--sparse")
+	}
+	_, failure := g.run(ctx, scratch, add...)
+	if failure == nil {
+		return nil
+	}
+	// Git refuses a repository inside that has no commit. Any id will do for one, since none is ever compared.
+	untracked, _ := g.list(ctx, scratch, "ls-files", "-z", "--others", "--exclude-standard")
+	anyID, _ := g.line(ctx, scratch, "hash-object", "--stdin")
+	inside := versions{}
+	for _, name := range untracked {
+		if folder, isRepository := strings.CutSuffix(name, "/"); isRepository {
+			inside[folder] = version{repository, anyID}
+			add = append(add, ":(exclude,literal)"+folder)
+		}
+	}
+	if len(inside) == 0 {
+		return failure
+	}
+	if _, err := g.run(ctx, scratch, add...); err != nil {
+		return err
+	}
+	return g.stage(ctx, scratch, inside)
 }
 
 // isSparse reports whether a checkout may lack files that its index has. The patterns outlast their use.

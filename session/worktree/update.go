@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/repo"
 	"agentls/session/notice"
 	"agentls/session/state"
 	"agentls/session/undo"
@@ -47,7 +49,7 @@ func (u updated) describe() string {
 func (r Review) update(ctx context.Context) (done updated, err error) {
 	result, err := r.read(ctx)
 	if err == nil {
-		err = r.requireResolved(ctx, result)
+		err = cmp.Or(r.requireSettled(ctx, result), r.requireResolved(ctx, result))
 	}
 	if err == nil {
 		done, err = r.bringIn(ctx, result)
@@ -63,11 +65,7 @@ func (r Review) bringIn(ctx context.Context, result Result) (done updated, _ err
 	if err != nil {
 		return done, err
 	}
-	if len(r.origins()) == 0 { // An earlier agentls made it. A branch needs to know what it started from.
-		if first, err := r.originOf(ctx, result.base); err == nil {
-			_ = r.addOrigin(first) // The next fails too, and is reported.
-		}
-	}
+	r.Adopt(ctx)
 	if len(newer) > 0 {
 		if done, err = r.mergeIn(ctx, result, next, newer); err != nil {
 			return done, err
@@ -127,6 +125,7 @@ func (g Git) newer(ctx context.Context, result Result) (next origin, newer []Fil
 	if err != nil {
 		return next, nil, err
 	}
+	next.During = repo.UnderWay(g.Checkout)
 	if next.Head, next.Theirs, err = g.checkoutNow(ctx); err != nil {
 		return next, nil, err
 	}

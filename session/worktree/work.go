@@ -123,7 +123,7 @@ func (g Git) without(ctx context.Context, base string, step Applied) (string, er
 		return step.Base, nil
 	}
 	earlier := base
-	err := g.withIndex(g.Dir, func(scratch call) (err error) {
+	err := g.withIndex(g.Checkout, func(scratch call) (err error) { // It may run a merge driver.
 		if _, err := g.run(ctx, scratch, "read-tree", base); err != nil {
 			return err
 		}

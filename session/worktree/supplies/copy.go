@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,6 +48,11 @@ func Copy(ctx context.Context, checkout, worktree string, ignored, patterns []st
 			}
 			return true
 		}, func(err error) { c.failure = cmp.Or(c.failure, err) })
+	}
+	for _, name := range c.links {
+		if err := c.link(name); !errors.Is(err, fs.ErrExist) {
+			c.failure = cmp.Or(c.failure, err)
+		}
 	}
 	return cmp.Or(ctx.Err(), c.failure)
 }
@@ -90,6 +96,8 @@ type copier struct {
 	failure  error
 	// folder is the last that was made for a file.
 	folder string
+	// links wait until what they may lead to has been copied.
+	links []string
 }
 
 func (c *copier) copy(name string, info fs.FileInfo) error {
@@ -103,15 +111,30 @@ func (c *copier) copy(name string, info fs.FileInfo) error {
 	case info.IsDir():
 		return c.to.Mkdir(name, info.Mode().Perm()|0o700)
 	case info.Mode()&fs.ModeSymlink != 0:
-		target, err := c.from.Readlink(name)
-		if err != nil {
-			return err
-		}
-		return c.to.Symlink(target, name)
+		c.links = append(c.links, name)
 	case info.Mode().IsRegular():
 		return c.copyFile(name, info)
 	}
 	return nil // A socket or a pipe belongs to the program that made it.
+}
+
+// link copies a link so that it means the same: a file of the repository is the worktree's own, and any other stays.
+func (c *copier) link(name string) error {
+	target, err := c.from.Readlink(name)
+	if err != nil {
+		return err
+	}
+	if !filepath.IsAbs(target) {
+		if fromTop := filepath.Join(filepath.Dir(name), target); !filepath.IsLocal(fromTop) {
+			target = filepath.Join(c.from.Name(), fromTop)
+		}
+	}
+	if below, err := filepath.Rel(c.from.Name(), target); err == nil && filepath.IsLocal(below) {
+		if _, err := c.to.Lstat(below); err == nil || slices.Contains(c.links, filepath.ToSlash(below)) {
+			target = filepath.Join(c.to.Name(), below)
+		}
+	}
+	return c.to.Symlink(target, name)
 }
 
 func (c *copier) copyFile(name string, info fs.FileInfo) error {
