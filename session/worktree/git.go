@@ -36,8 +36,8 @@ func (g Git) run(ctx context.Context, c call, args ...string) ([]byte, error) {
 		return nil, errors.New("git is not on the PATH")
 	}
 	// No hook or monitor runs, least of all one from a repository that the agent has made.
-	// Nor does safecrlf refuse a file, whose line endings we keep anyway.
-	config := append([]string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.safecrlf=false"}, c.config...)
+	config := append([]string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false"}, c.config...)
+	config = append(config, "core.safecrlf=false") // It would refuse files whose line endings we keep anyway.
 	if c.dir == g.Dir && c.mayFilter(args[0]) {
 		filters, err := g.theirFilters(ctx)
 		if err != nil {

@@ -98,8 +98,8 @@ func TestATaskGetsNoWorktreeWhereThatWouldNotBeItsFolder(t *testing.T) {
 	p.run("mkdir -p sub scratch/deep ../notes; echo scratch/ > .gitignore; git add -A; git commit -qm first")
 	assert.Equal(t, "<nil>", why(filepath.Join(p.top, "sub")))
 	assert.Contains(t, why(filepath.Join(p.top, "scratch", "deep")), "git ignores this folder")
-	p.run("git init -q inner")
-	assert.Contains(t, why(p.top), "inner")
+	p.run("echo 'odd filter=lost' > .gitattributes; touch odd; git config filter.lost.required true")
+	assert.Contains(t, why(p.top), "odd")
 	p.runIn(p.env.Home(), "git init -q; git commit -q --allow-empty -m dotfiles")
 	assert.Contains(t, why(filepath.Join(p.env.Home(), "notes")), "no project's git repository")
 }

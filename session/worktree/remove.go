@@ -30,8 +30,9 @@ func (r Review) removeLanded(ctx context.Context, result Result, fate string) (s
 	if len(rest.Files)+len(rest.Repositories)+len(leftovers.TooMuch) > 0 {
 		return "\nThe worktree stays, since it holds more; /worktree discard removes it." + r.describeRest(rest), nil
 	}
-	ignored := cut.Listing("Ignored by git, so not "+fate+"; /recover has them", rest.Ignored) + r.describeOwnBranch(ctx)
-	return ignored, r.keepAndRemove(ctx, leftovers, fate)
+	text := cut.Listing("Ignored by git, so not "+fate+"; /recover has them", rest.Ignored)
+	text += r.describeOwnBranch(ctx)
+	return text, r.keepAndRemove(ctx, leftovers, fate)
 }
 
 // Discard removes the worktree, and keeps its files for /recover.
