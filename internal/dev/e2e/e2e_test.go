@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -160,3 +161,14 @@ func assertFails(t *testing.T, result testbed.Result, code int, words ...string)
 		assert.Contains(t, result.Stderr, word)
 	}
 }
+
+// commitAll makes the workspace a repository.
+func (w *world) commitAll() {
+	testbed.Need(w.t, "git")
+	cmd := exec.Command("sh", "-ec", "git init -q; git add -A; git -c user.name=a -c user.email=a@b commit -qm first")
+	cmd.Dir, cmd.Env = w.Dir, w.Env
+	output, err := cmd.CombinedOutput()
+	require.NoError(w.t, err, "%s", output)
+}
+
+func readFile(path string) scripted.Reply { return scripted.Use("read", scripted.Args{"path": path}) }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -19,17 +18,6 @@ import (
 	"agentls/server/api"
 	"agentls/session/state"
 )
-
-func readFile(path string) scripted.Reply { return scripted.Use("read", scripted.Args{"path": path}) }
-
-// commitAll makes the workspace a repository.
-func (w *world) commitAll() {
-	testbed.Need(w.t, "git")
-	cmd := exec.Command("sh", "-ec", "git init -q; git add -A; git -c user.name=a -c user.email=a@b commit -qm first")
-	cmd.Dir, cmd.Env = w.Dir, w.Env
-	output, err := cmd.CombinedOutput()
-	require.NoError(w.t, err, "%s", output)
-}
 
 func (w *world) assertNeverSent(text string) {
 	w.t.Helper()
