@@ -42,15 +42,10 @@ func open(ctx context.Context, c *connection, p api.OpenParams) (result api.Open
 // existing acquires the session that the params ask for, or returns nil if they ask for a new one.
 func (c *connection) existing(p api.OpenParams) (*session.Session, error) {
 	if p.SessionID == "" && p.Latest {
-		cwd := c.resolve(p.Cwd)
-		latest, err := c.sessions.List(session.Filter{Cwd: cwd, Limit: 1, Unused: !p.Used})
-		if err != nil {
+		var err error
+		if p.SessionID, err = c.sessions.Latest(c.resolve(p.Cwd), !p.Used); err != nil {
 			return nil, err
 		}
-		if len(latest) == 0 {
-			return nil, problem.SessionNotFound.Errorf("there is no session to continue in %s", cwd)
-		}
-		p.SessionID = latest[0].ID
 	}
 	if p.SessionID == "" {
 		return nil, nil

@@ -36,7 +36,7 @@ func (s *Server) Serve(server context.Context, transport io.ReadWriteCloser, pee
 	ctx, cancel := context.WithCancel(server)
 	c := &connection{
 		Server: s, rpc: rpc.NewConn(transport), peer: peer, folder: peer.Cwd,
-		client: &client.Client{Env: peer.Env, FromAgent: peer.FromAgent}, leave: cancel,
+		client: &client.Client{Env: peer.Env, FromAgent: peer.FromAgent, Newer: peer.Newer}, leave: cancel,
 	}
 	c.feed = newFeed(c.rpc)
 	s.sessions.Tasks.Arrive(c.client)

@@ -8,6 +8,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/random"
+	"agentls/session/attempts"
 	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/history"
@@ -33,11 +34,22 @@ func (s *Session) Sibling(c *client.Client, id string, inWorktree bool) (*Sessio
 	if m.has(id) {
 		return m.Acquire(id)
 	}
-	chosen := guarded.Get(&s.state, func(l *locked) config.Chosen { return l.record.Chosen })
+	chosen := s.chosen()
+	if attempts.Is(s) && chosen.Mode == state.ModeEdit { // /try has chosen that, for the attempt alone.
+		chosen.Mode = ""
+		if starter, err := m.Acquire(s.Info().StartedBy); err == nil { // It may have been deleted.
+			chosen.Mode = starter.chosen().Mode
+			starter.Release()
+		}
+	}
 	if inWorktree {
 		return m.createInWorktree(c, id, s.origin, chosen)
 	}
 	return m.createIn(id, s.origin, chosen)
+}
+
+func (s *Session) chosen() config.Chosen {
+	return guarded.Get(&s.state, func(l *locked) config.Chosen { return l.record.Chosen })
 }
 
 // has reports whether a session is stored. A store that fails is reported by whatever saves next.

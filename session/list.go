@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"agentls/internal/base/problem"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/tasks"
 )
 
 // List returns the sessions that hold anything, newest first.
@@ -35,6 +37,30 @@ func (m *Manager) List(filter Filter) ([]state.Session, error) {
 		}
 	}
 	return sessions, err
+}
+
+// Latest returns the id of the session that the person would continue in a folder. unused is as in Filter.
+// Work in the background is always newer than the session that started it, and has another mode and other files.
+func (m *Manager) Latest(cwd string, unused bool) (string, error) {
+	for _, limit := range []int{1, maxPage} {
+		sessions, err := m.List(Filter{Cwd: cwd, Limit: limit, Unused: unused})
+		if err != nil {
+			return "", err
+		}
+		if i := slices.IndexFunc(sessions, m.takenUp); i >= 0 {
+			return sessions[i].ID, nil
+		}
+	}
+	return "", problem.SessionNotFound.Errorf("there is no session to continue in %s", cwd)
+}
+
+// takenUp reports whether the person has started a session themselves, or has since written in it.
+func (m *Manager) takenUp(info state.Session) bool {
+	if info.StartedBy == "" {
+		return true
+	}
+	record, err := m.store.Load(info.ID) // List has saved it.
+	return err == nil && (!tasks.LeftAlone(record.Values) || !record.Draft.Empty())
 }
 
 // ListAll is List with the agents that run as programs of their own.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/history"
 	"agentls/session/notice"
 	"agentls/session/state"
+	"agentls/session/tasks"
 	"agentls/session/undo"
 	"agentls/session/workspace"
 )
@@ -52,6 +54,7 @@ func (in *Incoming) Operate(verb string, run Action) (state.Sent, error) {
 		if err := l.accept(in); err != nil {
 			return err
 		}
+		in.operates = true
 		l.begin(in, runAndShow)
 		return nil
 	})
@@ -79,7 +82,9 @@ func operate[R any](
 		if err := l.requireIdle(verb); err != nil {
 			return err
 		}
-		started = l.begin(s.incoming(c, Prompt{Unattended: true}), func(w *work) error {
+		in := s.incoming(c, Prompt{Unattended: true})
+		in.operates = true
+		started = l.begin(in, func(w *work) error {
 			result, failure = run(w.ctx, &Operation{w})
 			w.prompt.countUnlanded()
 			return nil
@@ -137,17 +142,30 @@ func (op *Operation) Show(item state.Item) (hide func()) { return op.work.show(i
 // Note tells the model something, with the next prompt.
 func (op *Operation) Note(text string) { op.work.session.Note(text) }
 
-// StopJobs ends the session's jobs.
+// StopJobs ends the session's jobs, since its worktree is to go, and says so.
 func (op *Operation) StopJobs() {
-	for _, job := range op.work.session.jobs.Running() {
+	s := op.work.session
+	running := guarded.Get(&s.state, func(l *locked) []tasks.Job { return taskConversation{l}.Jobs() })
+	for _, job := range s.jobs.Running() {
 		job.Stop()
+	}
+	op.tellStopped(tasks.Describe(running, nil))
+}
+
+func (op *Operation) tellStopped(names string) {
+	if names != "" {
+		news := "Stopped with the worktree: " + names
+		op.work.session.Notify(notice.Text(news))
+		op.Note(news)
 	}
 }
 
-// StopAgent ends the process of a hosted agent.
+// StopAgent ends the process of a hosted agent, and says so if that ends a server.
 func (op *Operation) StopAgent() {
 	next := op.work.session.NextTurn(op.work.prompt.Client, config.Chosen{})
 	if agent, hosted := next.HostedAgent(); hosted {
+		op.work.session.refreshPorts()
+		op.tellStopped(tasks.Describe(nil, op.work.session.Info().Ports))
 		agent.Restart(next.Config)
 	}
 }

@@ -29,6 +29,8 @@ type Incoming struct {
 	parent *ToolRun // Set on a subagent's task.
 	role   Role
 	begun  bool // Set on a prompt that is retried, if the history has it and the work so far.
+	// operates is set if the work is an Operation, and not a turn.
+	operates bool
 	// expansion, if it is set, goes to the model in place of the text.
 	expansion string
 	// then, if it is set, runs as the last part of a turn that has gone well.

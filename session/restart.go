@@ -60,19 +60,8 @@ func (m *Manager) keepSalvaged(id string, changes []checkpoint.Change) error {
 // recover marks what a crash interrupted, as a session opens. Nothing is run or sent again.
 func (l *locked) recover(resumed writer.Resumed) {
 	if l.view.Session.Status != state.SessionIdle || slices.ContainsFunc(l.view.Items, state.Item.Open) {
-		turnID := ""
-		for _, item := range l.view.Items {
-			turnID = cmp.Or(item.TurnID, turnID)
-		}
-		l.interrupt(turnID, errStopped)
-		if s := l.session; s.worktree.Exists() && s.manager.Env != nil { // The turn has not counted what it left.
-			s.Go(func(ctx context.Context) error {
-				daemon := &client.Client{Env: s.manager.Env}
-				err := attempts.Worktree{Work: s.Worktree(daemon), Keep: s.manager.store.Keep}.Tidy(ctx)
-				s.incoming(daemon, Prompt{}).countUnlanded()
-				return err
-			})
-		}
+		l.endCrashed()
+		l.recount()
 	}
 	l.handBack(state.Unsent{Prompts: l.record.OpenNotes})
 	if news := l.task.Opened(); news != "" {
@@ -83,5 +72,36 @@ func (l *locked) recover(resumed writer.Resumed) {
 		cut.Listing("Left as they are; /recover has their earlier versions", resumed.Left)
 	if files != "" {
 		l.notice("", state.ItemDone, "The server stopped in the midst of changing files."+files)
+	}
+}
+
+// endCrashed closes the work that a crash has left open. Only a turn fails its task, and can be retried.
+func (l *locked) endCrashed() {
+	if l.record.Operating {
+		l.returnQueue()
+		l.closeItems(state.ItemFailed, state.Item.Open)
+		l.notice("", state.ItemFailed, errOperationStopped.Error())
+		l.announceStatus()
+		return
+	}
+	turnID := ""
+	for _, item := range l.view.Items {
+		turnID = cmp.Or(item.TurnID, turnID)
+	}
+	l.interrupt(turnID, errStopped)
+}
+
+// recount finds what there is to land, since work that a crash has ended did not.
+func (l *locked) recount() {
+	switch s := l.session; {
+	case !s.worktree.Exists():
+		l.describe(func(info *state.Session) { info.Unlanded = state.Lines{} })
+	case s.manager.Env != nil:
+		s.Go(func(ctx context.Context) error {
+			daemon := &client.Client{Env: s.manager.Env}
+			err := attempts.Worktree{Work: s.Worktree(daemon), Keep: s.manager.store.Keep}.Tidy(ctx)
+			s.incoming(daemon, Prompt{}).countUnlanded()
+			return err
+		})
 	}
 }

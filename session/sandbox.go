@@ -54,6 +54,14 @@ func (g gate) boundary() *boundary.Boundary {
 	})
 }
 
+// refreshPorts brings Session.Ports up to date. Nothing tells when a server of a hosted agent's ends, such as a
+// test's, and one that seemed to run on would keep the session open and the daemon busy.
+func (s *Session) refreshPorts() {
+	if b := guarded.Get(&s.state, func(l *locked) *boundary.Boundary { return l.boundary }); b != nil {
+		b.RefreshPorts()
+	}
+}
+
 func (g gate) turn() *Turn { return guarded.Get(&g.session.state, (*locked).turn) }
 
 func (g gate) TurnID() string {

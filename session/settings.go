@@ -53,6 +53,10 @@ func (s *Session) NextTurn(c *client.Client, change config.Chosen) (next NextTur
 	if next.Err != nil {
 		next.warnings = append(next.warnings, problem.From(next.Err))
 	}
+	if c.Newer {
+		next.warnings = append(next.warnings, problem.Busy.Skipping("the version of agentls from before your upgrade "+
+			"still serves, until its turns and jobs have ended; see `agentls tasks`, or run `agentls daemon stop`"))
+	}
 	return next
 }
 

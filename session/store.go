@@ -61,6 +61,8 @@ type Record struct {
 	Notes []string `json:"notes,omitzero"`
 	// OpenNotes are the person's, being typed on approvals. After a crash they go to the composer.
 	OpenNotes []string `json:"openNotes,omitzero"`
+	// Operating tells that the work in progress is an Operation. If a crash ends that, no turn has failed.
+	Operating bool `json:"operating,omitzero"`
 	// Head is the id of the message that ends the history, or 0.
 	Head int64 `json:"head,omitzero"`
 	// UsageBefore is the usage at the start of the latest turn.

@@ -30,7 +30,7 @@ func (s *Session) StartedBy(parentID string, start tasks.Start) {
 	s.state.With(func(l *locked) {
 		if l.view.Session.StartedBy == "" { // A prompt that is sent again finds its task started.
 			l.describe(func(info *state.Session) { info.StartedBy = parentID })
-			start.Mark(taskConversation{l})
+			start.Begin(taskConversation{l})
 		}
 	})
 }

@@ -20,6 +20,7 @@ func (l *locked) beginTurn(in *Incoming) { l.beginTurnAs(in, in) }
 // beginTurnAs starts a turn for one prompt, and shows another in its place.
 func (l *locked) beginTurnAs(in, shown *Incoming) {
 	l.begin(in, runTurn)
+	l.task.Prompted()
 	l.record.UsageBefore = l.view.Session.Usage
 	l.record.Values = withoutUntaken(l.record.Values)
 	l.showPrompt(shown)
@@ -46,6 +47,7 @@ func runTurn(w *work) (err error) {
 		return cmp.Or(next.Err, err)
 	}
 	defer func() { t.finishInWorktree(err == nil && w.ctx.Err() == nil && !t.compacts(next.Agent)) }()
+	defer s.refreshPorts()
 	if t.Parent() == nil {
 		defer t.Edits.Close()
 	}

@@ -18,7 +18,10 @@ import (
 // ErrCancelled is the cause of a turn's context when the person has cancelled the turn.
 var ErrCancelled = fmt.Errorf("%w by the user", context.Canceled)
 
-var errStopped = errors.New("the turn was interrupted because the server stopped; /retry goes on from here")
+var (
+	errStopped          = errors.New("the turn was interrupted because the server stopped; /retry goes on from here")
+	errOperationStopped = errors.New("the server stopped before this command had ended")
+)
 
 // work is what a Turn and an Operation have in common. A session does one at a time, and prompts queue behind it.
 type work struct {
@@ -136,6 +139,8 @@ func (r *running) ending(err error) (status state.ItemStatus, why string) {
 		return state.ItemCancelled, "Cancelled"
 	case atLimit != "":
 		return state.ItemFailed, atLimit
+	case r.session.ctx.Err() != nil && r.prompt.operates:
+		return state.ItemFailed, errOperationStopped.Error()
 	case r.session.ctx.Err() != nil:
 		return state.ItemFailed, errStopped.Error()
 	case err != nil:

@@ -95,7 +95,8 @@ func (w *work) removeIfUnchanged(result worktree.Result) (shown state.Item, remo
 	s.makingWorktree.Lock()
 	defer s.makingWorktree.Unlock()
 	inUse := guarded.Get(&s.state, func(l *locked) bool { return len(l.queue)+len(l.ownCommands) > 0 })
-	if s.worktree.Dir == "" || inUse || len(s.jobs.Running()) > 0 {
+	serves := len(s.jobs.Running())+len(s.Info().Ports) > 0 // A hosted agent's server is known by its port alone.
+	if s.worktree.Dir == "" || inUse || serves {
 		return shown, false
 	}
 	return (&Operation{w}).Review().RemoveIfUnchanged(context.WithoutCancel(w.ctx), result)

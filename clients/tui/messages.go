@@ -61,7 +61,7 @@ func (a *app) wayBack() string {
 	case options.Server != "":
 		server, _ := syntax.Quote(options.Server, syntax.LangBash) // It fails only for a NUL, which no argument holds.
 		return "agentls --server " + server + " --session " + a.session.ID
-	case options.Cwd != "" || a.session.Folder() != a.client.Cwd():
+	case options.Cwd != "" || a.session.StartedBy != "" || a.session.Folder() != a.client.Cwd():
 		return "agentls --session " + a.session.ID
 	default:
 		return "agentls -c"

@@ -114,7 +114,7 @@ func TestManyTasksAreFoundAnsweredAndLanded(t *testing.T) {
 	w.press(focus, "l")
 	w.await("Land “task one”")
 	w.press("y")
-	w.await("ended   task one")
+	w.await("landed  task one")
 	assert.FileExists(t, bed.Path("one"))
 
 	// A job and a draft stay with the first session during a look at another.

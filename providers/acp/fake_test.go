@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -205,8 +206,17 @@ func (f *fake) prompt(in frame) {
 			})
 		case "keep": // What it says may be masked on the way.
 			_ = os.WriteFile(rest, []byte(answer), 0o600)
-		case "serve":
-			go func() { _ = http.ListenAndServe(rest, http.NotFoundHandler()) }()
+		case "serve", "serve-briefly":
+			listener, err := net.Listen("tcp", rest)
+			if err != nil {
+				say(err)
+				break
+			}
+			go func() { _ = http.Serve(listener, http.NotFoundHandler()) }()
+			if verb == "serve-briefly" {
+				time.Sleep(300 * time.Millisecond) // Long enough to be forwarded.
+				_ = listener.Close()
+			}
 		case "overwrite":
 			say(os.WriteFile(rest, []byte("new"), 0o600))
 		case "options":

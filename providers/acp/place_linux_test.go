@@ -17,6 +17,7 @@ import (
 
 	"agentls/internal/dev/testbed"
 	"agentls/providers/acp/needs"
+	"agentls/session"
 	"agentls/session/state"
 )
 
@@ -237,6 +238,8 @@ func TestAServerThatAnAgentStartsIsForwarded(t *testing.T) {
 	r := newConfinedRig(t, "claude")
 	w := r.open()
 	w.send("/mode edit")
+	w.turn("serve-briefly 127.0.0.1:3001")
+	assert.Empty(t, w.Info().Ports, "a test's server has ended, and must not make the session a task")
 	w.turn("serve 127.0.0.1:3000")
 	w.await("the port", func() bool { return len(w.view.Session.Ports) == 1 })
 
@@ -252,6 +255,26 @@ func TestAServerThatAnAgentStartsIsForwarded(t *testing.T) {
 	_, err := w.input.StopTask(t.Context(), w.ID())
 	require.NoError(t, err)
 	w.await("the port to close", func() bool { return len(w.view.Session.Ports) == 0 })
+}
+
+func TestATaskThatChangesNothingKeepsItsWorktreeForItsAgentsServer(t *testing.T) {
+	if !testbed.Offline(t) {
+		return
+	}
+	r := newConfinedRig(t, "claude")
+	const commit = "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m first"
+	require.NoError(t, exec.Command("sh", "-c", `cd "$0" && `+commit, r.cwd).Run())
+	w := r.open()
+	w.send("/mode edit")
+	_, err := w.input.Send(w.Session, w.client, session.Prompt{Text: "&serve 127.0.0.1:3000", DraftSeq: new(int64(1))})
+	require.NoError(t, err)
+	w.await("its end", func() bool { return strings.Contains(textOf(w.view.Items, state.ItemNotice), "is done") })
+
+	listed, err := r.manager.Tasks.List()
+	require.NoError(t, err)
+	require.Len(t, listed, 1)
+	assert.Equal(t, "the server on port 3000", listed[0].Doing)
+	assert.DirExists(t, listed[0].Session.Cwd)
 }
 
 func TestWhatAConfinedAgentStartedEndsWithIt(t *testing.T) {

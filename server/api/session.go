@@ -43,7 +43,7 @@ const (
 // OpenParams are the params of session/open. Without sessionId and latest, the session is a new one.
 type OpenParams struct {
 	SessionID string `json:"sessionId,omitzero"`
-	// Latest picks the newest session that session/list has for cwd.
+	// Latest picks the newest session of cwd, but no task or attempt that the person has not written in.
 	Latest bool `json:"latest,omitzero"`
 	// Used has latest pass over the sessions that are open but still empty.
 	Used bool `json:"used,omitzero"`

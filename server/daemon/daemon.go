@@ -151,7 +151,7 @@ func (d *daemon) answer(c caller) (end string) {
 	reply.Status.Busy = d.backend.Busy()
 	switch c.hello.Purpose {
 	case toServe:
-		if c.hello.Build.newerThan(d.Build) && !c.fromAgent {
+		if d.yieldsTo(c) {
 			d.outdated = true
 			reply.Leaving = d.retire()
 		}
@@ -176,9 +176,11 @@ func (d *daemon) answer(c caller) (end string) {
 	return end
 }
 
+func (d *daemon) yieldsTo(c caller) bool { return c.hello.Build.newerThan(d.Build) && !c.fromAgent }
+
 func (d *daemon) admit(c caller, reply greeting) {
 	peer := c.hello.peer()
-	peer.FromAgent = c.fromAgent
+	peer.FromAgent, peer.Newer = c.fromAgent, d.yieldsTo(c)
 	ctx, cancel := context.WithCancelCause(context.Background())
 	d.clients[c.link] = cancel
 	go func() {

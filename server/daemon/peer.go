@@ -16,6 +16,8 @@ type Peer struct {
 	Agent, Model, Mode string
 	// FromAgent tells that the client runs inside a command or an agent that agentls started.
 	FromAgent bool
+	// Newer tells that the client's binary is newer than the daemon, which is too busy to make way.
+	Newer bool
 }
 
 // Backend is the server that a daemon, or a standalone process, runs.

@@ -102,7 +102,7 @@ Go on.`, Table(rows, "make test", "Go on.").Text)
 
 	kind, news := News(rows, "make test")
 	assert.Equal(t, state.EventDone, kind)
-	assert.Contains(t, news, "1 of 3 changed files and passed")
+	assert.Contains(t, news, "1 of 3 attempts changed files and passed")
 	kind, _ = News(rows[1:], "make test")
 	assert.Equal(t, state.EventFailed, kind)
 }

@@ -3,10 +3,10 @@ package attempts
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"agentls/internal/base/problem"
 	"agentls/session/state"
+	"agentls/session/worktree"
 )
 
 // Ask puts a question to the person.
@@ -51,7 +51,7 @@ func (d Desk) Land(ctx context.Context, member Member, ask Ask) (state.Item, err
 		}
 	}
 	shown, err := a.answer(itemID)
-	shown.Text = strings.Replace(shown.Text, "/undo takes", "/undo in session "+a.ID()+" takes", 1)
+	shown.Text = worktree.ToldElsewhere(shown.Text, a.ID())
 	return shown, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/session/notice"
 	"agentls/session/state"
+	"agentls/session/worktree"
 )
 
 const optionDiscard = "discard"
@@ -69,7 +70,8 @@ func (d Desk) settleRest(ctx context.Context, action Action, applied string) str
 	if action.Ask == nil {
 		return kept
 	}
-	answer, err := action.Ask(ctx, aboutTheRest(recordKey.Get(action.Session).Attempt.Name, others, applied))
+	name := recordKey.Get(action.Session).Attempt.Name
+	answer, err := action.Ask(ctx, aboutTheRest(name, others, worktree.ToldElsewhere(applied, id)))
 	if err != nil || answer.OptionID != optionDiscard {
 		return kept
 	}

@@ -54,7 +54,12 @@ func (d Desk) row(ctx context.Context, member Member, thorough bool) (state.Task
 	defer release()
 	d.settle(ctx, session)
 	row, values, err = d.Peek(member.SessionID)
-	return recordKey.In(values).describe(row), err
+	r := recordKey.In(values)
+	clock, _ := clocks.Load(session.Worktree(d.Client).Dir)
+	if seconds, running := clock.(func() float64); running {
+		r.Attempt.Seconds = seconds()
+	}
+	return r.describe(row), err
 }
 
 // settle brings the record of an attempt that is at rest up to date with its transcript and its files.

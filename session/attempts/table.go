@@ -3,7 +3,6 @@ package attempts
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +38,7 @@ func Table(rows []state.Task, check, next string) state.Item {
 	if check == "" {
 		below = append(below, NoCheck)
 	}
-	if slices.ContainsFunc(rows, func(row state.Task) bool { return row.CanLand }) {
+	if next != "" {
 		below = append(below, next)
 	}
 	return notice.TableAbove(strings.Join(below, "\n"), table...)
@@ -94,5 +93,5 @@ func News(rows []state.Task, check string) (_ state.TaskEventKind, predicate str
 	if check == "" {
 		how = "changed files"
 	}
-	return kind, fmt.Sprintf("has its attempts: %d of %d %s", succeeded, len(rows), how)
+	return kind, fmt.Sprintf("has ended: %d of %d attempts %s", succeeded, len(rows), how)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"agentls/internal/base/cut"
@@ -44,10 +45,7 @@ func (t Turn) Judge(ctx context.Context, work func() error) error {
 		return err
 	}
 	t.change(func(r *record) { *r = record{Attempt: state.Attempt{Name: r.Attempt.Name, Seconds: r.Attempt.Seconds}} })
-	began := t.Worked()
-	failure := work()
-	worked := t.Worked() - began
-	t.change(func(r *record) { r.Attempt.Seconds += worked.Seconds() })
+	failure := t.timed(work)
 	if failure != nil || ctx.Err() != nil || strings.TrimSpace(t.Settings.Check) == "" {
 		return failure
 	}
@@ -56,6 +54,21 @@ func (t Turn) Judge(ctx context.Context, work func() error) error {
 		return fmt.Errorf("cannot tell what the worktree holds: %w", err)
 	}
 	return t.check(ctx, result)
+}
+
+// clocks has, by worktree, a func() float64 for each agent at work. It returns the attempt's seconds so far.
+var clocks sync.Map
+
+// timed adds the time of some work to the attempt's.
+func (t Turn) timed(work func() error) error {
+	before, began := recordKey.Get(t.Worktree.Stored).Attempt.Seconds, t.Worked()
+	seconds := func() float64 { return before + (t.Worked() - began).Seconds() }
+	clocks.Store(t.Worktree.Dir, seconds)
+	defer clocks.Delete(t.Worktree.Dir)
+	failure := work()
+	total := seconds()
+	t.change(func(r *record) { r.Attempt.Seconds = total })
+	return failure
 }
 
 func (t Turn) change(change func(*record)) { recordKey.Change(t.Worktree.Stored, change) }

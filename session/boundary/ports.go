@@ -97,6 +97,9 @@ func (p *ports) drop(owner *Program) {
 	p.refresh()
 }
 
+// RefreshPorts shows the servers that listen at this moment.
+func (b *Boundary) RefreshPorts() { b.ports.refresh() }
+
 // refresh forwards the servers that listen and no others, and shows them.
 func (p *ports) refresh() {
 	p.refreshing.Lock()

@@ -21,7 +21,10 @@ type stopped struct{ writes, reads, sentences []string }
 
 func (s *stopped) addWrite(path string) {
 	// Python and Java try these at each start, and do without.
-	if !strings.Contains(path, "/__pycache__") && !strings.Contains(path, "/hsperfdata_") {
+	habitual := strings.Contains(path, "/__pycache__") || strings.Contains(path, "/hsperfdata_")
+	// A bubblewrap inside ours, such as Codex's, builds its root there, on a file system of its own.
+	nested := workspace.Holds("/newroot", path) || workspace.Holds("/oldroot", path)
+	if !habitual && !nested {
 		s.writes = remember(s.writes, path)
 	}
 }

@@ -23,6 +23,8 @@ type Client struct {
 	Views bool
 	// FromAgent tells that an agent started the client, so its settings count for nothing.
 	FromAgent bool
+	// Newer tells that its binary is newer than the server's.
+	Newer bool
 	// Left is set once the connection has closed.
 	Left atomic.Bool
 	// Dismissed tells that the server closed it. Its terminals are then likely to be there still.

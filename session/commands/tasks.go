@@ -10,6 +10,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/notice"
 	"agentls/session/state"
+	"agentls/session/worktree"
 )
 
 func showTasks(c call) (outcome, error) {
@@ -83,7 +84,7 @@ func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (
 	case i >= 0 && view.Items[i].Status == state.ItemFailed:
 		return "", false, errors.New(view.Items[i].Text)
 	case i >= 0:
-		return view.Items[i].Text, false, nil
+		return worktree.ToldElsewhere(view.Items[i].Text, id), false, nil
 	case len(view.Approvals) > 0 && !s.Worktree(by).Exists():
 		return "Landed " + title + ", which now asks: " + view.Approvals[0].Title, false, nil
 	case len(view.Approvals) > 0:

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"agentls/internal/base/problem"
@@ -62,6 +63,9 @@ func (cs Commands) Attempts(
 	c := call{ctx: ctx, session: s, manager: cs.manager, client: by}
 	set, _ = attempts.Of(s)
 	rows, err = c.desk().List(ctx, set, false)
+	if slices.ContainsFunc(rows, func(row state.Task) bool { return row.State == state.TaskRunning }) {
+		cs.manager.Tasks.Tick()
+	}
 	return set, checkOf(c), rows, err
 }
 

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"agentls/internal/base/problem"
 	"agentls/session"
@@ -50,12 +51,27 @@ func reportAttempts(ctx context.Context, c call, set attempts.Set) error {
 }
 
 func attemptsTable(c call, set attempts.Set, rows []state.Task, forScript bool) state.Item {
-	next := "/try diff N shows an attempt's changes, /try land N applies them, and /try discard removes all."
-	if forScript {
+	return attempts.Table(rows, checkOf(c), nextStep(c, set, rows, forScript))
+}
+
+// nextStep tells how to go on from a table, or is "" if nothing is left to do yet.
+func nextStep(c call, set attempts.Set, rows []state.Task, forScript bool) string {
+	canLand := slices.ContainsFunc(rows, func(row state.Task) bool { return row.CanLand })
+	working := slices.ContainsFunc(rows, func(row state.Task) bool { return row.Session.Working() })
+	left, _ := c.desk().Remaining(set.Members...) // The rows have met the same error.
+	latest, _ := attempts.Of(c.session)
+	switch {
+	case !canLand && (working || len(left) == 0):
+		return ""
+	case latest.Members[0] != set.Members[0]:
+		return "These are of an earlier /try. Send /try to the session of any of them to go on."
+	case forScript && canLand:
 		const format = `To land one: agentls run --session %s "/try land N". Likewise "/try diff N" and "/try discard".`
-		next = fmt.Sprintf(format, c.session.ID())
-	} else if latest, _ := attempts.Of(c.session); latest.Members[0] != set.Members[0] {
-		next = "These are of an earlier /try. Send /try to the session of any of them to go on."
+		return fmt.Sprintf(format, c.session.ID())
+	case forScript:
+		return fmt.Sprintf(`To remove their worktrees: agentls run --session %s "/try discard"`, c.session.ID())
+	case canLand:
+		return "/try diff N shows an attempt's changes, /try land N applies them, and /try discard removes all."
 	}
-	return attempts.Table(rows, checkOf(c), next)
+	return "None has anything to land. /try discard removes their worktrees."
 }

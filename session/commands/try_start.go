@@ -156,6 +156,9 @@ func describeStart(c call, set, earlier attempts.Set) string {
 	slices.Sort(remarks)
 	lines := append([]string{"Trying with " + strings.Join(names, ", ") + ": " + cut.Headline(set.Prompt)},
 		slices.Compact(remarks)...)
+	if mode := c.session.Info().Mode; mode == state.ModeAsk || mode == state.ModePlan {
+		lines = append(lines, "They work in mode edit and not "+string(mode)+", each in a worktree of its own.")
+	}
 	if checkOf(c) == "" {
 		lines = append(lines, attempts.NoCheck)
 	}

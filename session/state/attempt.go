@@ -7,7 +7,7 @@ type Attempt struct {
 	Check CheckResult `json:"check,omitzero"`
 	// Output is the end of what the check printed.
 	Output string `json:"output,omitzero"`
-	// Seconds is how long the agent worked, without the check. It is absent until the agent has ended.
+	// Seconds is how long the agent has worked, without the check and without waits for the person.
 	Seconds float64 `json:"seconds,omitzero"`
 	// Denied counts the agent's requests that were refused, which may be why it has done little.
 	Denied int `json:"denied,omitzero"`

@@ -23,8 +23,8 @@ type Job struct {
 	Line string
 }
 
-// describe names what runs: the jobs, or else the servers that a hosted agent has started by itself.
-func describe(jobs []Job, ports []state.Port) string {
+// Describe names what runs: the jobs, or else the servers that a hosted agent has started by itself.
+func Describe(jobs []Job, ports []state.Port) string {
 	var names []string
 	for _, job := range jobs {
 		names = append(names, fmt.Sprintf("job %d (%s)", job.ID, withoutTornWords(inShort(job.Line))))
@@ -44,7 +44,7 @@ func (t *Tracker) Serves() {
 	if t.closed || t.session.Context().Err() != nil {
 		return // The mark stays, for Opened.
 	}
-	running := describe(c.Jobs(), c.View().Session.Ports)
+	running := Describe(c.Jobs(), c.View().Session.Ports)
 	if marks.Get(c).Serving != running {
 		changeMark(c, func(m *mark) { m.Serving = running })
 	}

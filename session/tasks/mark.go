@@ -37,7 +37,19 @@ const (
 	InSet Start = "set"
 )
 
-// Mark notes why a session was started.
+// leftAlone is set on a session that another has started, until the person gives it a prompt of their own.
+const leftAlone stored.Key[bool] = "leftAlone"
+
+// LeftAlone reports whether the session with these values has had no prompt but those of its starter.
+func LeftAlone(values stored.Values) bool { return leftAlone.In(values) }
+
+// Begin is Mark for a session that has had no prompt yet.
+func (start Start) Begin(session stored.Session) {
+	start.Mark(session)
+	leftAlone.Change(session, func(alone *bool) { *alone = true })
+}
+
+// Mark notes why a session's next turn was started.
 func (start Start) Mark(session stored.Session) {
 	changeMark(session, func(m *mark) { m.Start = start })
 }

@@ -36,16 +36,37 @@ func (b *Board) Announce(sender *client.Client, kind state.TaskEventKind, info s
 
 func (b *Board) announce(n news) {
 	b.state.With(func(s *board) {
-		for _, w := range s.watchers {
-			w.push(n.TaskEvent)
-		}
-		e := s.entries[n.SessionID]
-		if s.nobodyLooks(e) {
-			b.notify(n)
-		} else if e != nil && n.Kind == state.EventWaiting {
-			e.unheard = &n
+		if n.sender == nil && n.Kind == state.EventFailed {
+			s.orphans = append(s.orphans[max(0, len(s.orphans)-maxEvents+1):], n.TaskEvent)
+			b.adoptOrphans(s)
+		} else {
+			b.deliver(s, n)
 		}
 	})
+}
+
+// adoptOrphans gives them the first of the person's clients that watches, as the one that sent their prompts.
+func (b *Board) adoptOrphans(s *board) {
+	for c := range s.watchers {
+		if !c.FromAgent {
+			for _, orphan := range s.orphans {
+				b.deliver(s, news{orphan, c})
+			}
+			s.orphans = nil
+		}
+	}
+}
+
+func (b *Board) deliver(s *board, n news) {
+	for _, w := range s.watchers {
+		w.push(n.TaskEvent)
+	}
+	e := s.entries[n.SessionID]
+	if s.nobodyLooks(e) {
+		b.notify(n)
+	} else if e != nil && n.Kind == state.EventWaiting {
+		e.unheard = &n
+	}
 }
 
 func looks(c *client.Client, w *watcher) bool { return !w.Away && !c.FromAgent }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"agentls/internal/base/problem"
 	"agentls/session/notice"
@@ -36,14 +37,15 @@ func outcome(info state.Session, end Ending) string {
 func reportOf(info state.Session, end Ending) report {
 	r := report{Notice: quoted(info) + " " + outcome(info, end)}
 	if end.Status == state.ItemFailed {
-		r.Note = fmt.Sprintf("The background task %s. Its work may be incomplete.", withoutTornWords(r.Notice))
+		told := strings.TrimSuffix(withoutTornWords(r.Notice), ".")
+		r.Note = fmt.Sprintf("The background task %s. Its work may be incomplete.", told)
 	}
 	return r
 }
 
 // tell opens the parent if need be.
 func (b *Board) tell(parentID, taskID string, r report) (err error) {
-	text := fmt.Sprintf("In the background, %s; /sessions %s goes there", r.Notice, taskID)
+	text := fmt.Sprintf("In the background, %s; /sessions %s goes there", strings.TrimSuffix(r.Notice, "."), taskID)
 	unopened := b.manager.With(parentID, func(parent Session) { err = parent.Tell(notice.Link(text, taskID), r.Note) })
 	return cmp.Or(unopened, err)
 }

@@ -42,7 +42,7 @@ func row(view *state.Snapshot, m mark, jobs []Job) state.Task {
 	case len(jobs) > 0:
 		task.State, task.Doing = state.TaskServing, inShort(jobs[len(jobs)-1].Line)
 	case len(info.Ports) > 0:
-		task.State, task.Doing = state.TaskServing, describe(nil, info.Ports)
+		task.State, task.Doing = state.TaskServing, Describe(nil, info.Ports)
 	default:
 		task.State = state.TaskDone
 	}

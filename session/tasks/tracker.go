@@ -107,6 +107,13 @@ func (t *Tracker) Began(sender *client.Client, attended bool) {
 	t.Seen()
 }
 
+// Prompted tells that the work is a turn, and not a slash command or a shell command.
+func (t *Tracker) Prompted() {
+	if c := t.conversation; leftAlone.Get(c) && marks.Get(c).Start == "" {
+		leftAlone.Change(c, func(alone *bool) { *alone = false })
+	}
+}
+
 // Sender returns the client of the latest prompt, or nil if there was none since the session opened.
 func (t *Tracker) Sender() *client.Client { return t.sender }
 
@@ -165,6 +172,9 @@ type Ending struct {
 func (t *Tracker) Ended(end Ending) (announce func()) {
 	c := t.conversation
 	info, start := c.View().Session, marks.Get(c).Start
+	if start == InSet && (t.sender == nil || t.session.Context().Err() != nil) {
+		start = InBackground // The starter's wait has ended with the server.
+	}
 	failed := end.Status == state.ItemFailed
 	if info.Title == "" && start == "" || end.More && !failed {
 		return func() {}

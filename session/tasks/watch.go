@@ -25,8 +25,10 @@ type audience struct {
 	// clients counts the person's, watchers or not. abandonment runs while jobs do and there is none.
 	clients     int
 	abandonment *time.Timer
-	// rowsDue and unheardDue are set while their timers run.
-	rowsDue, unheardDue bool
+	// rowsDue, tickDue and unheardDue are set while their timers run.
+	rowsDue, tickDue, unheardDue bool
+	// orphans tell of the turns that a crash has ended. Those are found before any client is back.
+	orphans []state.TaskEvent
 	// complaint is a failure of notify.command, for the next person who looks.
 	complaint *state.TaskEvent
 }
@@ -56,6 +58,7 @@ func (b *Board) Watch(c *client.Client, attention Attention, wake func()) (summa
 			w.push(*s.complaint)
 			s.complaint = nil
 		}
+		b.adoptOrphans(s)
 		b.checkUnheardSoon(s)
 	})
 	return summary
@@ -112,6 +115,20 @@ func (b *Board) Touch() {
 		if !s.rowsDue && s.showsRows() {
 			b.signalRowsSoon(s)
 		}
+	})
+}
+
+// Tick is Touch in a moment, for a view that shows a running clock. It stops when that view stops listing.
+func (b *Board) Tick() {
+	b.state.With(func(s *board) {
+		if s.tickDue || !s.showsRows() {
+			return
+		}
+		s.tickDue = true
+		time.AfterFunc(time.Second-rowInterval, func() {
+			b.state.With(func(s *board) { s.tickDue = false })
+			b.Touch()
+		})
 	})
 }
 

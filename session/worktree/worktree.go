@@ -33,7 +33,7 @@ func Plan(ctx context.Context, env environ.Env, folder, id string) (tree Tree, c
 	if err != nil {
 		return Tree{}, "", problem.InvalidParams.Errorf(
 			"a worktree needs a git repository, and %s is in none that can be used (%v); "+
-				"run `git init` and commit, or work without one", folder, err)
+				"run `git init` and commit", folder, err)
 	}
 	if _, err := g.line(ctx, call{dir: folder}, "rev-parse", "--verify", "HEAD"); err != nil {
 		return Tree{}, "", problem.InvalidParams.Errorf(

@@ -32,6 +32,8 @@ type Row struct {
 	state.Task
 	// Gone tells that it is listed no more.
 	Gone bool
+	// Landed tells that it is gone since the person has landed it from here.
+	Landed bool
 }
 
 // Name is what messages call the row.
@@ -65,11 +67,13 @@ type Board struct {
 	landing string
 	// known are the ids of the approvals that waited before that.
 	known []string
+	// landed has the ids of the sessions whose work has landed from here, until they have more.
+	landed map[string]bool
 }
 
 // New returns a board, and asks for its rows.
 func New(host sheet.Host, kind Kind) *Board {
-	b := &Board{host: host, kind: kind}
+	b := &Board{host: host, kind: kind, landed: map[string]bool{}}
 	b.fetch()
 	return b
 }
@@ -93,9 +97,13 @@ func (b *Board) Show(tasks []state.Task) {
 	}
 	for i, row := range b.rows {
 		row.Session.Ports = nil
-		b.rows[i] = Row{Task: state.Task{Session: row.Session, Attempt: row.Attempt}, Gone: true}
+		left := state.Task{Session: row.Session, Attempt: row.Attempt}
+		b.rows[i] = Row{Task: left, Gone: true, Landed: b.landed[row.Session.ID]}
 	}
 	for _, task := range tasks {
+		if task.CanLand {
+			delete(b.landed, task.Session.ID)
+		}
 		if i := b.index(task.Session.ID); i >= 0 {
 			b.rows[i] = Row{Task: task}
 		} else {

@@ -13,6 +13,8 @@ func State(theme *styled.Theme, row Row) string {
 	switch {
 	case row.Attempt != nil && row.Attempt.Fate != "":
 		word = string(row.Attempt.Fate)
+	case row.Landed:
+		word = string(state.FateLanded)
 	case row.Gone:
 		word = "ended"
 	case row.State == state.TaskWaiting:

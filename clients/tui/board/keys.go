@@ -95,6 +95,8 @@ func (b *Board) call(method api.Request[api.SessionParams, api.TaskResult], sess
 		}
 		if result.Asks { // The row and its card say that, and only for as long as it is so.
 			result.Text = ""
+		} else if method == api.TasksLand && err == nil {
+			b.landed[sessionID] = true
 		}
 		b.footer.Say(result.Text)
 		b.footer.Fail(err)

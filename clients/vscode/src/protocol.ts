@@ -167,7 +167,7 @@ export interface Attempt {
   check?: CheckResult;
   /** `output` is the end of what the check printed. */
   output?: string;
-  /** `seconds` is how long the agent worked, without the check. It is absent until the agent has ended. */
+  /** `seconds` is how long the agent has worked, without the check and without waits for the person. */
   seconds?: number;
   /** `denied` counts the agent's requests that were refused, which may be why it has done little. */
   denied?: number;
@@ -1045,7 +1045,7 @@ export interface SessionParams {
 /** OpenParams are the params of session/open. Without sessionId and latest, the session is a new one. */
 export interface OpenParams {
   sessionId?: string;
-  /** `latest` picks the newest session that session/list has for cwd. */
+  /** `latest` picks the newest session of cwd, but no task or attempt that the person has not written in. */
   latest?: boolean;
   /** `used` has latest pass over the sessions that are open but still empty. */
   used?: boolean;

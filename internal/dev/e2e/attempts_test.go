@@ -126,11 +126,15 @@ func TestTryFromStartToLanding(t *testing.T) {
 	assert.NotContains(t, rows[0].Attempt.Output, "tok-5f3a")
 	assert.Equal(t, state.CheckPassed, rows[1].Attempt.Check)
 	assert.Equal(t, state.TaskRunning, rows[2].State)
+	awaitAttempts(t, s, func(now []state.Task) bool { return now[2].Attempt.Seconds > rows[2].Attempt.Seconds })
 	assert.Contains(t, answerTo(s, "/try diff 2"), "+right")
 
 	winner := s.Editor.Attach(rows[1].Session.ID)
 	refusal = testbed.Refused(s.Editor, api.ChatSend, api.SendParams{SessionID: winner.ID, Text: "/try native go"})
 	assert.Contains(t, refusal.Message, "is an attempt itself")
+	fresh := testbed.Call(s.Editor, api.ChatSend, api.SendParams{SessionID: winner.ID, Text: "/new"}).SwitchTo
+	assert.Equal(t, state.ModeAsk, s.Editor.Attach(fresh).State().Session.Mode, "mode edit was the attempt's alone")
+	assert.Contains(t, s.State().Items[0].Text, "They work in mode edit and not ask")
 	edit := func(line string) {
 		winner.AwaitIdle(testbed.Call(s.Editor, api.TerminalRun, api.RunParams{SessionID: winner.ID, Command: line}).ItemID)
 	}
@@ -180,12 +184,13 @@ func TestTryReportsOnceAndSurvivesAKill(t *testing.T) {
 		return m.Method == string(api.TasksEvent) && json.Unmarshal(m.Params, &news) == nil && news.Kind != state.EventWaiting
 	})
 	assert.Equal(t, s.ID, news.SessionID)
-	assert.Contains(t, news.Text, "1 of 2 changed files and passed")
+	assert.Contains(t, news.Text, "1 of 2 attempts changed files and passed")
 	s.Await("the table", func(now state.Snapshot) bool {
 		return strings.Contains(now.Items[len(now.Items)-1].Text, "openai/wrong: The check did not run")
 	})
 
-	w.Configure(checked)
+	heard := filepath.Join(w.Root, "heard")
+	w.Configure(checked + "notify.command = 'cat >> " + heard + "'")
 	s.Send("/try openai/hang,openai/slow again")
 	require.Eventually(t, func() bool { return w.running("sleep 987") }, testbed.Patience, 10*time.Millisecond)
 	awaitAttempts(t, s, func(rows []state.Task) bool {
@@ -198,13 +203,38 @@ func TestTryReportsOnceAndSurvivesAKill(t *testing.T) {
 	assert.Equal(t, state.Lines{Files: 1, Added: 1}, after[0].Changed)
 	assert.Empty(t, after[0].Attempt.Check)
 	assert.Equal(t, []state.TaskState{state.TaskFailed, state.TaskFailed}, []state.TaskState{after[0].State, after[1].State})
+	awaitText(t, s, "“openai/slow: again” has stopped")
+	testbed.Call(s.Editor, api.TasksWatch, api.WatchParams{Away: true})
+	require.Eventually(t, func() bool {
+		news, _ := os.ReadFile(heard)
+		return strings.Count(string(news), `"kind":"failed"`) == 2
+	}, testbed.Patience, 10*time.Millisecond)
 
 	// The first set is still whole, and one of it can be landed from the view of all tasks.
 	testbed.Call(s.Editor, api.TasksLand, api.SessionParams{SessionID: rows[0].Session.ID})
 	first := s.Editor.Attach(rows[0].Session.ID)
+	assert.Contains(t, first.AwaitApproval().Reason, "/undo in session "+first.ID+" takes")
 	first.Respond(first.AwaitApproval(), state.Answer{OptionID: state.OptionDeny})
 	assert.Equal(t, "right\n", w.Read("answer"))
 	assert.Equal(t, "wrong\n", w.Read(filepath.Join(rows[1].Session.Cwd, "answer")))
+}
+
+func TestAKillAtTheQuestionAboutTheRestFailsNoAttempt(t *testing.T) {
+	w := contest(t, "")
+	s := w.session()
+	s.Send("/try openai/right,openai/wrong go")
+	rows := awaitAttempts(t, s, func(rows []state.Task) bool { return rows[0].CanLand && rows[1].CanLand })
+	testbed.Call(s.Editor, api.TasksLand, api.SessionParams{SessionID: rows[0].Session.ID})
+	w.Run("sessions", "list") // It saves what is open.
+	w.killDaemon()
+
+	e := w.Editor()
+	left := listTasks(e)
+	require.Len(t, left, 1)
+	assert.Equal(t, rows[1].Session.ID, left[0].Session.ID)
+	notice := last(e.Attach(rows[0].Session.ID).State())
+	assert.Equal(t, "the server stopped before this command had ended", notice.Text)
+	assert.False(t, notice.Retryable)
 }
 
 func TestAnAttemptThatLosesItsPassInAConflictDoesNotLand(t *testing.T) {

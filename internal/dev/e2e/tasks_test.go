@@ -38,6 +38,8 @@ func taskWorld(t *testing.T) *world {
 			return shell("touch asked && echo \x1b[31m")
 		case word == "serve" && step == 0:
 			return scripted.Use("shell", scripted.Args{"command": "echo up; sleep 4242", "until": "up"})
+		case word == "serve" && step == 1 && strings.Contains(prompt, "edit and"):
+			return write("new.txt", "one\n")
 		case word == "break":
 			return scripted.Fail(400, "the model is broken")
 		}
@@ -221,6 +223,31 @@ func TestAJobOutlivesItsClientsAndACrashIsTold(t *testing.T) {
 	s.Turn("what now")
 	assert.Contains(t, w.told(), "The background task “hang” has stopped")
 	assert.Contains(t, w.told(), "job 1 (echo up; sleep 4242)")
+}
+
+func TestATaskIsNotContinuedInItsStartersPlaceAndItsJobsEndIsTold(t *testing.T) {
+	w := taskWorld(t)
+	w.Configure("mode = 'auto'")
+	w.Write("old.txt", "")
+	commitAll(t, w.Bed)
+	s := w.session()
+	e := s.Editor
+	latest := func() string {
+		return testbed.Call(w.Editor(), api.SessionOpen, api.OpenParams{Latest: true, Used: true}).Snapshot.Session.ID
+	}
+	testbed.Call(e, api.TasksWatch, api.WatchParams{Rows: true})
+	typeIn(s, "&edit and serve")
+	id := awaitTask(e, "edit and serve", inState(state.TaskReady)).Session.ID
+	awaitText(t, s, "is done")
+
+	landed := testbed.Call(e, api.TasksLand, api.SessionParams{SessionID: id})
+	assert.Contains(t, landed.Text, "/undo in session "+id+" takes")
+	task := e.Attach(id)
+	awaitText(t, task, "Stopped with the worktree: job 1 (echo up; sleep 4242)")
+	assert.Equal(t, s.ID, latest(), "the task is newer, but the person has not written in it")
+	task.Turn("go on")
+	assert.Contains(t, w.told(), "Stopped with the worktree: job 1")
+	assert.Equal(t, id, latest())
 }
 
 func TestNotifyCommandRunsWhenNobodyLooks(t *testing.T) {

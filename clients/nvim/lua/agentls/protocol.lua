@@ -112,7 +112,7 @@
 ---@field name string # `name` is the agent or model as the person named it. It differs between the attempts at one prompt.
 ---@field check? agentls.CheckResult
 ---@field output? string # `output` is the end of what the check printed.
----@field seconds? number # `seconds` is how long the agent worked, without the check. It is absent until the agent has ended.
+---@field seconds? number # `seconds` is how long the agent has worked, without the check and without waits for the person.
 ---@field denied? integer # `denied` counts the agent's requests that were refused, which may be why it has done little.
 ---@field fate? agentls.Fate # `fate` is absent until the attempt's work is gone from its worktree.
 
@@ -747,7 +747,7 @@
 --- OpenParams are the params of session/open. Without sessionId and latest, the session is a new one.
 ---@class agentls.OpenParams
 ---@field sessionId? string
----@field latest? boolean # `latest` picks the newest session that session/list has for cwd.
+---@field latest? boolean # `latest` picks the newest session of cwd, but no task or attempt that the person has not written in.
 ---@field used? boolean # `used` has latest pass over the sessions that are open but still empty.
 ---@field newIf? agentls.Reason[] # `newIf` lists the reasons for which a new session takes the place of the one asked for.
 ---@field cwd? string # `cwd` defaults to the first workspace folder.

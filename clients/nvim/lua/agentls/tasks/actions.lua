@@ -49,7 +49,7 @@ end)
 
 ---@param method agentls.Request
 ---@param task agentls.Task
----@param done? function
+---@param done? fun(result: agentls.TaskResult)
 local function ask(method, task, done)
   ---@param result agentls.TaskResult
   connection.request(method, { sessionId = task.session.id }, function(result, failure)
@@ -58,7 +58,7 @@ local function ask(method, task, done)
     end
     notify.info(result.text)
     if done then
-      done()
+      done(result)
     end
   end)
 end
@@ -91,10 +91,13 @@ local function land(task, board)
   if not task.canLand then
     return notify.info('this task has nothing to land now')
   end
-  ask('tasks/land', task, function()
-    if board:is_open() then
-      show_question(task.session.id, board)
+  ask('tasks/land', task, function(result)
+    if not board:is_open() then
+      return
+    elseif not result.asks then
+      board:mark_landed(task.session.id)
     end
+    show_question(task.session.id, board)
   end)
 end
 

@@ -143,6 +143,15 @@ function Board:row()
   return self.shown[api.nvim_win_get_cursor(self:window())[1] - 1]
 end
 
+--- Has a task's row read "landed" once the server lists it no longer.
+---@param id string
+function Board:mark_landed(id)
+  for _, row in ipairs(self.shown) do
+    row.landed = row.landed or row.task.session.id == id
+  end
+  self:draw()
+end
+
 ---@private
 ---@param tasks agentls.Task[]
 function Board:show(tasks)

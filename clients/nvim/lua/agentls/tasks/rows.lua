@@ -4,6 +4,7 @@ local render = require('agentls.render')
 ---@class agentls.Listed
 ---@field task agentls.Task
 ---@field gone? boolean The server lists it no longer. It only keeps other rows from taking its place.
+---@field landed? boolean The person has landed it from here, and it has no more to land.
 
 --- Text, and its highlight group without the plugin's prefix.
 ---@alias agentls.Cell { [1]: string, [2]: string? }
@@ -62,10 +63,11 @@ M.columns = {
 function M.in_place(shown, tasks)
   local listed, places = {}, {}
   for i, row in ipairs(shown) do
-    listed[i], places[row.task.session.id] = { task = row.task, gone = true }, i
+    listed[i], places[row.task.session.id] = { task = row.task, gone = true, landed = row.landed }, i
   end
   for _, task in ipairs(tasks) do
-    listed[places[task.session.id] or #listed + 1] = { task = task }
+    local place = places[task.session.id] or #listed + 1
+    listed[place] = { task = task, landed = listed[place] and listed[place].landed and not task.canLand }
   end
   return listed
 end
@@ -80,7 +82,7 @@ function M.in_order(tasks, pointed)
     and not vim.iter(tasks):any(function(task)
       return task.session.id == pointed.task.session.id
     end)
-  listed[#listed + 1] = gone and pointed and { task = pointed.task, gone = true } or nil
+  listed[#listed + 1] = gone and pointed and { task = pointed.task, gone = true, landed = pointed.landed } or nil
   return listed
 end
 
@@ -92,7 +94,7 @@ local function cell_of(row, column)
   if not row.gone then
     return column.cell(row.task)
   elseif column == M.columns.state then
-    return '· ended', 'Muted'
+    return row.landed and '· landed' or '· ended', 'Muted'
   end
   return column ~= M.columns.doing and column.cell(row.task) or nil, 'Muted'
 end
