@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -105,6 +106,25 @@ type watchers struct {
 func (m *Manager) Watch(wake func()) (stop func()) {
 	m.watchers.wakes.Store(&wake, nil)
 	return func() { m.watchers.wakes.Delete(&wake) }
+}
+
+// Until returns once a condition holds, which it checks whenever a session starts or ends its work or a wait.
+func (m *Manager) Until(ctx context.Context, holds func() bool) error {
+	woken := make(chan struct{}, 1)
+	defer m.Watch(func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	})()
+	for !holds() {
+		select {
+		case <-woken:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 func (w *watchers) notify() {

@@ -30,8 +30,8 @@ type Desk struct {
 	Client *client.Client
 	// Acquire opens a session until release.
 	Acquire func(id string) (_ Session, release func(), _ error)
-	// Watch calls wake whenever a session starts or ends its work, or a wait for the person.
-	Watch func(wake func()) (stop func())
+	// Until returns once a condition on the sessions' work holds.
+	Until func(ctx context.Context, holds func() bool) error
 	// Send gives an open session a slash command, and returns the id of the item that will answer it.
 	Send func(sessionID, command string, unattended bool) (itemID string, _ error)
 	// Peek returns a session's row in the view of all tasks, and its values, without opening it.
@@ -68,27 +68,8 @@ func (d Desk) open(members ...Member) (all []attempt, release func(), _ error) {
 
 func (a attempt) working() bool { return a.Session != nil && a.Info().Working() }
 
-// until returns once a condition on the sessions' work holds.
-func (d Desk) until(ctx context.Context, holds func() bool) error {
-	woken := make(chan struct{}, 1)
-	defer d.Watch(func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	})()
-	for !holds() {
-		select {
-		case <-woken:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
 func (d Desk) untilIdle(ctx context.Context, all ...attempt) error {
-	return d.until(ctx, func() bool { return !slices.ContainsFunc(all, attempt.working) })
+	return d.Until(ctx, func() bool { return !slices.ContainsFunc(all, attempt.working) })
 }
 
 // Wait returns once no attempt of a set works. Meanwhile ended, unless it is nil, gets a line on each that has ended.
@@ -99,7 +80,7 @@ func (d Desk) Wait(ctx context.Context, set Set, ended func(line string)) error 
 	}
 	defer release()
 	told := map[string]bool{}
-	return d.until(ctx, func() bool {
+	return d.Until(ctx, func() bool {
 		over := true
 		for i, a := range all {
 			if a.working() {

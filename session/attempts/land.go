@@ -30,7 +30,7 @@ func (d Desk) Land(ctx context.Context, member Member, ask Ask) (state.Item, err
 	itemID, err := d.Send(a.ID(), "/worktree apply", ask == nil)
 	for err == nil && a.working() {
 		var waiting []state.Approval
-		err = d.until(ctx, func() bool {
+		err = d.Until(ctx, func() bool {
 			waiting = a.Snapshot().Approvals
 			return len(waiting) > 0 || !a.working()
 		})
@@ -61,7 +61,7 @@ func (d Desk) relay(ctx context.Context, a attempt, question state.Approval, ask
 	defer answered()
 	go func() {
 		defer answered()
-		_ = d.until(ctx, func() bool {
+		_ = d.Until(ctx, func() bool {
 			return !slices.ContainsFunc(a.Snapshot().Approvals, func(open state.Approval) bool {
 				return open.ID == question.ID
 			})

@@ -38,7 +38,7 @@ func (cs Commands) StopTask(ctx context.Context, id string) (string, error) {
 	}
 	s.Abandon()
 	// The turn goes first, since it could start another job.
-	if err := cs.await(ctx, func() bool { return !s.Info().Working() }); err != nil {
+	if err := cs.manager.Until(ctx, func() bool { return !s.Info().Working() }); err != nil {
 		return "", err
 	}
 	err = cs.manager.Tasks.StopServing(id, "Stopped by the user")
@@ -73,7 +73,7 @@ func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (
 	}
 	var view state.Snapshot
 	shown := func(item state.Item) bool { return item.ID == sent.ItemID }
-	err = cs.await(ctx, func() bool {
+	err = cs.manager.Until(ctx, func() bool {
 		view = s.Snapshot()
 		return !view.Session.Working() || len(view.Approvals) > 0 || slices.ContainsFunc(view.Items, shown)
 	})
@@ -91,23 +91,4 @@ func (cs Commands) LandTask(ctx context.Context, by *client.Client, id string) (
 		return title + " needs your answer: " + view.Approvals[0].Title, true, nil
 	}
 	return "", false, problem.Failed.Errorf("landing %s was interrupted; its session tells why", title)
-}
-
-// await returns once a condition holds, which it checks whenever a session's status changes.
-func (cs Commands) await(ctx context.Context, holds func() bool) error {
-	woken := make(chan struct{}, 1)
-	defer cs.manager.Watch(func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	})()
-	for !holds() {
-		select {
-		case <-woken:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
 }

@@ -38,7 +38,7 @@ func try(c call, in *session.Incoming) (state.Sent, error) {
 // desk returns the client's way to attempts.
 func (c call) desk() attempts.Desk {
 	return attempts.Desk{
-		Client: c.client, Watch: c.manager.Watch, Peek: c.manager.Peek,
+		Client: c.client, Until: c.manager.Until, Peek: c.manager.Peek,
 		Acquire: func(id string) (attempts.Session, func(), error) {
 			s, err := c.manager.Acquire(id)
 			return s, s.Release, err
