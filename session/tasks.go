@@ -139,7 +139,7 @@ func (t taskConversation) Viewers() (viewers []*client.Client) {
 
 func (t taskConversation) Jobs() (jobs []tasks.Job) {
 	for _, job := range t.session.jobs.Running() {
-		jobs = append(jobs, tasks.Job{ID: job.ID, Line: job.Line})
+		jobs = append(jobs, tasks.Job{ID: job.ID, Line: job.Line, Unconfined: job.Unconfined})
 	}
 	return jobs
 }

@@ -40,6 +40,8 @@ type Command struct {
 	Box *sandbox.Box
 	// Deaf, if set, tells whether the shell would now ignore a request to end and go on. It is then killed first.
 	Deaf func() bool
+	// Started, if set, gets the command's process.
+	Started func(*Process)
 }
 
 // Result is how a command ended.
@@ -73,6 +75,10 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	process, err := r.StartIn(c.Box, cmd)
 	if err != nil {
 		return Result{}, errors.Join(err, reader.Close())
+	}
+
+	if c.Started != nil {
+		c.Started(process)
 	}
 
 	// A background job may hold the pipe open for ever, so the output ends at a mark of ours instead.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"agentls/internal/base/bug"
@@ -35,6 +36,7 @@ type Job struct {
 
 	output  terminal.Backlog
 	lines   lines
+	process atomic.Pointer[terminal.Process]
 	program *boundary.Program // Nil unless it is confined.
 	stopped context.Context
 	stop    context.CancelFunc
@@ -49,7 +51,8 @@ func (s *Shell) StartJob(launch Launch) (*Job, error) {
 	return s.addJob(launch, func(ctx context.Context, job *Job) (terminal.Result, error) {
 		whole := s.Spill(terminal.MaxOutput)
 		output := io.MultiWriter(&job.output, whole, &job.lines)
-		result, err := s.Run(ctx, terminal.Command{Line: job.Line, Whole: output, Box: launch.Box})
+		command := terminal.Command{Line: job.Line, Whole: output, Box: launch.Box, Started: job.process.Store}
+		result, err := s.Run(ctx, command)
 		job.saved = whole.Finish()
 		outlast(ctx, result.Left)
 		return result, err
@@ -147,6 +150,14 @@ func (j *Job) Outcome() string {
 	default:
 		return ""
 	}
+}
+
+// Unconfined returns the job's process, or nil if it is in the sandbox or yet to start.
+func (j *Job) Unconfined() *terminal.Process {
+	if j.program != nil {
+		return nil
+	}
+	return j.process.Load()
 }
 
 // Passed reports whether the job has ended with exit code 0.

@@ -65,6 +65,7 @@ type entry struct {
 	task state.Task
 	// counted is what its journal says that it has changed.
 	counted state.Lines
+	jobs    []Job
 	// viewers are the person's clients that are attached to it.
 	viewers []*client.Client
 	// mayBeCached tells that it has been in a state that a closed session is listed for.

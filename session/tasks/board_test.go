@@ -17,6 +17,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/state"
 	"agentls/session/stored"
+	"agentls/terminal"
 )
 
 // world is the store and the manager of a board. Its tests run on synctest's clock.
@@ -223,8 +224,8 @@ func TestJobsEndAfterLongWithNoClient(t *testing.T) {
 		c := &client.Client{}
 		w.Arrive(c)
 		f, script := w.start("one", true), w.start("script", false)
-		f.serve(Job{1, "npm run dev"})
-		script.serve(Job{1, "npm run dev"})
+		f.serve(Job{1, "npm run dev", func() *terminal.Process { return nil }})
+		script.serve(Job{1, "npm run dev", func() *terminal.Process { return nil }})
 		assert.Equal(t, []int{1, 0}, []int{f.holds, script.holds})
 		script.Close()
 		f.end(Ending{Status: state.ItemDone})

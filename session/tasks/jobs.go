@@ -12,6 +12,7 @@ import (
 	"agentls/session/client"
 	"agentls/session/notice"
 	"agentls/session/state"
+	"agentls/terminal"
 )
 
 // abandonedAfter is how long jobs run on with no client. A working day's absence must not end a dev server.
@@ -21,6 +22,8 @@ const abandonedAfter = 8 * time.Hour
 type Job struct {
 	ID   int
 	Line string
+	// Unconfined returns its process, or nil if it has none outside the sandbox.
+	Unconfined func() *terminal.Process
 }
 
 // Describe names what runs: the jobs, or else the servers that a hosted agent has started by itself.

@@ -26,6 +26,7 @@ func (b *Board) List() (listed []state.Task, _ error) {
 		listed = slices.DeleteFunc(slices.Collect(maps.Values(rows)), func(t state.Task) bool { return !isListed(t) })
 		return nil
 	})
+	b.addOwnPorts(listed)
 	slices.SortFunc(listed, compare)
 	return Fit(listed), err
 }

@@ -65,8 +65,9 @@ func (t *Tracker) Post() {
 		return
 	}
 	c := t.conversation
-	task, viewers := row(c.View(), marks.Get(c), c.Jobs()), c.Viewers()
-	t.board.change(t.id, func(e *entry) { e.task, e.viewers = task, viewers })
+	jobs, viewers := c.Jobs(), c.Viewers()
+	task := row(c.View(), marks.Get(c), jobs)
+	t.board.change(t.id, func(e *entry) { e.task, e.jobs, e.viewers = task, jobs, viewers })
 }
 
 // Follow takes each change of the session. Keys and streamed text cost it nothing.
