@@ -65,7 +65,7 @@ func (s commented) follow() {
 		s.after(comments.FollowDelay, func() {
 			s.commenting.due.Store(false)
 			if s.hasFolder() {
-				comments.Follow(s, s.manager.hub.Open(s.cwd, nil))
+				comments.Follow(s, s.Journal(&client.Client{}))
 			}
 		})
 	}

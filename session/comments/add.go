@@ -70,7 +70,8 @@ func (b Book) onLines(draft state.Comment, text file) (comment, error) {
 	}
 	draft.ID = random.ID()
 	draft.Quote = b.quote(draft.Path, text.lines[draft.Line-1:draft.EndLine], text)
-	return comment{draft, anchorAt(sumsOf(text.lines), draft.Line-1, draft.EndLine), text.sum}, nil
+	anchor := anchorAt(sumsOf(text.lines), draft.Line-1, draft.EndLine)
+	return comment{Comment: draft, Anchor: anchor, Seen: text.sum}, nil
 }
 
 // quote returns lines as they may be stored and sent. Of a secret file that is nothing.

@@ -101,8 +101,22 @@ func (a anchor) find(file sums, was int) (start int, found bool) {
 		}
 		return a.fit(file, at, at+len(a.Lines))
 	})
-	perfect := likeness(a.Above, a.Above) + likeness(a.Below, a.Below)
-	return start, score > a.Rival || score == perfect
+	return start, score > a.Rival || score == a.perfect()
+}
+
+// perfect is the fit of a place around which nothing has changed.
+func (a anchor) perfect() int { return likeness(a.Above, a.Above) + likeness(a.Below, a.Below) }
+
+// fitElsewhere is the fit of the lines in another file, or 0 unless much of what was around them is there too.
+func (a anchor) fitElsewhere(file sums, was int) int {
+	start, found := a.find(file, was)
+	if !found {
+		return 0
+	}
+	if fit := a.fit(file, start, start+len(a.Lines)); 2*fit >= a.perfect() {
+		return fit
+	}
+	return 0
 }
 
 // gap returns the place between the lines that were around the anchor's, whatever is there now.

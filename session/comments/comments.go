@@ -31,6 +31,8 @@ type comment struct {
 	Anchor anchor `json:"anchor"`
 	// Seen is the checksum of the file in which Line was found.
 	Seen uint32 `json:"seen"`
+	// Moved has the file's earlier paths, to one of which an undo takes it back.
+	Moved []string `json:"moved,omitzero"`
 }
 
 // Session is where comments are kept and shown.

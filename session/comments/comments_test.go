@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/session/checkpoint"
 	"agentls/session/masks"
 	"agentls/session/policy"
 	"agentls/session/scope"
@@ -31,6 +32,22 @@ type desk struct {
 	changes []state.FileChange
 }
 
+// journal has the files that a test's session has made.
+type journal struct {
+	undo.Store
+	made []undo.Entry
+}
+
+func (j *journal) Entries(string) ([]undo.Entry, error) { return j.made, nil }
+
+// create writes a file as the session would.
+func (d *desk) create(name, words string) {
+	d.write(name, text(words))
+	j := d.Source.Journal.Store.(*journal)
+	change := checkpoint.Change{Path: filepath.Join(d.dir, name), After: checkpoint.NewVersion(0o600, []byte(words))}
+	j.made = append(j.made, undo.Entry{Change: change})
+}
+
 func (d *desk) ChangeComments(change func() (bool, error)) error {
 	_, err := change()
 	return err
@@ -46,7 +63,8 @@ func (d *desk) FileChanges(context.Context, string) ([]state.FileChange, error) 
 func newDesk(t *testing.T) *desk {
 	d := &desk{t: t, dir: workspace.RealPath(t.TempDir())}
 	files, home := workspace.NewHub().Open(d.dir, nil), t.TempDir()
-	d.Book = Book{d, scope.Source{Journal: undo.Journal{Files: files}, Worktree: d, Masks: masks.Masks{
+	made := undo.Journal{Store: &journal{}, Files: files}
+	d.Book = Book{d, scope.Source{Journal: made, Worktree: d, Masks: masks.Masks{
 		Memory: &secret.Memory{}, Files: files, Rules: func() policy.Rules { return policy.Rules{Root: d.dir, Home: home} },
 	}}}
 	return d
@@ -79,6 +97,22 @@ func (d *desk) places() string {
 		all = append(all, Place(c)+map[bool]string{true: "-"}[c.Removed]+map[bool]string{true: "?"}[c.Outdated])
 	}
 	return strings.Join(all, " ")
+}
+
+func TestACommentFollowsAMovedFileButNotALineThatReadsTheSame(t *testing.T) {
+	d := newDesk(t)
+	d.write("f", text("a b c } d e f"))
+	d.add("f", 4, 4, nil)
+	d.create("other", "x y } z")
+	require.NoError(t, os.Remove(filepath.Join(d.dir, "f")))
+	assert.Equal(t, "f:1?", d.places())
+
+	d.create("sub/g", "new a b c } d e f")
+	assert.Equal(t, "sub/g:5", d.places())
+
+	require.NoError(t, os.Remove(filepath.Join(d.dir, "sub/g")))
+	d.write("f", text("a b c } d e f"))
+	assert.Equal(t, "f:4", d.places(), "as after an undo")
 }
 
 func TestACommentFollowsItsLines(t *testing.T) {

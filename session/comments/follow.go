@@ -16,8 +16,8 @@ import (
 const FollowDelay = 50 * time.Millisecond
 
 // Follow moves a session's comments to their lines as those are now.
-func Follow(session Session, files *workspace.Workspace) {
-	Book{session, scope.Source{Journal: undo.Journal{Files: files}}}.List()
+func Follow(session Session, journal undo.Journal) {
+	Book{session, scope.Source{Journal: journal}}.List()
 }
 
 // file is a text as comments see it.
@@ -41,12 +41,13 @@ func (b Book) read(path string) (_ file, exists bool) {
 	return fileOf(workspace.Plain(string(content))), true
 }
 
-// followed returns the comments, which are in order of path, at their lines as those are now.
+// followed returns the comments at their lines as those are now.
 func (b Book) followed(all []comment) []comment {
 	all = slices.Clone(all)
 	if worktree := b.Source.Worktree; len(all) == 0 || worktree != nil && worktree.Missing() != nil {
 		return all // The next prompt brings the files back.
 	}
+	b.followMoves(all)
 	var now file
 	var lines sums
 	for i := range all {

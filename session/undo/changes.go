@@ -150,6 +150,18 @@ func (j Journal) Changes() (changes []state.FileChange, err error) {
 	return changes, err
 }
 
+// Created returns the paths of the files that the session has made, whatever has become of them.
+func (j Journal) Created() (paths []string, _ error) {
+	entries, err := j.own()
+	for _, e := range entries {
+		if e.Before.Kind == checkpoint.Absent && e.After.Kind == checkpoint.File {
+			paths = append(paths, j.Files.Display(e.Path))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
 // LastTurnsChanges is Changes for the last turn that changed files.
 func (j Journal) LastTurnsChanges() ([]state.FileChange, error) {
 	entries, err := j.own()

@@ -45,6 +45,7 @@ func TestCommentsFollowTheirLinesAndGoAsOnePrompt(t *testing.T) {
 		write("b.txt", "new\n"), say("made"),
 		shell("(echo zero; cat a.txt) > c && mv c a.txt"), say("moved"),
 		scripted.Use("edit", scripted.Args{"path": "a.txt", "old": "two", "new": "2"}), say("edited"),
+		shell("mv a.txt z.txt"), say("renamed"),
 		working, say("addressed"))
 	w.Write("a.txt", "one\ntwo\nthree\n")
 	w.commitAll()
@@ -67,6 +68,10 @@ func TestCommentsFollowTheirLinesAndGoAsOnePrompt(t *testing.T) {
 
 	s.Turn("change it")
 	awaitPlaces(s, ".env:1", "a.txt:3?")
+	testbed.Call(s.Editor, api.SessionUndo, params(s))
+	awaitPlaces(s, ".env:1", "a.txt:3")
+	s.Turn("rename it")
+	awaitPlaces(s, ".env:1", "z.txt:3")
 	testbed.Call(s.Editor, api.SessionUndo, params(s))
 	awaitPlaces(s, ".env:1", "a.txt:3")
 	document := object{"uri": uri.File(w.Path("a.txt")), "version": 1, "text": "typed\nzero\none\ntwo\nthree\n"}
