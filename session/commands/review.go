@@ -114,6 +114,9 @@ func changeComments(all []state.Comment, words, done string, change func(ids ...
 			return outcome{}, problem.InvalidParams.Errorf("there is no comment %.20q; /comments lists them", word)
 		}
 	}
+	if len(all) == 0 {
+		return listComments(all), nil
+	}
 	if len(ids) == 0 {
 		return say("No findings are proposed. Name other comments by their numbers in /comments, or say all."), nil
 	}

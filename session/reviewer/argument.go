@@ -36,6 +36,9 @@ func (n Names) Parse(argument string) (r Request, _ error) {
 		return r, nil
 	case strings.EqualFold(words[0], "for"):
 		words = words[1:]
+	case strings.EqualFold(words[0], "stop"):
+		const hint = `"/review stop" takes no more words; to start a review, put "for" before words on what to look for`
+		return r, problem.InvalidParams.Errorf(hint)
 	case r.Scope != nil, len(words) == 1, n.take(&Request{}, words[1]):
 		known := append([]string{"turn", "session", "uncommitted"}, n.Agents...)
 		const format = `%.40q is no agent, model, scope or branch (put "for" before words on what to look for); %s`

@@ -66,6 +66,8 @@ func TestTheWordsAfterReview(t *testing.T) {
 		"look for races":           "|||look for races",
 		"check main loop for bugs": "",
 		"codx":                     "",
+		"stop it now":              "",
+		"for stop words":           "|||stop words",
 		"codx main":                "",
 		"session handling":         "",
 	} {

@@ -74,8 +74,21 @@ func (s Source) Default() state.Scope {
 	return state.Scope{Kind: state.ScopeSession}
 }
 
-// ToReview is Changes for a scope that may be nil. That means the session's own work, or else what is uncommitted.
+// ToReview returns the changes that a reviewer is given. A scope that is nil means the session's own work,
+// or else what is uncommitted. No secret file has a diff: to read one takes an approval, even if it is masked.
 func (s Source) ToReview(ctx context.Context, scope *state.Scope) (Changes, error) {
+	changes, err := s.namedOrOwn(ctx, scope)
+	rules := s.Masks.Rules()
+	for i := range changes.Files {
+		diff := &changes.Files[i].Diff
+		if diff.Patch != "" && rules.Secrecy(s.Journal.Files.Resolve(diff.Path)) != policy.Public {
+			withhold(diff)
+		}
+	}
+	return changes, err
+}
+
+func (s Source) namedOrOwn(ctx context.Context, scope *state.Scope) (Changes, error) {
 	if scope != nil {
 		return s.Changes(ctx, *scope)
 	}
@@ -155,8 +168,7 @@ func (s Source) mask(files []state.FileChange) {
 		path := s.Journal.Files.Resolve(file.Diff.Path)
 		switch {
 		case s.Masks.CheckShown(path, false) != nil:
-			file.Diff.Patch, file.Diff.Cut = "", true
-			file.Diff.AddRemark("not shown: it may hold secrets")
+			withhold(&file.Diff)
 		case rules.Secrecy(path) != policy.Public:
 			s.Masks.MaskerFor(path, file.Before) // Its earlier values may be nowhere else.
 			file.Diff.Patch = s.Masks.MaskerFor(path, file.After).Mask(file.Diff.Patch)
@@ -164,6 +176,11 @@ func (s Source) mask(files []state.FileChange) {
 			file.Diff.Patch = usual.Mask(file.Diff.Patch)
 		}
 	}
+}
+
+func withhold(diff *state.Diff) {
+	diff.Patch, diff.Cut = "", true
+	diff.AddRemark("not shown: it may hold secrets")
 }
 
 // Notice shows the changes in the transcript.
