@@ -22,7 +22,7 @@ func send(ctx context.Context, c *connection, s *session.Session, p api.SendPara
 }
 
 func cancel(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (state.Unsent, error) {
-	return s.Cancel(), nil
+	return s.Stop(), nil
 }
 
 func takeBack(_ context.Context, _ *connection, s *session.Session, p api.TakeBackParams) (state.Unsent, error) {

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"agentls/internal/base/bug"
@@ -24,7 +25,7 @@ type Side struct {
 	itemID string
 }
 
-// Beside accepts a slash command that is such work, and starts that. A cancel ends it, as it does an own command.
+// Beside accepts a slash command that is such work, and starts that.
 // The item is the command's answer, unless it is a tool's: that only shows the work, and a notice answers.
 func (in *Incoming) Beside(item state.Item, run func(context.Context, Side) error) (state.Sent, error) {
 	s := in.session
@@ -42,7 +43,7 @@ func (in *Incoming) Beside(item state.Item, run func(context.Context, Side) erro
 			return err
 		}
 		ctx, cancel := context.WithCancel(s.ctx)
-		l.ownCommands[item.ID] = cancel
+		l.ownCommands[item.ID], l.sides[item.ID] = cancel, in
 		l.announceWork(in)
 		l.put(item)
 		s.Go(func(context.Context) error {
@@ -57,9 +58,13 @@ func (in *Incoming) Beside(item state.Item, run func(context.Context, Side) erro
 
 func (b Side) end(ctx context.Context, l *locked, err error) {
 	status, why := state.ItemDone, ""
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case err == nil:
+	case l.session.ctx.Err() != nil:
+		status, why = state.ItemFailed, errOperationStopped.Error()
+	case ctx.Err() != nil:
 		status, why = state.ItemCancelled, "Cancelled"
-	} else if err != nil {
+	default:
 		status, why = state.ItemFailed, err.Error()
 	}
 	answers := b.itemID == b.in.itemID
@@ -72,8 +77,42 @@ func (b Side) end(ctx context.Context, l *locked, err error) {
 		l.put(state.Item{ID: b.in.itemID, Kind: state.ItemNotice, Status: status, Text: why})
 	}
 	delete(l.ownCommands, b.itemID)
+	delete(l.sides, b.itemID)
 	l.announceStatus()
 	l.saveOrWarn()
+	if !answers && ctx.Err() == nil {
+		b.announce(l, why)
+	}
+}
+
+// announce tells a person who is elsewhere that a review has ended, with why if it has failed.
+func (b Side) announce(l *locked, why string) {
+	awaited := b.in.Unattended && slices.Contains(taskConversation{l}.Viewers(), b.in.Client)
+	i := l.view.ItemIndex(b.itemID)
+	if awaited || i < 0 {
+		return
+	}
+	kind, predicate := state.EventDone, "is reviewed: "+l.view.Items[i].Tool.Summary
+	if why != "" {
+		kind, predicate = state.EventFailed, "is not reviewed: "+cut.Headline(why)
+	}
+	l.session.manager.Tasks.Announce(b.in.Client, kind, l.view.Session, predicate)
+}
+
+// onlySidesRun reports whether the session is at work, but on no turn, operation or "!command".
+func (l *locked) onlySidesRun() bool {
+	return l.running == nil && len(l.sides) > 0 && len(l.sides) == len(l.ownCommands)
+}
+
+// takeBackSide ends the work that a prompt has started beside the turn, and returns that prompt, or else nil.
+func (l *locked) takeBackSide(promptID string) *Incoming {
+	for itemID, cancel := range l.ownCommands {
+		if in := l.sides[itemID]; in != nil && in.itemID == promptID {
+			cancel()
+			return in
+		}
+	}
+	return nil
 }
 
 // CancelBeside ends the work beside the turn whose items match, and reports whether there was any.

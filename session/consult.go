@@ -31,8 +31,11 @@ func (b Side) Consult(ctx context.Context, task consult.Task, watch func(state.S
 		if err := in.runWatched(ctx, watch); err != nil {
 			return "", err
 		}
-		child.state.With(func(l *locked) { answer, err = conclusion(l.view.Items, l.history.Messages()) })
-		title, prompt = task.GoOn(child.Snapshot().Items, answer), ""
+		child.state.With(func(l *locked) {
+			_, err = conclusion(l.view.Items, l.history.Messages())
+			answer = task.Answer(l.view.Items)
+			title, prompt = task.GoOn(l.view.Items, answer), ""
+		})
 	}
 	return answer, err
 }
@@ -70,7 +73,7 @@ func (in *Incoming) runWatched(ctx context.Context, watch func(state.Snapshot)) 
 // newConsultant returns a task's session, which like a subagent's has no title, and the function that closes it.
 func (b Side) newConsultant(task consult.Task) (_ *Session, end func(), _ error) {
 	s, m := b.in.session, b.in.session.manager
-	record := Record{Session: state.Session{ID: random.ID(), Cwd: s.origin}, Values: consult.Values()}
+	record := Record{Session: state.Session{ID: random.ID(), Cwd: s.origin}, Values: s.own(consult.Values())}
 	if s.hasFolder() {
 		record.Session.Cwd, record.Session.Origin = s.cwd, s.Info().Origin
 	}

@@ -8,14 +8,47 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session/client"
 	"agentls/session/state"
+	"agentls/session/stored"
 )
 
-// Delete ends the session's work and removes it from the store. It refuses while a worktree holds work.
+// OwnerKey names the id of the session that a subagent or a consultant works for.
+const OwnerKey stored.Key[string] = "owner"
+
+// own returns the values for a child that is to be deleted with this session.
+func (s *Session) own(values stored.Values) stored.Values {
+	return OwnerKey.Changing(func(id *string) { *id = s.id })(values)
+}
+
+// Delete ends the session's work and removes it from the store, with its subagents and reviewers.
+// It refuses while a worktree holds work.
 func (s *Session) Delete(c *client.Client) error {
 	// The store goes first: if it fails, the session goes on as it was.
 	if err := s.erase(c); err != nil {
 		return err
 	}
+	s.closeDeleted()
+	s.manager.checkpoints.Drop(s.cwd)
+	s.Worktree(c).Forget(context.Background())
+	s.manager.watchers.notify()
+	return s.manager.deleteChildren(s.id) // Only now can no more be started.
+}
+
+func (m *Manager) deleteChildren(ownerID string) error {
+	ids, err := m.store.Children(ownerID)
+	if len(ids) == 0 {
+		return err
+	}
+	for _, id := range ids {
+		if child := m.find(id); child != nil { // Somebody is reading its transcript.
+			child.closeDeleted()
+		}
+	}
+	return m.store.Delete(ids...)
+}
+
+// closeDeleted ends the work of a session that is not to be saved again, and tells its clients.
+func (s *Session) closeDeleted() {
+	s.state.With(func(l *locked) { l.unsaved.retired = true })
 	s.Cancel()
 	s.halt()
 
@@ -23,8 +56,6 @@ func (s *Session) Delete(c *client.Client) error {
 	m := s.manager
 	_ = os.RemoveAll(m.store.Folder(s.id))
 	logs.Forget(s.id)
-	m.checkpoints.Drop(s.cwd)
-	s.Worktree(c).Forget(context.Background())
 
 	defer m.opening.Lock(s.id)()
 	s.state.With(func(l *locked) {
@@ -33,8 +64,6 @@ func (s *Session) Delete(c *client.Client) error {
 		gone := problem.Problem{Reason: problem.SessionNotFound, Message: "this session was deleted; start a new one"}
 		l.describe(func(info *state.Session) { info.Warnings = []problem.Problem{gone} })
 	})
-	m.watchers.notify()
-	return nil
 }
 
 // erase may take long in a large database. No session's lock is held meanwhile, so people can go on typing.

@@ -95,12 +95,12 @@ func (f *faultyStore) Save(batch session.Batch) error {
 	return f.Store.Save(batch)
 }
 
-func (f *faultyStore) Delete(id string) error {
-	f.pause(id)
+func (f *faultyStore) Delete(ids ...string) error {
+	f.pause(ids[0])
 	if f.full.Load() {
 		return errors.New("the disk is full")
 	}
-	return f.Store.Delete(id)
+	return f.Store.Delete(ids...)
 }
 
 type world struct {

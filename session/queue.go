@@ -114,28 +114,42 @@ func (l *locked) returnQueue() {
 	l.handBack(unsent)
 }
 
-// Cancel ends the turn and the person's own commands. It returns the notes on the turn's approvals, and the queue.
+// Cancel ends all of the session's work. It returns the notes on the turn's approvals, and the queue.
 func (s *Session) Cancel() state.Unsent {
-	return guarded.Get(&s.state, func(l *locked) state.Unsent {
-		for _, cancel := range l.ownCommands {
-			cancel()
-		}
-		var notes []string
-		if r := l.running; r != nil {
-			r.cancelled = true
-			r.cancel(ErrCancelled)
-			notes = l.takeNotes(r.work)
-			l.denyApprovals(r.work)
-		}
-		unsent := l.takeBack("")
-		unsent.Prompts = append(notes, unsent.Prompts...)
-		return unsent
-	})
+	return guarded.Get(&s.state, func(l *locked) state.Unsent { return l.cancel(true) })
 }
 
-// TakeBack returns one queued prompt, or all if none is named.
+// Stop is Cancel for the person's key. It spares a review or an aside, unless nothing else runs.
+func (s *Session) Stop() state.Unsent {
+	return guarded.Get(&s.state, func(l *locked) state.Unsent { return l.cancel(l.onlySidesRun()) })
+}
+
+func (l *locked) cancel(sidesToo bool) state.Unsent {
+	for itemID, cancel := range l.ownCommands {
+		if sidesToo || l.sides[itemID] == nil {
+			cancel()
+		}
+	}
+	var notes []string
+	if r := l.running; r != nil {
+		r.cancelled = true
+		r.cancel(ErrCancelled)
+		notes = l.takeNotes(r.work)
+		l.denyApprovals(r.work)
+	}
+	unsent := l.takeBack("")
+	unsent.Prompts = append(notes, unsent.Prompts...)
+	return unsent
+}
+
+// TakeBack returns one queued prompt, or all if none is named. It also ends a review or an aside that is named.
 func (s *Session) TakeBack(itemID string) state.Unsent {
-	return guarded.Get(&s.state, func(l *locked) state.Unsent { return l.takeBack(itemID) })
+	return guarded.Get(&s.state, func(l *locked) state.Unsent {
+		if in := l.takeBackSide(itemID); in != nil {
+			return state.Unsent{Prompts: []string{in.Text}}
+		}
+		return l.takeBack(itemID)
+	})
 }
 
 func (l *locked) takeBack(itemID string) (unsent state.Unsent) {

@@ -77,7 +77,9 @@ func (l *locked) recover(resumed writer.Resumed) {
 
 // endCrashed closes the work that a crash has left open. Only a turn fails its task, and can be retried.
 func (l *locked) endCrashed() {
-	if l.record.Operating {
+	// Work that was accepted just before the crash has only its item on disk.
+	justAccepted := l.view.Session.Status == state.SessionIdle && !slices.ContainsFunc(l.view.Items, state.Item.Queued)
+	if l.record.NoTurn || justAccepted {
 		l.returnQueue()
 		l.closeItems(state.ItemFailed, state.Item.Open)
 		l.notice("", state.ItemFailed, errOperationStopped.Error())

@@ -85,7 +85,10 @@ func (l *locked) batch() Batch {
 	record.Draft = l.view.Draft
 	record.Head = l.history.Head()
 	record.OpenNotes = l.openNotes()
-	record.Operating = l.running != nil && l.running.prompt.operates
+	record.NoTurn = len(l.ownCommands) > 0
+	if l.running != nil {
+		record.NoTurn = l.running.prompt.operates
+	}
 	record.Session = l.view.Session
 	record.Session.UpdatedAt = max(record.Session.UpdatedAt, l.touchedAt)
 	// These hold only while the session is open.

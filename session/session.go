@@ -69,8 +69,10 @@ type locked struct {
 	running   *running // Nil between turns.
 	queue     []*Incoming
 	approvals map[string]*approval
-	// ownCommands are the person's "!command"s that run, by item id.
+	// ownCommands are the person's "!command"s and the sides that run, by item id.
 	ownCommands map[string]context.CancelFunc
+	// sides has the prompts of the latter.
+	sides map[string]*Incoming
 	// savedRules are the folder's "always" rules, as of the latest turn.
 	savedRules []string
 	boundary   *boundary.Boundary // Nil until a program is to be confined.
@@ -109,6 +111,7 @@ func (m *Manager) newSession(record Record) *Session {
 			unsaved:     unsaved{items: map[string]bool{}},
 			approvals:   map[string]*approval{},
 			ownCommands: map[string]context.CancelFunc{},
+			sides:       map[string]*Incoming{},
 			noticed:     map[string]bool{},
 		}
 		l.task = m.Tasks.Track(taskSession{s}, taskConversation{l})
@@ -184,7 +187,10 @@ func (s *Session) RequireIdle(verb string) error {
 }
 
 func (l *locked) requireIdle(verb string) error {
-	if l.view.Session.Working() {
+	switch {
+	case l.onlySidesRun():
+		return problem.Busy.Errorf("cannot %s a session during a /review or a /btw; wait for it, or /stop", verb)
+	case l.view.Session.Working():
 		return problem.Busy.Errorf("cannot %s a session during a turn; wait for it, or /stop", verb)
 	}
 	return nil

@@ -29,8 +29,10 @@ type Store interface {
 	List(filter Filter) ([]state.Session, error)
 	// Fork stores a new session with the items and messages of another.
 	Fork(from string, to Record) error
-	// Delete leaves none of a session's text in the database, in its folder or in the logs.
-	Delete(id string) error
+	// Delete leaves none of the sessions' text in the database, in their folders or in the logs.
+	Delete(ids ...string) error
+	// Children returns the sessions that OwnerKey leads to one, at any depth, but for those that List has.
+	Children(ownerID string) ([]string, error)
 	// Folder names a folder that is deleted with the session. It may not exist yet.
 	Folder(id string) string
 
@@ -61,8 +63,8 @@ type Record struct {
 	Notes []string `json:"notes,omitzero"`
 	// OpenNotes are the person's, being typed on approvals. After a crash they go to the composer.
 	OpenNotes []string `json:"openNotes,omitzero"`
-	// Operating tells that the work in progress is an Operation. If a crash ends that, no turn has failed.
-	Operating bool `json:"operating,omitzero"`
+	// NoTurn tells that the work in progress is an Operation, a "!command" or a Side. A crash fails no turn then.
+	NoTurn bool `json:"noTurn,omitzero"`
 	// Head is the id of the message that ends the history, or 0.
 	Head int64 `json:"head,omitzero"`
 	// UsageBefore is the usage at the start of the latest turn.

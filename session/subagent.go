@@ -51,6 +51,7 @@ func (r *ToolRun) newChild(task string, role Role) (*Session, *Incoming, error) 
 			Agent: set.Agent, Mode: t.Mode(),
 			Model: cmp.Or(role.Model, set.Model), Effort: cmp.Or(role.Effort, set.Effort),
 		},
+		Values: t.work.session.own(nil),
 	})
 	if err != nil {
 		return nil, nil, err

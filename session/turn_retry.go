@@ -16,7 +16,7 @@ func (in *Incoming) Retry(parse func(text string) (SlashCommand, bool)) (state.S
 	in.Text, in.Attachments = retry.Command, nil
 	kept := retry.Kept.Get(in.session)
 	return state.Sent{ItemID: in.itemID}, in.session.state.Try(func(l *locked) error {
-		if err := l.requireIdle("retry in"); err != nil {
+		if err := l.requireIdle("retry in"); err != nil && !l.onlySidesRun() {
 			return err
 		}
 		past, err := l.past()

@@ -54,6 +54,7 @@ func TestARealAgentReviewsWithoutEditingAndAnswersOnTheSide(t *testing.T) {
 		now := w.Snapshot()
 		require.Len(t, now.Comments, 1, w.String())
 		assert.Equal(t, []any{"a.txt", "two", agent.id}, []any{now.Comments[0].Path, now.Comments[0].Quote, now.Comments[0].Author})
+		assert.NotContains(t, now.Items[len(now.Items)-1].Text, "by-", "its calls are not its words")
 		assert.NoFileExists(t, r.path("by-command"))
 		assert.NoFileExists(t, r.path("by-tool"))
 		assert.NoFileExists(t, r.path("by-hook"))

@@ -8,8 +8,9 @@ const (
 	// From a composer, text that starts with "!" is run as by terminal/run.
 	ChatSend Request[SendParams, state.Sent] = "chat/send"
 	// ChatCancel ends the turn with its approvals and processes, and empties the queue.
+	// It ends a review or an aside only if nothing else runs.
 	ChatCancel Request[SessionParams, state.Unsent] = "chat/cancel"
-	// ChatTakeBack takes queued prompts back and lets the turn go on.
+	// ChatTakeBack takes queued prompts back and lets the turn go on. It also ends a review or an aside that it names.
 	ChatTakeBack Request[TakeBackParams, state.Unsent] = "chat/takeBack"
 	// ChatComplete completes a slash command, its argument or an @ file.
 	ChatComplete Request[CompleteParams, state.Completions] = "chat/complete"

@@ -99,7 +99,7 @@ func (c *Actions) Execute(ctx context.Context, params *protocol.ExecuteCommandPa
 	defer s.Release()
 	switch params.Command {
 	case commandStop:
-		s.Cancel()
+		s.Stop()
 		return nil, nil
 	case commandRespond:
 		return nil, s.Respond(arg.ApprovalID, state.Answer{OptionID: arg.OptionID})
@@ -190,7 +190,7 @@ func (c *Actions) CancelProgress(token protocol.ProgressToken) {
 	defer c.mu.Unlock()
 	for _, f := range c.followers {
 		if token == f.token() && len(f.session.TakeBack(f.promptID).Prompts) == 0 {
-			f.session.Cancel()
+			f.session.Stop()
 		}
 	}
 }

@@ -60,7 +60,7 @@ type conversation interface {
 	Snapshot() state.Snapshot
 	RequireIdle(verb string) error
 	Rename(title string) error
-	Cancel() state.Unsent
+	Stop() state.Unsent
 	Note(text string)
 	Notify(notice state.Item)
 	Go(work func(context.Context) error)

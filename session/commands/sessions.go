@@ -90,5 +90,5 @@ func stop(c call) (outcome, error) {
 	if !c.session.Info().Working() {
 		return say("Nothing is running"), nil
 	}
-	return outcome{Unsent: c.session.Cancel()}, nil
+	return outcome{Unsent: c.session.Stop()}, nil
 }

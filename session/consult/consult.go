@@ -69,6 +69,25 @@ func Only() policy.Only {
 	return policy.Only{Tools: func(name string) bool { return slices.Contains(tools, name) }, Commands: []string{}}
 }
 
+// Answer returns a consultant's last reply that is an answer, with those after it, or else all that it has
+// replied since its last prompt. It goes by the transcript, since a hosted agent's history has its calls as text.
+func (t Task) Answer(transcript []state.Item) string {
+	var replies []string
+	for _, item := range slices.Backward(transcript) {
+		if item.Kind == state.ItemUser {
+			break
+		}
+		if item.Kind != state.ItemAssistant {
+			continue
+		}
+		replies = slices.Insert(replies, 0, item.Text)
+		if t.Answers != nil && t.Answers(item.Text) {
+			break
+		}
+	}
+	return strings.Join(replies, "\n\n")
+}
+
 // MaxGoOn is how often a consultant is told to GoOn.
 const MaxGoOn = 5
 

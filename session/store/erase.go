@@ -10,10 +10,21 @@ import (
 	"time"
 
 	"agentls/internal/base/logs"
+	"agentls/session"
 )
 
 // Delete implements session.Store.
-func (s *Store) Delete(id string) error { return s.erase([]string{id}, true) }
+func (s *Store) Delete(ids ...string) error { return s.erase(ids, true) }
+
+// Children implements session.Store.
+func (s *Store) Children(ownerID string) ([]string, error) {
+	const query = `WITH RECURSIVE
+		unlisted (id, owner) AS MATERIALIZED (
+			SELECT id, record ->> ?2 FROM sessions WHERE title = '' AND NOT has_draft),
+		family (id) AS (SELECT ?1 UNION SELECT unlisted.id FROM unlisted JOIN family ON owner = family.id)
+		SELECT id FROM family WHERE id != ?1`
+	return readAll(s, column[string], query, ownerID, string(session.OwnerKey))
+}
 
 // erase deletes sessions with all their text. It need not be thorough for those that never held any.
 func (s *Store) erase(ids []string, thorough bool) error {

@@ -1383,9 +1383,9 @@ export interface Requests {
   "attempts/diff": { params: SessionParams; result: PatchResult };
   /** `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run. */
   "chat/send": { params: SendParams; result: Sent };
-  /** `chat/cancel` ends the turn with its approvals and processes, and empties the queue. */
+  /** `chat/cancel` ends the turn with its approvals and processes, and empties the queue. It ends a review or an aside only if nothing else runs. */
   "chat/cancel": { params: SessionParams; result: Unsent };
-  /** `chat/takeBack` takes queued prompts back and lets the turn go on. */
+  /** `chat/takeBack` takes queued prompts back and lets the turn go on. It also ends a review or an aside that it names. */
   "chat/takeBack": { params: TakeBackParams; result: Unsent };
   /** `chat/complete` completes a slash command, its argument or an @ file. */
   "chat/complete": { params: CompleteParams; result: Completions };

@@ -120,6 +120,58 @@ func TestAReviewerCannotEditAndItsFindingsWaitForThePerson(t *testing.T) {
 	assert.Equal(t, state.ItemCancelled, last(s.AwaitIdle(id)).Status)
 }
 
+func TestAReviewOutlivesAStoppedTurnAndGoesWithItsSession(t *testing.T) {
+	turn, turnGate := held("working")
+	review, reviewGate := held(`{"findings": []}`)
+	another, anotherGate := held("reading")
+	w := newWorld(t, turn, review, say("went on"), another,
+		scripted.Use("task", scripted.Args{"description": "look", "prompt": "look"}), say("marmalade"), say("done"))
+	w.Write("a.txt", "one\n")
+	w.commitAll()
+	w.Write("a.txt", "quince\n")
+	w.Write(".env", "CUSTOMER=acme\n")
+	s := w.session()
+	testbed.Call(s.Editor, api.TasksWatch, api.WatchParams{})
+	s.Send("work")
+	await(t, turnGate.Reached())
+	id := s.Send("/review")
+	await(t, reviewGate.Reached())
+	assert.Contains(t, w.told(), "quince")
+	assert.Contains(t, w.told(), "## .env\n\n+1 -0 not shown")
+	assert.NotContains(t, w.told(), "acme")
+
+	testbed.Call(s.Editor, api.ChatCancel, params(s))
+	awaitText(t, s, "Cancelled")
+	assert.Contains(t, testbed.Refused(s.Editor, api.SessionUndo, params(s)).Message, "during a /review")
+	s.Send("/retry")
+	awaitText(t, s, "went on")
+	reviewGate.Release()
+	assert.Contains(t, outline(s.AwaitIdle(id)), "tool done: the uncommitted changes, by openai/scripted")
+	s.Editor.Await("the review's news", func(m testbed.Message) bool {
+		return m.Method == string(api.TasksEvent) && strings.Contains(string(m.Params), "is reviewed: no findings")
+	})
+
+	id = s.Send("/review")
+	await(t, anotherGate.Reached())
+	taken := testbed.Call(s.Editor, api.ChatTakeBack, api.TakeBackParams{SessionID: s.ID, ItemID: id})
+	assert.Equal(t, []string{"/review"}, taken.Prompts)
+	assert.Equal(t, state.ItemCancelled, last(s.AwaitIdle(id)).Status)
+
+	var children []string
+	for _, item := range s.Turn("ask a subagent").Items {
+		if item.Tool != nil {
+			children = append(children, item.Tool.SessionID)
+		}
+	}
+	require.Len(t, children, 3)
+	reading := s.Editor.Attach(children[0])
+	testbed.Call(s.Editor, api.SessionDelete, params(s))
+	reading.Await("its end", func(now state.Snapshot) bool { return len(now.Session.Warnings) > 0 })
+	for _, child := range children {
+		assert.Contains(t, w.Run("sessions", "export", child).Stderr, "there is no session")
+	}
+}
+
 func TestAHookGuardsAReviewerFromTheSandbox(t *testing.T) {
 	testbed.NeedSandbox(t)
 	w := newWorld(t, readFile("a.txt"), say(`{"findings": []}`))
@@ -177,6 +229,8 @@ func TestAnAsideLeavesTheTurnAndTheHistoryAlone(t *testing.T) {
 	w.killDaemon()
 	s = w.Editor().Attach(s.ID)
 	assert.Equal(t, state.ItemFailed, closed(id).Status)
+	assert.NotContains(t, last(s.State()).Text, "/retry")
+	assert.False(t, last(s.State()).Retryable)
 }
 
 func TestAWorktreeIsReviewedByDefault(t *testing.T) {

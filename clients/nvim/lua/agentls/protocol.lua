@@ -978,8 +978,8 @@
 ---| "attempts/list" # (agentls.SessionParams -> agentls.AttemptsResult) `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them.
 ---| "attempts/diff" # (agentls.SessionParams -> agentls.PatchResult) `attempts/diff` returns the work of one attempt, by its own session, for a program. Views use session/changes.
 ---| "chat/send" # (agentls.SendParams -> agentls.Sent) `chat/send` submits a prompt or a slash command, and returns once it is on disk. From a composer, text that starts with "!" is run as by terminal/run.
----| "chat/cancel" # (agentls.SessionParams -> agentls.Unsent) `chat/cancel` ends the turn with its approvals and processes, and empties the queue.
----| "chat/takeBack" # (agentls.TakeBackParams -> agentls.Unsent) `chat/takeBack` takes queued prompts back and lets the turn go on.
+---| "chat/cancel" # (agentls.SessionParams -> agentls.Unsent) `chat/cancel` ends the turn with its approvals and processes, and empties the queue. It ends a review or an aside only if nothing else runs.
+---| "chat/takeBack" # (agentls.TakeBackParams -> agentls.Unsent) `chat/takeBack` takes queued prompts back and lets the turn go on. It also ends a review or an aside that it names.
 ---| "chat/complete" # (agentls.CompleteParams -> agentls.Completions) `chat/complete` completes a slash command, its argument or an @ file.
 ---| "chat/history" # (agentls.HistoryParams -> agentls.HistoryResult) `chat/history` lists earlier prompts of the session's folder.
 ---| "draft/update" # (agentls.DraftParams -> agentls.DraftResult) `draft/update` publishes a composer's latest state.
