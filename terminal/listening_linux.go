@@ -36,8 +36,8 @@ func Listening(processes []*Process) map[*Process][]int {
 
 // listenersIn returns the ports of the sockets that listen, by what a descriptor of each links to.
 func listenersIn(proc procfs.FS) map[string]int {
-	v4, _ := proc.NetTCP()
-	v6, _ := proc.NetTCP6() // A machine may lack IPv6.
+	v4, _ := proc.NetTCP()  //nolint:staticcheck // Its successor needs another library.
+	v6, _ := proc.NetTCP6() //nolint:staticcheck // The same. A kernel may lack IPv6.
 	listeners := map[string]int{}
 	for _, socket := range slices.Concat(v4, v6) {
 		if socket.St == unix.BPF_TCP_LISTEN {
