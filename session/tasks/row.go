@@ -2,12 +2,12 @@ package tasks
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/safetext"
 	"agentls/session/bound"
 	"agentls/session/state"
@@ -83,10 +83,10 @@ func reason(why string) string {
 	return line
 }
 
-var tornWord = regexp.MustCompile(`[!-~]+…`)
+var tornWord = lazy.Regexp(`[!-~]+…`)
 
 // withoutTornWords drops each word that a cut may have torn. Of a secret, no mask would know the rest.
-func withoutTornWords(text string) string { return tornWord.ReplaceAllString(text, "…") }
+func withoutTornWords(text string) string { return tornWord().ReplaceAllString(text, "…") }
 
 // Fit keeps a list within a frame, however many approvals it has.
 func Fit(tasks []state.Task) []state.Task {

@@ -3,12 +3,12 @@ package worktree
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/lazy"
 	"agentls/internal/base/problem"
 	"agentls/session/notice"
 	"agentls/session/state"
@@ -101,12 +101,12 @@ func (g Git) CheckBranch(ctx context.Context, name string) error {
 	return nil
 }
 
-var word = regexp.MustCompile(`[\pL\pN]+`)
+var word = lazy.Regexp(`[\pL\pN]+`)
 
 // freeBranch returns a name for the work's branch, from the session's title.
 func (r Review) freeBranch(ctx context.Context) string {
 	name := "agentls"
-	for _, word := range word.FindAllString(strings.ToLower(r.Mask(r.Title)), 5) {
+	for _, word := range word().FindAllString(strings.ToLower(r.Mask(r.Title)), 5) {
 		name += "-" + cut.Head(word, 20)
 	}
 	if r.CheckBranch(ctx, name) != nil {

@@ -3,8 +3,9 @@ package worktree
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"agentls/internal/base/lazy"
 )
 
 // Git starts a filter at the top of the files that it works on. In the worktree, one such as `./strip.sh` or
@@ -14,9 +15,9 @@ import (
 const checkoutVariable = "AGENTLS_CHECKOUT"
 
 var (
-	filterSetting = regexp.MustCompile(`^filter\..+\.(clean|smudge|process)$`)
+	filterSetting = lazy.Regexp(`^filter\..+\.(clean|smudge|process)$`)
 	// extension matches an installed part of git, such as git-lfs. Those must stay, since they look at the file.
-	extension = regexp.MustCompile(`^"?(/\S+/)?git[- ][\w-]+("|\s|$)`)
+	extension = lazy.Regexp(`^"?(/\S+/)?git[- ][\w-]+("|\s|$)`)
 )
 
 // mayFilter reports whether a command can run a filter. Any that writes an index can, to check a recent file.
@@ -29,13 +30,13 @@ func (g Git) theirFilters(ctx context.Context) (moved []string, _ error) {
 	settings, err := g.list(ctx, call{dir: g.Dir}, "config", "--list", "-z")
 	for _, setting := range settings { // In order, so that the last of a name still wins.
 		name, command, _ := strings.Cut(setting, "\n")
-		if !filterSetting.MatchString(name) {
+		if !filterSetting().MatchString(name) {
 			continue
 		}
 		if strings.Contains(name, "=") { // Git would take the rest for the value.
 			return nil, fmt.Errorf("git's setting %q cannot be used in a worktree", name)
 		}
-		if command != "" && !extension.MatchString(command) {
+		if command != "" && !extension().MatchString(command) {
 			command = `cd "$` + checkoutVariable + `" || exit; ` + command
 		}
 		moved = append(moved, name+"="+command)

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agentls/internal/base/lazy"
 )
 
 // Whether a conflict is resolved is read from the files alone. So it holds through an undo, a rename and a commit,
@@ -18,9 +19,9 @@ const noteSuffix = ".agentls-conflict"
 // markerPattern is for git and for Go. An attribute may make markers longer.
 const markerPattern = "^(<{7,} " + ourLabel + "|>{7,} " + theirLabel + ")"
 
-var marker = regexp.MustCompile("(?m)" + markerPattern)
+var marker = lazy.Regexp("(?m)" + markerPattern)
 
-func countMarkers(text []byte) int { return len(marker.FindAllIndex(text, -1)) }
+func countMarkers(text []byte) int { return len(marker().FindAllIndex(text, -1)) }
 
 // markAll returns a merge's tree with every conflict marked, and the files that have the marks.
 // Git leaves one side of some as it is, which would land over the other unseen.
