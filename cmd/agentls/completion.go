@@ -13,6 +13,7 @@ import (
 	"agentls/internal/base/safetext"
 	"agentls/providers/registry"
 	"agentls/server/api"
+	"agentls/session/state"
 )
 
 // completionTimeout is the longest that a Tab holds the person's shell up.
@@ -29,6 +30,16 @@ func completeWords(words ...string) cobra.CompletionFunc {
 
 // completeSessions offers this folder's sessions, by their titles.
 func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return f.completeIDs(cmd, func(ctx context.Context, client *conn.Client) ([]state.Session, error) {
+		listed, err := conn.Call(ctx, client, api.SessionList, api.ListParams{Cwd: client.Cwd()})
+		return listed.Sessions, err
+	})
+}
+
+// completeIDs offers the sessions that list gets from the server.
+func (f *flags) completeIDs(
+	cmd *cobra.Command, list func(context.Context, *conn.Client) ([]state.Session, error),
+) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	client, err := conn.Start(f.Options)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
@@ -36,12 +47,11 @@ func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]st
 	defer client.Close()
 	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	listed, err := conn.Call(ctx, client, api.SessionList, api.ListParams{Cwd: client.Cwd()})
+	sessions, err := list(ctx, client)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
-	var ids []cobra.Completion
-	for _, session := range listed.Sessions {
+	for _, session := range sessions {
 		ids = append(ids, cobra.CompletionWithDesc(session.ID, safetext.Line(session.Title)))
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

@@ -7,7 +7,6 @@ import (
 
 	"agentls/clients/cli"
 	"agentls/clients/conn"
-	"agentls/internal/base/safetext"
 	"agentls/server/api"
 	"agentls/session/state"
 )
@@ -53,23 +52,16 @@ An answer names the approval's id, so that it allows only what you have read.`,
 
 // completeTasks offers the ids of the tasks that pass a test.
 func (f *flags) completeTasks(wanted func(state.Task) bool) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		client, err := conn.Start(f.Options)
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		defer client.Close()
-		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
-		defer cancel()
+	list := func(ctx context.Context, client *conn.Client) (sessions []state.Session, _ error) {
 		listed, err := conn.Call(ctx, client, api.TasksList, struct{}{})
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
 		for _, task := range listed.Tasks {
 			if wanted(task) {
-				ids = append(ids, cobra.CompletionWithDesc(task.Session.ID, safetext.Line(task.Session.Title)))
+				sessions = append(sessions, task.Session)
 			}
 		}
-		return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+		return sessions, err
+	}
+	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return f.completeIDs(cmd, list)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session"
 	"agentls/session/aside"
-	"agentls/session/config"
 	"agentls/session/reviewer"
 	"agentls/session/scope"
 	"agentls/session/state"
@@ -24,11 +23,8 @@ func review(c call, in *session.Incoming) (state.Sent, error) {
 	}
 	book := c.session.Comments(c.client)
 	names := reviewer.Names{
-		Agents:   []string{config.NativeAgent},
+		Agents:   agentIDs(c),
 		IsCommit: func(word string) bool { return book.Source.IsCommit(c.ctx, word) },
-	}
-	for _, agent := range c.manager.HostedAgents(c.nextTurn().Config) {
-		names.Agents = append(names.Agents, agent.Text)
 	}
 	asked, err := names.Parse(c.argument)
 	if err != nil {

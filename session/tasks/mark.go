@@ -54,12 +54,6 @@ func (start Start) Mark(session stored.Session) {
 	changeMark(session, func(m *mark) { m.Start = start })
 }
 
-func markIn(values stored.Values) mark {
-	var kept stored.InMemory
-	kept.ChangeStored(func(stored.Values) stored.Values { return values })
-	return marks.Get(&kept)
-}
-
 // changeMark keeps no empty mark, since the store looks for the key.
 func changeMark(session stored.Session, change func(*mark)) {
 	session.ChangeStored(func(values stored.Values) stored.Values {

@@ -79,7 +79,7 @@ func (b *Board) settleInterrupted() {
 		slog.Error("cannot look for interrupted tasks", "error", err)
 	}
 	for _, record := range records {
-		m := markIn(record.Values)
+		m := marks.In(record.Values)
 		interrupted := record.Session.Status != state.SessionIdle || m.Start != ""
 		if record.Session.Title != "" && interrupted || m.Untold != (report{}) {
 			b.tellParent(record.Session.ID) // Opening it marks what was interrupted.

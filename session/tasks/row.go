@@ -15,7 +15,7 @@ import (
 
 // Row returns the row of a closed session. Its state is "done" if it is no task.
 func (r Record) Row() state.Task {
-	return row(&state.Snapshot{Session: r.Session}, markIn(r.Values), nil)
+	return row(&state.Snapshot{Session: r.Session}, marks.In(r.Values), nil)
 }
 
 // row describes a session whose jobs are those that run.

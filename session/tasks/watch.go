@@ -109,16 +109,8 @@ func (b *Board) changed(s *board, before, after state.Task) {
 	}
 }
 
-// Touch tells those who have a view open that something which the board does not know has changed.
-func (b *Board) Touch() {
-	b.state.With(func(s *board) {
-		if !s.rowsDue && s.showsRows() {
-			b.signalRowsSoon(s)
-		}
-	})
-}
-
-// Tick is Touch in a moment, for a view that shows a running clock. It stops when that view stops listing.
+// Tick has the open views list again in a moment, for one that shows a running clock.
+// It stops when that view stops listing.
 func (b *Board) Tick() {
 	b.state.With(func(s *board) {
 		if s.tickDue || !s.showsRows() {
@@ -126,8 +118,12 @@ func (b *Board) Tick() {
 		}
 		s.tickDue = true
 		time.AfterFunc(time.Second-rowInterval, func() {
-			b.state.With(func(s *board) { s.tickDue = false })
-			b.Touch()
+			b.state.With(func(s *board) {
+				s.tickDue = false
+				if !s.rowsDue && s.showsRows() {
+					b.signalRowsSoon(s)
+				}
+			})
 		})
 	})
 }
