@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"agentls/internal/base/rpc"
+	"agentls/internal/base/wake"
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/bound"
@@ -18,7 +19,7 @@ import (
 // waits for a slow client; meanwhile the changes gather in the subscriptions.
 type feed struct {
 	rpc         *rpc.Conn
-	woken       chan struct{}
+	woken       wake.Signal
 	listChanged atomic.Bool
 	// takeTasks is set once the client watches the tasks.
 	takeTasks atomic.Pointer[func() (*state.TaskSummary, []state.TaskEvent)]
@@ -30,14 +31,7 @@ type feed struct {
 }
 
 func newFeed(conn *rpc.Conn) *feed {
-	return &feed{rpc: conn, woken: make(chan struct{}, 1), subscriptions: map[string]*session.Subscription{}}
-}
-
-func (f *feed) wake() {
-	select {
-	case f.woken <- struct{}{}:
-	default:
-	}
+	return &feed{rpc: conn, woken: wake.NewSignal(), subscriptions: map[string]*session.Subscription{}}
 }
 
 func (f *feed) run(ctx context.Context) {
@@ -90,7 +84,7 @@ func (f *feed) replace(sessionID string, subscription *session.Subscription) {
 		subscription.Close()
 	default:
 		f.subscriptions[sessionID] = subscription
-		f.wake()
+		f.woken.Raise()
 	}
 }
 
@@ -106,7 +100,7 @@ func (f *feed) watchList(sessions *session.Manager) {
 	if f.stopWatching == nil && !f.closed {
 		f.stopWatching = sessions.Watch(func() {
 			f.listChanged.Store(true)
-			f.wake()
+			f.woken.Raise()
 		})
 	}
 }

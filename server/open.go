@@ -95,7 +95,7 @@ func newSession(ctx context.Context, c *connection, p api.NewParams) (state.Snap
 }
 
 func attach(_ context.Context, c *connection, s *session.Session, p api.AttachParams) (state.Snapshot, error) {
-	subscription, snapshot, err := s.Attach(c.client, p.Limit, c.feed.wake)
+	subscription, snapshot, err := s.Attach(c.client, p.Limit, c.feed.woken.Raise)
 	if err != nil {
 		return snapshot, err
 	}

@@ -20,7 +20,7 @@ func watchTasks(_ context.Context, c *connection, p api.WatchParams) (state.Task
 	board := c.sessions.Tasks
 	take := func() (*state.TaskSummary, []state.TaskEvent) { return board.Take(c.client) }
 	c.feed.takeTasks.Store(&take)
-	return board.Watch(c.client, tasks.Attention{Rows: p.Rows, Away: p.Away}, c.feed.wake), nil
+	return board.Watch(c.client, tasks.Attention{Rows: p.Rows, Away: p.Away}, c.feed.woken.Raise), nil
 }
 
 func stopTask(ctx context.Context, c *connection, p api.SessionParams) (api.TaskResult, error) {

@@ -103,7 +103,7 @@ func (l *locked) fork(id string) (Record, error) {
 	if _, err := s.manager.store.Load(id); !problem.Is(err, problem.SessionNotFound) {
 		return fork, err
 	}
-	defer s.manager.watchers.notify()
+	defer s.manager.watchers.Notify()
 	return fork, s.manager.store.Fork(s.id, fork)
 }
 

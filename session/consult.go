@@ -6,6 +6,7 @@ import (
 
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/random"
+	"agentls/internal/base/wake"
 	"agentls/session/consult"
 	"agentls/session/state"
 )
@@ -42,13 +43,8 @@ func (b Side) Consult(ctx context.Context, task consult.Task, watch func(state.S
 
 // runWatched runs the prompt's turn to its end, and cancels it if ctx ends first.
 func (in *Incoming) runWatched(ctx context.Context, watch func(state.Snapshot)) error {
-	s, woken := in.session, make(chan struct{}, 1)
-	subscription, _, err := s.Attach(in.Client, 1, func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	})
+	s, woken := in.session, wake.NewSignal()
+	subscription, _, err := s.Attach(in.Client, 1, woken.Raise)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (s *Session) Delete(c *client.Client) error {
 	s.closeDeleted()
 	s.manager.checkpoints.Drop(s.cwd)
 	s.Worktree(c).Forget(context.Background())
-	s.manager.watchers.notify()
+	s.manager.watchers.Notify()
 	return s.manager.deleteChildren(s.id) // Only now can no more be started.
 }
 

@@ -49,7 +49,7 @@ func (l *locked) setDraft(writer *client.Client, draft state.Draft, keepAttachme
 	l.touchedAt = now()
 	l.publish(state.Change{Type: state.ChangeDraft, Draft: &draft, KeepAttachments: keepAttachments})
 	if l.view.Session.Title == "" && wasEmpty != l.view.Draft.Empty() {
-		l.session.manager.watchers.notify()
+		l.session.manager.watchers.Notify()
 	}
 }
 

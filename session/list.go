@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"agentls/internal/base/problem"
+	"agentls/internal/base/wake"
 	"agentls/session/config"
 	"agentls/session/state"
 	"agentls/session/tasks"
@@ -97,26 +97,13 @@ func (l *locked) unused() bool {
 	return l.view.Session.Title == "" && l.view.Draft.Empty() && !slices.ContainsFunc(l.view.Items, isPrompt)
 }
 
-// watchers are told when the list of sessions may have changed.
-type watchers struct {
-	wakes sync.Map // Of *func().
-}
-
-// Watch calls wake, which must not block, whenever the list of sessions may have changed.
-func (m *Manager) Watch(wake func()) (stop func()) {
-	m.watchers.wakes.Store(&wake, nil)
-	return func() { m.watchers.wakes.Delete(&wake) }
-}
+// Watch calls changed, which must not block, whenever the list of sessions may have changed.
+func (m *Manager) Watch(changed func()) (stop func()) { return m.watchers.Add(changed) }
 
 // Until returns once a condition holds, which it checks whenever a session starts or ends its work or a wait.
 func (m *Manager) Until(ctx context.Context, holds func() bool) error {
-	woken := make(chan struct{}, 1)
-	defer m.Watch(func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	})()
+	woken := wake.NewSignal()
+	defer m.Watch(woken.Raise)()
 	for !holds() {
 		select {
 		case <-woken:
@@ -125,10 +112,4 @@ func (m *Manager) Until(ctx context.Context, holds func() bool) error {
 		}
 	}
 	return nil
-}
-
-func (w *watchers) notify() {
-	for wake := range w.wakes.Range {
-		(*wake.(*func()))()
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
+	"agentls/internal/base/wake"
 	"agentls/session/checkpoint"
 	"agentls/session/comments"
 	"agentls/session/tasks"
@@ -38,7 +39,7 @@ type Manager struct {
 	hub         *workspace.Hub
 	policyDir   string
 	activity    activity
-	watchers    watchers
+	watchers    wake.Watchers // Of the list of sessions.
 	checkpoints checkpoint.Keeper
 	writer      *writer.Writer
 

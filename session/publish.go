@@ -84,7 +84,7 @@ func (l *locked) describe(change func(info *state.Session)) {
 	}
 	l.publish(state.Change{Type: state.ChangeSession, Session: &after})
 	if after.Status != before.Status || after.Title != before.Title || after.Working() != before.Working() {
-		l.session.manager.watchers.notify()
+		l.session.manager.watchers.Notify()
 	}
 }
 

@@ -92,7 +92,7 @@ func (u *Subscription) Close() {
 func (l *locked) subscribersChanged() {
 	l.task.Post()
 	if l.unused() {
-		l.session.manager.watchers.notify()
+		l.session.manager.watchers.Notify()
 	}
 }
 

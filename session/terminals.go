@@ -21,7 +21,7 @@ func (m *Manager) newTerminals() *terminals.Registry {
 	}
 	return &terminals.Registry{
 		Acquire: acquire, Program: m.providers.Delegate, PolicyDir: m.policyDir,
-		ListChanged: m.watchers.notify, Post: m.Tasks.PostExternal,
+		ListChanged: m.watchers.Notify, Post: m.Tasks.PostExternal,
 	}
 }
 

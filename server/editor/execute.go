@@ -12,6 +12,7 @@ import (
 	"agentls/internal/base/bug"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/rpc"
+	"agentls/internal/base/wake"
 	"agentls/session"
 	"agentls/session/client"
 	"agentls/session/commands"
@@ -47,7 +48,7 @@ func NewActions(
 	client *client.Client, create func() (*session.Session, error),
 ) *Actions {
 	c := &Actions{editor: e, sessions: sessions, input: input, client: client, create: create}
-	c.published.woken = make(chan struct{}, 1)
+	c.published.woken = wake.NewSignal()
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c
 }
@@ -61,7 +62,7 @@ func (c *Actions) SetAttached(sessionID string, attached bool) {
 		c.attached = append(c.attached, sessionID)
 		c.attaches = true
 	}
-	c.published.wake()
+	c.published.woken.Raise()
 }
 
 // Close stops following turns, which go on.
@@ -153,8 +154,8 @@ func (c *Actions) session() (s *session.Session, shown bool, err error) {
 }
 
 func (c *Actions) sendAndFollow(s *session.Session, prompt session.Prompt, forReading bool) (*Started, error) {
-	f := &follower{Actions: c, session: s, forReading: forReading, woken: make(chan struct{}, 1)}
-	subscription, snapshot, err := s.Attach(c.client, 1, f.wake)
+	f := &follower{Actions: c, session: s, forReading: forReading, woken: wake.NewSignal()}
+	subscription, snapshot, err := s.Attach(c.client, 1, f.woken.Raise)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"agentls/internal/base/bug"
 	"agentls/internal/base/safetext"
+	"agentls/internal/base/wake"
 	"agentls/session"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -37,14 +38,7 @@ type published struct {
 	byURI  map[uri.URI][]finding
 	// held keeps the sessions open whose findings a plain editor shows, since it attaches to none.
 	held  map[string]*session.Session
-	woken chan struct{}
-}
-
-func (p *published) wake() {
-	select {
-	case p.woken <- struct{}{}:
-	default:
-	}
+	woken wake.Signal
 }
 
 // PublishFindings has findings sent as diagnostics from now on. An editor gets those of the sessions that
@@ -58,7 +52,7 @@ func (c *Actions) PublishFindings(folder string) {
 	}
 	p.folder, p.held = folder, map[string]*session.Session{}
 	c.work.Go(func() {
-		defer c.sessions.Findings.Watch(p.wake)()
+		defer c.sessions.Findings.Watch(p.woken.Raise)()
 		defer c.release()
 		_ = bug.Contain("publishing findings", func() { // The log has it.
 			for c.ctx.Err() == nil {

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"agentls/internal/base/rpc"
+	"agentls/internal/base/wake"
 	"agentls/session"
 	"agentls/session/state"
 	"agentls/session/tasks"
@@ -21,18 +22,11 @@ type follower struct {
 	promptID string
 	// forReading tells that the reply is the point of the turn, and not its edits.
 	forReading bool
-	woken      chan struct{}
+	woken      wake.Signal
 	view       state.Snapshot
 	turnID     string // Known once the prompt has left the queue.
 
 	waiting []state.Approval // Guarded by the commands' lock.
-}
-
-func (f *follower) wake() {
-	select {
-	case f.woken <- struct{}{}:
-	default:
-	}
 }
 
 func (f *follower) token() protocol.ProgressToken { return protocol.String("agentls/" + f.promptID) }
