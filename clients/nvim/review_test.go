@@ -123,6 +123,7 @@ func TestANoteGoesWithYesOnAPlanAndWithTheDenyKey(t *testing.T) {
 	n := start(t, bed)
 	n.command("Agentls ask go")
 	n.see("Carry out this plan?")
+	n.see("No, keep planning") // The call has that title too, and comes first.
 	n.enter("Add a note")
 	n.keys("tests first<CR>")
 	n.see("✎ tests first")

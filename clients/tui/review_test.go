@@ -130,7 +130,7 @@ func TestTheComposersTextCanBeTheNote(t *testing.T) {
 func TestANoteOnAPlanGoesWithYes(t *testing.T) {
 	bed, model := newBed(t, scripted.Use("propose_plan", scripted.Args{"plan": "Do it."}), scripted.Say("Starting."))
 	w := chat(t, bed, "--mode", "plan", "go")
-	w.await("Carry out this plan?")
+	w.await("Carry out this plan?", "No, keep planning") // The call has that title too, and comes first.
 	w.press(tab, up, up, "tests first", down, down, enter)
 	w.awaitIdle("Starting.")
 	w.await("tests first", "ask mode")
