@@ -1,6 +1,10 @@
 package api
 
-import "agentls/session/state"
+import (
+	"encoding/json"
+
+	"agentls/session/state"
+)
 
 // The methods between the server and a client that is an editor.
 const (
@@ -12,6 +16,8 @@ const (
 
 	// EditorDiagnostics asks what the editor's language servers report.
 	EditorDiagnostics ServerRequest[DiagnosticsParams, DiagnosticsResult] = "editor/diagnostics"
+	// EditorLookup puts a question to the language server that the editor runs for a file, which need not be open.
+	EditorLookup ServerRequest[LookupParams, LookupResult] = "editor/lookup"
 	// EditorSave asks the editor to save a document, without formatting it.
 	EditorSave ServerRequest[SaveParams, Null] = "editor/save"
 	// EditorFilesChanged tells that agentls has written files, so buffers without unsaved changes may need reloading.
@@ -76,6 +82,30 @@ type Diagnostic struct {
 	Severity int    `json:"severity"`
 	Message  string `json:"message"`
 	Source   string `json:"source,omitzero"`
+}
+
+// LookupParams are the params of editor/lookup.
+type LookupParams struct {
+	// Method is LSP's textDocument/definition, references (with the declaration), hover, rename or
+	// documentSymbol, or workspace/symbol. The editor applies no edit.
+	Method string `json:"method"`
+	URI    string `json:"uri"`
+	// Position counts in UTF-16, whatever was negotiated.
+	Position Position `json:"position"`
+	// Name is the query of workspace/symbol, or the new name of a rename.
+	Name string `json:"name,omitzero"`
+}
+
+// LookupResult is the result of editor/lookup.
+type LookupResult struct {
+	// Served tells that the editor has a language server for the file.
+	Served bool `json:"served"`
+	// Result is LSP's result of the method.
+	Result json.RawMessage `json:"result,omitzero"`
+	// PositionEncoding is that of Result, if it is not utf-16.
+	PositionEncoding string `json:"positionEncoding,omitzero"`
+	// Busy tells that the language server is still starting or indexing.
+	Busy bool `json:"busy,omitzero"`
 }
 
 // SaveParams are the params of editor/save.

@@ -18,7 +18,7 @@ func (e *Editor) Select(name string, r api.Range) (rewrite.Selection, func(conte
 	if err != nil {
 		return rewrite.Selection{}, nil, err
 	}
-	start, end := e.encoding.span(doc.Text, protocol.Range{Start: position(r.Start), End: position(r.End)})
+	start, end := e.encoding.span(doc.Text, protocol.Range{Start: fromWire(r.Start), End: fromWire(r.End)})
 	selection := rewrite.Selection{
 		Path: doc.Path, Before: doc.Text[:start], Text: doc.Text[start:end], After: doc.Text[end:],
 	}
@@ -42,6 +42,6 @@ func (e *Editor) Select(name string, r api.Range) (rewrite.Selection, func(conte
 	}, nil
 }
 
-func position(p api.Position) protocol.Position {
+func fromWire(p api.Position) protocol.Position {
 	return protocol.Position{Line: uint32(max(p.Line, 0)), Character: uint32(max(p.Character, 0))}
 }

@@ -8,20 +8,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentls/session/language"
 )
 
 // diagnosticsWait is how long language servers get to notice an edit.
 const diagnosticsWait = 1500 * time.Millisecond
 
 // Diagnostic is one finding of a language server.
-type Diagnostic struct {
-	Path string
-	// Line counts from 1.
-	Line int
-	// Severity is LSP's: 1 for an error, up to 4 for a hint.
-	Severity        int
-	Message, Source string
-}
+type Diagnostic = language.Diagnostic
 
 // Describe returns a diagnostic as a compiler would print it.
 func (w *Workspace) Describe(d Diagnostic) string {

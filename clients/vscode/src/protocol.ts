@@ -1013,6 +1013,29 @@ export interface Diagnostic {
   source?: string;
 }
 
+/** LookupParams are the params of editor/lookup. */
+export interface LookupParams {
+  /** `method` is LSP's textDocument/definition, references (with the declaration), hover, rename or documentSymbol, or workspace/symbol. The editor applies no edit. */
+  method: string;
+  uri: string;
+  /** `position` counts in UTF-16, whatever was negotiated. */
+  position: Position;
+  /** `name` is the query of workspace/symbol, or the new name of a rename. */
+  name?: string;
+}
+
+/** LookupResult is the result of editor/lookup. */
+export interface LookupResult {
+  /** `served` tells that the editor has a language server for the file. */
+  served: boolean;
+  /** `result` is LSP's result of the method. */
+  result?: unknown;
+  /** `positionEncoding` is that of `result`, if it is not utf-16. */
+  positionEncoding?: string;
+  /** `busy` tells that the language server is still starting or indexing. */
+  busy?: boolean;
+}
+
 /** SaveParams are the params of editor/save. */
 export interface SaveParams {
   uri: string;
@@ -1497,6 +1520,8 @@ export interface Notifications {
 export interface ServerRequests {
   /** `editor/diagnostics` asks what the editor's language servers report. */
   "editor/diagnostics": { params: DiagnosticsParams; result: DiagnosticsResult };
+  /** `editor/lookup` puts a question to the language server that the editor runs for a file, which need not be open. */
+  "editor/lookup": { params: LookupParams; result: LookupResult };
   /** `editor/save` asks the editor to save a document, without formatting it. */
   "editor/save": { params: SaveParams; result: null };
   /** `terminal/send` asks the host to type into a terminal. */

@@ -117,6 +117,9 @@ func (r *reader) readRef(expr ast.Expr) ref {
 	case *ast.StarExpr:
 		return r.readRef(expr.X)
 	case *ast.SelectorExpr:
+		if types.ExprString(expr) == "json.RawMessage" {
+			return ref{name: "unknown"}
+		}
 		if from := types.ExprString(expr.X); from == "state" || from == "problem" {
 			return ref{name: expr.Sel.Name}
 		}

@@ -59,6 +59,8 @@ func (p *protocol) refSchema(r ref) object {
 		return object{"type": "array", "items": p.refSchema(*r.element)}
 	case p.lookup(r.name) != nil:
 		return object{"$ref": "#/$defs/" + r.name}
+	case r.name == "unknown":
+		return object{}
 	}
 	return object{"type": r.name}
 }

@@ -46,6 +46,12 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
+// LanguageServers returns the folder of gopls, pyright-langserver and typescript-language-server.
+func LanguageServers(t testing.TB) string {
+	t.Helper()
+	return filepath.Dir(Need(t, filepath.Join(Tools(), "languages", "bin", "gopls")))
+}
+
 // NeedSandbox calls Missing unless commands can be confined here.
 func NeedSandbox(t testing.TB) {
 	t.Helper()

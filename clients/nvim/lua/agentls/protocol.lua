@@ -724,6 +724,20 @@
 ---@field message string
 ---@field source? string
 
+--- LookupParams are the params of editor/lookup.
+---@class agentls.LookupParams
+---@field method string # `method` is LSP's textDocument/definition, references (with the declaration), hover, rename or documentSymbol, or workspace/symbol. The editor applies no edit.
+---@field uri string
+---@field position agentls.Position # `position` counts in UTF-16, whatever was negotiated.
+---@field name? string # `name` is the query of workspace/symbol, or the new name of a rename.
+
+--- LookupResult is the result of editor/lookup.
+---@class agentls.LookupResult
+---@field served boolean # `served` tells that the editor has a language server for the file.
+---@field result? unknown # `result` is LSP's result of the method.
+---@field positionEncoding? string # `positionEncoding` is that of `result`, if it is not utf-16.
+---@field busy? boolean # `busy` tells that the language server is still starting or indexing.
+
 --- SaveParams are the params of editor/save.
 ---@class agentls.SaveParams
 ---@field uri string
@@ -1037,6 +1051,7 @@
 --- The methods that the server calls.
 ---@alias agentls.ServerRequest
 ---| "editor/diagnostics" # (agentls.DiagnosticsParams -> agentls.DiagnosticsResult) `editor/diagnostics` asks what the editor's language servers report.
+---| "editor/lookup" # (agentls.LookupParams -> agentls.LookupResult) `editor/lookup` puts a question to the language server that the editor runs for a file, which need not be open.
 ---| "editor/save" # (agentls.SaveParams -> nil) `editor/save` asks the editor to save a document, without formatting it.
 ---| "terminal/send" # (agentls.TypeParams -> nil) `terminal/send` asks the host to type into a terminal.
 ---| "terminal/open" # (agentls.Opening -> agentls.PlacedResult) `terminal/open` asks the host for a new terminal.
