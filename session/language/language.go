@@ -61,6 +61,8 @@ type Report struct {
 	Diagnostics []Diagnostic
 	// Checked are the files that a server has looked at. Of any other, no diagnostics means nothing.
 	Checked []string
+	// Unchecked tells, by path, why no server looks at a file, as in "gopls is not installed". It may lack a file.
+	Unchecked map[string]string
 	// Partial is as in Answer.
 	Partial string
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 )
 
@@ -24,7 +25,7 @@ func (sources Sources) Ask(ctx context.Context, question Question) (answer Answe
 
 // Diagnose implements Source. A source that fails makes the report partial.
 func (sources Sources) Diagnose(ctx context.Context, paths []string) (Report, error) {
-	var all Report
+	all := Report{Unchecked: map[string]string{}}
 	left := slices.Clone(paths)
 	for _, source := range sources {
 		report, err := source.Diagnose(ctx, left)
@@ -37,6 +38,7 @@ func (sources Sources) Diagnose(ctx context.Context, paths []string) (Report, er
 			}
 		}
 		all.Checked = append(all.Checked, report.Checked...)
+		maps.Copy(all.Unchecked, report.Unchecked)
 		all.Partial = cmp.Or(all.Partial, report.Partial)
 		left = slices.DeleteFunc(left, func(path string) bool { return slices.Contains(report.Checked, path) })
 		if len(paths) > 0 && len(left) == 0 {
