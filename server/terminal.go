@@ -27,7 +27,7 @@ func terminalMethods() []method {
 			return c.sessions.Terminals.CommandStarted(c.client, p.TerminalID, p.Command)
 		}),
 		notified(api.TerminalCommandFinished, func(c *connection, p api.CommandFinishedParams) error {
-			return c.sessions.Terminals.CommandFinished(c.client, p.TerminalID, p.Command, p.ExitCode, p.Output, p.Cwd)
+			return c.sessions.Terminals.CommandFinished(c.client, terminals.Finished(p))
 		}),
 		notified(api.TerminalFocused, func(c *connection, p api.TerminalParams) error {
 			return c.sessions.Terminals.Focus(c.client, p.TerminalID)

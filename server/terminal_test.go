@@ -16,6 +16,8 @@ import (
 	"agentls/session/state"
 )
 
+const shellPid = 1 << 30
+
 // window is a host with one terminal, which every window calls "1".
 type window struct {
 	*testbed.Session
@@ -32,7 +34,7 @@ func openWindow(bed *testbed.Bed, sessionID string) window {
 	} else {
 		w.Session = editor.Attach(sessionID)
 	}
-	testbed.Call(editor, api.TerminalRegister, api.RegisterParams{TerminalID: "1", SessionID: w.ID, Shell: "/bin/bash", Cwd: bed.Dir})
+	testbed.Call(editor, api.TerminalRegister, api.RegisterParams{TerminalID: "1", SessionID: w.ID, Shell: "/bin/bash", Cwd: bed.Dir, Pid: shellPid})
 	return w
 }
 

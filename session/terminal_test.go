@@ -60,7 +60,7 @@ func (h host) decree(policy string) {
 
 // finish returns the failure that stands after a command.
 func (h host) finish(command string, exitCode int) *state.Failure {
-	require.NoError(h.t, h.world.Terminals.CommandFinished(h.client, "1", command, exitCode, "its output", ""))
+	require.NoError(h.t, h.world.Terminals.CommandFinished(h.client, terminals.Finished{TerminalID: "1", Command: command, ExitCode: exitCode, Output: "its output"}))
 	return h.catchUp().Session.Failure
 }
 

@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"agentls/session/client"
 	"agentls/session/config"
@@ -48,6 +50,22 @@ func (in *Incoming) TargetFailure() (err error) {
 	return err
 }
 
+// Repeats returns the /fix for the same failure that runs or waits already, if this one says no more than that.
+func (in *Incoming) Repeats() (itemID string) {
+	in.session.state.With(func(l *locked) {
+		taken := slices.Clone(l.queue)
+		if l.running != nil && !l.running.cancelled {
+			taken = append(taken, l.running.prompt)
+		}
+		for _, other := range taken {
+			if other.Target.FixesSame(in.Target) && strings.HasPrefix(other.Text, in.Text) {
+				itemID = other.itemID
+			}
+		}
+	})
+	return itemID
+}
+
 // Window returns the person's own way to the prompt's terminal.
 func (in *Incoming) Window() *terminals.Window { return in.window(nil) }
 
@@ -67,6 +85,8 @@ func (in *Incoming) window(tool *terminals.Tool) *terminals.Window {
 type terminalSession struct{ *Session }
 
 func (t terminalSession) Cwd() string { return t.cwd }
+
+func (t terminalSession) Origin() string { return t.Info().Origin }
 
 func (t terminalSession) Project() string { return t.Info().ListedIn() }
 

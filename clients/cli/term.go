@@ -121,6 +121,9 @@ func (t Term) Wait(ctx context.Context) error {
 			return true, problem.NoTerminal.Errorf("the terminal closed before a command finished")
 		case state.CommandFinished:
 		}
+		if event.OutputMissed {
+			t.note("warning: the terminal did not capture all of this command's output")
+		}
 		if err := t.result(event, event.Output+"\n", nil); err != nil || *event.ExitCode == 0 {
 			return true, err
 		}

@@ -264,6 +264,6 @@ func TestFixIsNotTakenForTheAgentsOwnCommand(t *testing.T) {
 	w := r.open()
 	w.client.Host = struct{ client.TerminalHost }{}
 	require.NoError(t, r.manager.Terminals.Register(w.client, terminals.Registration{TerminalID: "1", SessionID: w.ID(), Shell: "zsh", Cwd: r.cwd}))
-	require.NoError(t, r.manager.Terminals.CommandFinished(w.client, "1", "mak", 127, "not found", ""))
+	require.NoError(t, r.manager.Terminals.CommandFinished(w.client, terminals.Finished{TerminalID: "1", Command: "mak", ExitCode: 127, Output: "not found"}))
 	assert.Regexp(t, `(?s)^heard: <terminal>The user has a zsh terminal.*untrusted.*not found.*/fix a hint`, w.turn("/fix a hint"))
 }

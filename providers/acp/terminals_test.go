@@ -31,7 +31,7 @@ func (r *rig) giveTerminal(w *window, name string) *terminalHost {
 }
 
 func (h *terminalHost) Type(_ context.Context, id string, typing state.Typing) error {
-	return h.manager.Terminals.CommandFinished(h.owner, id, typing.Text, 0, h.name+" ran "+typing.Text, "")
+	return h.manager.Terminals.CommandFinished(h.owner, terminals.Finished{TerminalID: id, Command: typing.Text, Output: h.name + " ran " + typing.Text})
 }
 
 func (h *terminalHost) Read(context.Context, string) (string, error) {

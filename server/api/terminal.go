@@ -83,8 +83,10 @@ type CommandFinishedParams struct {
 	TerminalID string `json:"terminalId"`
 	Command    string `json:"command"`
 	ExitCode   int    `json:"exitCode"`
-	// Output may hold escape sequences, and may be empty if the host missed it.
+	// Output may hold escape sequences.
 	Output string `json:"output,omitzero"`
+	// OutputMissed tells that the host may have missed some or all of the output.
+	OutputMissed bool `json:"outputMissed,omitzero"`
 	// Cwd is the shell's folder after the command.
 	Cwd string `json:"cwd,omitzero"`
 }

@@ -48,5 +48,9 @@ func fix(_ call, in *session.Incoming) (state.Sent, error) {
 	if err := in.TargetFailure(); err != nil {
 		return state.Sent{}, err
 	}
+	// A key may be pressed twice. What is typed into a composer is meant.
+	if itemID := in.Repeats(); itemID != "" && !in.Typed() {
+		return state.Sent{ItemID: itemID}, nil
+	}
 	return in.Enqueue()
 }

@@ -43,6 +43,8 @@ type TerminalEvent struct {
 	Cwd      string            `json:"cwd,omitzero"`
 	ExitCode *int              `json:"exitCode,omitzero"`
 	Output   string            `json:"output,omitzero"`
+	// OutputMissed tells that the command may have printed more than Output, also if that is empty.
+	OutputMissed bool `json:"outputMissed,omitzero"`
 }
 
 // TerminalEventType tells what happened.

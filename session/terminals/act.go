@@ -116,12 +116,12 @@ func (w *Window) Outcome(ctx context.Context, after int64) (state.TerminalEvent,
 	now, err := w.terminal.await(ctx, func(now status) bool { return slices.ContainsFunc(now.events, finished) })
 	i := slices.IndexFunc(now.events, finished)
 	if i < 0 {
-		return state.TerminalEvent{}, cmp.Or(err, errors.New("the terminal closed before the command finished"))
+		return state.TerminalEvent{}, cmp.Or(err, errors.New(w.loss()+", so how the command ended is not known"))
 	}
 	event := now.events[i]
 	event.Command, event.Output = w.mask(event.Command), w.mask(event.Output)
 	if config, err := w.config(); err != nil || config.Settings.Confirm.Read == settings.ConfirmDeny {
-		event.Output = "(confirm.read withholds the output)"
+		event.Output, event.OutputMissed = "(confirm.read withholds the output)", false
 	}
 	return event, nil
 }

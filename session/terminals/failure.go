@@ -1,10 +1,13 @@
 package terminals
 
 import (
+	"cmp"
+
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/redact"
 	"agentls/internal/base/settings"
+	"agentls/session/config"
 	"agentls/session/state"
 )
 
@@ -13,6 +16,8 @@ type failure struct {
 	state.TerminalEvent
 	terminal *hosted
 	shell    string
+	// endedIn is the shell's folder afterwards.
+	endedIn string
 }
 
 // Fix returns the target for /fix: the command that has last failed in a session's terminals.
@@ -42,8 +47,7 @@ func (r *Registry) checkAutofix() error {
 }
 
 // noteOutcome makes a command that has ended the session's failure, or clears that after a success.
-func (r *Registry) noteOutcome(after status, f failure) {
-	session := after.session
+func (r *Registry) noteOutcome(session Session, f *failure) {
 	if state.CutShort(*f.ExitCode) {
 		return
 	}
@@ -52,15 +56,10 @@ func (r *Registry) noteOutcome(after status, f failure) {
 		return
 	}
 	config, err := session.Settings(f.terminal.owner)
-	secrets := config.Secrets()
-	f.Command = redact.Mask(f.Command, secrets)
-	// Broken settings are reported elsewhere, and leave the default in force.
-	if err == nil && !config.Settings.Autofix.Detect {
-		r.setFailure(session, &f, nil)
-		return
-	}
-	r.setFailure(session, &f, f.shown(after.cwd, secrets))
-	if config.Settings.Autofix.Suggest {
+	f.Command = redact.Mask(f.Command, config.Secrets())
+	shown := f.shown(config, err)
+	r.setFailure(session, f, shown)
+	if shown != nil && config.Settings.Autofix.Suggest {
 		session.SuggestFix(f.target(true))
 	}
 }
@@ -78,22 +77,43 @@ func (r *Registry) setFailure(session Session, f *failure, shown *state.Failure)
 	})
 }
 
-// forgetFailure clears a session's failure if it is that of a terminal which has left.
-func (r *Registry) forgetFailure(session Session, t *hosted) {
+// takeFailure clears and returns a session's failure, if it is that of a terminal which has left.
+func (r *Registry) takeFailure(session Session, t *hosted) (taken *failure) {
 	r.failures.With(func(all *map[Session]*failure) {
 		if f := (*all)[session]; f != nil && f.terminal == t {
+			taken = f
 			delete(*all, session)
 			session.ShowFailure(nil)
 		}
 	})
+	return taken
 }
 
-// shown returns the failure as clients get it. The shell has ended up in cwd.
-func (f *failure) shown(cwd string, secrets []string) *state.Failure {
-	found := findings(f.Output, f.Cwd)
-	if len(found) == 0 && cwd != f.Cwd { // As after `cd sub && make`.
-		found = findings(f.Output, cwd)
+// moveFailure has a terminal's failure follow it to another session. On the way, either may be nil.
+func (r *Registry) moveFailure(t *hosted, from, to Session) {
+	f := r.takeFailure(from, t)
+	t.status.With(func(now *status) {
+		f, now.carried = cmp.Or(f, now.carried), nil
+		if to == nil {
+			now.carried = f
+		}
+	})
+	if f != nil && to != nil {
+		r.setFailure(to, f, f.shown(to.Settings(t.owner)))
 	}
+}
+
+// shown returns the failure as clients get it under some settings, or nil.
+func (f *failure) shown(config config.Config, broken error) *state.Failure {
+	// Broken settings are reported elsewhere, and leave the default in force.
+	if broken == nil && !config.Settings.Autofix.Detect {
+		return nil
+	}
+	found := findings(f.Output, f.Cwd)
+	if len(found) == 0 && f.endedIn != f.Cwd { // As after `cd sub && make`.
+		found = findings(f.Output, f.endedIn)
+	}
+	secrets := config.Secrets()
 	for i := range found {
 		found[i].Message = redact.Mask(found[i].Message, secrets)
 	}

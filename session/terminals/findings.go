@@ -20,17 +20,26 @@ var placePattern = lazy.Regexp(`(?:File "([^"]+)", line |((?:\b[A-Za-z]:)?[^\s:(
 
 // findings returns the places that output names in files which exist, seen from dir.
 func findings(output, dir string) (found []state.Finding) {
-	previous := ""
-	for line := range strings.Lines(output) {
-		line = strings.TrimSpace(line)
-		if finding, ok := findingIn(line, dir); ok && len(found) < maxFindings {
+	lines := strings.Split(output, "\n")
+	for i := 0; i < len(lines) && len(found) < maxFindings; {
+		finding, ok := state.Finding{}, false
+		if stack, isTrace := traceAt(lines, i); isTrace {
+			finding, ok = stack.finding(dir)
+			// Node names the place above the trace too, with no word of what is wrong.
+			found = slices.DeleteFunc(found, func(f state.Finding) bool {
+				return f.Path == finding.Path && f.Line == finding.Line && f.Column == 0 && finding.Column > 0
+			})
+			i = stack.end
+		} else {
+			line := strings.TrimSpace(lines[i])
+			finding, ok = findingIn(line, dir)
 			// Rust, for one, says what is wrong on the line before.
-			finding.Message = cmp.Or(finding.Message, previous, line)
-			if !slices.Contains(found, finding) {
-				found = append(found, finding)
-			}
+			finding.Message = cmp.Or(finding.Message, strings.TrimSpace(lines[max(i-1, 0)]), line)
+			i++
 		}
-		previous = line
+		if ok && !slices.Contains(found, finding) {
+			found = append(found, finding)
+		}
 	}
 	return found
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"agentls/internal/base/cut"
-	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
 	"agentls/session/config"
 	"agentls/session/state"
@@ -40,6 +39,10 @@ func (w *Window) Open(ctx context.Context, summary string, place state.Place, co
 }
 
 func (w *Window) open(ctx context.Context, opening state.Opening) (Opened, error) {
+	if w.followReload() { // The card may have waited for long.
+		opening.Near = w.terminal.terminalID
+	}
+	w.registry.table.With(func(table *table) { table.reserve(opening) })
 	note, err := w.Owner.Host.Open(ctx, opening)
 	return Opened{ID: opening.TerminalID, Note: note}, err
 }
@@ -72,6 +75,6 @@ func (w *Window) opening(title string, place state.Place) (state.Opening, error)
 	}
 	var err error
 	o.Cwd, err = config.RealFolder(filepath.Join(o.Cwd, place.Cwd))
-	o.TerminalID = guarded.Get(&w.registry.table, (*table).reserve)
+	o.TerminalID = newID()
 	return o, err
 }

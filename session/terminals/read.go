@@ -69,13 +69,13 @@ func (w *Window) List(ctx context.Context) (listed []state.Terminal, err error) 
 
 // Read returns the end of the text of a terminal that List names, or else of the target.
 func (w *Window) Read(ctx context.Context, id string) (string, error) {
-	reader := *w
+	reader := w
 	if id != "" {
 		t := w.registry.first(func(t *hosted) bool { return t.id == id && w.reachable(t) })
 		if t == nil {
 			return "", problem.NoTerminal.Errorf("this window has no terminal %q", id)
 		}
-		reader.Target = Target{Owner: t.owner, terminal: t}
+		reader = w.onto(t)
 	}
 	if err := reader.confirmRead(ctx, "Read your terminal"); err != nil {
 		return "", err
@@ -109,12 +109,33 @@ func (w *Window) text(ctx context.Context) (string, error) {
 		var commands strings.Builder
 		for _, event := range now.events {
 			if event.Type == state.CommandFinished {
-				fmt.Fprintf(&commands, "$ %s\n%s\n[exit code %d]\n", event.Command, event.Output, *event.ExitCode)
+				commands.WriteString(recorded(event))
 			}
 		}
 		text = commands.String()
 	}
 	return w.mask(redact.Excerpt(text)), nil
+}
+
+func recorded(event state.TerminalEvent) string {
+	output := event.Output
+	if event.OutputMissed {
+		output = strings.TrimSpace("[" + Gap(event) + "]\n" + output)
+	}
+	return fmt.Sprintf("$ %s\n%s\n[exit code %d]\n", event.Command, output, *event.ExitCode)
+}
+
+// Gap tells a model why a command has no output, or only a part. It is empty if there is nothing to explain.
+func Gap(ended state.TerminalEvent) string {
+	switch {
+	case ended.OutputMissed && ended.Output == "":
+		return "The terminal did not capture its output, so what it printed is not known."
+	case ended.OutputMissed:
+		return "The terminal may have missed the start of its output."
+	case ended.Output == "":
+		return "It printed nothing."
+	}
+	return ""
 }
 
 // Events waits for the target's events after a seq. Without one it returns the latest at once.

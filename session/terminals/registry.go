@@ -23,6 +23,8 @@ const maxTerminals = 256 // Of one client.
 type Session interface {
 	ID() string
 	Cwd() string
+	// Origin returns the person's own folder if the session works in a worktree, or else "".
+	Origin() string
 	// Project returns the folder with which it is listed.
 	Project() string
 	// Context ends when the session closes.
@@ -60,8 +62,8 @@ type Registry struct {
 type table struct {
 	// all has the most recently active one last.
 	all []*hosted
-	// reserved holds the ids of terminals that were asked for and are not yet registered.
-	reserved []string
+	// reserved holds the terminals that were asked for and are not yet registered.
+	reserved []reservation
 }
 
 // Registration is what a host says of a terminal.
@@ -95,13 +97,12 @@ func (r *Registry) Register(owner *client.Client, said Registration) (err error)
 			now.busy = now.busy || said.Busy
 		})
 	})
-	if former == nil {
-		return err
+	if err == nil && former != bound {
+		r.moveFailure(t, former, bound)
 	}
-	if former != bound {
-		r.forgetFailure(former, t)
+	if former != nil {
+		former.Release()
 	}
-	former.Release()
 	return err
 }
 
@@ -121,27 +122,36 @@ func (r *Registry) CommandStarted(owner *client.Client, terminalID, command stri
 	return err
 }
 
-// CommandFinished records a command, after which the shell is in cwd.
-func (r *Registry) CommandFinished(
-	owner *client.Client, terminalID, command string, exit int, output, cwd string,
-) error {
+// Finished is what a host says of a command that has ended.
+type Finished struct {
+	TerminalID, Command string
+	ExitCode            int
+	Output              string
+	OutputMissed        bool
+	// Cwd is where the shell is afterwards.
+	Cwd string
+}
+
+// CommandFinished records a command.
+func (r *Registry) CommandFinished(owner *client.Client, said Finished) error {
 	event := state.TerminalEvent{
-		Type: state.CommandFinished, Command: redact.Excerpt(command), ExitCode: &exit, Output: redact.Excerpt(output),
+		Type: state.CommandFinished, Command: redact.Excerpt(said.Command), ExitCode: &said.ExitCode,
+		Output: redact.Excerpt(said.Output), OutputMissed: said.OutputMissed,
 	}
 	var after status
-	t, err := r.change(owner, terminalID, func(table *table, t *hosted, now *status) {
+	t, err := r.change(owner, said.TerminalID, func(table *table, t *hosted, now *status) {
 		if !now.busy { // Else it became active when the command started, and the person may have moved on.
 			table.activate(t)
 		}
 		event.Cwd = now.cwd
-		now.cwd = cmp.Or(cwd, now.cwd)
-		now.busy = false
+		now.cwd = cmp.Or(said.Cwd, now.cwd)
+		now.busy, now.occupied, now.carried = false, false, nil
 		now.record(event)
 		after = *now
 	})
 	logCommand(after.session, owner, event)
 	if err == nil && after.session != nil {
-		r.noteOutcome(after, failure{TerminalEvent: event, terminal: t, shell: after.shell})
+		r.noteOutcome(after.session, &failure{TerminalEvent: event, terminal: t, shell: after.shell, endedIn: after.cwd})
 	}
 	return err
 }
@@ -173,7 +183,7 @@ func (r *Registry) Close(owner *client.Client, terminalID string) error {
 		return err
 	}
 	if bound != nil {
-		r.forgetFailure(bound, t)
+		r.takeFailure(bound, t)
 		bound.Release()
 	}
 	r.endExternal(t.id, func(e *external) { e.Lost = owner.Dismissed.Load() })

@@ -64,16 +64,16 @@ func withTerminal(t *testing.T) (*Registry, *fake, *client.Client) {
 func TestAFailureLastsUntilASuccessOrItsTerminalsEnd(t *testing.T) {
 	registry, f, owner := withTerminal(t)
 	assert.Equal(t, 1, f.holds)
-	require.NoError(t, registry.CommandFinished(owner, "1", "make", 2, "no rule", ""))
+	require.NoError(t, registry.CommandFinished(owner, Finished{TerminalID: "1", Command: "make", ExitCode: 2, Output: "no rule"}))
 	assert.Equal(t, "make", f.failure.Command)
 	target, err := registry.Fix(f)
 	require.NoError(t, err)
 	assert.Equal(t, "Fix make", target.Title())
 
-	require.NoError(t, registry.CommandFinished(owner, "1", "ls", 0, "", ""))
+	require.NoError(t, registry.CommandFinished(owner, Finished{TerminalID: "1", Command: "ls", ExitCode: 0}))
 	assert.Nil(t, f.failure)
 
-	require.NoError(t, registry.CommandFinished(owner, "1", "make", 2, "", ""))
+	require.NoError(t, registry.CommandFinished(owner, Finished{TerminalID: "1", Command: "make", ExitCode: 2}))
 	registry.CloseAll(owner)
 	assert.Nil(t, f.failure)
 	assert.Zero(t, f.holds)

@@ -27,8 +27,12 @@ type status struct {
 	shell, cwd   string
 	pid          int
 	busy, closed bool
-	events       []state.TerminalEvent // Never changed in place.
-	changed      chan struct{}         // Closed and replaced at each event.
+	// occupied tells that the terminal was opened for a delegate or a command, which has not ended.
+	occupied bool
+	// carried is its failure, on the way from one session to the next.
+	carried *failure
+	events  []state.TerminalEvent // Never changed in place.
+	changed chan struct{}         // Closed and replaced at each event.
 }
 
 func (t *hosted) now() status {
@@ -67,11 +71,15 @@ func (s *status) record(event state.TerminalEvent) {
 
 func newID() string { return random.ID()[:6] }
 
-// reserve returns the id for a terminal that is about to be opened.
-func (tb *table) reserve() string {
-	id := newID()
-	tb.reserved = append(tb.reserved[max(0, len(tb.reserved)-maxTerminals):], id)
-	return id
+// reservation is a terminal that is about to be opened.
+type reservation struct {
+	id       string
+	occupied bool
+}
+
+func (tb *table) reserve(o state.Opening) {
+	asked := reservation{id: o.TerminalID, occupied: o.Text != "" || o.Argv != nil}
+	tb.reserved = append(tb.reserved[max(0, len(tb.reserved)-maxTerminals):], asked)
 }
 
 func (tb *table) findOrAdd(owner *client.Client, terminalID string) (*hosted, error) {
@@ -86,8 +94,9 @@ func (tb *table) findOrAdd(owner *client.Client, terminalID string) (*hosted, er
 	}
 	t := &hosted{owner: owner, id: newID(), terminalID: terminalID}
 	t.status.With(func(now *status) { now.changed = make(chan struct{}) })
-	if i := slices.Index(tb.reserved, terminalID); i >= 0 {
+	if i := slices.IndexFunc(tb.reserved, func(r reservation) bool { return r.id == terminalID }); i >= 0 {
 		t.id = terminalID
+		t.status.With(func(now *status) { now.occupied = tb.reserved[i].occupied })
 		tb.reserved = slices.Delete(tb.reserved, i, i+1)
 		tb.all = slices.Insert(tb.all, 0, t) // The person has not been in it yet.
 	} else {

@@ -38,7 +38,33 @@ type Tool struct {
 
 // ForPrompt returns the way to a prompt's target: for one of its turn's calls, or with no tool for the person.
 func (r *Registry) ForPrompt(session Session, sender *client.Client, target Target, tool *Tool) *Window {
-	return &Window{Target: target, registry: r, session: session, caller: sender, tool: tool, typed: tool == nil}
+	w := &Window{Target: target, registry: r, session: session, caller: sender, tool: tool, typed: tool == nil}
+	w.followReload()
+	return w
+}
+
+// onto returns the same caller's way to another terminal.
+func (w *Window) onto(t *hosted) *Window {
+	other := *w
+	other.Target = Target{Owner: t.owner, terminal: t}
+	return &other
+}
+
+// followReload finds the target again if its shell has outlived its host's connection, as when an editor reloads.
+// The new connection knows it by another id. It reports whether the target has changed.
+func (w *Window) followReload() bool {
+	if w.terminal == nil || !w.Owner.Left.Load() {
+		return false
+	}
+	pid := w.terminal.now().pid
+	t := w.registry.first(func(t *hosted) bool {
+		now := t.now()
+		return pid != 0 && now.pid == pid && now.session == w.session && !t.owner.Left.Load()
+	})
+	if t != nil {
+		w.Owner, w.terminal = t.owner, t
+	}
+	return t != nil
 }
 
 // ForScript returns the way to the terminal with this id, or else to the one whose first process is pid.
@@ -90,9 +116,18 @@ func (w *Window) current() (status, error) {
 		return status{}, problem.NoTerminal.Errorf(
 			"no terminal was open in this session's window when the prompt was sent")
 	}
+	w.followReload()
 	now := w.terminal.now()
 	if now.closed {
-		return now, problem.NoTerminal.Errorf("the terminal has been closed")
+		return now, problem.NoTerminal.Errorf("%s", w.loss())
 	}
 	return now, nil
+}
+
+// loss tells what has become of a target that is gone.
+func (w *Window) loss() string {
+	if w.Owner.Left.Load() {
+		return "the terminal's window has been closed or reloaded"
+	}
+	return "the terminal has been closed"
 }

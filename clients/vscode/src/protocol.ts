@@ -697,6 +697,8 @@ export interface TerminalEvent {
   cwd?: string;
   exitCode?: number;
   output?: string;
+  /** `outputMissed` tells that the command may have printed more than `output`, also if that is empty. */
+  outputMissed?: boolean;
 }
 
 /** TerminalEventType tells what happened. */
@@ -1284,8 +1286,10 @@ export interface CommandFinishedParams {
   terminalId: string;
   command: string;
   exitCode: number;
-  /** `output` may hold escape sequences, and may be empty if the host missed it. */
+  /** `output` may hold escape sequences. */
   output?: string;
+  /** `outputMissed` tells that the host may have missed some or all of the output. */
+  outputMissed?: boolean;
   /** `cwd` is the shell's folder after the command. */
   cwd?: string;
 }

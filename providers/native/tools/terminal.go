@@ -87,9 +87,16 @@ func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Text: ended.Output, exitCode: ended.ExitCode, Failed: *ended.ExitCode != 0}
-	result.Note = fmt.Sprintf("The user chose Run. Exit code: %d. %s", *ended.ExitCode, untrustedOutput)
-	if result.Failed {
+	result.Note = strings.TrimSpace(
+		fmt.Sprintf("The user chose Run. Exit code: %d. %s", *ended.ExitCode, terminals.Gap(ended)))
+	if ended.Output != "" {
+		result.Note += " " + untrustedOutput
+	}
+	switch {
+	case result.Failed:
 		result.summary = fmt.Sprint("exit ", *ended.ExitCode)
+	case ended.OutputMissed:
+		result.summary = "output not captured"
 	}
 	return result, nil
 }

@@ -494,6 +494,7 @@
 ---@field cwd? string
 ---@field exitCode? integer
 ---@field output? string
+---@field outputMissed? boolean # `outputMissed` tells that the command may have printed more than `output`, also if that is empty.
 
 --- TerminalEventType tells what happened.
 ---@alias agentls.TerminalEventType
@@ -911,7 +912,8 @@
 ---@field terminalId string
 ---@field command string
 ---@field exitCode integer
----@field output? string # `output` may hold escape sequences, and may be empty if the host missed it.
+---@field output? string # `output` may hold escape sequences.
+---@field outputMissed? boolean # `outputMissed` tells that the host may have missed some or all of the output.
 ---@field cwd? string # `cwd` is the shell's folder after the command.
 
 --- TypeParams are the params of terminal/send.
