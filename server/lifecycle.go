@@ -42,6 +42,10 @@ func (c *connection) initialize(_ context.Context, params *protocol.InitializePa
 	} else if root != nil && root.IsFile() {
 		c.folder = root.FsPath()
 	}
+	if len(folders) == 0 && root != nil {
+		folders = []protocol.WorkspaceFolder{{URI: *root}}
+	}
+	c.editor.ChangeFolders(protocol.WorkspaceFoldersChangeEvent{Added: folders})
 	experimental, err := rpc.Marshal(api.Experimental{Agentls: &api.Capabilities{Version: api.Version}})
 	if err != nil {
 		return nil, err

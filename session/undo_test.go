@@ -396,6 +396,8 @@ func (e *slowEditor) Save(_ context.Context, doc workspace.Document) error {
 	return os.WriteFile(doc.Path, []byte(doc.Text), 0o600)
 }
 
+func (*slowEditor) Ping(context.Context) error { return nil }
+
 func (*slowEditor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {
 	return nil, nil
 }

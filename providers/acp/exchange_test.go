@@ -142,6 +142,8 @@ func (e *editor) Change(_ context.Context, doc workspace.Document, changes []wor
 	return nil
 }
 
+func (*editor) Ping(context.Context) error { return nil }
+
 func (e *editor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {
 	return nil, errors.ErrUnsupported
 }

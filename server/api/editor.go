@@ -60,17 +60,23 @@ type Position struct {
 
 // DiagnosticsParams are the params of editor/diagnostics.
 type DiagnosticsParams struct {
-	// URI names one document. Without it, all count.
+	// URI limits the answer to one open document. Without it, all count.
 	URI string `json:"uri,omitzero"`
-	// WaitMs is set after an edit: the editor answers once the document's
-	// diagnostics have changed, or after this long. Where no language server
-	// looks at the document, it answers at once.
+	// Files are the URIs of files, open or not, that the language servers are to look at first.
+	Files []string `json:"files,omitzero"`
+	// WaitMs is how long they get for that. Without it the editor answers at once, with what it has.
 	WaitMs int `json:"waitMs,omitzero"`
 }
 
 // DiagnosticsResult is the result of editor/diagnostics.
 type DiagnosticsResult struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
+	// Served are those of the params' files for which the editor runs a language server.
+	Served []string `json:"served,omitzero"`
+	// Checked are the files, asked for or not, that a language server has looked at as they are now.
+	Checked []string `json:"checked,omitzero"`
+	// Busy tells that a language server was still at work.
+	Busy bool `json:"busy,omitzero"`
 }
 
 // Diagnostic is one finding of a language server.
@@ -94,6 +100,8 @@ type LookupParams struct {
 	Position Position `json:"position"`
 	// Name is the query of workspace/symbol, or the new name of a rename.
 	Name string `json:"name,omitzero"`
+	// WaitMs is how long a language server gets to start, index and answer.
+	WaitMs int `json:"waitMs"`
 }
 
 // LookupResult is the result of editor/lookup.

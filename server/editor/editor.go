@@ -40,6 +40,9 @@ type Editor struct {
 	telling atomic.Bool // Set while editor/filesChanged waits for its turn at sending.
 	sending sync.Mutex
 
+	// folders has a place of its own, since the hub reads it under its lock.
+	folders atomic.Pointer[[]string]
+
 	mu   sync.Mutex
 	docs map[uri.URI]workspace.Document // Nil once closed.
 }
@@ -65,7 +68,7 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 	e.progress = orZero(orZero(client.Window).WorkDoneProgress)
 	e.extensions, e.plain = orZero(ours.Agentls).Editor, ours.Agentls == nil
 	if e.extensions {
-		e.hub.Follow(e, e.filesChanged)
+		e.hub.Follow(e, e)
 	}
 	if slices.Contains(orZero(client.General).PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		e.encoding = utf8Units
@@ -80,8 +83,8 @@ func (e *Editor) Negotiate(client protocol.ClientCapabilities) protocol.ServerCa
 	}
 }
 
-// filesChanged tells the editor without waiting for it. While the editor does not read, changes share one message.
-func (e *Editor) filesChanged() {
+// FilesChanged implements workspace.Plugin. While the editor does not read, changes share one message.
+func (e *Editor) FilesChanged() {
 	if !e.telling.Swap(true) {
 		go func() {
 			e.sending.Lock()
@@ -129,6 +132,14 @@ func (e *Editor) Save(ctx context.Context, doc workspace.Document) error {
 	return e.ask(ctx, string(api.EditorSave), api.SaveParams{URI: doc.URI, Version: int(doc.Version)}, nil)
 }
 
+// Ping implements workspace.Editor. Any answer will do, so it asks about a document that no editor has.
+func (e *Editor) Ping(ctx context.Context) error {
+	if !e.extensions {
+		return errors.ErrUnsupported
+	}
+	return e.ask(ctx, string(api.EditorDiagnostics), api.DiagnosticsParams{URI: "agentls:ping"}, nil)
+}
+
 // Diagnostics implements workspace.Editor.
 func (e *Editor) Diagnostics(
 	ctx context.Context, doc workspace.Document, wait time.Duration,
@@ -139,16 +150,7 @@ func (e *Editor) Diagnostics(
 	var result api.DiagnosticsResult
 	params := api.DiagnosticsParams{URI: doc.URI, WaitMs: int(wait.Milliseconds())}
 	err := e.ask(ctx, string(api.EditorDiagnostics), params, &result)
-	var found []workspace.Diagnostic
-	for _, d := range result.Diagnostics {
-		// A finding reaches the agent only once the person sends it.
-		if name, err := uri.Parse(d.URI); err == nil && name.IsFile() && d.Source != source {
-			found = append(found, workspace.Diagnostic{
-				Path: name.FsPath(), Line: d.Line + 1, Severity: d.Severity, Message: d.Message, Source: d.Source,
-			})
-		}
-	}
-	return found, err
+	return diagnosticsOf(result), err
 }
 
 // call is ask with a time limit.

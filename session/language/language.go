@@ -63,6 +63,9 @@ type Report struct {
 	Checked []string
 	// Unchecked tells, by path, why no server looks at a file, as in "gopls is not installed". It may lack a file.
 	Unchecked map[string]string
+	// Served are files that the source has a server for, though that may not have looked at them.
+	// No later source is asked about them.
+	Served []string
 	// Partial is as in Answer.
 	Partial string
 }

@@ -40,7 +40,10 @@ func (sources Sources) Diagnose(ctx context.Context, paths []string) (Report, er
 		all.Checked = append(all.Checked, report.Checked...)
 		maps.Copy(all.Unchecked, report.Unchecked)
 		all.Partial = cmp.Or(all.Partial, report.Partial)
-		left = slices.DeleteFunc(left, func(path string) bool { return slices.Contains(report.Checked, path) })
+		all.Served = append(all.Served, report.Served...)
+		left = slices.DeleteFunc(left, func(path string) bool {
+			return slices.Contains(report.Checked, path) || slices.Contains(report.Served, path)
+		})
 		if len(paths) > 0 && len(left) == 0 {
 			break
 		}

@@ -15,6 +15,8 @@ type Editor interface {
 	Change(ctx context.Context, doc Document, changes []Change) error
 	// Save saves a document, unless it has left that version.
 	Save(ctx context.Context, doc Document) error
+	// Ping returns once the editor has answered a request that shows nothing and waits for nothing.
+	Ping(ctx context.Context) error
 	// Diagnostics returns what language servers report on a document, or on all
 	// for the zero Document. It waits up to wait for the report to change.
 	Diagnostics(ctx context.Context, doc Document, wait time.Duration) ([]Diagnostic, error)
@@ -61,11 +63,11 @@ type base struct {
 	seen time.Time
 }
 
-// Follow has the hub call changed, which must not block, whenever agentls has written files. Closed ends that.
-func (h *Hub) Follow(editor Editor, changed func()) {
+// Follow records what an editor's plugin can do. Closed ends that.
+func (h *Hub) Follow(editor Editor, plugin Plugin) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.followers[editor] = changed
+	h.followers[editor] = plugin
 }
 
 // FilesChanged lets completion and editors see what a write has done.
@@ -74,8 +76,8 @@ func (w *Workspace) FilesChanged() {
 	w.hub.mu.Lock()
 	defer w.hub.mu.Unlock()
 	clear(w.hub.indexes)
-	for _, changed := range w.hub.followers {
-		changed()
+	for _, plugin := range w.hub.followers {
+		plugin.FilesChanged()
 	}
 }
 

@@ -78,10 +78,16 @@ func (h *Hub) setSilent(editor Editor, silent bool) {
 
 // Ping fails if a buffer's editor is known not to answer, or can be asked without a dialog and does not.
 func (w *Workspace) Ping(ctx context.Context, b Buffer) error {
-	if _, err := w.hub.diagnose(ctx, b.editor, b.Document, 0); errors.Is(err, ErrNoAnswer) {
+	if err := w.hub.ping(ctx, b.editor); errors.Is(err, ErrNoAnswer) {
 		return fmt.Errorf("it has unsaved changes, and %w", err)
 	}
 	return ctx.Err()
+}
+
+func (h *Hub) ping(ctx context.Context, editor Editor) error {
+	request := func(ctx context.Context) (struct{}, error) { return struct{}{}, editor.Ping(ctx) }
+	_, err := ask(ctx, h, editor, answerWait, request, func() {})
+	return err
 }
 
 // Show gives a buffer this text, and returns the buffer as it is then.

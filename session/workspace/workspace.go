@@ -19,7 +19,7 @@ type Hub struct {
 	indexes map[string]*index    // by root
 	tracked map[string]*tracked  // by repository
 
-	followers map[Editor]func()
+	followers map[Editor]Plugin
 	saves     Saves
 	touched   func()
 }
@@ -33,7 +33,7 @@ func NewHub() *Hub {
 		indexes: map[string]*index{},
 		tracked: map[string]*tracked{},
 
-		followers: map[Editor]func(){},
+		followers: map[Editor]Plugin{},
 		touched:   func() {},
 	}
 }

@@ -993,15 +993,23 @@ export interface Position {
 
 /** DiagnosticsParams are the params of editor/diagnostics. */
 export interface DiagnosticsParams {
-  /** `uri` names one document. Without it, all count. */
+  /** `uri` limits the answer to one open document. Without it, all count. */
   uri?: string;
-  /** `waitMs` is set after an edit: the editor answers once the document's diagnostics have changed, or after this long. Where no language server looks at the document, it answers at once. */
+  /** `files` are the URIs of files, open or not, that the language servers are to look at first. */
+  files?: string[];
+  /** `waitMs` is how long they get for that. Without it the editor answers at once, with what it has. */
   waitMs?: number;
 }
 
 /** DiagnosticsResult is the result of editor/diagnostics. */
 export interface DiagnosticsResult {
   diagnostics: Diagnostic[];
+  /** `served` are those of the params' files for which the editor runs a language server. */
+  served?: string[];
+  /** `checked` are the files, asked for or not, that a language server has looked at as they are now. */
+  checked?: string[];
+  /** `busy` tells that a language server was still at work. */
+  busy?: boolean;
 }
 
 /** Diagnostic is one finding of a language server. */
@@ -1024,6 +1032,8 @@ export interface LookupParams {
   position: Position;
   /** `name` is the query of workspace/symbol, or the new name of a rename. */
   name?: string;
+  /** `waitMs` is how long a language server gets to start, index and answer. */
+  waitMs: number;
 }
 
 /** LookupResult is the result of editor/lookup. */

@@ -710,12 +710,16 @@
 
 --- DiagnosticsParams are the params of editor/diagnostics.
 ---@class agentls.DiagnosticsParams
----@field uri? string # `uri` names one document. Without it, all count.
----@field waitMs? integer # `waitMs` is set after an edit: the editor answers once the document's diagnostics have changed, or after this long. Where no language server looks at the document, it answers at once.
+---@field uri? string # `uri` limits the answer to one open document. Without it, all count.
+---@field files? string[] # `files` are the URIs of files, open or not, that the language servers are to look at first.
+---@field waitMs? integer # `waitMs` is how long they get for that. Without it the editor answers at once, with what it has.
 
 --- DiagnosticsResult is the result of editor/diagnostics.
 ---@class agentls.DiagnosticsResult
 ---@field diagnostics agentls.Diagnostic[]
+---@field served? string[] # `served` are those of the params' files for which the editor runs a language server.
+---@field checked? string[] # `checked` are the files, asked for or not, that a language server has looked at as they are now.
+---@field busy? boolean # `busy` tells that a language server was still at work.
 
 --- Diagnostic is one finding of a language server.
 ---@class agentls.Diagnostic
@@ -731,6 +735,7 @@
 ---@field uri string
 ---@field position agentls.Position # `position` counts in UTF-16, whatever was negotiated.
 ---@field name? string # `name` is the query of workspace/symbol, or the new name of a rename.
+---@field waitMs integer # `waitMs` is how long a language server gets to start, index and answer.
 
 --- LookupResult is the result of editor/lookup.
 ---@class agentls.LookupResult
