@@ -46,6 +46,10 @@ func (folder *Folder) anchorPrograms(s *Settings, setter func(trail ...string) s
 		hook.Dir = folder.startIn(setter("hooks", name, "command"))
 		s.Hooks[name] = hook
 	}
+	for name, server := range s.LanguageServers {
+		server.Dir = folder.startIn(setter("language_servers", name, "command"))
+		s.LanguageServers[name] = server
+	}
 	s.Notify.Dir = folder.startIn(setter("notify", "command"))
 	if dir := setter("worktree", "setup"); dir != "" && folder.place.Working(dir) != dir {
 		s.Worktree.SetupDir = folder.place.Working(dir)

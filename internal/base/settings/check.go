@@ -206,6 +206,8 @@ func checkForm(form, text string) error {
 		}
 	case "inside":
 		return checkInside(text)
+	case "glob":
+		return checkGlob(text)
 	case "header":
 		if strings.Index(text, ":") < 1 || strings.ContainsAny(text, "\r\n") {
 			return errors.New(`an entry is not a header; write it as "Name: value"`)

@@ -27,7 +27,8 @@ var defaults = map[string]any{
 	"delegate.agent":  "native",
 	"pane.side":       "right",
 
-	"worktree.background": true,
+	"worktree.background":     true,
+	"detect_language_servers": true,
 }
 
 // Settings is the sum of all layers. The keys of its maps are in lower case.
@@ -55,6 +56,10 @@ type Settings struct {
 	Worktree    Worktree             `mapstructure:"worktree"`
 	Try         Try                  `mapstructure:"try"`
 	Notify      Notify               `mapstructure:"notify"`
+
+	// DetectLanguageServers has the known servers used without a table in LanguageServers.
+	DetectLanguageServers bool                      `mapstructure:"detect_language_servers"`
+	LanguageServers       map[string]LanguageServer `mapstructure:"language_servers"`
 
 	// WrittenSecrets stand in the definition of any MCP server, also one that is not used, or among the variables
 	// of Claude Code's settings. They are NAME=value entries.

@@ -56,7 +56,8 @@ func New(t testing.TB) *Bed {
 	b := &Bed{Root: root, Dir: filepath.Join(root, "work"), t: t, Env: environ.Env{
 		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + toolsPath(),
 		"TERM=xterm-256color", "LANG=C.UTF-8",
-		"AGENTLS_SANDBOX_ENABLED=false", // So that mode edit is the same on every machine.
+		"AGENTLS_SANDBOX_ENABLED=false",         // So that mode edit is the same on every machine.
+		"AGENTLS_DETECT_LANGUAGE_SERVERS=false", // Whatever the machine has installed.
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(root, "race"),
 	}}
 	for variable, name := range map[string]string{
