@@ -56,7 +56,7 @@ func (in *Incoming) RunShell(line string) (state.Sent, error) {
 func commandItem(id, line string) state.Item {
 	return state.Item{
 		ID: id, Kind: state.ItemTool, Status: state.ItemRunning,
-		Tool: &state.Tool{Name: "shell", Kind: state.ToolCommand, Title: line},
+		Tool: &state.Tool{Name: "shell", Kind: state.ToolCommand, Label: "Run", Title: line},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentls/session/bound"
+	"agentls/session/label"
 	"agentls/session/state"
 )
 
@@ -61,7 +62,7 @@ func (r *ToolRun) revise(change func(item *state.Item)) {
 // masked returns a call as it is stored. A diff's unchanged lines may hold secrets.
 func (r *ToolRun) masked(tool state.Tool) *state.Tool {
 	masker := r.turn.Masks.Memory.Last()
-	tool.Diffs = slices.Clone(tool.Diffs)
+	tool.Label, tool.Diffs = label.Of(tool), slices.Clone(tool.Diffs)
 	for i := range tool.Diffs {
 		tool.Diffs[i].Patch = masker.Mask(tool.Diffs[i].Patch)
 	}

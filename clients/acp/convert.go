@@ -66,7 +66,7 @@ func modeState(current state.Mode) *sdk.SessionModeState {
 }
 
 func toolTitle(tool state.Tool) string {
-	title := strings.TrimSpace(tool.Name + " " + tool.Title)
+	title := tool.Heading()
 	if tool.Outside {
 		title = "Outside the sandbox: " + title
 	}

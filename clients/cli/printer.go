@@ -113,7 +113,7 @@ func (p *printer) end() error {
 }
 
 func toolLine(item state.Item) string {
-	line := strings.TrimSpace(item.Tool.Name + " " + item.Tool.Title)
+	line := item.Tool.Heading()
 	if item.Tool.Outside {
 		line += " [outside the sandbox]"
 	}

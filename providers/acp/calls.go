@@ -12,6 +12,7 @@ import (
 
 	"agentls/internal/base/cut"
 	"agentls/session"
+	"agentls/session/label"
 	"agentls/session/replace"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -71,7 +72,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	if tool := x.describe(c); c.run == nil {
 		c.run = x.turn.StartTool(tool)
 		if parent := x.turn.Parent(); parent != nil {
-			parent.Output(cut.Headline(tool.Name+" "+tool.Title) + "\n")
+			parent.Output(cut.Headline(label.Of(tool)+" "+tool.Title) + "\n")
 		}
 	} else {
 		c.run.Describe(func(shown *state.Tool) { *shown = tool })
@@ -111,6 +112,7 @@ func ended(status sdk.ToolCallStatus) bool {
 
 func (x *exchange) describe(c *call) state.Tool {
 	tool := c.tool()
+	tool.Title = label.Trim(tool)
 	files := x.turn.Files
 	if paths := c.paths(); len(paths) == 1 && (c.kind == sdk.ToolKindRead || c.kind == sdk.ToolKindEdit) {
 		tool.Title = files.Display(files.Resolve(paths[0]))

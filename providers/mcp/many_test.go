@@ -97,7 +97,7 @@ hooks.log = {event = "after_tool", tools = ["mcp__shop__get_refund_*"], command 
 
 	prompt := session.Send(`call_tool {"name":"mcp__shop__get_refund_7","arguments":"{\"id\":\"4\"}"}`)
 	approval := session.AwaitApproval()
-	assert.Equal(t, `Use mcp__shop__get_refund_7 {"id":4}`, approval.Title)
+	assert.Equal(t, `Use shop: get refund 7 {"id":4}`, approval.Title)
 	session.Respond(approval, state.Answer{OptionID: state.OptionAllow})
 	assert.Contains(t, shown(session.AwaitIdle(prompt).Items), `mcp__shop__get_refund_7 {"id":4}`)
 	assert.Equal(t, `get_refund_7 got {"id":4}`, latest().Last().Text)

@@ -81,7 +81,7 @@ env = ['GIVEN=${MINE}']`, program))
 
 	prompt := session.Send(`mcp__all__echo {"message":"hi"}`)
 	approval := session.AwaitApproval()
-	assert.Equal(t, `Use mcp__all__echo {"message":"hi"}`, approval.Title)
+	assert.Equal(t, `Use all: echo {"message":"hi"}`, approval.Title)
 	session.Respond(approval, state.Answer{OptionID: state.OptionAllow})
 	session.AwaitIdle(prompt)
 	assert.Equal(t, "Echo: hi", model.Requests()[2].Last().Text)

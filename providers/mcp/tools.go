@@ -14,7 +14,9 @@ import (
 	"agentls/internal/base/rule"
 	"agentls/providers/native/tools"
 	"agentls/session"
+	"agentls/session/label"
 	"agentls/session/policy"
+	"agentls/session/state"
 )
 
 const (
@@ -76,10 +78,10 @@ func unique(name, whole string, taken map[string]bool) string {
 // gated makes a tool's calls pass the rules. A server's own claim, such as that a tool only reads, grants nothing.
 func gated(tool tools.Tool) tools.Tool {
 	run := tool.Run
-	tool.Title = func(call tools.Call) string { return shorten(call.Arguments, maxTitle) }
+	tool.Title = func(call tools.Call) string { return shorten(label.Arguments(call.Arguments), maxTitle) }
 	tool.Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
 		consent, err := call.Authorize(ctx, session.Request{
-			Title:   "Use " + tool.Name + " " + shorten(call.Arguments, maxAsked),
+			Title:   "Use " + label.Of(state.Tool{Name: tool.Name}) + " " + shorten(call.Arguments, maxAsked),
 			Actions: []policy.Action{{Kind: policy.Tool, Target: tool.Name}},
 		})
 		if err != nil {

@@ -42,7 +42,7 @@ func Clip(text string, limit int) string {
 // Tool returns a tool call within the limits.
 func Tool(tool state.Tool) state.Tool {
 	tool.Name, tool.Title, tool.Summary = Clip(tool.Name, Title), Clip(tool.Title, Title), Clip(tool.Summary, Title)
-	tool.Remark = Clip(tool.Remark, Title)
+	tool.Label, tool.Remark = Clip(tool.Label, Title), Clip(tool.Remark, Title)
 	tool.Diffs = Diffs(tool.Diffs)
 	tool.Locations = list(tool.Locations, func(location *state.Location) *string { return &location.Path })
 	return tool
@@ -150,7 +150,7 @@ func shrink(item state.Item, limit int) state.Item {
 	}
 	if item.Tool != nil {
 		tool := state.Tool{Name: Clip(item.Tool.Name, limit), Kind: item.Tool.Kind, Title: Clip(item.Tool.Title, limit)}
-		tool.Outside = item.Tool.Outside
+		tool.Label, tool.Outside = Clip(item.Tool.Label, limit), item.Tool.Outside
 		item.Tool = &tool
 	}
 	return item

@@ -40,7 +40,7 @@ func ItemSize(item state.Item) int {
 		}
 	}
 	if tool := item.Tool; tool != nil {
-		size += fields + TextSize(tool.Name, tool.Title, tool.Summary, tool.Remark) + diffsSize(tool.Diffs...)
+		size += fields + TextSize(tool.Name, tool.Label, tool.Title, tool.Summary, tool.Remark) + diffsSize(tool.Diffs...)
 		for _, location := range tool.Locations {
 			size += fields + TextSize(location.Path)
 		}

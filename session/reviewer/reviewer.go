@@ -57,7 +57,8 @@ func (r Review) Item() state.Item {
 	if r.Focus != "" {
 		title += ": " + cut.Headline(r.Focus)
 	}
-	return state.Item{Kind: state.ItemTool, Tool: &state.Tool{Name: ToolName, Kind: state.ToolOther, Title: title}}
+	tool := state.Tool{Name: ToolName, Kind: state.ToolOther, Label: "Review", Title: title}
+	return state.Item{Kind: state.ItemTool, Tool: &tool}
 }
 
 // Run has the changes read, and proposes what is found. It changes no file, and tells the session's model nothing.
@@ -111,7 +112,7 @@ func (r Review) remarks(theirs state.Snapshot) (lines []string) {
 func doing(theirs state.Snapshot) string {
 	for _, item := range slices.Backward(theirs.Items) {
 		if item.Tool != nil {
-			return cut.Headline(item.Tool.Name + " " + item.Tool.Title)
+			return cut.Headline(item.Tool.Heading())
 		}
 	}
 	return ""

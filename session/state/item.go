@@ -1,5 +1,10 @@
 package state
 
+import (
+	"cmp"
+	"strings"
+)
+
 // Item is one entry of the transcript.
 //
 // A user item that is pending is a queued prompt. When its time comes it is
@@ -86,6 +91,8 @@ const (
 type Tool struct {
 	Name string   `json:"name"`
 	Kind ToolKind `json:"kind"`
+	// Label names the call for people, such as "Read" or "github: create issue". Without one, show Name.
+	Label string `json:"label,omitzero"`
 	// Title is what the call acts on: a path, a pattern or a command.
 	Title string `json:"title"`
 	// Summary is the outcome in a few words, such as "12 matches".
@@ -102,6 +109,12 @@ type Tool struct {
 	// SessionID names the session of the subagent that the call ran.
 	SessionID string `json:"sessionId,omitzero"`
 }
+
+// Called returns the words that stand before the call's title.
+func (t Tool) Called() string { return cmp.Or(t.Label, t.Name) }
+
+// Heading returns the call as people read it, such as "Read main.go".
+func (t Tool) Heading() string { return strings.TrimSpace(t.Called() + " " + t.Title) }
 
 // ToolKind tells a client how to draw a call.
 type ToolKind string

@@ -58,7 +58,7 @@ func Doing(items []state.Item) string {
 		switch {
 		case !item.Open():
 		case item.Tool != nil:
-			return inShort(item.Tool.Name + " " + item.Tool.Title)
+			return inShort(item.Tool.Heading())
 		case item.Kind == state.ItemReasoning:
 			doing = "thinking"
 		case item.Kind == state.ItemAssistant:

@@ -48,14 +48,14 @@ func layOut(width int, words bool, spans []Span) []string {
 
 // firstRow returns the bytes of text that fit in a row, and the bytes that the break swallows.
 func firstRow(text string, width int, words bool) (length, skip int) {
-	used := 0
+	used, indent := 0, len(text)-len(strings.TrimLeft(text, " "))
 	for at := 0; at < len(text); {
 		if text[at] == '\n' {
 			return at, 1
 		}
 		cluster, cells := Next(text[at:])
 		switch {
-		case words && cluster == " " && at > 0:
+		case words && cluster == " " && at > indent:
 			length, skip = at, 1
 		case words && cells > 1: // Scripts with wide characters break anywhere.
 			length, skip = at, 0

@@ -65,7 +65,7 @@ func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {
 	if outcome != "" {
 		outcome = "  " + styled.Fit(outcome, l.Width/2)
 	}
-	verb := styled.Span{Text: toolVerb(tool) + " ", Style: styled.Bold}
+	verb := styled.Span{Text: tool.Called() + " ", Style: styled.Bold}
 	if tool.Outside { // It comes first, where no command can hide or fake it.
 		verb = styled.Span{Text: "Outside the sandbox: ", Style: l.Theme.Warn.With(styled.Bold)}
 	}
@@ -76,26 +76,6 @@ func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {
 	}
 	rows[len(rows)-1] += outcome
 	return rows
-}
-
-func toolVerb(tool *state.Tool) string {
-	switch tool.Kind {
-	case state.ToolRead:
-		return "Read"
-	case state.ToolSearch:
-		return "Search"
-	case state.ToolEdit:
-		if len(tool.Diffs) == 1 && tool.Diffs[0].Created {
-			return "Create"
-		}
-		return "Edit"
-	case state.ToolCommand:
-		return "Run"
-	case state.ToolQuestion:
-		return "Ask"
-	default:
-		return tool.Name
-	}
 }
 
 // Output draws the end of what a tool printed.
@@ -119,7 +99,7 @@ func (l Look) Output(text string, lines int) []string {
 		// A progress bar redraws its line after a carriage return.
 		line = strings.TrimRight(line, "\r")
 		line = ansi.Strip(line[strings.LastIndexByte(line, '\r')+1:])
-		rows = append(rows, styled.Chop(width, styled.Span{Text: line, Style: l.Theme.Muted})...)
+		rows = append(rows, l.Theme.Muted.Wrap(width, line)...)
 	}
 	bar := margin + l.Theme.Border.Paint("│") + " "
 	return styled.Hang(bar, bar, rows)

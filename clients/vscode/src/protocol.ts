@@ -402,6 +402,8 @@ export type Delivery =
 export interface Tool {
   name: string;
   kind: ToolKind;
+  /** `label` names the call for people, such as "Read" or "github: create issue". Without one, show `name`. */
+  label?: string;
   /** `title` is what the call acts on: a path, a pattern or a command. */
   title: string;
   /** `summary` is the outcome in a few words, such as "12 matches". */

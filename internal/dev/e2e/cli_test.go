@@ -31,7 +31,7 @@ func TestRunPrintsTheAnswerAndDeniesWhatWouldAsk(t *testing.T) {
 		result := w.Run(args...)
 		assert.Zero(t, result.Code)
 		assert.Equal(t, "Looking.\n\nCould not.\n", result.Stdout)
-		assert.Regexp(t, `^⊘ shell touch a: denied[^\n]*\n[^\n]*--mode[^\n]*\n$`, result.Stderr)
+		assert.Regexp(t, `^⊘ Run touch a: denied[^\n]*\n[^\n]*--mode[^\n]*\n$`, result.Stderr)
 		assert.Equal(t, "make a", w.model.Requests()[0].Last().Text)
 		assert.Contains(t, w.told(), "denied")
 		assert.NoFileExists(t, w.Path("a"))

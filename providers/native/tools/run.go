@@ -11,6 +11,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/session"
 	"agentls/session/history"
+	"agentls/session/label"
 	"agentls/session/policy"
 	"agentls/session/seen"
 	"agentls/session/state"
@@ -32,7 +33,7 @@ func Start(ctx context.Context, turn *session.Turn, tools []Tool, request histor
 		shown.Title = tool.Title(call)
 	}
 	if parent := turn.Parent(); parent != nil {
-		parent.Output(clip(strings.Join(strings.Fields(shown.Name+" "+shown.Title), " "), maxProgress) + "\n")
+		parent.Output(clip(strings.Join(strings.Fields(label.Of(shown)+" "+shown.Title), " "), maxProgress) + "\n")
 	}
 	if !tool.unlisted {
 		call.ToolRun = turn.StartTool(shown)

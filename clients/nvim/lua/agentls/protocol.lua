@@ -282,6 +282,7 @@
 ---@class agentls.Tool
 ---@field name string
 ---@field kind agentls.ToolKind
+---@field label? string # `label` names the call for people, such as "Read" or "github: create issue". Without one, show `name`.
 ---@field title string # `title` is what the call acts on: a path, a pattern or a command.
 ---@field summary? string # `summary` is the outcome in a few words, such as "12 matches".
 ---@field diffs? agentls.Diff[]

@@ -13,14 +13,6 @@ local LIVE_LINES, LIVE_BYTES = 5, 1000
 local MAX_UNFOLDED_LINES = 40
 
 local marks = { pending = '○', running = '●', done = '✓', failed = '✗', cancelled = '⊘' }
--- Tools whose names would leave little room for what they act on.
-local short_names = {
-  create_workspace = 'open',
-  delegate_task_in_new_workspace = 'delegate',
-  propose_plan = 'ask',
-  request_user_input = 'ask',
-  run_command_in_current_shell = 'terminal',
-}
 
 ---@param text string
 ---@return string[]
@@ -195,8 +187,8 @@ end
 
 function kinds.tool(item)
   local tool = item.tool or { name = 'tool', title = '' }
-  local name = tool.outside and 'Outside the sandbox:' or short_names[tool.name] or tool.name
-  local heading = ('%s %s %s'):format(marks[item.status] or '○', name, tool.title)
+  local name = tool.outside and 'Outside the sandbox:' or tool.label or tool.name
+  local heading = vim.trim(('%s %s %s'):format(marks[item.status] or '○', name, tool.title))
   local lines = { M.one_line(tool.summary and heading .. ' · ' .. tool.summary or heading) }
   if reducer.open(item) then
     return { lines = add(lines, live_tail(item.text), '\t') }

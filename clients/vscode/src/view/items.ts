@@ -163,7 +163,7 @@ function toolPainter(fold: Fold): (item: Item) => void {
 }
 
 function toolHead(
-  { name, kind, title, summary, diffs, locations, exitCode, outside, sessionId }: Tool,
+  { name, label = name, kind, title, summary, diffs, locations, exitCode, outside, sessionId }: Tool,
   status: ItemStatus,
 ): (Node | false | undefined)[] {
   const place = locations?.length === 1 && (kind === "read" || kind === "edit") ? locations[0] : undefined;
@@ -171,7 +171,7 @@ function toolHead(
   return [
     status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
     outside && h("span", { className: "outside", title: "This command was not confined" }, "Outside the sandbox:"),
-    kind !== "command" && kind !== "question" && span("", name),
+    kind !== "command" && kind !== "question" && span("", label),
     h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
     diffs ? tally(diffs) : span("outcome", sessionId ? link({ sessionId }, outcome) : outcome),
   ];
