@@ -183,7 +183,7 @@ func TestPlansSubagentsAndGoingBack(t *testing.T) {
 	n.choose("go on")
 	n.await("T.prompt()", "go on")
 	n.keys("<Esc>")
-	n.lua("T.point('task Survey')")
+	n.lua("T.point('Subagent Survey')")
 	n.keys("gf")
 	n.see("❯ look around")
 

@@ -45,7 +45,7 @@ func TestUpdatesBecomeItems(t *testing.T) {
 	assert.Equal(t, "hmm", textOf(items, state.ItemReasoning))
 	assert.Equal(t, []state.PlanStep{{Text: "Edit", Status: state.ItemRunning}}, items[1].Plan)
 	assert.Equal(t, &state.Tool{
-		Name: "edit", Kind: state.ToolEdit, Title: "a.txt", Summary: "+1 -1", Locations: []state.Location{{Path: "a.txt", Line: 2}},
+		Name: "edit", Kind: state.ToolEdit, Label: "Edit", Title: "a.txt", Summary: "+1 -1", Locations: []state.Location{{Path: "a.txt", Line: 2}},
 		Diffs: []state.Diff{{Path: "a.txt", Patch: "@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n", Added: 1, Removed: 1}},
 	}, items[2].Tool)
 	assert.Equal(t, state.Usage{InputTokens: 10, CachedTokens: 3, OutputTokens: 2, Cost: 0.75, ContextTokens: 20, ContextWindow: 100}, w.Info().Usage)

@@ -86,7 +86,7 @@ func TestSlowServersJoinWhenTheyAreReady(t *testing.T) {
 	releaseSlower()
 	assert.Equal(t, []string{
 		"mcp start slow", "The MCP server slow has joined.", "find_tools slow",
-		"mcp start slower", "The MCP server slower has joined.", "mcp__slower__get {}",
+		"mcp start slower", "The MCP server slower has joined.", "mcp__slower__get ",
 	}, shown(session.AwaitIdle(prompt).Items[len(first):]), "only a call that needs a server waits for it")
 	joined, last := model.Requests()[4], model.Requests()[5]
 	assert.Contains(t, joined.Tools, "mcp__slow__find")

@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -61,6 +62,10 @@ func (p Prompt) attach(ctx context.Context, attachment state.Attachment, message
 		return attachImage(content, message)
 	case isBinary:
 		return "", errors.New("it is neither text, a PDF nor a PNG, JPEG, GIF or WebP image")
+	case attachment.StartLine > 0 && attachment.Text+attachment.Data == "":
+		if content, err = cutToLines(content, &attachment); err != nil {
+			return "", err
+		}
 	}
 
 	files := p.Masks.Files
@@ -71,7 +76,7 @@ func (p Prompt) attach(ctx context.Context, attachment state.Attachment, message
 	if attachment.StartLine > 0 {
 		label += fmt.Sprintf(", lines %d-%d", attachment.StartLine, max(attachment.StartLine, attachment.EndLine))
 	}
-	text := p.mask(attachment.Path, string(content))
+	text := p.mask(attachment, string(content))
 	if len(text) > maxText {
 		label += fmt.Sprintf(" (the first %d of %d bytes)", maxText, len(text))
 		text = text[:maxText]
@@ -117,27 +122,36 @@ func (p Prompt) raw(attachment state.Attachment) ([]byte, error) {
 		return base64.StdEncoding.DecodeString(attachment.Data)
 	case attachment.Text != "":
 		return []byte(attachment.Text), nil
+	case p.isFolder(attachment.Path):
+		return p.list(p.Masks.Files.Resolve(attachment.Path))
 	}
 	content, err := p.read(attachment.Path)
-	if err != nil || attachment.StartLine <= 0 {
-		return content, err
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, p.missing(attachment.Path)
 	}
-	lines := bytes.SplitAfter(content, []byte("\n"))
-	end := min(max(attachment.StartLine, attachment.EndLine), len(lines))
-	return bytes.Join(lines[min(attachment.StartLine-1, end):end], nil), nil
+	return content, err
 }
 
 func (p Prompt) read(name string) ([]byte, error) {
 	return p.Masks.Files.Read(p.Masks.Files.Resolve(name))
 }
 
-// mask looks at the whole file too, since a selection may hold a value without its name.
-func (p Prompt) mask(name, text string) string {
+// mask looks at the whole file too, since a selection may hold a value without its name, or the middle of a key.
+func (p Prompt) mask(attachment state.Attachment, text string) string {
+	name := attachment.Path
 	if name == "" {
 		return p.Masks.Mask(text)
 	}
 	whole, _ := p.read(name) // If it cannot be read, the client's text is all there is.
-	return p.Masks.MaskerFor(name, string(whole)+"\n"+text).Mask(text)
+	masker := p.Masks.MaskerFor(name, string(whole)+"\n"+text)
+	if attachment.StartLine > 0 {
+		alone, _ := cutToLines(whole, &attachment) // Lines that the file lacks hide nothing.
+		inFile, _ := cutToLines([]byte(masker.Mask(string(whole))), &attachment)
+		if string(inFile) != masker.Mask(string(alone)) {
+			return string(inFile)
+		}
+	}
+	return masker.Mask(text)
 }
 
 // findInFile returns where attached text lies in its file. A client may have sent text that the file no longer has.

@@ -24,6 +24,7 @@ import (
 func masksIn(t *testing.T, files map[string]string) masks.Masks {
 	dir := workspace.RealPath(t.TempDir())
 	for name, text := range files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	env := environ.Env{"HOME=" + t.TempDir()}
@@ -37,7 +38,7 @@ func masksIn(t *testing.T, files map[string]string) masks.Masks {
 func TestAMentionedFileComesMaskedAndWithPlainLineEnds(t *testing.T) {
 	const token = "dummy-9f8e7d6c5b4a3210"
 	secrets := masksIn(t, map[string]string{".env": "API_TOKEN=" + token, "a b.txt": "\uFEFFone\r\n" + token + "\r\n"})
-	prompt := Prompt{Text: `see @"a b.txt" and @missing.txt`, Masks: secrets}
+	prompt := Prompt{Text: `see @"a b.txt"`, Masks: secrets}
 
 	paragraphs, failures := prompt.Attach(t.Context(), &history.Message{})
 	assert.Empty(t, failures)

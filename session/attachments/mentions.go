@@ -2,10 +2,10 @@ package attachments
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"agentls/internal/base/lazy"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -13,13 +13,6 @@ import (
 
 // Max is how many attachments a prompt may have, and how many of its mentions count.
 const Max = 100
-
-const imageEnding = `\.(?:png|jpe?g|gif|webp)`
-
-// mentionPattern finds @path, @"a path" and the bare path of an image. A terminal types the path of a dropped file
-// in quotes, or with a backslash before each space.
-var mentionPattern = lazy.Regexp(`(?i)(?:^|[\s(])(?:@"([^"\n]+)"|@((?:\\ |\S)+)|` +
-	`['"]([^'"\n]+` + imageEnding + `)['"]|((?:\\ |\S)+` + imageEnding + `)\b)`)
 
 // Mentions returns the files that the text names, and that are not attached already.
 func (p Prompt) Mentions() []state.Attachment {
@@ -58,34 +51,61 @@ func (p Prompt) judge(name string) policy.Verdict {
 }
 
 func (p Prompt) mentioned(keep func(name string) bool) (found []state.Attachment) {
-	files := p.Masks.Files
-	attached := map[string]bool{}
-	for _, attachment := range p.Attachments {
-		attached[files.Resolve(p.locate(attachment.Path))] = attachment.Kind != state.AttachmentSelection
+	type part struct {
+		path        string
+		first, last int
 	}
-	for _, name := range p.mentionedNames() {
-		if path := files.Resolve(name); !attached[path] && p.isFile(path) && keep(name) {
-			attached[path] = true
-			found = append(found, state.Attachment{Kind: state.AttachmentFile, Path: name})
+	partOf := func(a state.Attachment) part {
+		return part{p.Masks.Files.Resolve(p.locate(a.Path)), a.StartLine, a.EndLine}
+	}
+	attached := map[part]bool{}
+	for _, a := range p.Attachments {
+		attached[partOf(a)] = a.Kind != state.AttachmentSelection || a.StartLine > 0
+	}
+	for _, a := range p.named() {
+		if part := partOf(a); !attached[part] && keep(a.Path) {
+			attached[part] = true
+			found = append(found, a)
 		}
 	}
 	return found
 }
 
-func (p Prompt) mentionedNames() (names []string) {
-	for _, match := range mentionPattern().FindAllStringSubmatch(p.Text, Max) {
-		unquoted := strings.TrimRight(match[2], `.,;:!?)'"`) + strings.TrimLeft(match[4], `'"`)
-		name := match[1] + match[3] + strings.ReplaceAll(unquoted, `\ `, " ")
-		names = append(names, p.locate(p.Masks.Config.Env.ExpandHome(name)))
+// named returns what the text's mentions stand for. A missing file is among them, so that the person is told.
+func (p Prompt) named() (all []state.Attachment) {
+	for _, m := range findMentions(p.Text) {
+		if a, found := p.settle(m); found {
+			all = append(all, a)
+		}
 	}
-	return names
+	return all
+}
+
+func (p Prompt) settle(m mention) (_ state.Attachment, found bool) {
+	locate := func(name string) string { return p.locate(p.Masks.Config.Env.ExpandHome(name)) }
+	for _, reading := range m.readings {
+		if reading.Path = locate(reading.Path); p.isFile(p.Masks.Files.Resolve(reading.Path)) {
+			return reading, true
+		}
+	}
+	// Without a slash, @test is more likely a decorator than a folder.
+	written := m.meant.Path
+	m.meant.Path = locate(written)
+	inFolder := strings.Contains(strings.Trim(written, "/"), "/") && p.isFolder(filepath.Dir(m.meant.Path))
+	isFolder := strings.HasSuffix(written, "/") && written != "/" && p.isFolder(m.meant.Path)
+	return m.meant, hasExtension(written) || inFolder || isFolder
 }
 
 // names reports whether the person has typed a file's name. An editor may attach its active file unasked.
 func (p Prompt) names(file string) bool {
 	files := p.Masks.Files
-	same := func(name string) bool { return files.Resolve(name) == files.Resolve(file) }
-	return p.Typed && slices.ContainsFunc(p.mentionedNames(), same)
+	same := func(a state.Attachment) bool { return files.Resolve(a.Path) == files.Resolve(file) }
+	return p.Typed && slices.ContainsFunc(p.named(), same)
+}
+
+func (p Prompt) isFolder(name string) bool {
+	info, err := os.Stat(p.Masks.Files.Resolve(name))
+	return err == nil && info.IsDir()
 }
 
 func (p Prompt) isFile(path string) bool {

@@ -68,7 +68,7 @@ func (s Selection) Rewrite(ctx context.Context, model Model, secrets masks.Masks
 	if err != nil {
 		return "", err
 	}
-	text, err := s.fit(reply)
+	text, err := s.fit(reply, instruction)
 	if err != nil {
 		return "", err
 	}
@@ -136,25 +136,3 @@ func (s Selection) prompt(files *workspace.Workspace, instruction string) string
 	document := strings.ToValidUTF8(workspace.Plain(before+"<selection>"+s.Text+"</selection>"+after), "")
 	return "This is " + name + ":\n\n" + document + "\n\nRewrite the text between the selection tags: " + instruction
 }
-
-// fit takes off what models wrap a reply in, and ends it as the selection ends.
-func (s Selection) fit(reply string) (string, error) {
-	old := workspace.Plain(s.Text)
-	text := strings.Trim(workspace.Plain(reply), "\n")
-	if strings.TrimSpace(text) == "" {
-		return "", problem.Failed.Errorf("the model gave no text, so nothing changed; ask again")
-	}
-	lines := strings.Split(text, "\n")
-	if n := len(lines); n >= 2 && isFence(lines[0]) && isFence(lines[n-1]) && !isFence(old) {
-		text = strings.Join(lines[1:n-1], "\n")
-	}
-	text = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(text, "<selection>"), "</selection>"), "\n")
-	if strings.Trim(old, "\n") == "" {
-		return text + old, nil
-	}
-	start := len(old) - len(strings.TrimLeft(old, "\n"))
-	end := len(strings.TrimRight(old, "\n"))
-	return old[:start] + text + old[end:], nil
-}
-
-func isFence(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") }

@@ -24,7 +24,7 @@ func said(text string, status state.ItemStatus) state.Item {
 
 func TestAnOpenCommandHoldsUpNothingButAReplyStaysWhole(t *testing.T) {
 	f := NewFeed(look)
-	command := state.Item{ID: "own", Kind: state.ItemTool, Status: state.ItemRunning, Tool: &state.Tool{Kind: state.ToolCommand, Title: "make"}}
+	command := state.Item{ID: "own", Kind: state.ItemTool, Status: state.ItemRunning, Tool: &state.Tool{Label: "Run", Title: "make"}}
 	finished, open := advance(f, command, said("one\n\ntwo\n", state.ItemRunning))
 	assert.Equal(t, "\n  one", finished)
 	assert.Equal(t, "\n  two\n\n○ Run make", open)
@@ -35,6 +35,12 @@ func TestAnOpenCommandHoldsUpNothingButAReplyStaysWhole(t *testing.T) {
 	finished, open = advance(f, command, said("one\n\ntwo\n", state.ItemDone))
 	assert.Equal(t, "\n  two\n\n● Run make\n  │ 100%", finished)
 	assert.Empty(t, open)
+}
+
+func TestOutputWrapsBetweenWords(t *testing.T) {
+	rows := look.Output("main.go:3: the value of total is declared and not used\n    "+strings.Repeat("x", 40), 6)
+	assert.Equal(t, "  │ main.go:3: the value of total is\n  │ declared and not used\n  │     "+
+		strings.Repeat("x", 32)+"\n  │ xxxxxxxx", ansi.Strip(strings.Join(rows, "\n")))
 }
 
 func TestAReplyThatStartsAgainSaysSo(t *testing.T) {

@@ -118,7 +118,7 @@ func TestASubagentsApprovalsReachItsParent(t *testing.T) {
 	prompt := session.Send("go")
 	approval := session.AwaitApproval()
 	assert.Equal(t, "Subagent: Create a", approval.Title)
-	assert.Contains(t, transcript(session.State()), "task Chore (pending): write a")
+	assert.Contains(t, transcript(session.State()), "task Chore (pending): Edit a")
 	session.Respond(approval, state.Answer{OptionID: state.OptionAllowSession})
 	final := session.AwaitIdle(prompt)
 

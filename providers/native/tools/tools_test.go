@@ -103,7 +103,7 @@ func TestRead(t *testing.T) {
 	assert.Equal(t, "1\tone\n2\tcaf\uFFFD\n3\tthree\n", told[0])
 	assert.Equal(t, "2\tcaf\uFFFD\n\nThese are lines 2-2 of 3. Go on with offset 3.", told[1])
 	assert.Equal(t, &state.Tool{
-		Name: "read", Kind: state.ToolRead, Title: "a", Summary: "lines 2-2 of 3", Locations: []state.Location{{Path: "a", Line: 2}},
+		Name: "read", Kind: state.ToolRead, Label: "Read", Title: "a", Summary: "lines 2-2 of 3", Locations: []state.Location{{Path: "a", Line: 2}},
 	}, items[1].Tool)
 	assert.Less(t, len(told[2]), 50_000)
 	assert.Contains(t, told[2], "Go on with offset")
@@ -228,7 +228,7 @@ func TestShell(t *testing.T) {
 		call("shell", args{"command": "sleep 600", "timeout": 0.05}), call("shell", args{"command": "seq 200000"})).finish()
 
 	assert.Equal(t, []string{"out\n\nExit code: 3", "(no output)"}, told[:2])
-	assert.Equal(t, &state.Tool{Name: "shell", Kind: state.ToolCommand, Title: "echo out; exit 3", Summary: "exit 3", ExitCode: new(3)}, items[0].Tool)
+	assert.Equal(t, &state.Tool{Name: "shell", Kind: state.ToolCommand, Label: "Run", Title: "echo out; exit 3", Summary: "exit 3", ExitCode: new(3)}, items[0].Tool)
 	assert.Equal(t, state.ItemFailed, items[0].Status)
 	assert.Contains(t, told[2], "timed out after 50ms")
 	assert.Less(t, len(told[3]), 51_000)
