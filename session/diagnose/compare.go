@@ -1,0 +1,132 @@
+package diagnose
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"agentls/internal/base/lazy"
+	"agentls/session/language"
+	"agentls/session/state"
+	"agentls/session/workspace"
+)
+
+// file is what is known of one file from before the edits.
+type file struct {
+	// asked tells that the servers are to look at it. Of others, they have only volunteered errors.
+	asked bool
+	// sure tells that old is all that it had.
+	sure bool
+	// old are the errors that need no telling.
+	old []finding
+}
+
+func (f *file) clone() *file { return &file{asked: f.asked, sure: f.sure, old: slices.Clone(f.old)} }
+
+// finding is an error, with what tells it from others when lines move.
+type finding struct {
+	language.Diagnostic
+	// gist is its message without the places that it names, and code is the text of its line.
+	gist, code string
+}
+
+var place = lazy.Regexp(`(:|\b[Ll]ine )\d+`)
+
+// errorsIn returns a report's errors by path, in the order of their lines.
+func errorsIn(files *workspace.Workspace, report language.Report) map[string][]finding {
+	byPath := map[string][]finding{}
+	for _, d := range report.Diagnostics {
+		if d.Severity <= 1 {
+			byPath[d.Path] = append(byPath[d.Path], finding{Diagnostic: d, gist: place().ReplaceAllString(d.Message, "$1")})
+		}
+	}
+	for path, found := range byPath {
+		slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(a.Line, b.Line) })
+		content, _ := files.ReadText(path) // Without its code, an error is known by its message.
+		lines := strings.Split(workspace.Plain(string(content)), "\n")
+		for i, f := range found {
+			if f.Line >= 1 && f.Line <= len(lines) {
+				found[i].code = strings.Clone(strings.TrimSpace(lines[f.Line-1]))
+			}
+		}
+	}
+	return byPath
+}
+
+// without returns the errors that are not old. Of several with one message, the old ones are those on the same code.
+func without(now, old []finding) []finding {
+	type key struct{ gist, code string }
+	exact, alike := map[key]int{}, map[string]int{}
+	for _, f := range old {
+		exact[key{f.gist, f.code}]++
+		alike[f.gist]++
+	}
+	now = slices.DeleteFunc(slices.Clone(now), func(f finding) bool {
+		if exact[key{f.gist, f.code}]--; exact[key{f.gist, f.code}] < 0 {
+			return false
+		}
+		alike[f.gist]--
+		return true
+	})
+	return slices.DeleteFunc(now, func(f finding) bool {
+		alike[f.gist]--
+		return alike[f.gist] >= 0
+	})
+}
+
+// compare returns what a report has that is news. In a file that no server had looked at before the edits, only the
+// errors on lines with a name that they touched are, and even those are uncertain.
+func (c *Checker) compare(w *watch, report language.Report) News {
+	news := News{several: w.edits > 1}
+	byPath := errorsIn(c.Files, report)
+	paths := slices.Sorted(maps.Keys(byPath))
+	rank := func(path string) int { return -min(slices.Index(w.edited, path), 0) }
+	slices.SortStableFunc(paths, func(a, b string) int { return rank(a) - rank(b) })
+	readable := c.readable()
+	var sure, unsure []finding
+	for _, path := range paths {
+		stale := report.Partial != "" && !slices.Contains(report.Checked, path)
+		before := cmp.Or(w.files[path], &file{})
+		fresh := without(byPath[path], before.old)
+		if stale || len(fresh) == 0 || !readable(path) {
+			continue
+		}
+		for _, f := range fresh {
+			switch {
+			case before.sure:
+				sure = append(sure, f)
+			case w.words.anyIn(f.code):
+				unsure = append(unsure, f)
+			case before.asked:
+				news.unrelated++
+			}
+		}
+	}
+	news.found, news.certain = append(sure, unsure...), len(sure)
+	news.Errors = c.problems(news.found[:min(len(news.found), maxTold)], len(sure))
+	return news
+}
+
+// problems returns errors as people see them. The first are certain.
+func (c *Checker) problems(found []finding, certain int) (problems []state.EditError) {
+	if len(found) == 0 {
+		return nil
+	}
+	masker := c.Masker()
+	for i, f := range found {
+		problems = append(problems, state.EditError{
+			Path: c.Files.Display(f.Path), Line: f.Line, Message: message(masker, f.Diagnostic), Uncertain: i >= certain,
+		})
+	}
+	return problems
+}
+
+// told keeps errors from being told twice.
+func (w *watch) told(found []finding) {
+	for _, f := range found {
+		known := cmp.Or(w.files[f.Path], &file{})
+		known.old = append(known.old, f)
+		w.files[f.Path] = known
+	}
+}

@@ -1,0 +1,207 @@
+package diagnose
+
+import (
+	"context"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"time"
+
+	"agentls/session/language"
+)
+
+const (
+	// maxLooks bounds the checks in the background for one watch, since a server may crash each time.
+	maxLooks = 5
+	// confirmWait is for asking whether errors that came late still hold.
+	confirmWait = 500 * time.Millisecond
+)
+
+// watch is the edits whose errors the model has not been told in full. Whoever takes it from the memory owns it.
+type watch struct {
+	Baseline
+	edits  int
+	edited []string
+	// words are the names that the edits have touched.
+	words words
+	// look is the latest check in the background. It is nil while the latest edit has had no check.
+	look  *look
+	looks int
+	// since is when the first check of the latest edit began.
+	since time.Time
+}
+
+// look is a check in the background.
+type look struct {
+	// texts identifies what the files held at its start.
+	texts  uint64
+	stop   context.CancelFunc
+	done   chan struct{}
+	report language.Report
+}
+
+func (l *look) runs() bool {
+	if l == nil {
+		return false
+	}
+	select {
+	case <-l.done:
+		return false
+	default:
+		return true
+	}
+}
+
+func (m *Memory) take() (w *watch) {
+	m.state.With(func(m *memory) { w, m.watch = m.watch, nil })
+	return w
+}
+
+// put joins a watch with the one that is kept. Of a file that both have, the kept baseline counts.
+func (m *Memory) put(w *watch) {
+	m.state.With(func(m *memory) {
+		if kept := m.watch; kept != nil {
+			w.absorb(kept)
+		}
+		m.watch = w
+	})
+}
+
+func (w *watch) absorb(older *watch) {
+	for path, f := range older.files {
+		if f.asked || !w.asks(path) {
+			w.files[path] = f
+		}
+	}
+	w.edits += older.edits
+	w.edited = slices.Compact(slices.Sorted(slices.Values(append(w.edited, older.edited...))))
+	w.unchecked = max(w.unchecked, older.unchecked)
+	w.unsearched = w.unsearched || older.unsearched
+	maps.Copy(w.words, older.words)
+	for _, l := range []*look{w.look, older.look} {
+		if l != nil {
+			l.stop()
+		}
+	}
+	w.look, w.looks = nil, 0
+}
+
+// asked returns the files that the servers are to look at.
+func (w *watch) asked() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.files)), func(path string) bool { return !w.asks(path) })
+}
+
+// Adopt takes over what a subagent that has ended was not told.
+func (c *Checker) Adopt(theirs *Memory) {
+	if w := theirs.take(); w != nil {
+		c.pursue(w)
+	}
+}
+
+// Hold tells whether another edit follows at once. Collect leaves the check to the last of them, since the errors
+// of a change that is half made would only mislead.
+func (c *Checker) Hold(editFollows bool) { c.held.Store(editFollows) }
+
+// Parting is Collect for an agent that is done. It returns a note only if there are errors, and shows those.
+func (c *Checker) Parting(ctx context.Context, notice func(text string)) (note string) {
+	news := c.Collect(ctx)
+	if len(news.Errors) == 0 {
+		return ""
+	}
+	news.Late = true
+	notice(news.Notice())
+	return news.Note()
+}
+
+// Collect returns what the model has yet to hear of its edits. It waits for the check of a new edit, within what is
+// left of that edit's time, and not for one in the background.
+func (c *Checker) Collect(ctx context.Context) News {
+	if c.held.Load() {
+		return News{}
+	}
+	w := c.Memory.take()
+	switch {
+	case w == nil:
+		return News{}
+	case w.look == nil:
+		return c.check(ctx, w)
+	case w.look.runs():
+		c.Memory.put(w)
+		return News{}
+	case w.look.report.Partial != "" || w.look.texts != c.texts(w):
+		c.pursue(w)
+		return News{}
+	}
+	report := w.look.report
+	if news := c.compare(w, report); len(news.Errors) > 0 { // A command may have mended them, as by an install.
+		if now := c.ask(ctx, confirmWait, w.asked()); now.Partial == "" {
+			report = now
+		}
+	}
+	news := c.compare(w, report)
+	news.Late = true
+	return news
+}
+
+// check is the first look after an edit.
+func (c *Checker) check(ctx context.Context, w *watch) News {
+	w.since = time.Now()
+	if w.unsearched {
+		var dependents []string
+		dependents, w.unchecked = c.dependents(ctx, w.edited, w.words)
+		w.note(c.Files, slices.DeleteFunc(dependents, w.asks), language.Report{})
+		w.unsearched = false
+	}
+	report := c.ask(ctx, w.left-time.Since(w.since), w.asked())
+	if ctx.Err() != nil {
+		c.pursue(w)
+		return News{}
+	}
+	c.Memory.timed(w.edited, report.Partial == "")
+	news := c.compare(w, report)
+	if len(report.Checked) > 0 {
+		news.unchecked = w.unchecked
+	}
+	if report.Partial != "" {
+		news.Partial = tidy(c.Masker(), report.Partial)
+		w.told(news.found)
+		c.pursue(w)
+	}
+	return news
+}
+
+// pursue checks a watch in the background, and keeps it.
+func (c *Checker) pursue(w *watch) {
+	if w.look != nil {
+		w.look.stop()
+	}
+	if w.looks++; w.looks > maxLooks {
+		return
+	}
+	ctx, stop := context.WithCancel(c.Context)
+	l := &look{texts: c.texts(w), stop: stop, done: make(chan struct{})}
+	w.look = l
+	asked, edited, since := w.asked(), slices.Clone(w.edited), w.since
+	go func() {
+		defer close(l.done)
+		defer stop()
+		l.report = c.ask(ctx, backgroundWait, asked)
+		// A server that would have been in time gets the full wait again.
+		if l.report.Partial == "" && time.Since(since) < fullWait*2/3 {
+			c.Memory.timed(edited, true)
+		}
+	}()
+	c.Memory.put(w)
+}
+
+var seed = maphash.MakeSeed()
+
+func (c *Checker) texts(w *watch) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(seed)
+	for _, path := range w.asked() {
+		content, _ := c.Files.Read(path) // A file that is gone counts as empty.
+		maphash.WriteComparable(&hash, maphash.Bytes(seed, content))
+	}
+	return hash.Sum64()
+}
