@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentls/internal/base/bug"
+	"agentls/providers/native"
 	"agentls/providers/native/tools"
 	"agentls/session/history"
 	"agentls/terminal"
@@ -120,7 +121,8 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 				defer cancel()
 				call := history.Call{Name: tool.Name, Arguments: string(request.Params.Arguments)}
 				var result history.Message
-				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Serve(ctx, x.turn, shared, call) })
+				hooked := native.WithEditHooks(x.turn, shared)
+				err := bug.Contain("the tool "+tool.Name, func() { result = tools.Serve(ctx, x.turn, hooked, call) })
 				x.learnShown(result.Seen)
 				return toolResult(result), err
 			})

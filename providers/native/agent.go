@@ -98,7 +98,7 @@ func (a *Agent) open(ctx context.Context, turn *session.Turn) (model.Sized, erro
 // toolsFor returns a turn's built-in tools. Like the system prompt, they stay the same
 // from turn to turn unless someone changes their source.
 func (a *Agent) toolsFor(turn *session.Turn, around surroundings, window int64) []tools.Tool {
-	all := withNestedInstructions(turn, tools.For(turn, around.Editor, around.Person))
+	all := withNestedInstructions(turn, tools.For(turn, around.Languages, around.Person))
 	if turn.Parent() == nil {
 		all = append(all, a.taskTool(turn, window))
 	}

@@ -16,12 +16,9 @@ import (
 
 	"agentls/internal/base/settings"
 	"agentls/internal/base/spelling"
-	"agentls/providers/native/tools"
 	"agentls/session"
 	"agentls/session/consult"
 	"agentls/session/history"
-	"agentls/session/policy"
-	"agentls/session/state"
 	"agentls/terminal"
 )
 
@@ -61,6 +58,16 @@ type hookInput struct {
 }
 
 func hooksOf(turn *session.Turn) hooks {
+	h := soundHooks(turn)
+	if guards := turn.Settings.Permissions.Unguarded; len(guards) > 0 {
+		turn.NoticeOnce("hooks of claude", "Claude Code's hooks are not run here, so these block nothing: "+
+			strings.Join(guards, "; "))
+	}
+	return h
+}
+
+// soundHooks leaves out those with a flaw, and says so.
+func soundHooks(turn *session.Turn) hooks {
 	h := hooks{turn: turn}
 	for _, name := range slices.Sorted(maps.Keys(turn.Settings.Hooks)) {
 		if flaw := HookFlaw(turn.Policy, turn.Settings.Hooks[name]); flaw != "" {
@@ -68,10 +75,6 @@ func hooksOf(turn *session.Turn) hooks {
 		} else {
 			h.names = append(h.names, name)
 		}
-	}
-	if guards := turn.Settings.Permissions.Unguarded; len(guards) > 0 {
-		turn.NoticeOnce("hooks of claude", "Claude Code's hooks are not run here, so these block nothing: "+
-			strings.Join(guards, "; "))
 	}
 	return h
 }
@@ -101,54 +104,6 @@ func HookFlaw(policy settings.Policy, hook settings.Hook) string {
 
 func (h hooks) skip(name, why string) {
 	h.turn.NoticeOnce("hook "+name, fmt.Sprintf("Skipped the hook %s: %s", name, why))
-}
-
-// around puts the hooks before and after each tool.
-func (h hooks) around(all []tools.Tool) []tools.Tool {
-	if len(h.names) == 0 {
-		return all
-	}
-	for i, tool := range all {
-		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
-			inputs := inputsFor(tool, call)
-			for _, input := range inputs {
-				input.Event = beforeTool
-				if said := h.fire(ctx, input); said != "" || ctx.Err() != nil {
-					return tools.Result{}, fmt.Errorf("%w: %s", policy.ErrDenied, said)
-				}
-			}
-			result, err := tool.Run(ctx, call)
-			if err != nil {
-				return result, err
-			}
-			for _, input := range slices.DeleteFunc(inputs, func(input hookInput) bool { return input.deletes }) {
-				input.Event = afterTool
-				input.Output = result.Text
-				if said := h.fire(ctx, input); said != "" {
-					h.turn.Notice(said)
-					result.Note = strings.TrimSpace(said + "\n\n" + result.Note)
-				}
-			}
-			return result, nil
-		}
-	}
-	return all
-}
-
-// inputsFor shows hooks a patch as an edit or a write of each file, so that those for these tools hold for any model.
-func inputsFor(tool tools.Tool, call tools.Call) (inputs []hookInput) {
-	if tool.Kind == state.ToolRead || tool.Kind == state.ToolEdit {
-		call = call.Respelled()
-	}
-	if tool.Name != tools.ApplyPatch {
-		return []hookInput{{Tool: tool.Name, Arguments: []byte(call.Arguments), file: call.Path(), called: tool.Name}}
-	}
-	for _, part := range call.Parts() {
-		inputs = append(inputs, hookInput{
-			Tool: part.Tool, Arguments: part.Arguments, file: part.Path, called: tool.Name, deletes: part.Deletes,
-		})
-	}
-	return inputs
 }
 
 // untilAccepted does a turn's work, and does it again while a turn_end hook objects.

@@ -66,13 +66,17 @@ func (a *Agent) Guide(turn *session.Turn, paths []string) string {
 func withNestedInstructions(turn *session.Turn, all []tools.Tool) []tools.Tool {
 	g := &guide{turn: turn}
 	for i, tool := range all {
-		if tool.Kind != state.ToolRead && tool.Kind != state.ToolEdit {
+		if tool.Kind != state.ToolRead && tool.Kind != state.ToolEdit && tool.Name != tools.Lookup {
 			continue
 		}
 		all[i].Run = func(ctx context.Context, call tools.Call) (tools.Result, error) {
 			result, err := tool.Run(ctx, call)
+			paths := call.Paths()
+			for _, changed := range result.Changed() { // A rename does not name its files.
+				paths = append(paths, turn.Files.Resolve(changed))
+			}
 			if err == nil {
-				result.Instructions = g.to(call.Paths())
+				result.Instructions = g.to(paths)
 			}
 			return result, err
 		}

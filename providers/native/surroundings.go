@@ -9,7 +9,8 @@ import (
 // surroundings are the facts that the tools and the system prompt depend on. Those start every request, so any
 // change voids the provider's cache. Hence a session keeps what it has once had, while clients come and go.
 type surroundings struct {
-	Editor    bool `json:"editor,omitzero"`
+	// Languages tells that a language server could answer: an editor's, or one that is installed.
+	Languages bool `json:"editor,omitzero"`
 	Person    bool `json:"person,omitzero"`
 	Terminals bool `json:"terminals,omitzero"`
 	// Begun tells that NoRepository has been looked up, which happens once.
@@ -22,7 +23,7 @@ const keptSurroundings stored.Key[surroundings] = "surroundings"
 func surroundingsOf(turn *session.Turn) surroundings {
 	before := keptSurroundings.Get(turn.Kept())
 	now := surroundings{
-		Editor:    before.Editor || turn.Files.CanDiagnose(),
+		Languages: before.Languages || turn.Files.HasEditorServers(),
 		Person:    before.Person || turn.Attended(),
 		Terminals: before.Terminals || turn.HasWindow(),
 

@@ -65,7 +65,7 @@ func Rules(rules policy.Rules) policy.Rules {
 
 // Only returns the native agent's tools that a consultant gets. Its commands may only look.
 func Only() policy.Only {
-	tools := []string{"read", "grep", "glob", "shell", "diagnostics"}
+	tools := []string{"read", "grep", "glob", "shell", "diagnostics", "lookup"}
 	return policy.Only{Tools: func(name string) bool { return slices.Contains(tools, name) }, Commands: []string{}}
 }
 

@@ -175,7 +175,9 @@ func ourTools(name string) []string {
 		{"shell job", "shell bash powershell execute runcommands runinterminal"},
 		{"job", "job bashoutput killshell killbash taskoutput taskstop getterminaloutput"},
 		{"fetch", "fetch webfetch web"},
-		{"diagnostics", "diagnostics lsp problems"},
+		{"diagnostics", "diagnostics problems"},
+		{"lookup", "lookup usages"},
+		{"diagnostics lookup", "lsp"},
 		{"request_user_input", "request_user_input askuserquestion askquestions"},
 		{"skill", "skill"},
 	} {

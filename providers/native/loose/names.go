@@ -17,6 +17,8 @@ func ourTool(name string, args *object) (string, error) {
 		return "glob", listFolder(args)
 	case among(name, "kill_shell kill_bash stop_bash task_stop"):
 		return "job", args.add("stop", valueOf(true))
+	case operationOf(name) != "" && !among(name, "type rename"): // Those may as well be about a keyboard or a file.
+		return "lookup", args.add("operation", valueOf(operationOf(name)))
 	}
 	for _, list := range []string{
 		"read read_file read_text_file view view_file view_image open_file",
@@ -37,6 +39,7 @@ func ourTool(name string, args *object) (string, error) {
 		"skill activate_skill use_skill slash_command",
 		"find_tools tool_search search_tools find_tool tool_search_tool_regex tool_search_tool_bm25",
 		"diagnostics get_diagnostics get_errors read_lints",
+		"lookup lsp language_server code_intelligence",
 	} {
 		if among(name, list) {
 			return strings.Fields(list)[0], nil
@@ -135,6 +138,14 @@ func dialectOf(place string) dialect {
 		}
 	case "diagnostics":
 		return dialect{names: []string{fileNames + folderNames + "paths file_paths"}}
+	case "lookup":
+		return dialect{
+			names: []string{
+				"operation op action kind method command mode", "name symbol symbol_name identifier query old_name",
+				fileNames + folderNames + "file_paths", "line line_number", "new_name to new",
+			},
+			harmless: searchLimits + "character column col", usual: "include_declaration=true", convert: lookupOperation,
+		}
 	case "fetch":
 		// The prompt says what to look for, and the model gets the whole page.
 		return dialect{

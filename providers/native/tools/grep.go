@@ -26,7 +26,7 @@ func grepTool() Tool {
 	return define[grepArgs](Tool{
 		Name: "grep", Kind: state.ToolSearch, Parallel: true,
 		Description: "Search files for a regular expression, leaving out binary files and what git ignores. " +
-			"Gives path:line:text. Unlike shell it sees the user's unsaved changes.",
+			"Unlike shell it sees the user's unsaved changes.",
 		Schema: []byte(`{"type":"object","required":["pattern"],"properties":{
 			"pattern":{"type":"string","description":"In RE2 syntax, which has no look-around."},
 			"path":{"type":"string","description":"A file or folder."},

@@ -19,8 +19,7 @@ func shellTool() Tool {
 	return define[shellArgs](Tool{
 		Name: "shell", Kind: state.ToolCommand,
 		Description: "Run a command in a new shell, and get its output and exit code. " +
-			"It has no terminal and no input, and cd and variables do not carry over. " +
-			"Of long output you get the start and the end.",
+			"It has no terminal and no input, and cd and variables do not carry over.",
 		Schema: []byte(`{"type":"object","required":["command"],"properties":{
 			"command":{"type":"string"},
 			"workdir":{"type":"string"},

@@ -47,6 +47,8 @@ type Call struct {
 	// AfterFailure tells that an earlier edit of the call's file, in the same reply, has failed. The call is
 	// checked, so that the model learns of all its mistakes at once, but changes nothing.
 	AfterFailure bool
+	// Hooks, unless it is nil, puts the user's hooks around edits that the call finds only as it runs.
+	Hooks func(ctx context.Context, parts []Part, apply func() (Result, error)) (Result, error)
 	// tools are those that the call was started among. A skill takes the shell from them.
 	tools []Tool
 	// skills are those whose files a read needs no approval for.
@@ -76,18 +78,26 @@ type Result struct {
 	exitCode  *int
 }
 
-// For returns a turn's tools. Those that need an editor or a person are offered only if there is one.
+// Changed returns the paths, as people see them, of the files that the call has changed.
+func (r Result) Changed() (paths []string) {
+	for _, diff := range r.diffs {
+		paths = append(paths, diff.Path)
+	}
+	return paths
+}
+
+// For returns a turn's tools. Those that need a language server or a person are offered only if there is one.
 // A subagent does not plan.
-func For(turn *session.Turn, editor, person bool) []Tool {
-	diagnostics, question, propose := diagnosticsTool(), questionTool(), proposeTool()
-	diagnostics.Hidden = !editor
+func For(turn *session.Turn, languages, person bool) []Tool {
+	diagnostics, lookup, question, propose := diagnosticsTool(), lookupTool(), questionTool(), proposeTool()
+	diagnostics.Hidden, lookup.Hidden = !languages, !languages
 	question.Hidden, propose.Hidden = !person, !person
 	edit, patch := editTool(), patchTool()
 	edit.Hidden = writesPatches(turn.Settings.Like(turn.Info.Model))
 	patch.Hidden = !edit.Hidden
 	all := []Tool{
 		readTool(), writeTool(), edit, patch, grepTool(), globTool(), shellTool(),
-		diagnostics, question, jobTool(), fetchTool(),
+		diagnostics, lookup, question, jobTool(), fetchTool(),
 	}
 	if turn.Parent() == nil {
 		all = append(all, planTool(), propose)
@@ -98,7 +108,7 @@ func For(turn *session.Turn, editor, person bool) []Tool {
 // Shared returns the tools that hosted agents get too: those that reach the person, their
 // editor and their terminals. An agent's own read sees only the disk.
 func Shared() []Tool {
-	return append([]Tool{questionTool(), diagnosticsTool(), readTool()}, Terminal()...)
+	return append([]Tool{questionTool(), diagnosticsTool(), lookupTool(), readTool()}, Terminal()...)
 }
 
 // Commands returns the tools by which a confined hosted agent runs what its own sandbox would stop.
