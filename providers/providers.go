@@ -66,9 +66,9 @@ func (p *Providers) SetupOptions(ctx context.Context, config config.Config) []st
 
 // Choose implements session.Providers. An option's id starts with its kind, such as
 // "model:" or "key:", which tells whose it is.
-func (p *Providers) Choose(ctx context.Context, config config.Config, optionID, key string) error {
-	if strings.HasPrefix(optionID, acp.SetupPrefix) {
-		return p.hosted.Choose(config, optionID)
+func (p *Providers) Choose(ctx context.Context, config config.Config, choice state.SetupChoice) (string, error) {
+	if strings.HasPrefix(choice.OptionID, acp.SetupPrefix) {
+		return "", p.hosted.Choose(config, choice.OptionID)
 	}
-	return p.models.Choose(ctx, config, optionID, key)
+	return p.models.Choose(ctx, config, choice)
 }

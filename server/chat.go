@@ -37,7 +37,7 @@ func complete(ctx context.Context, c *connection, s *session.Session, p api.Comp
 func promptHistory(
 	_ context.Context, _ *connection, s *session.Session, p api.HistoryParams,
 ) (api.HistoryResult, error) {
-	prompts, err := s.PromptHistory(p.Query, p.Limit)
+	prompts, err := s.PromptHistory(p.Query, p.Own, p.Limit)
 	return api.HistoryResult{Prompts: prompts}, err
 }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -63,7 +64,7 @@ func setupDialog(ctx context.Context, c *connection, s *session.Session, p api.D
 			Title:     "Choose a model or an agent",
 			Text:      "The choice is remembered. For a tour without a model, run: agentls demo",
 			Options:   offered.Options,
-			KeyPrompt: "Paste the API key; it goes into the system keyring",
+			KeyPrompt: "Paste the API key",
 		}, err
 	default:
 		return api.Dialog{}, problem.InvalidParams.Errorf("no dialog settles %q; use noModel or untrusted", p.Reason)
@@ -88,14 +89,29 @@ func trustDialog(c *connection, s *session.Session) (api.Dialog, error) {
 	}, err
 }
 
+// chooseSetup also goes on with a prompt that was sent before there was a model, once there is one.
 func chooseSetup(ctx context.Context, c *connection, s *session.Session, p api.SetupChooseParams) (api.Null, error) {
-	if seal, trusts := strings.CutPrefix(p.OptionID, trustOption); trusts {
-		_, err := c.sessions.Trust(c.client, s.Info().Cwd, seal)
+	lackedModel := slices.ContainsFunc(s.Info().Warnings, func(w problem.Problem) bool {
+		return w.Reason == problem.NoModel
+	})
+	if err := applyChoice(ctx, c, s, p.SetupChoice); err != nil || !lackedModel {
 		return nil, err
 	}
-	if seal, declines := strings.CutPrefix(p.OptionID, distrustOption); declines {
-		return nil, s.Folder().Decline(seal)
+	return nil, c.input.RetryUntaken(s, c.client)
+}
+
+func applyChoice(ctx context.Context, c *connection, s *session.Session, choice state.SetupChoice) error {
+	if seal, trusts := strings.CutPrefix(choice.OptionID, trustOption); trusts {
+		_, err := c.sessions.Trust(c.client, s.Info().Cwd, seal)
+		return err
+	}
+	if seal, declines := strings.CutPrefix(choice.OptionID, distrustOption); declines {
+		return s.Folder().Decline(seal)
 	}
 	jsonrpc2.Async(ctx) // The keyring may ask the person to unlock it.
-	return nil, s.ChooseSetup(ctx, c.client, p.OptionID, p.Key)
+	told, err := s.ChooseSetup(ctx, c.client, choice)
+	if err == nil && told != "" {
+		s.Notify(state.Item{Kind: state.ItemNotice, Status: state.ItemDone, Text: told})
+	}
+	return err
 }

@@ -22,8 +22,8 @@ type Providers interface {
 	Delegate(config config.Config) (terminals.Program, error)
 	// SetupOptions lists what this machine offers to someone who has no model yet.
 	SetupOptions(ctx context.Context, config config.Config) []state.SetupOption
-	// Choose saves one of those as the user's default, with its key if it needs one.
-	Choose(ctx context.Context, config config.Config, optionID, key string) error
+	// Choose saves one of those as the user's default, with its key, and tells where that is kept.
+	Choose(ctx context.Context, config config.Config, choice state.SetupChoice) (told string, _ error)
 }
 
 // Agent answers prompts. One value serves all sessions at once.

@@ -121,7 +121,7 @@ func TestDisplacedTextGoesIntoTheHistory(t *testing.T) {
 	a.write("a's own rewrite")
 	b.submit("sent")
 
-	history, err := a.PromptHistory("", 0)
+	history, err := a.PromptHistory("", false, 0)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"sent", "a's own rewrite", "not seen by a"}, history)
 }

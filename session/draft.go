@@ -27,10 +27,10 @@ func (s *Session) UpdateDraft(c *client.Client, seq int64, draft state.Draft, ke
 	}), nil
 }
 
-// PromptHistory returns the folder's earlier prompts that contain query, newest first.
-func (s *Session) PromptHistory(query string, limit int) ([]string, error) {
+// PromptHistory returns the earlier prompts that contain query, newest first: its own, then the folder's unless own.
+func (s *Session) PromptHistory(query string, own bool, limit int) ([]string, error) {
 	s.state.With((*locked).saveOrWarn)
-	return s.manager.store.Prompts(s.origin, query, pageSize(limit))
+	return s.manager.store.Prompts(s.id, s.origin, query, own, pageSize(limit))
 }
 
 // rescueDraft puts another client's draft into the prompt history before text displaces it.

@@ -37,7 +37,10 @@ func (a agent) Agent(config.Config) (session.Agent, error)                    { 
 func (agent) Model(config.Config) (string, error)                             { return "test/model", nil }
 func (agent) Models(context.Context, config.Config) []state.Choice            { return nil }
 func (agent) SetupOptions(context.Context, config.Config) []state.SetupOption { return nil }
-func (agent) Choose(context.Context, config.Config, string, string) error     { return nil }
+
+func (agent) Choose(context.Context, config.Config, state.SetupChoice) (string, error) {
+	return "", nil
+}
 
 func (agent) HostedAgents(config.Config) []state.Choice { return nil }
 func (agent) Found(config.Config) []found.File          { return nil }

@@ -196,8 +196,8 @@ func (s *Session) SetupOptions(ctx context.Context, c *client.Client) []state.Se
 	return s.manager.providers.SetupOptions(ctx, s.NextTurn(c, config.Chosen{}).Config)
 }
 
-// ChooseSetup saves one of those options as the user's default.
-func (s *Session) ChooseSetup(ctx context.Context, c *client.Client, optionID, key string) error {
+// ChooseSetup saves one of those options as the user's default, and tells where its key is kept.
+func (s *Session) ChooseSetup(ctx context.Context, c *client.Client, choice state.SetupChoice) (string, error) {
 	defer s.refresh(c)
-	return s.manager.providers.Choose(ctx, s.NextTurn(c, config.Chosen{}).Config, optionID, key)
+	return s.manager.providers.Choose(ctx, s.NextTurn(c, config.Chosen{}).Config, choice)
 }

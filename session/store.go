@@ -44,8 +44,8 @@ type Store interface {
 	// Interrupted returns the sessions that have a write which has not ended.
 	Interrupted() ([]string, error)
 
-	// Prompts returns a folder's distinct prompts that contain query, newest first.
-	Prompts(cwd, query string, limit int) ([]string, error)
+	// Prompts returns the distinct prompts that contain query, newest first: a session's, then its folder's unless own.
+	Prompts(id, cwd, query string, own bool, limit int) ([]string, error)
 	// Receipt finds the item that was made for a message id.
 	Receipt(id, messageID string) (itemID string, found bool, err error)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -140,14 +141,28 @@ func TestItGoesOnAfterTheDaemonIsKilled(t *testing.T) {
 }
 
 func TestTheFirstRunTakesAKeyWithoutShowingIt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux can a test be kept from the real keyring")
+	}
 	bed, _ := stage(t)
+	model := scripted.Serve(t, scripted.Config{Script: scripted.List(scripted.Say("let in")), Key: "sk-dummy"})
 	bed.Env = bed.Env.Without("AGENTLS_MODEL", "OPENAI_API_KEY")
+	bed.Setenv("ANTHROPIC_BASE_URL", model.Origin)
 	n := start(t, bed)
-	n.command("Agentls model")
-	n.await("T.labels ~= nil", true)
-	n.keys(":lua T.choose('Anthropic')<CR>dummy key<CR>") // A good one would go into the machine's keyring.
-	n.await("(T.notes[1] or ''):match('The key holds a space')", "The key holds a space")
-	assert.NotContains(t, n.text("T.screen() .. vim.fn.execute('history all')"), "dummy key")
+	enter := func(key string) {
+		n.command("Agentls model")
+		n.await("T.labels ~= nil", true)
+		n.keys(":lua T.choose('Anthropic')<CR>" + key + "<CR>")
+	}
+	n.command("Agentls ask too early")
+	n.see("Retry")
+	enter("dummy key")
+	n.await("table.concat(T.notes):match('The key holds a space')", "The key holds a space")
+	enter("sk-dummy")
+	n.choose("Keep It in the File")
+	n.finish("let in")
+	assert.Contains(t, n.text("T.transcript()"), "Saved the key in "+bed.Env.DataDir())
+	assert.NotContains(t, n.text("T.screen() .. vim.fn.execute('history all')"), "dummy")
 }
 
 func TestTheFirstRunAndTrustAreAnsweredInThePane(t *testing.T) {
@@ -161,6 +176,7 @@ func TestTheFirstRunAndTrustAreAnsweredInThePane(t *testing.T) {
 	n.enter("Trust Settings…")
 	n.choose("Trust them as they are now")
 	n.see("plan")
+	n.await("table.concat(T.notes):match('Trusted')", "Trusted")
 	n.enter("Set Up…")
 	n.choose("mine/m")
 	n.await("require('agentls').status()", "idle · m · plan")

@@ -134,20 +134,42 @@ func (a *app) offerDialog(warning problem.Problem) {
 
 // chooseOption leaves the question in the dock; it goes with its warning, once the choice has worked.
 func (a *app) chooseOption(option state.SetupOption, keyPrompt, done string) {
-	choose := func(key string) {
-		params := api.SetupChooseParams{SessionID: a.session.ID, OptionID: option.ID, Key: key}
-		conn.Go(a.client, api.SetupChoose, params, func(_ api.Null, err error) {
-			a.dock.answered = false
-			a.report(err)
-			if err == nil && done != "" {
-				a.print(a.look().Remark(done))
-			}
-		})
-	}
+	choose := func(key string) { a.sendChoice(state.SetupChoice{OptionID: option.ID, Key: key}, done) }
 	if !option.NeedsKey {
 		choose("")
 		return
 	}
 	a.dock.answered = false
 	a.openPicker(&picker{title: option.Label + " · " + keyPrompt, choose: choose})
+}
+
+func (a *app) sendChoice(choice state.SetupChoice, done string) {
+	params := api.SetupChooseParams{SessionID: a.session.ID, SetupChoice: choice}
+	conn.Go(a.client, api.SetupChoose, params, func(_ api.Null, err error) {
+		a.dock.answered = false
+		if problem.Is(err, problem.NoKeyring) {
+			choice.InFile = true
+			a.offerFile(problem.From(err), func() { a.sendChoice(choice, done) })
+			return
+		}
+		a.report(err)
+		if err == nil && done != "" {
+			a.print(a.look().Remark(done))
+		}
+	})
+}
+
+// offerFile asks whether a key that no keyring takes may go into a private file.
+func (a *app) offerFile(offer problem.Problem, agreed func()) {
+	a.print(a.look().Warning(offer.Message))
+	answers := []state.Choice{{Text: state.OptionAllow, Label: offer.Remedy}, {Text: state.OptionDeny, Label: "Cancel"}}
+	a.openPicker(&picker{
+		title:  "Keep the key in a private file?",
+		search: func(_ string, found func([]state.Choice, error)) { found(answers, nil) },
+		choose: func(answer string) {
+			if answer == state.OptionAllow {
+				agreed()
+			}
+		},
+	})
 }

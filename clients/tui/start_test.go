@@ -213,13 +213,19 @@ func TestAKeyIsMaskedAndNeverADraft(t *testing.T) {
 		t.Skip("only on Linux can a test be kept from the real keyring")
 	}
 	bed, _ := newBed(t)
+	model := scripted.Serve(t, scripted.Config{Script: scripted.List(scripted.Say("Let in.")), Key: "sk-secret"})
 	bed.Env = bed.Env.Without("AGENTLS_MODEL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
-	w := chat(t, bed)
-	w.await("enter an API key")
+	bed.Setenv("ANTHROPIC_BASE_URL", model.Origin)
+	w := chat(t, bed, "sent too early")
+	w.await("enter an API key", "sent too early")
 	w.press(tab, enter, paste("sk-secret\n"))
 	w.await("› •••••••••\n")
 	w.press(enter)
-	w.await("keyring", "❯ Ask for a change")
+	w.await("no system keyring", "Keep It in the File")
+	assert.NoDirExists(t, bed.Env.DataDir()+"/keys")
+	w.press(enter)
+	w.awaitIdle("Let in.")
+	assert.Contains(t, w.text(), "Saved the key in")
 	assert.NotContains(t, w.bytes(), "secret")
 }
 

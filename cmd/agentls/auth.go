@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -24,10 +27,11 @@ func authCommand(f *flags) *cobra.Command {
 	list := f.localCommand("list", "Show where each provider's key comes from", cobra.NoArgs, listAccounts)
 	list.Flags().Bool("json", false, "print JSON")
 	in := f.localCommand("login PROVIDER", "Save a key, typed or piped in", oneArg, login)
+	in.Flags().Bool("file", false, "keep it in a private file, not in the system keyring")
 	in.ValidArgsFunction = completeProviders
 	out := f.localCommand("logout PROVIDER", "Remove a key", oneArg, logout)
 	out.ValidArgsFunction = completeProviders
-	return group("auth", "Keep API keys in the system keyring", list, in, out)
+	return group("auth", "Keep API keys in the system keyring or a private file", list, in, out)
 }
 
 // ownConfig has the user's settings, and no folder's.
@@ -63,21 +67,35 @@ func login(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	ask := func() (string, error) { return readKey(args[0]) }
-	note, err := registry.New(nil).Login(cmd.Context(), config, args[0], ask)
+	inFile, _ := cmd.Flags().GetBool("file")
+	told, err := registry.New(nil).Login(cmd.Context(), config, args[0], inFile, ask, agreeToFile)
 	if err == nil {
-		fmt.Println(strings.TrimSpace("Saved the key in the system keyring. " + note))
+		fmt.Println(told)
 	}
 	return err
 }
 
-func logout(_ *cobra.Command, args []string) error {
+// agreeToFile returns nil if the person accepts the offer. Where the key came from a pipe, nobody can be asked.
+func agreeToFile(offer error) error {
+	if !term.IsTerminal(os.Stdin.Fd()) {
+		return fmt.Errorf("%w To agree, add --file", offer)
+	}
+	fmt.Fprintf(os.Stderr, "%v\nKeep it in the file? [y/N] ", offer)
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of the input is a no.
+	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+		return errors.New("the key was not saved")
+	}
+	return nil
+}
+
+func logout(cmd *cobra.Command, args []string) error {
 	config, err := ownConfig()
 	if err != nil {
 		return err
 	}
-	err = registry.New(nil).Logout(config, args[0])
+	told, err := registry.New(nil).Logout(cmd.Context(), config, args[0])
 	if err == nil {
-		fmt.Println("Removed the key from the system keyring.")
+		fmt.Println(told)
 	}
 	return err
 }

@@ -3,11 +3,6 @@ package registry
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"agentls/internal/base/environ"
@@ -16,24 +11,6 @@ import (
 	"agentls/internal/base/settings"
 	"agentls/session/config"
 )
-
-// account names a provider's entry in the keyring. The name includes the address, unless
-// that is the vendor's own, so that a key never follows a provider to another server.
-func (p provider) account() string {
-	if u, err := p.url(); err == nil && !p.official {
-		return p.name + " " + u.Scheme + "://" + u.Host
-	}
-	if p.name != p.vendor {
-		return p.name + " " + p.vendor
-	}
-	return p.name
-}
-
-// loginMark is the path of an empty file that exists while the keyring has a key.
-// Asking the keyring itself could prompt the person to unlock it.
-func (p provider) loginMark(env environ.Env) string {
-	return filepath.Join(env.DataDir(), "logins", url.QueryEscape(p.account()))
-}
 
 const fromCommand = "api_key_command"
 
@@ -45,11 +22,10 @@ func (p provider) keySource(env environ.Env) string {
 	case len(p.settings.APIKeyCommand) > 0:
 		return fromCommand
 	}
-	if _, err := os.Stat(p.loginMark(env)); err == nil {
-		return "the keyring"
-	}
-	return ""
+	return p.savedIn(env)
 }
+
+func (p provider) mayNeedKey() bool { return p.defaultModel != "" || p.settings.BaseURL != "" }
 
 // Account is a provider that may have a key.
 type Account struct {
@@ -61,7 +37,7 @@ type Account struct {
 // Accounts lists the providers that need a key or have one.
 func Accounts(config config.Config) (accounts []Account) {
 	for _, p := range known(config) {
-		if source := p.keySource(config.Env); source != "" || p.defaultModel != "" || p.settings.BaseURL != "" {
+		if source := p.keySource(config.Env); source != "" || p.mayNeedKey() {
 			accounts = append(accounts, Account{Provider: p.name, Source: source})
 		}
 	}
@@ -84,69 +60,60 @@ func CheckKey(config config.Config, name string) error {
 		if p.official || p.settings.APIKeyEnv != "" {
 			return p.missingKey()
 		}
+	case p.keyFile(config.Env).Exists():
+		_, err := p.fileKey(config.Env)
+		return err
 	case !system.Available(config.Env):
 		return p.keyOutOfReach()
 	}
 	return nil
 }
 
-// Login keeps the key that ask returns in the keyring, and returns what else the person
-// should know. Someone who has no model yet gets the provider's default.
+// Login keeps the key that ask returns, and returns what the person should know. If no keyring takes it,
+// agree is given the offer of a private file. Someone who has no model yet gets the provider's default.
 func (r *Registry) Login(
-	ctx context.Context, config config.Config, name string, ask func() (string, error),
-) (note string, err error) {
+	ctx context.Context, config config.Config, name string,
+	inFile bool, ask func() (string, error), agree func(offer error) error,
+) (told string, err error) {
 	p, err := providerWithKey(config, name)
 	if err != nil {
 		return "", err
-	}
-	if !r.keyring.available(config.Env) { // before the person has looked for the key
-		return "", p.noKeyring()
 	}
 	key, err := ask()
 	if err != nil {
 		return "", err
 	}
 	_, _, noModel := resolve(config)
-	if err := r.saveKey(ctx, config.Env, p, key); err != nil {
-		return "", err
+	told, err = r.saveKey(ctx, config.Env, p, key, inFile)
+	if problem.Is(err, problem.NoKeyring) {
+		if err = agree(err); err == nil {
+			told, err = r.saveKey(ctx, config.Env, p, key, true)
+		}
 	}
 	switch {
-	case p.envKey(config.Env) != "" || len(p.settings.APIKeyCommand) > 0:
-		return p.keySource(config.Env) + " is set, and is used instead.", nil
+	case err != nil:
+		return "", err
+	case p.keyIsGiven(config.Env):
+		return told + " " + p.keySource(config.Env) + " is set, and is used instead.", nil
 	case config.Settings.Model == "" && noModel != nil && p.defaultModel != "":
 		chosen := p.name + "/" + p.defaultModel
-		return "Your model is now " + chosen + ".", settings.SaveDefault(config.Env, "model", chosen)
+		return told + " Your model is now " + chosen + ".", settings.SaveDefault(config.Env, "model", chosen)
 	}
-	return "", nil
+	return told, nil
 }
 
-// Logout removes a provider's key from the keyring.
-func (r *Registry) Logout(config config.Config, name string) error {
+// Logout removes the key that Login has kept, and returns what the person should know.
+func (r *Registry) Logout(ctx context.Context, config config.Config, name string) (told string, err error) {
 	p, err := providerWithKey(config, name)
 	if err != nil {
-		return err
+		return "", err
 	}
-	const seeList = "`agentls auth list` shows where each key comes from."
-	if !r.keyring.available(config.Env) {
-		if _, err := os.Stat(p.loginMark(config.Env)); err == nil {
-			return problem.Failed.Errorf(
-				"The key of %s is in the keyring, which this login cannot reach. Run this in your desktop session.",
-				p.label)
-		}
-		return problem.Failed.Errorf("There is no system keyring here, and so no key to remove. %s", seeList)
-	}
-	removeErr := r.keyring.remove(context.Background(), p.account())
-	if removeErr != nil && !errors.Is(removeErr, system.ErrNotFound) {
-		return problem.Failed.Errorf(
-			"The system keyring did not give up the key (%v). Unlock it and try again.", removeErr)
-	}
-	if err := os.Remove(p.loginMark(config.Env)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if removeErr != nil {
-		return problem.Failed.Errorf("The keyring has no key for %s. %s", p.name, seeList)
-	}
-	return nil
+	return r.removeKey(ctx, config.Env, p)
+}
+
+// keyIsGiven reports whether a variable or a command has the key, so that a saved one would not count.
+func (p provider) keyIsGiven(env environ.Env) bool {
+	return p.envKey(env) != "" || len(p.settings.APIKeyCommand) > 0
 }
 
 // providerWithKey returns the named provider, unless it takes no key.
@@ -163,14 +130,10 @@ func providerWithKey(config config.Config, name string) (provider, error) {
 	}
 }
 
-func (p provider) noKeyring() error {
-	return problem.Failed.Errorf(
-		"There is no system keyring to keep the key in. Set %s and start agentls again.", p.keySetting())
-}
-
 func (p provider) keyOutOfReach() error {
 	return problem.NoModel.Errorf(
-		"The key of %s is in the keyring, which this login cannot reach. Set %s.", p.label, p.keySetting())
+		"The key of %s is in the keyring, which this login cannot reach. Set %s, or enter the key again.",
+		p.label, p.keySetting())
 }
 
 // keySetting names what to set for a provider to have a key.

@@ -14,12 +14,17 @@ func TestLoginAndLogout(t *testing.T) {
 	r, config := newRegistry(t, keys), configFor("", "HOME="+t.TempDir())
 	config.Settings.Providers = map[string]settings.Provider{"lab": {BaseURL: server.URL}}
 	login := func(name string) (string, error) {
-		return r.Login(t.Context(), config, name, func() (string, error) { return "key-of-" + name + "\r\n", nil })
+		ask := func() (string, error) { return "key-of-" + name + "\r\n", nil }
+		return r.Login(t.Context(), config, name, false, ask, func(offer error) error { return offer })
+	}
+	logout := func(r *Registry) error {
+		_, err := r.Logout(t.Context(), config, "openai")
+		return err
 	}
 
 	note, err := login("OpenAI")
 	require.NoError(t, err)
-	assert.Equal(t, "Your model is now openai/gpt-6.2-sol.", note)
+	assert.Equal(t, "Saved the key in the system keyring. Your model is now openai/gpt-6.2-sol.", note)
 	assert.Greater(t, len(r.List(t.Context(), config)), 10, "the picker has its models")
 	_, err = login("lab")
 	require.NoError(t, err)
@@ -38,12 +43,12 @@ func TestLoginAndLogout(t *testing.T) {
 	overSSH := newRegistry(t, nil)
 	_, err = overSSH.Open(t.Context(), config)
 	require.ErrorContains(t, err, "this login cannot reach. Set OPENAI_API_KEY")
-	require.ErrorContains(t, overSSH.Logout(config, "openai"), "this login cannot reach. Run this in your desktop session")
+	require.ErrorContains(t, logout(overSSH), "this login cannot reach. Run this in your desktop session")
 
-	require.NoError(t, r.Logout(config, "openai"))
+	require.NoError(t, logout(r))
 	assert.NotContains(t, keys, "openai")
 	assert.Contains(t, Accounts(config), Account{"openai", ""})
-	require.ErrorContains(t, r.Logout(config, "openai"), "has no key")
+	require.ErrorContains(t, logout(r), "has no key")
 }
 
 func TestKeyFromACommand(t *testing.T) {

@@ -3,8 +3,6 @@ package registry
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"agentls/internal/base/environ"
@@ -12,15 +10,6 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session/config"
 )
-
-// keyring is where keys are kept between runs.
-type keyring struct {
-	// available reports, without touching it, whether a client can have a keyring.
-	available func(env environ.Env) bool
-	get       func(ctx context.Context, account string) (string, error)
-	set       func(ctx context.Context, account, key string) error
-	remove    func(ctx context.Context, account string) error
-}
 
 func (p provider) envKey(env environ.Env) string {
 	if p.keyEnv == "" {
@@ -44,12 +33,12 @@ func (r *Registry) key(ctx context.Context, config config.Config, p provider) (s
 		return key, checkKey(key, p.keyEnv)
 	case len(p.settings.APIKeyCommand) > 0:
 		return r.commandKey(ctx, config, p)
+	case p.keyFile(config.Env).Exists():
+		return p.fileKey(config.Env)
 	case !p.official && !saved:
 		return "", nil
-	case !r.keyring.available(config.Env) && saved:
-		return "", p.keyOutOfReach()
 	case !r.keyring.available(config.Env):
-		return "", p.missingKey()
+		return "", p.keyWithoutKeyring(config.Env)
 	}
 	key, err := r.keyring.get(ctx, p.account())
 	switch {
@@ -63,25 +52,16 @@ func (r *Registry) key(ctx context.Context, config config.Config, p provider) (s
 	}
 }
 
-func (r *Registry) saveKey(ctx context.Context, env environ.Env, p provider, key string) error {
-	key = strings.TrimSpace(key)
-	if key == "" {
-		return problem.InvalidParams.Errorf("The key is empty. Paste your %s API key.", p.label)
+func (p provider) fileKey(env environ.Env) (string, error) {
+	file := p.keyFile(env)
+	key, err := file.Read()
+	if err == nil && key == "" {
+		err = errors.New("it is empty")
 	}
-	if err := checkKey(key, "The key"); err != nil {
-		return err
+	if err != nil {
+		return "", problem.NoModel.Errorf("%s gave no key (%v). Run `agentls auth login %s`.", file, err, p.name)
 	}
-	if !r.keyring.available(env) {
-		return p.noKeyring()
-	}
-	if err := r.keyring.set(ctx, p.account(), key); err != nil {
-		return problem.Failed.Errorf(
-			"The system keyring did not take the key (%v). Set %s and start agentls again.", err, p.keySetting())
-	}
-	if err := os.MkdirAll(filepath.Dir(p.loginMark(env)), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(p.loginMark(env), nil, 0o600)
+	return key, checkKey(key, string(file))
 }
 
 // checkKey catches a bad paste before it becomes an invalid header.
@@ -89,6 +69,17 @@ func checkKey(key, source string) error {
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return problem.BadSettings.Errorf(
 			"%s holds a space or another character that no API key has. Copy the key again.", source)
+	}
+	return nil
+}
+
+// keyWithoutKeyring returns the problem of a key that only a keyring could have, or nil.
+func (p provider) keyWithoutKeyring(env environ.Env) error {
+	switch source := p.keySource(env); {
+	case source == inKeyring:
+		return p.keyOutOfReach()
+	case source == "" && p.official:
+		return p.missingKey()
 	}
 	return nil
 }

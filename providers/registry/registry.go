@@ -66,8 +66,8 @@ func (r *Registry) Name(config config.Config) (string, error) {
 	}
 	if p.managed {
 		_, err = p.spec(config, id)
-	} else if p.official && p.keySource(config.Env) == "" && !r.keyring.available(config.Env) {
-		err = p.missingKey()
+	} else if !r.keyring.available(config.Env) {
+		err = p.keyWithoutKeyring(config.Env)
 	}
 	_, routeErr := p.route(id)
 	_, _, headerErr := p.header(config.Env)
@@ -182,7 +182,7 @@ func defaultModel(config config.Config, all []provider) (provider, string, error
 	}
 	last := len(variables) - 1
 	return provider{}, "", problem.NoModel.Errorf(
-		"No model is set. Set %s or %s, or name a local model with --model ollama/NAME.",
+		"No model is set. Set one up in the chat, or set %s or %s.",
 		strings.Join(variables[:last], ", "), variables[last])
 }
 

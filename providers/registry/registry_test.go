@@ -100,7 +100,7 @@ func TestProblems(t *testing.T) {
 		config config.Config
 		reason problem.Reason
 	}{
-		"Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY": {configFor("", "OPENAI_API_KEY= "), problem.NoModel},
+		"set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY": {configFor("", "OPENAI_API_KEY= "), problem.NoModel},
 
 		"Gemini needs an API key. Set GEMINI_API_KEY": {configFor("gemini/x", "OPENAI_API_KEY=k"), problem.NoModel},
 		"must be written as provider/model":           {configFor("gpt-4.1"), problem.BadSettings},
@@ -222,16 +222,20 @@ func TestFirstRun(t *testing.T) {
 		"Anthropic: enter an API key", "OpenAI: enter an API key", "OpenRouter: enter an API key",
 	}, rows)
 
-	require.NoError(t, r.Choose(t.Context(), cfg, options[1].ID, ""))
+	choose := func(r *Registry, id, key string) error {
+		_, err := r.Choose(t.Context(), cfg, state.SetupChoice{OptionID: id, Key: key})
+		return err
+	}
+	require.NoError(t, choose(r, options[1].ID, ""))
 	assert.Equal(t, "ollama/qwen3:8b", saved().Settings.Model)
 
 	withKey := options[3].ID
-	require.ErrorContains(t, newRegistry(t, nil).Choose(t.Context(), cfg, withKey, "sk-1"), "Set OPENAI_API_KEY")
-	require.ErrorContains(t, r.Choose(t.Context(), cfg, withKey, " "), "empty")
-	require.ErrorContains(t, r.Choose(t.Context(), cfg, "openai/x", ""), "no option")
+	require.ErrorContains(t, choose(newRegistry(t, nil), withKey, "sk-1"), "no system keyring")
+	require.ErrorContains(t, choose(r, withKey, " "), "empty")
+	require.ErrorContains(t, choose(r, "openai/x", ""), "no option")
 	assert.Equal(t, "ollama/qwen3:8b", saved().Settings.Model, "a failed choice changes nothing")
 
-	require.NoError(t, r.Choose(t.Context(), cfg, withKey, "sk-1\n"))
+	require.NoError(t, choose(r, withKey, "sk-1\n"))
 	p, _, err := resolve(saved())
 	require.NoError(t, err)
 	for want, env := range map[string]environ.Env{"sk-1": nil, "sk-2": {"OPENAI_API_KEY=sk-2"}} {

@@ -17,23 +17,50 @@ import (
 const (
 	optionModel = "model:"
 	optionKey   = "key:"
+	optionNoKey = "logout:"
 )
 
-// SetupOptions implements session.Setup. What works as it is comes first.
+// SetupOptions implements session.Providers. What works as it is comes first.
 func (r *Registry) SetupOptions(ctx context.Context, config config.Config) []state.SetupOption {
 	all := known(config)
 	together := iter.Mapper[provider, []state.SetupOption]{MaxGoroutines: len(all)}
 	ready := together.Map(all, func(p *provider) []state.SetupOption { return r.ready(ctx, config, *p) })
-	options := slices.Concat(ready...)
+	var entries, removals []state.SetupOption
 	for _, p := range all {
-		if p.official && p.keySource(config.Env) == "" {
-			id := optionKey + p.name + "/" + p.defaultModel
-			options = append(options, state.SetupOption{
-				ID: id, Label: p.label, Detail: "enter an API key", NeedsKey: true,
-			})
+		name, saved := p.firstModel(config), p.savedIn(config.Env)
+		if name == "" || !p.mayNeedKey() || p.managed || p.keyIsGiven(config.Env) {
+			continue
 		}
+		entry := state.SetupOption{ID: optionKey + name, Label: p.title(), Detail: "enter an API key", NeedsKey: true}
+		if saved != "" {
+			entry.Detail = "replace the key in " + saved
+			removal := state.SetupOption{ID: optionNoKey + name, Label: p.title(), Detail: "remove the key in " + saved}
+			removals = append(removals, removal)
+		}
+		entries = append(entries, entry)
 	}
-	return options
+	return slices.Concat(slices.Concat(ready...), entries, removals)
+}
+
+// firstModel returns the provider/model that a new key is for, or "" if the provider has no known model.
+func (p provider) firstModel(config config.Config) string {
+	switch {
+	case strings.HasPrefix(strings.ToLower(config.Settings.Model), p.name+"/"):
+		return config.Settings.Model
+	case p.defaultModel != "":
+		return p.name + "/" + p.defaultModel
+	case len(p.settings.Models) > 0:
+		return p.name + "/" + p.settings.Models[0].ID
+	}
+	return ""
+}
+
+// title names the server that a key would be sent to, unless that is the vendor's own.
+func (p provider) title() string {
+	if u, err := p.url(); err == nil && !p.official {
+		return p.label + " at " + u.Host
+	}
+	return p.label
 }
 
 // ready returns the options of a provider that need nothing more.
@@ -59,18 +86,23 @@ func (r *Registry) ready(ctx context.Context, config config.Config, p provider) 
 	return options
 }
 
-// Choose implements session.Setup.
-func (r *Registry) Choose(ctx context.Context, config config.Config, optionID, key string) error {
-	name, needsKey := strings.CutPrefix(optionID, optionKey)
-	name, isReady := strings.CutPrefix(name, optionModel)
+// Choose implements session.Providers.
+func (r *Registry) Choose(ctx context.Context, config config.Config, choice state.SetupChoice) (string, error) {
+	kind, name, _ := strings.Cut(choice.OptionID, ":")
 	p, _, err := parse(name, known(config))
-	if err != nil || needsKey == isReady || needsKey && !p.official {
-		return problem.InvalidParams.Errorf("There is no option %q. Choose one that setup/options lists.", optionID)
-	}
-	if needsKey {
-		if err := r.saveKey(ctx, config.Env, p, key); err != nil {
-			return err
+	switch kind += ":"; {
+	case err != nil:
+	case kind == optionModel:
+		return "", settings.SaveDefault(config.Env, "model", name)
+	case kind == optionNoKey:
+		return r.removeKey(ctx, config.Env, p)
+	case kind == optionKey && !p.managed:
+		told, err := r.saveKey(ctx, config.Env, p, choice.Key, choice.InFile)
+		if err != nil {
+			return "", err
 		}
+		return told, settings.SaveDefault(config.Env, "model", name)
 	}
-	return settings.SaveDefault(config.Env, "model", name)
+	return "", problem.InvalidParams.Errorf(
+		"There is no option %q. Choose one that setup/options lists.", choice.OptionID)
 }

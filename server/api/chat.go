@@ -14,7 +14,7 @@ const (
 	ChatTakeBack Request[TakeBackParams, state.Unsent] = "chat/takeBack"
 	// ChatComplete completes a slash command, its argument or an @ file.
 	ChatComplete Request[CompleteParams, state.Completions] = "chat/complete"
-	// ChatHistory lists earlier prompts of the session's folder.
+	// ChatHistory lists the session's earlier prompts, and then those of the other sessions in its folder.
 	ChatHistory Request[HistoryParams, HistoryResult] = "chat/history"
 	// DraftUpdate publishes a composer's latest state.
 	DraftUpdate Request[DraftParams, DraftResult] = "draft/update"
@@ -64,7 +64,9 @@ type HistoryParams struct {
 	SessionID string `json:"sessionId"`
 	// Query keeps the prompts that contain it, whatever their case.
 	Query string `json:"query,omitzero"`
-	Limit int    `json:"limit,omitzero"`
+	// Own leaves out the other sessions' prompts.
+	Own   bool `json:"own,omitzero"`
+	Limit int  `json:"limit,omitzero"`
 }
 
 // HistoryResult lists distinct prompts, newest first.

@@ -64,7 +64,5 @@ type Dialog struct {
 // SetupChooseParams are the params of setup/choose.
 type SetupChooseParams struct {
 	SessionID string `json:"sessionId"`
-	OptionID  string `json:"optionId"`
-	// Key goes into the system keyring.
-	Key string `json:"key,omitzero"`
+	state.SetupChoice
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/keyfile"
 	"agentls/internal/base/lazy"
 	"agentls/internal/base/redact"
 	"agentls/internal/base/settings"
@@ -38,11 +39,16 @@ func (c Config) Hosted() bool { return c.Settings.Agent != "" && c.Settings.Agen
 
 var keyHeader = lazy.Regexp(`(?i)auth|key|token|secret|passw|cookie`)
 
-// Keys returns the providers' keys that the client's environment holds.
+// Keys returns the providers' keys that the client's environment and its key files hold.
 func (c Config) Keys() (keys []string) {
 	const shortest = 8 // Shorter ones are placeholders such as "ollama", and would blot out ordinary words.
 	for _, name := range c.Settings.KeyVariables() {
 		if key := strings.TrimSpace(c.Env.Get(name)); len(key) >= shortest {
+			keys = append(keys, key)
+		}
+	}
+	for _, file := range keyfile.All(c.Env) {
+		if key, _ := file.Read(); len(key) >= shortest { // What we cannot read, no command can.
 			keys = append(keys, key)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/keyfile"
 	"agentls/session/workspace"
 )
 
@@ -32,6 +33,7 @@ var stores = []store{
 	// Keys and passwords.
 	{names: `.ssh,.gnupg,.password-store,.pki,.netrc,_netrc,.authinfo,.authinfo.gpg,
 		.git-credentials,.git-credential-cache,.gcm,.subversion/auth`},
+	{variable: "XDG_DATA_HOME", usual: ".local/share", names: "agentls/" + keyfile.Folder},
 	// Clouds and databases.
 	{names: `.aws,.azure,.kube,.oci,.boto,.s3cfg,.gsutil,.vault-token,.terraformrc,.terraform.d/credentials.tfrc.json,
 		.pulumi/credentials.json,.fly/config.yml,.wrangler/config,.cloudflared,.databrickscfg,.sentryclirc,.kaggle,

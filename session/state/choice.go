@@ -58,3 +58,12 @@ type SetupOption struct {
 	// NeedsKey tells that the client must ask for an API key.
 	NeedsKey bool `json:"needsKey,omitzero"`
 }
+
+// SetupChoice is the person's answer to a set-up dialog.
+type SetupChoice struct {
+	OptionID string `json:"optionId"`
+	// Key goes into the system keyring. If none takes it, the error's reason is noKeyring.
+	Key string `json:"key,omitzero"`
+	// InFile tells that the person has agreed to the private file that such an error offers.
+	InFile bool `json:"inFile,omitzero"`
+}

@@ -193,7 +193,7 @@ func (p *person) doEverything(cwd string) {
 		if _, err := s.UpdateDraft(p.client, 1, state.Draft{Text: "half a thought"}, false); p.ok(err) {
 			p.draft = "half a thought"
 		}
-		p.ok(errorOf(s.PromptHistory("", 0)))
+		p.ok(errorOf(s.PromptHistory("", false, 0)))
 		p.ok(errorOf(s.Export()))
 		p.ok(errorOf(s.Changes(p.client)))
 		p.ok(errorOf(p.manager.Trust(p.client, cwd, "")))

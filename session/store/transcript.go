@@ -52,22 +52,28 @@ func (s *Store) Messages(id string) (messages []history.Message, err error) {
 }
 
 // Prompts implements session.Store.
-func (s *Store) Prompts(cwd, query string, limit int) (prompts []string, err error) {
+func (s *Store) Prompts(id, cwd, query string, own bool, limit int) (prompts []string, err error) {
 	const maxBytes = 16 << 20
 	query = strings.ToLower(query)
-	err = s.read(func(q *script) {
+	size := 0
+	collect := func(q *script, column, value string) {
 		var text string
-		size := 0
-		rows := q.query("SELECT text FROM prompts WHERE cwd = ? AND text != '' ORDER BY position DESC", cwd)
+		rows := q.query("SELECT text FROM prompts WHERE "+column+" = ? AND text != '' ORDER BY position DESC", value)
 		for range rows.into(&text) {
+			if len(prompts) >= limit || size >= maxBytes {
+				break
+			}
 			// SQLite's own lower() knows ASCII alone.
 			if strings.Contains(strings.ToLower(text), query) && !slices.Contains(prompts, text) {
 				prompts = append(prompts, text)
 				size += len(text)
 			}
-			if len(prompts) >= limit || size >= maxBytes {
-				break
-			}
+		}
+	}
+	err = s.read(func(q *script) {
+		collect(q, "session", id)
+		if !own {
+			collect(q, "cwd", cwd)
 		}
 	})
 	return prompts, err

@@ -25,7 +25,7 @@ export interface Problem {
   message: string;
   /** `skipped` marks a warning about something that is only left out. It stops no turn. */
   skipped?: boolean;
-  /** `remedy` labels a button that opens this reason's setup/dialog. */
+  /** `remedy` labels a button that opens this reason's setup/dialog. For noKeyring, it labels the choice that agrees to the message's offer. */
   remedy?: string;
 }
 
@@ -50,6 +50,7 @@ export type Reason =
   | "untrusted"
   | "badSettings"
   | "noModel"
+  | "noKeyring"
   | "noTerminal"
   | "failed";
 
@@ -293,6 +294,15 @@ export interface SetupOption {
   model?: string;
   /** `needsKey` tells that the client must ask for an API key. */
   needsKey?: boolean;
+}
+
+/** SetupChoice is the person's answer to a set-up dialog. */
+export interface SetupChoice {
+  optionId: string;
+  /** `key` goes into the system keyring. If none takes it, the error's reason is noKeyring. */
+  key?: string;
+  /** `inFile` tells that the person has agreed to the private file that such an error offers. */
+  inFile?: boolean;
 }
 
 /** Comment is a remark on lines of a file, which waits to be sent to an agent. It follows its lines. */
@@ -853,6 +863,8 @@ export interface HistoryParams {
   sessionId: string;
   /** `query` keeps the prompts that contain it, whatever their case. */
   query?: string;
+  /** `own` leaves out the other sessions' prompts. */
+  own?: boolean;
   limit?: number;
 }
 
@@ -1243,8 +1255,10 @@ export interface Dialog {
 export interface SetupChooseParams {
   sessionId: string;
   optionId: string;
-  /** `key` goes into the system keyring. */
+  /** `key` goes into the system keyring. If none takes it, the error's reason is noKeyring. */
   key?: string;
+  /** `inFile` tells that the person has agreed to the private file that such an error offers. */
+  inFile?: boolean;
 }
 
 /** WatchParams are the params of tasks/watch. */
@@ -1428,7 +1442,7 @@ export interface Requests {
   "chat/takeBack": { params: TakeBackParams; result: Unsent };
   /** `chat/complete` completes a slash command, its argument or an @ file. */
   "chat/complete": { params: CompleteParams; result: Completions };
-  /** `chat/history` lists earlier prompts of the session's folder. */
+  /** `chat/history` lists the session's earlier prompts, and then those of the other sessions in its folder. */
   "chat/history": { params: HistoryParams; result: HistoryResult };
   /** `draft/update` publishes a composer's latest state. */
   "draft/update": { params: DraftParams; result: DraftResult };

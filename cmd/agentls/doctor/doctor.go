@@ -10,6 +10,7 @@ import (
 
 	"agentls/clients/hooks"
 	"agentls/clients/tui/keymap"
+	"agentls/internal/base/keyfile"
 	"agentls/internal/base/logs"
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
@@ -56,6 +57,7 @@ func (s Site) Examine(report func(Finding)) {
 		e.check("settings", e.checkSkipped)
 		e.check("files", e.checkFiles)
 		e.check("keys", e.checkKeys)
+		e.check("keys", e.checkKeyFiles)
 		e.check("agents", e.checkAgents)
 		e.check("agents", e.checkStatusHooks)
 		e.check("mcp", e.checkServers)
@@ -146,6 +148,14 @@ func (e *exam) checkKeys() {
 		}
 		if e.passes(keyErr, needed(isNative && account.Provider == provider, Doubtful)) && account.Source != "" {
 			e.say(Fine, "%s has a key from %s (not tried)", account.Provider, account.Source)
+		}
+	}
+}
+
+func (e *exam) checkKeyFiles() {
+	for _, file := range keyfile.All(e.Env) {
+		if file.Exposed() {
+			e.say(Doubtful, "%s is open to other users; run `chmod 600 %[1]s`", file)
 		}
 	}
 }

@@ -15,7 +15,8 @@ type Problem struct {
 	Message string `json:"message"`
 	// Skipped marks a warning about something that is only left out. It stops no turn.
 	Skipped bool `json:"skipped,omitzero"`
-	// Remedy labels a button that opens this reason's setup/dialog.
+	// Remedy labels a button that opens this reason's setup/dialog. For noKeyring, it labels
+	// the choice that agrees to the message's offer.
 	Remedy string `json:"remedy,omitzero"`
 }
 
@@ -45,6 +46,7 @@ const (
 	Untrusted       Reason = "untrusted"
 	BadSettings     Reason = "badSettings"
 	NoModel         Reason = "noModel"
+	NoKeyring       Reason = "noKeyring"
 	NoTerminal      Reason = "noTerminal"
 	Failed          Reason = "failed"
 )
@@ -60,7 +62,7 @@ func (r Reason) Skipping(message string) Problem {
 }
 
 func (r Reason) remedy() string {
-	return map[Reason]string{NoModel: "Set Up…", Untrusted: "Trust Settings…"}[r]
+	return map[Reason]string{NoModel: "Set Up…", Untrusted: "Trust Settings…", NoKeyring: "Keep It in the File"}[r]
 }
 
 // From gives any error a reason.

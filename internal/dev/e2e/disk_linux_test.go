@@ -153,7 +153,7 @@ func TestAFullHomeLeavesSettingsHooksAndThePluginAsTheyWere(t *testing.T) {
 	assert.Subset(t, w.grep("agentls."), plugin)
 	assert.Contains(t, w.Run("hooks", "install", "claude").Stderr, hooksFile+": no space left")
 	assert.JSONEq(t, hooks, w.Read(hooksFile))
-	choice := api.SetupChooseParams{SessionID: s.ID, OptionID: "model:openai/new"}
+	choice := api.SetupChooseParams{SessionID: s.ID, SetupChoice: state.SetupChoice{OptionID: "model:openai/new"}}
 	assert.Contains(t, testbed.Refused(s.Editor, api.SetupChoose, choice).Message, "no space left")
 	assert.Equal(t, settings, w.Read(filepath.Join(w.Env.ConfigDir(), "config.toml")))
 }

@@ -37,7 +37,7 @@ func (w *world) startKeyring() (stop func()) {
 	// Until the bus listens, and then until the keyring is on it, logging out fails for another cause.
 	awaitCause := func(cause string) {
 		require.Eventually(w.t, func() bool {
-			return strings.Contains(w.Run("auth", "logout", "openai").Stderr, cause)
+			return strings.Contains(w.Run("auth", "logout", "gemini").Stderr, cause)
 		}, testbed.Patience, 10*time.Millisecond, cause)
 	}
 	awaitCause("org.freedesktop.secrets")
@@ -55,11 +55,14 @@ func TestAKeyInTheSystemKeyring(t *testing.T) {
 	}
 	w.Env = w.Env.Without("OPENAI_API_KEY").With("AGENTLS_LOG", "trace")
 	login := func() testbed.Result { return w.Pipe(testbed.Key+"\r\n", "auth", "login", "openai") }
-	assertFails(t, login(), 1, "no system keyring", "Set OPENAI_API_KEY")
+	assertFails(t, login(), 1, "no system keyring", "add --file")
 	assertFails(t, w.Run("auth", "logout", "openai"), 1, "no system keyring", "no key to remove")
+
+	require.Zero(t, w.Pipe("sk-in-a-file", "auth", "login", "openai", "--file").Code)
 
 	stop := w.startKeyring()
 	require.Zero(t, login().Code)
+	assert.Empty(t, w.grep("sk-in-a-file"), "the keyring takes the file's place")
 	assert.Regexp(t, `openai +key from the keyring`, w.Run("auth", "list").Stdout)
 	assert.Equal(t, testbed.Result{Stdout: "let in\n"}, w.Run("run", "hi"))
 	assert.Empty(t, w.grep(testbed.Key))
@@ -71,4 +74,5 @@ func TestAKeyInTheSystemKeyring(t *testing.T) {
 	require.Zero(t, login().Code)
 	stop()
 	assertFails(t, w.Run("run", "hi"), 1, "keyring did not give the key", "Unlock it")
+	assertFails(t, login(), 1, "keyring did not take the key", "add --file")
 }

@@ -56,14 +56,25 @@ func TestAWarningsDialogSettlesIt(t *testing.T) {
 	dialog := testbed.Call(s.Editor, api.SetupDialog, api.DialogParams{SessionID: s.ID, Reason: warning.Reason})
 	require.Len(t, dialog.Options, 1)
 	w.Write(".claude/settings.json", `{"permissions": {"allow": ["Bash"]}}`)
-	late := api.SetupChooseParams{SessionID: s.ID, OptionID: dialog.Options[0].ID}
+	late := api.SetupChooseParams{SessionID: s.ID, SetupChoice: state.SetupChoice{OptionID: dialog.Options[0].ID}}
 	assert.Contains(t, testbed.Refused(s.Editor, api.SetupChoose, late).Message, "nothing was trusted")
 	dialog = testbed.Call(s.Editor, api.SetupDialog, api.DialogParams{SessionID: s.ID, Reason: warning.Reason})
 	assert.Contains(t, dialog.Text, ".claude/settings.json: 1 allow rule")
-	testbed.Call(s.Editor, api.SetupChoose, api.SetupChooseParams{SessionID: s.ID, OptionID: dialog.Options[0].ID})
+	testbed.Call(s.Editor, api.SetupChoose, api.SetupChooseParams{SessionID: s.ID, SetupChoice: state.SetupChoice{OptionID: dialog.Options[0].ID}})
 	assert.Empty(t, s.State().Session.Warnings)
 	assert.Equal(t, state.ModePlan, s.State().Session.Mode)
 
 	refusal := testbed.Refused(s.Editor, api.SetupDialog, api.DialogParams{SessionID: s.ID, Reason: problem.Busy})
 	assert.Equal(t, problem.InvalidParams, refusal.Reason)
+}
+
+func TestASessionsOwnPromptsAreRecalledFirst(t *testing.T) {
+	w := newWorld(t, say("1"), say("2"), say("3"))
+	s, other := w.session(), w.session()
+	s.Turn("older")
+	s.Turn("newer")
+	other.Turn("elsewhere")
+	assert.Equal(t, []string{"newer", "older", "elsewhere"}, history(s))
+	own := testbed.Call(s.Editor, api.ChatHistory, api.HistoryParams{SessionID: s.ID, Own: true})
+	assert.Equal(t, []string{"newer", "older"}, own.Prompts)
 }

@@ -38,7 +38,7 @@ func TestLlamaServer(t *testing.T) {
 	options := testbed.Call(session.Editor, api.SetupOptions, api.SessionParams{SessionID: session.ID}).Options
 	i := slices.IndexFunc(options, func(o state.SetupOption) bool { return o.Label == "llamacpp/small" })
 	require.GreaterOrEqual(t, i, 0, "the first run must offer the server's model: %v", options)
-	testbed.Call(session.Editor, api.SetupChoose, api.SetupChooseParams{SessionID: session.ID, OptionID: options[i].ID})
+	testbed.Call(session.Editor, api.SetupChoose, api.SetupChooseParams{SessionID: session.ID, SetupChoice: state.SetupChoice{OptionID: options[i].ID}})
 
 	prompt := session.Send("Use the read tool on colour.txt, then tell me the secret colour.")
 	assert.Eventually(t, func() bool {

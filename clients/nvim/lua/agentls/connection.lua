@@ -8,6 +8,7 @@ local notify = require('agentls.notify')
 ---@class agentls.Fault
 ---@field reason agentls.Reason|'interrupted'|'unavailable'
 ---@field message string
+---@field remedy? string
 
 ---@alias agentls.Method agentls.Request|'workspace/executeCommand'
 ---@alias agentls.Done fun(result: any, failure: agentls.Fault?)
@@ -59,8 +60,8 @@ local function send(client, call)
   -- A request that cannot be written is failed when the process's exit is seen.
   ---@diagnostic disable-next-line: param-type-mismatch
   local _, id = client:request(call.method, call.params, function(err, result)
-    local reason = err and type(err.data) == 'table' and err.data.reason or 'failed'
-    settle(call, result, err and { reason = reason, message = err.message })
+    local data = err and type(err.data) == 'table' and err.data or {}
+    settle(call, result, err and { reason = data.reason or 'failed', message = err.message, remedy = data.remedy })
   end)
   call.id = id or 0
 end

@@ -6,7 +6,7 @@
 ---@field reason agentls.Reason
 ---@field message string # `message` is one line that names the cause and the next step.
 ---@field skipped? boolean # `skipped` marks a warning about something that is only left out. It stops no turn.
----@field remedy? string # `remedy` labels a button that opens this reason's setup/dialog.
+---@field remedy? string # `remedy` labels a button that opens this reason's setup/dialog. For noKeyring, it labels the choice that agrees to the message's offer.
 
 --- Reason is the stable name of a kind of problem.
 ---@alias agentls.Reason
@@ -29,6 +29,7 @@
 ---| "untrusted"
 ---| "badSettings"
 ---| "noModel"
+---| "noKeyring"
 ---| "noTerminal"
 ---| "failed"
 
@@ -201,6 +202,12 @@
 ---@field detail? string
 ---@field model? string # `model` is set on an option that chooses one.
 ---@field needsKey? boolean # `needsKey` tells that the client must ask for an API key.
+
+--- SetupChoice is the person's answer to a set-up dialog.
+---@class agentls.SetupChoice
+---@field optionId string
+---@field key? string # `key` goes into the system keyring. If none takes it, the error's reason is noKeyring.
+---@field inFile? boolean # `inFile` tells that the person has agreed to the private file that such an error offers.
 
 --- Comment is a remark on lines of a file, which waits to be sent to an agent. It follows its lines.
 ---@class agentls.Comment
@@ -605,6 +612,7 @@
 ---@class agentls.HistoryParams
 ---@field sessionId string
 ---@field query? string # `query` keeps the prompts that contain it, whatever their case.
+---@field own? boolean # `own` leaves out the other sessions' prompts.
 ---@field limit? integer
 
 --- HistoryResult lists distinct prompts, newest first.
@@ -879,7 +887,8 @@
 ---@class agentls.SetupChooseParams
 ---@field sessionId string
 ---@field optionId string
----@field key? string # `key` goes into the system keyring.
+---@field key? string # `key` goes into the system keyring. If none takes it, the error's reason is noKeyring.
+---@field inFile? boolean # `inFile` tells that the person has agreed to the private file that such an error offers.
 
 --- WatchParams are the params of tasks/watch.
 ---@class agentls.WatchParams
@@ -1003,7 +1012,7 @@
 ---| "chat/cancel" # (agentls.SessionParams -> agentls.Unsent) `chat/cancel` ends the turn with its approvals and processes, and empties the queue. It ends a review or an aside only if nothing else runs.
 ---| "chat/takeBack" # (agentls.TakeBackParams -> agentls.Unsent) `chat/takeBack` takes queued prompts back and lets the turn go on. It also ends a review or an aside that it names.
 ---| "chat/complete" # (agentls.CompleteParams -> agentls.Completions) `chat/complete` completes a slash command, its argument or an @ file.
----| "chat/history" # (agentls.HistoryParams -> agentls.HistoryResult) `chat/history` lists earlier prompts of the session's folder.
+---| "chat/history" # (agentls.HistoryParams -> agentls.HistoryResult) `chat/history` lists the session's earlier prompts, and then those of the other sessions in its folder.
 ---| "draft/update" # (agentls.DraftParams -> agentls.DraftResult) `draft/update` publishes a composer's latest state.
 ---| "approval/review" # (agentls.ReviewParams -> nil) `approval/review` publishes what the person has ticked, amended or noted on an open approval.
 ---| "approval/respond" # (agentls.RespondParams -> nil) `approval/respond` answers an approval.
