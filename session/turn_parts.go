@@ -19,6 +19,7 @@ import (
 func (w *work) prepareTurn(next NextTurn, before *Turn) (*Turn, error) {
 	s := w.session
 	t := &Turn{Config: next.Config, ID: w.id, Files: w.files, work: w}
+	t.addLanguageServers()
 	switch parent := t.Parent(); {
 	case parent != nil:
 		t.Parts = parent.turn.Parts

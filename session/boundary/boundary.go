@@ -54,10 +54,14 @@ type common struct {
 // New returns the boundary of a session in a project. It calls show with the forwarded ports as they change.
 // It must be closed once ctx has ended.
 func New(ctx context.Context, env environ.Env, project string, show func([]state.Port)) *Boundary {
-	// Projects have their own layers, so that none can leave code in a cache for another.
-	name := fmt.Sprintf("%s-%.6x", filepath.Base(project), sha256.Sum256([]byte(project)))
-	shared := sandbox.NewShared(filepath.Join(env.StateDir(), "caches", name), temporaryFolder(env))
+	shared := sandbox.NewShared(layersOf(env, project), temporaryFolder(env))
 	return &Boundary{ctx: ctx, shared: shared, ports: newPorts(ctx, shared, show)}
+}
+
+// layersOf returns the folder of a project's layers. Each has its own, so that none leaves code in another's cache.
+func layersOf(env environ.Env, project string) string {
+	name := fmt.Sprintf("%s-%.6x", filepath.Base(project), sha256.Sum256([]byte(project)))
+	return filepath.Join(env.StateDir(), "caches", name)
 }
 
 // Close ends the forwarding, and gives up the namespaces.

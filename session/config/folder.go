@@ -127,8 +127,17 @@ func (f Folder) Trust(env environ.Env, shown string) ([]string, error) {
 			return nil, err
 		}
 	}
-	return files.Files, nil
+	return files.Files, f.Store.Trust(f.trustedKey(), seal(digests))
 }
+
+// Trusted tells whether the person has trusted the folder, even one without settings, and those are still as they were.
+func (f Folder) Trusted(env environ.Env) bool {
+	trusted, _ := f.Store.Trusted(f.trustedKey()) // If the store fails, they have not.
+	now, err := f.Seal(env)
+	return err == nil && trusted == now
+}
+
+func (f Folder) trustedKey() string { return "trusted " + f.Origin }
 
 // Decline remembers that the person goes on without the settings that have this Seal.
 func (f Folder) Decline(seal string) error { return f.Store.Trust(f.declinedKey(), seal) }

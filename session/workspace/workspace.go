@@ -47,6 +47,7 @@ type Workspace struct {
 	hub      *Hub
 	root     string
 	prompter Editor
+	servers  Servers // It may be nil.
 }
 
 // Open returns a view of root. prompter is the editor that sent the prompt, or nil.

@@ -1,0 +1,86 @@
+package lsp
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"agentls/session/language"
+)
+
+// A project has a library with the function Add, and a file that calls it on line 3.
+type project struct {
+	library, user, later string
+	files                map[string]string
+}
+
+var projects = map[string]project{
+	"gopls": {"svc/calc/calc.go", "svc/app/app.go", "svc/more/more.go", map[string]string{
+		"svc/go.mod":       "module example.com/svc\n\ngo 1.21\n",
+		"svc/calc/calc.go": "package calc\n\nfunc Add(a, b int) int { return a + b }\n",
+		"svc/app/app.go":   "package app\nimport \"example.com/svc/calc\"\nvar Sum = calc.Add(1, 2)\n",
+	}},
+	"pyright": {"api/calc.py", "api/app.py", "api/more/more.py", map[string]string{
+		"api/pyproject.toml": "",
+		"api/calc.py":        "\uFEFFdef Add(a: int, b: int) -> int:\r\n    return a + b\r\n",
+		"api/app.py":         "import calc\n\ntotal = calc.Add(1, 2)\n",
+	}},
+	"typescript": {"web/lib/calc.ts", "web/app/app.ts", "web/more/more.ts", map[string]string{
+		"web/tsconfig.json": `{"compilerOptions": {"strict": true, "lib": ["es5"]}}`,
+		"web/lib/calc.ts":   "export function Add(a: number, b: number): number { return a + b }\n",
+		"web/app/app.ts":    "import * as calc from '../lib/calc'\n\nexport const sum = calc.Add(1, 2)\n",
+	}},
+}
+
+func TestRealServersSeeWhatTheAgentSees(t *testing.T) {
+	for name, p := range projects {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p.exercise(t, realRig(t, p.files))
+		})
+	}
+}
+
+func (p project) exercise(t *testing.T, r *rig) {
+	library, user := p.files[p.library], p.files[p.user]
+	both, broken := []string{p.library, p.user}, []string{p.user + ":3"}
+	renamed := strings.Replace(library, "Add", "Sub", 1)
+
+	assert.ElementsMatch(t, both, r.files(language.References, p.library, "Add"), "the first answer is whole")
+	assert.Equal(t, []string{p.library}, r.files(language.Definition, p.user, "Add"))
+	assert.Contains(t, r.files(language.WorkspaceSymbols, p.user, "Add"), p.library)
+	assert.Empty(t, r.errors(both...))
+
+	r.write(p.library, renamed)
+	assert.Equal(t, broken, r.errors(both...), "an edit of the same size breaks another file")
+	assert.Equal(t, broken, r.errors(), "that is known from then on")
+	r.write(p.library, library)
+	assert.Empty(t, r.errors(p.user))
+
+	discard := r.typeIn(p.library, renamed)
+	assert.Equal(t, broken, r.errors(p.user), "unsaved text counts")
+	discard()
+	assert.Empty(t, r.errors(p.user), "until it is discarded")
+
+	r.write(p.later, strings.Replace(user, "Add", "Mul", 1))
+	assert.ElementsMatch(t, both, r.files(language.Rename, p.library, "Add"))
+	r.write(p.later, user)
+	assert.ElementsMatch(t, append(both, p.later), r.files(language.Rename, p.library, "Add"), "a closed file has changed")
+	r.remove(p.later)
+	assert.ElementsMatch(t, both, r.files(language.Rename, p.library, "Add"))
+	r.write(p.later, user)
+	assert.ElementsMatch(t, append(both, p.later), r.files(language.Rename, p.library, "Add"), "a file is new")
+	r.remove(p.later)
+
+	fresh := strings.ReplaceAll(p.later, "more", "fresh")
+	r.write(fresh, strings.Replace(user, "Add", "Mul", 1))
+	assert.Equal(t, []string{fresh + ":3"}, r.errors(fresh), "a new file in a new folder is checked")
+	r.remove(fresh)
+
+	r.remove(p.library)
+	assert.NotEmpty(t, r.errors(both...), "an import leads nowhere")
+	r.write(p.library, library)
+	assert.Empty(t, r.errors(p.user))
+	assert.Len(t, r.pool.launches(), 1)
+}

@@ -1,0 +1,215 @@
+// Package lsp runs language servers for sessions whose editor has none, and is their client.
+//
+// A Source picks a file's kind of server and its project, and the Pool has one process for each such launch.
+// Before each question, the server is told what has changed on disk and in editors.
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentls/internal/base/guarded"
+	"agentls/internal/base/repo"
+	"agentls/session/boundary"
+	"agentls/session/config"
+	"agentls/session/language"
+	"agentls/session/workspace"
+)
+
+const (
+	// maxWait is the deadline of a caller that has none.
+	maxWait = time.Minute
+	// margin is what a caller keeps of its time, to use a partial answer.
+	margin = 20 * time.Millisecond
+)
+
+// source is the pool as one turn sees it.
+type source struct {
+	pool  *Pool
+	cfg   config.Config
+	files Files
+	gate  boundary.ServerGate
+}
+
+// Source returns the servers for a turn's settings and files.
+func (p *Pool) Source(cfg config.Config, files Files, gate boundary.ServerGate) workspace.Servers {
+	return source{p, cfg, files, gate}
+}
+
+// Installed implements workspace.Servers.
+func (s source) Installed() bool {
+	return slices.ContainsFunc(Survey(s.cfg, s.gate.Trusted), func(status Status) bool { return status.Wanted })
+}
+
+// Ask implements language.Source.
+func (s source) Ask(ctx context.Context, question language.Question) (language.Answer, error) {
+	l, err := s.launchFor(question.Path)
+	if err == nil && question.Method == language.Rename && !workspace.Holds(l.root, question.Path) {
+		err = errOutside
+	}
+	if err != nil {
+		return language.Answer{}, fmt.Errorf("%w: %w", language.ErrNoServer, err)
+	}
+	limited, cancel := limit(ctx)
+	defer cancel()
+	answered := make(chan language.Answer, 1) // The job may outlast this call.
+	err = s.pool.use(limited, l, func(ctx context.Context, server *server) error {
+		answer, err := server.ask(ctx, s.files, question)
+		answered <- answer
+		return err
+	})
+	why, isPartial := errors.AsType[partial](err)
+	switch {
+	case err == nil:
+		return <-answered, nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		return language.Answer{}, ctx.Err()
+	case isPartial:
+		return language.Answer{Result: json.RawMessage("null"), Partial: string(why)}, nil
+	}
+	return language.Answer{}, err
+}
+
+// task is the files that one server is to check.
+type task struct {
+	launch launch
+	paths  []string
+}
+
+// Diagnose implements language.Source.
+func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, error) {
+	limited, cancel := limit(ctx)
+	defer cancel()
+	tasks, unchecked := s.divide(paths)
+	var found findings
+	errs := make([]error, len(tasks))
+	var group sync.WaitGroup
+	for i, t := range tasks {
+		group.Go(func() {
+			errs[i] = s.pool.use(limited, t.launch, func(ctx context.Context, server *server) error {
+				return server.diagnose(ctx, s.files, t.paths, &found)
+			})
+		})
+	}
+	group.Wait()
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return language.Report{}, ctx.Err()
+	}
+	report := guarded.Get(&found.report, func(r *language.Report) language.Report {
+		return language.Report{Diagnostics: slices.Clone(r.Diagnostics), Checked: slices.Clone(r.Checked)}
+	})
+	for i, err := range errs {
+		switch why, isPartial := errors.AsType[partial](err); {
+		case errors.Is(err, language.ErrNoServer):
+			for _, path := range tasks[i].paths {
+				unchecked[path] = strings.TrimPrefix(err.Error(), language.ErrNoServer.Error()+": ")
+			}
+		case isPartial:
+			report.Partial = cmp.Or(report.Partial, string(why))
+		case err != nil:
+			report.Partial = cmp.Or(report.Partial, fmt.Sprintf("%s failed: %v", tasks[i].launch.name, err))
+		}
+	}
+	slices.SortStableFunc(report.Diagnostics, func(a, b language.Diagnostic) int { return cmp.Compare(a.Path, b.Path) })
+	report.Unchecked = unchecked
+	return report, nil
+}
+
+// divide gives each file to its server, or tells why it has none. With no files, each server that runs here has a task.
+func (s source) divide(paths []string) (tasks []task, unchecked map[string]string) {
+	unchecked = map[string]string{}
+	for _, path := range paths {
+		l, err := s.launchFor(path)
+		switch {
+		case err != nil:
+			unchecked[path] = err.Error()
+		case !workspace.Holds(l.root, path):
+			unchecked[path] = errOutside.Error()
+		case !l.checks(path):
+			unchecked[path] = l.name + " ignores files with such a path"
+		default:
+			i := slices.IndexFunc(tasks, func(t task) bool { return t.launch.name == l.name && t.launch.root == l.root })
+			if i < 0 {
+				i, tasks = len(tasks), append(tasks, task{launch: l})
+			}
+			tasks[i].paths = append(tasks[i].paths, path)
+		}
+	}
+	if len(paths) == 0 {
+		tasks = s.running()
+	}
+	return tasks, unchecked
+}
+
+// running returns a task for each server that runs as this turn would start it.
+func (s source) running() (tasks []task) {
+	for _, other := range s.pool.launches() {
+		if !workspace.Holds(s.files.Root(), other.root) && !workspace.Holds(other.root, s.files.Root()) {
+			continue
+		}
+		for _, k := range kinds(s.cfg.Settings) {
+			if k.name != other.name {
+				continue
+			}
+			if l, err := prepare(k, s.cfg, s.gate.Trusted); err == nil {
+				l.root, l.setup = other.root, s.gate.Setup()
+				if l.key() == other.key() {
+					tasks = append(tasks, task{launch: l})
+				}
+			}
+		}
+	}
+	return tasks
+}
+
+var errOutside = errors.New("it lies outside this folder's project")
+
+// launchFor returns the first server that can run for a file. One from outside, such as a library's, goes to
+// the server of the session's folder.
+func (s source) launchFor(path string) (launch, error) {
+	work := s.files.Root()
+	top := repo.Top(work)
+	dir := filepath.Dir(path)
+	if !workspace.Holds(top, path) {
+		dir = work
+	}
+	var why error
+	for _, k := range kinds(s.cfg.Settings) {
+		if !matches(k.files, top, path) {
+			continue
+		}
+		l, err := prepare(k, s.cfg, s.gate.Trusted)
+		if err != nil {
+			why = cmp.Or(why, err)
+			continue
+		}
+		if l.root = k.projectOf(dir, work, workspace.RealPath(s.cfg.Env.Home())); l.root == "" {
+			return l, errors.New("it lies in no project's folder")
+		}
+		l.setup = s.gate.Setup()
+		return l, nil
+	}
+	return launch{}, cmp.Or(why, errors.New("none is known for such a file; [language_servers.NAME] adds one"))
+}
+
+// checks tells whether the server finds the errors in a file.
+func (l launch) checks(path string) bool {
+	name, inside := workspace.Within(l.root, path)
+	return inside && (l.ignores == nil || !l.ignores(name))
+}
+
+// limit ends a little before ctx does.
+func limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, has := ctx.Deadline(); has {
+		return context.WithDeadline(ctx, deadline.Add(-margin))
+	}
+	return context.WithTimeout(ctx, maxWait)
+}
