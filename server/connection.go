@@ -34,6 +34,8 @@ type connection struct {
 	leave   context.CancelFunc
 	phase   atomic.Int32
 
+	completions *editor.Completions
+
 	// folder is where relative paths start. It is set once more by initialize.
 	folder string
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -15,10 +16,10 @@ import (
 )
 
 func editorMethods() []method {
-	return append(commentMethods(),
-		documentSync(protocol.MethodTextDocumentDidOpen, (*editor.Editor).DidOpen),
+	return append(slices.Concat(commentMethods(), completionMethods()),
+		lsp(protocol.MethodTextDocumentDidOpen, (*connection).didOpen),
 		documentSync(protocol.MethodTextDocumentDidChange, (*editor.Editor).DidChange),
-		documentSync(protocol.MethodTextDocumentDidSave, (*editor.Editor).DidSave),
+		lsp(protocol.MethodTextDocumentDidSave, (*connection).didSave),
 		documentSync(protocol.MethodTextDocumentDidClose, (*editor.Editor).DidClose),
 		lsp(protocol.MethodInitialized, (*connection).initialized),
 		lsp(protocol.MethodTextDocumentCodeAction, (*connection).codeActions),

@@ -52,6 +52,7 @@ func (c *connection) initialize(_ context.Context, params *protocol.InitializePa
 	}
 	capabilities := c.editor.Negotiate(params.Capabilities)
 	capabilities.Experimental = experimental
+	c.offerCompletion(params, &capabilities)
 	theirs := ownCapabilities(params.Capabilities)
 	c.client.Views = theirs.Views
 	if theirs.Terminals {
@@ -76,6 +77,7 @@ func ownCapabilities(client protocol.ClientCapabilities) api.Capabilities {
 // initialized comes once the client has read the result of initialize. LSP allows no diagnostics before that.
 func (c *connection) initialized(context.Context, *struct{}) (any, error) {
 	c.actions.PublishFindings(c.folder)
+	c.completions.Review()
 	return nil, nil
 }
 

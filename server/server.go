@@ -13,6 +13,7 @@ import (
 	"agentls/session"
 	"agentls/session/client"
 	"agentls/session/commands"
+	"agentls/session/inline"
 )
 
 // errNoShutdown gives `serve` the exit code that LSP asks for.
@@ -20,6 +21,9 @@ var errNoShutdown = errors.New("the client sent exit without shutdown")
 
 // Server serves any number of connections from one set of sessions.
 type Server struct {
+	// OpenCompleter opens the model for inline completion. Set it before any client connects.
+	OpenCompleter inline.Opener
+
 	sessions *session.Manager
 	input    commands.Commands
 	version  string
@@ -42,6 +46,7 @@ func (s *Server) Serve(server context.Context, transport io.ReadWriteCloser, pee
 	s.sessions.Tasks.Arrive(c.client)
 	defer s.sessions.Tasks.Leave(c.client)
 	defer c.openEditor()()
+	c.openCompletions(ctx)
 	c.rpc.Go(ctx, cancellable(c.dispatch))
 	broken := bug.Contain("a connection's feed", func() { c.feed.run(ctx) })
 

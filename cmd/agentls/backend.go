@@ -35,6 +35,7 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	worktree.MoveAllRefs(env, db.WorktreesWithRefs)
 	b.Tasks.Recover()
 	b.Server = server.New(b.Manager, commands.New(b.Manager), version())
+	b.OpenCompleter = b.providers.OpenCompleter
 	return b, nil
 }
 

@@ -36,7 +36,7 @@ type Account struct {
 
 // Accounts lists the providers that need a key or have one.
 func Accounts(config config.Config) (accounts []Account) {
-	for _, p := range known(config) {
+	for _, p := range withCompleters(known(config)) {
 		if source := p.keySource(config.Env); source != "" || p.mayNeedKey() {
 			accounts = append(accounts, Account{Provider: p.name, Source: source})
 		}
@@ -46,7 +46,7 @@ func Accounts(config config.Config) (accounts []Account) {
 
 // CheckKey returns what is wrong with a provider's key. It asks no server or keyring, and runs no command.
 func CheckKey(config config.Config, name string) error {
-	all := known(config)
+	all := withCompleters(known(config))
 	p := all[index(all, name)]
 	switch {
 	case p.envKey(config.Env) != "":
@@ -118,7 +118,7 @@ func (p provider) keyIsGiven(env environ.Env) bool {
 
 // providerWithKey returns the named provider, unless it takes no key.
 func providerWithKey(config config.Config, name string) (provider, error) {
-	all := known(config)
+	all := withCompleters(known(config))
 	i := index(all, strings.ToLower(name))
 	switch {
 	case i < 0:

@@ -57,6 +57,7 @@ func (s Site) Examine(report func(Finding)) {
 		e.check("settings", e.checkSkipped)
 		e.check("files", e.checkFiles)
 		e.check("keys", e.checkKeys)
+		e.check("inline", e.checkCompletion)
 		e.check("keys", e.checkKeyFiles)
 		e.check("agents", e.checkAgents)
 		e.check("agents", e.checkStatusHooks)

@@ -47,6 +47,7 @@ type Settings struct {
 	MCP         map[string]MCPServer `mapstructure:"mcp"`
 	Hooks       map[string]Hook      `mapstructure:"hooks"`
 	UI          UI                   `mapstructure:"ui"`
+	Completion  Completion           `mapstructure:"completion"`
 	Autofix     Autofix              `mapstructure:"autofix"`
 	Confirm     Confirm              `mapstructure:"confirm"`
 	Delegate    Delegate             `mapstructure:"delegate"`

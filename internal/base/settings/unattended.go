@@ -41,6 +41,11 @@ func (s Settings) KeyVariables() []string {
 		"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY", "GOOGLE_API_KEY", "COPILOT_GITHUB_TOKEN",
 		"ANTHROPIC_CUSTOM_HEADERS",
 	}
+	// These two are ours only while they serve completion.
+	if provider, _, _ := strings.Cut(strings.ToUpper(s.Completion.Model), "/"); provider == "MISTRAL" ||
+		provider == "CODESTRAL" {
+		names = append(names, provider+"_API_KEY")
+	}
 	for _, provider := range s.Providers {
 		if provider.APIKeyEnv != "" {
 			names = append(names, provider.APIKeyEnv)
