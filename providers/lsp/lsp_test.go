@@ -29,6 +29,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == "fake" {
+		serveFake(os.Args[2])
+	}
 	goleak.VerifyTestMain(m)
 }
 
