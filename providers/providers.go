@@ -8,21 +8,25 @@ import (
 
 	"agentls/internal/base/found"
 	"agentls/providers/acp"
+	"agentls/providers/lsp"
 	"agentls/providers/mcp"
 	"agentls/providers/native"
 	"agentls/providers/registry"
 	"agentls/session"
+	"agentls/session/boundary"
 	"agentls/session/config"
 	"agentls/session/state"
+	"agentls/session/workspace"
 	"agentls/terminal"
 )
 
 // Providers implements session.Providers.
 type Providers struct {
-	models  *registry.Registry
-	native  *native.Agent
-	hosted  *acp.Host
-	servers *mcp.Pool
+	models    *registry.Registry
+	native    *native.Agent
+	hosted    *acp.Host
+	servers   *mcp.Pool
+	languages *lsp.Pool
 }
 
 // New returns the providers. Nothing is read or started until a session needs it.
@@ -30,13 +34,15 @@ func New(runner *terminal.Runner, version string) *Providers {
 	p := &Providers{models: registry.New(runner), servers: mcp.NewPool(runner, version)}
 	p.native = native.New(p.models, p.servers)
 	p.hosted = acp.NewHost(runner, version)
+	p.languages = lsp.NewPool(runner)
 	return p
 }
 
-// Close releases connections and ends hosted agents and MCP servers. Call it once no turn runs.
+// Close releases connections and ends hosted agents and servers. Call it once no turn runs.
 func (p *Providers) Close() {
 	p.hosted.Close()
 	p.servers.Close()
+	p.languages.Close()
 	p.models.Close()
 }
 
@@ -47,6 +53,15 @@ func (p *Providers) Agent(cfg config.Config) (session.Agent, error) {
 	}
 	return p.native, nil
 }
+
+// LanguageServers implements session.LanguageHost.
+func (p *Providers) LanguageServers(
+	cfg config.Config, files *workspace.Workspace, gate boundary.ServerGate,
+) workspace.Servers {
+	return p.languages.Source(cfg, files, gate)
+}
+
+var _ session.LanguageHost = (*Providers)(nil)
 
 // HostedAgents implements session.Providers.
 func (p *Providers) HostedAgents(config config.Config) []state.Choice { return p.hosted.Agents(config) }
