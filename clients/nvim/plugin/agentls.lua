@@ -28,6 +28,28 @@ vim.api.nvim_create_autocmd('TermOpen', {
   end,
 })
 
+if vim.fn.has('nvim-0.12') == 1 then
+  local probed = false
+  vim.api.nvim_create_autocmd('InsertEnter', {
+    group = 'agentls',
+    desc = 'Start the server if inline completion is on',
+    callback = function(event)
+      if not probed and vim.bo[event.buf].buftype == '' and event.file ~= '' then
+        probed = true
+        require('agentls.inline').probe()
+      end
+    end,
+  })
+  vim.api.nvim_create_autocmd('BufWritePost', {
+    group = 'agentls',
+    pattern = '*agentls/config.*',
+    desc = 'See whether inline completion has been turned on',
+    callback = function()
+      probed = false
+    end,
+  })
+end
+
 local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover retry stop'
   .. ' insert deny answer review terminal fix tasks attempts comment edit_comment keep drop comments send_comments'
 for name in names:gmatch('%S+') do

@@ -46,6 +46,7 @@ local defaults = {
     output = 'go',
     close = 'q',
     fix = '<M-r>',
+    accept = '<Tab>',
   },
 }
 

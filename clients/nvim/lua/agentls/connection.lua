@@ -201,7 +201,7 @@ function launch()
   if vim.fn.executable(cmd[1]) == 0 then
     return give_up(('cannot find `%s`; put it on PATH, or set cmd (:help agentls-options)'):format(cmd[1]))
   end
-  local started = vim.lsp.start({
+  local options = require('agentls.inline').extend({
     name = 'agentls',
     cmd = spawn,
     root_dir = vim.fn.getcwd(),
@@ -215,8 +215,8 @@ function launch()
     handlers = handlers(),
     commands = action_commands(),
     on_init = on_init,
-  }, { attach = false, silent = true })
-  if not started then
+  })
+  if not vim.lsp.start(options, { attach = false, silent = true }) then
     give_up(('cannot start `%s`; try it in a shell'):format(table.concat(cmd, ' ')))
   end
 end
