@@ -123,7 +123,7 @@ func llamaFill() fillFormat {
 			}
 			for _, name := range []string{"input_prefix", "input_suffix"} {
 				if body.Get(name).Type != gjson.String {
-					return http.StatusBadRequest, fault(http.StatusBadRequest, fmt.Sprintf("%q is required", name))
+					return http.StatusInternalServerError, fault(http.StatusInternalServerError, "key '"+name+"' not found")
 				}
 			}
 			return 0, nil
