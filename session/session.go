@@ -14,6 +14,7 @@ import (
 	"agentls/session/boundary"
 	"agentls/session/client"
 	"agentls/session/comments"
+	"agentls/session/diagnose"
 	"agentls/session/history"
 	"agentls/session/secret"
 	"agentls/session/shell"
@@ -41,6 +42,7 @@ type Session struct {
 	goroutines conc.WaitGroup
 	secrets    secret.Memory
 	jobs       shell.Jobs
+	errors     diagnose.Memory
 
 	receiving      sync.Mutex // Takes prompts one at a time.
 	makingWorktree sync.Mutex

@@ -72,6 +72,7 @@ func (r *ToolRun) RunSubagent(ctx context.Context, task string, role Role) (answ
 	child.state.With(func(l *locked) { l.beginTurn(in) })
 	defer context.AfterFunc(ctx, func() { child.contain(func() { child.Cancel() }) })()
 	child.goroutines.Wait()
+	t.Errors.Adopt(&child.errors)
 
 	// The budget has counted the child's requests already.
 	usage := child.Info().Usage

@@ -8,6 +8,7 @@ import (
 	"agentls/internal/base/guarded"
 	"agentls/session/budget"
 	"agentls/session/config"
+	"agentls/session/diagnose"
 	"agentls/session/edits"
 	"agentls/session/history"
 	"agentls/session/ledger"
@@ -27,8 +28,9 @@ type Turn struct {
 	Parts
 	ID string
 	// Info is the session as the turn found it.
-	Info  state.Session
-	Files *workspace.Workspace
+	Info   state.Session
+	Files  *workspace.Workspace
+	Errors *diagnose.Checker // It finds what edits break. A subagent has its own.
 
 	work *work
 	// agent is the one that works on the turn now.
@@ -83,7 +85,7 @@ func (t *Turn) Record(messages ...history.Message) (err error) {
 	t.work.update(func(l *locked) {
 		for _, message := range messages {
 			if message.Role == history.RoleAssistant && message.Text != "" {
-				message.ItemID = latestReply(l.view.Items, t.ID)
+				message.ItemID = l.view.LatestReply(t.ID)
 			}
 			l.history.Add(t.ID, message)
 		}
@@ -91,16 +93,6 @@ func (t *Turn) Record(messages ...history.Message) (err error) {
 		err = l.save()
 	})
 	return err
-}
-
-// latestReply returns the id of the item that shows the newest reply of a turn, or "".
-func latestReply(items []state.Item, turnID string) string {
-	for _, item := range slices.Backward(items) {
-		if item.Kind == state.ItemAssistant && item.TurnID == turnID {
-			return item.ID
-		}
-	}
-	return ""
 }
 
 // ReplaceHistory makes these messages the history, which then takes about this many tokens.

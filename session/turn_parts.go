@@ -7,6 +7,7 @@ import (
 
 	"agentls/session/attempts"
 	"agentls/session/budget"
+	"agentls/session/diagnose"
 	"agentls/session/edits"
 	"agentls/session/history"
 	"agentls/session/ledger"
@@ -29,6 +30,10 @@ func (w *work) prepareTurn(next NextTurn, before *Turn) (*Turn, error) {
 	default:
 		t.addParts()
 		t.relay = t.newRelay(next)
+	}
+	t.Errors = &diagnose.Checker{
+		Context: s.ctx, Memory: &s.errors, Files: t.Files, Env: t.Env,
+		Source: t.Files.Languages, Rules: t.Rules, Masker: t.Masks.Masker,
 	}
 	saved, rulesErr := s.Folder().SavedRules(t.Env)
 	show := next.shown()

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -397,10 +396,6 @@ func (e *slowEditor) Save(_ context.Context, doc workspace.Document) error {
 }
 
 func (*slowEditor) Ping(context.Context) error { return nil }
-
-func (*slowEditor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {
-	return nil, nil
-}
 
 func TestUndoKeepsThePersonsWorkThatWasSavedForACommand(t *testing.T) {
 	b := newBench(t, "echo old > a")

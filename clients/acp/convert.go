@@ -78,6 +78,9 @@ func toolUpdate(cwd string, item state.Item) sdk.SessionUpdate {
 	for _, diff := range item.Tool.Diffs {
 		content = append(content, codeContent("diff", diff.Patch))
 	}
+	for _, e := range item.Tool.Errors {
+		content = append(content, codeContent("", e.String()))
+	}
 	if item.Text != "" {
 		content = append(content, codeContent("", item.Text))
 	}

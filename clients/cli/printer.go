@@ -43,6 +43,9 @@ func (p *printer) show(item state.Item) error {
 	case item.Open():
 	case item.Tool != nil:
 		p.progress(toolLine(item))
+		for _, e := range item.Tool.Errors {
+			p.progress("! " + e.String())
+		}
 		if item.Tool.Denied && !p.advised {
 			p.advised = true
 			p.progress("To allow more, use --mode or the [permissions] settings.")

@@ -83,6 +83,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 		for _, edit := range c.edits {
 			x.turn.Edits.Reported(edit)
 		}
+		x.root().turn.Errors.Reported(c.edits...)
 		x.learn(c)
 		x.finish(c, state.ItemDone, cmp.Or(output, x.conversation.jobOutput(c.content)))
 	case sdk.ToolCallStatusFailed:

@@ -95,6 +95,9 @@ func (x *exchange) run(unseen []history.Message) error {
 	x.mu.Unlock()
 	for {
 		err := x.sendWithinBudget(blocks)
+		if err == nil {
+			x.remarkErrors()
+		}
 		if err = errors.Join(err, x.conclude(err == nil), x.link()); err != nil {
 			return err
 		}

@@ -3,10 +3,8 @@ package acp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"testing"
-	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/stretchr/testify/assert"
@@ -143,10 +141,6 @@ func (e *editor) Change(_ context.Context, doc workspace.Document, changes []wor
 }
 
 func (*editor) Ping(context.Context) error { return nil }
-
-func (e *editor) Diagnostics(context.Context, workspace.Document, time.Duration) ([]workspace.Diagnostic, error) {
-	return nil, errors.ErrUnsupported
-}
 
 func TestUnsavedTextIsServedAndKept(t *testing.T) {
 	r := newFakeRig(t, "")

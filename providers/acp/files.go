@@ -74,10 +74,14 @@ func (x *exchange) writeFile(ctx context.Context, asked sdk.WriteTextFileRequest
 	if err != nil {
 		return nil, err
 	}
+	if run != nil { // Otherwise that came with the agent's request for permission.
+		x.beforeEdits(ctx, request.Edits)
+	}
 	applied, err := x.turn.Edits.Apply(ctx, edit)
 	finishRun(run, err)
 	if err == nil {
 		x.known.edited(edit)
+		x.root().turn.Errors.Reported(edit)
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()

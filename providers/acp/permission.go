@@ -46,6 +46,9 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 	if err == nil && request.Actions[0].Kind == policy.Shell {
 		_, err = run.OfferToSave(ctx)
 	}
+	if err == nil {
+		x.beforeEdits(ctx, request.Edits)
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if consent.Note != "" {

@@ -26,6 +26,8 @@ func gopls() kind {
 		options: object{"diagnosticsDelay": "1ms", "verboseWorkDoneProgress": true},
 		notice:  noticeGo,
 		check:   checkGo,
+
+		checksWhole: true,
 	}
 }
 

@@ -45,6 +45,8 @@ type kind struct {
 	loaded func(ctx context.Context, s *server) error
 	// notice has it take in the changes on disk for which a notification is not enough.
 	notice func(s *server, files Files, changes changes) error
+	// checksWhole tells that it reports the errors of all its project, also of files that are not open.
+	checksWhole bool
 	// seeks are the methods that find a name only in files that are open, or near one that is.
 	seeks []language.Method
 	// listsFiles names the files with which a project frees it from that.

@@ -106,8 +106,13 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 	report := guarded.Get(&found.report, func(r *language.Report) language.Report {
 		return language.Report{Diagnostics: slices.Clone(r.Diagnostics), Checked: slices.Clone(r.Checked)}
 	})
+	report.Whole = map[string]string{}
 	for i, err := range errs {
 		switch why, isPartial := errors.AsType[partial](err); {
+		case err == nil && tasks[i].launch.checksWhole:
+			for _, path := range tasks[i].paths {
+				report.Whole[path] = tasks[i].launch.root
+			}
 		case errors.Is(err, language.ErrNoServer):
 			for _, path := range tasks[i].paths {
 				unchecked[path] = strings.TrimPrefix(err.Error(), language.ErrNoServer.Error()+": ")

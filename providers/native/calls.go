@@ -25,6 +25,7 @@ func (l *loop) callAll(ctx context.Context, calls []history.Call, flaws []string
 		for n < min(len(calls), maxParallel) && l.parallel(calls[n-1]) && l.parallel(calls[n]) {
 			n++
 		}
+		l.turn.Errors.Hold(n < len(calls) && l.edits(calls[n-1], flaws[n-1]) && l.edits(calls[n], flaws[n]))
 		started := make([]func() history.Message, n)
 		for i := range started {
 			started[i] = l.start(ctx, calls[i], flaws[i])
@@ -57,6 +58,10 @@ func (l *loop) start(ctx context.Context, call history.Call, flaw string) func()
 }
 
 func (l *loop) parallel(call history.Call) bool { return tools.Find(l.kit.Tools, call.Name).Parallel }
+
+func (l *loop) edits(call history.Call, flaw string) bool {
+	return flaw == "" && tools.Find(l.kit.Tools, call.Name).Kind == state.ToolEdit
+}
 
 func finishAll(started []func() history.Message) []history.Message {
 	if len(started) == 1 {

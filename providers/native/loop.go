@@ -67,7 +67,7 @@ func (l *loop) step(ctx context.Context) (bool, error) {
 	l.turn.Budget.CountStep()
 	l.turn.AddUsage(reply.Usage)
 	if len(reply.Message.Calls) == 0 {
-		return l.conclude(reply)
+		return l.conclude(ctx, reply)
 	}
 	l.equipFor(ctx, reply.Message.Calls)
 	message, flaws := checkCalls(l.kit, reply)
@@ -114,8 +114,17 @@ func (l *loop) ask(ctx context.Context) (model.Reply, error) {
 	return reply, nil
 }
 
-// conclude records a reply without calls. It reports whether that was no answer, so that the model is asked again.
-func (l *loop) conclude(reply model.Reply) (again bool, err error) {
+// tellLateErrors reports whether errors have come since the last result, so that the model is not done after all.
+func (l *loop) tellLateErrors(ctx context.Context) (bool, error) {
+	note := l.turn.Errors.Parting(ctx, l.turn.Notice)
+	if note == "" {
+		return false, nil
+	}
+	return true, l.turn.Record(history.Message{Role: history.RoleUser, Text: note})
+}
+
+// conclude records a reply without calls. It reports whether the model is to be asked again.
+func (l *loop) conclude(ctx context.Context, reply model.Reply) (again bool, err error) {
 	if strings.TrimSpace(reply.Message.Text) != "" { // Providers refuse a history with an empty message.
 		if err := l.turn.Record(reply.Message); err != nil {
 			return false, err
@@ -127,7 +136,7 @@ func (l *loop) conclude(reply model.Reply) (again bool, err error) {
 		if reply.Truncated {
 			l.turn.Notice(`The reply reached the model's output limit. Send "continue" for the rest.`)
 		}
-		return false, nil
+		return l.tellLateErrors(ctx)
 	}
 	if l.lapses++; l.lapses == maxLapses {
 		return false, lapse.fault()

@@ -249,13 +249,13 @@ func TestDiagnostics(t *testing.T) {
 				api.Diagnostic{URI: b.uri, Severity: 2, Message: "blank"},
 				api.Diagnostic{URI: b.uri, Line: 1, Severity: 1, Message: "undefined: broken", Source: "compiler"})
 		}
-		return api.DiagnosticsResult{Diagnostics: found}
+		return api.DiagnosticsResult{Diagnostics: found, Checked: []string{b.uri}}
 	})
 	snapshot := bed.Editor().NewSession(auto).Turn("go")
 
-	assert.Equal(t, "The editor reports new errors after this edit:\na.go:2: error: undefined: broken (compiler)\n\nEdited a.go (+2 -1).", told(model, 1))
+	assert.Equal(t, "Edited a.go (+2 -1).\n\nNew errors after this edit:\na.go:2: error: undefined: broken (compiler)", told(model, 1))
 	assert.Equal(t, "+2 -1, 1 new error", snapshot.Items[1].Tool.Summary)
-	assert.Equal(t, "a.go:2: error: was there\na.go:2: error: undefined: broken (compiler)\na.go:1: warning: blank\n", told(model, 2))
+	assert.Equal(t, "a.go:2: error: was there\na.go:2: error: undefined: broken (compiler)\na.go:1: warning: blank\n\nChecked 1 file.", told(model, 2))
 }
 
 func TestChangesSurviveARestart(t *testing.T) {

@@ -140,19 +140,6 @@ func (e *Editor) Ping(ctx context.Context) error {
 	return e.ask(ctx, string(api.EditorDiagnostics), api.DiagnosticsParams{URI: "agentls:ping"}, nil)
 }
 
-// Diagnostics implements workspace.Editor.
-func (e *Editor) Diagnostics(
-	ctx context.Context, doc workspace.Document, wait time.Duration,
-) ([]workspace.Diagnostic, error) {
-	if !e.extensions {
-		return nil, errors.ErrUnsupported
-	}
-	var result api.DiagnosticsResult
-	params := api.DiagnosticsParams{URI: doc.URI, WaitMs: int(wait.Milliseconds())}
-	err := e.ask(ctx, string(api.EditorDiagnostics), params, &result)
-	return diagnosticsOf(result), err
-}
-
 // call is ask with a time limit.
 func (e *Editor) call(ctx context.Context, limit time.Duration, method string, params, result any) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)

@@ -43,6 +43,7 @@ func Clip(text string, limit int) string {
 func Tool(tool state.Tool) state.Tool {
 	tool.Name, tool.Title, tool.Summary = Clip(tool.Name, Title), Clip(tool.Title, Title), Clip(tool.Summary, Title)
 	tool.Label, tool.Remark = Clip(tool.Label, Title), Clip(tool.Remark, Title)
+	tool.Errors = list(tool.Errors, func(e *state.EditError) *string { return &e.Message })
 	tool.Diffs = Diffs(tool.Diffs)
 	tool.Locations = list(tool.Locations, func(location *state.Location) *string { return &location.Path })
 	return tool

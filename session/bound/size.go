@@ -41,6 +41,9 @@ func ItemSize(item state.Item) int {
 	}
 	if tool := item.Tool; tool != nil {
 		size += fields + TextSize(tool.Name, tool.Label, tool.Title, tool.Summary, tool.Remark) + diffsSize(tool.Diffs...)
+		for _, e := range tool.Errors {
+			size += fields + TextSize(e.Path, e.Message)
+		}
 		for _, location := range tool.Locations {
 			size += fields + TextSize(location.Path)
 		}

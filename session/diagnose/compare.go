@@ -12,18 +12,6 @@ import (
 	"agentls/session/workspace"
 )
 
-// file is what is known of one file from before the edits.
-type file struct {
-	// asked tells that the servers are to look at it. Of others, they have only volunteered errors.
-	asked bool
-	// sure tells that old is all that it had.
-	sure bool
-	// old are the errors that need no telling.
-	old []finding
-}
-
-func (f *file) clone() *file { return &file{asked: f.asked, sure: f.sure, old: slices.Clone(f.old)} }
-
 // finding is an error, with what tells it from others when lines move.
 type finding struct {
 	language.Diagnostic
@@ -87,7 +75,7 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 	var sure, unsure []finding
 	for _, path := range paths {
 		stale := report.Partial != "" && !slices.Contains(report.Checked, path)
-		before := cmp.Or(w.files[path], &file{})
+		before := w.of(path)
 		fresh := without(byPath[path], before.old)
 		if stale || len(fresh) == 0 || !readable(path) {
 			continue
@@ -125,7 +113,7 @@ func (c *Checker) problems(found []finding, certain int) (problems []state.EditE
 // told keeps errors from being told twice.
 func (w *watch) told(found []finding) {
 	for _, f := range found {
-		known := cmp.Or(w.files[f.Path], &file{})
+		known := w.of(f.Path)
 		known.old = append(known.old, f)
 		w.files[f.Path] = known
 	}

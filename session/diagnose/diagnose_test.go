@@ -57,6 +57,19 @@ func TestOnlyNewErrorsAreTold(t *testing.T) {
 		r.Hold(false)
 		assert.Equal(t, "New errors after your latest edits:\nc.py:2: error: no f", r.edit("b.py", "use g\n"))
 	})
+	inBubble(t, "a file that the search missed is edited next", func(t *testing.T) {
+		r := newRig(t, "lib/shapes.py", "def f\n", "app/b.py", "use f\nuse old\n")
+		r.apply(r.plan("lib/shapes.py", ""))
+		r.apply(r.plan("app/b.py", "\nuse f\nuse old\n"))
+		assert.Equal(t, "After the agent's edits: 1 error that may be older\napp/b.py:2: no f", r.Collect(t.Context()).Notice())
+	})
+	inBubble(t, "a server that checks its whole project is shown no dependent", func(t *testing.T) {
+		r := newRig(t, "a.py", "def f\n", "b.py", "use f\n", "c.py", "use f\nuse old\n", "d.py", "")
+		r.whole = true
+		r.apply(r.plan("a.py", ""))
+		assert.Equal(t, "New errors after your latest edits:\nb.py:1: error: no f\nc.py:1: error: no f", r.edit("d.py", "\n"))
+		assert.Equal(t, []string{"a.py", "d.py"}, r.shown())
+	})
 	inBubble(t, "an edit that nobody asked about", func(t *testing.T) {
 		r := newRig(t, "a.py", "def f\n", "b.py", "use old\nuse f\n")
 		edit := r.plan("a.py", "def g\n")

@@ -29,6 +29,8 @@ type server struct {
 	// stalled, unless it is nil, keeps it from answering until it is closed. It overruns its deadline then.
 	stalled chan struct{}
 	crashed bool
+	// whole has it check all files, shown or not.
+	whole bool
 }
 
 func (s *server) Ask(context.Context, language.Question) (language.Answer, error) {
@@ -56,12 +58,15 @@ func (s *server) Diagnose(_ context.Context, paths []string) (report language.Re
 		}
 		return nil
 	})
-	for _, path := range paths {
-		text, served := texts[path]
-		if !served {
+	for path, text := range texts {
+		if slices.Contains(paths, path) {
+			report.Checked = append(report.Checked, path)
+			if s.whole {
+				report.Whole = map[string]string{path: s.root}
+			}
+		} else if !s.whole {
 			continue
 		}
-		report.Checked = append(report.Checked, path)
 		for i, line := range strings.Split(text, "\n") {
 			if m := use.FindStringSubmatch(line); m != nil && !strings.Contains(all, "def "+m[1]) {
 				d := language.Diagnostic{Path: path, Line: i + 1, Severity: 1, Message: "no " + m[1]}

@@ -69,7 +69,8 @@ func (m *Memory) put(w *watch) {
 
 func (w *watch) absorb(older *watch) {
 	for path, f := range older.files {
-		if f.asked || !w.asks(path) {
+		if newer := w.files[path]; f.sure || f.asked || newer == nil {
+			f.asked = f.asked || w.asks(path)
 			w.files[path] = f
 		}
 	}
@@ -77,6 +78,7 @@ func (w *watch) absorb(older *watch) {
 	w.edited = slices.Compact(slices.Sorted(slices.Values(append(w.edited, older.edited...))))
 	w.unchecked = max(w.unchecked, older.unchecked)
 	w.unsearched = w.unsearched || older.unsearched
+	maps.Copy(w.whole, older.whole)
 	maps.Copy(w.words, older.words)
 	for _, l := range []*look{w.look, older.look} {
 		if l != nil {

@@ -96,6 +96,9 @@ func blocks(item state.Item) []string {
 		for _, diff := range bound.Diffs(item.Tool.Diffs) {
 			parts = append(parts, safetext.Fenced("diff", "--- "+diff.Path+"\n+++ "+diff.Path+"\n"+diff.Patch))
 		}
+		for _, e := range item.Tool.Errors {
+			parts = append(parts, safetext.Fenced("text", e.String()))
+		}
 		if item.Text != "" {
 			parts = append(parts, safetext.Fenced("text", item.Text))
 		}

@@ -61,6 +61,8 @@ type Report struct {
 	Diagnostics []Diagnostic
 	// Checked are the files that a server has looked at. Of any other, no diagnostics means nothing.
 	Checked []string
+	// Whole gives, for those of them whose server checks all of its project unasked, that project's folder.
+	Whole map[string]string
 	// Unchecked tells, by path, why no server looks at a file, as in "gopls is not installed". It may lack a file.
 	Unchecked map[string]string
 	// Served are files that the source has a server for, though that may not have looked at them.

@@ -25,7 +25,7 @@ func (sources Sources) Ask(ctx context.Context, question Question) (answer Answe
 
 // Diagnose implements Source. A source that fails makes the report partial.
 func (sources Sources) Diagnose(ctx context.Context, paths []string) (Report, error) {
-	all := Report{Unchecked: map[string]string{}}
+	all := Report{Whole: map[string]string{}, Unchecked: map[string]string{}}
 	left := slices.Clone(paths)
 	for _, source := range sources {
 		report, err := source.Diagnose(ctx, left)
@@ -38,6 +38,7 @@ func (sources Sources) Diagnose(ctx context.Context, paths []string) (Report, er
 			}
 		}
 		all.Checked = append(all.Checked, report.Checked...)
+		maps.Copy(all.Whole, report.Whole)
 		maps.Copy(all.Unchecked, report.Unchecked)
 		all.Partial = cmp.Or(all.Partial, report.Partial)
 		all.Served = append(all.Served, report.Served...)

@@ -114,6 +114,16 @@ func (s *Snapshot) ItemIndex(id string) int {
 	return -1
 }
 
+// LatestReply returns the id of the item that shows the newest reply of a turn, or "".
+func (s *Snapshot) LatestReply(turnID string) string {
+	for _, item := range slices.Backward(s.Items) {
+		if item.Kind == ItemAssistant && item.TurnID == turnID {
+			return item.ID
+		}
+	}
+	return ""
+}
+
 // Clone returns a snapshot that later changes to s leave alone.
 func (s *Snapshot) Clone() Snapshot {
 	clone := *s

@@ -104,6 +104,8 @@ type Tool struct {
 	Outside bool `json:"outside,omitzero"`
 	// Remark is what Summary says beyond the counts of Diffs, such as "not saved".
 	Remark string `json:"remark,omitzero"`
+	// Errors are the first of those that language servers found after an edit, and not before. Remark counts all.
+	Errors []EditError `json:"errors,omitzero"`
 	// Denied marks a call that was cancelled because a rule or the person refused it.
 	Denied bool `json:"denied,omitzero"`
 	// SessionID names the session of the subagent that the call ran.

@@ -17,9 +17,6 @@ type Editor interface {
 	Save(ctx context.Context, doc Document) error
 	// Ping returns once the editor has answered a request that shows nothing and waits for nothing.
 	Ping(ctx context.Context) error
-	// Diagnostics returns what language servers report on a document, or on all
-	// for the zero Document. It waits up to wait for the report to change.
-	Diagnostics(ctx context.Context, doc Document, wait time.Duration) ([]Diagnostic, error)
 }
 
 // Document is the text of an open file.

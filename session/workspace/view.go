@@ -74,8 +74,6 @@ type Applied struct {
 	Merged bool
 	// Unsaved tells that the edit is in a buffer with unsaved changes, and not on disk.
 	Unsaved bool
-	// NewErrors are those that the editor reports now and did not before.
-	NewErrors []Diagnostic
 }
 
 // Fit returns what an edit would make of its file now, and the buffer that it goes into if that is unsaved.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"sync"
 	"unicode/utf8"
 
 	"agentls/session/checkpoint"
@@ -13,25 +12,6 @@ import (
 
 // Edit makes all of a tool's edits or none, around what has changed in their files since the tool read them.
 func (w *Writer) Edit(ctx context.Context, job Job, edits ...workspace.Edit) ([]workspace.Applied, error) {
-	newErrors := make([]func() []workspace.Diagnostic, len(edits))
-	for i, edit := range edits {
-		newErrors[i] = job.Files.NoteErrors(ctx, edit.Path)
-	}
-	applied, err := w.edit(ctx, job, edits)
-	if err != nil {
-		return nil, err
-	}
-	var asking sync.WaitGroup // Each may wait for an editor.
-	for i := range applied {
-		if !applied[i].Deleted {
-			asking.Go(func() { applied[i].NewErrors = newErrors[i]() })
-		}
-	}
-	asking.Wait()
-	return applied, nil
-}
-
-func (w *Writer) edit(ctx context.Context, job Job, edits []workspace.Edit) ([]workspace.Applied, error) {
 	paths := make([]string, len(edits))
 	for i, edit := range edits {
 		paths[i] = edit.Path
@@ -47,7 +27,10 @@ func (w *Writer) edit(ctx context.Context, job Job, edits []workspace.Edit) ([]w
 			return nil, job.Files.Explain("change", edit.Path, err)
 		}
 	}
-	return applied, w.write(ctx, job, moves)
+	if err := w.write(ctx, job, moves); err != nil {
+		return nil, err
+	}
+	return applied, nil
 }
 
 func moveFor(files *workspace.Workspace, edit workspace.Edit) (workspace.Applied, Move, error) {

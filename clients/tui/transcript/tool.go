@@ -15,6 +15,7 @@ import (
 const (
 	outputLines    = 6
 	ownOutputLines = 40
+	errorsShown    = 5
 	diffRows       = 24
 )
 
@@ -29,6 +30,7 @@ func (l Look) tool(item state.Item) []string {
 			rows = append(rows, indent(l.foldedDiff(diff))...)
 		}
 	}
+	rows = append(rows, indent(l.editErrors(tool.Errors))...)
 	quiet := tool.Kind == state.ToolRead || tool.Kind == state.ToolSearch || tool.Kind == state.ToolEdit
 	switch {
 	case quiet && item.Status == state.ItemDone && !l.Unfolded:
@@ -38,6 +40,26 @@ func (l Look) tool(item state.Item) []string {
 	default:
 		return append(rows, l.Output(item.Text, outputLines)...)
 	}
+}
+
+// editErrors draws what an edit has broken. While the call is folded, each error has two rows at most.
+func (l Look) editErrors(errors []state.EditError) (rows []string) {
+	for i, e := range errors {
+		if i == errorsShown && !l.Unfolded {
+			return append(rows, l.Theme.Muted.Paint(more(len(errors)-i)))
+		}
+		style := l.Theme.Bad
+		if e.Uncertain {
+			style = l.Theme.Warn
+		}
+		width := l.Width - 2*len(margin)
+		wrapped := style.Wrap(width, e.String())
+		if len(wrapped) > 2 && !l.Unfolded {
+			wrapped = []string{wrapped[0], styled.Fit(wrapped[1]+" …", width)}
+		}
+		rows = append(rows, styled.Hang(style.Paint("!")+" ", margin, wrapped)...)
+	}
+	return rows
 }
 
 func (l Look) toolHeader(status state.ItemStatus, tool *state.Tool) []string {

@@ -349,6 +349,18 @@ export type ScopeKind =
   /** What landing the session's worktree would apply. */
   | "worktree";
 
+/** EditError is an error that a language server found after an edit. */
+export interface EditError {
+  /** `path` is as in Diff. */
+  path: string;
+  /** `line` counts from 1. */
+  line: number;
+  /** `message` is one line. */
+  message: string;
+  /** `uncertain` marks one that may be older than the edit, since its file had not been checked before. */
+  uncertain?: boolean;
+}
+
 /** Item is one entry of the transcript. A user item that is pending is a queued prompt. When its time comes it is removed and added again, so that it stands where the model saw it. */
 export interface Item {
   id: string;
@@ -425,6 +437,8 @@ export interface Tool {
   outside?: boolean;
   /** `remark` is what `summary` says beyond the counts of `diffs`, such as "not saved". */
   remark?: string;
+  /** `errors` are the first of those that language servers found after an edit, and not before. `remark` counts all. */
+  errors?: EditError[];
   /** `denied` marks a call that was cancelled because a rule or the person refused it. */
   denied?: boolean;
   /** `sessionId` names the session of the subagent that the call ran. */

@@ -2,9 +2,13 @@ package tools
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
-	"agentls/internal/base/cut"
+	"github.com/dustin/go-humanize/english"
+
+	"agentls/session/diagnose"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -15,7 +19,7 @@ const maxDiagnostics = 100
 func diagnosticsTool() Tool {
 	return define[diagnosticsArgs](Tool{
 		Name: "diagnostics", Kind: state.ToolSearch,
-		Description: "List the errors and warnings that the user's editor shows, maybe only for open files.",
+		Description: "List the errors and warnings that language servers find, and what they did not check.",
 		Schema: []byte(`{"type":"object","properties":{
 			"path":{"type":"string","description":"A file or folder."}}}`),
 	})
@@ -30,29 +34,63 @@ func (a diagnosticsArgs) run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	files := c.Turn.Files
-	all, err := files.Diagnostics(ctx, scope.path)
-	if err != nil {
+	var paths []string
+	shown := map[string]bool{}
+	shows := func(entry workspace.Entry) bool { // A message may quote its file.
+		if _, judged := shown[entry.Target]; !judged {
+			shown[entry.Target] = !scope.skips(entry, policy.SecretFile) && scope.permits(entry)
+		}
+		return shown[entry.Target]
+	}
+	for entry := range scope.entries(ctx) {
+		if !entry.IsDir && entry.Path == entry.Target && shows(entry) {
+			paths = append(paths, entry.Path)
+		}
+	}
+	if scope.isSecret { // Its values are to be masked in messages too.
+		content, _ := scope.files.Read(scope.path)
+		c.masker(a.Path, content)
+	}
+	survey := c.Turn.Errors.Survey(ctx, paths)
+	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
 	problems := found{limit: maxDiagnostics}
-	for _, d := range all {
-		file := workspace.Entry{Path: d.Path, Target: d.Path}
-		if !scope.skips(file, policy.SecretFile) && scope.permits(file) { // A message may quote its file.
-			at := state.Location{Path: files.Display(d.Path), Line: d.Line}
-			problems.add(clip(files.Describe(d), maxLine)+"\n", at)
+	for _, d := range survey.Diagnostics {
+		if workspace.Holds(scope.path, d.Path) && shows(workspace.Entry{Path: d.Path, Target: d.Path}) {
+			problems.add(survey.Describe(d)+"\n", state.Location{Path: scope.files.Display(d.Path), Line: d.Line})
 		}
 	}
-	if problems.n == 0 {
-		return Result{summary: "no problems", Note: "The editor reports no problems."}, nil
-	}
-	return scope.result(&problems, "problem", "problems"), nil
+	return surveyed(scope, survey, &problems, len(paths))
 }
 
-func describeAll(files *workspace.Workspace, diagnostics []workspace.Diagnostic, limit int) string {
-	var lines []string
-	for _, d := range diagnostics {
-		lines = append(lines, clip(files.Describe(d), maxLine))
+// surveyed never says "no problems" of a file that nothing has checked.
+func surveyed(scope *scope, survey diagnose.Survey, problems *found, files int) (Result, error) {
+	if survey.Checked == 0 && problems.n == 0 {
+		causes := strings.Join(survey.Unchecked, "; ")
+		if files == 0 {
+			causes = "there is no file to check"
+		}
+		return Result{Note: scope.leftOut()}, fmt.Errorf("not checked: %s. Run the compiler or linter instead", causes)
 	}
-	return strings.Join(cut.Few(lines, limit), "\n")
+	result := scope.result(problems, "problem", "problems")
+	checked := english.Plural(survey.Checked, "file", "")
+	if survey.Checked < files {
+		checked = fmt.Sprintf("%d of %s", survey.Checked, english.Plural(files, "file", ""))
+	}
+	notes := []string{"Checked " + checked + "."}
+	if problems.n == 0 {
+		result.Note = scope.leftOut()
+		notes[0] = "Checked " + checked + ", and found nothing wrong there."
+	}
+	if survey.Checked < files {
+		result.summary += ", " + checked + " checked"
+		notes = slices.Concat(notes, []string{"Not checked:"}, survey.Unchecked)
+	}
+	if survey.Partial != "" {
+		result.summary += ", partial"
+		notes = append(notes, "This is partial: "+survey.Partial+".")
+	}
+	result.Note = paragraphs(strings.Join(notes, "\n"), result.Note)
+	return result, nil
 }

@@ -17,8 +17,6 @@ import (
 	"agentls/session/workspace"
 )
 
-const maxNewErrors = 20
-
 var noChange = Result{summary: "no change", Note: "The file already has this text."}
 
 func (c Call) unchanged(path string, cause error) error {
@@ -32,6 +30,9 @@ func (c Call) propose(ctx context.Context, request session.Request, edits ...wor
 	}
 	request.Edits = edits
 	request.Revisable = !edits[0].Deleted
+	if !edits[0].Created {
+		c.prepareForEdit(edits[0].Path)
+	}
 	consent, err := c.Authorize(ctx, request)
 	if err != nil {
 		return Result{}, err
@@ -40,23 +41,23 @@ func (c Call) propose(ctx context.Context, request session.Request, edits ...wor
 		err = fmt.Errorf("%w by the user, who accepted no part of the edit", policy.ErrDenied)
 		return Result{Note: userNote(consent)}, err
 	}
+	baseline := c.Turn.Errors.Before(ctx, consent.Edits)
 	applied, err := c.Turn.Edits.ApplyAll(ctx, consent.Edits)
 	if err != nil {
 		return Result{}, err
 	}
+	c.Turn.Errors.Made(baseline, consent.Edits)
 	return report(c.Turn.Files, applied, consent), nil
 }
 
 // report tells the person and the model what was really applied.
 func report(files *workspace.Workspace, all []workspace.Applied, consent session.Consent) (result Result) {
 	var notes, remarks []string
-	var errs []workspace.Diagnostic
 	added, removed := 0, 0
 	for _, applied := range all {
 		diff := files.Diff(applied.Edit)
 		added += diff.Added
 		removed += diff.Removed
-		errs = append(errs, applied.NewErrors...)
 		result.add(applied, diff, consent.Revised)
 		notes = append(notes, describeEdit(files, applied, diff, consent.Revised))
 	}
@@ -65,10 +66,6 @@ func report(files *workspace.Workspace, all []workspace.Applied, consent session
 	}
 	if slices.ContainsFunc(all, func(applied workspace.Applied) bool { return applied.Unsaved }) {
 		remarks = append(remarks, "not saved")
-	}
-	if len(errs) > 0 {
-		remarks = append(remarks, english.Plural(len(errs), "new error", ""))
-		result.Text = "The editor reports new errors after this edit:\n" + describeAll(files, errs, maxNewErrors)
 	}
 	result.remark = strings.Join(remarks, ", ")
 	result.summary = strings.Join(append([]string{fmt.Sprintf("+%d -%d", added, removed)}, remarks...), ", ")

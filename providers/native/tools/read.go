@@ -77,6 +77,7 @@ func (a readArgs) run(ctx context.Context, c Call) (Result, error) {
 	case err != nil:
 		return Result{}, c.withNearNames(a.Path, err)
 	}
+	c.prepareForEdit(path)
 	return a.withText(c, result, content)
 }
 

@@ -47,6 +47,7 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 	if err == nil {
 		result, err = tool.Run(ctx, call)
 	}
+	result.addNewErrors(ctx, call.Turn)
 	result.spill(call.Turn)
 	status := result.conclude(ctx, err)
 	if tool.unlisted && (status == state.ItemFailed || errors.Is(err, policy.ErrDenied)) {
@@ -56,7 +57,8 @@ func run(ctx context.Context, tool Tool, call Call, callID string) history.Messa
 		call.Describe(result.describe)
 		call.Finish(status, result.Text)
 	}
-	told := paragraphs(cmp.Or(result.told, result.Text), result.Note, result.Instructions, call.Turn.Edits.BufferNews())
+	told := paragraphs(cmp.Or(result.told, result.Text), result.Note, result.newErrors, result.Instructions,
+		call.Turn.Edits.BufferNews())
 	return history.Message{
 		Role: history.RoleTool, CallID: callID, Failed: status != state.ItemDone,
 		Images: result.Images, Seen: result.seen,
@@ -70,6 +72,7 @@ func (r *Result) describe(t *state.Tool) {
 	t.Denied = r.denied
 	t.SessionID = r.sessionID
 	t.Diffs = r.diffs
+	t.Errors = r.errors
 	t.Locations = r.locations
 	t.ExitCode = r.exitCode
 }

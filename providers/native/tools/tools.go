@@ -65,6 +65,8 @@ type Result struct {
 	Failed       bool
 	// told, if it is not empty, goes to the model in place of Text.
 	told string
+	// newErrors tells the model what its edits have broken.
+	newErrors string
 	// seen is what Text and Note, or the call itself, let the model know of files.
 	seen []seen.Record
 
@@ -74,6 +76,7 @@ type Result struct {
 	denied    bool
 	sessionID string
 	diffs     []state.Diff
+	errors    []state.EditError
 	locations []state.Location
 	exitCode  *int
 }

@@ -236,6 +236,13 @@
 ---| "branch" # All since the folder's history left that branch's.
 ---| "worktree" # What landing the session's worktree would apply.
 
+--- EditError is an error that a language server found after an edit.
+---@class agentls.EditError
+---@field path string # `path` is as in Diff.
+---@field line integer # `line` counts from 1.
+---@field message string # `message` is one line.
+---@field uncertain? boolean # `uncertain` marks one that may be older than the edit, since its file had not been checked before.
+
 --- Item is one entry of the transcript. A user item that is pending is a queued prompt. When its time comes it is removed and added again, so that it stands where the model saw it.
 ---@class agentls.Item
 ---@field id string
@@ -297,6 +304,7 @@
 ---@field exitCode? integer
 ---@field outside? boolean # `outside` marks an agent's command that ran outside the sandbox, where there is one.
 ---@field remark? string # `remark` is what `summary` says beyond the counts of `diffs`, such as "not saved".
+---@field errors? agentls.EditError[] # `errors` are the first of those that language servers found after an edit, and not before. `remark` counts all.
 ---@field denied? boolean # `denied` marks a call that was cancelled because a rule or the person refused it.
 ---@field sessionId? string # `sessionId` names the session of the subagent that the call ran.
 

@@ -193,6 +193,10 @@ function kinds.tool(item)
   if reducer.open(item) then
     return { lines = add(lines, live_tail(item.text), '\t') }
   end
+  for _, found in ipairs(tool.errors or {}) do
+    local mark = found.uncertain and '⚠' or '‼'
+    lines[#lines + 1] = M.one_line(('%s %s:%d: %s'):format(mark, found.path, found.line, found.message))
+  end
   local diffs = item.status == 'done' and tool.diffs
   if diffs then
     vim.list_extend(lines, M.diffs(diffs, #diffs > 1))

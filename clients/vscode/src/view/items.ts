@@ -1,6 +1,6 @@
 import type { Item, ItemStatus, Notice, PlanStep, TableRow, Tool } from "../protocol";
 import { viewCommands } from "../shared/messages";
-import { asShown } from "../shared/plain";
+import { asShown, revealed } from "../shared/plain";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
 import { button, fill, h, icon, link, span } from "./dom";
@@ -70,7 +70,7 @@ function painter(kind: Item["kind"], id: string, element: HTMLElement): (item: I
     case "reasoning":
       return reasoningPainter(new Fold(id, element));
     case "tool":
-      return toolPainter(new Fold(id, element));
+      return toolPainter(new Fold(id, element), element);
     case "plan":
       return ({ plan = [] }) => fill(element, h("ul", {}, ...plan.map(planStep)));
     case "notice":
@@ -140,12 +140,16 @@ function reasoningPainter(fold: Fold): (item: Item) => void {
   };
 }
 
-function toolPainter(fold: Fold): (item: Item) => void {
+function toolPainter(fold: Fold, element: HTMLElement): (item: Item) => void {
+  const remarks = element.appendChild(h("div", { className: "remarks" }));
+  let remarked: Tool | undefined;
   const output = h("pre");
   let described: Tool | undefined;
   return ({ tool, text, status, turnId }) => {
     if (!tool) return;
     fold.head(tool, () => toolHead(tool, status));
+    if (remarked !== tool) fill(remarks, ...remarksOf(tool));
+    remarked = tool;
     // A command shows its output while it runs, when it fails, and when it is the person's own.
     const live = tool.kind === "command" && (status === "running" || (status === "pending" && text !== "") || !turnId);
     const answered = tool.kind === "question" && status === "done";
@@ -160,6 +164,19 @@ function toolPainter(fold: Fold): (item: Item) => void {
       output.textContent = asShown(text);
     });
   };
+}
+
+/** What an edit has broken shows also while its diff is folded. */
+function remarksOf({ remark, errors = [] }: Tool): (HTMLElement | false)[] {
+  const rows = errors.map(({ path, line, message, uncertain }) =>
+    h(
+      "div",
+      { className: "row", title: message },
+      uncertain ? icon("warning", "May be older") : icon("error", "New error"),
+      span("grow", link({ path, line }, revealed(`${path}:${line}`)), ` ${message}`),
+    ),
+  );
+  return [!!remark && h("div", { className: "reason" }, remark), ...rows];
 }
 
 function toolHead(
