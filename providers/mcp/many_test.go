@@ -99,7 +99,7 @@ hooks.log = {event = "after_tool", tools = ["mcp__shop__get_refund_*"], command 
 	approval := session.AwaitApproval()
 	assert.Equal(t, `Use shop: get refund 7 {"id":4}`, approval.Title)
 	session.Respond(approval, state.Answer{OptionID: state.OptionAllow})
-	assert.Contains(t, shown(session.AwaitIdle(prompt).Items), `mcp__shop__get_refund_7 {"id":4}`)
+	assert.Contains(t, shown(session.AwaitIdle(prompt).Items), "mcp__shop__get_refund_7 (id: 4)")
 	assert.Equal(t, `get_refund_7 got {"id":4}`, latest().Last().Text)
 	assert.Equal(t, "call_tool", latest().Messages[len(latest().Messages)-2].Calls[0].Name)
 	assert.Contains(t, bed.Read("log"), `"tool_name":"mcp__shop__get_refund_7","tool_input":{"id":4}`)
