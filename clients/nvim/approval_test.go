@@ -57,6 +57,7 @@ func TestQuestions(t *testing.T) {
 	n.keys("mauve<CR>")
 	n.finish("done")
 
+	assert.Empty(t, n.lua("T.prompt()"), "the Enter of a note stays out of the composer")
 	assert.Contains(t, told(model, 1), "green")
 	assert.Regexp(t, `(?s)red.*blue`, told(model, 2))
 	assert.Contains(t, told(model, 3), "mauve")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -175,4 +176,18 @@ func TestTheStatusLineShowsAnEffortThatIsSet(t *testing.T) {
 	w.press("/effort default", enter)
 	w.await("Reasoning effort: default")
 	assert.NotContains(t, w.screen(), " effort\n")
+}
+
+func TestAStreamingReplyIsCopiedAndAQueuedImageIsNamed(t *testing.T) {
+	bed, _ := newBed(t, scripted.Reply{Text: "Run:\n```sh\nmake all\nmake", Gate: scripted.NewGate()})
+	bed.Write("shot.png", "")
+	w := chat(t, bed, "go")
+	w.await("make all")
+	w.press(altC)
+	w.await("Code block 1")
+	w.press("block", enter)
+	w.await("Copied")
+	w.awaitBytes(ansi.SetSystemClipboard("make all\nmake"))
+	w.press(paste(bed.Path("shot.png")), enter)
+	w.await("↳ queued [image ", "shot.png]")
 }

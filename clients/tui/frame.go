@@ -10,6 +10,7 @@ import (
 	"agentls/clients/tui/keymap"
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/styled"
+	"agentls/clients/tui/transcript"
 	"agentls/session/state"
 )
 
@@ -141,15 +142,17 @@ func (a *app) elapsed() string {
 // queuedRows shows the prompts that wait for the agent, or for the server.
 func (a *app) queuedRows() []string {
 	var rows []string
-	add := func(label, text string) {
-		text = cmp.Or(text[:min(len(text), 4*a.width)], "[attachment]")
+	add := func(label, text string, attached []state.Attachment) {
+		if text = text[:min(len(text), 4*a.width)]; strings.TrimSpace(text) == "" {
+			text = strings.Join(transcript.Attached(attached), " ")
+		}
 		rows = append(rows, a.theme.Accent.Paint("↳ "+label)+" "+styled.Plain.Paint(text))
 	}
 	for _, item := range a.queued[:min(len(a.queued), maxQueuedRows)] {
 		if item.Delivery == state.DeliverySteer {
-			add("steering", item.Text)
+			add("steering", item.Text, item.Attachments)
 		} else {
-			add("queued", item.Text)
+			add("queued", item.Text, item.Attachments)
 		}
 	}
 	if hidden := len(a.queued) - maxQueuedRows; hidden > 0 {
@@ -160,7 +163,7 @@ func (a *app) queuedRows() []string {
 	}
 	if a.offline != "" || a.late || !a.inSession() {
 		for _, prompt := range a.composer.Unsent() {
-			add("sending", prompt.Text)
+			add("sending", prompt.Text, prompt.Attachments)
 		}
 	}
 	if len(rows) == 0 {

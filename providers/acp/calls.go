@@ -113,7 +113,9 @@ func ended(status sdk.ToolCallStatus) bool {
 
 func (x *exchange) describe(c *call) state.Tool {
 	tool := c.tool()
-	tool.Title = label.Trim(tool)
+	if c.command() == "" {
+		tool.Title = label.Trim(tool)
+	}
 	files := x.turn.Files
 	if paths := c.paths(); len(paths) == 1 && (c.kind == sdk.ToolKindRead || c.kind == sdk.ToolKindEdit) {
 		tool.Title = files.Display(files.Resolve(paths[0]))

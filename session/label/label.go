@@ -61,10 +61,7 @@ func Of(tool state.Tool) string {
 
 // Trim returns the title of a hosted agent's call without what its label says already, as in "Fetch URL".
 func Trim(tool state.Tool) string {
-	switch {
-	case tool.Kind == state.ToolCommand:
-		return tool.Title
-	case tool.Title == tool.Name:
+	if tool.Title == tool.Name {
 		return ""
 	}
 	return strings.TrimPrefix(tool.Title, Of(tool)+" ")

@@ -28,7 +28,7 @@ func TestACallReadsAsWords(t *testing.T) {
 func TestAHostedAgentsTitleDoesNotRepeatTheLabel(t *testing.T) {
 	assert.Equal(t, "https://a.example", Trim(state.Tool{Name: "WebFetch", Title: "Fetch https://a.example"}))
 	assert.Empty(t, Trim(state.Tool{Name: "mcp__a__b", Title: "mcp__a__b"}))
-	assert.Equal(t, "Run x", Trim(state.Tool{Name: "Bash", Kind: state.ToolCommand, Title: "Run x"}))
+	assert.Equal(t, "x", Trim(state.Tool{Name: "execute", Kind: state.ToolCommand, Title: "Run x"}))
 }
 
 func TestArgumentsReadAsOneLine(t *testing.T) {

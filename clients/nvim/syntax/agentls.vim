@@ -5,6 +5,8 @@ endif
 
 syntax match agentlsHeading /^#\{1,6} .*/
 syntax match agentlsBullet /^ *\zs\%([-*+]\|\d\+[.)]\)\ze /
+syntax match agentlsDone /\%(^ *[-*+] \)\@20<=\[[xX]\]/
+syntax match agentlsFence /^|[ |:-]*|$/
 syntax match agentlsQuote /^>.*/
 syntax match agentlsBold /\*\*[^* ][^*]*\*\*/ contains=agentlsCode
 syntax match agentlsCode /`[^`]\+`/
@@ -22,7 +24,7 @@ syntax match agentlsTool /^ *[○●✓✗⊘] .*/ contains=agentlsDone,agentlsF
 syntax match agentlsDone /✓/ contained
 syntax match agentlsFailed /[✗⊘]/ contained
 syntax match agentlsActive /[○●]/ contained
-syntax match agentlsToolName /\%(^. \)\@4<=\S\+/ contained
+syntax match agentlsToolName /\%(^\S \)\@4<=\S\+/ contained
 syntax match agentlsOutside /\%(^. \)\@4<=Outside the sandbox:/ contained
 syntax match agentlsSummary / · [^·]*$/ contained
 

@@ -120,20 +120,43 @@ func (p *painter) code(language string, source []byte, width int) []string {
 func (p *painter) list(list *ast.List, width int) []string {
 	var rows []string
 	for item, n := list.FirstChild(), list.Start; item != nil; item, n = item.NextSibling(), n+1 {
-		marker := "• "
+		marker, style := "• ", p.theme.Muted
 		if list.IsOrdered() {
 			marker = strconv.Itoa(n) + ". "
+		} else if box := takeBox(item); box != nil {
+			mark := p.box(box)
+			marker, style = mark.Text, mark.Style
 		}
 		indent := styled.Width(marker)
 		if min(width, maxProse)-indent < minNested {
-			rows = slices.Concat(rows, p.theme.Muted.Wrap(width, marker), p.children(item, width))
+			rows = slices.Concat(rows, style.Wrap(width, marker), p.children(item, width))
 			continue
 		}
 		body := p.children(item, min(width, maxProse)-indent)
 		if len(body) == 0 {
 			body = []string{""}
 		}
-		rows = append(rows, styled.Hang(p.theme.Muted.Paint(marker), strings.Repeat(" ", indent), body)...)
+		rows = append(rows, styled.Hang(style.Paint(marker), strings.Repeat(" ", indent), body)...)
 	}
 	return rows
+}
+
+// takeBox removes the box that starts a task, which then stands in for its bullet.
+func takeBox(item ast.Node) *extast.TaskCheckBox {
+	text := item.FirstChild()
+	if text == nil {
+		return nil
+	}
+	box, isTask := text.FirstChild().(*extast.TaskCheckBox)
+	if isTask {
+		text.RemoveChild(text, box)
+	}
+	return box
+}
+
+func (p *painter) box(box *extast.TaskCheckBox) styled.Span {
+	if box.IsChecked {
+		return styled.Span{Text: "✓ ", Style: p.theme.Good}
+	}
+	return styled.Span{Text: "○ ", Style: p.theme.Muted}
 }

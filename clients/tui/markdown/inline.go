@@ -47,10 +47,7 @@ func (p *painter) inline(node ast.Node, style styled.Style) []styled.Span {
 		}
 		return []styled.Span{{Text: html, Style: style}}
 	case *extast.TaskCheckBox:
-		if node.IsChecked {
-			return []styled.Span{{Text: "✓ ", Style: p.theme.Good}}
-		}
-		return []styled.Span{{Text: "○ ", Style: p.theme.Muted}}
+		return []styled.Span{p.box(node)}
 	default:
 		return p.inlines(node, style)
 	}

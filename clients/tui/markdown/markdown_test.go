@@ -19,7 +19,9 @@ func TestBlocks(t *testing.T) {
 	for text, want := range map[string]string{
 		"# Title\nSome *text* &amp; `a\\*b`.":               "Title\nSome text & a\\*b.",
 		"one\r\n\r\n\r\ntwo\r\n":                            "one\n\ntwo",
-		"- a long item that has to wrap\n  - sub\n- [x] b":  "• a long item that has\n  to wrap\n  • sub\n• ✓ b",
+		"- a long item that has to wrap\n  - sub\n- [x] b":  "• a long item that has\n  to wrap\n  • sub\n✓ b",
+		"- [ ] a long task that has to wrap":                "○ a long task that has\n  to wrap",
+		"|a|b|\n|-|-|\n|a_long_identifier|another_one|":     "a: a_long_identifier\nb: another_one",
 		"1. a\n1. b\n\n1. c\n\ntext\n\n1. d":                "1. a\n2. b\n\n3. c\n\ntext\n\n1. d",
 		"1. run\n   ```sh\n   ls\n   ```\n2. done":          "1. run\n\n     ls\n\n2. done",
 		"> said\n\n[x](http://y) <b>":                       "▎ said\n\nx (http://y) <b>",

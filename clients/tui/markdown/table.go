@@ -3,6 +3,7 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	extast "github.com/yuin/goldmark/extension/ast"
 
@@ -12,6 +13,8 @@ import (
 const (
 	columnGap = "   "
 	minColumn = 6
+	// maxWhole is the width of the longest word that a column keeps in one piece.
+	maxWhole = 24
 )
 
 type tableRow [][]styled.Span
@@ -19,15 +22,17 @@ type tableRow [][]styled.Span
 func (p *painter) table(table *extast.Table, width int) []string {
 	var cells []tableRow
 	widths := make([]int, len(table.Alignments))
+	floors := slices.Repeat([]int{minColumn}, len(widths))
 	for node, style := table.FirstChild(), styled.Bold; node != nil; node, style = node.NextSibling(), styled.Plain {
 		row := make(tableRow, len(widths))
 		for cell, i := node.FirstChild(), 0; cell != nil && i < len(row); cell, i = cell.NextSibling(), i+1 {
 			row[i] = p.inlines(cell, style)
 			widths[i] = max(widths[i], styled.Widest(styled.Wrap(width, row[i]...)))
+			floors[i] = max(floors[i], min(longestWord(row[i]), maxWhole))
 		}
 		cells = append(cells, row)
 	}
-	if !squeeze(widths, width-len(columnGap)*(len(widths)-1)) {
+	if !squeeze(widths, floors, width-len(columnGap)*(len(widths)-1)) {
 		return records(cells, width)
 	}
 
@@ -42,19 +47,38 @@ func (p *painter) table(table *extast.Table, width int) []string {
 	return rows
 }
 
-// squeeze narrows the widest columns until all fit, and reports whether they stay readable.
-func squeeze(widths []int, room int) bool {
+// squeeze narrows the widest columns until all fit, and reports whether that leaves each its floor.
+func squeeze(widths, floors []int, room int) bool {
 	for _, width := range widths {
 		room -= width
 	}
 	for ; room < 0; room++ {
-		widest := slices.Index(widths, slices.Max(widths))
-		widths[widest]--
-		if widths[widest] < minColumn {
+		widest := -1
+		for i, width := range widths {
+			if width > floors[i] && (widest < 0 || width > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
 			return false
 		}
+		widths[widest]--
 	}
 	return true
+}
+
+// longestWord passes over scripts with wide characters, which break anywhere.
+func longestWord(cell []styled.Span) (longest int) {
+	var text strings.Builder
+	for _, span := range cell {
+		text.WriteString(span.Text)
+	}
+	for word := range strings.FieldsSeq(text.String()) {
+		if count := utf8.RuneCountInString(word); styled.Width(word) == count {
+			longest = max(longest, count)
+		}
+	}
+	return longest
 }
 
 func (r tableRow) draw(widths []int, alignments []extast.Alignment) []string {

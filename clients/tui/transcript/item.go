@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -75,10 +74,7 @@ func (l Look) marked(mark string, style styled.Style, text string) []string {
 func (l Look) prompt(item state.Item) []string {
 	const maxRows = 12
 	band, width := l.Theme.Band, l.Width-len(margin)-1
-	lines := []string{strings.TrimSpace(item.Text)}
-	for _, attachment := range item.Attachments {
-		lines = append(lines, fmt.Sprintf("[%s %s]", attachment.Kind, attachment.Path))
-	}
+	lines := append([]string{strings.TrimSpace(item.Text)}, Attached(item.Attachments)...)
 	rows := band.Wrap(width, strings.TrimSpace(strings.Join(lines, "\n")))
 	if hidden := len(rows) - maxRows; hidden > 1 && !l.Unfolded {
 		rows = append(rows[:maxRows], band.With(l.Theme.Muted).Paint(more(hidden)))
@@ -150,3 +146,11 @@ func lastLines(text string, lines, size int) string {
 }
 
 func more(lines int) string { return "… " + english.Plural(lines, "more line", "") }
+
+// Attached names a prompt's attachments.
+func Attached(attachments []state.Attachment) (names []string) {
+	for _, attachment := range attachments {
+		names = append(names, "["+strings.TrimSpace(string(attachment.Kind)+" "+attachment.Path)+"]")
+	}
+	return names
+}

@@ -12,6 +12,7 @@ local M = {}
 
 -- The columns that ports may take in the person's own status line.
 local SUMMARY_PORTS_WIDTH = 36
+local MIN_TITLE_WIDTH = 11
 
 ---@param group string
 ---@param text string
@@ -35,11 +36,12 @@ local function status(chat)
 end
 
 ---@param session agentls.Session
+---@param brief? boolean Only who answers, and what it may do.
 ---@return string
-local function describe(session)
-  local usage = session.usage or {}
+local function describe(session, brief)
+  local usage = not brief and session.usage or {}
   local parts = { session.agent ~= 'native' and session.agent:gsub('^custom:', '') or nil }
-  parts[#parts + 1] = session.model:match('[^/]+$')
+  parts[#parts + 1] = not brief and session.model:match('[^/]+$') or nil
   parts[#parts + 1] = session.mode
   parts[#parts + 1] = session.noSandbox and 'no sandbox'
   if usage.contextTokens and usage.contextWindow then
@@ -147,10 +149,12 @@ function M.title()
     return ''
   end
   local session = chat.state.session
-  local title = windows.literal(session.title ~= '' and session.title or 'New session')
-  local room = vim.api.nvim_win_get_width(0) - 2
-  local details = chat.attached and describe(session) or ''
-  return (' %%.%d(%s%%)%%= %s '):format(room, title, colour('Muted', details))
+  local width = vim.api.nvim_win_get_width(0) - 4
+  local brief = vim.fn.strwidth(describe(session)) + MIN_TITLE_WIDTH > width
+  local details = chat.attached and describe(session, brief) or ''
+  local room = math.max(width - vim.fn.strwidth(details), MIN_TITLE_WIDTH)
+  local title = render.fit(session.title ~= '' and session.title or 'New session', room)
+  return (' %s %%= %%<%s '):format(windows.literal(title), colour('Muted', details))
 end
 
 ---@return string
@@ -168,14 +172,15 @@ function M.prompt()
   local resumes = chat.state.session.resumesAt
   local doing = resumes and os.date('○ waiting until %a %H:%M ', math.floor(resumes / 1000)) or '● working '
   local counts = comments(chat) .. elsewhere(chat)
+  local width = vim.api.nvim_win_get_width(0)
+  local hints = config.hints('steer', 'stop')
+  hints = vim.fn.strwidth(doing .. hints) + 2 <= width and hints or config.hints('stop')
   local now = ({
     idle = '',
-    running = colour('Active', tostring(doing))
-      .. (counts == '' and colour('Muted', config.hints('steer', 'stop')) or ''),
+    running = colour('Active', tostring(doing)) .. (counts == '' and colour('Muted', hints) or ''),
     waiting = colour('Question', '? waiting for you'),
   })[status(chat)] or colour('Error', status(chat))
   now = counts .. now
-  local width = vim.api.nvim_win_get_width(0)
   local ports = list_ports(chat.state.session, width - vim.api.nvim_eval_statusline(now, {}).width - 3, port_link)
   return (' %s%%<%s%%= %s '):format(ports and ports .. ' ' or '', table.concat(parts, ' '), now)
 end

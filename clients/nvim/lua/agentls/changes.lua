@@ -39,8 +39,7 @@ local function revert(view, whole)
   local chat, place = view.chat, view:place()
   confirm(view:file(), function()
     chat:call('session/revert', { path = place.path, line = not whole and place.line or nil }, function()
-      view:close()
-      M.show(chat, nil, place.path)
+      M.show(chat, { kind = 'session' }, place.path)
     end)
   end)
 end
@@ -148,13 +147,18 @@ local function open(chat, scope, files, path)
 end
 
 ---@param chat agentls.Chat
----@param scope? agentls.Scope The session's by default.
+---@param scope? agentls.Scope By default the session's, or its worktree's.
 ---@param path? string The file to start on.
 function M.show(chat, scope, path)
-  scope = scope or { kind = 'session' }
+  scope = scope or { kind = chat.state.session.origin and 'worktree' or 'session' }
   local release = chat:hold()
   vim.cmd.stopinsert() -- In Insert mode Neovim would fold only one side.
   chat:request('session/changes', { scope = scope }, function(result, failure)
+    for view in pairs(result and draw.views or {}) do
+      if view.chat == chat then -- It would pass for the scope that was asked for.
+        view:close()
+      end
+    end
     if failure then
       notify.failure(failure)
     elseif #result.files > 0 then

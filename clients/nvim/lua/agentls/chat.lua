@@ -102,6 +102,7 @@ function Chat:attach()
   local params = {
     sessionId = self.id,
     latest = self.resume,
+    used = true, -- An empty chat that is open elsewhere is not the last conversation.
     cwd = self.state.session.cwd,
     newIf = not self.exact and { 'sessionNotFound', 'sessionLocked' } or nil,
     limit = math.min(math.max(#self.state.items, PAGE), MAX_ITEMS),

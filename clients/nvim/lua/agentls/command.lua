@@ -120,7 +120,7 @@ function subcommands.changes(call)
   if call.text then
     slash_command('changes', call)
   else
-    require('agentls.changes').show(pane.chat())
+    attached(pane.chat(), require('agentls.changes').show)
   end
 end
 

@@ -134,6 +134,8 @@ function Composer:decorate()
   api.nvim_buf_clear_namespace(self.buf, namespace, 0, -1)
   if self:text() == '' then
     local hint = config.hints('send') .. ' · / commands · @ files · ! shell'
+    local width = vim.fn.winwidth(vim.fn.bufwinid(self.buf))
+    hint = width > vim.fn.strwidth(hint) and hint or config.hints('send') .. ' · / commands'
     api.nvim_buf_set_extmark(
       self.buf,
       namespace,

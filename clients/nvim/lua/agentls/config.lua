@@ -45,6 +45,7 @@ local defaults = {
     land = 'gl',
     output = 'go',
     close = 'q',
+    keys = 'g?',
     fix = '<M-r>',
     accept = '<Tab>',
   },

@@ -200,6 +200,8 @@ function launch()
   local cmd = config.options.cmd
   if vim.fn.executable(cmd[1]) == 0 then
     return give_up(('cannot find `%s`; put it on PATH, or set cmd (:help agentls-options)'):format(cmd[1]))
+  elseif vim.fn.getcwd() == '' then
+    return give_up('the current folder no longer exists; :cd to another')
   end
   local options = require('agentls.inline').extend({
     name = 'agentls',

@@ -106,12 +106,13 @@ function Diff:map_keys(buf)
       self:close()
     end
   end)
+  config.map(buf, 'n', 'keys', require('agentls.diffbars').list_keys)
   for key, step in pairs({ [']f'] = 1, ['[f'] = -1 }) do
     vim.keymap.set('n', key, function()
       if #self.files > 1 then
         self:show((self.index + step - 1) % #self.files + 1)
       end
-    end, { buffer = buf, desc = 'agentls: show another file' })
+    end, { buffer = buf, desc = step > 0 and 'agentls: next file' or 'agentls: previous file' })
   end
   vim.keymap.set('n', 'gf', function()
     local place = self:place()
@@ -136,16 +137,21 @@ end
 ---@private
 function Diff:set_bars()
   local file, options = self:file(), self.options
-  local count = #self.files > 1 and (' (%d of %d, ]f next)'):format(self.index, #self.files) or ''
-  local doubt = file.uncertain and ' · may be your own change' or ''
-  local remark = not file.uncertain and file.diff.remark and ' · ' .. file.diff.remark or ''
-  local hints = (options.hints and options.hints .. ' · ' or '') .. config.hints('close')
-  local bars = {
-    (' %s  +%d -%d%s%s%s'):format(file.diff.path, file.diff.added, file.diff.removed, doubt, count, remark),
-    (' %s: %s'):format(options.label, hints),
+  local bar = {
+    label = options.label,
+    hints = vim.split(options.hints or '', ' · ', { plain = true, trimempty = true }),
+    path = file.diff.path,
+    added = file.diff.added,
+    removed = file.diff.removed,
+    uncertain = file.uncertain,
+    remark = not file.uncertain and file.diff.remark or nil,
+    index = self.index,
+    count = #self.files,
   }
-  vim.wo[self.wins[1]][0].winbar = windows.literal(bars[1]) .. "%<%= %{%v:lua.require'agentls.bars'.diff()%}"
-  vim.wo[self.wins[2]][0].winbar = windows.literal(bars[2]) .. '%<'
+  for side, name in ipairs({ 'left', 'right' }) do
+    vim.b[self.bufs[side]].agentls_bar = bar
+    vim.wo[self.wins[side]][0].winbar = ("%%{%%v:lua.require'agentls.diffbars'.%s()%%}"):format(name)
+  end
 end
 
 ---@private

@@ -71,10 +71,12 @@ local function add_queue(chat, rows)
   for _, item in ipairs(chat.state.items) do
     if reducer.queued(item) then
       local label = item.delivery == 'steer' and 'steering' or 'queued'
+      local attached = table.concat(vim.tbl_map(render.attachment, item.attachments or {}), ', ')
+      local text = item.text:find('%S') and item.text or attached
       rows[#rows + 1] = gap
       gap = nil
       rows[#rows + 1] = {
-        text = ('… %s: %s'):format(label, vim.fn.strcharpart(render.one_line(item.text:sub(1, 800)), 0, 200)),
+        text = ('… %s: %s'):format(label, vim.fn.strcharpart(render.one_line(text:sub(1, 800)), 0, 200)),
         run = function()
           chat:call('chat/takeBack', { itemId = item.id }, function(unsent)
             chat.composer:restore(unsent.unsent, unsent.attachments)

@@ -2,11 +2,14 @@
 local Chat = require('agentls.chat')
 local api = vim.api
 local config = require('agentls.config')
+local folder = require('agentls.folder')
 local notify = require('agentls.notify')
 local windows = require('agentls.windows')
 
 ---@class agentls.Pane
 ---@field chat agentls.Chat
+---@field folder string The tab page's folder, as last seen.
+---@field left table<string, string?> The session that it showed in each folder that it has left.
 ---@field wins? { transcript: integer, composer: integer } Absent while it is hidden.
 ---@field size? integer The size to which the person dragged it.
 ---@field view? vim.fn.winsaveview.ret Where the person had scrolled to.
@@ -69,6 +72,7 @@ local function fill(pane)
   end
   chat.composer:decorate()
   chat.composer:place_cursor(wins.composer)
+  chat:draw_frame()
   chat.transcript:restore_folds(wins.transcript)
   if pane.view then
     api.nvim_win_call(wins.transcript, function()
@@ -178,7 +182,7 @@ end
 function M.switch(target, tab)
   tab = tab or api.nvim_get_current_tabpage()
   local chat = M.open(target)
-  local pane = panes[tab] or {}
+  local pane = panes[tab] or { folder = folder.of_tab(), left = {} }
   panes[tab] = pane
   pane.chat = chat
   pane.view = nil
@@ -217,7 +221,7 @@ function M.chat()
   if not chat then
     return M.switch({ cwd = cwd, resume = config.options.resume })
   end
-  panes[api.nvim_get_current_tabpage()] = { chat = chat }
+  panes[api.nvim_get_current_tabpage()] = { chat = chat, folder = folder.of_tab(), left = {} }
   return chat
 end
 
@@ -318,6 +322,41 @@ api.nvim_create_autocmd({ 'WinNew', 'WinClosed' }, {
     local pane = current()
     if pane and pane.wins and pane.chat:usable() then
       pane.chat.composer:decorate()
+    end
+  end),
+})
+
+api.nvim_create_autocmd('WinResized', {
+  group = group,
+  desc = "Fit the transcript's tables to the pane",
+  callback = function()
+    local pane = current()
+    if pane and pane.wins and pane.chat:usable() then
+      pane.chat:draw_frame()
+    end
+  end,
+})
+
+api.nvim_create_autocmd({ 'DirChanged', 'TabEnter' }, {
+  group = group,
+  desc = 'Follow the tab page to another project',
+  callback = vim.schedule_wrap(function()
+    local pane, now = current(), folder.of_tab()
+    if not pane or now == pane.folder then
+      return
+    end
+    local old = pane.chat
+    pane.left[pane.folder], pane.folder = old.id, now
+    if now == '' or folder.belongs(old.state.session, now) then
+      return
+    end
+    local typed, attached
+    if not old.id and old:usable() and not old.composer:empty() then -- No session keeps this draft.
+      typed, attached = old.composer:take()
+    end
+    local chat = M.switch({ cwd = now, id = pane.left[now], resume = config.options.resume })
+    if typed then
+      chat.composer:restore({ typed }, attached)
     end
   end),
 })

@@ -1,9 +1,11 @@
 -- Turns items into lines. syntax/agentls.vim colours them by how they start.
 local reducer = require('agentls.reducer')
+local tables = require('agentls.tables')
 
 ---@class agentls.Rendered
 ---@field lines string[]
 ---@field fold? 'open'|'closed'
+---@field fitted? boolean The lines depend on the width.
 
 local M = {}
 
@@ -134,10 +136,12 @@ end
 
 --- Returns the fence that a reply leaves open, which would turn all after it into code.
 ---@param lines string[]
----@return string?
+---@return string? open
+---@return table<integer, true?> fenced The lines that are code.
 local function open_fence(lines)
-  local open
-  for _, line in ipairs(lines) do
+  local open, fenced = nil, {}
+  for i, line in ipairs(lines) do
+    fenced[i] = open and true
     local fence, info = line:match('^ *(```+)([^`]*)$')
     if fence and not open then
       open = fence
@@ -145,10 +149,10 @@ local function open_fence(lines)
       open = nil
     end
   end
-  return open
+  return open, fenced
 end
 
----@type table<agentls.ItemKind, fun(item: agentls.Item): agentls.Rendered>
+---@type table<agentls.ItemKind, fun(item: agentls.Item, width: integer): agentls.Rendered>
 local kinds = {}
 
 function kinds.user(item)
@@ -159,15 +163,18 @@ function kinds.user(item)
   return { lines = lines }
 end
 
-function kinds.assistant(item)
+function kinds.assistant(item, width)
   local lines = M.split(item.text)
-  if not reducer.open(item) then
-    while lines[#lines] == '' do
-      lines[#lines] = nil
-    end
-    lines[#lines + 1] = open_fence(lines)
+  if reducer.open(item) then
+    return { lines = lines }
   end
-  return { lines = lines }
+  while lines[#lines] == '' do
+    lines[#lines] = nil
+  end
+  local open, fenced = open_fence(lines)
+  lines[#lines + 1] = open
+  local laid_out, fitted = tables.fit(lines, fenced, width)
+  return { lines = laid_out, fitted = fitted }
 end
 
 --- A margin sets it apart, and keeps its markdown from reaching the turn that streams around it.
@@ -189,7 +196,9 @@ function kinds.tool(item)
   local tool = item.tool or { name = 'tool', title = '' }
   local name = tool.outside and 'Outside the sandbox:' or tool.label or tool.name
   local heading = vim.trim(('%s %s %s'):format(marks[item.status] or '○', name, tool.title))
-  local lines = { M.one_line(tool.summary and heading .. ' · ' .. tool.summary or heading) }
+  local names_session = tool.sessionId and vim.endswith(tool.summary or '', tool.sessionId)
+  local summary = names_session and 'gf opens it' or tool.summary
+  local lines = { M.one_line(summary and heading .. ' · ' .. summary or heading) }
   if reducer.open(item) then
     return { lines = add(lines, live_tail(item.text), '\t') }
   end
@@ -229,10 +238,11 @@ end
 
 --- An item of an unknown kind has no lines.
 ---@param item agentls.Item
+---@param width integer
 ---@return agentls.Rendered
-function M.item(item)
+function M.item(item, width)
   local render = kinds[item.kind]
-  return render and render(item) or { lines = {} }
+  return render and render(item, width) or { lines = {} }
 end
 
 return M

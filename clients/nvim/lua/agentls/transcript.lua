@@ -18,6 +18,7 @@ local render = require('agentls.render')
 ---@field drawn? integer How many bytes of the item's text the lines show.
 ---@field gap? boolean An empty line comes first.
 ---@field fold? 'open'|'closed'
+---@field fitted? boolean Its lines depend on the width.
 ---@field rows? agentls.Row[]
 
 --- The buffer that shows a session: a head, the items, a dock, and an empty line on
@@ -25,12 +26,14 @@ local render = require('agentls.render')
 ---@class agentls.Transcript
 ---@field buf integer
 ---@field private blocks agentls.Block[]
+---@field private width integer The columns that a line may take without wrapping.
 ---@field private new_folds agentls.Block[]
 local Transcript = {}
 Transcript.__index = Transcript
 
 -- What a wrapped line is indented past: the first column of a notice's table, or else a mark or a bullet.
-local HANGING = [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠✎▸?✓✗○●⊘…$┃]\|\d\+\.\) \)]]
+local HANGING =
+  [[^\%(\%(· \|\t\)\S.\{-,40} \{2,}\| *\%([-*·❯‼⚠✎▸?✓✗○●⊘…$┃]\|\d\+\.\) \%(\[[ xX]\] \)\=\)]]
 
 ---@param name string
 ---@return agentls.Transcript
@@ -46,7 +49,7 @@ function Transcript.new(name)
   end
   vim.bo[buf].formatlistpat = HANGING
   local blocks = { { start = 0, lines = {} }, { start = 0, lines = {} } }
-  return setmetatable({ buf = buf, blocks = blocks, new_folds = {} }, Transcript)
+  return setmetatable({ buf = buf, blocks = blocks, width = 0, new_folds = {} }, Transcript)
 end
 
 --- Replaces a block's lines from first to last.
@@ -106,7 +109,8 @@ function Transcript:show(index, item)
   elseif block.item == item and item.kind == 'assistant' and reducer.open(item) then
     self:extend(index)
   else
-    local rendered = render.item(item)
+    local rendered = render.item(item, self.width)
+    block.fitted = rendered.fitted
     if rendered.fold and not block.fold and #rendered.lines > 1 then
       block.fold = rendered.fold
       table.insert(self.new_folds, block)
@@ -258,6 +262,23 @@ function Transcript:follow(win)
   api.nvim_win_set_cursor(win, { api.nvim_buf_line_count(self.buf), 0 })
 end
 
+--- Lays tables out again if the narrowest window has another width.
+---@private
+---@param windows integer[]
+function Transcript:refit(windows)
+  local width = #windows > 0 and math.min(unpack(vim.tbl_map(api.nvim_win_get_width, windows))) - 1 or self.width
+  if width == self.width then
+    return
+  end
+  self.width = width
+  for index, block in ipairs(self.blocks) do
+    if block.fitted then
+      block.drawn = nil
+      self:show(index, block.item)
+    end
+  end
+end
+
 --- Runs a function that may call update(), reset() and frame().
 ---@param change function
 function Transcript:edit(change)
@@ -266,6 +287,7 @@ function Transcript:edit(change)
     return self:follows(win)
   end, windows)
   vim.bo[self.buf].modifiable = true
+  self:refit(windows)
   change()
   vim.bo[self.buf].modifiable = false
   if #self.new_folds > 0 then
