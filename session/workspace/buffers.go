@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -104,7 +105,7 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 		b.base = base{disk, doc.Text, time.Now()}
 	case opened: // The editor may have typed and saved since, so the disk need not be what it started from.
 		b.base = base{content: disk, text: doc.Text}
-	case SameText(b.Text, string(disk)):
+	case shows(b.Text, disk):
 		b.base = base{disk, b.Text, time.Now()}
 	}
 	b.Document = doc
@@ -120,11 +121,19 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 func (b *buffer) matches(text string, disk []byte) bool {
 	switch {
 	case utf8.Valid(disk):
-		return SameText(text, string(disk))
+		return shows(text, disk)
 	case bytes.Equal(b.base.content, disk):
 		return SameText(text, b.base.text)
 	}
 	return !IsText(disk) || sameASCIILines(text, string(disk))
+}
+
+// shows is SameText for each key in a large file. Most keys change the text's size, which is quick to count.
+func shows(text string, disk []byte) bool {
+	inText := len(strings.TrimPrefix(text, byteOrderMark)) - strings.Count(text, "\r") - strings.Count(text, "\n")
+	onDisk := len(bytes.TrimPrefix(disk, []byte(byteOrderMark))) -
+		bytes.Count(disk, []byte("\r")) - bytes.Count(disk, []byte("\n"))
+	return inText == onDisk && SameText(text, string(disk))
 }
 
 // Wrote records that agentls has put this content on disk, or with nil removed the file.

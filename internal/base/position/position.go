@@ -46,10 +46,28 @@ func cutLine(text string) (length, next int) {
 	return length, length + 1
 }
 
+// skipLines passes over fewer than so many ends of lines, a block at a time, and returns how many are left.
+// Counting is much faster than finding each, and a position is converted at every key.
+func skipLines(text string, lines int) (start, left int) {
+	const size = 4 << 10
+	for start+size < len(text) {
+		block := strings.TrimSuffix(text[start:start+size], "\r") // It may be half of a CRLF.
+		ends := strings.Count(block, "\n")
+		if returns := strings.Count(block, "\r"); returns > 0 {
+			ends += returns - strings.Count(block, "\r\n")
+		}
+		if ends >= lines {
+			break
+		}
+		start, lines = start+len(block), lines-ends
+	}
+	return start, lines
+}
+
 // Offset returns the byte at a position. One past the end of its line or of the text means that end.
 func (enc Encoding) Offset(text string, at Position) int {
-	start := 0
-	for range at.Line {
+	start, lines := skipLines(text, int(at.Line))
+	for range lines {
 		_, next := cutLine(text[start:])
 		if next < 0 {
 			return len(text)
