@@ -69,6 +69,7 @@ func TestAKeysFileIsSecretToAgents(t *testing.T) {
 		}
 	}
 	w.model = w.Model(script)
+	w.Setenv("AGENTLS_SANDBOX_ENABLED", "true")
 	w.Write("print.sh", "cat "+w.Env.DataDir()+"/keys/*")
 	require.NoError(t, keyfile.File(w.keyless()).Write(testbed.Key))
 
