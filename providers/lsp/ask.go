@@ -89,20 +89,14 @@ func (s *server) doubt() string {
 	if s.disk.cut {
 		return fmt.Sprintf("%s may not know of changes past the project's first %d files", s.name, maxEntries)
 	}
-	return guarded.Get(&s.inbox.heard, func(h *heard) string {
-		if h.status.Health == "error" {
-			return s.name + " cannot load the project: " + cut.FirstLine(h.status.Message)
-		}
-		for _, w := range h.working {
-			switch {
-			case w.Title == goplsCannotLoad:
-				return s.name + " cannot load the project: " + cut.Head(w.Message, 300)
-			case s.check == nil && s.loaded == nil: // Of this server, nothing else tells that it is ready.
-				return fmt.Sprintf("%s is still at work (%s)", s.name, cut.FirstLine(w.Title))
-			}
-		}
-		return ""
-	})
+	if status := guarded.Get(&s.inbox.heard, func(h *heard) status { return h.status }); status.Health == "error" {
+		return s.name + " cannot load the project: " + cut.FirstLine(status.Message)
+	}
+	// Of such a server, nothing else tells that it is ready.
+	if title := s.inbox.work(); title != "" && s.check == nil && s.loaded == nil {
+		return fmt.Sprintf("%s is still at work (%s)", s.name, title)
+	}
+	return ""
 }
 
 // blindness tells that the server cannot see some of the project's files, or returns "".

@@ -2,19 +2,14 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"go.lsp.dev/uri"
 
 	"agentls/internal/base/guarded"
 	"agentls/session/language"
 )
-
-// quiet is how long a server that may keep unchanged diagnostics to itself gets to publish new ones.
-const quiet = 500 * time.Millisecond
 
 // findings gather while servers work, so that a deadline loses none.
 type findings struct {
@@ -25,6 +20,16 @@ func (f *findings) add(checked []string, diagnostics []language.Diagnostic) {
 	f.report.With(func(r *language.Report) {
 		r.Checked = append(r.Checked, checked...)
 		r.Diagnostics = append(r.Diagnostics, diagnostics...)
+	})
+}
+
+// skip tells why a file is not checked.
+func (f *findings) skip(path, why string) {
+	f.report.With(func(r *language.Report) {
+		if r.Unchecked == nil {
+			r.Unchecked = map[string]string{}
+		}
+		r.Unchecked[path] = why
 	})
 }
 
@@ -50,10 +55,15 @@ func (s *server) diagnose(ctx context.Context, files Files, paths []string, foun
 	if err := check(ctx, s, opened, found); err != nil {
 		return err
 	}
-	// A file that is gone has no errors.
-	found.add(slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return exists(path) || slices.Contains(opened, path)
-	}), nil)
+	for _, path := range paths {
+		switch {
+		case slices.Contains(opened, path):
+		case exists(path):
+			found.skip(path, s.name+" may not or cannot read it")
+		default: // A file that is gone has no errors.
+			found.add([]string{path}, nil)
+		}
+	}
 	if doubt := s.doubt(); doubt != "" {
 		return partial(doubt)
 	}
@@ -78,7 +88,7 @@ func eachFile(
 	return func(ctx context.Context, s *server, paths []string, found *findings) error {
 		for _, path := range paths {
 			doc := s.documents[path]
-			if doc.checkedAt < s.changedAt || doc.checkedAt == 0 {
+			if !s.isChecked(path) {
 				diagnostics, err := check(ctx, s, path)
 				if err != nil {
 					return err
@@ -109,27 +119,24 @@ func (s *server) awaitPublished(ctx context.Context, paths []string, found *find
 			}
 		}
 	}
-	patient, cancel := context.WithTimeout(ctx, quiet)
-	defer cancel()
-	idle := func(h *heard) bool { return len(h.working) == 0 }
 	for _, path := range paths {
-		var last publication
-		fresh := func(h *heard) (known bool) {
-			last, known = h.published[path]
-			return known && !last.outdated && (last.version == 0 || last.version == s.documents[path].version)
+		fresh := func(h *heard) bool {
+			version := h.published[path].version
+			return !h.awaits(path) && (version == 0 || version == s.documents[path].version)
 		}
-		err := s.inbox.await(patient, fresh)
-		if err != nil && (s.pushes || !last.outdated) { // One that has never spoken of the file may be loading.
-			err = s.inbox.await(ctx, fresh)
-		}
-		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-			if err = s.inbox.await(ctx, idle); err == nil && !guarded.Get(&s.inbox.heard, fresh) {
-				return partial(s.name + " has said nothing since the change, which may mean that its findings are the same")
+		// Some servers keep to themselves what has not changed. One that has never spoken of a file may be loading.
+		if last, _ := s.inbox.publication(path); last.outdated && !s.pushes && !s.inbox.awaitBriefly(ctx, fresh) {
+			if err := s.inbox.await(ctx, func(h *heard) bool { return fresh(h) || len(h.working) == 0 }); err != nil {
+				return err
+			}
+			if !guarded.Get(&s.inbox.heard, fresh) {
+				return partial(s.name + " has said nothing since the change, so its findings may be the same")
 			}
 		}
-		if err != nil {
+		if err := s.inbox.await(ctx, fresh); err != nil {
 			return err
 		}
+		last, _ := s.inbox.publication(path)
 		found.add([]string{path}, last.diagnostics)
 	}
 	return nil

@@ -151,12 +151,12 @@ func (s *server) change(path, text string) error {
 func (s *server) advance(path string, doc *document, text string) {
 	s.versions++
 	doc.text, doc.version, doc.sentAt = text, s.versions, s.clock
-	s.inbox.change(func(h *heard) {
-		if was, known := h.published[path]; known {
-			was.outdated = true
-			h.published[path] = was
-		}
-	})
+	s.inbox.outdate(path)
+}
+
+// isChecked tells whether an open file has been checked since any text last changed.
+func (s *server) isChecked(path string) bool {
+	return s.documents[path].checkedAt >= max(s.changedAt, 1)
 }
 
 func (s *server) close(path string) error {

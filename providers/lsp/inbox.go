@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/uri"
 
+	"agentls/internal/base/cut"
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/position"
 	"agentls/internal/base/rpc"
@@ -50,9 +49,8 @@ type publication struct {
 }
 
 type work struct {
-	Kind    string `json:"kind"`
-	Title   string `json:"title"`
-	Message string `json:"message"`
+	Kind  string `json:"kind"`
+	Title string `json:"title"`
 }
 
 type status struct {
@@ -144,11 +142,6 @@ func (h *heard) take(method string, p params) {
 	}
 }
 
-// works tells whether the server is at some work of a sort.
-func (h *heard) works(sort func(work) bool) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(h.working)), sort)
-}
-
 func (in *inbox) change(change func(*heard)) {
 	in.heard.With(change)
 	in.changed.Notify()
@@ -168,16 +161,43 @@ func (in *inbox) await(ctx context.Context, holds func(*heard) bool) error {
 	return nil
 }
 
-func (in *inbox) work() []work {
-	return guarded.Get(&in.heard, func(h *heard) []work { return slices.Collect(maps.Values(h.working)) })
+// awaitBriefly tells whether something comes to hold in the time that a warm server needs.
+func (in *inbox) awaitBriefly(ctx context.Context, holds func(*heard) bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	return in.await(ctx, holds) == nil
 }
 
-// diagnostics returns all that are published.
-func (in *inbox) diagnostics() (all []language.Diagnostic) {
+// publication returns the last for a file, and whether it counts.
+func (in *inbox) publication(path string) (last publication, counts bool) {
+	in.heard.With(func(h *heard) { last, counts = h.published[path], !h.awaits(path) })
+	return last, counts
+}
+
+// work returns the title of something that the server is at, or "".
+func (in *inbox) work() (title string) {
 	in.heard.With(func(h *heard) {
-		for _, published := range h.published {
-			all = append(all, published.diagnostics...)
+		for _, w := range h.working {
+			title = max(title, cut.Head(cut.FirstLine(cmp.Or(w.Title, "indexing")), 80))
 		}
 	})
-	return all
+	return title
+}
+
+// outdate has what is published for some files count no more.
+func (in *inbox) outdate(paths ...string) {
+	in.change(func(h *heard) {
+		for _, path := range paths {
+			if was, known := h.published[path]; known {
+				was.outdated = true
+				h.published[path] = was
+			}
+		}
+	})
+}
+
+// awaits tells that nothing which counts is published for a file.
+func (h *heard) awaits(path string) bool {
+	last, known := h.published[path]
+	return !known || last.outdated
 }

@@ -125,11 +125,11 @@ func (s *server) late(patience time.Duration) error {
 	if time.Since(since) >= patience {
 		s.stop(errSilent)
 	}
-	switch {
-	case !isClosed(s.ready):
+	if !isClosed(s.ready) {
 		return partial(s.name + " is still starting")
-	case len(s.inbox.work()) > 0:
-		return partial(s.name + " is still indexing or checking")
+	}
+	if title := s.inbox.work(); title != "" {
+		return partial(fmt.Sprintf("%s is still at work (%s)", s.name, title))
 	}
 	return partial(s.name + " has not answered in time, and may still be loading the project")
 }

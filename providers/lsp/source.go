@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,6 +105,7 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 		return language.Report{}, ctx.Err()
 	}
 	report := guarded.Get(&found.report, func(r *language.Report) language.Report {
+		maps.Copy(unchecked, r.Unchecked)
 		return language.Report{Diagnostics: slices.Clone(r.Diagnostics), Checked: slices.Clone(r.Checked)}
 	})
 	report.Whole = map[string]string{}
