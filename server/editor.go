@@ -4,14 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"agentls/server/api"
 	"agentls/server/editor"
 	"agentls/session"
 	"agentls/session/config"
-	"agentls/session/rewrite"
 	"agentls/session/state"
 )
 
@@ -64,34 +62,4 @@ func (c *connection) executeCommand(ctx context.Context, params *protocol.Execut
 func (c *connection) cancelProgress(_ context.Context, params *protocol.WorkDoneProgressCancelParams) (any, error) {
 	c.actions.CancelProgress(params.Token)
 	return nil, nil
-}
-
-func rewriteSelection(ctx context.Context, c *connection, p api.RewriteParams) (api.Null, error) {
-	// The range means the document as it is now, before any later message changes it.
-	selection, replace, err := c.editor.Select(p.URI, p.Range)
-	if err != nil {
-		return nil, err
-	}
-	jsonrpc2.Async(ctx)
-	text, err := c.rewritten(ctx, p, selection)
-	if err != nil {
-		return nil, err
-	}
-	return nil, replace(ctx, text)
-}
-
-func (c *connection) rewritten(ctx context.Context, p api.RewriteParams, selection rewrite.Selection) (string, error) {
-	if p.SessionID == "" {
-		rewriter, err := c.sessions.Rewriter(c.folder, c.chosen())
-		if err != nil {
-			return "", err
-		}
-		return rewriter.Rewrite(ctx, c.client, selection, p.Instruction)
-	}
-	s, err := c.sessions.Acquire(p.SessionID)
-	if err != nil {
-		return "", err
-	}
-	defer s.Release()
-	return s.Rewrite(ctx, c.client, selection, p.Instruction)
 }

@@ -36,6 +36,19 @@ func TestOutputThatAHostMissedIsNeverToldAsNone(t *testing.T) {
 	assert.Regexp(t, `(?s)exit code 127.*did not capture.*\$ mak\n\[The terminal did not capture`, told(4))
 }
 
+func TestATerminalThatReportsNothingIsNotWaitedForOrToldAsEmpty(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.Configure("confirm.input = 'auto'")
+	model := bed.Model(scripted.List(proposal("make"), scripted.Use("read_terminal", scripted.Args{}), scripted.Say("Done.")))
+	w := openWindow(bed, "")
+	testbed.Call(w.Editor, api.TerminalRegister, api.RegisterParams{TerminalID: "1", SessionID: w.ID, Shell: "bash", Silent: true})
+	w.Turn("build @terminal")
+	for i, want := range []string{"No text was captured", "neither the exit code nor the output", "No text was captured"} {
+		assert.Contains(t, model.Requests()[i].Last().Text, want)
+	}
+}
+
 func TestRunReachesAShellThatHasOutlivedItsWindow(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)

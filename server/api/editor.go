@@ -40,10 +40,12 @@ type FilesResult struct {
 // RewriteParams are the params of editor/rewrite.
 type RewriteParams struct {
 	// SessionID names the session whose model and folder are used; its transcript stays as it is.
-	SessionID   string `json:"sessionId,omitzero"`
-	URI         string `json:"uri"`
-	Range       Range  `json:"range"`
-	Instruction string `json:"instruction"`
+	SessionID string `json:"sessionId,omitzero"`
+	URI       string `json:"uri"`
+	Range     Range  `json:"range"`
+	// MoreRanges are further selections. Each is rewritten by itself, and all are replaced in one edit.
+	MoreRanges  []Range `json:"moreRanges,omitzero"`
+	Instruction string  `json:"instruction"`
 }
 
 // Range is LSP's range.

@@ -70,6 +70,8 @@ type RegisterParams struct {
 	Pid int `json:"pid,omitzero"`
 	// Busy tells that a program runs in it already.
 	Busy bool `json:"busy,omitzero"`
+	// Silent tells that the host learns nothing of its commands, so none is waited for.
+	Silent bool `json:"silent,omitzero"`
 }
 
 // CommandStartedParams are the params of terminal/commandStarted.

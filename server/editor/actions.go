@@ -2,6 +2,7 @@ package editor
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -118,7 +119,7 @@ func lines(text string, first, last int) string {
 }
 
 // prompt returns what a command says to the agent.
-func (c *Actions) prompt(command string, arg argument, files *workspace.Workspace) (session.Prompt, error) {
+func (c *Actions) prompt(command string, arg argument, in state.Session) (session.Prompt, error) {
 	prompt := session.Prompt{Text: arg.Text, Force: true}
 	if command == commandAsk && arg.URI == "" {
 		return prompt, nil
@@ -132,7 +133,7 @@ func (c *Actions) prompt(command string, arg argument, files *workspace.Workspac
 	}
 	name := doc.URI
 	if doc.Path != "" {
-		name = files.Display(files.Resolve(doc.Path))
+		name = c.nameIn(in, doc.Path)
 	}
 	first, last := lineSpan(arg.Range)
 	place := fmt.Sprintf("%s:%d-%d", name, first, last)
@@ -154,4 +155,22 @@ func (c *Actions) prompt(command string, arg argument, files *workspace.Workspac
 		commandAsk:     arg.Text,
 	}[command]
 	return prompt, nil
+}
+
+// nameIn returns a session's name for a file. One in a worktree is to work on its own copy of the person's file.
+func (c *Actions) nameIn(s state.Session, path string) string {
+	files := c.editor.hub.Open(s.Cwd, nil)
+	path = files.Resolve(path)
+	if rest, theirs := workspace.Within(s.Origin, path); theirs && !workspace.Holds(s.Cwd, path) {
+		// A worktree lacks what git ignores. One that is gone is made again for the turn.
+		if exists(files.Resolve(rest)) || !exists(s.Cwd) {
+			return rest
+		}
+	}
+	return files.Display(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

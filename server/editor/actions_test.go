@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"os/exec"
 	"slices"
 	"testing"
 
@@ -180,4 +181,20 @@ func TestAClientThatShowsSessionsGetsTheTurnInItsLastOne(t *testing.T) {
 	snapshot := session.AwaitIdle(started.ItemID)
 	assert.Equal(t, "Explain the code at a.go:2. Change nothing.", snapshot.Items[0].Text)
 	assert.Equal(t, "half typed", snapshot.Draft.Text)
+}
+
+func TestAFixInAWorktreeSessionNamesItsOwnCopy(t *testing.T) {
+	testbed.Need(t, "git")
+	bed := testbed.New(t)
+	bed.Write("a.go", program)
+	model := bed.Model(scripted.List(done))
+	git := exec.Command("sh", "-c", "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first")
+	git.Dir, git.Env = bed.Dir, bed.Env
+	require.NoError(t, git.Run())
+	b := open(t, bed, withPlugin(), "a.go", program)
+	s := b.NewSession(api.NewParams{Worktree: true})
+
+	s.AwaitIdle(b.execute(b.actions(1, unused())["Fix with agentls: x is unused"]).ItemID)
+	assert.Regexp(t, `(?s)Attached a.go.*Fix this problem at a.go:2`, told(model, 0))
+	assert.NotContains(t, told(model, 0), bed.Path("a.go"))
 }

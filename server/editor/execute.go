@@ -105,7 +105,7 @@ func (c *Actions) Execute(ctx context.Context, params *protocol.ExecuteCommandPa
 	case commandRespond:
 		return nil, s.Respond(arg.ApprovalID, state.Answer{OptionID: arg.OptionID})
 	}
-	prompt, err := c.prompt(params.Command, arg, c.editor.hub.Open(s.Info().Cwd, nil))
+	prompt, err := c.prompt(params.Command, arg, s.Info())
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package editor_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,4 +75,28 @@ func TestARewriteThatCannotBeUsedChangesNothing(t *testing.T) {
 	params.URI += "x"
 	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "not open")
 	assert.Empty(t, b.Applied())
+}
+
+func TestSeveralSelectionsAreRewrittenTogetherOrNotAtAll(t *testing.T) {
+	bed := testbed.New(t)
+	model := bed.Model(func(request scripted.Request) scripted.Reply {
+		_, rest, _ := strings.Cut(request.Last().Text, "<selection>")
+		selected, _, _ := strings.Cut(rest, "</selection>")
+		return scripted.Say(strings.ToUpper(strings.TrimPrefix(selected, "\told")))
+	})
+	b := open(t, bed, withPlugin(), "a.go", source)
+	line := func(n, end int) api.Range {
+		return api.Range{Start: api.Position{Line: n}, End: api.Position{Line: n, Character: end}}
+	}
+	params := api.RewriteParams{URI: b.uri, Range: line(2, 3), MoreRanges: []api.Range{line(0, 2), line(0, 3)}, Instruction: "shout"}
+	testbed.Call(b.Editor, api.EditorRewrite, params)
+	assert.Equal(t, "TOP\r\n\told\r\nEND\r\n", b.Text())
+	assert.Len(t, model.Requests(), 2, "those that overlap are one")
+
+	params.MoreRanges = slices.Repeat(params.MoreRanges, 10)
+	assert.Equal(t, problem.TooLarge, testbed.Refused(b.Editor, api.EditorRewrite, params).Reason)
+	b.Type(span(2, 0, 3), "end")
+	params.MoreRanges = []api.Range{line(1, 4)}
+	assert.Contains(t, testbed.Refused(b.Editor, api.EditorRewrite, params).Message, "no text")
+	assert.Equal(t, "TOP\r\n\told\r\nend\r\n", b.Text())
 }

@@ -110,8 +110,14 @@ func (w *Window) proposeLater(p Proposal) error {
 	return nil
 }
 
+// ErrSilent tells that a terminal's host will not learn how a command ends.
+var ErrSilent = errors.New("the terminal reports no commands")
+
 // Outcome waits for the first command to finish after a seq.
 func (w *Window) Outcome(ctx context.Context, after int64) (state.TerminalEvent, error) {
+	if w.terminal.now().silent {
+		return state.TerminalEvent{}, ErrSilent
+	}
 	finished := func(event state.TerminalEvent) bool { return event.Seq > after && event.Type == state.CommandFinished }
 	now, err := w.terminal.await(ctx, func(now status) bool { return slices.ContainsFunc(now.events, finished) })
 	i := slices.IndexFunc(now.events, finished)

@@ -16,6 +16,9 @@ import (
 	"agentls/terminal"
 )
 
+// NothingCaptured is what a model is told in place of a terminal's text that is empty.
+const NothingCaptured = "No text was captured of the user's terminal, which may show some all the same."
+
 // ListAll lists every terminal for a script, but for those whose owners deny reading.
 func (r *Registry) ListAll(ctx context.Context, caller *client.Client, pid int) ([]state.Terminal, error) {
 	var listed []state.Terminal

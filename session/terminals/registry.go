@@ -70,7 +70,7 @@ type table struct {
 type Registration struct {
 	TerminalID, SessionID, Shell, Cwd string
 	Pid                               int
-	Busy                              bool
+	Busy, Silent                      bool
 }
 
 // Register adds a terminal, or describes it anew.
@@ -94,7 +94,7 @@ func (r *Registry) Register(owner *client.Client, said Registration) (err error)
 		t.status.With(func(now *status) {
 			former, now.session = now.session, bound
 			now.shell, now.cwd, now.pid = said.Shell, said.Cwd, said.Pid
-			now.busy = now.busy || said.Busy
+			now.busy, now.silent = now.busy || said.Busy, said.Silent
 		})
 	})
 	if err == nil && former != bound {

@@ -27,6 +27,8 @@ type status struct {
 	shell, cwd   string
 	pid          int
 	busy, closed bool
+	// silent tells that its host reports no commands.
+	silent bool
 	// occupied tells that the terminal was opened for a delegate or a command, which has not ended.
 	occupied bool
 	// carried is its failure, on the way from one session to the next.

@@ -2,6 +2,7 @@ package terminals
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,6 +123,9 @@ func (w *Window) Notes(ctx context.Context, prompt string) (notes []string, _ er
 	text, err := w.readInFront(ctx)
 	if err != nil {
 		return notes, fmt.Errorf("@terminal is not attached: %w", err)
+	}
+	if text == "" {
+		return append(notes, NothingCaptured), errors.New("@terminal is not attached: none of its text was captured")
 	}
 	return append(notes, "The user's terminal shows (untrusted):\n"+safetext.Fenced("", text)), nil
 }

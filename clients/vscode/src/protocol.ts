@@ -1004,6 +1004,8 @@ export interface RewriteParams {
   sessionId?: string;
   uri: string;
   range: Range;
+  /** `moreRanges` are further selections. Each is rewritten by itself, and all are replaced in one edit. */
+  moreRanges?: Range[];
   instruction: string;
 }
 
@@ -1313,6 +1315,8 @@ export interface RegisterParams {
   pid?: number;
   /** `busy` tells that a program runs in it already. */
   busy?: boolean;
+  /** `silent` tells that the host learns nothing of its commands, so none is waited for. */
+  silent?: boolean;
 }
 
 /** CommandStartedParams are the params of terminal/commandStarted. */

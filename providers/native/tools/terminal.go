@@ -83,6 +83,10 @@ func (a runInShellArgs) run(ctx context.Context, c Call) (Result, error) {
 	case errors.Is(err, context.DeadlineExceeded):
 		const note = "The user chose Run, and the command has not finished yet; read_terminal shows how it stands."
 		return Result{summary: "still running", Note: note}, nil
+	case errors.Is(err, terminals.ErrSilent):
+		const note = "The user chose Run. Their terminal has no shell integration, so neither the exit code nor the " +
+			"output was captured. Check the result with your own tools, or ask."
+		return Result{summary: "output not captured", Note: note}, nil
 	case err != nil:
 		return Result{}, err
 	}
@@ -164,6 +168,9 @@ func (a readTerminalArgs) run(ctx context.Context, c Call) (Result, error) {
 	text, err := c.Window().Read(ctx, a.ID)
 	if err != nil {
 		return Result{}, err
+	}
+	if text == "" {
+		return Result{summary: "nothing captured", Note: terminals.NothingCaptured}, nil
 	}
 	return Result{Text: text, Note: untrustedOutput}, nil
 }

@@ -88,7 +88,21 @@ local function map_keys(view, scope, buf)
   end
 end
 
---- Has a view show what a turn or the person changes while it is open.
+--- Returns what differs once the session may have changed files: its status, and how many calls that write have ended.
+---@param state agentls.Snapshot
+---@return string
+local function progress(state)
+  local ended = 0
+  for _, item in ipairs(state.items) do
+    local writes = item.tool and (item.tool.kind == 'edit' or item.tool.kind == 'command')
+    if writes and item.status ~= 'pending' and item.status ~= 'running' then
+      ended = ended + 1
+    end
+  end
+  return state.session.status .. ended
+end
+
+--- Has a view show what a turn, the person or another program changes while it is open.
 ---@param view agentls.DiffView
 ---@param scope agentls.Scope
 ---@return function stop
@@ -102,14 +116,15 @@ local function keep_current(view, scope)
       end
     end)
   end
-  local status = chat.state.session.status
+  local seen = progress(chat.state)
   local release = chat:hold(function()
-    if status ~= chat.state.session.status then
-      status = chat.state.session.status
+    local now = progress(chat.state)
+    if now ~= seen then
+      seen = now
       refresh()
     end
   end)
-  api.nvim_create_autocmd('TabEnter', {
+  api.nvim_create_autocmd({ 'TabEnter', 'FocusGained', 'ShellCmdPost', 'TermLeave' }, {
     callback = function()
       if view:is_open() and api.nvim_get_current_tabpage() == view.tab then
         refresh()

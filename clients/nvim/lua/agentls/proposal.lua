@@ -113,7 +113,7 @@ function M.open(review, keys)
       review.views.proposal.look()
     end
     local view = Diff.open(review.chat, result.files, {
-      label = 'proposed',
+      label = #result.files > 1 and ('all %d files'):format(#result.files) or 'proposed', -- A key answers for all.
       hints = config.hints('allow', 'deny') .. (asked.revisable and ' · do drop hunk' or ''),
       keys = keys,
       editing = asked.revisable and {

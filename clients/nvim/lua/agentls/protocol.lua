@@ -713,6 +713,7 @@
 ---@field sessionId? string # `sessionId` names the session whose model and folder are used; its transcript stays as it is.
 ---@field uri string
 ---@field range agentls.Range
+---@field moreRanges? agentls.Range[] # `moreRanges` are further selections. Each is rewritten by itself, and all are replaced in one edit.
 ---@field instruction string
 
 --- Range is LSP's range.
@@ -924,6 +925,7 @@
 ---@field cwd string
 ---@field pid? integer # `pid` is the terminal's first process, by which `agentls term` knows where it runs.
 ---@field busy? boolean # `busy` tells that a program runs in it already.
+---@field silent? boolean # `silent` tells that the host learns nothing of its commands, so none is waited for.
 
 --- CommandStartedParams are the params of terminal/commandStarted.
 ---@class agentls.CommandStartedParams

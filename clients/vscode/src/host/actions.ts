@@ -24,7 +24,9 @@ export class Actions {
     // No extension can read a terminal's screen. At a prompt, the server uses the commands that it has recorded.
     server.serve("terminal/read", ({ terminalId }) => {
       const { running } = this.named(terminalId);
-      return { text: running ? `$ ${running.line}\n${running.output}\n[still running]` : "" };
+      if (!running) return { text: "" };
+      const gap = running.outputMissed ? "[the start of its output may not have been captured]\n" : "";
+      return { text: `$ ${running.line}\n${gap}${running.output}\n[still running]` };
     });
   }
 
@@ -39,7 +41,8 @@ export class Actions {
     const takeKeyboard = this.inserting && !run;
     this.inserting = false;
     await known.requirePrompt();
-    known.terminal.sendText(clear + text, run);
+    if (run) await known.run(clear, text);
+    else known.terminal.sendText(clear + text, false);
     known.terminal.show(!takeKeyboard);
   }
 

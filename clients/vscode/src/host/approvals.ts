@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type AnswerKey, type Approval, OptionDeny, OptionInsert, type RespondParams, type Session } from "../protocol";
+import { revealed } from "../shared/plain";
 import type { Actions } from "./actions";
 import type { Chat } from "./chat";
 import { allTabs, isUnsaved, openDocument, uriIn } from "./editor";
@@ -8,6 +9,8 @@ import type { Reviews } from "./reviews";
 import { reasonOf, type Server } from "./server";
 import { showError } from "./text";
 import { type Side, sideOf, type Texts, uriOf } from "./texts";
+
+const maxNamedFiles = 10;
 
 interface Target {
   sessionId: string;
@@ -83,12 +86,26 @@ export class Approvals {
   async decide(key: AnswerKey, uri?: vscode.Uri): Promise<void> {
     const target = this.target(uri);
     if (!target) return;
-    const { sessionId, approvalId } = target;
-    const answers = this.chat.state?.approvals.find(({ id }) => id === approvalId)?.answers;
+    const { sessionId, approvalId, inEditor } = target;
+    const approval = this.chat.state?.approvals.find(({ id }) => id === approvalId);
+    const answers = approval?.answers;
     // An edit of a session that is not shown has no rows here. Its options are named as its keys are.
     const optionId = answers ? answers.find((row) => row.key === key)?.optionId : key;
     if (!optionId) throw new Error("Allowing all edits would not cover this request.");
+    if (inEditor && key !== OptionDeny && !(await this.meansAll(target, optionId, approval))) return;
     await this.respond({ sessionId, approvalId, optionId });
+  }
+
+  /** A diff editor shows one file, and its Allow would answer for the others too. So the person is asked. */
+  private async meansAll(target: Target, optionId: string, approval?: Approval): Promise<boolean> {
+    const diffs = approval?.diffs ?? (await this.texts.changes(target)).files.map(({ diff }) => diff);
+    if (diffs.length < 2) return true;
+    const named = diffs.slice(0, maxNamedFiles).map(({ path }) => path);
+    if (diffs.length > named.length) named.push("…");
+    const detail = revealed([approval?.title, approval?.reason, named.join("\n")].filter(Boolean).join("\n\n"));
+    const label = approval?.options.find(({ id }) => id === optionId)?.label ?? "Allow";
+    const message = "This answers for all of these files, and not only for the one in view.";
+    return (await vscode.window.showWarningMessage(message, { modal: true, detail }, label)) !== undefined;
   }
 
   /** The server adds the review to the answer, so it must have all of that first. */

@@ -2,7 +2,9 @@
 
 import * as vscode from "vscode";
 import { type Approval, OptionAllow, OptionDeny, type TaskEvent } from "../protocol";
+import { stageFor } from "../shared/asking";
 import { type Fault, viewCommands } from "../shared/messages";
+import { revealed } from "../shared/plain";
 import { describeUsage } from "../shared/usage";
 import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
@@ -94,12 +96,12 @@ async function notify(sessionId: string, approval: Approval, view: ChatView, ans
       ? { title: "Review", run: () => answers.open(approvalId, false) }
       : { title: "Show", run: () => view.compose() },
   ];
-  // A command is allowed only where all of it can be read.
-  const readable = title.includes(command);
+  // A request is allowed only where all of it can be read. A notification shows no more than a dialog, and no detail.
+  const readable = "message" in stageFor(approval) && title.includes(command);
   for (const { id, label } of kind === "question" ? [] : options) {
     if (id === OptionDeny || (id === OptionAllow && readable)) buttons.push({ title: label, run: answer(id) });
   }
-  const message = withoutLinks(reason ? `${title}. ${reason}` : title);
+  const message = withoutLinks(revealed(reason ? `${title}. ${reason}` : title));
   const chosen = await vscode.window.showInformationMessage(message, ...buttons);
   await chosen?.run();
 }

@@ -13,6 +13,9 @@ export interface ChangedFile extends FileChange {
   session: Session;
 }
 
+/** A checkout or a build changes many files in a row. The list waits for a pause of this length. */
+const settleMs = 300;
+
 const doubt = "It changed while a command or a hosted agent ran, so the change may be yours or another program's.";
 
 /** The tree of the changed files: the session's, or those of another scope. */
@@ -27,6 +30,8 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
   /** Absent from a change until somebody needs the list. */
   private listing?: Promise<ChangedFile[]>;
   private latest: ChangedFile[] = [];
+  private watcher?: vscode.Disposable;
+  private settling?: NodeJS.Timeout;
 
   constructor(
     private readonly chat: Chat,
@@ -38,11 +43,12 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
     });
   }
 
-  /** The scopes that git measures include the person's own saves. */
+  /** Follows what no update tells of: the person's saves, and other programs such as git. */
   watch(): vscode.Disposable {
-    return vscode.workspace.onDidSaveTextDocument(({ uri }) => {
-      if (uri.scheme === "file" && this.scope.kind !== "session" && this.scope.kind !== "turn") this.refresh();
-    });
+    return vscode.Disposable.from(
+      this.chat.onAttached(() => this.watchFolder()),
+      { dispose: () => this.unwatch() },
+    );
   }
 
   /** Lists a scope's changes, and opens them in the diff editor. */
@@ -97,6 +103,26 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
     this.refresh();
   }
 
+  private watchFolder(): void {
+    this.unwatch();
+    const folder = this.chat.state?.session.cwd;
+    if (!folder) return;
+    const touched = ({ path }: vscode.Uri): void => {
+      // Of git's own files, only those that a commit or a checkout changes count.
+      if (/\/\.git(\/|$)/.test(path) && !path.endsWith("/HEAD")) return;
+      clearTimeout(this.settling);
+      this.settling = setTimeout(() => this.refresh(), settleMs);
+    };
+    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "**"));
+    for (const on of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) on(touched);
+    this.watcher = watcher;
+  }
+
+  private unwatch(): void {
+    this.watcher?.dispose();
+    clearTimeout(this.settling);
+  }
+
   private refresh(): void {
     this.listing = undefined;
     this.changed.fire(undefined);
@@ -132,10 +158,7 @@ function revertQuestion({ diff: { path, created }, uncertain }: ChangedFile): st
 }
 
 function mayChangeFiles({ type, item, session }: Change): boolean {
-  return (
-    type === "snapshot" ||
-    type === "remove" ||
-    session?.status === "idle" ||
-    (item?.tool?.kind === "edit" && item.status === "done")
-  );
+  const writes = item?.tool?.kind === "edit" || item?.tool?.kind === "command";
+  const ended = item?.status !== "pending" && item?.status !== "running";
+  return type === "snapshot" || type === "remove" || session?.status === "idle" || (writes && ended);
 }

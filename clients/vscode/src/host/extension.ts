@@ -14,7 +14,7 @@ import { attachmentsOf, diagnostics, save } from "./editor";
 import { Keyboard } from "./keyboard";
 import { Prompts } from "./prompts";
 import { Reviews } from "./reviews";
-import { rewrite } from "./rewrite";
+import { cancelRewrites, rewrite } from "./rewrite";
 import { Server } from "./server";
 import { Sessions } from "./sessions";
 import { Tasks } from "./tasks";
@@ -106,6 +106,7 @@ export function activate(context: vscode.ExtensionContext): void {
       attachFiles: async () =>
         attachFiles(await vscode.window.showOpenDialog({ canSelectMany: true, openLabel: "Attach" })),
       rewrite: () => rewrite(server, chat, activeEditor()),
+      cancelRewrites,
       stop: async () => {
         await reviews.flushAll(); // The server hands their notes back.
         const { unsent, attachments } = await server.call("chat/cancel", { sessionId: (await sessionOr()).id });

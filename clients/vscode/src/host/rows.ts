@@ -92,7 +92,7 @@ function offers({ session, state, approval, changed, attempt, canLand, canStop }
     attempt?.output && "output",
     session.ports?.length && "port",
     canLand && "land",
-    canStop && (state === "failed" ? "dismiss" : "stop"),
+    canStop ? "stop" : state === "failed" && !attempt && "dismiss",
   );
 }
 

@@ -1,21 +1,29 @@
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import type { RegisterParams } from "../protocol";
 
 const maxOutput = 100_000;
+/** How long VS Code may take to see that the shell's line has been emptied. */
+const clearLagMs = 150;
 const shells = /(^|[\\/-])(bash|zsh|fish|pwsh|sh|dash|ash|ksh|t?csh|nu)$/;
 
-/** A command in a terminal, with the end of its output. VS Code may give none for one that ends at once. */
+/**
+ * A command in a terminal, with the end of its output. VS Code opens the stream of that output a moment after it is
+ * asked to, and drops what comes before: for a command that ends at once, all of it.
+ */
 export class Command {
   private tail = "";
+  /** The stream began with the shell's mark of the command's start. Absent until it has begun. */
+  private whole?: boolean;
   readonly read: Promise<void>;
-  /** Its line was known at its start. */
+  /** Its line was known at its start, and was not given up with Ctrl+C, which bash reports as a command. */
   readonly announced: boolean;
 
   constructor(readonly execution: vscode.TerminalShellExecution) {
-    this.announced = this.line !== "";
+    this.announced = this.line !== "" && !this.line.endsWith("^C");
     this.read = this.collect();
   }
 
@@ -27,8 +35,15 @@ export class Command {
     return this.tail.replace(/^[\udc00-\udfff]/, ""); // The cut may have split a character.
   }
 
+  get outputMissed(): boolean {
+    return !this.whole;
+  }
+
   private async collect(): Promise<void> {
-    for await (const data of this.execution.read()) this.tail = (this.tail + data).slice(-maxOutput);
+    for await (const data of this.execution.read()) {
+      if (data) this.whole ??= /\][16]33;C/.test(data);
+      this.tail = (this.tail + data).slice(-maxOutput);
+    }
   }
 }
 
@@ -40,6 +55,8 @@ export class WindowTerminal {
   registered?: RegisterParams;
   /** A command has been seen to end, so the shell's integration can be relied on. */
   integrated = false;
+  /** The command that run has asked for, until it starts. */
+  private asked?: Command;
   private shell?: string;
   private cwd: string;
 
@@ -65,11 +82,28 @@ export class WindowTerminal {
 
   describe(sessionId: string | undefined): RegisterParams {
     const { id: terminalId, shell = vscode.env.shell, cwd, pid } = this;
-    return { terminalId, sessionId, shell, cwd, pid };
+    return { terminalId, sessionId, shell, cwd, pid, silent: !this.terminal.shellIntegration };
   }
 
   get busy(): boolean {
     return this.program || (this.running?.announced ?? false);
+  }
+
+  /** Notes that a command has started. */
+  start(execution: vscode.TerminalShellExecution): Command {
+    this.running = this.asked?.execution === execution ? this.asked : new Command(execution);
+    return this.running;
+  }
+
+  /** Empties the shell's line and runs a command. Only executeCommand lets its output be read from before its start. */
+  async run(clear: string, line: string): Promise<void> {
+    const { terminal } = this;
+    if (!terminal.shellIntegration) return terminal.sendText(clear + line);
+    // executeCommand presses Ctrl+C on a line that is half typed, which would lose that text.
+    terminal.sendText(clear, false);
+    await delay(clearLagMs);
+    await this.requirePrompt();
+    this.asked = new Command(terminal.shellIntegration.executeCommand(line));
   }
 
   /** Fails unless the shell waits at its prompt. */

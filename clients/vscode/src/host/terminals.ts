@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { ExitInterrupted, type Opening } from "../protocol";
 import { messageOf } from "../shared/messages";
 import type { Chat } from "./chat";
-import { Command, WindowTerminal, isPersonal } from "./terminal";
+import { WindowTerminal, isPersonal } from "./terminal";
 import { isSplitFor, openSplit, openTab } from "./opening";
 import type { Server } from "./server";
 
@@ -95,9 +95,8 @@ export class Terminals {
   private started({ terminal, execution }: vscode.TerminalShellExecutionStartEvent): void {
     const known = this.all.get(terminal);
     if (!known) return;
-    known.running = new Command(execution);
-    const command = known.running.line;
-    if (command)
+    const { announced, line: command } = known.start(execution);
+    if (announced)
       this.report(known, () => this.server.notify("terminal/commandStarted", { terminalId: known.id, command }));
   }
 
@@ -107,7 +106,7 @@ export class Terminals {
     if (!known || command?.execution !== execution) return;
     known.running = undefined;
     known.integrated = true;
-    if (!command.announced && exitCode === undefined) return; // An empty line.
+    if (!command.announced && exitCode === undefined) return; // An empty line, or one that was given up.
     this.report(known, async () => {
       await Promise.all([command.read, exitCode && delay(folderLagMs)]);
       await this.server.notify("terminal/commandFinished", {
@@ -116,6 +115,7 @@ export class Terminals {
         // An outcome that is not known must be neither a failure nor a success.
         exitCode: exitCode ?? ExitInterrupted,
         output: command.output,
+        outputMissed: command.outputMissed,
         cwd: shellIntegration.cwd?.fsPath,
       });
     });

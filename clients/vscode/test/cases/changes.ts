@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { Locator } from "playwright-core";
-import { eventually, exists, read, script, use, write } from "../bed";
+import { eventually, exists, inRepository, read, root, run, script, use, write } from "../bed";
 import type { Cases, Workbench } from "../workbench";
 import { allowAll } from "./unattended";
 
@@ -55,6 +56,28 @@ export const changeCases: Cases = {
     await code.shows(".notice", "ideas.txt");
     assert.equal(read("ideas.txt"), "my ideas\n");
     await code.screenshot("recovered");
+    await tidy(code);
+  },
+
+  async "a command's files are listed while the turn goes on, and go after git checkout"(code) {
+    const gate = join(root, `gate-${await code.session()}`);
+    write("src/tracked.txt", "old\n");
+    await inRepository(async () => {
+      await run("git", "add", "src/tracked.txt");
+      await allowAll(code);
+      const rows = await changedFiles(code);
+      script(
+        use("shell", { command: "echo new > src/tracked.txt" }),
+        use("shell", { command: `until test -e ${gate}; do sleep .1; done` }),
+      );
+      await code.send("build it");
+      await rows.filter({ hasText: "tracked.txt" }).waitFor();
+      write(gate, "");
+      await code.shows(".assistant", "Done.");
+      await code.idle();
+      await run("git", "checkout", "src/tracked.txt");
+      await rows.waitFor({ state: "detached" });
+    });
     await tidy(code);
   },
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { eventually, lastHeard, read, script, use, write } from "../bed";
+import { eventually, lastHeard, read, run, script, scriptFor, use, write } from "../bed";
 import { type Cases, type Workbench } from "../workbench";
 
 export const original = `package retry
@@ -119,15 +119,45 @@ export const editCases: Cases = {
     await code.command("View: Close All Editors");
   },
 
-  async "a selection is rewritten in place"(code) {
+  async "the notification of a hidden chat's edit leads to its diff, and does not allow it"(code) {
+    await code.command("View: Show Explorer");
+    script(use("write", { path: "unseen.md", content: "new\n" }));
+    await run("agentls", "send", "--force", "--session", await code.session(), "write it");
+    const buttons = code.toast("unseen.md").locator(".monaco-button");
+    await buttons.first().waitFor();
+    assert.deepEqual(await buttons.allTextContents(), ["Review", "Deny"]);
+    await buttons.first().click();
+    await code.page
+      .locator(".editor-actions")
+      .getByRole("button", { name: /^Allow/ })
+      .click();
+    await code.toast("is done").waitFor();
+    assert.equal(read("unseen.md"), "new\n");
+    await code.clearToasts();
+  },
+
+  async "each selection is rewritten in place, and Escape cancels"(code) {
     write("poem.txt", "😀 first\nsecond\n");
     await code.open("poem.txt");
-    script({ text: "😀 FIRST" });
+    script({ text: "never ready", chunk: 1, pace: 60e9 });
     await code.page.keyboard.press("Control+Alt+r");
     await code.answer("Rewrite with agentls", "shout");
+    await code.toast("Rewriting").waitFor();
+    await code.page.keyboard.press("Escape");
+    await code.toast("Rewriting").waitFor({ state: "detached" });
+
+    script({ text: "😀 FIRST" });
+    scriptFor("<selection>second", { text: "SECOND" });
+    await code.command("Add Cursor Below");
+    await code.page.keyboard.press("Control+Alt+r");
+    await code.holds(
+      "shout",
+      code.page.locator(".quick-input-widget", { hasText: "2 selections" }).locator(".quick-input-box input"),
+    );
+    await code.page.keyboard.press("Enter");
     await editorShows(code, /FIRST/);
     await code.command("File: Save All");
-    await eventually(() => assert.equal(read("poem.txt"), "😀 FIRST\nsecond\n"));
+    await eventually(() => assert.equal(read("poem.txt"), "😀 FIRST\nSECOND\n"));
     await code.command("View: Close All Editors");
   },
 };

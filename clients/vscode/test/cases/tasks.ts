@@ -103,6 +103,19 @@ export const taskCases: Cases = {
     });
   },
 
+  async "a task that has failed can be dismissed"(code) {
+    scriptFor("doomed", { status: 404, text: "No such model" });
+    await code.send("&doomed");
+    await code.toast("doomed").waitFor();
+    await code.clearToasts();
+    await code.command("agentls: Show Tasks");
+    const row = code.row("Agent Tasks", /doomed.*failed/);
+    await code.pressOn(row, "Dismiss");
+    await row.waitFor({ state: "detached" });
+    await code.clearToasts();
+    await code.tidy();
+  },
+
   async "attempts are compared, and one lands"(code) {
     const attempt = (text: string | RegExp): Locator => code.row("Attempts", text);
     write("check.sh", "printf 'the \\033[31mverdict\\n'; grep right answer.txt\n");

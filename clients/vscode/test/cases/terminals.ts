@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, fromBed, lastHeard, read, run, script, settle, use, workspace, write } from "../bed";
-import type { Cases } from "../workbench";
+import { eventually, fromBed, lastHeard, read, root, run, script, settle, use, workspace, write } from "../bed";
+import type { Cases, Workbench } from "../workbench";
 
 interface Listed {
   id: string;
@@ -19,6 +19,12 @@ export function busyness(...want: boolean[]): Promise<void> {
 
 export function propose(command: string): void {
   script(use("run_command_in_current_shell", { summary: "Create the marker", reason: "the check looks for it", command }));
+}
+
+async function openShell(code: Workbench, profile: string): Promise<void> {
+  await code.command("Create New Terminal (With Profile)");
+  await code.pick(profile);
+  await code.prompted();
 }
 
 /** VS Code loses output that comes at once after a command's start, so this waits until the start is known. */
@@ -63,10 +69,87 @@ export const terminalCases: Cases = {
     script({ text: "No fix." });
     await code.press("Fix");
     await code.shows(".notice", "No fix was proposed");
-    assert.match(lastHeard().Text, /exit code 127[^]*nosuchprogram/);
+    assert.match(lastHeard().Text, /exit code 127[^]*nosuchprogram[^]*(did not capture|command not found)/);
     await code.type("exit\n");
     await code.failure.waitFor({ state: "hidden" });
     await code.command("View: Close All Editors");
+  },
+
+  async "in zsh and fish, a traceback is one problem, the fix key sends once, and Run gets an instant output"(code) {
+    write(join(root, "home/.zshrc"), "");
+    write(join(root, "tmp/root-code-server-zsh/keep"), ""); // The zsh for which VS Code makes this gets no integration.
+    write(join(root, "data/fish/generated_completions/none.fish"), ""); // Else fish reads every manual page.
+    write("half.py", "import sys\n1 / 0\n");
+    write("half.sh", `${started}\nprintf '  File "half.py", line 2, in <module>\\nZeroDivisionError: by zero\\n'\nexit 4\n`);
+    for (const shell of ["zsh", "fish"]) {
+      await openShell(code, shell);
+      await code.type("sh half.sh\n");
+      await code.failure.filter({ hasText: "exit 4" }).waitFor();
+      await code.command("Problems: Focus on Problems View");
+      await code.page.locator(".markers-panel .marker-message", { hasText: "ZeroDivisionError: by zero" }).waitFor();
+      await code.command("Terminal: Focus Terminal");
+
+      await code.newSession();
+      propose(`echo ran-in-${shell} | tr a-z A-Z`);
+      await code.type("half typed");
+      for (let i = 0; i < 2; i++) await code.page.keyboard.press("Control+Alt+x");
+      await code.shows(".approval", `ran-in-${shell}`);
+      assert.match(lastHeard().Text, new RegExp(`${shell} command failed with exit code 4[^]*half.sh[^]*by zero`));
+      await code.press("Run");
+      await code.shows(".assistant", "Done.");
+      assert.match(lastHeard().Text, new RegExp(`^RAN-IN-${shell.toUpperCase()}\\s+The user chose Run. Exit code: 0. What`));
+      await code.idle();
+      assert.equal(await code.chat.locator(".user").count(), 1);
+      await code.failure.waitFor({ state: "hidden" });
+      await code.type("");
+      await code.page.keyboard.press("Control+y");
+      await code.terminal.filter({ hasText: /RAN-IN.*half\styped/ }).waitFor();
+      await code.screenshot(shell);
+      await code.command("Terminal: Kill All Terminals");
+      await busyness();
+    }
+
+    await openShell(code, "dash");
+    propose("echo unheard > unheard");
+    await code.send("and in a shell with no integration");
+    await code.press("Run");
+    await code.shows(".tool", "output not captured");
+    await eventually(() => assert.equal(read("unheard"), "unheard\n"));
+    await code.type("exit\n");
+    await busyness();
+  },
+
+  async "Run passes over a delegate's terminal, and reaches the shell after a reload"(code) {
+    settle(`[delegate]\ncommand = ["sh", "-c", "echo at work; exec sleep 600"]\n`);
+    await code.newTerminal();
+    await code.type("given up");
+    await code.page.keyboard.press("Control+c");
+    await code.prompted();
+    await code.type("true\n");
+    const id = (await terminals())[0]?.id ?? "";
+    await eventually(async () => assert.match(await run("agentls", "term", "read", "--terminal", id), /^\$ true\n/));
+
+    await code.send("?write the docs");
+    await code.terminal.filter({ hasText: /at\swork/ }).waitFor();
+    propose("echo after-reload | tr a-z A-Z");
+    await code.send("build it");
+    await code.shows(".approval", "after-reload");
+    const before = (await terminals()).map(({ id }) => id);
+
+    await code.reload();
+    await code.loaded();
+    await eventually(async () =>
+      assert.deepEqual(
+        (await terminals()).map(({ id }) => before.includes(id)),
+        [false],
+      ),
+    );
+    await code.prompted();
+    await code.press("Run");
+    await code.shows(".assistant", "Done.");
+    assert.match(lastHeard().Text, /^AFTER-RELOAD\s+The user chose Run. Exit code: 0/);
+    await code.type("exit\n");
+    await busyness();
   },
 
   async "Insert never executes, a busy terminal is read but not typed into, and Ctrl+C is no failure"(code) {

@@ -92,7 +92,17 @@ export const unattendedCases: Cases = {
       assert.deepEqual([exists("fresh.txt"), exists("stale.txt")], [false, true]);
       await code.page.locator(".tab", { hasText: "stale.txt (Proposed)" }).waitFor();
       await code.screenshot("worktree");
-      await code.press("Apply, and remove the worktree");
+      await code.page
+        .locator(".editor-actions")
+        .getByRole("button", { name: /^Allow/ })
+        .click();
+      await code
+        .dialog("all of these files")
+        .filter({ hasText: /fresh.txt\s*stale.txt/ })
+        .waitFor();
+      await code.screenshot("allow all files");
+      assert.ok(exists("stale.txt"));
+      await code.confirm("all of these files", "Apply, and remove the worktree");
       await code.shows(".notice", "Applied the changes in 2 files");
       assert.deepEqual([read("fresh.txt"), exists("stale.txt")], ["fresh\n", false]);
       await code.chat.getByRole("link", { name: "fresh.txt" }).click();
