@@ -116,6 +116,7 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 				report.Whole[path] = tasks[i].launch.root
 			}
 		case errors.Is(err, language.ErrNoServer):
+			report.Served = append(report.Served, tasks[i].paths...)
 			for _, path := range tasks[i].paths {
 				unchecked[path] = strings.TrimPrefix(err.Error(), language.ErrNoServer.Error()+": ")
 			}

@@ -86,12 +86,15 @@ func (b *Baseline) of(path string) *file {
 	return cmp.Or(b.files[path], &file{sure: b.whole.have(path)})
 }
 
+// created returns the edits that make a file which was not known before.
+func (b *Baseline) created(edits []workspace.Edit) []workspace.Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(e workspace.Edit) bool { return !e.Created || b.asks(e.Path) })
+}
+
 // noteCreated adds the new files. They had no errors, but for those of the file whose place one takes.
 func (b *Baseline) noteCreated(edits []workspace.Edit) {
 	for _, edit := range edits {
-		if edit.Created && !b.asks(edit.Path) {
-			b.files[edit.Path] = cmp.Or(b.files[edit.MovedFrom], &file{asked: true, sure: true}).clone()
-		}
+		b.files[edit.Path] = cmp.Or(b.files[edit.MovedFrom], &file{asked: true, sure: true}).clone()
 	}
 }
 

@@ -18,9 +18,9 @@ func (c *Checker) Before(ctx context.Context, edits []workspace.Edit) *Baseline 
 		if paths = slices.DeleteFunc(paths, b.asks); len(paths) == 0 {
 			return true
 		}
-		wait := patience * 3 / 5
+		wait := patience * 4 / 5 // What comes late after the edit is not lost, but a baseline is.
 		if b.cold {
-			wait = shortWait * 3 / 5
+			wait = shortWait * 4 / 5
 		}
 		report := c.ask(ctx, wait-time.Since(start), paths)
 		b.note(c.Files, paths, report)
@@ -29,7 +29,8 @@ func (c *Checker) Before(ctx context.Context, edits []workspace.Edit) *Baseline 
 		return b.cold || len(report.Served) > 0 || slices.ContainsFunc(paths, checked)
 	}
 	existing := slices.DeleteFunc(slices.Clone(edits), func(e workspace.Edit) bool { return e.Created })
-	if note(pathsOf(existing)) {
+	created := b.created(edits)
+	if note(pathsOf(edits)) {
 		var dependents []string
 		existing = slices.DeleteFunc(existing, func(e workspace.Edit) bool { return b.whole.have(e.Path) })
 		dependents, b.unchecked = c.dependents(ctx, pathsOf(existing), touchedBy(existing))
@@ -37,7 +38,7 @@ func (c *Checker) Before(ctx context.Context, edits []workspace.Edit) *Baseline 
 	} else {
 		b.unserved = len(existing) == len(edits)
 	}
-	b.noteCreated(edits)
+	b.noteCreated(created)
 	b.left = patience - time.Since(start)
 	return b
 }
@@ -76,8 +77,9 @@ func (c *Checker) Reported(edits ...workspace.Edit) {
 	b.unsearched = slices.ContainsFunc(edits, func(e workspace.Edit) bool {
 		return !b.asks(e.Path) && !b.whole.have(e.Path)
 	})
-	b.noteCreated(edits)
-	b.note(c.Files, slices.DeleteFunc(pathsOf(edits), b.asks), language.Report{})
+	created := b.created(edits)
+	b.note(c.Files, pathsOf(edits), language.Report{})
+	b.noteCreated(created)
 	c.Made(b, edits)
 }
 

@@ -46,8 +46,9 @@ type Checker struct {
 	Rules  func() policy.Rules
 	Masker func() secret.Masker
 
-	held   atomic.Bool
-	warmed sync.Map // Its keys are families.
+	held atomic.Bool
+	// warmed has families as its keys, and causes those that the model has been told.
+	warmed, causes sync.Map
 }
 
 // Memory is what a session keeps from turn to turn. The zero Memory is ready for use.

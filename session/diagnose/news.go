@@ -35,7 +35,9 @@ type News struct {
 	// unrelated counts the errors that have no baseline and no touched name.
 	unrelated int
 	unchecked int
-	several   bool
+	// skipped names an edited file that was not checked, and the cause.
+	skipped string
+	several bool
 }
 
 // Remark returns the news in a few words, or "".
@@ -47,7 +49,7 @@ func (n News) Remark() string {
 	if unsure := len(n.found) - n.certain; unsure > 0 {
 		parts = append(parts, english.Plural(unsure, "error", "")+" that may be older")
 	}
-	if n.Partial != "" {
+	if n.Partial != "" || n.skipped != "" {
 		parts = append(parts, "not fully checked")
 	}
 	return strings.Join(parts, ", ")
@@ -86,6 +88,9 @@ func (n News) Note() string {
 	if n.unchecked > 0 {
 		parts = append(parts, fmt.Sprintf("Not checked: %s that may use what you changed.",
 			english.Plural(n.unchecked, "more file", "")))
+	}
+	if n.skipped != "" {
+		parts = append(parts, "Not checked for errors: "+n.skipped+".")
 	}
 	if n.Partial != "" {
 		parts = append(parts, "The check for errors is partial: "+n.Partial+

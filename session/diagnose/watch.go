@@ -168,8 +168,25 @@ func (c *Checker) check(ctx context.Context, w *watch) News {
 		news.Partial = tidy(c.Masker(), report.Partial)
 		w.told(news.found)
 		c.pursue(w)
+	} else {
+		news.skipped = c.skipped(w, report)
 	}
 	return news
+}
+
+// skipped names an edited file that has a server, and that was not checked all the same, as when that does not start.
+// Each cause is told once a turn.
+func (c *Checker) skipped(w *watch, report language.Report) string {
+	for _, path := range w.edited {
+		cause := report.Unchecked[path]
+		if cause == "" || !slices.Contains(report.Served, path) || slices.Contains(report.Checked, path) {
+			continue
+		}
+		if _, again := c.causes.LoadOrStore(cause, true); !again {
+			return tidy(c.Masker(), c.Files.Display(path)+": "+cause)
+		}
+	}
+	return ""
 }
 
 // pursue checks a watch in the background, and keeps it.
