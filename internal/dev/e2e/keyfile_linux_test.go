@@ -57,29 +57,19 @@ func TestAKeyInAPrivateFile(t *testing.T) {
 func TestAKeysFileIsSecretToAgents(t *testing.T) {
 	testbed.NeedSandbox(t)
 	w := newWorld(t)
-	script := func(request scripted.Request) scripted.Reply {
-		prompt, step := request.Prompt()
-		switch {
-		case step > 0:
-			return say("Done.")
-		case strings.HasSuffix(prompt, "read it"):
-			return readFile(string(keyfile.All(w.Env)[0]))
-		default:
-			return shell("sh print.sh")
-		}
-	}
-	w.model = w.Model(script)
+	files := filepath.Join(w.Env.DataDir(), keyfile.Folder)
+	w.Write("print.sh", "cat "+files+"/*")
+	prints, done := shell("sh print.sh"), say("Done.")
+	w.model = w.Model(scripted.List(readFile(filepath.Join(files, "gemini")), done, prints, done, prints, done))
 	w.Setenv("AGENTLS_SANDBOX_ENABLED", "true")
-	w.Write("print.sh", "cat "+w.Env.DataDir()+"/keys/*")
-	require.NoError(t, keyfile.File(w.keyless()).Write(testbed.Key))
+	require.NoError(t, keyfile.Of(w.Env, "gemini").Write("a-key-of-no-known-form"))
 
 	w.Run("run", "--mode=auto", "read it")
 	assert.Contains(t, w.told(), "may hold secrets")
 	w.Run("run", "--mode=edit", "print it")
 	assert.Contains(t, w.told(), "No such file", "the sandbox hides it")
 	w.Run("run", "--mode=auto", "print it")
-	assert.NotContains(t, w.told(), testbed.Key)
-	assert.Contains(t, w.told(), "API_KEY", "an unconfined command's output is masked")
+	assert.Equal(t, "[secret: API_KEY]\n", w.told(), "an unconfined command's output is masked")
 }
 
 func TestAPromptFromBeforeSetUpRunsAfterIt(t *testing.T) {
