@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/uri"
@@ -90,7 +91,12 @@ func (s *server) doubt() string {
 		return fmt.Sprintf("%s may not know of changes past the project's first %d files", s.name, maxEntries)
 	}
 	if status := guarded.Get(&s.inbox.heard, func(h *heard) status { return h.status }); status.Health == "error" {
-		return s.name + " cannot load the project: " + cut.FirstLine(status.Message)
+		return s.name + " cannot load the project: " + cut.Head(cut.FirstLine(status.Message), 300)
+	}
+	for _, path := range s.unsaved {
+		if matches(s.savedOnly, s.root, path) {
+			return fmt.Sprintf("%s does not see the unsaved text of %s from other files", s.name, filepath.Base(path))
+		}
 	}
 	// Of such a server, nothing else tells that it is ready.
 	if title := s.inbox.work(); title != "" && s.check == nil && s.loaded == nil {

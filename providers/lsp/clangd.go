@@ -12,6 +12,7 @@ func clangd() kind {
 		markers:   []string{"compile_commands.json", "compile_flags.txt", ".clangd", "CMakeLists.txt"},
 		manifests: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
 		seeks:     []language.Method{language.Definition, language.References, language.Rename, language.WorkspaceSymbols},
+		savedOnly: []string{"*.{h,hh,hpp,hxx}"},
 		pushes:    true,
 	}
 }

@@ -93,7 +93,7 @@ func eachFile(
 				if err != nil {
 					return err
 				}
-				doc.diagnostics, doc.checkedAt = diagnostics, s.clock
+				s.checked(path, diagnostics)
 			}
 			found.add([]string{path}, doc.diagnostics)
 		}

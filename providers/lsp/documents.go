@@ -28,7 +28,9 @@ type Files interface {
 type document struct {
 	text    string
 	version int
-	// diagnostics are the last that were pulled.
+	// edited tells that its text has changed since it was last checked.
+	edited bool
+	// diagnostics are those of that check.
 	diagnostics []language.Diagnostic
 	// These are by the server's clock.
 	usedAt, sentAt, checkedAt int
@@ -39,6 +41,9 @@ type document struct {
 // refresh tells the server what has changed on disk and in editors, and reports whether anything has.
 func (s *server) refresh(files Files) (news bool, _ error) {
 	changes := s.disk.scan(s.ctx)
+	for path := range changes {
+		s.settled = s.settled && s.documents[path] != nil // For an open file, its outline decides.
+	}
 	if news = len(changes) > 0; news {
 		if err := s.announce(changes); err != nil {
 			return news, err
@@ -46,6 +51,7 @@ func (s *server) refresh(files Files) (news bool, _ error) {
 	}
 	unsaved := slices.DeleteFunc(files.UnsavedUnder(s.root), func(path string) bool { return !s.serves(path) })
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(s.documents)), unsaved) {
+		s.settled = s.settled && s.documents[path] != nil
 		sent, err := s.send(files, path)
 		if err != nil {
 			return news, err
@@ -53,6 +59,7 @@ func (s *server) refresh(files Files) (news bool, _ error) {
 		news = news || sent
 	}
 	s.keep(unsaved)
+	s.unsaved = unsaved
 	if news {
 		s.changedAt = s.clock
 	}
@@ -124,6 +131,7 @@ func (s *server) send(files Files, path string) (sent bool, _ error) {
 	text := strings.TrimPrefix(string(content), "\uFEFF")
 	switch {
 	case err != nil:
+		s.settled = s.settled && doc == nil
 		return doc != nil, s.close(path)
 	case doc == nil:
 		doc = &document{usedAt: s.clock}
@@ -132,6 +140,8 @@ func (s *server) send(files Files, path string) (sent bool, _ error) {
 		item := object{"uri": uri.File(path), "languageId": languageID(path), "version": doc.version, "text": text}
 		return true, s.conn.Notify(s.ctx, "textDocument/didOpen", object{"textDocument": item})
 	case doc.text != text:
+		s.settled = s.settled && s.outline(doc.text) == s.outline(text)
+		doc.edited = true
 		return true, s.change(path, text)
 	}
 	return false, nil
@@ -154,6 +164,11 @@ func (s *server) advance(path string, doc *document, text string) {
 	s.inbox.outdate(path)
 }
 
+func (s *server) checked(path string, diagnostics []language.Diagnostic) {
+	doc := s.documents[path]
+	doc.diagnostics, doc.checkedAt, doc.edited = diagnostics, s.clock, false
+}
+
 // isChecked tells whether an open file has been checked since any text last changed.
 func (s *server) isChecked(path string) bool {
 	return s.documents[path].checkedAt >= max(s.changedAt, 1)
@@ -163,6 +178,7 @@ func (s *server) close(path string) error {
 	if s.documents[path] == nil {
 		return nil
 	}
+	s.settled = s.settled && !s.documents[path].edited
 	delete(s.documents, path)
 	return s.conn.Notify(s.ctx, "textDocument/didClose", object{"textDocument": object{"uri": uri.File(path)}})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,7 +34,7 @@ type heard struct {
 	working   map[string]work
 	// pulls tells that the server takes textDocument/diagnostic.
 	pulls bool
-	// listed is pyright's sign that it is loaded, and status is rust-analyzer's.
+	// listed is pyright's sign that it is loaded. status is rust-analyzer's, or what gopls has logged.
 	listed bool
 	status status
 	// lateSince is when the server first let a deadline pass. It is zero once it has said anything.
@@ -137,6 +138,9 @@ func (h *heard) take(method string, p params) {
 		}
 	case "window/logMessage":
 		h.listed = h.listed || pyrightListed().MatchString(p.Message)
+		if _, cause, failed := strings.Cut(p.Message, goplsCannotLoad); failed {
+			h.status = status{Health: "error", Message: cause}
+		}
 	case "experimental/serverStatus":
 		h.status = p.status
 	}
@@ -182,6 +186,18 @@ func (in *inbox) work() (title string) {
 		}
 	})
 	return title
+}
+
+// diagnostics returns all that are published, but for those of some files.
+func (in *inbox) diagnostics(but []string) (all []language.Diagnostic) {
+	in.heard.With(func(h *heard) {
+		for path, published := range h.published {
+			if !slices.Contains(but, path) {
+				all = append(all, published.diagnostics...)
+			}
+		}
+	})
+	return all
 }
 
 // outdate has what is published for some files count no more.

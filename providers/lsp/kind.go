@@ -29,6 +29,8 @@ type kind struct {
 
 	// markers are the files that make a folder a project.
 	markers []string
+	// module is such a file too, of which the nearest counts and not the outermost. It may be "".
+	module string
 	// manifests are the globs of other files that it reads.
 	manifests []string
 	// ignores tells that it does not check a file, given from the project's top.
@@ -45,8 +47,11 @@ type kind struct {
 	loaded func(ctx context.Context, s *server) error
 	// notice has it take in the changes on disk for which a notification is not enough.
 	notice func(s *server, files Files, changes changes) error
-	// checksWhole tells that it reports the errors of all its project, also of files that are not open.
-	checksWhole bool
+	// outline returns the part of a text that other files depend on. Only a server has it that
+	// reports the errors of all its project, also of files that are not open.
+	outline func(text string) string
+	// savedOnly are the globs of files whose unsaved text it does not take for all purposes.
+	savedOnly []string
 	// seeks are the methods that find a name only in files that are open, or near one that is.
 	seeks []language.Method
 	// listsFiles names the files with which a project frees it from that.

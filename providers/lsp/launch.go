@@ -74,14 +74,17 @@ func (k kind) projectOf(dir, work, home string) string {
 	if !repo.IsTop(top) || workspace.Holds(top, home) {
 		top = work
 	}
-	marked, outermost := "", ""
+	var marked, module, outermost string
 	for at := dir; workspace.Holds(top, at) && !workspace.Holds(at, home) && at != outermost; at = filepath.Dir(at) {
 		outermost = at
 		if hasAny(at, k.markers) {
 			marked = at
 		}
+		if module == "" && k.module != "" && exists(filepath.Join(at, k.module)) {
+			module = at
+		}
 	}
-	return cmp.Or(marked, outermost)
+	return cmp.Or(marked, module, outermost)
 }
 
 func hasAny(dir string, names []string) bool {

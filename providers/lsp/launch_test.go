@@ -14,14 +14,15 @@ import (
 func TestAFilesProject(t *testing.T) {
 	r := newRig(t, map[string]string{
 		"repo/.git/HEAD": "ref: refs/heads/main", "repo/svc/go.mod": "", "repo/svc/tools/go.mod": "",
-		"repo/svc/pkg/a.go": "", "loose/module/go.mod": "",
+		"repo/svc/pkg/a.go": "", "loose/module/go.mod": "", "loose/work/go.work": "", "loose/work/module/go.mod": "",
 	})
 	home := r.cfg.Cwd
 	for _, c := range []struct{ why, work, dir, want string }{
 		{"a module in a subfolder", "repo", "repo/svc/pkg", "repo/svc"},
 		{"a session in a module's subfolder", "repo/svc/pkg", "repo/svc/pkg", "repo/svc"},
 		{"no module", "repo", "repo/scripts", "repo"},
-		{"a module in a module", "repo", "repo/svc/tools", "repo/svc"},
+		{"a module in a module", "repo", "repo/svc/tools", "repo/svc/tools"},
+		{"a workspace of modules", "loose", "loose/work/module", "loose/work"},
 		{"the home folder as workspace", "", "repo/svc/pkg", "repo/svc"},
 		{"the same, with no repository", "", "loose/module/pkg", "loose/module"},
 	} {

@@ -1,11 +1,15 @@
 package lsp
 
 import (
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"agentls/internal/dev/testbed"
 	"agentls/session/language"
 )
 
@@ -40,6 +44,54 @@ func TestRealServersSeeWhatTheAgentSees(t *testing.T) {
 			p.exercise(t, realRig(t, p.files))
 		})
 	}
+}
+
+func TestGoplsChecksTheWholeModuleAndSaysWhatItCannot(t *testing.T) {
+	t.Parallel()
+	p := projects["gopls"]
+	r := realRig(t, p.files)
+	r.write("svc/calc/tagged.go", "//go:build never\n\npackage calc\n")
+	library := p.files[p.library]
+	assert.Empty(t, r.errors(p.library))
+	r.write(p.library, strings.Replace(library, "Add", "Sub", 1))
+	assert.Equal(t, []string{p.user + ":3"}, r.errors(p.library), "it is neither open nor named")
+	r.write(p.library, library)
+	assert.Empty(t, r.errors(p.library))
+
+	assert.Empty(t, r.errors(p.library))
+	r.write(p.library, strings.Replace(library, "a + b", `"a"`, 1))
+	assert.Equal(t, []string{p.library + ":3"}, r.errors(p.library))
+	assert.NotEmpty(t, r.server().documents, "a change in a body takes no check of all, which closes them")
+	r.write(p.library, library)
+	assert.Empty(t, r.errors(p.user), "nor does its old error linger")
+
+	report := r.report(t.Context(), "svc/calc/tagged.go")
+	assert.Contains(t, report.Unchecked[r.path("svc/calc/tagged.go")], "no package")
+	assert.Empty(t, report.Checked)
+
+	r.write("svc/go.mod", strings.Replace(p.files["svc/go.mod"], "1.21", "1.999", 1))
+	answer, err := r.source().Ask(t.Context(), r.question(language.WorkspaceSymbols, p.library, "Add"))
+	require.NoError(t, err)
+	assert.Contains(t, answer.Partial, "gopls cannot load the project")
+	r.write("svc/go.mod", p.files["svc/go.mod"])
+	assert.Len(t, r.files(language.References, p.library, "Add"), 2)
+}
+
+func TestPyrightFindsAVirtualEnvironmentAndWhatIsInstalledThere(t *testing.T) {
+	t.Parallel()
+	r := realRig(t, map[string]string{"app.py": "import dep\n"})
+	testbed.Need(t, "python3")
+	require.NoError(t, exec.Command("python3", "-m", "venv", "--without-pip", r.path(".venv")).Run())
+	assert.Equal(t, []string{"app.py:1"}, r.errors("app.py"))
+	packages, _ := filepath.Glob(r.path(".venv/lib/*/site-packages"))
+	r.write(r.name(packages[0])+"/dep/__init__.py", "")
+	assert.Empty(t, r.errors("app.py"))
+}
+
+func TestARenameReachesScriptsThatNoProjectFileLists(t *testing.T) {
+	t.Parallel()
+	r := realRig(t, map[string]string{"a.js": "export function add() {}", "x/b.js": "import { add } from '../a.js'"})
+	assert.Equal(t, []string{"a.js", "x/b.js"}, r.files(language.Rename, "a.js", "add"))
 }
 
 func (p project) exercise(t *testing.T, r *rig) {

@@ -32,9 +32,12 @@ type server struct {
 	turn      chan struct{}
 	disk      disk
 	documents map[string]*document
+	unsaved   []string
 	// clock counts questions, and changedAt is the last before which some text had changed.
 	clock, changedAt int
-	versions         int
+	// settled tells that the whole project was checked, and that no outline has changed since.
+	settled  bool
+	versions int
 }
 
 func newServer(ctx context.Context, l launch) *server {

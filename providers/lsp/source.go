@@ -111,9 +111,11 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 	report.Whole = map[string]string{}
 	for i, err := range errs {
 		switch why, isPartial := errors.AsType[partial](err); {
-		case err == nil && tasks[i].launch.checksWhole:
+		case err == nil && tasks[i].launch.outline != nil:
 			for _, path := range tasks[i].paths {
-				report.Whole[path] = tasks[i].launch.root
+				if unchecked[path] == "" {
+					report.Whole[path] = tasks[i].launch.root
+				}
 			}
 		case errors.Is(err, language.ErrNoServer):
 			report.Served = append(report.Served, tasks[i].paths...)
