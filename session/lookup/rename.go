@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agentls/internal/base/position"
 	"agentls/session/language"
@@ -31,6 +32,7 @@ func NewWord(oldName, newName string) (string, error) {
 	isOdd := func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("#-?!'@", r) }
 	switch {
 	case checkName(newName) != nil || strings.ContainsFunc(fresh.word, isOdd) || strings.Contains(newName, " "),
+		unicode.IsDigit(rune(fresh.word[0])),
 		len(fresh.within) > 0 && !slices.Equal(fresh.within, old.within):
 		return "", fmt.Errorf("%.60q is not a name; give the new word alone", newName)
 	case fresh.word == old.word:

@@ -39,6 +39,7 @@ func tools() []loose.Tool {
 		own("job", "id:integer wait:number stop:boolean until:string"),
 		own("grep", "pattern:string path:string glob:string literal:boolean ignore_case:boolean context:integer files_only:boolean"),
 		own("glob", "pattern:string path:string"),
+		own("lookup", "operation:string name:string path:string line:integer new_name:string"),
 		own("fetch", "url:string"),
 		own("task", "title:string prompt:string subagent_type:string"),
 		own("update_plan", "steps:"+list(own("", "text:string "+status))),
