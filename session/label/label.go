@@ -23,6 +23,7 @@ var byName = map[string]string{
 	"webfetch":                       "Fetch",
 	"websearch":                      "Search",
 	"diagnostics":                    "Check",
+	"lookup":                         "Look up",
 	"check":                          "Check",
 	"delete":                         "Delete",
 	"move":                           "Move",
@@ -47,6 +48,9 @@ var byKind = map[state.ToolKind]string{
 func Of(tool state.Tool) string {
 	if rest, isMCP := strings.CutPrefix(tool.Name, "mcp__"); isMCP {
 		return words(strings.Replace(rest, "__", ": ", 1))
+	}
+	if tool.Kind == state.ToolEdit && tool.Name == "lookup" {
+		return "Rename"
 	}
 	if tool.Kind == state.ToolEdit && len(tool.Diffs) == 1 {
 		switch diff := tool.Diffs[0]; {

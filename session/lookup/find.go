@@ -42,6 +42,8 @@ func (l *Lookup) Find(ctx context.Context, q Query) (Symbol, error) {
 	}
 	meant, others, err := find(ctx, q, wanted)
 	switch {
+	case q.Strict && l.partial != "":
+		return Symbol{}, l.errPartial()
 	case len(meant) == 1 && err == nil:
 		return meant[0], nil
 	case err != nil || ctx.Err() != nil:

@@ -7,11 +7,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"agentls/internal/base/position"
 	"agentls/session/language"
 	"agentls/session/workspace"
 )
+
+// busyWait is what a question gets once a server has used up the time of an earlier one.
+const busyWait = time.Second
 
 // Sight is the files that the one who asks may see.
 type Sight interface {
@@ -48,6 +52,11 @@ func (l *Lookup) Partial() string { return l.partial }
 
 // ask decodes an answer into result, and returns how its characters count.
 func (l *Lookup) ask(ctx context.Context, question language.Question, result any) (position.Encoding, error) {
+	if l.partial != "" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, busyWait)
+		defer cancel()
+	}
 	answer, err := l.servers.Ask(ctx, question)
 	if err != nil {
 		return "", err

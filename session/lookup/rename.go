@@ -56,7 +56,7 @@ func (l *Lookup) Rename(ctx context.Context, s Symbol, word string) (Renaming, e
 		return Renaming{}, err
 	}
 	if l.partial != "" {
-		return Renaming{}, fmt.Errorf("the rename could miss places, since %s; try again later", l.partial)
+		return Renaming{}, l.errPartial()
 	}
 	byPath, err := l.editsByPath(answer)
 	if err != nil {
@@ -72,6 +72,10 @@ func (l *Lookup) Rename(ctx context.Context, s Symbol, word string) (Renaming, e
 		return Renaming{}, fmt.Errorf("the language server cannot rename %s; use edit", s.word)
 	}
 	return r, nil
+}
+
+func (l *Lookup) errPartial() error {
+	return fmt.Errorf("the rename could miss places, since %s; try again later", l.partial)
 }
 
 func (l *Lookup) isInside(path string) bool { return workspace.Holds(l.files.Root(), path) }

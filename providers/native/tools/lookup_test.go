@@ -46,12 +46,19 @@ type answer struct {
 	want string
 }
 
-func expect(t *testing.T, bed *testbed.Bed, mode state.Mode, answers ...answer) []state.Item {
-	var calls []scripted.Call
+func callsOf(answers []answer) (calls []scripted.Call) {
 	for _, a := range answers {
 		calls = append(calls, a.Call)
 	}
-	told, items := start(bed, mode, calls...).finish()
+	return calls
+}
+
+func expect(t *testing.T, bed *testbed.Bed, mode state.Mode, answers ...answer) []state.Item {
+	return check(t, start(bed, mode, callsOf(answers)...), answers)
+}
+
+func check(t *testing.T, turn turn, answers []answer) []state.Item {
+	told, items := turn.finish()
 	require.Len(t, told, len(answers))
 	for i, a := range answers {
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(a.want), "…", ".*")

@@ -46,8 +46,14 @@ func (q *inquiry) rename(ctx context.Context, newName string) (Result, error) {
 	// The model has not seen which places changed, so it must read a file before it replaces the whole.
 	result.seen = nil
 	done := fmt.Sprintf("Renamed %s in %s.", english.Plural(renaming.Places, "place", ""), files)
+	if strings.HasPrefix(result.remark, "revised") { // The note tells what was done.
+		done = ""
+	}
 	result.summary = files + ", " + result.summary
 	result.Note = paragraphs(done, result.Note, q.left(ctx))
+	if q.sight.restrictsReading() { // A confined server does not see them either.
+		result.Note = paragraphs(result.Note, "Files that the user's rules keep from you may still have the old name.")
+	}
 	return result, nil
 }
 
