@@ -22,6 +22,8 @@ type agent struct {
 	launch
 	host *Host
 	key  poolKey
+	// hasLanguageServers asks the session that it was made for.
+	hasLanguageServers func() bool
 }
 
 // Run implements session.Agent.

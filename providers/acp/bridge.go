@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -109,7 +110,9 @@ func (c *conversation) toolServer(ctx context.Context) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "agentls", Version: c.process.host.version}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	shared := c.process.tools()
+	shared := slices.DeleteFunc(c.process.tools(), func(tool tools.Tool) bool {
+		return tool.Name == tools.Lookup && !c.looksUp()
+	})
 	for _, tool := range shared {
 		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema},
 			func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

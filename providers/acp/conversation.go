@@ -21,6 +21,8 @@ type conversation struct {
 	process   *process
 	sessionID string
 	serves    func() bool // See config.Session.
+	// looksUp tells whether it gets the tool lookup. That is settled once, as an agent lists its tools once.
+	looksUp func() bool
 
 	opened chan struct{} // Closed once the next fields are set.
 	id     sdk.SessionId

@@ -84,7 +84,8 @@ func (h *Host) Agent(cfg config.Config) (session.Agent, error) {
 		if err := l.confine(cfg, &h.bridge); err != nil {
 			return nil, err
 		}
-		return &agent{host: h, launch: l, key: l.key(cfg)}, nil
+		has := func() bool { return cfg.Session.HasLanguageServers(cfg) }
+		return &agent{host: h, launch: l, key: l.key(cfg), hasLanguageServers: has}, nil
 	}
 	return nil, problem.BadSettings.Errorf("There is no agent %q; %s", wanted, spelling.Hint(wanted, ids))
 }

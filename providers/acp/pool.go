@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"agentls/internal/base/bug"
@@ -57,6 +58,7 @@ func (a *agent) reserve(s config.Session, resume string, l listener) (*conversat
 	c := newConversation(p, s.ID(), resume, l)
 	c.users = 1
 	c.serves = s.Serves
+	c.looksUp = sync.OnceValue(a.hasLanguageServers)
 	c.idle = time.AfterFunc(h.timeouts.idle, func() { h.expire(c) })
 	h.conversations[s.ID()] = c
 	h.work.Go(func() { h.open(c, previous, s) })

@@ -80,7 +80,9 @@ type rig struct {
 	host      *Host
 	manager   *session.Manager
 	close     func()
-	ended     atomic.Pointer[error] // How the latest run of an agent has ended.
+	// extend, if it is set, adds to the providers of the next start.
+	extend func(hostOnly, *terminal.Runner) session.Providers
+	ended  atomic.Pointer[error] // How the latest run of an agent has ended.
 }
 
 func newRig(t testing.TB) *rig {
@@ -109,7 +111,11 @@ func (r *rig) start() {
 	runner := terminal.NewRunner(r.home)
 	r.host = NewHost(runner, "test")
 	r.host.timeouts.cancel = testbed.Patience
-	r.manager = session.NewManager(db, hostOnly{host: r.host, ended: &r.ended}, runner)
+	var providers session.Providers = hostOnly{host: r.host, ended: &r.ended}
+	if r.extend != nil {
+		providers = r.extend(providers.(hostOnly), runner)
+	}
+	r.manager = session.NewManager(db, providers, runner)
 	r.close = sync.OnceFunc(func() {
 		r.manager.Close()
 		r.host.Close()

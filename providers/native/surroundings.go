@@ -23,7 +23,7 @@ const keptSurroundings stored.Key[surroundings] = "surroundings"
 func surroundingsOf(turn *session.Turn) surroundings {
 	before := keptSurroundings.Get(turn.Kept())
 	now := surroundings{
-		Languages: before.Languages || turn.Files.HasEditorServers(),
+		Languages: before.Languages || turn.Files.HasLanguageServers(),
 		Person:    before.Person || turn.Attended(),
 		Terminals: before.Terminals || turn.HasWindow(),
 

@@ -19,6 +19,8 @@ type Session interface {
 	ShowModel(name string)
 	// Serves reports whether a server in the session's sandbox is forwarded to the person.
 	Serves() bool
+	// HasLanguageServers reports whether an editor or the daemon may have one for the session's folder.
+	HasLanguageServers(config Config) bool
 	// Confine returns the sandbox for the agent's process in the config's mode, or why there is none.
 	Confine(config Config, agent boundary.Agent) (boundary.Confinement, error)
 }

@@ -49,9 +49,9 @@ func (l *Lookup) Find(ctx context.Context, q Query) (Symbol, error) {
 	case err != nil || ctx.Err() != nil:
 		return Symbol{}, cmp.Or(err, ctx.Err())
 	case len(meant) > 0:
-		return Symbol{}, unclear(fmt.Sprintf("%d symbols are named %s", len(meant), q.Name), meant)
+		return Symbol{}, unclear(fmt.Sprintf("%d symbols are named %s", len(meant), q.Name), q, meant)
 	case len(others) > 0:
-		return Symbol{}, unclear(fmt.Sprintf("found no %s, only others named %s", q.Name, wanted.word), others)
+		return Symbol{}, unclear(fmt.Sprintf("found no %s, only others named %s", q.Name, wanted.word), q, others)
 	}
 	return Symbol{}, l.notFound(q, wanted)
 }

@@ -33,14 +33,14 @@ type Unclear struct {
 
 func (u Unclear) Error() string { return u.Cause }
 
-func unclear(cause string, symbols []Symbol) error {
+func unclear(cause string, q Query, symbols []Symbol) error {
 	var places []Place
 	for _, symbol := range symbols {
 		places = append(places, symbol.At)
 	}
 	places = byLine(places)
 	advice := "; give the path and line of one"
-	if len(places) < len(symbols) {
+	if len(places) < len(symbols) || q.Line > 0 {
 		advice += ". Where a line has several, write the name as in x." + symbols[0].word + ", or give another line"
 	}
 	return Unclear{Cause: cause + advice, Candidates: places}
