@@ -54,14 +54,14 @@ func (p *Providers) Agent(cfg config.Config) (session.Agent, error) {
 	return p.native, nil
 }
 
-// LanguageServers implements session.LanguageHost.
+// LanguageServers implements config.LanguageHost.
 func (p *Providers) LanguageServers(
 	cfg config.Config, files *workspace.Workspace, gate boundary.ServerGate,
 ) workspace.Servers {
 	return p.languages.Source(cfg, files, gate)
 }
 
-var _ session.LanguageHost = (*Providers)(nil)
+var _ config.LanguageHost = (*Providers)(nil)
 
 // HostedAgents implements session.Providers.
 func (p *Providers) HostedAgents(config config.Config) []state.Choice { return p.hosted.Agents(config) }

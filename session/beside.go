@@ -167,7 +167,7 @@ func (b Side) Continue(ctx context.Context, messages []history.Message, show fun
 	if !s.hasFolder() { // A server could not start there.
 		t.Settings.MCP = nil
 	}
-	t.addLanguageServers()
+	t.Files = gate{t.work.session, t.Config}.withServers(t.Files, t.Rules)
 	t.addParts()
 	defer t.Budget.Close()
 	usage, err := agent.Continue(w.ctx, t, messages, show)

@@ -20,7 +20,7 @@ import (
 func (w *work) prepareTurn(next NextTurn, before *Turn) (*Turn, error) {
 	s := w.session
 	t := &Turn{Config: next.Config, ID: w.id, Files: w.files, work: w}
-	t.addLanguageServers()
+	t.Files = gate{t.work.session, t.Config}.withServers(t.Files, t.Rules)
 	switch parent := t.Parent(); {
 	case parent != nil:
 		t.Parts = parent.turn.Parts

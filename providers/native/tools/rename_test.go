@@ -2,6 +2,7 @@ package tools_test
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -59,11 +60,22 @@ func (w *words) answer(raw json.RawMessage) any {
 	return object{"served": true, "result": result, "busy": word == "slow"}
 }
 
+// diagnose objects to the word total.
+func (w *words) diagnose(json.RawMessage) any {
+	result := api.DiagnosticsResult{Served: w.files, Checked: w.files}
+	for _, name := range w.files {
+		if content, _ := os.ReadFile(uri.URI(name).FsPath()); strings.Contains(string(content), "total") {
+			result.Diagnostics = append(result.Diagnostics, api.Diagnostic{URI: name, Severity: 1, Message: "it is reserved"})
+		}
+	}
+	return result
+}
+
 func (w *words) start(mode state.Mode, replies ...scripted.Reply) turn {
 	model := w.bed.Model(scripted.List(append(replies, scripted.Say("done"))...))
 	editor := w.bed.Serve("--standalone")
 	editor.Initialize(object{"experimental": api.Experimental{Agentls: &api.Capabilities{Version: api.Version, Editor: true}}})
-	editor.Handle(string(api.EditorDiagnostics), func(json.RawMessage) any { return api.DiagnosticsResult{} })
+	editor.Handle(string(api.EditorDiagnostics), w.diagnose)
 	editor.Handle(string(api.EditorLookup), w.answer)
 	session := editor.NewSession(api.NewParams{Mode: mode})
 	return turn{session, model, session.Send("go")}
@@ -86,6 +98,7 @@ func TestARenameHasOneApprovalAndOneUndo(t *testing.T) {
 	assert.Len(t, approval.Diffs, 2)
 	turn.Respond(approval, state.Answer{OptionID: state.OptionAllow})
 	told, _ := turn.finish()
+	assert.Contains(t, told[1], "sub/b:1: error: it is reserved")
 	assert.Contains(t, told[1], "Mind the gap.")
 	assert.Contains(t, turn.model.Requests()[2].Last().Text, "it has changed since you saw it")
 	assert.Equal(t, []string{"total = 1\n", "print total\n"}, []string{bed.Read("a"), bed.Read("sub/b")})
