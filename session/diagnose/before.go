@@ -63,7 +63,9 @@ func (c *Checker) inherit(edits []workspace.Edit) (b *Baseline, patience time.Du
 // Made adds edits to the watch. A hosted agent's may be added as soon as they are allowed.
 func (c *Checker) Made(b *Baseline, edits []workspace.Edit) {
 	if !b.unserved {
-		c.Memory.put(&watch{Baseline: *b, edits: 1, edited: pathsOf(edits), words: touchedBy(edits)})
+		c.Memory.put(&watch{
+			Baseline: *b, edits: 1, edited: pathsOf(edits), words: touchedBy(edits), written: writtenBy(edits),
+		})
 	}
 }
 

@@ -64,7 +64,7 @@ func without(now, old []finding) []finding {
 }
 
 // compare returns what a report has that is news. In a file that no server had looked at before the edits, only the
-// errors on lines with a name that they touched are, and even those are uncertain.
+// errors on lines that they wrote, or with a name that they touched, are news, and even those are uncertain.
 func (c *Checker) compare(w *watch, report language.Report) News {
 	news := News{several: w.edits > 1}
 	byPath := errorsIn(c.Files, report)
@@ -84,7 +84,7 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 			switch {
 			case before.sure:
 				sure = append(sure, f)
-			case w.words.anyIn(f.code):
+			case w.written[line{path, f.code}] || w.words.anyIn(f.code):
 				unsure = append(unsure, f)
 			case before.asked:
 				news.unrelated++

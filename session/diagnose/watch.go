@@ -23,7 +23,8 @@ type watch struct {
 	edits  int
 	edited []string
 	// words are the names that the edits have touched.
-	words words
+	words   words
+	written map[line]bool
 	// look is the latest check in the background. It is nil while the latest edit has had no check.
 	look  *look
 	looks int
@@ -79,6 +80,7 @@ func (w *watch) absorb(older *watch) {
 	w.unchecked = max(w.unchecked, older.unchecked)
 	w.unsearched = w.unsearched || older.unsearched
 	maps.Copy(w.whole, older.whole)
+	maps.Copy(w.written, older.written)
 	maps.Copy(w.words, older.words)
 	for _, l := range []*look{w.look, older.look} {
 		if l != nil {

@@ -88,30 +88,49 @@ func (set words) addTouched(edit workspace.Edit) {
 	}
 }
 
+// line is a line of a file, known by its code, since lines move.
+type line struct{ path, code string }
+
+// writtenBy returns the lines that some edits bring.
+func writtenBy(edits []workspace.Edit) map[line]bool {
+	written := map[line]bool{}
+	for _, edit := range edits {
+		if edit.Created { // All of its errors are new.
+			continue
+		}
+		for _, change := range diff.Lines(workspace.Plain(string(edit.Before)), workspace.Plain(string(edit.After))) {
+			for code := range strings.Lines(change.New) {
+				written[line{edit.Path, strings.TrimSpace(code)}] = true
+			}
+		}
+	}
+	return written
+}
+
 // heads yields, from the end of a text backwards, the lines that open the blocks around one with this indentation.
 func heads(text string, indent int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for indent > 0 && text != "" {
 			start := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
-			line := text[start:]
+			head := text[start:]
 			text = text[:start]
-			code := strings.TrimSpace(line)
+			code := strings.TrimSpace(head)
 			// A line that starts with a bracket ends a head of several lines.
-			if code == "" || strings.ContainsAny(code[:1], "{)]#/") || indentOf(line) >= indent {
+			if code == "" || strings.ContainsAny(code[:1], "{)]#/") || indentOf(head) >= indent {
 				continue
 			}
-			if indent = indentOf(line); !yield(line) {
+			if indent = indentOf(head); !yield(head) {
 				return
 			}
 		}
 	}
 }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+func indentOf(code string) int { return len(code) - len(strings.TrimLeft(code, " \t")) }
 
 // declared returns the name that a line likely declares: the first before a parenthesis, or else the first.
-func declared(line string) (first string) {
-	for word, rest := range wordsIn(line) {
+func declared(code string) (first string) {
+	for word, rest := range wordsIn(code) {
 		switch {
 		case keywords()[word]:
 		case strings.HasPrefix(rest, "("):
