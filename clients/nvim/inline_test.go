@@ -2,6 +2,7 @@ package nvim_test
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,6 +17,9 @@ func TestInlineCompletionNeedsOnlyItsSetting(t *testing.T) {
 	model := scripted.ServeFiller(t, "", func(gap scripted.Gap) scripted.Reply {
 		if strings.HasSuffix(gap.Before, "return ") {
 			return scripted.Say("first + second\n# the sum")
+		}
+		if strings.HasSuffix(gap.Before, "fail") {
+			return scripted.Fail(http.StatusInternalServerError, "out of memory")
 		}
 		return scripted.Say("")
 	})
@@ -69,4 +73,10 @@ func TestInlineCompletionNeedsOnlyItsSetting(t *testing.T) {
 	}
 	n.keys("ccreturn ")
 	n.poll("a suggestion once more", func() bool { return strings.Count(n.text("T.screen()"), "# the sum") == 2 })
+
+	n.keys("fail")
+	n.await("T.answered", "return fail")
+	assert.NotContains(t, n.text("vim.inspect(T.notes)"), "out of memory", "the mode's name would cover it")
+	n.keys("<C-c>")
+	n.await("T.notes[#T.notes]", "agentls: No inline completion: llamacpp failed (out of memory). It is asked again after a pause.")
 }

@@ -15,12 +15,20 @@ function M.info(message)
   vim.notify(line, vim.log.levels.INFO)
 end
 
---- Shows a message of the server's in full.
+--- Shows a message of the server's in full. It waits while the person types in a file,
+--- where "-- INSERT --" would cover it.
 ---@param type lsp.MessageType
 ---@param message string
 function M.message(type, message)
   local levels = vim.log.levels
-  vim.notify('agentls: ' .. message, ({ levels.ERROR, levels.WARN })[type] or levels.INFO)
+  local function show()
+    vim.notify('agentls: ' .. message, ({ levels.ERROR, levels.WARN })[type] or levels.INFO)
+  end
+  if vim.bo.buftype == '' and vim.startswith(vim.fn.mode(), 'i') then
+    vim.api.nvim_create_autocmd('ModeChanged', { pattern = '*:n', once = true, callback = vim.schedule_wrap(show) })
+  else
+    show()
+  end
 end
 
 --- Reports a request's failure. The connection reports its own, once for all requests.
