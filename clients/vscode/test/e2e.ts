@@ -11,6 +11,7 @@ import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
 import { lifeCases } from "./cases/life";
 import { reviewCases } from "./cases/reviews";
+import { setupCases } from "./cases/setup";
 import { taskCases } from "./cases/tasks";
 import { terminalCases } from "./cases/terminals";
 import { unattendedCases } from "./cases/unattended";
@@ -37,6 +38,7 @@ for (const [name, body] of Object.entries({
   ...commentCases,
   ...taskCases,
   ...lifeCases,
+  ...setupCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
     script();

@@ -45,7 +45,8 @@ func BenchmarkInVSCode(b *testing.B) { run(b, "out/bench.js") }
 func run(t testing.TB, suite string) {
 	extension := filepath.Join(testbed.Repo(), "clients", "vscode")
 	codeServer := filepath.Join(testbed.Tools(), "code-server")
-	for _, dir := range []string{filepath.Join(extension, "node_modules"), codeServer} {
+	claude := filepath.Join(testbed.Tools(), "agents", "node_modules", ".bin", "claude-agent-acp")
+	for _, dir := range []string{filepath.Join(extension, "node_modules"), codeServer, claude} {
 		if _, err := os.Stat(dir); err != nil {
 			testbed.Missing(t, dir)
 		}
@@ -62,6 +63,9 @@ func run(t testing.TB, suite string) {
 	bed.Setenv("BED_ROOT", bed.Root)
 	bed.Setenv("BED_CODE_SERVER", codeServer)
 	bed.Setenv("BED_CHROMIUM", chromium)
+	bed.Setenv("BED_CLAUDE", claude)
+	bed.Setenv("BED_DBUS", testbed.Need(t, "dbus-daemon"))
+	bed.Setenv("BED_KEYRING", testbed.Need(t, "gnome-keyring-daemon"))
 	bed.Setenv("BED_ONLY", os.Getenv("AGENTLS_VSCODE_ONLY"))
 	for _, command := range [][]string{
 		{npm, "run", "--silent", "package", "--", "--binary", testbed.Binary(t), "--out", filepath.Join(bed.Root, "agentls.vsix")},

@@ -119,8 +119,13 @@ export class Workbench {
     await this.openChat();
   }
 
-  async visit(query: string, trust: "Yes" | "No"): Promise<void> {
+  async goTo(query: string): Promise<void> {
     await this.page.goto(`${this.url}?${query}`, { timeout: startPatience });
+  }
+
+  /** Goes to a folder or a workspace that VS Code asks about. */
+  async visit(query: string, trust: "Yes" | "No"): Promise<void> {
+    await this.goTo(query);
     await this.page
       .locator(".monaco-dialog-box")
       .getByRole("button", { name: `${trust}, I` })
@@ -255,6 +260,28 @@ export class Workbench {
   /** They lie over the buttons of the panel's rows. */
   async clearToasts(): Promise<void> {
     await this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Gives the side bar another width for a while. */
+  async withSideBar(width: number, body: () => Promise<void>): Promise<void> {
+    const before = await this.dragSideBar(width);
+    try {
+      await body();
+    } finally {
+      await this.dragSideBar(before);
+    }
+  }
+
+  /** Returns the width that it had. */
+  private async dragSideBar(to: number): Promise<number> {
+    const { x = 0, width = 0 } = (await this.page.locator(".part.sidebar").boundingBox()) ?? {};
+    const { mouse } = this.page;
+    await mouse.move(x + width, 50);
+    await mouse.down();
+    await mouse.move(x + to, 50);
+    await mouse.up();
+    await eventually(async () => assert.ok(Math.abs((await this.prompt.evaluate(() => innerWidth)) - to) < 5));
+    return width;
   }
 
   /** Closes the editors and the panel. */

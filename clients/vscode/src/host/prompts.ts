@@ -1,9 +1,10 @@
 // Sending prompts, and the pickers that the server's answers call for.
 
 import * as vscode from "vscode";
-import type { Choice, Dialog, Reason, SendParams, Sent, SetupOption, View } from "../protocol";
+import type { Choice, Reason, SendParams, Sent, View } from "../protocol";
 import type { Chat } from "./chat";
 import type { Server } from "./server";
+import { settle } from "./setup";
 import { showError, withoutIcons } from "./text";
 
 type Row = vscode.QuickPickItem & Pick<Choice, "text">;
@@ -34,7 +35,9 @@ export class Prompts {
 
   /** Lets the person pick the argument of a slash command, and runs it. */
   async pick(command: string): Promise<void> {
-    const sessionId = (await this.chat.current()).session.id;
+    const { id: sessionId, warnings = [] } = (await this.chat.current()).session;
+    // While there is no model, its picker would be empty.
+    if (command === "/model " && warnings.some(({ reason }) => reason === "noModel")) return this.settle("noModel");
     const argument = await this.argument(sessionId, command);
     if (argument !== undefined) await this.send({ sessionId, text: command + argument, force: true });
   }
@@ -48,24 +51,8 @@ export class Prompts {
 
   /** Shows the server's dialog for a warning. */
   async settle(reason: Reason): Promise<void> {
-    const sessionId = (await this.chat.current()).session.id;
-    const dialog = await this.server.call("setup/dialog", { sessionId, reason });
-    const option = await ask(dialog);
-    if (!option) return;
-    const keyBox = { title: option.label, prompt: dialog.keyPrompt, password: true, ignoreFocusOut: true };
-    const key = option.needsKey ? await vscode.window.showInputBox(keyBox) : "";
-    if (key !== undefined) await this.server.call("setup/choose", { sessionId, optionId: option.id, key: key.trim() });
+    await settle(this.server, (await this.chat.current()).session.id, reason);
   }
-}
-
-/** A question of yes or no is a message with buttons, and any other is a picker. */
-async function ask({ title, text, options, decline }: Dialog): Promise<SetupOption | undefined> {
-  if (!decline) return vscode.window.showQuickPick(options, { title, placeHolder: text, matchOnDetail: true });
-  const buttons = [
-    ...options.map((option) => ({ title: option.label, option })),
-    { title: decline, option: undefined, isCloseAffordance: true },
-  ];
-  return (await vscode.window.showWarningMessage(title, { modal: true, detail: text }, ...buttons))?.option;
 }
 
 /** Shows a picker whose rows the server finds for what is typed. */

@@ -23,9 +23,13 @@ type Result<M extends keyof ServerRequests> = ServerRequests[M]["result"] extend
   ? unknown
   : ServerRequests[M]["result"];
 
-/** Returns the reason of an error that the server sent. */
+/** Returns the problem in an error that the server sent. */
+export function problemOf(error: unknown): Problem | undefined {
+  return (error as { data?: Problem } | undefined)?.data;
+}
+
 export function reasonOf(error: unknown): Reason | undefined {
-  return (error as { data?: Problem } | undefined)?.data?.reason;
+  return problemOf(error)?.reason;
 }
 
 /** The connection to the server, which outlasts the server's restarts. */

@@ -1,5 +1,6 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Attachment } from "../protocol";
+import type { Attachment, Session } from "../protocol";
 import { type Calls, type FromView, messageOf, type ToView, viewCommands } from "../shared/messages";
 import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
@@ -128,7 +129,8 @@ export class ChatView implements vscode.WebviewViewProvider {
 
   private postSession(keepDraft: boolean): void {
     const snapshot = structuredClone(this.chat.state); // It may wait in the outbox while updates come.
-    if (snapshot) this.post({ type: "attached", snapshot, draftSeq: this.draftSeq, keepDraft });
+    if (!snapshot) return;
+    this.post({ type: "attached", snapshot, draftSeq: this.draftSeq, keepDraft, folder: folderName(snapshot.session) });
   }
 
   private post(message: ToView): void {
@@ -154,6 +156,11 @@ export class ChatView implements vscode.WebviewViewProvider {
     }
     if (asker === this.view?.webview) this.post(answer);
   }
+}
+
+function folderName({ origin, cwd }: Session): string | undefined {
+  const [name, folders] = [basename(origin ?? cwd), vscode.workspace.workspaceFolders];
+  return folders?.length === 1 && basename(folders[0]?.uri.fsPath ?? "") === name ? undefined : name;
 }
 
 function page(webview: vscode.Webview, dist: vscode.Uri): string {

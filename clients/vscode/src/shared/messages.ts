@@ -67,8 +67,11 @@ export interface FromView<Method extends keyof Calls = keyof Calls> {
 }
 
 export type ToView =
-  /** draftSeq is the last one used. With keepDraft, the session stands in for one that is gone. */
-  | { type: "attached"; snapshot: Snapshot; draftSeq: number; keepDraft: boolean }
+  /**
+   * draftSeq is the last one used. With keepDraft, the session stands in for one that is gone.
+   * folder names the session's, unless that is the workspace's only one.
+   */
+  | { type: "attached"; snapshot: Snapshot; draftSeq: number; keepDraft: boolean; folder?: string }
   | { type: "update"; update: Update }
   | { type: "fault"; fault?: Fault }
   /** So many other sessions wait for an answer. */

@@ -1,10 +1,11 @@
 import highlighter from "highlight.js/lib/common";
-import { h, iconButton, span } from "./dom";
-import { act } from "./host";
+import { fill, h, icon, iconButton, span } from "./dom";
+import { act, call, report } from "./host";
 
 /** Highlighting more than this would hold up a key. */
 const maxHighlighted = 20_000;
 const partSize = 1000;
+const confirmedMs = 2000;
 
 /** Adds to a block's code. Whole lines go into boxes of their own, which the browser need not lay out again. */
 export function appendCode(code: Element, text: string): void {
@@ -29,11 +30,31 @@ export function codeBlock(text: string, info: string, highlight: boolean): HTMLE
     { className: "code" },
     h(
       "div",
-      { className: "row" },
+      { className: "row", onpointerdown: holdOn },
       span("grow muted", language),
-      iconButton("copy", "Copy", () => act("copy", content())),
+      copyButton(content),
       iconButton("insert", "Insert at Cursor", () => act("insert", content())),
     ),
     h("pre", {}, code),
   );
+}
+
+function copyButton(content: () => string): HTMLElement {
+  let timer: number | undefined;
+  const show = (mark: string, label: string): void => {
+    fill(button, icon(mark));
+    button.title = button.ariaLabel = label;
+  };
+  const confirm = (): void => {
+    show("check", "Copied");
+    clearTimeout(timer);
+    timer = window.setTimeout(() => show("copy", "Copy"), confirmedMs);
+  };
+  const button = iconButton("copy", "Copy", () => void call("copy", content()).then(confirm, report));
+  return button;
+}
+
+/** A block that grows moves its buttons away from under the pointer, between a press and its release. */
+function holdOn({ target, pointerId }: PointerEvent): void {
+  if (target instanceof Element) target.closest("button")?.setPointerCapture(pointerId);
 }

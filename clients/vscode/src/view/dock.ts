@@ -3,6 +3,7 @@ import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
 import { counted } from "../shared/plain";
 import { isQueued } from "../shared/reducer";
 import type { Cards } from "./cards";
+import { chip } from "./chips";
 import type { Composer } from "./composer";
 import { button, h, icon, iconButton, span } from "./dom";
 import { act } from "./host";
@@ -46,12 +47,12 @@ export class Dock {
     );
   }
 
-  private queued({ id, text, delivery }: Item): HTMLElement {
+  private queued({ id, text, delivery, attachments = [] }: Item): HTMLElement {
     return h(
       "div",
       { className: "row queued" },
       span("muted", delivery === "steer" ? "Steering" : "Queued"),
-      h("span", { className: "grow title", title: text }, text),
+      h("span", { className: "grow title", title: text }, text, ...attachments.map((each) => chip(each))),
       iconButton("discard", "Take Back", () => this.composer.takeBack(id)),
     );
   }

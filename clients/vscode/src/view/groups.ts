@@ -9,6 +9,10 @@ export class Groups {
     private readonly groupSize: number,
   ) {}
 
+  at(index: number): Element | undefined {
+    return this.element.children[Math.floor(index / this.groupSize)]?.children[index % this.groupSize];
+  }
+
   push(child: Element): void {
     if (this.length++ % this.groupSize === 0) {
       // :nth-last-child would have every group styled again for each new one.

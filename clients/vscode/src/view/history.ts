@@ -1,6 +1,6 @@
 import { call } from "./host";
 
-/** Steps through earlier prompts. It keeps the draft, and any change that the person makes to a prompt. */
+/** Steps through the session's earlier prompts. It keeps the draft, and any change that the person makes to a prompt. */
 export class History {
   /** Resolves once steps can be taken. */
   readonly loaded: Promise<void>;
@@ -9,7 +9,7 @@ export class History {
   private index = 0;
 
   constructor(sessionId: string) {
-    this.loaded = call("chat/history", { sessionId }).then(({ prompts }) => {
+    this.loaded = call("chat/history", { sessionId, own: true }).then(({ prompts }) => {
       this.entries = ["", ...prompts];
     });
   }

@@ -31,6 +31,7 @@ listen((message) => {
     case "attached":
       state = message.snapshot;
       if (kept.get().sessionId !== state.session.id) kept.set({ sessionId: state.session.id, folds: {} });
+      composer.toolbar.folder = message.folder;
       composer.attach(state, message.draftSeq, message.keepDraft);
       transcript.follow();
       break;
@@ -40,6 +41,8 @@ listen((message) => {
       break;
     case "fault":
       dock.showFault(message.fault);
+      // Opening a folder starts the window anew, which would lose what is typed.
+      composer.element.hidden = !state && message.fault?.remedies[0] === "workbench.action.files.openFolder";
       return;
     case "elsewhere":
       composer.toolbar.showElsewhere(message.waiting);

@@ -1,8 +1,10 @@
 import markdownIt, { type Env, type Token } from "markdown-it";
 import { placePattern, targetOf, targetOfCode } from "../shared/links";
 import { appendCode, codeBlock } from "./code";
-import { h, link } from "./dom";
+import { h, icon, link } from "./dom";
 import { Groups } from "./groups";
+import { patch } from "./patch";
+import { labelCells } from "./table";
 
 const parser = markdownIt({ html: false, linkify: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.py and README.md are no web sites.
@@ -50,9 +52,15 @@ export class Markdown {
 
     const built = h("div");
     build(built, tokens, unclosed);
-    this.openFence = unclosed && built.lastElementChild?.querySelector("code");
-    this.blocks.truncate(this.settled.blocks);
-    for (const block of [...built.children]) this.blocks.push(block);
+    for (const table of built.querySelectorAll("table")) labelCells(table);
+    const count = this.settled.blocks + built.children.length;
+    this.blocks.truncate(count);
+    for (const [i, block] of [...built.children].entries()) {
+      const shown = this.blocks.at(this.settled.blocks + i);
+      if (shown) patch(shown, block);
+      else this.blocks.push(block);
+    }
+    this.openFence = unclosed && this.blocks.at(count - 1)?.querySelector("code");
 
     // The last block may yet join the one before it, as "2" does once it is "2. two". A fence joins nothing.
     const firstOpen = blocks.length - (last?.type === "fence" || blocks.at(-2)?.type === "fence" ? 1 : 2);
@@ -66,7 +74,8 @@ export class Markdown {
 
 function build(root: Element, tokens: Token[], unhighlighted?: Token): void {
   let parent = root;
-  for (const token of tokens) {
+  for (const [i, token] of tokens.entries()) {
+    if (tokens[i - 2]?.type === "list_item_open") markTask(parent, token);
     if (token.hidden) continue;
     if (token.nesting === 1) parent = parent.appendChild(container(token));
     else if (token.nesting === -1) parent = parent.parentElement ?? root;
@@ -75,6 +84,16 @@ function build(root: Element, tokens: Token[], unhighlighted?: Token): void {
       parent.append(codeBlock(token.content, token.info, token !== unhighlighted));
     else parent.append(...leaf(token, parent.closest("a") !== null));
   }
+}
+
+/** Turns the "[ ]" or "[x]" that starts a list's item into a mark. */
+function markTask(parent: Element, { children }: Token): void {
+  const first = children?.[0];
+  const box = first?.type === "text" && /^\[[ xX]\] /.exec(first.content)?.[0];
+  if (!box) return;
+  first.content = first.content.slice(box.length);
+  parent.closest("li")?.classList.add("task");
+  parent.append(box === "[ ] " ? icon("circle-large tick", "to do") : icon("pass tick", "done"));
 }
 
 function container(token: Token): HTMLElement {

@@ -17,6 +17,8 @@ export class Toolbar {
   readonly usage = span("usage muted", this.facts, this.elsewhere);
   readonly ports = new Ports();
   readonly element: HTMLElement;
+  /** The name of the session's folder, unless that is the workspace's only one. */
+  folder?: string;
 
   constructor(submit: (delivery: Delivery) => void) {
     const attach = iconButton("add", "Attach Files", () => act("run", "agentls.attachFiles"));
@@ -29,10 +31,7 @@ export class Toolbar {
       "div",
       { className: "row toolbar" },
       attach,
-      this.agent.element,
-      this.model.element,
-      this.mode.element,
-      span("grow"),
+      span("grow pickers", this.agent.element, this.model.element, this.mode.element),
       this.stop,
       this.steer,
       send,
@@ -44,15 +43,16 @@ export class Toolbar {
     this.elsewhere.hidden = waiting === 0;
   }
 
-  draw({ agent, model, mode, origin, noSandbox, ports, status, resumesAt, usage }: Session): void {
+  draw({ agent, model, mode, origin, noSandbox, ports, status, resumesAt, usage, cwd }: Session): void {
     this.agent.show(agent);
-    this.model.show(model.slice(model.indexOf("/") + 1) || "model");
+    this.model.show(model.slice(model.indexOf("/") + 1) || (agent === "native" ? "no model" : "default"));
     this.mode.show(mode);
     this.ports.draw(ports);
     this.stop.hidden = this.steer.hidden = status === "idle";
     fill(
       this.facts,
       span("grow title", { idle: "", ended: "", running: working(resumesAt), waiting: "Waiting for you" }[status]),
+      this.folder && fact(this.folder, origin ?? cwd),
       origin && fact("worktree", `A worktree of ${origin}; /worktree applies or discards it`),
       noSandbox && fact("no sandbox", noSandbox),
       describeUsage(usage) && span("fact", describeUsage(usage)),

@@ -36,7 +36,7 @@ export class Transcript {
   private offersRetry?: HTMLElement;
 
   constructor() {
-    this.earlier.hidden = true;
+    this.earlier.hidden = this.welcome.hidden = true;
   }
 
   draw(state: Snapshot): void {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Change } from "../../src/protocol";
-import { eventually, exists, script, use, workspace } from "../bed";
+import { eventually, exists, lastHeard, script, use, workspace } from "../bed";
 import type { Cases } from "../workbench";
 
 const create = (path: string) => use("write", { path, content: "new\n" });
@@ -30,6 +30,31 @@ export const approvalCases: Cases = {
     await code.send("go");
     await code.note.pressSequentially("not now");
     await code.page.keyboard.press("Enter");
+    await code.shows(".assistant", "Done.");
+    await code.holds("");
+    await code.page.keyboard.insertText("/mode plan");
+    await code.page.keyboard.press("Enter");
+    await code.shows(".picker", "plan");
+  },
+
+  async "question cards take ticks, own words and a refusal"(code) {
+    const questions = [
+      { question: "Which parts?", choices: ["Parser", "Printer", "Docs"], multiple: true },
+      { question: "Which name?", choices: ["ast"] },
+    ];
+    script(use("request_user_input", { questions }), use("request_user_input", { question: "Anything else?" }));
+    await code.send("ask me");
+    await code.chat.getByRole("checkbox", { name: "Parser" }).check();
+    await code.chat.getByRole("checkbox", { name: "Docs" }).check();
+    await code.screenshot("ticks");
+    await code.press("Send the ticked answers");
+    const own = code.chat.getByRole("region", { name: "Which name?" }).getByRole("textbox");
+    await own.fill("tree");
+    await own.press("Enter");
+    await code.shows(".approval", "Anything else?");
+    assert.match(lastHeard().Text, /Which parts.*Parser.*Docs.*Which name.*tree/s);
+    assert.doesNotMatch(lastHeard().Text, /Printer/);
+    await code.press("Dismiss");
     await code.shows(".assistant", "Done.");
     await code.holds("");
   },

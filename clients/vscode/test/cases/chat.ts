@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { eventually, lastHeard, run, script, use, write } from "../bed";
-import type { Cases } from "../workbench";
+import type { Cases, Workbench } from "../workbench";
 
 const richReply = `## Findings
 
@@ -22,6 +22,17 @@ func main() { println("hi") }
 \`\`\`js
 ${"let long = 1;\n".repeat(400)}\`\`\`
 > The end.`;
+
+async function pasteImage(code: Workbench): Promise<void> {
+  await code.prompt.evaluate(async (input) => {
+    const canvas = new OffscreenCanvas(8, 8);
+    canvas.getContext("2d")?.fillRect(0, 0, 8, 8);
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([await canvas.convertToBlob()], "image.png", { type: "image/png" }));
+    input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+  });
+  await code.chat.locator(".composer .chip img").waitFor();
+}
 
 export const chatCases: Cases = {
   async "a streamed reply looks like a whole one, and its links and code work"(code) {
@@ -84,6 +95,47 @@ export const chatCases: Cases = {
     await code.prompt.fill("");
     await code.prompt.press("Escape");
     await code.idle();
+  },
+
+  async "a block that still streams is copied by a slow click, which is confirmed"(code) {
+    script({ text: "- In a list:\n  ```js\n" + "  n++;\n".repeat(5000), chunk: 7, pace: 50e6 });
+    await code.send("stream");
+    const block = code.chat.locator(".assistant[data-status=running] .code");
+    await block.getByRole("button", { name: "Copy" }).hover();
+    await code.page.mouse.down();
+    const pressedAt = await block.textContent();
+    await eventually(async () => assert.notEqual(await block.textContent(), pressedAt));
+    await code.page.mouse.up();
+    await block.getByRole("button", { name: "Copied" }).waitFor();
+    assert.match(await code.page.evaluate(() => navigator.clipboard.readText()), /^n\+\+;/);
+
+    await pasteImage(code);
+    await code.prompt.press("Enter");
+    await code.shows(".queued", /^Queued\s*image$/);
+    await code.prompt.press("Escape");
+    await code.chat.getByRole("button", { name: "Remove image" }).click();
+  },
+
+  async "wide tables, task lists and the pickers can be read in a narrow side bar"(code) {
+    const table = [
+      "| File | Cause | Risk | Lines |",
+      "|-|-|-|-:|",
+      `| parser.go | ${"a long cause ".repeat(5)}| rather high | 12 |`,
+    ];
+    script({ text: ["- [x] Parse", "- [ ] **Print**", "- [y] is text", "", ...table].join("\n") });
+    await code.send("report");
+    await code.shows(".assistant[data-status=done] td", "parser.go");
+    assert.deepEqual(await code.chat.locator(".assistant li").allTextContents(), ["Parse", "Print", "[y] is text"]);
+    await code.chat.locator("li", { hasText: "Parse" }).getByRole("img", { name: "done" }).waitFor();
+    await code.chat.locator("li", { hasText: "Print" }).getByRole("img", { name: "to do" }).waitFor();
+
+    await code.withSideBar(180, async () => {
+      const cutOff = await code.chat
+        .locator("table, .picker .title")
+        .evaluateAll((all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent));
+      assert.deepEqual(cutOff, []);
+      await code.screenshot("narrow");
+    });
   },
 
   async "hostile markdown stays text"(code) {
@@ -173,14 +225,7 @@ export const chatCases: Cases = {
       { text: "Paint", status: "running" },
     ];
     script(question);
-    await code.prompt.evaluate(async (input) => {
-      const canvas = new OffscreenCanvas(8, 8);
-      canvas.getContext("2d")?.fillRect(0, 0, 8, 8);
-      const clipboardData = new DataTransfer();
-      clipboardData.items.add(new File([await canvas.convertToBlob()], "image.png", { type: "image/png" }));
-      input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
-    });
-    await code.chat.locator(".composer .chip img").waitFor();
+    await pasteImage(code);
     await code.prompt.pressSequentially("paint ", { delay: 30 });
     const session = await code.session();
     await code.newSession();

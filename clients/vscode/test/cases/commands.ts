@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { echoAgent, eventually, lastHeard, script, scriptFor, settle, use } from "../bed";
+import { join } from "node:path";
+import { echoAgent, eventually, exists, fromBed, lastHeard, read, script, scriptFor, settle, use, workspace } from "../bed";
 import type { Cases } from "../workbench";
 
 export const commandCases: Cases = {
@@ -62,5 +63,32 @@ export const commandCases: Cases = {
     await code.shows(".assistant", "deep: /review main");
     assert.deepEqual(lastHeard(), heard);
     await code.screenshot("hosted");
+  },
+
+  async "a real hosted agent's edit opens in the diff editor, and its command asks on a card"(code) {
+    const env = [
+      `ANTHROPIC_BASE_URL=${new URL(process.env.OPENAI_BASE_URL ?? "").origin}`,
+      `ANTHROPIC_API_KEY=${process.env.OPENAI_API_KEY ?? ""}`,
+      "ANTHROPIC_MODEL=scripted",
+      "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false",
+      "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+      ...["TELEMETRY", "ERROR_REPORTING", "AUTOUPDATER"].map((call) => `DISABLE_${call}=1`),
+    ];
+    settle(`[agents.claude]\ncommand = ${JSON.stringify([fromBed("CLAUDE")])}\nenv = ${JSON.stringify(env)}\n`);
+    script(
+      use("Write", { file_path: join(workspace, "hosted.txt"), content: "by Claude\n" }),
+      use("Bash", { command: "touch refused-too.txt", description: "Touch it" }),
+    );
+    await code.send("/agent claude");
+    await code.shows(".picker", "claude");
+    await code.send("write it");
+    await code.page.locator(".monaco-diff-editor .view-line", { hasText: /by\sClaude/ }).waitFor();
+    await code.screenshot("real hosted");
+    await code.press("Allow");
+    await code.shows(".approval", "touch refused-too.txt");
+    await code.press("Deny");
+    await code.idle();
+    assert.equal(read("hosted.txt"), "by Claude\n");
+    assert.ok(!exists("refused-too.txt"));
   },
 };

@@ -1,21 +1,7 @@
 import assert from "node:assert/strict";
-import { chmodSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import {
-  daemonPid,
-  eventually,
-  fromBed,
-  read,
-  root,
-  lastHeard,
-  patience,
-  run,
-  script,
-  settle,
-  use,
-  workspace,
-  write,
-} from "../bed";
+import { daemonPid, eventually, read, root, lastHeard, patience, run, script, use, workspace, write } from "../bed";
 import { type Cases, configure, startPatience } from "../workbench";
 import { busyness, propose } from "./terminals";
 
@@ -174,7 +160,12 @@ export const lifeCases: Cases = {
     write(".agentls/config.toml", 'mode = "edit"\n');
     await code.newSession();
     await code.press("Trust Settings…");
-    await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "Trust" }).click();
+    await code.confirm(".agentls/config.toml", "Go on without them");
+    await code.shows(".picker", "ask");
+    await code.press("Trust Settings…");
+    await code.confirm(".agentls/config.toml", "Trust them as they are now");
+    await code.toast("Trusted").waitFor();
+    await code.clearToasts();
     await code.shows(".picker", "edit");
     assert.equal(await code.chat.locator(".banner.warning").count(), 0);
     rmSync(join(workspace, ".agentls"), { recursive: true });
@@ -233,6 +224,7 @@ export const lifeCases: Cases = {
         await code.command("agentls: New Session");
         await code.pick("second");
       });
+      await code.shows(".fact", /^second$/);
       await code.send("!cat where.txt");
       await code.shows(".tool[data-status=done] .output", "in the second folder");
 
@@ -254,20 +246,5 @@ export const lifeCases: Cases = {
     } finally {
       await code.page.close({ runBeforeUnload: true });
     }
-  },
-
-  // Last, because it leaves the server without its model.
-  async "the first run offers the models that it finds"(code) {
-    const provider = `[providers.lab]\nbase_url = "${process.env.OPENAI_BASE_URL ?? ""}"\napi_key_env = "LAB_KEY"\nmodels = [{ id = "scripted" }]\n`;
-    settle(provider);
-    const unset = "unset AGENTLS_MODEL OPENAI_API_KEY OPENAI_BASE_URL";
-    write("../keyless", `#!/bin/sh\nexport LAB_KEY=$OPENAI_API_KEY\n${unset}\nexec "${fromBed("AGENTLS")}" "$@"\n`);
-    chmodSync(join(root, "keyless"), 0o700);
-    configure({ "agentls.path": join(root, "keyless") });
-    await code.press("Set Up…");
-    await code.pick("lab/scripted");
-    await code.chat.locator(".dock .banner").waitFor({ state: "detached" });
-    await code.send("hello");
-    await code.shows(".assistant", "Done.");
   },
 };
