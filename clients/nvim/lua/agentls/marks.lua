@@ -72,6 +72,27 @@ function Marks:later(run)
   end, DRAW_MS)
 end
 
+--- Returns the row at which a command's output starts, given its mark's. Once the scrollback is full,
+--- Neovim 0.11 does not move a mark with the rows that scrolled before it was announced.
+---@private
+---@param command string
+---@param row integer From 0.
+---@return integer
+function Marks:first_row(command, row)
+  if vim.fn.has('nvim-0.12') == 1 or api.nvim_buf_line_count(self.buf) <= vim.bo[self.buf].scrollback then
+    return row
+  end
+  local ending = vim.pesc(vim.trim(command):match('[^\n]*$'))
+  for below = row, math.max(row - MAX_OUTPUT_LINES, 1), -1 do
+    -- The command line may have wrapped, or have a prompt at its right.
+    local line = self:text(below - 2 - math.floor(#command / 20), below):match('[^\n]*$')
+    if line:find(ending .. '$') or line:find(ending .. '   ') then
+      return below
+    end
+  end
+  return 0
+end
+
 ---@private
 ---@param mark agentls.Mark
 function Marks:started(mark)
@@ -100,7 +121,8 @@ function Marks:finished(mark)
     local first = api.nvim_buf_get_extmark_by_id(self.buf, namespace, running.start, {})[1]
     local last = math.max(cursor[1] - (cursor[2] == 0 and 1 or 0), 0)
     api.nvim_buf_del_extmark(self.buf, namespace, running.start)
-    local output = self:text(first <= last and first or 0, last) -- The screen may have been cleared.
+    first = first <= last and self:first_row(running.command, first) or 0 -- The screen may have been cleared.
+    local output = self:text(first, last)
     self.report('terminal/commandFinished', { command = running.command, exitCode = code, output = output, cwd = cwd })
   end)
   if following then
