@@ -31,8 +31,11 @@ func TestANarrowScreenStaysReadable(t *testing.T) {
 	gate.Release()
 	n.finish("- Name: total\n  - What it does: adds a \\| b to the shipping\n  - n: 7\n\n```\n|a|b|\n")
 	assert.Regexp(t, `│ - \[x\] a task.*\n.*│ {7}\w`, n.text("T.screen()"))
-	n.command("vertical 2resize 60")
+	n.command("set columns=150")
 	n.see("| total | adds a \\| b to the shipping |   7 |")
+
+	n.command("set columns=80")
+	n.see("- Name: total")
 
 	n.command("Agentls changes turn")
 	n.see("last turn: gc comment")

@@ -12,7 +12,7 @@ import (
 
 const (
 	columnGap = "   "
-	minColumn = 6
+	minColumn = 10
 	// maxWhole is the width of the longest word that a column keeps in one piece.
 	maxWhole = 24
 )

@@ -57,7 +57,7 @@ function M.right()
   for count = #bar.hints, 0, -1 do
     text = fits(text, room) and text or line(count, config.hints('keys'))
   end
-  return ' ' .. windows.literal(render.fit(text, room))
+  return ' ' .. windows.literal(render.fit(text, room)) .. '%<'
 end
 
 --- Lists the plugin's keys of the current buffer, until the cursor moves.

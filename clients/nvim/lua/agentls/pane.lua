@@ -12,6 +12,7 @@ local windows = require('agentls.windows')
 ---@field left table<string, string?> The session that it showed in each folder that it has left.
 ---@field wins? { transcript: integer, composer: integer } Absent while it is hidden.
 ---@field size? integer The size to which the person dragged it.
+---@field share? number How much of the screen's width it takes beside the files.
 ---@field view? vim.fn.winsaveview.ret Where the person had scrolled to.
 
 local M = {}
@@ -132,6 +133,7 @@ local function open_windows(pane)
   })
   local composer = api.nvim_open_win(pane.chat.composer.buf, false, { win = transcript, split = 'below', height = 3 })
   pane.wins = { transcript = transcript, composer = composer }
+  pane.share = upright() and size / screen or nil
   fill(pane)
 end
 
@@ -326,12 +328,25 @@ api.nvim_create_autocmd({ 'WinNew', 'WinClosed' }, {
   end),
 })
 
+api.nvim_create_autocmd('VimResized', {
+  group = group,
+  desc = "Keep the pane's share of the screen",
+  callback = function()
+    local pane = current()
+    if pane and pane.wins and pane.share and config.options.size < 1 then
+      api.nvim_win_set_width(pane.wins.transcript, math.floor(pane.share * vim.o.columns + 0.5))
+    end
+  end,
+})
+
 api.nvim_create_autocmd('WinResized', {
   group = group,
   desc = "Fit the transcript's tables to the pane",
   callback = function()
     local pane = current()
     if pane and pane.wins and pane.chat:usable() then
+      local share = api.nvim_win_get_width(pane.wins.transcript) / vim.o.columns
+      pane.share = pane.share and (share < 1 and share or pane.share)
       pane.chat:draw_frame()
     end
   end,
