@@ -200,7 +200,8 @@ func TestDiagnosticsReachTheModelAndACodeActionThePane(t *testing.T) {
 }
 
 func TestRewrite(t *testing.T) {
-	slow, never := scripted.Reply{Text: "TWO\nTHREE\n", Gate: scripted.NewGate()}, scripted.Reply{Text: "x", Gate: scripted.NewGate()}
+	const reply = "Here is the new text:\n\n```\nTWO\nTHREE\n```\n\nBoth lines shout now."
+	slow, never := scripted.Reply{Text: reply, Gate: scripted.NewGate()}, scripted.Reply{Text: "x", Gate: scripted.NewGate()}
 	bed, model := stage(t, slow, never)
 	bed.Write("a.txt", "one\ntwo\nthree\n")
 	n := start(t, bed, "a.txt")

@@ -15,7 +15,7 @@ import (
 const paneFolder = "T.chat().attached and T.chat().state.session.cwd"
 
 func TestTwoNeovimsShareTheLastConversation(t *testing.T) {
-	bed, _ := stage(t, scripted.Say("one"), edit("a.txt", "old", "new"), scripted.Say("two"))
+	bed, _ := stage(t, scripted.Say("one"), edit("a.txt", "old", "new"), scripted.Say("two"), scripted.Say("three"))
 	bed.Write("a.txt", "old\n")
 	session := bed.Editor().NewSession(api.NewParams{})
 	session.Turn("the last conversation")
@@ -41,6 +41,10 @@ func TestTwoNeovimsShareTheLastConversation(t *testing.T) {
 	second.await("T.status() .. T.prompt()", "idlemy own")
 	assert.Equal(t, session.ID, first.lua("T.chat().id"))
 	assert.Empty(t, first.lua("T.prompt()"))
+	second.keys("<CR>")
+	second.finish("three")
+	first.keys("<Up>")
+	first.await("T.prompt()", "change it")
 }
 
 func TestThePaneFollowsToAnotherProject(t *testing.T) {

@@ -119,11 +119,12 @@ func TestARefusedCommandComesBack(t *testing.T) {
 }
 
 func TestHistoryAndItsSearch(t *testing.T) {
-	bed, _ := newBed(t, scripted.Say("One."), scripted.Say("Two."))
+	bed, _ := newBed(t, scripted.Say("One."), scripted.Say("Two."), scripted.Say("Three."))
 	w := chat(t, bed, "first prompt")
 	w.awaitIdle("One.")
 	w.press("second prompt", enter)
 	w.awaitIdle("Two.")
+	bed.Editor().NewSession(api.NewParams{}).Turn("another session's prompt")
 	w.press("half", up)
 	w.awaitComposer("second prompt")
 	w.press(up)

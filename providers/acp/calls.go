@@ -11,12 +11,15 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/lazy"
 	"agentls/session"
 	"agentls/session/label"
 	"agentls/session/replace"
 	"agentls/session/state"
 	"agentls/session/workspace"
 )
+
+var toolName = lazy.Regexp(`^[a-z][\w-]*$`)
 
 // call is a tool call of the agent's. The exchange's lock guards it.
 type call struct {
@@ -27,6 +30,7 @@ type call struct {
 	// edits are whole files. fragments are the diffs that could not be placed in one.
 	edits, fragments []workspace.Edit
 	shown            string // The output so far.
+	firstTitle       string // OpenCode names a tool only there.
 	finished         bool
 	// confirms is the latest request to steer before the call began. Its model has had that once the call completes.
 	confirms int
@@ -56,6 +60,7 @@ func (x *exchange) track(change sdk.ToolCallUpdate) *call {
 	}
 	// Only the first report counts, since a later title may leave out the server's name.
 	if !seen {
+		c.firstTitle = c.title
 		c.ours = x.conversation.access.isOurTool(&c.report)
 	}
 	if c.ours {
@@ -111,11 +116,20 @@ func ended(status sdk.ToolCallStatus) bool {
 	return status == sdk.ToolCallStatusCompleted || status == sdk.ToolCallStatusFailed
 }
 
-func (x *exchange) describe(c *call) state.Tool {
-	tool := c.tool()
-	if c.command() == "" {
+// shownAs returns a call as people read it. Rules go by what the agent has reported.
+func (r *report) shownAs(firstTitle string) state.Tool {
+	tool := r.tool()
+	if r.name == "" && tool.Kind == state.ToolOther && toolName().MatchString(firstTitle) {
+		tool.Name = firstTitle
+	}
+	if r.command() == "" {
 		tool.Title = label.Trim(tool)
 	}
+	return tool
+}
+
+func (x *exchange) describe(c *call) state.Tool {
+	tool := c.shownAs(c.firstTitle)
 	files := x.turn.Files
 	if paths := c.paths(); len(paths) == 1 && (c.kind == sdk.ToolKindRead || c.kind == sdk.ToolKindEdit) {
 		tool.Title = files.Display(files.Resolve(paths[0]))

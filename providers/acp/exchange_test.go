@@ -24,6 +24,20 @@ func askToRun(command string) string {
 	return askFor(`"kind":"execute","title":"ls","rawInput":{"command":"` + command + `"}`)
 }
 
+func TestCallsReadAsWords(t *testing.T) {
+	w := newFakeRig(t, "").open()
+	w.send(
+		`update {"sessionUpdate":"tool_call","toolCallId":"a","title":"todowrite","kind":"other"}`,
+		`update {"sessionUpdate":"tool_call_update","toolCallId":"a","title":"2 todos","status":"completed"}`,
+		`update {"sessionUpdate":"tool_call","toolCallId":"b","title":"mcp__shop__get_order","status":"completed"}`,
+		`update {"sessionUpdate":"tool_call","toolCallId":"c","title":"Fetch a page","kind":"fetch","status":"completed"}`)
+	var headings []string
+	for _, item := range toolsOf(w.finish()) {
+		headings = append(headings, item.Tool.Heading())
+	}
+	assert.Equal(t, []string{"Plan 2 todos", "shop: get order", "Fetch a page"}, headings)
+}
+
 func TestUpdatesBecomeItems(t *testing.T) {
 	r := newFakeRig(t, "")
 	r.write(r.path("a.txt"), "one\ntwo\nthree\n")

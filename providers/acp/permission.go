@@ -30,7 +30,7 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 		x.track(asked.ToolCall)
 	}
 	run := c.run
-	ours, title := c.ours, x.describe(c).Title
+	ours, title := c.ours, cmp.Or(x.describe(c).Title, c.title)
 	request := x.request(c)
 	// A check's error can reveal a file's text, so an edit that a rule denies is not checked.
 	refused := !ours && !slices.ContainsFunc(request.Actions, x.turn.Rules().Denies) && x.refuseDamage(c)

@@ -11,6 +11,7 @@ import (
 
 	"agentls/internal/base/cut"
 	"agentls/session/config"
+	"agentls/session/label"
 	"agentls/session/state"
 )
 
@@ -104,7 +105,8 @@ func (r *replay) transcript() (items []state.Item) {
 	for _, entry := range r.entries {
 		item := state.Item{Kind: entry.kind, Text: entry.text.String(), Status: state.ItemDone}
 		if entry.kind == state.ItemTool {
-			item.Tool = new(entry.call.tool())
+			item.Tool = new(entry.call.shownAs(""))
+			item.Tool.Label = label.Of(*item.Tool)
 			item.Text = entry.call.output()
 			if entry.call.status == sdk.ToolCallStatusFailed {
 				item.Status = state.ItemFailed

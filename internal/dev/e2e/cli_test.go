@@ -21,6 +21,15 @@ func (w *world) listed(flags ...string) []state.Session {
 	return decode[api.ListResult](w.t, w.Run(append([]string{"sessions", "list", "--json"}, flags...)...).Stdout).Sessions
 }
 
+func TestRunNamesItsCallsAndAMissingFile(t *testing.T) {
+	w := newWorld(t, scripted.Use("task", scripted.Args{"title": "Survey", "prompt": "look"}), say("Seen."),
+		scripted.Use("update_plan", scripted.Args{"steps": []scripted.Args{}}), say("Done."))
+	w.Write("a.txt", "one\ntwo\nthree\n")
+	result := w.Run("run", "compare @a.txt:2-3 with @missing.txt")
+	assert.Regexp(t, `^missing.txt is not attached: there is no such file\n✓ Subagent Survey .*\n✗ Plan: `, result.Stderr)
+	assert.Contains(t, w.model.Requests()[0].Last().Text, "a.txt, lines 2-3:\n```\ntwo\nthree\n```")
+}
+
 func TestRunPrintsTheAnswerAndDeniesWhatWouldAsk(t *testing.T) {
 	inBothModes(t, func(t *testing.T, flags ...string) {
 		w := newWorld(t, scripted.Reply{Reasoning: "hmm", Text: "Looking.", Calls: shell("touch a").Calls}, say("Could not."))
