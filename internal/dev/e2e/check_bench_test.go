@@ -14,7 +14,6 @@ import (
 
 	"agentls/internal/dev/scripted"
 	"agentls/internal/dev/testbed"
-	"agentls/server/api"
 )
 
 // Go's own tools take seconds, so they run in the first rounds only.
@@ -71,12 +70,12 @@ func median(times []time.Duration) float64 {
 	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
 }
 
-// module is a session in a copy of this repository, whose model makes the call that it is given.
+// module is a copy of this repository, and a model that makes the call that it is given. Each call has a new
+// session, since one that has found its server slow would wait less.
 type module struct {
-	b       *testing.B
-	bed     *testbed.Bed
-	session *testbed.Session
-	next    chan scripted.Reply
+	b    *testing.B
+	bed  *testbed.Bed
+	next chan scripted.Reply
 	// took and told are of the latest call, from the model's reply to its next request.
 	took time.Duration
 	told string
@@ -106,7 +105,6 @@ func newModule(b *testing.B, withServers bool) *module {
 	if withServers {
 		m.bed.UseLanguageServers()
 	}
-	m.session = m.bed.Editor().NewSession(api.NewParams{})
 	if withServers {
 		m.settle("cmd/agentls/main.go")
 	} else {
@@ -118,7 +116,7 @@ func newModule(b *testing.B, withServers bool) *module {
 
 func (m *module) call(reply scripted.Reply) {
 	m.next <- reply
-	m.session.Turn("go")
+	require.Zero(m.b, m.bed.Run("run", "go").Code)
 }
 
 func (m *module) edit(path, old, with string) (took time.Duration, told string) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Change } from "../../src/protocol";
-import { eventually, exists, lastHeard, script, use, workspace } from "../bed";
+import { eventually, exists, lastHeard, script, use, workspace, write } from "../bed";
 import type { Cases } from "../workbench";
 
 const create = (path: string) => use("write", { path, content: "new\n" });
@@ -57,6 +57,24 @@ export const approvalCases: Cases = {
     await code.press("Dismiss");
     await code.shows(".assistant", "Done.");
     await code.holds("");
+  },
+
+  async "an edit's new errors show while its diff is folded, and lead to their line"(code) {
+    write("broken.txt", "one\ntwo\n");
+    const errors = [
+      { path: "broken.txt", line: 2, message: "undefined: <b>shapes</b>.Area (compiler)" },
+      { path: "app/main.ts", line: 14, message: `Type ${"Long".repeat(60)} is not assignable`, uncertain: true },
+    ];
+    const diffs = [{ path: "shapes.go", patch: "@@ -1 +1 @@\n-Area\n+Size\n", added: 1, removed: 1 }];
+    const remark = "1 new error, 1 error that may be older";
+    const tool = { name: "edit", label: "Edit", kind: "edit", title: "shapes.go", diffs, remark, errors } as const;
+    const changes: Change[] = [{ type: "item", item: { id: "1", kind: "tool", turnId: "t", status: "done", text: "", tool } }];
+    await code.post({ type: "update", update: { sessionId: await code.session(), seq: 1, changes } });
+    await code.shows(".remarks", /1 new error.*broken.txt:2 undefined: <b>shapes<\/b>.Area.*app\/main.ts:14/);
+    await code.chat.getByRole("link", { name: "broken.txt:2" }).click();
+    await code.page.locator(".statusbar-item", { hasText: "Ln 2," }).waitFor();
+    await code.screenshot("new errors");
+    await code.command("View: Close All Editors");
   },
 
   async "ports, a host's card and an outside command show"(code) {
