@@ -17,7 +17,8 @@ import (
 func withCompleters(all []provider) []provider {
 	for _, p := range []provider{
 		{name: "mistral", label: "Mistral", keyEnv: "MISTRAL_API_KEY", baseURL: "https://api.mistral.ai/v1"},
-		{name: "codestral", label: "Codestral", keyEnv: "CODESTRAL_API_KEY", baseURL: "https://codestral.mistral.ai/v1"},
+		{name: "codestral", label: "Codestral", keyEnv: "CODESTRAL_API_KEY",
+			baseURL: "https://codestral.mistral.ai/v1"},
 	} {
 		p.vendor, p.official = p.name, true
 		if i := index(all, p.name); i < 0 {
@@ -51,8 +52,9 @@ func completer(config config.Config) (p provider, id, api string, err error) {
 	case p.vendor == "mistral", p.vendor == "codestral", strings.HasSuffix(address.Hostname(), ".mistral.ai"):
 		api = fim.Mistral
 	default:
-		err = problem.BadSettings.Errorf("%s is not known to fill in the middle of a text. Set completion.model to a "+
-			"model of ollama, llamacpp, local, mistral or codestral, or name the server's API in completion.api.", p.label)
+		err = problem.BadSettings.Errorf("%s is not known to fill in the middle of a text. "+
+			"Set completion.model to a model of ollama, llamacpp, local, mistral or codestral, "+
+			"or name the server's API in completion.api.", p.label)
 	}
 	return p, id, api, err
 }

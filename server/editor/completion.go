@@ -108,9 +108,12 @@ func (c *Completions) register(on bool) error {
 			Unregisterations: []protocol.Unregistration{{ID: completionMethod, Method: completionMethod}},
 		}, nil)
 	}
-	files := protocol.LSPAny(`{"documentSelector":[{"scheme":"file"}]}`)
+	offer := protocol.Registration{
+		ID: completionMethod, Method: completionMethod,
+		RegisterOptions: protocol.LSPAny(`{"documentSelector":[{"scheme":"file"}]}`),
+	}
 	return c.editor.ask(c.life, protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{
-		Registrations: []protocol.Registration{{ID: completionMethod, Method: completionMethod, RegisterOptions: files}},
+		Registrations: []protocol.Registration{offer},
 	}, nil)
 }
 
@@ -131,14 +134,15 @@ func (c *Completions) Complete(ctx context.Context, params *protocol.InlineCompl
 	if err != nil || suggestion.Text == "" {
 		return list, err
 	}
-	text := suggestion.Text
-	span := protocol.Range{Start: params.Position, End: enc.advance(params.Position, doc.Text[cursor:][:suggestion.Replaces])}
+	text, replaced := suggestion.Text, doc.Text[cursor:cursor+suggestion.Replaces]
+	span := protocol.Range{Start: params.Position, End: enc.advance(params.Position, replaced)}
 	// While a menu is open, a suggestion must go on from the entry that is selected. That entry is not sent
 	// to the model, since it may be a word from any file.
 	if selected := params.Context.SelectedCompletionInfo; selected.Text != "" {
 		span.Start = selected.Range.Start
 		start := enc.offset(doc.Text, span.Start)
-		if text = doc.Text[min(start, cursor):cursor] + text; start > cursor || !strings.HasPrefix(text, selected.Text) {
+		text = doc.Text[min(start, cursor):cursor] + text
+		if start > cursor || !strings.HasPrefix(text, selected.Text) {
 			return list, nil
 		}
 	}

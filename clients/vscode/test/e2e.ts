@@ -7,6 +7,7 @@ import { changeCases } from "./cases/changes";
 import { chatCases } from "./cases/chat";
 import { commandCases } from "./cases/commands";
 import { commentCases } from "./cases/comments";
+import { completionCases } from "./cases/completion";
 import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
 import { lifeCases } from "./cases/life";
@@ -36,6 +37,7 @@ for (const [name, body] of Object.entries({
   ...terminalCases,
   ...unattendedCases,
   ...commentCases,
+  ...completionCases,
   ...taskCases,
   ...lifeCases,
   ...setupCases,

@@ -123,7 +123,8 @@ func llamaFill() fillFormat {
 			}
 			for _, name := range []string{"input_prefix", "input_suffix"} {
 				if body.Get(name).Type != gjson.String {
-					return http.StatusInternalServerError, fault(http.StatusInternalServerError, "key '"+name+"' not found")
+					const status = http.StatusInternalServerError
+					return status, fault(status, "key '"+name+"' not found")
 				}
 			}
 			return 0, nil
@@ -144,7 +145,7 @@ func ollamaFill() fillFormat {
 			case model != Coder && model != Model:
 				return http.StatusNotFound, object{"error": fmt.Sprintf("model '%s' not found", model)}
 			case model == Model && body.Get("suffix").Str != "":
-				return http.StatusBadRequest, object{"error": "registry.ollama.ai/library/" + model + " does not support insert"}
+				return http.StatusBadRequest, object{"error": model + " does not support insert"}
 			case body.Get("prompt").Str == "":
 				return http.StatusOK, reply("", "load")
 			case body.Get("suffix").Str == "":
