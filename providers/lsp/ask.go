@@ -11,7 +11,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentls/internal/base/cut"
-	"agentls/internal/base/guarded"
 	"agentls/internal/base/position"
 	"agentls/session/language"
 )
@@ -90,7 +89,7 @@ func (s *server) doubt() string {
 	if s.disk.cut {
 		return fmt.Sprintf("%s may not know of changes past the project's first %d files", s.name, maxEntries)
 	}
-	if status := guarded.Get(&s.inbox.heard, func(h *heard) status { return h.status }); status.Health == "error" {
+	if status := s.inbox.status(); status.Health == "error" {
 		return s.name + " cannot load the project: " + cut.Head(cut.FirstLine(status.Message), 300)
 	}
 	for _, path := range s.unsaved {

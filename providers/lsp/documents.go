@@ -42,6 +42,9 @@ type document struct {
 func (s *server) refresh(files Files) (news bool, _ error) {
 	changes := s.disk.scan(s.ctx)
 	for path := range changes {
+		if s.isManifest(path) && s.inbox.status().Health == "error" {
+			return true, errReplace
+		}
 		s.settled = s.settled && s.documents[path] != nil // For an open file, its outline decides.
 	}
 	if news = len(changes) > 0; news {

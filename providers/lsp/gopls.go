@@ -43,11 +43,6 @@ func goIgnores(name string) bool {
 
 // noticeGo asks about each changed file that is not open, since gopls loads a new package only then.
 func noticeGo(s *server, _ Files, changes changes) error {
-	for path := range changes {
-		if matches([]string{"go.{mod,sum,work}"}, s.root, path) { // It tries to load again.
-			s.inbox.change(func(h *heard) { h.status = status{} })
-		}
-	}
 	for path, how := range changes {
 		if how == deleted || s.documents[path] != nil || !s.serves(path) || !s.checks(path) {
 			continue

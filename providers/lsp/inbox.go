@@ -178,6 +178,10 @@ func (in *inbox) publication(path string) (last publication, counts bool) {
 	return last, counts
 }
 
+func (in *inbox) status() status {
+	return guarded.Get(&in.heard, func(h *heard) status { return h.status })
+}
+
 // work returns the title of something that the server is at, or "".
 func (in *inbox) work() (title string) {
 	in.heard.With(func(h *heard) {

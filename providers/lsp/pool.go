@@ -65,14 +65,31 @@ func (p *Pool) Close() {
 	p.running.Wait()
 }
 
+// errReplace is a job's way to ask for a new server. One that has failed to load a project may not recover.
+var errReplace = partial("the language server is starting anew")
+
 // use has a launch's server do a job. It starts one if none runs.
 func (p *Pool) use(ctx context.Context, l launch, job func(context.Context, *server) error) error {
-	s, release, err := p.acquire(l)
-	if err != nil {
-		return err
+	for {
+		s, release, err := p.acquire(l)
+		if err != nil {
+			return err
+		}
+		err = s.do(ctx, p.limits.silence, func(ctx context.Context) error { return job(ctx, s) })
+		release()
+		if !errors.Is(err, errReplace) {
+			return err
+		}
+		p.dismiss(s)
 	}
-	defer release()
-	return s.do(ctx, p.limits.silence, func(ctx context.Context) error { return job(ctx, s) })
+}
+
+func (p *Pool) dismiss(s *server) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if at := p.slots[s.key()]; at != nil && at.server == s {
+		p.drop(s.key())
+	}
 }
 
 func (p *Pool) acquire(l launch) (_ *server, release func(), _ error) {

@@ -64,7 +64,9 @@ func (s source) Ask(ctx context.Context, question language.Question) (language.A
 	answered := make(chan language.Answer, 1) // The job may outlast this call.
 	err = s.pool.use(limited, l, func(ctx context.Context, server *server) error {
 		answer, err := server.ask(ctx, s.files, question)
-		answered <- answer
+		if err == nil {
+			answered <- answer
+		}
 		return err
 	})
 	why, isPartial := errors.AsType[partial](err)
