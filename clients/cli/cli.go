@@ -32,7 +32,7 @@ func (c *CLI) Trust(ctx context.Context) error {
 		c.note("agentls: warning: broken: %s", line)
 	}
 	if len(result.Files) == 0 {
-		return c.print("No file here starts a program or allows anything, so there is nothing to trust.\n")
+		return c.print("Trusted this folder. No file here starts a program or allows anything.\n")
 	}
 	for _, file := range result.Files {
 		if err := c.print("Trusted " + safetext.Line(file) + "\n"); err != nil {

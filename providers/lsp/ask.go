@@ -13,6 +13,7 @@ import (
 	"agentls/internal/base/cut"
 	"agentls/internal/base/position"
 	"agentls/session/language"
+	"agentls/session/workspace"
 )
 
 // ask answers a question from the files as they are now. A rename is
@@ -106,8 +107,9 @@ func (s *server) doubt() string {
 
 // blindness tells that the server cannot see some of the project's files, or returns "".
 func (s *server) blindness() string {
-	if s.box != nil && len(s.setup.Rules.Deny)+len(s.setup.Rules.Ask) > 0 && slices.ContainsFunc(s.sources(), s.isHidden) {
-		return s.name + " cannot see the files that a rule keeps from being read"
+	hidden := slices.DeleteFunc(slices.Clone(s.hidden), func(place string) bool { return !workspace.Holds(s.root, place) })
+	if len(hidden) > 0 && slices.ContainsFunc(s.sources(), func(path string) bool { return anyHolds(hidden, path) }) {
+		return s.name + " cannot see the files that a rule keeps from being read, or that are secret"
 	}
 	return ""
 }

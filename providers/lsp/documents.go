@@ -188,11 +188,9 @@ func (s *server) close(path string) error {
 
 // withholds tells whether a file is kept from the server, which would show it in its answers.
 func (s *server) withholds(path string) bool {
-	return s.isHidden(path) || s.setup.Rules.Denies(policy.Action{Kind: policy.Read, Target: path})
+	return anyHolds(s.hidden, path) || s.setup.Rules.Denies(policy.Action{Kind: policy.Read, Target: path})
 }
 
-// isHidden tells whether the sandbox keeps the server from reading a file.
-func (s *server) isHidden(path string) bool {
-	holds := func(place string) bool { return workspace.Holds(place, path) }
-	return s.box != nil && (slices.ContainsFunc(s.box.Hidden, holds) || slices.ContainsFunc(s.box.Unreadable, holds))
+func anyHolds(places []string, path string) bool {
+	return slices.ContainsFunc(places, func(place string) bool { return workspace.Holds(place, path) })
 }

@@ -37,6 +37,7 @@ type heard struct {
 	// listed is pyright's sign that it is loaded. status is rust-analyzer's, or what gopls has logged.
 	listed bool
 	status status
+	cargo  cargoRun
 	// lateSince is when the server first let a deadline pass. It is zero once it has said anything.
 	lateSince time.Time
 }
@@ -127,6 +128,7 @@ func (h *heard) take(method string, p params) {
 			h.published[name.FsPath()] = publication{version: p.Version, diagnostics: diagnosticsOf(name.FsPath(), p.Diagnostics)}
 		}
 	case "$/progress":
+		h.cargo.take(string(p.Token), p.Value)
 		if p.Value.Kind == "begin" {
 			h.working[string(p.Token)] = p.Value
 		} else if p.Value.Kind == "end" {

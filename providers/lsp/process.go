@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +22,7 @@ import (
 	"agentls/internal/base/redact"
 	"agentls/internal/base/rpc"
 	"agentls/terminal"
+	"agentls/terminal/sandbox"
 )
 
 // pipes are a process's standard streams, as one.
@@ -36,9 +39,11 @@ func (s *server) run(runner *terminal.Runner) error {
 	if s.env != nil {
 		env = append(env, s.env(env)...)
 	}
+	var box *sandbox.Box
 	if s.confined {
-		s.box = s.setup.ServerBox(s.origin, s.root)
-		defer s.box.Shared.Close()
+		box = s.setup.ServerBox(s.origin, s.root)
+		defer box.Shared.Close()
+		s.hidden = slices.AppendSeq(slices.Concat(box.Hidden, box.Unreadable), maps.Keys(box.StandIns))
 		env = env.With("TMPDIR", "/dev/shm").Without("GOTMPDIR") // That folder is the box's own.
 	}
 	var said terminal.Backlog
@@ -48,7 +53,7 @@ func (s *server) run(runner *terminal.Runner) error {
 	cmd.Dir, cmd.Env = s.root, env.With("PWD", s.root)
 	cmd.Stderr = io.MultiWriter(&said, log)
 	cmd.WaitDelay = time.Second
-	child, streams, err := s.start(runner, cmd)
+	child, streams, err := startPiped(runner, box, cmd)
 	if err != nil {
 		return err
 	}
@@ -81,7 +86,7 @@ func (s *server) run(runner *terminal.Runner) error {
 	return errors.New(cmp.Or(cut.Head(strings.TrimSpace(cut.LastLines(said.Take(), 2)), 300), cmd.ProcessState.String()))
 }
 
-func (s *server) start(runner *terminal.Runner, cmd *exec.Cmd) (*terminal.Process, pipes, error) {
+func startPiped(runner *terminal.Runner, box *sandbox.Box, cmd *exec.Cmd) (*terminal.Process, pipes, error) {
 	stdout, childOut, err := os.Pipe() // With a pipe of exec's, Wait would drop what is unread.
 	if err != nil {
 		return nil, pipes{}, err
@@ -93,7 +98,7 @@ func (s *server) start(runner *terminal.Runner, cmd *exec.Cmd) (*terminal.Proces
 		return nil, pipes{}, errors.Join(err, stdout.Close())
 	}
 	streams := pipes{stdout, stdin}
-	child, err := runner.StartIn(s.box, cmd)
+	child, err := runner.StartIn(box, cmd)
 	if err != nil {
 		_ = streams.Close()
 	}

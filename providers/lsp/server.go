@@ -12,7 +12,6 @@ import (
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/rpc"
 	"agentls/session/language"
-	"agentls/terminal/sandbox"
 )
 
 // server is one process of a language server.
@@ -24,19 +23,22 @@ type server struct {
 	// ready is closed once it is initialized, and gone once nothing of it runs. failure tells why then.
 	ready, gone chan struct{}
 	failure     error
-	box         *sandbox.Box
-	conn        *rpc.Conn
-	inbox       inbox
+	// hidden are the places that its sandbox keeps it from reading.
+	hidden []string
+	conn   *rpc.Conn
+	inbox  inbox
 
 	// turn is held for one question, since sessions may see different text in a file. It guards the rest.
 	turn      chan struct{}
 	disk      disk
 	documents map[string]*document
-	unsaved   []string
+	// unsaved are the documents whose text is an editor's.
+	unsaved []string
 	// clock counts questions, and changedAt is the last before which some text had changed.
 	clock, changedAt int
 	// settled tells that the whole project was checked, and that no outline has changed since.
-	settled  bool
+	settled bool
+	// versions counts those of all documents.
 	versions int
 }
 

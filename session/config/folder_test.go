@@ -74,3 +74,13 @@ func TestAFoldersSettingsCountOnceTheyAreTrusted(t *testing.T) {
 	assert.Equal(t, state.ModeAuto, config.Mode)
 	assert.Empty(t, warnings)
 }
+
+func TestAFolderWithoutSettingsIsTrustedOnlyOnceThePersonSaysSo(t *testing.T) {
+	folder, env := newFolder(t)
+	assert.False(t, folder.Trusted(env))
+	_, err := folder.Trust(env, "")
+	require.NoError(t, err)
+	assert.True(t, folder.Trusted(env))
+	write(t, folder.Origin, ".agentls/config.toml", "mode = 'auto'")
+	assert.False(t, folder.Trusted(env))
+}

@@ -62,6 +62,7 @@ func (s Site) Examine(report func(Finding)) {
 		e.check("agents", e.checkAgents)
 		e.check("agents", e.checkStatusHooks)
 		e.check("mcp", e.checkServers)
+		e.check("lsp", e.checkLanguageServers)
 		e.check("sandbox", e.checkSandbox)
 	}
 	if db != nil {
