@@ -3,20 +3,11 @@ package lookup
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"agentls/internal/base/cut"
-	"agentls/session/language"
-)
-
-const (
-	// maxFiles is how many files are opened to find a name that no index has.
-	maxFiles = 30
-	// maxSites is how many places of a name a server is asked about.
-	maxSites = 200
 )
 
 // Query tells which symbol is meant.
@@ -91,68 +82,23 @@ func (l *Lookup) inFile(ctx context.Context, q Query, wanted name) (meant, other
 		return nil, nil, nil
 	}
 	// What the file declares is more likely meant than what it uses.
-	if declared, _ := l.declared(ctx, q.Path, wanted); !q.Strict && len(declared) > 0 {
-		if meant, _, _ = l.symbolsAt(ctx, declared, wanted, false); len(meant) > 0 {
+	if !q.Strict {
+		if meant, _ = l.declaredIn(ctx, []string{q.Path}, wanted); len(meant) > 0 {
 			return meant, nil, nil
 		}
 	}
 	return l.symbolsAt(ctx, all, wanted, q.Strict)
 }
 
-// inFolder is inFile for the declarations in the searched folder, or else for the uses there.
-func (l *Lookup) inFolder(ctx context.Context, q Query, wanted name) (meant, others []Symbol, err error) {
-	files := l.sight.Holding(ctx, wanted.word, wanted.occursIn)
-	indexed, err := l.indexed(ctx, files, wanted.word)
-	if errors.Is(err, language.ErrNoServer) {
-		return nil, nil, err
-	}
-	var declaring []string
-	for _, d := range indexed {
-		if d.word == wanted.word && !slices.Contains(declaring, d.at.Path) {
-			declaring = append(declaring, d.at.Path)
-		}
-	}
-	slices.Sort(declaring)
-	// An index may lack a whole project, which a server loads only with one of its files.
-	unindexed := slices.DeleteFunc(slices.Clone(files), func(path string) bool { return slices.Contains(declaring, path) })
-	unindexed = unindexed[:min(len(unindexed), maxFiles)]
-	var uses []Place
-	for _, path := range files[:min(len(files), maxFiles)] {
-		uses = append(uses, l.sites(path, wanted)...)
-	}
-	if !q.Strict {
-		if meant, _, _ = l.declaredIn(ctx, declaring, wanted); len(meant) > 0 {
-			return meant, nil, nil
-		}
-	}
-	if meant, others, _ = l.declaredIn(ctx, append(declaring, unindexed...), wanted); len(meant) > 0 {
-		return meant, nil, nil
-	}
-	meant, used, err := l.symbolsAt(ctx, uses, wanted, q.Strict)
-	if len(others) == 0 {
-		others = used
-	}
-	return meant, others, err
-}
-
-func (l *Lookup) declaredIn(ctx context.Context, files []string, wanted name) (meant, others []Symbol, err error) {
-	var all []Place
-	for _, path := range files {
-		declared, _ := l.declared(ctx, path, wanted) // Many files have no server.
-		all = append(all, declared...)
-	}
-	return l.symbolsAt(ctx, all, wanted, false)
-}
-
 // declared returns where a file declares the word outside of functions.
-func (l *Lookup) declared(ctx context.Context, path string, wanted name) (sites []Place, _ error) {
-	outline, err := l.outline(ctx, path)
+func (l *Lookup) declared(ctx context.Context, path string, wanted name) (sites []Place) {
+	outline, _ := l.outline(ctx, path) // A server need not have outlines.
 	for _, d := range outline {
 		if d.word == wanted.word && !d.local && isWordAt(l.text(path).plain, d.at.offset, d.word) {
 			sites = append(sites, d.at)
 		}
 	}
-	return sites, err
+	return sites
 }
 
 // sites returns where a file has the word, in comments and strings too.
@@ -162,13 +108,4 @@ func (l *Lookup) sites(path string, wanted name) (sites []Place) {
 		sites = append(sites, t.at(offset))
 	}
 	return sites
-}
-
-// Mentions returns the lines of the searched folder that have a name's last word. It asks no server.
-func (l *Lookup) Mentions(ctx context.Context, written string) (places []Place) {
-	wanted := parseName(written)
-	for _, path := range l.sight.Holding(ctx, wanted.word, wanted.occursIn) {
-		places = append(places, l.sites(path, wanted)...)
-	}
-	return byLine(places)
 }

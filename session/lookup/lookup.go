@@ -23,7 +23,7 @@ type Sight interface {
 	Shows(path string) bool
 	// Guards reports whether a file is secret, or a rule restricts it. No server is made to open such a file.
 	Guards(path string) bool
-	// Holding returns the files of the searched folder that it shows and whose text passes a test.
+	// Holding returns, in order, the files of the searched folder that it shows and whose text passes a test.
 	// Each such text has the word, in some case.
 	Holding(ctx context.Context, word string, test func(text string) bool) []string
 }

@@ -3,6 +3,7 @@ package lookup
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -103,4 +104,21 @@ func (n name) liesIn(holders []string) bool {
 		}
 	}
 	return len(wanted) == 0
+}
+
+func (n name) words() []string {
+	if n.word == "" {
+		return nil
+	}
+	return append(slices.Clone(n.within), n.word)
+}
+
+// has reports whether each word of a part lies in the name or in one of its holders, in any case.
+func (n name) has(part name) bool {
+	whole := strings.Join(n.words(), ".")
+	return !slices.ContainsFunc(part.words(), func(word string) bool { return !containsFold(whole, word) })
+}
+
+func containsFold(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }

@@ -40,6 +40,8 @@ type text struct {
 	content []byte
 	plain   string
 	err     error
+	// starts are the offsets of LSP's lines, which a lone CR ends too, and ends those of the line feeds.
+	starts, ends []int
 }
 
 func (l *Lookup) text(path string) *text {
@@ -48,17 +50,39 @@ func (l *Lookup) text(path string) *text {
 		if filepath.IsAbs(path) {
 			t.content, t.err = l.files.ReadText(path)
 			t.plain = workspace.Plain(string(t.content))
+			t.findLines()
 		}
 		l.texts[path] = t
 	}
 	return l.texts[path]
 }
 
+func (t *text) findLines() {
+	t.starts = []int{0}
+	for i := range len(t.plain) {
+		if t.plain[i] == '\n' {
+			t.ends = append(t.ends, i)
+		}
+		if t.plain[i] == '\n' || t.plain[i] == '\r' {
+			t.starts = append(t.starts, i+1)
+		}
+	}
+}
+
 // Text returns a file's text as the places count it.
 func (l *Lookup) Text(path string) (string, error) { return l.text(path).plain, l.text(path).err }
 
 func (t *text) at(offset int) Place {
-	return Place{Path: t.path, Line: 1 + strings.Count(t.plain[:offset], "\n"), offset: offset}
+	before, _ := slices.BinarySearch(t.ends, offset)
+	return Place{Path: t.path, Line: before + 1, offset: offset}
+}
+
+func (t *text) offset(at position.Position, encoding position.Encoding) int {
+	if int(at.Line) >= len(t.starts) {
+		return len(t.plain)
+	}
+	start := t.starts[at.Line]
+	return start + encoding.Offset(t.plain[start:], position.Position{Character: at.Character})
 }
 
 func (t *text) isMarked() bool { return bytes.HasPrefix(t.content, []byte(byteOrderMark)) }
@@ -82,7 +106,7 @@ func (t *text) span(r span, encoding position.Encoding, word string) (start, end
 			return start, encoding.Offset(marked, r.End) - len(byteOrderMark)
 		}
 	}
-	return encoding.Offset(t.plain, r.Start), encoding.Offset(t.plain, r.End)
+	return t.offset(r.Start, encoding), t.offset(r.End, encoding)
 }
 
 // place returns where a location starts.

@@ -99,3 +99,22 @@ func TestNewNames(t *testing.T) {
 		assert.Error(t, err, bad)
 	}
 }
+
+func TestARenameDoesNotTrustAnIndexAlone(t *testing.T) {
+	files := []string{"a", "sum"}
+	for i := range maxFiles + 1 {
+		files = append(files, fmt.Sprintf("b%02d", i), "sum")
+	}
+	c := folder(t, files...)
+	declared := `{"uri":"ROOT/a","range":` + at(0, 0, 3) + `}`
+	c.answers[language.Definition] = declared
+	c.answers[language.WorkspaceSymbols] = `[{"name":"sum","location":` + declared + `}]`
+	c.answers[language.FileSymbols] = c.answers[language.WorkspaceSymbols]
+	_, err := c.lookup().Find(t.Context(), Query{Name: "sum"})
+	require.NoError(t, err)
+
+	_, err = c.lookup().Find(t.Context(), Query{Name: "sum", Strict: true})
+	var unclear Unclear
+	require.ErrorAs(t, err, &unclear)
+	assert.Equal(t, Unclear{"32 files have the name sum; give the path and line of one", []Place{{Path: c.path("a"), Line: 1}}}, unclear)
+}

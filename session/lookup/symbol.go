@@ -11,6 +11,9 @@ import (
 	"agentls/session/language"
 )
 
+// maxSites is how many places of a name a server is asked about.
+const maxSites = 200
+
 // Symbol is one thing that a name stands for.
 type Symbol struct {
 	// At is where it is declared, if that may be shown, and else where it is used.
@@ -40,14 +43,19 @@ func unclear(cause string, q Query, symbols []Symbol) error {
 	}
 	places = byLine(places)
 	advice := "; give the path and line of one"
-	if len(places) < len(symbols) || q.Line > 0 {
-		advice += ". Where a line has several, write the name as in x." + symbols[0].word + ", or give another line"
+	if len(places) < len(symbols) || q.Line > 0 && q.Path != "" {
+		advice += ". Where a line has several, write the name as in x." + Word(q.Name) + ", or give another line"
+	}
+	if len(places) == 0 {
+		return errors.New(cause + advice)
 	}
 	return Unclear{Cause: cause + advice, Candidates: places}
 }
 
 // symbolsAt returns the symbols at some sites: those that the whole name fits, and the others.
-func (l *Lookup) symbolsAt(ctx context.Context, sites []Place, wanted name, strict bool) (meant, others []Symbol, _ error) {
+func (l *Lookup) symbolsAt(
+	ctx context.Context, sites []Place, wanted name, strict bool,
+) (meant, others []Symbol, _ error) {
 	if len(sites) > maxSites && strict {
 		return nil, nil, fmt.Errorf("%s stands in over %d places; give the path and line of one", wanted.word, maxSites)
 	}
@@ -143,6 +151,3 @@ func (l *Lookup) fit(ctx context.Context, s Symbol, wanted name) int {
 	}
 	return loose
 }
-
-// holds reports whether a place lies in a function's text.
-func (d declaration) holds(p Place) bool { return d.runs && d.start <= p.offset && p.offset < d.end }

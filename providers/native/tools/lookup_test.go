@@ -177,7 +177,7 @@ def total(carts: list[Cart]) -> int:
 
 func TestLookupWithTypeScript(t *testing.T) {
 	bed := project(t, map[string]string{
-		"tsconfig.json": `{"compilerOptions": {"strict": true, "target": "es2022", "module": "nodenext"}}`,
+		"tsconfig.json": `{"compilerOptions": {"strict": true, "target": "es2022", "module": "nodenext"}, "include": ["src"]}`,
 		"src/tax.ts": `export const rate = 0.2;
 
 export class Bill {
@@ -188,15 +188,18 @@ export class Bill {
   }
 }
 `,
-		"src/app.ts": "\uFEFFimport { Bill, rate } from './tax';\r\nexport const all = { rate, text: '😀 rate', sum: new Bill(rate).gross() };\r\n",
-		"src/use.ts": "import { all } from './app';\nexport const $rate = all.rate;\n",
+		"src/app.ts":        "\uFEFFimport { Bill, rate } from './tax';\r\nexport const all = { rate, text: '😀 rate', sum: new Bill(rate).gross() };\r\n",
+		"web/tsconfig.json": "{}",
+		"web/net.ts":        "export function gross() {}\n",
+		"src/use.ts":        "import { all } from './app';\nexport const $rate = all.rate;\n",
 	})
 	expect(t, bed, state.ModeAuto,
+		answer{lookup("definition", "gross"), "2 symbols are named gross…src/tax.ts:5: …web/net.ts:1: …"},
 		answer{lookup("definition", "Bill", "src/app.ts"), "src/tax.ts:3: export class Bill {…"},
 		answer{lookup("references", "Bill.gross"), "src/app.ts:2: …\nsrc/tax.ts:5: gross(): number {"},
 		answer{lookup("type", "extra"), "src/tax.ts:6: …\n\nconst extra: number"},
 		answer{lookup("symbols", "", "src/tax.ts"), "src/tax.ts:1: …:3: …:4: …\nsrc/tax.ts:5: gross(): number {"},
-		answer{lookup("symbols", "gros"), "src/tax.ts:5: gross(): number {"},
+		answer{lookup("symbols", "gros"), "src/tax.ts:5: gross(): number {\nweb/net.ts:1: export function gross() {}"},
 		answer{rename("tax.rate", "vat"), "Renamed 5 places in 2 files.…"},
 	)
 	assert.Equal(t, "\uFEFFimport { Bill, vat } from './tax';\r\nexport const all = { rate: vat, text: '😀 rate', sum: new Bill(vat).gross() };\r\n",

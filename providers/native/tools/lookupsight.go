@@ -94,8 +94,8 @@ func (s *sight) restrictsReading() bool {
 }
 
 // list shows places, which the model may see, as path:line: text.
-func (q inquiry) list(places []lookup.Place, one, many string) Result {
-	listed := q.lines(places, maxMatches)
+func (q inquiry) list(places []lookup.Place, limit int, one, many string) Result {
+	listed := q.lines(places, limit)
 	result := Result{Text: listed.text.String(), locations: listed.locations}
 	result.summary = english.Plural(len(places), one, many)
 	switch {
