@@ -3,6 +3,7 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,6 +26,9 @@ type Query struct {
 func (l *Lookup) Find(ctx context.Context, q Query) (Symbol, error) {
 	if err := checkName(q.Name); err != nil {
 		return Symbol{}, err
+	}
+	if q.Strict && q.Line > 0 && q.Path == "" {
+		return Symbol{}, errors.New("a line needs its file as the path")
 	}
 	wanted := parseName(q.Name)
 	find := l.inFolder

@@ -149,6 +149,7 @@ command = 'basename "$AGENTLS_FILE" >> log'`)
 		answer{rename("made", "built"), `denied…"tool_input":{"edits":[{"old":"made\n","new":"built\n"}],"path":"generated"}}`},
 		answer{rename("stale", "fresh", "a"), "Error: no file was changed: moved: …does not fit…"},
 		answer{rename("slow", "fast"), "Error: no file was changed: the rename could miss places…"},
+		answer{rename("free", "open", ".", 4), "Error: no file was changed: a line needs its file as the path"},
 		answer{rename("free", "a b"), `Error: no file was changed: "a b" is not a name…`},
 		answer{rename("free", "open"), "Renamed 2 places in 2 files.…may still have the old name."},
 	)
