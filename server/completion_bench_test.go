@@ -22,16 +22,18 @@ import (
 )
 
 // BenchmarkCompletion types a key, asks through the binary, and then sends the same request straight to the model.
-// The time runs from the key's didChange to the answer, so it has the document's sync too.
+// The time runs from the key's didChange to the answer, so it has the document's sync too, unless that is done ahead.
 func BenchmarkCompletion(b *testing.B) {
 	for _, c := range []struct {
 		name  string
 		lines int
 		pause time.Duration
+		ahead bool
 	}{
-		{"300-lines", 300, 20 * time.Millisecond},
-		{"20000-lines", 20_000, 20 * time.Millisecond},
-		{"after-a-pause", 300, 2100 * time.Millisecond}, // The settings and secrets are read again.
+		{"300-lines", 300, 20 * time.Millisecond, false},
+		{"20000-lines", 20_000, 20 * time.Millisecond, false},
+		{"20000-lines-synced-ahead", 20_000, 20 * time.Millisecond, true},
+		{"after-a-pause", 300, 2100 * time.Millisecond, false}, // The settings and secrets are read again.
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			bed, model := testbed.New(b), filler(b, "", "value)")
@@ -39,12 +41,20 @@ func BenchmarkCompletion(b *testing.B) {
 			bed.Write(".env", "DB_PASSWORD=Zq8vLm3Xw9Rt5Kp2Yh7N\n")
 			text := strings.Repeat("\ttotal = append(total, compute(first, second))\n", c.lines)
 			bed.Write("a.go", text)
-			key := typeInto(b, bed, text, c.lines*9/10)
-			key()
+			key, ask := typeInto(b, bed, text, c.lines*9/10)
+			ask()
 			var through, straight []time.Duration
 			for range max(12, 8*time.Second/c.pause) {
+				if c.ahead {
+					key()
+				}
 				time.Sleep(c.pause)
-				through = append(through, timed(key))
+				through = append(through, timed(func() {
+					if !c.ahead {
+						key()
+					}
+					ask()
+				}))
 				gaps := model.Gaps()
 				require.Len(b, gaps, 2*len(through), "each key must reach the model")
 				time.Sleep(20 * time.Millisecond)
@@ -75,9 +85,9 @@ func resend(b *testing.B, model *scripted.Filler, gap scripted.Gap) {
 	require.NoError(b, response.Body.Close())
 }
 
-// typeInto returns a function that types at a line's start and waits for the suggestion.
+// typeInto returns functions that type at a line's start, and wait for the suggestion there.
 // It reads the pipe itself, since the test bed's editor would add to the time.
-func typeInto(b *testing.B, bed *testbed.Bed, text string, line int) (key func()) {
+func typeInto(b *testing.B, bed *testbed.Bed, text string, line int) (key, ask func()) {
 	cmd := bed.Command("serve")
 	in, err := cmd.StdinPipe()
 	require.NoError(b, err)
@@ -102,10 +112,12 @@ func typeInto(b *testing.B, bed *testbed.Bed, text string, line int) (key func()
 	name, typed := uri.File(bed.Path("a.go")), 0
 	quoted, _ := json.Marshal(text)
 	send(`"method":"textDocument/didOpen","params":{"textDocument":{"uri":%q,"text":%s}}`, name, quoted)
-	return func() {
+	key = func() {
 		send(`"method":"textDocument/didChange","params":{"textDocument":{"uri":%q},"contentChanges":[{"text":"k",`+
 			`"range":{"start":{"line":%d,"character":%d},"end":{"line":%[2]d,"character":%[3]d}}}]}`, name, line, typed)
 		typed++
+	}
+	return key, func() {
 		send(`"id":%d,"method":%q,"params":{"textDocument":{"uri":%q},"position":{"line":%d,"character":%[1]d},`+
 			`"context":{"triggerKind":2}}`, typed, inlineCompletion, name, line)
 		require.Contains(b, receive(), "value")
