@@ -42,6 +42,7 @@ func (c *connection) inlineCompletion(ctx context.Context, params *protocol.Inli
 }
 
 func (c *connection) changeFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) (any, error) {
+	c.editor.ChangeFolders(params.Event)
 	c.completions.ChangeFolders(params.Event)
 	return nil, nil
 }

@@ -29,7 +29,7 @@ func editorMethods() []method {
 
 // openEditor treats the client as an editor, which it is once it opens a document.
 func (c *connection) openEditor() (closeEditor func()) {
-	c.editor = editor.New(c.rpc, c.sessions.Hub())
+	c.editor = editor.New(c.rpc, c.sessions.Hub(), c.peer.Env)
 	c.client.Editor = c.editor
 	c.actions = editor.NewActions(c.editor, c.sessions, c.input, c.client, func() (*session.Session, error) {
 		return c.sessions.Create(c.folder, c.chosen())

@@ -18,6 +18,8 @@ const (
 	EditorDiagnostics ServerRequest[DiagnosticsParams, DiagnosticsResult] = "editor/diagnostics"
 	// EditorLookup puts a question to the language server that the editor runs for a file, which need not be open.
 	EditorLookup ServerRequest[LookupParams, LookupResult] = "editor/lookup"
+	// EditorDiskChanged comes before those two, and names files of which the language servers are to hear first.
+	EditorDiskChanged ServerRequest[DiskChangedParams, Null] = "editor/diskChanged"
 	// EditorSave asks the editor to save a document, without formatting it.
 	EditorSave ServerRequest[SaveParams, Null] = "editor/save"
 	// EditorFilesChanged tells that agentls has written files, so buffers without unsaved changes may need reloading.
@@ -77,8 +79,16 @@ type DiagnosticsResult struct {
 	Served []string `json:"served,omitzero"`
 	// Checked are the files, asked for or not, that a language server has looked at as they are now.
 	Checked []string `json:"checked,omitzero"`
+	// Whole are those of them whose server has checked all of their project.
+	Whole []FileInProject `json:"whole,omitzero"`
 	// Busy tells that a language server was still at work.
 	Busy bool `json:"busy,omitzero"`
+}
+
+// FileInProject is a file and its project's folder, as URIs.
+type FileInProject struct {
+	URI     string `json:"uri"`
+	Project string `json:"project"`
 }
 
 // Diagnostic is one finding of a language server.
@@ -103,7 +113,7 @@ type LookupParams struct {
 	// Name is the query of workspace/symbol, or the new name of a rename.
 	Name string `json:"name,omitzero"`
 	// WaitMs is how long a language server gets to start, index and answer.
-	WaitMs int `json:"waitMs"`
+	WaitMs int `json:"waitMs,omitzero"`
 }
 
 // LookupResult is the result of editor/lookup.
@@ -116,6 +126,18 @@ type LookupResult struct {
 	PositionEncoding string `json:"positionEncoding,omitzero"`
 	// Busy tells that the language server is still starting or indexing.
 	Busy bool `json:"busy,omitzero"`
+}
+
+// DiskChangedParams are the params of editor/diskChanged.
+type DiskChangedParams struct {
+	Changes []FileEvent `json:"changes"`
+}
+
+// FileEvent is LSP's. It may name a folder.
+type FileEvent struct {
+	URI string `json:"uri"`
+	// Type is 1 for created, 2 for changed and 3 for deleted.
+	Type int `json:"type"`
 }
 
 // SaveParams are the params of editor/save.

@@ -15,6 +15,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"agentls/internal/base/environ"
 	"agentls/internal/base/rpc"
 	"agentls/server/api"
 	"agentls/session/workspace"
@@ -28,8 +29,10 @@ const (
 
 // Editor is the editor at the other end of a connection.
 type Editor struct {
-	conn *rpc.Conn
-	hub  *workspace.Hub
+	conn      *rpc.Conn
+	hub       *workspace.Hub
+	env       environ.Env
+	connected time.Time
 
 	// Negotiate sets these, before anything reads them.
 	encoding                             encoding
@@ -40,16 +43,22 @@ type Editor struct {
 	telling atomic.Bool // Set while editor/filesChanged waits for its turn at sending.
 	sending sync.Mutex
 
-	// folders has a place of its own, since the hub reads it under its lock.
-	folders atomic.Pointer[[]string]
+	folders atomic.Pointer[[]folder]
+
+	surveying chan struct{}                // Holds a value while surveys is in use.
+	surveys   map[string]*workspace.Survey // By root.
 
 	mu   sync.Mutex
 	docs map[uri.URI]workspace.Document // Nil once closed.
 }
 
 // New returns an editor with no documents.
-func New(conn *rpc.Conn, hub *workspace.Hub) *Editor {
-	return &Editor{conn: conn, hub: hub, docs: map[uri.URI]workspace.Document{}, encoding: utf16Units}
+func New(conn *rpc.Conn, hub *workspace.Hub, env environ.Env) *Editor {
+	return &Editor{
+		conn: conn, hub: hub, env: env, connected: time.Now(), encoding: utf16Units,
+		surveying: make(chan struct{}, 1), surveys: map[string]*workspace.Survey{},
+		docs: map[uri.URI]workspace.Document{},
+	}
 }
 
 func orZero[T any](pointer *T) (value T) {

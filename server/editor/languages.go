@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
-
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"agentls/internal/base/position"
 	"agentls/server/api"
@@ -22,42 +20,33 @@ const (
 	replyTime = 150 * time.Millisecond
 
 	stillBusy = "the editor's language server is still at work"
+	noReport  = "the editor's language server gave no report on it, and may check only the files that are shown"
 )
 
-// ChangeFolders follows the folders that the editor has open.
-func (e *Editor) ChangeFolders(event protocol.WorkspaceFoldersChangeEvent) {
-	folders := slices.Clone(e.Folders())
-	for _, removed := range event.Removed {
-		folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == pathOf(string(removed.URI)) })
-	}
-	folders = append(folders, pathsOf(folderURIs(event.Added))...)
-	e.folders.Store(&folders)
-}
-
-func folderURIs(folders []protocol.WorkspaceFolder) (uris []string) {
-	for _, folder := range folders {
-		uris = append(uris, string(folder.URI))
-	}
-	return uris
-}
-
-// Folders implements workspace.Plugin.
-func (e *Editor) Folders() []string { return orZero(e.folders.Load()) }
-
 // Languages implements workspace.Plugin.
-func (e *Editor) Languages(files *workspace.Workspace) language.Source { return servers{e, files} }
+func (e *Editor) Languages(files *workspace.Workspace) language.Source {
+	return &servers{editor: e, files: files}
+}
 
 // servers is an editor's language servers, as one workspace asks them.
 type servers struct {
 	editor *Editor
 	files  *workspace.Workspace
+	// told is set once the editor knows what has changed on disk. The many questions of one lookup share that.
+	told atomic.Bool
 }
 
 // Ask implements language.Source.
-func (s servers) Ask(ctx context.Context, question language.Question) (language.Answer, error) {
+func (s *servers) Ask(ctx context.Context, question language.Question) (language.Answer, error) {
+	if !s.told.Load() {
+		if err := s.editor.tellOfDisk(ctx, s.files); err != nil {
+			return language.Answer{}, err
+		}
+		s.told.Store(true)
+	}
 	wait := waitWithin(ctx)
 	params := api.LookupParams{
-		Method: string(question.Method), URI: s.editor.uriOf(question.Path), Name: question.Name,
+		Method: string(question.Method), URI: s.editor.uriOf(s.files, question.Path), Name: question.Name,
 		Position: api.Position{Line: int(question.Position.Line), Character: int(question.Position.Character)},
 		WaitMs:   int(wait.Milliseconds()),
 	}
@@ -77,26 +66,47 @@ func (s servers) Ask(ctx context.Context, question language.Question) (language.
 }
 
 // Diagnose implements language.Source.
-func (s servers) Diagnose(ctx context.Context, paths []string) (language.Report, error) {
-	wait := waitWithin(ctx)
+func (s *servers) Diagnose(ctx context.Context, paths []string) (language.Report, error) {
 	var params api.DiagnosticsParams
 	for _, path := range paths {
-		params.Files, params.WaitMs = append(params.Files, s.editor.uriOf(path)), int(wait.Milliseconds())
+		params.Files = append(params.Files, s.editor.uriOf(s.files, path))
+	}
+	if err := s.editor.tellOfDisk(ctx, s.files); err != nil {
+		return language.Report{Served: paths, Partial: stillBusy}, nil //nolint:nilerr // Time has run out.
+	}
+	wait := waitWithin(ctx)
+	if len(paths) > 0 {
+		params.WaitMs = int(wait.Milliseconds())
 	}
 	var result api.DiagnosticsResult
 	switch err := s.editor.call(ctx, wait+queryTimeout, string(api.EditorDiagnostics), params, &result); {
 	case errors.Is(err, errors.ErrUnsupported):
 		return language.Report{}, nil
+	case err != nil && ctx.Err() != nil:
+		return language.Report{Served: paths, Partial: stillBusy}, nil
 	case err != nil:
 		return language.Report{Served: paths}, err
 	}
+	return reportOf(result), nil
+}
+
+func reportOf(result api.DiagnosticsResult) language.Report {
 	report := language.Report{
 		Diagnostics: diagnosticsOf(result), Checked: pathsOf(result.Checked), Served: pathsOf(result.Served),
+		Whole: map[string]string{}, Unchecked: map[string]string{},
+	}
+	for _, file := range result.Whole {
+		report.Whole[pathOf(file.URI)] = pathOf(file.Project)
+	}
+	for _, path := range report.Served {
+		if !result.Busy && !slices.Contains(report.Checked, path) {
+			report.Unchecked[path] = noReport
+		}
 	}
 	if result.Busy {
 		report.Partial = stillBusy
 	}
-	return report, nil
+	return report
 }
 
 // waitWithin returns how long an editor may wait for its language servers.
@@ -117,24 +127,4 @@ func diagnosticsOf(result api.DiagnosticsResult) (found []language.Diagnostic) {
 		}
 	}
 	return found
-}
-
-// uriOf returns the editor's name for a file.
-func (e *Editor) uriOf(path string) string { return string(uri.File(path)) }
-
-// pathOf returns the file that a URI names, with links resolved, or "" if it names none.
-func pathOf(name string) string {
-	if parsed, err := uri.Parse(name); err == nil && parsed.IsFile() {
-		return workspace.RealPath(parsed.FsPath())
-	}
-	return ""
-}
-
-func pathsOf(uris []string) (paths []string) {
-	for _, name := range uris {
-		if path := pathOf(name); path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }

@@ -23,9 +23,9 @@ func (w *Workspace) WithServers(servers Servers) *Workspace {
 // Languages returns the language servers that know this folder. Those that editors run come first.
 func (w *Workspace) Languages() language.Source {
 	if w.servers == nil {
-		return language.Sources{editorServers{w}}
+		return language.Sources{w.editorServers()}
 	}
-	return language.Sources{editorServers{w}, w.servers}
+	return language.Sources{w.editorServers(), w.servers}
 }
 
 // HasLanguageServers tells whether an editor or the daemon may have one for this folder. It starts none.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"agentls/internal/base/repo"
@@ -22,64 +23,92 @@ type Plugin interface {
 }
 
 // editorServers is the language servers of all the editors that know a workspace.
-type editorServers struct{ w *Workspace }
+type editorServers []answering
 
-// Ask implements language.Source.
-func (s editorServers) Ask(ctx context.Context, question language.Question) (language.Answer, error) {
-	return s.w.pluginsFor(question.Path).Ask(ctx, question)
-}
-
-// Diagnose implements language.Source.
-func (s editorServers) Diagnose(ctx context.Context, paths []string) (language.Report, error) {
-	return s.w.pluginsFor(paths...).Diagnose(ctx, paths)
-}
-
-// HasEditorServers reports whether an editor that shares its language servers knows this folder.
-func (w *Workspace) HasEditorServers() bool { return len(w.pluginsFor()) > 0 }
-
-// pluginsFor returns the editors that know this folder. One whose unsaved text of these files
-// the agent reads comes first, then the one that sent the prompt, then one with a file open here.
-func (w *Workspace) pluginsFor(paths ...string) language.Sources {
+// editorServers returns the editors that know this folder: first the one that sent the prompt,
+// then those with a file open here.
+func (w *Workspace) editorServers() (all editorServers) {
 	w.hub.mu.Lock()
 	plugins := maps.Clone(w.hub.followers)
-	rank := map[Editor]int{}
+	hasFile := map[Editor]bool{}
 	for path, buffers := range w.hub.buffers {
 		for _, b := range buffers {
-			if Holds(w.root, path) {
-				rank[b.editor] = 1
-			}
+			hasFile[b.editor] = hasFile[b.editor] || Holds(w.root, path)
 		}
 	}
 	w.hub.mu.Unlock()
-	rank[w.prompter] = 2
-	for _, path := range paths {
-		if open := w.Buffers(path); len(open) > 0 && open[0].Unsaved {
-			rank[open[0].editor] = 3
+	for editor, plugin := range plugins {
+		if w.isKnown(plugin.Folders(), editor == w.prompter, hasFile[editor]) {
+			all = append(all, answering{w, editor, plugin.Languages(w)})
 		}
 	}
-	var sources language.Sources
-	byRank := func(a, b Editor) int { return cmp.Compare(rank[b], rank[a]) }
-	for _, editor := range slices.SortedFunc(maps.Keys(plugins), byRank) {
-		if plugin := plugins[editor]; w.isKnown(plugin.Folders(), rank[editor] > 0) {
-			sources = append(sources, answering{w, editor, plugin.Languages(w)})
+	return all.led(func(e Editor) bool { return hasFile[e] }).led(func(e Editor) bool { return e == w.prompter })
+}
+
+// HasEditorServers reports whether an editor that shares its language servers knows this folder.
+func (w *Workspace) HasEditorServers() bool { return len(w.editorServers()) > 0 }
+
+// isKnown reports whether an editor with these folders may have language servers for the workspace.
+func (w *Workspace) isKnown(folders []string, prompted, hasFile bool) bool {
+	has := func(test func(folder string) bool) bool { return slices.ContainsFunc(folders, test) }
+	top := repo.Top(w.root)
+	checkout := repo.MainCheckout(top)
+	switch {
+	case has(func(folder string) bool { return Holds(w.root, folder) || Holds(top, folder) && Holds(folder, w.root) }):
+		return true
+	case checkout == "":
+		return prompted || hasFile || has(func(folder string) bool { return Holds(folder, w.root) })
+	}
+	// The servers of a checkout would take a worktree inside it for more of their own files.
+	return hasFile && !has(func(folder string) bool { return Holds(checkout, folder) && Holds(folder, top) })
+}
+
+// led returns the editors with some of them first.
+func (s editorServers) led(leads func(Editor) bool) editorServers {
+	var first, rest editorServers
+	for _, a := range s {
+		if leads(a.editor) {
+			first = append(first, a)
+		} else {
+			rest = append(rest, a)
 		}
+	}
+	return append(first, rest...)
+}
+
+// about returns the editors to ask about some files. One whose unsaved text of them the agent reads comes first.
+func (s editorServers) about(paths ...string) (sources language.Sources) {
+	for _, a := range s.led(func(editor Editor) bool {
+		return slices.ContainsFunc(paths, func(path string) bool {
+			open := s[0].w.Buffers(path)
+			return len(open) > 0 && open[0].Unsaved && open[0].editor == editor
+		})
+	}) {
+		sources = append(sources, a)
 	}
 	return sources
 }
 
-// isKnown reports whether an editor with these folders may have language servers for the workspace.
-// involved tells that it sent the prompt or has a file open here.
-func (w *Workspace) isKnown(folders []string, involved bool) bool {
-	top := repo.Top(w.root)
-	checkout := repo.MainCheckout(top)
-	for _, folder := range folders {
-		// The servers of a checkout would take a worktree inside it for more of their own files.
-		if checkout != "" && folder != top && Holds(folder, top) && Holds(checkout, folder) {
-			return false
+// Ask implements language.Source.
+func (s editorServers) Ask(ctx context.Context, question language.Question) (language.Answer, error) {
+	return s.about(question.Path).Ask(ctx, question)
+}
+
+// Diagnose implements language.Source.
+func (s editorServers) Diagnose(ctx context.Context, paths []string) (language.Report, error) {
+	return s.about(paths...).Diagnose(ctx, paths)
+}
+
+// URIIn returns an editor's name for a file, or "" if it does not have the file open.
+func (w *Workspace) URIIn(editor Editor, path string) string {
+	w.hub.mu.Lock()
+	defer w.hub.mu.Unlock()
+	for _, b := range w.hub.buffers[path] {
+		if b.editor == editor {
+			return b.URI
 		}
-		involved = involved || Holds(folder, w.root) || Holds(w.root, folder)
 	}
-	return involved
+	return ""
 }
 
 // answering is one editor's language servers, for as long as the editor answers.
@@ -95,7 +124,7 @@ func (a answering) Ask(ctx context.Context, question language.Question) (languag
 		return language.Answer{}, err
 	}
 	answer, err := a.servers.Ask(ctx, question)
-	answer.Partial = cmp.Or(answer.Partial, a.unseen())
+	answer.Partial = cmp.Or(answer.Partial, a.unseen(question.Path))
 	return answer, err
 }
 
@@ -108,9 +137,7 @@ func (a answering) Diagnose(ctx context.Context, paths []string) (language.Repor
 		return language.Report{Served: paths, Partial: ErrNoAnswer.Error()}, nil
 	}
 	report, err := a.servers.Diagnose(ctx, paths)
-	if len(report.Checked) > 0 {
-		report.Partial = cmp.Or(report.Partial, a.unseen())
-	}
+	report.Partial = cmp.Or(report.Partial, a.unseen(report.Checked...))
 	return report, err
 }
 
@@ -130,9 +157,12 @@ func (a answering) awake(ctx context.Context) error {
 	}
 }
 
-// unseen names unsaved text that the agent reads and this editor's servers do not.
-func (a answering) unseen() string {
+// unseen names unsaved text, in a file like one of these, that the agent reads and this editor's servers do not.
+func (a answering) unseen(like ...string) string {
 	for _, path := range a.w.UnsavedPaths() {
+		if !slices.ContainsFunc(like, func(other string) bool { return filepath.Ext(other) == filepath.Ext(path) }) {
+			continue
+		}
 		open := a.w.Buffers(path)
 		sees := func(b Buffer) bool { return b.editor == a.editor && SameText(b.Text, open[0].Text) }
 		if len(open) > 0 && !slices.ContainsFunc(open, sees) {

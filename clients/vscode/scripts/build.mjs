@@ -35,6 +35,7 @@ await Promise.all([
       { in: "src/view/style/index.css", out: "view" },
     ],
   }),
+  build({ ...common, platform: "node", external: ["vscode"], outdir: "out", entryPoints: ["test/servers.ts"] }),
   build({
     ...common,
     platform: "node",

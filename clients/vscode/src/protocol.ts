@@ -1038,8 +1038,16 @@ export interface DiagnosticsResult {
   served?: string[];
   /** `checked` are the files, asked for or not, that a language server has looked at as they are now. */
   checked?: string[];
+  /** `whole` are those of them whose server has checked all of their project. */
+  whole?: FileInProject[];
   /** `busy` tells that a language server was still at work. */
   busy?: boolean;
+}
+
+/** FileInProject is a file and its project's folder, as URIs. */
+export interface FileInProject {
+  uri: string;
+  project: string;
 }
 
 /** Diagnostic is one finding of a language server. */
@@ -1063,7 +1071,7 @@ export interface LookupParams {
   /** `name` is the query of workspace/symbol, or the new name of a rename. */
   name?: string;
   /** `waitMs` is how long a language server gets to start, index and answer. */
-  waitMs: number;
+  waitMs?: number;
 }
 
 /** LookupResult is the result of editor/lookup. */
@@ -1076,6 +1084,18 @@ export interface LookupResult {
   positionEncoding?: string;
   /** `busy` tells that the language server is still starting or indexing. */
   busy?: boolean;
+}
+
+/** DiskChangedParams are the params of editor/diskChanged. */
+export interface DiskChangedParams {
+  changes: FileEvent[];
+}
+
+/** FileEvent is LSP's. It may name a folder. */
+export interface FileEvent {
+  uri: string;
+  /** `type` is 1 for created, 2 for changed and 3 for deleted. */
+  type: number;
 }
 
 /** SaveParams are the params of editor/save. */
@@ -1570,6 +1590,8 @@ export interface ServerRequests {
   "editor/diagnostics": { params: DiagnosticsParams; result: DiagnosticsResult };
   /** `editor/lookup` puts a question to the language server that the editor runs for a file, which need not be open. */
   "editor/lookup": { params: LookupParams; result: LookupResult };
+  /** `editor/diskChanged` comes before those two, and names files of which the language servers are to hear first. */
+  "editor/diskChanged": { params: DiskChangedParams; result: null };
   /** `editor/save` asks the editor to save a document, without formatting it. */
   "editor/save": { params: SaveParams; result: null };
   /** `terminal/send` asks the host to type into a terminal. */

@@ -10,6 +10,7 @@ import { commentCases } from "./cases/comments";
 import { completionCases } from "./cases/completion";
 import { draftCases } from "./cases/drafts";
 import { editCases } from "./cases/edits";
+import { languageCases } from "./cases/languages";
 import { lifeCases } from "./cases/life";
 import { reviewCases } from "./cases/reviews";
 import { setupCases } from "./cases/setup";
@@ -39,6 +40,7 @@ for (const [name, body] of Object.entries({
   ...commentCases,
   ...completionCases,
   ...taskCases,
+  ...languageCases,
   ...lifeCases,
   ...setupCases,
 })) {

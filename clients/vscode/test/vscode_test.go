@@ -66,6 +66,7 @@ func run(t testing.TB, suite string) {
 	bed.Setenv("BED_CLAUDE", claude)
 	bed.Setenv("BED_DBUS", testbed.Need(t, "dbus-daemon"))
 	bed.Setenv("BED_KEYRING", testbed.Need(t, "gnome-keyring-daemon"))
+	bed.Setenv("BED_LANGUAGE_SERVERS", testbed.LanguageServers(t))
 	bed.Setenv("BED_ONLY", os.Getenv("AGENTLS_VSCODE_ONLY"))
 	for _, command := range [][]string{
 		{npm, "run", "--silent", "package", "--", "--binary", testbed.Binary(t), "--out", filepath.Join(bed.Root, "agentls.vsix")},

@@ -13,9 +13,6 @@ local group = api.nvim_create_augroup('agentls.editor', {})
 local client
 ---@type table<string, true>
 local folders = {}
---- The buffers whose diagnostics are older than the agent's last edit.
----@type table<integer, true?>
-local unchecked = {}
 --- The versions before and after each buffer's last edit. Neovim may report one in between.
 ---@type table<integer, [integer, integer]?>
 local edited = {}
@@ -25,7 +22,6 @@ local on_disk = {}
 --- The namespace of the server's own diagnostics, which are a review's findings.
 ---@type integer?
 local findings
-local showing_findings = false
 
 ---@param buf integer
 ---@return boolean
@@ -106,9 +102,7 @@ end
 function M.show_findings(err, params, context)
   findings = vim.lsp.diagnostic.get_namespace(context.client_id)
   vim.diagnostic.config({ virtual_text = false, virtual_lines = false }, findings)
-  showing_findings = true
   vim.lsp.diagnostic.on_publish_diagnostics(err, params, context)
-  showing_findings = false
 end
 
 --- Notes a session's folder.
@@ -174,7 +168,6 @@ local function change_document(change)
   without(buf, { 'readonly' }, function()
     apply_edits(change.edits)
   end)
-  unchecked[buf] = true
   edited[buf] = { before, vim.lsp.util.buf_versions[buf] }
   ---@diagnostic disable-next-line: param-type-mismatch
   assert(client):notify('$/edited', vim.empty_dict()) -- Any message makes Neovim report its changes now.
@@ -212,54 +205,20 @@ local function save(params)
   return vim.NIL
 end
 
---- Suspends the request's coroutine until a buffer's diagnostics change.
----@param buf integer
----@param timeout_ms integer
-local function await_diagnostics(buf, timeout_ms)
-  local request = coroutine.running()
-  local waiting = true
-  local resume = vim.schedule_wrap(function()
-    if waiting then
-      waiting = false
-      coroutine.resume(request)
-    end
-  end)
-  local watch = api.nvim_create_autocmd('DiagnosticChanged', {
-    group = group,
-    buffer = buf,
-    callback = function()
-      if not showing_findings then
-        resume()
-      end
-    end,
-  })
-  vim.defer_fn(resume, timeout_ms)
-  coroutine.yield()
-  pcall(api.nvim_del_autocmd, watch) -- It is gone if the buffer is.
-end
-
----@param params agentls.DiagnosticsParams
----@return agentls.DiagnosticsResult
-local function diagnostics(params)
-  local buf = params.uri and shared_buffer(params.uri)
-  if buf and params.waitMs and unchecked[buf] and #vim.lsp.get_clients({ bufnr = buf }) > 1 then
-    await_diagnostics(buf, params.waitMs)
-  end
-  local found = {}
-  for _, d in ipairs(vim.diagnostic.get(buf)) do
-    -- A finding reaches an agent only when the person sends it.
-    if d.namespace ~= findings and d.bufnr and api.nvim_buf_is_valid(d.bufnr) then
-      local uri = vim.uri_from_bufnr(d.bufnr)
-      found[#found + 1] = { uri = uri, line = d.lnum, severity = d.severity, message = d.message, source = d.source }
-    end
-  end
-  return { diagnostics = found }
-end
-
 M.answers = {
   ['workspace/applyEdit'] = apply_edit,
   ['editor/save'] = save,
-  ['editor/diagnostics'] = diagnostics,
+  ['editor/diagnostics'] = function(params)
+    return require('agentls.servers.diagnostics')(params, findings)
+  end,
+  ['editor/diskChanged'] = function(params)
+    M.reload()
+    require('agentls.servers.clients').tell(params.changes)
+    return vim.NIL
+  end,
+  ['editor/lookup'] = function(params)
+    return require('agentls.servers.lookup')(params)
+  end,
 }
 
 api.nvim_create_autocmd({ 'BufWritePost', 'FileWritePost', 'FileAppendPost' }, {
@@ -284,14 +243,6 @@ api.nvim_create_autocmd('BufFilePre', {
   callback = function(event)
     if client and client.attached_buffers[event.buf] then
       vim.lsp.buf_detach_client(event.buf, client.id)
-    end
-  end,
-})
-api.nvim_create_autocmd('DiagnosticChanged', {
-  group = group,
-  callback = function(event)
-    if not showing_findings then
-      unchecked[event.buf] = nil
     end
   end,
 })

@@ -737,7 +737,13 @@
 ---@field diagnostics agentls.Diagnostic[]
 ---@field served? string[] # `served` are those of the params' files for which the editor runs a language server.
 ---@field checked? string[] # `checked` are the files, asked for or not, that a language server has looked at as they are now.
+---@field whole? agentls.FileInProject[] # `whole` are those of them whose server has checked all of their project.
 ---@field busy? boolean # `busy` tells that a language server was still at work.
+
+--- FileInProject is a file and its project's folder, as URIs.
+---@class agentls.FileInProject
+---@field uri string
+---@field project string
 
 --- Diagnostic is one finding of a language server.
 ---@class agentls.Diagnostic
@@ -753,7 +759,7 @@
 ---@field uri string
 ---@field position agentls.Position # `position` counts in UTF-16, whatever was negotiated.
 ---@field name? string # `name` is the query of workspace/symbol, or the new name of a rename.
----@field waitMs integer # `waitMs` is how long a language server gets to start, index and answer.
+---@field waitMs? integer # `waitMs` is how long a language server gets to start, index and answer.
 
 --- LookupResult is the result of editor/lookup.
 ---@class agentls.LookupResult
@@ -761,6 +767,15 @@
 ---@field result? unknown # `result` is LSP's result of the method.
 ---@field positionEncoding? string # `positionEncoding` is that of `result`, if it is not utf-16.
 ---@field busy? boolean # `busy` tells that the language server is still starting or indexing.
+
+--- DiskChangedParams are the params of editor/diskChanged.
+---@class agentls.DiskChangedParams
+---@field changes agentls.FileEvent[]
+
+--- FileEvent is LSP's. It may name a folder.
+---@class agentls.FileEvent
+---@field uri string
+---@field type integer # `type` is 1 for created, 2 for changed and 3 for deleted.
 
 --- SaveParams are the params of editor/save.
 ---@class agentls.SaveParams
@@ -1079,6 +1094,7 @@
 ---@alias agentls.ServerRequest
 ---| "editor/diagnostics" # (agentls.DiagnosticsParams -> agentls.DiagnosticsResult) `editor/diagnostics` asks what the editor's language servers report.
 ---| "editor/lookup" # (agentls.LookupParams -> agentls.LookupResult) `editor/lookup` puts a question to the language server that the editor runs for a file, which need not be open.
+---| "editor/diskChanged" # (agentls.DiskChangedParams -> nil) `editor/diskChanged` comes before those two, and names files of which the language servers are to hear first.
 ---| "editor/save" # (agentls.SaveParams -> nil) `editor/save` asks the editor to save a document, without formatting it.
 ---| "terminal/send" # (agentls.TypeParams -> nil) `terminal/send` asks the host to type into a terminal.
 ---| "terminal/open" # (agentls.Opening -> agentls.PlacedResult) `terminal/open` asks the host for a new terminal.

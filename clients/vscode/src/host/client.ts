@@ -20,6 +20,7 @@ import type {
 } from "vscode-languageclient/node";
 import { type Experimental, Version } from "../protocol";
 import { messageOf } from "../shared/messages";
+import { Sharing } from "./sharing";
 import { showError, withoutLinks } from "./text";
 
 /** A language client for one server process. */
@@ -84,7 +85,8 @@ export async function launch(
   );
 
   const streams = { reader: server.stdout, writer: server.stdin };
-  const client = new Client("agentls", () => Promise.resolve(streams), options(log));
+  const sharing = new Sharing();
+  const client = new Client("agentls", () => Promise.resolve(streams), options(log, sharing));
   client.onNotification(ShowMessageNotification.type, showMessage);
   prepare(client);
   try {
@@ -96,6 +98,8 @@ export async function launch(
     await ended;
     throw new Error(lastWords ?? messageOf(error), { cause: error });
   }
+  const watching = sharing.watch(client);
+  void ended.finally(() => void watching.dispose());
   return { client, ended };
 }
 
@@ -109,7 +113,7 @@ function showMessage({ type, message }: ShowMessageParams): void {
 
 const startsNoTurn = ["agentls.action.keep", "agentls.action.drop"];
 
-function options(log: vscode.LogOutputChannel): LanguageClientOptions {
+function options(log: vscode.LogOutputChannel, sharing: Sharing): LanguageClientOptions {
   return {
     documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
     outputChannel: log,
@@ -119,6 +123,7 @@ function options(log: vscode.LogOutputChannel): LanguageClientOptions {
       closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
     },
     middleware: {
+      ...sharing.middleware,
       // A code action's turn shows in the chat.
       async executeCommand(command, args, next) {
         if (!startsNoTurn.includes(command))

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import * as vscode from "vscode";
-import type { Attachment, DiagnosticsParams, DiagnosticsResult, Location, SaveParams, Session } from "../protocol";
+import type { Attachment, Location, SaveParams, Session } from "../protocol";
 
 /** Marks the diagnostics from a terminal's output. A model is not given them as diagnostics. */
 export const terminalSource = "terminal";
@@ -29,49 +29,16 @@ export function isUnsaved({ isDirty, uri }: vscode.TextDocument): boolean {
   return isDirty || allTabs().some((tab) => tab.isDirty && uriIn(tab)?.toString() === uri.toString());
 }
 
-export async function diagnostics({ uri, waitMs }: DiagnosticsParams): Promise<DiagnosticsResult> {
-  const only = uri ? vscode.Uri.parse(uri) : undefined;
-  if (only && waitMs) await diagnosticsChange(only, waitMs);
-  const files = only ? [[only, vscode.languages.getDiagnostics(only)] as const] : vscode.languages.getDiagnostics();
-  return {
-    diagnostics: files.flatMap(([file, found]) =>
-      found.filter(isFromLanguageServer).map(({ range, severity, message, source }) => ({
-        uri: file.toString(),
-        line: range.start.line,
-        severity: severity + 1,
-        message,
-        source,
-      })),
-    ),
-  };
+export function isShown(document: vscode.TextDocument): boolean {
+  const name = document.uri.toString();
+  return (
+    allTabs().some((tab) => uriIn(tab)?.toString() === name) ||
+    vscode.window.visibleTextEditors.some((editor) => editor.document === document)
+  );
 }
 
-function isFromLanguageServer({ source }: vscode.Diagnostic): boolean {
+export function isFromLanguageServer({ source }: vscode.Diagnostic): boolean {
   return source !== terminalSource && source !== findingSource;
-}
-
-async function diagnosticsChange(uri: vscode.Uri, waitMs: number): Promise<void> {
-  await new Promise<void>((done) => {
-    const finish = (): void => {
-      clearTimeout(timer);
-      listener.dispose();
-      done();
-    };
-    const timer = setTimeout(finish, waitMs);
-    const listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-      if (uris.some((changed) => changed.toString() === uri.toString())) finish();
-    });
-    hasLanguageServer(uri).then((has) => {
-      if (!has) finish();
-    }, finish);
-  });
-}
-
-/** VS Code does not say whether a file has a language server. Diagnostics or an outline show that it has. */
-async function hasLanguageServer(uri: vscode.Uri): Promise<boolean> {
-  if (vscode.languages.getDiagnostics(uri).some(isFromLanguageServer)) return true;
-  const outline = await vscode.commands.executeCommand("vscode.executeDocumentSymbolProvider", uri);
-  return Boolean(outline);
 }
 
 export async function save({ uri, version }: SaveParams): Promise<void> {

@@ -10,8 +10,9 @@ import { type ChangedFile, Changes, revertFile } from "./changes";
 import { Chat } from "./chat";
 import { Chord } from "./chord";
 import { Comments } from "./comments";
-import { attachmentsOf, diagnostics, save } from "./editor";
+import { attachmentsOf, save } from "./editor";
 import { Keyboard } from "./keyboard";
+import { shareLanguageServers } from "./languages";
 import { Prompts } from "./prompts";
 import { Reviews } from "./reviews";
 import { cancelRewrites, rewrite } from "./rewrite";
@@ -53,7 +54,6 @@ export function activate(context: vscode.ExtensionContext): void {
   const attempts = new Attempts(server, watch);
   notifyWhenHidden(server, chat, view, approvals);
   notifyOfTasks(server, chat, view, tasks);
-  server.serve("editor/diagnostics", diagnostics);
   server.serve("editor/save", save);
 
   const sessionOr = async (chosen?: Session): Promise<Session> => chosen ?? (await chat.current()).session;
@@ -86,6 +86,7 @@ export function activate(context: vscode.ExtensionContext): void {
     changes.watch(),
     terminals.watch(),
     keyboard.watch(),
+    shareLanguageServers(server),
     chord.watch(),
     reviews.watch(),
     showFailures(chat, terminals),
