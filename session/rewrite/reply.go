@@ -39,7 +39,7 @@ func (s Selection) fit(reply, instruction string) (string, error) {
 	inDocument := slices.Contains(documents, extension) && len(fences(s.Before))%2 == 0 || inDocstring(s.Before)
 	text, err := reading{
 		old: old, instruction: instruction, extension: strings.TrimPrefix(extension, "."),
-		hasFences: inDocument, hasSentences: inDocument || isWording(old),
+		hasFences: inDocument, hasSentences: inDocument || s.isWording(old),
 	}.newText(workspace.Plain(reply))
 	if err != nil {
 		return "", err

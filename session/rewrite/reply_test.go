@@ -41,6 +41,9 @@ func TestOnlyTheCodeIsTaken(t *testing.T) {
 		require.NoError(t, err, reply)
 		assert.Equal(t, "x = 2\n", text, reply)
 	}
+	text, err := fitted(Selection{Path: "a.py", Text: "import os"}, "import sys\n\nThis one is used.", "fix it")
+	require.NoError(t, err)
+	assert.Equal(t, "import sys", text)
 }
 
 func TestAReplyWithoutCodeChangesNothing(t *testing.T) {

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,7 +61,10 @@ func isTalk(paragraph string) bool {
 }
 
 // isWording reports whether a selection may be words for people, such as a message or a part of a comment.
-func isWording(old string) bool {
+// A whole line of a source file, such as "import os", is code although it has only words.
+func (s Selection) isWording(old string) bool {
+	inLine := strings.TrimSpace(s.Before[strings.LastIndexByte(s.Before, '\n')+1:]) != ""
 	onlyWords := strings.TrimSpace(old) != "" && !strings.ContainsAny(old, "{}()[]<>=;_")
-	return onlyWords || slices.ContainsFunc(strings.Split(old, "\n\n"), isTalk)
+	return onlyWords && (inLine || filepath.Ext(s.Path) == "") ||
+		slices.ContainsFunc(strings.Split(old, "\n\n"), isTalk)
 }

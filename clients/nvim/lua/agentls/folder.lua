@@ -9,7 +9,7 @@ function M.belongs(session, folder)
   folder = vim.uv.fs_realpath(folder) or folder
   local root = vim.fs.root(folder, '.git')
   return vim.iter({ session.cwd, session.origin }):any(function(own)
-    local same_repository = root and root ~= vim.uv.os_homedir() and root == vim.fs.root(own, '.git')
+    local same_repository = root ~= nil and root ~= vim.uv.os_homedir() and root == vim.fs.root(own, '.git')
     return own == folder or same_repository and vim.fs.relpath(own, folder) ~= nil
   end)
 end
