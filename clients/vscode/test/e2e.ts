@@ -17,6 +17,7 @@ import { setupCases } from "./cases/setup";
 import { taskCases } from "./cases/tasks";
 import { terminalCases } from "./cases/terminals";
 import { unattendedCases } from "./cases/unattended";
+import { windowCases } from "./cases/windows";
 import { Workbench } from "./workbench";
 
 let code: Workbench;
@@ -41,6 +42,7 @@ for (const [name, body] of Object.entries({
   ...completionCases,
   ...taskCases,
   ...languageCases,
+  ...windowCases,
   ...lifeCases,
   ...setupCases,
 })) {

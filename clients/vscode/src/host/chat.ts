@@ -2,10 +2,9 @@ import * as vscode from "vscode";
 import type { OpenParams, Snapshot, Update } from "../protocol";
 import { type Fault, messageOf } from "../shared/messages";
 import { reduce } from "../shared/reducer";
+import type { Memory } from "./memory";
 import type { Server } from "./server";
 import { showError } from "./text";
-
-const sessionKey = "sessionId";
 
 /** The session that this window shows. */
 export class Chat {
@@ -24,7 +23,7 @@ export class Chat {
 
   constructor(
     private readonly server: Server,
-    private readonly memory: vscode.Memento,
+    private readonly memory: Memory,
   ) {
     server.onConnected(() => void this.resume());
     server.onFailed((fault) => this.fail(fault));
@@ -57,7 +56,7 @@ export class Chat {
   }
 
   private async attachLast(): Promise<void> {
-    const sessionId = this.state?.session.id ?? this.memory.get<string>(sessionKey);
+    const sessionId = this.state?.session.id ?? this.memory.sessionId;
     const active = vscode.window.activeTextEditor?.document.uri;
     const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0];
     if (folder) {
@@ -83,7 +82,7 @@ export class Chat {
       return;
     }
     this.state = snapshot;
-    void this.memory.update(sessionKey, sessionId);
+    this.memory.sessionId = sessionId;
     this.attached.fire({ keepDraft });
     this.changed.fire();
   }

@@ -13,6 +13,7 @@ import { Comments } from "./comments";
 import { attachmentsOf, save } from "./editor";
 import { Keyboard } from "./keyboard";
 import { shareLanguageServers } from "./languages";
+import { Memory } from "./memory";
 import { Prompts } from "./prompts";
 import { Reviews } from "./reviews";
 import { cancelRewrites, rewrite } from "./rewrite";
@@ -35,7 +36,8 @@ export function activate(context: vscode.ExtensionContext): void {
     context.asAbsolutePath(process.platform === "win32" ? "bin/agentls.exe" : "bin/agentls"),
     log,
   ));
-  const chat = new Chat(server, context.workspaceState);
+  const memory = new Memory(context);
+  const chat = new Chat(server, memory);
   const texts = new Texts(server);
   const prompts = new Prompts(server, chat);
   const terminals = new Terminals(server, chat, log);
@@ -75,6 +77,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     log,
+    memory,
     sessions.view,
     changes.view,
     board.view,
