@@ -69,3 +69,18 @@ func TestAnAgentHearsOfTheErrorsThatItsEditsLeave(t *testing.T) {
 		assert.Equal(t, c.heard != "" && name != "before a tool of ours", strings.Contains(text, "heard:"), name)
 	}
 }
+
+func TestDiagnosticsKeepsSecretAndDeniedFilesOut(t *testing.T) {
+	r := newFakeRig(t, "", "[permissions]\ndeny = ['read(denied.bad)']")
+	r.write(r.path(".env"), "DB_PASSWORD=dummy0123secret\n")
+	r.write(r.path(".env.bad"), "hidden!\n")
+	r.write(r.path("denied.bad"), "hidden!\n")
+	r.write(r.path("a.bad"), "dummy0123secret!\n")
+	r.write(r.path("b.txt"), "")
+	w := r.open()
+	all := w.turn("tool diagnostics {}")
+	assert.Contains(t, all, "a.bad:1: error: [secret: DB_PASSWORD]!")
+	assert.Contains(t, all, "Checked 1 of 2 files.")
+	assert.NotRegexp(t, "hidden|denied.bad|dummy0123", all)
+	assert.Contains(t, w.turn(`tool diagnostics {"path":"b.txt"}`), "not checked: b.txt: no language server")
+}

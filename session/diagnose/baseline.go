@@ -71,8 +71,8 @@ func (b *Baseline) note(files *workspace.Workspace, asked []string, report langu
 			known = &file{}
 		}
 		if !known.sure && !known.asked {
-			// An earlier edit may have caused some of them.
-			known.old = slices.DeleteFunc(slices.Clone(found[path]), func(f finding) bool { return b.earlier.anyIn(f.code) })
+			fromEarlierEdit := func(f finding) bool { return b.earlier.anyIn(f.code) }
+			known.old = slices.DeleteFunc(slices.Clone(found[path]), fromEarlierEdit)
 			known.sure = (checked[path] || added.have(path)) && len(known.old) == len(found[path])
 		}
 		known.asked = known.asked || slices.Contains(asked, path)

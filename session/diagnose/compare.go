@@ -26,7 +26,8 @@ func errorsIn(files *workspace.Workspace, report language.Report) map[string][]f
 	byPath := map[string][]finding{}
 	for _, d := range report.Diagnostics {
 		if d.Severity <= 1 {
-			byPath[d.Path] = append(byPath[d.Path], finding{Diagnostic: d, gist: place().ReplaceAllString(d.Message, "$1")})
+			gist := place().ReplaceAllString(d.Message, "$1")
+			byPath[d.Path] = append(byPath[d.Path], finding{Diagnostic: d, gist: gist})
 		}
 	}
 	for path, found := range byPath {
@@ -69,8 +70,8 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 	news := News{several: w.edits > 1}
 	byPath := errorsIn(c.Files, report)
 	paths := slices.Sorted(maps.Keys(byPath))
-	rank := func(path string) int { return -min(slices.Index(w.edited, path), 0) }
-	slices.SortStableFunc(paths, func(a, b string) int { return rank(a) - rank(b) })
+	isEdited := func(path string) bool { return slices.Contains(w.edited, path) }
+	paths = slices.Concat(w.edited, slices.DeleteFunc(paths, isEdited)) // A cut leaves the nearest.
 	readable := c.readable()
 	var sure, unsure []finding
 	for _, path := range paths {
@@ -91,7 +92,7 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 			}
 		}
 	}
-	news.found, news.certain = append(sure, unsure...), len(sure)
+	news.found, news.certain = slices.Concat(sure, unsure), len(sure)
 	news.Errors = c.problems(news.found[:min(len(news.found), maxTold)], len(sure))
 	return news
 }
@@ -104,7 +105,8 @@ func (c *Checker) problems(found []finding, certain int) (problems []state.EditE
 	masker := c.Masker()
 	for i, f := range found {
 		problems = append(problems, state.EditError{
-			Path: c.Files.Display(f.Path), Line: f.Line, Message: message(masker, f.Diagnostic), Uncertain: i >= certain,
+			Path: c.Files.Display(f.Path), Line: f.Line, Message: message(masker, f.Diagnostic),
+			Uncertain: i >= certain,
 		})
 	}
 	return problems

@@ -90,7 +90,7 @@ func (c *Checker) dependents(ctx context.Context, edited []string, touched words
 	return paths, 0
 }
 
-// outwards yields the workspace's files that git does not ignore: those under a folder, then under its parent, and so on.
+// outwards yields the workspace's files that git does not ignore, from those under a folder up to the root's.
 func (c *Checker) outwards(ctx context.Context, dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		root, done := c.Files.Root(), ""

@@ -82,6 +82,9 @@ func surveyed(scope *scope, survey diagnose.Survey, problems *found, files int) 
 	if problems.n == 0 {
 		result.Note = scope.leftOut()
 		notes[0] = "Checked " + checked + ", and found nothing wrong there."
+		if survey.Partial != "" {
+			result.summary, notes[0] = "nothing so far", "Checked "+checked+", and found nothing so far."
+		}
 	}
 	if survey.Checked < files {
 		result.summary += ", " + checked + " checked"

@@ -71,7 +71,7 @@ func TestBadCallsAreExplained(t *testing.T) {
 		"not a glob pattern":                                       call("glob", args{"pattern": "[a"}),
 		"nowhere does not exist":                                   call("grep", args{"pattern": "x", "path": "nowhere"}),
 		`"question" is missing`:                                    call("request_user_input", args{}),
-		"no editor":                                                call("diagnostics", args{}),
+		"not checked":                                              call("diagnostics", args{}),
 	}
 	var calls []scripted.Call
 	var causes []string
