@@ -107,7 +107,8 @@ func (s *server) doubt() string {
 
 // blindness tells that the server cannot see some of the project's files, or returns "".
 func (s *server) blindness() string {
-	hidden := slices.DeleteFunc(slices.Clone(s.hidden), func(place string) bool { return !workspace.Holds(s.root, place) })
+	outside := func(place string) bool { return !workspace.Holds(s.root, place) }
+	hidden := slices.DeleteFunc(slices.Clone(s.hidden), outside)
 	if len(hidden) > 0 && slices.ContainsFunc(s.sources(), func(path string) bool { return anyHolds(hidden, path) }) {
 		return s.name + " cannot see the files that a rule keeps from being read, or that are secret"
 	}

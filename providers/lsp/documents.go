@@ -137,17 +137,21 @@ func (s *server) send(files Files, path string) (sent bool, _ error) {
 		s.settled = s.settled && doc == nil
 		return doc != nil, s.close(path)
 	case doc == nil:
-		doc = &document{usedAt: s.clock}
-		s.documents[path] = doc
-		s.advance(path, doc, text)
-		item := object{"uri": uri.File(path), "languageId": languageID(path), "version": doc.version, "text": text}
-		return true, s.conn.Notify(s.ctx, "textDocument/didOpen", object{"textDocument": item})
+		return true, s.didOpen(path, text)
 	case doc.text != text:
 		s.settled = s.settled && s.outline(doc.text) == s.outline(text)
 		doc.edited = true
 		return true, s.change(path, text)
 	}
 	return false, nil
+}
+
+func (s *server) didOpen(path, text string) error {
+	doc := &document{usedAt: s.clock}
+	s.documents[path] = doc
+	s.advance(path, doc, text)
+	item := object{"uri": uri.File(path), "languageId": languageID(path), "version": doc.version, "text": text}
+	return s.conn.Notify(s.ctx, "textDocument/didOpen", object{"textDocument": item})
 }
 
 func (s *server) change(path, text string) error {

@@ -99,7 +99,8 @@ func (f *fake) check(ctx context.Context, uri, text string, version int) {
 		}
 	}
 	publish := func(version int, found []object) {
-		_ = f.conn.Notify(ctx, "textDocument/publishDiagnostics", object{"uri": uri, "version": version, "diagnostics": found})
+		params := object{"uri": uri, "version": version, "diagnostics": found}
+		_ = f.conn.Notify(ctx, "textDocument/publishDiagnostics", params)
 	}
 	switch {
 	case f.fault == "thrifty" && f.said[uri] == fmt.Sprint(found):

@@ -58,7 +58,8 @@ func TestAServerIsConfined(t *testing.T) {
 	r := fakeRig(newRig(t, map[string]string{
 		"a.txt": "public", ".env": "TOKEN=hidden-1", "../.ssh/id_rsa": "hidden-2", "private/plan.txt": "hidden-3",
 	}), "")
-	r.cfg.Env = append(r.cfg.Env, "PORT_OF_TEST="+listener.Addr().String(), "OPENAI_API_KEY=hidden-4", "DB_PASSWORD=hidden-5")
+	r.cfg.Env = append(r.cfg.Env, "PORT_OF_TEST="+listener.Addr().String())
+	r.cfg.Env = append(r.cfg.Env, "OPENAI_API_KEY=hidden-4", "DB_PASSWORD=hidden-5")
 	r.cfg.Settings.Permissions.Deny = []string{"read(private/**)"}
 	r.typeIn("private/plan.txt", "hidden-6")
 

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,15 +42,23 @@ func goIgnores(name string) bool {
 	})
 }
 
-// noticeGo asks about each changed file that is not open, since gopls loads a new package only then.
+// noticeGo asks about a changed file of each package, since gopls loads a new one only then.
 func noticeGo(s *server, _ Files, changes changes) error {
+	type part struct {
+		dir   string
+		tests bool
+	}
+	loaded := map[part]bool{}
 	for path, how := range changes {
-		if how == deleted || s.documents[path] != nil || !s.serves(path) || !s.checks(path) {
+		of := part{filepath.Dir(path), strings.HasSuffix(path, "_test.go")}
+		if how == deleted || loaded[of] || s.documents[path] != nil || !s.serves(path) || !s.checks(path) {
 			continue
 		}
-		if err := loadGo(s.ctx, s, path); err != nil && !refusal(err) {
+		err := loadGo(s.ctx, s, path)
+		if err != nil && !refusal(err) {
 			return err
 		}
+		loaded[of] = err == nil
 	}
 	return nil
 }

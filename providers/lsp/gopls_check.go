@@ -33,7 +33,7 @@ func checkGo(ctx context.Context, s *server, paths []string, found *findings) er
 		s.settled = s.settled && !doc.edited
 	}
 	if !s.settled {
-		if err := checkAllGo(ctx, s); err != nil {
+		if err := checkAllGo(ctx, s, paths); err != nil {
 			return err
 		}
 	}
@@ -92,9 +92,11 @@ func awaitGoPass(ctx context.Context, s *server, paths []string, found *findings
 }
 
 // checkAllGo has gopls publish for the whole project. It would also analyse
-// each package with an open file, at many times the cost, so those are closed.
-func checkAllGo(ctx context.Context, s *server) error {
-	for _, path := range slices.Collect(maps.Keys(s.documents)) {
+// each package with an open file, at many times the cost, so those are closed. The paths are opened
+// again, since the next change to one is judged by its outline.
+func checkAllGo(ctx context.Context, s *server, paths []string) error {
+	before := maps.Clone(s.documents)
+	for path := range before {
 		if slices.Contains(s.unsaved, path) {
 			s.documents[path].edited = false
 		} else if err := s.close(path); err != nil {
@@ -104,6 +106,11 @@ func checkAllGo(ctx context.Context, s *server) error {
 	arguments := []object{{"Files": []uri.URI{uri.File(filepath.Join(s.root, "any.go"))}}} // It only picks the project.
 	err := s.call(ctx, "workspace/executeCommand", object{"command": "gopls.diagnose_files", "arguments": arguments}, nil)
 	s.settled = err == nil
+	for _, path := range paths {
+		if err == nil && s.documents[path] == nil {
+			err = s.didOpen(path, before[path].text)
+		}
+	}
 	return err
 }
 

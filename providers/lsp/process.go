@@ -142,7 +142,9 @@ func (s *server) capabilities() object {
 		"workspace": object{
 			"configuration": true,
 			// Without leave to move files, a server may send half of a rename that does.
-			"workspaceEdit":         object{"documentChanges": true, "resourceOperations": []string{"create", "rename", "delete"}},
+			"workspaceEdit": object{
+				"documentChanges": true, "resourceOperations": []string{"create", "rename", "delete"},
+			},
 			"didChangeWatchedFiles": object{"dynamicRegistration": true},
 		},
 		"window":       object{"workDoneProgress": true},

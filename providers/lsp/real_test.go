@@ -58,10 +58,10 @@ func TestGoplsChecksTheWholeModuleAndSaysWhatItCannot(t *testing.T) {
 	r.write(p.library, library)
 	assert.Empty(t, r.errors(p.library))
 
-	assert.Empty(t, r.errors(p.library))
+	assert.Empty(t, r.errors(p.user))
 	r.write(p.library, strings.Replace(library, "a + b", `"a"`, 1))
 	assert.Equal(t, []string{p.library + ":3"}, r.errors(p.library))
-	assert.NotEmpty(t, r.server().documents, "a change in a body takes no check of all, which closes them")
+	assert.Len(t, r.server().documents, 2, "a change in a body takes no check of all, which would close the other")
 	r.write(p.library, library)
 	assert.Empty(t, r.errors(p.user), "nor does its old error linger")
 
@@ -118,7 +118,7 @@ func (p project) exercise(t *testing.T, r *rig) {
 	r.write(p.later, strings.Replace(user, "Add", "Mul", 1))
 	assert.ElementsMatch(t, both, r.files(language.Rename, p.library, "Add"))
 	r.write(p.later, user)
-	assert.ElementsMatch(t, append(both, p.later), r.files(language.Rename, p.library, "Add"), "a closed file has changed")
+	assert.ElementsMatch(t, append(both, p.later), r.files(language.Rename, p.library, "Add"), "a closed file changed")
 	r.remove(p.later)
 	assert.ElementsMatch(t, both, r.files(language.Rename, p.library, "Add"))
 	r.write(p.later, user)

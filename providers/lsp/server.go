@@ -127,13 +127,17 @@ func (s *server) late(patience time.Duration) error {
 		}
 		return h.lateSince
 	})
+	title := s.inbox.work()
+	if title != "" {
+		patience *= 10 // The first check of a large project takes minutes.
+	}
 	if time.Since(since) >= patience {
 		s.stop(errSilent)
 	}
 	if !isClosed(s.ready) {
 		return partial(s.name + " is still starting")
 	}
-	if title := s.inbox.work(); title != "" {
+	if title != "" {
 		return partial(fmt.Sprintf("%s is still at work (%s)", s.name, title))
 	}
 	return partial(s.name + " has not answered in time, and may still be loading the project")

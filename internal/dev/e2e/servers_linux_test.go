@@ -22,7 +22,10 @@ func TestSessionsShareALanguageServerThatDiesWithTheDaemon(t *testing.T) {
 	bed.Write("a.go", "package m\n\nvar _ = missing\n")
 	servers := func() []int {
 		all := bed.Processes()
-		maps.DeleteFunc(all, func(_ int, line string) bool { return !strings.HasSuffix(strings.Fields(line + " .")[0], "/gopls") })
+		maps.DeleteFunc(all, func(_ int, line string) bool {
+			program, _, _ := strings.Cut(line, " ")
+			return !strings.HasSuffix(program, "/gopls")
+		})
 		return slices.Collect(maps.Keys(all))
 	}
 	staged(bed, stage{reply: say("Hello.")})
