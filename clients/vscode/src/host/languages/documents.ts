@@ -1,6 +1,7 @@
 // Gets files to VS Code's language servers as they are now. One that is not open is loaded without a tab.
 
-import { readFile, stat } from "node:fs/promises";
+import { statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 import type { DiskChangedParams } from "../../protocol";
 import { openDocument } from "../editor";
@@ -37,7 +38,8 @@ export class Documents {
     return vscode.workspace.onDidOpenTextDocument(note);
   }
 
-  async diskChanged({ changes }: DiskChangedParams): Promise<void> {
+  /** It does not yield, so that the question behind it finds all of the changes noted. */
+  diskChanged({ changes }: DiskChangedParams): void {
     for (const change of changes) {
       const uri = vscode.Uri.parse(change.uri);
       const document = change.type === deleted ? undefined : openDocument(uri);
@@ -45,7 +47,7 @@ export class Documents {
         this.behind.add(document);
         continue;
       }
-      const info = await stat(uri.fsPath).catch(() => undefined);
+      const info = statSync(uri.fsPath, { throwIfNoEntry: false });
       const changedAt = Math.min(info?.ctimeMs ?? Infinity, Date.now());
       this.heardAt = Math.max(this.heardAt, changedAt + watcherMs);
       this.reports.changed(uri, changedAt);

@@ -50,7 +50,8 @@ export class Reports {
 
   private hear(uri: vscode.Uri): void {
     const document = openDocument(uri);
-    if (!document) return;
+    // A client also clears the diagnostics of a hidden document that it has never had checked.
+    if (!document || !(isShown(document) || vscode.languages.getDiagnostics(uri).length > 0)) return;
     this.reportedAt.set(document, Date.now());
     this.silent.delete(kindOf(document));
   }
