@@ -29,7 +29,7 @@ local TS_SEVERITY = { error = 1, warning = 2, message = 3, suggestion = 4 }
 ---@param check agentls.Check
 ---@param method string
 ---@param params table
----@return agentls.Reply?
+---@return agentls.ServerReply?
 local function request(check, method, params)
   local reply = wait.request(check.deadline, check.client, method, params)
   check.busy = check.busy or not reply
@@ -39,7 +39,7 @@ end
 ---@param check agentls.Check
 ---@param command string
 ---@param ... any
----@return agentls.Reply?
+---@return agentls.ServerReply?
 local function execute(check, command, ...)
   return request(check, 'workspace/executeCommand', { command = command, arguments = { ... } })
 end
@@ -89,6 +89,7 @@ end
 ---@type agentls.Checker
 local function pull(check, asked)
   local client = check.client
+  ---@diagnostic disable-next-line: invisible
   local registration = (client.registrations.diagnosticProvider or {})[1]
   local options = registration and registration.registerOptions or client.server_capabilities.diagnosticProvider
   local identifier = type(options) == 'table' and options.identifier or nil

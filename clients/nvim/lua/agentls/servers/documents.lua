@@ -159,8 +159,8 @@ end
 ---@generic T
 ---@param client vim.lsp.Client
 ---@param uris string[]
----@param run fun(documents: agentls.Document[]): T
----@return T
+---@param run fun(documents: agentls.Document[]): T?
+---@return T?
 function M.with(client, uris, run)
   refresh(client)
   local documents = {}

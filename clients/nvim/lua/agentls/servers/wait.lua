@@ -39,7 +39,7 @@ function M.rest(deadline, time)
   end)
 end
 
----@class agentls.Reply
+---@class agentls.ServerReply
 ---@field err? lsp.ResponseError
 ---@field result any
 
@@ -48,9 +48,9 @@ end
 ---@param client vim.lsp.Client
 ---@param method string
 ---@param params table
----@return agentls.Reply?
+---@return agentls.ServerReply?
 function M.request(deadline, client, method, params)
-  local reply ---@type agentls.Reply?
+  local reply ---@type agentls.ServerReply?
   ---@diagnostic disable-next-line: param-type-mismatch
   local sent, id = client:request(method, params, function(err, result)
     reply = { err = err, result = result }
