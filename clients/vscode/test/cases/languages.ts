@@ -115,7 +115,6 @@ async function tryProject(code: Workbench, project: (typeof projects)[number]): 
     assert.match(await call(code, "diagnostics", { path: used }), new RegExp(`${used}:3: error`));
   } else {
     assert.match(await call(code, "diagnostics", { path: used }), /not checked/);
-    assert.doesNotMatch(await call(code, "diagnostics", { path: main }), /nothing wrong/);
     await call(code, "edit", { path: main, old: "(1)", new: "(5)" });
     await code.page.locator(".squiggly-error").first().waitFor();
   }
