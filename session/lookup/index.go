@@ -69,7 +69,8 @@ func (l *Lookup) searchIndex(ctx context.Context, found *index, files []string, 
 // declaring parts the served files into those that are known to declare a word, and the rest.
 func (x index) declaring(word string) (known, rest []string) {
 	for _, path := range x.served {
-		if slices.ContainsFunc(x.declarations, func(d declaration) bool { return d.word == word && d.at.Path == path }) {
+		declares := func(d declaration) bool { return d.word == word && d.at.Path == path }
+		if slices.ContainsFunc(x.declarations, declares) {
 			known = append(known, path)
 		} else {
 			rest = append(rest, path)

@@ -151,8 +151,9 @@ func renames(text string, change workspace.Change, old, fresh string) bool {
 	case old: // The new text may be more than the word, as where {a} becomes {a: b}.
 		// In PHP, and in Kotlin's strings, a $ comes before a name.
 		return isWordAt(text, change.Start, old) || change.Start > 0 && isWordAt(text, change.Start-1, "$"+old)
-	case "":
-		return isWordAt(text, change.Start, old) || change.Start >= len(old) && isWordAt(text, change.Start-len(old), old)
+	case "": // New text may go right before or after the word.
+		earlier := change.Start - len(old)
+		return isWordAt(text, change.Start, old) || earlier >= 0 && isWordAt(text, earlier, old)
 	}
 	// Some servers send whole lines or files.
 	same := strings.NewReplacer(longerFirst(old, fresh)...)

@@ -144,7 +144,8 @@ func dialectOf(place string) dialect {
 				"operation op action kind method command mode", "name symbol symbol_name identifier query old_name",
 				fileNames + folderNames + "file_paths", "line line_number", "new_name to new",
 			},
-			harmless: searchLimits + "character column col", usual: "include_declaration=true", convert: lookupOperation,
+			harmless: searchLimits + "character column col", usual: "include_declaration=true",
+			convert: lookupOperation,
 		}
 	case "fetch":
 		// The prompt says what to look for, and the model gets the whole page.

@@ -107,7 +107,8 @@ func (c Call) hooked(ctx context.Context, edits []workspace.Edit, apply func() (
 		before := workspace.Plain(string(edit.Before))
 		var replacements []replacement
 		for _, change := range diff.Lines(before, workspace.Plain(string(edit.After))) {
-			replacements = append(replacements, replacement{Old: new(before[change.Start:change.End]), New: &change.New})
+			old := before[change.Start:change.End]
+			replacements = append(replacements, replacement{Old: &old, New: &change.New})
 		}
 		// These types never fail.
 		arguments, _ := json.Marshal(map[string]any{"path": c.display(edit.Path), "edits": replacements})
