@@ -60,14 +60,12 @@ export class Approvals {
     { id: approvalId, diffs = [], revisable }: Approval,
     preserveFocus: boolean,
   ): Promise<void> {
-    for (const { path } of diffs) {
+    for (const { path, deleted } of diffs) {
       const side = { sessionId: session.id, approvalId, path };
       const before = uriOf(session.cwd, { ...side, text: "before" });
       const after = uriOf(session.cwd, { ...side, text: "after", editable: revisable });
-      await vscode.commands.executeCommand("vscode.diff", before, after, `${basename(path)} (Proposed)`, {
-        preserveFocus,
-        preview: false,
-      });
+      const title = `${deleted ? "Delete " : ""}${basename(path)} (Proposed)`;
+      await vscode.commands.executeCommand("vscode.diff", before, after, title, { preserveFocus, preview: false });
     }
     // The approval may have been answered while its editor opened.
     this.tidy();

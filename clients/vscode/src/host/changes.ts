@@ -78,14 +78,22 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
 
   getTreeItem(file: ChangedFile): vscode.TreeItem {
     const { session, diff, uncertain } = file;
-    const { path, added, removed, remark } = diff;
+    const { path, added, removed, remark, created, deleted } = diff;
     const folder = dirname(path) === "." ? "" : dirname(path);
+    // The folder comes last, since a narrow side bar cuts the row.
+    const facts = [
+      uncertain ? "uncertain" : remark,
+      created && "new",
+      deleted && "deleted",
+      `+${added} −${removed}`,
+      folder,
+    ];
     return {
       resourceUri: fileIn(session, path),
       iconPath: uncertain
         ? new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground"))
         : undefined,
-      description: [uncertain ? "uncertain" : remark, folder, `+${added} −${removed}`].filter(Boolean).join(" "),
+      description: facts.filter(Boolean).join(" · "),
       tooltip: uncertain ? `${path}: uncertain. ${doubt}` : [path, remark].filter(Boolean).join(": "),
       command: diffCommand(this.comparison(session), file),
     };

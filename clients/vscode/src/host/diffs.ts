@@ -43,8 +43,12 @@ export async function openDiffs(comparison: Comparison, files: FileChange[]): Pr
   const [first, second] = files;
   if (!first) return;
   if (second) {
-    const entries = files.map((file) => [fileIn(comparison.session, file.diff.path), ...sidesOf(comparison, file)]);
-    await vscode.commands.executeCommand("vscode.changes", `Changes (${comparison.title})`, entries);
+    const entries = files.map((file) => {
+      const [before, after] = sidesOf(comparison, file);
+      // VS Code marks a file with no left side as added. A deleted one keeps its right side, which has its comments.
+      return [fileIn(comparison.session, file.diff.path), file.diff.created ? undefined : before, after];
+    });
+    await vscode.commands.executeCommand("vscode.changes", `Changes: ${comparison.title}`, entries);
   } else {
     const diff = diffCommand(comparison, first);
     await vscode.commands.executeCommand(diff.command, ...(diff.arguments as unknown[]), { preview: false });

@@ -34,8 +34,8 @@ export function describeLines({ files = 0, added = 0, removed = 0 }: Lines = {})
 export function itemOf(task: Task): vscode.TreeItem {
   const { session, state, attempt, doing } = task;
   const [icon, color] = attempt?.check && state !== "waiting" ? checkLooks[attempt.check] : stateLooks[state];
-  // What it is doing comes last, since that is long and changes most.
-  const description = joined(...(attempt ? attemptFacts(task) : taskFacts(task)), doing);
+  // What it is doing comes last, since that is long and changes most. For a ready one, it only counts the files again.
+  const description = joined(...(attempt ? attemptFacts(task) : taskFacts(task)), state !== "ready" && doing);
   return {
     id: session.id,
     label: nameOf(task),

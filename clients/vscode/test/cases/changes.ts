@@ -44,7 +44,7 @@ export const changeCases: Cases = {
 
     const rows = await changedFiles(code);
     await rows.filter({ hasText: "ideas.txt" }).click();
-    assert.deepEqual(await rows.allTextContents(), ["ideas.txtuncertain +1 −0"]);
+    assert.deepEqual(await rows.allTextContents(), ["ideas.txtuncertain · new · +1 −0"]);
     await code.page.locator(".tab", { hasText: "ideas.txt (Session, Uncertain)" }).waitFor();
     await revert(code, rows, "Delete ideas.txt, which may be yours?");
     assert.ok(!exists("ideas.txt"));

@@ -42,7 +42,7 @@ export const commentCases: Cases = {
 
     await code.command("agentls: Show Changes");
     await code.pick("turn");
-    await code.page.locator(".tab", { hasText: "Changes (Last Turn)" }).waitFor();
+    await code.page.locator(".tab", { hasText: "Changes: Last Turn" }).waitFor();
     await comment(code, ".editor.modified", "kea", marked, 1);
     await thread(code, "Comment on lines 3–4").getByText(marked).waitFor();
     await code.screenshot("comment in all changes");

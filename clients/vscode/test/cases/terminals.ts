@@ -91,7 +91,9 @@ export const terminalCases: Cases = {
 
       await code.newSession();
       propose(`echo ran-in-${shell} | tr a-z A-Z`);
-      await code.type("half typed");
+      await code.terminal.click();
+      await code.page.keyboard.type("half typed"); // After F1, the terminal takes keys and no inserted text.
+      await code.terminal.filter({ hasText: /half\styped/ }).waitFor();
       for (let i = 0; i < 2; i++) await code.page.keyboard.press("Control+Alt+x");
       await code.shows(".approval", `ran-in-${shell}`);
       assert.match(lastHeard().Text, new RegExp(`${shell} command failed with exit code 4[^]*half.sh[^]*by zero`));

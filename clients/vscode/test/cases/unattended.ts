@@ -90,7 +90,7 @@ export const unattendedCases: Cases = {
       await allowAll(code);
       await review(code, "fresh.txt", "rm stale.txt", /fresh.txt \(new\)\+1 −0\+fresh.*stale.txt \(deleted\)\+0 −1-stale/s);
       assert.deepEqual([exists("fresh.txt"), exists("stale.txt")], [false, true]);
-      await code.page.locator(".tab", { hasText: "stale.txt (Proposed)" }).waitFor();
+      await code.page.locator(".tab", { hasText: "Delete stale.txt (Proposed)" }).waitFor();
       await code.screenshot("worktree");
       await code.page
         .locator(".editor-actions")
