@@ -14,6 +14,8 @@ export class Threads implements vscode.CommentingRangeProvider {
   readonly controller = vscode.comments.createCommentController("agentls", "agentls");
   /** By the comment's id. */
   private readonly shown = new Map<string, Thread>();
+  /** The session and the files for which VS Code last asked. */
+  private offered?: string;
 
   constructor(
     private readonly chat: Chat,
@@ -24,8 +26,7 @@ export class Threads implements vscode.CommentingRangeProvider {
     chat.onUpdate(({ changes }) => {
       if (changes.some(({ type }) => type === "comments" || type === "snapshot")) this.draw();
     });
-    // Setting the provider makes VS Code ask again.
-    changes.onDidChangeTreeData(() => (this.controller.commentingRangeProvider = this));
+    changes.onDidChangeTreeData(() => this.offerRanges());
     changes.onListed(() => this.draw());
   }
 
@@ -41,16 +42,28 @@ export class Threads implements vscode.CommentingRangeProvider {
     return { ...file, line, endLine: Math.max(line, range.end.line + (range.end.character > 0 ? 1 : 0)) };
   }
 
+  /** Setting the provider makes VS Code ask again. That takes the + from under the pointer, so it needs a cause. */
+  private async offerRanges(): Promise<void> {
+    const now = JSON.stringify([await this.paths(), this.chat.state?.session.id]);
+    if (now !== this.offered) this.controller.commentingRangeProvider = this;
+    this.offered = now;
+  }
+
+  /** Returns the files that take comments. */
+  private async paths(): Promise<string[]> {
+    const changed = await this.changes.files().catch(() => []);
+    const all = [...changed.map(({ diff }) => diff), ...(this.chat.state?.comments ?? [])];
+    return [...new Set(all.map(({ path }) => path))];
+  }
+
   private async fileAt(uri: vscode.Uri): Promise<Omit<Spot, "line"> | undefined> {
     if (!this.chat.state) return undefined;
-    const { session, comments = [] } = this.chat.state;
+    const { session } = this.chat.state;
     const side = sideOf(uri);
     if (side?.text === "before" && side.sessionId === session.id && !side.approvalId)
       return { sessionId: session.id, path: side.path, before: side.scope ?? { kind: "session" } };
     if (uri.scheme !== "file") return undefined;
-    const changed = await this.changes.files().catch(() => []);
-    const paths = [...changed.map(({ diff }) => diff), ...comments].map(({ path }) => path);
-    const path = paths.find((each) => fileIn(session, each).toString() === uri.toString());
+    const path = (await this.paths()).find((each) => fileIn(session, each).toString() === uri.toString());
     return path === undefined ? undefined : { sessionId: session.id, path };
   }
 
