@@ -98,7 +98,10 @@ export class WindowTerminal {
   /** Empties the shell's line and runs a command. Only executeCommand lets its output be read from before its start. */
   async run(clear: string, line: string): Promise<void> {
     const { terminal } = this;
-    if (!terminal.shellIntegration) return terminal.sendText(clear + line);
+    if (!terminal.shellIntegration) {
+      terminal.sendText(clear + line);
+      return;
+    }
     // executeCommand presses Ctrl+C on a line that is half typed, which would lose that text.
     terminal.sendText(clear, false);
     await delay(clearLagMs);
