@@ -11,7 +11,9 @@ func clangd() kind {
 		files:     []string{"*.{c,h,cc,cpp,cxx,hh,hpp,hxx}"},
 		markers:   []string{"compile_commands.json", "compile_flags.txt", ".clangd", "CMakeLists.txt"},
 		manifests: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
-		seeks:     []language.Method{language.Definition, language.References, language.Rename, language.WorkspaceSymbols},
+		seeks: []language.Method{
+			language.Definition, language.References, language.Rename, language.WorkspaceSymbols,
+		},
 		savedOnly: []string{"*.{h,hh,hpp,hxx}"},
 		pushes:    true,
 	}

@@ -39,7 +39,8 @@ func (s *server) diagnose(ctx context.Context, files Files, paths []string, foun
 		return err
 	}
 	if len(paths) == 0 {
-		paths = slices.DeleteFunc(slices.Sorted(maps.Keys(s.documents)), func(path string) bool { return !s.checks(path) })
+		paths = slices.Sorted(maps.Keys(s.documents))
+		paths = slices.DeleteFunc(paths, func(path string) bool { return !s.checks(path) })
 	}
 	opened, err := s.open(files, paths)
 	if err != nil {

@@ -158,7 +158,8 @@ func (s *server) change(path, text string) error {
 	doc := s.documents[path]
 	s.advance(path, doc, text)
 	return s.conn.Notify(s.ctx, "textDocument/didChange", object{
-		"textDocument": object{"uri": uri.File(path), "version": doc.version}, "contentChanges": []object{{"text": text}},
+		"textDocument":   object{"uri": uri.File(path), "version": doc.version},
+		"contentChanges": []object{{"text": text}},
 		// Without these, clangd skips a text that is the same although a header is not.
 		"wantDiagnostics": true, "forceRebuild": true,
 	})

@@ -104,7 +104,8 @@ func checkAllGo(ctx context.Context, s *server, paths []string) error {
 		}
 	}
 	arguments := []object{{"Files": []uri.URI{uri.File(filepath.Join(s.root, "any.go"))}}} // It only picks the project.
-	err := s.call(ctx, "workspace/executeCommand", object{"command": "gopls.diagnose_files", "arguments": arguments}, nil)
+	command := object{"command": "gopls.diagnose_files", "arguments": arguments}
+	err := s.call(ctx, "workspace/executeCommand", command, nil)
 	s.settled = err == nil
 	for _, path := range paths {
 		if err == nil && s.documents[path] == nil {

@@ -91,9 +91,10 @@ func (h *heard) take(method string, p params) {
 		}
 	case "$/progress":
 		h.cargo.take(string(p.Token), p.Value)
-		if p.Value.Kind == "begin" {
+		switch p.Value.Kind {
+		case "begin":
 			h.working[string(p.Token)] = p.Value
-		} else if p.Value.Kind == "end" {
+		case "end":
 			delete(h.working, string(p.Token))
 		}
 	case "client/registerCapability":

@@ -120,7 +120,7 @@ func (p *Pool) givenUp(at *slot) error {
 	case errors.Is(at.server.failure, language.ErrNoServer):
 		return at.server.failure
 	case at.starts >= p.limits.starts:
-		return fmt.Errorf("%w: after %d starts, %v", language.ErrNoServer, at.starts, at.server.failure)
+		return fmt.Errorf("%w: after %d starts, %s", language.ErrNoServer, at.starts, at.server.failure.Error())
 	}
 	return nil
 }

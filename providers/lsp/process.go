@@ -83,7 +83,8 @@ func (s *server) run(runner *terminal.Runner) error {
 	if refusal(err) {
 		return err
 	}
-	return errors.New(cmp.Or(cut.Head(strings.TrimSpace(cut.LastLines(said.Take(), 2)), 300), cmd.ProcessState.String()))
+	lastWords := cut.Head(strings.TrimSpace(cut.LastLines(said.Take(), 2)), 300)
+	return errors.New(cmp.Or(lastWords, cmd.ProcessState.String()))
 }
 
 func startPiped(runner *terminal.Runner, box *sandbox.Box, cmd *exec.Cmd) (*terminal.Process, pipes, error) {

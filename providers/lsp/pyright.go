@@ -19,7 +19,8 @@ func pyright() kind {
 		// The package of that name on PyPI is a wrapper that would look for a newer version.
 		env: func(environ.Env) []string { return []string{"PYRIGHT_PYTHON_IGNORE_WARNINGS=1"} },
 		config: func(env environ.Env, root string) object {
-			return object{"python": object{"pythonPath": python(env, root), "analysis": object{"autoSearchPaths": true}}}
+			analysis := object{"autoSearchPaths": true}
+			return object{"python": object{"pythonPath": python(env, root), "analysis": analysis}}
 		},
 		loaded: func(ctx context.Context, s *server) error {
 			return s.inbox.await(ctx, func(h *heard) bool { return h.listed })

@@ -148,7 +148,8 @@ func (s source) divide(paths []string) (tasks []task, unchecked map[string]strin
 		case !l.checks(path):
 			unchecked[path] = l.name + " ignores files with such a path"
 		default:
-			i := slices.IndexFunc(tasks, func(t task) bool { return t.launch.name == l.name && t.launch.root == l.root })
+			same := func(t task) bool { return t.launch.name == l.name && t.launch.root == l.root }
+			i := slices.IndexFunc(tasks, same)
 			if i < 0 {
 				i, tasks = len(tasks), append(tasks, task{launch: l})
 			}
