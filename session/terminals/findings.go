@@ -22,7 +22,8 @@ var placePattern = lazy.Regexp(`(?:File "([^"]+)", line |((?:\b[A-Za-z]:)?[^\s:(
 func findings(output, dir string) (found []state.Finding) {
 	lines := strings.Split(output, "\n")
 	for i := 0; i < len(lines) && len(found) < maxFindings; {
-		finding, ok := state.Finding{}, false
+		var finding state.Finding
+		var ok bool
 		if stack, isTrace := traceAt(lines, i); isTrace {
 			finding, ok = stack.finding(dir)
 			// Node names the place above the trace too, with no word of what is wrong.

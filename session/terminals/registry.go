@@ -151,7 +151,8 @@ func (r *Registry) CommandFinished(owner *client.Client, said Finished) error {
 	})
 	logCommand(after.session, owner, event)
 	if err == nil && after.session != nil {
-		r.noteOutcome(after.session, &failure{TerminalEvent: event, terminal: t, shell: after.shell, endedIn: after.cwd})
+		f := &failure{TerminalEvent: event, terminal: t, shell: after.shell, endedIn: after.cwd}
+		r.noteOutcome(after.session, f)
 	}
 	return err
 }
