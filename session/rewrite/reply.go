@@ -13,12 +13,12 @@ import (
 
 var (
 	// Some chat templates open the thinking themselves, so a reply may have only its end.
-	thinking   = lazy.Regexp(`(?s)^\s*<(?:think|thinking|thought|reasoning)>.*?(?:` + thinkingEnd + `|$)|^.*?\n</think>`)
+	thinking   = lazy.Regexp(`(?s)^\s*<` + thinkingTag + `.*?(?:</` + thinkingTag + `|$)|^.*?\n</think>`)
 	tagged     = lazy.Regexp(`(?s)^.*<selection>(.*?)</selection>|^<selection>(.*)|^(.*)</selection>$`)
 	fencedLine = lazy.Regexp("^```([^`\n]+)```$")
 )
 
-const thinkingEnd = `</(?:think|thinking|thought|reasoning)>`
+const thinkingTag = `(?:think|thinking|thought|reasoning)>`
 
 // documents are the extensions of files in which sentences and fences are the content.
 var documents = strings.Fields(".md .mdx .markdown .qmd .rmd .txt .rst .adoc .org .tex")
