@@ -56,7 +56,7 @@ export class Chat {
   }
 
   private async attachLast(): Promise<void> {
-    const sessionId = this.state?.session.id ?? this.memory.sessionId;
+    const sessionId = this.state?.session.id ?? this.memory.recall();
     const active = vscode.window.activeTextEditor?.document.uri;
     const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0];
     if (folder) {
@@ -82,7 +82,7 @@ export class Chat {
       return;
     }
     this.state = snapshot;
-    this.memory.sessionId = sessionId;
+    this.memory.keep(sessionId);
     this.attached.fire({ keepDraft });
     this.changed.fire();
   }

@@ -14,11 +14,11 @@ export class Memory implements vscode.Disposable {
 
   constructor(private readonly context: Pick<vscode.ExtensionContext, "workspaceState" | "globalStorageUri">) {}
 
-  get sessionId(): string | undefined {
+  recall(): string | undefined {
     return (this.current ??= this.takeNote() ?? this.context.workspaceState.get<string>(key));
   }
 
-  set sessionId(id: string) {
+  keep(id: string): void {
     this.current = id;
     void this.context.workspaceState.update(key, id);
   }
