@@ -36,7 +36,7 @@ func BenchmarkCompletion(b *testing.B) {
 		{"after-a-pause", 300, 2100 * time.Millisecond, false}, // The settings and secrets are read again.
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			bed, model := testbed.New(b), filler(b, "", "value)")
+			bed, model := testbed.New(b), filler(b, "value)")
 			bed.Configure(completing("llamacpp/coder", model.URL) + "permissions.deny = ['read(private/**)']")
 			bed.Write(".env", "DB_PASSWORD=Zq8vLm3Xw9Rt5Kp2Yh7N\n")
 			text := strings.Repeat("\ttotal = append(total, compute(first, second))\n", c.lines)

@@ -85,8 +85,8 @@ func (e typist) await(method, words string) {
 	})
 }
 
-func filler(t testing.TB, key, text string) *scripted.Filler {
-	return scripted.ServeFiller(t, key, func(scripted.Gap) scripted.Reply { return scripted.Say(text) })
+func filler(t testing.TB, text string) *scripted.Filler {
+	return scripted.ServeFiller(t, "", func(scripted.Gap) scripted.Reply { return scripted.Say(text) })
 }
 
 func completing(model, url string) string {
@@ -96,14 +96,14 @@ func completing(model, url string) string {
 
 func TestCompletionIsOffUntilThePersonsOwnSettingsNameAModel(t *testing.T) {
 	t.Parallel()
-	bed, model := testbed.New(t), filler(t, "", "1")
+	bed, model := testbed.New(t), filler(t, "1")
 	bed.Write(".agentls/config.toml", completing("llamacpp/coder", model.URL))
 	fixed, capabilities := newTypist(t, bed, false)
 	assert.False(t, capabilities.Get("inlineCompletionProvider").Exists())
 	assert.Empty(t, fixed.suggest("a.py", "x = ‸"))
 	assert.Contains(t, bed.Run("doctor").Stdout, "inline completion is off")
 
-	own := filler(t, "", "2")
+	own := filler(t, "2")
 	e, _ := newTypist(t, bed, true)
 	e.configure(completing("llamacpp/coder", own.URL))
 	e.await("client/registerCapability", inlineCompletion)
@@ -121,7 +121,7 @@ func TestCompletionIsOffUntilThePersonsOwnSettingsNameAModel(t *testing.T) {
 func TestCompletionSpeaksEachAPIAndTellsEachFault(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	model := scripted.ServeFiller(t, testbed.Key, func(gap scripted.Gap) scripted.Reply {
+	model := scripted.ServeFiller(t, testbed.Key, func(scripted.Gap) scripted.Reply {
 		return scripted.Reply{Text: "one\ntwo\nthr", Truncated: true}
 	})
 	bed.Setenv("LLAMA_API_KEY", testbed.Key)
@@ -163,7 +163,7 @@ func TestCompletionSpeaksEachAPIAndTellsEachFault(t *testing.T) {
 func TestCompletionSendsNoSecretAndNoDeniedFile(t *testing.T) {
 	t.Parallel()
 	const password, later = "Zq8vLm3Xw9Rt5Kp2Yh7N", "Hb4nWc6Ty1Uj8Ms3Qe5D"
-	bed, model := testbed.New(t), filler(t, "", "1")
+	bed, model := testbed.New(t), filler(t, "1")
 	bed.Configure(completing("llamacpp/coder", model.URL) + "mode = 'auto'\n" +
 		"permissions = {deny = ['read(denied/**)'], ask = ['read(asked.py)'], allow = ['read(.env)', 'read(/**)']}")
 	bed.Write(".claude/settings.json", `{"permissions": {"deny": ["Read(./claude.py)"]}}`)

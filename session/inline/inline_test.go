@@ -142,11 +142,11 @@ func TestACancelEndsTheRequestUnlessItIsAskedAgain(t *testing.T) {
 func TestAFaultIsToldOnceAndStartsNoStorm(t *testing.T) {
 	inRig(t, func(t *testing.T, r *rig) {
 		r.fault = errors.New("it is down")
-		text := "a"
+		keys := 0
 		typeFor := func(span time.Duration) (last string) {
 			for end := time.Now().Add(span); time.Now().Before(end); time.Sleep(time.Second) {
-				text += "b"
-				last = r.suggest(text + "‸")
+				keys++
+				last = r.suggest(strings.Repeat("b", keys) + "‸")
 			}
 			return last
 		}
