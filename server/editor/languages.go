@@ -83,7 +83,7 @@ func (s *servers) Diagnose(ctx context.Context, paths []string) (language.Report
 	case errors.Is(err, errors.ErrUnsupported):
 		return language.Report{}, nil
 	case err != nil && ctx.Err() != nil:
-		return language.Report{Served: paths, Partial: stillBusy}, nil
+		return language.Report{Served: paths, Partial: stillBusy}, nil //nolint:nilerr // Time has run out.
 	case err != nil:
 		return language.Report{Served: paths}, err
 	}

@@ -134,7 +134,7 @@ func (a answering) Diagnose(ctx context.Context, paths []string) (language.Repor
 	case errors.Is(err, language.ErrNoServer):
 		return language.Report{}, nil
 	case err != nil:
-		return language.Report{Served: paths, Partial: ErrNoAnswer.Error()}, nil
+		return language.Report{Served: paths, Partial: ErrNoAnswer.Error()}, nil //nolint:nilerr // Time has run out.
 	}
 	report, err := a.servers.Diagnose(ctx, paths)
 	report.Partial = cmp.Or(report.Partial, a.unseen(report.Checked...))
