@@ -77,7 +77,9 @@ func TestTheAgentAsksNeovimsOwnLanguageServers(t *testing.T) {
 	n := start(t, bed, "-S", testdata("servers.lua"))
 	n.lua("require('agentls').setup({ autostart = true })")
 	session := bed.Editor().NewSession(api.NewParams{}) // The prompts come from another client.
-	send := func(text string) {                         // An undo leaves its prompt as a draft.
+
+	// An undo leaves its prompt as a draft.
+	send := func(text string) {
 		params := api.SendParams{SessionID: session.ID, Text: text, Force: true}
 		session.AwaitIdle(testbed.Call(session.Editor, api.ChatSend, params).ItemID)
 	}

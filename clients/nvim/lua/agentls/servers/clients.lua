@@ -6,6 +6,8 @@ local M = {}
 
 -- A server gets this long to take in news that it does not acknowledge.
 local SETTLE_MS = 400
+-- tsserver watches folders itself, and on Linux lists one again a second after its last change.
+local TSSERVER_SETTLE_MS = 1400
 local CHANGED = 2
 
 --- When each client will have taken in its start, or the files that came and went.
@@ -157,7 +159,8 @@ function M.tell(changes)
     end
     for _, change in ipairs(its) do
       if change.type ~= CHANGED or vim.fn.isdirectory(vim.uri_to_fname(change.uri)) == 1 then
-        settled_at[client] = wait.now() + SETTLE_MS
+        local is_tsserver = M.has_command(client, 'typescript.tsserverRequest')
+        settled_at[client] = wait.now() + (is_tsserver and TSSERVER_SETTLE_MS or SETTLE_MS)
       end
     end
   end
