@@ -75,7 +75,7 @@ func (l *Lookup) Rename(ctx context.Context, s Symbol, word string) (Renaming, e
 }
 
 func (l *Lookup) errPartial() error {
-	return fmt.Errorf("the rename could miss places, since %s; try again later", l.partial)
+	return fmt.Errorf("the rename could miss places, since %s; unless that passes, make the edits yourself", l.partial)
 }
 
 func (l *Lookup) isInside(path string) bool { return workspace.Holds(l.files.Root(), path) }

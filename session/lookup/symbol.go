@@ -74,8 +74,26 @@ func (l *Lookup) symbolsAt(
 			all = join(all, l.symbol(s, definitions, wanted))
 		}
 	}
-	meant, others = l.fitting(ctx, all, wanted)
+	meant, others = l.fitting(ctx, l.withoutImports(ctx, all), wanted)
 	return meant, others, failures.err()
+}
+
+// withoutImports drops each symbol whose home only leads on to that of another. In TypeScript, the definition of
+// the shorthand { area } is the import of area.
+func (l *Lookup) withoutImports(ctx context.Context, all []Symbol) []Symbol {
+	for i := len(all) - 1; i >= 0 && len(all) > 1; i-- {
+		s := all[i]
+		if s.home == s.found || s.At != s.home { // It leads to itself, or may not be opened.
+			continue
+		}
+		further, _ := l.places(ctx, language.Definition, s.home, s.word) // Without an answer it stays.
+		isOrigin := func(other Symbol) bool { return other.home != s.home && slices.Contains(further, other.home) }
+		if origin := slices.IndexFunc(all, isOrigin); origin >= 0 && !slices.Contains(further, s.home) {
+			all[origin].written = all[origin].written || s.written
+			all = slices.Delete(all, i, i+1)
+		}
+	}
+	return all
 }
 
 func (l *Lookup) symbol(at Place, definitions []Place, wanted name) Symbol {

@@ -197,6 +197,7 @@ export class Bill {
 		answer{lookup("definition", "gross"), "2 symbols are named gross…src/tax.ts:5: …web/net.ts:1: …"},
 		answer{lookup("definition", "Bill", "src/app.ts"), "src/tax.ts:3: export class Bill {…"},
 		answer{lookup("references", "Bill.gross"), "src/app.ts:2: …\nsrc/tax.ts:5: gross(): number {"},
+		answer{lookup("definition", "rate"), "src/tax.ts:1: export const rate = 0.2;…"},
 		answer{lookup("type", "extra"), "src/tax.ts:6: …\n\nconst extra: number"},
 		answer{lookup("symbols", "", "src/tax.ts"), "src/tax.ts:1: …:3: …:4: …\nsrc/tax.ts:5: gross(): number {"},
 		answer{lookup("symbols", "gros"), "src/tax.ts:5: gross(): number {\nweb/net.ts:1: export function gross() {}"},

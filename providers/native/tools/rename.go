@@ -125,7 +125,7 @@ func (q *inquiry) left(ctx context.Context) string {
 		return ""
 	}
 	listed := after.lines(places, maxLeft)
-	text := fmt.Sprintf("The old name is still on %s, which the server takes for something else:\n%s",
+	text := fmt.Sprintf("The old name is still on %s, which the server did not rename:\n%s",
 		english.Plural(len(places), "line", ""), &listed.text)
 	if listed.more {
 		text += "…"
