@@ -111,6 +111,7 @@ func (x *exchange) learn(c *call) {
 		path := x.turn.Files.Resolve(name)
 		if content, err := onDisk(x.turn.Files, path); err == nil {
 			known.read(path, content)
+			x.prepareForEdit(path)
 		}
 	}
 }

@@ -3,8 +3,16 @@ package acp
 import (
 	"context"
 
+	"agentls/session/state"
 	"agentls/session/workspace"
 )
+
+// prepareForEdit has the language server of a file that the agent has read start while its model thinks.
+func (x *exchange) prepareForEdit(path string) {
+	if turn := x.root().turn; turn.Mode() != state.ModePlan {
+		turn.Errors.Warm(path)
+	}
+}
 
 // beforeEdits notes the errors from before edits that the agent is now allowed to make.
 func (x *exchange) beforeEdits(ctx context.Context, edits []workspace.Edit) {
