@@ -46,6 +46,8 @@ const settings = {
   "workbench.reduceMotion": "on",
   "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
+  // While the menu of completions is open, Tab takes its entry and not an inline suggestion.
+  "editor.quickSuggestions": { other: "off" },
 };
 
 export function configure(machine: object): void {
