@@ -40,7 +40,8 @@ func ItemSize(item state.Item) int {
 		}
 	}
 	if tool := item.Tool; tool != nil {
-		size += fields + TextSize(tool.Name, tool.Label, tool.Title, tool.Summary, tool.Remark) + diffsSize(tool.Diffs...)
+		size += fields + TextSize(tool.Name, tool.Label, tool.Title, tool.Summary, tool.Remark)
+		size += diffsSize(tool.Diffs...)
 		for _, e := range tool.Errors {
 			size += fields + TextSize(e.Path, e.Message)
 		}
