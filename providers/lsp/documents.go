@@ -28,9 +28,7 @@ type Files interface {
 type document struct {
 	text    string
 	version int
-	// edited tells that its text has changed since it was last checked.
-	edited bool
-	// diagnostics are those of that check.
+	// diagnostics are those of its last check.
 	diagnostics []language.Diagnostic
 	// These are by the server's clock.
 	usedAt, sentAt, checkedAt int
@@ -45,7 +43,6 @@ func (s *server) refresh(files Files) (news bool, _ error) {
 		if s.isManifest(path) && s.inbox.status().Health == "error" {
 			return true, errReplace
 		}
-		s.settled = s.settled && s.documents[path] != nil // For an open file, its outline decides.
 	}
 	if news = len(changes) > 0; news {
 		if err := s.announce(changes); err != nil {
@@ -54,7 +51,6 @@ func (s *server) refresh(files Files) (news bool, _ error) {
 	}
 	unsaved := slices.DeleteFunc(files.UnsavedUnder(s.root), func(path string) bool { return !s.serves(path) })
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(s.documents)), unsaved) {
-		s.settled = s.settled && s.documents[path] != nil
 		sent, err := s.send(files, path)
 		if err != nil {
 			return news, err
@@ -64,7 +60,7 @@ func (s *server) refresh(files Files) (news bool, _ error) {
 	s.keep(unsaved)
 	s.unsaved = unsaved
 	if news {
-		s.changedAt = s.clock
+		s.changedAt, s.settled = s.clock, false
 	}
 	if len(changes) > 0 && s.notice != nil {
 		return news, s.notice(s, files, changes)
@@ -134,13 +130,10 @@ func (s *server) send(files Files, path string) (sent bool, _ error) {
 	text := strings.TrimPrefix(string(content), "\uFEFF")
 	switch {
 	case err != nil:
-		s.settled = s.settled && doc == nil
 		return doc != nil, s.close(path)
 	case doc == nil:
 		return true, s.didOpen(path, text)
 	case doc.text != text:
-		s.settled = s.settled && s.outline(doc.text) == s.outline(text)
-		doc.edited = true
 		return true, s.change(path, text)
 	}
 	return false, nil
@@ -174,7 +167,7 @@ func (s *server) advance(path string, doc *document, text string) {
 
 func (s *server) checked(path string, diagnostics []language.Diagnostic) {
 	doc := s.documents[path]
-	doc.diagnostics, doc.checkedAt, doc.edited = diagnostics, s.clock, false
+	doc.diagnostics, doc.checkedAt = diagnostics, s.clock
 }
 
 // isChecked tells whether an open file has been checked since any text last changed.
@@ -186,7 +179,6 @@ func (s *server) close(path string) error {
 	if s.documents[path] == nil {
 		return nil
 	}
-	s.settled = s.settled && !s.documents[path].edited
 	delete(s.documents, path)
 	return s.conn.Notify(s.ctx, "textDocument/didClose", object{"textDocument": object{"uri": uri.File(path)}})
 }

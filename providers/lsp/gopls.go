@@ -2,9 +2,6 @@ package lsp
 
 import (
 	"context"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,12 +24,15 @@ func gopls() kind {
 			// The last has Go's programs take themselves for telemetry's own helpers, which start none.
 			return []string{"GOTOOLCHAIN=local", "GOPROXY=off", "GONOPROXY=none", "GOVCS=*:off", "GO_TELEMETRY_CHILD=2"}
 		},
-		// At a change it checks the packages of the files that it was told of. After the delay it would check
-		// and analyse the whole project, which takes seconds. checkGo tells it when to.
-		options: object{"diagnosticsDelay": "24h"},
-		notice:  noticeGo,
-		check:   checkGo,
-		outline: goOutline,
+		options: object{
+			// At a change it checks the packages of the files that it was told of. After the delay it would check
+			// and analyse the whole project, which takes seconds.
+			"diagnosticsDelay": "24h",
+			// Else it indexes all downloaded modules at its start, to suggest imports.
+			"importsSource": "off",
+		},
+		notice: noticeGo,
+		check:  checkGo,
 	}
 }
 
@@ -66,21 +66,4 @@ func noticeGo(s *server, _ Files, changes changes) error {
 // loadGo returns once gopls has checked a file's package. It is refused if there is none.
 func loadGo(ctx context.Context, s *server, path string) error {
 	return s.call(ctx, string(language.Hover), paramsOf(language.Question{Method: language.Hover, Path: path}), nil)
-}
-
-// goOutline returns a file without the bodies of its functions, which no other file depends on.
-func goOutline(text string) string {
-	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
-	if err != nil {
-		return text
-	}
-	var outline strings.Builder
-	done := 0
-	for _, declaration := range file.Decls {
-		if f, is := declaration.(*ast.FuncDecl); is && f.Body != nil {
-			outline.WriteString(text[done : f.Body.Lbrace-file.FileStart+1])
-			done = int(f.Body.Rbrace - file.FileStart)
-		}
-	}
-	return outline.String() + text[done:]
 }

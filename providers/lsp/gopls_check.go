@@ -1,69 +1,108 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"go.lsp.dev/uri"
-	"golang.org/x/mod/modfile"
 
 	"agentls/session/language"
 )
 
-// checkGo checks the packages of some open files, and then all the others if a change may have reached them.
+// checkGo checks the packages of some open files, and no others.
 func checkGo(ctx context.Context, s *server, paths []string, found *findings) error {
-	due := slices.DeleteFunc(slices.Clone(paths), s.isChecked)
-	if err := startGoPass(ctx, s, due); err != nil {
+	if !isUrgent(ctx) {
+		err := s.givingWay(ctx, func(ctx context.Context) error { return passGo(ctx, s, paths, found) })
+		if errors.Is(err, errGaveWay) {
+			return cmp.Or(endGoPass(s), err)
+		}
 		return err
 	}
-	if err := awaitGoPass(ctx, s, due, found); err != nil {
-		return err
-	}
+	// A pass tells nothing until its end. The folders with new text go first, in case time runs out.
+	edited := map[string]bool{}
 	for _, path := range paths {
-		if s.isChecked(path) {
-			found.add([]string{path}, explainImports(s.root, s.documents[path].diagnostics))
+		edited[filepath.Dir(path)] = edited[filepath.Dir(path)] || s.documents[path].sentAt == s.clock
+	}
+	var first, rest []string
+	for _, path := range paths {
+		if edited[filepath.Dir(path)] {
+			first = append(first, path)
+		} else {
+			rest = append(rest, path)
 		}
 	}
-	for _, doc := range s.documents {
-		s.settled = s.settled && !doc.edited
+	if err := passGo(ctx, s, first, found); err != nil {
+		return err
 	}
-	if !s.settled {
-		if err := checkAllGo(ctx, s, paths); err != nil {
-			return err
-		}
-	}
-	found.add(nil, explainImports(s.root, s.inbox.diagnostics(paths)))
-	return nil
+	return passGo(ctx, s, rest, found)
 }
 
-// startGoPass has gopls check some open files' packages and publish for them, whether or not anything is new.
-func startGoPass(ctx context.Context, s *server, paths []string) error {
+// passGo has gopls check some open files' packages. It publishes for each file that it is told of, whether or
+// not anything is new, so the files beside them show which belong to those packages.
+func passGo(ctx context.Context, s *server, paths []string, found *findings) error {
 	if len(paths) == 0 {
 		return nil
 	}
 	named := changes{}
 	for _, path := range paths {
 		named[path] = changed
+		for _, other := range cmp.Or(s.disk.folders[filepath.Dir(path)], &folder{}).files {
+			if s.serves(other) {
+				named[other] = changed
+			}
+		}
 	}
-	for range 2 { // Its passes over older text are silent only once it has read the first.
-		s.inbox.outdate(paths...)
-		if err := s.announce(named); err != nil {
-			return err
+	all := slices.Sorted(maps.Keys(named))
+	if err := flushGo(ctx, s); err != nil { // What comes after this is not about older text.
+		return err
+	}
+	paths, skipped, err := placeGo(ctx, s, paths)
+	if err != nil {
+		return err
+	}
+	s.inbox.outdate(all...)
+	if err := s.announce(named); err != nil {
+		return err
+	}
+	if err := awaitGoPass(ctx, s, paths); err != nil {
+		return err
+	}
+	if err := flushGo(ctx, s); err != nil {
+		return err
+	}
+	checked := map[string][]language.Diagnostic{}
+	for _, path := range all {
+		if last, fresh := s.inbox.publication(path); fresh && !slices.Contains(skipped, path) {
+			checked[path] = last.diagnostics
 		}
-		if err := s.barrier(ctx); err != nil {
-			return err
-		}
+	}
+	if endsCycle(s, checked) {
+		return errReplace
+	}
+	for _, path := range slices.Sorted(maps.Keys(checked)) {
+		found.add([]string{path}, explainImports(s.root, checked[path]))
+	}
+	for _, path := range skipped {
+		found.skip(path, "gopls finds it in no package that it can load; go vet may tell why")
 	}
 	return nil
 }
 
-// awaitGoPass notes what that finds. The pass skips some files in silence, and those are asked about.
-func awaitGoPass(ctx context.Context, s *server, paths []string, found *findings) error {
+// endGoPass tells gopls of a file that is nothing to it. That ends a pass, but not in the midst of publishing.
+func endGoPass(s *server) error { return s.announce(changes{filepath.Join(s.root, ".none"): changed}) }
+
+// flushGo returns once all that gopls's passes will publish has come.
+func flushGo(ctx context.Context, s *server) error {
+	if err := endGoPass(s); err != nil {
+		return err
+	}
+	return s.barrier(ctx)
+}
+
+// awaitGoPass waits until gopls has published for some files. It asks about those that the pass skips in silence.
+func awaitGoPass(ctx context.Context, s *server, paths []string) error {
 	published := func(h *heard) bool { return !slices.ContainsFunc(paths, h.awaits) }
 	if !s.inbox.awaitBriefly(ctx, published) {
 		for _, path := range paths { // It may only be slow, and asking would start a slower analysis.
@@ -74,64 +113,13 @@ func awaitGoPass(ctx context.Context, s *server, paths []string, found *findings
 		s.inbox.awaitBriefly(ctx, published)
 	}
 	for _, path := range paths {
-		last, fresh := s.inbox.publication(path)
-		var err error
-		if !fresh {
-			last.diagnostics, err = pull(ctx, s, path)
-		}
-		switch {
-		case err == nil:
-			s.checked(path, last.diagnostics)
-		case refusal(err):
-			found.skip(path, "gopls finds it in no package that it can load; go vet may tell why")
-		default:
-			return err
+		if _, fresh := s.inbox.publication(path); !fresh {
+			diagnostics, err := pull(ctx, s, path)
+			if err != nil {
+				return err
+			}
+			s.inbox.change(func(h *heard) { h.published[path] = publication{diagnostics: diagnostics} })
 		}
 	}
 	return nil
-}
-
-// checkAllGo has gopls publish for the whole project. It would also analyse
-// each package with an open file, at many times the cost, so those are closed. The paths are opened
-// again, since the next change to one is judged by its outline.
-func checkAllGo(ctx context.Context, s *server, paths []string) error {
-	before := maps.Clone(s.documents)
-	for path := range before {
-		if slices.Contains(s.unsaved, path) {
-			s.documents[path].edited = false
-		} else if err := s.close(path); err != nil {
-			return err
-		}
-	}
-	arguments := []object{{"Files": []uri.URI{uri.File(filepath.Join(s.root, "any.go"))}}} // It only picks the project.
-	command := object{"command": "gopls.diagnose_files", "arguments": arguments}
-	err := s.call(ctx, "workspace/executeCommand", command, nil)
-	s.settled = err == nil
-	for _, path := range paths {
-		if err == nil && s.documents[path] == nil {
-			err = s.didOpen(path, before[path].text)
-		}
-	}
-	return err
-}
-
-// explainImports corrects what gopls says of a module that is required but not at hand.
-func explainImports(root string, diagnostics []language.Diagnostic) []language.Diagnostic {
-	diagnostics = slices.Clone(diagnostics)
-	for i, d := range diagnostics {
-		rest, lacking := strings.CutPrefix(d.Message, "could not import ")
-		if path, _, _ := strings.Cut(rest, " "); lacking && isRequired(root, path) {
-			diagnostics[i].Message = fmt.Sprintf("could not import %s, whose module go.mod requires. "+
-				"gopls sees no module that was downloaded in the sandbox, so let go build decide", path)
-		}
-	}
-	return diagnostics
-}
-
-func isRequired(root, path string) bool {
-	content, _ := os.ReadFile(filepath.Join(root, "go.mod"))
-	module, err := modfile.ParseLax("go.mod", content, nil)
-	return err == nil && slices.ContainsFunc(module.Require, func(r *modfile.Require) bool {
-		return strings.HasPrefix(path+"/", r.Mod.Path+"/")
-	})
 }

@@ -23,6 +23,8 @@ type heard struct {
 	listed bool
 	status status
 	cargo  cargoRun
+	// urgent counts the urgent questions that wait for their turn.
+	urgent int
 	// lateSince is when the server first let a deadline pass. It is zero once it has said anything.
 	lateSince time.Time
 }

@@ -47,9 +47,8 @@ type kind struct {
 	loaded func(ctx context.Context, s *server) error
 	// notice has it take in the changes on disk for which a notification is not enough.
 	notice func(s *server, files Files, changes changes) error
-	// outline returns the part of a text that other files depend on. Only a server has it that
-	// reports the errors of all its project, also of files that are not open.
-	outline func(text string) string
+	// whole tells that it reports the errors of all its project, also of files that are not open.
+	whole bool
 	// savedOnly are the globs of files whose unsaved text it does not take for all purposes.
 	savedOnly []string
 	// seeks are the methods that find a name only in files that are open, or near one that is.

@@ -46,28 +46,25 @@ func TestRealServersSeeWhatTheAgentSees(t *testing.T) {
 	}
 }
 
-func TestGoplsChecksTheWholeModuleAndSaysWhatItCannot(t *testing.T) {
+func TestGoplsChecksWholePackagesAndSaysWhatItCannot(t *testing.T) {
 	t.Parallel()
 	p := projects["gopls"]
 	r := realRig(t, p.files)
 	r.write("svc/calc/tagged.go", "//go:build never\n\npackage calc\n")
 	library := p.files[p.library]
-	assert.Empty(t, r.errors(p.library))
+	r.write("svc/calc/more.go", "package calc\nvar _ = Add\n")
+	r.write("svc/calc/calc_test.go", "package calc\n")
+	checked := r.report(t.Context(), p.library).Checked
+	assert.Equal(t, []string{r.path(p.library), r.path("svc/calc/more.go")}, checked)
 	r.write(p.library, strings.Replace(library, "Add", "Sub", 1))
-	assert.Equal(t, []string{p.user + ":3"}, r.errors(p.library), "it is neither open nor named")
+	assert.Equal(t, []string{"svc/calc/more.go:2"}, r.errors(p.library), "it is neither open nor named")
+	r.remove("svc/calc/more.go")
 	r.write(p.library, library)
-	assert.Empty(t, r.errors(p.library))
-
-	assert.Empty(t, r.errors(p.user))
-	r.write(p.library, strings.Replace(library, "a + b", `"a"`, 1))
-	assert.Equal(t, []string{p.library + ":3"}, r.errors(p.library))
-	assert.Len(t, r.server().documents, 2, "a change in a body takes no check of all, which would close the other")
-	r.write(p.library, library)
-	assert.Empty(t, r.errors(p.user), "nor does its old error linger")
+	assert.Empty(t, r.errors(p.library, p.user))
 
 	report := r.report(t.Context(), "svc/calc/tagged.go")
 	assert.Contains(t, report.Unchecked[r.path("svc/calc/tagged.go")], "no package")
-	assert.Empty(t, report.Checked)
+	assert.NotContains(t, report.Checked, r.path("svc/calc/tagged.go"))
 
 	r.write("svc/go.mod", strings.Replace(p.files["svc/go.mod"], "1.21", "1.999", 1))
 	answer, err := r.source().Ask(t.Context(), r.question(language.WorkspaceSymbols, p.library, "Add"))

@@ -28,7 +28,7 @@ func rustAnalyzer() kind {
 		// Its own diagnostics miss most errors, so checkRust has it run cargo check.
 		options: object{"checkOnSave": false, "cachePriming": object{"enable": false}},
 		check:   checkRust,
-		outline: func(text string) string { return text },
+		whole:   true,
 		loaded: func(ctx context.Context, s *server) error {
 			return s.inbox.await(ctx, func(h *heard) bool { return h.status.Quiescent })
 		},

@@ -36,8 +36,10 @@ type server struct {
 	unsaved []string
 	// clock counts questions, and changedAt is the last before which some text had changed.
 	clock, changedAt int
-	// settled tells that the whole project was checked, and that no outline has changed since.
+	// settled tells that the whole project was checked, and that no text has changed since.
 	settled bool
+	// cyclic is a file in which gopls has found a cycle of imports, or "".
+	cyclic string
 	// versions counts those of all documents.
 	versions int
 }
@@ -87,25 +89,6 @@ func (s *server) do(ctx context.Context, patience time.Duration, job func(contex
 	case <-ctx.Done():
 		return s.late(patience)
 	}
-}
-
-func (s *server) inTurn(ctx context.Context, job func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.ctx, cancel)()
-	select {
-	case <-s.ready:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	s.clock++
-	return job(ctx)
 }
 
 func (s *server) isCutOff() bool { return isClosed(s.conn.Gone()) }

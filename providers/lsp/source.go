@@ -61,6 +61,7 @@ func (s source) Ask(ctx context.Context, question language.Question) (language.A
 	}
 	limited, cancel := limit(ctx)
 	defer cancel()
+	limited = urgently(limited)
 	answered := make(chan language.Answer, 1) // The job may outlast this call.
 	err = s.pool.use(limited, l, func(ctx context.Context, server *server) error {
 		answer, err := server.ask(ctx, s.files, question)
@@ -91,6 +92,9 @@ type task struct {
 func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, error) {
 	limited, cancel := limit(ctx)
 	defer cancel()
+	if deadline, _ := limited.Deadline(); time.Until(deadline) < urgentWithin {
+		limited = urgently(limited)
+	}
 	tasks, unchecked := s.divide(paths)
 	var found findings
 	errs := make([]error, len(tasks))
@@ -113,7 +117,7 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 	report.Whole = map[string]string{}
 	for i, err := range errs {
 		switch why, isPartial := errors.AsType[partial](err); {
-		case err == nil && tasks[i].launch.outline != nil:
+		case err == nil && tasks[i].launch.whole:
 			for _, path := range tasks[i].paths {
 				if unchecked[path] == "" {
 					report.Whole[path] = tasks[i].launch.root

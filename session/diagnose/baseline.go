@@ -17,14 +17,18 @@ type Baseline struct {
 	whole projects
 	// earlier are the names that the edits before this one have touched, if those are still watched.
 	earlier words
+	// earlierWide tells that one of those may have broken any Go file.
+	earlierWide bool
 	// unchecked counts the likely dependents past the limit.
 	unchecked int
 	// left is the time that the check after the edit may take.
 	left time.Duration
 	// cold tells that the server was not ready in time, and unserved that there is none.
 	cold, unserved bool
-	// unsearched tells that the dependents of some edit are yet to be found.
-	unsearched bool
+	// unsearched are the edits whose dependents are yet to be found.
+	unsearched []workspace.Edit
+	// wide are the edits that can break more Go packages than are checked at once.
+	wide []workspace.Edit
 }
 
 // file is what is known of one file from before the edits.
@@ -71,7 +75,7 @@ func (b *Baseline) note(files *workspace.Workspace, asked []string, report langu
 			known = &file{}
 		}
 		if !known.sure && !known.asked {
-			fromEarlierEdit := func(f finding) bool { return b.earlier.anyIn(f.code) }
+			fromEarlierEdit := func(f finding) bool { return b.earlier.anyIn(f.code) || b.earlierWide && isGo(path) }
 			known.old = slices.DeleteFunc(slices.Clone(found[path]), fromEarlierEdit)
 			known.sure = (checked[path] || added.have(path)) && len(known.old) == len(found[path])
 		}

@@ -28,15 +28,11 @@ func (c *Checker) Before(ctx context.Context, edits []workspace.Edit) *Baseline 
 		checked := func(path string) bool { return slices.Contains(report.Checked, path) }
 		return b.cold || len(report.Served) > 0 || slices.ContainsFunc(paths, checked)
 	}
-	existing := slices.DeleteFunc(slices.Clone(edits), func(e workspace.Edit) bool { return e.Created })
 	created := b.created(edits)
 	if note(pathsOf(edits)) {
-		var dependents []string
-		existing = slices.DeleteFunc(existing, func(e workspace.Edit) bool { return b.whole.have(e.Path) })
-		dependents, b.unchecked = c.dependents(ctx, pathsOf(existing), touchedBy(existing))
-		note(dependents)
+		note(c.dependentsOf(ctx, b, edits))
 	} else {
-		b.unserved = len(existing) == len(edits)
+		b.unserved = !slices.ContainsFunc(edits, func(e workspace.Edit) bool { return e.Created })
 	}
 	b.noteCreated(created)
 	b.left = patience - time.Since(start)
@@ -53,6 +49,7 @@ func (c *Checker) inherit(edits []workspace.Edit) (b *Baseline, patience time.Du
 		}
 		b.cold = m.watch.cold && m.watch.look == nil
 		b.whole, b.earlier = maps.Clone(m.watch.whole), maps.Clone(m.watch.words)
+		b.earlierWide = len(m.watch.wide) > 0
 		for path, f := range m.watch.files {
 			b.files[path] = f.clone()
 		}
@@ -76,8 +73,8 @@ func (c *Checker) Reported(edits ...workspace.Edit) {
 	}
 	b, patience := c.inherit(edits)
 	b.left = patience
-	b.unsearched = slices.ContainsFunc(edits, func(e workspace.Edit) bool {
-		return !b.asks(e.Path) && !b.whole.have(e.Path)
+	b.unsearched = slices.DeleteFunc(slices.Clone(edits), func(e workspace.Edit) bool {
+		return b.asks(e.Path) && !isGo(e.Path) // For Go the search is exact, and so each edit needs its own.
 	})
 	created := b.created(edits)
 	b.note(c.Files, pathsOf(edits), language.Report{})

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,6 +67,7 @@ func without(now, old []finding) []finding {
 
 // compare returns what a report has that is news. In a file that no server had looked at before the edits, only the
 // errors on lines that they wrote, or with a name that they touched, are news, and even those are uncertain.
+// So are all in a Go package that a wide edit can break, since those may lie far from any such name.
 func (c *Checker) compare(w *watch, report language.Report) News {
 	news := News{several: w.edits > 1}
 	byPath := errorsIn(c.Files, report)
@@ -85,7 +87,7 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 			switch {
 			case before.sure:
 				sure = append(sure, f)
-			case w.written[line{path, f.code}] || w.words.anyIn(f.code):
+			case w.written[line{path, f.code}] || w.words.anyIn(f.code), w.look != nil && w.look.far[filepath.Dir(path)]:
 				unsure = append(unsure, f)
 			case before.asked:
 				news.unrelated++

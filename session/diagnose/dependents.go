@@ -57,6 +57,32 @@ func moduleOf(path string) string {
 	return name
 }
 
+// dependentsOf returns the files to check beside those of some edits, and notes what that leaves out.
+func (c *Checker) dependentsOf(ctx context.Context, b *Baseline, edits []workspace.Edit) []string {
+	var inGo, others []workspace.Edit
+	for _, edit := range edits {
+		switch {
+		case b.whole.have(edit.Path):
+		case isGo(edit.Path):
+			inGo = append(inGo, edit)
+		case !edit.Created:
+			others = append(others, edit)
+		}
+	}
+	var paths []string
+	paths, b.unchecked = c.dependents(ctx, pathsOf(others), touchedBy(others))
+	if len(inGo) == 0 {
+		return paths
+	}
+	ctx, cancel := context.WithTimeout(ctx, goSearchWait)
+	defer cancel()
+	users, all := c.goUsers(ctx, inGo, maxDependents)
+	if !all {
+		b.wide = append(b.wide, inGo...)
+	}
+	return append(paths, users...)
+}
+
 // dependents returns the files that some edits most likely break, and how many more there are. Many servers check
 // only the files that they are shown. A dependent uses a name that the edits touch, and lies beside one of their
 // files, or names it or its folder, as an import does.
@@ -132,9 +158,12 @@ func (s *search) read(path, text string) {
 	for title := range s.titles {
 		tied = tied || strings.Contains(text, title)
 	}
-	if !tied {
-		return
+	if tied {
+		s.add(path, text)
 	}
+}
+
+func (s *search) add(path, text string) {
 	used := words{}
 	for word := range wordsIn(text) {
 		if s.touched[word] && !used[word] {

@@ -1,9 +1,11 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,6 +41,8 @@ type look struct {
 	stop   context.CancelFunc
 	done   chan struct{}
 	report language.Report
+	// far are the folders of the Go packages that the wide edits can break.
+	far map[string]bool
 }
 
 func (l *look) runs() bool {
@@ -78,7 +82,7 @@ func (w *watch) absorb(older *watch) {
 	w.edits += older.edits
 	w.edited = slices.Compact(slices.Sorted(slices.Values(append(w.edited, older.edited...))))
 	w.unchecked = max(w.unchecked, older.unchecked)
-	w.unsearched = w.unsearched || older.unsearched
+	w.unsearched, w.wide = slices.Concat(w.unsearched, older.unsearched), slices.Concat(w.wide, older.wide)
 	maps.Copy(w.whole, older.whole)
 	maps.Copy(w.written, older.written)
 	maps.Copy(w.words, older.words)
@@ -138,7 +142,13 @@ func (c *Checker) Collect(ctx context.Context) News {
 	}
 	report := w.look.report
 	if news := c.compare(w, report); len(news.Errors) > 0 { // A command may have mended them, as by an install.
-		if now := c.ask(ctx, confirmWait, w.asked()); now.Partial == "" {
+		paths := w.asked()
+		for _, f := range news.found {
+			if w.look.far[filepath.Dir(f.Path)] && !slices.Contains(paths, f.Path) {
+				paths = append(paths, f.Path)
+			}
+		}
+		if now := c.ask(ctx, confirmWait, paths); now.Partial == "" {
 			report = now
 		}
 	}
@@ -150,11 +160,10 @@ func (c *Checker) Collect(ctx context.Context) News {
 // check is the first look after an edit.
 func (c *Checker) check(ctx context.Context, w *watch) News {
 	w.since = time.Now()
-	if w.unsearched {
-		var dependents []string
-		dependents, w.unchecked = c.dependents(ctx, w.edited, w.words)
+	if len(w.unsearched) > 0 {
+		dependents := c.dependentsOf(ctx, &w.Baseline, w.unsearched)
 		w.note(c.Files, slices.DeleteFunc(dependents, w.asks), language.Report{})
-		w.unsearched = false
+		w.unsearched = nil
 	}
 	report := c.ask(ctx, w.left-time.Since(w.since), w.asked())
 	if ctx.Err() != nil {
@@ -166,8 +175,8 @@ func (c *Checker) check(ctx context.Context, w *watch) News {
 	if len(report.Checked) > 0 {
 		news.unchecked = w.unchecked
 	}
-	if report.Partial != "" {
-		news.Partial = tidy(c.Masker(), report.Partial)
+	if report.Partial != "" || len(w.wide) > 0 && len(report.Checked) > 0 {
+		news.Partial = tidy(c.Masker(), cmp.Or(report.Partial, "more packages may use what you changed"))
 		w.told(news.found)
 		c.pursue(w)
 	} else {
@@ -202,11 +211,11 @@ func (c *Checker) pursue(w *watch) {
 	ctx, stop := context.WithCancel(c.Context)
 	l := &look{texts: c.texts(w), stop: stop, done: make(chan struct{})}
 	w.look = l
-	asked, edited, since := w.asked(), slices.Clone(w.edited), w.since
+	asked, edited, wide, since := w.asked(), slices.Clone(w.edited), w.wide, w.since
 	go func() {
 		defer close(l.done)
 		defer stop()
-		l.report = c.ask(ctx, backgroundWait, asked)
+		l.report, l.far = c.askWidely(ctx, asked, wide)
 		// A server that would have been in time gets the full wait again.
 		if l.report.Partial == "" && time.Since(since) < fullWait*2/3 {
 			c.Memory.timed(edited, true)

@@ -4,8 +4,11 @@ package e2e_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,26 +19,30 @@ import (
 	"agentls/internal/dev/testbed"
 )
 
-// Go's own tools take seconds, so they run in the first rounds only.
-const rounds, roundsWithGo = 9, 3
+// Go's own tools take seconds, so they run in the first round only.
+const rounds = 7
 
 // BenchmarkWarmCheck edits a copy of this repository, with gopls and with no server, and runs Go's own tools after
-// each edit. The aim is that a check adds under 300 ms.
+// the same edit. The aim is that a check adds under 300 ms. Its CPU time is that of the daemon and all that it runs,
+// with what goes on in the background.
 func BenchmarkWarmCheck(b *testing.B) {
 	checked, plain := newModule(b, true), newModule(b, false)
+	// Nearly every package depends on cut. In each text, # becomes a number that no cache has seen.
+	const cut, imports = "internal/base/cut/cut.go", "\t\"unicode/utf8\"\n)\n"
 	for _, c := range []struct{ name, path, old, with, broken string }{
-		// Every package depends on cut, and none but the command on the terminal client.
-		{"body", "internal/base/cut/cut.go", "func FirstLine(text string) string {", "%s\n\t_ = %d", ""},
-		{"leaf-api", "clients/tui/transcript/tool.go", "func (l Look) tool(", "func Added%[2]d() {}\n\n%[1]s", ""},
-		{"base-api", "internal/base/cut/cut.go", "// FirstLine", "func Added%[2]d() {}\n\n%[1]s", ""},
-		{"breaking", "clients/tui/styled/styled.go", "func Widest(", "%.11s%d(", "undefined: styled.Widest"},
+		{"body", cut, "func FirstLine(text string) string {", "func FirstLine(text string) string {\n\t_ = #", ""},
+		{"import", cut, imports, "\t\"io\"\n" + imports + "\nfunc Added#() error { return io.EOF }\n", ""},
+		{"signature", "clients/tui/styled/styled.go", "func Widest(", "func Widest(added# bool, ", "styled.Widest"},
+		{"wide", cut, "func FirstLine(text string)", "func FirstLine(text string, added# ...int)", ""},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			times := map[string][]time.Duration{}
 			partial := 0
 			for round := range rounds {
-				edited := fmt.Sprintf(c.with, c.old, time.Now().UnixNano()) // No cache has seen it.
+				edited := strings.Replace(c.with, "#", fmt.Sprint(time.Now().UnixNano()), 1)
+				spent := checked.rest()
 				took, told := checked.edit(c.path, c.old, edited)
+				spent = checked.rest() - spent
 				if strings.Contains(told, "partial") {
 					partial++
 				} else if c.broken != "" {
@@ -43,17 +50,17 @@ func BenchmarkWarmCheck(b *testing.B) {
 				} else {
 					require.NotContains(b, told, "error")
 				}
-				checked.settle(c.path)
+				baseSpent := plain.cpu()
 				base, _ := plain.edit(c.path, c.old, edited)
+				times["check-cpu"] = append(times["check-cpu"], spent-(plain.cpu()-baseSpent))
 				times["check"] = append(times["check"], took-base)
 				times["edit"] = append(times["edit"], base)
-				if round < roundsWithGo {
+				if round == 0 {
 					times["build"] = append(times["build"], plain.runGo("build", c.broken == ""))
 					times["vet"] = append(times["vet"], plain.runGo("vet", c.broken == ""))
 				}
 				plain.edit(c.path, edited, c.old)
 				checked.edit(c.path, edited, c.old)
-				checked.settle(c.path)
 			}
 			b.ReportMetric(0, "ns/op")
 			for name, all := range times {
@@ -104,10 +111,10 @@ func newModule(b *testing.B, withServers bool) *module {
 	})
 	if withServers {
 		m.bed.UseLanguageServers()
-	}
-	if withServers {
 		m.settle("cmd/agentls/main.go")
+		b.Logf("CPU time of the first check: %v", m.rest())
 	} else {
+		m.call(shell("true")) // That starts the daemon.
 		m.runGo("build", true)
 		m.runGo("vet", true)
 	}
@@ -125,7 +132,40 @@ func (m *module) edit(path, old, with string) (took time.Duration, told string) 
 	return m.took, m.told
 }
 
-// settle waits until the server is idle.
+// cpu returns the CPU time of the daemon and its descendants so far.
+func (m *module) cpu() time.Duration { return cpuOf(fmt.Sprint(m.bed.DaemonPID())) }
+
+func cpuOf(pid string) (sum time.Duration) {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat") // The parent counts the time of one that has ended.
+	if _, after, found := strings.Cut(string(stat), ") "); found {
+		for _, field := range strings.Fields(after)[11:15] {
+			ticks, _ := strconv.Atoi(field)
+			sum += time.Duration(ticks) * 10 * time.Millisecond
+		}
+	}
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			sum += cpuOf(child)
+		}
+	}
+	return sum
+}
+
+// rest waits until the daemon and its server are idle, and returns their CPU time.
+func (m *module) rest() time.Duration {
+	for before := m.cpu(); ; {
+		time.Sleep(200 * time.Millisecond)
+		now := m.cpu()
+		if now == before {
+			return now
+		}
+		before = now
+	}
+}
+
+// settle waits until the server has loaded the module.
 func (m *module) settle(path string) {
 	for range 30 {
 		if m.call(diagnostics(path)); strings.Contains(m.told, "Checked 1 file") && !strings.Contains(m.told, "partial") {
@@ -137,7 +177,7 @@ func (m *module) settle(path string) {
 
 // runGo times "go build" or "go vet" of all packages, with the developer's own cache.
 func (m *module) runGo(tool string, passes bool) time.Duration {
-	cmd := exec.Command("go", tool, "./...")
+	cmd := exec.Command("go", tool, "-trimpath", "./...") // So the cache serves any copy.
 	cmd.Dir = m.bed.Dir
 	start := time.Now()
 	output, err := cmd.CombinedOutput()

@@ -107,6 +107,27 @@ func TestRealServersFindWhatEditsBreak(t *testing.T) {
 	}
 }
 
+func TestAGoEditWithManyUsersIsCheckedInFullInTheBackground(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t)
+	bed.UseLanguageServers()
+	bed.Write("go.mod", "module m\n\ngo 1.22\n")
+	bed.Write("lib/lib.go", "package lib\n\nfunc Count() (n int) { return }\n")
+	for i := range 20 {
+		bed.Write(fmt.Sprintf("p%d/a.go", i), "package p\nimport \"m/lib\"\nvar V = lib.Count()\n")
+	}
+	bed.Write("far/a.go", "package far\nimport \"m/p7\"\nvar _ = p.V + 1\n")
+	bed.Write("other/a.go", "package other\nvar _ = missing\n")
+	told := staged(bed,
+		stage{reply: diagnostics("lib")},
+		stage{calls(editCall("lib/lib.go", "n int", "n string")), "far/a.go:3: error"},
+	)
+	result := bed.Run("run", "--mode", "auto", "go")
+	require.Zero(t, result.Code, result.Stderr)
+	assert.Regexp(t, `(?s)The check for errors is partial.*may come from your earlier edits.*far/a.go:3: error`, told[1])
+	assert.NotContains(t, told[1], "missing")
+}
+
 func TestAnEditOutlastsAServerThatCrashesOrStalls(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
