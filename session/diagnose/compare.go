@@ -83,11 +83,12 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 		if stale || len(fresh) == 0 || !readable(path) {
 			continue
 		}
+		far := w.look != nil && w.look.far[filepath.Dir(path)]
 		for _, f := range fresh {
 			switch {
 			case before.sure:
 				sure = append(sure, f)
-			case w.written[line{path, f.code}] || w.words.anyIn(f.code), w.look != nil && w.look.far[filepath.Dir(path)]:
+			case far || w.written[line{path, f.code}] || w.words.anyIn(f.code):
 				unsure = append(unsure, f)
 			case before.asked:
 				news.unrelated++

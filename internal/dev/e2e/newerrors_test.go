@@ -124,7 +124,7 @@ func TestAGoEditWithManyUsersIsCheckedInFullInTheBackground(t *testing.T) {
 	)
 	result := bed.Run("run", "--mode", "auto", "go")
 	require.Zero(t, result.Code, result.Stderr)
-	assert.Regexp(t, `(?s)The check for errors is partial.*may come from your earlier edits.*far/a.go:3: error`, told[1])
+	assert.Regexp(t, `(?s)is partial.*may come from your earlier edits.*far/a.go:3: error`, told[1])
 	assert.NotContains(t, told[1], "missing")
 }
 

@@ -137,7 +137,8 @@ func (f *file) group(group *ast.GenDecl) (all []declaration) {
 				kind += strconv.Itoa(i)
 			}
 			for j, name := range s.Names {
-				all = append(all, declaration{name: name.Name, tokens: append([]string{kind, strconv.Itoa(j)}, tokens...)})
+				place := []string{kind, strconv.Itoa(j)}
+				all = append(all, declaration{name: name.Name, tokens: append(place, tokens...)})
 			}
 		}
 	}

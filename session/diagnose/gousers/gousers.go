@@ -28,10 +28,7 @@ type User struct {
 func Find(
 	ctx context.Context, read func(path string) ([]byte, error), edits []workspace.Edit, limit int,
 ) (users []User, all bool) {
-	s := &search{
-		module: module{read: read, texts: map[string]string{}, parsed: map[string]*file{}, walked: map[string][]string{}},
-		scopes: map[string]*scope{}, uses: map[unit]map[string]bool{},
-	}
+	s := &search{module: newModule(read), scopes: map[string]*scope{}, uses: map[unit]map[string]bool{}}
 	for _, edit := range edits {
 		s.start(edit)
 	}

@@ -24,6 +24,10 @@ type module struct {
 	walked map[string][]string
 }
 
+func newModule(read func(path string) ([]byte, error)) module {
+	return module{read: read, texts: map[string]string{}, parsed: map[string]*file{}, walked: map[string][]string{}}
+}
+
 func (m *module) text(name string) string {
 	if _, known := m.texts[name]; !known {
 		content, _ := m.read(name) // What cannot be read counts as empty.
