@@ -42,7 +42,6 @@ func (badLines) Diagnose(_ context.Context, paths []string) (report language.Rep
 
 func TestAnAgentHearsOfTheErrorsThatItsEditsLeave(t *testing.T) {
 	r := newFakeRig(t, "")
-	w := r.open()
 	write := func(content string) string {
 		return `call fs/write_text_file {"path":"a.bad","content":"old!\n` + content + `\n"}`
 	}
@@ -62,7 +61,8 @@ func TestAnAgentHearsOfTheErrorsThatItsEditsLeave(t *testing.T) {
 		"mended in time":        {[]string{write("new!"), write("good")}, ""},
 	} {
 		r.write(r.path("a.bad"), "old!\nfine\n")
-		text, _ := w.answerAll(state.OptionAllow, c.script...)
+		// In one session, what a case has read would make the next one's write lose unseen lines.
+		text, _ := r.open().answerAll(state.OptionAllow, c.script...)
 		assert.Contains(t, text, c.heard, name)
 		assert.NotContains(t, text, "error: old!", name)
 		assert.Equal(t, c.heard != "", strings.Contains(text, found), name)
