@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"go.lsp.dev/uri"
 
 	"agentls/internal/base/cut"
 	"agentls/internal/base/position"
 	"agentls/session/language"
-	"agentls/session/workspace"
 )
 
 // ask answers a question from the files as they are now. A rename is
@@ -101,16 +99,6 @@ func (s *server) doubt() string {
 	// Of such a server, nothing else tells that it is ready.
 	if title := s.inbox.work(); title != "" && s.check == nil && s.loaded == nil {
 		return fmt.Sprintf("%s is still at work (%s)", s.name, title)
-	}
-	return ""
-}
-
-// blindness tells that the server cannot see some of the project's files, or returns "".
-func (s *server) blindness() string {
-	outside := func(place string) bool { return !workspace.Holds(s.root, place) }
-	hidden := slices.DeleteFunc(slices.Clone(s.hidden), outside)
-	if len(hidden) > 0 && slices.ContainsFunc(s.sources(), func(path string) bool { return anyHolds(hidden, path) }) {
-		return s.name + " cannot see the files that a rule keeps from being read, or that are secret"
 	}
 	return ""
 }

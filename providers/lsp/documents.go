@@ -9,8 +9,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentls/session/language"
-	"agentls/session/policy"
-	"agentls/session/workspace"
 )
 
 // maxOpen is how many documents stay open that a question does not need.
@@ -39,8 +37,9 @@ type document struct {
 // refresh tells the server what has changed on disk and in editors, and reports whether anything has.
 func (s *server) refresh(files Files) (news bool, _ error) {
 	changes := s.disk.scan(s.ctx)
-	for path := range changes {
-		if s.isManifest(path) && s.inbox.status().Health == "error" {
+	for path, how := range changes {
+		mayLoad := s.isManifest(path) && s.inbox.status().Health == "error"
+		if mayLoad || how != deleted && s.isExposed(path) {
 			return true, errReplace
 		}
 	}
@@ -181,13 +180,4 @@ func (s *server) close(path string) error {
 	}
 	delete(s.documents, path)
 	return s.conn.Notify(s.ctx, "textDocument/didClose", object{"textDocument": object{"uri": uri.File(path)}})
-}
-
-// withholds tells whether a file is kept from the server, which would show it in its answers.
-func (s *server) withholds(path string) bool {
-	return anyHolds(s.hidden, path) || s.setup.Rules.Denies(policy.Action{Kind: policy.Read, Target: path})
-}
-
-func anyHolds(places []string, path string) bool {
-	return slices.ContainsFunc(places, func(place string) bool { return workspace.Holds(place, path) })
 }

@@ -81,6 +81,22 @@ func TestAServerIsConfined(t *testing.T) {
 	assert.Contains(t, answer.Partial, "cannot see the files that a rule keeps")
 }
 
+func TestADeniedFileThatComesLaterIsHiddenToo(t *testing.T) {
+	testbed.NeedSandbox(t)
+	r := oneFile(t, "")
+	r.cfg.Settings.Sandbox.Enabled, r.trusted = true, false
+	r.cfg.Settings.Permissions.Deny = []string{"read(private/**)"}
+	r.probe("a.txt")
+	r.write("private/plan.txt", "hidden")
+	assert.NotContains(t, r.probe("a.txt").Files, "hidden")
+
+	second := r.server()
+	r.write("private/plan.txt", "hidden again")
+	r.write("b.txt", "public")
+	assert.NotContains(t, r.probe("a.txt").Files, "hidden")
+	assert.Same(t, second, r.server(), "its sandbox hides that folder already")
+}
+
 func TestWithoutASandboxAServerNeedsTrust(t *testing.T) {
 	r := oneFile(t, "")
 	r.trusted = false
@@ -88,6 +104,7 @@ func TestWithoutASandboxAServerNeedsTrust(t *testing.T) {
 	assert.ErrorIs(t, err, language.ErrNoServer)
 	assert.ErrorContains(t, err, "sandbox.enabled is false")
 	assert.Contains(t, r.hurried().Unchecked[r.path("a.txt")], "agentls trust")
+	assert.Equal(t, []string{r.path("a.txt")}, r.report(t.Context(), "a.txt", "b.md").Served, "so that an edit says why")
 	assert.Empty(t, r.pool.slots)
 	assert.True(t, r.source().Installed(), "so that the model is told why")
 }

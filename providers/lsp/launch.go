@@ -110,9 +110,13 @@ type Status struct {
 func Survey(cfg config.Config, trusted func() bool) (all []Status) {
 	for _, k := range kinds(cfg.Settings) {
 		l, err := prepare(k, cfg, trusted)
-		table, configured := cfg.Settings.LanguageServers[k.name]
-		wanted := configured && !table.Disabled || k.off == "" && !errors.Is(err, errNotInstalled)
-		all = append(all, Status{Name: k.name, Err: err, Wanted: wanted, Confined: l.confined})
+		all = append(all, Status{Name: k.name, Err: err, Wanted: isWanted(k, cfg, err), Confined: l.confined})
 	}
 	return all
+}
+
+// isWanted is as in Status, given the error of prepare.
+func isWanted(k kind, cfg config.Config, err error) bool {
+	table, configured := cfg.Settings.LanguageServers[k.name]
+	return configured && !table.Disabled || k.off == "" && !errors.Is(err, errNotInstalled)
 }

@@ -47,7 +47,7 @@ func TestWhyAFileHasNoServer(t *testing.T) {
 		"a.rs":              "rustup component add rust-analyzer",
 		"a.c":               "clangd is disabled",
 		"src/x/a.zig":       "needs both command and files",
-		"a.zig":             "none is known",
+		"a.zig":             "no server is set up",
 		"a.own":             "./own is not installed",
 		"testdata/a.go":     "gopls ignores",
 		"../elsewhere/a.go": "outside",

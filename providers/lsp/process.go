@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +41,7 @@ func (s *server) run(runner *terminal.Runner) error {
 	if s.confined {
 		box = s.setup.ServerBox(s.origin, s.root)
 		defer box.Shared.Close()
-		s.hidden = slices.AppendSeq(slices.Concat(box.Hidden, box.Unreadable), maps.Keys(box.StandIns))
+		s.hidden = hiddenIn(box)
 		env = env.With("TMPDIR", "/dev/shm").Without("GOTMPDIR") // That folder is the box's own.
 	}
 	var said terminal.Backlog

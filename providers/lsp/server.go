@@ -23,8 +23,8 @@ type server struct {
 	// ready is closed once it is initialized, and gone once nothing of it runs. failure tells why then.
 	ready, gone chan struct{}
 	failure     error
-	// hidden are the places that its sandbox keeps it from reading.
-	hidden []string
+
+	hidden hidden
 	conn   *rpc.Conn
 	inbox  inbox
 

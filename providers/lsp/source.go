@@ -95,7 +95,7 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 	if deadline, _ := limited.Deadline(); time.Until(deadline) < urgentWithin {
 		limited = urgently(limited)
 	}
-	tasks, unchecked := s.divide(paths)
+	tasks, unchecked, served := s.divide(paths)
 	var found findings
 	errs := make([]error, len(tasks))
 	var group sync.WaitGroup
@@ -114,7 +114,7 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 		maps.Copy(unchecked, r.Unchecked)
 		return language.Report{Diagnostics: slices.Clone(r.Diagnostics), Checked: slices.Clone(r.Checked)}
 	})
-	report.Whole = map[string]string{}
+	report.Whole, report.Served = map[string]string{}, served
 	for i, err := range errs {
 		switch why, isPartial := errors.AsType[partial](err); {
 		case err == nil && tasks[i].launch.whole:
@@ -140,13 +140,17 @@ func (s source) Diagnose(ctx context.Context, paths []string) (language.Report, 
 }
 
 // divide gives each file to its server, or tells why it has none. With no files, each server that runs here has a task.
-func (s source) divide(paths []string) (tasks []task, unchecked map[string]string) {
+// served are the files whose server is barred.
+func (s source) divide(paths []string) (tasks []task, unchecked map[string]string, served []string) {
 	unchecked = map[string]string{}
 	for _, path := range paths {
 		l, err := s.launchFor(path)
 		switch {
 		case err != nil:
 			unchecked[path] = err.Error()
+			if _, is := errors.AsType[barred](err); is {
+				served = append(served, path)
+			}
 		case !workspace.Holds(l.root, path):
 			unchecked[path] = errOutside.Error()
 		case !l.checks(path):
@@ -163,7 +167,7 @@ func (s source) divide(paths []string) (tasks []task, unchecked map[string]strin
 	if len(paths) == 0 {
 		tasks = s.running()
 	}
-	return tasks, unchecked
+	return tasks, unchecked, served
 }
 
 // running returns a task for each server that runs as this turn would start it.
@@ -189,6 +193,9 @@ func (s source) running() (tasks []task) {
 
 var errOutside = errors.New("it lies outside this folder's project")
 
+// barred tells why a server that the person wants cannot run. Unlike the lack of one, that is news after an edit.
+type barred struct{ error }
+
 // launchFor returns the first server that can run for a file. One from outside, such as a library's, goes to
 // the server of the session's folder.
 func (s source) launchFor(path string) (launch, error) {
@@ -205,6 +212,9 @@ func (s source) launchFor(path string) (launch, error) {
 		}
 		l, err := prepare(k, s.cfg, s.gate.Trusted)
 		if err != nil {
+			if isWanted(k, s.cfg, err) {
+				err = barred{err}
+			}
 			why = cmp.Or(why, err)
 			continue
 		}
@@ -214,7 +224,7 @@ func (s source) launchFor(path string) (launch, error) {
 		l.setup = s.gate.Setup()
 		return l, nil
 	}
-	return launch{}, cmp.Or(why, errors.New("none is known for such a file; [language_servers.NAME] adds one"))
+	return launch{}, cmp.Or(why, errors.New("no server is set up for such a file; [language_servers.NAME] adds one"))
 }
 
 // checks tells whether the server finds the errors in a file.
