@@ -32,7 +32,7 @@ func (w *work) prepareTurn(next NextTurn, before *Turn) (*Turn, error) {
 		t.relay = t.newRelay(next)
 	}
 	t.Errors = &diagnose.Checker{
-		Context: s.ctx, Memory: &s.errors, Files: t.Files, Env: t.Env,
+		Context: s.ctx, Memory: &s.errors, Files: t.Files, Env: t.Env, Attended: t.Attended(),
 		Source: t.Files.Languages, Rules: t.Rules, Masker: t.Masks.Masker,
 	}
 	saved, rulesErr := s.Folder().SavedRules(t.Env)

@@ -61,7 +61,8 @@ func (c *Checker) inherit(edits []workspace.Edit) (b *Baseline, patience time.Du
 func (c *Checker) Made(b *Baseline, edits []workspace.Edit) {
 	if !b.unserved {
 		c.Memory.put(&watch{
-			Baseline: *b, edits: 1, edited: pathsOf(edits), words: touchedBy(edits), written: writtenBy(edits),
+			Baseline: *b, edits: 1, edited: pathsOf(edits), unseen: pathsOf(edits),
+			words: touchedBy(edits), written: writtenBy(edits),
 		})
 	}
 }

@@ -45,8 +45,12 @@ type Checker struct {
 	Source func() language.Source
 	Rules  func() policy.Rules
 	Masker func() secret.Masker
+	// Attended tells that a person follows the turn.
+	Attended bool
 
 	held atomic.Bool
+	// reminders counts the times that the agent was done and had errors left.
+	reminders atomic.Int32
 	// warmed has families as its keys, and causes those that the model has been told.
 	warmed, causes sync.Map
 }

@@ -24,9 +24,10 @@ var place = lazy.Regexp(`(:|\b[Ll]ine )\d+`)
 
 // errorsIn returns a report's errors by path, in the order of their lines.
 func errorsIn(files *workspace.Workspace, report language.Report) map[string][]finding {
-	byPath := map[string][]finding{}
+	byPath, known := map[string][]finding{}, map[language.Diagnostic]bool{}
 	for _, d := range report.Diagnostics {
-		if d.Severity <= 1 {
+		if d.Severity <= 1 && !known[d] { // Without their columns, two on one line may read the same.
+			known[d] = true
 			gist := place().ReplaceAllString(d.Message, "$1")
 			byPath[d.Path] = append(byPath[d.Path], finding{Diagnostic: d, gist: gist})
 		}

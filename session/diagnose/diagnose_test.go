@@ -96,6 +96,11 @@ func TestAMessageThatNamesALineIsKnownAfterAMove(t *testing.T) {
 	assert.Empty(t, without(at(5), at(2)))
 }
 
+func TestTwoErrorsThatReadTheSameCountOnce(t *testing.T) {
+	d := language.Diagnostic{Path: "/a.py", Line: 1, Message: "no"}
+	assert.Len(t, errorsIn(newRig(t).Files, language.Report{Diagnostics: []language.Diagnostic{d, d}})[d.Path], 1)
+}
+
 func TestASlowServer(t *testing.T) {
 	timed := func(do func() string) (string, time.Duration) {
 		start := time.Now()
@@ -178,6 +183,20 @@ func TestASlowServer(t *testing.T) {
 		resume()
 		synctest.Wait()
 		assert.Contains(t, r.next(), "a.py:1: error: no f")
+	})
+	inBubble(t, "holds up no other language", func(t *testing.T) {
+		r := newRig(t, "a.py", "", "b.ts", "")
+		r.lagging = ".ts"
+		assert.Contains(t, r.edit("b.ts", "x"), partial)
+		note, took := timed(func() string { return r.edit("notes.md", "new") + r.edit("a.py", "use f\n") })
+		assert.Equal(t, "New errors after your latest edits:\na.py:1: error: no f", note)
+		assert.Zero(t, took)
+
+		r.Reported(r.plan("a.py", "use f\nuse g\n"))
+		r.write("a.py", "use f\nuse g\n")
+		r.pursue(r.Memory.take())
+		time.Sleep(backgroundWait)
+		assert.Equal(t, "New errors after your earlier edits:\na.py:2: error: no g", r.next())
 	})
 	inBubble(t, "that keeps crashing is given up", func(t *testing.T) {
 		r := newRig(t, "a.py", "")

@@ -37,7 +37,9 @@ type News struct {
 	unchecked int
 	// skipped names an edited file that was not checked, and the cause.
 	skipped string
-	several bool
+	// abandoned tells why a check in the background was given up.
+	abandoned string
+	several   bool
 }
 
 // Remark returns the news in a few words, or "".

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,6 +30,8 @@ type server struct {
 	// stalled, unless it is nil, keeps it from answering until it is closed. It overruns its deadline then.
 	stalled chan struct{}
 	crashed bool
+	// lagging, unless it is "", is the ending of files that another server never answers for.
+	lagging string
 	// whole has it check all files, shown or not.
 	whole bool
 }
@@ -39,7 +42,7 @@ func (s *server) Ask(context.Context, language.Question) (language.Answer, error
 
 var use = regexp.MustCompile(`use (\S+)`)
 
-func (s *server) Diagnose(_ context.Context, paths []string) (report language.Report, _ error) {
+func (s *server) Diagnose(ctx context.Context, paths []string) (report language.Report, _ error) {
 	s.mu.Lock()
 	s.asked = append(s.asked, paths)
 	stalled, crashed := s.stalled, s.crashed
@@ -49,6 +52,14 @@ func (s *server) Diagnose(_ context.Context, paths []string) (report language.Re
 	}
 	if stalled != nil {
 		<-stalled
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { return s.lagging != "" && filepath.Ext(path) == s.lagging }) {
+		deadline, _ := ctx.Deadline()
+		select {
+		case <-time.After(time.Until(deadline) - time.Millisecond):
+		case <-ctx.Done():
+		}
+		report.Partial = "it lags"
 	}
 	texts, all := map[string]string{}, ""
 	_ = filepath.WalkDir(s.root, func(path string, _ os.DirEntry, _ error) error {

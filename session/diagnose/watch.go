@@ -24,6 +24,8 @@ type watch struct {
 	Baseline
 	edits  int
 	edited []string
+	// unseen are those of the edited files that have had no check since.
+	unseen []string
 	// words are the names that the edits have touched.
 	words   words
 	written map[line]bool
@@ -32,6 +34,8 @@ type watch struct {
 	looks int
 	// since is when the first check of the latest edit began.
 	since time.Time
+	// overdue tells that the end of a turn has waited for it in vain.
+	overdue bool
 }
 
 // look is a check in the background.
@@ -81,6 +85,7 @@ func (w *watch) absorb(older *watch) {
 	}
 	w.edits += older.edits
 	w.edited = slices.Compact(slices.Sorted(slices.Values(append(w.edited, older.edited...))))
+	w.unseen = append(w.unseen, older.unseen...)
 	w.unchecked = max(w.unchecked, older.unchecked)
 	w.unsearched, w.wide = slices.Concat(w.unsearched, older.unsearched), slices.Concat(w.wide, older.wide)
 	maps.Copy(w.whole, older.whole)
@@ -110,17 +115,6 @@ func (c *Checker) Adopt(theirs *Memory) {
 // of a change that is half made would only mislead.
 func (c *Checker) Hold(editFollows bool) { c.held.Store(editFollows) }
 
-// Parting is Collect for an agent that is done. It returns a note only if there are errors, and shows those.
-func (c *Checker) Parting(ctx context.Context, notice func(text string)) (note string) {
-	news := c.Collect(ctx)
-	if len(news.Errors) == 0 {
-		return ""
-	}
-	news.Late = true
-	notice(news.Notice())
-	return news.Note()
-}
-
 // Collect returns what the model has yet to hear of its edits. It waits for the check of a new edit, within what is
 // left of that edit's time, and not for one in the background.
 func (c *Checker) Collect(ctx context.Context) News {
@@ -136,11 +130,16 @@ func (c *Checker) Collect(ctx context.Context) News {
 	case w.look.runs():
 		c.Memory.put(w)
 		return News{}
-	case w.look.report.Partial != "" || w.look.texts != c.texts(w):
+	case w.look.texts != c.texts(w):
 		c.pursue(w)
 		return News{}
 	}
-	report := w.look.report
+	return c.conclude(ctx, w)
+}
+
+// conclude returns the outcome of a check in the background, and goes on with what that has left unchecked.
+func (c *Checker) conclude(ctx context.Context, w *watch) News {
+	report, partial := w.look.report, w.look.report.Partial
 	if news := c.compare(w, report); len(news.Errors) > 0 { // A command may have mended them, as by an install.
 		paths := w.asked()
 		for _, f := range news.found {
@@ -154,10 +153,19 @@ func (c *Checker) Collect(ctx context.Context) News {
 	}
 	news := c.compare(w, report)
 	news.Late = true
+	if partial == "" {
+		news.skipped = c.skipped(w, report)
+		return news
+	}
+	news.unrelated = 0 // The last look counts them.
+	w.told(news.found)
+	if c.pursue(w); w.looks > maxLooks {
+		news.abandoned = tidy(c.Masker(), partial)
+	}
 	return news
 }
 
-// check is the first look after an edit.
+// check is the first look after an edit. It waits only for the servers of that edit's languages.
 func (c *Checker) check(ctx context.Context, w *watch) News {
 	w.since = time.Now()
 	if len(w.unsearched) > 0 {
@@ -165,24 +173,38 @@ func (c *Checker) check(ctx context.Context, w *watch) News {
 		w.note(c.Files, slices.DeleteFunc(dependents, w.asks), language.Report{})
 		w.unsearched = nil
 	}
-	report := c.ask(ctx, w.left-time.Since(w.since), w.asked())
+	latest, all := w.unseen, w.asked()
+	w.unseen = nil
+	paths := ofFamilies(all, latest)
+	report := c.ask(ctx, w.left-time.Since(w.since), paths)
 	if ctx.Err() != nil {
 		c.pursue(w)
 		return News{}
 	}
-	c.Memory.timed(w.edited, report.Partial == "")
+	c.Memory.timed(latest, report.Partial == "")
 	news := c.compare(w, report)
 	if len(report.Checked) > 0 {
 		news.unchecked = w.unchecked
 	}
-	if report.Partial != "" || len(w.wide) > 0 && len(report.Checked) > 0 {
+	if report.Partial != "" || len(w.wide) > 0 && slices.ContainsFunc(report.Checked, isGo) {
 		news.Partial = tidy(c.Masker(), cmp.Or(report.Partial, "more packages may use what you changed"))
-		w.told(news.found)
-		c.pursue(w)
 	} else {
 		news.skipped = c.skipped(w, report)
 	}
+	if news.Partial != "" || len(paths) < len(all) {
+		w.told(news.found)
+		c.pursue(w)
+	}
 	return news
+}
+
+// ofFamilies returns the paths that are of the family of one of the others.
+func ofFamilies(paths, others []string) []string {
+	wanted := map[string]bool{}
+	for _, other := range others {
+		wanted[familyOf(other)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !wanted[familyOf(path)] })
 }
 
 // skipped names an edited file that has a server, and that was not checked all the same, as when that does not start.
