@@ -92,8 +92,12 @@ export const lifeCases: Cases = {
 
     await code.send("/tasks");
     const job = code.row("Agent Tasks", /start a job.*serving.*1 job/);
-    await code.pressOn(job, "Stop");
-    await job.waitFor({ state: "detached" });
+    await job.waitFor();
+    // VS Code draws a tree's buttons again as its panel opens, which can lose a click.
+    await eventually(async () => {
+      if (await job.isVisible()) await code.pressOn(job, "Stop");
+      await job.waitFor({ state: "detached", timeout: patience / 6 });
+    });
     await code.clearToasts();
     await code.tidy();
   },
