@@ -79,7 +79,7 @@ func TestAReviewerCannotEditAndItsFindingsWaitForThePerson(t *testing.T) {
 
 	now := s.Turn("/review for slips in counting")
 	first := w.model.Requests()[0]
-	assert.Subset(t, []string{"read", "grep", "glob", "shell", "diagnostics"}, first.Tools)
+	assert.Subset(t, []string{"read", "grep", "glob", "shell", "diagnostics", "lookup"}, first.Tools)
 	assert.Contains(t, first.Last().Text, "above all at this: slips in counting")
 	assert.Contains(t, first.Last().Text, "    3 +three")
 	assert.Contains(t, w.told(), "three", "a command that looks is free")
