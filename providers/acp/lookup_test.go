@@ -42,6 +42,12 @@ func TestARealAgentLooksUpAndRenames(t *testing.T) {
 			}
 			return useOurs(request, "agentls"+w.ID()[:6], "lookup", next)
 		})
+		r.extend = func(host hostOnly, runner *terminal.Runner) session.Providers {
+			pool := lsp.NewPool(runner)
+			t.Cleanup(pool.Close)
+			return withLanguages{host, pool}
+		}
+		r.restart()
 		w = r.open()
 		w.turn("hello")
 		offered := func() string {
@@ -55,12 +61,6 @@ func TestARealAgentLooksUpAndRenames(t *testing.T) {
 		assert.Contains(t, offered(), "__diagnostics")
 		assert.NotContains(t, offered(), "__lookup", "no server could answer")
 
-		r.extend = func(host hostOnly, runner *terminal.Runner) session.Providers {
-			pool := lsp.NewPool(runner)
-			t.Cleanup(pool.Close)
-			return withLanguages{host, pool}
-		}
-		r.restart()
 		agent.install(r, realModules(t), model.Origin,
 			"[hooks.log]", "event = 'after_tool'", "tools = ['edit']", `command = 'basename "$AGENTLS_FILE" >> log'`)
 		r.env = r.env.With("PATH", testbed.LanguageServers(t)+":"+r.env.Get("PATH"))
