@@ -82,7 +82,7 @@ func (w *Workspace) FilesChanged() {
 // Sync records a document that an editor opened or changed.
 func (h *Hub) Sync(editor Editor, doc Document) {
 	doc.Path = RealPath(doc.Path)
-	disk, _ := readDisk(doc.Path) // What cannot be read holds none of the text.
+	disk, _ := rereadDisk(doc.Path, h.baseContent(editor, doc)) // What cannot be read holds none of the text.
 	defer h.touched()
 
 	h.mu.Lock()
@@ -114,6 +114,16 @@ func (h *Hub) Sync(editor Editor, doc Document) {
 		b.changedAt = h.clock
 	}
 	h.announce()
+}
+
+// baseContent returns the file that a document's text started from, or nil.
+func (h *Hub) baseContent(editor Editor, doc Document) []byte {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if b := h.find(editor, doc); b != nil {
+		return b.base.content
+	}
+	return nil
 }
 
 // matches reports whether text is what the editor makes of a file. Only the editor

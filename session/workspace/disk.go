@@ -53,8 +53,12 @@ func (w *Workspace) Explain(verb, abs string, err error) error {
 	return fmt.Errorf("cannot %s %s: %w", verb, w.Display(abs), err)
 }
 
-// readDisk looks before it opens, because opening a pipe or a device can block.
-func readDisk(path string) ([]byte, error) {
+func readDisk(path string) ([]byte, error) { return rereadDisk(path, nil) }
+
+// rereadDisk returns known itself if the file still holds it, which saves a copy of a large file at each key.
+// It compares every byte, since a write can leave the size and the time as they were.
+// It looks before it opens, because opening a pipe or a device can block.
+func rereadDisk(path string, known []byte) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -71,6 +75,9 @@ func readDisk(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if len(known) > 0 && info.Size() == int64(len(known)) && hasContent(file, known) {
+		return known, nil
+	}
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := content.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
 		return nil, err
@@ -88,4 +95,18 @@ func checkWritable(path string) error {
 		return errors.New("it is read-only")
 	}
 	return nil
+}
+
+// hasContent reports whether a file holds just these bytes. It leaves the file's offset alone.
+func hasContent(file io.ReaderAt, content []byte) bool {
+	block := make([]byte, min(len(content)+1, 64<<10))
+	for offset := 0; ; offset += len(block) {
+		n, err := file.ReadAt(block, int64(offset))
+		if !bytes.HasPrefix(content[offset:], block[:n]) {
+			return false
+		}
+		if err != nil {
+			return errors.Is(err, io.EOF) && offset+n == len(content)
+		}
+	}
 }

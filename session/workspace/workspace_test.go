@@ -178,3 +178,21 @@ func BenchmarkCompleteIn100kPaths(b *testing.B) {
 		w.Complete(homeOf(w), "mod12hand", 20)
 	}
 }
+
+func TestAFileIsReadAgainWhereverItDiffers(t *testing.T) {
+	w := folder(t, nil)
+	for _, size := range []int{1, 64 << 10, 64<<10 + 1, 200_000} {
+		known := []byte(strings.Repeat("a", size))
+		put(t, w, "a", string(known))
+		read, err := rereadDisk(w.Resolve("a"), known)
+		require.NoError(t, err)
+		assert.Same(t, &known[0], &read[0], "no copy is made of %d bytes", size)
+
+		for _, text := range []string{"b" + string(known[1:]), string(known[1:]) + "b", string(known) + "a"} {
+			put(t, w, "a", text)
+			read, err = rereadDisk(w.Resolve("a"), known)
+			require.NoError(t, err)
+			assert.True(t, string(read) == text, "a change to %d bytes", size)
+		}
+	}
+}
