@@ -58,6 +58,9 @@ var projects = []project{{
 	},
 }}
 
+// ownSymbols asks the buffer's language servers for a name, as the person would.
+const ownSymbols = `vim.inspect(vim.lsp.buf_request_sync(0, 'workspace/symbol', { query = %q }, 20000))`
+
 func TestTheAgentAsksNeovimsOwnLanguageServers(t *testing.T) {
 	t.Parallel()
 	testbed.Need(t, "nvim")
@@ -115,6 +118,9 @@ func TestTheAgentAsksNeovimsOwnLanguageServers(t *testing.T) {
 		assert.Equal(t, strings.ReplaceAll(p.files[p.closed], p.symbol, p.renamed), bed.Read(p.closed))
 		assert.Equal(t, p.files[p.open], bed.Read(p.open))
 		send("/undo")
+		n.poll("the person's own server to see the undo", func() bool {
+			return strings.Contains(n.text(fmt.Sprintf(ownSymbols, p.symbol)), p.declared)
+		})
 		assert.Equal(t, unsaved, n.text("T.text()"))
 		assert.Equal(t, p.files[p.closed]+p.files[p.declared], bed.Read(p.closed)+bed.Read(p.declared))
 

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"agentls/internal/base/bug"
 	"agentls/server/api"
 	"agentls/session/workspace"
 )
@@ -74,9 +75,19 @@ func pathsOf(uris []string) (paths []string) {
 	return paths
 }
 
-// tellOfDisk names the files that have changed since the editor was last asked about a workspace.
+// TellOfDisk implements workspace.Plugin.
+func (e *Editor) TellOfDisk(files *workspace.Workspace) {
+	go func() {
+		ctx, cancel := context.WithTimeout(context.Background(), serverWait)
+		defer cancel()
+		// What a survey has no time for, the next one finds.
+		_ = bug.Contain("telling an editor of the disk", func() { _ = e.survey(ctx, files) })
+	}()
+}
+
+// survey names the files that have changed since the editor was last asked about a workspace.
 // Its language servers may watch no files, or hear of them late.
-func (e *Editor) tellOfDisk(ctx context.Context, files *workspace.Workspace) error {
+func (e *Editor) survey(ctx context.Context, files *workspace.Workspace) error {
 	select {
 	case e.surveying <- struct{}{}:
 		defer func() { <-e.surveying }()

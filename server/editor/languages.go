@@ -39,7 +39,7 @@ type servers struct {
 // Ask implements language.Source.
 func (s *servers) Ask(ctx context.Context, question language.Question) (language.Answer, error) {
 	if !s.told.Load() {
-		if err := s.editor.tellOfDisk(ctx, s.files); err != nil {
+		if err := s.editor.survey(ctx, s.files); err != nil {
 			return language.Answer{}, err
 		}
 		s.told.Store(true)
@@ -71,7 +71,7 @@ func (s *servers) Diagnose(ctx context.Context, paths []string) (language.Report
 	for _, path := range paths {
 		params.Files = append(params.Files, s.editor.uriOf(s.files, path))
 	}
-	if err := s.editor.tellOfDisk(ctx, s.files); err != nil {
+	if err := s.editor.survey(ctx, s.files); err != nil {
 		return language.Report{Served: paths, Partial: stillBusy}, nil //nolint:nilerr // Time has run out.
 	}
 	wait := waitWithin(ctx)

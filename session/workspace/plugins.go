@@ -16,6 +16,8 @@ import (
 type Plugin interface {
 	// FilesChanged tells the editor that agentls has written files.
 	FilesChanged()
+	// TellOfDisk has the editor's language servers hear what has changed on disk.
+	TellOfDisk(w *Workspace)
 	// Folders returns the folders that the editor has open, with links resolved.
 	Folders() []string
 	// Languages returns the language servers that the editor runs.
@@ -39,7 +41,7 @@ func (w *Workspace) editorServers() (all editorServers) {
 	w.hub.mu.Unlock()
 	for editor, plugin := range plugins {
 		if w.isKnown(plugin.Folders(), editor == w.prompter, hasFile[editor]) {
-			all = append(all, answering{w, editor, plugin.Languages(w)})
+			all = append(all, answering{w, editor, plugin, plugin.Languages(w)})
 		}
 	}
 	return all.led(func(e Editor) bool { return hasFile[e] }).led(func(e Editor) bool { return e == w.prompter })
@@ -47,6 +49,14 @@ func (w *Workspace) editorServers() (all editorServers) {
 
 // HasEditorServers reports whether an editor that shares its language servers knows this folder.
 func (w *Workspace) HasEditorServers() bool { return len(w.editorServers()) > 0 }
+
+// TellEditorServers is for a write that no question follows, such as an undo. An editor's servers may watch no files,
+// and would show the person the errors of texts that are gone.
+func (w *Workspace) TellEditorServers() {
+	for _, a := range w.editorServers() {
+		a.plugin.TellOfDisk(w)
+	}
+}
 
 // isKnown reports whether an editor with these folders may have language servers for the workspace.
 func (w *Workspace) isKnown(folders []string, prompted, hasFile bool) bool {
@@ -115,6 +125,7 @@ func (w *Workspace) URIIn(editor Editor, path string) string {
 type answering struct {
 	w       *Workspace
 	editor  Editor
+	plugin  Plugin
 	servers language.Source
 }
 

@@ -30,6 +30,7 @@ func attach(w *Workspace, name, folder string) *plugin {
 }
 
 func (p *plugin) FilesChanged()                        {}
+func (p *plugin) TellOfDisk(*Workspace)                {}
 func (p *plugin) Folders() []string                    { return []string{p.folder} }
 func (p *plugin) Languages(*Workspace) language.Source { return p }
 

@@ -69,6 +69,7 @@ func (w *Writer) Write(ctx context.Context, job Job, moves []Move) error {
 		return err
 	}
 	defer unlock()
+	defer job.Files.TellEditorServers() // After an agent's edit, the check for new errors does that.
 	return w.write(ctx, job, moves)
 }
 
