@@ -42,7 +42,7 @@ func (p Prompt) Attach(ctx context.Context, message *history.Message) (paragraph
 		attachment.Path = p.locate(attachment.Path)
 		text, err := p.attach(ctx, attachment, message)
 		if err != nil {
-			text = fmt.Sprintf("%s is not attached: %v", cmp.Or(attachment.Path, "What was pasted"), err)
+			text = fmt.Sprintf("%s is not attached: %v", nameOf(attachment), err)
 			failures = append(failures, text)
 		}
 		if text != "" {
@@ -50,6 +50,18 @@ func (p Prompt) Attach(ctx context.Context, message *history.Message) (paragraph
 		}
 	}
 	return paragraphs, failures
+}
+
+// nameOf names a range with its file, since other parts of that file may be attached.
+func nameOf(attachment state.Attachment) string {
+	name := cmp.Or(attachment.Path, "What was pasted")
+	if attachment.Path != "" && attachment.StartLine > 0 {
+		name += fmt.Sprintf(":%d", attachment.StartLine)
+		if attachment.EndLine > attachment.StartLine {
+			name += fmt.Sprintf("-%d", attachment.EndLine)
+		}
+	}
+	return name
 }
 
 func (p Prompt) attach(ctx context.Context, attachment state.Attachment, message *history.Message) (string, error) {

@@ -53,11 +53,11 @@ func TestAMentionThatAttachesNothingSaysWhy(t *testing.T) {
 	secrets := masksIn(t, map[string]string{"a.txt": "one\n", "src/main.go": ""})
 	for text, want := range map[string]string{
 		"see @missing.txt.": "missing.txt is not attached: there is no such file",
-		"@missing.txt:2-3":  "missing.txt is not attached: there is no such file",
+		"@missing.txt:2-3":  "missing.txt:2-3 is not attached: there is no such file",
 		`@"no such.md"`:     "no such.md is not attached: there is no such file",
 		"@src/Makefile":     "src/Makefile is not attached: there is no such file",
 		"@main.go":          "main.go is not attached: there is no such file; did you mean src/main.go?",
-		"@a.txt:2-3":        "a.txt is not attached: it has 1 line, so there is no line 2",
+		"@a.txt:2-3":        "a.txt:2-3 is not attached: it has 1 line, so there is no line 2",
 	} {
 		_, failures := attach(t, secrets, text)
 		assert.Equal(t, []string{want}, failures, text)

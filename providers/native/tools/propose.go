@@ -107,7 +107,7 @@ func describeEdit(files *workspace.Workspace, applied workspace.Applied, diff st
 	}
 	if applied.Unsaved {
 		notes = append(notes,
-			"The user has unsaved changes to this file, so the edit is in their editor's buffer alone. "+
+			"The user has unsaved changes to "+diff.Path+", so the edit is in their editor's buffer alone. "+
 				"The disk differs, and commands do not see the edit until the user saves.")
 	}
 	return paragraphs(notes...)
