@@ -80,3 +80,21 @@ func TestInlineCompletionNeedsOnlyItsSetting(t *testing.T) {
 	n.keys("<C-c>")
 	n.await("T.notes[#T.notes]", "agentls: No inline completion: llamacpp failed (out of memory). It is asked again after a pause.")
 }
+
+func TestTabKeepsARecursiveMappingThatGivesTab(t *testing.T) {
+	bed, _ := stage(t)
+	model := scripted.ServeFiller(t, "", func(scripted.Gap) scripted.Reply { return scripted.Say("") })
+	bed.Configure(fmt.Sprintf("completion.model = 'llamacpp/coder'\nproviders.llamacpp.base_url = %q", model.URL))
+	for _, mapping := range []string{
+		`imap <Tab> <Tab>é`,
+		`imap <expr> <Tab> pumvisible() ? "\<C-n>" : "\<Tab>é"`,
+		`lua vim.keymap.set('i', '<Tab>', function() return '<tab>é' end, { expr = true, remap = true })`,
+	} {
+		n := start(t, bed, "-c", mapping, "a.txt")
+		n.keys("i")
+		n.await("vim.fn.maparg('<Tab>', 'i', false, true).desc", "agentls: accept")
+		n.keys("a<Tab><Tab>b")
+		n.await("T.text()", "a\té\téb")
+		n.quit()
+	}
+}

@@ -7,6 +7,8 @@ local M = {}
 local METHOD = 'textDocument/inlineCompletion'
 -- What the accept key did before.
 local FALLBACK = '<Plug>(agentls-not-accepted)'
+-- The accept key, with no mapping.
+local PLAIN = '<Plug>(agentls-plain-key)'
 local DESCRIPTION = 'agentls: accept'
 
 ---@return vim.lsp.Client?
@@ -65,6 +67,38 @@ local function mapping(key)
   end)
 end
 
+--- Puts the plain key in place of an accept key at the start of a mapping's keys.
+---@param keys string?
+---@param notation 0|1 Whether they are written as "<Tab>", or are the codes themselves.
+---@return string
+function M.unloop(keys, notation)
+  local key, text = config.options.keys.accept or '', tostring(keys or '')
+  for _, start in ipairs({ vim.keycode(key), notation == 1 and key:lower() or nil }) do
+    if text:sub(1, #start):lower() == start:lower() then
+      return (notation == 1 and PLAIN or vim.keycode(PLAIN)) .. text:sub(#start + 1)
+    end
+  end
+  return text
+end
+
+--- Moves a mapping to FALLBACK. A recursive one may start with its own key, as `imap <expr> <Tab> … : '<Tab>'` does.
+--- Neovim takes that for the plain key only under the mapping's own name, and would now go round in a circle.
+---@param map table
+local function move_aside(map)
+  local recursive, callback, notation = map.noremap == 0, map.callback, map.replace_keycodes or 0
+  if recursive and map.expr == 1 and callback then
+    map.callback = function()
+      return M.unloop(callback(), notation)
+    end
+  elseif recursive and map.expr == 1 then
+    map.rhs = ("v:lua.require'agentls.inline'.unloop(%s, %d)"):format(map.rhs, notation)
+  elseif recursive and not callback then
+    map.rhs = M.unloop(map.rhs, 1)
+  end
+  map.lhs, map.lhsraw, map.lhsrawalt = FALLBACK, vim.keycode(FALLBACK), nil
+  vim.fn.mapset('i', false, map)
+end
+
 --- The mapping is global, so that a completion plugin's own comes first and falls back on it.
 local function map_key()
   local key = config.options.keys.accept
@@ -72,9 +106,9 @@ local function map_key()
   if not key or former and former.desc == DESCRIPTION then
     return
   end
+  vim.keymap.set('i', PLAIN, key)
   if former then
-    former.lhs, former.lhsraw, former.lhsrawalt = FALLBACK, vim.keycode(FALLBACK), nil
-    vim.fn.mapset('i', false, former)
+    move_aside(former)
   else
     vim.keymap.set('i', FALLBACK, key)
   end
