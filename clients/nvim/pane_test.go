@@ -190,3 +190,26 @@ func TestPlansSubagentsAndGoingBack(t *testing.T) {
 	n.lua("local s = T.chat().state.session; s.agent, s.model = 'custom:mine', 'large'")
 	assert.Contains(t, n.text("require('agentls').status()"), "idle · mine · large · ask")
 }
+
+func TestThePaneOpensAfterASessionThatHadOne(t *testing.T) {
+	const shown = "#vim.api.nvim_list_wins() .. ' ' .. vim.fn.expand('%:t')"
+	bed, _ := stage(t)
+	n := start(t, bed, "a.txt")
+	n.open()
+	n.command("mksession")
+	if n.text("vim.fn.exists('##SessionLoadPre')") == "1" { // From Neovim 0.12.
+		n.command("source Session.vim")
+		n.await(shown, "1 a.txt")
+		n.open()
+	}
+	n.quit()
+
+	n = start(t, bed, "-S")
+	n.await(shown, "1 a.txt")
+	n.open()
+	n.quit()
+
+	n = start(t, bed) // A plugin manager may load the plugin after the session.
+	n.command("noautocmd source Session.vim")
+	n.open()
+}

@@ -28,6 +28,15 @@ vim.api.nvim_create_autocmd('TermOpen', {
   end,
 })
 
+vim.api.nvim_create_autocmd('SessionLoadPost', {
+  group = 'agentls',
+  pattern = 'agentls://*',
+  desc = 'Close the empty windows that a session restores for a pane or a diff',
+  callback = vim.schedule_wrap(function()
+    require('agentls.scratch').drop_restored()
+  end),
+})
+
 if vim.fn.has('nvim-0.12') == 1 then
   local probed = false
   vim.api.nvim_create_autocmd('InsertEnter', {

@@ -3,6 +3,7 @@ local api = vim.api
 local config = require('agentls.config')
 local history = require('agentls.history')
 local notify = require('agentls.notify')
+local scratch = require('agentls.scratch')
 
 -- The time between one draft's answer and the next request.
 local PAUSE_MS = 50
@@ -26,7 +27,7 @@ Composer.__index = Composer
 ---@return agentls.Composer
 function Composer.new(chat, name)
   local buf = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(buf, name)
+  scratch.name(buf, name)
   vim.bo[buf].modeline = false
   vim.bo[buf].textwidth = 0
   vim.bo[buf].completeopt = 'menuone,noselect'

@@ -2,6 +2,7 @@ local api = vim.api
 local config = require('agentls.config')
 local notify = require('agentls.notify')
 local render = require('agentls.render')
+local scratch = require('agentls.scratch')
 local windows = require('agentls.windows')
 
 local PAUSE_MS = 150
@@ -46,7 +47,7 @@ end
 ---@return integer
 local function side_buffer(path, text)
   local buf = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(buf, ('agentls://diff/%d/%s'):format(buf, path))
+  scratch.name(buf, ('agentls://diff/%d/%s'):format(buf, path))
   local options = vim.bo[buf]
   options.undolevels = -1
   api.nvim_buf_set_lines(buf, 0, -1, true, lines_of(text))

@@ -2,6 +2,7 @@ local api = vim.api
 local highlight = require('agentls.highlight')
 local reducer = require('agentls.reducer')
 local render = require('agentls.render')
+local scratch = require('agentls.scratch')
 
 --- A line of the head or the dock, with what Enter does on it.
 ---@class agentls.Row
@@ -39,7 +40,7 @@ local HANGING =
 ---@return agentls.Transcript
 function Transcript.new(name)
   local buf = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(buf, name)
+  scratch.name(buf, name)
   vim.bo[buf].filetype = 'markdown'
   -- Tree-sitter's cost for each change grows with the buffer, and tool output is not markdown.
   vim.treesitter.stop(buf)

@@ -2,6 +2,7 @@ local api = vim.api
 local connection = require('agentls.connection')
 local notify = require('agentls.notify')
 local rows = require('agentls.tasks.rows')
+local scratch = require('agentls.scratch')
 local watch = require('agentls.tasks.watch')
 
 local namespace = api.nvim_create_namespace('agentls.tasks')
@@ -60,7 +61,7 @@ function Board.open(source)
     end
   end
   local buf = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(buf, ('agentls://%d/%s'):format(buf, source.name))
+  scratch.name(buf, ('agentls://%d/%s'):format(buf, source.name))
   for option, value in pairs({ bufhidden = 'wipe', modeline = false, modifiable = false, undolevels = -1 }) do
     vim.bo[buf][option] = value
   end
