@@ -192,7 +192,7 @@ func TestAFileIsReadAgainWhereverItDiffers(t *testing.T) {
 			put(t, w, "a", text)
 			read, err = rereadDisk(w.Resolve("a"), known)
 			require.NoError(t, err)
-			assert.True(t, string(read) == text, "a change to %d bytes", size)
+			assert.Equal(t, text, string(read), "a change to %d bytes", size)
 		}
 	}
 }
