@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,7 +67,7 @@ func without(now, old []finding) []finding {
 
 // compare returns what a report has that is news. In a file that no server had looked at before the edits, only the
 // errors on lines that they wrote, or with a name that they touched, are news, and even those are uncertain.
-// So are all in a Go package that a wide edit can break, since those may lie far from any such name.
+// So are all in a Go file that a wide edit can break, since those may lie far from any such name.
 func (c *Checker) compare(w *watch, report language.Report) News {
 	news := News{several: w.edits > 1}
 	byPath := errorsIn(c.Files, report)
@@ -84,7 +83,7 @@ func (c *Checker) compare(w *watch, report language.Report) News {
 		if stale || len(fresh) == 0 || !readable(path) {
 			continue
 		}
-		far := w.look != nil && w.look.far[filepath.Dir(path)]
+		far := w.look != nil && w.look.far[path]
 		for _, f := range fresh {
 			switch {
 			case before.sure:

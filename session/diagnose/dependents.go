@@ -76,7 +76,7 @@ func (c *Checker) dependentsOf(ctx context.Context, b *Baseline, edits []workspa
 	}
 	ctx, cancel := context.WithTimeout(ctx, goSearchWait)
 	defer cancel()
-	users, all := c.goUsers(ctx, inGo, maxDependents)
+	users, all := c.goUsers(ctx, inGo)
 	if !all {
 		b.wide = append(b.wide, inGo...)
 	}

@@ -18,9 +18,14 @@ const goSearchWait = 500 * time.Millisecond
 func isGo(path string) bool { return familyOf(path) == ".go" }
 
 // goUsers returns a file of each Go package that some edits can break, the likeliest first, and whether that is all.
-// gopls checks the whole package of a file that it is shown.
-func (c *Checker) goUsers(ctx context.Context, edits []workspace.Edit, limit int) (paths []string, all bool) {
-	users, all := gousers.Find(ctx, c.Files.ReadText, edits, limit)
+func (c *Checker) goUsers(ctx context.Context, edits []workspace.Edit) (paths []string, all bool) {
+	users, all := gousers.Find(ctx, c.Files.ReadText, edits, maxDependents)
+	paths = c.oneOfEach(users, edits)
+	return paths[:min(len(paths), maxDependents)], all && len(paths) <= maxDependents
+}
+
+// oneOfEach returns a file of each package that the edited files do not stand for, since gopls checks all of it.
+func (c *Checker) oneOfEach(users []gousers.User, edits []workspace.Edit) []string {
 	edited, readable := pathsOf(edits), c.readable()
 	s := newSearch(edited, touchedBy(edits))
 	var beside, others []string
@@ -37,25 +42,27 @@ func (c *Checker) goUsers(ctx context.Context, edits []workspace.Edit, limit int
 		}
 	}
 	indirect := slices.DeleteFunc(others, func(path string) bool { return s.uses[path] != nil })
-	paths = slices.Concat(beside, s.ranked(), indirect)
-	return paths[:min(len(paths), limit)], all && len(paths) <= limit
+	return slices.Concat(beside, s.ranked(), indirect)
 }
 
 // askWidely asks about some files, and then about all Go packages that some edits can break.
-// It also returns the folders of those.
+// It also returns their files that use what has changed.
 func (c *Checker) askWidely(
 	ctx context.Context, asked []string, edits []workspace.Edit,
-) (report language.Report, folders map[string]bool) {
+) (report language.Report, far map[string]bool) {
 	report = c.ask(ctx, backgroundWait, asked)
 	if len(edits) == 0 || report.Partial != "" {
 		return report, nil
 	}
-	paths, _ := c.goUsers(ctx, edits, math.MaxInt)
-	folders = map[string]bool{}
-	for _, path := range paths {
-		folders[filepath.Dir(path)] = true
+	users, _ := gousers.Find(ctx, c.Files.ReadText, edits, math.MaxInt)
+	far = map[string]bool{}
+	for _, user := range users {
+		for _, path := range user.Mentions {
+			far[path] = true
+		}
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(report.Checked, path) })
+	checked := func(path string) bool { return slices.Contains(report.Checked, path) }
+	paths := slices.DeleteFunc(c.oneOfEach(users, edits), checked)
 	for some := range slices.Chunk(paths, maxDependents) { // A server holds in memory all that it is shown.
 		more := c.ask(ctx, backgroundWait, some)
 		if report.Partial = more.Partial; more.Partial != "" {
@@ -67,5 +74,5 @@ func (c *Checker) askWidely(
 			slices.DeleteFunc(report.Diagnostics, known), slices.DeleteFunc(more.Diagnostics, unchecked))
 		report.Checked = append(report.Checked, more.Checked...)
 	}
-	return report, folders
+	return report, far
 }

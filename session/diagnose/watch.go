@@ -5,7 +5,6 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -45,7 +44,7 @@ type look struct {
 	stop   context.CancelFunc
 	done   chan struct{}
 	report language.Report
-	// far are the folders of the Go packages that the wide edits can break.
+	// far are the Go files that the wide edits can break.
 	far map[string]bool
 }
 
@@ -143,7 +142,7 @@ func (c *Checker) conclude(ctx context.Context, w *watch) News {
 	if news := c.compare(w, report); len(news.Errors) > 0 { // A command may have mended them, as by an install.
 		paths := w.asked()
 		for _, f := range news.found {
-			if w.look.far[filepath.Dir(f.Path)] && !slices.Contains(paths, f.Path) {
+			if w.look.far[f.Path] && !slices.Contains(paths, f.Path) {
 				paths = append(paths, f.Path)
 			}
 		}

@@ -117,7 +117,7 @@ func TestAGoEditWithManyUsersIsCheckedInFullInTheBackground(t *testing.T) {
 		bed.Write(fmt.Sprintf("p%d/a.go", i), "package p\nimport \"m/lib\"\nvar V = lib.Count()\n")
 	}
 	bed.Write("far/a.go", "package far\nimport \"m/p7\"\nvar _ = p.V + 1\n")
-	bed.Write("other/a.go", "package other\nvar _ = missing\n")
+	bed.Write("far/b.go", "package far\nvar _ = missing\n")
 	told := staged(bed,
 		stage{reply: diagnostics("lib")},
 		stage{calls(editCall("lib/lib.go", "n int", "n string")), "far/a.go:3: error"},

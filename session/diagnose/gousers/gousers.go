@@ -19,8 +19,9 @@ import (
 type User struct {
 	// Files are those of it that are built on this system.
 	Files []string
-	// Text is that of its files that mention a changed name.
-	Text string
+	// Mentions are those of them that mention a changed name, and Text is theirs.
+	Mentions []string
+	Text     string
 }
 
 // Find returns the users of what some edits change, the nearest first. The edits may be made or not.
@@ -45,6 +46,7 @@ func Find(
 				user.Files = append(user.Files, name)
 			}
 			if s.uses[u][name] {
+				user.Mentions = append(user.Mentions, name)
 				user.Text += s.text(name)
 			}
 		}
