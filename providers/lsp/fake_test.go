@@ -31,6 +31,8 @@ type fake struct {
 	texts map[string]string
 	said  map[string]string
 	asked int
+	// These are the last request that it has left unanswered, and the last that was cancelled.
+	pending, cancelled int64
 }
 
 func serveFake(fault string) {
@@ -52,6 +54,7 @@ func (f *fake) handle(ctx context.Context, request *jsonrpc2.Request) (any, erro
 			Text    string `json:"text"`
 			Version int    `json:"version"`
 		} `json:"textDocument"`
+		ID             int64 `json:"id"`
 		ContentChanges []struct {
 			Text string `json:"text"`
 		} `json:"contentChanges"`
@@ -74,6 +77,14 @@ func (f *fake) handle(ctx context.Context, request *jsonrpc2.Request) (any, erro
 	case "textDocument/hover":
 		jsonrpc2.Async(ctx)
 		return f.probe(doc.URI), nil
+	case "textDocument/definition":
+		f.pending, _ = request.ID().Number()
+		jsonrpc2.Async(ctx)
+		time.Sleep(time.Hour)
+	case "$/cancelRequest":
+		f.cancelled = p.ID
+	case "textDocument/references":
+		return f.pending != 0 && f.cancelled == f.pending, nil
 	case "textDocument/rename":
 		return f.rename(doc.URI)
 	}

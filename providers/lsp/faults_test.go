@@ -159,6 +159,18 @@ func TestASlowServerHoldsNobodyUp(t *testing.T) {
 	assert.Equal(t, []string{"a.txt:1"}, r.errors("a.txt"), "it was replaced")
 }
 
+func TestAQuestionThatIsGivenUpIsCancelled(t *testing.T) {
+	r := oneFile(t, "")
+	require.Empty(t, r.errors("a.txt"))
+	assert.Eventually(t, func() bool { // Under load, the time may end before the question is sent.
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		defer cancel()
+		_, _ = r.source().Ask(ctx, r.question(language.Definition, "a.txt", ""))
+		answer, _ := r.source().Ask(t.Context(), r.question(language.References, "a.txt", ""))
+		return string(answer.Result) == "true"
+	}, 10*time.Second, time.Millisecond)
+}
+
 func TestOnlyFreshDiagnosticsCount(t *testing.T) {
 	r := oneFile(t, "behind")
 	for _, text := range []string{"fine", "bad", "bad\n"} {

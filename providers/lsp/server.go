@@ -144,7 +144,8 @@ func (s *server) call(ctx context.Context, method string, params, result any) er
 		id, err := s.conn.Call(ctx, method, params, result)
 		wire, refused := errors.AsType[*jsonrpc2.Error](err)
 		if err != nil && !refused {
-			_ = s.conn.Notify(s.ctx, "$/cancelRequest", object{"id": &id}) // It only saves work.
+			number, _ := id.Number()
+			_ = s.conn.Notify(s.ctx, "$/cancelRequest", object{"id": number}) // It only saves work.
 			return err
 		}
 		s.inbox.change(func(h *heard) { h.lateSince = time.Time{} })
