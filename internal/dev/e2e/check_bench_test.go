@@ -42,11 +42,12 @@ func BenchmarkWarmCheck(b *testing.B) {
 				spent := checked.rest()
 				took, told := checked.edit(c.path, c.old, edited)
 				spent = checked.rest() - spent
-				if strings.Contains(told, "partial") {
+				switch {
+				case strings.Contains(told, "partial"):
 					partial++
-				} else if c.broken != "" {
+				case c.broken != "":
 					require.Contains(b, told, c.broken)
-				} else {
+				default:
 					require.NotContains(b, told, "error")
 				}
 				baseSpent := plain.cpu()

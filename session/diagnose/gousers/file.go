@@ -147,13 +147,13 @@ func (f *file) group(group *ast.GenDecl) (all []declaration) {
 
 // head returns what decides whether a file is built, and in which package.
 func (f *file) head() string {
-	head := f.pkg
+	head := []string{f.pkg}
 	for line := range strings.Lines(f.between(f.tree.FileStart, f.tree.Package)) {
 		if strings.Contains(line, "go:build") || strings.Contains(line, "+build") {
-			head += "\n" + strings.TrimSpace(line)
+			head = append(head, strings.TrimSpace(line))
 		}
 	}
-	return head
+	return strings.Join(head, "\n")
 }
 
 // meaning returns a declaration with the imports that it may rest on, since the same text can name another package.
