@@ -30,7 +30,7 @@ func BenchmarkWarmCheck(b *testing.B) {
 	const styled, cut = "clients/tui/styled/styled.go", "internal/base/cut/cut.go"
 	for _, c := range []struct{ name, path, old, with, broken string }{
 		{"body", styled, "widest := 0", "widest := 0\n\t_ = #", ""},
-		{"import", styled, "\"\n)\n", "\"\n\t\"io\"\n)\n\nfunc Added#() error { return io.EOF }\n", ""},
+		{"import", styled, "text\"\n)", "text\"\n\t\"io\"\n)\n\nfunc Added#() error { return io.EOF }", ""},
 		{"signature", styled, "func Widest(", "func Widest(added# bool, ", "styled.Widest"},
 		{"wide", cut, "func FirstLine(text string)", "func FirstLine(text string, added# ...int)", ""},
 	} {
