@@ -117,6 +117,9 @@ func TestTheAgentAsksNeovimsOwnLanguageServers(t *testing.T) {
 		assert.Equal(t, strings.ReplaceAll(unsaved, p.symbol, p.renamed), n.text("T.text()"))
 		assert.Equal(t, strings.ReplaceAll(p.files[p.closed], p.symbol, p.renamed), bed.Read(p.closed))
 		assert.Equal(t, p.files[p.open], bed.Read(p.open))
+		if p.program == "gopls" { // One wait is enough. A server reads a file again when that is closed.
+			n.await("next(require('agentls.servers.documents').tap(vim.lsp.get_clients({ name = 'gopls' })[1]).hidden) == nil", true)
+		}
 		send("/undo")
 		n.poll("the person's own server to see the undo", func() bool {
 			return strings.Contains(n.text(fmt.Sprintf(ownSymbols, p.symbol)), p.declared)
