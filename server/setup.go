@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -91,13 +90,7 @@ func trustDialog(c *connection, s *session.Session) (api.Dialog, error) {
 
 // chooseSetup also goes on with a prompt that was sent before there was a model, once there is one.
 func chooseSetup(ctx context.Context, c *connection, s *session.Session, p api.SetupChooseParams) (api.Null, error) {
-	lackedModel := slices.ContainsFunc(s.Info().Warnings, func(w problem.Problem) bool {
-		return w.Reason == problem.NoModel
-	})
-	if err := applyChoice(ctx, c, s, p.SetupChoice); err != nil || !lackedModel {
-		return nil, err
-	}
-	return nil, c.input.RetryUntaken(s, c.client)
+	return nil, c.input.SetUp(s, c.client, func() error { return applyChoice(ctx, c, s, p.SetupChoice) })
 }
 
 func applyChoice(ctx context.Context, c *connection, s *session.Session, choice state.SetupChoice) error {

@@ -21,7 +21,18 @@ type Commands struct{ manager *session.Manager }
 func New(manager *session.Manager) Commands { return Commands{manager} }
 
 // Send takes a prompt. It returns once that is on disk.
-func (cs Commands) Send(s *session.Session, by *client.Client, prompt session.Prompt) (state.Sent, error) {
+func (cs Commands) Send(s *session.Session, by *client.Client, prompt session.Prompt) (sent state.Sent, err error) {
+	if !setsUp(by, prompt) {
+		return cs.receive(s, by, prompt)
+	}
+	err = cs.SetUp(s, by, func() error {
+		sent, err = cs.receive(s, by, prompt)
+		return err
+	})
+	return sent, err
+}
+
+func (cs Commands) receive(s *session.Session, by *client.Client, prompt session.Prompt) (state.Sent, error) {
 	return s.Receive(by, prompt, func(in *session.Incoming) (state.Sent, error) {
 		c := call{ctx: s.Context(), session: s, manager: cs.manager, client: by, newID: in.NewSessionID()}
 		if in.Typed() {

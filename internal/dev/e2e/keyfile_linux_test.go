@@ -118,3 +118,21 @@ func TestAPromptFromBeforeSetUpRunsAfterIt(t *testing.T) {
 	assert.NoFileExists(t, file)
 	assert.Len(t, w.model.Requests(), 1)
 }
+
+func TestAPromptFromBeforeSetUpRunsOnceAModelIsNamed(t *testing.T) {
+	w := newWorld(t, say("At last."))
+	w.Env = w.Env.Without("AGENTLS_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")
+	w.Configure("[providers.lab]\nbase_url = '" + w.model.URL + "'\napi_key_env = 'LAB_KEY'\n")
+	w.Setenv("LAB_KEY", testbed.Key)
+	chat := w.Serve()
+	capabilities := api.Capabilities{Version: api.Version, Views: true}
+	chat.Initialize(object{"experimental": api.Experimental{Agentls: &capabilities}})
+	s := chat.NewSession(api.NewParams{Cwd: w.Dir})
+	send := func(text string) string {
+		return testbed.Call(chat, api.ChatSend, api.SendParams{SessionID: s.ID, Text: text}).ItemID
+	}
+	s.AwaitIdle(send("sent too early"))
+	send("/model lab/scripted")
+	s.Await("the reply", func(now state.Snapshot) bool { return last(now).Text == "At last." })
+	assert.Regexp(t, `sent too early$`, w.told())
+}
