@@ -25,12 +25,16 @@ func (r *Registry) Fix(session Session) (Target, error) {
 	if err := r.checkAutofix(); err != nil {
 		return Target{}, err
 	}
-	f := guarded.Get(&r.failures, func(all *map[Session]*failure) *failure { return (*all)[session] })
+	f := r.failureOf(session)
 	if f == nil {
 		return Target{}, problem.NoTerminal.Errorf(
 			"nothing to fix: no command has failed in this session's terminals since the last success")
 	}
 	return f.target(false), nil
+}
+
+func (r *Registry) failureOf(session Session) *failure {
+	return guarded.Get(&r.failures, func(all *map[Session]*failure) *failure { return (*all)[session] })
 }
 
 func (f *failure) target(suggested bool) Target {

@@ -64,6 +64,8 @@ type table struct {
 	all []*hosted
 	// reserved holds the terminals that were asked for and are not yet registered.
 	reserved []reservation
+	// orphans holds the failures of the terminals whose hosts have left, the latest last.
+	orphans []orphan
 }
 
 // Registration is what a host says of a terminal.
@@ -103,6 +105,7 @@ func (r *Registry) Register(owner *client.Client, said Registration) (err error)
 	if former != nil {
 		former.Release()
 	}
+	r.restoreFailures()
 	return err
 }
 
@@ -184,7 +187,9 @@ func (r *Registry) Close(owner *client.Client, terminalID string) error {
 		return err
 	}
 	if bound != nil {
-		r.takeFailure(bound, t)
+		if f := r.takeFailure(bound, t); f != nil && owner.Left.Load() {
+			r.keepForReload(f, bound)
+		}
 		bound.Release()
 	}
 	r.endExternal(t.id, func(e *external) { e.Lost = owner.Dismissed.Load() })

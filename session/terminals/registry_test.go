@@ -29,6 +29,7 @@ type fake struct {
 	typed   []state.Typing
 }
 
+func (*fake) ID() string                               { return "s" }
 func (f *fake) Release()                               { f.holds-- }
 func (f *fake) ShowFailure(failure *state.Failure)     { f.failure = failure }
 func (*fake) Mask(_ config.Config, text string) string { return text }
@@ -79,6 +80,31 @@ func TestAFailureLastsUntilASuccessOrItsTerminalsEnd(t *testing.T) {
 	assert.Zero(t, f.holds)
 	_, err = registry.Fix(f)
 	assert.True(t, problem.Is(err, problem.NoTerminal), err)
+}
+
+func TestAFailureOutlastsAReload(t *testing.T) {
+	registry, f, owner := withTerminal(t)
+	require.NoError(t, registry.CommandFinished(owner, Finished{TerminalID: "1", Command: "make", ExitCode: 2}))
+	connect := func(terminalID string, pid int) *client.Client {
+		next := &client.Client{Host: f, Env: owner.Env}
+		require.NoError(t, registry.Register(next, Registration{TerminalID: terminalID, SessionID: "s", Pid: pid}))
+		return next
+	}
+	registry.CloseAll(owner)
+	connect("another shell", 8)
+	assert.Nil(t, f.failure)
+	second := connect("2", 7)
+	assert.Equal(t, &state.Failure{TerminalID: "2", Command: "make", ExitCode: 2}, f.failure)
+
+	third := connect("3", 7) // Before the second has left.
+	registry.CloseAll(second)
+	target, err := registry.Fix(f)
+	require.NoError(t, err)
+	assert.Same(t, third, target.Owner)
+
+	require.NoError(t, registry.Close(third, "3"))
+	connect("4", 7)
+	assert.Nil(t, f.failure, "a terminal that the person closes takes its failure along")
 }
 
 func TestAutoTypesForAPersonsScriptButAsksForAnAgents(t *testing.T) {

@@ -50,23 +50,6 @@ func (w *Window) onto(t *hosted) *Window {
 	return &other
 }
 
-// followReload finds the target again if its shell has outlived its host's connection, as when an editor reloads.
-// The new connection knows it by another id. It reports whether the target has changed.
-func (w *Window) followReload() bool {
-	if w.terminal == nil || !w.Owner.Left.Load() {
-		return false
-	}
-	pid := w.terminal.now().pid
-	t := w.registry.first(func(t *hosted) bool {
-		now := t.now()
-		return pid != 0 && now.pid == pid && now.session == w.session && !t.owner.Left.Load()
-	})
-	if t != nil {
-		w.Owner, w.terminal = t.owner, t
-	}
-	return t != nil
-}
-
 // ForScript returns the way to the terminal with this id, or else to the one whose first process is pid.
 func (r *Registry) ForScript(caller *client.Client, id string, pid int) (*Window, error) {
 	t := r.first(func(t *hosted) bool { return t.id == id || id == "" && pid != 0 && t.now().pid == pid })
