@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"strings"
 
 	"agentls/internal/base/cut"
+	"agentls/session/answers"
 	"agentls/session/policy"
 	"agentls/session/review"
 	"agentls/session/shell"
@@ -125,10 +125,7 @@ func permission(files *workspace.Workspace, rules policy.Rules, request Request,
 	for _, action := range request.Actions {
 		a.Reason = cmp.Or(a.Reason, rules.Judge(action).Why)
 	}
-	a.Options = optionsFor(grants, a.Kind == state.ApprovalEdit && rules.WouldAllowAsEdits(request.Actions))
-	if a.Kind == state.ApprovalHost { // People would take a plain "Allow" to last.
-		a.Options[0].Label = "Allow once"
-	}
+	a.Options = answers.ForPermission(a.Kind, grants, rules.WouldAllowAsEdits(request.Actions))
 	return a
 }
 
@@ -155,20 +152,6 @@ func questionFor(files *workspace.Workspace, request Request) (a state.Approval)
 		return state.Approval{Kind: a.Kind, Title: request.Title, Command: a.Command}
 	}
 	return a
-}
-
-func optionsFor(grants []string, allEdits bool) (options []state.Option) {
-	offer := func(id, label string) { options = append(options, state.Option{ID: id, Label: label}) }
-	offer(state.OptionAllow, "Allow")
-	if len(grants) > 0 {
-		offer(state.OptionAllowSession, "Allow for this session")
-		if allEdits {
-			offer(state.OptionAllowEdits, "Allow all edits in this session")
-		}
-		offer(state.OptionAllowAlways, "Always allow "+strings.Join(grants, ", "))
-	}
-	offer(state.OptionDeny, "Deny")
-	return options
 }
 
 // hostName leaves out the ports of the web.

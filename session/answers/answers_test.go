@@ -69,3 +69,10 @@ func TestAHugeQuestionIsCutAndCanStillBeDismissed(t *testing.T) {
 	assert.Less(t, bound.ApprovalSize(state.Approval{Answers: rows}), 2*bound.Output)
 	assert.Equal(t, state.OptionDeny, rows[len(rows)-1].OptionID)
 }
+
+func TestALastingAnswerCountsManyFilesButNamesEachCommand(t *testing.T) {
+	assert.Contains(t, ForPermission(state.ApprovalEdit, []string{"edit(a)", "edit(b)", "edit(c)"}, true),
+		state.Option{ID: state.OptionAllowAlways, Label: "Always allow edits to these 3 files"})
+	assert.Contains(t, ForPermission(state.ApprovalCommand, []string{"shell(a)", "shell(b)", "shell(c)"}, false),
+		state.Option{ID: state.OptionAllowAlways, Label: "Always allow shell(a), shell(b), shell(c)"})
+}
