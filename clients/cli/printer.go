@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"agentls/clients/conn"
+	"agentls/internal/base/safetext"
 	"agentls/session/state"
 )
 
@@ -116,7 +117,7 @@ func (p *printer) end() error {
 }
 
 func toolLine(item state.Item) string {
-	line := item.Tool.Heading()
+	line := safetext.Command(item.Tool.Heading())
 	if item.Tool.Outside {
 		line += " [outside the sandbox]"
 	}

@@ -21,7 +21,7 @@ func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
 	reply := func(id, text string, status state.ItemStatus) state.Item {
 		return state.Item{ID: id, Kind: state.ItemAssistant, Text: text, Status: status}
 	}
-	failed := state.Item{ID: "t", Kind: state.ItemTool, Status: state.ItemFailed, Tool: &state.Tool{Name: "shell", Title: "make", Summary: "exit 2"}}
+	failed := state.Item{ID: "t", Kind: state.ItemTool, Status: state.ItemFailed, Tool: &state.Tool{Name: "shell", Title: "cd a\nmake", Summary: "exit 2"}}
 	silent := func(title string) state.Item {
 		return state.Item{ID: "w", Kind: state.ItemTool, Status: state.ItemRunning, Tool: &state.Tool{Kind: state.ToolWait, Title: title}}
 	}
@@ -32,7 +32,7 @@ func TestATerminalGetsEachPieceOnceAndProgressOnItsOwnLine(t *testing.T) {
 	}{
 		{reply("a", "one\r", state.ItemRunning), "one"},
 		{reply("a", "one\r\ntwo", state.ItemRunning), "\ntwo"},
-		{failed, "\n✗ shell make (exit 2)\n"},
+		{failed, "\n✗ shell cd a ↵ make (exit 2)\n"},
 		{failed, ""},
 		{silent("silent for 20s"), "silent for 20s\n"},
 		{silent("silent for 21s"), ""},

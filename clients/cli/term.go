@@ -141,6 +141,6 @@ func (t Term) Events(ctx context.Context) error {
 		if event.ExitCode != nil {
 			text += fmt.Sprint(" ", *event.ExitCode)
 		}
-		return event.Type == state.TerminalClosed, t.result(event, safetext.Line(text+" "+event.Command)+"\n", nil)
+		return event.Type == state.TerminalClosed, t.result(event, safetext.Command(text+" "+event.Command)+"\n", nil)
 	})
 }

@@ -67,7 +67,7 @@ func TestThePaneTellsOfTheSandbox(t *testing.T) {
 		local ports = { { inside = 3000, ['local'] = 41234 } }
 		for port = 5173, 5178 do table.insert(ports, { inside = port, ['local'] = port }) end
 		local session = vim.tbl_extend('force', chat.state.session, { ports = ports, noSandbox = 'why' })
-		local tool = { name = 'shell', kind = 'command', title = 'git push', outside = true }
+		local tool = { name = 'shell', kind = 'command', title = 'cd a\ngit push', outside = true }
 		chat:update({ sessionId = chat.id, seq = chat.state.seq + 1, changes = {
 			{ type = 'session', session = session },
 			{ type = 'item', item = { id = 'a', kind = 'tool', status = 'done', text = '', tool = tool } },
@@ -80,7 +80,7 @@ func TestThePaneTellsOfTheSandbox(t *testing.T) {
 		vim.ui.open = function(url) T.opened = url end`)
 	n.see("localhost:41234 (3000 inside) localhost:5173 +5")
 	n.see("ask · no sandbox")
-	n.see("✓ Outside the sandbox: git push")
+	n.see("✓ Outside the sandbox: cd a ↵ git push")
 	assert.Regexp(t, `Collecting x\s+\$ pip install x\n\? Connect to pypi.org`, n.text("T.transcript()"))
 	assert.Contains(t, n.text("require('agentls').status()"), "no sandbox · localhost:41234 (3000 inside) +6")
 

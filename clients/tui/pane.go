@@ -49,7 +49,7 @@ func (a *app) bindShell() {
 // failureIndicator names the command that has failed in the session's terminal.
 func (a *app) failureIndicator() string {
 	failure := a.session.Failure
-	command := ansi.Truncate(safetext.Line(failure.Command), max(a.width-40, 8), "…")
+	command := ansi.Truncate(safetext.Command(failure.Command), max(a.width-40, 8), "…")
 	failed := a.theme.Bad.Paint(fmt.Sprintf("✗ %s (exit %d)", command, failure.ExitCode))
 	return failed + "  " + a.theme.Hints(a.keys.Key(keymap.Fix), "to fix")
 }

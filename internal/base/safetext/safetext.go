@@ -21,6 +21,11 @@ func Line(s string) string {
 	return Text(strings.Join(strings.Fields(s), " "))
 }
 
+// Command is Line for a command. Its line breaks show, since without them it would read as another.
+func Command(s string) string {
+	return Line(strings.ReplaceAll(strings.TrimSpace(s), "\n", " ↵ "))
+}
+
 func visible(r rune) rune {
 	switch {
 	case r == '\n' || r == '\t':

@@ -26,6 +26,10 @@ func TestLine(t *testing.T) {
 	assert.Equal(t, "a b ␛c", safetext.Line(" a\r\n\tb \x1bc\n"))
 }
 
+func TestCommand(t *testing.T) {
+	assert.Equal(t, "echo a ↵ rm b", safetext.Command("echo a\r\n\trm b\n"))
+}
+
 func TestJSON(t *testing.T) {
 	assert.Equal(t, `["é\u009b2J\u202e"]`, string(safetext.JSON([]byte("[\"é\u009b2J\u202e\"]"))))
 }

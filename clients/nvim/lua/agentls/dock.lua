@@ -92,7 +92,7 @@ end
 local function add_failure(chat, rows)
   local failure = chat.state.session.status == 'idle' and autofix.failure(chat)
   if failure then
-    local command = vim.fn.strcharpart(render.one_line(failure.command), 0, 200)
+    local command = vim.fn.strcharpart(render.command_line(failure.command), 0, 200)
     vim.list_extend(rows, {
       { text = '' },
       { text = ('‼ exit %d in the terminal: %s'):format(failure.exitCode, command) },

@@ -28,6 +28,13 @@ function M.one_line(text)
   return (text:gsub('%c+', ' '))
 end
 
+--- Puts a command on one line. Its line breaks show, since without them it would read as another.
+---@param command string
+---@return string
+function M.command_line(command)
+  return M.one_line((vim.trim(command):gsub('\r?\n', ' ↵ ')))
+end
+
 --- Returns as much of a line's start as fits in some columns.
 ---@param line string
 ---@param width integer
@@ -195,7 +202,7 @@ end
 function kinds.tool(item)
   local tool = item.tool or { name = 'tool', title = '' }
   local name = tool.outside and 'Outside the sandbox:' or tool.label or tool.name
-  local heading = vim.trim(('%s %s %s'):format(marks[item.status] or '○', name, tool.title))
+  local heading = vim.trim(('%s %s %s'):format(marks[item.status] or '○', name, M.command_line(tool.title)))
   local names_session = tool.sessionId and vim.endswith(tool.summary or '', tool.sessionId)
   local summary = names_session and 'gf opens it' or tool.summary
   local lines = { M.one_line(summary and heading .. ' · ' .. summary or heading) }

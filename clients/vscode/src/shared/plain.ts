@@ -8,6 +8,11 @@ export function revealed(text: string): string {
   );
 }
 
+/** Puts a command on one line. Its line breaks show, since without them it would read as another. */
+export function commandLine(command: string): string {
+  return revealed(command.trim().replace(/\r?\n/g, " ↵ "));
+}
+
 /** Drops escape sequences, and what a carriage return has overwritten. */
 export function asShown(output: string): string {
   // eslint-disable-next-line no-control-regex

@@ -1,6 +1,6 @@
 import type { Failure, Item, Problem, Snapshot } from "../protocol";
 import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
-import { counted } from "../shared/plain";
+import { commandLine, counted } from "../shared/plain";
 import { isQueued } from "../shared/reducer";
 import type { Cards } from "./cards";
 import { chip } from "./chips";
@@ -63,7 +63,7 @@ function failureRow({ command, exitCode }: Failure): HTMLElement {
     "div",
     { className: "row failure" },
     icon("error", "Failed"),
-    h("span", { className: "grow title command", title: command }, command),
+    h("span", { className: "grow title command", title: command }, commandLine(command)),
     span("muted", `exit ${exitCode}`),
     button(viewCommands["agentls.fix"], "secondary", () => act("run", "agentls.fix")),
   );

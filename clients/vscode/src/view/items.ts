@@ -1,6 +1,6 @@
 import type { Item, ItemStatus, Notice, PlanStep, TableRow, Tool } from "../protocol";
 import { viewCommands } from "../shared/messages";
-import { asShown, revealed } from "../shared/plain";
+import { asShown, commandLine, revealed } from "../shared/plain";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
 import { button, fill, h, icon, link, span } from "./dom";
@@ -156,8 +156,8 @@ function toolPainter(fold: Fold, element: HTMLElement): (item: Item) => void {
     fold.draw(status === "failed" || live || answered, () => {
       if (described !== tool) {
         const hunks = (tool.diffs ?? []).flatMap(hunksOf).map(({ element }) => element);
-        const isLongCommand = tool.kind === "command" && tool.title.length > 40;
-        const command = isLongCommand && h("pre", { className: "command" }, tool.title);
+        const isLongCommand = tool.kind === "command" && (tool.title.length > 40 || tool.title.includes("\n"));
+        const command = isLongCommand && h("pre", { className: "command" }, revealed(tool.title));
         fill(fold.body, command, ...hunks, h("div", { className: "output" }, output));
       }
       described = tool;
@@ -189,7 +189,7 @@ function toolHead(
     status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
     outside && h("span", { className: "outside", title: "This command was not confined" }, "Outside the sandbox:"),
     kind !== "command" && kind !== "question" && span("", label),
-    h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : title),
+    h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : commandLine(title)),
     diffs ? tally(diffs) : span("outcome", sessionId ? link({ sessionId }, outcome) : outcome),
   ];
 }

@@ -127,9 +127,9 @@ export const terminalCases: Cases = {
     await code.type("given up");
     await code.page.keyboard.press("Control+c");
     await code.prompted();
-    await code.type("true\n");
+    await code.type("false\n");
     const id = (await terminals())[0]?.id ?? "";
-    await eventually(async () => assert.match(await run("agentls", "term", "read", "--terminal", id), /^\$ true\n/));
+    await eventually(async () => assert.match(await run("agentls", "term", "read", "--terminal", id), /^\$ false\n/));
 
     await code.send("?write the docs");
     await code.terminal.filter({ hasText: /at\swork/ }).waitFor();
@@ -147,6 +147,7 @@ export const terminalCases: Cases = {
       ),
     );
     await code.prompted();
+    await code.failure.filter({ hasText: "exit 1" }).waitFor();
     await code.press("Run");
     await code.shows(".assistant", "Done.");
     assert.match(lastHeard().Text, /^AFTER-RELOAD\s+The user chose Run. Exit code: 0/);
@@ -159,7 +160,7 @@ export const terminalCases: Cases = {
     propose("echo one > inserted\necho two >> inserted");
     await code.send("write two lines");
     await code.press("Dismiss");
-    await code.shows(".tool[data-status=cancelled]", "echo one");
+    await code.shows(".tool[data-status=cancelled]", "echo one > inserted ↵ echo two");
     await code.idle();
     await code.send("once more");
     await code.press("Insert");
