@@ -4,13 +4,15 @@ import { type AnswerKey, type Approval, OptionDeny, OptionInsert, type RespondPa
 import { revealed } from "../shared/plain";
 import type { Actions } from "./actions";
 import type { Chat } from "./chat";
-import { allTabs, isUnsaved, openDocument, uriIn } from "./editor";
+import { allTabs, fileIn, isUnsaved, openDocument, uriIn } from "./editor";
 import type { Reviews } from "./reviews";
 import { reasonOf, type Server } from "./server";
 import { showError } from "./text";
 import { type Side, sideOf, type Texts, uriOf } from "./texts";
 
 const maxNamedFiles = 10;
+/** More files than this share one editor. */
+const maxTabs = 3;
 
 interface Target {
   sessionId: string;
@@ -24,10 +26,15 @@ interface ProposalTab {
   side: Side;
 }
 
+/** Returns the first right side in an editor of several diffs. Its type is not in the stable API. */
+function firstOfSeveral({ input }: vscode.Tab): vscode.Uri | undefined {
+  return (input as { textDiffs?: vscode.TabInputTextDiff[] } | undefined)?.textDiffs?.[0]?.modified;
+}
+
 /** After a reload, VS Code gives a proposal with unsaved changes a plain tab beside its diff. */
 function proposalTabs(): ProposalTab[] {
   return allTabs().flatMap((tab) => {
-    const uri = uriIn(tab);
+    const uri = uriIn(tab) ?? firstOfSeveral(tab);
     const side = sideOf(uri);
     return uri && side?.approvalId ? [{ tab, uri, side }] : [];
   });
@@ -55,17 +62,24 @@ export class Approvals {
   }
 
   /** Opens an approval's diffs. It may be of any session. */
-  async show(
-    session: Session,
-    { id: approvalId, diffs = [], revisable }: Approval,
-    preserveFocus: boolean,
-  ): Promise<void> {
-    for (const { path, deleted } of diffs) {
+  async show(session: Session, approval: Approval, preserveFocus: boolean): Promise<void> {
+    const { id: approvalId, diffs = [], revisable } = approval;
+    const files = diffs.map(({ path, deleted }) => {
       const side = { sessionId: session.id, approvalId, path };
-      const before = uriOf(session.cwd, { ...side, text: "before" });
-      const after = uriOf(session.cwd, { ...side, text: "after", editable: revisable });
-      const title = `${deleted ? "Delete " : ""}${basename(path)} (Proposed)`;
-      await vscode.commands.executeCommand("vscode.diff", before, after, title, { preserveFocus, preview: false });
+      return {
+        title: `${deleted ? "Delete " : ""}${basename(path)} (Proposed)`,
+        file: fileIn(session, path),
+        before: uriOf(session.cwd, { ...side, text: "before" }),
+        after: uriOf(session.cwd, { ...side, text: "after", editable: revisable }),
+      };
+    });
+    if (files.length <= maxTabs) {
+      for (const { before, after, title } of files)
+        await vscode.commands.executeCommand("vscode.diff", before, after, title, { preserveFocus, preview: false });
+    } else if (!preserveFocus) {
+      // This editor always takes the keyboard, so it opens only when it is asked for.
+      const entries = files.map(({ file, before, after }) => [file, before, after]);
+      await vscode.commands.executeCommand("vscode.changes", "Proposed", entries);
     }
     // The approval may have been answered while its editor opened.
     this.tidy();

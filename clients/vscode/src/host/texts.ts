@@ -39,6 +39,8 @@ export class Texts implements vscode.FileSystemProvider {
   private readonly saved = new Map<string, Uint8Array>();
   /** The latest lists of changes. An editor of many files would otherwise ask for all of them once for each. */
   private readonly listed = new Map<string, { result: Promise<FilesResult>; at: number }>();
+  /** The same for proposals, by their approvals. */
+  private readonly previews = new Map<string, Promise<FilesResult>>();
   private replacedAt = Date.now();
 
   constructor(private readonly server: Server) {}
@@ -72,7 +74,8 @@ export class Texts implements vscode.FileSystemProvider {
   }
 
   /** Drops all the texts of a side's approval. */
-  forget({ approvalId }: Side): void {
+  forget({ approvalId = "" }: Side): void {
+    this.previews.delete(approvalId);
     for (const key of this.saved.keys()) {
       if (sideOf(vscode.Uri.parse(key))?.approvalId === approvalId) this.saved.delete(key);
     }
@@ -94,12 +97,21 @@ export class Texts implements vscode.FileSystemProvider {
     if (saved) return saved;
     const side = sideOf(uri);
     if (!side) throw vscode.FileSystemError.FileNotFound(uri);
-    const known = side.approvalId ? undefined : this.listed.get(keyOf(side))?.result;
-    const change = (await (known ?? this.changes(side))).files.find(({ diff }) => diff.path === side.path);
+    const change = (await this.listWith(side)).files.find(({ diff }) => diff.path === side.path);
     if (!change) throw vscode.FileSystemError.FileNotFound(uri);
     const content = Buffer.from(change[side.text]);
     if (side.approvalId) this.saved.set(uri.toString(), content);
     return content;
+  }
+
+  private listWith(side: Side): Promise<FilesResult> {
+    const { approvalId, editable } = side;
+    if (!approvalId) return this.listed.get(keyOf(side))?.result ?? this.changes(side);
+    if (editable) return this.changes(side); // It follows the review.
+    const result = this.previews.get(approvalId) ?? this.changes(side);
+    this.previews.set(approvalId, result);
+    result.catch(() => this.previews.delete(approvalId));
+    return result;
   }
 
   writeFile(uri: vscode.Uri, content: Uint8Array): void {

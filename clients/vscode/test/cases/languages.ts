@@ -124,6 +124,25 @@ async function tryProject(code: Workbench, project: (typeof projects)[number]): 
 }
 
 export const languageCases: Cases = {
+  async "a rename in many files opens one editor, which closes with the answer"(code) {
+    write("many/tsconfig.json", '{"compilerOptions": {"lib": ["es5"]}}');
+    write("many/lib.ts", "export const rate = 1;\n");
+    for (let i = 0; i < 12; i++) write(`many/use${i}.ts`, 'import { rate } from "./lib";\n\nrate.toFixed();\n');
+    script(use("lookup", { operation: "rename", name: "rate", path: "many/lib.ts", new_name: "tax" }));
+    await code.send("rename it");
+    await code.shows(".approval", "Always allow edits to these 13 files");
+    await code.press("Open Diff");
+    await code.page.locator(".multiDiffEditor .view-line", { hasText: "tax.toFixed" }).first().waitFor();
+    const proposals = code.page.locator(".tab", { hasText: "Proposed" });
+    assert.equal(await proposals.count(), 1);
+    await code.screenshot("rename in many files");
+    await code.press("Allow");
+    await code.shows(".assistant", "Done.");
+    await proposals.waitFor({ state: "detached" });
+    assert.match(read("many/use11.ts"), /tax\.toFixed/);
+    await run("rm", "-r", "many");
+  },
+
   async "the agent asks VS Code's own language servers"(first) {
     const code = await first.newWindow();
     try {
