@@ -183,7 +183,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 	}})
 	require.NoError(t, err)
 	items := v.awaitIdle().Items
-	assert.Equal(t, "Attached lines, lines 2-9:\n```\n2\n3\n```\n\npiped @"+outside, items[len(items)-1].Text)
+	assert.Equal(t, "Attached lines, lines 2-3:\n```\n2\n3\n```\n\npiped @"+outside, items[len(items)-1].Text)
 }
 
 func TestAPromptThatBrokenSettingsStoppedStaysInTheHistory(t *testing.T) {
