@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"agentls/session/workspace"
 )
 
 // maxEntries bounds the files and folders that one scan looks at.
@@ -42,17 +44,8 @@ type folder struct {
 	files, folders []string
 }
 
-// A change is LSP's FileChangeType.
-type change int
-
-const (
-	created change = iota + 1
-	changed
-	deleted
-)
-
 // changes are by path.
-type changes map[string]change
+type changes map[string]workspace.ChangeKind
 
 // scan returns what has changed since the last one.
 func (d *disk) scan(ctx context.Context) changes {
@@ -70,15 +63,15 @@ func (d *disk) scan(ctx context.Context) changes {
 			}
 			files[path] = now
 			if d.files[path] == nil {
-				changes[path] = created
+				changes[path] = workspace.Created
 			} else if differs {
-				changes[path] = changed
+				changes[path] = workspace.Changed
 			}
 		}
 	}
 	for path := range d.files {
 		if files[path] == nil && !exists(path) {
-			changes[path] = deleted
+			changes[path] = workspace.Deleted
 		}
 	}
 	d.files, d.folders, d.cut = files, folders, len(queue) > 0

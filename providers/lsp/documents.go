@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentls/session/language"
+	"agentls/session/workspace"
 )
 
 // maxOpen is how many documents stay open that a question does not need.
@@ -39,7 +40,7 @@ func (s *server) refresh(files Files) (news bool, _ error) {
 	changes := s.disk.scan(s.ctx)
 	for path, how := range changes {
 		mayLoad := s.isManifest(path) && s.inbox.status().Health == "error"
-		if mayLoad || how != deleted && s.isExposed(path) {
+		if mayLoad || how != workspace.Deleted && s.isExposed(path) {
 			return true, errReplace
 		}
 	}
@@ -78,7 +79,7 @@ func (s *server) announce(changes changes) error {
 // reshapes tells whether the changes are to the project's make-up, and not only to the text of its sources.
 func (s *server) reshapes(changes changes) bool {
 	for path, how := range changes {
-		if how != changed || s.isManifest(path) {
+		if how != workspace.Changed || s.isManifest(path) {
 			return true
 		}
 	}

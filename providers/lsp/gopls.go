@@ -8,6 +8,7 @@ import (
 
 	"agentls/internal/base/environ"
 	"agentls/session/language"
+	"agentls/session/workspace"
 )
 
 // goplsCannotLoad is logged before the cause. From then on it knows only the packages of open files.
@@ -51,7 +52,7 @@ func noticeGo(s *server, _ Files, changes changes) error {
 	loaded := map[part]bool{}
 	for path, how := range changes {
 		of := part{filepath.Dir(path), strings.HasSuffix(path, "_test.go")}
-		if how == deleted || loaded[of] || s.documents[path] != nil || !s.serves(path) || !s.checks(path) {
+		if how == workspace.Deleted || loaded[of] || s.documents[path] != nil || !s.serves(path) || !s.checks(path) {
 			continue
 		}
 		err := loadGo(s.ctx, s, path)

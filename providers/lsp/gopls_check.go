@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"agentls/session/language"
+	"agentls/session/workspace"
 )
 
 // checkGo checks the packages of some open files, and no others.
@@ -47,10 +48,10 @@ func passGo(ctx context.Context, s *server, paths []string, found *findings) err
 	}
 	named := changes{}
 	for _, path := range paths {
-		named[path] = changed
+		named[path] = workspace.Changed
 		for _, other := range cmp.Or(s.disk.folders[filepath.Dir(path)], &folder{}).files {
 			if s.serves(other) {
-				named[other] = changed
+				named[other] = workspace.Changed
 			}
 		}
 	}
@@ -91,7 +92,9 @@ func passGo(ctx context.Context, s *server, paths []string, found *findings) err
 }
 
 // endGoPass tells gopls of a file that is nothing to it. That ends a pass, but not in the midst of publishing.
-func endGoPass(s *server) error { return s.announce(changes{filepath.Join(s.root, ".none"): changed}) }
+func endGoPass(s *server) error {
+	return s.announce(changes{filepath.Join(s.root, ".none"): workspace.Changed})
+}
 
 // flushGo returns once all that gopls's passes will publish has come.
 func flushGo(ctx context.Context, s *server) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/base/settings"
+	"agentls/session/workspace"
 )
 
 func TestAFilesProject(t *testing.T) {
@@ -70,7 +71,8 @@ func TestAScanFindsEveryChange(t *testing.T) {
 	r.write("notes.md", "")
 	r.write("a.py", "22")
 	assert.Equal(t, changes{
-		r.path("a.py"): changed, r.path("gen/b.py"): deleted, r.path(".venv/lib/python3/site-packages"): created,
+		r.path("a.py"): workspace.Changed, r.path("gen/b.py"): workspace.Deleted,
+		r.path(".venv/lib/python3/site-packages"): workspace.Created,
 	}, d.scan(t.Context()))
 
 	// A file system that counts in seconds gives two quick writes one time.
@@ -80,6 +82,6 @@ func TestAScanFindsEveryChange(t *testing.T) {
 	for _, text := range []string{"33", "44"} {
 		r.write("a.py", text)
 		require.NoError(t, os.Chtimes(r.path("a.py"), second, second))
-		assert.Equal(t, changes{filepath.Join(r.cfg.Cwd, "a.py"): changed}, d.scan(t.Context()))
+		assert.Equal(t, changes{filepath.Join(r.cfg.Cwd, "a.py"): workspace.Changed}, d.scan(t.Context()))
 	}
 }
