@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type AnswerKey, type Approval, OptionDeny, OptionInsert, type RespondParams, type Session } from "../protocol";
+import { maxDiffTabs } from "../shared/messages";
 import { revealed } from "../shared/plain";
 import type { Actions } from "./actions";
 import type { Chat } from "./chat";
@@ -11,8 +12,6 @@ import { showError } from "./text";
 import { type Side, sideOf, type Texts, uriOf } from "./texts";
 
 const maxNamedFiles = 10;
-/** More files than this share one editor. */
-const maxTabs = 3;
 
 interface Target {
   sessionId: string;
@@ -73,11 +72,10 @@ export class Approvals {
         after: uriOf(session.cwd, { ...side, text: "after", editable: revisable }),
       };
     });
-    if (files.length <= maxTabs) {
+    if (files.length <= maxDiffTabs) {
       for (const { before, after, title } of files)
         await vscode.commands.executeCommand("vscode.diff", before, after, title, { preserveFocus, preview: false });
-    } else if (!preserveFocus) {
-      // This editor always takes the keyboard, so it opens only when it is asked for.
+    } else {
       const entries = files.map(({ file, before, after }) => [file, before, after]);
       await vscode.commands.executeCommand("vscode.changes", "Proposed", entries);
     }

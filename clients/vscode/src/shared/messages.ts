@@ -2,6 +2,9 @@
 
 import type { Attachment, Location, PreviewParams, Reason, Requests, Snapshot, Update } from "../protocol";
 
+/** More proposed files than this share one editor. That takes the keyboard, so it never opens by itself. */
+export const maxDiffTabs = 3;
+
 /** The commands that a button of the view may run, by title. */
 export const viewCommands = {
   "agentls.pickAgent": "Agent",

@@ -1,5 +1,5 @@
 import type { Approval, Change, Item, Snapshot, Update } from "../protocol";
-import { canWait } from "../shared/messages";
+import { canWait, maxDiffTabs } from "../shared/messages";
 import { reduce } from "../shared/reducer";
 import { strandedBetween } from "../shared/stranded";
 import { Cards } from "./cards";
@@ -99,7 +99,7 @@ function announce({ kind, status, text }: Item): void {
 function present(sessionId: string, { id: approvalId, title, diffs }: Approval): void {
   announcer.textContent = `Waiting for you: ${title}`;
   // An editor that opened while the person types in another would take their keys.
-  if (diffs && document.hasFocus()) act("review", { sessionId, approvalId });
+  if (diffs && diffs.length <= maxDiffTabs && document.hasFocus()) act("review", { sessionId, approvalId });
 }
 
 function draw(): void {
