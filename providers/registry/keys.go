@@ -26,6 +26,7 @@ func (p provider) missingKey() error {
 
 // key returns a provider's key, which is "" where the server may need none.
 func (r *Registry) key(ctx context.Context, config config.Config, p provider) (string, error) {
+	saved := p.keySource(config.Env) != ""
 	key := p.envKey(config.Env)
 	switch {
 	case key != "":
@@ -34,15 +35,16 @@ func (r *Registry) key(ctx context.Context, config config.Config, p provider) (s
 		return r.commandKey(ctx, config, p)
 	case p.keyFile(config.Env).Exists():
 		return p.fileKey(config.Env)
-	}
-	if err := r.checkKeySource(config.Env, p); err != nil || !p.loggedIn(config.Env) {
-		return "", err
+	case !p.official && !saved:
+		return "", nil
+	case !r.keyring.available(config.Env):
+		return "", p.keyWithoutKeyring(config.Env)
 	}
 	key, err := r.keyring.get(ctx, p.account())
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return key, err
-	case errors.Is(err, system.ErrNotFound):
+	case !saved || errors.Is(err, system.ErrNotFound):
 		return "", p.missingKey()
 	default: // The daemon asks on the bus of the login that started it, which may have ended.
 		return "", problem.NoModel.Errorf("The system keyring did not give the key of %s (%v). "+
@@ -71,10 +73,10 @@ func checkKey(key, source string) error {
 	return nil
 }
 
-// checkKeySource tells why a provider will get no key, as far as that is known without asking the keyring.
-func (r *Registry) checkKeySource(env environ.Env, p provider) error {
+// keyWithoutKeyring returns the problem of a key that only a keyring could have, or nil.
+func (p provider) keyWithoutKeyring(env environ.Env) error {
 	switch source := p.keySource(env); {
-	case source == inKeyring && !r.keyring.available(env):
+	case source == inKeyring:
 		return p.keyOutOfReach()
 	case source == "" && p.official:
 		return p.missingKey()

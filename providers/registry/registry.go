@@ -66,8 +66,8 @@ func (r *Registry) Name(config config.Config) (string, error) {
 	}
 	if p.managed {
 		_, err = p.spec(config, id)
-	} else {
-		err = r.checkKeySource(config.Env, p)
+	} else if !r.keyring.available(config.Env) {
+		err = p.keyWithoutKeyring(config.Env)
 	}
 	_, routeErr := p.route(id)
 	_, _, headerErr := p.header(config.Env)

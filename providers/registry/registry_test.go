@@ -94,11 +94,6 @@ func TestName(t *testing.T) {
 	}
 }
 
-func TestAMissingKeyIsKnownBeforeATurnAlsoWithAKeyring(t *testing.T) {
-	_, err := newRegistry(t, fakeKeyring{}).Name(configFor("anthropic/x"))
-	assert.True(t, problem.Is(err, problem.NoModel), err)
-}
-
 func TestProblems(t *testing.T) {
 	r := newRegistry(t, nil)
 	for want, c := range map[string]struct {
@@ -243,7 +238,7 @@ func TestFirstRun(t *testing.T) {
 	require.NoError(t, choose(r, withKey, "sk-1\n"))
 	p, _, err := resolve(saved())
 	require.NoError(t, err)
-	for want, env := range map[string]environ.Env{"sk-1": cfg.Env, "sk-2": {"OPENAI_API_KEY=sk-2"}} {
+	for want, env := range map[string]environ.Env{"sk-1": nil, "sk-2": {"OPENAI_API_KEY=sk-2"}} {
 		key, err := r.key(t.Context(), config.Config{Env: env}, p)
 		require.NoError(t, err)
 		assert.Equal(t, want, key)
