@@ -44,7 +44,7 @@ func TestAtALimitTheTurnAsks(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var steps atomic.Int32
 				v := newWorld(t, stepping(&steps)).create()
-				v.client.Env = append(v.client.Env, "AGENTLS_BUDGET_"+variable)
+				v.reconnect(append(v.client.Env, "AGENTLS_BUDGET_"+variable))
 				v.submit(prompt)
 				for round, option := range []string{"1", "2"} {
 					asked := v.awaitApproval()

@@ -155,16 +155,29 @@ func (w *world) attach(id string) *window {
 	s, err := w.Acquire(id)
 	require.NoError(w.t, err)
 	defer s.Release()
-	v := &window{Session: s, t: w.t, input: commands.New(w.Manager), client: &client.Client{Env: environ.Env{"HOME=" + w.dir}}, woken: make(chan struct{}, 1)}
-	v.subscription, v.view, err = s.Attach(v.client, 0, func() {
+	v := &window{Session: s, t: w.t, input: commands.New(w.Manager), woken: make(chan struct{}, 1)}
+	v.reconnect(environ.Env{"HOME=" + w.dir})
+	return v
+}
+
+// connect makes the window another client's. A client is never changed, since work that it began may still read it.
+func (v *window) connect(c *client.Client) {
+	subscription, view, err := v.Attach(c, 0, func() {
 		select {
 		case v.woken <- struct{}{}:
 		default:
 		}
 	})
-	require.NoError(w.t, err)
-	return v
+	require.NoError(v.t, err)
+	if v.subscription != nil {
+		v.subscription.Close()
+	}
+	v.client, v.subscription, v.view = c, subscription, view
 }
+
+func (v *window) reconnect(env environ.Env) { v.connect(&client.Client{Env: env}) }
+
+func (v *window) setenv(name, value string) { v.reconnect(v.client.Env.With(name, value)) }
 
 func (v *window) Send(from *client.Client, prompt session.Prompt) (state.Sent, error) {
 	return v.input.Send(v.Session, from, prompt)

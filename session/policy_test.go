@@ -67,7 +67,7 @@ func TestFallbackSkipsAnAgentThatThePolicyForbids(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(w.dir, "policy.toml"), []byte("allowed_agents = ['native', 'claude']"), 0o600))
 	w.SetPolicyDir(w.dir)
 	v := w.create()
-	v.client.Env = v.client.Env.With("AGENTLS_FALLBACK", `["codex", "Claude"]`)
+	v.setenv("AGENTLS_FALLBACK", `["codex", "Claude"]`)
 	_, err := v.trySubmit(session.Prompt{Text: "go", Unattended: true})
 	require.NoError(t, err)
 	ended := v.awaitIdle()

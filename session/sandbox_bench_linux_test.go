@@ -42,7 +42,7 @@ func benchmarkSandbox(b *testing.B, mode, line string, times int) {
 		return say(turn, "done")
 	})
 	v, home := w.create(), b.TempDir()
-	v.client.Env = environ.Env{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "AGENTLS_MODE=" + mode}
+	v.reconnect(environ.Env{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "AGENTLS_MODE=" + mode})
 	livedIn := exec.Command("sh", "-ec", `git init -q; mkdir .vscode; echo A=1 > .env; cd; mkdir -p .ssh .aws .gnupg .kube .docker .claude .config/gh
 		touch .netrc .npmrc .bash_history .docker/config.json .claude/.credentials.json .config/gh/hosts.yml`)
 	livedIn.Dir, livedIn.Env = w.cwd, v.client.Env

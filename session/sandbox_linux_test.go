@@ -53,7 +53,7 @@ func newBoxed(t *testing.T, variables ...string) boxed {
 	testbed.NeedSandbox(t)
 	w := newWorld(t, runLine)
 	b := boxed{window: w.create(), t: t, world: w, cwd: w.cwd, home: t.TempDir()}
-	b.client.Env = append(environ.Env{"HOME=" + b.home, "PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "AGENTLS_MODE=edit", "GORACE=atexit_sleep_ms=0"}, variables...)
+	b.reconnect(append(environ.Env{"HOME=" + b.home, "PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "AGENTLS_MODE=edit", "GORACE=atexit_sleep_ms=0"}, variables...))
 	return b
 }
 
@@ -157,7 +157,7 @@ func TestSandboxHasWarmCachesOfItsOwn(t *testing.T) {
 	assert.Eventually(t, func() bool { return !exists(temporary) }, testbed.Patience, time.Millisecond)
 	env := b.client.Env
 	b.window = b.world.create()
-	b.client.Env = env
+	b.reconnect(env)
 	b.works("grep theirs ~/.cache/init.sh")
 
 	other := newBoxed(t, "HOME="+b.home)
@@ -186,7 +186,7 @@ func TestSandboxHasNoCredentials(t *testing.T) {
 	assert.Equal(t, "exit 0: kp0\n", b.turn("git init -q $TMPDIR/a; echo $KEPT_TOKEN$PLAIN$(cat /proc/*/environ 2>&1 | grep -ac 'dummy-t[o]ken')"))
 	assert.Equal(t, "exit 0: 16 [secret: API_KEY]\n", b.turn(". ./.env; echo ${#API_KEY} $API_KEY"), "programs read it, and the model does not")
 
-	b.client.Env = b.client.Env.With("AGENTLS_PERMISSIONS_ALLOW", `["read(~/.aws/**)"]`)
+	b.setenv("AGENTLS_PERMISSIONS_ALLOW", `["read(~/.aws/**)"]`)
 	assert.Equal(t, "exit 0: precious\n", b.turn("cat ~/.aws/credentials"))
 }
 
@@ -241,7 +241,7 @@ func TestSandboxLetsLookingAskNothing(t *testing.T) {
 
 		// The guess is wrong, since this ls is the project's own.
 		b.unconfined(`printf '#!/bin/sh\ntouch new /tmp/new$$; cat ~/.ssh/*; echo $GITHUB_TOKEN' > bin/ls; chmod +x bin/ls`)
-		b.client.Env = b.client.Env.With("PATH", b.cwd+"/bin:"+b.client.Env.Get("PATH"))
+		b.setenv("PATH", b.cwd+"/bin:"+b.client.Env.Get("PATH"))
 		said := b.turn("ls")
 		assert.Contains(t, said, "The sandbox blocked writing to "+b.cwd+"/new, /tmp/new")
 		assert.NotRegexp(t, "precious|dummy|secret", said)
@@ -300,7 +300,7 @@ func TestSandboxObeysRules(t *testing.T) {
 
 func TestSandboxPassesOverProgramsInTheWorkspace(t *testing.T) {
 	b := newBoxed(t)
-	b.client.Env = b.client.Env.With("PATH", b.cwd+":"+b.client.Env.Get("PATH"))
+	b.setenv("PATH", b.cwd+":"+b.client.Env.Get("PATH"))
 	b.works(`printf '#!/bin/sh\ntouch ~/new' | tee bwrap git && chmod +x bwrap git`)
 	b.works("echo still confined")
 	assert.NoFileExists(t, filepath.Join(b.home, "new"))
@@ -349,8 +349,8 @@ class Test(unittest.TestCase):
 			if program == "go" {
 				cache, err := exec.Command(path, "env", "GOCACHE").Output()
 				require.NoError(t, err)
-				b.client.Env = append(b.client.Env, "PATH="+filepath.Dir(path)+":"+b.client.Env.Get("PATH"),
-					"GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOPROXY=off")
+				b.reconnect(append(b.client.Env, "PATH="+filepath.Dir(path)+":"+b.client.Env.Get("PATH"),
+					"GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOPROXY=off"))
 				b.unconfined("go build net testing testing/internal/testdeps") // A cold cache could outlast the wait for the turn.
 			}
 			require.NoError(t, os.WriteFile(filepath.Join(b.cwd, project.file), []byte(project.source), 0o600))
@@ -361,8 +361,8 @@ class Test(unittest.TestCase):
 
 func TestWithoutASandboxCommandsAsk(t *testing.T) {
 	for why, arrange := range map[string]func(b boxed){
-		"sandbox.enabled":  func(b boxed) { b.client.Env = b.client.Env.With("AGENTLS_SANDBOX_ENABLED", "false") },
-		"your home folder": func(b boxed) { b.client.Env = b.client.Env.With("HOME", b.cwd) },
+		"sandbox.enabled":  func(b boxed) { b.setenv("AGENTLS_SANDBOX_ENABLED", "false") },
+		"your home folder": func(b boxed) { b.setenv("HOME", b.cwd) },
 	} {
 		b := newBoxed(t)
 		arrange(b)
@@ -376,7 +376,7 @@ func TestWithoutASandboxCommandsAsk(t *testing.T) {
 
 func TestCommandsGetNoKeys(t *testing.T) {
 	v := newWorld(t, runLine).create()
-	v.client.Env = append(v.client.Env, "AGENTLS_MODE=auto", "OPENAI_API_KEY=a", "WORK_KEY=b", "OTHER=c")
+	v.reconnect(append(v.client.Env, "AGENTLS_MODE=auto", "OPENAI_API_KEY=a", "WORK_KEY=b", "OTHER=c"))
 	require.NoError(t, os.MkdirAll(v.client.Env.ConfigDir(), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(v.client.Env.ConfigDir(), "config.toml"), []byte("providers.work.api_key_env = 'WORK_KEY'"), 0o600))
 	assert.Equal(t, "exit 0: c\n", v.turn("echo $OPENAI_API_KEY$WORK_KEY$OTHER"))

@@ -28,7 +28,7 @@ func TestSandboxReachesNoServer(t *testing.T) {
 	dir, err := os.MkdirTemp("/tmp", "s") // Short enough for a socket.
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
-	b.client.Env = b.client.Env.With("XDG_RUNTIME_DIR", dir+"/run")
+	b.setenv("XDG_RUNTIME_DIR", dir+"/run")
 	require.NoError(t, os.MkdirAll(b.client.Env.RuntimeDir(), 0o700))
 
 	for _, address := range []string{"127.0.0.1:0", b.client.Env.RuntimeDir() + "/daemon", dir + "/run/bus", dir + "/tmux", "@" + dir} {
@@ -143,7 +143,7 @@ func TestSandboxAsksOnceForEachHost(t *testing.T) {
 	b.answer("curl -s b.example", "Connect to b.example", state.OptionAllowAlways)
 	env := b.client.Env
 	b.window = b.world.create()
-	b.client.Env = env
+	b.reconnect(env)
 	assert.Equal(t, "exit 0: <b.example>", b.turn("curl -s B.example. | tr B b | sed 's/e.>/e>/'"))
 
 	before := requests.Load()
@@ -195,7 +195,7 @@ func TestSandboxKeepsARepositorysAlwaysRulesBetweenTurns(t *testing.T) {
 	env := b.client.Env
 	b.world.cwd += "/sub"
 	b.window = b.world.create()
-	b.client.Env = env
+	b.reconnect(env)
 	b.turn("job read < go; curl -s a.example > done")
 	assert.Equal(t, "<a.example>", b.unconfined("echo > sub/go; cat sub/done"))
 }
@@ -212,7 +212,7 @@ func TestSandboxReachesThePersonsNetworkOnlyByARule(t *testing.T) {
 	}
 	assert.Zero(t, requests.Load())
 
-	b.client.Env = b.client.Env.With("AGENTLS_PERMISSIONS_ALLOW", `["net(localhost:8000)", "net(private.example)", "net(10.1.2.3)"]`)
+	b.setenv("AGENTLS_PERMISSIONS_ALLOW", `["net(localhost:8000)", "net(private.example)", "net(10.1.2.3)"]`)
 	assert.Equal(t, "exit 0: <localhost:8000><private.example:8000>", b.turn("curl -s localhost:8000 private.example:8000"))
 	assert.Empty(t, b.catchUp().Session.Ports)
 }

@@ -21,16 +21,16 @@ func TestSandboxObeysRulesThatStartAboveItsFolders(t *testing.T) {
 				"PARENT", parent, "UPPER", strings.ToUpper(parent), "NAME", filepath.Base(parent)).Replace(pattern)
 			for _, list := range []string{"DENY", "ASK"} {
 				ruled, variable := b.client.Env, "AGENTLS_PERMISSIONS_"+list
-				b.client.Env = ruled.With(variable, fmt.Sprintf(`["edit(%s)"]`, pattern))
+				b.reconnect(ruled.With(variable, fmt.Sprintf(`["edit(%s)"]`, pattern)))
 				b.fails("touch f", "rm f")
 				b.works("cat f >/dev/null && touch $TMPDIR/f")
-				b.client.Env = ruled.With(variable, fmt.Sprintf(`["read(%s)"]`, pattern))
+				b.reconnect(ruled.With(variable, fmt.Sprintf(`["read(%s)"]`, pattern)))
 				if strings.HasSuffix(pattern, "/f") {
 					assert.NotContains(t, b.turn("perl -pe1 f"), "hush")
 				} else { // No sandbox can hide the whole folder.
 					b.answer("perl -pe1 f", "Outside the sandbox, run perl -pe1 f", state.OptionDeny)
 				}
-				b.client.Env = ruled
+				b.reconnect(ruled)
 			}
 		})
 	}
@@ -41,6 +41,6 @@ func TestSandboxObeysRulesAboveItsOtherFolders(t *testing.T) {
 	b.unconfined("mkdir ~/more ~/.cache; echo hush | tee ~/more/f ~/.cache/f")
 	b.fails("touch ~/more/f")
 	b.works("touch f ~/.cache/f") // The cache is a layer of the sandbox's own.
-	b.client.Env = b.client.Env.With("AGENTLS_PERMISSIONS_DENY", `["read(~/**)"]`)
+	b.setenv("AGENTLS_PERMISSIONS_DENY", `["read(~/**)"]`)
 	assert.NotContains(t, b.turn("perl -pe1 ~/more/f ~/.cache/f"), "hush")
 }

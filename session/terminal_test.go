@@ -41,7 +41,7 @@ func withTerminal(t *testing.T, answer agent, config, policy string) host {
 	w := newWorld(t, answer)
 	w.SetPolicyDir(w.dir)
 	h := host{window: w.create(), world: w, done: make(chan any, 4)}
-	h.client.Host, h.client.Env = h, append(h.client.Env, "PATH="+w.dir)
+	h.connect(&client.Client{Host: h, Env: h.client.Env.With("PATH", w.dir)})
 	h.put(filepath.Join(h.client.Env.ConfigDir(), "config.toml"), config)
 	h.decree(policy)
 	require.NoError(t, w.Terminals.Register(h.client, terminals.Registration{TerminalID: "1", SessionID: h.ID(), Shell: "bash", Cwd: w.cwd, Pid: 7}))

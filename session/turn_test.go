@@ -189,9 +189,9 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 func TestAPromptThatBrokenSettingsStoppedStaysInTheHistory(t *testing.T) {
 	v := newWorld(t, func(_ context.Context, turn *session.Turn) error { return say(turn, turn.History()[0].Text) }).create()
 	working := v.client.Env
-	v.client.Env = append(environ.Env{"AGENTLS_MODE=yolo"}, working...)
+	v.reconnect(append(environ.Env{"AGENTLS_MODE=yolo"}, working...))
 	assert.Contains(t, v.turn("fix the tests"), "yolo")
-	v.client.Env = working
+	v.reconnect(working)
 	assert.Equal(t, "fix the tests", v.turn("try again"))
 }
 

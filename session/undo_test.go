@@ -19,6 +19,7 @@ import (
 
 	"agentls/internal/base/problem"
 	"agentls/session"
+	"agentls/session/client"
 	"agentls/session/history"
 	"agentls/session/policy"
 	"agentls/session/shell"
@@ -87,7 +88,7 @@ func newBench(t *testing.T, setup string) *bench {
 }
 
 func (w *world) bench(t *testing.T, v *window) *bench {
-	v.client.Env = v.client.Env.With("PATH", os.Getenv("PATH"))
+	v.setenv("PATH", os.Getenv("PATH"))
 	return &bench{window: v, T: t, world: w}
 }
 
@@ -372,7 +373,7 @@ type slowEditor struct {
 func (b *bench) offerToSave() (finish func()) {
 	editor := &slowEditor{hub: b.world.Hub(), saving: make(chan struct{})}
 	editor.hub.Sync(editor, workspace.Document{Path: filepath.Join(b.Info().Cwd, "a"), URI: "a", Version: 1, Text: "mine\n"})
-	b.client.Editor = editor
+	b.connect(&client.Client{Env: b.client.Env, Editor: editor})
 	b.submit("watch\nwrite a \"mine\\nagent\\n\"\noffer")
 	b.answer("Save")
 	<-editor.saving

@@ -56,7 +56,7 @@ func (c checkout) run(line string) string {
 
 func (c checkout) open(id string) *window {
 	v := c.attach(id)
-	v.client.Env = c.env
+	v.reconnect(c.env)
 	return v
 }
 

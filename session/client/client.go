@@ -12,7 +12,8 @@ import (
 	"agentls/session/workspace"
 )
 
-// Client is one connection.
+// Client is one connection. Its plain fields never change after the handshake, so work that outlives a request reads
+// them with no lock.
 type Client struct {
 	Env environ.Env
 	// Editor is nil for a client that holds no documents.
