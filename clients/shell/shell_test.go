@@ -227,7 +227,7 @@ func TestInTmuxThePaneIsASplitAndTerminalsOpen(t *testing.T) {
 	p.until("the shell to follow its pane", func() bool { p.enter("false"); return strings.Contains(split.screen(), "✗ false (exit 1)") })
 
 	split.enter("start the server")
-	split.await("Open")
+	split.await("a new terminal", "Dismiss") // Not "Open", which the call's row says before its card is there.
 	split.press("Tab", "Enter")
 	tab := p.other(bystander, split)
 	tab.await("in sub #{x}")
