@@ -42,7 +42,8 @@ func (l *look) runs() bool {
 // conclude returns the outcome of a check in the background, and goes on with what that has left unchecked.
 func (c *Checker) conclude(ctx context.Context, w *watch) News {
 	report, partial := w.look.report, w.look.report.Partial
-	if news := c.compare(w, report); len(news.Errors) > 0 { // A command may have mended them, as by an install.
+	news := c.compare(w, report)
+	if len(news.Errors) > 0 { // A command may have mended them, as by an install.
 		paths := w.asked()
 		for _, f := range news.found {
 			if w.look.far[f.Path] && !slices.Contains(paths, f.Path) {
@@ -50,10 +51,9 @@ func (c *Checker) conclude(ctx context.Context, w *watch) News {
 			}
 		}
 		if now := c.ask(ctx, confirmWait, paths); now.Partial == "" {
-			report = now
+			report, news = now, c.compare(w, now)
 		}
 	}
-	news := c.compare(w, report)
 	news.Late = true
 	if partial == "" {
 		news.skipped = c.skipped(w, report)
