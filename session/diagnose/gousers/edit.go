@@ -16,7 +16,7 @@ func (s *search) start(edit workspace.Edit) {
 	s.use(before)
 	s.use(after)
 	renamed := after.pkg != "" && after.pkg != before.pkg
-	if !sameHead && before.pkg != "" && !before.isTest() && (renamed || s.isAlone(before)) {
+	if !sameHead && before.pkg != "" && !isTest(before.path) && (renamed || s.isAlone(before)) {
 		at := s.scope(before)
 		at.exported, at.gone = true, true
 	}
@@ -35,7 +35,7 @@ func (s *search) start(edit workspace.Edit) {
 		}
 	}
 	for imported := range after.imports {
-		if _, had := before.imports[imported]; !had && !after.isTest() {
+		if _, had := before.imports[imported]; !had && !isTest(after.path) {
 			s.findCycle(filepath.Dir(edit.Path), imported)
 		}
 	}
@@ -44,7 +44,7 @@ func (s *search) start(edit workspace.Edit) {
 // isAlone tells whether a package has no other file.
 func (s *search) isAlone(f *file) bool {
 	return !slices.ContainsFunc(in(filepath.Dir(f.path)), func(name string) bool {
-		return name != f.path && !strings.HasSuffix(name, "_test.go")
+		return name != f.path && !isTest(name)
 	})
 }
 

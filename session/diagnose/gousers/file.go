@@ -40,8 +40,6 @@ func parse(name, text string) *file {
 	return f
 }
 
-func (f *file) isTest() bool { return strings.HasSuffix(f.path, "_test.go") }
-
 // between returns the text between two places, which a syntax error may have left out of order.
 func (f *file) between(from, to token.Pos) string {
 	end := min(max(int(to-f.tree.FileStart), 0), len(f.text))

@@ -42,7 +42,7 @@ func Find(
 	for _, u := range s.units {
 		var user User
 		for _, name := range in(u.dir) {
-			if strings.HasSuffix(name, "_test.go") == u.tests && s.builds(name) && s.packageOf(name) == u.pkg {
+			if isTest(name) == u.tests && s.builds(name) && s.packageOf(name) == u.pkg {
 				user.Files = append(user.Files, name)
 			}
 			if s.uses[u][name] {
@@ -99,7 +99,7 @@ func (s *search) change(f *file, d declaration, isNew bool) {
 	if d.receiver != "" && token.IsExported(d.name) {
 		name, grows = d.receiver, isNew
 	}
-	exported := token.IsExported(name) && !f.isTest()
+	exported := token.IsExported(name) && !isTest(f.path)
 	if at := s.scopes[filepath.Dir(f.path)]; at != nil && at.changed[name] && (at.exported || !exported) {
 		return
 	}
@@ -116,7 +116,7 @@ func (s *search) change(f *file, d declaration, isNew bool) {
 func (s *search) follow(ctx context.Context, dir string) {
 	at, pkg := s.scopes[dir], ""
 	for _, name := range in(dir) {
-		if !strings.HasSuffix(name, "_test.go") && s.builds(name) {
+		if !isTest(name) && s.builds(name) {
 			pkg = cmp.Or(pkg, s.packageOf(name))
 		}
 		if at.occursIn(s.text(name)) {
@@ -180,7 +180,7 @@ func (s *search) visit(f *file, at *scope, qualifier string, own bool) {
 }
 
 func (s *search) use(f *file) {
-	u := unit{filepath.Dir(f.path), f.pkg, f.isTest()}
+	u := unit{filepath.Dir(f.path), f.pkg, isTest(f.path)}
 	if s.uses[u] == nil {
 		s.units, s.uses[u] = append(s.units, u), map[string]bool{}
 	}

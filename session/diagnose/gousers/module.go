@@ -77,11 +77,15 @@ func (m *module) pathOf(dir string) (importPath, top string) {
 
 func ignored(name string) bool { return name[0] == '.' || name[0] == '_' || name == "testdata" }
 
+func isSource(name string) bool { return strings.HasSuffix(name, ".go") && !ignored(name) }
+
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
 // in returns the Go files of a folder.
 func in(dir string) (names []string) {
 	entries, _ := os.ReadDir(dir) // A folder that is gone has none.
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".go") && !ignored(name) {
+		if name := entry.Name(); isSource(name) {
 			names = append(names, filepath.Join(dir, name))
 		}
 	}
@@ -101,7 +105,7 @@ func (m *module) around(ctx context.Context, top string) []string {
 		switch {
 		case err != nil || name == top:
 		case !entry.IsDir():
-			if strings.HasSuffix(name, ".go") && !ignored(entry.Name()) {
+			if isSource(entry.Name()) {
 				m.walked[top] = append(m.walked[top], name)
 			}
 		case ignored(entry.Name()), entry.Name() == "vendor", entry.Name() == "node_modules",
