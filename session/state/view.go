@@ -15,4 +15,5 @@ const (
 	ViewTasks    ViewKind = "tasks"    // tasks/list
 	ViewAttempts ViewKind = "attempts" // attempts/list
 	ViewChanges  ViewKind = "changes"  // session/changes, with the snapshot's comments
+	ViewWeb      ViewKind = "web"      // web/link
 )

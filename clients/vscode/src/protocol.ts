@@ -823,7 +823,9 @@ export type ViewKind =
   /** attempts/list */
   | "attempts"
   /** session/changes, with the snapshot's comments */
-  | "changes";
+  | "changes"
+  /** web/link */
+  | "web";
 
 /** AttemptsResult is the result of attempts/list. */
 export interface AttemptsResult {
@@ -1466,6 +1468,41 @@ export interface TermEventsResult {
   events: TerminalEvent[];
 }
 
+/** Link lets one browser in, once. */
+export interface Link {
+  /** `url` has the secret in its fragment. */
+  url: string;
+  /** `qr` is the `url` as a `qr` code with its margin, in lines of block characters. Draw it black on white. */
+  qr: string[];
+  /** `expiresAt` is in milliseconds since 1970. */
+  expiresAt: number;
+  /** `remarks` are sentences for the person, such as whose environment the page's turns use. */
+  remarks: string[];
+}
+
+/** Web is the state of the page. */
+export interface Web {
+  /** `url` is where the page is. It is absent while the page is off. */
+  url?: string;
+  devices: Device[];
+}
+
+/** Device is a browser that has used a link. */
+export interface Device {
+  id: string;
+  /** `name` tells its browser and system, such as "Chrome on Android". */
+  name: string;
+  /** `addedAt` and `seenAt` are in milliseconds since 1970. */
+  addedAt: number;
+  seenAt: number;
+  connected?: boolean;
+}
+
+/** RevokeParams are the params of web/revoke. */
+export interface RevokeParams {
+  deviceIds: string[];
+}
+
 /** The methods that a client calls. */
 export interface Requests {
   /** `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them. */
@@ -1570,6 +1607,14 @@ export interface Requests {
   "term/bind": { params: TermBindParams; result: null };
   /** `agent/report` puts the status of an agent's own program into the session list. */
   "agent/report": { params: Report; result: null };
+  /** `web/link` turns the page on if it is off, and makes a link. Show it where no transcript, log or model has it. */
+  "web/link": { params: Record<string, never>; result: Link };
+  /** `web/status` tells whether the page is on, and lists the devices. */
+  "web/status": { params: Record<string, never>; result: Web };
+  /** `web/stop` turns the page off and voids the open links. The devices stay. */
+  "web/stop": { params: Record<string, never>; result: null };
+  /** `web/revoke` deletes the credentials of devices, and closes their connections. */
+  "web/revoke": { params: RevokeParams; result: null };
 }
 
 /** The messages from a client that have no answer. */

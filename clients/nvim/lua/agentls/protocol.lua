@@ -583,6 +583,7 @@
 ---| "tasks" # tasks/list
 ---| "attempts" # attempts/list
 ---| "changes" # session/changes, with the snapshot's comments
+---| "web" # web/link
 
 --- AttemptsResult is the result of attempts/list.
 ---@class agentls.AttemptsResult
@@ -1029,6 +1030,30 @@
 ---@field terminal agentls.Terminal
 ---@field events agentls.TerminalEvent[]
 
+--- Link lets one browser in, once.
+---@class agentls.Link
+---@field url string # `url` has the secret in its fragment.
+---@field qr string[] # `qr` is the `url` as a `qr` code with its margin, in lines of block characters. Draw it black on white.
+---@field expiresAt integer # `expiresAt` is in milliseconds since 1970.
+---@field remarks string[] # `remarks` are sentences for the person, such as whose environment the page's turns use.
+
+--- Web is the state of the page.
+---@class agentls.Web
+---@field url? string # `url` is where the page is. It is absent while the page is off.
+---@field devices agentls.Device[]
+
+--- Device is a browser that has used a link.
+---@class agentls.Device
+---@field id string
+---@field name string # `name` tells its browser and system, such as "Chrome on Android".
+---@field addedAt integer # `addedAt` and `seenAt` are in milliseconds since 1970.
+---@field seenAt integer
+---@field connected? boolean
+
+--- RevokeParams are the params of web/revoke.
+---@class agentls.RevokeParams
+---@field deviceIds string[]
+
 --- The methods that a client calls.
 ---@alias agentls.Request
 ---| "attempts/list" # (agentls.SessionParams -> agentls.AttemptsResult) `attempts/list` lists the attempts of a session's latest /try. tasks/stop and tasks/land act on them.
@@ -1082,6 +1107,10 @@
 ---| "term/events" # (agentls.TermEventsParams -> agentls.TermEventsResult) `term/events` returns a terminal's events, once there are any.
 ---| "term/bind" # (agentls.TermBindParams -> nil) `term/bind` makes a terminal the active one of a session. The pane of `agentls shell` calls it.
 ---| "agent/report" # (agentls.Report -> nil) `agent/report` puts the status of an agent's own program into the session list.
+---| "web/link" # (table -> agentls.Link) `web/link` turns the page on if it is off, and makes a link. Show it where no transcript, log or model has it.
+---| "web/status" # (table -> agentls.Web) `web/status` tells whether the page is on, and lists the devices.
+---| "web/stop" # (table -> nil) `web/stop` turns the page off and voids the open links. The devices stay.
+---| "web/revoke" # (agentls.RevokeParams -> nil) `web/revoke` deletes the credentials of devices, and closes their connections.
 
 --- The messages from a client that have no answer.
 ---@alias agentls.Notification
