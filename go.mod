@@ -10,6 +10,7 @@ require (
 	github.com/restic/chunker v0.5.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	golang.org/x/image v0.48.0
+	rsc.io/qr v0.2.0
 )
 
 require golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect

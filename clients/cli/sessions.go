@@ -15,6 +15,8 @@ import (
 	"agentls/session/state"
 )
 
+const dateAndTime = "2006-01-02 15:04"
+
 // List prints the newest sessions that hold all the words, of the working folder or of all.
 func (c *CLI) List(ctx context.Context, words []string, all bool, limit int) error {
 	params := api.ListParams{Query: strings.Join(words, " "), Limit: limit, External: true}
@@ -49,7 +51,7 @@ func (c *CLI) printTable(sessions []state.Session, withFolder bool) error {
 	}
 	row("ID", "STATUS", "UPDATED", "FOLDER", "TITLE")
 	for _, s := range sessions {
-		updated := time.UnixMilli(s.UpdatedAt).Format("2006-01-02 15:04")
+		updated := time.UnixMilli(s.UpdatedAt).Format(dateAndTime)
 		row(s.ID, string(s.Status), updated, s.Cwd, cmp.Or(s.Title, "(untitled)"))
 	}
 	return table.Flush()

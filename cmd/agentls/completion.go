@@ -39,7 +39,20 @@ func (f *flags) completeSessions(cmd *cobra.Command, _ []string, _ string) ([]st
 // completeIDs offers the sessions that list gets from the server.
 func (f *flags) completeIDs(
 	cmd *cobra.Command, list func(context.Context, *conn.Client) ([]state.Session, error),
-) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return f.completeFromServer(cmd, func(ctx context.Context, client *conn.Client) (ids []cobra.Completion, _ error) {
+		sessions, err := list(ctx, client)
+		for _, session := range sessions {
+			ids = append(ids, cobra.CompletionWithDesc(session.ID, safetext.Line(session.Title)))
+		}
+		return ids, err
+	})
+}
+
+// completeFromServer offers what list gets from the server, in its order.
+func (f *flags) completeFromServer(
+	cmd *cobra.Command, list func(context.Context, *conn.Client) ([]cobra.Completion, error),
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	client, err := conn.Start(f.Options)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
@@ -47,14 +60,11 @@ func (f *flags) completeIDs(
 	defer client.Close()
 	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	sessions, err := list(ctx, client)
+	offered, err := list(ctx, client)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
-	for _, session := range sessions {
-		ids = append(ids, cobra.CompletionWithDesc(session.ID, safetext.Line(session.Title)))
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	return offered, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }
 
 func completeProviders(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {

@@ -33,6 +33,7 @@ func rootCommand(f *flags) *cobra.Command {
 		sendCommand(f),
 		sessionsCommand(f),
 		tasksCommand(f),
+		webCommand(f),
 		trustCommand(f),
 		modelsCommand(f),
 		authCommand(f),
