@@ -1,4 +1,4 @@
-// The test bed and the scripted model that vscode_test.go has prepared.
+// The test bed and the scripted model that internal/dev/suite has prepared.
 
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -11,9 +11,18 @@ export const patience = 60_000;
 
 export function fromBed(name: string): string {
   const value = process.env[`BED_${name}`];
-  if (value === undefined) throw new Error("Run this through `go test ./clients/vscode/test`.");
+  if (value === undefined) throw new Error("Run this through `go test`.");
   return value;
 }
+
+/** They keep Chromium from calling home. */
+export const chromiumArgs = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 
 export const root = fromBed("ROOT");
 export const workspace = join(root, "work");

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import type { ToView } from "../src/shared/messages";
-import { eventually, fromBed, patience, root, run, workspace, write } from "./bed";
+import { chromiumArgs, eventually, fromBed, patience, root, run, workspace, write } from "./bed";
 
 const node = join(fromBed("CODE_SERVER"), "bin/node");
 const codeServer = [
@@ -95,14 +95,7 @@ export class Workbench {
       });
     });
 
-    const args = [
-      "--disable-gpu",
-      "--disable-quic",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-    ];
-    const browser = await chromium.launch({ executablePath: fromBed("CHROMIUM"), args });
+    const browser = await chromium.launch({ executablePath: fromBed("CHROMIUM"), args: chromiumArgs });
     const context = await browser.newContext({
       viewport: { width: 1280, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
@@ -147,7 +140,7 @@ export class Workbench {
   }
 
   async loaded(): Promise<void> {
-    await this.chat.locator("body[data-session]").waitFor({ timeout: startPatience });
+    await this.chat.locator(".chat[data-session]").waitFor({ timeout: startPatience });
   }
 
   async close(): Promise<void> {
@@ -159,14 +152,14 @@ export class Workbench {
 
   /** Waits until the chat shows a session, and returns its id. */
   async session(): Promise<string> {
-    return (await this.chat.locator("body[data-session]").getAttribute("data-session")) ?? "";
+    return (await this.chat.locator(".chat[data-session]").getAttribute("data-session")) ?? "";
   }
 
   /** Does something that makes the chat show another session. */
   async switching(action: () => Promise<void>): Promise<void> {
     const before = await this.session();
     await action();
-    await this.chat.locator(`body[data-session]:not([data-session="${before}"])`).waitFor();
+    await this.chat.locator(`.chat[data-session]:not([data-session="${before}"])`).waitFor();
   }
 
   /** Waits for the keyboard too, which VS Code hands to a view a moment after it has shown it. */

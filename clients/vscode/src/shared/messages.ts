@@ -1,4 +1,4 @@
-// What the extension and its web view say to each other.
+// What the view and its host say to each other.
 
 import type { Attachment, Location, PreviewParams, Reason, Requests, Snapshot, Update } from "../protocol";
 
@@ -69,7 +69,8 @@ export interface FromView<Method extends keyof Calls = keyof Calls> {
   params: Calls[Method]["params"];
 }
 
-export type ToView =
+/** What the host tells the view unasked. */
+export type News =
   /**
    * draftSeq is the last one used. With keepDraft, the session stands in for one that is gone.
    * folder names the session's, unless that is the workspace's only one.
@@ -80,8 +81,9 @@ export type ToView =
   /** So many other sessions wait for an answer. */
   | { type: "elsewhere"; waiting: number }
   | { type: "keys"; approvalId?: string }
-  | { type: "compose"; prompts: string[]; attachments: Attachment[] }
-  | { type: "answer"; id: number; result?: unknown; error?: string };
+  | { type: "compose"; prompts: string[]; attachments: Attachment[] };
+
+export type ToView = News | { type: "answer"; id: number; result?: unknown; error?: string };
 
 /** For this long after a key, someone is typing. */
 export const typingMs = 250;

@@ -1,9 +1,9 @@
-// The page's connection to the extension.
+// The view's connection to what holds it: the extension, or the web page.
 
-import { type Calls, type FromView, messageOf, type ToView } from "../shared/messages";
+import { type Calls, messageOf } from "../shared/messages";
 
-/** What VS Code keeps for the page when the view is moved or the window reloaded. */
-interface Kept {
+/** What the host keeps for the view when that is moved or loaded again. */
+export interface Kept {
   sessionId?: string;
   /** The items that the person has opened or folded. */
   folds?: Record<string, boolean>;
@@ -11,25 +11,26 @@ interface Kept {
   typed?: string[];
 }
 
-type Answer = Extract<ToView, { type: "answer" }>;
+export interface Host {
+  call<M extends keyof Calls>(method: M, params: Calls[M]["params"]): Promise<Calls[M]["result"]>;
+  recall(): Kept | undefined;
+  keep(kept: Kept): void;
+}
 
-const api = acquireVsCodeApi<Kept>();
-const waiting = new Map<number, (answer: Answer) => void>();
-let lastId = 0;
+let host: Host;
+
+/** It comes before any part of the view is made. */
+export function useHost(chosen: Host): void {
+  host = chosen;
+}
 
 export const kept = {
-  get: (): Kept => api.getState() ?? {},
-  set: (change: Kept): void => void api.setState({ ...api.getState(), ...change }),
+  get: (): Kept => host.recall() ?? {},
+  set: (change: Kept): void => host.keep({ ...host.recall(), ...change }),
 };
 
-export async function call<M extends keyof Calls>(method: M, params: Calls[M]["params"]): Promise<Calls[M]["result"]> {
-  const id = ++lastId;
-  const { result, error } = await new Promise<Answer>((resolve) => {
-    waiting.set(id, resolve);
-    api.postMessage({ id, method, params } satisfies FromView<M>);
-  });
-  if (error !== undefined) throw new Error(error);
-  return result;
+export function call<M extends keyof Calls>(method: M, params: Calls[M]["params"]): Promise<Calls[M]["result"]> {
+  return host.call(method, params);
 }
 
 /** A call whose only outcome of interest is an error. */
@@ -42,18 +43,4 @@ export const errorLine = Object.assign(document.createElement("div"), { classNam
 
 export function report(error: unknown): void {
   errorLine.textContent = messageOf(error);
-}
-
-export function listen(handle: (message: Exclude<ToView, Answer>) => void): void {
-  window.addEventListener("message", ({ data }: MessageEvent<ToView[]>) => {
-    for (const message of data) {
-      if (message.type === "answer") {
-        waiting.get(message.id)?.(message);
-        waiting.delete(message.id);
-      } else {
-        handle(message);
-      }
-    }
-  });
-  act("ready", null);
 }

@@ -63,7 +63,7 @@ export const taskCases: Cases = {
 
       await code.send("/sessions");
       await code.pick("&one");
-      await code.chat.locator(`body[data-session="${first}"]`).waitFor();
+      await code.chat.locator(`.chat[data-session="${first}"]`).waitFor();
       await task(/two.*1 job/).waitFor();
       await code.pressOn(task(two), "Stop");
       await task("1 job").waitFor({ state: "detached" });

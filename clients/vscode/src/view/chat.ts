@@ -1,0 +1,125 @@
+import type { Approval, Change, Item, Snapshot, Update } from "../protocol";
+import { canWait, maxDiffTabs, type News } from "../shared/messages";
+import { reduce } from "../shared/reducer";
+import { strandedBetween } from "../shared/stranded";
+import { Cards } from "./cards";
+import { Composer } from "./composer";
+import { Dock } from "./dock";
+import { h } from "./dom";
+import { act, errorLine, kept } from "./host";
+import { Pacer } from "./pacer";
+import { Transcript } from "./transcript";
+
+/** The whole view of one session. */
+export class Chat {
+  private readonly transcript = new Transcript();
+  readonly composer = new Composer(() => this.transcript.follow());
+  private readonly pacer = new Pacer(() => this.draw());
+  private readonly cards = new Cards(
+    () => this.composer.focus(),
+    () => this.pacer.drawBetweenKeys(),
+  );
+  private readonly dock = new Dock(this.composer, this.cards);
+  /** A screen reader is told of whole replies, and not of each piece. */
+  private readonly announcer = h("div", { className: "unseen", ariaLive: "polite" });
+  readonly element = h(
+    "div",
+    { className: "chat" },
+    this.transcript.element,
+    this.dock.element,
+    errorLine,
+    this.composer.element,
+    this.announcer,
+  );
+  private state?: Snapshot;
+
+  receive(news: News): void {
+    const { composer, state } = this;
+    switch (news.type) {
+      case "attached": {
+        const { id } = (this.state = news.snapshot).session;
+        if (kept.get().sessionId !== id) kept.set({ sessionId: id, folds: {} });
+        composer.toolbar.folder = news.folder;
+        composer.attach(news.snapshot, news.draftSeq, news.keepDraft);
+        this.transcript.follow();
+        break;
+      }
+      case "update":
+        if (!state) return;
+        this.update(state, news.update);
+        break;
+      case "fault":
+        this.dock.showFault(news.fault);
+        // Opening a folder starts the window anew, which would lose what is typed.
+        composer.element.hidden = !state && news.fault?.remedies[0] === "workbench.action.files.openFolder";
+        return;
+      case "elsewhere":
+        composer.toolbar.showElsewhere(news.waiting);
+        return;
+      case "keys":
+        this.cards.keyed = news.approvalId;
+        break;
+      case "compose":
+        composer.add(news.prompts, news.attachments);
+        composer.focus();
+        return;
+    }
+    if (canWait(news)) this.pacer.drawBetweenKeys();
+    else this.pacer.drawSoon();
+  }
+
+  private update(state: Snapshot, { changes, ...rest }: Update): void {
+    for (const change of changes) {
+      const arrivals = arrivalsIn(change, state);
+      this.rescue(state, change);
+      reduce(state, { ...rest, changes: [change] });
+      this.composer.receive(change);
+      if (change.item) this.announce(change.item);
+      for (const approval of arrivals) this.present(state.session.id, approval);
+    }
+  }
+
+  /**
+   * Moves to the composer what a change would take off the screen. After a crash the server does so too,
+   * but with the draft that it had saved last, and the composer's is the later one.
+   */
+  private rescue(state: Snapshot, { type, approvalId = "", snapshot }: Change): void {
+    if (snapshot) {
+      const { prompts, attachments } = strandedBetween(state, snapshot, (id) => this.cards.remove(id));
+      this.composer.add(prompts, attachments);
+    } else if (type === "approvalClosed") {
+      const note = this.cards.remove(approvalId);
+      // The server may have the note, though its answer is still on the way.
+      const stored = state.approvals.find(({ id }) => id === approvalId)?.review?.note;
+      if (note && note !== stored) this.composer.add([note]);
+    }
+  }
+
+  private announce({ kind, status, text }: Item): void {
+    if ((kind === "assistant" || kind === "notice") && status !== "running")
+      this.announcer.textContent = text.slice(0, 2000);
+  }
+
+  private present(sessionId: string, { id: approvalId, title, diffs }: Approval): void {
+    this.announcer.textContent = `Waiting for you: ${title}`;
+    // An editor that opened while the person types in another would take their keys.
+    if (diffs && diffs.length <= maxDiffTabs && document.hasFocus()) act("review", { sessionId, approvalId });
+  }
+
+  private draw(): void {
+    const { state, element } = this;
+    if (!state) return;
+    this.transcript.draw(state);
+    this.dock.draw(state);
+    this.cards.draw(state);
+    this.composer.draw(state.session);
+    if (element.dataset.session !== state.session.id) element.dataset.session = state.session.id;
+    this.transcript.keepUp();
+  }
+}
+
+/** Returns the approvals that a change brings. Those that opened while the connection was down come in a snapshot. */
+function arrivalsIn({ approval, snapshot }: Change, before: Snapshot): Approval[] {
+  if (approval) return [approval];
+  return snapshot?.approvals.filter(({ id }) => !before.approvals.some((known) => known.id === id)) ?? [];
+}
