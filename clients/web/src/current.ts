@@ -1,0 +1,57 @@
+import type { SendParams, Sent, Snapshot, Update } from "../../vscode/src/protocol";
+import { reduce } from "../../vscode/src/shared/reducer";
+import { go } from "./router";
+import type { Server } from "./server";
+import { Signal } from "./signal";
+
+/** The session that the page is attached to. The screens of one session share it. */
+export class Current {
+  /** Another session has taken the place of the present one. */
+  readonly attached = new Signal<Snapshot>();
+  readonly updated = new Signal<Update>();
+  /** The answer to a slash command asks for a picker. */
+  readonly pickAsked = new Signal<string>();
+  state?: Snapshot;
+  /** The present connection is attached to it. */
+  private live = false;
+
+  constructor(private readonly server: Server) {
+    server.connected.on(() => (this.live = false));
+    server.on("session/update", (update) => this.apply(update));
+  }
+
+  async open(sessionId: string): Promise<Snapshot> {
+    if (this.live && sessionId === this.state?.session.id) return this.state;
+    const { snapshot } = await this.server.call("session/open", { sessionId, only: true });
+    this.live = true;
+    if (sessionId === this.state?.session.id) {
+      this.apply({ sessionId, seq: snapshot.seq, changes: [{ type: "snapshot", snapshot }] });
+    } else {
+      this.state = snapshot;
+      this.attached.fire(snapshot);
+    }
+    return this.state;
+  }
+
+  /** Sends a prompt, and shows what its answer asks for. */
+  async send(params: SendParams): Promise<Sent> {
+    const sent = await this.server.call("chat/send", { messageId: crypto.randomUUID(), ...params });
+    await this.follow(params.sessionId, sent);
+    return sent;
+  }
+
+  async follow(sessionId: string, { switchTo, pick, view }: Sent): Promise<void> {
+    if (switchTo) {
+      await this.open(switchTo);
+      go({ screen: "session", sessionId: switchTo });
+    }
+    if (pick) this.pickAsked.fire(pick);
+    if (view) go(view.kind === "tasks" ? { screen: "" } : { screen: view.kind, sessionId: switchTo ?? sessionId });
+  }
+
+  private apply(update: Update): void {
+    if (update.sessionId !== this.state?.session.id) return;
+    reduce(this.state, update);
+    this.updated.fire(update);
+  }
+}

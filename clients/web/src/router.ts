@@ -1,0 +1,50 @@
+// The address names the screen, so that Back and reloading work: #NAME or #NAME/SESSION/DETAIL.
+
+import { fill, h } from "../../vscode/src/view/dom";
+
+export interface Route {
+  screen: string;
+  sessionId?: string;
+  /** What else the screen needs, such as a scope. */
+  detail?: string;
+}
+
+export interface Screen {
+  readonly element: HTMLElement;
+  /** It also runs after each reconnection. */
+  enter(route: Route): Promise<void>;
+  leave?(): void;
+}
+
+export function addressOf({ screen, sessionId, detail }: Route): string {
+  const parts = [screen, sessionId, detail].filter((part) => part !== undefined);
+  return `#${parts.map(encodeURIComponent).join("/")}`;
+}
+
+export function go(route: Route): void {
+  location.hash = addressOf(route);
+}
+
+export function currentRoute(): Route {
+  const [screen = "", sessionId, detail] = location.hash.slice(1).split("/").map(decodeURIComponent);
+  return { screen, sessionId, detail };
+}
+
+/** Shows one screen at a time. The first screen's name is empty. */
+export class Router {
+  readonly element = h("div", { className: "screen" });
+  private shown?: Screen;
+
+  constructor(private readonly screens: Map<string, Screen>) {}
+
+  async follow(): Promise<void> {
+    const route = currentRoute();
+    const screen = this.screens.get(route.screen) ?? this.screens.get("");
+    if (screen !== this.shown) {
+      this.shown?.leave?.();
+      this.shown = screen;
+      fill(this.element, screen?.element);
+    }
+    await screen?.enter(route);
+  }
+}

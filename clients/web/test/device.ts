@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
+import { patience, run } from "../../vscode/test/bed";
+
+export const phone = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+export const desktop = { viewport: { width: 1280, height: 800 } };
+
+export async function newLink(): Promise<string> {
+  return (JSON.parse(await run("agentls", "web", "--json")) as { url: string }).url;
+}
+
+/** A browser with storage of its own, as a person holds it. */
+export class Device {
+  readonly prompt: Locator;
+  private readonly errors: Error[] = [];
+
+  private constructor(readonly page: Page) {
+    this.prompt = page.getByRole("textbox", { name: "Prompt" });
+    page.on("pageerror", (error) => this.errors.push(error));
+  }
+
+  static async start(browser: Browser, options: BrowserContextOptions): Promise<Device> {
+    const context = await browser.newContext(options);
+    context.setDefaultTimeout(patience);
+    return new Device(await context.newPage());
+  }
+
+  async pair(): Promise<void> {
+    await this.page.goto(await newLink());
+    await this.page.waitForFunction(() => localStorage.getItem("device"));
+  }
+
+  async open(sessionId: string): Promise<void> {
+    await this.page.goto(new URL(`/#session/${sessionId}`, this.page.url()).href);
+    await this.page.locator(`.chat[data-session="${sessionId}"]`).waitFor();
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: `out/screenshots/${name}.png` });
+  }
+
+  async close(): Promise<void> {
+    await this.page.context().close();
+    assert.deepEqual(this.errors, []);
+  }
+}
+
+/** A test gets paired devices from this function. They are closed after it. */
+export type Case = (device: (options?: BrowserContextOptions) => Promise<Device>) => Promise<void>;

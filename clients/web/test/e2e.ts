@@ -1,0 +1,37 @@
+// The embedded page in real Chromium, against the real server.
+
+import { after, before, test } from "node:test";
+import { type Browser, chromium } from "playwright-core";
+import { chromiumArgs, fromBed, script, settle } from "../../vscode/test/bed";
+import { chatCases } from "./cases/chat";
+import { Device, phone } from "./device";
+
+let browser: Browser;
+
+before(async () => {
+  browser = await chromium.launch({ executablePath: fromBed("CHROMIUM"), args: chromiumArgs });
+});
+after(() => browser.close());
+
+for (const [name, body] of Object.entries({
+  ...chatCases,
+})) {
+  test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
+    const devices: Device[] = [];
+    script();
+    settle("");
+    try {
+      await body(async (options = phone) => {
+        const device = await Device.start(browser, options);
+        devices.push(device);
+        await device.pair();
+        return device;
+      });
+    } catch (error) {
+      await Promise.allSettled(devices.map((device, i) => device.screenshot(`failed ${name} ${i}`)));
+      throw error;
+    } finally {
+      await Promise.all(devices.map((device) => device.close()));
+    }
+  });
+}

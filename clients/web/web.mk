@@ -1,0 +1,12 @@
+# The tests in Chromium are Go tests, in clients/web/test. The page's view and its libraries are in clients/vscode.
+
+WEB_NPM = $(call need,clients/web/node_modules/.bin/tsc,cd clients/web && npm $(1))
+
+tools::
+	cd clients/web && npm ci --no-audit --no-fund
+
+generate::
+	@$(call WEB_NPM,run --silent build)
+
+lint::
+	@$(call WEB_NPM,run --silent lint)
