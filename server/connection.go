@@ -32,6 +32,7 @@ type connection struct {
 	editor  *editor.Editor
 	actions *editor.Actions
 	leave   context.CancelFunc
+	ended   func() error
 	phase   atomic.Int32
 
 	completions *editor.Completions
@@ -79,6 +80,9 @@ func (c *connection) handle(ctx context.Context, request *jsonrpc2.Request) (any
 	}
 	if c.peer.FromAgent && !m.forAgents {
 		return nil, refusedToAgents(name)
+	}
+	if err := c.checkBrowser(name); err != nil {
+		return nil, err
 	}
 	if err := checkValues(request.Params()); err != nil {
 		return nil, err

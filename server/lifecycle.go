@@ -55,7 +55,7 @@ func (c *connection) initialize(_ context.Context, params *protocol.InitializePa
 	c.offerCompletion(params, &capabilities)
 	theirs := ownCapabilities(params.Capabilities)
 	c.client.Views = theirs.Views
-	if theirs.Terminals {
+	if theirs.Terminals && !c.peer.Browser {
 		c.client.Host = host{c.rpc}
 	}
 	c.phase.Store(phaseServing)

@@ -27,7 +27,7 @@ type method struct {
 
 func methodTable() map[string]method {
 	table := map[string]method{}
-	for _, m := range append(slices.Concat(editorMethods(), terminalMethods()),
+	for _, m := range append(slices.Concat(editorMethods(), terminalMethods(), webMethods()),
 		lsp(protocol.MethodInitialize, (*connection).initialize).openToAgents(),
 		lsp(protocol.MethodShutdown, (*connection).shutdown).openToAgents(),
 		lsp(protocol.MethodExit, (*connection).exit).openToAgents(),

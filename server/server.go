@@ -10,6 +10,7 @@ import (
 	"agentls/internal/base/bug"
 	"agentls/internal/base/rpc"
 	"agentls/server/daemon"
+	"agentls/server/web"
 	"agentls/session"
 	"agentls/session/client"
 	"agentls/session/commands"
@@ -23,6 +24,8 @@ var errNoShutdown = errors.New("the client sent exit without shutdown")
 type Server struct {
 	// OpenCompleter opens the model for inline completion. Set it before any client connects.
 	OpenCompleter inline.Opener
+	// Page lets browsers in. Set it before any client connects.
+	Page *web.Page
 
 	sessions *session.Manager
 	input    commands.Commands
@@ -39,8 +42,8 @@ func New(sessions *session.Manager, input commands.Commands, version string) *Se
 func (s *Server) Serve(server context.Context, transport io.ReadWriteCloser, peer daemon.Peer) error {
 	ctx, cancel := context.WithCancel(server)
 	c := &connection{
-		Server: s, rpc: rpc.NewConn(transport), peer: peer, folder: peer.Cwd,
-		client: &client.Client{Env: peer.Env, FromAgent: peer.FromAgent, Newer: peer.Newer}, leave: cancel,
+		Server: s, rpc: rpc.NewConn(transport), peer: peer, folder: peer.Cwd, leave: cancel, ended: ctx.Err,
+		client: &client.Client{Env: peer.Env, FromAgent: peer.FromAgent, Browser: peer.Browser, Newer: peer.Newer},
 	}
 	c.feed = newFeed(c.rpc)
 	s.sessions.Tasks.Arrive(c.client)

@@ -3,10 +3,13 @@ package main
 import (
 	"log/slog"
 
+	page "agentls/clients/web"
 	"agentls/internal/base/environ"
+	"agentls/internal/base/settings"
 	"agentls/providers"
 	"agentls/server"
 	"agentls/server/daemon"
+	"agentls/server/web"
 	"agentls/session"
 	"agentls/session/commands"
 	"agentls/session/store"
@@ -36,11 +39,21 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	b.Tasks.Recover()
 	b.Server = server.New(b.Manager, commands.New(b.Manager), version())
 	b.OpenCompleter = b.providers.OpenCompleter
+	b.Page = &web.Page{Files: page.Files, DataDir: env.DataDir(), PolicyDir: settings.PolicyDir(), Serve: b.Serve}
 	return b, nil
+}
+
+func (b *backend) PageURL() string { return b.Page.URL() }
+
+func (b *backend) StopPage() {
+	if b.PageURL() != "" {
+		_ = b.Page.Stop() // Only a page in another process makes it fail.
+	}
 }
 
 // Close closes each part before those that it uses.
 func (b *backend) Close() {
+	b.Page.Close()
 	b.Manager.Close()
 	b.providers.Close()
 	b.runner.Close()

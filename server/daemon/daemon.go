@@ -20,7 +20,7 @@ type Config struct {
 	Open func() (Backend, error)
 	// Ready is called once clients can connect.
 	Ready func()
-	// IdleExit is how long the daemon stays with no client and no turn.
+	// IdleExit is how long the daemon stays with no client, no turn and no page.
 	IdleExit time.Duration
 }
 
@@ -122,7 +122,7 @@ func (d *daemon) timeToLeave() (time.Duration, bool) {
 	if d.outdated {
 		return min(handoverDelay, d.IdleExit), !d.backend.Busy()
 	}
-	return d.IdleExit, len(d.clients) == 0 && !d.backend.Busy()
+	return d.IdleExit, len(d.clients) == 0 && !d.backend.Busy() && d.backend.PageURL() == ""
 }
 
 // retire disconnects the clients unless a turn runs, and tells whether the daemon may end.
@@ -132,6 +132,7 @@ func (d *daemon) retire() bool {
 		return false
 	}
 	d.dismiss(errors.New("the daemon made way for a newer version; connect again"))
+	d.backend.StopPage()
 	return !d.backend.Busy()
 }
 
@@ -149,6 +150,7 @@ func (d *daemon) answer(c caller) (end string) {
 	reply := greeting{Status: d.status}
 	reply.Status.Clients = len(d.clients)
 	reply.Status.Busy = d.backend.Busy()
+	reply.Status.Page = d.backend.PageURL()
 	switch c.hello.Purpose {
 	case toServe:
 		if d.yieldsTo(c) {

@@ -35,6 +35,8 @@ type echo struct {
 
 func (e *echo) Busy() bool      { return e.busy.Load() }
 func (e *echo) OnIdle(f func()) { e.onIdle = f }
+func (e *echo) PageURL() string { return "" }
+func (e *echo) StopPage()       {}
 func (e *echo) Close()          { e.closed.Store(true) }
 
 func (e *echo) Serve(ctx context.Context, conn io.ReadWriteCloser, peer Peer) error {

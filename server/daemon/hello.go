@@ -77,6 +77,8 @@ type Status struct {
 	// Busy tells whether a turn runs or waits.
 	Busy   bool   `json:"busy"`
 	Socket string `json:"socket,omitzero"`
+	// Page is where the web page is, while it is on.
+	Page string `json:"page,omitzero"`
 }
 
 // Build identifies a binary.

@@ -16,6 +16,10 @@ type Peer struct {
 	Agent, Model, Mode string
 	// FromAgent tells that the client runs inside a command or an agent that agentls started.
 	FromAgent bool
+	// Browser tells that the client is the web page. It has the folder and environment of the one that turned that on.
+	Browser bool
+	// Standalone tells that the server ends with its first client.
+	Standalone bool
 	// Newer tells that the client's binary is newer than the daemon, which is too busy to make way.
 	Newer bool
 }
@@ -28,6 +32,10 @@ type Backend interface {
 	Busy() bool
 	// OnIdle sets what is called each time that Busy turns false.
 	OnIdle(func())
+	// PageURL tells where the web page is, or is "" while that is off. Only a client turns it on or off.
+	PageURL() string
+	// StopPage turns it off, and returns once no browser is served.
+	StopPage()
 	// Close saves the sessions and ends every child.
 	Close()
 }

@@ -14,6 +14,7 @@ import (
 func Standalone(ctx context.Context, open func() (Backend, error), conn io.ReadWriteCloser, peer Peer) error {
 	dir := dataDirOf(peer.Env)
 	peer.FromAgent = dir.startedByAgent(os.Getpid(), peer.Env)
+	peer.Standalone = true
 	leave, err := dir.announce()
 	if err != nil {
 		return err

@@ -24,6 +24,8 @@ type Client struct {
 	Views bool
 	// FromAgent tells that an agent started the client, so its settings count for nothing.
 	FromAgent bool
+	// Browser tells that the client is the web page.
+	Browser bool
 	// Newer tells that its binary is newer than the server's.
 	Newer bool
 	// Left is set once the connection has closed.

@@ -30,7 +30,7 @@ func converse(input string) (bodies []string) {
 	}{strings.NewReader(input), out})
 	conn.Go(context.Background(), func(context.Context, *jsonrpc2.Request) (any, error) { return "caf\xe9", nil })
 	for in := bufio.NewReader(written); ; {
-		body, err := readFrame(in)
+		body, err := ReadFrame(in)
 		if err != nil {
 			<-conn.Done()
 			return bodies

@@ -79,7 +79,7 @@ func caught(read func() incoming) (in incoming) {
 // read returns the next message on the wire.
 func (s *stream) read(ctx context.Context) incoming {
 	for !s.outbox.isClosing() {
-		frame, err := readFrame(s.in)
+		frame, err := ReadFrame(s.in)
 		if _, ok := errors.AsType[problem.Problem](err); ok {
 			s.refuse(ctx, jsonrpc2.ParseError, err)
 		}
@@ -139,8 +139,8 @@ func (s *stream) Close() error {
 	return nil
 }
 
-// readFrame returns the next frame's body. After a problem.Problem the start of the next frame is unknown.
-func readFrame(in *bufio.Reader) ([]byte, error) {
+// ReadFrame returns the next frame's body. After a problem.Problem the start of the next frame is unknown.
+func ReadFrame(in *bufio.Reader) ([]byte, error) {
 	length, err := readHeader(in)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func TestOnlyOvertakersPassASlowRequest(t *testing.T) {
 			if want == "slow" {
 				finish <- struct{}{}
 			}
-			body, err := readFrame(in)
+			body, err := ReadFrame(in)
 			require.NoError(t, err)
 			assert.Contains(t, string(body), `"result":"`+want+`"`, "answer %d to %.40s", i, sent)
 		}

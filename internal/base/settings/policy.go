@@ -17,6 +17,7 @@ type Policy struct {
 	AllowCustomAgents bool     `mapstructure:"allow_custom_agents" blank:"ambiguous"`
 	AllowAutofix      bool     `mapstructure:"allow_autofix" blank:"ambiguous"`
 	AllowHooks        bool     `mapstructure:"allow_hooks" blank:"ambiguous"`
+	AllowWeb          bool     `mapstructure:"allow_web" blank:"ambiguous"`
 	Deny              []string `mapstructure:"deny" check:"restriction"`
 }
 
@@ -45,7 +46,7 @@ func readPolicy(dir string) (Policy, layer, error) {
 	}
 	l := newLayer(table, f.placeOf)
 	// A list of agents would mean little if any command could stand beside them.
-	policy := Policy{AllowCustomAgents: !l.IsSet("allowed_agents"), AllowAutofix: true, AllowHooks: true}
+	policy := Policy{AllowCustomAgents: !l.IsSet("allowed_agents"), AllowAutofix: true, AllowHooks: true, AllowWeb: true}
 	err = l.Unmarshal(&policy)
 	return policy, l, err
 }

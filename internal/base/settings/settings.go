@@ -57,6 +57,7 @@ type Settings struct {
 	Worktree    Worktree             `mapstructure:"worktree"`
 	Try         Try                  `mapstructure:"try"`
 	Notify      Notify               `mapstructure:"notify"`
+	Web         Web                  `mapstructure:"web"`
 
 	// DetectLanguageServers has the known servers used without a table in LanguageServers.
 	DetectLanguageServers bool                      `mapstructure:"detect_language_servers"`

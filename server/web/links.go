@@ -1,0 +1,82 @@
+package web
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+	"time"
+
+	"agentls/internal/base/qr"
+	"agentls/server/api"
+)
+
+const (
+	// linkPrefix lets whatever masks secrets know a link's.
+	linkPrefix = "agentls_link_"
+	linkLife   = 5 * time.Minute
+	// maxLinks bounds the open links. One more voids the oldest.
+	maxLinks = 16
+	// maxOpening bounds each body and frame from a browser that has shown no credential yet.
+	maxOpening = 1 << 10
+)
+
+var errNoSuchLink = errors.New("no such link")
+
+// link is an open link. Its secret is not kept.
+type link struct {
+	hash string
+	made time.Time
+}
+
+// expired asks both clocks: the monotonic one stands still while the machine sleeps, and the other can be set back.
+func (l link) expired() bool { return max(time.Since(l.made), time.Since(l.made.Round(0))) >= linkLife }
+
+func (s *site) newLink() api.Link {
+	secret := linkPrefix + rand.Text()
+	made := link{hashOf(secret), time.Now()}
+	s.state.With(func(in *inside) { in.links = append(in.links[max(0, len(in.links)-maxLinks+1):], made) })
+	address := s.origin + "/#link=" + secret
+	return api.Link{URL: address, QR: qr.Lines(address), ExpiresAt: made.made.Add(linkLife).UnixMilli()}
+}
+
+// pair trades a link for a credential.
+func (s *site) pair(w http.ResponseWriter, r *http.Request) {
+	var body struct {
+		Link string `json:"link"`
+	}
+	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOpening)).Decode(&body) != nil {
+		refuse(w, http.StatusBadRequest, `Send {"link": "…"}, in at most 1 KiB.`)
+		return
+	}
+	added, credential := newDevice(r.UserAgent())
+	switch err := s.redeem(body.Link, added); {
+	case errors.Is(err, errNoSuchLink):
+		s.slowGuess()
+		refuse(w, http.StatusUnauthorized,
+			"This link has been used, or is older than five minutes. Run `agentls web` for a new one.")
+	case err != nil:
+		refuse(w, http.StatusConflict, "Cannot add this device: "+err.Error()+".")
+	default:
+		slog.Info("a device has used a link", "device", added.ID, "name", added.Name)
+		answer(w, http.StatusOK, map[string]string{"deviceId": added.ID, "credential": credential})
+	}
+}
+
+// redeem adds a device if the link is open. The link stays open if that fails.
+func (s *site) redeem(secret string, added device) error {
+	return s.state.Try(func(in *inside) error {
+		in.links = slices.DeleteFunc(in.links, link.expired)
+		i := slices.IndexFunc(in.links, func(l link) bool { return matches(l.hash, secret) })
+		if i < 0 || s.ctx.Err() != nil {
+			return errNoSuchLink
+		}
+		if err := s.page.devices().add(added); err != nil {
+			return err
+		}
+		in.links = slices.Delete(in.links, i, i+1)
+		return nil
+	})
+}
