@@ -1,6 +1,7 @@
 import { report, useHost } from "../../vscode/src/view/host";
 import { Current } from "./current";
 import { knownDevice, pair } from "./device";
+import { newsLine } from "./frame";
 import { PageHost } from "./host";
 import { Router, type Screen } from "./router";
 import { Server } from "./server";
@@ -18,7 +19,7 @@ const router = new Router(screens);
 const follow = (): void => void router.follow().catch(report);
 server.connected.on(follow);
 window.addEventListener("hashchange", follow);
-document.body.append(router.element);
+document.body.append(router.element, newsLine);
 start().catch(report);
 
 async function start(): Promise<void> {

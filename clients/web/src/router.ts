@@ -25,6 +25,17 @@ export function go(route: Route): void {
   location.hash = addressOf(route);
 }
 
+/** Runs a function once the address is no longer the present one. */
+export function onLeaving(leave: () => void): void {
+  const { hash } = location;
+  const check = (): void => {
+    if (location.hash === hash) return;
+    removeEventListener("hashchange", check);
+    leave();
+  };
+  addEventListener("hashchange", check);
+}
+
 export function currentRoute(): Route {
   const [screen = "", sessionId, detail] = location.hash.slice(1).split("/").map(decodeURIComponent);
   return { screen, sessionId, detail };
