@@ -18,6 +18,7 @@ func send(ctx context.Context, c *connection, s *session.Session, p api.SendPara
 	return c.input.Send(s, c.client, session.Prompt{
 		Text: p.Text, Attachments: p.Attachments, MessageID: p.MessageID,
 		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended, Budget: p.Budget,
+		Confirm: p.Confirm,
 	})
 }
 
@@ -62,8 +63,12 @@ func respond(_ context.Context, _ *connection, s *session.Session, p api.Respond
 }
 
 func preview(_ context.Context, _ *connection, s *session.Session, p api.PreviewParams) (api.FilesResult, error) {
-	files, err := s.Preview(p.ApprovalID)
-	return api.FilesResult{Files: files}, err
+	behind, err := s.Preview(p.ApprovalID)
+	if err != nil || p.Uncut == "" {
+		return api.FilesResult{Files: behind.Files()}, err
+	}
+	diff, err := behind.Uncut(p.Uncut)
+	return api.FilesResult{Files: []state.FileChange{{Diff: diff}}}, err
 }
 
 func runShell(_ context.Context, c *connection, s *session.Session, p api.RunParams) (api.RunResult, error) {

@@ -30,11 +30,16 @@ func listChanges(ctx context.Context, c *connection, s *session.Session, p api.C
 	book := s.Comments(c.client)
 	book.List() // The comments are drawn on these texts, so they follow their lines first.
 	changes, err := book.Source.Changes(ctx, scope)
+	if p.DiffsOnly {
+		for i := range changes.Files {
+			changes.Files[i].Before, changes.Files[i].After = "", ""
+		}
+	}
 	return api.FilesResult{Files: changes.Files, Remark: changes.Remark}, err
 }
 
 func addComment(ctx context.Context, c *connection, s *session.Session, p api.AddCommentParams) (state.Comment, error) {
-	draft := state.Comment{Path: p.Path, Line: p.Line, EndLine: p.EndLine, Text: p.Text}
+	draft := state.Comment{ID: p.CommentID, Path: p.Path, Line: p.Line, EndLine: p.EndLine, Text: p.Text}
 	return s.Comments(c.client).Add(ctx, draft, p.Before)
 }
 

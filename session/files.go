@@ -51,7 +51,7 @@ func (op *Operation) Undoer() undo.Undoer {
 	s, in := op.work.session, op.work.prompt
 	return undo.Undoer{
 		Conversation: op, Journal: s.Journal(in.Client), Worktree: s.Worktree(in.Client),
-		Writer: op.writer(), Mask: op.mask(), Unattended: in.Unattended,
+		Writer: op.writer(), Mask: op.mask(), Unattended: in.Unattended, Confirm: in.Confirm,
 	}
 }
 

@@ -28,6 +28,8 @@ type Prompt struct {
 	// Unattended denies whatever the turn would ask.
 	Unattended bool
 	Budget     state.Budget
+	// Confirm has an undo or a redo ask first.
+	Confirm bool
 }
 
 // Typed reports whether a person wrote the prompt in a composer.

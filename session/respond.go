@@ -11,6 +11,7 @@ import (
 	"agentls/session/answers"
 	"agentls/session/client"
 	"agentls/session/policy"
+	"agentls/session/review"
 	"agentls/session/state"
 	"agentls/session/workspace"
 	"agentls/session/writer"
@@ -59,19 +60,15 @@ func (s *Session) Review(c *client.Client, approvalID string, change state.Revie
 	return s.manager.store.Keep(writer.Batch{ID: approvalID, SessionID: s.id, Cause: cause, Files: amended})
 }
 
-// Preview returns the whole texts behind an approval's diffs, as its review would apply them.
-func (s *Session) Preview(approvalID string) (files []state.FileChange, _ error) {
+// Preview returns what lies behind an approval's diffs.
+func (s *Session) Preview(approvalID string) (preview review.Preview, _ error) {
 	err := s.withApproval(approvalID, func(_ *locked, a *approval) error {
-		edits := a.request.Edits
-		if a.Revisable {
-			edits = []workspace.Edit{a.review.Accepted()}
-		}
-		for _, edit := range edits {
-			files = append(files, a.owner.files.FileChange(edit))
+		if len(a.request.Edits) > 0 {
+			preview = a.review.Preview(a.owner.files, a.request.Edits)
 		}
 		return nil
 	})
-	return files, err
+	return preview, err
 }
 
 func (s *Session) withApproval(id string, use func(*locked, *approval) error) error {

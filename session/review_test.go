@@ -74,12 +74,30 @@ func TestAmendedTextHasHunksOfItsOwn(t *testing.T) {
 	require.NoError(t, b.Review(b.client, id, state.ReviewChange{Content: new("uno\n" + gap + "dos\n")}))
 	require.NoError(t, b.Review(b.client, id, state.ReviewChange{Unticked: []int{1}}))
 	assert.Contains(t, b.catchUp().Approvals[0].Review.Amended.Patch, "+dos")
-	files, err := b.Preview(id)
+	preview, err := b.Preview(id)
 	require.NoError(t, err)
+	files := preview.Files()
 	require.NoError(t, b.Respond(id, state.Answer{OptionID: state.OptionAllow}))
 	b.awaitIdle()
 	assert.Equal(t, "uno\n"+gap+"two\n", files[0].After)
 	assert.Equal(t, files[0].After, b.sh("cat a"))
+}
+
+func TestAnUncutDiffHasAllThatTheCardLacks(t *testing.T) {
+	b, id := proposed(t)
+	long := strings.Repeat("x", 300<<10)
+	require.NoError(t, b.Review(b.client, id, state.ReviewChange{Content: new(long + "\n" + gap + "dos\n")}))
+	require.NoError(t, b.Review(b.client, id, state.ReviewChange{Unticked: []int{1}}))
+	assert.True(t, b.catchUp().Approvals[0].Review.Amended.Cut)
+	preview, err := b.Preview(id)
+	require.NoError(t, err)
+
+	diff, err := preview.Uncut("a")
+	require.NoError(t, err)
+	assert.False(t, diff.Cut)
+	assert.True(t, strings.Contains(diff.Patch, "\n+"+long+"\n") && strings.HasSuffix(diff.Patch, "\n+dos\n"))
+	_, err = preview.Uncut("b")
+	assert.ErrorContains(t, err, `does not change "b"`)
 }
 
 func TestNeitherACancelNorACrashLosesAReviewsText(t *testing.T) {

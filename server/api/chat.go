@@ -43,6 +43,8 @@ type SendParams struct {
 	Unattended bool `json:"unattended,omitzero"`
 	// Budget limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended.
 	Budget state.Budget `json:"budget,omitzero"`
+	// Confirm has /undo, /rewind and /redo show what they would do and ask first. It is for a button.
+	Confirm bool `json:"confirm,omitzero"`
 }
 
 // TakeBackParams are the params of chat/takeBack.

@@ -23,6 +23,8 @@ type ChangesParams struct {
 	SessionID string `json:"sessionId"`
 	// Scope is the session's by default.
 	Scope *state.Scope `json:"scope,omitzero"`
+	// DiffsOnly leaves the whole texts empty.
+	DiffsOnly bool `json:"diffsOnly,omitzero"`
 }
 
 // AddCommentParams are the params of comment/add.
@@ -36,6 +38,8 @@ type AddCommentParams struct {
 	// Before has the lines count in the text before that scope's changes, which is a diff's left side.
 	Before *state.Scope `json:"before,omitzero"`
 	Text   string       `json:"text"`
+	// CommentID makes a resend harmless. The comment gets this id, and one that has it already only gets the text.
+	CommentID string `json:"commentId,omitzero"`
 }
 
 // CommentsParams name comments.

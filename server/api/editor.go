@@ -30,6 +30,9 @@ const (
 type PreviewParams struct {
 	SessionID  string `json:"sessionId"`
 	ApprovalID string `json:"approvalId"`
+	// Uncut is the path of one of the diffs. The result then has only that, with no texts. Its patch has all hunks,
+	// ticked or not, and all of each line, up to 8 MiB.
+	Uncut string `json:"uncut,omitzero"`
 }
 
 // FilesResult lists changed files.

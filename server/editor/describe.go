@@ -24,9 +24,9 @@ func (f *follower) asReviewed(approval state.Approval) (state.Approval, error) {
 	if !isRevised(approval.Review) {
 		return approval, nil
 	}
-	files, err := f.session.Preview(approval.ID)
+	preview, err := f.session.Preview(approval.ID)
 	approval.Diffs = nil
-	for _, file := range files {
+	for _, file := range preview.Files() {
 		approval.Diffs = append(approval.Diffs, file.Diff)
 	}
 	return approval, err

@@ -21,9 +21,13 @@ import (
 var errFull = problem.TooLarge.Errorf("a session holds up to %d comments; send or drop some", Max)
 
 // Add comments on the lines that a draft names. With a scope, those count in the text before its changes.
+// A draft with an id may come again, and then only changes the text.
 func (b Book) Add(ctx context.Context, draft state.Comment, before *state.Scope) (_ state.Comment, err error) {
 	if draft.Text, err = checkText(draft.Text); err != nil {
 		return state.Comment{}, err
+	}
+	if len(draft.ID) > maxID {
+		return state.Comment{}, problem.InvalidParams.Errorf("a comment's id takes up to %d bytes", maxID)
 	}
 	draft.Path, draft.EndLine = b.name(draft.Path), cmp.Or(draft.EndLine, draft.Line)
 	var added comment
@@ -34,15 +38,21 @@ func (b Book) Add(ctx context.Context, draft state.Comment, before *state.Scope)
 	} else {
 		err = problem.InvalidParams.Errorf("there is no file %s", draft.Path)
 	}
-	if err != nil {
-		return state.Comment{}, err
-	}
-	return added.Comment, b.change(func(all []comment) ([]comment, error) {
-		if len(all) >= Max {
+	unplaced := err // It does not count for a comment that is there already, whose lines may be gone by now.
+	err = b.change(func(all []comment) ([]comment, error) {
+		switch i := slices.IndexFunc(all, func(c comment) bool { return c.ID == draft.ID }); {
+		case i >= 0:
+			all[i].Text = draft.Text
+			added = all[i]
+			return all, nil
+		case unplaced != nil:
+			return nil, unplaced
+		case len(all) >= Max:
 			return nil, errFull
 		}
 		return append(all, added), nil
 	})
+	return added.Comment, err
 }
 
 // name returns a path as a diff has it.
@@ -68,7 +78,7 @@ func (b Book) onLines(draft state.Comment, text file) (comment, error) {
 	case draft.EndLine-draft.Line >= maxLines:
 		return comment{}, problem.TooLarge.Errorf("a comment covers up to %d lines", maxLines)
 	}
-	draft.ID = random.ID()
+	draft.ID = cmp.Or(draft.ID, random.ID())
 	draft.Quote = b.quote(draft.Path, text.lines[draft.Line-1:draft.EndLine], text)
 	anchor := anchorAt(sumsOf(text.lines), draft.Line-1, draft.EndLine)
 	return comment{Comment: draft, Anchor: anchor, Seen: text.sum}, nil

@@ -21,6 +21,7 @@ const (
 	MaxText  = 16 << 10
 	maxQuote = 4 << 10
 	maxLines = 2000
+	maxID    = 64
 )
 
 const key stored.Key[[]comment] = "comments"

@@ -247,3 +247,22 @@ func TestOnlyWhatWasSentIsRemoved(t *testing.T) {
 	require.Len(t, d.List(), 1)
 	assert.Equal(t, "two", d.List()[0].Text)
 }
+
+func TestACommentThatIsSentAgainIsAddedOnce(t *testing.T) {
+	d := newDesk(t)
+	d.write("a", text("one two"))
+	draft := state.Comment{ID: "mine", Path: "a", Line: 2, Text: "look"}
+	_, err := d.Add(t.Context(), draft, nil)
+	require.NoError(t, err)
+
+	d.write("a", text("one"))
+	draft.Text = "look again"
+	again, err := d.Add(t.Context(), draft, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []state.Comment{again}, d.List())
+	assert.Equal(t, []string{"mine", "look again", "two"}, []string{again.ID, again.Text, again.Quote})
+
+	draft.ID, draft.Line = strings.Repeat("x", maxID+1), 1
+	_, err = d.Add(t.Context(), draft, nil)
+	assert.ErrorContains(t, err, "up to 64 bytes")
+}

@@ -34,6 +34,9 @@ func (u Undoer) Redo(ctx context.Context) (Result, error) {
 		return Result{}, errors.Join(dropErr, err)
 	}
 	if err == nil {
+		err = u.confirmRedo(ctx, undo, moves)
+	}
+	if err == nil {
 		err = u.write(ctx, "before /redo", moves, func([]checkpoint.Change) (Commit, error) { return u.putBack(undo) })
 	}
 	if err != nil {

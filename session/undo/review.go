@@ -12,10 +12,14 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/session/notice"
 	"agentls/session/state"
+	"agentls/session/writer"
 )
 
 // maxTicks is how many files a question offers. Past it, the rest are one choice.
 const maxTicks = 300
+
+// maxNamed is how many files a question names.
+const maxNamed = 5
 
 const (
 	optionLeaveOut = "leaveOut"
@@ -25,14 +29,14 @@ const (
 // picked are the files that the person leaves out of an undo, and those that they add.
 type picked struct{ leftOut, added []string }
 
-// review lets the person see and change what an undo is about, unless all of it is certain.
+// review lets the person see and change what an undo is about, unless all of it is certain and they typed it.
 func (u Undoer) review(ctx context.Context, undo Undo, p Preview) (picked, error) {
 	if u.Unattended && p.Gap != "" {
 		return picked{}, problem.NoCheckpoint.Errorf(
 			"cannot undo: a checkpoint is missing (%s), so nothing was changed; "+
 				"/undo in a chat offers to take back what is known, and /recover lists earlier versions", p.Gap)
 	}
-	if u.Unattended || p.Certain() {
+	if u.Unattended || p.Certain() && !u.Confirm {
 		return picked{}, nil
 	}
 	text := "Undo takes back " + undo.describe() + "." + p.describe()
@@ -70,7 +74,28 @@ func (files picked) question(undo Undo, p Preview) state.Approval {
 		leftOut := english.Plural(len(files.leftOut), "file", "")
 		title += fmt.Sprintf(" With %s left out and %d added.", leftOut, len(files.added))
 	}
-	return state.Approval{Title: title, Options: options}
+	question := state.Approval{Title: title, Options: options}
+	if p.Certain() && len(p.Exact) > 0 {
+		question.Reason = "It takes back the changes to " + cut.Names(p.Exact, maxNamed) + "."
+	}
+	return question
+}
+
+// confirmRedo asks, where the person wants that, before an undo or a revert is taken back.
+func (u Undoer) confirmRedo(ctx context.Context, undo Undo, moves []writer.Move) error {
+	if !u.Confirm || u.Unattended {
+		return nil
+	}
+	moved := Moved(u.folderOf(undo), moves)
+	question := state.Approval{
+		Title:   "Redo " + undo.describe() + "?",
+		Options: []state.Option{{ID: state.OptionAllow, Label: "Redo"}, {ID: state.OptionDeny, Label: "Cancel"}},
+	}
+	if paths := ordered(slices.Concat(moved.Restored, moved.Unsaved, moved.Removed)); len(paths) > 0 {
+		question.Reason = "It changes " + cut.Names(paths, maxNamed) + "."
+	}
+	_, err := u.choose(ctx, question)
+	return err
 }
 
 // tick has the person pick among paths, and returns those in their order.

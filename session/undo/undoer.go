@@ -67,6 +67,8 @@ type Undoer struct {
 	Mask func(text string) string
 	// Unattended is set for a program, which is asked nothing.
 	Unattended bool
+	// Confirm is set for a button, which may be pressed by mistake. The person is then always asked first.
+	Confirm bool
 }
 
 // Result is what the person is left with.

@@ -25,6 +25,8 @@ type fake struct {
 	entries []Entry
 	answer  string
 
+	undone  Undo
+	asked   []state.Approval
 	shown   []state.Item
 	moves   []writer.Move
 	commits []Commit
@@ -32,7 +34,7 @@ type fake struct {
 
 func (f *fake) Entries(string) ([]Entry, error)       { return f.entries, nil }
 func (*fake) Gaps(string) (map[string]string, error)  { return nil, nil }
-func (*fake) LastUndo(string) (Undo, error)           { return Undo{}, nil }
+func (f *fake) LastUndo(string) (Undo, error)         { return f.undone, nil }
 func (*fake) Missing() error                          { return nil }
 func (*fake) AppliedTo([]string) *workspace.Workspace { return nil }
 func (*fake) ResetBase(context.Context, string)       {}
@@ -54,7 +56,8 @@ func (f *fake) Commit(commit Commit) error {
 	return nil
 }
 
-func (f *fake) Ask(context.Context, state.Approval, ...workspace.Edit) (state.Answer, error) {
+func (f *fake) Ask(_ context.Context, question state.Approval, _ ...workspace.Edit) (state.Answer, error) {
+	f.asked = append(f.asked, question)
 	return state.Answer{OptionID: f.answer}, nil
 }
 
@@ -115,4 +118,19 @@ func TestLaterWorkInTheSameLinesStopsARevert(t *testing.T) {
 	_, err := undoer.Revert(t.Context(), "a.txt", 0)
 	assert.True(t, problem.Is(err, problem.Conflict), err)
 	assert.Empty(t, f.moves)
+}
+
+func TestAButtonsUndoAndRedoAskFirst(t *testing.T) {
+	undoer, f := newUndoer(t, checkpoint.Exact)
+	undoer.Confirm, f.answer = true, state.OptionDeny
+	_, err := undoer.Rewind(t.Context(), "")
+	assert.ErrorIs(t, err, context.Canceled)
+	f.undone = Undo{ID: "second", Reverted: "the changes to a.txt"}
+	_, err = undoer.Redo(t.Context())
+	assert.ErrorIs(t, err, context.Canceled)
+
+	assert.Empty(t, f.moves)
+	require.Len(t, f.asked, 2)
+	assert.Equal(t, `Undo "the second prompt"? It takes back the changes to a.txt.`, f.asked[0].Title+" "+f.asked[0].Reason)
+	assert.Equal(t, "Redo the changes to a.txt? It changes a.txt.", f.asked[1].Title+" "+f.asked[1].Reason)
 }

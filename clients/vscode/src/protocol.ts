@@ -858,6 +858,8 @@ export interface SendParams {
   unattended?: boolean;
   /** `budget` limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended. */
   budget?: Budget;
+  /** `confirm` has /undo, /rewind and /redo show what they would do and ask first. It is for a button. */
+  confirm?: boolean;
 }
 
 /** TakeBackParams are the params of chat/takeBack. */
@@ -952,6 +954,8 @@ export interface ChangesParams {
   sessionId: string;
   /** `scope` is the session's by default. */
   scope?: Scope;
+  /** `diffsOnly` leaves the whole texts empty. */
+  diffsOnly?: boolean;
 }
 
 /** AddCommentParams are the params of comment/add. */
@@ -965,6 +969,8 @@ export interface AddCommentParams {
   /** `before` has the lines count in the text before that scope's changes, which is a diff's left side. */
   before?: Scope;
   text: string;
+  /** `commentId` makes a resend harmless. The comment gets this id, and one that has it already only gets the text. */
+  commentId?: string;
 }
 
 /** CommentsParams name comments. */
@@ -991,6 +997,8 @@ export interface SendCommentsParams {
 export interface PreviewParams {
   sessionId: string;
   approvalId: string;
+  /** `uncut` is the path of one of the diffs. The result then has only that, with no texts. Its patch has all hunks, ticked or not, and all of each line, up to 8 MiB. */
+  uncut?: string;
 }
 
 /** FilesResult lists changed files. */

@@ -22,10 +22,20 @@ const noNewline = "\\ No newline at end of file\n"
 
 // Unified returns the patch from before to after, in about limit bytes at most. Its hunks are the first of Hunks.
 func Unified(before, after string, limit int) Patch {
-	return write(before, Hunks(before, after), limit)
+	return write(before, Hunks(before, after), limit, shorten)
 }
 
-func write(before string, hunks []Hunk, limit int) Patch {
+// Uncut is Unified with long lines left whole.
+func Uncut(before, after string, limit int) Patch {
+	return write(before, Hunks(before, after), limit, func(line string, _ int, _ []span) (string, bool) {
+		return line, true
+	})
+}
+
+// shortener returns what a patch shows of a line, as shorten does.
+type shortener func(line string, offset int, spans []span) (shown string, whole bool)
+
+func write(before string, hunks []Hunk, limit int, shorten shortener) Patch {
 	var patch Patch
 	var text strings.Builder
 	full := false
@@ -35,7 +45,7 @@ func write(before string, hunks []Hunk, limit int) Patch {
 		if full {
 			continue
 		}
-		w := hunkWriter{room: limit - text.Len()}
+		w := hunkWriter{room: limit - text.Len(), shorten: shorten}
 		w.hunk(before, h)
 		full = w.full
 		if full {
@@ -62,6 +72,7 @@ func lineRange(first, count int) string {
 // hunkWriter writes the lines of a hunk until its room is used up.
 type hunkWriter struct {
 	room               int
+	shorten            shortener
 	text               strings.Builder
 	oldLines, newLines int
 	// full tells that lines were left out, and cutLine that changed text within a line was.
@@ -99,7 +110,7 @@ func (w *hunkWriter) lines(sign byte, text string, spans []span, room int) {
 		if ended {
 			body = strings.TrimSuffix(body, "\r")
 		}
-		body, whole := shorten(body, start, spans)
+		body, whole := w.shorten(body, start, spans)
 		body = strings.ToValidUTF8(strings.TrimPrefix(body, "\uFEFF"), "\uFFFD")
 		if w.text.Len()+len(body) > room {
 			w.full = true

@@ -15,7 +15,7 @@ func Shorten(patch string, limit int) Patch {
 		h.read(strings.TrimSuffix(body, "\n")+"\n", &before)
 		hunks = append(hunks, h)
 	}
-	return write(before.String(), hunks, limit)
+	return write(before.String(), hunks, limit, shorten)
 }
 
 func firstLine(header, side string) (line int) {

@@ -606,6 +606,7 @@
 ---@field delivery? agentls.Delivery
 ---@field unattended? boolean # `unattended` denies whatever this prompt's turn would ask, and tells the model.
 ---@field budget? agentls.Budget # `budget` limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended.
+---@field confirm? boolean # `confirm` has /undo, /rewind and /redo show what they would do and ask first. It is for a button.
 
 --- TakeBackParams are the params of chat/takeBack.
 ---@class agentls.TakeBackParams
@@ -673,6 +674,7 @@
 ---@class agentls.ChangesParams
 ---@field sessionId string
 ---@field scope? agentls.Scope # `scope` is the session's by default.
+---@field diffsOnly? boolean # `diffsOnly` leaves the whole texts empty.
 
 --- AddCommentParams are the params of comment/add.
 ---@class agentls.AddCommentParams
@@ -682,6 +684,7 @@
 ---@field endLine? integer
 ---@field before? agentls.Scope # `before` has the lines count in the text before that scope's changes, which is a diff's left side.
 ---@field text string
+---@field commentId? string # `commentId` makes a resend harmless. The comment gets this id, and one that has it already only gets the text.
 
 --- CommentsParams name comments.
 ---@class agentls.CommentsParams
@@ -703,6 +706,7 @@
 ---@class agentls.PreviewParams
 ---@field sessionId string
 ---@field approvalId string
+---@field uncut? string # `uncut` is the path of one of the diffs. The result then has only that, with no texts. Its patch has all hunks, ticked or not, and all of each line, up to 8 MiB.
 
 --- FilesResult lists changed files.
 ---@class agentls.FilesResult
