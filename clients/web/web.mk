@@ -1,6 +1,6 @@
 # The tests in Chromium are Go tests, in clients/web/test. The page's view and its libraries are in clients/vscode.
 
-WEB_NPM = $(call need,clients/web/node_modules/.bin/tsc,cd clients/web && npm $(1))
+WEB_NPM = $(call need,clients/web/node_modules/.bin/tsc,$(call need,npm,cd clients/web && npm $(1)))
 
 tools::
 	cd clients/web && npm ci --no-audit --no-fund
@@ -10,3 +10,6 @@ generate::
 
 lint::
 	@$(call WEB_NPM,run --silent lint)
+
+lint::
+	@$(call WEB_NPM,run --silent check-build)

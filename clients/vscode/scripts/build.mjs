@@ -1,6 +1,7 @@
 // Bundles the extension and its web view into dist, and the tests into out.
 
 import { build } from "esbuild";
+import { forView } from "./view.mjs";
 
 const common = { bundle: true, target: "es2023", logLevel: "warning" };
 const shipped = { ...common, outdir: "dist", minify: true };
@@ -29,7 +30,7 @@ await Promise.all([
   build({ ...shipped, platform: "node", external: ["vscode"], entryPoints: ["src/host/client.ts"] }),
   build({
     ...shipped,
-    loader: { ".ttf": "file" },
+    ...forView,
     entryPoints: [
       { in: "src/view/main.ts", out: "view" },
       { in: "src/view/style/index.css", out: "view" },

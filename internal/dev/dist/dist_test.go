@@ -46,6 +46,7 @@ func TestEveryModuleOfTheBinaryHasALicence(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, `==== Go ====\s+Copyright`, string(notices))
 	assert.Regexp(t, `==== github.com/spf13/cobra ====\s+Apache License`, string(notices))
+	assert.Regexp(t, `==== highlight.js ====\s+BSD 3-Clause License`, string(notices))
 }
 
 func TestAWrongVersionOrPlatformIsRefused(t *testing.T) {

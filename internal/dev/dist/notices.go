@@ -2,17 +2,21 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"agentls/clients/web"
 )
 
 var noticeName = regexp.MustCompile(`(?i)^((un)?licen[cs]e|copying|notice)`)
 
-// writeNotices gathers the licences of the modules in a platform's binary, which must travel with it.
+// writeNotices gathers the licences of the modules in a platform's binary and of the libraries in its web page, which
+// must travel with it.
 func writeNotices(name string, p platform) error {
 	const moduleAndFolder = `{{if .Standard}}Go {{.Root}}` +
 		`{{else if not .Module.Main}}{{.Module.Path}} {{.Module.Dir}}{{end}}`
@@ -33,7 +37,11 @@ func writeNotices(name string, p platform) error {
 		}
 		notices = fmt.Appendf(notices, "\n==== %s ====\n%s", module, text)
 	}
-	return os.WriteFile(name, notices, 0o644)
+	page, err := fs.ReadFile(web.Files(), "licences.txt")
+	if err != nil {
+		return fmt.Errorf("the web page: %w", err)
+	}
+	return os.WriteFile(name, append(notices, page...), 0o644)
 }
 
 func noticesIn(folder string) (text []byte, err error) {

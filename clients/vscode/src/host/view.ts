@@ -170,7 +170,6 @@ function page(webview: vscode.Webview, dist: vscode.Uri): string {
     "default-src 'none'",
     `script-src 'nonce-${nonce}'`,
     `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
     "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",

@@ -1,7 +1,7 @@
 import type { Attachment } from "../protocol";
 import { h, icon, iconButton, link, span } from "./dom";
 
-const icons = { file: "file", selection: "selection", image: "file-media" };
+const icons = { file: "file", selection: "selection", image: "file-media" } as const;
 
 export function chip({ kind, path, startLine, endLine, data, mimeType }: Attachment, remove?: () => void): HTMLElement {
   const lines = startLine ? `:${startLine}${endLine && endLine > startLine ? `-${endLine}` : ""}` : "";

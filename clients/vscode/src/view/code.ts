@@ -1,6 +1,7 @@
 import highlighter from "highlight.js/lib/common";
 import { fill, h, icon, iconButton, span } from "./dom";
 import { act, call, report } from "./host";
+import { setHtml } from "./html";
 
 /** Highlighting more than this would hold up a key. */
 const maxHighlighted = 20_000;
@@ -21,8 +22,7 @@ export function codeBlock(text: string, info: string, highlight: boolean): HTMLE
   const language = /^[\w+#-]*/.exec(info.trim())?.[0] ?? "";
   const code = h("code", {}, text);
   if (highlight && text.length <= maxHighlighted && highlighter.getLanguage(language)) {
-    // The one place that takes HTML: the highlighter escapes the text and adds only spans.
-    code.innerHTML = highlighter.highlight(text, { language }).value;
+    setHtml(code, highlighter.highlight(text, { language }).value); // It escapes the text and adds only spans.
   }
   const content = (): string => code.textContent.replace(/\n$/, "");
   return h(
@@ -41,7 +41,7 @@ export function codeBlock(text: string, info: string, highlight: boolean): HTMLE
 
 function copyButton(content: () => string): HTMLElement {
   let timer: number | undefined;
-  const show = (mark: string, label: string): void => {
+  const show = (mark: "check" | "copy", label: string): void => {
     fill(button, icon(mark));
     button.title = button.ariaLabel = label;
   };

@@ -77,7 +77,7 @@ function commentsRow(count: number): HTMLElement {
   return pendingRow("comment", counted(count, "comment"), ["agentls.sendComments", "agentls.sendCommentsTo"]);
 }
 
-function pendingRow(mark: string, label: string, commands: ViewCommand[]): HTMLElement {
+function pendingRow(mark: "eye" | "comment", label: string, commands: ViewCommand[]): HTMLElement {
   const show = button(label, "flat link", () => act("run", "agentls.showComments"));
   const buttons = commands.map((command) => button(viewCommands[command], "secondary", () => act("run", command)));
   return h("div", { className: "row comments" }, icon(mark), span("grow", show), ...buttons);

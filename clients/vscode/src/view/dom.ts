@@ -2,6 +2,7 @@
 
 import type { Target } from "../shared/links";
 import { act } from "./host";
+import type { Icon } from "./icons";
 
 type Child = Node | string | false | undefined;
 
@@ -24,7 +25,7 @@ export function span(className: string, ...children: Child[]): HTMLElement {
 }
 
 /** Without a label, an icon is hidden from screen readers. */
-export function icon(name: string, label?: string): HTMLElement {
+export function icon(name: Icon, label?: string): HTMLElement {
   return h("span", {
     className: `codicon codicon-${name}`,
     ...(label ? { role: "img", ariaLabel: label, title: label } : { ariaHidden: "true" }),
@@ -46,7 +47,7 @@ export function button(label: string, className: string, press: () => void): HTM
   );
 }
 
-export function iconButton(name: string, label: string, onclick: () => void): HTMLButtonElement {
+export function iconButton(name: Icon, label: string, onclick: () => void): HTMLButtonElement {
   return h("button", { className: "flat", title: label, ariaLabel: label, onclick }, icon(name));
 }
 

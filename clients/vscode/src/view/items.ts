@@ -30,14 +30,14 @@ const toolIcons = {
   question: "question",
   other: "tools",
   wait: "watch",
-};
+} as const;
 const statusIcons = {
   pending: "circle-large",
-  running: "loading codicon-modifier-spin",
+  running: "loading",
   done: "pass",
   failed: "error",
   cancelled: "circle-slash",
-};
+} as const;
 
 export function itemView({ id, kind }: Item): ItemView {
   const element = h("article", { className: kind, ariaLabel: speakers[kind] });

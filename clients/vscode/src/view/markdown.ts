@@ -93,7 +93,8 @@ function markTask(parent: Element, { children }: Token): void {
   if (!box) return;
   first.content = first.content.slice(box.length);
   parent.closest("li")?.classList.add("task");
-  parent.append(box === "[ ] " ? icon("circle-large tick", "to do") : icon("pass tick", "done"));
+  const mark = box === "[ ] " ? icon("circle-large", "to do") : icon("pass", "done");
+  parent.appendChild(mark).classList.add("tick");
 }
 
 function container(token: Token): HTMLElement {
