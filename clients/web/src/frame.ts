@@ -2,6 +2,7 @@
 
 import { messageOf } from "../../vscode/src/shared/messages";
 import { fill, h, icon, iconButton, span } from "../../vscode/src/view/dom";
+import type { Icon } from "../../vscode/src/view/icons";
 import { addressOf, onLeaving, type Route } from "./router";
 
 /** Returns a screen's top row. The first screen has no way back. */
@@ -15,7 +16,7 @@ export function header(back: Route | undefined, title: HTMLHeadingElement, ...bu
 export const newsLine = h("div", { className: "news row", role: "status" });
 
 /** An empty text clears the line. */
-export function showNews(text: string, iconName = "info"): void {
+export function showNews(text: string, iconName: Icon = "info"): void {
   const close = iconButton("close", "Dismiss", () => showNews(""));
   fill(newsLine, ...(text ? [icon(iconName), span("grow", text), close] : []));
   if (text) onLeaving(() => fill(newsLine));

@@ -17,6 +17,9 @@ export class Device {
   private constructor(readonly page: Page) {
     this.prompt = page.getByRole("textbox", { name: "Prompt" });
     page.on("pageerror", (error) => this.errors.push(error));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.errors.push(new Error(message.text()));
+    });
   }
 
   static async start(browser: Browser, options: BrowserContextOptions): Promise<Device> {
