@@ -69,6 +69,15 @@ func TestAReviewCountsWhateverAnswers(t *testing.T) {
 	}
 }
 
+func TestAnAnswersOwnTicksCount(t *testing.T) {
+	b, id := proposed(t)
+	require.NoError(t, b.Review(b.client, id, state.ReviewChange{Unticked: []int{0}}))
+	assert.ErrorContains(t, b.Respond(id, state.Answer{OptionID: state.OptionAllow, Unticked: []int{2}}), "no hunk 2")
+	require.NoError(t, b.Respond(id, state.Answer{OptionID: state.OptionAllow, Unticked: []int{1}}))
+	b.awaitIdle()
+	assert.Equal(t, "1\n"+gap+"two\n", b.sh("cat a"))
+}
+
 func TestAmendedTextHasHunksOfItsOwn(t *testing.T) {
 	b, id := proposed(t)
 	require.NoError(t, b.Review(b.client, id, state.ReviewChange{Content: new("uno\n" + gap + "dos\n")}))

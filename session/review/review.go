@@ -115,9 +115,12 @@ func (r Review) untick(unticked []int) (Review, error) {
 func (r Review) Answered(answer state.Answer) (workspace.Edit, error) {
 	switch {
 	case answer.Hunks == nil && answer.Content == nil:
-		return r.accepted, nil
+		ticked, err := r.With(state.ReviewChange{Unticked: answer.Unticked})
+		return ticked.accepted, err
 	case r.files == nil:
 		return workspace.Edit{}, errNotRevisable
+	case answer.Unticked != nil:
+		return workspace.Edit{}, problem.InvalidParams.Errorf("give unticked without hunks or content")
 	}
 	return r.proposed.Revise(answer)
 }

@@ -134,6 +134,8 @@ type Answer struct {
 	Text string `json:"text,omitzero"`
 	// Hunks accepts only these hunks of a revisable edit's own diff. Without Hunks and Content, the review counts.
 	Hunks []int `json:"hunks,omitzero"`
+	// Unticked replaces the review's in the same step, so that what the person sees is what counts.
+	Unticked []int `json:"unticked,omitzero"`
 	// Content accepts a revisable edit with this as the file's whole new text.
 	Content *string `json:"content,omitzero"`
 }

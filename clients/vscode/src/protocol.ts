@@ -157,6 +157,8 @@ export interface Answer {
   text?: string;
   /** `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts. */
   hunks?: number[];
+  /** `unticked` replaces the review's in the same step, so that what the person sees is what counts. */
+  unticked?: number[];
   /** `content` accepts a revisable edit with this as the file's whole new text. */
   content?: string;
 }
@@ -934,6 +936,8 @@ export interface RespondParams {
   text?: string;
   /** `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts. */
   hunks?: number[];
+  /** `unticked` replaces the review's in the same step, so that what the person sees is what counts. */
+  unticked?: number[];
   /** `content` accepts a revisable edit with this as the file's whole new text. */
   content?: string;
 }

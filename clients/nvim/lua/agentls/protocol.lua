@@ -106,6 +106,7 @@
 ---@field optionIds? string[] # `optionIds` are the choices for a question that takes several.
 ---@field text? string # `text` is a question's free text, or a note to the model. Without it, the review's note is sent.
 ---@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts.
+---@field unticked? integer[] # `unticked` replaces the review's in the same step, so that what the person sees is what counts.
 ---@field content? string # `content` accepts a revisable edit with this as the file's whole new text.
 
 --- Attempt is what sets one agent's try at a prompt apart from the others'.
@@ -659,6 +660,7 @@
 ---@field optionIds? string[] # `optionIds` are the choices for a question that takes several.
 ---@field text? string # `text` is a question's free text, or a note to the model. Without it, the review's note is sent.
 ---@field hunks? integer[] # `hunks` accepts only these hunks of a revisable edit's own diff. Without `hunks` and `content`, the review counts.
+---@field unticked? integer[] # `unticked` replaces the review's in the same step, so that what the person sees is what counts.
 ---@field content? string # `content` accepts a revisable edit with this as the file's whole new text.
 
 --- RunParams are the params of terminal/run.
