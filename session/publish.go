@@ -8,6 +8,7 @@ import (
 
 	"agentls/internal/base/logs"
 	"agentls/internal/base/random"
+	"agentls/internal/base/redact"
 	"agentls/session/state"
 )
 
@@ -34,6 +35,7 @@ func (l *locked) broadcast(change state.Change) {
 
 // put adds an item, or replaces the one with its id.
 func (l *locked) put(item state.Item) {
+	item.Text = redact.Links(item.Text) // A hosted agent reads files by itself, and may quote one.
 	l.logItem(item)
 	l.publish(state.Change{Type: state.ChangeItem, Item: &item})
 	if !item.Open() { // A command or a hosted agent may have changed files.

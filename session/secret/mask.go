@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"agentls/internal/base/redact"
 )
 
 const maskStart = "[secret: "
@@ -73,6 +75,7 @@ func (m Masker) Mask(text string) string {
 func maskKey(string) string { return maskFor(keyName) }
 
 func (m Masker) maskValues(text string) string {
+	text = redact.Links(text)
 	var out strings.Builder
 	done := 0
 	starts := m.allStarts()

@@ -84,5 +84,6 @@ func (s shape) fits(body string) bool {
 
 // isTokenName reports whether a mask's name is one that a token gets.
 func isTokenName(name string) bool {
-	return slices.ContainsFunc(redact.Shapes, func(s redact.Shape) bool { return strings.HasPrefix(name, s.Name) })
+	named := func(s redact.Shape) bool { return strings.HasPrefix(name, s.Name) }
+	return name == redact.CodeName || slices.ContainsFunc(redact.Shapes, named)
 }

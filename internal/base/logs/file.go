@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"agentls/internal/base/redact"
 )
 
 const (
@@ -41,8 +43,8 @@ func (f file) Write(p []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	n, err := log.Write(p)
-	return n, errors.Join(err, log.Close())
+	_, err = log.WriteString(redact.Links(string(p))) // An error may quote anything.
+	return len(p), errors.Join(err, log.Close())
 }
 
 func (f file) open() (*os.File, error) {

@@ -18,11 +18,16 @@ const (
 // zshLineEnd matches what zsh prints after each command, which would seem to overwrite an unfinished last line.
 var zshLineEnd = lazy.Regexp(`(?:\x1b\[[0-9;]*m)+[%#](?:\x1b\[[0-9;]*m)+ +\r \r`)
 
-// Excerpt returns the start and the end of a terminal's output as plain text. It cuts
+// linkRest matches the second row of a wrapped link, whose first has scrolled away or lies beside another pane.
+// It is long enough for all that Links leaves, which is a link whose first row has under minPart of the secret.
+var linkRest = lazy.Regexp(`(?m)((?:^|│) *[a-z_]{0,13}_|(?:^|│) *)[A-Z2-7]{19,26}\b`)
+
+// Excerpt returns the start and the end of a terminal's output as plain text, without the web page's links. It cuts
 // between words, so that no torn piece of a secret gets past Mask.
 func Excerpt(output string) string {
 	output = zshLineEnd().ReplaceAllString(shorten(output, rawMargin), "")
-	return strings.TrimRight(shorten(safetext.Printed(output), 1), " \n")
+	output = linkRest().ReplaceAllString(LinksAndCodes(safetext.Printed(output)), "${1}"+maskNamed(LinkName))
+	return strings.TrimRight(shorten(output, 1), " \n")
 }
 
 func shorten(text string, scale int) string {

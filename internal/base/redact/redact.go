@@ -87,7 +87,7 @@ func Secrets(env []string) (values []string) {
 
 // Mask hides the known secrets in a text, and whatever has the shape of one.
 func Mask(text string, known []string) string {
-	text = MaskKnown(text, known)
+	text = MaskKnown(Links(text), known)
 	for _, shape := range secretShapes() {
 		text = shape.ReplaceAllString(text, "${1}"+masked+"${kept}")
 	}

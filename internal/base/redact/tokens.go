@@ -56,6 +56,8 @@ var Shapes = []Shape{
 	{Name: "Vault token", Prefixes: "hvs.", Signs: "_-", Length: 90},
 	{Name: "Linear key", Prefixes: "lin_api_", Length: 40},
 	{Name: "age key", Prefixes: "AGE-SECRET-KEY-1", Length: 58, Upper: true},
+	{Name: LinkName, Prefixes: linkPrefix, Length: secretLength, Upper: true},
+	{Name: DeviceName, Prefixes: devicePrefix, Length: secretLength, Upper: true},
 }
 
 func looseToken() string {
