@@ -15,6 +15,7 @@ import (
 type caller struct {
 	link
 	hello     hello
+	lineage   []int
 	fromAgent bool
 }
 
@@ -54,7 +55,8 @@ func (d *daemon) identify(c *caller) error {
 	if err := c.receive(&c.hello, timeout); err != nil {
 		return err
 	}
-	c.fromAgent = d.dir.startedByAgent(cmp.Or(pid, c.hello.PID), c.hello.peer().Env)
+	c.lineage = lineageOf(cmp.Or(pid, c.hello.PID))
+	c.fromAgent = d.dir.startedByAgent(c.lineage, c.hello.peer().Env)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/gofrs/flock"
@@ -40,28 +41,26 @@ func (dir dataDir) isServer(pid int) bool {
 	return err == nil && !free
 }
 
-// startedByAgent tells whether a process descends from a server of this data folder.
-// The marker variable is easily dropped, and ancestry is lost when a parent exits,
-// so either counts. So does the session's leader, which outlasts `( … &)`.
-func (dir dataDir) startedByAgent(pid int, env environ.Env) bool {
-	if dir.marks(env) {
-		return true
-	}
-	seen := map[int]bool{0: true}
+// lineageOf returns a process and then its ancestors. A session's leader counts as one, since it outlasts `( … &)`.
+func lineageOf(pid int) (lineage []int) {
 	for queue := []int{pid}; len(queue) > 0; queue = queue[1:] {
-		ancestor := queue[0]
-		if seen[ancestor] {
+		if queue[0] == 0 || slices.Contains(lineage, queue[0]) {
 			continue
 		}
-		seen[ancestor] = true
-		if dir.marks(terminal.EnvironmentOf(ancestor)) || ancestor != pid && dir.isServer(ancestor) {
-			return true
-		}
-		if info, ok := inspect(ancestor); ok {
+		lineage = append(lineage, queue[0])
+		if info, ok := inspect(queue[0]); ok {
 			queue = append(queue, info.parent, info.leader)
 		}
 	}
-	return false
+	return lineage
+}
+
+// startedByAgent tells whether a process descends from a server of this data folder.
+// The marker variable is easily dropped, and ancestry is lost when a parent exits, so either counts.
+func (dir dataDir) startedByAgent(lineage []int, env environ.Env) bool {
+	return dir.marks(env) || slices.ContainsFunc(lineage, func(pid int) bool {
+		return dir.marks(terminal.EnvironmentOf(pid)) || pid != lineage[0] && dir.isServer(pid)
+	})
 }
 
 // marks reports whether an environment's marker names this data folder.

@@ -182,7 +182,7 @@ func (d *daemon) yieldsTo(c caller) bool { return c.hello.Build.newerThan(d.Buil
 
 func (d *daemon) admit(c caller, reply greeting) {
 	peer := c.hello.peer()
-	peer.FromAgent, peer.Newer = c.fromAgent, d.yieldsTo(c)
+	peer.Lineage, peer.FromAgent, peer.Newer = c.lineage, c.fromAgent, d.yieldsTo(c)
 	ctx, cancel := context.WithCancelCause(context.Background())
 	d.clients[c.link] = cancel
 	go func() {

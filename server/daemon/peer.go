@@ -16,6 +16,8 @@ type Peer struct {
 	Agent, Model, Mode string
 	// FromAgent tells that the client runs inside a command or an agent that agentls started.
 	FromAgent bool
+	// Lineage has the ids of the process that connects, of its ancestors, and of their sessions' leaders.
+	Lineage []int
 	// Browser tells that the client is the web page. It has the folder and environment of the one that turned that on.
 	Browser bool
 	// Standalone tells that the server ends with its first client.

@@ -13,7 +13,8 @@ import (
 // Standalone serves one client in this process, with no daemon.
 func Standalone(ctx context.Context, open func() (Backend, error), conn io.ReadWriteCloser, peer Peer) error {
 	dir := dataDirOf(peer.Env)
-	peer.FromAgent = dir.startedByAgent(os.Getpid(), peer.Env)
+	peer.Lineage = lineageOf(os.Getpid())
+	peer.FromAgent = dir.startedByAgent(peer.Lineage, peer.Env)
 	peer.Standalone = true
 	leave, err := dir.announce()
 	if err != nil {

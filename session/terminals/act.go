@@ -62,6 +62,7 @@ func (w *Window) Propose(ctx context.Context, p Proposal) (Typed, error) {
 		return Typed{}, errTerminalBusy()
 	}
 	typing := state.Typing{Clear: terminal.ClearLine(now.shell), Text: line, Run: choice == state.OptionRun}
+	w.terminal.status.With(func(now *status) { now.dictated = now.dictated || typing.Run })
 	return Typed{Ran: typing.Run, After: now.lastSeq()}, w.Owner.Host.Type(ctx, w.terminal.terminalID, typing)
 }
 

@@ -148,7 +148,7 @@ func (r *Registry) CommandFinished(owner *client.Client, said Finished) error {
 		}
 		event.Cwd = now.cwd
 		now.cwd = cmp.Or(said.Cwd, now.cwd)
-		now.busy, now.occupied, now.carried = false, false, nil
+		now.busy, now.occupied, now.dictated, now.carried = false, false, false, nil
 		now.record(event)
 		after = *now
 	})

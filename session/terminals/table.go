@@ -3,6 +3,7 @@ package terminals
 import (
 	"context"
 	"slices"
+	"time"
 
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/problem"
@@ -31,6 +32,8 @@ type status struct {
 	silent bool
 	// occupied tells that the terminal was opened for a delegate or a command, which has not ended.
 	occupied bool
+	// dictated tells that a command was typed and run for an agent or a script, and has not ended.
+	dictated bool
 	// carried is its failure, on the way from one session to the next.
 	carried *failure
 	events  []state.TerminalEvent // Never changed in place.
@@ -77,10 +80,11 @@ func newID() string { return random.ID()[:6] }
 type reservation struct {
 	id       string
 	occupied bool
+	at       time.Time
 }
 
 func (tb *table) reserve(o state.Opening) {
-	asked := reservation{id: o.TerminalID, occupied: o.Text != "" || o.Argv != nil}
+	asked := reservation{id: o.TerminalID, occupied: o.Text != "" || o.Argv != nil, at: time.Now()}
 	tb.reserved = append(tb.reserved[max(0, len(tb.reserved)-maxTerminals):], asked)
 }
 
