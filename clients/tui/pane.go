@@ -21,13 +21,16 @@ func (a *app) useAltScreen(on bool) {
 		a.terminal.UseAltScreen(on)
 		return
 	}
-	a.terminal.Send(ansi.CursorHomePosition + ansi.EraseScreenBelow)
-	if !on {
-		a.canvas = screen.NewCanvas(a.terminal, a.width)
-		a.finished = nil
-		a.startOver = true
-		a.redrawTranscript()
+	if on {
+		a.terminal.Send(ansi.CursorHomePosition + ansi.EraseScreenBelow)
+		return
 	}
+	// From the second column, or tmux would save the sheet to its history, and with it the link of /web.
+	a.terminal.Send(ansi.CursorHomePosition + " " + ansi.EraseScreenBelow + "\r")
+	a.canvas = screen.NewCanvas(a.terminal, a.width)
+	a.finished = nil
+	a.startOver = true
+	a.redrawTranscript()
 }
 
 // regainPane returns to the alternate screen, which another program may have left.

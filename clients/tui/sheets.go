@@ -11,6 +11,7 @@ import (
 	"agentls/clients/tui/screen"
 	"agentls/clients/tui/sheet"
 	"agentls/clients/tui/tasks"
+	"agentls/clients/tui/weblink"
 	"agentls/session/state"
 )
 
@@ -41,6 +42,8 @@ func (a *app) showView(view state.View) {
 		h.Open(attempts.New(h))
 	case state.ViewChanges:
 		h.Open(changes.New(h, a.session, view.Scope))
+	case state.ViewWeb:
+		h.Open(weblink.New(h))
 	}
 }
 
@@ -89,6 +92,8 @@ type host struct{ a *app }
 func (h host) Client() *conn.Client { return h.a.client }
 
 func (h host) Key(action keymap.Action) string { return h.a.keys.Key(action) }
+
+func (h host) Copy(text string) { h.a.copy(text) }
 
 func (h host) Beside(work func() (change func())) {
 	go func() {

@@ -37,7 +37,9 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 	b.Env = env
 	worktree.MoveAllRefs(env, db.WorktreesWithRefs)
 	b.Tasks.Recover()
-	b.Server = server.New(b.Manager, commands.New(b.Manager), version())
+	input := commands.New(b.Manager)
+	input.StopPage = func() error { return b.Page.Stop() }
+	b.Server = server.New(b.Manager, input, version())
 	b.OpenCompleter = b.providers.OpenCompleter
 	b.Page = &web.Page{Files: page.Files, DataDir: env.DataDir(), PolicyDir: settings.PolicyDir(), Serve: b.Serve}
 	return b, nil

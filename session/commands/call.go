@@ -49,7 +49,8 @@ type call struct {
 	// typed is the argument with the spaces at its end, for completion.
 	typed string
 	// newID is the id for a session that the command makes.
-	newID string
+	newID    string
+	stopPage func() error
 }
 
 // conversation is the part of a session that commands may use.

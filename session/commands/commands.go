@@ -15,10 +15,15 @@ import (
 )
 
 // Commands is the way into a manager's sessions for what people type.
-type Commands struct{ manager *session.Manager }
+type Commands struct {
+	// StopPage turns the web page off. Set it before any prompt is sent.
+	StopPage func() error
+
+	manager *session.Manager
+}
 
 // New returns the commands for a manager's sessions.
-func New(manager *session.Manager) Commands { return Commands{manager} }
+func New(manager *session.Manager) Commands { return Commands{manager: manager} }
 
 // Send takes a prompt. It returns once that is on disk.
 func (cs Commands) Send(s *session.Session, by *client.Client, prompt session.Prompt) (sent state.Sent, err error) {
@@ -35,6 +40,7 @@ func (cs Commands) Send(s *session.Session, by *client.Client, prompt session.Pr
 func (cs Commands) receive(s *session.Session, by *client.Client, prompt session.Prompt) (state.Sent, error) {
 	return s.Receive(by, prompt, func(in *session.Incoming) (state.Sent, error) {
 		c := call{ctx: s.Context(), session: s, manager: cs.manager, client: by, newID: in.NewSessionID()}
+		c.stopPage = cs.StopPage
 		if in.Typed() {
 			in.Text = withoutUndonePrompt(c, in.Text)
 		}

@@ -10,6 +10,7 @@ func table() []command {
 		{usage: "/new", help: "Start a new session", run: newSession},
 		{usage: "/sessions [id]", help: "Switch to another session", run: switchSession, pick: sessionChoices},
 		{usage: "/tasks", help: "Show all that runs, waits or has work to land", run: showTasks},
+		{usage: "/web [stop]", help: "Get a link for a phone or a browser", run: web, complete: webChoices},
 		{usage: "/agent [name]", help: "Choose who answers", run: chooseAgent, pick: agentChoices},
 		{usage: "/model [name]", help: "Choose the model", run: chooseModel, pick: modelChoices},
 		{usage: "/effort [level]", help: "Choose how hard the model reasons", run: chooseEffort, pick: effortChoices},

@@ -50,7 +50,7 @@ func (c call) desk() attempts.Desk {
 			}
 			defer s.Release()
 			prompt := session.Prompt{Text: command, Force: true, Unattended: unattended}
-			sent, err := Commands{c.manager}.Send(s, c.client, prompt)
+			sent, err := New(c.manager).Send(s, c.client, prompt)
 			return sent.ItemID, err
 		},
 	}

@@ -83,6 +83,8 @@ type Host interface {
 	Scene() Scene
 	// Key names the key of an action.
 	Key(keymap.Action) string
+	// Copy puts a text on the clipboard.
+	Copy(text string)
 	// Beside runs work without the lock, and then the change that it returns.
 	Beside(work func() (change func()))
 	// After makes a change once some time has passed.

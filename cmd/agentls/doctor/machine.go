@@ -92,6 +92,9 @@ func (e *exam) checkDaemon() {
 	default:
 		e.say(Fine, "process %d answers on %s", status.PID, status.Socket)
 	}
+	if status.Page != "" {
+		e.say(Fine, "the web page is on at %s; `agentls web devices` shows who may use it", status.Page)
+	}
 	if at := logs.LastWritten(e.Env.StateDir(), logs.Crash); time.Since(at) < recent {
 		e.say(Doubtful, "agentls crashed on %s; please report what `agentls logs crash -n 200` prints",
 			at.Format(time.DateTime))

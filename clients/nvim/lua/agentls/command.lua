@@ -132,6 +132,14 @@ function subcommands.attempts()
   require('agentls.tasks.attempts').open(pane.chat()):focus()
 end
 
+function subcommands.web(call)
+  if call.text then
+    slash_command('web', call)
+  else
+    require('agentls.web').show()
+  end
+end
+
 function subcommands.comment(call)
   require('agentls.comments').add(call)
 end
@@ -253,6 +261,8 @@ function M.complete(word, line)
     end, vim.fn.getcompletion(word, 'file'))
   elseif name == 'keep' or name == 'drop' then
     return { 'all' }
+  elseif name == 'web' then
+    return { 'stop' }
   elseif name == 'send_comments' then
     return ask_server('/agent ' .. word)
   elseif vim.list_contains({ 'model', 'mode', 'sessions', 'recover', 'changes' }, name) then

@@ -2,6 +2,7 @@
 local config = require('agentls.config')
 local editor = require('agentls.editor')
 local notify = require('agentls.notify')
+local unlogged = require('agentls.unlogged')
 
 --- A problem from the server, or one of this side: "interrupted" when the server went
 --- away and is being started again, "unavailable" when it has been given up.
@@ -18,6 +19,7 @@ local notify = require('agentls.notify')
 ---@field params table
 ---@field done agentls.Done
 ---@field id? integer Set once it is sent.
+---@field log_again? fun()
 
 local M = {}
 
@@ -49,6 +51,9 @@ local function settle(call, result, failure)
   for i, unanswered in ipairs(calls) do
     if unanswered == call then
       table.remove(calls, i)
+      if call.log_again then
+        call.log_again()
+      end
       return call.done(result, failure)
     end
   end
@@ -57,6 +62,7 @@ end
 ---@param client vim.lsp.Client
 ---@param call agentls.Call
 local function send(client, call)
+  call.log_again = unlogged.pause_for(call.method, call.params)
   -- A request that cannot be written is failed when the process's exit is seen.
   ---@diagnostic disable-next-line: param-type-mismatch
   local _, id = client:request(call.method, call.params, function(err, result)
@@ -174,6 +180,7 @@ local function handlers()
   local all = vim.tbl_map(handler, editor.answers)
   for _, action in ipairs({ 'send', 'open', 'read', 'focus', 'close' }) do
     all['terminal/' .. action] = handler(function(params)
+      vim.schedule(unlogged.pause_for('terminal/' .. action, params)) -- The answer is sent before that.
       return require('agentls.actions')[action](params) or vim.NIL
     end)
   end
@@ -252,8 +259,10 @@ end
 ---@param params table
 function M.notify(method, params)
   if M.client then
+    local log_again = unlogged.pause_for(method, params)
     ---@diagnostic disable-next-line: param-type-mismatch
     M.client:notify(method, params)
+    log_again()
   end
 end
 

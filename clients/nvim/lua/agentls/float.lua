@@ -75,16 +75,17 @@ end
 
 --- Shows these lines, in a window that fits them as far as the screen allows.
 ---@param lines string[]
-function Float:set(lines)
+---@param tall? boolean Take all rows but the command line's, if need be.
+function Float:set(lines, tall)
   vim.bo[self.buf].modifiable = true
   api.nvim_buf_set_lines(self.buf, 0, -1, true, lines)
   vim.bo[self.buf].modifiable = false
-  local room = math.max(vim.o.lines - 6, 1)
+  local room = math.max(vim.o.lines - (tall and 3 or 6), 1)
   local height = math.min(api.nvim_win_text_height(self.win, { end_row = math.min(#lines, room) - 1 }).all, room)
   local column = api.nvim_win_get_config(self.win).col
   api.nvim_win_set_config(
     self.win,
-    { relative = 'editor', row = (room - height) / 2 + 1, col = column, height = height }
+    { relative = 'editor', row = (room - height) / 2 + (tall and 0 or 1), col = column, height = height }
   )
 end
 

@@ -38,6 +38,8 @@ function M.define()
   for name, link in pairs(links) do
     vim.api.nvim_set_hl(0, 'agentls' .. name, { link = link, default = true })
   end
+  -- A camera needs black on white, whatever the colour scheme.
+  vim.api.nvim_set_hl(0, 'agentlsQr', { fg = '#000000', bg = '#ffffff', ctermfg = 16, ctermbg = 231, default = true })
 end
 
 ---@param buf integer

@@ -29,6 +29,10 @@ local function show_view(chat, view)
     return notify.info('the changes were not opened, since you are typing')
   elseif view.kind == 'changes' then
     return require('agentls.changes').show(chat, view.scope)
+  elseif view.kind == 'web' and typing then
+    return notify.info('no link was made, since you are typing')
+  elseif view.kind == 'web' then
+    return require('agentls.web').show()
   end
   local board = view.kind == 'tasks' and require('agentls.tasks').open()
     or view.kind == 'attempts' and require('agentls.tasks.attempts').open(chat)

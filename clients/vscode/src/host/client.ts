@@ -22,6 +22,7 @@ import { type Experimental, Version } from "../protocol";
 import { messageOf } from "../shared/messages";
 import { Sharing } from "./sharing";
 import { showError, withoutLinks } from "./text";
+import { traceLog } from "./trace";
 
 /** A language client for one server process. */
 export class Client extends LanguageClient {
@@ -117,6 +118,7 @@ function options(log: vscode.LogOutputChannel, sharing: Sharing): LanguageClient
   return {
     documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
     outputChannel: log,
+    traceOutputChannel: traceLog(log),
     initializationFailedHandler: () => false,
     errorHandler: {
       error: () => ({ action: ErrorAction.Continue, handled: true }),

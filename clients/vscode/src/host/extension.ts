@@ -27,6 +27,7 @@ import type { Thread } from "./thread";
 import { Threads } from "./threads";
 import { ChatView } from "./view";
 import { Watch } from "./watch";
+import { WebLink } from "./web";
 
 let running: Server | undefined;
 
@@ -54,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const tasks = new Tasks(server, texts, approvals);
   const board = new Board("agentls.tasks", watch, () => server.call("tasks/list", {}));
   const attempts = new Attempts(server, watch);
+  const webLink = new WebLink(server);
   notifyWhenHidden(server, chat, view, approvals);
   notifyOfTasks(server, chat, view, tasks);
   server.serve("editor/save", save);
@@ -71,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const showView = async ({ kind, scope }: View): Promise<void> => {
     if (kind === "changes") await changes.show(scope);
     else if (kind === "attempts") await attempts.show((await sessionOr()).id, true);
+    else if (kind === "web") await webLink.show();
     else await board.show(true);
   };
   prompts.onView((asked) => showView(asked).catch(showError));
@@ -156,6 +159,10 @@ export function activate(context: vscode.ExtensionContext): void {
       landTask: ({ task }: Row) => tasks.land(task),
       stopTask: ({ task }: Row) => tasks.stop(task),
       dismissTask: ({ task }: Row) => tasks.stop(task),
+
+      web: () => webLink.show(),
+      copyWebLink: () => webLink.copy(),
+      openWebLink: () => webLink.open(),
 
       pickAgent: () => prompts.pick("/agent "),
       pickModel: () => prompts.pick("/model "),
