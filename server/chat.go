@@ -5,6 +5,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"agentls/internal/base/problem"
 	"agentls/server/api"
 	"agentls/session"
 	"agentls/session/commands"
@@ -15,11 +16,20 @@ func send(ctx context.Context, c *connection, s *session.Session, p api.SendPara
 	if commands.IsCommand(p.Text) {
 		c.yield(ctx)
 	}
-	return c.input.Send(s, c.client, session.Prompt{
+	prompt := session.Prompt{
 		Text: p.Text, Attachments: p.Attachments, MessageID: p.MessageID,
 		DraftSeq: p.DraftSeq, Force: p.Force, Delivery: p.Delivery, Unattended: p.Unattended, Budget: p.Budget,
 		Confirm: p.Confirm,
-	})
+	}
+	if p.ReceiptOnly {
+		return s.Receive(c.client, prompt, refuseLate)
+	}
+	return c.input.Send(s, c.client, prompt)
+}
+
+func refuseLate(*session.Incoming) (state.Sent, error) {
+	return state.Sent{}, problem.Conflict.Errorf(
+		"a prompt waited too long for a connection and was not sent; send it again if you still want it")
 }
 
 func cancel(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (state.Unsent, error) {

@@ -89,7 +89,7 @@ func (in *Incoming) resent() (sent state.Sent, resent bool, err error) {
 	if resent && sent.ItemID == "" && s.manager.has(in.NewSessionID()) {
 		sent.SwitchTo = in.NewSessionID()
 	}
-	if resent && in.Typed() {
+	if resent && in.clearsDraft() {
 		// After a reconnection, the draft's updates from before the submit come again too.
 		s.state.With(func(l *locked) {
 			if in.Client.Advance(s.id, *in.DraftSeq) && l.draftWriter == in.Client {
@@ -180,7 +180,7 @@ func (l *locked) accept(in *Incoming, items ...state.Item) error {
 
 // clearsDraft reports whether the draft is still the submitted one. The person may type on during a slow command.
 func (in *Incoming) clearsDraft() bool {
-	return in.Typed() && !in.Client.TypedAfter(in.session.id, *in.DraftSeq)
+	return in.Typed() && !in.Force && !in.Client.TypedAfter(in.session.id, *in.DraftSeq)
 }
 
 func (l *locked) clearSubmitted(in *Incoming) {

@@ -33,10 +33,12 @@ type SendParams struct {
 	Attachments []state.Attachment `json:"attachments,omitzero"`
 	// MessageID makes a resend harmless: the same id again adds nothing.
 	MessageID string `json:"messageId,omitzero"`
+	// ReceiptOnly marks a resend that is too late to run. It is refused with conflict, unless its MessageID is known.
+	ReceiptOnly bool `json:"receiptOnly,omitzero"`
 	// DraftSeq marks a composer's submit, which clears the draft. Without it the
 	// prompt is refused while the draft is not empty.
 	DraftSeq *int64 `json:"draftSeq,omitzero"`
-	// Force sends past a draft, and leaves it.
+	// Force sends past a draft, and leaves it, also with DraftSeq.
 	Force    bool           `json:"force,omitzero"`
 	Delivery state.Delivery `json:"delivery,omitzero"`
 	// Unattended denies whatever this prompt's turn would ask, and tells the model.

@@ -851,9 +851,11 @@ export interface SendParams {
   attachments?: Attachment[];
   /** `messageId` makes a resend harmless: the same id again adds nothing. */
   messageId?: string;
+  /** `receiptOnly` marks a resend that is too late to run. It is refused with conflict, unless its `messageId` is known. */
+  receiptOnly?: boolean;
   /** `draftSeq` marks a composer's submit, which clears the draft. Without it the prompt is refused while the draft is not empty. */
   draftSeq?: number;
-  /** `force` sends past a draft, and leaves it. */
+  /** `force` sends past a draft, and leaves it, also with `draftSeq`. */
   force?: boolean;
   delivery?: Delivery;
   /** `unattended` denies whatever this prompt's turn would ask, and tells the model. */

@@ -602,8 +602,9 @@
 ---@field text string
 ---@field attachments? agentls.Attachment[]
 ---@field messageId? string # `messageId` makes a resend harmless: the same id again adds nothing.
+---@field receiptOnly? boolean # `receiptOnly` marks a resend that is too late to run. It is refused with conflict, unless its `messageId` is known.
 ---@field draftSeq? integer # `draftSeq` marks a composer's submit, which clears the draft. Without it the prompt is refused while the draft is not empty.
----@field force? boolean # `force` sends past a draft, and leaves it.
+---@field force? boolean # `force` sends past a draft, and leaves it, also with `draftSeq`.
 ---@field delivery? agentls.Delivery
 ---@field unattended? boolean # `unattended` denies whatever this prompt's turn would ask, and tells the model.
 ---@field budget? agentls.Budget # `budget` limits this prompt's turn. At a limit the turn asks whether to go on, or fails if it is unattended.
