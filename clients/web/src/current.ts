@@ -8,6 +8,8 @@ import { Signal } from "./signal";
 export class Current {
   /** Another session has taken the place of the present one. */
   readonly attached = new Signal<Snapshot>();
+  /** A session has opened: another, or the same again. With switched, a slash command asked for it. */
+  readonly opened = new Signal<{ snapshot: Snapshot; switched: boolean }>();
   readonly updated = new Signal<Update>();
   /** The answer to a slash command asks for a picker. */
   readonly pickAsked = new Signal<string>();
@@ -20,8 +22,10 @@ export class Current {
     server.on("session/update", (update) => this.apply(update));
   }
 
-  async open(sessionId: string): Promise<Snapshot> {
+  /** While the page is offline, the session that it was attached to stays as it was last seen. */
+  async open(sessionId: string, switched = false): Promise<Snapshot> {
     if (this.live && sessionId === this.state?.session.id) return this.state;
+    this.live = false; // Coming back before the answer must attach again.
     const { snapshot } = await this.server.call("session/open", { sessionId, only: true });
     this.live = true;
     if (sessionId === this.state?.session.id) {
@@ -30,7 +34,16 @@ export class Current {
       this.state = snapshot;
       this.attached.fire(snapshot);
     }
+    this.opened.fire({ snapshot, switched });
     return this.state;
+  }
+
+  /** Detaches, so that an idle session can close. */
+  close(): void {
+    const sessionId = this.live && this.state?.session.id;
+    this.live = false;
+    // It fails only where the connection or the session is gone.
+    if (sessionId) this.server.call("session/detach", { sessionId }).catch(() => undefined);
   }
 
   /** Sends a prompt, and shows what its answer asks for. */
@@ -42,11 +55,13 @@ export class Current {
 
   async follow(sessionId: string, { switchTo, pick, view }: Sent): Promise<void> {
     if (switchTo) {
-      await this.open(switchTo);
+      await this.open(switchTo, true);
       go({ screen: "session", sessionId: switchTo });
     }
     if (pick) this.pickAsked.fire(pick);
-    if (view) go(view.kind === "tasks" ? { screen: "" } : { screen: view.kind, sessionId: switchTo ?? sessionId });
+    if (!view) return;
+    const detail = view.scope?.branch ?? view.scope?.kind;
+    go(view.kind === "tasks" ? { screen: "" } : { screen: view.kind, sessionId: switchTo ?? sessionId, detail });
   }
 
   private apply(update: Update): void {

@@ -5,10 +5,30 @@ export interface Device {
   credential: string;
 }
 
-const key = "device";
+export const deviceKey = "device";
+
+/** Returns nothing for a value that is missing or damaged, and where storage is blocked. */
+export function stored(key: string): unknown {
+  try {
+    return JSON.parse(localStorage.getItem(key) ?? "null") ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function canStore(): boolean {
+  try {
+    localStorage.setItem("test", "");
+    localStorage.removeItem("test");
+    return true;
+  } catch {
+    return knownDevice() !== undefined; // It is only full.
+  }
+}
 
 export function knownDevice(): Device | undefined {
-  return (JSON.parse(localStorage.getItem(key) ?? "null") as Device | null) ?? undefined;
+  const device = stored(deviceKey) as Partial<Device> | undefined;
+  return device?.deviceId && device.credential ? (device as Device) : undefined;
 }
 
 /** Trades a link's secret for a credential. */
@@ -17,8 +37,9 @@ export async function pair(link: string): Promise<void> {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ link }),
-  });
-  const answer = (await response.json()) as Device & { message: string };
-  if (!response.ok) throw new Error(answer.message);
-  localStorage.setItem(key, JSON.stringify(answer));
+  }).catch(() => undefined);
+  const answer = (await response?.json().catch(() => undefined)) as Partial<Device & { message: string }> | undefined;
+  const { deviceId, credential, message = "agentls does not answer at this address." } = answer ?? {};
+  if (!deviceId || !credential) throw new Error(message);
+  localStorage.setItem(deviceKey, JSON.stringify({ deviceId, credential }));
 }

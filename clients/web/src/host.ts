@@ -1,15 +1,25 @@
 // The page's side of the view that it shares with the VS Code extension.
 
 import type { Calls, ViewCommand } from "../../vscode/src/shared/messages";
+import type { Unshared } from "../../vscode/src/shared/unshared";
 import type { Host, Kept } from "../../vscode/src/view/host";
+import { showNews } from "./frame";
+import { Shelf } from "./shelf";
 
 type Handlers = {
   [M in keyof Calls]?: (params: Calls[M]["params"]) => Calls[M]["result"] | Promise<Calls[M]["result"]>;
 };
 
 export class PageHost implements Host {
+  readonly editor = false;
+  readonly shelf = new Shelf();
+  private kept: Kept = {};
   private readonly commands: Partial<Record<ViewCommand, () => unknown>> = {};
-  private readonly handlers: Handlers = { run: (command) => this.commands[command]?.() };
+  private readonly handlers: Handlers = {
+    run: (command) => this.commands[command]?.(),
+    copy: (text) => navigator.clipboard.writeText(text),
+    openUrl: (url) => /^(https?|mailto):/i.test(url) && window.open(url, "_blank", "noopener,noreferrer"),
+  };
 
   /** Each part of the page answers the view's calls that are its own. */
   serve(handlers: Handlers, commands: PageHost["commands"] = {}): void {
@@ -21,11 +31,22 @@ export class PageHost implements Host {
     return this.handlers[method]?.(params);
   }
 
-  recall(): Kept | undefined {
-    return JSON.parse(localStorage.getItem("view") ?? "{}") as Kept;
+  recall(): Kept {
+    return this.kept;
   }
 
   keep(kept: Kept): void {
-    localStorage.setItem("view", JSON.stringify(kept));
+    const changed = kept.unshared !== this.kept.unshared;
+    this.kept = kept;
+    if (changed) this.shelf.put(kept.unshared ?? {});
+  }
+
+  takeUnshared(sessionId: string): Unshared[] {
+    const own = this.kept.unshared?.[sessionId];
+    return [...(own ? [own] : []), ...this.shelf.takeFromOthers(sessionId)];
+  }
+
+  showError(message: string): void {
+    showNews(message, "error");
   }
 }

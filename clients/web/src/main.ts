@@ -1,33 +1,36 @@
 import { report, useHost } from "../../vscode/src/view/host";
 import { Current } from "./current";
-import { knownDevice, pair } from "./device";
 import { newsLine } from "./frame";
 import { PageHost } from "./host";
+import { stayAboveKeyboard } from "./keyboard";
+import { Pairing } from "./pairing";
 import { Router, type Screen } from "./router";
 import { Server } from "./server";
 import { SessionScreen } from "./session";
+import { Closed } from "./socket";
+import { connectionLine } from "./status";
 
 const host = new PageHost();
 useHost(host);
 const server = new Server();
+new Pairing(server).start();
 const current = new Current(server);
 
 const screens = new Map<string, Screen>();
 screens.set("session", new SessionScreen(server, current, host));
 
 const router = new Router(screens);
-const follow = (): void => void router.follow().catch(report);
 server.connected.on(follow);
+// A page that starts offline still shows what it can.
+void server.changed.next().then((state) => {
+  if (state !== "online") follow();
+});
 window.addEventListener("hashchange", follow);
-document.body.append(router.element, newsLine);
-start().catch(report);
+document.body.append(connectionLine(server), router.element, newsLine);
+stayAboveKeyboard();
 
-async function start(): Promise<void> {
-  const link = /^#link=(.*)/.exec(location.hash)?.[1];
-  if (link) {
-    history.replaceState(null, "", "/");
-    await pair(link);
-  }
-  const device = knownDevice();
-  if (device) await server.connect(device);
+function follow(): void {
+  router.follow().catch((error: unknown) => {
+    if (!(error instanceof Closed)) report(error); // The connection's line tells of that.
+  });
 }

@@ -1,33 +1,58 @@
-import type { Problem, Requests, ServerNotifications } from "../../vscode/src/protocol";
-import type { Device } from "./device";
+import type { Requests, ServerNotifications } from "../../vscode/src/protocol";
+import { report } from "../../vscode/src/view/host";
+import { Connection, type Message } from "./connection";
+import { knownDevice } from "./device";
 import { Signal } from "./signal";
-import { Closed, openSocket } from "./socket";
+import { Closed, type Ending, openSocket } from "./socket";
 
-interface Message {
-  id?: number;
-  method?: string;
-  params?: unknown;
-  result?: unknown;
-  error?: { message: string; data?: Problem };
-}
+export type State = "connecting" | "online" | "unpaired" | Ending;
 
-const retryMs = 1000;
+const firstRetryMs = 250;
+const lastRetryMs = 30_000;
+const firstPatienceMs = 3000;
+const lastPatienceMs = 120_000;
 
 /** The connection to the server, which outlasts a dropped network. */
 export class Server {
   /** Each new connection starts with no session attached and nothing watched. */
   readonly connected = new Signal();
+  readonly changed = new Signal<State>();
+  state: State = "connecting";
   /** A sentence that says whose environment the page's turns use. */
   environment = "";
 
   private readonly notified = new Signal<Message>();
-  private readonly waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  private lastId = 0;
-  private socket?: WebSocket;
+  private connection?: Connection;
+  private attempt?: AbortController;
+  private retry?: number;
+  private retryMs = firstRetryMs;
+  /** It grows with each socket that falls silent: a slow network may need long for one large frame. */
+  private patienceMs = firstPatienceMs;
+
+  constructor() {
+    window.addEventListener("online", () => this.wake());
+    window.addEventListener("offline", () => this.connection?.probe()); // Loopback needs no network.
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden) this.wake();
+    });
+  }
 
   /** It is never repeated: while there is no connection, and if that ends first, it fails with Closed. */
-  call<M extends keyof Requests>(method: M, params: Requests[M]["params"]): Promise<Requests[M]["result"]> {
-    return this.request(method, params) as Promise<Requests[M]["result"]>;
+  async call<M extends keyof Requests>(method: M, params: Requests[M]["params"]): Promise<Requests[M]["result"]> {
+    if (!this.connection) throw new Closed("offline", "You are offline, so that was not sent. Try again later.");
+    return (await this.connection.request(method, params)) as Requests[M]["result"];
+  }
+
+  /** A call that is harmless to repeat and to make late. It waits for a connection, and outlasts one. */
+  async persist<M extends keyof Requests>(method: M, params: Requests[M]["params"]): Promise<Requests[M]["result"]> {
+    for (;;) {
+      try {
+        return await this.call(method, params);
+      } catch (error) {
+        if (!(error instanceof Closed)) throw error;
+        await this.connected.next();
+      }
+    }
   }
 
   on<M extends keyof ServerNotifications>(method: M, handle: (params: ServerNotifications[M]["params"]) => void): void {
@@ -36,42 +61,71 @@ export class Server {
     });
   }
 
-  async connect(device: Device): Promise<void> {
-    const retry = (): void => void setTimeout(() => void this.connect(device), retryMs);
-    const opened = await openSocket(device).catch(retry);
-    if (!opened) return;
-    const { socket } = opened;
-    this.socket = socket;
-    this.environment = opened.environment;
-    socket.onmessage = ({ data }: MessageEvent<string>) => this.receive(JSON.parse(data) as Message);
-    socket.onclose = ({ code }) => {
-      this.socket = undefined;
-      for (const call of this.waiting.values()) call.reject(new Closed(code));
-      this.waiting.clear();
-      retry();
-    };
-    await this.request("initialize", { capabilities: { experimental: { agentls: { version: 1, views: true } } } });
-    this.connected.fire();
+  /** Makes sure of the connection now. A phone's sleep may have ended it without a word. */
+  wake(): void {
+    if (this.state === "revoked") return;
+    this.retryMs = firstRetryMs;
+    this.patienceMs = firstPatienceMs;
+    if (this.connection) this.connection.probe();
+    else this.connect().catch(report);
   }
 
-  private request(method: string, params: unknown): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      if (!this.socket) throw new Closed(0);
-      const id = ++this.lastId;
-      this.waiting.set(id, { resolve, reject });
-      this.socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+  /** Ends the connection for good. */
+  revoke(): void {
+    clearTimeout(this.retry);
+    this.attempt?.abort();
+    if (this.connection) this.connection.end("revoked");
+    else this.enter("revoked");
+  }
+
+  private async connect(): Promise<void> {
+    clearTimeout(this.retry);
+    this.attempt?.abort();
+    const { signal } = (this.attempt = new AbortController());
+    const device = knownDevice(); // Another tab may have paired anew.
+    if (!device) {
+      this.enter("unpaired");
+      return;
+    }
+    const opened = await openSocket(device, signal).catch((error: unknown) => {
+      if (!signal.aborted) this.ended((error as Closed).ending);
+    });
+    if (!opened) return;
+    this.environment = opened.environment;
+    this.connection = new Connection(
+      opened.socket,
+      () => this.patienceMs,
+      (message) => this.notified.fire(message),
+      (ending, silent) => this.ended(ending, silent),
+    );
+    await this.initialize(this.connection).catch((error: unknown) => {
+      if (!(error instanceof Closed)) throw error;
     });
   }
 
-  private receive(message: Message): void {
-    const { id = 0, method, result, error } = message;
-    if (method) {
-      this.notified.fire(message);
-      return;
-    }
-    const call = this.waiting.get(id);
-    this.waiting.delete(id);
-    if (error) call?.reject(Object.assign(new Error(error.message), { data: error.data }));
-    else call?.resolve(result);
+  private async initialize(connection: Connection): Promise<void> {
+    await connection.request("initialize", {
+      capabilities: { experimental: { agentls: { version: 1, views: true } } },
+    });
+    this.retryMs = firstRetryMs;
+    this.enter("online");
+    this.connected.fire();
+  }
+
+  private ended(ending: Ending, silent = false): void {
+    this.connection = undefined;
+    if (silent) this.patienceMs = Math.min(2 * this.patienceMs, lastPatienceMs);
+    // A page that was turned off refuses the attempts that follow, as a dropped network would.
+    if (ending !== "offline" || !["off", "unknown"].includes(this.state)) this.enter(ending);
+    // Too many tabs would take each other's places for ever.
+    if (ending === "revoked" || ending === "crowded") return;
+    this.retry = setTimeout(() => void this.connect().catch(report), this.retryMs);
+    this.retryMs = Math.min(2 * this.retryMs, lastRetryMs);
+  }
+
+  private enter(state: State): void {
+    if (state === this.state) return;
+    this.state = state;
+    this.changed.fire(state);
   }
 }

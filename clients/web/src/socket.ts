@@ -8,35 +8,57 @@ export interface Opened {
   environment: string;
 }
 
+/** Why a socket has ended, as far as the page acts on it. */
+export type Ending = "offline" | "off" | "crowded" | "unknown" | "revoked" | "impostor";
+
+const endings: Partial<Record<number, Ending>> = { 4401: "revoked", 4429: "crowded", 4503: "off" };
+const handshakeMs = 15_000;
+
 export class Closed extends Error {
-  constructor(readonly code: number) {
-    super("The connection to agentls was lost.");
+  constructor(
+    readonly ending: Ending,
+    message = "The connection was lost before agentls answered. Look at what happened once it is back.",
+  ) {
+    super(message);
   }
 }
 
-export async function openSocket({ deviceId, credential }: Device): Promise<Opened> {
+export function endingOf({ code }: CloseEvent): Ending {
+  return endings[code] ?? "offline";
+}
+
+/** It fails with Closed. */
+export async function openSocket({ deviceId, credential }: Device, signal?: AbortSignal): Promise<Opened> {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
-  await next(socket, "open");
-  const challenge = crypto.randomUUID();
-  const { proof } = await ask<{ proof: string }>(socket, { deviceId, challenge });
-  if (proof !== (await proofOf(credential, challenge))) {
+  let proved = false;
+  let fail: (ending: Ending) => void = () => undefined;
+  const failed = new Promise<never>((_, reject) => (fail = (ending) => reject(new Closed(ending))));
+  const next = <K extends "open" | "message">(type: K): Promise<WebSocketEventMap[K]> =>
+    Promise.race([failed, new Promise<WebSocketEventMap[K]>((take) => socket.addEventListener(type, take, once))]);
+  const ask = async (question: object): Promise<Partial<Record<string, string>>> => {
+    socket.send(JSON.stringify(question));
+    return JSON.parse((await next("message")).data as string) as Record<string, string>;
+  };
+  // Any program can close with the code for revoked.
+  socket.onclose = (event) => fail(endingOf(event) === "revoked" && !proved ? "unknown" : endingOf(event));
+  signal?.addEventListener("abort", () => fail("offline"));
+  const timer = setTimeout(() => fail("offline"), handshakeMs);
+  try {
+    const challenge = crypto.randomUUID();
+    const [expected] = await Promise.all([proofOf(credential, challenge), next("open")]);
+    proved = (await ask({ deviceId, challenge })).proof === expected;
+    if (!proved) throw new Closed("impostor");
+    const { environment = "" } = await ask({ credential });
+    return { socket, environment };
+  } catch (error) {
     socket.close();
-    throw new Error("Another program answers at this address.");
+    throw error instanceof Closed ? error : new Closed("impostor");
+  } finally {
+    clearTimeout(timer);
   }
-  return { socket, ...(await ask<{ environment: string }>(socket, { credential })) };
 }
 
-async function ask<Answer>(socket: WebSocket, question: object): Promise<Answer> {
-  socket.send(JSON.stringify(question));
-  return JSON.parse((await next(socket, "message")).data as string) as Answer;
-}
-
-function next<K extends "open" | "message">(socket: WebSocket, type: K): Promise<WebSocketEventMap[K]> {
-  return new Promise((resolve, reject) => {
-    socket.addEventListener(type, resolve, { once: true });
-    socket.onclose = ({ code }) => reject(new Closed(code));
-  });
-}
+const once = { once: true };
 
 async function proofOf(credential: string, challenge: string): Promise<string> {
   const { subtle } = crypto;

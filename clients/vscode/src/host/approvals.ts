@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type AnswerKey, type Approval, OptionDeny, OptionInsert, type RespondParams, type Session } from "../protocol";
-import { maxDiffTabs } from "../shared/messages";
+import { maxDiffTabs, reasonOf } from "../shared/messages";
 import { revealed } from "../shared/plain";
 import type { Actions } from "./actions";
 import type { Chat } from "./chat";
 import { allTabs, fileIn, isUnsaved, openDocument, uriIn } from "./editor";
 import type { Reviews } from "./reviews";
-import { reasonOf, type Server } from "./server";
+import type { Server } from "./server";
 import { showError } from "./text";
 import { type Side, sideOf, type Texts, uriOf } from "./texts";
 

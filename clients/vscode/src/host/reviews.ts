@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { Change, PreviewParams, ReviewParams } from "../protocol";
+import { reasonOf } from "../shared/messages";
 import { ReviewPublisher } from "../shared/review";
 import type { Chat } from "./chat";
 import { Proposal } from "./proposal";
-import { reasonOf, type Server } from "./server";
+import type { Server } from "./server";
 import { showError } from "./text";
 import { type Side, sideOf, type Texts } from "./texts";
 

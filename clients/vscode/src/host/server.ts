@@ -1,16 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
-import type {
-  Notifications,
-  Problem,
-  Reason,
-  Requests,
-  ServerRequests,
-  TaskEvent,
-  TaskSummary,
-  Update,
-} from "../protocol";
-import { type Fault, messageOf } from "../shared/messages";
+import type { Notifications, Requests, ServerRequests, TaskEvent, TaskSummary, Update } from "../protocol";
+import { type Fault, messageOf, reasonOf } from "../shared/messages";
 import type { Client, Link } from "./client";
 
 // The pause before a reconnection doubles each time: about 6 s in all.
@@ -22,15 +13,6 @@ const steadyMs = 10_000;
 type Result<M extends keyof ServerRequests> = ServerRequests[M]["result"] extends null
   ? unknown
   : ServerRequests[M]["result"];
-
-/** Returns the problem in an error that the server sent. */
-export function problemOf(error: unknown): Problem | undefined {
-  return (error as { data?: Problem } | undefined)?.data;
-}
-
-export function reasonOf(error: unknown): Reason | undefined {
-  return problemOf(error)?.reason;
-}
 
 /** The connection to the server, which outlasts the server's restarts. */
 export class Server {

@@ -2,7 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Dialog, Reason, SetupChooseParams, SetupOption } from "../protocol";
-import { problemOf, type Server } from "./server";
+import { problemOf } from "../shared/messages";
+import type { Server } from "./server";
 import { showNews, withoutIcons } from "./text";
 
 export async function settle(server: Server, sessionId: string, reason: Reason): Promise<void> {

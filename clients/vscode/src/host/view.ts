@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Attachment, Session } from "../protocol";
-import { type Calls, type FromView, messageOf, type ToView, viewCommands } from "../shared/messages";
+import { type Calls, type FromView, messageOf, reasonOf, type ToView, viewCommands } from "../shared/messages";
 import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
 import { insertCode, showLocation } from "./editor";
@@ -9,7 +9,7 @@ import type { Keyboard } from "./keyboard";
 import { Outbox } from "./outbox";
 import type { Prompts } from "./prompts";
 import type { Reviews } from "./reviews";
-import { reasonOf, type Server } from "./server";
+import type { Server } from "./server";
 
 type Handlers = {
   [M in keyof Calls]: (params: Calls[M]["params"]) => Calls[M]["result"] | Thenable<Calls[M]["result"]>;

@@ -1,6 +1,6 @@
 // What the view and its host say to each other.
 
-import type { Attachment, Location, PreviewParams, Reason, Requests, Snapshot, Update } from "../protocol";
+import type { Attachment, Location, PreviewParams, Problem, Reason, Requests, Snapshot, Update } from "../protocol";
 
 /** More proposed files than this share one editor. That takes the keyboard, so it never opens by itself. */
 export const maxDiffTabs = 3;
@@ -69,13 +69,23 @@ export interface FromView<Method extends keyof Calls = keyof Calls> {
   params: Calls[Method]["params"];
 }
 
+/** The view is to show a session. */
+export interface Attached {
+  type: "attached";
+  snapshot: Snapshot;
+  /** The last one used. */
+  draftSeq: number;
+  /** The session stands in for one that is gone, and gets what is in the composer. */
+  keepDraft: boolean;
+  /** All that was typed stays with its own session, which may be this one before a reconnection. */
+  stays?: boolean;
+  /** It names the session's, unless that is the workspace's only one. */
+  folder?: string;
+}
+
 /** What the host tells the view unasked. */
 export type News =
-  /**
-   * draftSeq is the last one used. With keepDraft, the session stands in for one that is gone.
-   * folder names the session's, unless that is the workspace's only one.
-   */
-  | { type: "attached"; snapshot: Snapshot; draftSeq: number; keepDraft: boolean; folder?: string }
+  | Attached
   | { type: "update"; update: Update }
   | { type: "fault"; fault?: Fault }
   /** So many other sessions wait for an answer. */
@@ -95,4 +105,13 @@ export function canWait(message: ToView): boolean {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Returns the problem in an error that the server sent. */
+export function problemOf(error: unknown): Problem | undefined {
+  return (error as { data?: Problem } | undefined)?.data;
+}
+
+export function reasonOf(error: unknown): Reason | undefined {
+  return problemOf(error)?.reason;
 }

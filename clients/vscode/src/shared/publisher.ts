@@ -11,7 +11,7 @@ export type Prompt = Omit<SendParams, "sessionId">;
  * Decides when a prompt or a draft is sent, and whether a draft from elsewhere is shown.
  * It has no clock and does no I/O: after each event its driver asks nextPrompt, and then nextDraft.
  */
-export class Publisher {
+export class Publisher<P extends Prompt = Prompt> {
   private content = noContent;
   /** The last draft that came from elsewhere. */
   private theirs?: Draft;
@@ -27,14 +27,14 @@ export class Publisher {
   /** Set from a slash command until its answer, and until a session that it names is open. */
   holding = false;
   /** Not yet sent. */
-  private readonly waiting: Prompt[] = [];
+  private readonly waiting: P[] = [];
   /** Sent, and not yet answered. */
-  private readonly sending = new Set<Prompt>();
+  private readonly sending = new Set<P>();
 
   /** The version is the last that the composer is known to include. */
   constructor(
     private readonly nextSeq: () => number,
-    private version: number,
+    public version: number,
   ) {}
 
   /** The server has all that the composer holds. */
@@ -43,7 +43,7 @@ export class Publisher {
   }
 
   /** The prompts that the server has not acknowledged, oldest first. */
-  get unsent(): Prompt[] {
+  get unsent(): P[] {
     return [...this.sending, ...this.waiting];
   }
 
@@ -52,7 +52,8 @@ export class Publisher {
     return this.theirs && this.theirs.version > this.version ? this.theirs : undefined;
   }
 
-  private get settled(): boolean {
+  /** The server has all that the composer holds or has submitted. */
+  get settled(): boolean {
     return this.published && this.unsent.every(({ force }) => force);
   }
 
@@ -99,7 +100,7 @@ export class Publisher {
     this.shared = [];
   }
 
-  submit(prompt: Prompt): void {
+  submit(prompt: P): void {
     this.waiting.push(prompt);
     if (prompt.force) return;
     this.content = noContent;
@@ -107,7 +108,7 @@ export class Publisher {
   }
 
   /** Returns the chat/send to send now, if there is one. */
-  nextPrompt(): Prompt | undefined {
+  nextPrompt(): P | undefined {
     const prompt = this.holding ? undefined : this.waiting.shift();
     if (!prompt) return undefined;
     this.sending.add(prompt);
@@ -124,7 +125,7 @@ export class Publisher {
    * Returns the draft that the composer must put ahead of its text: one that a command
    * such as /stop has written, and that input since would overwrite.
    */
-  answered(prompt: Prompt, sent?: Sent): Draft | undefined {
+  answered(prompt: P, sent?: Sent): Draft | undefined {
     this.sending.delete(prompt);
     if (!prompt.text.startsWith("/") && !sent?.switchTo) return undefined;
     this.holding = Boolean(sent?.switchTo);
@@ -140,7 +141,7 @@ export class Publisher {
   }
 
   /** Gives up the prompts that wait, for the other session. */
-  handOver(): Prompt[] {
+  handOver(): P[] {
     return this.waiting.splice(0);
   }
 

@@ -1,15 +1,33 @@
 import { typingMs } from "../shared/messages";
+import { textsOf, type Unshared } from "../shared/unshared";
 import { kept } from "./host";
 
-/** Has VS Code keep the typed texts that the server lacks, so that they outlast the page. */
+/** Has the host keep what the server lacks of a session. It forgets the session once there is nothing. */
+export function keepUnshared(sessionId: string, unshared?: Unshared): void {
+  const { [sessionId]: before, ...others } = kept.get().unshared ?? {};
+  const matters = unshared && (unshared.content ?? textsOf(unshared).length > 0);
+  if (matters) kept.set({ unshared: { ...others, [sessionId]: unshared } });
+  else if (before) kept.set({ unshared: others });
+}
+
+/** Makes what is typed in the composer outlast the view. A composer without a session has an empty id. */
 export class Backup {
   private timer?: number;
 
-  constructor(private readonly texts: () => string[]) {}
+  constructor(
+    private readonly present: () => [sessionId: string, Unshared],
+    private readonly saved: () => void,
+  ) {
+    // A phone ends a hidden tab without warning, and runs no timer before it.
+    document.addEventListener("visibilitychange", () => this.saveIfDue());
+    window.addEventListener("pagehide", () => this.saveIfDue());
+  }
 
-  /** Returns what the last page left. */
+  /** Returns the texts that VS Code's last view left. */
   restore(): string[] {
-    return kept.get().typed ?? [];
+    const aside = Object.values(kept.get().unshared ?? {}).flatMap(textsOf);
+    if (aside.length > 0) kept.set({ unshared: { "": { prompts: [], aside } } });
+    return aside;
   }
 
   /** By the time the keys stop, a server that works has their text, and nothing is written. */
@@ -18,8 +36,20 @@ export class Backup {
     this.timer = window.setTimeout(() => this.save(), typingMs);
   }
 
+  /** What is kept must not come back once the server has it. */
+  update(): void {
+    if (kept.get().unshared?.[this.present()[0]]) this.save();
+    else this.saveSoon();
+  }
+
   save(): void {
-    const typed = this.texts().filter(Boolean);
-    if (typed.length > 0 || this.restore().length > 0) kept.set({ typed });
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    keepUnshared(...this.present());
+    this.saved();
+  }
+
+  private saveIfDue(): void {
+    if (this.timer !== undefined) this.save();
   }
 }

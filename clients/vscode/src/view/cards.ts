@@ -14,6 +14,11 @@ export class Cards {
     private readonly redraw: () => void,
   ) {}
 
+  /** The notes that the server has not confirmed. */
+  get unpublishedNotes(): string[] {
+    return [...this.shown.values()].map(({ review }) => review.unpublishedNote).filter(Boolean);
+  }
+
   draw({ session, approvals }: Snapshot): void {
     for (const id of this.shown.keys()) {
       if (!approvals.some((approval) => approval.id === id)) this.remove(id);

@@ -1,5 +1,5 @@
 import type { Approval, Change, Item, Snapshot, Update } from "../protocol";
-import { canWait, maxDiffTabs, type News } from "../shared/messages";
+import { type Attached, canWait, maxDiffTabs, type News } from "../shared/messages";
 import { reduce } from "../shared/reducer";
 import { strandedBetween } from "../shared/stranded";
 import { Cards } from "./cards";
@@ -13,13 +13,16 @@ import { Transcript } from "./transcript";
 /** The whole view of one session. */
 export class Chat {
   private readonly transcript = new Transcript();
-  readonly composer = new Composer(() => this.transcript.follow());
+  readonly composer = new Composer(
+    () => this.transcript.follow(),
+    (): string[] => this.cards.unpublishedNotes,
+  );
   private readonly pacer = new Pacer(() => this.draw());
   private readonly cards = new Cards(
     () => this.composer.focus(),
     () => this.pacer.drawBetweenKeys(),
   );
-  private readonly dock = new Dock(this.composer, this.cards);
+  readonly dock = new Dock(this.composer, this.cards);
   /** A screen reader is told of whole replies, and not of each piece. */
   private readonly announcer = h("div", { className: "unseen", ariaLive: "polite" });
   readonly element = h(
@@ -36,14 +39,9 @@ export class Chat {
   receive(news: News): void {
     const { composer, state } = this;
     switch (news.type) {
-      case "attached": {
-        const { id } = (this.state = news.snapshot).session;
-        if (kept.get().sessionId !== id) kept.set({ sessionId: id, folds: {} });
-        composer.toolbar.folder = news.folder;
-        composer.attach(news.snapshot, news.draftSeq, news.keepDraft);
-        this.transcript.follow();
+      case "attached":
+        this.attach(news);
         break;
-      }
       case "update":
         if (!state) return;
         this.update(state, news.update);
@@ -68,6 +66,25 @@ export class Chat {
     else this.pacer.drawSoon();
   }
 
+  private attach(news: Attached): void {
+    const { snapshot } = news;
+    const { id } = snapshot.session;
+    const before = this.state;
+    this.state = snapshot;
+    if (kept.get().sessionId !== id) kept.set({ sessionId: id, folds: {} });
+    const closed = before?.approvals.filter((old) => !snapshot.approvals.some((open) => open.id === old.id)) ?? [];
+    const notes = news.stays ? closed.map((approval) => this.unsentNote(approval)) : [];
+    this.composer.toolbar.folder = news.folder;
+    this.composer.attach(news, notes.filter(Boolean));
+    if (before?.session.id !== id) this.transcript.follow();
+  }
+
+  /** Takes a card away, and returns its note unless the server has that, whose answer may still be on the way. */
+  private unsentNote({ id, review }: Pick<Approval, "id" | "review">): string {
+    const note = this.cards.remove(id);
+    return note === review?.note ? "" : note;
+  }
+
   private update(state: Snapshot, { changes, ...rest }: Update): void {
     for (const change of changes) {
       const arrivals = arrivalsIn(change, state);
@@ -88,10 +105,8 @@ export class Chat {
       const { prompts, attachments } = strandedBetween(state, snapshot, (id) => this.cards.remove(id));
       this.composer.add(prompts, attachments);
     } else if (type === "approvalClosed") {
-      const note = this.cards.remove(approvalId);
-      // The server may have the note, though its answer is still on the way.
-      const stored = state.approvals.find(({ id }) => id === approvalId)?.review?.note;
-      if (note && note !== stored) this.composer.add([note]);
+      const note = this.unsentNote(state.approvals.find(({ id }) => id === approvalId) ?? { id: approvalId });
+      if (note) this.composer.add([note]);
     }
   }
 

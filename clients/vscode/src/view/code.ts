@@ -1,6 +1,6 @@
 import highlighter from "highlight.js/lib/common";
 import { fill, h, icon, iconButton, span } from "./dom";
-import { act, call, report } from "./host";
+import { act, call, inEditor, report } from "./host";
 import { setHtml } from "./html";
 
 /** Highlighting more than this would hold up a key. */
@@ -33,7 +33,7 @@ export function codeBlock(text: string, info: string, highlight: boolean): HTMLE
       { className: "row", onpointerdown: holdOn },
       span("grow muted", language),
       copyButton(content),
-      iconButton("insert", "Insert at Cursor", () => act("insert", content())),
+      inEditor() && iconButton("insert", "Insert at Cursor", () => act("insert", content())),
     ),
     h("pre", {}, code),
   );

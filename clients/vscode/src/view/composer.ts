@@ -1,12 +1,14 @@
-import type { Attachment, Change, Delivery, Draft, Session, Snapshot } from "../protocol";
+import type { Attachment, Change, Delivery, Draft, Session } from "../protocol";
+import type { Attached } from "../shared/messages";
 import { carry, toBytes, toIndex } from "../shared/offsets";
 import { type Content, noContent } from "../shared/publisher";
-import { Backup } from "./backup";
+import { distinct, merged, resumed, type Unshared } from "../shared/unshared";
+import { Backup, keepUnshared } from "./backup";
 import { chip } from "./chips";
-import { fill, h } from "./dom";
+import { fill, h, span } from "./dom";
 import { SharedDraft } from "./draft";
 import { History } from "./history";
-import { act, call, errorLine, report } from "./host";
+import { act, call, clearError, inEditor, onTouch, report, takeUnshared } from "./host";
 import { imageAttachment } from "./images";
 import { Menu } from "./menu";
 import { Toolbar } from "./toolbar";
@@ -15,11 +17,14 @@ import { Toolbar } from "./toolbar";
 export class Composer {
   private readonly input = h("textarea", { ariaLabel: "Prompt", rows: 2 });
   private readonly chips = h("div", { className: "chips" });
+  /** The prompts whose answer is long in coming. */
+  private readonly unsent = h("div", { className: "list", role: "status" });
   private readonly menu = new Menu(this.input, this.typed.bind(this));
   readonly toolbar = new Toolbar(this.submit.bind(this));
   readonly element = h(
     "footer",
     {},
+    this.unsent,
     h("div", { className: "composer" }, this.menu.element, this.chips, this.input, this.toolbar.element),
     this.toolbar.usage,
     this.toolbar.ports.element,
@@ -32,19 +37,25 @@ export class Composer {
   private history?: History;
   /** The field shows a step through the history, and nothing has been typed since. */
   private browsing = false;
-  private readonly backup = new Backup(this.unshared.bind(this));
+  private readonly backup = new Backup(this.unshared.bind(this), this.showUnsent.bind(this));
   /** An input method is at work, which any change to the text would break off. */
   private composing = false;
 
-  constructor(private readonly submitted: () => void) {
+  constructor(
+    private readonly submitted: () => void,
+    /** Returns what is typed on cards, and is not with the server. */
+    private readonly notes: () => string[],
+  ) {
     const { input } = this;
     input.value = this.backup.restore().join("\n\n");
     input.addEventListener("input", this.typed.bind(this));
     input.addEventListener("keydown", (event) => {
       if (!event.isComposing && (this.menu.press(event) || this.press(event))) event.preventDefault();
     });
-    input.addEventListener("compositionstart", () => (this.composing = true));
+    // A phone's keyboard composes any word that the caret rests in, also while nobody types.
+    input.addEventListener("compositionstart", () => (this.composing = !onTouch()));
     input.addEventListener("compositionend", () => {
+      if (!this.composing) return;
       this.composing = false;
       this.typed();
     });
@@ -56,21 +67,29 @@ export class Composer {
     input.addEventListener("paste", this.paste.bind(this));
   }
 
-  /** With keep, what is in the field goes on into the session's draft. */
-  attach({ session, draft }: Snapshot, draftSeq: number, keep: boolean): void {
-    this.add(this.leaveHistory());
-    const own = this.content();
-    const holding = this.draft?.publisher.holding;
-    const waiting = this.draft?.leave() ?? [];
+  /** The notes are from the cards that go with the change. */
+  attach({ snapshot: { session, draft }, draftSeq, keepDraft, stays }: Attached, notes: string[]): void {
+    const left = this.draft;
     this.draftSeq = Math.max(this.draftSeq, draftSeq);
-    this.draft = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.answered.bind(this));
+    // From here on, an earlier draft of the same session sends nothing.
+    const next = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.answered.bind(this));
+    this.add([...notes, ...this.leaveHistory()]);
+    const own = this.content();
+    const carries = !stays && (keepDraft || left?.publisher.holding) && !isEmpty(own);
+    const waiting = stays ? [] : (left?.leave() ?? []);
+    if (stays) left?.park(own);
+    else keepUnshared(left?.sessionId ?? "");
+
+    this.draft = next;
     this.menu.close();
-    errorLine.replaceChildren();
-    this.show(draft);
-    for (const prompt of waiting) this.draft.submit(prompt);
-    if ((keep || holding) && !isEmpty(own)) this.merge(own);
-    if (waiting.length > 0) this.publish(); // They clear the draft.
-    this.backup.saveSoon();
+    if (left?.sessionId !== session.id) clearError();
+    const { prompts, content } = resumed(draft, takeUnshared(session.id), Date.now());
+    this.replace(carries ? merged(own, content) : content);
+    for (const prompt of [...prompts, ...waiting]) next.submit(prompt);
+    // A prompt clears the draft, unless it has force.
+    const cleared = [...prompts, ...waiting].some(({ force }) => !force);
+    if (cleared ? !isEmpty(this.content()) : carries || content !== draft) this.publish();
+    this.backup.save();
   }
 
   receive(change: Change): void {
@@ -83,22 +102,28 @@ export class Composer {
     this.session = session;
     this.toolbar.draw(session);
     const idle = session.status === "idle";
-    this.input.placeholder = idle ? "Describe a task, or ask a question" : "Enter queues, Ctrl+Enter steers";
+    const busy = onTouch() ? "Add to the queue, or steer" : "Enter queues, Ctrl+Enter steers";
+    this.input.placeholder = idle ? "Describe a task, or ask a question" : busy;
   }
 
-  /** Takes the keyboard from outside the page too: VS Code at times leaves it in the frame around the page. */
+  /**
+   * Takes the keyboard from outside the page too: VS Code at times leaves it in the frame around the page.
+   * A keyboard on the screen comes only for a tap on the field.
+   */
   focus(): void {
-    this.input.focus();
+    if (!onTouch()) this.input.focus();
   }
 
   /** Puts prompts ahead of what is in the field. */
   add(prompts: string[], attachments: Attachment[] = []): void {
     if (prompts.length === 0 && attachments.length === 0) return;
     if (prompts.length > 0) this.input.value = [...prompts, this.input.value].filter(Boolean).join("\n\n");
-    this.showAttachments([
-      ...new Map([...this.attachments, ...attachments].map((each) => [JSON.stringify(each), each])).values(),
-    ]);
+    this.showAttachments(distinct([...this.attachments, ...attachments]));
     this.publish();
+  }
+
+  async addImages(files: File[]): Promise<void> {
+    for (const file of files) await imageAttachment(file).then((image) => this.add([], [image]), report);
   }
 
   takeBack(itemId: string): void {
@@ -110,15 +135,9 @@ export class Composer {
     this.focus();
   }
 
-  /** Adds to the field what may be an earlier or a later state of its text. */
-  private merge({ text, attachments }: Content): void {
-    if (text.includes(this.input.value)) this.input.value = "";
-    this.add(this.input.value.includes(text) ? [] : [text], attachments);
-  }
-
   /** Reports whether the key has been handled. */
   private press({ key, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
-    if (shiftKey || altKey) return false;
+    if (shiftKey || altKey || (key === "Enter" && onTouch() && !ctrlKey && !metaKey)) return false;
     const { value, selectionStart, selectionEnd } = this.input;
     // Once something is typed, the arrows belong to the text, and reach the history only from its ends.
     const atTop = this.browsing ? !value.slice(0, selectionEnd).includes("\n") : selectionEnd === 0;
@@ -159,18 +178,19 @@ export class Composer {
     // Cells of a spreadsheet come as text and as a picture.
     if (!clipboardData?.files.length || clipboardData.types.includes("text/plain")) return;
     event.preventDefault();
-    for (const file of clipboardData.files) imageAttachment(file).then((image) => this.add([], [image]), report);
+    void this.addImages([...clipboardData.files]);
   }
 
   private submit(delivery: Delivery): void {
     const content = this.content();
     if (!this.draft || isEmpty(content)) return;
-    this.draft.submit({ text: content.text, attachments: content.attachments, delivery });
+    const { text, attachments } = content;
+    this.draft.submit({ text, attachments, delivery, messageId: crypto.randomUUID(), submittedAt: Date.now() });
     this.show(noContent);
     this.add(this.leaveHistory());
-    this.backup.saveSoon();
+    this.backup.update();
     this.menu.close();
-    errorLine.replaceChildren();
+    clearError();
     this.focus();
     this.submitted();
   }
@@ -178,7 +198,7 @@ export class Composer {
   private typed(): void {
     this.browsing = false;
     if (this.history?.aside.length === 0) this.leaveHistory();
-    errorLine.replaceChildren();
+    clearError();
     this.publish();
     if (this.draft && !this.composing) this.menu.update(this.draft.sessionId).catch(report);
   }
@@ -188,11 +208,18 @@ export class Composer {
     this.backup.saveSoon();
   }
 
-  /** Returns the typed texts that the server does not have. */
-  private unshared(): string[] {
-    const publisher = this.draft?.publisher;
-    const submitted = publisher?.unsent.map(({ text }) => text) ?? [];
-    return [...submitted, ...(this.history?.aside ?? []), publisher?.published ? "" : this.input.value];
+  private unshared(): [sessionId: string, Unshared] {
+    const aside = [...this.notes(), ...(this.history?.aside ?? [])];
+    if (!this.draft) return ["", { prompts: [], aside: [...aside, this.input.value] }];
+    return [this.draft.sessionId, { ...this.draft.unshared(this.content()), aside }];
+  }
+
+  /** In an editor the server is never far. */
+  private showUnsent(): void {
+    const prompts = inEditor() ? [] : (this.draft?.publisher.unsent ?? []);
+    const row = (text: string): HTMLElement =>
+      h("div", { className: "row unsent" }, span("muted", "Sending"), span("grow title", text));
+    if (prompts.length + this.unsent.childElementCount > 0) fill(this.unsent, ...prompts.map(({ text }) => row(text)));
   }
 
   private content(): Content {
@@ -203,8 +230,14 @@ export class Composer {
   /** Shows what an answer hands back, or a draft that had to wait for it. */
   private answered(back?: { text: string; attachments?: Attachment[] }): void {
     if (back) this.add([back.text], back.attachments);
-    this.backup.saveSoon();
     if (!this.composing) this.showShared(this.draft?.publisher.catchUp());
+    this.backup.update();
+  }
+
+  /** A reconnection leaves the text as it is, and must not move the caret or break off an input method. */
+  private replace(content: Content): void {
+    if (content.text === this.input.value) this.showAttachments(content.attachments);
+    else this.show(content);
   }
 
   /** Shows a draft from elsewhere, with the caret kept beside its characters. */

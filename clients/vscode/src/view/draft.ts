@@ -1,19 +1,28 @@
 import type { Attachment, Change, Draft, Sent } from "../protocol";
-import { type Content, type Prompt, Publisher } from "../shared/publisher";
+import { type Content, noContent, Publisher } from "../shared/publisher";
+import { merged, type Submitted, type Unshared } from "../shared/unshared";
+import { keepUnshared } from "./backup";
 import { call, report } from "./host";
 
 /** The time between one request's answer and the next request. */
 const pauseMs = 50;
+
+/** The one that speaks for each session. An earlier one has handed all that it had to this. */
+const latest = new Map<string, SharedDraft>();
 
 /**
  * Keeps the composer and one session's draft in step. It lives in the page, because
  * only there can no key come between the decision to show a draft and showing it.
  */
 export class SharedDraft {
-  readonly publisher: Publisher;
+  readonly publisher: Publisher<Submitted>;
   private pause?: number;
   /** Another session has taken its place. */
   private left = false;
+  /** What the composer held as it went to another session. It goes on being published from here. */
+  private parked?: Content;
+  /** The text of the draft/update that has had no answer. */
+  private sent?: string;
 
   constructor(
     readonly sessionId: string,
@@ -23,6 +32,7 @@ export class SharedDraft {
     private readonly answered: (back?: { text: string; attachments?: Attachment[] }) => void,
   ) {
     this.publisher = new Publisher(nextSeq, version);
+    latest.set(sessionId, this);
   }
 
   edit(content: Content): void {
@@ -35,16 +45,29 @@ export class SharedDraft {
     this.publish();
   }
 
-  submit(prompt: Prompt): void {
+  submit(prompt: Submitted): void {
     this.publisher.submit(prompt);
     this.publish();
   }
 
   /** Returns the prompts that wait, which belong to the next session. */
-  leave(): Prompt[] {
+  leave(): Submitted[] {
     this.flush();
     this.left = true;
     return this.publisher.handOver();
+  }
+
+  /** Keeps the composer's content and the prompts that wait with this session. */
+  park(content: Content): void {
+    this.parked = content;
+    this.flush();
+    keepUnshared(this.sessionId, this.unshared(content));
+  }
+
+  /** Returns what the server lacks, given the composer's content. */
+  unshared(content: Content): Unshared {
+    const { settled, unsent: prompts, version } = this.publisher;
+    return { prompts, version, sent: this.sent, content: settled ? undefined : content };
   }
 
   /** Returns the draft to show, if another client wrote one and nothing typed here is on its way. */
@@ -56,33 +79,54 @@ export class SharedDraft {
     return replaces ? snapshot.draft : undefined;
   }
 
-  private async send(prompt: Prompt): Promise<void> {
+  private async send(prompt: Submitted): Promise<void> {
+    const params = { sessionId: this.sessionId, ...prompt, submittedAt: undefined };
     let sent: Sent | undefined;
     try {
-      sent = await call("chat/send", { sessionId: this.sessionId, ...prompt });
+      sent = await call("chat/send", params);
     } catch (error) {
       report(error);
     }
     const handedBack = this.publisher.answered(prompt, sent);
     // The extension answers once it has tried to open the other session.
     if (sent?.switchTo && !this.left) this.publisher.release();
-    this.answered(sent ? handedBack : prompt);
+    this.settle(sent ? handedBack : prompt);
     if (!this.left) this.publish();
   }
 
+  private settle(back?: { text: string; attachments?: Attachment[] }): void {
+    if (this.replaced) return;
+    if (!this.parked) {
+      this.answered(back);
+      return;
+    }
+    if (back) {
+      this.parked = merged({ ...noContent, text: back.text, attachments: back.attachments ?? [] }, this.parked);
+      this.publisher.edit(this.parked);
+    }
+    keepUnshared(this.sessionId, this.unshared(this.parked));
+  }
+
+  private get replaced(): boolean {
+    return latest.get(this.sessionId) !== this;
+  }
+
   private publish(): void {
+    if (this.replaced) return;
     for (let prompt = this.publisher.nextPrompt(); prompt; prompt = this.publisher.nextPrompt()) void this.send(prompt);
     const params = this.publisher.nextDraft();
     if (!params) return;
     clearTimeout(this.pause);
+    this.sent = params.text;
     call("draft/update", { sessionId: this.sessionId, ...params }).then(
       ({ version }) => {
+        this.sent = undefined;
         this.publisher.acknowledged(version);
         this.pause = setTimeout(() => {
           this.publisher.pauseOver();
           this.publish();
         }, pauseMs);
-        this.answered();
+        this.settle();
         this.publish();
       },
       (error: unknown) => {

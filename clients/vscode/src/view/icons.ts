@@ -15,6 +15,7 @@ export type Icon =
   | "comment"
   | "comment-discussion"
   | "copy"
+  | "diff"
   | "discard"
   | "edit"
   | "error"

@@ -11,6 +11,7 @@ const waiting = new Map<number, (answer: Answer) => void>();
 let lastId = 0;
 
 useHost({
+  editor: true,
   async call(method, params) {
     const id = ++lastId;
     const { result, error } = await new Promise<Answer>((resolve) => {

@@ -1,5 +1,6 @@
 import type { Port } from "../protocol";
 import { fill, h, icon, link } from "./dom";
+import { inEditor, onTouch } from "./host";
 
 /** Links to the servers in the sandbox. Many wrap, and then scroll. */
 export class Ports {
@@ -9,10 +10,15 @@ export class Ports {
   /** A link that is drawn again would lose the focus, or a click. */
   draw(ports: Port[] = []): void {
     const key = JSON.stringify(ports);
-    if (key === this.shown) return;
+    if (key === this.shown || !onSameMachine()) return;
     this.shown = key;
     fill(this.element, ports.length > 0 && icon("plug"), ...ports.map(portLink));
   }
+}
+
+/** Another device's localhost is its own. */
+function onSameMachine(): boolean {
+  return inEditor() || (!onTouch() && ["127.0.0.1", "[::1]", "localhost"].includes(location.hostname));
 }
 
 function portLink({ local, inside }: Port): HTMLElement {

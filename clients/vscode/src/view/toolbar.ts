@@ -2,7 +2,7 @@ import type { Delivery, Session } from "../protocol";
 import { type ViewCommand, viewCommands } from "../shared/messages";
 import { describeUsage } from "../shared/usage";
 import { button, fill, h, icon, iconButton, span } from "./dom";
-import { act } from "./host";
+import { act, inEditor, onTouch } from "./host";
 import { Ports } from "./ports";
 
 /** The row under the composer's text. */
@@ -10,8 +10,11 @@ export class Toolbar {
   private readonly agent = picker("agentls.pickAgent");
   private readonly model = picker("agentls.pickModel");
   private readonly mode = picker("agentls.pickMode");
-  private readonly stop = iconButton("stop-circle", "Stop (Escape)", () => act("run", "agentls.stop"));
+  private readonly stop = iconButton("stop-circle", keyed("Stop", "Escape"), () => act("run", "agentls.stop"));
   private readonly steer: HTMLElement;
+  private readonly send: HTMLElement;
+  /** A finger gets no tooltip, so during a turn it gets words in place of the icons. */
+  private readonly queue: HTMLElement;
   private readonly facts = span("facts");
   private readonly elsewhere = button("", "flat link elsewhere", () => act("run", "agentls.showTasks"));
   readonly usage = span("usage muted", this.facts, this.elsewhere);
@@ -21,11 +24,16 @@ export class Toolbar {
   folder?: string;
 
   constructor(submit: (delivery: Delivery) => void) {
-    const attach = iconButton("add", "Attach Files", () => act("run", "agentls.attachFiles"));
-    const send = iconButton("send", "Send (Enter)", () => submit("queue"));
-    this.steer = iconButton("merge", "Steer (Ctrl+Enter)", () => submit("steer"));
+    const attach = iconButton("add", inEditor() ? "Attach Files" : "Attach a Photo", () =>
+      act("run", "agentls.attachFiles"),
+    );
+    this.send = iconButton("send", keyed("Send", "Enter"), () => submit("queue"));
+    this.queue = button("Queue", "primary queue", () => submit("queue"));
+    this.steer = onTouch()
+      ? button("Steer", "secondary", () => submit("steer"))
+      : iconButton("merge", "Steer (Ctrl+Enter)", () => submit("steer"));
     this.steer.classList.add("steer");
-    this.stop.hidden = this.steer.hidden = this.elsewhere.hidden = true;
+    this.stop.hidden = this.steer.hidden = this.queue.hidden = this.elsewhere.hidden = true;
     this.elsewhere.title = viewCommands["agentls.showTasks"];
     this.element = h(
       "div",
@@ -34,7 +42,8 @@ export class Toolbar {
       span("grow pickers", this.agent.element, this.model.element, this.mode.element),
       this.stop,
       this.steer,
-      send,
+      onTouch() && this.queue,
+      this.send,
     );
   }
 
@@ -49,6 +58,8 @@ export class Toolbar {
     this.mode.show(mode);
     this.ports.draw(ports);
     this.stop.hidden = this.steer.hidden = status === "idle";
+    this.send.hidden = onTouch() && status !== "idle";
+    this.queue.hidden = !this.send.hidden;
     fill(
       this.facts,
       span("grow title", { idle: "", ended: "", running: working(resumesAt), waiting: "Waiting for you" }[status]),
@@ -58,6 +69,10 @@ export class Toolbar {
       describeUsage(usage) && span("fact", describeUsage(usage)),
     );
   }
+}
+
+function keyed(label: string, key: string): string {
+  return onTouch() ? label : `${label} (${key})`;
 }
 
 function working(resumesAt?: number): string {

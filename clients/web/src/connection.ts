@@ -1,0 +1,83 @@
+import type { Problem } from "../../vscode/src/protocol";
+import { Closed, type Ending, endingOf } from "./socket";
+
+export interface Message {
+  id?: number;
+  method?: string;
+  params?: unknown;
+  result?: unknown;
+  error?: { message: string; data?: Problem };
+}
+
+/** A request that has had no answer for this long makes the page ask whether the server is still there. */
+const quietMs = 3000;
+/** What a poor mobile network uploads in a millisecond. A photo holds up the frames behind it. */
+const slowBytesPerMs = 10;
+
+/** JSON-RPC on one socket. A socket can die without closing, so silence counts as its end too. */
+export class Connection {
+  private readonly waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  private lastId = 0;
+  /** It runs only while an answer is due. */
+  private timer?: number;
+  private probing = false;
+  /** What has been sent since nothing was due. */
+  private sentBytes = 0;
+
+  constructor(
+    private readonly socket: WebSocket,
+    /** How long the answer to a probe may take. */
+    private readonly patienceMs: () => number,
+    private readonly notified: (message: Message) => void,
+    private readonly ended: (ending: Ending, silent: boolean) => void,
+  ) {
+    socket.onmessage = ({ data }: MessageEvent<string>) => this.receive(data);
+    socket.onclose = (event) => this.end(endingOf(event));
+  }
+
+  request(method: string, params: unknown): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const id = ++this.lastId;
+      const frame = JSON.stringify({ jsonrpc: "2.0", id, method, params });
+      this.waiting.set(id, { resolve, reject });
+      this.sentBytes += frame.length;
+      this.socket.send(frame);
+      this.timer ??= setTimeout(() => this.probe(), quietMs);
+    });
+  }
+
+  /** The server answers an empty frame at once, also while a slow command holds up its requests. */
+  probe(): void {
+    if (this.probing) return;
+    this.probing = true;
+    this.socket.send("");
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.end("offline", true), this.patienceMs() + this.sentBytes / slowBytesPerMs);
+  }
+
+  end(ending: Ending, silent = false): void {
+    clearTimeout(this.timer);
+    this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    for (const call of this.waiting.values()) call.reject(new Closed(ending));
+    this.ended(ending, silent);
+  }
+
+  private receive(frame: string): void {
+    const message = JSON.parse(frame || "{}") as Message;
+    const { id = 0, method, result, error } = message;
+    const call = method ? undefined : this.waiting.get(id);
+    if (call) this.waiting.delete(id);
+    this.heard();
+    if (method) this.notified(message);
+    else if (error) call?.reject(Object.assign(new Error(error.message), { data: error.data }));
+    else call?.resolve(result);
+  }
+
+  private heard(): void {
+    clearTimeout(this.timer);
+    this.probing = false;
+    this.timer = this.waiting.size > 0 ? setTimeout(() => this.probe(), quietMs) : undefined;
+    if (this.waiting.size === 0) this.sentBytes = 0;
+  }
+}
