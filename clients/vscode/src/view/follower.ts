@@ -26,9 +26,11 @@ export class Follower {
     this.top = this.scroller.scrollTop;
   }
 
-  show(element: Element): void {
-    this.following = false;
-    element.scrollIntoView();
+  /** Keeps an element where it is on the screen, while something is added above it. */
+  hold(element: Element, add: () => void): void {
+    const { top } = element.getBoundingClientRect();
+    add();
+    this.scroller.scrollTop += element.getBoundingClientRect().top - top;
   }
 
   private scrolled(): void {

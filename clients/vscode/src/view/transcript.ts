@@ -31,12 +31,20 @@ export class Transcript {
   private readonly page = h("div", { className: "page" }, this.earlier, this.groups.element);
   readonly element = h("main", { tabIndex: 0 }, this.page, this.welcome);
   private readonly follower = new Follower(this.element, this.page);
+  /** Earlier items are asked for two screens ahead, so that scrolling back seldom meets the top. */
+  private readonly nearTop = new IntersectionObserver(
+    (entries) => {
+      if (entries.at(-1)?.isIntersecting) this.earlier.click();
+    },
+    { root: this.element, rootMargin: "200% 0px" },
+  );
   private readonly rows: Row[] = [];
   private state?: Snapshot;
   private offersRetry?: HTMLElement;
 
   constructor() {
     this.earlier.hidden = this.welcome.hidden = true;
+    this.nearTop.observe(this.earlier);
   }
 
   draw(state: Snapshot): void {
@@ -94,8 +102,15 @@ export class Transcript {
     if (this.rows[0] !== first) return;
     state.items.unshift(...items);
     state.hasMore = hasMore;
-    this.draw(state);
-    this.follower.show(first.view.element);
+    const rows = items.filter((item) => !isQueued(item)).map(newRow);
+    this.follower.hold(this.groups.element.firstElementChild ?? first.view.element, () => {
+      this.rows.unshift(...rows);
+      this.groups.unshift(rows.map(({ view }) => view.element));
+      this.draw(state);
+    });
+    // The top may be near still, which is no change that the observer would report.
+    this.nearTop.unobserve(this.earlier);
+    this.nearTop.observe(this.earlier);
   }
 }
 
