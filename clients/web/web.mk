@@ -13,3 +13,9 @@ lint::
 
 lint::
 	@$(call WEB_NPM,run --silent check-build)
+
+.PHONY: bench-web
+bench:: bench-web
+bench-web:
+	CGO_ENABLED=0 go test -count=1 -v ./clients/web
+	CGO_ENABLED=0 go test -run='^$$' -bench=. -benchtime=1x -timeout=20m ./clients/web/test

@@ -28,5 +28,6 @@ func TestThePageIsUnder150KBCompressed(t *testing.T) {
 		t.Logf("%s: %d bytes", name, packed.Len())
 		total += packed.Len()
 	}
+	t.Logf("in all: %d bytes", total)
 	assert.Less(t, total, 150_000)
 }

@@ -1,73 +1,16 @@
 // Measures the packaged extension in its real web view.
 
-import { setTimeout as delay } from "node:timers/promises";
-import type { Locator } from "playwright-core";
 import { run, script, use, write } from "./bed";
+import { measure, measureFloor, paragraph, percentile, streams } from "./latency";
 import { Workbench } from "./workbench";
 
 const turns = 30;
 /** With its prompt and last reply, a turn has 80 items. */
 const steps = 39;
-const keys = 200;
 const starts = 5;
-const paragraph =
-  "The loop at `main.go:12` has **two** faults:\n\n- it never ends\n- it leaks\n\n```go\nfor i := range n {\n\tgo work(i)\n}\n```\n\n";
-
-interface Sample {
-  /** From each key's time stamp to the end of the frame that shows it. */
-  latencies: number[];
-  redrawn: Set<Element>;
-}
-
-function watch(body: HTMLElement): Sample {
-  const sample: Sample = { latencies: [], redrawn: new Set() };
-  let pressed = 0;
-  body.onkeydown = ({ timeStamp }) => (pressed = timeStamp);
-  body.oninput = () => {
-    const began = pressed;
-    requestAnimationFrame(() => {
-      // A task that is queued in a frame runs once that is painted.
-      void scheduler.postTask(() => sample.latencies.push(performance.now() - began), { priority: "user-blocking" });
-    });
-  };
-  new MutationObserver((records) => {
-    for (const { target } of records) {
-      const item = (target instanceof Element ? target : target.parentElement)?.closest("article");
-      if (item) sample.redrawn.add(item);
-    }
-  }).observe(body, { subtree: true, childList: true, attributes: true, characterData: true });
-  return sample;
-}
-
-function percentile(values: number[], p: number): number {
-  return values.toSorted((a, b) => a - b)[Math.floor((values.length * p) / 100)] ?? NaN;
-}
-
-/** The first p95 that is measured. */
-let floor: number | undefined;
-
-async function measure(name: string, field: Locator): Promise<void> {
-  const body = field.locator("xpath=ancestor::body");
-  await field.click();
-  const handle = await body.evaluateHandle(watch);
-  for (let i = 0; i < keys; i++) {
-    await field.page().keyboard.press(i % 6 === 5 ? "Space" : "e");
-    await delay(30 + (i % 17)); // Out of step with the frames.
-  }
-  const { latencies, redrawn } = await handle.evaluate((sample) => ({ ...sample, redrawn: sample.redrawn.size }));
-  const [p50, p95] = [percentile(latencies, 50), percentile(latencies, 95)];
-  floor ??= p95;
-  const figures = `p50 ${p50.toFixed(1)} ms, p95 ${p95.toFixed(1)} ms, ${(p95 / floor).toFixed(2)} of the floor`;
-  console.log(`${name}: key to paint ${figures}; ${redrawn} of ${await body.locator("article").count()} items redrawn`);
-  await field.fill("");
-}
 
 async function measureFloors(code: Workbench): Promise<void> {
-  const blank = await code.page.context().newPage();
-  await blank.setContent("<textarea></textarea>");
-  await measure("a bare textarea on a blank page", blank.locator("textarea"));
-  await blank.close();
-
+  await measureFloor(code.page.context());
   const ours = await code.chat.locator("body").evaluateHandle((body) => {
     const children = [...body.children];
     body.replaceChildren(document.createElement("textarea"));
@@ -135,8 +78,7 @@ async function main(): Promise<void> {
       await earlier.dispatchEvent("click");
       await code.chat.locator("article").nth(shown).waitFor({ state: "attached" });
     }
-    await measureStreaming(code, "streaming markdown", paragraph.repeat(2000));
-    await measureStreaming(code, "streaming one code block", "```go\n" + "go work(i) // and one more line\n".repeat(8000));
+    for (const [name, text] of Object.entries(streams)) await measureStreaming(code, name, text);
 
     await code.newSession();
     await measureActivation(code, "with the chat open");

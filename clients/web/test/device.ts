@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
-import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
-import { patience, run } from "../../vscode/test/bed";
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { chromiumArgs, fromBed, patience, run } from "../../vscode/test/bed";
 
 export const phone = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const desktop = { viewport: { width: 1280, height: 800 } };
+
+export function launch(): Promise<Browser> {
+  return chromium.launch({ executablePath: fromBed("CHROMIUM"), args: chromiumArgs });
+}
 
 export async function newLink(): Promise<string> {
   return (JSON.parse(await run("agentls", "web", "--json")) as { url: string }).url;

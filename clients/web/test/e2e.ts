@@ -1,15 +1,15 @@
 // The embedded page in real Chromium, against the real server.
 
 import { after, before, test } from "node:test";
-import { type Browser, chromium } from "playwright-core";
-import { chromiumArgs, fromBed, script, settle } from "../../vscode/test/bed";
+import type { Browser } from "playwright-core";
+import { fromBed, script, settle } from "../../vscode/test/bed";
 import { chatCases } from "./cases/chat";
-import { Device, phone } from "./device";
+import { Device, launch, phone } from "./device";
 
 let browser: Browser;
 
 before(async () => {
-  browser = await chromium.launch({ executablePath: fromBed("CHROMIUM"), args: chromiumArgs });
+  browser = await launch();
 });
 after(() => browser.close());
 

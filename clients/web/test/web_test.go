@@ -13,9 +13,14 @@ import (
 func TestMain(m *testing.M) { suite.Main(m) }
 
 func TestInChromium(t *testing.T) {
+	bed := newBed(t)
+	bed.Setenv("BED_ONLY", os.Getenv("AGENTLS_WEB_ONLY"))
+	bed.Node("out/e2e.js")
+}
+
+func newBed(t testing.TB) suite.Bed {
 	bed := suite.New(t, filepath.Join(testbed.Repo(), "clients", "web"))
 	bed.Setenv("AGENTLS_WEB_LISTEN", "127.0.0.1:0")
-	bed.Setenv("BED_ONLY", os.Getenv("AGENTLS_WEB_ONLY"))
 	bed.Npm("build-tests")
-	bed.Node("out/e2e.js")
+	return bed
 }
