@@ -4,6 +4,7 @@ import { after, before, test } from "node:test";
 import type { Browser } from "playwright-core";
 import { fromBed, script, settle } from "../../vscode/test/bed";
 import { chatCases } from "./cases/chat";
+import { transcriptCases } from "./cases/transcript";
 import { Device, launch, phone } from "./device";
 
 let browser: Browser;
@@ -15,6 +16,7 @@ after(() => browser.close());
 
 for (const [name, body] of Object.entries({
   ...chatCases,
+  ...transcriptCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
     const devices: Device[] = [];
