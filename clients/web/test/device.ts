@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
-import { chromiumArgs, fromBed, patience, run } from "../../vscode/test/bed";
+import { chromiumArgs, eventually, fromBed, patience, run } from "../../vscode/test/bed";
 
 export const phone = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const desktop = { viewport: { width: 1280, height: 800 } };
@@ -40,6 +40,19 @@ export class Device {
   async open(sessionId: string): Promise<void> {
     await this.page.goto(new URL(`/#session/${sessionId}`, this.page.url()).href);
     await this.page.locator(`.chat[data-session="${sessionId}"]`).waitFor();
+  }
+
+  /** Sends a prompt, or queues it during a turn. */
+  async send(text: string): Promise<void> {
+    await this.prompt.fill(text);
+    await this.page
+      .locator(".toolbar")
+      .getByRole("button", { name: /^(Send|Queue)/ })
+      .click();
+  }
+
+  holds(text: string): Promise<void> {
+    return eventually(async () => assert.equal(await this.prompt.inputValue(), text));
   }
 
   async screenshot(name: string): Promise<void> {
