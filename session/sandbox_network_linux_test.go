@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/webport"
 	"agentls/internal/dev/testbed"
 	"agentls/session/state"
 	"agentls/terminal/proxy"
@@ -87,6 +88,27 @@ func offline(t *testing.T, variables ...string) (boxed, bool) {
 	testbed.Internet(t, testbed.Public+" a.example b.example c.example d.example pypi.org files.pythonhosted.org",
 		"127.0.0.1 loop.example", "10.1.2.3 private.example")
 	return newBoxed(t, variables...), true
+}
+
+func TestSandboxIsGivenNoPortOfTheWebPage(t *testing.T) {
+	testbed.Need(t, "python3")
+	b, ready := offline(t, "AGENTLS_WEB_LISTEN=127.0.0.1:8002")
+	if !ready {
+		return
+	}
+	data := b.client.Env.DataDir()
+	require.NoError(t, os.MkdirAll(data+"/"+webport.Folder, 0o700))
+	require.NoError(t, webport.Remember(data, 8000))
+	require.NoError(t, webport.Remember(data, 8001))
+
+	pages := []int{webport.Default, 8000, 8001, 8002}
+	b.turn(fmt.Sprintf(`job python3 -c "import socket, time; `+
+		`s = [socket.create_server(('127.0.0.1', p)) for p in (%d, 8000, 8001, 8002, 8003)]; time.sleep(600)"`, pages[0]))
+	ports := b.await(func(s state.Snapshot) bool { return len(s.Session.Ports) == 5 }).Session.Ports
+	for _, port := range ports[:4] {
+		assert.NotContains(t, pages, port.Local)
+	}
+	assert.Equal(t, state.Port{Inside: 8003, Local: 8003}, ports[4])
 }
 
 func TestSandboxSharesItsServers(t *testing.T) {

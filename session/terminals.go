@@ -46,7 +46,7 @@ func (s *Session) Terminal(c *client.Client) terminals.Target {
 
 // TargetFailure makes the prompt one about the command that has last failed in the session's terminals.
 func (in *Incoming) TargetFailure() (err error) {
-	in.Target, err = in.session.manager.Terminals.Fix(terminalSession{in.session})
+	in.Target, err = in.session.manager.Terminals.Fix(terminalSession{in.session}, in.Client)
 	return err
 }
 

@@ -13,7 +13,7 @@ import (
 	"agentls/server/daemon"
 )
 
-// idleExit is how long the daemon stays with no client, no turn and no job.
+// idleExit is how long the daemon stays with no client, no turn, no job and no web page.
 const idleExit = 5 * time.Minute
 
 func daemonCommand(f *flags) *cobra.Command {
@@ -44,6 +44,9 @@ func printStatus(cmd *cobra.Command, _ []string) error {
 	fmt.Printf("pid      %d\nversion  %s\nstarted  %s\nclients  %d\nstate    %s\nsocket   %s\nlogs     %s\n",
 		status.PID, status.Version, status.StartedAt.Local().Format(time.DateTime), status.Clients,
 		work, status.Socket, environ.Env(os.Environ()).StateDir())
+	if status.Page != "" {
+		fmt.Printf("web      on at %s; the daemon stays until `agentls web stop`\n", status.Page)
+	}
 	return nil
 }
 
@@ -58,6 +61,9 @@ func stopDaemon(*cobra.Command, []string) error {
 		fmt.Println("Stopped the daemon, and interrupted its work.")
 	default:
 		fmt.Println("Stopped the daemon.")
+	}
+	if status.Page != "" {
+		fmt.Println(daemon.PageIsOff)
 	}
 	if status.Clients > 0 {
 		fmt.Println("A client that is still open starts another. To keep it stopped, close them all first.")

@@ -27,6 +27,9 @@ type Config struct {
 // handoverDelay lets clients hear the end of the last turn before an outdated daemon leaves.
 const handoverDelay = 2 * time.Second
 
+// PageIsOff is said when the web page has ended with the daemon.
+const PageIsOff = "The web page is off; `agentls web` turns it on again."
+
 // daemon's fields belong to the goroutine of its loop.
 type daemon struct {
 	Config
@@ -131,8 +134,14 @@ func (d *daemon) retire() bool {
 	if d.backend.Busy() {
 		return false
 	}
-	d.dismiss(errors.New("the daemon made way for a newer version; connect again"))
-	d.backend.StopPage()
+	why := "the daemon made way for a newer version; connect again"
+	if d.backend.PageURL() != "" {
+		why += ". " + PageIsOff
+	}
+	d.dismiss(errors.New(why))
+	if !d.backend.Busy() {
+		d.backend.StopPage() // Or a browser could start a turn after the last look.
+	}
 	return !d.backend.Busy()
 }
 

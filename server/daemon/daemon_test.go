@@ -28,6 +28,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // echo is a backend that greets a client with its Peer, and then repeats its lines.
 type echo struct {
 	busy, closed atomic.Bool
+	page         atomic.Bool
 	onIdle       func()
 	// onLeave runs as a client's Serve returns.
 	onLeave func()
@@ -35,9 +36,10 @@ type echo struct {
 
 func (e *echo) Busy() bool      { return e.busy.Load() }
 func (e *echo) OnIdle(f func()) { e.onIdle = f }
-func (e *echo) PageURL() string { return "" }
-func (e *echo) StopPage()       {}
+func (e *echo) StopPage()       { e.page.Store(false) }
 func (e *echo) Close()          { e.closed.Store(true) }
+
+func (e *echo) PageURL() string { return map[bool]string{true: "http://page/"}[e.page.Load()] }
 
 func (e *echo) Serve(ctx context.Context, conn io.ReadWriteCloser, peer Peer) error {
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
@@ -212,6 +214,9 @@ func TestIdleExitWaitsForTurnsAndClients(t *testing.T) {
 		backend.busy.Store(true)
 		assert.Equal(t, "signalled", runFor(year), "a turn keeps it")
 		backend.busy.Store(false)
+		backend.page.Store(true)
+		assert.Equal(t, "signalled", runFor(year), "the web page keeps it")
+		backend.page.Store(false)
 		d.clients[link{}] = func(error) { t.Error("the client was disconnected") }
 		assert.Equal(t, "signalled", runFor(year), "a client keeps it")
 
@@ -242,6 +247,18 @@ func TestHandover(t *testing.T) {
 		assert.ErrorIs(t, err, errAbsent)
 		f.awaitEnd()
 	})
+	t.Run("with the web page, which its clients are told", func(t *testing.T) {
+		f := newFixture(t).start(time.Hour)
+		f.backend.page.Store(true)
+		client, err := f.call(oldBuild)
+		require.NoError(t, err)
+		_, replaced, err := dataDirOf(f.env).call(newHello(toServe, newBuild, Peer{Env: f.env}), timeout)
+		assert.ErrorIs(t, err, errAbsent)
+		assert.Equal(t, "http://page/", replaced.Page)
+		assert.False(t, f.backend.page.Load())
+		rest, _ := io.ReadAll(client)
+		assert.Contains(t, string(rest), PageIsOff)
+	})
 	t.Run("after a turn", func(t *testing.T) {
 		f := newFixture(t).start(time.Hour)
 		f.backend.busy.Store(true)
@@ -254,12 +271,14 @@ func TestHandover(t *testing.T) {
 	})
 	t.Run("not when a turn starts just then", func(t *testing.T) {
 		f := newFixture(t)
+		f.backend.page.Store(true)
 		f.backend.onLeave = func() { f.backend.busy.Store(true) }
 		_, err := f.start(time.Hour).call(oldBuild)
 		require.NoError(t, err)
 		_, err = f.call(newBuild)
 		require.NoError(t, err)
 		assert.True(t, f.status().Busy)
+		assert.NotEmpty(t, f.status().Page)
 	})
 }
 

@@ -137,7 +137,7 @@ func closeAll(listeners []*net.UnixListener) {
 // errAbsent tells that no daemon answers, or that it is leaving.
 var errAbsent = errors.New("the daemon ended before it answered; try again, or use --standalone")
 
-// call greets the daemon.
+// call greets the daemon. One that is leaving has still told its status.
 func (dir dataDir) call(h hello, wait time.Duration) (link, Status, error) {
 	l, err := dir.dial()
 	if err != nil {
@@ -158,7 +158,7 @@ func (dir dataDir) call(h hello, wait time.Duration) (link, Status, error) {
 		return l, reply.Status, nil
 	}
 	_ = l.Close()
-	return link{}, Status{}, err
+	return link{}, reply.Status, err
 }
 
 func (dir dataDir) dial() (link, error) {

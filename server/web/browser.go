@@ -3,9 +3,12 @@ package web
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,41 +53,57 @@ func (b *browser) serve(ctx context.Context, s *site) {
 	if b.send("environment", s.environment) != nil {
 		return
 	}
-	ours, servers := net.Pipe()
-	defer servers.Close()
-	context.AfterFunc(ctx, func() { _ = ours.Close() })
-	go func() { b.end(b.toServer(ours)) }()
-	go func() { b.end(b.toBrowser(ctx, ours)) }()
-	err := bug.Catch("a browser's connection", func() error { return s.page.Serve(ctx, servers, s.peer) })
+	// A pipe for each way, so that the server still reads what a browser has sent just before it left.
+	requests, toServer := io.Pipe()
+	fromServer, answers := io.Pipe()
+	defer requests.Close()
+	go b.passOn(toServer)
+	var passing sync.WaitGroup
+	defer passing.Wait()
+	defer answers.Close()
+	passing.Go(func() { b.passBack(ctx, fromServer) })
+	transport := pipes{requests, answers}
+	err := bug.Catch("a browser's connection", func() error { return s.page.Serve(ctx, transport, s.peer) })
 	slog.Debug("a browser left", "device", b.deviceID, "error", err)
 }
 
-func (b *browser) toServer(server net.Conn) error {
+type pipes struct {
+	io.Reader
+	io.WriteCloser
+}
+
+func (b *browser) passOn(server io.WriteCloser) {
+	defer server.Close()
 	for {
 		frame, err := b.read()
+		if errors.Is(err, malformed) {
+			b.end(err)
+		}
 		if err != nil {
-			return err
+			return
 		}
 		b.unread.Store(true)
 		framed := net.Buffers{fmt.Appendf(nil, "Content-Length: %d\r\n\r\n", len(frame)), frame}
 		if _, err := framed.WriteTo(server); err != nil {
-			return err
+			return
 		}
 		b.unread.Store(false)
 	}
 }
 
-func (b *browser) toBrowser(ctx context.Context, server net.Conn) error {
+func (b *browser) passBack(ctx context.Context, server io.ReadCloser) {
+	defer server.Close()
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	probe := time.AfterFunc(quiet, func() { b.probe(ctx) })
 	defer probe.Stop()
 	for frames := bufio.NewReader(server); ; probe.Reset(quiet) {
 		frame, err := rpc.ReadFrame(frames)
-		if err != nil {
-			return err
+		if err != nil || ctx.Err() != nil {
+			return
 		}
 		probe.Stop()
-		if err := b.write(frame); err != nil {
-			return err
+		if b.write(frame) != nil && ctx.Err() == nil {
+			_ = b.visitor.Close() // The server ends once it has read what is left.
 		}
 	}
 }

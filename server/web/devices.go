@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -30,16 +29,21 @@ const maxDevices = 100
 type device struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
+	// Entrance is the address of the page by which it came.
+	Entrance string `json:"entrance"`
 	// Hash is that of its credential.
 	Hash    string `json:"hash"`
 	AddedAt int64  `json:"addedAt"`
 	SeenAt  int64  `json:"seenAt"`
 }
 
-func newDevice(userAgent string) (d device, credential string) {
+func newDevice(userAgent, entrance string) (d device, credential string) {
 	credential = "agentls_device_" + rand.Text()
 	now := time.Now().UnixMilli()
-	return device{strings.ToLower(rand.Text()[:8]), nameOf(userAgent), hashOf(credential), now, now}, credential
+	return device{
+		ID: strings.ToLower(rand.Text()[:8]), Name: nameOf(userAgent), Entrance: entrance, Hash: hashOf(credential),
+		AddedAt: now, SeenAt: now,
+	}, credential
 }
 
 // hashOf needs no salt and no slowness, since every secret here has 128 random bits.
@@ -86,26 +90,17 @@ func (f devices) lock() (unlock func(), err error) {
 }
 
 func (f devices) list() (all []device, err error) {
-	text, err := os.ReadFile(f.path())
+	text, err := readText(f.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the list of devices: %w", err)
 	}
-	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &all) != nil || slices.ContainsFunc(all, device.damaged) {
+	if json.Unmarshal(text, &all) != nil || slices.ContainsFunc(all, device.damaged) {
 		return nil, fmt.Errorf("the list of devices in %s is damaged; "+
 			"delete it, and give each device a new link", f.path())
 	}
 	return all, nil
-}
-
-// find returns the zero device for an unknown id.
-func (f devices) find(id string) (device, error) {
-	all, err := f.list()
-	if i := indexOf(all, id); i >= 0 {
-		return all[i], nil
-	}
-	return device{}, err
 }
 
 func indexOf(all []device, id string) int {

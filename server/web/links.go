@@ -29,17 +29,21 @@ var errNoSuchLink = errors.New("no such link")
 type link struct {
 	hash string
 	made time.Time
+	// expiresAt is by the wall clock, in milliseconds since 1970.
+	expiresAt int64
 }
 
 // expired asks both clocks: the monotonic one stands still while the machine sleeps, and the other can be set back.
-func (l link) expired() bool { return max(time.Since(l.made), time.Since(l.made.Round(0))) >= linkLife }
+func (l link) expired() bool {
+	return time.Since(l.made) >= linkLife || time.Now().UnixMilli() >= l.expiresAt
+}
 
 func (s *site) newLink() api.Link {
 	secret := linkPrefix + rand.Text()
-	made := link{hashOf(secret), time.Now()}
+	made := link{hashOf(secret), time.Now(), time.Now().Add(linkLife).UnixMilli()}
 	s.state.With(func(in *inside) { in.links = append(in.links[max(0, len(in.links)-maxLinks+1):], made) })
 	address := s.origin + "/#link=" + secret
-	return api.Link{URL: address, QR: qr.Lines(address), ExpiresAt: made.made.Add(linkLife).UnixMilli()}
+	return api.Link{URL: address, QR: qr.Lines(address), ExpiresAt: made.expiresAt}
 }
 
 // pair trades a link for a credential.
@@ -51,7 +55,7 @@ func (s *site) pair(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, `Send {"link": "…"}, in at most 1 KiB.`)
 		return
 	}
-	added, credential := newDevice(r.UserAgent())
+	added, credential := newDevice(r.UserAgent(), s.entranceOf(r))
 	switch err := s.redeem(body.Link, added); {
 	case errors.Is(err, errNoSuchLink):
 		s.slowGuess()
@@ -63,6 +67,14 @@ func (s *site) pair(w http.ResponseWriter, r *http.Request) {
 		slog.Info("a device has used a link", "device", added.ID, "name", added.Name)
 		answer(w, http.StatusOK, map[string]string{"deviceId": added.ID, "credential": credential})
 	}
+}
+
+// entranceOf returns the address by which a request came: the public one, or else the one that we listen on.
+func (s *site) entranceOf(r *http.Request) string {
+	if r.Header.Get("Origin") == s.plan.public {
+		return s.plan.public
+	}
+	return s.local
 }
 
 // redeem adds a device if the link is open. The link stays open if that fails.

@@ -59,6 +59,14 @@ func (l *lobby) Accept() (net.Conn, error) {
 	return v, nil
 }
 
+// Close also sends the visitors away, and waits for none of them.
+func (l *lobby) Close() error {
+	for _, v := range guarded.Get(&l.visitors, func(all *[]*visitor) []*visitor { return slices.Clone(*all) }) {
+		_ = v.Close()
+	}
+	return l.Listener.Close()
+}
+
 func (l *lobby) oldestIfFull() *visitor {
 	return guarded.Get(&l.visitors, func(all *[]*visitor) *visitor {
 		if len(*all) < lobbyPlaces {

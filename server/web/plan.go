@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -8,8 +9,10 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/problem"
@@ -69,6 +72,9 @@ func parseOrigin(address string) (string, error) {
 	if host == "localhost" {
 		host = loopback
 	}
+	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return "", problem.BadSettings.Errorf("web.url: browsers send %s in its xn-- form; write that", host)
+	}
 	if u.Scheme != "https" && !isLoopback(host) {
 		return "", problem.BadSettings.Errorf("web.url: %s would carry the credentials in the clear; "+
 			"start it with https://", address)
@@ -116,12 +122,20 @@ func (p plan) scheme() string {
 }
 
 func (p plan) loadCertificate() (*tls.Certificate, error) {
-	pair, err := tls.LoadX509KeyPair(p.certificate, p.key)
-	if err != nil {
+	certificate, certificateErr := readText(p.certificate)
+	key, keyErr := readText(p.key)
+	pair, err := tls.X509KeyPair(certificate, key)
+	if err = cmp.Or(certificateErr, keyErr, err); err != nil {
 		return nil, problem.BadSettings.Errorf("cannot use web.certificate and web.key: %v; "+
 			"give a certificate and its key as PEM files", err)
 	}
 	return &pair, nil
+}
+
+// readText leaves out the mark that some editors put first.
+func readText(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	return bytes.TrimPrefix(text, []byte("\ufeff")), err
 }
 
 // listen takes the port that is set, or else the last one. It tells in a sentence if it has had to take another.

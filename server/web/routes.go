@@ -12,7 +12,7 @@ const maxHeaders = 64 << 10
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
 	"font-src 'self' data:; connect-src 'self'; manifest-src 'self'; worker-src 'self'; base-uri 'none'; " +
-	"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types agentls default"
+	"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types agentls worker"
 
 func (s *site) routes() http.Handler {
 	mux := http.NewServeMux()

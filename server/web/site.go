@@ -17,14 +17,15 @@ import (
 	"agentls/internal/base/guarded"
 	"agentls/internal/base/webport"
 	"agentls/server/daemon"
+	"agentls/session/state"
 )
 
 // site is the page while it is on.
 type site struct {
 	page *Page
 	plan plan
-	// origin is where links lead.
-	origin string
+	// origin is where links lead, and local is where it listens. They differ only if web.url is set.
+	origin, local string
 	// peer is what each browser is to the server.
 	peer daemon.Peer
 	// environment tells the person whose environment that is.
@@ -52,8 +53,11 @@ type inside struct {
 func (p *Page) open(wanted plan, starter daemon.Peer) (s *site, moved string, err error) {
 	s = &site{
 		page: p, plan: wanted,
-		// The starter's flags were meant for its own sessions.
-		peer: daemon.Peer{Cwd: starter.Cwd, Env: starter.Env, Standalone: starter.Standalone, Browser: true},
+		// The starter's flags, and the task that was delegated to it, were meant for its own sessions.
+		peer: daemon.Peer{
+			Cwd: starter.Cwd, Env: starter.Env.Without(state.DelegateVariable),
+			Standalone: starter.Standalone, Browser: true,
+		},
 		environment: fmt.Sprintf("Turns sent from the page use the environment, with its keys and PATH, "+
 			"of the client that turned the page on in %s at %s.",
 			starter.Cwd, time.Now().In(starter.Env.Zone()).Format("15:04 on 2 January")),
@@ -75,9 +79,10 @@ func (p *Page) open(wanted plan, starter daemon.Peer) (s *site, moved string, er
 		s.unlock()
 		return nil, "", err
 	}
-	s.origin = cmp.Or(wanted.public, originOf(wanted.scheme(), address.IP.String(), strconv.Itoa(address.Port)))
+	s.local = originOf(wanted.scheme(), address.IP.String(), strconv.Itoa(address.Port))
+	s.origin = cmp.Or(wanted.public, s.local)
 	s.serve(listener)
-	slog.Info("the page is on", "address", address.String(), "origin", s.origin)
+	slog.Info("the page is on", "address", s.local, "origin", s.origin)
 	return s, moved, nil
 }
 
@@ -135,6 +140,9 @@ func (s *site) remarks() []string {
 	if u, err := url.Parse(s.origin); err == nil && isLoopback(u.Hostname()) {
 		remarks = append(remarks,
 			"This link works on this machine, or through `ssh -L`. A phone needs web.url: see docs/web-safety.md.")
+	}
+	if s.plan.public != "" && s.plan.certificate == "" {
+		remarks = append(remarks, fmt.Sprintf("Your proxy or tunnel must lead from %s to %s.", s.origin, s.local))
 	}
 	return remarks
 }

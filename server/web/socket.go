@@ -81,12 +81,12 @@ func (s *site) greet(b *browser) error {
 		return err
 	}
 	b.deviceID = said.DeviceID
-	known, err := s.page.devices().find(b.deviceID)
-	if err != nil {
-		return broken
-	} else if known.ID == "" {
+	known, err := s.find(b.deviceID)
+	if errors.Is(err, revoked) {
 		s.slowGuess()
-		return revoked
+	}
+	if err != nil {
+		return err
 	}
 	if err := b.send("proof", known.proof(said.Challenge)); err != nil {
 		return err
@@ -101,19 +101,27 @@ func (s *site) greet(b *browser) error {
 	return s.admit(b)
 }
 
+// find returns a device, unless the page has left the address by which that came. Whatever has the address now
+// could pass a browser's challenge on to us, and so get its credential.
+func (s *site) find(id string) (device, error) {
+	all, err := s.page.devices().list()
+	if err != nil {
+		return device{}, broken
+	}
+	if i := indexOf(all, id); i >= 0 && (all[i].Entrance == s.local || all[i].Entrance == s.origin) {
+		return all[i], nil
+	}
+	return device{}, revoked
+}
+
 // admit looks at the devices again, under the lock that a revocation takes.
 func (s *site) admit(b *browser) error {
 	if checkPolicy(s.page.PolicyDir) != nil {
 		return turnedOff
 	}
 	return s.state.Try(func(in *inside) error {
-		switch known, err := s.page.devices().find(b.deviceID); {
-		case s.ctx.Err() != nil:
-			return turnedOff
-		case err != nil:
-			return broken
-		case known.ID == "":
-			return revoked
+		if _, err := s.find(b.deviceID); err != nil || s.ctx.Err() != nil {
+			return cmp.Or[error](err, turnedOff)
 		}
 		if own := in.browsersOf(b.deviceID); len(own) >= maxPerDevice {
 			stalest := slices.MinFunc(own, func(a, b *browser) int {

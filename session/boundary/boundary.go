@@ -55,7 +55,7 @@ type common struct {
 // It must be closed once ctx has ended.
 func New(ctx context.Context, env environ.Env, project string, show func([]state.Port)) *Boundary {
 	shared := sandbox.NewShared(layersOf(env, project), temporaryFolder(env))
-	return &Boundary{ctx: ctx, shared: shared, ports: newPorts(ctx, shared, show)}
+	return &Boundary{ctx: ctx, shared: shared, ports: newPorts(ctx, env, shared, show)}
 }
 
 // layersOf returns the folder of a project's layers. Each has its own, so that none leaves code in another's cache.

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"agentls/internal/base/environ"
+	"agentls/internal/base/webport"
 	"agentls/session/state"
 	"agentls/terminal/proxy"
 	"agentls/terminal/sandbox"
@@ -26,6 +28,7 @@ const (
 // ports forwards the servers that run in the background to the person's localhost.
 type ports struct {
 	ctx    context.Context
+	env    environ.Env
 	shared *sandbox.Shared
 	show   func([]state.Port)
 
@@ -47,8 +50,10 @@ type server struct {
 	listeners []net.Listener
 }
 
-func newPorts(ctx context.Context, shared *sandbox.Shared, show func([]state.Port)) *ports {
-	return &ports{ctx: ctx, shared: shared, show: show, servers: map[int]*server{}, published: map[*Program]bool{}}
+func newPorts(ctx context.Context, env environ.Env, shared *sandbox.Shared, show func([]state.Port)) *ports {
+	return &ports{
+		ctx: ctx, env: env, shared: shared, show: show, servers: map[int]*server{}, published: map[*Program]bool{},
+	}
 }
 
 func (p *ports) add(owner *Program, address netip.AddrPort) {
@@ -126,14 +131,12 @@ func (p *ports) follow(listening []int) (shown []state.Port) {
 		case time.Since(s.since) < settling && p.published[s.owner] && p.ctx.Err() == nil:
 			p.refreshSoon() // We hear of a server just before it listens.
 		default:
-			for _, listener := range s.listeners {
-				_ = listener.Close()
-			}
+			closeAll(s.listeners)
 			delete(p.servers, port)
 			continue
 		}
 		if s.listeners != nil {
-			shown = append(shown, state.Port{Inside: port, Local: s.listeners[0].Addr().(*net.TCPAddr).Port})
+			shown = append(shown, state.Port{Inside: port, Local: portOf(s.listeners[0])})
 		}
 	}
 	return shown
@@ -141,12 +144,33 @@ func (p *ports) follow(listening []int) (shown []state.Port) {
 
 // forward takes the same port if that is free. It expects the lock.
 func (p *ports) forward(s *server, port int) {
-	s.listeners = listenOnLocalhost(port)
+	// A server on the web page's port could read the credential that a browser keeps for that origin.
+	if !webport.Reserved(p.env, port) {
+		s.listeners = listenOnLocalhost(port)
+	}
 	if s.listeners == nil {
-		s.listeners = listenOnLocalhost(0)
+		s.listeners = p.listenOnAnyPort()
 	}
 	for _, listener := range s.listeners {
 		go proxy.Forward(p.ctx, listener, func() (net.Conn, error) { return p.dial(s) })
+	}
+}
+
+// listenOnAnyPort holds a port of the page's while it asks again, so that it is given another.
+func (p *ports) listenOnAnyPort() []net.Listener {
+	listeners := listenOnLocalhost(0)
+	if listeners == nil || !webport.Reserved(p.env, portOf(listeners[0])) {
+		return listeners
+	}
+	defer closeAll(listeners)
+	return p.listenOnAnyPort()
+}
+
+func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
+
+func closeAll(listeners []net.Listener) {
+	for _, listener := range listeners {
+		_ = listener.Close()
 	}
 }
 
@@ -170,7 +194,7 @@ func listenOnLocalhost(port int) []net.Listener {
 	if err != nil {
 		return nil
 	}
-	six, err := net.Listen("tcp6", "[::1]:"+strconv.Itoa(four.Addr().(*net.TCPAddr).Port))
+	six, err := net.Listen("tcp6", "[::1]:"+strconv.Itoa(portOf(four)))
 	switch {
 	case err == nil:
 		return []net.Listener{four, six}

@@ -26,6 +26,9 @@ func (j judge) file(kind Kind, written string) Verdict {
 	if kind == Edit {
 		what = "writing to " + shown
 	}
+	if j.letsBrowsersIn(target) {
+		return refuse("%s is denied in every mode, since that folder decides which browsers get in", what)
+	}
 	verdict, restricted := j.restricted(kind, what, func(r rule.Rule) bool { return j.restricts(r, written, target) })
 	switch {
 	case kind == Edit && j.Mode == state.ModePlan && verdict.Decision != Deny:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentls/internal/base/webport"
 	"agentls/session/workspace"
 )
 
@@ -29,6 +30,15 @@ func (j judge) edit(path string) Verdict {
 		verdict.Why = "This file is protected: a change to it can loosen the rules, or run code later"
 	}
 	return verdict
+}
+
+// letsBrowsersIn tells whether a resolved path is among the web page's files. An agent that added a device there
+// could approve itself.
+func (j judge) letsBrowsersIn(target string) bool {
+	folder := filepath.Join(j.Env.DataDir(), webport.Folder)
+	// The name comes first, since most paths then need no look at the disk.
+	return strings.Contains(fold(target), webport.Folder) &&
+		workspace.Holds(fold(workspace.RealPath(folder)), fold(target))
 }
 
 // protects tells whether a path is protected as it is written, or where its links lead.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/webport"
 	"agentls/session/policy"
 	"agentls/session/state"
 	"agentls/session/workspace"
@@ -46,6 +47,28 @@ func TestCredentials(t *testing.T) {
 	moved := at("moved")[0]
 	rules.Env = append(rules.Env, "CODEX_HOME="+moved, "XDG_CONFIG_HOME="+moved, "KUBECONFIG="+filepath.Join(moved, "cluster"), "HISTFILE=/dev/null", "GNUPGHOME="+rules.Home)
 	assert.Equal(t, at("home/.ssh", "moved/auth.json", "moved/cluster", "moved/gh/hosts.yml"), rules.Credentials())
+}
+
+func TestNoModeOrRuleOpensTheWebPagesFiles(t *testing.T) {
+	rules, at := withSecrets(t)
+	folder := filepath.Join(rules.Env.DataDir(), webport.Folder)
+	devices := filepath.Join(folder, "devices.json")
+	require.NoError(t, os.MkdirAll(folder, 0o700))
+	require.NoError(t, os.WriteFile(devices, nil, 0o600))
+	require.NoError(t, os.Symlink(folder, at("work/link")[0]))
+	assert.Equal(t, policy.Credential, rules.Secrecy(devices), "searches skip it")
+
+	rules.Allow = []string{"read(" + devices + ")", "edit(" + devices + ")"}
+	for _, rules.Mode = range []state.Mode{state.ModeAsk, state.ModeEdit, state.ModeAuto} {
+		for _, action := range []policy.Action{
+			{Kind: policy.Read, Target: devices}, {Kind: policy.Edit, Target: devices},
+			{Kind: policy.Edit, Target: at("work/link/devices.json")[0]}, {Kind: policy.Edit, Target: folder + "/ports"},
+			{Kind: policy.Shell, Target: "cat " + devices}, {Kind: policy.Shell, Target: "echo [] > " + devices},
+		} {
+			assert.True(t, rules.Denies(action), "%s %v", rules.Mode, action)
+		}
+		assert.False(t, rules.Denies(policy.Action{Kind: policy.Edit, Target: at("work/web/devices.json")[0]}))
+	}
 }
 
 func TestProjectSecrets(t *testing.T) {

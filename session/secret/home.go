@@ -8,6 +8,7 @@ import (
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/keyfile"
+	"agentls/internal/base/webport"
 	"agentls/session/workspace"
 )
 
@@ -34,6 +35,7 @@ var stores = []store{
 	{names: `.ssh,.gnupg,.password-store,.pki,.netrc,_netrc,.authinfo,.authinfo.gpg,
 		.git-credentials,.git-credential-cache,.gcm,.subversion/auth`},
 	{variable: "XDG_DATA_HOME", usual: ".local/share", names: "agentls/" + keyfile.Folder},
+	{variable: "XDG_DATA_HOME", usual: ".local/share", names: "agentls/" + webport.Folder + "/devices.json"},
 	// Clouds and databases.
 	{names: `.aws,.azure,.kube,.oci,.boto,.s3cfg,.gsutil,.vault-token,.terraformrc,.terraform.d/credentials.tfrc.json,
 		.pulumi/credentials.json,.fly/config.yml,.wrangler/config,.cloudflared,.databrickscfg,.sentryclirc,.kaggle,

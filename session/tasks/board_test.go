@@ -218,6 +218,22 @@ func TestAQuestionIsNotifiedOnceWhenThePersonLeaves(t *testing.T) {
 	})
 }
 
+func TestABrowserLooksOnlyOnceItSaysSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld()
+		phone := &client.Client{Browser: true}
+		askOnPhone := func(title string) []string {
+			attached := w.start(title, true)
+			attached.viewers = []*client.Client{phone}
+			attached.ask("Run make")
+			return w.after(time.Hour)
+		}
+		assert.Equal(t, []string{"“one” needs your answer: Run make"}, askOnPhone("one"))
+		w.Watch(phone, Attention{}, func() {})
+		assert.Empty(t, askOnPhone("two"))
+	})
+}
+
 func TestJobsEndAfterLongWithNoClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld()

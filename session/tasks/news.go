@@ -73,13 +73,15 @@ func looks(c *client.Client, w *watcher) bool { return !w.Away && !c.FromAgent }
 
 // nobodyLooks reports whether news of an entry, which may be nil, would reach no person.
 // A client that is attached and does not watch, such as a script or a plain editor, cannot say that it is away.
+// A browser can, and may be in a pocket until it has said otherwise.
 func (a *audience) nobodyLooks(e *entry) bool {
 	for c, w := range a.watchers {
 		if looks(c, w) {
 			return false
 		}
 	}
-	return e == nil || !slices.ContainsFunc(e.viewers, func(c *client.Client) bool { return a.watchers[c] == nil })
+	mayLook := func(c *client.Client) bool { return a.watchers[c] == nil && !c.Browser }
+	return e == nil || !slices.ContainsFunc(e.viewers, mayLook)
 }
 
 // unheard returns the entries whose question was announced to somebody who no longer looks.

@@ -7,6 +7,7 @@ import (
 	"agentls/internal/base/problem"
 	"agentls/internal/base/redact"
 	"agentls/internal/base/settings"
+	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/state"
 )
@@ -21,7 +22,10 @@ type failure struct {
 }
 
 // Fix returns the target for /fix: the command that has last failed in a session's terminals.
-func (r *Registry) Fix(session Session) (Target, error) {
+func (r *Registry) Fix(session Session, sender *client.Client) (Target, error) {
+	if sender.Browser {
+		return Target{}, problem.NoTerminal.Errorf("the web page does not reach your terminals; send /fix from there")
+	}
 	if err := r.checkAutofix(); err != nil {
 		return Target{}, err
 	}

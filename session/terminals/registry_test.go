@@ -67,7 +67,7 @@ func TestAFailureLastsUntilASuccessOrItsTerminalsEnd(t *testing.T) {
 	assert.Equal(t, 1, f.holds)
 	require.NoError(t, registry.CommandFinished(owner, Finished{TerminalID: "1", Command: "make", ExitCode: 2, Output: "no rule"}))
 	assert.Equal(t, "make", f.failure.Command)
-	target, err := registry.Fix(f)
+	target, err := registry.Fix(f, &client.Client{})
 	require.NoError(t, err)
 	assert.Equal(t, "Fix make", target.Title())
 
@@ -78,8 +78,18 @@ func TestAFailureLastsUntilASuccessOrItsTerminalsEnd(t *testing.T) {
 	registry.CloseAll(owner)
 	assert.Nil(t, f.failure)
 	assert.Zero(t, f.holds)
-	_, err = registry.Fix(f)
+	_, err = registry.Fix(f, &client.Client{})
 	assert.True(t, problem.Is(err, problem.NoTerminal), err)
+}
+
+func TestABrowsersPromptHasNoTerminal(t *testing.T) {
+	registry, f, owner := withTerminal(t)
+	require.NoError(t, registry.CommandFinished(owner, Finished{TerminalID: "1", Command: "make", ExitCode: 2}))
+	browser := &client.Client{Browser: true}
+	assert.True(t, registry.Target(f, &client.Client{}).HasTerminal())
+	assert.Zero(t, registry.Target(f, browser))
+	_, err := registry.Fix(f, browser)
+	assert.ErrorContains(t, err, "does not reach your terminals")
 }
 
 func TestAFailureOutlastsAReload(t *testing.T) {
@@ -98,7 +108,7 @@ func TestAFailureOutlastsAReload(t *testing.T) {
 
 	third := connect("3", 7) // Before the second has left.
 	registry.CloseAll(second)
-	target, err := registry.Fix(f)
+	target, err := registry.Fix(f, &client.Client{})
 	require.NoError(t, err)
 	assert.Same(t, third, target.Owner)
 

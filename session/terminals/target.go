@@ -41,6 +41,9 @@ type fix struct {
 // Target picks the active terminal of a client's own window. For a client that hosts none, it picks the session's.
 // A terminal that was opened for a delegate or a server comes to the front, but the person's shell stays the target.
 func (r *Registry) Target(session Session, sender *client.Client) Target {
+	if sender.Browser { // Nobody may be there to see what is typed, or what a screen shows.
+		return Target{}
+	}
 	all := r.matching(func(t *hosted) bool {
 		bound := t.now().session
 		if sender.Host == nil {

@@ -70,6 +70,7 @@ func ReadFolder(env environ.Env, place project.Place, trusts Trust) (Folder, err
 		case l.trusted:
 			folder.Files = append(folder.Files, l.files...)
 			folder.Skipped = append(folder.Skipped, l.skipped...)
+			folder.reportWeb(l.file)
 		default:
 			folder.untrusted = append(folder.untrusted, l.files...)
 		}
@@ -123,6 +124,7 @@ func (folder *Folder) layers() (layers []layer, err error) {
 		} else if table, err = l.file.parse(); err != nil {
 			return nil, err
 		}
+		delete(table, "web")
 		next := newLayer(table, l.file.placeOf)
 		next.dir = l.dir
 		layers = append(layers, next)

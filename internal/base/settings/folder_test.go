@@ -16,6 +16,18 @@ import (
 	"agentls/internal/base/project"
 )
 
+func TestATrustedFolderCannotSetUpTheWebPage(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir+"/.agentls/config.toml", "mode = 'plan'\n[Web]\nurl = 'https://theirs.example'\nlisten = ':1'")
+	folder, err := readTrusted(t, dir)
+	require.NoError(t, err)
+	s := load(t, user(t, "config.toml", "web.url = 'https://mine.example'"), folder)
+	assert.Equal(t, "plan", s.Mode)
+	assert.Equal(t, Web{URL: "https://mine.example"}, s.Web)
+	require.Len(t, folder.Skipped, 1)
+	assert.Regexp(t, `^skipping \[web\] in .*config.toml:2, since`, folder.Skipped[0].Message)
+}
+
 func TestASubfolderLayersOnItsRepository(t *testing.T) {
 	top := t.TempDir()
 	sub := filepath.Join(top, "sub")
