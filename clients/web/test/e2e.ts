@@ -4,6 +4,8 @@ import { after, before, test } from "node:test";
 import type { Browser } from "playwright-core";
 import { fromBed, script, settle } from "../../vscode/test/bed";
 import { chatCases } from "./cases/chat";
+import { lossCases } from "./cases/losses";
+import { pairingCases } from "./cases/pairing";
 import { transcriptCases } from "./cases/transcript";
 import { Device, launch, phone } from "./device";
 
@@ -16,6 +18,8 @@ after(() => browser.close());
 
 for (const [name, body] of Object.entries({
   ...chatCases,
+  ...lossCases,
+  ...pairingCases,
   ...transcriptCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
