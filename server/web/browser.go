@@ -82,6 +82,10 @@ func (b *browser) passOn(server io.WriteCloser) {
 		if err != nil {
 			return
 		}
+		if len(frame) == 0 { // It stands for a ping, which a script cannot send.
+			_ = b.socket.Write(context.Background(), websocket.MessageText, nil) // The next read fails too.
+			continue
+		}
 		b.unread.Store(true)
 		framed := net.Buffers{fmt.Appendf(nil, "Content-Length: %d\r\n\r\n", len(frame)), frame}
 		if _, err := framed.WriteTo(server); err != nil {

@@ -180,6 +180,7 @@ func TestWhatABrowserSentAsItLeftStillArrives(t *testing.T) {
 		}
 		open := r.socket().challenge(p).checkProof(p).say(`{"credential": %q}`, p.Credential)
 		open.hear()
+		assert.Empty(r, open.say("").hear(), "an empty frame is answered, and is no message")
 		require.NoError(r, open.say("draft").CloseNow())
 		assert.Equal(r, "Content-Length: 5\r\n\r\ndraft", <-heard)
 	})
