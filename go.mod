@@ -7,13 +7,17 @@ require (
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2
 	github.com/alecthomas/chroma/v3 v3.0.0-alpha.7
 	github.com/git-pkgs/gitignore v1.4.0
+	github.com/makiuchi-d/gozxing v0.1.1
 	github.com/restic/chunker v0.5.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	golang.org/x/image v0.48.0
 	rsc.io/qr v0.2.0
 )
 
-require golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect
+require (
+	golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect
+	golang.org/x/xerrors v0.0.0-20200804184101-5ec99f83aff1 // indirect
+)
 
 require (
 	charm.land/catwalk v0.52.1

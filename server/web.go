@@ -14,6 +14,9 @@ import (
 func webMethods() []method {
 	return []method{
 		serve(api.WebLink, func(_ context.Context, c *connection, _ struct{}) (api.Link, error) {
+			if err := c.sessions.Terminals.CheckOwnDoing(c.peer.Lineage, c.peer.Env); err != nil {
+				return api.Link{}, err
+			}
 			return c.Page.Link(c.peer)
 		}),
 		serve(api.WebStatus, func(_ context.Context, c *connection, _ struct{}) (api.Web, error) {

@@ -63,7 +63,7 @@ func (v *View) Frame() screen.Frame {
 	if len(body) > room {
 		more = scene.Theme.Muted.Paint("↑↓ scroll")
 	}
-	title := sheet.Title(scene, "Open on a phone or in a browser", more)
+	title := sheet.Title(scene, "Web link", more)
 	return sheet.Fill(scene.Height, slices.Concat([]string{title}, body[v.scrolled:]), footer)
 }
 
