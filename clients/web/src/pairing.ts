@@ -113,7 +113,7 @@ export class Pairing {
   private show(heading: string): void {
     this.heading.textContent = heading;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    document.body.append(this.element);
+    document.body.prepend(this.element);
   }
 }
 
