@@ -42,7 +42,7 @@ export class Connection {
       this.waiting.set(id, { resolve, reject });
       this.sentBytes += frame.length;
       this.socket.send(frame);
-      this.timer ??= setTimeout(() => this.probe(), quietMs);
+      if (this.timer === undefined) this.watch();
     });
   }
 
@@ -51,8 +51,7 @@ export class Connection {
     if (this.probing) return;
     this.probing = true;
     this.socket.send("");
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.end("offline", true), this.patienceMs() + this.sentBytes / slowBytesPerMs);
+    this.watch();
   }
 
   end(ending: Ending, silent = false): void {
@@ -68,16 +67,21 @@ export class Connection {
     const { id = 0, method, result, error } = message;
     const call = method ? undefined : this.waiting.get(id);
     if (call) this.waiting.delete(id);
-    this.heard();
+    // Any other frame may have waited in a buffer since before the socket died.
+    if (frame === "") this.probing = false;
+    this.watch();
     if (method) this.notified(message);
     else if (error) call?.reject(Object.assign(new Error(error.message), { data: error.data }));
     else call?.resolve(result);
   }
 
-  private heard(): void {
+  /** Starts the wait for the next frame, if one is due. */
+  private watch(): void {
     clearTimeout(this.timer);
-    this.probing = false;
-    this.timer = this.waiting.size > 0 ? setTimeout(() => this.probe(), quietMs) : undefined;
-    if (this.waiting.size === 0) this.sentBytes = 0;
+    this.timer = undefined;
+    if (this.probing)
+      this.timer = setTimeout(() => this.end("offline", true), this.patienceMs() + this.sentBytes / slowBytesPerMs);
+    else if (this.waiting.size > 0) this.timer = setTimeout(() => this.probe(), quietMs);
+    else this.sentBytes = 0;
   }
 }

@@ -14,20 +14,30 @@ export class Current {
   /** The answer to a slash command asks for a picker. */
   readonly pickAsked = new Signal<string>();
   state?: Snapshot;
-  /** The present connection is attached to it. */
-  private live = false;
+  /** The session whose snapshot is on its way. */
+  opening?: string;
+  /** The session that the present connection is attached to, once the requests so far have run. */
+  private held?: string;
 
   constructor(private readonly server: Server) {
-    server.connected.on(() => (this.live = false));
+    server.connected.on(() => (this.held = undefined));
     server.on("session/update", (update) => this.apply(update));
   }
 
   /** While the page is offline, the session that it was attached to stays as it was last seen. */
   async open(sessionId: string, switched = false): Promise<Snapshot> {
-    if (this.live && sessionId === this.state?.session.id) return this.state;
-    this.live = false; // Coming back before the answer must attach again.
-    const { snapshot } = await this.server.call("session/open", { sessionId, only: true });
-    this.live = true;
+    const { held, opening } = this;
+    if (!opening && sessionId === held && sessionId === this.state?.session.id) return this.state;
+    this.held = this.opening = sessionId;
+    const { snapshot } = await this.server
+      .call("session/open", { sessionId, only: true })
+      .catch((error: unknown) => {
+        if (this.held === sessionId) this.held = held === sessionId ? undefined : held;
+        throw error;
+      })
+      .finally(() => {
+        if (this.opening === sessionId) this.opening = undefined;
+      });
     if (sessionId === this.state?.session.id) {
       this.apply({ sessionId, seq: snapshot.seq, changes: [{ type: "snapshot", snapshot }] });
     } else {
@@ -40,8 +50,8 @@ export class Current {
 
   /** Detaches, so that an idle session can close. */
   close(): void {
-    const sessionId = this.live && this.state?.session.id;
-    this.live = false;
+    const sessionId = this.held;
+    this.held = undefined;
     // It fails only where the connection or the session is gone.
     if (sessionId) this.server.call("session/detach", { sessionId }).catch(() => undefined);
   }

@@ -30,7 +30,6 @@ export class Pairing {
     this.problem,
     h("p", {}, "Run ", h("code", {}, "agentls web"), " on your computer. Scan its code, or paste its link here."),
     h("form", { className: "row" }, this.field, h("button", { className: "primary" }, "Pair")),
-    h("p", { className: "muted" }, "A link works once, for five minutes."),
   );
   private readonly element = h("main", { className: "pairing" }, this.page);
   private busy = false;

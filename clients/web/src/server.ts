@@ -9,6 +9,8 @@ export type State = "connecting" | "online" | "unpaired" | Ending;
 
 const firstRetryMs = 250;
 const lastRetryMs = 30_000;
+/** How long a connection must have lasted for the pauses to start over. */
+const steadyMs = 10_000;
 const firstPatienceMs = 3000;
 const lastPatienceMs = 120_000;
 
@@ -26,11 +28,13 @@ export class Server {
   private attempt?: AbortController;
   private retry?: number;
   private retryMs = firstRetryMs;
+  private connectedAt = 0;
   /** It grows with each socket that falls silent: a slow network may need long for one large frame. */
   private patienceMs = firstPatienceMs;
 
   constructor() {
     window.addEventListener("online", () => this.wake());
+    window.addEventListener("focus", () => this.wake());
     window.addEventListener("offline", () => this.connection?.probe()); // Loopback needs no network.
     document.addEventListener("visibilitychange", () => {
       if (!document.hidden) this.wake();
@@ -92,6 +96,7 @@ export class Server {
     });
     if (!opened) return;
     this.environment = opened.environment;
+    this.connectedAt = Date.now();
     this.connection = new Connection(
       opened.socket,
       () => this.patienceMs,
@@ -107,12 +112,12 @@ export class Server {
     await connection.request("initialize", {
       capabilities: { experimental: { agentls: { version: 1, views: true } } },
     });
-    this.retryMs = firstRetryMs;
     this.enter("online");
     this.connected.fire();
   }
 
   private ended(ending: Ending, silent = false): void {
+    if (this.connection && Date.now() - this.connectedAt > steadyMs) this.retryMs = firstRetryMs;
     this.connection = undefined;
     if (silent) this.patienceMs = Math.min(2 * this.patienceMs, lastPatienceMs);
     // A page that was turned off refuses the attempts that follow, as a dropped network would.

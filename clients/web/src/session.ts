@@ -2,7 +2,7 @@ import type { Session } from "../../vscode/src/protocol";
 import { messageOf, reasonOf } from "../../vscode/src/shared/messages";
 import { textsOf } from "../../vscode/src/shared/unshared";
 import { Chat } from "../../vscode/src/view/chat";
-import { button, fill, h, icon, span } from "../../vscode/src/view/dom";
+import { button, fill, h, span } from "../../vscode/src/view/dom";
 import type { Current } from "./current";
 import { header } from "./frame";
 import type { PageHost } from "./host";
@@ -16,7 +16,7 @@ export class SessionScreen implements Screen {
   readonly chat = new Chat();
   private readonly title = span("title");
   private readonly folder = span("title muted folder");
-  private readonly changes = h("a", { className: "flat", ariaLabel: "Changes", title: "Changes" }, icon("diff"));
+  private readonly changes = h("a", { className: "flat link changes-link" }, "Changes");
   /** It stands in for the chat while the session cannot be opened. */
   private readonly obstacle = h("main", { className: "obstacle", hidden: true });
   /** Without the attribute capture, a phone offers both its camera and its library. */
@@ -79,7 +79,8 @@ export class SessionScreen implements Screen {
     const offline = error instanceof Closed;
     const gone = reasonOf(error) === "sessionNotFound";
     let message = offline ? "This session opens once agentls can be reached." : messageOf(error);
-    if (gone) message = "This session was deleted, or runs in a program of its own and cannot be opened here.";
+    if (gone)
+      message = "This session was deleted, or belongs to an agent's own program, which only its terminal shows.";
     const kept = this.host.shelf.list().flatMap(([id, unshared]) => (id === route.sessionId ? textsOf(unshared) : []));
     const page = h(
       "div",

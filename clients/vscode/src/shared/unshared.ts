@@ -28,7 +28,8 @@ export function textsOf({ prompts, content, aside = [] }: Unshared): string[] {
 
 /** Returns the prompts to send again, and what the composer holds then. That is the draft itself if it can stay. */
 export function resumed(draft: Draft, all: Unshared[], now: number): { prompts: Submitted[]; content: Content } {
-  const prompts: Submitted[] = [];
+  // Two tabs may have kept the same one.
+  const prompts = new Map<string | undefined, Submitted>();
   let content: Content = draft;
   for (const each of all) {
     // A draft that another client has written since is neither replaced nor cleared.
@@ -37,10 +38,13 @@ export function resumed(draft: Draft, all: Unshared[], now: number): { prompts: 
     for (const text of each.aside ?? []) content = merged(content, { ...noContent, text });
     for (const prompt of each.prompts) {
       const force = Boolean(prompt.force) || !seen;
-      prompts.push({ ...prompt, draftSeq: 0, force, receiptOnly: now - prompt.submittedAt > freshMs });
+      prompts.set(prompt.messageId, { ...prompt, draftSeq: 0, force, receiptOnly: now - prompt.submittedAt > freshMs });
     }
   }
-  return { prompts, content };
+  const sorted = [...prompts.values()].sort((a, b) => a.submittedAt - b.submittedAt);
+  // Each that is refused goes ahead of the composer's text, so the late ones go newest first.
+  const late = sorted.filter(({ receiptOnly }) => receiptOnly).reverse();
+  return { prompts: [...late, ...sorted.slice(late.length)], content };
 }
 
 /** Joins two contents, of which one may be an earlier state of the other. It returns the first if that has it all. */

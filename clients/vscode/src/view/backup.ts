@@ -16,11 +16,11 @@ export class Backup {
 
   constructor(
     private readonly present: () => [sessionId: string, Unshared],
-    private readonly saved: () => void,
+    private readonly saved: (unshared: Unshared) => void,
   ) {
     // A phone ends a hidden tab without warning, and runs no timer before it.
-    document.addEventListener("visibilitychange", () => this.saveIfDue());
-    window.addEventListener("pagehide", () => this.saveIfDue());
+    document.addEventListener("visibilitychange", () => this.save());
+    window.addEventListener("pagehide", () => this.save());
   }
 
   /** Returns the texts that VS Code's last view left. */
@@ -44,12 +44,8 @@ export class Backup {
 
   save(): void {
     clearTimeout(this.timer);
-    this.timer = undefined;
-    keepUnshared(...this.present());
-    this.saved();
-  }
-
-  private saveIfDue(): void {
-    if (this.timer !== undefined) this.save();
+    const [sessionId, unshared] = this.present();
+    keepUnshared(sessionId, unshared);
+    this.saved(unshared);
   }
 }

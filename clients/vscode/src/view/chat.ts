@@ -20,7 +20,10 @@ export class Chat {
   private readonly pacer = new Pacer(() => this.draw());
   private readonly cards = new Cards(
     () => this.composer.focus(),
-    () => this.pacer.drawBetweenKeys(),
+    () => {
+      this.pacer.drawBetweenKeys();
+      this.composer.backup.update(); // The server may have confirmed a note.
+    },
   );
   readonly dock = new Dock(this.composer, this.cards);
   /** A screen reader is told of whole replies, and not of each piece. */

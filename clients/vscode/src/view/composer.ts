@@ -5,26 +5,26 @@ import { type Content, noContent } from "../shared/publisher";
 import { distinct, merged, resumed, type Unshared } from "../shared/unshared";
 import { Backup, keepUnshared } from "./backup";
 import { chip } from "./chips";
-import { fill, h, span } from "./dom";
+import { fill, h } from "./dom";
 import { SharedDraft } from "./draft";
 import { History } from "./history";
-import { act, call, clearError, inEditor, onTouch, report, takeUnshared } from "./host";
+import { act, call, clearError, onTouch, report, takeUnshared } from "./host";
 import { imageAttachment } from "./images";
 import { Menu } from "./menu";
+import { Sending } from "./sending";
 import { Toolbar } from "./toolbar";
 
 /** The field in which prompts are written. The browser echoes a key; all else follows later. */
 export class Composer {
   private readonly input = h("textarea", { ariaLabel: "Prompt", rows: 2 });
   private readonly chips = h("div", { className: "chips" });
-  /** The prompts whose answer is long in coming. */
-  private readonly unsent = h("div", { className: "list", role: "status" });
+  private readonly sending = new Sending();
   private readonly menu = new Menu(this.input, this.typed.bind(this));
   readonly toolbar = new Toolbar(this.submit.bind(this));
   readonly element = h(
     "footer",
     {},
-    this.unsent,
+    this.sending.element,
     h("div", { className: "composer" }, this.menu.element, this.chips, this.input, this.toolbar.element),
     this.toolbar.usage,
     this.toolbar.ports.element,
@@ -37,7 +37,7 @@ export class Composer {
   private history?: History;
   /** The field shows a step through the history, and nothing has been typed since. */
   private browsing = false;
-  private readonly backup = new Backup(this.unshared.bind(this), this.showUnsent.bind(this));
+  readonly backup = new Backup(this.unshared.bind(this), ({ prompts }) => this.sending.draw(prompts));
   /** An input method is at work, which any change to the text would break off. */
   private composing = false;
 
@@ -212,14 +212,6 @@ export class Composer {
     const aside = [...this.notes(), ...(this.history?.aside ?? [])];
     if (!this.draft) return ["", { prompts: [], aside: [...aside, this.input.value] }];
     return [this.draft.sessionId, { ...this.draft.unshared(this.content()), aside }];
-  }
-
-  /** In an editor the server is never far. */
-  private showUnsent(): void {
-    const prompts = inEditor() ? [] : (this.draft?.publisher.unsent ?? []);
-    const row = (text: string): HTMLElement =>
-      h("div", { className: "row unsent" }, span("muted", "Sending"), span("grow title", text));
-    if (prompts.length + this.unsent.childElementCount > 0) fill(this.unsent, ...prompts.map(({ text }) => row(text)));
   }
 
   private content(): Content {

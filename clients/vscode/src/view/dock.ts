@@ -6,7 +6,7 @@ import type { Cards } from "./cards";
 import { chip } from "./chips";
 import type { Composer } from "./composer";
 import { button, h, icon, iconButton, span } from "./dom";
-import { act } from "./host";
+import { act, inEditor } from "./host";
 
 /** What waits above the composer: problems, a failed command, comments, approvals and queued prompts. */
 export class Dock {
@@ -65,7 +65,8 @@ function failureRow({ command, exitCode }: Failure): HTMLElement {
     icon("error", "Failed"),
     h("span", { className: "grow title command", title: command }, commandLine(command)),
     span("muted", `exit ${exitCode}`),
-    button(viewCommands["agentls.fix"], "secondary", () => act("run", "agentls.fix")),
+    // The server keeps a browser away from the person's terminals.
+    inEditor() && button(viewCommands["agentls.fix"], "secondary", () => act("run", "agentls.fix")),
   );
 }
 

@@ -15,7 +15,6 @@ export type Icon =
   | "comment"
   | "comment-discussion"
   | "copy"
-  | "diff"
   | "discard"
   | "edit"
   | "error"

@@ -39,8 +39,9 @@ export class Toolbar {
       "div",
       { className: "row toolbar" },
       attach,
+      onTouch() && this.stop, // Where Send was, the second half of a double tap would stop the turn.
       span("grow pickers", this.agent.element, this.model.element, this.mode.element),
-      this.stop,
+      !onTouch() && this.stop,
       this.steer,
       onTouch() && this.queue,
       this.send,

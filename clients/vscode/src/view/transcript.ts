@@ -3,7 +3,7 @@ import { isQueued } from "../shared/reducer";
 import { button, h, icon } from "./dom";
 import { Follower } from "./follower";
 import { Groups } from "./groups";
-import { call, report } from "./host";
+import { call, inEditor, report } from "./host";
 import { type ItemView, itemView } from "./items";
 
 const itemsInGroup = 40;
@@ -26,7 +26,7 @@ export class Transcript {
     icon("comment-discussion"),
     h("p", {}, "Ask about this folder, or describe a change."),
     h("p", {}, h("code", {}, "/"), " commands  ", h("code", {}, "@"), " files  ", h("code", {}, "!"), " shell"),
-    h("p", {}, h("code", {}, "?"), " delegate  ", h("code", {}, "&"), " background"),
+    h("p", {}, ...(inEditor() ? [h("code", {}, "?"), " delegate  "] : []), h("code", {}, "&"), " background"),
   );
   private readonly page = h("div", { className: "page" }, this.earlier, this.groups.element);
   readonly element = h("main", { tabIndex: 0 }, this.page, this.welcome);

@@ -61,6 +61,17 @@ export const lossCases: Record<string, Case> = {
     await editor.holds("on the desk\n\non the bus");
     await phone.holds("on the desk\n\non the bus");
     await eventually(() => assert.equal(read("offline.txt"), "once\n"));
+
+    // What is typed ahead of a command's answer follows its switch, also over a reconnection.
+    await network.cut();
+    await phone.send("/new");
+    await phone.send("ahead");
+    await phone.prompt.fill("half typ");
+    await network.mend();
+    await phone.page.waitForURL(({ hash }) => !hash.endsWith(editor.sessionId));
+    editor.sessionId = phone.page.url().split("/").at(-1) ?? "";
+    await editor.holds("half typ");
+    assert.deepEqual(await editor.prompts(), ["ahead"]);
   }),
 
   "what is sent counts once, whatever is lost": scene(async (phone, editor, network) => {
@@ -101,11 +112,12 @@ export const lossCases: Record<string, Case> = {
     await phone.send("fourth");
     await eventually(has(["first", "second", "fourth"]));
     await network.cut();
-    await phone.send("/undo");
+    await phone.send("fifth");
+    await phone.send("sixth");
     await page.clock.fastForward(freshMs + 1000);
     await network.mend();
     await page.getByText("was not sent").waitFor();
-    await phone.holds("/undo");
+    await phone.holds("fifth\n\nsixth");
     await has(["first", "second", "fourth"])();
   }),
 
@@ -168,5 +180,15 @@ export const lossCases: Record<string, Case> = {
     await network.cut();
     await network.mend();
     await editor.holds("queued");
+
+    // A note that never left the phone outlasts its card.
+    await editor.send("again");
+    await card.waitFor();
+    await network.cut();
+    await card.getByRole("textbox").fill("a note");
+    await editor.call("chat/cancel", {});
+    await page.reload();
+    await network.mend();
+    await editor.holds("a note");
   }),
 };
