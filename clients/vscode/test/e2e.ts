@@ -17,6 +17,7 @@ import { setupCases } from "./cases/setup";
 import { taskCases } from "./cases/tasks";
 import { terminalCases } from "./cases/terminals";
 import { unattendedCases } from "./cases/unattended";
+import { webCases } from "./cases/web";
 import { windowCases } from "./cases/windows";
 import { Workbench } from "./workbench";
 
@@ -41,6 +42,7 @@ for (const [name, body] of Object.entries({
   ...commentCases,
   ...completionCases,
   ...taskCases,
+  ...webCases,
   ...languageCases,
   ...windowCases,
   ...lifeCases,

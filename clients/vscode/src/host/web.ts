@@ -48,9 +48,12 @@ export class WebLink {
 
 function offer({ url, qr, expiresAt, remarks }: Link): string {
   const until = new Date(expiresAt).toLocaleTimeString(vscode.env.language, { timeStyle: "short" });
+  // VS Code in a browser would open a local address through its own proxy, where the page lets nobody in.
+  const proxied = vscode.env.uiKind === vscode.UIKind.Web && url.startsWith("http:");
+  const open = ` · <a href="command:agentls.openWebLink">Open in Browser</a>`;
   return `${picture(qr)}
 <p><code>${escaped(url)}</code></p>
-<p><a href="command:agentls.copyWebLink">Copy Link</a> · <a href="command:agentls.openWebLink">Open in Browser</a></p>
+<p><a href="command:agentls.copyWebLink">Copy Link</a>${proxied ? "" : open}</p>
 <p>The link lets one browser in, until ${until}.</p>
 ${remarks.map((remark) => `<p>${escaped(remark)}</p>`).join("\n")}`;
 }
