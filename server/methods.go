@@ -65,6 +65,8 @@ func methodTable() map[string]method {
 		onSession(api.AttemptsList, listAttempts),
 		onSession(api.AttemptsDiff, diffAttempt),
 
+		serve(api.FolderList, listFolders),
+		serve(api.FolderAgents, listAgents),
 		serve(api.FolderTrust, trust),
 		onSession(api.SetupOptions, setupOptions),
 		onSession(api.SetupDialog, setupDialog),

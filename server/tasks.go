@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -20,7 +21,8 @@ func watchTasks(_ context.Context, c *connection, p api.WatchParams) (state.Task
 	board := c.sessions.Tasks
 	take := func() (*state.TaskSummary, []state.TaskEvent) { return board.Take(c.client) }
 	c.feed.takeTasks.Store(&take)
-	return board.Watch(c.client, tasks.Attention{Rows: p.Rows, Away: p.Away}, c.feed.woken.Raise), nil
+	attention := tasks.Attention{Rows: p.Rows, Away: p.Away, AwayIn: time.Duration(p.AwayInMs) * time.Millisecond}
+	return board.Watch(c.client, attention, c.feed.woken.Raise), nil
 }
 
 func stopTask(ctx context.Context, c *connection, p api.SessionParams) (api.TaskResult, error) {

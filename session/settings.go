@@ -186,6 +186,9 @@ func (m *Manager) HostedAgents(cfg config.Config) []state.Choice {
 	return m.providers.HostedAgents(cfg)
 }
 
+// Agent returns the agent that a config names, if that can run.
+func (m *Manager) Agent(cfg config.Config) (Agent, error) { return m.providers.Agent(cfg) }
+
 // Setup tells what becomes of each file that the person keeps for agents in a folder.
 func (m *Manager) Setup(c *client.Client, folder config.Folder) ([]found.File, error) {
 	return setup.Files(folder, c.Env, m.providers.Found)

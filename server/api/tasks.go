@@ -13,7 +13,7 @@ const (
 	// TasksLand applies a task's worktree. It returns when that is done, or when the task asks something.
 	TasksLand Request[SessionParams, TaskResult] = "tasks/land"
 
-	// TasksChanged tells that the summary has changed or, with rows, that tasks/list and attempts/list may have.
+	// TasksChanged tells that what waits has changed or, with rows, that tasks/list and attempts/list may have.
 	TasksChanged ServerNotification[state.TaskSummary] = "tasks/changed"
 	// TasksEvent tells that a task needs an answer, is done or has failed. Notify unless that session is in sight.
 	TasksEvent ServerNotification[state.TaskEvent] = "tasks/event"
@@ -25,6 +25,8 @@ type WatchParams struct {
 	Rows bool `json:"rows,omitzero"`
 	// Away tells that the client's window has lost the focus. While every watcher is away, notify.command runs.
 	Away bool `json:"away,omitzero"`
+	// AwayInMs has the client count as away after that time, unless it calls again. It is for one that may fall asleep.
+	AwayInMs int `json:"awayInMs,omitzero"`
 }
 
 // TasksResult is the result of tasks/list.

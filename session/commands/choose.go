@@ -7,6 +7,7 @@ import (
 
 	"agentls/internal/base/problem"
 	"agentls/internal/base/settings"
+	"agentls/session/client"
 	"agentls/session/config"
 	"agentls/session/state"
 )
@@ -20,20 +21,41 @@ func chooseAgent(c call) (outcome, error) {
 	return say("Agent: " + id), nil
 }
 
-// agentChoices lists the agents that are ready, then the others with what stands in their way.
 func agentChoices(c call) []state.Choice {
-	next := c.nextTurn()
+	cfg := c.nextTurn().Config
+	obstacle := func(chosen config.Chosen) error { return c.session.NextTurn(c.client, chosen).Err }
+	return matching(readyFirst(c.manager.HostedAgents(cfg), cfg.Settings.Agent, obstacle), c.argument)
+}
+
+// AgentsIn lists the agents for a session that is yet to start in a folder.
+func (cs Commands) AgentsIn(by *client.Client, cwd string) ([]state.Choice, error) {
+	folder, err := cs.manager.Folder(cwd)
+	if err != nil {
+		return nil, err
+	}
+	cfg, _, _ := folder.Resolve(by.Env, config.Chosen{}) // Each agent that an error stops has it as its detail.
+	return readyFirst(cs.manager.HostedAgents(cfg), cfg.Settings.Agent, func(chosen config.Chosen) error {
+		cfg, _, err := folder.Resolve(by.Env, chosen)
+		if err == nil {
+			_, err = cs.manager.Agent(cfg)
+		}
+		return err
+	}), nil
+}
+
+// readyFirst lists the agents that are ready, then the others with what stands in their way.
+func readyFirst(hosted []state.Choice, current string, obstacle func(config.Chosen) error) []state.Choice {
 	native := choice(config.NativeAgent, "agentls's own, with any model")
 	var ready, others []state.Choice
-	for _, agent := range append([]state.Choice{native}, c.manager.HostedAgents(next.Config)...) {
-		if err := c.session.NextTurn(c.client, config.Chosen{Agent: agent.Text}).Err; err != nil {
+	for _, agent := range append([]state.Choice{native}, hosted...) {
+		if err := obstacle(config.Chosen{Agent: agent.Text}); err != nil {
 			agent.Detail = err.Error()
 			others = append(others, agent)
 		} else {
 			ready = append(ready, agent)
 		}
 	}
-	return matching(marked(slices.Concat(ready, others), next.Settings.Agent), c.argument)
+	return marked(slices.Concat(ready, others), current)
 }
 
 func chooseModel(c call) (outcome, error) {

@@ -17,7 +17,11 @@ const (
 )
 
 // Attention is what a watcher wants, and whether a person is at it.
-type Attention struct{ Rows, Away bool }
+type Attention struct {
+	Rows, Away bool
+	// AwayIn is the time after which the person counts as away, unless that is 0.
+	AwayIn time.Duration
+}
 
 // audience is who hears of the tasks.
 type audience struct {
@@ -38,6 +42,8 @@ type watcher struct {
 	wake    func()
 	changed bool
 	events  []state.TaskEvent
+	// lapse runs for AwayIn.
+	lapse *time.Timer
 }
 
 // Watch has the board call wake, which must not block, when Take has something for the client.
@@ -54,6 +60,7 @@ func (b *Board) Watch(c *client.Client, attention Attention, wake func()) (summa
 			s.watchers[c] = w
 		}
 		w.Attention = attention
+		b.timeLapse(w)
 		if s.complaint != nil && looks(c, w) {
 			w.push(*s.complaint)
 			s.complaint = nil
@@ -62,6 +69,27 @@ func (b *Board) Watch(c *client.Client, attention Attention, wake func()) (summa
 		b.checkUnheardSoon(s)
 	})
 	return summary
+}
+
+// timeLapse ends a watcher's presence when its time is up. A phone that loses its network cannot say that it has gone.
+func (b *Board) timeLapse(w *watcher) {
+	if w.lapse != nil {
+		w.lapse.Stop()
+		w.lapse = nil
+	}
+	if w.Away || w.AwayIn <= 0 {
+		return
+	}
+	var lapse *time.Timer
+	lapse = time.AfterFunc(w.AwayIn, func() {
+		b.state.With(func(s *board) {
+			if w.lapse == lapse { // Otherwise it was renewed while this waited for the lock.
+				w.Away = true
+				b.checkUnheardSoon(s)
+			}
+		})
+	})
+	w.lapse = lapse
 }
 
 // Take returns what has gathered for a watcher. The summary is nil if nothing has changed.
@@ -95,18 +123,25 @@ func (w *watcher) push(event state.TaskEvent) {
 	w.wake()
 }
 
-// changed tells the watchers that a row has changed: at once if the summary has too, and otherwise soon.
+// changed tells the watchers that a row has changed: at once if it asks something else, and otherwise soon.
 func (b *Board) changed(s *board, before, after state.Task) {
 	if after.State == state.TaskWaiting {
 		b.checkUnheardSoon(s) // A viewer may have left.
 	}
 	switch {
-	case (before.State == state.TaskWaiting) != (after.State == state.TaskWaiting):
+	case (before.State == state.TaskWaiting) != (after.State == state.TaskWaiting), askedID(before) != askedID(after):
 		s.signal(func(*watcher) bool { return true })
 	case s.rowsDue || !s.showsRows() || !isListed(before) && !isListed(after):
 	case !reflect.DeepEqual(before, after):
 		b.signalRowsSoon(s)
 	}
+}
+
+func askedID(task state.Task) string {
+	if task.Approval == nil {
+		return ""
+	}
+	return task.Approval.ID
 }
 
 // Tick has the open views list again in a moment, for one that shows a running clock.

@@ -12,9 +12,9 @@ import (
 
 // MadeEarlier returns the sessions whose worktrees an earlier agentls has made, until each is adopted.
 func MadeEarlier(env environ.Env) (ids []string) {
-	entries, _ := os.ReadDir(home(env)) // There may never have been one.
+	entries, _ := os.ReadDir(Home(env)) // There may never have been one.
 	for _, entry := range entries {
-		inside, _ := os.ReadDir(filepath.Join(home(env), entry.Name()))
+		inside, _ := os.ReadDir(filepath.Join(Home(env), entry.Name()))
 		if len(inside) > 0 && !exists(filepath.Join(keptFor(env, entry.Name()), "origins")) {
 			ids = append(ids, entry.Name())
 		}

@@ -40,13 +40,13 @@ func Plan(ctx context.Context, env environ.Env, folder, id string) (tree Tree, c
 			"a worktree needs a commit, and %s has none yet; make one first", top)
 	}
 	top = workspace.RealPath(filepath.FromSlash(top))
-	dir := filepath.Join(home(env), id, filepath.Base(top))
+	dir := filepath.Join(Home(env), id, filepath.Base(top))
 	below, _ := workspace.Within(top, folder)
 	return Tree{Checkout: top, Dir: dir}, filepath.Join(dir, below), nil
 }
 
-// home returns the folder of all worktrees. It is beside the data folder, since agents may not write in that.
-func home(env environ.Env) string { return workspace.RealPath(env.DataDir() + "-worktrees") }
+// Home returns the folder of all worktrees. It is beside the data folder, since agents may not write in that.
+func Home(env environ.Env) string { return workspace.RealPath(env.DataDir() + "-worktrees") }
 
 // TrackedThoughIgnored returns the files below a folder that git tracks although a pattern matches them.
 func TrackedThoughIgnored(ctx context.Context, env environ.Env, folder string) ([]string, error) {

@@ -1121,6 +1121,23 @@ export interface SaveParams {
   version: number;
 }
 
+/** FoldersResult is the result of folder/list. */
+export interface FoldersResult {
+  /** `folders` are absolute paths, the last used first. */
+  folders: string[];
+}
+
+/** FolderParams name a folder. */
+export interface FolderParams {
+  cwd: string;
+}
+
+/** AgentsResult is the result of folder/agents. */
+export interface AgentsResult {
+  /** `agents` start with those that are ready. The detail of any other tells what stands in its way. */
+  agents: Choice[];
+}
+
 /** Experimental is what both sides put in the "experimental" member of their capabilities. */
 export interface Experimental {
   /** `agentls` is absent for a plain LSP editor. */
@@ -1319,6 +1336,8 @@ export interface WatchParams {
   rows?: boolean;
   /** `away` tells that the client's window has lost the focus. While every watcher is away, notify.command runs. */
   away?: boolean;
+  /** `awayInMs` has the client count as away after that time, unless it calls again. It is for one that may fall asleep. */
+  awayInMs?: number;
 }
 
 /** TasksResult is the result of tasks/list. */
@@ -1557,6 +1576,10 @@ export interface Requests {
   "approval/preview": { params: PreviewParams; result: FilesResult };
   /** `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied. */
   "editor/rewrite": { params: RewriteParams; result: null };
+  /** `folder/list` lists the client's own folder and those of earlier sessions, but no worktree and none that is gone. */
+  "folder/list": { params: Record<string, never>; result: FoldersResult };
+  /** `folder/agents` lists the agents that a new session in a folder could have. */
+  "folder/agents": { params: FolderParams; result: AgentsResult };
   /** `session/open` attaches the client to a session: the one named, the folder's latest, or a new one. */
   "session/open": { params: OpenParams; result: OpenResult };
   /** `session/new` starts a session and attaches the client. */
@@ -1675,7 +1698,7 @@ export interface ServerNotifications {
   "session/update": { params: Update };
   /** `session/listChanged` tells a client that listed with watch to list again. */
   "session/listChanged": { params: Record<string, never> };
-  /** `tasks/changed` tells that the summary has changed or, with rows, that tasks/list and attempts/list may have. */
+  /** `tasks/changed` tells that what waits has changed or, with rows, that tasks/list and attempts/list may have. */
   "tasks/changed": { params: TaskSummary };
   /** `tasks/event` tells that a task needs an answer, is done or has failed. Notify unless that session is in sight. */
   "tasks/event": { params: TaskEvent };

@@ -790,6 +790,18 @@
 ---@field uri string
 ---@field version integer # `version` is the one to save. If the person has typed since, the editor answers with an error.
 
+--- FoldersResult is the result of folder/list.
+---@class agentls.FoldersResult
+---@field folders string[] # `folders` are absolute paths, the last used first.
+
+--- FolderParams name a folder.
+---@class agentls.FolderParams
+---@field cwd string
+
+--- AgentsResult is the result of folder/agents.
+---@class agentls.AgentsResult
+---@field agents agentls.Choice[] # `agents` start with those that are ready. The detail of any other tells what stands in its way.
+
 --- Experimental is what both sides put in the "experimental" member of their capabilities.
 ---@class agentls.Experimental
 ---@field agentls? agentls.Capabilities # `agentls` is absent for a plain LSP editor.
@@ -926,6 +938,7 @@
 ---@class agentls.WatchParams
 ---@field rows? boolean # `rows` tells that the view is open. tasks/changed then follows each row too, a few times a second at most.
 ---@field away? boolean # `away` tells that the client's window has lost the focus. While every watcher is away, notify.command runs.
+---@field awayInMs? integer # `awayInMs` has the client count as away after that time, unless it calls again. It is for one that may fall asleep.
 
 --- TasksResult is the result of tasks/list.
 ---@class agentls.TasksResult
@@ -1082,6 +1095,8 @@
 ---| "comment/send" # (agentls.SendCommentsParams -> agentls.Sent) `comment/send` sends all but the proposed comments as one prompt, and removes them. It leaves the draft.
 ---| "approval/preview" # (agentls.PreviewParams -> agentls.FilesResult) `approval/preview` returns the whole texts behind an edit approval's diffs, as its review would apply them.
 ---| "editor/rewrite" # (agentls.RewriteParams -> nil) `editor/rewrite` rewrites part of an open document from an instruction, through workspace/applyEdit, and returns once that is applied.
+---| "folder/list" # (table -> agentls.FoldersResult) `folder/list` lists the client's own folder and those of earlier sessions, but no worktree and none that is gone.
+---| "folder/agents" # (agentls.FolderParams -> agentls.AgentsResult) `folder/agents` lists the agents that a new session in a folder could have.
 ---| "session/open" # (agentls.OpenParams -> agentls.OpenResult) `session/open` attaches the client to a session: the one named, the folder's latest, or a new one.
 ---| "session/new" # (agentls.NewParams -> agentls.Snapshot) `session/new` starts a session and attaches the client.
 ---| "session/attach" # (agentls.AttachParams -> agentls.Snapshot) `session/attach` subscribes to a session. Attaching again replaces the subscription.
@@ -1144,5 +1159,5 @@
 ---| "editor/filesChanged" # (table) `editor/filesChanged` tells that agentls has written files, so buffers without unsaved changes may need reloading.
 ---| "session/update" # (agentls.Update) `session/update` carries the changes to an attached session.
 ---| "session/listChanged" # (table) `session/listChanged` tells a client that listed with watch to list again.
----| "tasks/changed" # (agentls.TaskSummary) `tasks/changed` tells that the summary has changed or, with rows, that tasks/list and attempts/list may have.
+---| "tasks/changed" # (agentls.TaskSummary) `tasks/changed` tells that what waits has changed or, with rows, that tasks/list and attempts/list may have.
 ---| "tasks/event" # (agentls.TaskEvent) `tasks/event` tells that a task needs an answer, is done or has failed. Notify unless that session is in sight.
