@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Task } from "../protocol";
 import { asShown } from "../shared/plain";
+import { describeSet, nameOf } from "../shared/tasks";
 import { Board, type Listing } from "./board";
-import { nameOf } from "./rows";
 import type { Server } from "./server";
 import type { Watch } from "./watch";
 
@@ -43,13 +43,7 @@ export class Attempts implements vscode.TextDocumentContentProvider {
 
   private async list(): Promise<Listing> {
     if (!this.sessionId) return { tasks: [] };
-    const { prompt, check, attempts } = await this.server.call("attempts/list", { sessionId: this.sessionId });
-    if (attempts.length === 0) return { tasks: [] };
-    const judge = check ? `Check: ${brief(check)}` : "No check: try.check is not set";
-    return { tasks: attempts, message: `“${brief(prompt)}” · ${judge}` };
+    const set = await this.server.call("attempts/list", { sessionId: this.sessionId });
+    return set.attempts.length > 0 ? { tasks: set.attempts, message: describeSet(set) } : { tasks: [] };
   }
-}
-
-function brief(text: string): string {
-  return text.replace(/\s+/g, " ").replace(/^(.{100}).+/u, "$1…");
 }

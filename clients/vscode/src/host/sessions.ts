@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Session } from "../protocol";
+import { titleOf, when } from "../shared/tasks";
 import { statusIcons } from "./attention";
 import type { Chat } from "./chat";
 import type { Server } from "./server";
@@ -37,7 +38,7 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
   getTreeItem(session: Session): vscode.TreeItem {
     const shown = session.id === this.chat.state?.session.id;
     const folder = vscode.workspace.workspaceFolders?.length === 1 ? "" : basename(session.cwd);
-    const status = session.status === "idle" ? when(session.updatedAt ?? 0) : session.status;
+    const status = session.status === "idle" ? when(session.updatedAt ?? 0, vscode.env.language) : session.status;
     return {
       id: session.id,
       label: titleOf(session),
@@ -97,15 +98,4 @@ export class Sessions implements vscode.TreeDataProvider<Session> {
     await this.server.call("session/delete", { sessionId: session.id });
     if (session.id === this.chat.state?.session.id) await this.chat.resume();
   }
-}
-
-function titleOf(session: Session): string {
-  return session.title || "Unsent draft";
-}
-
-/** A time of day or a date: unlike "5 minutes ago", it stays true without a ticker. */
-function when(time: number): string {
-  const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(vscode.env.language, today ? { timeStyle: "short" } : { dateStyle: "medium" });
 }

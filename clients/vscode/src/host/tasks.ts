@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Task } from "../protocol";
 import { type Question, stageFor } from "../shared/asking";
+import { landingQuestion, nameOf, scopeOf } from "../shared/tasks";
 import type { Approvals } from "./approvals";
 import { openDiffs } from "./diffs";
-import { describeLines, nameOf } from "./rows";
 import type { Server } from "./server";
 import { showNews, withoutIcons, withoutLinks } from "./text";
 import type { Texts } from "./texts";
@@ -53,7 +53,7 @@ export class Tasks {
 
   async showDiff(task: Task): Promise<void> {
     const { session } = task;
-    const scope = { kind: session.origin ? "worktree" : "session" } as const;
+    const scope = scopeOf(task);
     const { files, remark } = await this.texts.changes({ sessionId: session.id, scope });
     await openDiffs({ session, scope, title: nameOf(task), frozen: true }, files);
     // No diff editor can show these, and no tree lists them.
@@ -73,10 +73,9 @@ export class Tasks {
 
   /** It asks first, since rows move under the pointer. */
   async land(task: Task): Promise<void> {
-    const { id: sessionId, origin = "its folder" } = task.session;
-    const detail = `${describeLines(task.changed) || "Its changes"} will be applied to ${origin}.`;
-    if (!(await vscode.window.showInformationMessage(`Land “${nameOf(task)}”?`, { modal: true, detail }, "Land")))
-      return;
+    const { id: sessionId } = task.session;
+    const { title, detail } = landingQuestion(task);
+    if (!(await vscode.window.showInformationMessage(title, { modal: true, detail }, "Land"))) return;
     const progress = {
       location: vscode.ProgressLocation.Notification,
       title: withoutLinks(`Landing “${nameOf(task)}”…`),
