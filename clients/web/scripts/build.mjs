@@ -21,6 +21,7 @@ const { outputFiles, metafile } = await build({
   entryPoints: [
     { in: "src/main.ts", out: "page" },
     { in: "src/style/index.css", out: "page" },
+    { in: "src/worker/worker.ts", out: "worker" },
   ],
 });
 

@@ -1,6 +1,5 @@
 // What every screen is made of.
 
-import { messageOf } from "../../vscode/src/shared/messages";
 import { fill, h, icon, iconButton, span } from "../../vscode/src/view/dom";
 import type { Icon } from "../../vscode/src/view/icons";
 import { addressOf, onLeaving, type Route } from "./router";
@@ -9,6 +8,7 @@ import { addressOf, onLeaving, type Route } from "./router";
 export function header(back: Route | undefined, title: HTMLHeadingElement, ...buttons: HTMLElement[]): HTMLElement {
   const arrow = back && h("a", { className: "flat", href: addressOf(back), ariaLabel: "Back" }, icon("arrow-left"));
   title.classList.add("grow", "title");
+  title.tabIndex = -1;
   return h("header", { className: "row" }, arrow, title, ...buttons);
 }
 
@@ -20,8 +20,4 @@ export function showNews(text: string, iconName: Icon = "info"): void {
   const close = iconButton("close", "Dismiss", () => showNews(""));
   fill(newsLine, ...(text ? [icon(iconName), span("grow", text), close] : []));
   if (text) onLeaving(() => fill(newsLine));
-}
-
-export function showError(error: unknown): void {
-  showNews(messageOf(error), "error");
 }

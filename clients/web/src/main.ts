@@ -1,9 +1,11 @@
 import { report, useHost } from "../../vscode/src/view/host";
 import { Current } from "./current";
 import { newsLine } from "./frame";
+import { homeScreens } from "./home";
 import { PageHost } from "./host";
 import { stayAboveKeyboard } from "./keyboard";
 import { Pairing } from "./pairing";
+import { servePickers } from "./pickers";
 import { Router, type Screen } from "./router";
 import { Server } from "./server";
 import { SessionScreen } from "./session";
@@ -16,8 +18,10 @@ const server = new Server();
 new Pairing(server).start();
 const current = new Current(server);
 
-const screens = new Map<string, Screen>();
-screens.set("session", new SessionScreen(server, current, host));
+const session = new SessionScreen(server, current, host);
+const screens = new Map<string, Screen>(homeScreens(server, current, host, session.chat));
+screens.set("session", session);
+servePickers(server, current, host);
 
 const router = new Router(screens);
 server.connected.on(follow);

@@ -37,8 +37,17 @@ export function onLeaving(leave: () => void): void {
 }
 
 export function currentRoute(): Route {
-  const [screen = "", sessionId, detail] = location.hash.slice(1).split("/").map(decodeURIComponent);
+  const [screen = "", sessionId, detail] = location.hash.slice(1).split("/").map(decoded);
   return { screen, sessionId, detail };
+}
+
+/** An address that was cut or typed may have a stray percent sign. */
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
 }
 
 /** Shows one screen at a time. The first screen's name is empty. */
@@ -56,6 +65,9 @@ export class Router {
       this.shown = screen;
       fill(this.element, screen?.element);
     }
-    await screen?.enter(route);
+    const entering = screen?.enter(route);
+    // The focus has gone with the screen before. A screen reader goes on at this one's name.
+    if (document.activeElement === document.body) this.element.querySelector("h1")?.focus();
+    await entering;
   }
 }

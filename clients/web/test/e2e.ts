@@ -3,9 +3,11 @@
 import { after, before, test } from "node:test";
 import type { Browser } from "playwright-core";
 import { fromBed, script, settle } from "../../vscode/test/bed";
+import { attentionCases } from "./cases/attention";
 import { chatCases } from "./cases/chat";
 import { lossCases } from "./cases/losses";
 import { pairingCases } from "./cases/pairing";
+import { homeCases } from "./cases/home";
 import { transcriptCases } from "./cases/transcript";
 import { Device, launch, phone } from "./device";
 
@@ -21,6 +23,8 @@ for (const [name, body] of Object.entries({
   ...lossCases,
   ...pairingCases,
   ...transcriptCases,
+  ...homeCases,
+  ...attentionCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
     const devices: Device[] = [];

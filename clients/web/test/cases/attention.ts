@@ -1,0 +1,141 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import type { Page } from "playwright-core";
+import { eventually, exists, read, root, run, scriptFor, settle, use } from "../../../vscode/test/bed";
+import { type Case, desktop, newLink } from "../device";
+import { Editor } from "../editor";
+import { Network } from "../network";
+import { sessionAfter } from "../sessions";
+import { press, row } from "./home";
+
+/** Playwright keeps every page visible and focused. */
+function setHidden(page: Page, hidden: boolean): Promise<void> {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  }, hidden);
+}
+
+function notifies(page: Page, ...expected: string[]): Promise<void> {
+  return eventually(async () => {
+    const shown = await page.evaluate(async () => {
+      const all = await (await navigator.serviceWorker.ready).getNotifications();
+      return all.map(({ title, body }) => `${title}: ${body.split("\n", 1).join()}`);
+    });
+    assert.deepEqual(shown, expected);
+  });
+}
+
+async function deny(editor: Editor): Promise<void> {
+  const [{ id } = { id: "" }] = (await editor.state()).approvals;
+  await editor.call("approval/respond", { approvalId: id, optionId: "deny" });
+}
+
+/** Reports as the hooks of Claude Code's own program do. */
+async function report(name: string, status: string): Promise<void> {
+  const details = JSON.stringify({ session_id: name, prompt: name });
+  await run("sh", "-c", 'echo "$0" | agentls hooks report claude "$1"', details, status);
+}
+
+export const attentionCases: Record<string, Case> = {
+  async "a notification tells what waits, opens it, and closes once that is answered"(device) {
+    const heard = join(root, "heard");
+    settle(`notify.command = "cat >> ${heard}"`);
+    const phone = await device();
+    const { page } = phone;
+    const network = await Network.of(page);
+    await page.exposeFunction("agree", () => page.context().grantPermissions(["notifications"]));
+    await page.evaluate("void (Notification.requestPermission = agree)");
+    await press(page, "Turn On Notifications");
+    await page.getByText("Notifications are on").waitFor();
+    scriptFor("tidy up", ...["a", "b", "c"].map((name) => use("shell", { command: `rm ${name}` })));
+    await Editor.during(async (editor) => {
+      await editor.call("tasks/watch", { away: true });
+      await setHidden(page, true);
+      await eventually(() => assert.match(network.delivered.findLast((f) => f.includes("away")) ?? "", /"away":true/));
+      await editor.send("tidy up");
+      await notifies(page, "“tidy up” needs your answer: Run rm a");
+      assert.equal(await page.title(), "(1) agentls");
+      await eventually(() => assert.ok(exists(heard) && read(heard).includes("Run rm a")));
+
+      await network.cut();
+      await deny(editor);
+      await eventually(() => assert.match(read(heard), /Run rm b/));
+      await network.mend();
+      await notifies(page, "“tidy up” needs your answer: Run rm b");
+
+      // No test can tap the system's notification. Without a tap the worker may not focus the tab either.
+      const [worker] = page.context().serviceWorkers();
+      await worker?.evaluate(`registration.getNotifications().then(([notification]) =>
+        dispatchEvent(new NotificationEvent("notificationclick", { notification })))`);
+      await page.locator(".approval", { hasText: "rm b" }).waitFor();
+      await deny(editor);
+      await notifies(page, "“tidy up” needs your answer: Run rm c");
+      await editor.call("chat/cancel", {});
+      await notifies(page);
+      assert.equal(await page.title(), "tidy up · agentls");
+    });
+  },
+
+  async "rows stand still under the pointer, and keep the focus"(device) {
+    const { page } = await device(desktop);
+    await page.clock.install();
+    await report("first program", "running");
+    const first = row(page, "Running", "first program");
+    await first.getByText("working in its own terminal").waitFor();
+    assert.equal(await first.getByRole("link").count(), 0);
+
+    await page.clock.pauseAt(Date.now() + 2000);
+    await first.getByRole("button", { name: "Stop" }).focus();
+    await first.hover();
+    const place = await first.boundingBox();
+    await report("second program", "waiting");
+    await report("first program", "waiting");
+    await eventually(async () => assert.equal(await page.title(), "(2) agentls"));
+    assert.deepEqual(await first.boundingBox(), place);
+    await page.clock.resume();
+    await row(page, "Waiting", "first program").getByText("asking in its own terminal").waitFor();
+    assert.match(await page.locator("li:focus-within").innerText(), /first program/);
+    await report("first program", "ended");
+    await report("second program", "ended");
+  },
+
+  async "the page can be installed, and opens with the typed text while the server is out of reach"(device) {
+    const phone = await device();
+    const { page } = phone;
+    const devtools = await page.context().newCDPSession(page);
+    const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
+    assert.deepEqual(
+      installabilityErrors.map(({ errorId }) => errorId),
+      ["in-incognito"],
+    );
+
+    await phone.open(await sessionAfter("hello"));
+    const copy = (): Promise<boolean> =>
+      page.evaluate(() => navigator.serviceWorker.ready.then(() => caches.has("page")));
+    await eventually(async () =>
+      assert.ok((await copy()) && (await page.evaluate(() => caches.match("/").then(Boolean)))),
+    );
+    await run("agentls", "web", "stop");
+    await page.locator(".connection[data-state=off]").waitFor();
+    await phone.prompt.fill("typed in a tunnel");
+    // The copy is now that of an earlier version.
+    await page.evaluate(async () => {
+      const script = `window.outdated = true; ${(await (await caches.match("/page.js"))?.text()) ?? ""}`;
+      const headers = { "Content-Type": "text/javascript", ETag: "earlier" };
+      await (await caches.open("page")).put("/page.js", new Response(script, { headers }));
+    });
+    await page.reload();
+    await page.getByText("Offline").waitFor();
+    await page.getByText("typed in a tunnel").waitFor();
+    assert.equal(await page.evaluate("window.outdated"), true);
+    await phone.screenshot("offline start");
+
+    const reloaded = page.waitForEvent("load");
+    await newLink();
+    await page.evaluate(() => dispatchEvent(new Event("online"))).catch(() => undefined); // It may be loading already.
+    await reloaded;
+    assert.equal(await page.evaluate("window.outdated"), undefined);
+    await phone.holds("typed in a tunnel");
+  },
+};
