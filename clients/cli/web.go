@@ -25,6 +25,7 @@ func (c *CLI) WebLink(ctx context.Context) error {
 	for _, remark := range link.Remarks {
 		c.note("%s", remark)
 	}
+	c.note("The link lets one browser in, until %s.", time.UnixMilli(link.ExpiresAt).Format("15:04"))
 	if c.JSON {
 		return c.printJSON(map[string]string{"url": link.URL})
 	}
@@ -32,11 +33,7 @@ func (c *CLI) WebLink(ctx context.Context) error {
 	if err := c.printCode(link.QR); err != nil {
 		return err
 	}
-	if err := c.print(safetext.Line(link.URL) + "\n"); err != nil {
-		return err
-	}
-	c.note("The link lets one browser in, until %s.", time.UnixMilli(link.ExpiresAt).Format("15:04"))
-	return nil
+	return c.print(safetext.Line(link.URL) + "\n")
 }
 
 func (c *CLI) printCode(lines []string) error {
@@ -50,7 +47,7 @@ func (c *CLI) printCode(lines []string) error {
 	}
 	code := ""
 	for _, line := range lines {
-		code += qr.OnWhite(safetext.Line(line)) + "\n"
+		code += qr.OnWhite(safetext.Text(line)) + "\n"
 	}
 	_, err := io.WriteString(c.Stdout, code)
 	return err

@@ -28,7 +28,7 @@ func TestALinkLeavesNoTraceInNeovim(t *testing.T) {
 
 	// The terminal is so narrow that the link wraps.
 	n.run("agentls web")
-	n.see("lets one browser in")
+	n.see("#link=")
 	printed := address.FindString(strings.ReplaceAll(n.text(lines), "\n", ""))
 	require.NotEmpty(t, printed)
 	assert.NotContains(t, n.text(lines), printed)

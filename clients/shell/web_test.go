@@ -8,16 +8,23 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/qr"
 	"agentls/internal/dev/scripted"
 )
 
+// awaitLink waits for a link, and for its code, to be whole on the screen.
 func (p pane) awaitLink() (secret string) {
 	p.t.Helper()
-	p.await("lets one browser in")
-	found := regexp.MustCompile(`agentls_link_(\w{26})`).FindStringSubmatch(strings.ReplaceAll(p.screen(), "\n", ""))
-	require.NotNil(p.t, found, p.screen())
+	address := regexp.MustCompile(`http://127[\d.:]+/#link=agentls_link_(\w{26})`)
+	var found []string
+	p.until("a link", func() bool {
+		found = address.FindStringSubmatch(strings.ReplaceAll(p.screen(), "\n", ""))
+		return found != nil
+	})
+	for _, line := range qr.Lines(found[0])[2:] { // The screen's first row has lost its margin.
+		p.await(strings.TrimRight(line, " "))
+	}
 	return found[1]
 }
 

@@ -26,7 +26,7 @@ export const webCases: Cases = {
 
     await code.newTerminal();
     await code.type(`${fromBed("AGENTLS")} web\n`);
-    const rows = code.terminal.locator(".xterm-rows", { hasText: "lets one browser in" });
+    const rows = code.terminal.locator(".xterm-rows", { hasText: "#link=" });
     const printed = secretIn((await rows.innerText()).replaceAll("\n", ""));
     script({ text: "Seen." });
     await code.send("what is in @terminal ?");
