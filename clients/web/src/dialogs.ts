@@ -6,6 +6,9 @@ import { onLeaving } from "./router";
 
 type Content = (Node | false | undefined)[];
 
+/** The second half of a double tap may land on the sheet that the first has opened. */
+const doubleTapMs = 350;
+
 /** Shows a sheet until its content calls done. Escape, the close button and another screen end it without a value. */
 export function sheet<T>(title: string, content: (done: (value?: T) => void) => Content): Promise<T | undefined> {
   return new Promise((resolve) => {
@@ -59,7 +62,11 @@ export function choose<C extends Choice>(title: string, choices: C[], text = "")
 export async function confirm(title: string, text: string, yes: string, no = "Cancel"): Promise<boolean> {
   const agreed = await sheet<boolean>(title, (done) => {
     const refuse = Object.assign(button(no, "secondary", done), { autofocus: true });
-    const agree = button(yes, "primary", () => done(true));
+    const agree = button(yes, "primary", () => {
+      if (!agree.ariaDisabled) done(true);
+    });
+    agree.ariaDisabled = "true";
+    setTimeout(() => (agree.ariaDisabled = null), doubleTapMs);
     return [h("p", {}, text), h("div", { className: "buttons" }, refuse, agree)];
   });
   return agreed === true;

@@ -5,9 +5,9 @@ import type { Browser } from "playwright-core";
 import { fromBed, script, settle } from "../../vscode/test/bed";
 import { attentionCases } from "./cases/attention";
 import { chatCases } from "./cases/chat";
+import { homeCases } from "./cases/home";
 import { lossCases } from "./cases/losses";
 import { pairingCases } from "./cases/pairing";
-import { homeCases } from "./cases/home";
 import { transcriptCases } from "./cases/transcript";
 import { Device, launch, phone } from "./device";
 

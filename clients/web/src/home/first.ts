@@ -52,6 +52,7 @@ export class FirstScreen implements Screen {
     private readonly watch: Watch,
     actions: Actions,
     bell: HTMLElement,
+    unsent: HTMLElement,
   ) {
     this.groups = groups.map(([title, ...states]) => ({ states, rows: new Rows(title, actions) }));
     this.recent = new Rows("Sessions", actions);
@@ -59,7 +60,7 @@ export class FirstScreen implements Screen {
     this.recent.element.firstChild?.after(this.search, this.noMatch);
     this.recent.element.append(this.more);
     const lists = [...this.groups.map(({ rows }) => rows.element), this.recent.element];
-    this.steady = new Steady(() => this.draw(), this.calm, ...lists, this.environment);
+    this.steady = new Steady(() => this.draw(), unsent, this.calm, ...lists, this.environment);
     const start = button("New Session", "primary", () => void startSession(server).catch(report));
     const top = header(undefined, h("h1", {}, "agentls"), bell, start);
     this.element = h("div", { className: "screen" }, top, this.steady.element);

@@ -10,6 +10,7 @@ import { AttemptsScreen } from "./attempts";
 import { FirstScreen } from "./first";
 import { install } from "./installed";
 import { Notifications } from "./notifications";
+import { unsentTexts } from "./unsent";
 import { Watch } from "./watch";
 
 export function homeScreens(server: Server, current: Current, host: PageHost, chat: Chat): [string, Screen][] {
@@ -20,7 +21,7 @@ export function homeScreens(server: Server, current: Current, host: PageHost, ch
   host.serve({}, { "agentls.showTasks": () => go({ screen: "" }) });
   install(server).catch(console.warn);
   return [
-    ["", new FirstScreen(server, watch, actions, bell)],
+    ["", new FirstScreen(server, watch, actions, bell, unsentTexts(server, host.shelf))],
     ["attempts", new AttemptsScreen(server, watch, actions)],
   ];
 }

@@ -13,22 +13,22 @@ const cacheName = "page";
 /** Some browsers have no worker in a private window. The page does without. */
 export async function install(server: Server): Promise<void> {
   if (!("serviceWorker" in navigator)) return;
-  const running = versionOfCopy();
+  let running = versionOfCopy();
+  // After an upgrade, a page that was left open or came from the copy loads again.
+  const renewCopy = async (): Promise<void> => {
+    const before = await running;
+    await (await caches.open(cacheName)).addAll(files);
+    running = versionOfCopy();
+    if (before && before !== (await running)) location.reload();
+  };
   // Only a server that has proved itself fills the cache, and not whatever has the port while the page is off.
-  server.connected.on(() => void renewCopy(running).catch(console.warn));
+  server.connected.on(() => void renewCopy().catch(console.warn));
   server.changed.on((state) => state === "revoked" && void caches.delete(cacheName));
   navigator.serviceWorker.onmessage = ({ data }: MessageEvent<string>) => (location.hash = data);
 
   const rules = { createScriptURL: () => "/worker.js" };
   const policy = typeof trustedTypes === "undefined" ? rules : trustedTypes.createPolicy("worker", rules);
   await navigator.serviceWorker.register(policy.createScriptURL(""));
-}
-
-/** After an upgrade, a page that was left open or came from the copy loads again. */
-async function renewCopy(running: Promise<string>): Promise<void> {
-  const before = await running;
-  await (await caches.open(cacheName)).addAll(files);
-  if (before && before !== (await versionOfCopy())) location.reload();
 }
 
 async function versionOfCopy(): Promise<string> {

@@ -6,12 +6,12 @@ import { report } from "../../../vscode/src/view/host";
 import { addressOf } from "../router";
 import type { Actions } from "./actions";
 
-const labels: Record<words.Offer, string> = {
-  diff: "Changes",
-  output: "Check",
-  land: "Land",
-  stop: "Stop",
-  dismiss: "Dismiss",
+const buttons: Record<words.Offer, [label: string, className: string]> = {
+  diff: ["Changes", "flat link"],
+  output: ["Check", "flat link"],
+  land: ["Land", "primary"],
+  stop: ["Stop", "flat"],
+  dismiss: ["Dismiss", "flat"],
 };
 
 /** A list of tasks under a heading. It is hidden while it has none. */
@@ -75,7 +75,8 @@ class Row {
   }
 
   private button(offer: words.Offer, name: string): HTMLElement {
-    const element = button(labels[offer], offer === "land" ? "primary" : "flat link", () => {
+    const [label, className] = buttons[offer];
+    const element = button(label, className, () => {
       if (this.busy || !this.task) return;
       this.busy = true;
       element.ariaDisabled = "true";
@@ -86,7 +87,7 @@ class Row {
           element.ariaDisabled = null;
         });
     });
-    element.ariaLabel = `${labels[offer]}: ${name}`;
+    element.ariaLabel = `${label}: ${name}`;
     return element;
   }
 }

@@ -104,6 +104,7 @@ export const attentionCases: Record<string, Case> = {
     const phone = await device();
     const { page } = phone;
     const devtools = await page.context().newCDPSession(page);
+    await page.locator(".environment", { hasText: "the client that turned the page on" }).waitFor();
     const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
     assert.deepEqual(
       installabilityErrors.map(({ errorId }) => errorId),
@@ -111,11 +112,8 @@ export const attentionCases: Record<string, Case> = {
     );
 
     await phone.open(await sessionAfter("hello"));
-    const copy = (): Promise<boolean> =>
-      page.evaluate(() => navigator.serviceWorker.ready.then(() => caches.has("page")));
-    await eventually(async () =>
-      assert.ok((await copy()) && (await page.evaluate(() => caches.match("/").then(Boolean)))),
-    );
+    await page.evaluate("navigator.serviceWorker.ready");
+    await eventually(async () => assert.ok(await page.evaluate(() => caches.match("/").then(Boolean))));
     await run("agentls", "web", "stop");
     await page.locator(".connection[data-state=off]").waitFor();
     await phone.prompt.fill("typed in a tunnel");
@@ -125,11 +123,11 @@ export const attentionCases: Record<string, Case> = {
       const headers = { "Content-Type": "text/javascript", ETag: "earlier" };
       await (await caches.open("page")).put("/page.js", new Response(script, { headers }));
     });
-    await page.reload();
+    await page.goto(new URL("/", page.url()).href);
     await page.getByText("Offline").waitFor();
-    await page.getByText("typed in a tunnel").waitFor();
-    assert.equal(await page.evaluate("window.outdated"), true);
     await phone.screenshot("offline start");
+    await page.getByRole("link", { name: "typed in a tunnel" }).tap();
+    assert.equal(await page.evaluate("window.outdated"), true);
 
     const reloaded = page.waitForEvent("load");
     await newLink();
