@@ -69,12 +69,11 @@ export function servePickers(server: Server, current: Current, host: PageHost): 
 async function settle(server: Server, sessionId: string, reason: Reason): Promise<void> {
   const { title, text, options, decline, done = "" } = await server.call("setup/dialog", { sessionId, reason });
   const keyless = options.filter(({ needsKey }) => !needsKey);
-  const forKeys = keyless.length < options.length ? "\nTo add an API key, use /model on your computer." : "";
+  const noKeys = keyless.length < options.length && "This page takes no API key. Add one with /model on your computer.";
+  const about = [keyless.length > 0 && text, noKeys].filter(Boolean).join("\n");
   const [only] = keyless;
   const option =
-    decline && only
-      ? (await confirm(title, text, only.label, decline)) && only
-      : await choose(title, keyless, text + forKeys);
+    decline && only ? (await confirm(title, text, only.label, decline)) && only : await choose(title, keyless, about);
   if (!option) return;
   await server.call("setup/choose", { sessionId, optionId: option.id });
   showNews(done);

@@ -77,8 +77,8 @@ export const homeCases: Record<string, Case> = {
 
   async "a session starts in a known folder, with an agent and in a worktree"(device) {
     const [other, gone] = [join(root, "other place"), join(root, "gone")];
-    for (const folder of [other, gone]) {
-      mkdirSync(folder);
+    for (const folder of [other, gone, join(root, "data/agentls-worktrees/copy")]) {
+      mkdirSync(folder, { recursive: true });
       await run("sh", "-c", 'cd "$0" && agentls run "marmalade in $0"', folder);
     }
     rmSync(gone, { recursive: true });
