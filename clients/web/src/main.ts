@@ -6,6 +6,7 @@ import { PageHost } from "./host";
 import { stayAboveKeyboard } from "./keyboard";
 import { Pairing } from "./pairing";
 import { servePickers } from "./pickers";
+import { startReviewing } from "./review";
 import { Router, type Screen } from "./router";
 import { Server } from "./server";
 import { SessionScreen } from "./session";
@@ -21,6 +22,7 @@ const current = new Current(server);
 const session = new SessionScreen(server, current, host);
 const screens = new Map<string, Screen>(homeScreens(server, current, host, session.chat));
 screens.set("session", session);
+screens.set("changes", startReviewing(server, current, host, session.chat));
 servePickers(server, current, host);
 
 const router = new Router(screens);

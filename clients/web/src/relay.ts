@@ -51,8 +51,6 @@ export class Relay {
         "chat/history": (params) => server.call("chat/history", params),
         "chat/takeBack": (params) => this.handBack("chat/takeBack", params),
         "session/items": (params) => server.call("session/items", params),
-        "approval/review": (params) => server.persist("approval/review", params),
-        "approval/respond": (params) => server.call("approval/respond", params),
         openSession: (sessionId) => go({ screen: "session", sessionId }),
       },
       { "agentls.stop": () => this.stop(), "agentls.fix": command("/fix"), "agentls.retry": command("/retry") },

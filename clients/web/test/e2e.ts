@@ -4,6 +4,8 @@ import { after, before, test } from "node:test";
 import type { Browser } from "playwright-core";
 import { fromBed, script, settle } from "../../vscode/test/bed";
 import { attentionCases } from "./cases/attention";
+import { approvalCases } from "./cases/approvals";
+import { changeCases } from "./cases/changes";
 import { chatCases } from "./cases/chat";
 import { homeCases } from "./cases/home";
 import { lossCases } from "./cases/losses";
@@ -20,6 +22,8 @@ after(() => browser.close());
 
 for (const [name, body] of Object.entries({
   ...chatCases,
+  ...approvalCases,
+  ...changeCases,
   ...lossCases,
   ...pairingCases,
   ...transcriptCases,

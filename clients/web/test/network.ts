@@ -5,6 +5,7 @@ export class Network {
   /** The frames that the server has got. */
   readonly delivered: string[] = [];
   private down = false;
+  private lastHeard?: string;
   private readonly links = new Set<{ ends: WebSocketRoute[]; losing?: "answers" | "all" }>();
 
   private constructor(private readonly page: Page) {}
@@ -19,6 +20,11 @@ export class Network {
   /** The open sockets lose frames from now on, and do not close. */
   lose(what: "answers" | "all"): void {
     for (const link of this.links) link.losing = what;
+  }
+
+  /** The next call of a method reaches the server, and its socket loses the answers from then on. */
+  loseAnswerTo(method: string): void {
+    this.lastHeard = method;
   }
 
   /** Closes the sockets, and refuses new ones. */
@@ -44,6 +50,10 @@ export class Network {
     this.links.add(link);
     socket.onMessage((frame) => {
       if (link.losing === "all") return;
+      if (this.lastHeard && String(frame).includes(`"${this.lastHeard}"`)) {
+        link.losing = "answers";
+        this.lastHeard = undefined;
+      }
       this.delivered.push(String(frame));
       server.send(frame);
     });

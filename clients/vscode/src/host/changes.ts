@@ -1,9 +1,10 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
-import type { Change, FileChange, Scope, Session } from "../protocol";
+import type { FileChange, Scope, Session } from "../protocol";
+import { doubt, mayChangeFiles, revertDetail, revertQuestion, titleOf } from "../shared/changes";
 import { messageOf } from "../shared/messages";
 import type { Chat } from "./chat";
-import { type Comparison, diffCommand, openDiffs, sidesOf, titleOf } from "./diffs";
+import { type Comparison, diffCommand, openDiffs, sidesOf } from "./diffs";
 import { fileIn } from "./editor";
 import type { Server } from "./server";
 import { withoutLinks } from "./text";
@@ -15,8 +16,6 @@ export interface ChangedFile extends FileChange {
 
 /** A checkout or a build changes many files in a row. The list waits for a pause of this length. */
 const settleMs = 300;
-
-const doubt = "It changed while a command or a hosted agent ran, so the change may be yours or another program's.";
 
 /** The tree of the changed files: the session's, or those of another scope. */
 export class Changes implements vscode.TreeDataProvider<ChangedFile> {
@@ -154,19 +153,7 @@ export class Changes implements vscode.TreeDataProvider<ChangedFile> {
 
 /** Takes back what the session did to a file, once the person has confirmed it. */
 export async function revertFile(server: Server, file: ChangedFile): Promise<void> {
-  const wayBack = "/redo takes the revert back, and /recover keeps the file as it is now for 30 days.";
-  const detail = file.uncertain ? `${doubt} ${wayBack}` : wayBack;
+  const detail = revertDetail(file);
   if (await vscode.window.showWarningMessage(revertQuestion(file), { modal: true, detail }, "Revert"))
     await server.call("session/revert", { sessionId: file.session.id, path: file.diff.path });
-}
-
-function revertQuestion({ diff: { path, created }, uncertain }: ChangedFile): string {
-  if (uncertain) return `${created ? "Delete" : "Revert the changes to"} ${path}, which may be yours?`;
-  return created ? `Delete ${path}, which this session created?` : `Revert this session's changes to ${path}?`;
-}
-
-function mayChangeFiles({ type, item, session }: Change): boolean {
-  const writes = item?.tool?.kind === "edit" || item?.tool?.kind === "command";
-  const ended = item?.status !== "pending" && item?.status !== "running";
-  return type === "snapshot" || type === "remove" || session?.status === "idle" || (writes && ended);
 }

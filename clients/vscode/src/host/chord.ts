@@ -1,10 +1,8 @@
 import * as vscode from "vscode";
+import { unreadMs } from "../shared/asking";
 import type { Approvals } from "./approvals";
 import type { Chat } from "./chat";
 import type { ChatView } from "./view";
-
-/** How long a request is in view, with no press of a chord, before a chord allows it. A held key repeats sooner. */
-const pauseMs = 750;
 
 /**
  * Keeps the keys that allow from answering a request that the person has not seen:
@@ -54,7 +52,7 @@ export class Chord {
   private pause(): void {
     clearTimeout(this.timer);
     this.arm(false);
-    if (this.shown) this.timer = setTimeout(() => this.arm(true), pauseMs);
+    if (this.shown) this.timer = setTimeout(() => this.arm(true), unreadMs);
   }
 
   private arm(armed: boolean): void {

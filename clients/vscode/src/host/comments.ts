@@ -1,5 +1,6 @@
 import type * as vscode from "vscode";
 import type { Scope } from "../protocol";
+import { findingIds, reviewCommand } from "../shared/changes";
 import type { Chat } from "./chat";
 import type { Prompts } from "./prompts";
 import type { Server } from "./server";
@@ -42,8 +43,8 @@ export class Comments {
   }
 
   async judgeFindings(verdict: Verdict): Promise<void> {
-    const { session, comments = [] } = await this.chat.current();
-    const commentIds = comments.filter(({ proposed }) => proposed).map(({ id }) => id);
+    const { session, comments } = await this.chat.current();
+    const commentIds = findingIds(comments);
     if (commentIds.length > 0) await this.server.call(verdict, { sessionId: session.id, commentIds });
   }
 
@@ -59,14 +60,13 @@ export class Comments {
     if (agent !== undefined) await this.send(agent);
   }
 
-  /** Asks for a review of the changes in view. For the session's own, the server picks the scope. */
-  async review({ kind, branch }: Scope): Promise<void> {
+  /** Asks for a review of the changes in view. */
+  async review(scope: Scope): Promise<void> {
     const sessionId = (await this.chat.current()).session.id;
     const agent = await this.prompts.argument(sessionId, "/agent ", "Who reviews the changes");
     if (agent === undefined) return;
     await this.view.reveal();
-    const text = `/review ${agent} ${kind === "session" ? "" : (branch ?? kind)}`;
-    await this.prompts.send({ sessionId, text: text.trim(), force: true });
+    await this.prompts.send({ sessionId, text: reviewCommand(agent, scope), force: true });
   }
 
   private async publish({ sessionId, comment, widget }: Thread, text: string): Promise<void> {

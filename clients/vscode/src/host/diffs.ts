@@ -15,17 +15,6 @@ export interface Comparison {
   frozen?: boolean;
 }
 
-export function titleOf({ kind, branch = "" }: Scope): string {
-  const titles = {
-    turn: "Last Turn",
-    session: "Session",
-    uncommitted: "Uncommitted",
-    branch: `Against ${branch}`,
-    worktree: "Worktree",
-  };
-  return titles[kind];
-}
-
 export function sidesOf({ session, scope, frozen }: Comparison, { diff }: FileChange): [vscode.Uri, vscode.Uri] {
   const side = { sessionId: session.id, scope, path: diff.path };
   const folder = (frozen ? session.origin : undefined) ?? session.cwd; // It only labels a copy.

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Comment } from "../protocol";
+import { headingOf, severityOf } from "../shared/changes";
 
 const { Editing, Preview } = vscode.CommentMode;
-const severities = ["error", "warning", "information", "hint"];
 
 /**
  * A thread with its one comment. VS Code hands this object to the comment's commands, with what was typed as the body.
@@ -62,8 +62,8 @@ export class Thread implements vscode.Comment {
       this.widget.dispose();
       return;
     }
-    const { text, quote, proposed, outdated, removed, severity = 0 } = this.comment;
-    this.label = [severities[severity - 1], outdated && "outdated"].filter(Boolean).join(", ");
+    const { text, quote, proposed, outdated, removed } = this.comment;
+    this.label = [severityOf(this.comment), outdated && "outdated"].filter(Boolean).join(", ");
     this.contextValue = proposed ? "proposed" : "own";
     // The editor no longer shows the lines that it is about.
     this.draw(Preview, quote && (outdated || removed) ? `${text}\n\n${quote.trimEnd().replace(/^/gm, "│ ")}` : text);
@@ -78,9 +78,4 @@ export class Thread implements vscode.Comment {
 
 export function rangeOf({ line, endLine }: Comment): vscode.Range {
   return new vscode.Range(Math.max(line - 1, 0), 0, Math.max(line - 1, endLine - 1, 0), 0);
-}
-
-function headingOf({ line, endLine, proposed, outdated, removed }: Comment): string {
-  const lines = removed ? "removed lines" : endLine > line ? `lines ${line}–${endLine}` : `line ${line}`;
-  return `${proposed ? "Finding" : "Comment"} on ${lines}${outdated ? " (outdated)" : ""}`;
 }

@@ -50,6 +50,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       "chat/history": (params) => server.call("chat/history", params),
       "chat/takeBack": (params) => server.call("chat/takeBack", params),
       "session/items": (params) => server.call("session/items", params),
+      "approval/preview": (params) => server.call("approval/preview", params),
       "approval/review": (params) => {
         this.outbox?.typed();
         return reviews.change(params);

@@ -1,6 +1,9 @@
 import type { AnswerRow, Approval } from "../protocol";
 import { revealed } from "./plain";
 
+/** How long a request is in view, with no early press, before a press allows it. A held key repeats sooner. */
+export const unreadMs = 750;
+
 // The system's own dialogs do not scroll, and their buttons share one line.
 const dialog = { characters: 800, lines: 12, labels: 60 };
 // A picker's title wraps, but it has no detail, and it cuts its rows.

@@ -41,6 +41,7 @@ type Relayed =
   | "chat/history"
   | "chat/takeBack"
   | "session/items"
+  | "approval/preview"
   | "approval/review"
   | "approval/respond";
 

@@ -1,18 +1,34 @@
 import type { Snapshot } from "../protocol";
-import { Card } from "./approval";
-import { h } from "./dom";
+import { Card, type Holder } from "./approval";
+import { h, iconButton, span } from "./dom";
+import { Guard } from "./guard";
+import { inEditor, onTouch } from "./host";
+import { answerKeyOf } from "./keys";
 
-/** The cards of the open approvals. */
-export class Cards {
-  readonly element = h("div", { className: "list" });
-  /** The approval that the keys answer. */
+/** The cards of the open approvals. The page shows one at a time, so that its buttons stay in reach of a thumb. */
+export class Cards implements Holder {
+  private readonly position = span("grow muted");
+  private readonly pager = h(
+    "div",
+    { className: "row pager", hidden: true },
+    this.position,
+    iconButton("chevron-left", "Previous Request", () => this.turn(-1)),
+    iconButton("chevron-right", "Next Request", () => this.turn(1)),
+  );
+  readonly element = h("div", { className: "list cards" }, this.pager);
+  readonly guard = inEditor() ? undefined : new Guard(() => this.arm());
+  /** The approval that VS Code's keys answer. */
   keyed?: string;
   private readonly shown = new Map<string, Card>();
+  /** The card that the page shows. */
+  private front?: Card;
 
   constructor(
     private readonly focusComposer: () => void,
-    private readonly redraw: () => void,
-  ) {}
+    readonly redraw: () => void,
+  ) {
+    if (!inEditor()) window.addEventListener("keydown", (event) => this.pressKey(event));
+  }
 
   /** The notes that the server has not confirmed. */
   get unpublishedNotes(): string[] {
@@ -26,22 +42,55 @@ export class Cards {
     for (const approval of approvals) {
       let card = this.shown.get(approval.id);
       if (!card) {
-        card = new Card(session.id, approval, this.focusComposer, this.redraw);
+        card = new Card(session.id, approval, this);
         this.shown.set(approval.id, card);
         this.element.append(card.element);
       }
-      card.draw(approval.review ?? {}, approval.id === this.keyed);
+      card.draw(approval.review ?? {});
     }
+    if (!inEditor()) this.turn(0);
+    this.arm();
   }
 
   /** Takes a card away, and returns its note unless the server has confirmed that. */
   remove(approvalId: string): string {
     const card = this.shown.get(approvalId);
     if (!card) return "";
-    // Someone who is typing on the card goes on in the composer.
-    if (document.hasFocus() && card.element.contains(document.activeElement)) this.focusComposer();
-    card.element.remove();
+    // Someone who is typing on the card goes on in the composer. A tapped button must not raise a keyboard.
+    const focused = document.hasFocus() && card.element.contains(document.activeElement);
+    const goesOn = focused && (!onTouch() || document.activeElement === card.review.note);
+    card.remove();
     this.shown.delete(approvalId);
+    if (goesOn) this.focusComposer();
     return card.review.unpublishedNote;
+  }
+
+  answered(): void {
+    if (onTouch()) this.front?.review.note.blur();
+    else this.focusComposer();
+  }
+
+  private turn(by: number): void {
+    const cards = [...this.shown.values()];
+    const from = this.front ? Math.max(0, cards.indexOf(this.front)) : 0;
+    const index = (from + by + cards.length) % cards.length;
+    this.front = cards[index];
+    for (const card of cards) card.element.toggleAttribute("hidden", card !== this.front);
+    this.pager.toggleAttribute("hidden", cards.length < 2);
+    if (cards.length > 1) this.position.textContent = `Request ${index + 1} of ${cards.length}`;
+    this.guard?.watch(this.front?.element);
+  }
+
+  private arm(): void {
+    for (const [id, card] of this.shown) card.arm(this.guard ? this.guard.armed : id === this.keyed);
+  }
+
+  private pressKey(event: KeyboardEvent): void {
+    const key = answerKeyOf(event);
+    const card = this.front;
+    const dialogs = [...document.querySelectorAll("dialog[open]")];
+    if (!key || !card || dialogs.some((dialog) => !dialog.contains(card.element))) return;
+    event.preventDefault();
+    if (!event.repeat) card.pressKey(key);
   }
 }

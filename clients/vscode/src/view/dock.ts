@@ -1,4 +1,4 @@
-import type { Failure, Item, Problem, Snapshot } from "../protocol";
+import type { Comment, Failure, Item, Problem, Snapshot } from "../protocol";
 import { type Fault, type ViewCommand, viewCommands } from "../shared/messages";
 import { commandLine, counted } from "../shared/plain";
 import { isQueued } from "../shared/reducer";
@@ -13,8 +13,7 @@ export class Dock {
   private readonly fault = new Keyed();
   private readonly warnings = new Keyed();
   private readonly failure = new Keyed();
-  private readonly findings = new Keyed();
-  private readonly comments = new Keyed();
+  private readonly comments = new CommentRows();
   private readonly queue = new Keyed();
   readonly element = h("div", { className: "dock" });
 
@@ -22,7 +21,7 @@ export class Dock {
     private readonly composer: Composer,
     cards: Cards,
   ) {
-    const parts = [this.fault, this.warnings, this.failure, this.findings, this.comments, cards, this.queue];
+    const parts = [this.fault, this.warnings, this.failure, this.comments, cards, this.queue];
     this.element.append(...parts.map(({ element }) => element));
   }
 
@@ -37,9 +36,7 @@ export class Dock {
       ({ command, exitCode }) => `${exitCode} ${command}`,
       failureRow,
     );
-    const findings = comments.filter(({ proposed }) => proposed).length;
-    this.findings.draw([findings].filter(Boolean), String, findingsRow);
-    this.comments.draw([comments.length - findings].filter(Boolean), String, commentsRow);
+    this.comments.draw(comments);
     this.queue.draw(
       items.filter(isQueued),
       ({ id }) => id,
@@ -55,6 +52,19 @@ export class Dock {
       h("span", { className: "grow title", title: text }, text, ...attachments.map((each) => chip(each))),
       iconButton("discard", "Take Back", () => this.composer.takeBack(id)),
     );
+  }
+}
+
+/** Counts the findings and the comments that wait, each with what can be done to all. */
+export class CommentRows {
+  private readonly findings = new Keyed();
+  private readonly own = new Keyed();
+  readonly element = h("div", {}, this.findings.element, this.own.element);
+
+  draw(comments: Comment[]): void {
+    const findings = comments.filter(({ proposed }) => proposed).length;
+    this.findings.draw([findings].filter(Boolean), String, findingsRow);
+    this.own.draw([comments.length - findings].filter(Boolean), String, commentsRow);
   }
 }
 

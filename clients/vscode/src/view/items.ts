@@ -4,7 +4,7 @@ import { asShown, commandLine, revealed } from "../shared/plain";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
 import { button, fill, h, icon, link, span } from "./dom";
-import { act, kept } from "./host";
+import { act, inEditor, kept } from "./host";
 import { Markdown } from "./markdown";
 
 /** An item's element, and the way to bring it up to date. */
@@ -92,7 +92,7 @@ function retryRow(): HTMLElement {
 }
 
 function noticeBody({ diffs = [], rows, text, sessionId }: Notice): HTMLElement {
-  const files = diffs.flatMap((diff) => [fileLabel(diff), ...hunksOf(diff).map(({ element }) => element)]);
+  const files = diffs.flatMap((diff) => [fileLabel(diff), ...hunksOf(diff)]);
   const lines = text ? text.split("\n").map((line) => h("div", {}, line)) : [];
   const open = sessionId && h("div", {}, link({ sessionId }, "Open the session"));
   return h("div", { className: "parts grow" }, ...files, rows && table(rows), ...lines, open);
@@ -155,7 +155,7 @@ function toolPainter(fold: Fold, element: HTMLElement): (item: Item) => void {
     const answered = tool.kind === "question" && status === "done";
     fold.draw(status === "failed" || live || answered, () => {
       if (described !== tool) {
-        const hunks = (tool.diffs ?? []).flatMap(hunksOf).map(({ element }) => element);
+        const hunks = (tool.diffs ?? []).flatMap(hunksOf);
         const isLongCommand = tool.kind === "command" && (tool.title.length > 40 || tool.title.includes("\n"));
         const command = isLongCommand && h("pre", { className: "command" }, revealed(tool.title));
         fill(fold.body, command, ...hunks, h("div", { className: "output" }, output));
@@ -183,7 +183,9 @@ function toolHead(
   { name, label = name, kind, title, summary, diffs, locations, exitCode, outside, sessionId }: Tool,
   status: ItemStatus,
 ): (Node | false | undefined)[] {
-  const place = locations?.length === 1 && (kind === "read" || kind === "edit") ? locations[0] : undefined;
+  // The page shows a file's changes, and not the file.
+  const linked = kind === "edit" || (kind === "read" && inEditor());
+  const place = linked && locations?.length === 1 ? locations[0] : undefined;
   const outcome = summary ?? (exitCode ? `exit ${exitCode}` : "");
   return [
     status === "done" ? icon(toolIcons[kind]) : icon(statusIcons[status], status),
