@@ -111,7 +111,8 @@ func TestOnlyThePersonsClientMakesALink(t *testing.T) {
 func TestNoLinkReachesATranscriptALogOrAModel(t *testing.T) {
 	profile := "config/chromium/Default/Local Storage/leveldb/000003.log"
 	w := linkWorld(t, readFile("screen.txt"), shell("cat screen.txt"), say("Read."),
-		readFile("../"+profile), say("Noted."), say("Fixed."))
+		readFile("../"+profile), say("Noted."), say("Fixed."),
+		say("My own tool read agentls_link_N5XW4ZLTMVRXEZLUOR3W6MRTGQ."))
 	w.Setenv("AGENTLS_LOG", "trace")
 	editor := w.Serve()
 	editor.Initialize(object{"experimental": api.Experimental{Agentls: &api.Capabilities{Version: api.Version, Terminals: true}}})
@@ -153,6 +154,9 @@ func TestNoLinkReachesATranscriptALogOrAModel(t *testing.T) {
 	s.Turn("/fix")
 	assert.Contains(t, w.told(), "[secret: QR code]")
 	s.Send("/rename " + link.URL)
+
+	// A reply, in which a hosted agent may quote what it has read by itself.
+	assert.Equal(t, "My own tool read [secret: agentls link].", last(s.Turn("go on")).Text)
 
 	id := testbed.Call(editor, api.TermList, api.Aim{}).Terminals[0].ID
 	seen := fmt.Sprint(w.model.Requests(), s.State(), history(s), w.Run("sessions", "export", s.ID, "--json"),
