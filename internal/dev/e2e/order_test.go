@@ -16,9 +16,8 @@ import (
 	"agentls/session/state"
 )
 
-// slowGit makes the folder a repository. The function that it returns sends a request, and returns once that
-// waits for git; finish lets git go on, and returns the answer.
-func (w *world) slowGit() func(e *testbed.Editor, method string, params any) (finish func() testbed.Message) {
+// gatedGit makes the folder a repository, whose git waits while the gate's file exists. await returns once it does.
+func (w *world) gatedGit() (gate string, await func()) {
 	git := testbed.Need(w.t, "git")
 	w.Write("a.txt", "a\n")
 	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "a"}} {
@@ -31,10 +30,19 @@ func (w *world) slowGit() func(e *testbed.Editor, method string, params any) (fi
 	script := fmt.Sprintf("#!/bin/sh\nwhile [ -e %q ]; do : >%q; sleep 0.02; done\nexec %q \"$@\"\n", gate, reached, git)
 	require.NoError(w.t, os.WriteFile(filepath.Join(dir, "git"), []byte(script), 0o700))
 	w.Setenv("PATH", dir+string(filepath.ListSeparator)+w.Env.Get("PATH"))
+	return gate, func() {
+		require.Eventually(w.t, func() bool { _, err := os.Stat(reached); return err == nil }, testbed.Patience, 10*time.Millisecond)
+	}
+}
+
+// slowGit makes the folder a repository. The function that it returns sends a request, and returns once that
+// waits for git; finish lets git go on, and returns the answer.
+func (w *world) slowGit() func(e *testbed.Editor, method string, params any) (finish func() testbed.Message) {
+	gate, reached := w.gatedGit()
 	return func(e *testbed.Editor, method string, params any) func() testbed.Message {
 		require.NoError(w.t, os.WriteFile(gate, nil, 0o600))
 		id := e.Post(method, params)
-		require.Eventually(w.t, func() bool { _, err := os.Stat(reached); return err == nil }, testbed.Patience, 10*time.Millisecond)
+		reached()
 		return func() testbed.Message {
 			require.NoError(w.t, os.Remove(gate))
 			return e.Reply(id)
