@@ -28,6 +28,8 @@ type browser struct {
 	deviceID string
 	// end cuts it off at once. A farewell as the cause is passed on to it.
 	end context.CancelCauseFunc
+	// reading ends once the socket is closed.
+	reading sync.WaitGroup
 	// unread is set while a frame waits for the server. Nothing more is read meanwhile, not even a pong.
 	unread atomic.Bool
 	frames atomic.Int64 // How many have been begun to be sent to it.
@@ -57,7 +59,7 @@ func (b *browser) serve(ctx context.Context, s *site) {
 	requests, toServer := io.Pipe()
 	fromServer, answers := io.Pipe()
 	defer requests.Close()
-	go b.passOn(toServer)
+	b.reading.Go(func() { b.passOn(toServer) })
 	var passing sync.WaitGroup
 	defer passing.Wait()
 	defer answers.Close()

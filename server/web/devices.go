@@ -2,10 +2,6 @@ package web
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,46 +18,11 @@ import (
 	"agentls/internal/base/wholefile"
 )
 
-const maxDevices = 100
-
-// device is a browser that has used a link.
-type device struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	// Entrance is the address of the page by which it came.
-	Entrance string `json:"entrance"`
-	// Hash is that of its credential.
-	Hash    string `json:"hash"`
-	AddedAt int64  `json:"addedAt"`
-	SeenAt  int64  `json:"seenAt"`
-}
-
-func newDevice(userAgent, entrance string) (d device, credential string) {
-	credential = "agentls_device_" + rand.Text()
-	now := time.Now().UnixMilli()
-	return device{
-		ID: strings.ToLower(rand.Text()[:8]), Name: nameOf(userAgent), Entrance: entrance, Hash: hashOf(credential),
-		AddedAt: now, SeenAt: now,
-	}, credential
-}
-
-// hashOf needs no salt and no slowness, since every secret here has 128 random bits.
-func hashOf(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
-
-func matches(hash, secret string) bool { return hmac.Equal([]byte(hash), []byte(hashOf(secret))) }
-
-// proof shows a browser that this server has given it its credential.
-func (d device) proof(challenge string) string {
-	key, _ := hex.DecodeString(d.Hash) // list has checked it.
-	mac := hmac.New(sha256.New, key)
-	mac.Write([]byte(challenge))
-	return hex.EncodeToString(mac.Sum(nil))
-}
-
-func (d device) damaged() bool {
-	key, err := hex.DecodeString(d.Hash)
-	return err != nil || len(key) != sha256.Size || d.ID == ""
-}
+const (
+	maxDevices = 100
+	// maxRevoked bounds the revoked devices that are remembered.
+	maxRevoked = 64
+)
 
 // devices is their file in a data folder. It is read at each use, so one that is deleted lets nobody in.
 type devices struct{ dataDir string }
@@ -89,7 +49,17 @@ func (f devices) lock() (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-func (f devices) list() (all []device, err error) {
+// list returns those that count.
+func (f devices) list() ([]device, error) {
+	all, err := f.read()
+	return valid(all), err
+}
+
+func valid(all []device) []device {
+	return slices.DeleteFunc(slices.Clone(all), func(d device) bool { return d.Revoked })
+}
+
+func (f devices) read() (all []device, err error) {
 	text, err := readText(f.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -108,32 +78,38 @@ func indexOf(all []device, id string) int {
 }
 
 func (f devices) add(d device) error {
-	all, err := f.list()
+	all, err := f.read()
 	if err != nil {
 		return err
 	}
-	if len(all) >= maxDevices {
-		return fmt.Errorf("there are %d devices already; revoke some of those that `agentls web devices` lists", len(all))
+	if len(valid(all)) >= maxDevices {
+		return fmt.Errorf("there are %d devices already; revoke some that `agentls web devices` lists", maxDevices)
 	}
 	return f.save(append(all, d))
 }
 
-func (f devices) remove(ids []string) error {
-	all, err := f.list()
+// revoke keeps the revoked devices at the start of the file, the latest last.
+func (f devices) revoke(ids []string) error {
+	all, err := f.read()
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		if indexOf(all, id) < 0 {
+	kept := valid(all)
+	gone := slices.DeleteFunc(all, func(d device) bool { return !d.Revoked })
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		i := indexOf(kept, id)
+		if i < 0 {
 			return problem.InvalidParams.Errorf("there is no device %q; `agentls web devices` lists them", id)
 		}
+		kept[i].Revoked = true
+		gone = append(gone, kept[i])
 	}
-	return f.save(slices.DeleteFunc(all, func(d device) bool { return slices.Contains(ids, d.ID) }))
+	return f.save(append(gone[max(0, len(gone)-maxRevoked):], valid(kept)...))
 }
 
 // touch records that a device is seen now. A full disk must not keep it out, so a failure is passed over.
 func (f devices) touch(id string) {
-	all, _ := f.list()
+	all, _ := f.read()
 	if i := indexOf(all, id); i >= 0 {
 		all[i].SeenAt = time.Now().UnixMilli()
 		_ = f.save(all)

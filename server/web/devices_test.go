@@ -50,7 +50,8 @@ func TestARevokedDeviceIsCutOffAtOnceAndAlone(t *testing.T) {
 		assert.Equal(r, revoked, one.closed())
 		assert.Equal(r, revoked, two.closed())
 		assert.Zero(r, time.Since(began))
-		assert.Equal(r, revoked, r.socket().challenge(lost).closed())
+		assert.Equal(r, revoked, r.socket().show(lost).closed(), "after a proof, so that it may erase what it keeps")
+		assert.ErrorContains(r, r.Revoke([]string{lost.DeviceID}), "no device")
 		other.works()
 		assert.Equal(r, []api.Device{{
 			ID: kept.DeviceID, Name: "Chrome on Android", AddedAt: added.UnixMilli(), SeenAt: began.UnixMilli(),
@@ -69,7 +70,7 @@ func TestDevicesAreListedAndRevokedWhileThePageIsOff(t *testing.T) {
 	assert.Empty(t, r.status().URL)
 	r.link()
 	r.connect(kept)
-	assert.Equal(t, revoked, r.socket().challenge(lost).closed())
+	assert.Equal(t, revoked, r.socket().show(lost).closed())
 }
 
 func TestOneProcessHasThePage(t *testing.T) {
@@ -118,6 +119,16 @@ func TestDevicesAreBounded(t *testing.T) {
 	assert.Contains(t, r.tryPair(secret).body, "revoke some")
 	require.NoError(t, r.Revoke([]string{all[0].ID}))
 	r.pairBy(secret)
+
+	var ids []string
+	for _, d := range r.status().Devices {
+		ids = append(ids, d.ID, d.ID)
+	}
+	require.NoError(t, r.Revoke(ids))
+	remembered, err := r.devices().read()
+	require.NoError(t, err)
+	assert.Len(t, remembered, maxRevoked)
+	assert.Empty(t, r.status().Devices)
 }
 
 func TestNames(t *testing.T) {

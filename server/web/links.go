@@ -50,19 +50,29 @@ func (s *site) newLink() api.Link {
 func (s *site) pair(w http.ResponseWriter, r *http.Request) {
 	var body struct {
 		Link string `json:"link"`
+		// Void uses the link up for nothing, for a browser that has a credential already.
+		Void bool `json:"void"`
 	}
 	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOpening)).Decode(&body) != nil {
 		refuse(w, http.StatusBadRequest, `Send {"link": "…"}, in at most 1 KiB.`)
 		return
 	}
 	added, credential := newDevice(r.UserAgent(), s.entranceOf(r))
-	switch err := s.redeem(body.Link, added); {
+	err := s.redeem(body.Link, func() error {
+		if body.Void {
+			return nil
+		}
+		return s.page.devices().add(added)
+	})
+	switch {
 	case errors.Is(err, errNoSuchLink):
 		s.slowGuess()
 		refuse(w, http.StatusUnauthorized,
 			"This link has been used, or is older than five minutes. Run `agentls web` for a new one.")
 	case err != nil:
 		refuse(w, http.StatusConflict, "Cannot add this device: "+err.Error()+".")
+	case body.Void:
+		answer(w, http.StatusOK, map[string]string{})
 	default:
 		slog.Info("a device has used a link", "device", added.ID, "name", added.Name)
 		answer(w, http.StatusOK, map[string]string{"deviceId": added.ID, "credential": credential})
@@ -77,15 +87,15 @@ func (s *site) entranceOf(r *http.Request) string {
 	return s.local
 }
 
-// redeem adds a device if the link is open. The link stays open if that fails.
-func (s *site) redeem(secret string, added device) error {
+// redeem calls use if the link is open. The link stays open if that fails.
+func (s *site) redeem(secret string, use func() error) error {
 	return s.state.Try(func(in *inside) error {
 		in.links = slices.DeleteFunc(in.links, link.expired)
 		i := slices.IndexFunc(in.links, func(l link) bool { return matches(l.hash, secret) })
 		if i < 0 || s.ctx.Err() != nil {
 			return errNoSuchLink
 		}
-		if err := s.page.devices().add(added); err != nil {
+		if err := use(); err != nil {
 			return err
 		}
 		in.links = slices.Delete(in.links, i, i+1)

@@ -36,6 +36,10 @@ func TestALinkWorksOnceForFiveMinutes(t *testing.T) {
 		refused := r.tryPair(late)
 		assert.Equal(r, http.StatusUnauthorized, refused.status)
 		assert.Contains(r, refused.body, "Run `agentls web` for a new one")
+
+		unneeded := r.link()
+		assert.JSONEq(r, "{}", r.request("POST", "/pair", `{"void": true, "link": "`+unneeded+`"}`).body)
+		assert.Equal(r, http.StatusUnauthorized, r.tryPair(unneeded).status)
 		assert.Len(r, r.status().Devices, 1)
 	})
 }

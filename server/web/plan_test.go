@@ -164,7 +164,7 @@ func TestThePolicyCanForbidThePage(t *testing.T) {
 	r.write(filepath.Join(r.PolicyDir, "policy.toml"), "allow_web = false")
 	_, err := r.tryLink()
 	assert.ErrorContains(t, err, "does not allow the web page")
-	assert.Equal(t, turnedOff, r.socket().challenge(p).checkProof(p).say(`{"credential": %q}`, p.Credential).closed())
+	assert.Equal(t, turnedOff, r.socket().show(p).closed())
 	require.NoError(t, r.Stop())
 	require.NoError(t, r.Revoke([]string{p.DeviceID}))
 

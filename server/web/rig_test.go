@@ -295,9 +295,15 @@ func (t *tab) checkProof(p phone) *tab {
 	return t
 }
 
+// show goes through the handshake up to the credential.
+func (t *tab) show(p phone) *tab {
+	t.Helper()
+	return t.challenge(p).checkProof(p).say(`{"credential": %q}`, p.Credential)
+}
+
 func (t *tab) enter(p phone) *tab {
 	t.Helper()
-	require.Contains(t, t.challenge(p).checkProof(p).say(`{"credential": %q}`, p.Credential).hear(), `"environment"`)
+	require.Contains(t, t.show(p).hear(), `"environment"`)
 	return t.works()
 }
 

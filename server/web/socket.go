@@ -66,6 +66,7 @@ func (s *site) socket(w http.ResponseWriter, r *http.Request) {
 	b.serve(ctx, s)
 	end(nil)
 	<-closed
+	b.reading.Wait()
 }
 
 // greet lets a browser in. The server proves itself first, since the browser may have reached another program.
@@ -104,7 +105,7 @@ func (s *site) greet(b *browser) error {
 // find returns a device, unless the page has left the address by which that came. Whatever has the address now
 // could pass a browser's challenge on to us, and so get its credential.
 func (s *site) find(id string) (device, error) {
-	all, err := s.page.devices().list()
+	all, err := s.page.devices().read()
 	if err != nil {
 		return device{}, broken
 	}
@@ -120,8 +121,13 @@ func (s *site) admit(b *browser) error {
 		return turnedOff
 	}
 	return s.state.Try(func(in *inside) error {
-		if _, err := s.find(b.deviceID); err != nil || s.ctx.Err() != nil {
-			return cmp.Or[error](err, turnedOff)
+		switch known, err := s.find(b.deviceID); {
+		case err != nil:
+			return err
+		case known.Revoked:
+			return revoked
+		case s.ctx.Err() != nil:
+			return turnedOff
 		}
 		if own := in.browsersOf(b.deviceID); len(own) >= maxPerDevice {
 			stalest := slices.MinFunc(own, func(a, b *browser) int {

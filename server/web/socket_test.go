@@ -45,21 +45,21 @@ func TestNothingIsServedBeforeTheCredential(t *testing.T) {
 }
 
 func TestFramesAreBounded(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	p := r.pair()
-	tooBig := farewell(websocket.StatusMessageTooBig)
-	assert.Equal(t, tooBig, r.socket().say("%s", strings.Repeat(" ", maxOpening+2)).closed())
+	inBubble(t, func(r *rig) {
+		p := r.pair()
+		tooBig := farewell(websocket.StatusMessageTooBig)
+		assert.Equal(r, tooBig, r.socket().say("%s", strings.Repeat(" ", maxOpening+2)).closed())
 
-	open, photo := r.connect(p), strings.Repeat("a", 1<<20)
-	assert.Equal(t, photo, open.say("%s", photo).hear())
-	assert.Equal(t, "Content-Length: 1\r\n\r\n1", open.say("Content-Length: 1\r\n\r\n1").hear(), "a frame stays one")
-	_ = open.Write(t.Context(), websocket.MessageText, make([]byte, rpc.MaxFrame+2))
-	assert.Equal(t, tooBig, open.closed())
+		open, photo := r.connect(p), strings.Repeat("a", 1<<20)
+		assert.Equal(r, photo, open.say("%s", photo).hear())
+		assert.Equal(r, "Content-Length: 1\r\n\r\n1", open.say("Content-Length: 1\r\n\r\n1").hear(), "a frame stays one")
+		_ = open.Write(r.Context(), websocket.MessageText, make([]byte, rpc.MaxFrame+2))
+		assert.Equal(r, tooBig, open.closed())
 
-	open = r.connect(p)
-	require.NoError(t, open.Write(t.Context(), websocket.MessageBinary, []byte("{}")))
-	assert.Equal(t, malformed, open.closed())
+		open = r.connect(p)
+		require.NoError(r, open.Write(r.Context(), websocket.MessageBinary, []byte("{}")))
+		assert.Equal(r, malformed, open.closed())
+	})
 }
 
 func TestSilentVisitorsAreBoundedAndTakeNoDevicesPlace(t *testing.T) {
@@ -178,7 +178,7 @@ func TestWhatABrowserSentAsItLeftStillArrives(t *testing.T) {
 			heard <- string(text)
 			return transport.Close()
 		}
-		open := r.socket().challenge(p).checkProof(p).say(`{"credential": %q}`, p.Credential)
+		open := r.socket().show(p)
 		open.hear()
 		assert.Empty(r, open.say("").hear(), "an empty frame is answered, and is no message")
 		require.NoError(r, open.say("draft").CloseNow())

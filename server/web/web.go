@@ -56,7 +56,7 @@ func (p *Page) Link(asker daemon.Peer) (api.Link, error) {
 		return api.Link{}, err
 	}
 	link := s.newLink()
-	link.Remarks = append(remarks, s.remarks()...)
+	link.Remarks = slices.Concat(remarks, s.remarks())
 	return link, nil
 }
 
@@ -127,10 +127,10 @@ func (p *Page) Status() (api.Web, error) {
 func (p *Page) Revoke(ids []string) error {
 	return p.alone(func(s *site) error {
 		if s == nil {
-			return p.devices().remove(ids)
+			return p.devices().revoke(ids)
 		}
 		return s.state.Try(func(in *inside) error {
-			if err := p.devices().remove(ids); err != nil {
+			if err := p.devices().revoke(ids); err != nil {
 				return err
 			}
 			for browser := range in.browsers {

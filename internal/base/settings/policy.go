@@ -45,8 +45,9 @@ func readPolicy(dir string) (Policy, layer, error) {
 		return Policy{}, layer{}, err
 	}
 	l := newLayer(table, f.placeOf)
+	policy := Policy{AllowAutofix: true, AllowHooks: true, AllowWeb: true}
 	// A list of agents would mean little if any command could stand beside them.
-	policy := Policy{AllowCustomAgents: !l.IsSet("allowed_agents"), AllowAutofix: true, AllowHooks: true, AllowWeb: true}
+	policy.AllowCustomAgents = !l.IsSet("allowed_agents")
 	err = l.Unmarshal(&policy)
 	return policy, l, err
 }

@@ -34,7 +34,7 @@ func (w *world) browserOf(e *testbed.Editor) *browser {
 	t, b := w.t, &browser{t: w.t}
 	origin, secret, _ := strings.Cut(testbed.Call(e, api.WebLink, struct{}{}).URL, "/#link=")
 	header := http.Header{"Origin": {origin}}
-	request, err := http.NewRequest("POST", origin+"/pair", strings.NewReader(fmt.Sprintf(`{"link": %q}`, secret)))
+	request, err := http.NewRequest(http.MethodPost, origin+"/pair", strings.NewReader(fmt.Sprintf(`{"link": %q}`, secret)))
 	require.NoError(t, err)
 	request.Header, request.Close = header, true
 	response, err := http.DefaultClient.Do(request)
