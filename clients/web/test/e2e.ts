@@ -10,6 +10,7 @@ import { chatCases } from "./cases/chat";
 import { homeCases } from "./cases/home";
 import { lossCases } from "./cases/losses";
 import { pairingCases } from "./cases/pairing";
+import { sceneCases } from "./cases/scene";
 import { transcriptCases } from "./cases/transcript";
 import { Device, launch, phone } from "./device";
 
@@ -29,6 +30,7 @@ for (const [name, body] of Object.entries({
   ...transcriptCases,
   ...homeCases,
   ...attentionCases,
+  ...sceneCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
     const devices: Device[] = [];
