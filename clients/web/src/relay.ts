@@ -41,7 +41,6 @@ export class Relay {
 
   private serve(): void {
     const { server, current } = this;
-    const command = (text: string) => () => current.send({ sessionId: this.sessionId, text, force: true });
     const noChoices = { start: 0, choices: [] };
     this.host.serve(
       {
@@ -53,7 +52,10 @@ export class Relay {
         "session/items": (params) => server.call("session/items", params),
         openSession: (sessionId) => go({ screen: "session", sessionId }),
       },
-      { "agentls.stop": () => this.stop(), "agentls.fix": command("/fix"), "agentls.retry": command("/retry") },
+      {
+        "agentls.stop": () => this.stop(),
+        "agentls.retry": () => current.send({ sessionId: this.sessionId, text: "/retry", force: true }),
+      },
     );
   }
 
@@ -67,7 +69,8 @@ export class Relay {
     params: Requests[M]["params"],
   ): Promise<Requests[M]["result"]> {
     const never = (): Promise<never> => new Promise(() => undefined);
-    return this.synced.has(params.sessionId) ? this.server.call(method, params).catch(ifClosed(never)) : never();
+    const synced = this.synced.has(params.sessionId) && this.current.opening !== params.sessionId;
+    return synced ? this.server.call(method, params).catch(ifClosed(never)) : never();
   }
 
   private async send(params: SendParams): Promise<Sent> {

@@ -107,6 +107,17 @@ func TestAResentPromptAddsNothing(t *testing.T) {
 	assert.Equal(t, sent, testbed.Call(s.Editor, api.ChatSend, prompt))
 	assert.Equal(t, []string{"user done: hi", "assistant done: once"}, outline(s.State()))
 	assert.Equal(t, "typed since", s.State().Draft.Text)
+
+	prompt.ReceiptOnly = true
+	assert.Equal(t, sent, testbed.Call(s.Editor, api.ChatSend, prompt))
+	prompt.Text, prompt.MessageID, prompt.DraftSeq = "/rename late", "m2", new(int64(2))
+	assert.Equal(t, problem.Conflict, testbed.Refused(s.Editor, api.ChatSend, prompt).Reason)
+	assert.Equal(t, "hi", s.State().Session.Title)
+
+	prompt.ReceiptOnly, prompt.Force = false, true
+	testbed.Call(s.Editor, api.ChatSend, prompt)
+	assert.Equal(t, "late", s.State().Session.Title)
+	assert.Equal(t, "typed since", s.State().Draft.Text)
 }
 
 func TestADraftReachesTheDiskUnasked(t *testing.T) {

@@ -51,6 +51,14 @@ export const lossCases: Record<string, Case> = {
     await network.mend();
     await phone.holds("rewritten");
 
+    // At rest nothing is sent.
+    await phone.page.clock.runFor(1000);
+    const frames = network.delivered.length;
+    await phone.page.clock.fastForward("10:00");
+    await editor.type("at rest");
+    await phone.holds("at rest");
+    assert.deepEqual(network.delivered.slice(frames), []);
+
     await network.cut();
     await editor.type("on the desk");
     await phone.send("!echo once >> offline.txt");

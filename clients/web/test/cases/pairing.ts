@@ -118,6 +118,7 @@ export const pairingCases: Record<string, Case> = {
         answer = Buffer.from([0x88, 2, 4401 >> 8, 4401 & 0xff]);
         await wake();
         await page.getByRole("heading", { name: "agentls no longer knows this browser" }).waitFor();
+        assert.ok(await phone.prompt.isHidden());
       } finally {
         await other.close();
       }
