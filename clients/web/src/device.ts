@@ -16,6 +16,14 @@ export function stored(key: string): unknown {
   }
 }
 
+export function storedKeys(prefix: string): string[] {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+  } catch {
+    return [];
+  }
+}
+
 export function canStore(): boolean {
   try {
     localStorage.setItem("test", "");
@@ -33,13 +41,19 @@ export function knownDevice(): Device | undefined {
 
 /** Trades a link's secret for a credential. */
 export async function pair(link: string): Promise<void> {
-  const response = await fetch("/pair", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ link }),
-  }).catch(() => undefined);
+  const response = await post({ link });
   const answer = (await response?.json().catch(() => undefined)) as Partial<Device & { message: string }> | undefined;
   const { deviceId, credential, message = "agentls does not answer at this address." } = answer ?? {};
   if (!deviceId || !credential) throw new Error(message);
   localStorage.setItem(deviceKey, JSON.stringify({ deviceId, credential }));
+}
+
+/** Uses up a link that this browser does not need, so that nobody else can. */
+export function voidLink(link: string): void {
+  void post({ link, void: true });
+}
+
+function post(body: object): Promise<Response | undefined> {
+  const headers = { "Content-Type": "application/json" };
+  return fetch("/pair", { method: "POST", headers, body: JSON.stringify(body) }).catch(() => undefined);
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../vscode/src/shared/messages";
 import { fill, h } from "../../vscode/src/view/dom";
 import { report } from "../../vscode/src/view/host";
-import { canStore, deviceKey, knownDevice, pair } from "./device";
+import { canStore, deviceKey, knownDevice, pair, voidLink } from "./device";
 import type { Server, State } from "./server";
 import { type Closed, openSocket } from "./socket";
 
@@ -87,7 +87,8 @@ export class Pairing {
     try {
       const link = /agentls_link_\w+/.exec(text)?.[0];
       if (!link) throw new Error("That is not a whole link of agentls.");
-      if (!(await isPaired())) await pair(link);
+      if (await isPaired()) voidLink(link);
+      else await pair(link);
     } catch (error) {
       if (this.server.state === "online") report(error);
       else fill(this.problem, messageOf(error));

@@ -1,6 +1,6 @@
 import type { Unshared } from "../../vscode/src/shared/unshared";
 import { report } from "../../vscode/src/view/host";
-import { stored } from "./device";
+import { stored, storedKeys } from "./device";
 
 type BySession = Record<string, Unshared>;
 
@@ -21,21 +21,17 @@ export class Shelf {
 
   /** Returns what all tabs have, with its session. */
   list(): [sessionId: string, Unshared][] {
-    return keys().flatMap((key) => Object.entries(read(key)));
+    return storedKeys(prefix).flatMap((key) => Object.entries(read(key)));
   }
 
   takeFromOthers(sessionId: string): Unshared[] {
-    return keys().flatMap((key) => {
+    return storedKeys(prefix).flatMap((key) => {
       const { [sessionId]: taken, ...rest } = read(key);
       if (key === this.key || !taken) return [];
       write(key, rest);
       return [taken];
     });
   }
-}
-
-function keys(): string[] {
-  return Object.keys(localStorage).filter((key) => key.startsWith(prefix));
 }
 
 function read(key: string): BySession {

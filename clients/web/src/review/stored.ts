@@ -1,4 +1,5 @@
 import { report } from "../../../vscode/src/view/host";
+import { stored, storedKeys } from "../device";
 
 /** Values of one kind that outlast the tab. Each has a key of its own, so that two tabs do not undo each other. */
 export class Stored<Value> {
@@ -9,12 +10,11 @@ export class Stored<Value> {
   }
 
   get(id: string): Value | undefined {
-    return (JSON.parse(localStorage.getItem(this.prefix + id) ?? "null") as Value | null) ?? undefined;
+    return stored(this.prefix + id) as Value | undefined;
   }
 
   all(): Value[] {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
-    return keys.flatMap((key) => this.get(key.slice(this.prefix.length)) ?? []);
+    return storedKeys(this.prefix).flatMap((key) => this.get(key.slice(this.prefix.length)) ?? []);
   }
 
   set(id: string, value: Value): void {

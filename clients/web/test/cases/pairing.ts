@@ -51,7 +51,8 @@ export const pairingCases: Record<string, Case> = {
 
       await editor.send("a private matter");
       await phone.open(editor.sessionId);
-      await page.goto(await newLink());
+      const needless = await newLink();
+      await Promise.all([page.waitForResponse("**/pair"), page.goto(needless)]);
       await page.waitForURL(({ hash }) => hash === "");
       await page.goBack();
       await page.getByRole("log").getByText("a private matter").waitFor();
@@ -77,9 +78,16 @@ export const pairingCases: Record<string, Case> = {
       await paste(` ${link} `);
       await inState(page, "online");
 
-      await page.evaluate(() => localStorage.clear());
+      // A lost phone is asleep when it is revoked.
+      const second = await deviceOf(page);
       await page.goto("about:blank");
-      await page.goto(link);
+      await editor.call("web/revoke", { deviceIds: [second.deviceId] });
+      await page.goto(new URL(link).origin);
+      await page.getByRole("heading", { name: "This device was revoked" }).waitFor();
+      assert.deepEqual(await storage(page), {});
+
+      await page.goto("about:blank");
+      await page.goto(needless);
       await page.getByRole("heading", { name: "This browser is not paired" }).waitFor();
       await page
         .getByRole("alert")
