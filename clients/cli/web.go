@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -45,11 +46,11 @@ func (c *CLI) printCode(lines []string) error {
 		c.note("The QR code needs a terminal of %d columns.", needed)
 		return nil
 	}
-	code := ""
+	var code strings.Builder
 	for _, line := range lines {
-		code += qr.OnWhite(safetext.Text(line)) + "\n"
+		code.WriteString(qr.OnWhite(safetext.Text(line)) + "\n")
 	}
-	_, err := io.WriteString(c.Stdout, code)
+	_, err := io.WriteString(c.Stdout, code.String())
 	return err
 }
 

@@ -56,6 +56,6 @@ func TestALinkLeavesNoTraceInNeovim(t *testing.T) {
 	kept := bed.Read("kept") + bed.Read(n.text("vim.lsp.log.get_filename()")) + told(model, 0)
 	assert.Contains(t, kept, "chat/send")
 	for _, part := range []string{printed[len(printed)-12:], shown[len(shown)-12:], "▀"} {
-		assert.False(t, strings.Contains(kept, part), part)
+		assert.NotContains(t, kept, part)
 	}
 }

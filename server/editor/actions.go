@@ -10,6 +10,7 @@ import (
 
 	"agentls/internal/base/lazy"
 	"agentls/internal/base/problem"
+	"agentls/internal/base/redact"
 	"agentls/internal/base/rpc"
 	"agentls/session"
 	"agentls/session/state"
@@ -120,6 +121,7 @@ func lines(text string, first, last int) string {
 
 // prompt returns what a command says to the agent.
 func (c *Actions) prompt(command string, arg argument, in state.Session) (session.Prompt, error) {
+	arg.Text = redact.LinksAndCodes(arg.Text) // Agents can read the transcript.
 	prompt := session.Prompt{Text: arg.Text, Force: true}
 	if command == commandAsk && arg.URI == "" {
 		return prompt, nil
@@ -143,7 +145,7 @@ func (c *Actions) prompt(command string, arg argument, in state.Session) (sessio
 	}
 	if text := lines(doc.Text, first, last); text != "" {
 		prompt.Attachments = []state.Attachment{{
-			Kind: state.AttachmentSelection, Path: doc.Path, Text: text,
+			Kind: state.AttachmentSelection, Path: doc.Path, Text: redact.Links(text),
 			StartLine: first, EndLine: first + strings.Count(strings.TrimSuffix(text, "\n"), "\n"),
 		}}
 	}

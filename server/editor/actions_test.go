@@ -88,6 +88,19 @@ func TestAPlainEditorFixesADiagnostic(t *testing.T) {
 	assert.Equal(t, started.SessionID, testbed.Call(bed.Editor(), api.SessionList, api.ListParams{Cwd: bed.Dir}).Sessions[0].ID)
 }
 
+func TestACodeActionBringsNoLinkIntoTheTranscript(t *testing.T) {
+	bed := testbed.New(t)
+	bed.Model(scripted.List(done))
+	const text = "// http://127.0.0.1:7427/#link=agentls_link_N5XW4ZLTMVRXEZLUOR3W6MRTGQ\n"
+	bed.Write("a.go", text)
+	b := open(t, bed, plain(), "a.go", text)
+	started := b.execute(b.actions(0, nil)[explain])
+	b.notified("$/progress", `"end"`)
+	exported := bed.Run("sessions", "export", started.SessionID, "--json").Stdout
+	assert.Contains(t, exported, "Explain the code")
+	assert.NotContains(t, exported, "N5XW4")
+}
+
 func TestAnApprovalAnsweredElsewhereIsTakenBack(t *testing.T) {
 	bed, _, b := plainEditor(t, edit("0", "1"), done)
 	b.Handle("window/showMessageRequest", func(json.RawMessage) any {

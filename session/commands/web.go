@@ -11,7 +11,7 @@ func web(c call) (outcome, error) {
 	case c.argument != "" && c.argument != "stop":
 		return outcome{}, problem.InvalidParams.Errorf("use /web for a link, or /web stop")
 	case c.client.Browser:
-		return say("A browser cannot let others in, or turn the page off. Use `agentls web` on the machine itself."), nil
+		return say("A browser can neither make links nor stop the page. Use `agentls web` on the machine."), nil
 	case c.argument == "stop":
 		return say("The page is off"), c.stopPage()
 	case c.client.Views:

@@ -27,7 +27,7 @@ func (r *Registry) CheckOwnDoing(lineage []int, env environ.Env) error {
 	}
 	opens := func(asked reservation) bool { return asked.occupied && time.Since(asked.at) < registrationWait }
 	if guarded.Get(&r.table, func(tb *table) bool { return slices.ContainsFunc(tb.reserved, opens) }) {
-		return problem.Busy.Errorf("a terminal is being opened for a command, and this may be it; try again in a moment")
+		return problem.Busy.Errorf("this may be a terminal that is being opened for a command; try again shortly")
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ const (
 const (
 	linkPrefix   = "agentls_link_"
 	devicePrefix = "agentls_device_"
-	// secretLength is that of crypto/rand.Text. A part of minPart characters is cut too, and a shorter one tells nothing.
+	// secretLength is that of crypto/rand.Text. A part of minPart characters is cut too: less tells nothing.
 	secretLength = 26
 	minPart      = 8
 	// rowBreak is what comes between two rows of a text that a terminal has wrapped, in a window with a border too.

@@ -53,9 +53,9 @@ func TestAWrappedLinkIsMaskedAtEveryWidth(t *testing.T) {
 		for _, between := range []string{"\n", "\r\n", " \n  ", "│\n│"} {
 			text := strings.Join(rowsOf(link, width), between)
 			masked := redact.Links(text)
-			assert.Contains(t, masked, "[secret: agentls link]")
-			assert.Equal(t, text[:strings.Index(masked, "[")], masked[:strings.Index(masked, "[")])
-			assert.Empty(t, strings.TrimSpace(masked[strings.Index(masked, "]")+1:]), masked)
+			before, after, found := strings.Cut(masked, "[secret: agentls link]")
+			assert.True(t, found && strings.HasPrefix(text, before), masked)
+			assert.Empty(t, strings.TrimSpace(after), masked)
 			assert.Equal(t, strings.Count(text, "\n"), strings.Count(masked, "\n"))
 			assert.Equal(t, masked, redact.Links(masked))
 		}
@@ -78,15 +78,15 @@ func TestATerminalGivesNoTornLinkAway(t *testing.T) {
 func TestALinksCodeIsMasked(t *testing.T) {
 	lines := qr.Lines(link)
 	code := strings.Join(lines, "\n")
-	var coloured string
+	var coloured strings.Builder
 	for _, line := range lines {
-		coloured += qr.OnWhite(line) + "\r\n"
+		coloured.WriteString(qr.OnWhite(line) + "\r\n")
 	}
 	for name, masked := range map[string]string{
 		"beside its link":   redact.Links(code + "\n" + link),
 		"alone":             redact.LinksAndCodes(code),
 		"without its start": redact.LinksAndCodes(strings.Join(lines[2:], "\n")),
-		"in a terminal":     redact.Excerpt(coloured),
+		"in a terminal":     redact.Excerpt(coloured.String()),
 	} {
 		assert.Contains(t, masked, "[secret: QR code]", name)
 		assert.False(t, strings.ContainsAny(masked, "█▀▄"), name)

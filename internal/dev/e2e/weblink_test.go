@@ -52,7 +52,7 @@ func TestTheWebCommands(t *testing.T) {
 	assert.Equal(t, "The page is off already.\n", w.Run("web", "stop").Stdout)
 	assert.Contains(t, w.Run("web", "devices").Stderr, "No devices")
 	assertFails(t, w.Run("web", "--standalone"), 2, "the daemon serves the page")
-	assertFails(t, w.Run("web", "stpo"), 2, "stop")
+	assertFails(t, w.Run("web", "stopp"), 2, "stop")
 	assertFails(t, w.Run("web", "devices", "revoke"), 2, "--all")
 	assertFails(t, w.Run("web", "devices", "revoke", "--all", "x"), 2, "--all")
 
@@ -102,7 +102,11 @@ func TestOnlyThePersonsClientMakesALink(t *testing.T) {
 	assert.Equal(t, state.Sent{View: &state.View{Kind: state.ViewWeb}}, send(viewer, "/web"))
 	assert.Empty(t, w.page().URL)
 
-	testbed.Call(viewer, api.WebLink, struct{}{})
+	browser := w.browserOf(viewer)
+	for _, text := range []string{"/web", "/web stop"} {
+		sent := decode[state.Sent](t, string(browser.request("chat/send", object{"sessionId": s.ID, "text": text}).Result))
+		assert.Contains(t, last(s.AwaitIdle(sent.ItemID)).Text, "Use `agentls web` on the machine")
+	}
 	assert.NotEmpty(t, w.page().URL)
 	send(viewer, "/web stop")
 	assert.Empty(t, w.page().URL)
