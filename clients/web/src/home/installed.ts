@@ -13,7 +13,7 @@ const cacheName = "page";
 /** Some browsers have no worker in a private window. The page does without. */
 export async function install(server: Server): Promise<void> {
   if (!("serviceWorker" in navigator)) return;
-  let running = versionOfCopy();
+  let running = versionOfCopy().catch(() => ""); // The browser may block storage.
   // After an upgrade, a page that was left open or came from the copy loads again.
   const renewCopy = async (): Promise<void> => {
     const before = await running;

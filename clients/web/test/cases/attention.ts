@@ -5,7 +5,7 @@ import { eventually, exists, read, root, run, scriptFor, settle, use } from "../
 import { type Case, desktop, newLink } from "../device";
 import { Editor } from "../editor";
 import { Network } from "../network";
-import { sessionAfter } from "../sessions";
+import { sessionAfter, stopTasks } from "../sessions";
 import { press, row } from "./home";
 
 /** Playwright keeps every page visible and focused. */
@@ -39,6 +39,7 @@ async function report(name: string, status: string): Promise<void> {
 
 export const attentionCases: Record<string, Case> = {
   async "a notification tells what waits, opens it, and closes once that is answered"(device) {
+    await stopTasks();
     const heard = join(root, "heard");
     settle(`notify.command = "cat >> ${heard}"`);
     const phone = await device();
@@ -78,6 +79,7 @@ export const attentionCases: Record<string, Case> = {
   },
 
   async "rows stand still under the pointer, and keep the focus"(device) {
+    await stopTasks();
     const { page } = await device(desktop);
     await page.clock.install();
     await report("first program", "running");

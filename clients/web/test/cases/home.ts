@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { exists, inRepository, read, root, run, scriptFor, settle, use, write } from "../../../vscode/test/bed";
 import { type Case, desktop } from "../device";
-import { sessionAfter } from "../sessions";
+import { sessionAfter, stopTasks } from "../sessions";
 
 export function row(page: Page, list: string, text: string): Locator {
   return page.getByRole("list", { name: list }).getByRole("listitem").filter({ hasText: text });
@@ -24,6 +24,7 @@ async function confirm(page: Page, text: string, answer: string): Promise<void> 
 
 export const homeCases: Record<string, Case> = {
   async "tasks are counted, answered, stopped, dismissed and landed from the first screen"(device) {
+    await stopTasks();
     const phone = await device();
     const { page } = phone;
     write("nest.txt", "base\n");
@@ -55,8 +56,11 @@ export const homeCases: Record<string, Case> = {
       await row(page, "Waiting", "one bird").getByRole("link").tap();
       await press(page.locator(".approval"), /^Allow$/);
       await back(page);
-      const ready = row(page, "Ready to land", "+1 −1 in 1 file");
-      await ready.waitFor();
+      const ready = row(page, "Ready to land", "one bird");
+      await ready.getByText("+1 −1 in 1 file").waitFor();
+      await press(ready, "Changes");
+      await page.locator("ins", { hasText: "one" }).waitFor();
+      await page.goBack();
       write("nest.txt", "mine\n");
       await ready.getByRole("button", { name: "Land" }).dblclick();
       await phone.screenshot("landing");
