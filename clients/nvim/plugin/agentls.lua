@@ -59,7 +59,7 @@ if vim.fn.has('nvim-0.12') == 1 then
   })
 end
 
-local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover retry stop'
+local names = 'toggle ask add rewrite new sessions model mode changes undo redo recover retry stop web'
   .. ' insert deny answer review terminal fix tasks attempts comment edit_comment keep drop comments send_comments'
 for name in names:gmatch('%S+') do
   vim.api.nvim_set_keymap('n', '<Plug>(agentls-' .. name .. ')', '<Cmd>Agentls ' .. name .. '<CR>', { noremap = true })
