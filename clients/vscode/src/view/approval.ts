@@ -49,6 +49,7 @@ export class Card {
     const reason = approval.reason && h("div", { className: "reason" }, revealed(approval.reason));
     const properties = { className: "approval", ariaLabel: approval.title };
     this.element = h("section", properties, this.heading(), reason, !inEditor() && this.failure, ...body);
+    if (!inEditor()) this.element.querySelectorAll(".heading > .grow, :scope > .reason, .subject").forEach(markMore);
   }
 
   draw(review: Review): void {
@@ -203,4 +204,11 @@ export class Card {
     if (this.failure.isConnected) this.failure.textContent = messageOf(error);
     else report(error);
   }
+}
+
+/** A phone shows no scroll bar, so a part that has more below its edge is marked. */
+function markMore(part: Element): void {
+  const mark = (): boolean => part.classList.toggle("more", part.scrollHeight - part.scrollTop > part.clientHeight + 4);
+  new ResizeObserver(mark).observe(part);
+  part.addEventListener("scroll", mark, { passive: true });
 }

@@ -34,6 +34,7 @@ export const approvalCases: Record<string, Case> = {
       const network = await Network.of(page);
       await phone.open(editor.sessionId);
       await buttonOf(phone, "Show the Rest").waitFor();
+      await page.locator(".subject.more").waitFor();
       await phone.screenshot("long edit");
 
       await buttonOf(phone, "Open Diff").tap();
@@ -46,6 +47,11 @@ export const approvalCases: Record<string, Case> = {
       await phone.screenshot("whole edit");
       await buttonOf(phone, "Close").tap();
       assert.equal(await hunk(4).isChecked(), false);
+
+      await network.cut();
+      await page.getByRole("textbox", { name: "note" }).fill("not the rest");
+      await network.mend();
+      await eventually(async () => assert.equal((await editor.state()).approvals[0]?.review?.note, "not the rest"));
 
       // An answer is not kept for later, and a tick outlasts its tab.
       await network.cut();
@@ -63,6 +69,7 @@ export const approvalCases: Record<string, Case> = {
       await buttonOf(phone, "Allow").tap();
       await editor.idle();
       assert.ok(read("long.go") === proposed("two", "three"));
+      assert.match(lastHeard().Text, /not the rest/);
     }),
 
   "no tap answers a card that is new or has moved": (device) =>
