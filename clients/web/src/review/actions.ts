@@ -60,7 +60,7 @@ export function turnActions(current: Current): HTMLElement {
     const { session, items, hasMore } = current.state;
     const idle = session.status === "idle";
     const mayUndo = idle && (hasMore || items.some(({ kind }) => kind === "user"));
-    const mayRedo = idle && mayFollowUndo(items.at(-1));
+    const mayRedo = idle && mayFollowUndo(items);
     for (const each of [undo, changes]) each.toggleAttribute("hidden", !mayUndo);
     redo.toggleAttribute("hidden", !mayRedo);
     element.toggleAttribute("hidden", !mayUndo && !mayRedo);
@@ -70,8 +70,9 @@ export function turnActions(current: Current): HTMLElement {
   return element;
 }
 
-/** An undo ends with a notice that is no part of a turn. */
-function mayFollowUndo(last?: Item): boolean {
+/** An undo ends with a notice that is no part of a turn. What was cancelled or has failed since does not count. */
+function mayFollowUndo(items: Item[]): boolean {
+  const last = items.findLast(({ kind, status }) => kind !== "notice" || status === "done");
   return last?.kind === "notice" && !last.turnId;
 }
 

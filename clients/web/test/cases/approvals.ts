@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Locator } from "playwright-core";
-import { eventually, exists, lastHeard, read, script, use, write } from "../../../vscode/test/bed";
+import { eventually, exists, lastHeard, patience, read, script, use, write } from "../../../vscode/test/bed";
 import { type Case, desktop, type Device } from "../device";
 import { Editor } from "../editor";
 import { Network } from "../network";
@@ -79,7 +79,7 @@ export const approvalCases: Record<string, Case> = {
       await page.clock.install();
       await page.reload();
       await phone.open(editor.sessionId);
-      await page.clock.pauseAt(Date.now() + 1000);
+      await page.clock.pauseAt(Date.now() + patience);
       const questions = [
         { question: "Which name?", choices: ["ast", "tree"] },
         { question: "Which place?", choices: ["root", "internal"] },
@@ -97,6 +97,10 @@ export const approvalCases: Record<string, Case> = {
       const settled = async (name: string): Promise<void> => {
         await eventually(async () => {
           await page.clock.runFor(750);
+          // The clock does not hold back a layout, which may move the card once more.
+          await page.evaluate(
+            () => new Promise((laidOut) => new ResizeObserver(() => laidOut(0)).observe(document.body)),
+          );
           assert.ok(await buttonOf(phone, name).isEnabled());
         });
         await tap(name);
@@ -109,7 +113,7 @@ export const approvalCases: Record<string, Case> = {
       await tap("internal"); // The second half of a slow double tap.
       await page.getByRole("textbox", { name: "your own words" }).first().fill("cmd");
       await page.keyboard.press("Enter");
-      await drawn(page.getByText("Which parts?").last());
+      await drawn(page.getByRole("checkbox", { name: "Docs" }));
       await page.getByRole("checkbox", { name: "Docs" }).check();
       await settled("Send the ticked answers");
 
