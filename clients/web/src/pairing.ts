@@ -13,7 +13,7 @@ const headings: Partial<Record<State, string>> = {
 
 /** Turns a link into a credential, and takes the place of all screens while there is none that counts. */
 export class Pairing {
-  private readonly heading = h("h1");
+  private readonly heading = h("h1", { tabIndex: -1 });
   private readonly problem = h("div", { className: "banner error", role: "alert" });
   private readonly field = h("input", {
     type: "text",
@@ -113,7 +113,9 @@ export class Pairing {
   private show(heading: string): void {
     this.heading.textContent = heading;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    if (this.element.isConnected) return; // The person may be typing in its field.
     document.body.prepend(this.element);
+    this.heading.focus();
   }
 }
 

@@ -3,6 +3,7 @@
 import { after, before, test } from "node:test";
 import type { Browser } from "playwright-core";
 import { fromBed, script, settle } from "../../vscode/test/bed";
+import { accessCases } from "./cases/access";
 import { attentionCases } from "./cases/attention";
 import { approvalCases } from "./cases/approvals";
 import { changeCases } from "./cases/changes";
@@ -31,6 +32,7 @@ for (const [name, body] of Object.entries({
   ...homeCases,
   ...attentionCases,
   ...sceneCases,
+  ...accessCases,
 })) {
   test(name, { skip: !new RegExp(fromBed("ONLY")).test(name) }, async () => {
     const devices: Device[] = [];

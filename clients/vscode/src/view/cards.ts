@@ -27,6 +27,7 @@ export class Cards implements Holder {
     private readonly focusComposer: () => void,
     readonly redraw: () => void,
   ) {
+    if (onTouch()) this.element.tabIndex = -1;
     if (!inEditor()) window.addEventListener("keydown", (event) => this.pressKey(event));
   }
 
@@ -56,12 +57,12 @@ export class Cards implements Holder {
   remove(approvalId: string): string {
     const card = this.shown.get(approvalId);
     if (!card) return "";
-    // Someone who is typing on the card goes on in the composer. A tapped button must not raise a keyboard.
+    // Someone who is typing on the card goes on in the composer. On a touch screen that would raise the keyboard.
     const focused = document.hasFocus() && card.element.contains(document.activeElement);
-    const goesOn = focused && (!onTouch() || document.activeElement === card.review.note);
     card.remove();
     this.shown.delete(approvalId);
-    if (goesOn) this.focusComposer();
+    if (focused && !onTouch()) this.focusComposer();
+    else if (focused) this.element.focus({ preventScroll: true }); // A screen reader goes on at the next card.
     return card.review.unpublishedNote;
   }
 

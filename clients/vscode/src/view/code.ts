@@ -1,5 +1,5 @@
 import highlighter from "highlight.js/lib/common";
-import { fill, h, icon, iconButton, span } from "./dom";
+import { fill, h, icon, iconButton, scroller, span } from "./dom";
 import { act, call, inEditor, report } from "./host";
 import { setHtml } from "./html";
 
@@ -35,7 +35,7 @@ export function codeBlock(text: string, info: string, highlight: boolean): HTMLE
       copyButton(content),
       inEditor() && iconButton("insert", "Insert at Cursor", () => act("insert", content())),
     ),
-    h("pre", {}, code),
+    scroller(h("pre", {}, code)),
   );
 }
 

@@ -1,7 +1,7 @@
 // Elements are built and never parsed, so that text stays text.
 
 import type { Target } from "../shared/links";
-import { act } from "./host";
+import { act, inEditor } from "./host";
 import type { Icon } from "./icons";
 
 type Child = Node | string | false | undefined;
@@ -22,6 +22,12 @@ export function fill(element: Element, ...children: Child[]): void {
 
 export function span(className: string, ...children: Child[]): HTMLElement {
   return h("span", { className }, ...children);
+}
+
+/** Lets the keyboard reach something that may scroll. VS Code's Chromium does so by itself, but Safari does not. */
+export function scroller(element: HTMLElement): HTMLElement {
+  if (!inEditor()) element.tabIndex = 0;
+  return element;
 }
 
 /** Without a label, an icon is hidden from screen readers. */

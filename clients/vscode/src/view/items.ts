@@ -3,7 +3,7 @@ import { viewCommands } from "../shared/messages";
 import { asShown, commandLine, revealed } from "../shared/plain";
 import { chip } from "./chips";
 import { fileLabel, hunksOf, tally } from "./diff";
-import { button, fill, h, icon, link, span } from "./dom";
+import { button, fill, h, icon, link, scroller, span } from "./dom";
 import { act, inEditor, kept } from "./host";
 import { Markdown } from "./markdown";
 
@@ -158,7 +158,13 @@ function toolPainter(fold: Fold, element: HTMLElement): (item: Item) => void {
         const hunks = (tool.diffs ?? []).flatMap(hunksOf);
         const isLongCommand = tool.kind === "command" && (tool.title.length > 40 || tool.title.includes("\n"));
         const command = isLongCommand && h("pre", { className: "command" }, revealed(tool.title));
-        fill(fold.body, command, ...hunks, h("div", { className: "output" }, output));
+        fill(
+          fold.body,
+          !inEditor() && toolLink(tool),
+          command,
+          ...hunks,
+          scroller(h("div", { className: "output" }, output)),
+        );
       }
       described = tool;
       output.textContent = asShown(text);
@@ -179,12 +185,18 @@ function remarksOf({ remark, errors = [] }: Tool): (HTMLElement | false)[] {
   return [!!remark && h("div", { className: "reason" }, remark), ...rows];
 }
 
+/** On the page the link is in the body: in the heading, a thumb would hit it by mistake and VoiceOver not find it. */
+function toolLink({ kind, locations = [], sessionId }: Tool): HTMLElement | undefined {
+  if (sessionId) return h("p", {}, link({ sessionId }, "Open the session"));
+  const place = kind === "edit" && locations.length === 1 ? locations[0] : undefined;
+  return place && h("p", {}, link(place, "Show in Changes"));
+}
+
 function toolHead(
   { name, label = name, kind, title, summary, diffs, locations, exitCode, outside, sessionId }: Tool,
   status: ItemStatus,
 ): (Node | false | undefined)[] {
-  // The page shows a file's changes, and not the file.
-  const linked = kind === "edit" || (kind === "read" && inEditor());
+  const linked = inEditor() && (kind === "edit" || kind === "read");
   const place = linked && locations?.length === 1 ? locations[0] : undefined;
   const outcome = summary ?? (exitCode ? `exit ${exitCode}` : "");
   return [
@@ -192,7 +204,7 @@ function toolHead(
     outside && h("span", { className: "outside", title: "This command was not confined" }, "Outside the sandbox:"),
     kind !== "command" && kind !== "question" && span("", label),
     h("span", { className: `grow title ${kind}`, title }, place ? link(place, title) : commandLine(title)),
-    diffs ? tally(diffs) : span("outcome", sessionId ? link({ sessionId }, outcome) : outcome),
+    diffs ? tally(diffs) : span("outcome", sessionId && inEditor() ? link({ sessionId }, outcome) : outcome),
   ];
 }
 

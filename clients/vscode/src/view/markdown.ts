@@ -1,7 +1,7 @@
 import markdownIt, { type Env, type Token } from "markdown-it";
 import { placePattern, targetOf, targetOfCode } from "../shared/links";
 import { appendCode, codeBlock } from "./code";
-import { h, icon, link } from "./dom";
+import { h, icon, link, scroller } from "./dom";
 import { Groups } from "./groups";
 import { patch } from "./patch";
 import { labelCells } from "./table";
@@ -52,7 +52,10 @@ export class Markdown {
 
     const built = h("div");
     build(built, tokens, unclosed);
-    for (const table of built.querySelectorAll("table")) labelCells(table);
+    for (const table of built.querySelectorAll("table")) {
+      labelCells(table);
+      scroller(table);
+    }
     const count = this.settled.blocks + built.children.length;
     this.blocks.truncate(count);
     for (const [i, block] of [...built.children].entries()) {

@@ -149,7 +149,7 @@ export class ChangesScreen implements Screen {
   private mark(): void {
     const { spot, element } = this.writer;
     const closed = element.hidden && [document.body, ...element.querySelectorAll("*")].some(hasFocus);
-    if (closed && !onTouch()) this.files.focus();
+    if (closed) this.files.focus();
     this.files.mark(JSON.stringify(spot?.scope) === JSON.stringify(this.scope) ? spot : undefined);
   }
 
