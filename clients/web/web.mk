@@ -19,3 +19,8 @@ bench:: bench-web
 bench-web:
 	CGO_ENABLED=0 go test -count=1 -v ./clients/web
 	CGO_ENABLED=0 go test -run='^$$' -bench=. -benchtime=1x -timeout=20m ./clients/web/test
+
+# It draws docs/images/web.png again, in Roboto (Debian's fonts-roboto-unhinted) if that is installed.
+.PHONY: web-picture
+web-picture:
+	AGENTLS_WEB_PICTURE=1 CGO_ENABLED=0 go test -count=1 -run=TestThePicture ./clients/web/test

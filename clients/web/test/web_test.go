@@ -18,6 +18,13 @@ func TestInChromium(t *testing.T) {
 	bed.Node("out/e2e.js")
 }
 
+func TestThePictureForTheReadme(t *testing.T) {
+	if os.Getenv("AGENTLS_WEB_PICTURE") == "" {
+		t.Skip("`make web-picture` runs it")
+	}
+	newBed(t).Node("out/picture.js")
+}
+
 func newBed(t testing.TB) suite.Bed {
 	bed := suite.New(t, filepath.Join(testbed.Repo(), "clients", "web"))
 	bed.Setenv("AGENTLS_WEB_LISTEN", "127.0.0.1:0")
