@@ -55,8 +55,9 @@ export class Device {
     return eventually(async () => assert.equal(await this.prompt.inputValue(), text));
   }
 
-  async screenshot(name: string): Promise<void> {
-    await this.page.screenshot({ path: `out/screenshots/${name}.png` });
+  /** A run of the whole suite saves the time, and takes only those of a failure. */
+  async screenshot(name: string, { always = false } = {}): Promise<void> {
+    if (always || fromBed("ONLY") !== "") await this.page.screenshot({ path: `out/screenshots/${name}.png` });
   }
 
   async close(): Promise<void> {

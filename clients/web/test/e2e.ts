@@ -46,7 +46,7 @@ for (const [name, body] of Object.entries({
         return device;
       });
     } catch (error) {
-      await Promise.allSettled(devices.map((device, i) => device.screenshot(`failed ${name} ${i}`)));
+      await Promise.allSettled(devices.map((device, i) => device.screenshot(`failed ${name} ${i}`, { always: true })));
       throw error;
     } finally {
       await Promise.all(devices.map((device) => device.close()));
