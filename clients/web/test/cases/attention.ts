@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { eventually, exists, read, root, run, scriptFor, settle, use } from "../../../vscode/test/bed";
@@ -37,6 +39,17 @@ async function report(name: string, status: string): Promise<void> {
   await run("sh", "-c", 'echo "$0" | agentls hooks report claude "$1"', details, status);
 }
 
+/** Answers on the page's port as a proxy does whose server is down. */
+async function behindProxy(page: Page, body: () => Promise<unknown>): Promise<void> {
+  const proxy = createServer((_, response) => response.writeHead(502).end("Bad Gateway"));
+  await once(proxy.listen(Number(new URL(page.url()).port), "127.0.0.1"), "listening");
+  try {
+    await body();
+  } finally {
+    proxy.close().closeAllConnections();
+  }
+}
+
 export const attentionCases: Record<string, Case> = {
   async "a notification tells what waits, opens it, and closes once that is answered"(device) {
     await stopTasks();
@@ -49,7 +62,7 @@ export const attentionCases: Record<string, Case> = {
     await page.evaluate("void (Notification.requestPermission = agree)");
     await press(page, "Turn On Notifications");
     await page.getByText("Notifications are on").waitFor();
-    scriptFor("tidy up", ...["a", "b", "c"].map((name) => use("shell", { command: `rm ${name}` })));
+    scriptFor("tidy up", ...["a", "b", "c", "d"].map((name) => use("shell", { command: `rm ${name}` })));
     await Editor.during(async (editor) => {
       await editor.call("tasks/watch", { away: true });
       await setHidden(page, true);
@@ -72,8 +85,16 @@ export const attentionCases: Record<string, Case> = {
       await page.locator(".approval", { hasText: "rm b" }).waitFor();
       await deny(editor);
       await notifies(page, "“tidy up” needs your answer: Run rm c");
+      await setHidden(page, false);
+      await notifies(page); // The session is in sight.
+      await setHidden(page, true);
+      await deny(editor);
+      await notifies(page, "“tidy up” needs your answer: Run rm d");
       await editor.call("chat/cancel", {});
       await notifies(page);
+      await editor.idle();
+      await editor.send("thanks");
+      await notifies(page, "agentls: “tidy up” is done");
       assert.equal(await page.title(), "tidy up · agentls");
     });
   },
@@ -87,7 +108,7 @@ export const attentionCases: Record<string, Case> = {
     await first.getByText("working in its own terminal").waitFor();
     assert.equal(await first.getByRole("link").count(), 0);
 
-    await page.clock.pauseAt(Date.now() + 2000);
+    await page.clock.pauseAt(Date.now() + 20_000);
     await first.getByRole("button", { name: "Stop" }).focus();
     await first.hover();
     const place = await first.boundingBox();
@@ -125,8 +146,9 @@ export const attentionCases: Record<string, Case> = {
       const headers = { "Content-Type": "text/javascript", ETag: "earlier" };
       await (await caches.open("page")).put("/page.js", new Response(script, { headers }));
     });
-    await page.goto(new URL("/", page.url()).href);
+    await behindProxy(page, () => page.goto(new URL("/", page.url()).href));
     await page.getByText("Offline").waitFor();
+    await page.reload(); // Now nothing answers.
     await phone.screenshot("offline start");
     await page.getByRole("link", { name: "typed in a tunnel" }).tap();
     assert.equal(await page.evaluate("window.outdated"), true);
