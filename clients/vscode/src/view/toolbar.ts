@@ -28,9 +28,9 @@ export class Toolbar {
       act("run", "agentls.attachFiles"),
     );
     this.send = iconButton("send", keyed("Send", "Enter"), () => submit("queue"));
-    this.queue = button("Queue", "primary queue", () => submit("queue"));
+    this.queue = h("button", { className: "primary queue", onclick: () => submit("queue") }, "Queue");
     this.steer = onTouch()
-      ? button("Steer", "secondary", () => submit("steer"))
+      ? h("button", { className: "secondary", onclick: () => submit("steer") }, "Steer")
       : iconButton("merge", "Steer (Ctrl+Enter)", () => submit("steer"));
     this.steer.classList.add("steer");
     this.stop.hidden = this.steer.hidden = this.queue.hidden = this.elsewhere.hidden = true;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import type { Socket } from "node:net";
 import type { Page } from "playwright-core";
 import type { Web } from "../../../vscode/src/protocol";
 import { eventually, run } from "../../../vscode/test/bed";
@@ -23,7 +24,10 @@ function inState(page: Page, state: string): Promise<void> {
 /** Holds a port as another program would, and answers each socket's first frame with the frame that it is given. */
 async function impostor(port: string, answer: () => Buffer): Promise<{ heard: string[]; close(): Promise<unknown> }> {
   const heard: string[] = [];
-  const server = createServer().on("upgrade", ({ headers }, socket) => {
+  const sockets: Socket[] = [];
+  const server = createServer((_, response) => response.writeHead(404).end());
+  server.on("connection", (socket) => sockets.push(socket));
+  server.on("upgrade", ({ headers }, socket) => {
     const key = `${headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`;
     const accept = `Sec-WebSocket-Accept: ${createHash("sha1").update(key).digest("base64")}`;
     socket.write(`HTTP/1.1 101 Switching\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n${accept}\r\n\r\n`);
@@ -36,7 +40,13 @@ async function impostor(port: string, answer: () => Buffer): Promise<{ heard: st
     });
   });
   await once(server.listen(Number(port), "127.0.0.1"), "listening");
-  return { heard, close: () => once(server.close(), "close") };
+  return {
+    heard,
+    close() {
+      for (const socket of sockets) socket.destroy();
+      return once(server.close(), "close");
+    },
+  };
 }
 
 export const pairingCases: Record<string, Case> = {
