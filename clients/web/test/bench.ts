@@ -10,7 +10,8 @@ import { desktop, Device, launch, phone } from "./device";
 const sessionId = fromBed("SESSION");
 const loads = 9;
 const shownItems = 2400;
-const settlingMs = 5000;
+/** Opening the page arms one-shot timers of up to 10 s, such as that of an idle HTTP connection. */
+const settlingMs = 15_000;
 const restMs = 10_000;
 
 /** It runs in the page, before the page's own script. */
