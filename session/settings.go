@@ -55,7 +55,7 @@ func (s *Session) NextTurn(c *client.Client, change config.Chosen) (next NextTur
 	}
 	if c.Newer {
 		next.warnings = append(next.warnings, problem.Busy.Skipping("the version of agentls from before your upgrade "+
-			"still serves, until its turns and jobs have ended; see `agentls tasks`, or run `agentls daemon stop`"))
+			"still serves while it has turns, jobs or the web page; see `agentls tasks`, or run `agentls daemon stop`"))
 	}
 	return next
 }

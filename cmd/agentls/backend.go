@@ -47,12 +47,6 @@ func openBackend(env environ.Env) (daemon.Backend, error) {
 
 func (b *backend) PageURL() string { return b.Page.URL() }
 
-func (b *backend) StopPage() {
-	if b.PageURL() != "" {
-		_ = b.Page.Stop() // Only a page in another process makes it fail.
-	}
-}
-
 // Close closes each part before those that it uses.
 func (b *backend) Close() {
 	b.Page.Close()

@@ -63,7 +63,7 @@ func stopDaemon(*cobra.Command, []string) error {
 		fmt.Println("Stopped the daemon.")
 	}
 	if status.Page != "" {
-		fmt.Println(daemon.PageIsOff)
+		fmt.Println("The web page is off; `agentls web` turns it on again.")
 	}
 	if status.Clients > 0 {
 		fmt.Println("A client that is still open starts another. To keep it stopped, close them all first.")

@@ -72,12 +72,9 @@ func (c Client) Forward(in io.Reader, out io.Writer) error {
 func (c Client) connect() (link, error) {
 	dir := dataDirOf(c.Peer.Env)
 	h := newHello(toServe, c.Build, c.Peer)
-	l, replaced, err := dir.call(h, timeout)
+	l, _, err := dir.call(h, timeout)
 	if !errors.Is(err, errAbsent) {
 		return l, err
-	}
-	if replaced.Page != "" {
-		fmt.Fprintln(os.Stderr, "agentls: this version has replaced an older daemon.", PageIsOff)
 	}
 	// Of many clients at once, one starts the daemon and the others find it running.
 	unlock, err := dir.lock(startLock, timeout)

@@ -27,9 +27,6 @@ type Config struct {
 // handoverDelay lets clients hear the end of the last turn before an outdated daemon leaves.
 const handoverDelay = 2 * time.Second
 
-// PageIsOff is said when the web page has ended with the daemon.
-const PageIsOff = "The web page is off; `agentls web` turns it on again."
-
 // daemon's fields belong to the goroutine of its loop.
 type daemon struct {
 	Config
@@ -121,28 +118,24 @@ func (d *daemon) loop(ctx context.Context) string {
 	}
 }
 
+// needed tells whether ending would cut work off, or a person who is away from this machine.
+func (d *daemon) needed() bool { return d.backend.Busy() || d.backend.PageURL() != "" }
+
 func (d *daemon) timeToLeave() (time.Duration, bool) {
 	if d.outdated {
-		return min(handoverDelay, d.IdleExit), !d.backend.Busy()
+		return min(handoverDelay, d.IdleExit), !d.needed()
 	}
-	return d.IdleExit, len(d.clients) == 0 && !d.backend.Busy() && d.backend.PageURL() == ""
+	return d.IdleExit, len(d.clients) == 0 && !d.needed()
 }
 
-// retire disconnects the clients unless a turn runs, and tells whether the daemon may end.
-// If a client starts a turn at that moment, the daemon stays and the clients reconnect.
+// retire disconnects the clients unless the daemon is needed, and tells whether it may end.
+// If a client starts a turn or the page at that moment, the daemon stays and the clients reconnect.
 func (d *daemon) retire() bool {
-	if d.backend.Busy() {
+	if d.needed() {
 		return false
 	}
-	why := "the daemon made way for a newer version; connect again"
-	if d.backend.PageURL() != "" {
-		why += ". " + PageIsOff
-	}
-	d.dismiss(errors.New(why))
-	if !d.backend.Busy() {
-		d.backend.StopPage() // Or a browser could start a turn after the last look.
-	}
-	return !d.backend.Busy()
+	d.dismiss(errors.New("the daemon made way for a newer version; connect again"))
+	return !d.needed()
 }
 
 func (d *daemon) dismiss(why error) {

@@ -36,7 +36,6 @@ type echo struct {
 
 func (e *echo) Busy() bool      { return e.busy.Load() }
 func (e *echo) OnIdle(f func()) { e.onIdle = f }
-func (e *echo) StopPage()       { e.page.Store(false) }
 func (e *echo) Close()          { e.closed.Store(true) }
 
 func (e *echo) PageURL() string { return map[bool]string{true: "http://page/"}[e.page.Load()] }
@@ -247,17 +246,15 @@ func TestHandover(t *testing.T) {
 		assert.ErrorIs(t, err, errAbsent)
 		f.awaitEnd()
 	})
-	t.Run("with the web page, which its clients are told", func(t *testing.T) {
+	t.Run("not while the web page is on", func(t *testing.T) {
 		f := newFixture(t).start(time.Hour)
 		f.backend.page.Store(true)
-		client, err := f.call(oldBuild)
+		client, err := f.call(newBuild)
 		require.NoError(t, err)
-		_, replaced, err := dataDirOf(f.env).call(newHello(toServe, newBuild, Peer{Env: f.env}), timeout)
-		assert.ErrorIs(t, err, errAbsent)
-		assert.Equal(t, "http://page/", replaced.Page)
-		assert.False(t, f.backend.page.Load())
-		rest, _ := io.ReadAll(client)
-		assert.Contains(t, string(rest), PageIsOff)
+		assert.Equal(t, "http://page/", f.status().Page)
+		f.backend.page.Store(false)
+		require.NoError(t, client.Close())
+		f.awaitEnd()
 	})
 	t.Run("after a turn", func(t *testing.T) {
 		f := newFixture(t).start(time.Hour)
@@ -271,14 +268,12 @@ func TestHandover(t *testing.T) {
 	})
 	t.Run("not when a turn starts just then", func(t *testing.T) {
 		f := newFixture(t)
-		f.backend.page.Store(true)
 		f.backend.onLeave = func() { f.backend.busy.Store(true) }
 		_, err := f.start(time.Hour).call(oldBuild)
 		require.NoError(t, err)
 		_, err = f.call(newBuild)
 		require.NoError(t, err)
 		assert.True(t, f.status().Busy)
-		assert.NotEmpty(t, f.status().Page)
 	})
 }
 

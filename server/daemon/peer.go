@@ -22,7 +22,7 @@ type Peer struct {
 	Browser bool
 	// Standalone tells that the server ends with its first client.
 	Standalone bool
-	// Newer tells that the client's binary is newer than the daemon, which is too busy to make way.
+	// Newer tells that the client's binary is newer than the daemon, which cannot make way yet.
 	Newer bool
 }
 
@@ -36,8 +36,6 @@ type Backend interface {
 	OnIdle(func())
 	// PageURL tells where the web page is, or is "" while that is off. Only a client turns it on or off.
 	PageURL() string
-	// StopPage turns it off, and returns once no browser is served.
-	StopPage()
 	// Close saves the sessions and ends every child.
 	Close()
 }

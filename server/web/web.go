@@ -57,6 +57,10 @@ func (p *Page) Link(asker daemon.Peer) (api.Link, error) {
 	}
 	link := s.newLink()
 	link.Remarks = slices.Concat(remarks, s.remarks())
+	if asker.Newer {
+		link.Remarks = append(link.Remarks, "The version from before your upgrade serves for as long as the page is "+
+			"on. To change that, run `agentls web stop` while no turn runs, and then `agentls web`.")
+	}
 	return link, nil
 }
 
