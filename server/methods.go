@@ -103,7 +103,7 @@ func serve[P, R any](name api.Request[P, R], handler func(context.Context, *conn
 		if err := decodeParams(raw, required, &params); err != nil {
 			return nil, err
 		}
-		cutLinks(reflect.ValueOf(&params))
+		cutLinks(&params)
 		return handler(ctx, c, params)
 	}}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentls/internal/base/cut"
+	"agentls/internal/base/redact"
 	"agentls/session/state"
 )
 
@@ -34,6 +35,10 @@ func (l *locked) append(itemID, text string) {
 }
 
 func (l *locked) flushAndPause() {
+	i := l.view.ItemIndex(l.appends.itemID)
+	if i >= 0 && redact.EndsInLink(l.view.Items[i].Text, l.appends.text.String()) {
+		return // The next piece tries again, so that the link is masked whole.
+	}
 	l.flushAppends()
 	s := l.session
 	l.appends.pause = s.after(appendInterval, func() { s.state.With((*locked).endPause) })
@@ -56,6 +61,7 @@ func (l *locked) flushAppends() {
 	if i < 0 || !l.view.Items[i].Open() {
 		return
 	}
+	text = redact.Piece(l.view.Items[i].Text, text)
 	if item := l.view.Items[i]; item.Kind == state.ItemTool && len(item.Text)+len(text) > maxLiveOutput {
 		item.Text = "…" + cut.Tail(item.Text+text, maxLiveOutput/2)
 		l.broadcast(state.Change{Type: state.ChangeItem, Item: &item})

@@ -62,13 +62,15 @@ func TestAnEditorChatsApprovesAndCancels(t *testing.T) {
 	))
 	seen := drive(t, bed,
 		step{"new": true, "prompt": "/mode"},
+		step{"prompt": "/web"},
 		step{"prompt": "/nope"},
 		step{"mode": "edit"},
 		step{"prompt": "change it", "answer": "reject_once", "blocks": []step{
 			{"type": "resource", "resource": step{"uri": "file://" + bed.Path("b.txt"), "text": "unsaved words"}},
 		}})
 
-	assertInOrder(t, seen, "/mode auto", "stop end_turn", "error there is no command /nope", `current_mode_update "edit"`,
+	assertInOrder(t, seen, "/mode auto", "stop end_turn", "in a terminal. A link is not shown here", "stop end_turn",
+		"error there is no command /nope", `current_mode_update "edit"`,
 		`tool_call_update "completed"`, "permission Run touch denied allow_once,allow_always,allow_always,reject_once",
 		`tool_call_update "failed"`, `agent_message_chunk "Done.`, "stop end_turn")
 	assert.Contains(t, seen, `available_commands_update "help"`)

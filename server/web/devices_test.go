@@ -32,7 +32,7 @@ func TestOnlyHashesAreStoredAndOnlyForTheirOwner(t *testing.T) {
 	}))
 	assert.Contains(t, stored, hashOf(p.Credential))
 	assert.NotContains(t, stored, strings.TrimPrefix(p.Credential, "agentls_device_"))
-	assert.NotContains(t, stored, strings.TrimPrefix(secret, linkPrefix))
+	assert.NotContains(t, stored, strings.TrimPrefix(secret, "agentls_link_"))
 }
 
 func TestARevokedDeviceIsCutOffAtOnceAndAlone(t *testing.T) {

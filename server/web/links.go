@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -10,13 +9,12 @@ import (
 	"time"
 
 	"agentls/internal/base/qr"
+	"agentls/internal/base/redact"
 	"agentls/server/api"
 )
 
 const (
-	// linkPrefix lets whatever masks secrets know a link's.
-	linkPrefix = "agentls_link_"
-	linkLife   = 5 * time.Minute
+	linkLife = 5 * time.Minute
 	// maxLinks bounds the open links. One more voids the oldest.
 	maxLinks = 16
 	// maxOpening bounds each body and frame from a browser that has shown no credential yet.
@@ -39,7 +37,7 @@ func (l link) expired() bool {
 }
 
 func (s *site) newLink() api.Link {
-	secret := linkPrefix + rand.Text()
+	secret := redact.NewLinkSecret()
 	made := link{hashOf(secret), time.Now(), time.Now().Add(linkLife).UnixMilli()}
 	s.state.With(func(in *inside) { in.links = append(in.links[max(0, len(in.links)-maxLinks+1):], made) })
 	address := s.origin + "/#link=" + secret
@@ -68,7 +66,7 @@ func (s *site) pair(w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, errNoSuchLink):
 		s.slowGuess()
 		refuse(w, http.StatusUnauthorized,
-			"This link has been used, or is older than five minutes. Run `agentls web` for a new one.")
+			"This link has been used or has expired, or the page was turned off since. Make a new one.")
 	case err != nil:
 		refuse(w, http.StatusConflict, "Cannot add this device: "+err.Error()+".")
 	case body.Void:

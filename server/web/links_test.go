@@ -35,7 +35,7 @@ func TestALinkWorksOnceForFiveMinutes(t *testing.T) {
 		assert.EqualValues(r, 1, winners.Load())
 		refused := r.tryPair(late)
 		assert.Equal(r, http.StatusUnauthorized, refused.status)
-		assert.Contains(r, refused.body, "Run `agentls web` for a new one")
+		assert.Contains(r, refused.body, "Make a new one")
 
 		unneeded := r.link()
 		assert.JSONEq(r, "{}", r.request("POST", "/pair", `{"void": true, "link": "`+unneeded+`"}`).body)

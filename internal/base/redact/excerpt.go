@@ -26,8 +26,15 @@ var linkRest = lazy.Regexp(`(?m)((?:^|│) *[a-z_]{0,13}_|(?:^|│) *)[A-Z2-7]{1
 // between words, so that no torn piece of a secret gets past Mask.
 func Excerpt(output string) string {
 	output = zshLineEnd().ReplaceAllString(shorten(output, rawMargin), "")
-	output = linkRest().ReplaceAllString(LinksAndCodes(safetext.Printed(output)), "${1}"+maskNamed(LinkName))
+	output = linkRest().ReplaceAllStringFunc(LinksAndCodes(safetext.Printed(output)), maskRest)
 	return strings.TrimRight(shorten(output, 1), " \n")
+}
+
+func maskRest(match string) string {
+	if !looksRandom(match) {
+		return match
+	}
+	return linkRest().ReplaceAllString(match, "${1}"+maskNamed(LinkName))
 }
 
 func shorten(text string, scale int) string {

@@ -1,7 +1,9 @@
 package redact
 
 import (
+	"crypto/rand"
 	"strings"
+	"unicode/utf8"
 
 	"agentls/internal/base/lazy"
 )
@@ -24,6 +26,20 @@ const (
 	// rowBreak is what comes between two rows of a text that a terminal has wrapped, in a window with a border too.
 	rowBreak = " \t\r\n│"
 )
+
+// NewLinkSecret returns a link's secret. The part that Excerpt may see alone is one that it knows.
+func NewLinkSecret() string {
+	for {
+		if secret := rand.Text(); looksRandom(secret[minPart-1:]) {
+			return linkPrefix + secret
+		}
+	}
+}
+
+// looksRandom tells a part of a secret from a word in capitals, or a number.
+func looksRandom(text string) bool {
+	return strings.ContainsAny(text, "234567") && strings.ToLower(text) != text
+}
 
 func maskNamed(name string) string { return "[secret: " + name + "]" }
 
@@ -52,7 +68,7 @@ func Links(text string) string {
 		text = out.String() + text[done:]
 	}
 	if hasCode(text) && strings.Contains(text, maskNamed(LinkName)) {
-		return maskCode(text)
+		return maskCodes(text)
 	}
 	return text
 }
@@ -60,7 +76,7 @@ func Links(text string) string {
 // LinksAndCodes is Links for a text that may be any part of a screen. It takes every QR code for a link's.
 func LinksAndCodes(text string) string {
 	if text = Links(text); hasCode(text) {
-		return maskCode(text)
+		return maskCodes(text)
 	}
 	return text
 }
@@ -78,12 +94,13 @@ func prefixAtEnd(text string) (start int, name string) {
 
 func wrappedSuffix(text, suffix string) (start int, ok bool) {
 	for i := len(suffix) - 1; i >= 0; i-- {
-		if !strings.HasSuffix(text, suffix[i:i+1]) {
+		if text != "" && (text[len(text)-1] <= ' ' || text[len(text)-1] >= utf8.RuneSelf) { // Trimming is slow.
 			text = strings.TrimRight(text, rowBreak)
 		}
-		if text, ok = strings.CutSuffix(text, suffix[i:i+1]); !ok {
+		if text == "" || text[len(text)-1] != suffix[i] {
 			return 0, false
 		}
+		text = text[:len(text)-1]
 	}
 	return len(text), true
 }
@@ -116,6 +133,28 @@ func hasCode(text string) bool {
 
 var codeRow = lazy.Regexp(`[█▀▄][█▀▄ ]{5,}[█▀▄]`)
 
-func maskCode(text string) string {
-	return codeRow().ReplaceAllLiteralString(text, maskNamed(CodeName))
+// maskCodes masks each drawing that has a QR code. A line of other text ends a drawing.
+func maskCodes(text string) string {
+	var out strings.Builder
+	start, end := 0, 0
+	for line := range strings.Lines(text) {
+		end += len(line)
+		if end == len(text) || !strings.ContainsAny(line, "█▀▄") && strings.TrimSpace(line) != "" {
+			drawing := text[start:end]
+			if hasCode(drawing) {
+				drawing = codeRow().ReplaceAllStringFunc(drawing, maskRow)
+			}
+			out.WriteString(drawing)
+			start = end
+		}
+	}
+	return out.String()
+}
+
+// maskRow spares a progress bar, which has no half blocks.
+func maskRow(row string) string {
+	if !strings.ContainsAny(row, "▀▄") {
+		return row
+	}
+	return maskNamed(CodeName)
 }

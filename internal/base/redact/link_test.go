@@ -94,3 +94,48 @@ func TestALinksCodeIsMasked(t *testing.T) {
 	assert.Equal(t, code, redact.Links(code), "a file may have any other code")
 	assert.Equal(t, "██████████ 50%", redact.Excerpt("██████████ 50%"))
 }
+
+func TestInnocentTextStays(t *testing.T) {
+	const bars = "██████████ 50%\n████      ██ 9 MB"
+	const banner = "▄▀█ █▀▀ █▀▀ █▄ █\n█▀█ █▄█ ██▄ █ ▀█"
+	for _, text := range []string{
+		"PYTHONDONTWRITEBYTECODE=1 pytest", "ACGTACGTACGTACGTACGTAC", "│ XXXXXXXXXXXXXXXXXXXXXX │",
+		"23456723456723456723", bars, banner,
+	} {
+		assert.Equal(t, text, redact.Excerpt(text))
+	}
+
+	code := strings.Join(qr.Lines(link), "\n")
+	masked := redact.LinksAndCodes(code)
+	around := func(code string) string { return banner + "\nScan this:\n" + code + "\n" + bars }
+	assert.Equal(t, around(masked), redact.LinksAndCodes(around(code)))
+}
+
+func TestTheRestOfEveryNewLinkIsKnown(t *testing.T) {
+	for range 1000 {
+		secret := redact.NewLinkSecret()
+		assert.Equal(t, "[secret: agentls link]", redact.Excerpt(secret[len(secret)-19:]))
+	}
+}
+
+func TestAStreamedLinkIsMaskedHoweverItIsCut(t *testing.T) {
+	const text = "é " + link + " and agentls_link_ is its start"
+	for size := 1; size <= len(text); size++ {
+		var shown, held string
+		for _, piece := range rowsOf(text, size) {
+			if held += piece; !redact.EndsInLink(shown, held) {
+				shown, held = shown+redact.Piece(shown, held), ""
+			}
+		}
+		assert.Regexp(t, `^é http://\S+#link=[a-z_]*\[secret: agentls link\] and agentls_link_ is its start$`, shown)
+	}
+}
+
+// Each key in a large draft pays this, and so does all output.
+func BenchmarkLinksInSourceCode(b *testing.B) {
+	source := strings.Repeat("some_snake_case = other_thing_here(a_b, c_d)\n", 23000)
+	b.SetBytes(int64(len(source)))
+	for b.Loop() {
+		redact.LinksAndCodes(source)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -114,9 +115,11 @@ func TestOnlyThePersonsClientMakesALink(t *testing.T) {
 
 func TestNoLinkReachesATranscriptALogOrAModel(t *testing.T) {
 	profile := "config/chromium/Default/Local Storage/leveldb/000003.log"
+	const quote = "My own tool read agentls_link_N5XW4ZLTMVRXEZLUOR3W6MRTGQ. Done."
+	streaming := scripted.NewGate()
 	w := linkWorld(t, readFile("screen.txt"), shell("cat screen.txt"), say("Read."),
 		readFile("../"+profile), say("Noted."), say("Fixed."),
-		say("My own tool read agentls_link_N5XW4ZLTMVRXEZLUOR3W6MRTGQ."))
+		scripted.Reply{Text: quote, Chunk: 9, Pace: 40 * time.Millisecond, Gate: streaming})
 	w.Setenv("AGENTLS_LOG", "trace")
 	editor := w.Serve()
 	editor.Initialize(object{"experimental": api.Experimental{Agentls: &api.Capabilities{Version: api.Version, Terminals: true}}})
@@ -132,8 +135,12 @@ func TestNoLinkReachesATranscriptALogOrAModel(t *testing.T) {
 	testbed.Call(editor, api.TerminalRegister, api.RegisterParams{TerminalID: "1", SessionID: s.ID, Shell: "bash", Cwd: w.Dir})
 
 	// A draft, a prompt with its attachments, a file and a command's output.
-	draft(s, 1, "open "+link.URL)
-	assert.Regexp(t, `^open http.*#link=\[secret: agentls link\]$`, editor.Attach(s.ID).State().Draft.Text)
+	testbed.Call(editor, api.DraftUpdate, api.DraftParams{
+		SessionID: s.ID, DraftSeq: 1, Text: link.URL + " is mine", Cursor: new(len(link.URL)),
+	})
+	stored := editor.Attach(s.ID).State().Draft
+	assert.Regexp(t, `^http.*#link=\[secret: agentls link\]$`, stored.Text[:stored.Cursor])
+	assert.Equal(t, " is mine", stored.Text[stored.Cursor:])
 	s.AwaitIdle(testbed.Call(editor, api.ChatSend, api.SendParams{
 		SessionID: s.ID, DraftSeq: new(int64(2)), Text: "@terminal @screen.txt " + link.URL,
 		Attachments: []state.Attachment{{Kind: state.AttachmentSelection, Text: code}},
@@ -160,7 +167,13 @@ func TestNoLinkReachesATranscriptALogOrAModel(t *testing.T) {
 	s.Send("/rename " + link.URL)
 
 	// A reply, in which a hosted agent may quote what it has read by itself.
-	assert.Equal(t, "My own tool read [secret: agentls link].", last(s.Turn("go on")).Text)
+	prompt = s.Send("go on")
+	s.Await("the reply", func(now state.Snapshot) bool {
+		assert.NotContains(t, last(now).Text, "N5XW")
+		return strings.HasSuffix(last(now).Text, "Done.")
+	})
+	streaming.Release()
+	assert.Regexp(t, `^My own tool read [a-z_]*\[secret: agentls link\]\. Done\.$`, last(s.AwaitIdle(prompt)).Text)
 
 	id := testbed.Call(editor, api.TermList, api.Aim{}).Terminals[0].ID
 	seen := fmt.Sprint(w.model.Requests(), s.State(), history(s), w.Run("sessions", "export", s.ID, "--json"),
