@@ -138,19 +138,31 @@ func readText(path string) ([]byte, error) {
 	return bytes.TrimPrefix(text, []byte("\ufeff")), err
 }
 
-// listen takes the port that is set, or else the last one. It tells in a sentence if it has had to take another.
+// port returns the port to try first, given the last one. It is 0 for any.
+func (p plan) port(last int) int {
+	switch {
+	case p.address.IsValid():
+		return cmp.Or(int(p.address.Port()), last)
+	case p.public != "": // The person's proxy does not know where the page has once moved to.
+		return webport.Default
+	default:
+		return cmp.Or(last, webport.Default)
+	}
+}
+
+// listen tells in a sentence if it has had to take another port.
 func (p plan) listen(last int) (listener net.Listener, moved string, err error) {
-	host, port := loopback, cmp.Or(last, webport.Default)
+	host, port := loopback, p.port(last)
 	if p.address.IsValid() {
-		host, port = p.address.Addr().String(), cmp.Or(int(p.address.Port()), last)
+		host = p.address.Addr().String()
 	}
 	listener, err = listenOn(host, port)
 	// A proxy for web.url would still lead to the old port, and hand the link to whatever has taken that.
 	if mayMove := p.address.Port() == 0 && p.public == ""; err != nil && mayMove {
 		listener, err = listenOn(host, 0)
+		moved = fmt.Sprintf("Another program has port %d, so the page has taken another.", port)
 		if last != 0 {
-			moved = fmt.Sprintf("Another program has port %d, so the page has a new address, "+
-				"and each device needs a new link. Revoke the old ones.", last)
+			moved += " That makes it a new address, and each device needs a new link. Revoke the old ones."
 		}
 	}
 	if err != nil {

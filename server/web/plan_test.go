@@ -120,11 +120,18 @@ func TestWhenAnotherProgramHasThePort(t *testing.T) {
 	assert.Equal(t, revoked, r.socket().challenge(p).closed(), "it could pass a challenge on, to get the credential")
 }
 
+func TestBehindAProxyThePageKeepsToTheUsualPort(t *testing.T) {
+	const movedTo = 38059
+	assert.Equal(t, movedTo, plan{}.port(movedTo))
+	assert.Equal(t, webport.Default, plan{public: "https://box.example"}.port(movedTo))
+}
+
 func TestChangedSettingsCountFromTheNextLink(t *testing.T) {
 	r := newRig(t)
 	p := r.pair()
 	open, local := r.connect(p), r.origin
 	assert.NotContains(t, r.remarks(), "changed")
+	assert.Contains(t, r.remarks(), fmt.Sprintf("`ssh -L %d:%s`", webport.Last(r.DataDir), r.host))
 
 	r.configure("url = 'http://box.example'")
 	_, err := r.tryLink()

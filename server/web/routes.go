@@ -33,9 +33,10 @@ func (s *site) routes() http.Handler {
 			http.Redirect(w, r, originOf(s.plan.scheme(), s.ownLoopback(), port)+"/", http.StatusTemporaryRedirect)
 		case host == "localhost" || isLoopback(host) || s.isPublicHost(host):
 			mux.ServeHTTP(w, r)
-		default:
-			refuse(w, http.StatusForbidden,
-				"The page does not answer to this name. If it is yours, set web.url to it and run `agentls web` again.")
+		default: // A person reads this, in place of the page.
+			header.Set("Connection", "close")
+			http.Error(w, "The page does not answer to this name. "+
+				"If it is yours, set web.url to it and run `agentls web` again.", http.StatusForbidden)
 		}
 	})
 }

@@ -137,9 +137,9 @@ func (s *site) remarks() []string {
 	if s.peer.Standalone {
 		remarks[1] = "This client has a server of its own, so the page is off once it ends."
 	}
-	if u, err := url.Parse(s.origin); err == nil && isLoopback(u.Hostname()) {
-		remarks = append(remarks,
-			"This link works on this machine, or through `ssh -L`. A phone needs web.url: see docs/web-safety.md.")
+	if u, err := url.Parse(s.local); err == nil && s.plan.public == "" && isLoopback(u.Hostname()) {
+		remarks = append(remarks, fmt.Sprintf("This link works on this machine, or through `ssh -L %s:%s`. "+
+			"A phone needs web.url: see docs/web-safety.md.", u.Port(), u.Host))
 	}
 	if s.plan.public != "" && s.plan.certificate == "" {
 		remarks = append(remarks, fmt.Sprintf("Your proxy or tunnel must lead from %s to %s.", s.origin, s.local))
