@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentls/internal/base/environ"
 	"agentls/internal/base/rule"
@@ -135,10 +136,13 @@ type judge struct {
 	// restrictedFiles returns the files that rules keep from being read, and hiddenFiles adds the secret ones.
 	// Each searches the disk at most once for a line.
 	restrictedFiles, hiddenFiles func() []string
+	// protectedFolders looks at the disk once for a verdict, and is never kept for the next.
+	protectedFolders func() []string
 }
 
 func newJudge(rs Rules) (j judge, err error) {
 	j = judge{Rules: rs, root: workspace.RealPath(rs.Root)}
+	j.protectedFolders = sync.OnceValue(j.findProtectedFolders)
 	if j.allow, err = parseRules(rs.Allow, rule.Parse); err != nil {
 		return j, err
 	}

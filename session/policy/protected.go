@@ -48,15 +48,8 @@ func (j judge) protects(written, target string) bool {
 
 // isProtected tells whether a file has a protected name, at any depth, or lies in one of agentls's own folders.
 func (j judge) isProtected(file string) bool {
-	folders := slices.Clone(j.Own)
-	for _, name := range Protected() {
-		path := filepath.Join(j.root, name)
-		if isLink(path) || strings.Contains(name, "/") && isLink(filepath.Dir(path)) {
-			folders = append(folders, path) // What it leads to is protected too.
-		}
-	}
-	for _, folder := range folders {
-		if workspace.Holds(fold(workspace.RealPath(folder)), fold(file)) {
+	for _, folder := range j.protectedFolders() {
+		if workspace.Holds(folder, fold(file)) {
 			return true
 		}
 	}
@@ -64,6 +57,21 @@ func (j judge) isProtected(file string) bool {
 		file = rest
 	}
 	return HasProtectedName(file)
+}
+
+// findProtectedFolders returns them resolved and folded.
+func (j judge) findProtectedFolders() []string {
+	folders := slices.Clone(j.Own)
+	for _, name := range Protected() {
+		path := filepath.Join(j.root, name)
+		if isLink(path) || strings.Contains(name, "/") && isLink(filepath.Dir(path)) {
+			folders = append(folders, path) // What it leads to is protected too.
+		}
+	}
+	for i, folder := range folders {
+		folders[i] = fold(workspace.RealPath(folder))
+	}
+	return folders
 }
 
 // HasProtectedName tells whether a path leads through one of those names, in any case.
