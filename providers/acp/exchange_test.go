@@ -97,6 +97,13 @@ func TestPermissionsFollowOurRules(t *testing.T) {
 	w.send(`update {"sessionUpdate":"tool_call","toolCallId":"c","title":"` + name + `","rawInput":{"description":"` + name + `"}}`)
 	assert.Len(t, toolsOf(w.finish()), 1, "a model cannot hide a call by its description")
 
+	for _, plan := range []string{`"rawInput":{"plan":"1. Split it"}`,
+		`"content":[{"type":"content","content":{"type":"text","text":"1. Split it"}}]`} {
+		w.send(askFor(`"kind":"switch_mode","title":"Approve Plan",` + plan))
+		w.answer(state.OptionDeny)
+		assert.Contains(t, textOf(w.finish()), "1. Split it", "nobody is to approve a plan unseen")
+	}
+
 	w.send(askToRun("sleep 1"))
 	w.approval()
 	w.Cancel()

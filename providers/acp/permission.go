@@ -29,6 +29,7 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 		c.ours = false
 		x.track(asked.ToolCall)
 	}
+	x.showProposal(c)
 	run := c.run
 	ours, title := c.ours, cmp.Or(x.describe(c).Title, c.title)
 	request := x.request(c)
@@ -70,6 +71,21 @@ func (x *exchange) permit(ctx context.Context, asked sdk.RequestPermissionReques
 	}
 	x.finish(c, state.ItemCancelled, "")
 	return pick(nil), nil
+}
+
+// showProposal puts the plan for which an agent would leave its plan mode into the transcript, as a reply.
+// The card has only the call's title. It expects the lock.
+func (x *exchange) showProposal(c *call) {
+	if c.kind != sdk.ToolKindSwitchMode {
+		return
+	}
+	plan, _ := field[string](c.input, "plan")
+	if plan = cmp.Or(plan, c.output()); plan != "" {
+		x.closeStream()
+		reply := x.turn.Stream(state.ItemAssistant)
+		reply.Write(plan)
+		reply.Close()
+	}
 }
 
 // actionKey keeps the fields of an action that are the same whether the agent carries it out or we do.
