@@ -21,7 +21,9 @@ func watchTasks(_ context.Context, c *connection, p api.WatchParams) (state.Task
 	board := c.sessions.Tasks
 	take := func() (*state.TaskSummary, []state.TaskEvent) { return board.Take(c.client) }
 	c.feed.takeTasks.Store(&take)
-	attention := tasks.Attention{Rows: p.Rows, Away: p.Away, AwayIn: time.Duration(p.AwayInMs) * time.Millisecond}
+	attention := tasks.Attention{
+		Rows: p.Rows, Away: p.Away, AwayIn: time.Duration(p.AwayInMs) * time.Millisecond, Since: p.Since,
+	}
 	return board.Watch(c.client, attention, c.feed.woken.Raise), nil
 }
 

@@ -27,6 +27,8 @@ type WatchParams struct {
 	Away bool `json:"away,omitzero"`
 	// AwayInMs has the client count as away after that time, unless it calls again. It is for one that may fall asleep.
 	AwayInMs int `json:"awayInMs,omitzero"`
+	// Since is the latest end that a client knows of. With a connection's first call, it gets the news of later ones.
+	Since *int64 `json:"since,omitzero"`
 }
 
 // TasksResult is the result of tasks/list.

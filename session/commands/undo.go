@@ -19,8 +19,12 @@ type undoCommand func(ctx context.Context, u undo.Undoer, argument string) (undo
 func undoing(verb string, run undoCommand) func(call, *session.Incoming) (state.Sent, error) {
 	return func(c call, in *session.Incoming) (state.Sent, error) {
 		return in.Operate(verb, func(ctx context.Context, op *session.Operation) (outcome, error) {
-			result, err := run(ctx, op.Undoer(), c.argument)
-			return outcome{Notice: notice.Text(result.Notice), Unsent: result.Retyped, Outdated: result.Outdated}, err
+			undoer := op.Undoer()
+			result, err := run(ctx, undoer, c.argument)
+			last, _ := undoer.Journal.LastUndo() // A store that fails is reported by whatever saves next.
+			said := notice.Text(result.Notice)
+			said.Redoable = last.ID != ""
+			return outcome{Notice: said, Unsent: result.Retyped, Outdated: result.Outdated}, err
 		})
 	}
 }

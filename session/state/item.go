@@ -28,6 +28,8 @@ type Item struct {
 	Notice *Notice `json:"notice,omitzero"`
 	// Retryable marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows.
 	Retryable bool `json:"retryable,omitzero"`
+	// Redoable marks the notice of an undo, a revert or a redo after which /redo has something to bring back.
+	Redoable bool `json:"redoable,omitzero"`
 }
 
 // Notice holds the parts of a notice, in the order in which to draw them.

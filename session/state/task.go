@@ -44,6 +44,8 @@ type Lines struct {
 type TaskSummary struct {
 	// Waiting has the ids of the sessions that need an answer. A status line counts those that are not its own.
 	Waiting []string `json:"waiting"`
+	// LastEnd is the EndedAt of the latest news that has one.
+	LastEnd int64 `json:"lastEnd,omitzero"`
 }
 
 // TaskEvent is news of a task. notify.command reads the same JSON.
@@ -57,6 +59,8 @@ type TaskEvent struct {
 	Text string `json:"text"`
 	// External is as in Session.
 	External bool `json:"external,omitzero"`
+	// EndedAt is set, for clients, on the news of an end. Each has a later one than the one before.
+	EndedAt int64 `json:"endedAt,omitzero"`
 }
 
 // TaskEventKind tells what has happened to a task.

@@ -58,8 +58,9 @@ func (b *Board) adoptOrphans(s *board) {
 }
 
 func (b *Board) deliver(s *board, n news) {
+	told := s.remember(n.TaskEvent)
 	for _, w := range s.watchers {
-		w.push(n.TaskEvent)
+		w.push(told)
 	}
 	e := s.entries[n.SessionID]
 	if s.nobodyLooks(e) {
@@ -69,19 +70,58 @@ func (b *Board) deliver(s *board, n news) {
 	}
 }
 
+// remember gives the news of an end its time, and keeps it in place of its session's earlier one.
+func (a *audience) remember(event state.TaskEvent) state.TaskEvent {
+	if event.Kind == state.EventWaiting { // The list has every question.
+		return event
+	}
+	event.EndedAt = max(time.Now().UnixMilli(), a.lastEnd()+1)
+	a.ends = slices.DeleteFunc(a.ends, func(old state.TaskEvent) bool { return old.SessionID == event.SessionID })
+	a.ends = append(a.ends[max(0, len(a.ends)-maxEvents+1):], event)
+	return event
+}
+
+func (a *audience) lastEnd() int64 {
+	if len(a.ends) == 0 {
+		return 0
+	}
+	return a.ends[len(a.ends)-1].EndedAt
+}
+
+// endsAfter leaves out the sessions that are at work again.
+func (s *board) endsAfter(at int64) []state.TaskEvent {
+	return slices.DeleteFunc(slices.Clone(s.ends), func(end state.TaskEvent) bool {
+		e := s.entries[end.SessionID]
+		return end.EndedAt <= at || e != nil && e.task.Session.Working()
+	})
+}
+
 func looks(c *client.Client, w *watcher) bool { return !w.Away && !c.FromAgent }
 
-// nobodyLooks reports whether news of an entry, which may be nil, would reach no person.
-// A client that is attached and does not watch, such as a script or a plain editor, cannot say that it is away.
+// mayLook reports whether a person may be at a client that is attached.
+// One that does not watch, such as a script or a plain editor, cannot say that it is away.
 // A browser can, and may be in a pocket until it has said otherwise.
+func (a *audience) mayLook(c *client.Client) bool {
+	if w := a.watchers[c]; w != nil {
+		return looks(c, w)
+	}
+	return !c.Browser
+}
+
+// inSight reports whether a person may be at one of a session's viewers. An editor that was left open is not enough.
+func (b *Board) inSight(viewers []*client.Client) (seen bool) {
+	b.state.With(func(s *board) { seen = slices.ContainsFunc(viewers, s.mayLook) })
+	return seen
+}
+
+// nobodyLooks reports whether news of an entry, which may be nil, would reach no person.
 func (a *audience) nobodyLooks(e *entry) bool {
 	for c, w := range a.watchers {
 		if looks(c, w) {
 			return false
 		}
 	}
-	mayLook := func(c *client.Client) bool { return a.watchers[c] == nil && !c.Browser }
-	return e == nil || !slices.ContainsFunc(e.viewers, mayLook)
+	return e == nil || !slices.ContainsFunc(e.viewers, a.mayLook)
 }
 
 // unheard returns the entries whose question was announced to somebody who no longer looks.

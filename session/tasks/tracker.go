@@ -181,7 +181,7 @@ func (t *Tracker) Ended(end Ending) (announce func()) {
 		return func() {}
 	}
 	t.count()
-	unseen := failed && !end.More && len(c.Viewers()) == 0
+	unseen := failed && !end.More && !t.board.inSight(c.Viewers())
 	if start != "" || unseen {
 		task, _ := t.board.Find(t.id)
 		changeMark(c, func(m *mark) {

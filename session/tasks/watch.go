@@ -21,6 +21,8 @@ type Attention struct {
 	Rows, Away bool
 	// AwayIn is the time after which the person counts as away, unless that is 0.
 	AwayIn time.Duration
+	// Since has a new watcher told of the later ends, unless it is nil.
+	Since *int64
 }
 
 // audience is who hears of the tasks.
@@ -33,6 +35,8 @@ type audience struct {
 	rowsDue, tickDue, unheardDue bool
 	// orphans tell of the turns that a crash has ended. Those are found before any client is back.
 	orphans []state.TaskEvent
+	// ends has the latest end of each session, oldest first, for a watcher that comes back.
+	ends []state.TaskEvent
 	// complaint is a failure of notify.command, for the next person who looks.
 	complaint *state.TaskEvent
 }
@@ -58,6 +62,11 @@ func (b *Board) Watch(c *client.Client, attention Attention, wake func()) (summa
 		if w == nil {
 			w = &watcher{wake: wake}
 			s.watchers[c] = w
+			if attention.Since != nil {
+				for _, end := range s.endsAfter(*attention.Since) {
+					w.push(end)
+				}
+			}
 		}
 		w.Attention = attention
 		b.timeLapse(w)
@@ -115,7 +124,7 @@ func (s *board) summary() state.TaskSummary {
 		}
 	}
 	slices.Sort(waiting)
-	return state.TaskSummary{Waiting: waiting}
+	return state.TaskSummary{Waiting: waiting, LastEnd: s.lastEnd()}
 }
 
 func (w *watcher) push(event state.TaskEvent) {

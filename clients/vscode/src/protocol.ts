@@ -382,6 +382,8 @@ export interface Item {
   notice?: Notice;
   /** `retryable` marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows. */
   retryable?: boolean;
+  /** `redoable` marks the notice of an undo, a revert or a redo after which /redo has something to bring back. */
+  redoable?: boolean;
 }
 
 /** Notice holds the parts of a notice, in the order in which to draw them. */
@@ -663,6 +665,8 @@ export interface Lines {
 export interface TaskSummary {
   /** `waiting` has the ids of the sessions that need an answer. A status line counts those that are not its own. */
   waiting: string[];
+  /** `lastEnd` is the EndedAt of the latest news that has one. */
+  lastEnd?: number;
 }
 
 /** TaskEvent is news of a task. notify.command reads the same JSON. */
@@ -676,6 +680,8 @@ export interface TaskEvent {
   text: string;
   /** `external` is as in Session. */
   external?: boolean;
+  /** `endedAt` is set, for clients, on the news of an end. Each has a later one than the one before. */
+  endedAt?: number;
 }
 
 /** TaskEventKind tells what has happened to a task. */
@@ -1338,6 +1344,8 @@ export interface WatchParams {
   away?: boolean;
   /** `awayInMs` has the client count as away after that time, unless it calls again. It is for one that may fall asleep. */
   awayInMs?: number;
+  /** `since` is the latest end that a client knows of. With a connection's first call, it gets the news of later ones. */
+  since?: number;
 }
 
 /** TasksResult is the result of tasks/list. */

@@ -258,6 +258,7 @@
 ---@field question? string # `question` is what an aside answers.
 ---@field notice? agentls.Notice # `notice` is set on a notice that is more than plain text. Draw it in place of `text`, which says the same.
 ---@field retryable? boolean # `retryable` marks the notice that ends a turn from which /retry can go on. Offer that until a prompt follows.
+---@field redoable? boolean # `redoable` marks the notice of an undo, a revert or a redo after which /redo has something to bring back.
 
 --- Notice holds the parts of a notice, in the order in which to draw them.
 ---@class agentls.Notice
@@ -463,6 +464,7 @@
 --- TaskSummary is what a status line needs of all tasks.
 ---@class agentls.TaskSummary
 ---@field waiting string[] # `waiting` has the ids of the sessions that need an answer. A status line counts those that are not its own.
+---@field lastEnd? integer # `lastEnd` is the EndedAt of the latest news that has one.
 
 --- TaskEvent is news of a task. notify.command reads the same JSON.
 ---@class agentls.TaskEvent
@@ -473,6 +475,7 @@
 ---@field agent string
 ---@field text string # `text` is a whole sentence for a notification, with the title in it.
 ---@field external? boolean # `external` is as in Session.
+---@field endedAt? integer # `endedAt` is set, for clients, on the news of an end. Each has a later one than the one before.
 
 --- TaskEventKind tells what has happened to a task.
 ---@alias agentls.TaskEventKind
@@ -939,6 +942,7 @@
 ---@field rows? boolean # `rows` tells that the view is open. tasks/changed then follows each row too, a few times a second at most.
 ---@field away? boolean # `away` tells that the client's window has lost the focus. While every watcher is away, notify.command runs.
 ---@field awayInMs? integer # `awayInMs` has the client count as away after that time, unless it calls again. It is for one that may fall asleep.
+---@field since? integer # `since` is the latest end that a client knows of. With a connection's first call, it gets the news of later ones.
 
 --- TasksResult is the result of tasks/list.
 ---@class agentls.TasksResult
