@@ -1,8 +1,9 @@
-import type { Session, Task, TaskState } from "../../../vscode/src/protocol";
+import type { Session, Task, TaskEvent, TaskState } from "../../../vscode/src/protocol";
 import { serially } from "../../../vscode/src/shared/serial";
+import { doingOf, joined, nameOf } from "../../../vscode/src/shared/tasks";
 import { button, h } from "../../../vscode/src/view/dom";
 import { report } from "../../../vscode/src/view/host";
-import { header, showNews } from "../frame";
+import { header, newsLine, showNews } from "../frame";
 import type { Screen } from "../router";
 import type { Server } from "../server";
 import type { Actions } from "./actions";
@@ -19,6 +20,8 @@ const groups: [title: string, ...states: TaskState[]][] = [
 ];
 
 const pageSize = 20;
+/** The line of news has room for this many ends. */
+const maxEnds = 3;
 
 /** All that waits for the person, what runs, and then the other sessions. */
 export class FirstScreen implements Screen {
@@ -34,11 +37,15 @@ export class FirstScreen implements Screen {
   private readonly noMatch = h("p", { className: "muted", role: "status" });
   private readonly more = button("Show More", "secondary", () => this.find(this.limit + 5 * pageSize));
   private readonly environment = h("p", { className: "environment muted" });
+  private readonly announcer = h("div", { className: "unseen", ariaLive: "polite" });
   private readonly steady: Steady;
 
   private shown = false;
   private limit = pageSize;
   private tasks?: Task[];
+  /** The sentences for the rows, unless those are yet to be drawn on this visit. */
+  private announced?: string[];
+  private ends: TaskEvent[] = [];
   private found?: { query: string; sessions: Session[]; hasMore: boolean };
   private readonly loadTasks = this.loader(async () => (this.tasks = await this.watch.list()));
   private readonly loadSessions = this.loader(async () => {
@@ -63,15 +70,14 @@ export class FirstScreen implements Screen {
     this.steady = new Steady(() => this.draw(), unsent, this.calm, ...lists, this.environment);
     const start = button("New Session", "primary", () => void startSession(server).catch(report));
     const top = header(undefined, h("h1", {}, "agentls"), bell, start);
-    this.element = h("div", { className: "screen" }, top, this.steady.element);
+    this.element = h("div", { className: "screen" }, top, this.steady.element, this.announcer);
 
     this.search.oninput = () => this.find(pageSize);
     watch.changed.on(this.loadTasks);
     server.on("session/listChanged", this.loadSessions);
     document.addEventListener("visibilitychange", this.loadSessions);
-    // A task that ends leaves its list, and would do so without a word.
-    server.on("tasks/event", ({ kind, text }) => {
-      if (this.shown && kind !== "waiting") showNews(text, kind === "failed" ? "error" : "info");
+    server.on("tasks/event", (event) => {
+      if (this.shown && event.kind !== "waiting") this.tell(event);
     });
   }
 
@@ -84,6 +90,7 @@ export class FirstScreen implements Screen {
 
   leave(): void {
     this.shown = false;
+    this.announced = undefined;
     this.watch.showRows(false);
   }
 
@@ -97,6 +104,26 @@ export class FirstScreen implements Screen {
     return () => void run().catch(reportUnlessOffline);
   }
 
+  /** A task that ends leaves its list, and would do so without a word. After a phone's sleep, several come at once. */
+  private tell(end: TaskEvent): void {
+    const others = this.ends.filter(({ sessionId }) => sessionId !== end.sessionId);
+    this.ends = [...(newsLine.hasChildNodes() ? others : []), end];
+    const lines = this.ends.slice(-maxEnds).map(({ text }) => text);
+    if (this.ends.length > maxEnds) lines.push(`and ${this.ends.length - maxEnds} more`);
+    showNews(lines.join("\n"), this.ends.some(({ kind }) => kind === "failed") ? "error" : "info");
+  }
+
+  /** Tells a screen reader of the rows that are new in their lists, or ask something else. */
+  private announce(tasks: Task[]): void {
+    const sentences = tasks.map((task) => {
+      const [title] = groups.find(([, ...states]) => states.includes(task.state)) ?? [];
+      return joined(title, nameOf(task), task.state === "waiting" && doingOf(task));
+    });
+    const arrived = sentences.filter((sentence) => this.announced && !this.announced.includes(sentence));
+    if (arrived.length > 0) this.announcer.textContent = arrived.join("\n");
+    this.announced = sentences;
+  }
+
   private find(limit: number): void {
     this.limit = limit;
     this.loadSessions();
@@ -106,6 +133,7 @@ export class FirstScreen implements Screen {
     const { tasks, found } = this;
     if (!tasks || !found) return;
     for (const { states, rows } of this.groups) rows.draw(tasks.filter(({ state }) => states.includes(state)));
+    this.announce(tasks);
     const { query, sessions, hasMore } = found;
     const others = sessions.filter(({ id }) => query !== "" || !tasks.some(({ session }) => session.id === id));
     this.recent.draw(others.map((session) => ({ session, state: "done" })));

@@ -25,12 +25,15 @@ export class Watch {
 
   private rows = false;
   private renewedAt = 0;
+  /** The latest end that this page knows of. A new connection is told of the later ones. */
+  private since?: number;
   private listing?: Promise<Task[]>;
 
   constructor(private readonly server: Server) {
     const renew = (): void => this.renew();
     server.connected.on(renew);
     server.on("tasks/changed", (summary) => this.take(summary));
+    server.on("tasks/event", ({ endedAt }) => (this.since = endedAt ?? this.since));
     for (const type of ["focus", "blur", "visibilitychange"]) addEventListener(type, renew);
     const stay = (): void => {
       if (Date.now() - this.renewedAt > presenceMs / 4) this.renew();
@@ -51,12 +54,14 @@ export class Watch {
 
   private renew(): void {
     this.renewedAt = Date.now();
+    const rows = this.rows && !document.hidden;
     this.server
-      .call("tasks/watch", { rows: this.rows && !document.hidden, away: !isLookedAt(), awayInMs: presenceMs })
+      .call("tasks/watch", { rows, away: !isLookedAt(), awayInMs: presenceMs, since: this.since })
       .then((summary) => this.take(summary), reportUnlessOffline);
   }
 
-  private take({ waiting }: TaskSummary): void {
+  private take({ waiting, lastEnd = 0 }: TaskSummary): void {
+    this.since ??= lastEnd;
     this.waiting = waiting;
     this.listing = undefined;
     this.changed.fire();

@@ -15,8 +15,8 @@ export class Actions {
   private readonly land = action("git-merge", "Land…", () => ask(this.current, "/worktree"));
   readonly element = h("div", { className: "row actions" });
   private news = "";
-  /** The session in which something was reverted here. */
-  private revertedIn?: string;
+  /** A revert on this screen leaves no notice. It can be redone until something follows the item with this id. */
+  private revertedAfter?: string;
 
   constructor(
     private readonly current: Current,
@@ -27,11 +27,12 @@ export class Actions {
     this.waiting.hidden = this.redo.hidden = this.land.hidden = true;
   }
 
-  draw({ session, approvals }: Snapshot): void {
+  draw({ session, approvals, items }: Snapshot): void {
     const idle = session.status === "idle";
     this.waiting.hidden = approvals.length === 0;
     this.land.hidden = !idle || !session.origin;
-    this.redo.hidden = !idle || session.id !== this.revertedIn;
+    const last = lastOutcome(items);
+    this.redo.hidden = !idle || !last || (last.id !== this.revertedAfter && !last.redoable);
   }
 
   /** The transcript is out of sight here, so what happens beside the turns comes as news: a review, above all. */
@@ -44,8 +45,10 @@ export class Actions {
   }
 
   offerRedo(sessionId: string): void {
-    this.revertedIn = sessionId;
-    if (this.current.state) this.draw(this.current.state);
+    const { state } = this.current;
+    if (state?.session.id !== sessionId) return;
+    this.revertedAfter = lastOutcome(state.items)?.id;
+    this.draw(state);
   }
 }
 
@@ -54,14 +57,16 @@ export function turnActions(current: Current): HTMLElement {
   const changes = action("eye", "Review", () => show(current, "changes"));
   const undo = action("discard", "Undo", () => ask(current, "/undo"));
   const redo = action("redo", "Redo", () => ask(current, "/redo"));
-  const element = h("div", { className: "row actions", hidden: true }, changes, span("grow"), redo, undo);
+  const land = action("git-merge", "Land…", () => ask(current, "/worktree"));
+  const element = h("div", { className: "row actions", hidden: true }, changes, land, span("grow"), redo, undo);
   const draw = (): void => {
     if (!current.state) return;
     const { session, items, hasMore } = current.state;
     const idle = session.status === "idle";
     const mayUndo = idle && (hasMore || items.some(({ kind }) => kind === "user"));
-    const mayRedo = idle && mayFollowUndo(items);
+    const mayRedo = idle && lastOutcome(items)?.redoable;
     for (const each of [undo, changes]) each.toggleAttribute("hidden", !mayUndo);
+    land.toggleAttribute("hidden", !session.unlanded);
     redo.toggleAttribute("hidden", !mayRedo);
     element.toggleAttribute("hidden", !mayUndo && !mayRedo);
   };
@@ -70,10 +75,9 @@ export function turnActions(current: Current): HTMLElement {
   return element;
 }
 
-/** An undo ends with a notice that is no part of a turn. What was cancelled or has failed since does not count. */
-function mayFollowUndo(items: Item[]): boolean {
-  const last = items.findLast(({ kind, status }) => kind !== "notice" || status === "done");
-  return last?.kind === "notice" && !last.turnId;
+/** Returns the last item, but for the notices of what was cancelled or has failed. */
+function lastOutcome(items: Item[]): Item | undefined {
+  return items.findLast(({ kind, status }) => kind !== "notice" || status === "done");
 }
 
 /** The server asks, and lets nothing else run until the first answer. So what it says is what is done, and once. */

@@ -15,6 +15,17 @@ async function middleOf(target: Locator): Promise<[x: number, y: number]> {
   return [box.x + box.width / 2, box.y + box.height / 2];
 }
 
+/** Waits until a tap on its middle would reach it, with no scrolling. */
+function inSight(target: Locator): Promise<void> {
+  return eventually(async () => {
+    const reached = await target.evaluate(
+      (element, [x, y]) => element.contains(document.elementFromPoint(x, y)),
+      await middleOf(target),
+    );
+    assert.ok(reached);
+  });
+}
+
 const gap = "\tkept()\n".repeat(9);
 
 export const approvalCases: Record<string, Case> = {
@@ -36,6 +47,10 @@ export const approvalCases: Record<string, Case> = {
       await buttonOf(phone, "Show the Rest").waitFor();
       await page.locator(".subject.more").waitFor();
       await phone.screenshot("long edit");
+
+      await page.setViewportSize({ width: 740, height: 360 });
+      for (const target of [buttonOf(phone, "Allow"), page.getByText("+first"), phone.prompt]) await inSight(target);
+      await page.setViewportSize({ width: 360, height: 740 });
 
       await buttonOf(phone, "Open Diff").tap();
       const hunk = (n: number): Locator => page.getByRole("checkbox", { name: `Hunk ${n},` });

@@ -96,6 +96,18 @@ export const attentionCases: Record<string, Case> = {
       await editor.send("thanks");
       await notifies(page, "agentls: “tidy up” is done");
       assert.equal(await page.title(), "tidy up · agentls");
+
+      // What ends while the phone sleeps is told afterwards, though the editor has it open.
+      await setHidden(page, false);
+      await page.getByRole("link", { name: "Back" }).tap();
+      await network.cut();
+      scriptFor("once more", { status: 400, text: "no such model" });
+      await editor.send("once more");
+      await editor.idle();
+      await network.mend();
+      await page.locator(".news", { hasText: "no such model" }).waitFor();
+      await row(page, "Failed", "tidy up").waitFor();
+      assert.doesNotMatch(await page.locator(".news").innerText(), /is done/);
     });
   },
 
@@ -118,6 +130,7 @@ export const attentionCases: Record<string, Case> = {
     assert.deepEqual(await first.boundingBox(), place);
     await page.clock.resume();
     await row(page, "Waiting", "first program").getByText("asking in its own terminal").waitFor();
+    await page.locator("[aria-live]", { hasText: "Waiting for you · second program" }).waitFor({ state: "attached" });
     assert.match(await page.locator("li:focus-within").innerText(), /first program/);
     await report("first program", "ended");
     await report("second program", "ended");

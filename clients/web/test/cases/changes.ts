@@ -150,12 +150,15 @@ export const changeCases: Record<string, Case> = {
       await buttonOf(phone, "Redo").tap();
       await answer("Redo");
       await phone.holds("");
+      await buttonOf(phone, "Undo").waitFor();
+      await buttonOf(phone, "Redo").waitFor({ state: "hidden" });
 
       await buttonOf(phone, "Review").tap();
       await buttonOf(phone, "Revert Hunk").last().tap();
       await buttonOf(phone, "Revert").tap();
       await page.getByText("c.load(key)").waitFor({ state: "detached" });
       assert.equal(read("store.go"), after.replace("c.load(key)", "nil"));
+      await buttonOf(phone, "Redo").waitFor();
     }),
 
   "a worktree's work lands from its changes": (device) =>
@@ -167,6 +170,7 @@ export const changeCases: Record<string, Case> = {
         await editor.idle();
         const phone = await device();
         await phone.open(editor.sessionId);
+        await buttonOf(phone, "Land…").waitFor();
         await buttonOf(phone, "Review").tap();
         await phone.page.getByText("+from the worktree").waitFor();
         await buttonOf(phone, "Land…").tap();
