@@ -103,7 +103,7 @@ export const attentionCases: Record<string, Case> = {
       await network.cut();
       scriptFor("once more", { status: 400, text: "no such model" });
       await editor.send("once more");
-      await editor.idle();
+      await eventually(async () => assert.match(await run("agentls", "tasks"), /failed +tidy up/));
       await network.mend();
       await page.locator(".news", { hasText: "no such model" }).waitFor();
       await row(page, "Failed", "tidy up").waitFor();
