@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentls/internal/base/environ"
+	"agentls/internal/base/settings"
 	"agentls/internal/base/webport"
 	"agentls/session/state"
 	"agentls/terminal/proxy"
@@ -144,8 +145,7 @@ func (p *ports) follow(listening []int) (shown []state.Port) {
 
 // forward takes the same port if that is free. It expects the lock.
 func (p *ports) forward(s *server, port int) {
-	// A server on the web page's port could read the credential that a browser keeps for that origin.
-	if !webport.Reserved(p.env, port) {
+	if !p.reserved(port) {
 		s.listeners = listenOnLocalhost(port)
 	}
 	if s.listeners == nil {
@@ -156,10 +156,16 @@ func (p *ports) forward(s *server, port int) {
 	}
 }
 
+// reserved tells whether a port is the web page's. A server there could read the credential that a browser keeps.
+func (p *ports) reserved(port int) bool {
+	own, _ := settings.Load(p.env, settings.Folder{}) // With broken settings the page takes none.
+	return webport.Reserved(p.env.DataDir(), own.Web.Listen, port)
+}
+
 // listenOnAnyPort holds a port of the page's while it asks again, so that it is given another.
 func (p *ports) listenOnAnyPort() []net.Listener {
 	listeners := listenOnLocalhost(0)
-	if listeners == nil || !webport.Reserved(p.env, portOf(listeners[0])) {
+	if listeners == nil || !p.reserved(portOf(listeners[0])) {
 		return listeners
 	}
 	defer closeAll(listeners)

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"agentls/internal/base/environ"
-	"agentls/internal/base/settings"
 	"agentls/internal/base/wholefile"
 )
 
@@ -46,9 +44,8 @@ func Remember(dataDir string, port int) error {
 	return wholefile.Write(path(dataDir), []byte(strings.Join(slices.Insert(earlier, 0, latest), "\n")+"\n"), 0o600)
 }
 
-// Reserved tells whether the page has had a port, or would take it.
-func Reserved(env environ.Env, port int) bool {
-	own, _ := settings.Load(env, settings.Folder{}) // With broken settings the page takes none.
-	_, set, _ := net.SplitHostPort(strings.TrimSpace(own.Web.Listen))
-	return port == Default || slices.Contains(append(used(env.DataDir()), set), strconv.Itoa(port))
+// Reserved tells whether the page has had a port, or would take it with this value of web.listen.
+func Reserved(dataDir, listen string, port int) bool {
+	_, set, _ := net.SplitHostPort(strings.TrimSpace(listen))
+	return port == Default || slices.Contains(append(used(dataDir), set), strconv.Itoa(port))
 }
