@@ -29,7 +29,7 @@ func send(ctx context.Context, c *connection, s *session.Session, p api.SendPara
 
 func refuseLate(*session.Incoming) (state.Sent, error) {
 	return state.Sent{}, problem.Conflict.Errorf(
-		"a prompt waited too long for a connection and was not sent; send it again if you still want it")
+		"a prompt was not sent, since the session may have moved on while you were offline; look, and send it again")
 }
 
 func cancel(_ context.Context, _ *connection, s *session.Session, _ api.SessionParams) (state.Unsent, error) {

@@ -73,7 +73,8 @@ func (l *locked) seenBy(c *client.Client, change state.Change) state.Change {
 	case state.ChangeReview:
 		change.Own = c == l.approvals[change.ApprovalID].reviewer
 	}
-	if change.KeepAttachments && !change.Own {
+	// A browser may be on a line that takes many seconds for a photo.
+	if change.KeepAttachments && !change.Own && !c.Browser {
 		change.Draft = new(l.view.Draft)
 		change.KeepAttachments = false
 	}

@@ -20,7 +20,7 @@ type Change struct {
 	Draft   *Draft     `json:"draft,omitzero"`
 	// Own marks a draft or a review that the receiving client wrote itself.
 	Own bool `json:"own,omitzero"`
-	// KeepAttachments tells that the draft's attachments stay. Only the writer that asked for that gets it.
+	// KeepAttachments tells that the draft's attachments stay. Only their writer and browsers get it.
 	KeepAttachments bool      `json:"keepAttachments,omitzero"`
 	Approval        *Approval `json:"approval,omitzero"`
 	ApprovalID      string    `json:"approvalId,omitzero"`

@@ -217,7 +217,7 @@ export interface Change {
   draft?: Draft;
   /** `own` marks a draft or a review that the receiving client wrote itself. */
   own?: boolean;
-  /** `keepAttachments` tells that the draft's attachments stay. Only the writer that asked for that gets it. */
+  /** `keepAttachments` tells that the draft's attachments stay. Only their writer and browsers get it. */
   keepAttachments?: boolean;
   approval?: Approval;
   approvalId?: string;

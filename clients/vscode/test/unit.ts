@@ -9,6 +9,7 @@ import { noContent, Publisher } from "../src/shared/publisher";
 import { reduce } from "../src/shared/reducer";
 import { ReviewPublisher } from "../src/shared/review";
 import { serially } from "../src/shared/serial";
+import { resumed, type Unshared } from "../src/shared/unshared";
 
 interface Step {
   do: string;
@@ -185,4 +186,30 @@ test("all who ask during a run share the next, also after a failure", async () =
   await assert.rejects(run());
   await Promise.all(later);
   assert.equal(runs, 2);
+});
+
+test("a draft that two clients hold is sent once, and no text is dropped", () => {
+  const photo: Attachment = { kind: "image", data: "x" };
+  const typed = (text: string): Partial<Unshared> => ({ content: { ...noContent, text } });
+  const sent = (text: string, more = {}): Partial<Unshared> => ({ prompts: [{ text, submittedAt: 0, ...more }] });
+  /** The phone had published "go" before it lost the connection. The desk has sent and left something since. */
+  const outcome = (phone: Partial<Unshared>, said: string[], text: string, attachments: Attachment[] = []): string => {
+    const items = ["go", ...said].map((text, i) => ({ id: String(i), kind: "user", status: "done", text }) as const);
+    const unshared = { prompts: [], version: 1, published: ["go"], lastItemId: "0", ...phone };
+    const { prompts, content } = resumed({ draft: { text, cursor: 0, attachments, version: 2 }, items }, [unshared], 0);
+    const ways = prompts.map(({ receiptOnly, force }) => (receiptOnly ? "return" : force ? "pass" : "send"));
+    return [...ways, content.text + "+".repeat(content.attachments.length)].join();
+  };
+  assert.equal(outcome(typed("go"), ["go"], ""), "");
+  assert.equal(outcome(typed("go"), [], ""), "go");
+  assert.equal(outcome(typed("go on"), ["go"], ""), "go on");
+  assert.equal(outcome(typed("stop"), [], "go"), "stop");
+  assert.equal(outcome(typed("go on"), [], "go", [photo]), "go on+");
+  assert.equal(outcome(sent("go"), ["go"], "next"), "next");
+  assert.equal(outcome(sent("go"), ["go slowly"], ""), "return,");
+  assert.equal(outcome(sent("go", { attachments: [photo] }), ["go"], ""), "return,");
+  assert.equal(outcome(sent("go on"), [], "go"), "send,go");
+  assert.equal(outcome(sent("go on"), ["go"], ""), "pass,");
+  assert.equal(outcome(sent("other"), ["go"], "next"), "pass,next");
+  assert.equal(outcome(sent("other", { receiptOnly: true }), [], "go"), "return,go");
 });

@@ -9,14 +9,23 @@ export interface Message {
   error?: { message: string; data?: Problem };
 }
 
+interface Call {
+  method: string;
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+}
+
 /** A request that has had no answer for this long makes the page ask whether the server is still there. */
 const quietMs = 3000;
+/** Their answers may be large, and a socket shows nothing of a frame until it has all of it. */
+const bulky = new Set(["session/open", "session/items", "session/changes", "approval/preview"]);
+const bulkyQuietMs = 90_000;
 /** What a poor mobile network uploads in a millisecond. A photo holds up the frames behind it. */
 const slowBytesPerMs = 10;
 
 /** JSON-RPC on one socket. A socket can die without closing, so silence counts as its end too. */
 export class Connection {
-  private readonly waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  private readonly waiting = new Map<number, Call>();
   private lastId = 0;
   /** It runs only while an answer is due. */
   private timer?: number;
@@ -39,7 +48,9 @@ export class Connection {
     return new Promise((resolve, reject) => {
       const id = ++this.lastId;
       const frame = JSON.stringify({ jsonrpc: "2.0", id, method, params });
-      this.waiting.set(id, { resolve, reject });
+      // Only a socket that lives is worth the long wait. A second probe would wait behind the first answer.
+      if (bulky.has(method) && !this.loading) this.probe();
+      this.waiting.set(id, { method, resolve, reject });
       this.sentBytes += frame.length;
       this.socket.send(frame);
       if (this.timer === undefined) this.watch();
@@ -81,7 +92,11 @@ export class Connection {
     this.timer = undefined;
     if (this.probing)
       this.timer = setTimeout(() => this.end("offline", true), this.patienceMs() + this.sentBytes / slowBytesPerMs);
-    else if (this.waiting.size > 0) this.timer = setTimeout(() => this.probe(), quietMs);
+    else if (this.waiting.size > 0) this.timer = setTimeout(() => this.probe(), this.loading ? bulkyQuietMs : quietMs);
     else this.sentBytes = 0;
+  }
+
+  private get loading(): boolean {
+    return [...this.waiting.values()].some(({ method }) => bulky.has(method));
   }
 }

@@ -12,6 +12,7 @@ type Handlers = {
 
 export class PageHost implements Host {
   readonly editor = false;
+  offline = false;
   readonly shelf = new Shelf();
   private kept: Kept = {};
   private readonly commands: Partial<Record<ViewCommand, () => unknown>> = {};

@@ -32,7 +32,7 @@ void server.changed.next().then((state) => {
   if (state !== "online") follow();
 });
 window.addEventListener("hashchange", follow);
-document.body.append(connectionLine(server), router.element, newsLine);
+document.body.append(connectionLine(server), host.shelf.warning, router.element, newsLine);
 stayAboveKeyboard();
 
 function follow(): void {

@@ -25,6 +25,7 @@ export class Relay {
     this.serve();
     server.changed.on((state) => {
       this.synced.clear();
+      host.offline = state !== "online";
       if (state === "revoked") host.shelf.closed = true;
     });
     current.opened.on(({ snapshot, switched }) => {

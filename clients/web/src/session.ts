@@ -17,7 +17,7 @@ export class SessionScreen implements Screen {
   private readonly title = span("title");
   private readonly folder = span("title muted folder");
   private readonly changes = h("a", { className: "flat link changes-link" }, "Changes");
-  /** It stands in for the chat while the session cannot be opened. */
+  /** It stands in for the chat until the session has opened. */
   private readonly obstacle = h("main", { className: "obstacle", hidden: true });
   /** Without the attribute capture, a phone offers both its camera and its library. */
   private readonly photos = h("input", { type: "file", accept: "image/*", multiple: true, hidden: true });
@@ -46,7 +46,8 @@ export class SessionScreen implements Screen {
     const { chat, current, obstacle } = this;
     // What is typed must not go to the session that was shown before.
     chat.element.hidden = sessionId !== current.state?.session.id;
-    obstacle.hidden = true;
+    obstacle.hidden = !chat.element.hidden;
+    fill(obstacle, h("p", { className: "page muted" }, "Loading…"));
     this.drawHeader();
     try {
       await current.open(sessionId);

@@ -1,5 +1,5 @@
 import type { Unshared } from "../../vscode/src/shared/unshared";
-import { report } from "../../vscode/src/view/host";
+import { h } from "../../vscode/src/view/dom";
 import { stored, storedKeys } from "./device";
 
 type BySession = Record<string, Unshared>;
@@ -13,10 +13,14 @@ const prefix = "unshared ";
 export class Shelf {
   /** Set once the device is revoked. */
   closed = false;
+  /** It stands for as long as something could not be kept. */
+  readonly warning = h("div", { className: "banner error", role: "alert" });
   private readonly key = prefix + crypto.getRandomValues(new Uint32Array(2)).join("-");
 
   put(unshared: BySession): void {
-    if (!this.closed) write(this.key, unshared);
+    const lost = this.closed ? undefined : write(this.key, unshared);
+    const warning = lost ? `This browser has no room to keep ${lost}. Leave this tab open until it is sent.` : "";
+    if (warning !== this.warning.textContent) this.warning.textContent = warning;
   }
 
   /** Returns what all tabs have, with its session. */
@@ -38,14 +42,15 @@ function read(key: string): BySession {
   return (stored(key) ?? {}) as BySession;
 }
 
-function write(key: string, unshared: BySession): void {
+/** Returns the name of what has no room. */
+function write(key: string, unshared: BySession): string | undefined {
   if (Object.keys(unshared).length === 0) {
     localStorage.removeItem(key);
   } else if (!fits(key, JSON.stringify(unshared))) {
     const texts = JSON.stringify(unshared, (name, value: unknown) => (name === "attachments" ? [] : value));
-    const lost = fits(key, texts) ? "the photos" : "what you typed";
-    report(`This browser has no room to keep ${lost}. Leave this tab open until it is sent.`);
+    return fits(key, texts) ? "the photos" : "what you typed";
   }
+  return undefined;
 }
 
 function fits(key: string, value: string): boolean {

@@ -151,7 +151,7 @@
 ---@field session? agentls.Session
 ---@field draft? agentls.Draft
 ---@field own? boolean # `own` marks a draft or a review that the receiving client wrote itself.
----@field keepAttachments? boolean # `keepAttachments` tells that the draft's attachments stay. Only the writer that asked for that gets it.
+---@field keepAttachments? boolean # `keepAttachments` tells that the draft's attachments stay. Only their writer and browsers get it.
 ---@field approval? agentls.Approval
 ---@field approvalId? string
 ---@field review? agentls.Review

@@ -17,6 +17,7 @@ export interface Holder {
   guard?: Guard;
   answered(): void;
   redraw(): void;
+  typed(): void;
 }
 
 /** An approval's card. It never takes the focus, so that no key meant for the composer answers it. */
@@ -42,7 +43,11 @@ export class Card {
     private readonly holder: Holder,
   ) {
     this.ids = { sessionId, approvalId: approval.id };
-    this.review = new SharedReview(this.ids, () => holder.redraw());
+    this.review = new SharedReview(
+      this.ids,
+      () => holder.redraw(),
+      () => holder.typed(),
+    );
     if (approval.kind !== "question")
       this.subject = new Subject(this.ids, approval, (unticked) => this.review.untick(unticked), this.fail.bind(this));
     const body = this.subject ? this.permission(this.subject) : this.question();

@@ -30,22 +30,27 @@ export class Backup {
     return aside;
   }
 
-  /** By the time the keys stop, a server that works has their text, and nothing is written. */
+  /** Only an answer puts the saving off, and no key. So little is written while the server keeps up. */
   saveSoon(): void {
-    clearTimeout(this.timer);
-    this.timer = window.setTimeout(() => this.save(), typingMs);
+    this.timer ??= window.setTimeout(() => this.save(), typingMs);
   }
 
   /** What is kept must not come back once the server has it. */
   update(): void {
+    this.cancel();
     if (kept.get().unshared?.[this.present()[0]]) this.save();
     else this.saveSoon();
   }
 
   save(): void {
-    clearTimeout(this.timer);
+    this.cancel();
     const [sessionId, unshared] = this.present();
     keepUnshared(sessionId, unshared);
     this.saved(unshared);
+  }
+
+  private cancel(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
   }
 }

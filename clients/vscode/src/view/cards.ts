@@ -26,14 +26,21 @@ export class Cards implements Holder {
   constructor(
     private readonly focusComposer: () => void,
     readonly redraw: () => void,
+    readonly typed: () => void,
   ) {
     if (onTouch()) this.element.tabIndex = -1;
     if (!inEditor()) window.addEventListener("keydown", (event) => this.pressKey(event));
   }
 
   /** The notes that the server has not confirmed. */
-  get unpublishedNotes(): string[] {
-    return [...this.shown.values()].map(({ review }) => review.unpublishedNote).filter(Boolean);
+  get unpublishedNotes(): Record<string, string> {
+    const notes = [...this.shown].map(([id, { review }]) => [id, review.unpublishedNote] as const);
+    return Object.fromEntries(notes.filter(([, note]) => note));
+  }
+
+  /** Reports whether the card is there, and has taken the note. */
+  restoreNote(approvalId: string, note: string): boolean {
+    return this.shown.get(approvalId)?.review.restoreNote(note) ?? false;
   }
 
   draw({ session, approvals }: Snapshot): void {

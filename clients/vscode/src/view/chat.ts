@@ -1,7 +1,8 @@
-import type { Approval, Change, Item, Snapshot, Update } from "../protocol";
+import type { Approval, Change, Snapshot, Update } from "../protocol";
 import { type Attached, canWait, maxDiffTabs, type News } from "../shared/messages";
 import { reduce } from "../shared/reducer";
 import { strandedBetween } from "../shared/stranded";
+import { Announcer } from "./announcer";
 import { Cards } from "./cards";
 import { Composer } from "./composer";
 import { Dock } from "./dock";
@@ -13,10 +14,10 @@ import { Transcript } from "./transcript";
 /** The whole view of one session. */
 export class Chat {
   private readonly transcript = new Transcript();
-  readonly composer = new Composer(
-    () => this.transcript.follow(),
-    (): string[] => this.cards.unpublishedNotes,
-  );
+  readonly composer: Composer = new Composer(() => this.transcript.follow(), {
+    unpublished: () => this.cards.unpublishedNotes,
+    restore: (approvalId, note) => this.cards.restoreNote(approvalId, note),
+  });
   private readonly pacer = new Pacer(() => this.draw());
   private readonly cards = new Cards(
     () => this.composer.focus(),
@@ -24,10 +25,10 @@ export class Chat {
       this.pacer.drawBetweenKeys();
       this.composer.backup.update(); // The server may have confirmed a note.
     },
+    () => this.composer.backup.saveSoon(),
   );
   readonly dock = new Dock(this.composer, this.cards);
-  /** A screen reader is told of whole replies, and not of each piece. */
-  private readonly announcer = h("div", { className: "unseen", ariaLive: "polite" });
+  private readonly announcer = new Announcer();
   readonly element = h(
     "div",
     { className: "chat" },
@@ -35,7 +36,7 @@ export class Chat {
     this.dock.element,
     errorLine,
     this.composer.element,
-    this.announcer,
+    this.announcer.element,
   );
   private state?: Snapshot;
 
@@ -78,8 +79,11 @@ export class Chat {
     const closed = before?.approvals.filter((old) => !snapshot.approvals.some((open) => open.id === old.id)) ?? [];
     const notes = news.stays ? closed.map((approval) => this.unsentNote(approval)) : [];
     this.composer.toolbar.folder = news.folder;
+    this.cards.draw(snapshot); // The composer may have kept their notes.
     this.composer.attach(news, notes.filter(Boolean));
-    if (before?.session.id !== id) this.transcript.follow();
+    if (before?.session.id === id) return;
+    this.transcript.follow();
+    this.announcer.clear();
   }
 
   /** Takes a card away, and returns its note unless the server has that, whose answer may still be on the way. */
@@ -93,8 +97,8 @@ export class Chat {
       const arrivals = arrivalsIn(change, state);
       this.rescue(state, change);
       reduce(state, { ...rest, changes: [change] });
-      this.composer.receive(change);
-      if (change.item) this.announce(change.item);
+      this.composer.receive(change.keepAttachments ? { ...change, draft: state.draft } : change);
+      if (change.item) this.announcer.tell(change.item);
       for (const approval of arrivals) this.present(state.session.id, approval);
     }
   }
@@ -113,13 +117,8 @@ export class Chat {
     }
   }
 
-  private announce({ kind, status, text }: Item): void {
-    if ((kind === "assistant" || kind === "notice") && status !== "running")
-      this.announcer.textContent = text.slice(0, 2000);
-  }
-
   private present(sessionId: string, { id: approvalId, title, diffs }: Approval): void {
-    this.announcer.textContent = `Waiting for you: ${title}`;
+    this.announcer.say(`Waiting for you: ${title}`);
     // An editor that opened while the person types in another would take their keys.
     if (diffs && diffs.length <= maxDiffTabs && document.hasFocus()) act("review", { sessionId, approvalId });
   }

@@ -14,6 +14,14 @@ import { Menu } from "./menu";
 import { Sending } from "./sending";
 import { Toolbar } from "./toolbar";
 
+/** What the composer needs of the cards, whose notes it keeps with its own text. */
+export interface Notes {
+  /** Returns those that are not with the server, by the approval's id. */
+  unpublished(): Record<string, string>;
+  /** Reports whether the card has taken its note back. */
+  restore(approvalId: string, note: string): boolean;
+}
+
 /** The field in which prompts are written. The browser echoes a key; all else follows later. */
 export class Composer {
   private readonly input = h("textarea", { ariaLabel: "Prompt", rows: 2 });
@@ -43,8 +51,7 @@ export class Composer {
 
   constructor(
     private readonly submitted: () => void,
-    /** Returns what is typed on cards, and is not with the server. */
-    private readonly notes: () => string[],
+    private readonly notes: Notes,
   ) {
     const { input } = this;
     input.value = this.backup.restore().join("\n\n");
@@ -68,11 +75,12 @@ export class Composer {
   }
 
   /** The notes are from the cards that go with the change. */
-  attach({ snapshot: { session, draft }, draftSeq, keepDraft, stays }: Attached, notes: string[]): void {
+  attach({ snapshot, draftSeq, keepDraft, stays }: Attached, notes: string[]): void {
+    const { session, draft } = snapshot;
     const left = this.draft;
     this.draftSeq = Math.max(this.draftSeq, draftSeq);
     // From here on, an earlier draft of the same session sends nothing.
-    const next = new SharedDraft(session.id, () => ++this.draftSeq, draft.version, this.answered.bind(this));
+    const next = new SharedDraft(snapshot, () => ++this.draftSeq, this.answered.bind(this));
     this.add([...notes, ...this.leaveHistory()]);
     const own = this.content();
     const carries = !stays && (keepDraft || left?.publisher.holding) && !isEmpty(own);
@@ -83,7 +91,8 @@ export class Composer {
     this.draft = next;
     this.menu.close();
     if (left?.sessionId !== session.id) clearError();
-    const { prompts, content } = resumed(draft, takeUnshared(session.id), Date.now());
+    const unshared = takeUnshared(session.id).map((each) => this.returnNotes(each));
+    const { prompts, content } = resumed(snapshot, unshared, Date.now());
     this.replace(carries ? merged(own, content) : content);
     for (const prompt of [...prompts, ...waiting]) next.submit(prompt);
     // A prompt clears the draft, unless it has force.
@@ -209,9 +218,15 @@ export class Composer {
   }
 
   private unshared(): [sessionId: string, Unshared] {
-    const aside = [...this.notes(), ...(this.history?.aside ?? [])];
-    if (!this.draft) return ["", { prompts: [], aside: [...aside, this.input.value] }];
-    return [this.draft.sessionId, { ...this.draft.unshared(this.content()), aside }];
+    if (!this.draft) return ["", { prompts: [], aside: [this.input.value] }];
+    const elsewhere = { aside: this.history?.aside, notes: this.notes.unpublished() };
+    return [this.draft.sessionId, { ...this.draft.unshared(this.content()), ...elsewhere }];
+  }
+
+  /** Gives the cards their notes back. One that no card takes is left for the field. */
+  private returnNotes({ notes = {}, aside = [], ...rest }: Unshared): Unshared {
+    const left = Object.entries(notes).flatMap(([id, note]) => (this.notes.restore(id, note) ? [] : [note]));
+    return { ...rest, aside: [...left, ...aside] };
   }
 
   private content(): Content {

@@ -1,8 +1,8 @@
-import type { Attachment, Change, Draft, Sent } from "../protocol";
+import type { Attachment, Change, Draft, Sent, Snapshot } from "../protocol";
 import { type Content, noContent, Publisher } from "../shared/publisher";
 import { merged, type Submitted, type Unshared } from "../shared/unshared";
 import { keepUnshared } from "./backup";
-import { call, report } from "./host";
+import { call, isOffline, report } from "./host";
 
 /** The time between one request's answer and the next request. */
 const pauseMs = 50;
@@ -15,6 +15,7 @@ const latest = new Map<string, SharedDraft>();
  * only there can no key come between the decision to show a draft and showing it.
  */
 export class SharedDraft {
+  readonly sessionId: string;
   readonly publisher: Publisher<Submitted>;
   private pause?: number;
   /** Another session has taken its place. */
@@ -23,16 +24,21 @@ export class SharedDraft {
   private parked?: Content;
   /** The text of the draft/update that has had no answer. */
   private sent?: string;
+  /** The last that the server has told of. */
+  private draft: Draft;
+  private lastItemId?: string;
 
   constructor(
-    readonly sessionId: string,
+    { session, draft, items }: Snapshot,
     nextSeq: () => number,
-    version: number,
     /** Runs after each answer, with what the composer must put ahead of its text. */
     private readonly answered: (back?: { text: string; attachments?: Attachment[] }) => void,
   ) {
-    this.publisher = new Publisher(nextSeq, version);
-    latest.set(sessionId, this);
+    this.sessionId = session.id;
+    this.draft = draft;
+    this.lastItemId = items.findLast(({ kind }) => kind === "user")?.id;
+    this.publisher = new Publisher(nextSeq, draft.version);
+    latest.set(session.id, this);
   }
 
   edit(content: Content): void {
@@ -67,11 +73,15 @@ export class SharedDraft {
   /** Returns what the server lacks, given the composer's content. */
   unshared(content: Content): Unshared {
     const { settled, unsent: prompts, version } = this.publisher;
-    return { prompts, version, sent: this.sent, content: settled ? undefined : content };
+    const { draft, sent, lastItemId } = this;
+    const published = [draft.version <= version ? draft.text : undefined, sent].filter((text) => text !== undefined);
+    return { prompts, version, published, lastItemId, content: settled ? undefined : content };
   }
 
   /** Returns the draft to show, if another client wrote one and nothing typed here is on its way. */
-  receive({ draft, own = false, snapshot }: Change): Draft | undefined {
+  receive({ draft, own = false, snapshot, item }: Change): Draft | undefined {
+    this.draft = draft ?? snapshot?.draft ?? this.draft;
+    if (item?.kind === "user") this.lastItemId = item.id;
     if (draft) return this.publisher.receive(draft, own) ? draft : undefined;
     if (!snapshot) return undefined;
     const replaces = this.publisher.resync(snapshot.draft);
@@ -117,7 +127,7 @@ export class SharedDraft {
     const params = this.publisher.nextDraft();
     if (!params) return;
     clearTimeout(this.pause);
-    this.sent = params.text;
+    if (!isOffline()) this.sent = params.text;
     call("draft/update", { sessionId: this.sessionId, ...params }).then(
       ({ version }) => {
         this.sent = undefined;

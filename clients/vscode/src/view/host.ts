@@ -20,6 +20,8 @@ export interface Host {
   keep(kept: Kept): void;
   /** Hands over what this view and others have kept for a session. Without it, the composer restores the texts. */
   takeUnshared?(sessionId: string): Unshared[];
+  /** While it is set, no call leaves the device. */
+  readonly offline?: boolean;
   /** Shows an error in place of the chat's own line. An empty one clears it. */
   showError?(message: string): void;
 }
@@ -33,6 +35,10 @@ export function useHost(chosen: Host): void {
 
 export function inEditor(): boolean {
   return host.editor;
+}
+
+export function isOffline(): boolean {
+  return host.offline ?? false;
 }
 
 const coarsePointer = matchMedia("(pointer: coarse)");

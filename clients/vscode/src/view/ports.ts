@@ -4,7 +4,7 @@ import { inEditor, onTouch } from "./host";
 
 /** Links to the servers in the sandbox. Many wrap, and then scroll. */
 export class Ports {
-  readonly element = h("nav", { className: "ports", ariaLabel: "Servers in the sandbox" });
+  readonly element = h("nav", { className: "ports", ariaLabel: "Servers in the sandbox", hidden: true });
   private shown = "[]";
 
   /** A link that is drawn again would lose the focus, or a click. */
@@ -12,6 +12,7 @@ export class Ports {
     const key = JSON.stringify(ports);
     if (key === this.shown || !onSameMachine()) return;
     this.shown = key;
+    this.element.hidden = ports.length === 0;
     fill(this.element, ports.length > 0 && icon("plug"), ...ports.map(portLink));
   }
 }

@@ -15,6 +15,7 @@ export class SharedReview {
   constructor(
     private readonly approval: PreviewParams,
     private readonly redraw: () => void,
+    private readonly typed: () => void,
   ) {
     this.note.addEventListener("input", () => void this.publishNote());
     this.note.addEventListener("compositionstart", () => (this.composing = true));
@@ -35,6 +36,14 @@ export class SharedReview {
     if (this.settled && !this.unpublished && !this.composing && this.note.value !== note) this.note.value = note;
   }
 
+  /** Takes back a note that was kept, unless that would overwrite other words. */
+  restoreNote(note: string): boolean {
+    if (!note.startsWith(this.note.value)) return this.note.value.startsWith(note);
+    this.note.value = note;
+    void this.publishNote();
+    return true;
+  }
+
   untick(unticked: number[]): void {
     void this.publish({ unticked });
   }
@@ -42,6 +51,7 @@ export class SharedReview {
   private async publishNote(): Promise<void> {
     const note = this.note.value;
     this.unpublished = true;
+    this.typed();
     const published = await this.publish({ note });
     if (published && note === this.note.value) this.unpublished = false;
   }

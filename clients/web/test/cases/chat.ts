@@ -91,6 +91,15 @@ export const chatCases: Record<string, Case> = {
       const sent = Buffer.from((await editor.state()).draft.attachments[0]?.data ?? "", "base64");
       assert.ok(sent.length < 512 * 1024 && !sent.includes("GPS"));
 
+      // The keys at the desk do not bring the photo again.
+      const frames: string[] = [];
+      page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => frames.push(String(payload))));
+      await page.reload();
+      await page.locator(".chip img").waitFor();
+      await editor.call("draft/update", { draftSeq: 1, text: "at the desk", keepAttachments: true });
+      await phone.holds("at the desk");
+      await eventually(() => assert.match(frames.find((frame) => frame.includes("at the desk")) ?? "", /^.{1,1000}$/));
+
       await page.locator("main:visible").evaluate(async (main) => {
         const canvas = new OffscreenCanvas(8, 8);
         canvas.getContext("2d");

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
+import { typingMs } from "../../../vscode/src/shared/messages";
 import { freshMs } from "../../../vscode/src/shared/unshared";
 import { eventually, exists, read, script, use } from "../../../vscode/test/bed";
 import type { Case, Device } from "../device";
@@ -50,6 +51,15 @@ export const lossCases: Record<string, Case> = {
     await editor.type("rewritten");
     await network.mend();
     await phone.holds("rewritten");
+
+    // The same draft is sent at both ends.
+    await network.cut();
+    await phone.send("rewritten");
+    await editor.send("rewritten");
+    await network.mend();
+    await settled(phone);
+    await phone.holds("");
+    assert.deepEqual(await editor.prompts(), ["rewritten"]);
 
     // At rest nothing is sent.
     await phone.page.clock.runFor(1000);
@@ -102,8 +112,9 @@ export const lossCases: Record<string, Case> = {
       await editor.idle();
       await page.reload();
       await settled(phone);
+      // A command leaves no prompt in the conversation, so only the server knows that it has run.
       const sends = network.delivered.filter((frame) => frame.includes("chat/send") && frame.includes(text));
-      assert.ok(sends.length > 1);
+      if (/^[!/]/.test(text)) assert.ok(sends.length > 1);
     };
     const has = (prompts: string[]) => async () => assert.deepEqual(await editor.prompts(), prompts);
     await sendUnanswered("third", has(["first", "second", "third"]));
@@ -139,9 +150,15 @@ export const lossCases: Record<string, Case> = {
     for (const prompt of prompts) await prompt.waitFor();
 
     await network.cut();
-    await phone.prompt.fill("for the first");
+    await page.clock.pauseAt(Date.now() + 60_000);
+    // A tab may crash while the keys keep coming.
+    for (const word of ["for", "for the", "for the first"]) {
+      await phone.prompt.fill(word);
+      await page.clock.runFor(typingMs / 2);
+    }
+    assert.equal((await keptKeys(page)).length, 1);
     await page.evaluate(() => (location.hash = ""));
-    await page.clock.pauseAt(Date.now() + 60_000); // Only the tab's end can save the text now.
+    // Only the tabs' end can save these.
     for (const [i, prompt] of prompts.entries()) await prompt.fill(`from tab ${i}`);
     for (const tab of tabs) await tab.goto("about:blank");
     await page.clock.resume();
@@ -189,9 +206,15 @@ export const lossCases: Record<string, Case> = {
     await network.mend();
     await editor.holds("queued");
 
-    // A note that never left the phone outlasts its card.
+    // A note that never left the phone returns to its card, and outlasts that.
     await editor.send("again");
     await card.waitFor();
+    await network.cut();
+    await card.getByRole("textbox").fill("a");
+    await page.reload();
+    await network.mend();
+    await eventually(async () => assert.equal((await editor.state()).approvals[0]?.review?.note, "a"));
+    await phone.holds("");
     await network.cut();
     await card.getByRole("textbox").fill("a note");
     await editor.call("chat/cancel", {});
