@@ -203,6 +203,7 @@ test("a draft that two clients hold is sent once, and no text is dropped", () =>
   assert.equal(outcome(typed("go"), ["go"], ""), "");
   assert.equal(outcome(typed("go"), [], ""), "go");
   assert.equal(outcome(typed("go on"), ["go"], ""), "go on");
+  assert.equal(outcome({ ...typed("go on"), version: 2 }, [], "queued"), "queued\n\ngo on");
   assert.equal(outcome(typed("stop"), [], "go"), "stop");
   assert.equal(outcome(typed("go on"), [], "go", [photo]), "go on+");
   assert.equal(outcome(sent("go"), ["go"], "next"), "next");

@@ -43,7 +43,7 @@ export function resumed(
     // The text that was shared is the first prompt's, or else the composer's.
     const first = each.prompts[0] ?? each.content;
     // A draft that another client has written since is neither replaced nor cleared.
-    const seen = draft.version === each.version || isKnown(draft, each, first);
+    const seen = isKnown(draft, each, first);
     const taken = first && wasTaken(first.text, each, draft);
     const spent = taken && promptsAfter(each.lastItemId, items).some((item) => says(item, first)) ? first : undefined;
     if (each.content && each.content !== spent)
@@ -61,10 +61,11 @@ export function resumed(
   return { prompts: [...late, ...sorted.filter(({ receiptOnly }) => !receiptOnly)], content };
 }
 
-/** A draft's version also counts up when a caret moves, or when the answer to our own update is lost. */
-function isKnown({ text, attachments }: Draft, { published = [] }: Unshared, ours?: Prompt): boolean {
+/** The version alone does not tell: it also counts up when a caret moves, and a crash sets it back. */
+function isKnown({ text, attachments, version }: Draft, kept: Unshared, ours?: Prompt): boolean {
   const held = distinct(ours?.attachments ?? []);
-  return published.includes(text) && distinct([...held, ...attachments]).length === held.length;
+  const noneAdded = version === kept.version || distinct([...held, ...attachments]).length === held.length;
+  return noneAdded && Boolean(kept.published?.includes(text));
 }
 
 /** Reports whether a text was the shared draft, and is gone from there. Another client may have sent it. */

@@ -92,6 +92,9 @@ export class Composer {
     this.menu.close();
     if (left?.sessionId !== session.id) clearError();
     const unshared = takeUnshared(session.id).map((each) => this.returnNotes(each));
+    // A server that crashed may not have saved the last keys that it had confirmed.
+    if (stays && left?.sessionId === session.id && left.publisher.settled && left.publisher.version >= draft.version)
+      unshared.push({ prompts: [], content: own });
     const { prompts, content } = resumed(snapshot, unshared, Date.now());
     this.replace(carries ? merged(own, content) : content);
     for (const prompt of [...prompts, ...waiting]) next.submit(prompt);
