@@ -14,6 +14,9 @@ lint::
 lint::
 	@$(call WEB_NPM,run --silent check-build)
 
+test::
+	@$(call WEB_NPM,--silent test)
+
 .PHONY: bench-web
 bench:: bench-web
 bench-web:

@@ -28,7 +28,7 @@ export class Connection {
   private readonly waiting = new Map<number, Call>();
   private lastId = 0;
   /** It runs only while an answer is due. */
-  private timer?: number;
+  private timer?: ReturnType<typeof setTimeout>;
   private probing = false;
   /** What has been sent since nothing was due. */
   private sentBytes = 0;

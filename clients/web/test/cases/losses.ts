@@ -172,14 +172,35 @@ export const lossCases: Record<string, Case> = {
     await editor.holds("for the first");
     await eventually(async () => assert.deepEqual(await keptKeys(page), []));
     await eventually(() => assert.ok(network.delivered.some((frame) => frame.includes("session/detach"))));
+
+    // With no room to keep it, a warning stands until the server has it.
+    await phone.open(first);
+    await network.cut();
+    await page.evaluate(() => {
+      Storage.prototype.setItem = () => {
+        throw new DOMException("full", "QuotaExceededError");
+      };
+    });
+    const warning = page.getByText("no room to keep");
+    await phone.prompt.fill("unkept");
+    await warning.waitFor();
+    await phone.prompt.fill("unkept still");
+    assert.ok(await warning.isVisible());
+    await network.mend();
+    await editor.holds("unkept still");
+    await warning.waitFor({ state: "hidden" });
   }),
 
   "an answer is never given late, and a card closes while the phone sleeps": scene(async (phone, editor, network) => {
     const { page } = phone;
     const card = page.locator(".approval");
-    script(use("shell", { command: "touch late" }), use("shell", { command: "touch later" }));
+    script(use("shell", { command: "touch late" }, "One moment."), use("shell", { command: "touch later" }));
+    await page.clock.setFixedTime(Date.now());
     await editor.send("go");
     await card.waitFor();
+    // The card does not take the reply's place before a screen reader has looked.
+    assert.match((await page.locator(".chat > [aria-live]").textContent()) ?? "", /^One moment\.Waiting for you/);
+    await page.clock.setSystemTime(Date.now());
     await network.cut();
     await card.locator(".primary").tap();
     await page.getByText("You are offline").waitFor();
