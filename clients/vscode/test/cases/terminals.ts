@@ -125,6 +125,7 @@ export const terminalCases: Cases = {
     settle(`[delegate]\ncommand = ["sh", "-c", "echo at work; exec sleep 600"]\n`);
     await code.newTerminal();
     await code.type("given up");
+    await code.terminal.filter({ hasText: /given\sup/ }).waitFor(); // The signal would overtake what is unread.
     await code.page.keyboard.press("Control+c");
     await code.prompted();
     await code.type("false\n");
