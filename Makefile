@@ -43,6 +43,8 @@ test:: test-go
 
 test-go: export AGENTLS_TEST_BINARY := $(TEST_DIR)/agentls
 test-go: export AGENTLS_TEST_SKIPS := $(TEST_DIR)/skips
+# The race detector would have each package's tests wait a second before they exit.
+test-go: export GORACE := atexit_sleep_ms=0 $(GORACE)
 test-go: test-binary
 	@: > "$$AGENTLS_TEST_SKIPS"
 	$(TEST_CGO) go test $(RACE) -count=1 -timeout=20m $(TESTFLAGS) $(PACKAGES)
