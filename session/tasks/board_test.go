@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"agentls/internal/base/guarded"
 	"agentls/session/bound"
 	"agentls/session/client"
 	"agentls/session/state"
@@ -29,7 +30,7 @@ type world struct {
 	reads    int
 
 	mu       sync.Mutex
-	notified []string
+	notified guarded.Value[[]string]
 }
 
 func newWorld() *world {
@@ -56,7 +57,7 @@ func (*world) CountEarlierWork() {}
 func (w *world) Notifier(_ *client.Client, event state.TaskEvent) Notifier {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.notified = append(w.notified, event.Text)
+	w.notified.With(func(all *[]string) { *all = append(*all, event.Text) })
 	return Notifier{}
 }
 
@@ -64,7 +65,7 @@ func (w *world) Notifier(_ *client.Client, event state.TaskEvent) Notifier {
 func (w *world) after(d time.Duration) (notified []string) {
 	time.Sleep(d)
 	synctest.Wait()
-	notified, w.notified = w.notified, nil
+	w.notified.With(func(all *[]string) { notified, *all = *all, nil })
 	return notified
 }
 
