@@ -39,7 +39,7 @@ func forBrowsers(method string) bool {
 	others := []string{
 		protocol.MethodInitialize, protocol.MethodInitialized, protocol.MethodShutdown, protocol.MethodExit,
 		string(api.TerminalRun), // It runs a command in the session's shell.
-		"folder/list", "folder/agents",
+		string(api.FolderList), string(api.FolderAgents),
 	}
 	return slices.Contains(areas, area) || slices.Contains(others, method)
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"agentls/internal/base/redact"
 )
 
 // device is a browser that has used a link.
@@ -25,7 +27,7 @@ type device struct {
 }
 
 func newDevice(userAgent, entrance string) (d device, credential string) {
-	credential = "agentls_device_" + rand.Text()
+	credential = redact.NewCredential()
 	now := time.Now().UnixMilli()
 	return device{
 		ID: strings.ToLower(rand.Text()[:8]), Name: nameOf(userAgent), Entrance: entrance, Hash: hashOf(credential),

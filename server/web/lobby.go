@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentls/internal/base/guarded"
+	"agentls/internal/base/wake"
 )
 
 const (
@@ -32,12 +33,12 @@ const (
 type lobby struct {
 	net.Listener
 	visitors guarded.Value[[]*visitor]
-	// freed has a value when a place may have become free.
-	freed chan struct{}
+	// freed is raised when a place may have become free.
+	freed wake.Signal
 }
 
 func newLobby(listener net.Listener) *lobby {
-	return &lobby{Listener: listener, freed: make(chan struct{}, 1)}
+	return &lobby{Listener: listener, freed: wake.NewSignal()}
 }
 
 func (l *lobby) Accept() (net.Conn, error) {
@@ -101,10 +102,7 @@ func (v *visitor) leaveLobby() (had bool) {
 			*all, had = slices.Delete(*all, i, i+1), true
 		}
 	})
-	select {
-	case v.lobby.freed <- struct{}{}:
-	default:
-	}
+	v.lobby.freed.Raise()
 	return had
 }
 

@@ -36,6 +36,9 @@ func NewLinkSecret() string {
 	}
 }
 
+// NewCredential returns a device's secret, in the shape that Links masks.
+func NewCredential() string { return devicePrefix + rand.Text() }
+
 // looksRandom tells a part of a secret from a word in capitals, or a number.
 func looksRandom(text string) bool {
 	return strings.ContainsAny(text, "234567") && strings.ToLower(text) != text
