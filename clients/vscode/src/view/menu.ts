@@ -7,7 +7,8 @@ import { call } from "./host";
 export class Menu {
   readonly element = h("div", { id: "menu", role: "listbox", ariaLabel: "Completions", hidden: true });
   private choices: Choice[] = [];
-  private active = 0;
+  /** The choice that Enter takes, if any. */
+  private active?: number;
   /** The text up to the caret that the choices are for, and where in it they start. */
   private typed = "";
   private start = 0;
@@ -42,11 +43,13 @@ export class Menu {
 
   /** Reports whether the menu has taken the key. */
   press({ key, shiftKey }: KeyboardEvent): boolean {
-    const choice = this.choices[this.active];
+    const { active } = this;
+    const choice = this.choices[active ?? 0];
     if (!choice || shiftKey) return false;
     // Enter sends what was typed ahead of the menu, and what is complete already.
-    const completes = this.typed === this.beforeCaret() && choice.text !== this.typed.slice(this.start);
-    if (key === "ArrowDown" || key === "ArrowUp") this.activate(this.active + (key === "ArrowUp" ? -1 : 1));
+    const completes = active !== undefined && this.typed === this.beforeCaret() && !this.isTyped(choice);
+    if (key === "ArrowDown") this.activate((active ?? -1) + 1);
+    else if (key === "ArrowUp") this.activate((active ?? 0) - 1);
     else if (key === "Escape") this.close();
     else if (key === "Tab" || (key === "Enter" && completes)) this.accept(choice);
     else return false;
@@ -55,6 +58,10 @@ export class Menu {
 
   private beforeCaret(): string {
     return this.input.value.slice(0, this.input.selectionStart);
+  }
+
+  private isTyped({ text }: Choice): boolean {
+    return text === this.typed.slice(this.start);
   }
 
   private accept({ text }: Choice): void {
@@ -78,14 +85,22 @@ export class Menu {
     );
     fill(this.element, ...rows);
     this.element.hidden = rows.length === 0;
-    this.activate(0);
+    this.activate(this.offered());
   }
 
-  private activate(index: number): void {
+  /** What is typed in full, else the best match, but never an argument: `/web ` must not turn into `/web stop`. */
+  private offered(): number | undefined {
+    const exact = this.choices.findIndex((choice) => this.isTyped(choice));
+    if (exact >= 0) return exact;
+    return this.start === 0 || this.typed[this.start] === "@" ? 0 : undefined;
+  }
+
+  private activate(index: number | undefined): void {
     const rows = [...this.element.children];
-    this.active = (index + rows.length) % rows.length;
-    for (const [i, row] of rows.entries()) row.ariaSelected = String(i === this.active);
-    rows[this.active]?.scrollIntoView({ block: "nearest" });
-    this.input.setAttribute("aria-activedescendant", rows[this.active]?.id ?? "");
+    this.active = index === undefined ? undefined : (index + rows.length) % rows.length;
+    const selected = rows[this.active ?? -1];
+    for (const row of rows) row.ariaSelected = String(row === selected);
+    selected?.scrollIntoView({ block: "nearest" });
+    this.input.setAttribute("aria-activedescendant", selected?.id ?? "");
   }
 }

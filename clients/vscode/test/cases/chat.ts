@@ -175,6 +175,14 @@ export const chatCases: Cases = {
   },
 
   async "completion, history and pickers come from the server"(code) {
+    for (const keys of [["Tab"], ["ArrowDown", "Enter"], ["ArrowUp", "Enter"]]) {
+      await code.prompt.fill("/web ");
+      await code.shows("[role=option][aria-selected=false]", "stop");
+      for (const key of keys) await code.prompt.press(key);
+      await code.holds("/web stop ");
+    }
+    await code.prompt.clear();
+
     write("docs/café guide.md", "the guide's text");
     await code.prompt.pressSequentially("é @guide");
     await code.shows("[role=option]", "café guide.md");

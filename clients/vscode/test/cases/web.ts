@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, fromBed, lastHeard, root, run, script, settle } from "../bed";
 import { type Cases, configure } from "../workbench";
+import { busyness } from "./terminals";
 
 const secretIn = (text: string): string => /agentls_link_(\w{26})/.exec(text)?.[1] ?? assert.fail(text);
 
@@ -34,8 +35,13 @@ export const webCases: Cases = {
     assert.match(lastHeard().Text, /\[secret: agentls link\]/);
     assert.doesNotMatch(lastHeard().Text, /▀/);
     await code.type("exit\n");
+    await busyness(); // The panel closes then, and moves the focus.
 
-    await code.send("/web ");
+    await code.prompt.click();
+    await code.page.keyboard.insertText("/web ");
+    await code.shows("[role=option]", "stop");
+    await code.page.keyboard.press("Enter");
+    await code.holds("");
     const panel = code.page.locator("iframe.webview.ready").nth(1).contentFrame().frameLocator("#active-frame");
     const shown = await panel.locator("code", { hasText: "#link=" }).innerText();
     await panel.getByRole("img", { name: "QR code" }).waitFor();
