@@ -15,8 +15,9 @@ APT_PACKAGES := bubblewrap curl dbus-daemon git gnome-keyring iproute2 procps py
 PACKAGES ?= ./...
 TEST_DIR := $(CURDIR)/bin/test
 
-# The race detector needs a C compiler.
-RACE ?= $(if $(or $(filter true,$(CI)),$(shell command -v "$$(go env CC)")),-race)
+# The race detector needs a C compiler. It also checks unsafe pointers, of which SQLite's translated C is made.
+RACE_FLAGS := -race -gcflags=modernc.org/...=-d=checkptr=0
+RACE ?= $(if $(or $(filter true,$(CI)),$(shell command -v "$$(go env CC)")),$(RACE_FLAGS))
 TEST_CGO = CGO_ENABLED=$(if $(RACE),1,0)
 
 need = if PATH="$(PATH)" command -v $(1) >/dev/null; then $(2); else \
