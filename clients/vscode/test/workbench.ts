@@ -173,7 +173,9 @@ export class Workbench {
   }
 
   async open(file: string): Promise<void> {
-    await this.quickOpen(file, file);
+    const folder = new URL(this.page.url()).searchParams.get("folder") ?? workspace;
+    // VS Code looks a whole path up on disk, and a name in a list that lacks new files.
+    await this.quickOpen(join(folder, file), file);
     await this.page.locator(`.monaco-editor.focused[data-uri$="${file}"]`).waitFor();
   }
 
