@@ -1,6 +1,6 @@
 # The tests in real VS Code are Go tests, in clients/vscode/test.
 
-APT_PACKAGES += chromium fonts-dejavu-core procps
+APT_PACKAGES += chromium chromium-headless-shell fonts-dejavu-core procps
 
 VSCODE_NPM = $(call need,clients/vscode/node_modules/.bin/tsc,cd clients/vscode && npm $(1))
 

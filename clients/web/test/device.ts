@@ -5,8 +5,8 @@ import { chromiumArgs, eventually, fromBed, patience, run } from "../../vscode/t
 export const phone = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const desktop = { viewport: { width: 1280, height: 800 } };
 
-export function launch(): Promise<Browser> {
-  return chromium.launch({ executablePath: fromBed("CHROMIUM"), args: chromiumArgs });
+export function launch(program = fromBed("CHROMIUM")): Promise<Browser> {
+  return chromium.launch({ executablePath: program, args: chromiumArgs });
 }
 
 export async function newLink(): Promise<string> {
@@ -53,6 +53,10 @@ export class Device {
 
   holds(text: string): Promise<void> {
     return eventually(async () => assert.equal(await this.prompt.inputValue(), text));
+  }
+
+  titled(title: string): Promise<void> {
+    return eventually(async () => assert.equal(await this.page.title(), title));
   }
 
   /** A run of the whole suite saves the time, and takes only those of a failure. */

@@ -16,11 +16,13 @@ import { transcriptCases } from "./cases/transcript";
 import { Device, launch, phone } from "./device";
 
 let browser: Browser;
+/** The headless shell can neither notify nor install a page. */
+let wholeBrowser: Browser;
 
 before(async () => {
-  browser = await launch();
+  [browser, wholeBrowser] = await Promise.all([launch(), launch(fromBed("WHOLE_CHROMIUM"))]);
 });
-after(() => browser.close());
+after(() => Promise.all([browser.close(), wholeBrowser.close()]));
 
 for (const [name, body] of Object.entries({
   ...chatCases,
@@ -40,7 +42,7 @@ for (const [name, body] of Object.entries({
     settle("");
     try {
       await body(async (options = phone) => {
-        const device = await Device.start(browser, options);
+        const device = await Device.start(name in attentionCases ? wholeBrowser : browser, options);
         devices.push(device);
         await device.pair();
         return device;

@@ -44,7 +44,7 @@ type Bed struct {
 
 // New returns a bed for the npm package in dir.
 func New(t testing.TB, dir string) Bed {
-	chromium, modules := testbed.Need(t, "chromium"), filepath.Join(dir, "node_modules")
+	modules := filepath.Join(dir, "node_modules")
 	if _, err := os.Stat(modules); err != nil {
 		testbed.Missing(t, modules)
 	}
@@ -56,8 +56,17 @@ func New(t testing.TB, dir string) Bed {
 	bed.Setenv("SHELL", testbed.Need(t, "bash"))
 	bed.Setenv("BED_AGENTLS", testbed.Binary(t))
 	bed.Setenv("BED_ROOT", bed.Root)
-	bed.Setenv("BED_CHROMIUM", chromium)
+	bed.Setenv("BED_CHROMIUM", chromium(t))
+	bed.Setenv("BED_WHOLE_CHROMIUM", testbed.Need(t, "chromium"))
 	return Bed{bed, t, dir}
+}
+
+// chromium gives a benchmark the browser that people use, and a test the same engine without its costly window.
+func chromium(t testing.TB) string {
+	if _, measures := t.(*testing.B); measures {
+		return testbed.Need(t, "chromium")
+	}
+	return testbed.Need(t, "chromium-headless-shell")
 }
 
 // Npm runs a script of the package.

@@ -69,7 +69,7 @@ export const attentionCases: Record<string, Case> = {
       await eventually(() => assert.match(network.delivered.findLast((f) => f.includes("away")) ?? "", /"away":true/));
       await editor.send("tidy up");
       await notifies(page, "“tidy up” needs your answer: Run rm a");
-      assert.equal(await page.title(), "(1) agentls");
+      await phone.titled("(1) agentls");
       await eventually(() => assert.ok(exists(heard) && read(heard).includes("Run rm a")));
 
       await network.cut();
@@ -95,7 +95,7 @@ export const attentionCases: Record<string, Case> = {
       await editor.idle();
       await editor.send("thanks");
       await notifies(page, "agentls: “tidy up” is done");
-      assert.equal(await page.title(), "tidy up · agentls");
+      await phone.titled("tidy up · agentls");
 
       // What ends while the phone sleeps is told afterwards, though the editor has it open.
       await setHidden(page, false);
@@ -113,7 +113,8 @@ export const attentionCases: Record<string, Case> = {
 
   async "rows stand still under the pointer, and keep the focus"(device) {
     await stopTasks();
-    const { page } = await device(desktop);
+    const desk = await device(desktop);
+    const { page } = desk;
     await page.clock.install();
     await report("first program", "running");
     const first = row(page, "Running", "first program");
@@ -126,7 +127,7 @@ export const attentionCases: Record<string, Case> = {
     const place = await first.boundingBox();
     await report("second program", "waiting");
     await report("first program", "waiting");
-    await eventually(async () => assert.equal(await page.title(), "(2) agentls"));
+    await desk.titled("(2) agentls");
     assert.deepEqual(await first.boundingBox(), place);
     await page.clock.resume();
     await row(page, "Waiting", "first program").getByText("asking in its own terminal").waitFor();

@@ -38,7 +38,7 @@ export const homeCases: Record<string, Case> = {
       await phone.send("&one bird");
       await phone.send("&two birds <img src=x>");
       await press(page, "2 waiting elsewhere");
-      assert.equal(await page.title(), "(2) agentls");
+      await phone.titled("(2) agentls");
       await row(page, "Failed", "No such model").waitFor();
       await phone.screenshot("first screen");
 
