@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -29,7 +28,6 @@ type world struct {
 	revision int64
 	reads    int
 
-	mu       sync.Mutex
 	notified guarded.Value[[]string]
 }
 
@@ -55,8 +53,6 @@ func (w *world) With(id string, use func(Session)) error {
 func (*world) CountEarlierWork() {}
 
 func (w *world) Notifier(_ *client.Client, event state.TaskEvent) Notifier {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.notified.With(func(all *[]string) { *all = append(*all, event.Text) })
 	return Notifier{}
 }
